@@ -1,0 +1,19 @@
+import type { Actor } from "@/lib/access/roles";
+import type { Db } from "@/lib/db/database";
+
+export interface Change {
+  /** `noun.verb`, such as `target.pause`. */
+  action: string;
+  /** What it was done to: a scope, a target key, an email. */
+  subject: string;
+  /** As a viewer may see them: no secret, no URL beyond its origin, no header value. */
+  before?: object | null;
+  after?: object | null;
+}
+
+/** Call it in the transaction that makes the change. */
+export async function recordAudit(tx: Db, actor: Actor, { action, subject, before, after }: Change): Promise<void> {
+  await tx.prisma.auditEntry.create({
+    data: { actor: actor.name, action, subject, before: before ?? undefined, after: after ?? undefined },
+  });
+}

@@ -1,0 +1,21 @@
+export type Scope = "global" | `account:${string}:${string}` | `pair:${string}`;
+
+export interface AccountRef {
+  provider: string;
+  email: string;
+}
+
+/** What an event is about. With neither, it resolves at the global level. */
+export interface Subject {
+  pair: string | null;
+  account: AccountRef | null;
+}
+
+/** The email is in lower case here, because its letter case does not matter. */
+export function accountScope({ provider, email }: AccountRef): Scope {
+  return `account:${provider}:${email.toLowerCase()}`;
+}
+
+export function pairScope(uid: string): Scope {
+  return `pair:${uid}`;
+}

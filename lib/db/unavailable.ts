@@ -1,0 +1,20 @@
+/** SQLSTATE classes for a lost connection, exhausted resources, a shutdown and an I/O error; a read-only server. */
+const SQL_STATE = /^(08|53|57P|58|25006)/;
+const SYSTEM_CODE = /^(ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|ENOTFOUND|EAI_AGAIN)/;
+const PRISMA_CODE = /^(P100[1-8]|P1017|P2024|P2028|P2037)$/;
+/** node-postgres gives these no code. */
+const DRIVER_MESSAGE =
+  /Connection terminated|timeout exceeded when trying to connect|not queryable|Query read timeout|connect ENOENT/;
+
+/** Whether an error means that the database is away or full, so that the same request can succeed later. */
+export function isDatabaseUnavailable(error: unknown): boolean {
+  if (typeof error !== "object" || error === null) return false;
+  const { code, originalCode, message, cause, meta } = error as Record<string, unknown>;
+  const codes = [code, originalCode].filter((value) => typeof value === "string");
+  return (
+    codes.some((value) => SQL_STATE.test(value) || SYSTEM_CODE.test(value) || PRISMA_CODE.test(value)) ||
+    (typeof message === "string" && DRIVER_MESSAGE.test(message)) ||
+    (cause as { kind?: string } | undefined)?.kind === "DatabaseNotReachable" ||
+    isDatabaseUnavailable(cause ?? (meta as { driverAdapterError?: unknown } | undefined)?.driverAdapterError)
+  );
+}

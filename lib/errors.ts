@@ -1,0 +1,53 @@
+const STATUS_OF = {
+  malformed_body: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  not_found: 404,
+  method_not_allowed: 405,
+  already_exists: 409,
+  conflict: 409,
+  managed: 409,
+  stale: 412,
+  too_large: 413,
+  invalid: 422,
+  too_many_requests: 429,
+  internal: 500,
+  database_unavailable: 503,
+  no_worker: 503,
+  cannot_start: 503,
+} as const;
+
+export type ErrorCode = keyof typeof STATUS_OF;
+
+export interface FieldError {
+  /** Dotted, such as `targets.0.url`. */
+  path: string;
+  message: string;
+}
+
+/** A refusal whose message is written for the user and holds no secret, so any door may show it. */
+export class TierhookError extends Error {
+  override readonly name = "TierhookError";
+  readonly status: number;
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    /** Further members of the problem document. */
+    readonly details: { errors?: FieldError[] } & Record<string, unknown> = {},
+  ) {
+    super(message);
+    this.status = STATUS_OF[code];
+  }
+}
+
+export function invalid(errors: FieldError[]): TierhookError {
+  const [first] = errors;
+  const summary = first?.path ? `${first.path}: ${first.message}` : (first?.message ?? "Not valid.");
+  const more = errors.length > 1 ? ` (and ${errors.length - 1} more)` : "";
+  return new TierhookError("invalid", summary + more, { errors });
+}
+
+export function notFound(what: string): TierhookError {
+  return new TierhookError("not_found", `There is no ${what}.`);
+}

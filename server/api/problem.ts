@@ -1,0 +1,29 @@
+import { STATUS_CODES } from "node:http";
+import { isDatabaseUnavailable } from "@/lib/db/unavailable";
+import { TierhookError } from "@/lib/errors";
+import type { Logger } from "@/lib/log";
+
+export interface ProblemAnswer {
+  status: number;
+  headers: Record<string, string>;
+  body: string;
+}
+
+/** The RFC 9457 answer for anything that was thrown. Only a TierhookError's own words reach the client. */
+export function problemFor(thrown: unknown, log: Logger): ProblemAnswer {
+  const { status, code, message, details } = asRefusal(thrown, log);
+  const headers: Record<string, string> = { "content-type": "application/problem+json" };
+  if (status === 401) headers["www-authenticate"] = "Bearer";
+  if (status === 429 || status === 503) headers["retry-after"] = String(details.retry_after_seconds ?? 2);
+  const problem = { type: "about:blank", title: STATUS_CODES[status], status, code, detail: message, ...details };
+  return { status, headers, body: JSON.stringify(problem) };
+}
+
+function asRefusal(thrown: unknown, log: Logger): TierhookError {
+  if (thrown instanceof TierhookError) return thrown;
+  if (isDatabaseUnavailable(thrown)) {
+    return new TierhookError("database_unavailable", "The database is not available. Try again shortly.");
+  }
+  log.error({ err: thrown }, "a request failed");
+  return new TierhookError("internal", "Tierhook failed on this request. Its log has the cause.");
+}

@@ -1,0 +1,56 @@
+import type { z } from "zod";
+import type { Actor, Role } from "@/lib/access/roles";
+import type { Context } from "@/lib/context";
+
+export interface Call<Who, Params, Query, Body> {
+  ctx: Context;
+  actor: Who;
+  params: Params;
+  query: Query;
+  body: Body;
+  /** The request's headers. */
+  headers: Headers;
+  /** Headers to answer with, such as `ETag`. */
+  responseHeaders: Headers;
+}
+
+/** One REST operation. The server validates with it, and the OpenAPI document is made from it. */
+export interface Route<
+  Access extends Role | "open" = Role | "open",
+  Params extends z.ZodType = z.ZodType,
+  Query extends z.ZodType = z.ZodType,
+  Body extends z.ZodType = z.ZodType,
+  Result extends z.ZodType = z.ZodType,
+> {
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  /** In OpenAPI's form: `/api/pairs/{uid}`. */
+  path: string;
+  role: Access;
+  tag: string;
+  summary: string;
+  params?: Params;
+  query?: Query;
+  body?: Body;
+  /** Set when the body is raw text of this media type, not JSON. */
+  bodyType?: string;
+  /** Set when the handler checks the body against `body` itself, to word the refusal. It then gets it unparsed. */
+  checksBody?: true;
+  /** 200 unless set. */
+  status?: 201 | 202 | 204;
+  result?: Result;
+  /** Set when the handler returns raw text of this media type. */
+  resultType?: string;
+  handle(
+    call: Call<Access extends "open" ? null : Actor, z.output<Params>, z.output<Query>, z.output<Body>>,
+  ): Promise<z.output<Result>>;
+}
+
+export function defineRoute<
+  Access extends Role | "open",
+  Params extends z.ZodType,
+  Query extends z.ZodType,
+  Body extends z.ZodType,
+  Result extends z.ZodType = z.ZodVoid,
+>(route: Route<Access, Params, Query, Body, Result>): Route {
+  return route as unknown as Route;
+}

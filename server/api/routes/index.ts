@@ -1,0 +1,20 @@
+import type { Route } from "../route";
+import { accessRoutes } from "./access";
+import { configRoutes } from "./config";
+import { deliveriesRoutes } from "./deliveries";
+import { eventsRoutes } from "./events";
+import { previewsRoutes } from "./previews";
+import { sendingRoutes } from "./sending";
+import { systemRoutes } from "./system";
+import { targetsRoutes } from "./targets";
+
+export const routes: Route[] = [
+  ...sendingRoutes,
+  ...eventsRoutes,
+  ...configRoutes,
+  ...previewsRoutes,
+  ...targetsRoutes,
+  ...deliveriesRoutes,
+  ...accessRoutes,
+  ...systemRoutes,
+];

@@ -1,0 +1,26 @@
+export const ADMIN_TOKEN = "test-admin-token-0123456789abcdef";
+
+/** A REST client. A string or Buffer body is sent as it is; JSON answers come back parsed. */
+export function apiClient(url, defaultToken = ADMIN_TOKEN) {
+  async function call(method, path, body?, { token = defaultToken, headers = {} } = {}) {
+    const raw = body === undefined || typeof body === "string" || body instanceof Uint8Array;
+    const response = await fetch(url + path, {
+      method,
+      body: raw ? body : JSON.stringify(body),
+      headers: { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }), ...headers },
+      redirect: "manual",
+    });
+    const text = await response.text();
+    const isJson = response.headers.get("content-type")?.includes("json");
+    return { status: response.status, headers: response.headers, text, body: isJson ? JSON.parse(text) : text };
+  }
+
+  /** The answer's body; anything but a 2xx fails the test. */
+  async function ok(method, path, body?, options?) {
+    const answer = await call(method, path, body, options);
+    if (answer.status >= 300) throw new Error(`${method} ${path} answered ${answer.status}: ${answer.text}`);
+    return answer.body;
+  }
+
+  return { call, ok };
+}
