@@ -1,0 +1,59 @@
+import { LoaderCircle } from "lucide-react";
+import Link from "next/link";
+import type { ComponentProps, ReactNode } from "react";
+import { cn } from "./cn";
+import { Tooltip } from "./tooltip";
+
+const VARIANTS = {
+  primary: "border-ink bg-ink text-inverse shadow-control hover:bg-ink/85",
+  secondary: "border-line-strong bg-surface text-ink shadow-control hover:bg-sunken",
+  ghost: "border-transparent text-muted hover:bg-hover hover:text-ink",
+  danger: "border-bad bg-bad text-inverse shadow-control hover:bg-bad/90",
+};
+const SIZES = { md: "h-8 px-3 max-md:h-9", sm: "h-7 px-2 text-xs max-md:h-8" };
+
+interface Look {
+  variant?: keyof typeof VARIANTS;
+  size?: keyof typeof SIZES;
+}
+
+function buttonClasses({ variant = "secondary", size = "md" }: Look, className?: string): string {
+  return cn(
+    "inline-flex shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md border text-sm font-medium",
+    "disabled:pointer-events-none disabled:opacity-50 [&_svg]:size-3.5 [&_svg]:shrink-0",
+    VARIANTS[variant],
+    SIZES[size],
+    className,
+  );
+}
+
+type ButtonProps = ComponentProps<"button"> & Look & { busy?: boolean };
+
+/** While `busy` it shows a spinner and ignores presses, but keeps the focus, which a disabled button would lose. */
+export function Button({ variant, size, busy, className, children, onClick, ...props }: ButtonProps): ReactNode {
+  return (
+    <button
+      type="button"
+      aria-disabled={busy || undefined}
+      className={buttonClasses({ variant, size }, cn(busy && "[&>svg:not(:first-child)]:hidden", className))}
+      onClick={busy ? (event) => event.preventDefault() : onClick}
+      {...props}
+    >
+      {busy && <LoaderCircle className="animate-spin" />}
+      {children}
+    </button>
+  );
+}
+
+export function ButtonLink({ variant, size, className, ...props }: ComponentProps<typeof Link> & Look): ReactNode {
+  return <Link className={buttonClasses({ variant, size }, className)} {...props} />;
+}
+
+/** A button that shows only an icon; `label` is its name and its tooltip. */
+export function IconButton({ label, className, ...props }: ButtonProps & { label: string }): ReactNode {
+  return (
+    <Tooltip content={label}>
+      <Button variant="ghost" size="sm" aria-label={label} className={cn("aspect-square px-0", className)} {...props} />
+    </Tooltip>
+  );
+}

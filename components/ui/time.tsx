@@ -1,0 +1,75 @@
+"use client";
+
+import { Popover } from "radix-ui";
+import { type ReactNode, useState, useSyncExternalStore } from "react";
+import { serverNow } from "@/components/api/clock";
+import { formatDuration, formatExactTime } from "./format";
+
+const listeners = new Set<() => void>();
+let ticker: ReturnType<typeof setInterval>;
+
+function everySecond(listener: () => void): () => void {
+  if (listeners.size === 0) {
+    ticker = setInterval(() => {
+      for (const tick of listeners) tick();
+    }, 1000);
+  }
+  listeners.add(listener);
+  return () => {
+    listeners.delete(listener);
+    if (listeners.size === 0) clearInterval(ticker);
+  };
+}
+
+const WORDINGS = {
+  relative: (ago: number) =>
+    ago < -2 ? `in ${formatDuration(-ago)}` : ago < 5 ? "just now" : `${formatDuration(ago)} ago`,
+  elapsed: (ago: number) => formatDuration(Math.max(ago, 1)),
+  due: (ago: number) => (ago <= -1 ? `in ${formatDuration(-ago)}` : "now"),
+};
+
+interface Props {
+  time: string;
+  /** `relative` reads "3 min ago" or "in 3 min", `elapsed` "3 min", and `due` "in 3 min" and then "now". */
+  wording?: keyof typeof WORDINGS;
+}
+
+/** A time in words that keep up with the clock. Pointing at it or tapping it shows the exact local time. */
+export function RelativeTime({ time, wording = "relative" }: Props): ReactNode {
+  const [exact, setExact] = useState(false);
+  const words = useSyncExternalStore(
+    everySecond,
+    () => WORDINGS[wording](Math.floor(serverNow() / 1000) - Math.floor(Date.parse(time) / 1000)),
+    () => "",
+  );
+  return (
+    <time
+      dateTime={time}
+      className="relative whitespace-nowrap tabular-nums"
+      onPointerEnter={(event) => event.pointerType === "mouse" && setExact(true)}
+      onPointerLeave={(event) => event.pointerType === "mouse" && setExact(false)}
+      onPointerUp={(event) => event.pointerType !== "mouse" && setExact(true)}
+    >
+      {words}
+      {exact && (
+        <Popover.Root open onOpenChange={setExact}>
+          <Popover.Anchor asChild>
+            <span className="absolute inset-0" />
+          </Popover.Anchor>
+          <Popover.Portal>
+            <Popover.Content
+              role="tooltip"
+              side="top"
+              sideOffset={6}
+              collisionPadding={8}
+              onOpenAutoFocus={(event) => event.preventDefault()}
+              className="pointer-events-none z-60 rounded-md bg-ink px-2 py-1 text-xs text-inverse shadow-overlay"
+            >
+              {formatExactTime(time)}
+            </Popover.Content>
+          </Popover.Portal>
+        </Popover.Root>
+      )}
+    </time>
+  );
+}
