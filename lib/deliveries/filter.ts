@@ -1,0 +1,26 @@
+import { z } from "zod";
+import { eventFilterSchema } from "@/lib/events/filter";
+import { pageQuery } from "@/lib/paging";
+import { CATEGORIES, STATES } from "./delivery";
+
+const state = `(${STATES.join("|")})`;
+
+export const deliveryFilterSchema = eventFilterSchema
+  .extend({
+    target: z
+      .string()
+      .regex(/^\d{1,9}$/, "Expected a target's id, as GET /api/targets gives it.")
+      .optional()
+      .describe("A target's id."),
+    state: z
+      .string()
+      .regex(new RegExp(`^${state}(,${state}){0,4}$`), `Expected one of ${STATES.join(", ")}, or several with commas.`)
+      .optional()
+      .describe("One state, or several with commas: `pending,retrying` is the backlog."),
+    category: z.enum(CATEGORIES).optional().describe("Why it last failed. No delivered one matches."),
+  })
+  .meta({ id: "DeliveryFilter" });
+export type DeliveryFilter = z.output<typeof deliveryFilterSchema>;
+
+export const deliveryQuerySchema = deliveryFilterSchema.extend(pageQuery.shape);
+export type DeliveryQuery = z.output<typeof deliveryQuerySchema>;

@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { pageQuery } from "@/lib/paging";
+
+/** Text that Postgres can hold. An empty filter is refused, since it would read as "everything". */
+export const filterText = z
+  .string()
+  .min(1)
+  .max(1024)
+  .refine((text) => text.isWellFormed() && !text.includes("\0"), "Holds a character that no name can have.");
+
+const instant = z.union([z.iso.datetime({ offset: true }), z.iso.date()], {
+  error: "Expected a time such as 2026-08-20T12:00:00Z, or a date.",
+});
+
+/** The filters that events and deliveries share. */
+export const eventFilterSchema = z
+  .strictObject({
+    event: filterText.describe("An event type, or `prefix.*`."),
+    event_id: filterText,
+    pair: filterText.describe("A pair's uid."),
+    account: filterText.describe("An email, `<provider>:<email>`, or the account's scope."),
+    since: instant.describe("Taken in at or after this time."),
+    until: instant.describe("Taken in at or before this time."),
+    q: filterText.describe(
+      "Search: an event id or its beginning; part of an event type, a pair's label or uid, an email or (for deliveries) a target's name.",
+    ),
+  })
+  .partial();
+export type EventFilter = z.output<typeof eventFilterSchema>;
+
+export const eventQuerySchema = eventFilterSchema.extend({
+  ...pageQuery.shape,
+  unwanted: z.stringbool().optional().describe("`true`: only events that no target wanted; `false`: only the others."),
+});
+export type EventQuery = z.output<typeof eventQuerySchema>;
