@@ -1,5 +1,6 @@
 import { PrismaPg } from "@prisma/adapter-pg";
 import { type Prisma, PrismaClient } from "./generated/client";
+import { type HotDatabase, openHotDatabase } from "./hot";
 import { createPool, SCHEMA } from "./pool";
 
 /** Runs one statement with `$1`-style parameters. A `bigint` comes back as a number, a timestamp as a Date. */
@@ -13,6 +14,7 @@ export interface Db {
 
 export interface Database extends Db {
   url: string;
+  hot: HotDatabase;
   transaction<Result>(work: (tx: Db) => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
 }
@@ -21,7 +23,8 @@ export interface Database extends Db {
 const TRANSACTION_LIMITS = { maxWait: 10_000, timeout: 600_000 };
 
 export function openDatabase(url: string): Database {
-  const pool = createPool(url, 8);
+  const pool = createPool(url, { max: 8 });
+  const hot = openHotDatabase(url, 4);
   let client: PrismaClient | undefined;
   // Made on first use: its query compiler costs memory that a worker seldom needs.
   const prisma = (): PrismaClient => {
@@ -30,6 +33,7 @@ export function openDatabase(url: string): Database {
   };
   return {
     url,
+    hot,
     get prisma() {
       return prisma();
     },
@@ -37,7 +41,7 @@ export function openDatabase(url: string): Database {
     transaction: (work) => prisma().$transaction((tx) => work({ prisma: tx, sql: sqlIn(tx) }), TRANSACTION_LIMITS),
     async close() {
       await client?.$disconnect();
-      await pool.end();
+      await Promise.all([pool.end(), hot.close()]);
     },
   };
 }

@@ -3,18 +3,6 @@ import pg from "pg";
 /** Every table is in a schema of its own, so that Tierhook can share a database with its producer. */
 export const SCHEMA = "tierhook";
 
-/**
- * The queue is empty one moment and holds a million rows the next, and the planner's statistics lag behind.
- * The hot statements are written for their indexes, so their connections may not choose anything else.
- */
-export const INDEX_PLANS: readonly string[] = [
-  "enable_seqscan=off",
-  "enable_bitmapscan=off",
-  "enable_hashjoin=off",
-  "enable_mergejoin=off",
-  "plan_cache_mode=force_generic_plan",
-];
-
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 
@@ -22,7 +10,7 @@ export function connectionConfig(url: string): pg.ClientConfig {
   return { connectionString: url, types, keepAlive: true, connectionTimeoutMillis: 5000, application_name: "tierhook" };
 }
 
-export function createPool(url: string, max: number, parameters: readonly string[] = []): pg.Pool {
+export function createPool(url: string, config: pg.PoolConfig, parameters: readonly string[] = []): pg.Pool {
   const session = [
     `search_path=${SCHEMA}`,
     "timezone='UTC'",
@@ -37,7 +25,7 @@ export function createPool(url: string, max: number, parameters: readonly string
 
   const pool = new pg.Pool({
     ...connectionConfig(url),
-    max,
+    ...config,
     idleTimeoutMillis: 300_000,
     onConnect: async (client) => {
       // A broken connection fails its statement, which is where the error is handled.

@@ -1,4 +1,7 @@
 -- The hot tables have no foreign keys: each would lock a parent row for every event taken in.
+--
+-- Some indexes are partial on a condition that always holds, such as `lane_id is not null`. That keeps a look-up by
+-- primary key off them: planned while the table is empty, it would find them just as cheap, and scan them whole later.
 
 -- Why targets passed an event over. Events that were routed alike share one row.
 create table routings (
@@ -26,7 +29,7 @@ create table events (
   data text not null
 );
 create index events_by_time on events (received_at);
-create index events_by_type on events (type, seq);
+create index events_by_type on events (type, seq) where type is not null;
 create index events_by_pair on events (pair_uid, seq) where pair_uid is not null;
 create index events_by_account on events (account_email, seq) where account_email is not null;
 create index events_unwanted on events (received_at) where deliveries = 0;
@@ -38,7 +41,7 @@ create table workers (
   version text not null,
   started_at timestamptz not null default now(),
   seen_at timestamptz not null default now(),
-  -- Until when the worker is alive, and the lanes that name it are its own.
+  -- The lanes that name a worker are its own while its row exists. Past this time, another worker deletes the row.
   lease_until timestamptz not null,
   -- [{target_key, source}]: variables and key files that this worker cannot read.
   missing_secrets jsonb not null default '[]'
@@ -109,9 +112,9 @@ create table waiting_deliveries (
   history jsonb not null default '[]',
   primary key (event_seq, slot)
 ) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 20000, autovacuum_vacuum_cost_delay = 0);
-create index waiting_in_order on waiting_deliveries (lane_id, state, event_seq, slot);
-create index waiting_by_age on waiting_deliveries (lane_id, aged_from);
-create index waiting_retries on waiting_deliveries (lane_id, due_at) where state = 'retrying';
+create index waiting_in_order on waiting_deliveries (lane_id, state, event_seq, slot) where lane_id is not null;
+create index waiting_by_age on waiting_deliveries (lane_id, aged_from, event_seq) where lane_id is not null;
+create index waiting_retries on waiting_deliveries (lane_id, due_at, event_seq) where state = 'retrying';
 create index waiting_priority on waiting_deliveries (lane_id, state, due_at, event_seq, slot) where priority;
 
 create table finished_deliveries (
@@ -131,7 +134,7 @@ create table finished_deliveries (
   history jsonb not null default '[]',
   primary key (event_seq, slot)
 );
-create index finished_in_order on finished_deliveries (lane_id, state, event_seq, slot);
+create index finished_in_order on finished_deliveries (lane_id, state, event_seq, slot) where lane_id is not null;
 create index finished_undelivered on finished_deliveries (state, event_seq, slot) where state <> 'delivered';
 create index finished_dead_by_cause on finished_deliveries (lane_id, category, finished_at) where state = 'dead_letter';
 
@@ -191,4 +194,29 @@ create table emergency_stops (
   mode text not null check (mode in ('data', 'all')),
   started_at timestamptz not null default now(),
   started_by text not null
+);
+
+-- When a transfer.progress event last went on, per pair.
+create table progress_gates (
+  pair_uid text collate "C" primary key,
+  passed_at timestamptz not null
+);
+
+-- A test that the web process asked for and a worker sends. The row lives as long as the request.
+create table test_sends (
+  id uuid primary key,
+  created_at timestamptz not null default now(),
+  sealed_request text not null,
+  claimed boolean not null default false,
+  result jsonb
+);
+
+-- What Tierhook's own events last said about a lane.
+create table lane_notices (
+  lane_id integer primary key,
+  -- Set while the last word was that the target is down.
+  down_since timestamptz,
+  down_noticed_at timestamptz,
+  recovery_noticed_at timestamptz,
+  dead_letters_noticed_at timestamptz
 );
