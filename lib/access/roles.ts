@@ -8,6 +8,8 @@ export interface Actor {
   /** What the audit log calls them: an email, or a token's name. */
   name: string;
   role: Role;
+  /** The sign-in that a user is asking through. */
+  sessionId?: string;
 }
 
 const HOLDERS: Record<Role, readonly Role[]> = {

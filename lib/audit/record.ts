@@ -14,6 +14,13 @@ export interface Change {
 /** Call it in the transaction that makes the change. */
 export async function recordAudit(tx: Db, actor: Actor, { action, subject, before, after }: Change): Promise<void> {
   await tx.prisma.auditEntry.create({
-    data: { actor: actor.name, action, subject, before: before ?? undefined, after: after ?? undefined },
+    data: {
+      actor: actor.name,
+      actorKind: actor.kind,
+      action,
+      subject,
+      before: before ?? undefined,
+      after: after ?? undefined,
+    },
   });
 }

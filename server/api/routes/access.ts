@@ -1,3 +1,142 @@
-import type { Route } from "../route";
+import { z } from "zod";
+import { completeSetup, setupSchema } from "@/lib/access/bootstrap";
+import { changeOwnPassword, describeActor, meSchema, passwordChangeSchema } from "@/lib/access/me";
+import {
+  createToken,
+  listTokens,
+  newTokenSchema,
+  removeToken,
+  tokenRequestSchema,
+  tokenSchema,
+} from "@/lib/access/tokens";
+import {
+  createUser,
+  listUsers,
+  newUserSchema,
+  removeUser,
+  updateUser,
+  userChangeSchema,
+  userSchema,
+} from "@/lib/access/users";
+import { auditEntrySchema, auditQuery, listAudit } from "@/lib/audit/list";
+import { pageOf, pageQuery } from "@/lib/paging";
+import { defineRoute, type Route } from "../route";
 
-export const accessRoutes: Route[] = [];
+const tag = "Access";
+const params = z.object({ id: z.string() });
+
+export const accessRoutes: Route[] = [
+  defineRoute({
+    method: "POST",
+    path: "/api/setup",
+    role: "open",
+    tag,
+    summary: "Create the first admin, with the set-up link's token",
+    body: setupSchema,
+    status: 201,
+    result: userSchema,
+    handle: ({ ctx, body }) => completeSetup(ctx, body),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/api/me",
+    role: "viewer",
+    tag,
+    summary: "Say who is asking",
+    result: meSchema,
+    handle: ({ ctx, actor }) => describeActor(ctx, actor),
+  }),
+  defineRoute({
+    method: "PUT",
+    path: "/api/me/password",
+    role: "viewer",
+    tag,
+    summary: "Change your own password, and end your other sessions",
+    body: passwordChangeSchema,
+    status: 204,
+    handle: ({ ctx, actor, body }) => changeOwnPassword(ctx, actor, body),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/api/users",
+    role: "admin",
+    tag,
+    summary: "List the users",
+    query: pageQuery,
+    result: pageOf(userSchema),
+    handle: ({ ctx, query }) => listUsers(ctx, query),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/api/users",
+    role: "admin",
+    tag,
+    summary: "Add a user",
+    body: newUserSchema,
+    status: 201,
+    result: userSchema,
+    handle: ({ ctx, actor, body }) => createUser(ctx, actor, body),
+  }),
+  defineRoute({
+    method: "PATCH",
+    path: "/api/users/{id}",
+    role: "admin",
+    tag,
+    summary: "Change a user's role or password",
+    params,
+    body: userChangeSchema,
+    result: userSchema,
+    handle: ({ ctx, actor, params, body }) => updateUser(ctx, actor, params.id, body),
+  }),
+  defineRoute({
+    method: "DELETE",
+    path: "/api/users/{id}",
+    role: "admin",
+    tag,
+    summary: "Remove a user",
+    params,
+    status: 204,
+    handle: ({ ctx, actor, params }) => removeUser(ctx, actor, params.id),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/api/tokens",
+    role: "admin",
+    tag,
+    summary: "List the API tokens",
+    query: pageQuery,
+    result: pageOf(tokenSchema),
+    handle: ({ ctx, query }) => listTokens(ctx, query),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/api/tokens",
+    role: "admin",
+    tag,
+    summary: "Make an API token, which is shown this once",
+    body: tokenRequestSchema,
+    status: 201,
+    result: newTokenSchema,
+    handle: ({ ctx, actor, body }) => createToken(ctx, actor, body),
+  }),
+  defineRoute({
+    method: "DELETE",
+    path: "/api/tokens/{id}",
+    role: "admin",
+    tag,
+    summary: "Delete an API token",
+    params,
+    status: 204,
+    handle: ({ ctx, actor, params }) => removeToken(ctx, actor, params.id),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/api/audit",
+    role: "admin",
+    tag,
+    summary: "Read the audit log",
+    query: auditQuery,
+    result: pageOf(auditEntrySchema),
+    handle: ({ ctx, query }) => listAudit(ctx, query),
+  }),
+];

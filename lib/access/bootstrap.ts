@@ -1,0 +1,48 @@
+import { createHmac } from "node:crypto";
+import { z } from "zod";
+import type { Context } from "@/lib/context";
+import { TierhookError } from "@/lib/errors";
+import { validate } from "@/lib/validate";
+import { passwordSchema } from "./passwords";
+import { systemActor } from "./roles";
+import { hashToken } from "./token-lookup";
+import { createFirstAdmin, emailSchema, hasUsers, type User } from "./users";
+
+const adminSettings = z.object({
+  TIERHOOK_ADMIN_EMAIL: z.string("Needed beside TIERHOOK_ADMIN_PASSWORD.").pipe(emailSchema),
+  TIERHOOK_ADMIN_PASSWORD: z.string("Needed beside TIERHOOK_ADMIN_EMAIL.").pipe(passwordSchema),
+});
+
+export const setupSchema = z.strictObject({
+  token: z.string().describe("From the link that start-up printed."),
+  email: emailSchema,
+  password: passwordSchema,
+});
+
+/** With no user yet, makes the admin that the settings name, or gives the link that makes one. */
+export async function bootstrapAccess(ctx: Context): Promise<{ setupPath: string | null }> {
+  if (await hasUsers(ctx.db)) return { setupPath: null };
+  if (!ctx.settings.TIERHOOK_ADMIN_EMAIL && !ctx.settings.TIERHOOK_ADMIN_PASSWORD) {
+    return { setupPath: `/setup?token=${await setupToken(ctx)}` };
+  }
+  const admin = validate(adminSettings, ctx.settings);
+  const actor = systemActor("TIERHOOK_ADMIN_EMAIL");
+  await createFirstAdmin(ctx, actor, admin.TIERHOOK_ADMIN_EMAIL, admin.TIERHOOK_ADMIN_PASSWORD).catch((error) => {
+    // Another process was starting at the same moment.
+    if (error.code !== "already_exists") throw error;
+  });
+  return { setupPath: null };
+}
+
+export async function completeSetup(ctx: Context, setup: z.output<typeof setupSchema>): Promise<User> {
+  if (hashToken(setup.token) !== hashToken(await setupToken(ctx))) {
+    throw new TierhookError("forbidden", "This is not the set-up link. Tierhook prints it on its console at start-up.");
+  }
+  return createFirstAdmin(ctx, systemActor("set-up link"), setup.email, setup.password);
+}
+
+/** The same in every process and after a restart. It works once, because the last admin can never be removed. */
+async function setupToken(ctx: Context): Promise<string> {
+  const { instanceId } = await ctx.db.prisma.installation.findFirstOrThrow();
+  return createHmac("sha256", ctx.keyring.derive("set-up link")).update(instanceId).digest("hex").slice(0, 32);
+}

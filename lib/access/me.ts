@@ -1,0 +1,46 @@
+import { z } from "zod";
+import type { Context } from "@/lib/context";
+import { invalid, TierhookError } from "@/lib/errors";
+import { passwordMatches, passwordSchema } from "./passwords";
+import { type Actor, ROLES } from "./roles";
+import { throttled } from "./throttle";
+import { updateUser } from "./users";
+
+export const meSchema = z.object({
+  kind: z.enum(["user", "token", "system"]),
+  id: z.string(),
+  name: z.string().describe("A user's email, or a token's name."),
+  role: z.enum(ROLES),
+  has_password: z.boolean(),
+});
+export type Me = z.output<typeof meSchema>;
+
+export const passwordChangeSchema = z.strictObject({
+  current_password: z.string().max(1024).meta({ format: "password" }),
+  new_password: passwordSchema,
+});
+
+export async function describeActor(ctx: Context, actor: Actor): Promise<Me> {
+  const { kind, id, name, role } = actor;
+  return { kind, id, name, role, has_password: (await passwordHashOf(ctx, actor)) !== null };
+}
+
+/** Ends the user's other sessions, and keeps this one. */
+export async function changeOwnPassword(
+  ctx: Context,
+  actor: Actor,
+  change: z.output<typeof passwordChangeSchema>,
+): Promise<void> {
+  const stored = await passwordHashOf(ctx, actor);
+  if (!stored) throw new TierhookError("conflict", `${actor.name} has no password to change.`);
+  if (!(await throttled(ctx, [["guesser", stored]], () => passwordMatches(stored, change.current_password)))) {
+    throw invalid([{ path: "current_password", message: "This is not your current password." }]);
+  }
+  await updateUser(ctx, actor, actor.id, { password: change.new_password });
+}
+
+async function passwordHashOf(ctx: Context, actor: Actor): Promise<string | null> {
+  if (actor.kind !== "user") return null;
+  const user = await ctx.db.prisma.user.findUnique({ where: { id: Number(actor.id) } });
+  return user?.passwordHash ?? null;
+}

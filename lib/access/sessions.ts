@@ -1,0 +1,41 @@
+import type { Context } from "@/lib/context";
+import { withinDeadline } from "@/lib/db/deadline";
+import type { Actor, Role } from "./roles";
+
+export const SESSION_SECONDS = 30 * 24 * 60 * 60;
+const LOOKUP_DEADLINE_MS = 5000;
+
+/**
+ * Starts a session for a user as they were when they proved who they are. Null when they have been removed since,
+ * or their password has changed.
+ */
+export async function startSession(
+  ctx: Context,
+  user: { id: number; passwordHash: string | null },
+): Promise<string | null> {
+  const [session] = await ctx.db.sql<{ id: string }>(
+    `with expired as (delete from sessions where expires_at < now()),
+     signed_in as (
+       update users set last_sign_in_at = now() where id = $1 and password_hash is not distinct from $2 returning id
+     )
+     insert into sessions (user_id, expires_at) select id, now() + make_interval(secs => $3) from signed_in
+     returning id`,
+    [user.id, user.passwordHash, SESSION_SECONDS],
+  );
+  return session?.id ?? null;
+}
+
+export async function endSession(ctx: Context, sessionId: string): Promise<void> {
+  await ctx.db.sql("delete from sessions where id = $1", [sessionId]);
+}
+
+/** Read at every request, so that a removal, a new role or a new password holds at once. */
+export async function actorOfSession(ctx: Context, sessionId: string): Promise<Actor | null> {
+  const lookup = ctx.db.sql<{ id: number; email: string; role: Role }>(
+    `select users.id, email, role from sessions join users on users.id = user_id
+     where sessions.id = $1 and expires_at > now()`,
+    [sessionId],
+  );
+  const [user] = await withinDeadline(lookup, LOOKUP_DEADLINE_MS);
+  return user ? { kind: "user", id: String(user.id), name: user.email, role: user.role, sessionId } : null;
+}

@@ -1,0 +1,63 @@
+import { createHmac } from "node:crypto";
+import type { Context } from "@/lib/context";
+import { passwordMatches } from "./passwords";
+import { startSession } from "./sessions";
+import { type Allowance, throttled } from "./throttle";
+import { hashToken } from "./token-lookup";
+import { emailSchema } from "./users";
+
+interface Attempt {
+  email: string;
+  password: string;
+  /** The socket's other end: never a header, which anyone can write. */
+  address: string;
+  /** What an earlier sign-in left in this browser. */
+  browserMark?: string;
+}
+
+/**
+ * Null for a wrong email or password. A browser that has signed in before has an allowance of its own, so strangers
+ * cannot use it up, also where a proxy gives everyone one address.
+ */
+export async function signInWithPassword(
+  ctx: Context,
+  { password, address, ...attempt }: Attempt,
+): Promise<{ sessionId: string; browserMark: string } | null> {
+  const email = emailSchema.safeParse(attempt.email).data;
+  if (!email) return null;
+  const user = await ctx.db.prisma.user.findUnique({ where: { email } });
+  const stored = user?.passwordHash ?? null;
+
+  // Counted by the stored hash, so that a reset password starts afresh.
+  const guessed = stored ?? email;
+  const browserMark = createHmac("sha256", ctx.keyring.derive("known browser")).update(email).digest("base64url");
+  const allowances: Allowance[] =
+    hashToken(attempt.browserMark ?? "") === hashToken(browserMark)
+      ? [["guesser", guessed]]
+      : [
+          ["guesser", `${address} ${guessed}`],
+          ["address", address],
+          ["password", guessed],
+        ];
+  const right = await throttled(ctx, allowances, () => passwordMatches(stored, password));
+  const sessionId = right && user && (await startSession(ctx, user));
+  if (sessionId) return { sessionId, browserMark };
+  // An unknown email is left out: it may be a password typed in the wrong box.
+  ctx.log.warn({ user: user?.email, address }, "a sign-in failed");
+  return null;
+}
+
+/** For someone whom the OIDC provider vouches for. It makes no users: an admin must have listed the email. */
+export async function signInWithOidc(
+  ctx: Context,
+  claims: { email?: unknown; email_verified?: unknown },
+): Promise<{ sessionId: string } | { refusal: "EmailNotVerified" | "NotListed" }> {
+  // Amazon Cognito sends the claim as text.
+  if (claims.email_verified !== true && claims.email_verified !== "true") return { refusal: "EmailNotVerified" };
+  // Checked before it is put in lower case, which turns the Kelvin sign into a k.
+  const isAscii = typeof claims.email === "string" && /^[ -~]+$/.test(claims.email);
+  const email = isAscii && emailSchema.safeParse(claims.email).data;
+  const user = email && (await ctx.db.prisma.user.findUnique({ where: { email } }));
+  const sessionId = user && (await startSession(ctx, user));
+  return sessionId ? { sessionId } : { refusal: "NotListed" };
+}

@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { recordAudit } from "@/lib/audit/record";
+import type { Context } from "@/lib/context";
+import type { ApiToken } from "@/lib/db/generated/client";
+import { notFound, TierhookError } from "@/lib/errors";
+import { type Page, type PageQuery, toPage } from "@/lib/paging";
+import { type Actor, ROLES, type Role } from "./roles";
+import { newestFirst, serialId } from "./serial-id";
+import { generateToken, hashToken, outlastLookups } from "./token-lookup";
+
+export const tokenSchema = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    role: z.enum(ROLES),
+    hint: z.string().describe("The token's last four characters."),
+    created_at: z.iso.datetime(),
+    last_used_at: z.iso.datetime().nullable().describe("Right to within a minute."),
+  })
+  .meta({ id: "Token" });
+export type Token = z.output<typeof tokenSchema>;
+
+export const newTokenSchema = tokenSchema.extend({ token: z.string().describe("Shown this once.") });
+export type NewToken = z.output<typeof newTokenSchema>;
+
+export const tokenRequestSchema = z.strictObject({
+  name: z
+    .string()
+    .trim()
+    .min(1, "Give the token a name.")
+    .max(100)
+    .refine((name) => !/\p{Cc}/u.test(name), "A name holds no control characters."),
+  role: z.enum(ROLES),
+});
+
+export async function listTokens(ctx: Context, page: PageQuery): Promise<Page<Token>> {
+  const rows = await ctx.db.prisma.apiToken.findMany(newestFirst(page));
+  return toPage(rows.map(toToken), page.limit, ({ id }) => id);
+}
+
+export function createToken(
+  ctx: Context,
+  actor: Actor,
+  { name, role }: z.output<typeof tokenRequestSchema>,
+): Promise<NewToken> {
+  const token = generateToken();
+  return ctx.db.transaction(async (tx) => {
+    const data = { name, role, hash: hashToken(token), hint: token.slice(-4) };
+    const [row] = await tx.prisma.apiToken.createManyAndReturn({ data, skipDuplicates: true });
+    if (!row) throw new TierhookError("already_exists", `There is already a token named ${name}.`);
+    await recordAudit(tx, actor, { action: "token.create", subject: name, after: { role } });
+    return { ...toToken(row), token };
+  });
+}
+
+export async function removeToken(ctx: Context, actor: Actor, id: string): Promise<void> {
+  await ctx.db.transaction(async (tx) => {
+    const [row] = await tx.sql<{ name: string; role: Role }>(
+      "delete from api_tokens where id = $1 returning name, role",
+      [serialId(id, "such token")],
+    );
+    if (!row) throw notFound("such token");
+    await recordAudit(tx, actor, { action: "token.remove", subject: row.name, before: { role: row.role } });
+  });
+  await outlastLookups();
+}
+
+function toToken(row: ApiToken): Token {
+  return {
+    id: String(row.id),
+    name: row.name,
+    role: row.role as Role,
+    hint: row.hint,
+    created_at: row.createdAt.toISOString(),
+    last_used_at: row.lastUsedAt?.toISOString() ?? null,
+  };
+}

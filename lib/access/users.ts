@@ -1,0 +1,161 @@
+import { z } from "zod";
+import { recordAudit } from "@/lib/audit/record";
+import type { Context } from "@/lib/context";
+import type { Db } from "@/lib/db/database";
+import type { User as UserRow } from "@/lib/db/generated/client";
+import { invalid, notFound, TierhookError } from "@/lib/errors";
+import { type Page, type PageQuery, toPage } from "@/lib/paging";
+import { validate } from "@/lib/validate";
+import { hashPassword, passwordSchema } from "./passwords";
+import { type Actor, ROLES, systemActor } from "./roles";
+import { newestFirst, serialId } from "./serial-id";
+
+const userRole = z.enum(ROLES).exclude(["ingest"], "A user is a viewer, an operator or an admin.");
+
+/** As a browser's email box has it, so that `admin@nas` is an address. */
+export const emailSchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .max(254)
+  .regex(z.regexes.html5Email, "Not an email address.");
+
+export const userSchema = z
+  .object({
+    id: z.string(),
+    email: z.string(),
+    role: userRole,
+    has_password: z.boolean().describe("False for someone who signs in through OIDC only."),
+    created_at: z.iso.datetime(),
+    last_sign_in_at: z.iso.datetime().nullable(),
+  })
+  .meta({ id: "User" });
+export type User = z.output<typeof userSchema>;
+
+export const newUserSchema = z.strictObject({
+  email: emailSchema,
+  role: userRole,
+  password: passwordSchema.optional().describe("Leave it out for someone who signs in through OIDC only."),
+});
+type NewUser = z.output<typeof newUserSchema>;
+
+export const userChangeSchema = z.strictObject({
+  role: userRole.optional(),
+  password: passwordSchema.optional().describe("Signs the user out everywhere else."),
+});
+
+export async function listUsers(ctx: Context, page: PageQuery): Promise<Page<User>> {
+  const rows = await ctx.db.prisma.user.findMany(newestFirst(page));
+  return toPage(rows.map(toUser), page.limit, ({ id }) => id);
+}
+
+export async function hasUsers(db: Db): Promise<boolean> {
+  return (await db.prisma.user.count()) > 0;
+}
+
+export async function createUser(ctx: Context, actor: Actor, user: NewUser): Promise<User> {
+  if (!user.password && !ctx.settings.TIERHOOK_OIDC_ISSUER) {
+    throw invalid([{ path: "password", message: "Needed, because single sign-on is not set up." }]);
+  }
+  return addUser(ctx, actor, user, async (tx) => {
+    if (await tx.prisma.user.findUnique({ where: { email: user.email } })) {
+      throw new TierhookError("already_exists", `${user.email} is already a user.`);
+    }
+    if (user.role !== "admin" && !(await hasUsers(tx))) {
+      throw new TierhookError("conflict", "The first user must be an admin.");
+    }
+  });
+}
+
+/** Of several who try at once, one succeeds. */
+export function createFirstAdmin(ctx: Context, actor: Actor, email: string, password: string): Promise<User> {
+  return addUser(ctx, actor, { email, password, role: "admin" }, async (tx) => {
+    if (await hasUsers(tx)) throw new TierhookError("already_exists", "Tierhook is already set up. Sign in instead.");
+  });
+}
+
+export async function updateUser(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  { role, password }: z.output<typeof userChangeSchema>,
+): Promise<User> {
+  const passwordHash = password && (await hashPassword(password));
+  return changeUsers(ctx, async (tx) => {
+    const before = await findUser(tx, id);
+    if (role && role !== "admin") await keepAnAdmin(tx, before);
+    const after = await tx.prisma.user.update({ where: { id: before.id }, data: { role, passwordHash } });
+    const subject = before.email;
+    if (after.role !== before.role) {
+      await recordAudit(tx, actor, {
+        action: "user.change_role",
+        subject,
+        before: { role: before.role },
+        after: { role },
+      });
+    }
+    if (passwordHash) {
+      await tx.prisma.session.deleteMany({ where: { userId: before.id, id: { not: actor.sessionId } } });
+      await recordAudit(tx, actor, { action: "user.change_password", subject });
+    }
+    return toUser(after);
+  });
+}
+
+export function removeUser(ctx: Context, actor: Actor, id: string): Promise<void> {
+  return changeUsers(ctx, async (tx) => {
+    const user = await findUser(tx, id);
+    await keepAnAdmin(tx, user);
+    await tx.prisma.user.delete({ where: { id: user.id } });
+    await recordAudit(tx, actor, { action: "user.remove", subject: user.email, before: { role: user.role } });
+  });
+}
+
+/** For whoever can reach the database and is locked out of the pages. */
+export async function resetPassword(ctx: Context, email: string, password: string): Promise<User> {
+  const user = await ctx.db.prisma.user.findUnique({ where: { email: validate(emailSchema, email) } });
+  if (!user) throw notFound(`user ${email}`);
+  const actor = systemActor("tierhook user reset-password");
+  return updateUser(ctx, actor, String(user.id), validate(userChangeSchema, { password }));
+}
+
+async function addUser(ctx: Context, actor: Actor, user: NewUser, check: (tx: Db) => Promise<void>): Promise<User> {
+  const { email, role, password } = user;
+  const passwordHash = password && (await hashPassword(password));
+  return changeUsers(ctx, async (tx) => {
+    await check(tx);
+    const row = await tx.prisma.user.create({ data: { email, role, passwordHash } });
+    await recordAudit(tx, actor, { action: "user.create", subject: email, after: { role } });
+    return toUser(row);
+  });
+}
+
+/** One change at a time: "the first admin" and "the last admin" are facts about the whole table. */
+function changeUsers<Result>(ctx: Context, change: (tx: Db) => Promise<Result>): Promise<Result> {
+  return ctx.db.transaction(async (tx) => {
+    await tx.sql("lock table users in exclusive mode");
+    return change(tx);
+  });
+}
+
+async function findUser(tx: Db, id: string): Promise<UserRow> {
+  const user = await tx.prisma.user.findUnique({ where: { id: serialId(id, "such user") } });
+  if (!user) throw notFound("such user");
+  return user;
+}
+
+async function keepAnAdmin(tx: Db, leaving: UserRow): Promise<void> {
+  if (leaving.role !== "admin" || (await tx.prisma.user.count({ where: { role: "admin" } })) > 1) return;
+  throw new TierhookError("conflict", `${leaving.email} is the last admin. Make someone else an admin first.`);
+}
+
+function toUser(row: UserRow): User {
+  return {
+    id: String(row.id),
+    email: row.email,
+    role: row.role as User["role"],
+    has_password: row.passwordHash !== null,
+    created_at: row.createdAt.toISOString(),
+    last_sign_in_at: row.lastSignInAt?.toISOString() ?? null,
+  };
+}
