@@ -1,114 +1,219 @@
 import { z } from "zod";
+import {
+  type Auth,
+  authSchema,
+  type ClientCert,
+  clientCertSchema,
+  type Signature,
+  signatureSchema,
+} from "./credentials";
 import type { Scope } from "./scope";
+import { line, prose } from "./text";
 
-const text = z.string().min(1);
-const seconds = z.number().positive();
-const patterns = z.array(text);
+export type { Auth, ClientCert, Signature };
 
-export const authSchema = z.discriminatedUnion("mode", [
-  z.strictObject({ mode: z.literal("none") }),
-  z.strictObject({
-    mode: z.literal("basic"),
-    username: text,
-    password: text.optional(),
-    password_env: text.optional(),
-  }),
-  z.strictObject({ mode: z.literal("bearer"), token: text.optional(), token_env: text.optional() }),
-  z.strictObject({ mode: z.literal("custom"), header: text, value: text.optional(), value_env: text.optional() }),
-  z.strictObject({
-    mode: z.literal("jwt"),
-    algorithm: z.enum(["HS256", "RS256", "ES256"]),
-    key: text.optional(),
-    key_env: text.optional(),
-    key_file: text.optional(),
-    issuer: text.optional(),
-    audience: text.optional(),
-    subject: text.optional(),
-    ttl_seconds: seconds.int().optional(),
-    extra_claims: z.record(z.string(), z.unknown()).optional(),
-  }),
-  z.strictObject({
-    mode: z.literal("oauth2"),
-    token_url: text,
-    client_id: text,
-    client_secret: text.optional(),
-    client_secret_env: text.optional(),
-    scope: text.optional(),
-  }),
-]);
-export type Auth = z.output<typeof authSchema>;
+const YEAR_SECONDS = 31_536_000;
+export const MOST_TARGETS = 2000;
+const MOST_HEADERS = 64;
 
-export const signatureSchema = z.strictObject({
-  scheme: z.enum(["hmac", "standard"]).optional(),
-  secret: text.optional(),
-  secret_env: text.optional(),
-  algorithm: z.enum(["sha256", "sha512"]).optional(),
-  header: text.optional(),
-  timestamp_header: text.optional(),
-});
-export type Signature = z.output<typeof signatureSchema> & {
-  /** After a rotation: the secret before, and until when (epoch ms) it signs too. Never read or written by users. */
-  previous?: { secret: string; until: number };
+const seconds = (max: number): z.ZodNumber => z.number().min(0.001).max(max);
+const patterns = z.array(line(256).min(1)).max(500);
+const headerName = line(256).min(1);
+
+/**
+ * `own`: said by one level and never inherited. `target`: inherited. `tuning`: inherited, and `defaults` takes it too.
+ * `lane`: as `tuning`, but it belongs to the queue, so it is set only where `url` is.
+ */
+export type FieldKind = "own" | "target" | "tuning" | "lane";
+
+function field<Schema extends z.ZodType, Default extends z.output<Schema> | undefined = undefined>(
+  label: string,
+  help: string,
+  schema: Schema,
+  fallback?: Default,
+): { label: string; help: string; schema: Schema; default: Default } {
+  return { label, help, schema: schema.describe(help), default: fallback as Default };
+}
+
+const OWN = {
+  name: field(
+    "Name",
+    "Levels that use the same name mean the same target.",
+    line(100)
+      .trim()
+      .min(1)
+      .regex(/^[^|]*$/, "Leave out the | character."),
+  ),
+  define: field("Define", "Says that the name is new at this level. Needed below global.", z.boolean()),
+  events_add: field("Add events", "Events to send besides the inherited ones.", patterns),
+  events_remove: field("Remove events", "Events to leave out, even where a wildcard covers them.", patterns),
+  headers_remove: field("Remove headers", "Inherited headers to leave out.", z.array(headerName).max(MOST_HEADERS)),
 };
 
-export const clientCertSchema = z.strictObject({ cert: text, key: text.optional(), key_env: text.optional() });
-export type ClientCert = z.output<typeof clientCertSchema>;
+const TARGET = {
+  url: field("URL", "The http or https address to POST to. Its path and query go out as typed.", line(8192).min(1)),
+  events: field("Events", "Event names, `prefix.*` or `*`. Replaces the inherited list.", patterns),
+  headers: field(
+    "Headers",
+    "Extra request headers. Each replaces an inherited one of that name, in any letter case.",
+    z
+      .record(headerName, z.string().max(8192))
+      .refine((headers) => Object.keys(headers).length <= MOST_HEADERS, `Use at most ${MOST_HEADERS} headers.`),
+    {},
+  ),
+  auth: field("Authentication", "How Tierhook proves who it is. Replaced whole.", authSchema, { mode: "none" }),
+  signature: field("Signature", "How the body is signed. Replaced whole.", signatureSchema),
+  client_cert: field("Client certificate", "The certificate and key for mutual TLS. Replaced whole.", clientCertSchema),
+  when: field("Condition", "Send only if this Liquid condition holds, such as `data.errors > 0`.", prose(2000)),
+  template: field("Template", "The body in Liquid, for the `template` format.", prose(65_536)),
+  content_type: field("Content type", "The media type of the template's output.", line(256).min(1)),
+};
 
-/** The fields that `defaults` takes too. */
-const tuning = z.object({
-  enabled: z.boolean().default(true),
-  timeout_seconds: seconds.default(15),
-  max_attempts: z.int().min(1).default(12),
-  retry_base_seconds: seconds.default(5),
-  retry_max_seconds: seconds.default(21600),
-  retry_on: z.enum(["transient", "any"]).default("transient"),
-  max_age_seconds: seconds.default(259200),
-  verify_tls: z.boolean().default(true),
-  ca_cert: text.optional(),
-  allow_private_network: z.boolean().default(false),
-  include_paths: z.boolean().default(true),
-  max_files_per_event: z.int().min(0).default(100),
-  payload_form: z.enum(["standard", "minimal"]).default("standard"),
-  schema_version: z.literal([1, 2]).default(1),
-  format: z.enum(["envelope", "ntfy", "gotify", "slack", "discord", "template"]).default("envelope"),
-});
+const TUNING = {
+  enabled: field("Enabled", "Whether the target fires.", z.boolean(), true),
+  timeout_seconds: field("Time-out", "Seconds that a whole request may take.", seconds(600), 15),
+  max_attempts: field("Attempts", "Tries before a delivery becomes a dead letter.", z.int().min(1).max(1e6), 12),
+  retry_base_seconds: field("First retry", "Seconds until the first retry. It doubles.", seconds(YEAR_SECONDS), 5),
+  retry_max_seconds: field("Longest wait", "The most seconds between two tries.", seconds(YEAR_SECONDS), 21_600),
+  retry_on: field("Retry on", "`any` also retries 3xx and 4xx, except 410.", z.enum(["transient", "any"]), "transient"),
+  max_age_seconds: field("Give up after", "Seconds until a waiting delivery expires.", seconds(YEAR_SECONDS), 259_200),
+  verify_tls: field("Verify TLS", "Whether the receiver's certificate is checked.", z.boolean(), true),
+  ca_cert: field("Private CA", "The PEM certificate of a CA to trust.", prose(65_536)),
+  allow_private_network: field(
+    "Allow private network",
+    "Lets it reach private addresses while `allow_private_addresses` is off.",
+    z.boolean(),
+    false,
+  ),
+  include_paths: field("Include paths", "Whether file and folder names are sent.", z.boolean(), true),
+  max_files_per_event: field("Files per event", "The most names in each file list.", z.int().min(0).max(1e6), 100),
+  payload_form: field(
+    "Payload",
+    "`minimal` keeps only ids, states, numbers and booleans.",
+    z.enum(["standard", "minimal"]),
+    "standard",
+  ),
+  schema_version: field("Envelope version", "2 is the Standard Webhooks shape.", z.literal([1, 2]), 1),
+  format: field(
+    "Format",
+    "The JSON envelope, a message for people, or your own template.",
+    z.enum(["envelope", "ntfy", "gotify", "slack", "discord", "template"]),
+    "envelope",
+  ),
+};
 
-const lane = z.object({
-  concurrency: z.int().min(1).default(1),
-  ordered: z.boolean().default(false),
-  rate_limit_per_second: z.number().positive().optional(),
-  breaker_threshold: z.int().min(0).default(10),
-  breaker_probe_seconds: seconds.default(10),
-  max_backlog: z.int().min(1).optional(),
-  overflow: z.enum(["drop_oldest", "drop_newest"]).default("drop_oldest"),
-  batch: z.strictObject({ max_events: z.int().min(1), max_wait_seconds: z.number().min(0) }).optional(),
-});
-export type LaneSettings = z.output<typeof lane>;
+const LANE = {
+  concurrency: field("Concurrency", "Requests in flight at once.", z.int().min(1).max(256), 1),
+  ordered: field("Strict order", "A retry holds back everything behind it.", z.boolean(), false),
+  rate_limit_per_second: field("Rate limit", "The most requests in a second.", z.number().min(0.0001).max(1e6)),
+  breaker_threshold: field(
+    "Breaker threshold",
+    "Failures in a row that open the breaker. 0 means no breaker.",
+    z.int().min(0).max(1e6),
+    10,
+  ),
+  breaker_probe_seconds: field("First probe", "Seconds until an open breaker tries again.", seconds(86_400), 10),
+  max_backlog: field("Backlog limit", "The most deliveries that may wait.", z.int().min(1).max(1e9)),
+  overflow: field(
+    "On overflow",
+    "Which deliveries become dead letters at the backlog limit.",
+    z.enum(["drop_oldest", "drop_newest"]),
+    "drop_oldest",
+  ),
+  batch: field(
+    "Batch",
+    "Sends up to `max_events` in one request, waiting up to `max_wait_seconds` for them.",
+    z.strictObject({ max_events: z.int().min(1).max(1000), max_wait_seconds: z.number().min(0).max(3600) }),
+  ),
+};
 
-const effective = z.object({
-  name: text,
-  url: text,
-  events: patterns,
-  headers: z.record(z.string(), z.string()).default({}),
-  auth: authSchema.default({ mode: "none" }),
-  signature: signatureSchema.optional(),
-  client_cert: clientCertSchema.optional(),
-  when: text.optional(),
-  template: text.optional(),
-  content_type: text.optional(),
-  ...tuning.shape,
-  ...lane.shape,
-});
+type Table = Record<string, { label: string; help: string; schema: z.ZodType; default: unknown }>;
+const INHERITED = { ...TARGET, ...TUNING, ...LANE };
+export type InheritedField = keyof typeof INHERITED;
+export type FieldName = keyof typeof OWN | InheritedField;
+
+export interface FieldInfo {
+  name: FieldName;
+  kind: FieldKind;
+  label: string;
+  help: string;
+  schema: z.ZodType;
+  default: unknown;
+}
+
+function listed(kind: FieldKind, table: Table): FieldInfo[] {
+  return Object.entries(table).map(([name, declared]) => ({ name: name as FieldName, kind, ...declared }));
+}
+
+/** Every field of a target. This module and its imports are safe in a browser. */
+export const FIELD_LIST = [
+  ...listed("own", OWN),
+  ...listed("target", TARGET),
+  ...listed("tuning", TUNING),
+  ...listed("lane", LANE),
+];
+export const FIELDS = Object.fromEntries(FIELD_LIST.map((info) => [info.name, info])) as Record<FieldName, FieldInfo>;
+
+type Shape<Fields extends Table> = { [Name in keyof Fields]: z.ZodOptional<Fields[Name]["schema"]> };
+
+function shapeOf<Fields extends Table>(table: Fields): Shape<Fields> {
+  return Object.fromEntries(Object.entries(table).map(([name, { schema }]) => [name, schema.optional()])) as never;
+}
+
+export const defaultsSchema = z.strictObject(shapeOf({ ...TUNING, ...LANE })).meta({ id: "Defaults" });
+
+export const inheritedShape = shapeOf(INHERITED);
+
+export const targetSchema = z
+  .strictObject({ ...shapeOf(OWN), name: OWN.name.schema, ...inheritedShape })
+  .meta({ id: "Target", description: "What one level says about a target. An absent field inherits." });
+
+export const blockSchema = z
+  .strictObject({
+    enabled: z.boolean().optional().describe("False silences this level and those below, until one switches it on."),
+    allow_private_addresses: z.boolean().optional().describe("Global only. False refuses private addresses."),
+    defaults: defaultsSchema.optional(),
+    targets: z.array(targetSchema).max(MOST_TARGETS).optional(),
+  })
+  .meta({ id: "Block", description: "What one scope sets, and nothing that it inherits." });
+
+/** A target and a block as REST reads and writes them: with `_set` marks where the secrets are. */
+export type TargetView = z.output<typeof targetSchema>;
+export type BlockView = z.output<typeof blockSchema>;
+export type Defaults = z.output<typeof defaultsSchema>;
+
+type Credentials = { auth?: Auth; signature?: Signature; client_cert?: ClientCert };
+
+/** A target and a block as they are stored: with their secrets in clear. */
+export type Target = Omit<TargetView, keyof Credentials> & Credentials;
+export type Block = Omit<BlockView, "targets"> & { targets?: Target[] };
+
+/** With the defaults filled in: only a field that has none may be absent. */
+type Filled<Fields extends Table> = {
+  [Name in keyof Fields as undefined extends Fields[Name]["default"] ? never : Name]: z.output<Fields[Name]["schema"]>;
+} & { [Name in keyof Fields]?: z.output<Fields[Name]["schema"]> };
+
+export type LaneSettings = Filled<typeof LANE>;
 
 /** A target as it fires in one scope: every level merged, every default filled in, its secrets in clear. */
-export type EffectiveTarget = z.output<typeof effective> & {
-  signature?: Signature;
-  target_key: string;
-  events_excluded: string[];
-  sources: Record<string, Scope | "default">;
-};
+export type EffectiveTarget = Omit<Filled<typeof INHERITED>, keyof Credentials> &
+  Credentials & {
+    name: string;
+    url: string;
+    events: string[];
+    auth: Auth;
+    target_key: string;
+    events_excluded: string[];
+    sources: Record<string, Scope | "default">;
+  };
+
+export const DEFAULT_VALUES = Object.fromEntries(
+  FIELD_LIST.filter((info) => info.default !== undefined).map((info) => [info.name, info.default]),
+);
 
 /** A whole target from a name, a URL, events and whatever differs from the defaults. */
-export function standaloneTarget(fields: z.input<typeof effective>): EffectiveTarget {
-  return { ...effective.parse(fields), target_key: `global|${fields.name}`, events_excluded: [], sources: {} };
+export function standaloneTarget(fields: Target & { url: string; events: string[] }): EffectiveTarget {
+  const given = Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+  const derived = { target_key: `global|${fields.name}`, events_excluded: [], sources: {} };
+  return { ...DEFAULT_VALUES, ...given, ...derived } as unknown as EffectiveTarget;
 }

@@ -1,3 +1,5 @@
+import { z } from "zod";
+
 export type Scope = "global" | `account:${string}:${string}` | `pair:${string}`;
 
 export interface AccountRef {
@@ -19,3 +21,11 @@ export function accountScope({ provider, email }: AccountRef): Scope {
 export function pairScope(uid: string): Scope {
   return `pair:${uid}`;
 }
+
+/** A scope as a user writes it, brought to the form it is stored in. */
+export const scopeSchema = z
+  .string()
+  .max(1024)
+  .regex(/^(global|account:[^:]*:.+|pair:.+)$/, "Write global, account:<provider>:<email> or pair:<uid>.")
+  .overwrite((scope) => scope.replace(/^(account:[^:]*:)(.+)$/, (_, head, email) => head + email.toLowerCase()))
+  .describe("`global`, `account:<provider>:<email>` or `pair:<uid>`.") as unknown as z.ZodType<Scope, string>;

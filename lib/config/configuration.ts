@@ -1,0 +1,123 @@
+import type { Db } from "@/lib/db/database";
+import { notFound } from "@/lib/errors";
+import type { Keyring } from "@/lib/secrets/keyring";
+import type { Block } from "./fields";
+import { type AccountRef, pairScope, type Scope } from "./scope";
+
+interface Listed {
+  /** Orders the lists. 0 until the record is stored. */
+  seq: number;
+  /** Made by ingest, and not yet adopted by a person. */
+  discovered: boolean;
+}
+
+export interface Account extends AccountRef, Listed {}
+
+export interface Pair extends Listed {
+  uid: string;
+  label: string;
+  provider: string;
+  account_id: string;
+  local_path: string;
+  remote_folder_id: string;
+  /** The scope of another account that an event named for this pair. */
+  seen_under: string | null;
+}
+
+export interface EventType {
+  type: string;
+  description: string;
+  discovered: boolean;
+}
+
+/** Everything that decides where events go. It is never changed: an edit makes a new one that shares the rest. */
+export interface Configuration {
+  version: number;
+  /** A scope that sets nothing has no block. */
+  blocks: ReadonlyMap<Scope, Block>;
+  /** The scopes that the configuration file owns. */
+  managed: ReadonlySet<Scope>;
+  accounts: ReadonlyMap<Scope, Account>;
+  /** By uid. */
+  pairs: ReadonlyMap<string, Pair>;
+  /** The types beyond the catalogue: seen at ingest, or added by a user. */
+  eventTypes: ReadonlyMap<string, EventType>;
+}
+
+export const EMPTY_CONFIGURATION: Configuration = {
+  version: 0,
+  blocks: new Map(),
+  managed: new Set(),
+  accounts: new Map(),
+  pairs: new Map(),
+  eventTypes: new Map(),
+};
+
+/** Works `compute` out once for each configuration. */
+export function perConfiguration<Value>(
+  compute: (configuration: Configuration) => Value,
+): (configuration: Configuration) => Value {
+  const values = new WeakMap<Configuration, Value>();
+  return (configuration) => {
+    if (!values.has(configuration)) values.set(configuration, compute(configuration));
+    return values.get(configuration) as Value;
+  };
+}
+
+export async function loadConfiguration(db: Db, keyring: Keyring): Promise<Configuration> {
+  return readConfiguration(db, (sealed, scope) => JSON.parse(keyring.open(sealed, scope)));
+}
+
+interface Stored {
+  version: number;
+  blocks: { scope: Scope; sealed: string }[];
+  managed: Scope[];
+  accounts: (Account & { scope: Scope })[];
+  pairs: Pair[];
+  types: EventType[];
+}
+
+/** One statement, so that the parts belong to one version. */
+export async function readConfiguration(db: Db, open: (sealed: string, scope: Scope) => Block): Promise<Configuration> {
+  const [row] = await db.sql<Stored>(`
+    select config_version as version,
+      (select coalesce(json_agg(blocks), '[]') from blocks) as blocks,
+      (select coalesce(json_agg(scope), '[]') from managed_scopes) as managed,
+      (select coalesce(json_agg(accounts order by seq), '[]') from accounts) as accounts,
+      (select coalesce(json_agg(pairs order by seq), '[]') from pairs) as pairs,
+      (select coalesce(json_agg(event_types order by type), '[]') from event_types) as types
+    from installation`);
+  const { version, blocks, managed, accounts, pairs, types } = row as Stored;
+  return {
+    version,
+    blocks: new Map(blocks.map(({ scope, sealed }) => [scope, open(sealed, scope)])),
+    managed: new Set(managed),
+    accounts: new Map(accounts.map(({ scope, ...account }) => [scope, account])),
+    pairs: new Map(pairs.map((pair) => [pair.uid, pair])),
+    eventTypes: new Map(types.map((type) => [type.type, type])),
+  };
+}
+
+/** Global, then the accounts, then the pairs. */
+export const scopesOf = perConfiguration(({ accounts, pairs }): Scope[] => [
+  "global",
+  ...accounts.keys(),
+  ...[...pairs.keys()].map(pairScope),
+]);
+
+export function pairAt(configuration: Configuration, scope: Scope): Pair | undefined {
+  return scope.startsWith("pair:") ? configuration.pairs.get(scope.slice("pair:".length)) : undefined;
+}
+
+export function hasScope(configuration: Configuration, scope: Scope): boolean {
+  return scope === "global" || configuration.accounts.has(scope) || pairAt(configuration, scope) !== undefined;
+}
+
+export function requireScope(configuration: Configuration, scope: Scope): void {
+  if (!hasScope(configuration, scope)) throw notFound(scope.replace(":", " "));
+}
+
+/** Whether a person made the record or gave it settings. Events leave such a record alone. */
+export function isConfigured(configuration: Configuration, scope: Scope, record: Listed): boolean {
+  return !record.discovered || configuration.blocks.has(scope);
+}

@@ -1,0 +1,11 @@
+import { CATALOGUE } from "@/lib/catalogue/catalogue";
+import { type Configuration, perConfiguration } from "./configuration";
+
+/** The catalogue, the types seen at ingest and those a user added. */
+export const knownTypes = perConfiguration(
+  ({ eventTypes }): ReadonlySet<string> => new Set([...CATALOGUE.map(({ type }) => type), ...eventTypes.keys()]),
+);
+
+export function isKnownType(configuration: Configuration, type: string): boolean {
+  return knownTypes(configuration).has(type);
+}

@@ -1,0 +1,38 @@
+import { perConfiguration, scopesOf } from "./configuration";
+import { type EffectiveTarget, FIELD_LIST, type LaneSettings } from "./fields";
+import { resolutionOf } from "./resolve";
+import type { Scope } from "./scope";
+
+export interface ConfiguredLane {
+  scope: Scope;
+  name: string;
+  url: string;
+  settings: LaneSettings;
+  /** The target at the lane's own scope, whether or not it fires there. */
+  target: EffectiveTarget;
+  /** The scopes where it fires. None when it is disabled everywhere. */
+  uses: { scope: Scope; target: EffectiveTarget }[];
+}
+
+const LANE_FIELDS = FIELD_LIST.filter(({ kind }) => kind === "lane").map(({ name }) => name as keyof LaneSettings);
+
+/** Every `target_key` that some block sets a `url` for. */
+export const lanesOf = perConfiguration((configuration): Map<string, ConfiguredLane> => {
+  const lanes = new Map<string, ConfiguredLane>();
+  // Higher levels come first, so a lane is met at its own scope before any other uses it.
+  for (const scope of scopesOf(configuration)) {
+    for (const { target, dropped } of resolutionOf(configuration, scope).outcomes.values()) {
+      const { name, url, target_key } = target;
+      if (target.sources.url === scope) {
+        lanes.set(target_key, { scope, name, url, settings: settingsOf(target), target, uses: [] });
+      }
+      if (!dropped) lanes.get(target_key)?.uses.push({ scope, target });
+    }
+  }
+  return lanes;
+});
+
+function settingsOf(target: EffectiveTarget): LaneSettings {
+  const present = LANE_FIELDS.filter((field) => target[field] !== undefined);
+  return Object.fromEntries(present.map((field) => [field, target[field]])) as LaneSettings;
+}

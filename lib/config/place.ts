@@ -1,0 +1,54 @@
+import { type Account, type Configuration, isConfigured, type Pair, pairAt, perConfiguration } from "./configuration";
+import { type AccountRef, accountScope, pairScope, type Scope } from "./scope";
+
+const configuredByEmail = perConfiguration((configuration) => {
+  const byEmail = new Map<string, Account[]>();
+  for (const [scope, account] of configuration.accounts) {
+    const email = account.email.toLowerCase();
+    if (isConfigured(configuration, scope, account)) byEmail.set(email, [...(byEmail.get(email) ?? []), account]);
+  }
+  return byEmail;
+});
+
+/**
+ * The accounts that could serve a pair which names `named`; one does if it is alone. Configured accounts come first,
+ * so that discovering an account never takes a pair away from the one whose settings it has.
+ */
+function accountsServing(configuration: Configuration, named: AccountRef): Account[] {
+  const exact = configuration.accounts.get(accountScope(named));
+  const configured = configuredByEmail(configuration).get(named.email.toLowerCase()) ?? [];
+  return exact && (configured.length === 0 || configured.includes(exact)) ? [exact] : configured;
+}
+
+export function accountNamedBy(pair: Pair): AccountRef | null {
+  return pair.account_id ? { provider: pair.provider, email: pair.account_id } : null;
+}
+
+export interface Place {
+  /** The levels it resolves through, highest first. */
+  scopes: Scope[];
+  /** The account that serves a pair. */
+  account?: Account;
+  warnings: string[];
+}
+
+export function placeOf(configuration: Configuration, scope: Scope): Place {
+  const pair = pairAt(configuration, scope);
+  if (!pair) return { scopes: scope === "global" ? [scope] : ["global", scope], warnings: [] };
+  const place = placeOfPair(configuration, pair.uid, accountNamedBy(pair));
+  if (pair.seen_under) {
+    const home = place.account ? `under ${accountScope(place.account)}` : "without an account level";
+    place.warnings.push(`An event placed this pair under ${pair.seen_under}. It stays ${home} until you edit it.`);
+  }
+  return place;
+}
+
+export function placeOfPair(configuration: Configuration, uid: string, named: AccountRef | null): Place {
+  const [account, ...others] = named ? accountsServing(configuration, named) : [];
+  const scope = pairScope(uid);
+  if (!account) return { scopes: ["global", scope], warnings: [] };
+  if (others.length === 0) return { scopes: ["global", accountScope(account), scope], account, warnings: [] };
+  const providers = [account, ...others].map(({ provider }) => provider).join(", ");
+  const warning = `Several accounts have the email ${account.email} (${providers}), so the account level is skipped.`;
+  return { scopes: ["global", scope], warnings: [`${warning} Set the pair's provider to one of them.`] };
+}

@@ -1,0 +1,104 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Db } from "@/lib/db/database";
+import { bumpConfigVersion } from "@/lib/routing/version";
+import { type Configuration, isConfigured, type Pair, readConfiguration } from "./configuration";
+import { isKnownType } from "./known-types";
+import { accountNamedBy, placeOfPair } from "./place";
+import { type AccountRef, accountScope, pairScope, type Subject } from "./scope";
+import { storeRecords } from "./store";
+
+/** What one event says about the world. */
+export interface Sighting {
+  type: string;
+  subject: Subject;
+  pair_label?: string;
+  local_path?: string;
+  remote_folder_id?: string;
+}
+
+/** Every process holds these in memory. Past this many of a kind, events are still routed but add no record. */
+export const MOST_DISCOVERED = 10_000;
+
+/** The sightings that would teach the configuration something. */
+export function unknownIn(configuration: Configuration, sightings: Sighting[]): Sighting[] {
+  const pairs = changedPairs(configuration, sightings);
+  return sightings.filter(
+    ({ type, subject }) =>
+      isNewType(configuration, type) ||
+      isNewAccount(configuration, subject.account) ||
+      (subject.pair !== null && pairs.has(subject.pair)),
+  );
+}
+
+/** Records new types, accounts and pairs, and the events that disagree with a pair's record. */
+export async function remember(tx: Db, sightings: Sighting[]): Promise<void> {
+  await bumpConfigVersion(tx);
+  // Only whether a scope has a block matters here, so none is opened.
+  const before = await readConfiguration(tx, () => ({}));
+  const accounts = new Map(before.accounts);
+  const eventTypes = new Map(before.eventTypes);
+  for (const { type, subject } of sightings) {
+    if (isNewType(before, type)) eventTypes.set(type, { type, description: "", discovered: true });
+    if (subject.account && isNewAccount(before, subject.account)) {
+      accounts.set(accountScope(subject.account), { ...subject.account, seq: 0, discovered: true });
+    }
+  }
+  const pairs = new Map([...before.pairs, ...changedPairs(before, sightings)]);
+  await storeRecords(tx.sql, before, { ...before, accounts, pairs, eventTypes });
+}
+
+function isNewType(configuration: Configuration, type: string): boolean {
+  return !isKnownType(configuration, type) && configuration.eventTypes.size < MOST_DISCOVERED;
+}
+
+function isNewAccount({ accounts }: Configuration, account: AccountRef | null): boolean {
+  return account !== null && !accounts.has(accountScope(account)) && accounts.size < MOST_DISCOVERED;
+}
+
+/** The pairs that end up different once every sighting has had its say. */
+function changedPairs(configuration: Configuration, sightings: Sighting[]): Map<string, Pair> {
+  const changed = new Map<string, Pair>();
+  for (const sighting of sightings) {
+    const uid = sighting.subject.pair;
+    if (!uid) continue;
+    const known = changed.get(uid) ?? configuration.pairs.get(uid);
+    if (!known && configuration.pairs.size >= MOST_DISCOVERED) continue;
+    const pair = sighted(configuration, known ?? blankPair(uid), sighting);
+    if (pair !== known) changed.set(uid, pair);
+  }
+  for (const [uid, pair] of changed) if (isDeepStrictEqual(pair, configuration.pairs.get(uid))) changed.delete(uid);
+  return changed;
+}
+
+function blankPair(uid: string): Pair {
+  const blank = { label: "", provider: "", account_id: "", local_path: "", remote_folder_id: "" };
+  return { uid, ...blank, seq: 0, discovered: true, seen_under: null };
+}
+
+/** The pair after one sighting: the same object if that told nothing new. */
+function sighted(configuration: Configuration, known: Pair, sighting: Sighting): Pair {
+  let pair = known;
+  const open = !isConfigured(configuration, pairScope(pair.uid), pair);
+  const learn = (field: keyof Pair, said: string | undefined): void => {
+    if (!open || !said || said === pair[field]) return;
+    const text = storable(said);
+    if (text !== pair[field]) pair = { ...pair, [field]: text };
+  };
+  learn("label", sighting.pair_label);
+  learn("local_path", sighting.local_path);
+  learn("remote_folder_id", sighting.remote_folder_id);
+
+  const said = sighting.subject.account;
+  const named = accountNamedBy(pair);
+  if (!said || (named && accountScope(named) === accountScope(said))) return pair;
+  const home = placeOfPair(configuration, pair.uid, named).account;
+  if (home && home === placeOfPair(configuration, pair.uid, said).account) return pair;
+  if (open && !(home && configuration.blocks.has(accountScope(home)))) {
+    return { ...pair, provider: said.provider, account_id: said.email, seen_under: null };
+  }
+  return pair.seen_under ? pair : { ...pair, seen_under: accountScope(said) };
+}
+
+function storable(text: string): string {
+  return text.slice(0, 4096).replace(/[\p{Cc}\p{Cs}]/gu, "\uFFFD");
+}

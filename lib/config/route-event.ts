@@ -1,0 +1,100 @@
+import { type Configuration, perConfiguration } from "./configuration";
+import type { EffectiveTarget } from "./fields";
+import { covers, wants } from "./patterns";
+import { accountNamedBy, placeOf, placeOfPair } from "./place";
+import { type Resolution, resolutionOf, resolveLevels } from "./resolve";
+import { type AccountRef, accountScope, type Scope, type Subject } from "./scope";
+
+export interface EventRoute {
+  /** The account it was routed under, the email in lower case. */
+  account: AccountRef | null;
+  targets: EffectiveTarget[];
+  passed_over: { name: string; reason: string }[];
+  notes: string[];
+}
+
+/** Types that are about one pair, whether or not the producer says which. */
+const ABOUT_A_PAIR = ["sync.*", "file.*", "conflict.*", "deletion.*", "transfer.*", "pair.*"];
+
+/** Producers choose the keys, so the memo has to end somewhere. */
+const MOST_ROUTES = 20_000;
+
+const routesOf = perConfiguration(() => new Map<string, EventRoute>());
+
+/** Who gets an event of this type about this subject. A target's `when` is not applied here. */
+export function routeEvent(configuration: Configuration, type: string, subject: Subject): EventRoute {
+  const routes = routesOf(configuration);
+  const key = `${type}\0${subject.pair ?? ""}\0${subject.account?.provider ?? ""}\0${subject.account?.email ?? ""}`;
+  let route = routes.get(key);
+  if (!route) {
+    if (routes.size >= MOST_ROUTES) routes.clear();
+    route = subject.pair
+      ? routeForPair(configuration, type, subject.pair, subject.account)
+      : routeWithoutPair(configuration, type, subject.account);
+    routes.set(key, route);
+  }
+  return route;
+}
+
+function routeForPair(configuration: Configuration, type: string, uid: string, said: AccountRef | null): EventRoute {
+  const pair = configuration.pairs.get(uid);
+  const named = pair ? accountNamedBy(pair) : said;
+  const { scopes, account, warnings } = placeOfPair(configuration, uid, named);
+  const chosen = choose(resolveLevels(configuration, scopes), type);
+  return { account: lowerCase(account ?? named ?? said), ...chosen, notes: warnings };
+}
+
+function routeWithoutPair(configuration: Configuration, type: string, account: AccountRef | null): EventRoute {
+  const scope = account ? accountScope(account) : "global";
+  const { targets, passed_over } = choose(resolutionOf(configuration, scope), type);
+  const route: EventRoute = { account: lowerCase(account), targets, passed_over, notes: [] };
+  if (!ABOUT_A_PAIR.some((pattern) => covers(pattern, type))) return route;
+
+  const guarded = guardedBelow(configuration).get(scope);
+  route.targets = targets.map((target) => {
+    const guard = guarded?.get(target.name);
+    if (!guard || !target.include_paths) return target;
+    route.notes.push(
+      `The producer named no pair, so "${target.name}" gets this event without paths: ${guard} keeps them from it.`,
+    );
+    return { ...target, include_paths: false, sources: { ...target.sources, include_paths: guard } };
+  });
+  return route;
+}
+
+/** For each scope: the targets that some level below it switches off or keeps from paths, and one such level. */
+const guardedBelow = perConfiguration((configuration) => {
+  const guarded = new Map<Scope, Map<string, Scope>>();
+  for (const scope of [...configuration.blocks.keys()].sort()) {
+    const { scopes } = placeOf(configuration, scope);
+    for (const [name, { target, dropped }] of resolveLevels(configuration, scopes).outcomes) {
+      if (!dropped && target.include_paths) continue;
+      for (const above of scopes.slice(0, -1)) {
+        const names = guarded.get(above) ?? new Map<string, Scope>();
+        if (!names.has(name)) guarded.set(above, names.set(name, scope));
+      }
+    }
+  }
+  return guarded;
+});
+
+function choose({ outcomes }: Resolution, type: string): Pick<EventRoute, "targets" | "passed_over"> {
+  const targets: EffectiveTarget[] = [];
+  const passed_over: EventRoute["passed_over"] = [];
+  for (const [name, { target, dropped }] of outcomes) {
+    if (!dropped && wants(target, type)) targets.push(target);
+    else passed_over.push({ name, reason: dropped?.reason ?? whyUnwanted(target, type) });
+  }
+  return { targets, passed_over };
+}
+
+function whyUnwanted({ events, sources }: EffectiveTarget, type: string): string {
+  if (events.some((pattern) => covers(pattern, type)))
+    return `${type} is excluded from its events at ${sources.events}`;
+  if (events.includes("*")) return "Tierhook's own events go only to targets that name them";
+  return `${type} is not among its events at ${sources.events}`;
+}
+
+function lowerCase(account: AccountRef | null): AccountRef | null {
+  return account && { provider: account.provider, email: account.email.toLowerCase() };
+}

@@ -1,0 +1,51 @@
+import type { Sql } from "@/lib/db/database";
+import type { Keyring } from "@/lib/secrets/keyring";
+import type { Configuration } from "./configuration";
+
+/** Writes what differs between two versions of the accounts, pairs and event types. */
+export async function storeRecords(sql: Sql, before: Configuration, after: Configuration): Promise<void> {
+  const accountColumns = ["scope", "provider", "email", "discovered"];
+  await storeTable(sql, "accounts", accountColumns, before.accounts, after.accounts, (account, scope) => ({
+    ...account,
+    scope,
+  }));
+  const pairColumns = "uid label provider account_id local_path remote_folder_id discovered seen_under".split(" ");
+  await storeTable(sql, "pairs", pairColumns, before.pairs, after.pairs, (pair) => pair);
+  const typeColumns = ["type", "description", "discovered"];
+  await storeTable(sql, "event_types", typeColumns, before.eventTypes, after.eventTypes, (type) => type);
+}
+
+/** Writes the blocks that differ, each sealed whole under its scope. */
+export async function storeBlocks(
+  sql: Sql,
+  keyring: Keyring,
+  before: Configuration,
+  after: Configuration,
+): Promise<void> {
+  await storeTable(sql, "blocks", ["scope", "sealed"], before.blocks, after.blocks, (block, scope) => ({
+    scope,
+    sealed: keyring.seal(JSON.stringify(block), scope),
+  }));
+  const [was, is] = [new Map(before.managed.entries()), new Map(after.managed.entries())];
+  await storeTable(sql, "managed_scopes", ["scope"], was, is, (scope) => ({ scope }));
+}
+
+/** The first column is the key. An edit shares the values it leaves alone, so identity tells what changed. */
+async function storeTable<Key extends string, Value>(
+  sql: Sql,
+  table: string,
+  columns: string[],
+  before: ReadonlyMap<Key, Value>,
+  after: ReadonlyMap<Key, Value>,
+  rowOf: (value: Value, key: Key) => object,
+): Promise<void> {
+  const gone = [...before.keys()].filter((key) => !after.has(key));
+  if (gone.length > 0) await sql(`delete from ${table} where ${columns[0]} = any($1::text[])`, [gone]);
+  const rows = [...after].filter(([key, value]) => before.get(key) !== value).map(([key, value]) => rowOf(value, key));
+  if (rows.length === 0) return;
+  await sql(
+    `insert into ${table} (${columns}) select ${columns} from jsonb_populate_recordset(null::${table}, $1::jsonb)
+     on conflict (${columns[0]}) do update set ${columns.map((column) => `${column} = excluded.${column}`)}`,
+    [JSON.stringify(rows)],
+  );
+}
