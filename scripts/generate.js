@@ -1,8 +1,10 @@
 // Generates the Prisma client. Prisma's schema engine is a download that `generate` never runs,
 // so it is pointed at a file that exists.
-import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import { run } from "./run.js";
 
-execFileSync(process.execPath, ["node_modules/prisma/build/index.js", "generate", "--no-hints"], {
-  stdio: "inherit",
-  env: { ...process.env, PRISMA_SCHEMA_ENGINE_BINARY: process.execPath, CHECKPOINT_DISABLE: "1" },
+rmSync("lib/db/generated", { recursive: true, force: true });
+run(process.execPath, ["node_modules/prisma/build/index.js", "generate", "--no-hints"], {
+  PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
+  CHECKPOINT_DISABLE: "1",
 });

@@ -1,10 +1,11 @@
-import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
-import { chmod, mkdir } from "node:fs/promises";
-import { join } from "node:path";
-import { promisify } from "node:util";
-
-const run = promisify(execFile);
+import { realpath } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { TierhookError } from "@/lib/errors";
+import type { Logger } from "@/lib/log";
+import { createCluster } from "./create";
+import { clusterDir, hasCluster, makeDataDir, socketDir } from "./data-dir";
+import { type Postmaster, startPostmaster } from "./postmaster";
+import { clusterOwner, programsFor } from "./programs";
 
 export interface Cluster {
   /** Of the database `postgres`, as its superuser. */
@@ -12,22 +13,76 @@ export interface Cluster {
   stop(): Promise<void>;
 }
 
-/** Runs the private cluster in `dataDir`, on a Unix socket only. `parameters` are `name=value` server settings. */
-export async function startCluster(dataDir: string, parameters: string[] = []): Promise<Cluster> {
-  const dir = join(dataDir, "postgres");
-  const id = async (flag: string): Promise<number> => Number((await run("id", [flag, "postgres"])).stdout);
-  const owner = process.getuid?.() === 0 ? { uid: await id("-u"), gid: await id("-g") } : undefined;
-  const options = { ...owner, cwd: "/" };
-  if (!existsSync(dir)) {
-    await mkdir(dir, { recursive: true });
-    await chmod(dataDir, 0o711);
-    if (owner) await run("chown", ["postgres", dir]);
-    await run("initdb", ["-D", dir, "-U", "tierhook", "-E", "UTF8", "--locale=C", "-A", "trust", "-N"], options);
+const RESTART_MS = 1000;
+/** How many times a start waits for the backends of a killed server to notice and end. */
+const START_TRIES = 30;
+
+/**
+ * Runs the private cluster in `dataDir` on a Unix socket only, and starts it again whenever it dies.
+ * `parameters` are `name=value` server settings. No other process may be running this cluster: see `lockDataDir`.
+ */
+export async function startCluster(
+  dataDir: string,
+  parameters: string[] = [],
+  { binDir = process.env.TIERHOOK_PG_BIN, log }: { binDir?: string; log?: Logger } = {},
+): Promise<Cluster> {
+  await makeDataDir(dataDir);
+  const programs = programsFor(dataDir, binDir);
+  if (!hasCluster(dataDir)) await createCluster(dataDir, programs);
+  const dir = await realpath(clusterDir(dataDir));
+  const start = (): Promise<Postmaster> => startPostmaster(dir, programs, parameters, log);
+
+  let postmaster = await startAfterOldBackends(start);
+  let stopping = false;
+  let restarting: Promise<void> | undefined;
+  async function restart(): Promise<void> {
+    log?.error("the database stopped; starting it again");
+    try {
+      postmaster = await start();
+    } catch {
+      // PostgreSQL's own reason is in the log.
+    }
   }
-  const flags = ["listen_addresses=", `unix_socket_directories=${dir}`, ...parameters].map((item) => `-c ${item}`);
-  await run("pg_ctl", ["start", "-D", dir, "-l", join(dir, "log"), "-o", flags.join(" ")], options);
+  void (async () => {
+    for (;;) {
+      await postmaster.exited;
+      await sleep(RESTART_MS, null, { ref: !stopping });
+      if (stopping) return;
+      restarting = restart();
+      await restarting;
+    }
+  })();
+
   return {
-    url: `postgresql://tierhook@localhost/postgres?host=${encodeURIComponent(dir)}`,
-    stop: async () => void (await run("pg_ctl", ["stop", "-D", dir, "-m", "fast"], options)),
+    url: await clusterUrl(dataDir),
+    async stop() {
+      stopping = true;
+      await restarting;
+      await postmaster.stop();
+    },
   };
+}
+
+async function startAfterOldBackends(start: () => Promise<Postmaster>): Promise<Postmaster> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await start();
+    } catch (error) {
+      if (tries === START_TRIES || !String(error).includes("pre-existing shared memory")) throw error;
+      await sleep(RESTART_MS);
+    }
+  }
+}
+
+/** Where the private cluster of `dataDir` listens when it runs. */
+export async function clusterUrl(dataDir: string): Promise<string> {
+  if (!hasCluster(dataDir)) {
+    throw new TierhookError(
+      "cannot_start",
+      `There is no database in ${dataDir} that this user can read. ` +
+        "Start `tierhook serve` first, or set TIERHOOK_DATA_DIR or DATABASE_URL as it has them.",
+    );
+  }
+  const sockets = await socketDir(clusterDir(dataDir), clusterOwner(dataDir));
+  return `postgresql://tierhook@localhost:5432/postgres?sslmode=disable&host=${encodeURIComponent(sockets)}`;
 }

@@ -1,0 +1,60 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { once } from "node:events";
+import type { Logger } from "@/lib/log";
+import { EXIT_MS } from "./signals";
+
+export interface Child {
+  /** False when it ended before it was ever ready. It has then said why, and is not started again. */
+  started: Promise<boolean>;
+  signal(name: NodeJS.Signals): void;
+  stop(): Promise<void>;
+}
+
+const FIRST_WAIT_MS = 250;
+const LONGEST_WAIT_MS = 5000;
+
+/** Runs `tierhook <args>` and starts it again whenever it dies. The child ends by itself if this process does. */
+export function superviseChild(args: string[], env: NodeJS.ProcessEnv, log: Logger): Child {
+  let child: ChildProcess;
+  let restart: NodeJS.Timeout | undefined;
+  let waitMs = FIRST_WAIT_MS;
+  let wasReady = false;
+  let stopping = false;
+
+  const started = new Promise<boolean>((resolve) => {
+    function start(): void {
+      child = fork(process.argv[1] as string, args, { env });
+      child.on("message", (message) => {
+        if (message !== "ready") return;
+        wasReady = true;
+        waitMs = FIRST_WAIT_MS;
+        resolve(true);
+      });
+      child.on("exit", (code, signal) => {
+        if (stopping || (!wasReady && code !== null)) return resolve(false);
+        log.error({ code, signal }, `the ${args[0]} process ended; starting it again`);
+        restart = setTimeout(start, waitMs);
+        waitMs = Math.min(waitMs * 2, LONGEST_WAIT_MS);
+      });
+    }
+    start();
+  });
+
+  return {
+    started,
+    signal: (name) => void child.kill(name),
+    async stop() {
+      stopping = true;
+      clearTimeout(restart);
+      if (!child.kill("SIGTERM")) return;
+      const overdue = setTimeout(() => child.kill("SIGKILL"), EXIT_MS + 1000);
+      await once(child, "exit");
+      clearTimeout(overdue);
+    },
+  };
+}
+
+/** Tells the parent, if it is listening, that the start went well. */
+export function reportReady(): void {
+  if (process.connected) process.send?.("ready");
+}

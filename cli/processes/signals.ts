@@ -1,0 +1,51 @@
+import { isatty } from "node:tty";
+
+/** How long work in flight may take once a process is told to stop. */
+export const DRAIN_MS = 10_000;
+/** The drain, and a moment to record it. Past this a process ends whatever it is waiting for. */
+export const EXIT_MS = DRAIN_MS + 2000;
+
+export interface Lifetime {
+  /** Resolves when the process should end: on SIGTERM or Ctrl-C, or when its terminal or its `serve` is gone. */
+  ending: Promise<void>;
+  isEnding(): boolean;
+  /** Sets what SIGHUP does. */
+  onReload(reload: () => void): void;
+}
+
+export function watchSignals(): Lifetime {
+  const hadTerminal = isatty(1);
+  let isEnding = false;
+  let reload = (): void => {};
+  const ending = new Promise<void>((resolve) => {
+    const end = (): void => {
+      isEnding = true;
+      resolve();
+    };
+    process.on("SIGTERM", end).on("SIGINT", end).on("disconnect", end);
+    process.on("SIGHUP", () => (hadTerminal && !isatty(1) ? end() : reload()));
+    if (process.send && !process.connected) end();
+  });
+  return {
+    ending,
+    isEnding: () => isEnding,
+    onReload(handler) {
+      reload = handler;
+    },
+  };
+}
+
+/** Ends the process with 0 when told to: at once while it starts, and later after the function given to `drainWith`. */
+export function exitWhenEnding(lifetime: Lifetime): { drainWith(drain: () => Promise<unknown>): void } {
+  let drain = async (): Promise<unknown> => null;
+  void lifetime.ending.then(async () => {
+    setTimeout(() => process.exit(0), EXIT_MS);
+    await drain();
+    process.exit(0);
+  });
+  return {
+    drainWith(work) {
+      drain = work;
+    },
+  };
+}

@@ -1,0 +1,38 @@
+import { createServer } from "node:http";
+import { TierhookError } from "@/lib/errors";
+import { createLogger } from "@/lib/log";
+import type { Settings } from "@/lib/settings";
+import { problemFor } from "@/server/api/problem";
+import { createWebServer } from "@/server/http";
+import { publishUrl } from "../local-url";
+import { reportReady } from "./child";
+import { drain, listen, urlsOf } from "./listen";
+import { openContext, waitingForDatabase } from "./open-context";
+import { startPages } from "./pages";
+import { exitWhenEnding, watchSignals } from "./signals";
+
+export async function runWeb(settings: Settings, dev: boolean): Promise<void> {
+  const log = createLogger(settings.TIERHOOK_LOG_LEVEL, "web");
+  const lifetime = watchSignals();
+  const exit = exitWhenEnding(lifetime);
+
+  // Holds the port from the first moment, and tells producers to come back for as long as the database is away.
+  const standIn = createServer((_request, response) => {
+    const starting = new TierhookError("database_unavailable", "Tierhook is starting, or waiting for its database.");
+    const { status, headers, body } = problemFor(starting, log);
+    response.writeHead(status, { ...headers, connection: "close" }).end(body);
+  });
+  const address = await listen(standIn, settings.PORT, settings.TIERHOOK_HOST);
+  const urls = urlsOf(address);
+
+  const ctx = await waitingForDatabase(log, () => openContext(settings, log));
+  await publishUrl(settings, urls.local);
+
+  const server = createWebServer(ctx, startPages(dev, address.port, log));
+  standIn.close();
+  await listen(server, address.port, settings.TIERHOOK_HOST);
+  // In development, Next's socket for hot reloading never closes, and there is nothing to lose.
+  if (!dev) exit.drainWith(() => drain(server));
+  log.info(`Tierhook is running at ${urls.local}`);
+  reportReady();
+}

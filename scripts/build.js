@@ -1,0 +1,89 @@
+// Installs, generates and builds whatever is missing or older than its sources.
+// `node scripts/build.js [client|cli|pages]` stops after that step.
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { installPackages } from "./install.js";
+import { ROOT, run } from "./run.js";
+
+const SHARED = ["package.json", "package-lock.json", "tsconfig.json", "lib", "server"];
+
+const STEPS = [
+  {
+    name: "client",
+    doing: "Generating the database client",
+    sources: ["package-lock.json", "prisma/schema.prisma", "prisma/models"],
+    output: "lib/db/generated",
+    make: () => run(process.execPath, ["scripts/generate.js"]),
+  },
+  {
+    name: "cli",
+    doing: "Building the command",
+    sources: [...SHARED, "cli", "worker", "scripts/build.js"],
+    output: "dist",
+    make: bundle,
+  },
+  {
+    name: "pages",
+    doing: "Building the dashboard, which takes a minute or two",
+    sources: [...SHARED, "app", "components", "proxy.ts", "next.config.js", "postcss.config.js", "postcss.config.mjs"],
+    output: ".next",
+    // Turbopack's output has symbolic links, which `npm pack` drops.
+    make: () =>
+      run(process.execPath, ["node_modules/next/dist/bin/next", "build", "--webpack"], {
+        NODE_ENV: "production",
+        NEXT_TELEMETRY_DISABLED: "1",
+      }),
+  },
+];
+
+/** @returns {Promise<void>} */
+async function bundle() {
+  const { build } = await import("esbuild");
+  rmSync("dist", { recursive: true, force: true });
+  await build({
+    entryPoints: { tierhook: "cli/main.ts" },
+    outdir: "dist",
+    bundle: true,
+    splitting: true,
+    packages: "external",
+    format: "esm",
+    platform: "node",
+    target: "node20.19",
+  }).catch(() => process.exit(1));
+}
+
+/**
+ * By content, because a checkout or a copy changes the times of files.
+ * @param {string[]} sources
+ * @returns {string}
+ */
+function digest(sources) {
+  const hash = createHash("sha256");
+  for (const file of sources.filter(existsSync).flatMap(filesIn)) hash.update(file).update(readFileSync(file));
+  return hash.digest("hex");
+}
+
+/**
+ * @param {string} path
+ * @returns {string[]}
+ */
+function filesIn(path) {
+  if (!statSync(path).isDirectory()) return [path];
+  const names = readdirSync(path).sort();
+  return names.flatMap((name) => filesIn(join(path, name)));
+}
+
+process.chdir(ROOT);
+installPackages();
+for (const { name, doing, sources, output, make } of STEPS) {
+  const stamp = join(output, ".built-from");
+  const current = digest(sources);
+  if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== current) {
+    console.error(`${doing}…`);
+    rmSync(stamp, { force: true });
+    await make();
+    writeFileSync(stamp, current);
+  }
+  if (name === process.argv[2]) break;
+}

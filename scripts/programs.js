@@ -1,0 +1,56 @@
+// Installs PostgreSQL or Chromium with the system's package manager, when the machine has none.
+// `node scripts/programs.js database` wants PostgreSQL only if no DATABASE_URL is set.
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { parseEnv } from "node:util";
+import { findServers } from "../lib/cluster/binaries.js";
+
+const MANAGERS = [
+  {
+    name: "apt-get",
+    install: "apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends",
+    postgres: "postgresql",
+    chromium: "chromium fonts-liberation",
+  },
+  { name: "dnf", install: "dnf install -y", postgres: "postgresql-server", chromium: "chromium" },
+  { name: "pacman", install: "pacman -S --needed --noconfirm", postgres: "postgresql", chromium: "chromium" },
+  { name: "apk", install: "apk add", postgres: "postgresql", chromium: "chromium" },
+  { name: "brew", install: "brew install", postgres: "postgresql@17", chromium: "--cask chromium" },
+];
+
+const file = existsSync(".env") ? parseEnv(new TextDecoder().decode(readFileSync(".env"))) : {};
+const setting = (/** @type {string} */ name) => process.env[name] || file[name];
+const onPath = (/** @type {string} */ name) => spawnSync("sh", ["-c", `command -v ${name}`]).status === 0;
+
+const hasPostgres = () => Boolean(setting("TIERHOOK_PG_BIN")) || findServers(undefined).length > 0;
+const NEEDS = {
+  postgres: { title: "PostgreSQL 14 or later", key: "postgres", isMet: hasPostgres },
+  database: { title: "PostgreSQL 14 or later", key: "postgres", isMet: () => setting("DATABASE_URL") || hasPostgres() },
+  chromium: { title: "Chromium", key: "chromium", isMet: () => ["chromium", "chromium-browser"].some(onPath) },
+};
+
+/**
+ * @param {string} message
+ * @returns {never}
+ */
+function giveUp(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+for (const { title, key, isMet } of process.argv.slice(2).map((name) => NEEDS[name])) {
+  if (isMet()) continue;
+  const manager = MANAGERS.find(({ name }) => onPath(name));
+  if (!manager) giveUp(`${title} is missing. Install it with this system's package manager, then try again.`);
+
+  const install = `${manager.install} ${manager[key]}`;
+  const needsSudo = process.getuid() !== 0 && manager.name !== "brew";
+  const command = needsSudo ? `sudo sh -c '${install}'` : install;
+  console.error(`${title} is missing. Installing it with:\n  ${command}`);
+  // With nobody there to type a password, sudo must fail instead of waiting.
+  spawnSync(process.stdin.isTTY ? command : command.replace(/^sudo/, "sudo -n"), {
+    shell: true,
+    stdio: ["inherit", 2, 2],
+  });
+  if (!isMet()) giveUp(`${title} is still missing. Run this, then try again:\n  ${command}`);
+}
