@@ -16,8 +16,4 @@ export function addProcessCommands(program: Command): void {
     .description("run only the dashboard, the REST API and ingest")
     .addOption(devOption())
     .action(async ({ dev }) => (await import("../processes/web")).runWeb(loadSettings(), dev));
-  program
-    .command("worker")
-    .description("run only delivery; any number of workers may share a database")
-    .action(async () => (await import("../processes/worker")).runWorker(loadSettings()));
 }

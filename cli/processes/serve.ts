@@ -1,9 +1,9 @@
 import { lockDataDir } from "@/lib/cluster/lock";
 import { type Cluster, startCluster } from "@/lib/cluster/start";
 import { TierhookError } from "@/lib/errors";
-import { createLogger } from "@/lib/log";
 import type { Settings } from "@/lib/settings";
 import { type Child, reportReady, superviseChild } from "./child";
+import { processLogger } from "./logger";
 import { type Lifetime, watchSignals } from "./signals";
 
 export async function runServe(settings: Settings, dev: boolean): Promise<never> {
@@ -22,7 +22,7 @@ export async function withServer(
   lifetime: Lifetime,
   whileUp: () => Promise<void>,
 ): Promise<boolean> {
-  const log = createLogger(settings.TIERHOOK_LOG_LEVEL, "serve");
+  const log = processLogger(settings, "serve");
   const dataDir = settings.TIERHOOK_DATA_DIR;
   const lock = await lockDataDir(dataDir);
   if (!lock) {
@@ -37,7 +37,7 @@ export async function withServer(
   try {
     if (!settings.DATABASE_URL) cluster = await startCluster(dataDir, [], { binDir: settings.TIERHOOK_PG_BIN, log });
     // The web process goes first: it migrates and checks the key, so that a refusal is said once.
-    for (const args of [dev ? ["web", "--dev"] : ["web"], ["worker"]]) {
+    for (const args of [dev ? ["web", "--dev"] : ["web"]]) {
       if (lifetime.isEnding()) return true;
       const child = superviseChild(args, process.env, log);
       children.push(child);

@@ -1,18 +1,20 @@
 import { createServer } from "node:http";
+import { bootstrapAccess } from "@/lib/access/bootstrap";
+import { issueLocalToken } from "@/lib/access/local-token";
 import { TierhookError } from "@/lib/errors";
-import { createLogger } from "@/lib/log";
 import type { Settings } from "@/lib/settings";
 import { problemFor } from "@/server/api/problem";
 import { createWebServer } from "@/server/http";
-import { publishUrl } from "../local-url";
+import { withSignIn } from "@/server/sign-in";
 import { reportReady } from "./child";
 import { drain, listen, urlsOf } from "./listen";
+import { processLogger } from "./logger";
 import { openContext, waitingForDatabase } from "./open-context";
 import { startPages } from "./pages";
 import { exitWhenEnding, watchSignals } from "./signals";
 
 export async function runWeb(settings: Settings, dev: boolean): Promise<void> {
-  const log = createLogger(settings.TIERHOOK_LOG_LEVEL, "web");
+  const log = processLogger(settings, "web");
   const lifetime = watchSignals();
   const exit = exitWhenEnding(lifetime);
 
@@ -26,13 +28,15 @@ export async function runWeb(settings: Settings, dev: boolean): Promise<void> {
   const urls = urlsOf(address);
 
   const ctx = await waitingForDatabase(log, () => openContext(settings, log));
-  await publishUrl(settings, urls.local);
+  const { setupPath } = await waitingForDatabase(log, () => bootstrapAccess(ctx));
+  await issueLocalToken(ctx, urls.local);
 
-  const server = createWebServer(ctx, startPages(dev, address.port, log));
+  const pages = await withSignIn(ctx, async () => startPages(dev, address.port, log));
+  const server = createWebServer(ctx, pages);
   standIn.close();
   await listen(server, address.port, settings.TIERHOOK_HOST);
   // In development, Next's socket for hot reloading never closes, and there is nothing to lose.
   if (!dev) exit.drainWith(() => drain(server));
-  log.info(`Tierhook is running at ${urls.local}`);
+  console.log(`Tierhook is running at ${urls.local}${setupPath ?? ""}`);
   reportReady();
 }

@@ -1,0 +1,10 @@
+import { createLogger, type Logger, logUncaught, scrubSettings } from "@/lib/log";
+import type { Settings } from "@/lib/settings";
+
+/** The logger of a long-running process, which also takes its uncaught errors. */
+export function processLogger(settings: Settings, name: string): Logger {
+  const log = createLogger(settings.TIERHOOK_LOG_LEVEL, name);
+  scrubSettings(settings);
+  logUncaught(log);
+  return log;
+}
