@@ -53,7 +53,8 @@ export async function startPostmaster(
   let lastLines: string[] = [];
   const lines = createInterface(child.stderr as Readable).on("line", (line) => {
     lastLines = [...lastLines.slice(-5), line];
-    log?.[/^(FATAL|PANIC)/.test(line) ? "warn" : "debug"](`PostgreSQL: ${line}`);
+    // A shutdown calls each connection that it ends fatal.
+    log?.[/^(FATAL|PANIC)/.test(line) && !child.killed ? "warn" : "debug"](`PostgreSQL: ${line}`);
   });
   const silent = once(lines, "close");
 
