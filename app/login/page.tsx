@@ -1,0 +1,33 @@
+import type { Metadata } from "next";
+import { redirect } from "next/navigation";
+import type { ReactNode } from "react";
+import { currentUser, signInOptions } from "@/app/session";
+import { destinationOf } from "@/components/sign-in/destination";
+import { Entrance } from "@/components/sign-in/entrance";
+import { LoginForm } from "@/components/sign-in/login-form";
+import { Code } from "@/components/ui/copy";
+
+export const metadata: Metadata = { title: "Sign in" };
+
+interface Props {
+  searchParams: Promise<Record<string, string | string[] | undefined>>;
+}
+
+export default async function LoginPage({ searchParams }: Props): Promise<ReactNode> {
+  const { next, error } = await searchParams;
+  const destination = destinationOf(next);
+  const { needsSetup, oidcName } = await signInOptions();
+  if (needsSetup) redirect("/setup");
+  if (await currentUser()) redirect(destination);
+
+  const footnote = (
+    <>
+      Forgot your password? Ask an admin, or run <Code>tierhook user reset-password</Code> on the server.
+    </>
+  );
+  return (
+    <Entrance title="Sign in" footnote={footnote}>
+      <LoginForm destination={destination} oidcName={oidcName} oidcError={error?.toString()} />
+    </Entrance>
+  );
+}

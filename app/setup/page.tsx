@@ -1,0 +1,37 @@
+import type { Metadata } from "next";
+import { redirect } from "next/navigation";
+import type { ReactNode } from "react";
+import { signInOptions } from "@/app/session";
+import { Entrance } from "@/components/sign-in/entrance";
+import { SetupForm } from "@/components/sign-in/setup-form";
+import { Code } from "@/components/ui/copy";
+
+export const metadata: Metadata = { title: "Set up" };
+
+interface Props {
+  searchParams: Promise<Record<string, string | string[] | undefined>>;
+}
+
+export default async function SetupPage({ searchParams }: Props): Promise<ReactNode> {
+  const { token } = await searchParams;
+  if (!(await signInOptions()).needsSetup) redirect("/login");
+
+  if (typeof token !== "string" || token === "") {
+    return (
+      <Entrance title="Open the set-up link" description="Tierhook has no user yet.">
+        <p className="text-muted">
+          Each time it starts, it prints a link on its console that ends in <Code>/setup?token=…</Code>. Open that link
+          to create the first admin.
+        </p>
+        <p className="text-muted">
+          Or start it with <Code>TIERHOOK_ADMIN_EMAIL</Code> and <Code>TIERHOOK_ADMIN_PASSWORD</Code> set.
+        </p>
+      </Entrance>
+    );
+  }
+  return (
+    <Entrance title="Welcome to Tierhook" description="Create the first admin. You can add more people later.">
+      <SetupForm token={token} />
+    </Entrance>
+  );
+}

@@ -1,0 +1,41 @@
+"use client";
+
+import { type SubmitEvent, useState } from "react";
+import { ApiError } from "./client";
+
+export interface Submission {
+  onSubmit(event: SubmitEvent<HTMLFormElement>): Promise<void>;
+  busy: boolean;
+  /** The server's words on the control of this name. */
+  errorAt(name: string): string | undefined;
+  /** A refusal that is about none of the form's controls. */
+  refusal: string | undefined;
+}
+
+/** Sends a small form of named controls. A refusal keeps what was typed, and moves the focus to the control at fault. */
+export function useSubmit(
+  send: (values: Record<string, string>, form: HTMLFormElement) => Promise<unknown>,
+): Submission {
+  const [busy, setBusy] = useState(false);
+  const [failure, setFailure] = useState<{ fields: ApiError["errors"]; refusal?: string }>({ fields: [] });
+
+  async function onSubmit(event: SubmitEvent<HTMLFormElement>): Promise<void> {
+    event.preventDefault();
+    const form = event.currentTarget;
+    if (busy) return;
+    setBusy(true);
+    try {
+      await send(Object.fromEntries(new FormData(form)) as Record<string, string>, form);
+      setFailure({ fields: [] });
+    } catch (error) {
+      const fields = error instanceof ApiError ? error.errors.filter(({ path }) => form.elements.namedItem(path)) : [];
+      const [first] = fields;
+      if (first) (form.elements.namedItem(first.path) as HTMLElement).focus();
+      setFailure({ fields, refusal: first ? undefined : (error as Error).message });
+    }
+    setBusy(false);
+  }
+
+  const errorAt = (name: string) => failure.fields.find(({ path }) => path === name)?.message;
+  return { onSubmit, busy, errorAt, refusal: failure.refusal };
+}
