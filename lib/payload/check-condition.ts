@@ -1,0 +1,62 @@
+import { closest, distance } from "fastest-levenshtein";
+import { CATALOGUE } from "@/lib/catalogue/catalogue";
+import type { JsonSchema } from "@/lib/catalogue/schemas";
+import { parseCondition } from "./liquid/parse-condition";
+
+const SCOPE_PATHS = [
+  "pair_id",
+  "pair_label",
+  "local_path",
+  "remote_folder_id",
+  "account",
+  "account.provider",
+  "account.email",
+];
+
+function pathsIn({ properties = {} }: JsonSchema, parent: string): string[] {
+  return Object.entries(properties).flatMap(([name, member]) => [
+    `${parent}.${name}`,
+    ...pathsIn(member, `${parent}.${name}`),
+  ]);
+}
+
+const KNOWN_PATHS = new Set([
+  ...["source.app", "source.version", "source.instance_id"],
+  ...SCOPE_PATHS.map((path) => `scope.${path}`),
+  ...CATALOGUE.flatMap(({ schema }) => pathsIn(schema, "data")),
+]);
+
+/** Why `when` is refused, if it is. */
+export function conditionProblem(when: string): string | undefined {
+  try {
+    return parseCondition(when).paths.map(misspelling).find(Boolean);
+  } catch (error) {
+    return (error as Error).message.replace(
+      /, line:\d+, col:\d+$/,
+      ". A condition takes no parentheses or unclosed brackets.",
+    );
+  }
+}
+
+/** A producer may put anything in `data` and `source`, so there only a slip of one key counts as a mistake. */
+function misspelling(written: string): string | undefined {
+  const [dotted = ""] = written.split("[");
+  if (KNOWN_PATHS.has(dotted)) return undefined;
+  const path = dotted.replace(/\.(size|first|last)$/, "");
+  if (KNOWN_PATHS.has(path) || !path.includes(".")) return undefined;
+  if (!/^(data|source)\./.test(path)) {
+    return `An event has no ${path}. The nearest is ${closest(path, [...KNOWN_PATHS])}.`;
+  }
+  const name = path.slice(path.lastIndexOf(".") + 1);
+  const meant = name.length >= 5 && [...KNOWN_PATHS].find((known) => isSlip(path, known));
+  if (!meant) return undefined;
+  const bracketed = `${path.slice(0, -name.length - 1)}["${name}"]`;
+  return `Did you mean ${meant}? If your events do have ${path}, write it as ${bracketed}.`;
+}
+
+/** One letter missing, added or wrong, or two swapped. */
+function isSlip(typed: string, known: string): boolean {
+  const letters = (text: string): string => [...text].sort().join("");
+  const edits = distance(typed, known);
+  return edits === 1 || (edits === 2 && letters(typed) === letters(known));
+}

@@ -1,0 +1,31 @@
+import type { EffectiveTarget } from "@/lib/config/fields";
+import type { FieldError } from "@/lib/errors";
+import { conditionProblem } from "./check-condition";
+import { NTFY_URL_HELP, ntfyAddress } from "./formats/urls";
+import { templateProblem } from "./liquid/check-template";
+import { DEFAULT_CONTENT_TYPE, syntaxOf } from "./liquid/escaping";
+
+/** What would keep this target's requests from being made. Paths are relative to the target. */
+export function payloadProblems(target: EffectiveTarget): FieldError[] {
+  const { when, format, batch, url, template, content_type = DEFAULT_CONTENT_TYPE } = target;
+  const problems: FieldError[] = [];
+  const refuse = (path: string, message: string | undefined): void => {
+    if (message) problems.push({ path, message });
+  };
+
+  if (when !== undefined) refuse("when", conditionProblem(when));
+  if (batch && format !== "envelope") {
+    refuse("batch", `The format "${format}" sends one event at a time. Remove batch, or use the format "envelope".`);
+  }
+  if (format === "ntfy" && !ntfyAddress(url)) refuse("url", NTFY_URL_HELP);
+  if (format === "template" && template === undefined) refuse("template", 'The format "template" needs a template.');
+  if (!syntaxOf(content_type)) {
+    refuse(
+      "content_type",
+      "Values can be escaped for JSON, XML, text/html, text/plain and application/x-www-form-urlencoded. Use one of those.",
+    );
+  } else if (template !== undefined) {
+    refuse("template", templateProblem(template, content_type));
+  }
+  return problems;
+}

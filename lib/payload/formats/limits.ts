@@ -1,0 +1,6 @@
+import type { EffectiveTarget } from "@/lib/config/fields";
+
+/** The requests a second that the service behind a format allows, where it has a fixed rate. */
+export function formatRateLimit(format: EffectiveTarget["format"]): number | undefined {
+  return format === "slack" ? 1 : undefined;
+}

@@ -1,0 +1,52 @@
+import { type Context, type Emitter, Liquid, Tag, type TagToken, type TopLevelToken, Value } from "liquidjs";
+import { Printed } from "./escaping";
+import { JsonText, writeJson, writeText } from "./values";
+
+const chargeTo = (context: Context) => (length: number) => context.memoryLimit.use(length);
+
+function print(value: unknown, context: Context): Printed {
+  return new Printed(value, writeText(value, chargeTo(context)));
+}
+
+/** Liquid's own `echo` skips escaping. */
+class EchoTag extends Tag {
+  private readonly value: Value;
+
+  constructor(token: TagToken, remaining: TopLevelToken[], engine: Liquid) {
+    super(token, remaining, engine);
+    this.value = new Value(this.tokenizer.readFilteredValue(), engine);
+  }
+
+  *render(context: Context, emitter: Emitter): Generator<unknown, void, unknown> {
+    emitter.write(print(yield this.value.value(context), context));
+  }
+
+  *arguments(): Generator<Value> {
+    yield this.value;
+  }
+}
+
+export const liquid = new Liquid({
+  // An empty map takes the place of the file system.
+  templates: {},
+  strictFilters: true,
+  ownPropertyOnly: true,
+  timezoneOffset: 0,
+  locale: "en-US",
+  parseLimit: 65_536,
+  renderLimit: 500,
+  memoryLimit: 5_000_000,
+  outputEscape(this: { context: Context }, value: unknown) {
+    // Only BodyWriter knows where the value lands, so it does the escaping.
+    return print(value, this.context) as unknown as string;
+  },
+});
+
+// The first four read files; the others write values without escaping them.
+for (const name of ["include", "render", "layout", "block", "cycle", "tablerow"]) delete liquid.tags[name];
+liquid.registerTag("echo", EchoTag);
+for (const name of ["json", "jsonify", "inspect"]) {
+  liquid.registerFilter(name, function (value: unknown) {
+    return new JsonText(writeJson(value, chargeTo(this.context)));
+  });
+}

@@ -1,0 +1,83 @@
+// Liquid stops reading at what it does not understand, and takes any name for nil. A condition that is
+// wrong would then pass or block every event in silence, so its grammar is checked here.
+import { closest } from "fastest-levenshtein";
+import { Expression, type Token, Tokenizer, TypeGuards } from "liquidjs";
+import { readNumber } from "./values";
+import { EVENT_VARIABLES } from "./variables";
+
+const MAX_LENGTH = 2000;
+const QUOTED = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/.source;
+const WHOLE_QUOTED = new RegExp(`^(?:${QUOTED})$`, "s");
+const WHOLE_PATH = new RegExp(`^[^.[\\]]+(?:\\.[^.[\\]\\s]+|\\[(?:-?\\d+|${QUOTED})\\])*$`, "s");
+
+export interface Condition {
+  expression: Expression;
+  /** The variables it reads, as they were written. */
+  paths: string[];
+}
+
+/** Throws an error that says what is wrong. */
+export function parseCondition(source: string): Condition {
+  if (source.length > MAX_LENGTH) throw new Error(`A condition has at most ${MAX_LENGTH} characters.`);
+  const tokenizer = new Tokenizer(source);
+  const tokens = [...tokenizer.readExpressionTokens()];
+  const rest = source.slice(tokens.at(-1)?.end ?? 0).trim();
+  if (rest) throw new Error(`Cannot read "${rest}". Compare with == != > < >= <= or contains; join with and, or.`);
+  checkOrder(tokens);
+  for (const token of tokens) checkValue(token);
+  for (const token of tokens.filter(TypeGuards.isNumberToken)) {
+    Object.assign(token, {
+      content: /^-?\d{16,}$/.test(token.getText()) ? readNumber(token.getText()) : token.content,
+    });
+  }
+  const paths = tokens.filter(TypeGuards.isPropertyAccessToken).map((token) => token.getText());
+  return { expression: new Expression(tokens), paths };
+}
+
+/** A condition is clauses joined by `and` or `or`. A clause is `[not] value [comparison value]`. */
+function checkOrder(tokens: Token[]): void {
+  let at = 0;
+  const operator = (): string | undefined => {
+    const token = tokens[at];
+    return token && TypeGuards.isOperatorToken(token) ? token.operator : undefined;
+  };
+  const value = (): Token => {
+    const token = tokens[at];
+    if (!token || operator())
+      throw new Error(`A value is missing ${token ? `before "${token.getText()}"` : "at the end"}.`);
+    at++;
+    return token;
+  };
+  const joins = (): boolean => operator() === "and" || operator() === "or";
+
+  for (; ; at++) {
+    if (operator() === "not") at++;
+    const left = value();
+    const compares = operator() !== undefined && operator() !== "not" && !joins();
+    if (compares) {
+      at++;
+      value();
+    }
+    if (at < tokens.length && !joins()) throw new Error(`Expected "and" or "or" before "${tokens[at]?.getText()}".`);
+    if (!compares && !TypeGuards.isPropertyAccessToken(left) && !/^(true|false)$/.test(left.getText())) {
+      throw new Error(`${left.getText()} alone says nothing about the event. Compare it with something.`);
+    }
+    if (at === tokens.length) return;
+  }
+}
+
+function checkValue(token: Token): void {
+  const text = token.getText();
+  if (TypeGuards.isRangeToken(token)) throw new Error("A condition takes no ranges or parentheses.");
+  if (TypeGuards.isQuotedToken(token) && !WHOLE_QUOTED.test(text))
+    throw new Error(`The quote in ${text} is not closed.`);
+  if (!TypeGuards.isPropertyAccessToken(token)) return;
+  if (!WHOLE_PATH.test(text)) throw new Error(`Cannot read "${text}".`);
+  const [root = ""] = text.split(/[.[]/);
+  if (!EVENT_VARIABLES.includes(root)) {
+    const nearest = closest(root, EVENT_VARIABLES);
+    throw new Error(
+      `An event has no "${root}". Did you mean ${nearest}, data.${root}, or the text "${text}" in quotes?`,
+    );
+  }
+}

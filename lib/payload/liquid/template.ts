@@ -1,0 +1,57 @@
+import { printParseErrorCode, visit } from "jsonc-parser";
+import { Context, LiquidError, toValueSync } from "liquidjs";
+import type { StoredEvent } from "@/lib/events/event";
+import { isOversized } from "../body-size";
+import type { DeliveryFacts } from "../envelope";
+import { messageFor } from "../messages/message";
+import { RenderError } from "../render-error";
+import { liquid } from "./engine";
+import { BodyWriter, syntaxOf, tooLarge } from "./escaping";
+import { remembered } from "./remembered";
+import { defineLazily } from "./values";
+import { EVENT_VARIABLES, eventVariables } from "./variables";
+
+export const TEMPLATE_VARIABLES = [...EVENT_VARIABLES, "delivery", "message"];
+
+export const parseTemplate = remembered((source) => liquid.parse(source));
+
+export function renderTemplate(
+  source: string,
+  contentType: string,
+  event: StoredEvent,
+  delivery: DeliveryFacts,
+): string {
+  const syntax = syntaxOf(contentType);
+  if (!syntax) throw new RenderError("template_failed", "Values cannot be escaped for this content type.");
+  const variables = Object.assign(eventVariables(event), { delivery });
+  defineLazily(variables, "message", () => messageFor(event));
+  const writer = new BodyWriter(syntax);
+  try {
+    const context = new Context(variables, liquid.options, { sync: true }, { liquid });
+    toValueSync(liquid.renderer.renderTemplates(parseTemplate(source), context, writer));
+    if (isOversized(writer.buffer)) throw tooLarge();
+    if (syntax === "json") requireJson(writer.buffer);
+  } catch (error) {
+    throw error instanceof RenderError ? error : asRenderError(error as Error);
+  }
+  return writer.buffer;
+}
+
+/** Liquid's error, with its line in front. */
+export function asRenderError(error: Error): RenderError {
+  const reason = error.message.replace(/, line:\d+, col:\d+$/, "").replace(/\.$/, "");
+  const place = error instanceof LiquidError ? `Error on line ${error.token.getPosition()[0]}: ` : "";
+  const pastLimit = /limit exceeded$|more than 1 MiB$/.test(reason);
+  return new RenderError(pastLimit ? "template_limit" : "template_failed", `${place}${reason}.`);
+}
+
+function requireJson(body: string): void {
+  const onError = (code: number, _offset: number, _length: number, line: number): never => {
+    const reason = printParseErrorCode(code)
+      .replace(/\B[A-Z]/g, " $&")
+      .toLowerCase();
+    const advice = "Mend the template, or set content_type.";
+    throw new RenderError("template_not_json", `The result is not JSON: ${reason} on its line ${line + 1}. ${advice}`);
+  };
+  visit(body, { onError }, { disallowComments: true });
+}

@@ -1,0 +1,52 @@
+import type { Writer } from "./message";
+import { counted, duration, type Fields, joined, type Part, phrase, text } from "./words";
+
+function diagnosis({ cause, next_step, origin }: Fields): Part[] {
+  // The host alone, which reads better than an address that was made unclickable.
+  const host = typeof origin === "string" ? text(origin.replace(/^https?:\/\//, "")) : undefined;
+  return [joined([text(cause), text(next_step)], " "), phrase`Receiver: ${host}`];
+}
+
+function deadLetters({ dead_letters }: Fields): Part {
+  return (
+    dead_letters !== 0 && phrase`It has ${counted(dead_letters, "dead letter")}, which you can replay in Tierhook.`
+  );
+}
+
+/** The events that Tierhook makes itself. */
+export const OWN_WRITERS: Record<string, Writer> = {
+  "webhook.test": ({ data }) => ({
+    level: "info",
+    title: ["Test from Tierhook"],
+    lines: [text(data.message, 1000), "If you can read this, the target works."],
+  }),
+  "tierhook.target.down": ({ data }) => ({
+    level: "problem",
+    title: ["Target down", text(data.target)],
+    lines: [
+      ...diagnosis(data),
+      data.waiting !== 0 &&
+        phrase`${counted(data.waiting, "delivery waits", "deliveries wait")}, and Tierhook keeps trying.`,
+      deadLetters(data),
+    ],
+  }),
+  "tierhook.target.recovered": ({ data }) => ({
+    level: "good",
+    title: ["Target recovered", text(data.target)],
+    lines: [
+      phrase`It works again, after ${duration(data.down_seconds)}.` ?? "It works again.",
+      data.waiting !== 0 && phrase`${counted(data.waiting, "delivery is on its", "deliveries are on their")} way.`,
+      deadLetters(data),
+    ],
+  }),
+  "tierhook.delivery.dead_lettered": ({ data }) => ({
+    level: "problem",
+    title: [
+      joined(
+        [`${counted(data.count, "delivery", "deliveries") ?? "Deliveries"} failed for good`, text(data.target)],
+        ": ",
+      ),
+    ],
+    lines: [...diagnosis(data), "Once that is mended, press Replay all on Tierhook's dead letters page."],
+  }),
+};

@@ -1,0 +1,146 @@
+import { deletionBlocked } from "./deletion";
+import type { Level, Writer } from "./message";
+import {
+  amount,
+  baseName,
+  bytes,
+  counted,
+  duration,
+  fields,
+  figure,
+  joined,
+  list,
+  percent,
+  phrase,
+  someFiles,
+  text,
+} from "./words";
+
+const syncCompleted: Writer = ({ data, inPair }) => {
+  const files = fields(data.files);
+  const errors = amount(data.errors) ? counted(data.errors, "error") : undefined;
+  const conflicts = list(files.conflicted).length > 0;
+  const changes = ["uploaded", "downloaded", "deleted"].map(
+    (kind) => data[kind] !== 0 && phrase`${figure(data[kind])} ${kind}`,
+  );
+  const folders = data.mkdirs !== 0 && phrase`${counted(data.mkdirs, "folder")} made`;
+  const idle = data.uploaded === 0 && !conflicts && "no changes";
+  return {
+    level: errors || conflicts ? "problem" : "good",
+    title: [`Sync finished${inPair}`, joined([errors, ...changes]) || folders || idle],
+    lines: [
+      errors && "Some files were not synced. The sync app's log says which, and why.",
+      phrase`It took ${duration(data.duration_seconds)}.`,
+      ...someFiles("In conflict:", files.conflicted, undefined, 3),
+      ...someFiles("Deleted:", files.deleted, data.deleted, 3),
+      ...someFiles("Uploaded:", files.uploaded, data.uploaded, 3),
+      ...someFiles("Downloaded:", files.downloaded, data.downloaded, 3),
+    ],
+  };
+};
+
+const aboutPair =
+  (what: string, line: string): Writer =>
+  ({ data, pair }) => ({
+    level: "info",
+    title: [`Pair ${what}`, pair],
+    lines: [line, phrase`Status: ${text(data.status ?? data.state)}`, phrase`Reason: ${text(data.reason)}`],
+  });
+
+const aboutFile =
+  (what: string): Writer =>
+  ({ data, inPair }) => ({
+    level: "quiet",
+    title: [`File ${what}${inPair}`, baseName(data.path)],
+    lines: [joined([text(data.path) ?? phrase`A ${text(data.extension)} file`, bytes(data.size)])],
+  });
+
+const aboutActivity =
+  (what: string, level: Level, advice?: string): Writer =>
+  ({ data }) => ({
+    level,
+    title: [joined([`Syncing ${what}`, data.account_id === null ? "all accounts" : text(data.account_id)], " for ")],
+    lines: [
+      phrase`This affects ${counted(data.pairs, "pair")}.`,
+      data.cancelled !== 0 && phrase`${counted(data.cancelled, "transfer was", "transfers were")} cancelled.`,
+      advice,
+    ],
+  });
+
+export const SYNC_WRITERS: Record<string, Writer> = {
+  "deletion.blocked": deletionBlocked,
+  "sync.failed": ({ data, inPair }) => ({
+    level: "problem",
+    title: [`Sync failed${inPair}`],
+    lines: [
+      text(data.error, 1000),
+      phrase`It failed during: ${text(data.phase)?.replaceAll("_", " ")}.`,
+      "Changes may not be synced until this is mended. The sync app's log has the details.",
+    ],
+  }),
+  "account.auth_failed": ({ account }) => ({
+    level: "problem",
+    title: ["Sign-in needed", account],
+    lines: [
+      "The provider no longer accepts this account's sign-in, so its folders do not sync.",
+      "Sign in again in the sync app.",
+    ],
+  }),
+  "sync.started": ({ inPair }) => ({
+    level: "quiet",
+    title: [`Sync started${inPair}`],
+    lines: ["Looking for changes."],
+  }),
+  "sync.completed": syncCompleted,
+  "conflict.detected": ({ data, inPair }) => ({
+    level: "problem",
+    title: [`Conflict${inPair}`, baseName(data.path)],
+    lines: [
+      `${text(data.path) ?? "A file"} changed both on the computer and in the cloud.`,
+      "Choose which copy to keep in the sync app.",
+    ],
+  }),
+  "conflict.resolved": ({ data, inPair }) => ({
+    level: "good",
+    title: [`Conflict resolved${inPair}`, baseName(data.path)],
+    lines: [`${text(data.path) ?? "The file"} syncs again.`],
+  }),
+  "pair.added": aboutPair("added", "Its folder will be kept in sync."),
+  "pair.removed": aboutPair("removed", "Its folder is no longer kept in sync."),
+  "pair.paused": aboutPair("paused", "It does not sync until you resume it in the sync app."),
+  "pair.resumed": aboutPair("resumed", "It syncs again."),
+  "pair.status_changed": aboutPair("status changed", "The sync app shows what it is doing now."),
+  "account.added": ({ account }) => ({
+    level: "info",
+    title: ["Account added", account],
+    lines: ["Its folders can now be synced."],
+  }),
+  "account.removed": ({ account }) => ({
+    level: "info",
+    title: ["Account removed", account],
+    lines: ["Its folders no longer sync."],
+  }),
+  "daemon.started": () => ({ level: "info", title: ["Sync daemon started"], lines: ["It is watching for changes."] }),
+  "daemon.stopping": () => ({
+    level: "info",
+    title: ["Sync daemon stopping"],
+    lines: ["Nothing syncs until it starts again."],
+  }),
+  "activity.stopped": aboutActivity("stopped", "problem", "Resume it in the sync app when you are ready."),
+  "activity.resumed": aboutActivity("resumed", "good"),
+  "file.uploaded": aboutFile("uploaded"),
+  "file.downloaded": aboutFile("downloaded"),
+  "file.deleted": aboutFile("deleted"),
+  "file.moved": aboutFile("moved"),
+  "transfer.progress": ({ data, inPair }) => ({
+    level: "quiet",
+    title: [
+      `${data.direction === "upload" ? "Uploading" : data.direction === "download" ? "Downloading" : "Transferring"}${inPair}`,
+      joined([baseName(data.path), percent(data.bytes, data.total)]),
+    ],
+    lines: [
+      text(data.path),
+      joined([phrase`${bytes(data.bytes)} of ${bytes(data.total)}`, phrase`${bytes(data.speed)}/s`]),
+    ],
+  }),
+};

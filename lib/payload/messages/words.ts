@@ -1,0 +1,85 @@
+// Any member of an event may be missing or of the wrong kind. These give undefined then, and the message does without.
+import { cut } from "../cut";
+import { ExactNumber, writeText } from "../liquid/values";
+
+export type Fields = Record<string, unknown>;
+/** A part of a message, or nothing. */
+export type Part = string | undefined | false;
+
+const numbers = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 });
+
+export function fields(value: unknown): Fields {
+  return typeof value === "object" && value !== null ? (value as Fields) : {};
+}
+
+export function list(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** A value as one line, which cannot pose as another line, turn the text around, or become a link. */
+export function text(value: unknown, limit = 300): string | undefined {
+  const line = cut(writeText(value), limit)
+    .toWellFormed()
+    .replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]+/gu, " ")
+    .replace(/:(?=\/\/)|\bwww(?=\.)/gi, "$&\u200b");
+  return line.trim() || undefined;
+}
+
+export function amount(value: unknown): number | undefined {
+  return typeof value === "number" ? value : undefined;
+}
+
+export function figure(value: unknown): string | undefined {
+  if (value instanceof ExactNumber) return text(value, 40);
+  return typeof value === "number" ? numbers.format(value) : undefined;
+}
+
+export function counted(value: unknown, one: string, many = `${one}s`): string | undefined {
+  const count = figure(value);
+  return count && `${count} ${value === 1 ? one : many}`;
+}
+
+/** Rounded down, so that only the whole is 100 %. */
+export function percent(part: unknown, whole: unknown): string | undefined {
+  if (typeof part !== "number" || typeof whole !== "number" || whole <= 0) return undefined;
+  return `${Math.floor((part * 100) / whole + 1e-9)} %`;
+}
+
+export function bytes(value: unknown): string | undefined {
+  if (typeof value !== "number") return undefined;
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(value, 1)) / 3));
+  return power === 0 ? counted(value, "byte") : `${figure(value / 1000 ** power)} ${"kMGT"[power - 1]}B`;
+}
+
+export function duration(seconds: unknown): string | undefined {
+  if (typeof seconds !== "number") return undefined;
+  if (seconds < 120) return counted(seconds, "second");
+  if (seconds < 7200) return counted(Math.round(seconds / 60), "minute");
+  return seconds < 172_800 ? counted(Math.round(seconds / 3600), "hour") : counted(Math.round(seconds / 86_400), "day");
+}
+
+export function joined(parts: Part[], separator = ", "): string {
+  return parts.filter(Boolean).join(separator);
+}
+
+/** A template tag for a phrase that is left out when one of its values is missing. */
+export function phrase(strings: TemplateStringsArray, ...values: Part[]): string | undefined {
+  return values.every(Boolean) ? String.raw({ raw: strings }, ...values) : undefined;
+}
+
+/** The last part of a path. */
+export function baseName(path: unknown): string | undefined {
+  return typeof path === "string" ? text(path.slice(-1000).split(/[/\\]/).findLast(Boolean), 60) : undefined;
+}
+
+/** The first few of `paths`, and how many more there are of `total`. */
+export function someFiles(heading: string, paths: unknown, total: unknown, shown: number): Part[] {
+  const all = list(paths);
+  if (all.length === 0) return [];
+  const more = Math.max(amount(total) ?? 0, all.length) - Math.min(shown, all.length);
+  return [
+    heading,
+    ...all.slice(0, shown).map((path) => phrase`• ${text(path)}`),
+    more > 0 && `and ${figure(more)} more`,
+  ];
+}

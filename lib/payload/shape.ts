@@ -1,0 +1,28 @@
+import type { EffectiveTarget } from "@/lib/config/fields";
+import type { StoredEvent } from "@/lib/events/event";
+import { cutFileLists } from "./file-lists";
+import { isBoolean, isNumber, mapMembers } from "./json-text";
+import { withoutPaths } from "./without-paths";
+
+const MINIMAL_KEYS = /^(?:id|state|reason|mode)$|_id$/;
+
+/** The event as this target may see it. Every format starts from here, and from nothing else. */
+export function shapeEvent(event: StoredEvent, target: EffectiveTarget, pathKey: Buffer): StoredEvent {
+  const allowed = target.include_paths ? event : withoutPaths(event, pathKey);
+  return target.payload_form === "minimal" ? minimal(allowed) : withFileLimit(allowed, target.max_files_per_event);
+}
+
+export function withFileLimit(event: StoredEvent, max: number): StoredEvent {
+  const data = cutFileLists(event.data, max);
+  return data === event.data ? event : { ...event, data };
+}
+
+function minimal(event: StoredEvent): StoredEvent {
+  return {
+    ...event,
+    scope: mapMembers(event.scope, ({ key, text }) => (key === "pair_id" ? text : undefined)),
+    data: mapMembers(event.data, ({ key, text }) =>
+      MINIMAL_KEYS.test(key) || isNumber(text) || isBoolean(text) ? text : undefined,
+    ),
+  };
+}

@@ -1,0 +1,83 @@
+// An allowlist of names and of values: a known member that holds the wrong kind of thing could hold a path.
+import { createHmac } from "node:crypto";
+import { catalogueEntry } from "@/lib/catalogue/catalogue";
+import type { JsonSchema } from "@/lib/catalogue/schemas";
+import type { StoredEvent } from "@/lib/events/event";
+import { appendMember, elementsOf, isBoolean, isNumber, mapMembers } from "./json-text";
+
+const WORD = /^[\w:-]{0,128}$/;
+const WORD_OR_EMAIL = /^[\w:-]{0,128}$|^[^\s/\\@]{1,128}@[^\s/\\@]{1,255}$/;
+const NO_SLASH = /^[^/\\]{0,320}$/;
+/** A longer or odder ending is more likely a part of the name than a file type. */
+const EXTENSION = /[^/\\](\.[A-Za-z0-9]{1,8})$/;
+
+const DATA_LABELS = new Map([
+  ["direction", WORD],
+  ["phase", WORD],
+  ["id", WORD],
+  ["account_id", WORD_OR_EMAIL],
+]);
+
+/** The event as a target with `include_paths = false` may see it. */
+export function withoutPaths(event: StoredEvent, pathKey: Buffer): StoredEvent {
+  const known = catalogueEntry(event.type);
+  if (known?.own) return event;
+  return {
+    ...event,
+    source: keepNames(event.source, ["app", "version", "instance_id"]),
+    scope: mapMembers(event.scope, ({ key, text }) => {
+      if (key === "account") return keepNames(text, ["provider", "email"]);
+      return key === "pair_id" ? label(text, NO_SLASH) : undefined;
+    }),
+    data: known ? keepData(event.data, known.schema, pathKey) : "{}",
+  };
+}
+
+function keepNames(json: string, names: string[]): string {
+  return mapMembers(json, ({ key, text }) => (names.includes(key) ? label(text, NO_SLASH) : undefined));
+}
+
+function label(text: string, pattern: RegExp): string | undefined {
+  const allowed = text[0] === '"' ? pattern.test(JSON.parse(text)) : isNumber(text) || text === "null";
+  return allowed ? text : undefined;
+}
+
+function keepData(data: string, schema: JsonSchema, pathKey: Buffer): string {
+  const aboutOneFile = schema.properties?.path !== undefined;
+  let path: string | undefined;
+  let size: string | undefined;
+  let total: string | undefined;
+  let kept = mapMembers(data, ({ key, text }) => {
+    if (aboutOneFile) {
+      if (key === "path" && text[0] === '"') path = JSON.parse(text);
+      if (key === "total" && isNumber(text)) total = text;
+      if (key === "size" && (isNumber(text) || text === "null")) {
+        size = text;
+        return text;
+      }
+    }
+    return keepMember(key, text, schema);
+  });
+  if (path === undefined) return kept;
+  kept = appendMember(kept, "path_sha256", `"${createHmac("sha256", pathKey).update(path).digest("hex")}"`);
+  kept = appendMember(kept, "extension", `"${EXTENSION.exec(path.slice(-10))?.[1] ?? ""}"`);
+  return size === undefined && total !== undefined ? appendMember(kept, "size", total) : kept;
+}
+
+function keepMember(key: string, text: string, { properties = {} }: JsonSchema): string | undefined {
+  const pattern = DATA_LABELS.get(key);
+  if (pattern) return label(text, pattern);
+  if (!Object.hasOwn(properties, key)) return undefined;
+  const { type, items } = properties[key] as JsonSchema;
+  if (items?.type === "object") return text[0] === "[" ? keepObjects(text, items) : undefined;
+  const isFigure = [type].flat().some((one) => one === "integer" || one === "number" || one === "boolean");
+  return isFigure && (isNumber(text) || isBoolean(text) || text === "null") ? text : undefined;
+}
+
+function keepObjects(list: string, schema: JsonSchema): string {
+  const kept: string[] = [];
+  for (const element of elementsOf(list)) {
+    if (element[0] === "{") kept.push(mapMembers(element, ({ key, text }) => keepMember(key, text, schema)));
+  }
+  return `[${kept.join(",")}]`;
+}
