@@ -1,3 +1,5 @@
+import { useSyncExternalStore } from "react";
+
 let offset = 0;
 
 /** The time on the server, so that "3 min ago" is right on a device whose own clock is not. */
@@ -10,4 +12,29 @@ export function noteServerDate(header: string | null): void {
   if (!header) return;
   const gap = Date.parse(header) + 500 - Date.now();
   offset = Math.abs(gap) > 5000 ? gap : 0;
+}
+
+const listeners = new Set<() => void>();
+let ticker: ReturnType<typeof setInterval>;
+
+function everySecond(listener: () => void): () => void {
+  if (listeners.size === 0) {
+    ticker = setInterval(() => {
+      for (const tick of listeners) tick();
+    }, 1000);
+  }
+  listeners.add(listener);
+  return () => {
+    listeners.delete(listener);
+    if (listeners.size === 0) clearInterval(ticker);
+  };
+}
+
+/** Something worked out from the time. It renders again only when the result changes; the server renders `initial`. */
+export function useClock<Value extends string | boolean>(read: (now: number) => Value, initial: Value): Value {
+  return useSyncExternalStore(
+    everySecond,
+    () => read(serverNow()),
+    () => initial,
+  );
 }

@@ -1,25 +1,9 @@
 "use client";
 
 import { Popover } from "radix-ui";
-import { type ReactNode, useState, useSyncExternalStore } from "react";
-import { serverNow } from "@/components/api/clock";
+import { type ReactNode, useState } from "react";
+import { useClock } from "@/components/api/clock";
 import { formatDuration, formatExactTime } from "./format";
-
-const listeners = new Set<() => void>();
-let ticker: ReturnType<typeof setInterval>;
-
-function everySecond(listener: () => void): () => void {
-  if (listeners.size === 0) {
-    ticker = setInterval(() => {
-      for (const tick of listeners) tick();
-    }, 1000);
-  }
-  listeners.add(listener);
-  return () => {
-    listeners.delete(listener);
-    if (listeners.size === 0) clearInterval(ticker);
-  };
-}
 
 const WORDINGS = {
   relative: (ago: number) =>
@@ -37,11 +21,7 @@ interface Props {
 /** A time in words that keep up with the clock. Pointing at it or tapping it shows the exact local time. */
 export function RelativeTime({ time, wording = "relative" }: Props): ReactNode {
   const [exact, setExact] = useState(false);
-  const words = useSyncExternalStore(
-    everySecond,
-    () => WORDINGS[wording](Math.floor(serverNow() / 1000) - Math.floor(Date.parse(time) / 1000)),
-    () => "",
-  );
+  const words = useClock((now) => WORDINGS[wording](Math.floor((now - Date.parse(time)) / 1000)), "");
   return (
     <time
       dateTime={time}

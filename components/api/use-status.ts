@@ -1,0 +1,7 @@
+import type { Status } from "@/lib/status/schemas";
+import { type Resource, useApi } from "./use-api";
+
+/** The installation's status, kept fresh. All who ask share one request. */
+export function useStatus(): Resource<Status> {
+  return useApi<Status>("/api/status", { live: true });
+}

@@ -1,0 +1,85 @@
+"use client";
+
+import { CircleCheck, CircleSlash } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
+import { api } from "@/components/api/client";
+import { useClock } from "@/components/api/clock";
+import { useAction, useApi } from "@/components/api/use-api";
+import { useCan } from "@/components/api/user";
+import { Button } from "@/components/ui/button";
+import { formatCount, plural } from "@/components/ui/format";
+import type { Job } from "@/lib/jobs/schemas";
+import type { Page } from "@/lib/paging";
+
+const LINGER_MS = 6000;
+const RUNNING_REFRESH_MS = 700;
+const VERBS = { replay: ["Replaying", "Replayed"], discard: ["Discarding", "Discarded"] };
+
+/** Bulk replays and discards that are running or have just ended, whoever started them and on whichever page. */
+export function JobProgress(): ReactNode {
+  const { data, reload } = useApi<Page<Job>>("/api/jobs?limit=10", { live: true });
+  const running = data?.items.some((job) => job.state === "running");
+
+  useEffect(() => {
+    if (!running) return;
+    const timer = setInterval(reload, RUNNING_REFRESH_MS);
+    return () => clearInterval(timer);
+  }, [running, reload]);
+
+  return (
+    <div
+      aria-live="polite"
+      className="pointer-events-none fixed inset-x-4 bottom-4 z-30 ml-auto flex max-w-sm flex-col gap-2"
+    >
+      {data?.items.map((job) => job.matched > 0 && <JobCard key={job.id} job={job} />)}
+    </div>
+  );
+}
+
+function JobCard({ job }: { job: Job }): ReactNode {
+  const canCancel = useCan("operator");
+  const cancel = useAction(() => api("DELETE", `/api/jobs/${job.id}`));
+  const shown = useClock((now) => !job.finished_at || now - Date.parse(job.finished_at) < LINGER_MS, false);
+  if (!shown) return null;
+
+  const [doing, did] = VERBS[job.kind];
+  const look = "flex items-center gap-3 rounded-lg border bg-raised p-3 font-medium shadow-overlay";
+  if (job.state !== "running") {
+    return (
+      <p className={look}>
+        {job.state === "done" ? (
+          <CircleCheck className="size-4 shrink-0 text-good" />
+        ) : (
+          <CircleSlash className="size-4 shrink-0 text-faint" />
+        )}
+        {job.state === "cancelled" && "Cancelled. "}
+        {did} {plural(job.done - job.skipped, "delivery", "deliveries")}.
+        {job.skipped > 0 && ` ${formatCount(job.skipped)} had changed meanwhile.`}
+      </p>
+    );
+  }
+  return (
+    <div className={look}>
+      <div className="flex-1 tabular-nums">
+        {doing} {formatCount(job.done)} of {formatCount(job.matched)}
+        <div
+          role="progressbar"
+          aria-label={doing}
+          aria-valuenow={job.done}
+          aria-valuemax={job.matched}
+          className="mt-1.5 h-1 rounded-full bg-line"
+        >
+          <div
+            className="h-full rounded-full bg-ink transition-[width]"
+            style={{ width: `${(100 * job.done) / job.matched}%` }}
+          />
+        </div>
+      </div>
+      {canCancel && (
+        <Button size="sm" className="pointer-events-auto" busy={cancel.busy} onClick={() => cancel.run()}>
+          Cancel
+        </Button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,70 @@
+"use client";
+
+import { Play } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api, withQuery } from "@/components/api/client";
+import { refreshAll, useApi } from "@/components/api/use-api";
+import { useCan } from "@/components/api/user";
+import { Button } from "@/components/ui/button";
+import { Confirm } from "@/components/ui/confirm";
+import { Field } from "@/components/ui/field";
+import { plural } from "@/components/ui/format";
+import { Loaded } from "@/components/ui/states";
+import { Checkbox } from "@/components/ui/toggles";
+import type { EmergencyStop, StopReport } from "@/lib/emergency/schemas";
+import type { Page } from "@/lib/paging";
+import { describeStop } from "./wording";
+
+export function ResumeButton({ stop }: { stop: EmergencyStop }): ReactNode {
+  const [asking, setAsking] = useState(false);
+  if (!useCan("operator")) return null;
+  return (
+    <>
+      <Button size="sm" onClick={() => setAsking(true)}>
+        <Play />
+        Resume
+      </Button>
+      {asking && <ResumeDialog stop={stop} onClose={() => setAsking(false)} />}
+    </>
+  );
+}
+
+function ResumeDialog({ stop, onClose }: { stop: EmergencyStop; onClose(): void }): ReactNode {
+  const [replay, setReplay] = useState(true);
+  const reports = useApi<Page<StopReport>>("/api/emergency", { live: true });
+  const report = reports.data?.items.find(({ scope }) => scope === stop.scope);
+
+  async function resume(): Promise<void> {
+    await api("DELETE", withQuery("/api/emergency", { scope: stop.scope }));
+    // Asked for even when the count was 0: more may have been stopped since it was read.
+    if (replay) await api("POST", "/api/deliveries/replay", { filter: report?.filter });
+    await refreshAll();
+  }
+
+  return (
+    <Confirm
+      title="Resume sending"
+      description={`${describeStop(stop)} at present.`}
+      action={replay && report?.stopped ? "Resume and replay" : "Resume"}
+      disabled={!report}
+      onConfirm={resume}
+      onClose={onClose}
+    >
+      <Loaded resource={reports}>
+        {() =>
+          report?.stopped ? (
+            <Field
+              inline
+              label={`Replay the ${plural(report.stopped, "stopped delivery", "stopped deliveries")}`}
+              hint="Otherwise they stay among the dead letters, where you can replay them later."
+            >
+              <Checkbox checked={replay} onCheckedChange={(checked) => setReplay(checked === true)} />
+            </Field>
+          ) : (
+            <p>No delivery has been stopped so far.</p>
+          )
+        }
+      </Loaded>
+    </Confirm>
+  );
+}

@@ -1,0 +1,51 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { api } from "@/components/api/client";
+import { refreshAll } from "@/components/api/use-api";
+import { useAccounts } from "@/components/api/use-subjects";
+import { Confirm } from "@/components/ui/confirm";
+import { Field } from "@/components/ui/field";
+import { Select } from "@/components/ui/input";
+import { accountScope } from "@/lib/config/scope";
+import type { EmergencyStop } from "@/lib/emergency/schemas";
+
+type Mode = EmergencyStop["mode"];
+
+const HINTS: Record<Mode, string> = {
+  all: "Even a blocked deletion will reach nobody.",
+  data: "The rest still goes out, such as a blocked deletion or a failed sign-in to an account.",
+};
+
+export function StopDialog({ onClose }: { onClose(): void }): ReactNode {
+  const [scope, setScope] = useState("global");
+  const [mode, setMode] = useState<Mode>("all");
+  const accounts = useAccounts();
+  return (
+    <Confirm
+      danger
+      title="Emergency stop"
+      description="Events are still taken in. What would have been sent becomes a dead letter, which you can replay when you resume."
+      action="Stop sending"
+      onConfirm={() => api("POST", "/api/emergency", { scope, mode }).then(refreshAll)}
+      onClose={onClose}
+    >
+      <Field label="What to stop" hint={HINTS[mode]}>
+        <Select value={mode} onChange={(event) => setMode(event.target.value as Mode)}>
+          <option value="all">Every event</option>
+          <option value="data">Sync, file, conflict and progress events</option>
+        </Select>
+      </Field>
+      <Field label="For">
+        <Select value={scope} onChange={(event) => setScope(event.target.value)}>
+          <option value="global">Everything</option>
+          {accounts.map((account) => (
+            <option key={accountScope(account)} value={accountScope(account)}>
+              {account.email} ({account.provider})
+            </option>
+          ))}
+        </Select>
+      </Field>
+    </Confirm>
+  );
+}

@@ -1,0 +1,117 @@
+"use client";
+
+import { Command } from "cmdk";
+import { Folder, type LucideIcon, OctagonPause, Plus, Search, Upload, UserRound, Webhook } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { withQuery } from "@/components/api/client";
+import { useApi } from "@/components/api/use-api";
+import { useAccounts, usePairs } from "@/components/api/use-subjects";
+import { useCan } from "@/components/api/user";
+import { Overlay } from "@/components/ui/dialog";
+import { accountScope, pairScope } from "@/lib/config/scope";
+import type { Lane } from "@/lib/lanes/schemas";
+import type { Page } from "@/lib/paging";
+import { PAGES } from "./pages";
+
+const PER_GROUP = 8;
+
+interface Entry {
+  label: string;
+  note?: string;
+  Icon: LucideIcon;
+  /** Where it leads; without one it opens the emergency stop. */
+  href?: string;
+}
+
+export function CommandPalette({ onStop, onClose }: { onStop(): void; onClose(): void }): ReactNode {
+  const router = useRouter();
+  const [typed, setTyped] = useState("");
+  const groups = Object.entries(useEntries(typed.trim())).filter(([, entries]) => entries.length > 0);
+
+  function choose({ href }: Entry): void {
+    onClose();
+    if (href) router.push(href);
+    else onStop();
+  }
+
+  return (
+    <Overlay
+      aria-label="Jump to"
+      onClose={onClose}
+      className="inset-x-3 top-[12dvh] mx-auto max-w-lg rounded-xl border"
+    >
+      <Command label="Jump to" shouldFilter={false} vimBindings={false} loop>
+        <div className="flex items-center gap-2.5 border-b px-4">
+          <Search className="size-4 text-faint" />
+          <Command.Input
+            value={typed}
+            onValueChange={setTyped}
+            placeholder="Jump to a page, target, pair or event id"
+            className="h-12 min-w-0 flex-1 text-base outline-none placeholder:text-faint pointer-coarse:text-lg"
+          />
+        </div>
+        <Command.List className="max-h-[min(26rem,60dvh)] scroll-py-2 overflow-y-auto p-1.5">
+          {groups.map(([heading, entries]) => (
+            <Command.Group key={heading} heading={<div className="px-2.5 pt-2 pb-1 text-xs text-faint">{heading}</div>}>
+              {entries.map((entry) => (
+                <Command.Item
+                  key={entry.href ?? entry.label}
+                  value={entry.href ?? entry.label}
+                  onSelect={() => choose(entry)}
+                  className="flex h-9 cursor-pointer items-center gap-2.5 rounded-md px-2.5 data-[selected=true]:bg-hover"
+                >
+                  <entry.Icon className="size-4 shrink-0 text-faint" />
+                  <span className="truncate">{entry.label}</span>
+                  <span className="ml-auto max-w-1/2 truncate text-xs text-muted">{entry.note}</span>
+                </Command.Item>
+              ))}
+            </Command.Group>
+          ))}
+        </Command.List>
+      </Command>
+    </Overlay>
+  );
+}
+
+function useEntries(typed: string): Record<string, Entry[]> {
+  const lanes = useApi<Page<Lane>>("/api/targets?limit=1000").data?.items ?? [];
+  const pairs = usePairs();
+  const accounts = useAccounts();
+  const isAdmin = useCan("admin");
+  const isOperator = useCan("operator");
+
+  const actions: Entry[] = [];
+  if (isAdmin) actions.push({ label: "Add a target", Icon: Plus, href: "/config?add=1" });
+  if (isAdmin) actions.push({ label: "Import a configuration", Icon: Upload, href: "/config?import=1" });
+  if (isOperator) actions.push({ label: "Emergency stop", Icon: OctagonPause });
+  if (typed === "") return { Pages: PAGES, Actions: actions };
+
+  const matching = (entries: Entry[]) =>
+    entries
+      .filter(({ label, note = "" }) => `${label} ${note}`.toLowerCase().includes(typed.toLowerCase()))
+      .slice(0, PER_GROUP);
+  const configOf = (scope: string) => withQuery("/config", { scope });
+  return {
+    Pages: matching(PAGES),
+    Targets: matching(
+      lanes.map((lane) => ({ label: lane.name, note: lane.scope_label, Icon: Webhook, href: `/targets/${lane.id}` })),
+    ),
+    Pairs: matching(
+      pairs.map(({ uid, label }) => ({ label: label ?? uid, Icon: Folder, href: configOf(pairScope(uid)) })),
+    ),
+    Accounts: matching(
+      accounts.map((account) => ({
+        label: account.email,
+        note: account.provider,
+        Icon: UserRound,
+        href: configOf(accountScope(account)),
+      })),
+    ),
+    Actions: matching(actions),
+    Search: [
+      { label: `Events matching “${typed}”`, Icon: Search, href: withQuery("/events", { q: typed }) },
+      { label: `Deliveries matching “${typed}”`, Icon: Search, href: withQuery("/deliveries", { q: typed }) },
+    ],
+  };
+}

@@ -1,0 +1,87 @@
+"use client";
+
+import { Menu as MenuIcon, OctagonPause, Search } from "lucide-react";
+import Link from "next/link";
+import { type ReactNode, useState } from "react";
+import { useCan } from "@/components/api/user";
+import { JobProgress } from "@/components/deliveries/job-progress";
+import { StopDialog } from "@/components/emergency/stop-dialog";
+import { Button, IconButton } from "@/components/ui/button";
+import { SidePanel } from "@/components/ui/dialog";
+import { Kbd } from "@/components/ui/kbd";
+import { Banners } from "./banners";
+import { CommandPalette } from "./command-palette";
+import { NAV_ITEM, Navigation } from "./navigation";
+import { useShortcuts } from "./shortcuts";
+import { UserMenu } from "./user-menu";
+import { Wordmark } from "./wordmark";
+
+/** The frame around every page of the dashboard. */
+export function Shell({ children }: { children: ReactNode }): ReactNode {
+  const [open, setOpen] = useState<"menu" | "palette" | "stop" | null>(null);
+  const close = () => setOpen(null);
+  const canStop = useCan("operator");
+  useShortcuts(() => setOpen((was) => (was === "palette" ? null : "palette")));
+
+  const menu = (
+    <div className="flex h-full flex-col gap-0.5">
+      <Navigation onNavigate={close} />
+      <div className="flex-1" />
+      {canStop && (
+        <button type="button" className={NAV_ITEM} onClick={() => setOpen("stop")}>
+          <OctagonPause />
+          Emergency stop
+        </button>
+      )}
+      <UserMenu />
+    </div>
+  );
+
+  return (
+    <div className="lg:pl-54">
+      <a href="#content" className="card fixed top-2 left-2 z-50 px-3 py-2 font-medium not-focus:-translate-y-16">
+        Skip to content
+      </a>
+      <aside
+        aria-label="Sidebar"
+        className="fixed inset-y-0 left-0 flex w-54 flex-col overflow-y-auto border-r p-3 max-lg:hidden"
+      >
+        <Link href="/" className="mb-3 flex h-9 shrink-0 items-center rounded-md px-1.5">
+          <Wordmark />
+        </Link>
+        <Button
+          className="mb-3 justify-start gap-2.5 border-line px-2 font-normal text-faint"
+          onClick={() => setOpen("palette")}
+        >
+          <Search />
+          Jump to…
+          <Kbd className="ml-auto">Ctrl K</Kbd>
+        </Button>
+        {menu}
+      </aside>
+      <header className="sticky top-0 z-30 flex h-12 items-center gap-1 border-b bg-canvas pr-2 pl-4 lg:hidden">
+        <Link href="/" className="mr-auto flex rounded-md">
+          <Wordmark />
+        </Link>
+        <IconButton label="Jump to…" size="md" className="[&_svg]:size-4.5" onClick={() => setOpen("palette")}>
+          <Search />
+        </IconButton>
+        <IconButton label="Menu" size="md" className="[&_svg]:size-4.5" onClick={() => setOpen("menu")}>
+          <MenuIcon />
+        </IconButton>
+      </header>
+      <main id="content" tabIndex={-1} className="outline-none">
+        <Banners />
+        <div className="mx-auto max-w-7xl px-4 pt-5 pb-24 md:px-8 md:pt-7">{children}</div>
+        <JobProgress />
+      </main>
+      {open === "menu" && (
+        <SidePanel title="Menu" className="max-w-72" onClose={close}>
+          {menu}
+        </SidePanel>
+      )}
+      {open === "palette" && <CommandPalette onStop={() => setOpen("stop")} onClose={close} />}
+      {open === "stop" && <StopDialog onClose={close} />}
+    </div>
+  );
+}

@@ -1,0 +1,52 @@
+"use client";
+
+import { ChevronsUpDown, LogOut, Monitor, Moon, Sun } from "lucide-react";
+import { signOut } from "next-auth/react";
+import type { ReactNode } from "react";
+import { useUser } from "@/components/api/user";
+import { cn } from "@/components/ui/cn";
+import { Menu, MenuChoice, MenuItem, MenuSeparator } from "@/components/ui/menu";
+import { NAV_ITEM } from "./navigation";
+import { applyTheme, currentTheme } from "./theme";
+
+const THEMES = [
+  { value: "system", label: "Match the system", Icon: Monitor },
+  { value: "light", label: "Light", Icon: Sun },
+  { value: "dark", label: "Dark", Icon: Moon },
+] as const;
+
+export function UserMenu(): ReactNode {
+  const user = useUser();
+  const trigger = (
+    <button type="button" className={cn(NAV_ITEM, "h-11 text-left max-lg:h-11")}>
+      <span className="min-w-0 flex-1">
+        <span className="block truncate">{user.name}</span>
+        <span className="block text-xs font-normal capitalize">{user.role}</span>
+      </span>
+      <ChevronsUpDown />
+    </button>
+  );
+  return (
+    <Menu align="start" trigger={trigger}>
+      <ThemeChoice />
+      <MenuSeparator />
+      <MenuItem onSelect={() => signOut({ redirect: false }).then(() => location.assign("/login"))}>
+        <LogOut />
+        Sign out
+      </MenuItem>
+    </Menu>
+  );
+}
+
+function ThemeChoice(): ReactNode {
+  const options = THEMES.map(({ value, label, Icon }) => ({
+    value,
+    label: (
+      <>
+        <Icon />
+        {label}
+      </>
+    ),
+  }));
+  return <MenuChoice value={currentTheme()} onChange={applyTheme} options={options} />;
+}
