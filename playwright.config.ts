@@ -1,0 +1,20 @@
+import { defineConfig } from "@playwright/test";
+import { launchOptions } from "./tests/e2e/support/browser";
+
+export default defineConfig({
+  testDir: "tests/e2e",
+  testMatch: "*.spec.ts",
+  workers: 1,
+  timeout: 120_000,
+  expect: { timeout: 20_000 },
+  reporter: "list",
+  use: {
+    launchOptions,
+    viewport: { width: 1440, height: 900 },
+    // The server runs in UTC. A page that writes a time on the server would differ from itself here.
+    timezoneId: "Pacific/Chatham",
+    locale: "en-GB",
+    actionTimeout: 20_000,
+    screenshot: "only-on-failure",
+  },
+});
