@@ -2,9 +2,10 @@ import type { HttpBindings } from "@hono/node-server";
 import { Hono, type Context as HonoContext } from "hono";
 import type { Context } from "@/lib/context";
 import { notFound, TierhookError } from "@/lib/errors";
-import { validate } from "@/lib/validate";
 import { readText } from "../read-body";
+import { SECURITY_HEADERS } from "../security-headers";
 import { authorize } from "./authenticate";
+import { parseBody, parseParams, parseQuery } from "./input";
 import { problemFor } from "./problem";
 import type { Route } from "./route";
 import { routes } from "./routes";
@@ -12,6 +13,8 @@ import { routes } from "./routes";
 type Env = { Bindings: HttpBindings };
 
 const BODY_LIMIT_BYTES = 8 * 1024 * 1024;
+/** Anyone can send to an open route. */
+const OPEN_BODY_LIMIT_BYTES = 1024 * 1024;
 
 /** Serves the route table. Every route passes through `answer`, which checks its role first. */
 export function createApi(ctx: Context): Hono<Env> {
@@ -19,25 +22,30 @@ export function createApi(ctx: Context): Hono<Env> {
   for (const route of routes) {
     api.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), (call) => answer(ctx, route, call));
   }
-  api.all("*", ({ req }) => {
-    throw notFound(`route ${req.method} ${req.path}`);
+  api.notFound(({ req }) => {
+    const allow = [...new Set(routes.map(({ method }) => method))].filter(
+      (method) => api.router.match(method, req.path)[0].length > 0,
+    );
+    const refusal =
+      allow.length === 0
+        ? notFound("such route. GET /api/openapi.json lists them all")
+        : new TierhookError("method_not_allowed", `This route takes ${allow.join(", ")}.`, { allow });
+    return refuse(ctx, refusal);
   });
-  api.onError((error) => {
-    const { body, ...init } = problemFor(error, ctx.log);
-    return new Response(body, init);
-  });
+  api.onError((error) => refuse(ctx, error));
   return api;
 }
 
 async function answer(ctx: Context, route: Route, { req, env }: HonoContext<Env>): Promise<Response> {
   const actor = route.role === "open" ? null : await authorize(ctx, env.incoming, route.role);
-  const responseHeaders = new Headers({ "cache-control": "no-store" });
+  const limit = actor ? BODY_LIMIT_BYTES : OPEN_BODY_LIMIT_BYTES;
+  const responseHeaders = new Headers({ ...SECURITY_HEADERS, "cache-control": "no-store" });
   const result = await route.handle({
     ctx,
     actor,
-    params: route.params && validate(route.params, req.param()),
-    query: route.query && validate(route.query, req.query()),
-    body: route.body && parseBody(route, route.body, await readText(env.incoming, BODY_LIMIT_BYTES)),
+    params: parseParams(route, req.param()),
+    query: parseQuery(route, new URL(req.url).searchParams),
+    body: route.body && parseBody(route, route.body, await readText(env.incoming, limit)),
     headers: req.raw.headers,
     responseHeaders,
   });
@@ -47,15 +55,7 @@ async function answer(ctx: Context, route: Route, { req, env }: HonoContext<Env>
   return new Response(route.resultType ? (result as string) : JSON.stringify(result), init);
 }
 
-function parseBody(route: Route, schema: NonNullable<Route["body"]>, text: string): unknown {
-  const body = route.bodyType ? text : parseJson(text);
-  return route.checksBody ? body : validate(schema, body);
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return text.trim() === "" ? undefined : JSON.parse(text);
-  } catch {
-    throw new TierhookError("malformed_body", "The body is not valid JSON.");
-  }
+function refuse(ctx: Context, error: unknown): Response {
+  const { body, ...init } = problemFor(error, ctx.log);
+  return new Response(body, init);
 }

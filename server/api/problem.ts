@@ -1,7 +1,23 @@
 import { STATUS_CODES } from "node:http";
+import { z } from "zod";
 import { isDatabaseUnavailable } from "@/lib/db/unavailable";
 import { TierhookError } from "@/lib/errors";
 import type { Logger } from "@/lib/log";
+import { SECURITY_HEADERS } from "../security-headers";
+
+export const problemSchema = z
+  .looseObject({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: z.string().describe("Stable: this is what a program should look at."),
+    detail: z.string().describe("The cause, for a person."),
+    errors: z
+      .array(z.object({ path: z.string(), message: z.string() }))
+      .optional()
+      .describe("On a 422."),
+  })
+  .meta({ id: "Problem", description: "RFC 9457 problem details." });
 
 export interface ProblemAnswer {
   status: number;
@@ -12,8 +28,13 @@ export interface ProblemAnswer {
 /** The RFC 9457 answer for anything that was thrown. Only a TierhookError's own words reach the client. */
 export function problemFor(thrown: unknown, log: Logger): ProblemAnswer {
   const { status, code, message, details } = asRefusal(thrown, log);
-  const headers: Record<string, string> = { "content-type": "application/problem+json" };
+  const headers: Record<string, string> = {
+    ...SECURITY_HEADERS,
+    "cache-control": "no-store",
+    "content-type": "application/problem+json",
+  };
   if (status === 401) headers["www-authenticate"] = "Bearer";
+  if (status === 405) headers.allow = (details.allow as string[]).join(", ");
   if (status === 429 || status === 503) headers["retry-after"] = String(details.retry_after_seconds ?? 2);
   const problem = { type: "about:blank", title: STATUS_CODES[status], status, code, detail: message, ...details };
   return { status, headers, body: JSON.stringify(problem) };

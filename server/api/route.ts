@@ -28,6 +28,8 @@ export interface Route<
   role: Access;
   tag: string;
   summary: string;
+  /** What the summary and the schemas leave unsaid, in Markdown. */
+  description?: string;
   params?: Params;
   query?: Query;
   body?: Body;
@@ -35,6 +37,8 @@ export interface Route<
   bodyType?: string;
   /** Set when the handler checks the body against `body` itself, to word the refusal. It then gets it unparsed. */
   checksBody?: true;
+  /** Set when the body carries an event's `data`, in which any JSON is welcome, `\u0000` and half an emoji too. */
+  anyText?: true;
   /** 200 unless set. */
   status?: 201 | 202 | 204;
   result?: Result;

@@ -5,7 +5,7 @@ import { deliveriesRoutes } from "./deliveries";
 import { eventsRoutes } from "./events";
 import { previewsRoutes } from "./previews";
 import { sendingRoutes } from "./sending";
-import { systemRoutes } from "./system";
+import { openApiRoute, systemRoutes } from "./system";
 import { targetsRoutes } from "./targets";
 
 export const routes: Route[] = [
@@ -17,4 +17,5 @@ export const routes: Route[] = [
   ...deliveriesRoutes,
   ...accessRoutes,
   ...systemRoutes,
+  openApiRoute(() => routes),
 ];

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { egressPolicySchema, readEgressPolicy } from "@/lib/access/egress-policy";
 import { withinDeadline } from "@/lib/db/deadline";
 import { TierhookError } from "@/lib/errors";
+import { openApiDocument } from "../openapi";
 import { defineRoute, type Route } from "../route";
 
 const tag = "System";
@@ -21,4 +23,30 @@ export const systemRoutes: Route[] = [
       return { status: "ok" as const };
     },
   }),
+  defineRoute({
+    method: "GET",
+    path: "/api/egress",
+    role: "viewer",
+    tag,
+    summary: "Say where requests may go",
+    result: egressPolicySchema,
+    handle: ({ ctx }) => readEgressPolicy(ctx),
+  }),
 ];
+
+/** The route that describes the table it is in. */
+export function openApiRoute(allRoutes: () => Route[]): Route {
+  let document: Record<string, unknown> | undefined;
+  return defineRoute({
+    method: "GET",
+    path: "/api/openapi.json",
+    role: "viewer",
+    tag,
+    summary: "Describe this API in OpenAPI 3.1",
+    result: z.looseObject({}),
+    async handle() {
+      document ??= openApiDocument(allRoutes());
+      return document;
+    },
+  });
+}

@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { loadConfiguration } from "@/lib/config/configuration";
+import type { Context } from "@/lib/context";
+
+export const egressPolicySchema = z.object({
+  allow_private_addresses: z.boolean().describe("From the global block."),
+  cidrs: z.array(z.string()).describe("`TIERHOOK_EGRESS_CIDRS`: ranges that are allowed although they would not be."),
+  hosts: z.array(z.string()).describe("`TIERHOOK_EGRESS_HOSTS`. Empty means any host."),
+  require_https: z.boolean().describe("`TIERHOOK_REQUIRE_HTTPS`."),
+});
+export type EgressPolicy = z.output<typeof egressPolicySchema>;
+
+/** By this process's settings. A worker on another machine reads its own. */
+export async function readEgressPolicy(ctx: Context): Promise<EgressPolicy> {
+  const { blocks } = await loadConfiguration(ctx.db, ctx.keyring);
+  return {
+    allow_private_addresses: blocks.get("global")?.allow_private_addresses ?? true,
+    cidrs: ctx.settings.TIERHOOK_EGRESS_CIDRS,
+    hosts: ctx.settings.TIERHOOK_EGRESS_HOSTS,
+    require_https: ctx.settings.TIERHOOK_REQUIRE_HTTPS,
+  };
+}

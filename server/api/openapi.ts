@@ -1,0 +1,65 @@
+import { STATUS_CODES } from "node:http";
+import { z } from "zod";
+import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from "zod-openapi";
+import { VERSION } from "@/lib/version";
+import { problemSchema } from "./problem";
+import type { Route } from "./route";
+
+/** OpenAPI 3.1, from the schemas that the routes validate with. */
+export function openApiDocument(routes: Route[]): Record<string, unknown> {
+  const paths: ZodOpenApiPathsObject = {};
+  for (const route of routes)
+    paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: operation(route) };
+  const document = createDocument({
+    openapi: "3.1.0",
+    info: {
+      title: "Tierhook",
+      version: VERSION,
+      description: "`x-role` on an operation is the least role that may call it. An admin may call them all.",
+      license: { name: "MIT", identifier: "MIT" },
+    },
+    servers: [{ url: "/" }],
+    tags: [...new Set(routes.map(({ tag }) => tag))].map((name) => ({ name })),
+    paths,
+    components: {
+      securitySchemes: { token: { type: "http", scheme: "bearer", description: "An API token." } },
+      responses: {
+        Problem: {
+          description: "The request was refused, or failed.",
+          content: { "application/problem+json": { schema: problemSchema } },
+        },
+      },
+    },
+  });
+  return { ...document };
+}
+
+function operation(route: Route): ZodOpenApiOperationObject {
+  const { status = 200, body, bodyType = "application/json", resultType = "application/json" } = route;
+  return {
+    operationId: operationId(route),
+    tags: [route.tag],
+    summary: route.summary,
+    description: route.description,
+    "x-role": route.role,
+    security: route.role === "open" ? [] : [{ token: [] }],
+    requestParams: {
+      ...(route.params && { path: route.params as z.ZodObject }),
+      ...(route.query && { query: route.query as z.ZodObject }),
+    },
+    requestBody: body && { required: !body.safeParse(undefined).success, content: { [bodyType]: { schema: body } } },
+    responses: {
+      [status]: {
+        description: STATUS_CODES[status] ?? "",
+        content: status === 204 ? undefined : { [resultType]: { schema: route.result ?? z.string() } },
+      },
+      default: { $ref: "#/components/responses/Problem" },
+    },
+  };
+}
+
+/** `GET /api/pairs/{uid}/webhooks` is `getPairsByUidWebhooks`. */
+function operationId({ method, path }: Route): string {
+  const words = path.replace("/api/", "/").replaceAll("{", "by/");
+  return method.toLowerCase() + words.replace(/[^a-z]+([a-z]?)/g, (_gap, letter: string) => letter.toUpperCase());
+}

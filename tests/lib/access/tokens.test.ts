@@ -1,0 +1,56 @@
+import { mkdtemp, readdir, rm, stat } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { issueLocalToken, readLocalToken } from "@/lib/access/local-token";
+import { actorOfToken } from "@/lib/access/token-lookup";
+import { addToken } from "@/tests/support/access";
+import { startApp } from "@/tests/support/app";
+
+test("a token is shown once, stored hashed, and lists its last use", async () => {
+  const app = await startApp();
+  const { token, ...listed } = await app.ok("POST", "/api/tokens", { name: "grafana", role: "viewer" });
+  expect(listed).toMatchObject({ name: "grafana", hint: token.slice(-4), last_used_at: null });
+  expect((await app.ok("GET", "/api/tokens")).items).toEqual([listed]);
+  expect(JSON.stringify(await app.sql("select * from api_tokens, audit_entries"))).not.toContain(token.slice(4, 20));
+
+  expect(await app.ok("GET", "/api/me", undefined, { token })).toMatchObject({ name: "grafana", role: "viewer" });
+  expect((await app.ok("GET", "/api/tokens")).items[0].last_used_at).not.toBeNull();
+  expect((await app.call("POST", "/api/tokens", { name: "grafana", role: "admin" })).status).toBe(409);
+});
+
+test("a deleted token fails at the next request, in another web process too", async () => {
+  const app = await startApp();
+  const other = await startApp({ DATABASE_URL: app.ctx.db.url });
+  const { id, token } = await app.ok("POST", "/api/tokens", { name: "old", role: "viewer" });
+  for (const web of [app, other]) await web.ok("GET", "/api/me", undefined, { token });
+  await app.ok("DELETE", `/api/tokens/${id}`);
+  for (const web of [app, other]) expect((await web.call("GET", "/api/me", undefined, { token })).status).toBe(401);
+  expect((await app.call("DELETE", `/api/tokens/${id}`)).status).toBe(404);
+});
+
+test("requests at once share one lookup, and a recent use is not written again", async () => {
+  const app = await startApp();
+  const token = await addToken(app, "ingest");
+  await app.sql("update api_tokens set last_used_at = now()");
+  const sql = vi.spyOn(app.ctx.db, "sql");
+  const actors = await Promise.all(Array.from({ length: 64 }, () => actorOfToken(app.ctx, token)));
+  expect(new Set(actors.map(({ role }) => role))).toEqual(new Set(["ingest"]));
+  expect(sql).toHaveBeenCalledTimes(1);
+});
+
+test("the local token is an admin's, in a file that only its owner reads, and ends with its process", async () => {
+  const dataDir = await mkdtemp(join(tmpdir(), "tierhook-token-"));
+  onTestFinished(() => rm(dataDir, { recursive: true }));
+  const app = await startApp({ TIERHOOK_DATA_DIR: dataDir });
+  expect(await readLocalToken(dataDir)).toBeNull();
+  await issueLocalToken(app.ctx, app.url);
+
+  const { url, token } = await readLocalToken(dataDir);
+  expect(url).toBe(app.url);
+  expect(await app.ok("GET", "/api/me", undefined, { token })).toMatchObject({ name: "local CLI", role: "admin" });
+  const [file] = await readdir(dataDir);
+  expect((await stat(join(dataDir, file))).mode & 0o777).toBe(0o600);
+  const restarted = await startApp({ DATABASE_URL: app.ctx.db.url });
+  expect((await restarted.call("GET", "/api/me", undefined, { token })).status).toBe(401);
+});
