@@ -1,0 +1,34 @@
+import type { EffectiveTarget } from "@/lib/config/fields";
+import { VERSION } from "@/lib/version";
+import { OutboundError } from "./error-codes";
+import type { Destination } from "./url";
+
+export const USER_AGENT = `Tierhook/${VERSION}`;
+
+export function isHeaderName(name: string): boolean {
+  return /^[\w!#$%&'*+.^`|~-]+$/.test(name);
+}
+
+export function isHeaderValue(value: string): boolean {
+  return /^[\t\x20-\x7e\xa0-\xff]*$/.test(value);
+}
+
+export function secretInHeader(secret: string): string {
+  if (!isHeaderValue(secret)) throw new OutboundError("secret_unsendable");
+  return secret;
+}
+
+export function authHeaderName({ auth }: EffectiveTarget): string | undefined {
+  if (auth.mode === "none") return undefined;
+  return auth.mode === "custom" ? auth.header : "Authorization";
+}
+
+/** The URL's `user:password@`, unless the target's `auth` needs the same header. */
+export function urlAuthorization(target: EffectiveTarget, destination: Destination): string | undefined {
+  return authHeaderName(target)?.toLowerCase() === "authorization" ? undefined : destination.basicAuth;
+}
+
+/** The headers that are the same in each request to a target. */
+export function fixedHeaders(target: EffectiveTarget): [string, string][] {
+  return [["User-Agent", USER_AGENT], ...Object.entries(target.headers)];
+}

@@ -1,0 +1,40 @@
+import { createSecretKey, type KeyObject } from "node:crypto";
+import { CompactSign } from "jose";
+import type { Auth } from "@/lib/config/fields";
+import { OutboundError } from "./error-codes";
+import { readKeyFile } from "./key-file";
+import { parsePrivateKey } from "./keys";
+import { fromSecret, rememberLast } from "./secrets";
+
+type JwtAuth = Extract<Auth, { mode: "jwt" }>;
+
+const DEFAULT_TTL_SECONDS = 300;
+
+export function jwtKey(algorithm: JwtAuth["algorithm"], bytes: Buffer): KeyObject {
+  if (algorithm === "HS256") return createSecretKey(bytes);
+  const key = parsePrivateKey(bytes);
+  const { modulusLength = 0, namedCurve } = key.asymmetricKeyDetails ?? {};
+  const suits =
+    algorithm === "RS256" ? key.asymmetricKeyType === "rsa" && modulusLength >= 2048 : namedCurve === "prime256v1";
+  if (!suits) throw new OutboundError("key_wrong_type");
+  return key;
+}
+
+/** Makes a token for one attempt. A key file is read each time, so replacing it needs no restart. */
+export function prepareJwt(auth: JwtAuth, dataDir: string): (id: string, now: number) => Promise<string> {
+  const { algorithm, key_file, ttl_seconds = DEFAULT_TTL_SECONDS } = auth;
+  const keyInFile = rememberLast((bytes: string) => jwtKey(algorithm, Buffer.from(bytes, "latin1")));
+  const keyInText = fromSecret({ value: auth.key, env: auth.key_env }, (text) => jwtKey(algorithm, Buffer.from(text)));
+  const claims = {
+    ...auth.extra_claims,
+    ...(auth.issuer && { iss: auth.issuer }),
+    ...(auth.audience && { aud: auth.audience }),
+    ...(auth.subject && { sub: auth.subject }),
+  };
+  return async (id, now) => {
+    const key = key_file ? keyInFile(await readKeyFile(key_file, dataDir)) : keyInText();
+    const iat = Math.floor(now / 1000);
+    const payload = JSON.stringify({ ...claims, iat, exp: iat + ttl_seconds, jti: id });
+    return new CompactSign(Buffer.from(payload)).setProtectedHeader({ alg: algorithm, typ: "JWT" }).sign(key);
+  };
+}

@@ -1,0 +1,48 @@
+import { createHmac, createSecretKey, type KeyObject } from "node:crypto";
+import type { Signature } from "@/lib/config/fields";
+import { OutboundError } from "./error-codes";
+import { fromSecret } from "./secrets";
+
+/** Gives the signature's headers for these exact bytes, names and values in turn. */
+export type Sign = (id: string, now: number, body: Buffer) => string[];
+
+const STANDARD_SECRET = /^whsec_(?=.)((?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}(?:==)?|[A-Za-z0-9+/]{3}=?)?)$/;
+
+export function signatureHeaderNames(signature: Signature): { header: string; timestamp_header: string } {
+  if (signature.scheme === "standard") return { header: "Webhook-Signature", timestamp_header: "Webhook-Timestamp" };
+  const { header = "X-CDS-Signature", timestamp_header = "X-CDS-Timestamp" } = signature;
+  return { header, timestamp_header };
+}
+
+export function standardKey(secret: string): KeyObject {
+  const base64 = STANDARD_SECRET.exec(secret)?.[1];
+  if (!base64) throw new OutboundError("signing_secret_invalid");
+  return createSecretKey(base64, "base64");
+}
+
+export function prepareSignature(signature: Signature): Sign {
+  const { header, timestamp_header } = signatureHeaderNames(signature);
+  const sign = signature.scheme === "standard" ? standardSigner(signature) : hmacSigner(signature);
+  return (id, now, body) => {
+    const timestamp = String(Math.floor(now / 1000));
+    return [timestamp_header, timestamp, header, sign(timestamp, body, id, now)];
+  };
+}
+
+type Signer = (timestamp: string, body: Buffer, id: string, now: number) => string;
+
+function hmacSigner({ secret, secret_env, algorithm = "sha256" }: Signature): Signer {
+  const key = fromSecret({ value: secret, env: secret_env }, (text) => createSecretKey(text, "utf8"));
+  return (timestamp, body) =>
+    `${algorithm}=${createHmac(algorithm, key()).update(`${timestamp}.`).update(body).digest("hex")}`;
+}
+
+function standardSigner({ secret, secret_env, previous }: Signature): Signer {
+  const key = fromSecret({ value: secret, env: secret_env }, standardKey);
+  const previousKey = fromSecret({ value: previous?.secret }, standardKey);
+  return (timestamp, body, id, now) => {
+    const signWith = (signingKey: KeyObject) =>
+      `v1,${createHmac("sha256", signingKey).update(`${id}.${timestamp}.`).update(body).digest("base64")}`;
+    return previous && now < previous.until ? `${signWith(key())} ${signWith(previousKey())}` : signWith(key());
+  };
+}

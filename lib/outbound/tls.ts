@@ -1,0 +1,41 @@
+import { createHash } from "node:crypto";
+import { type ConnectionOptions, createSecureContext, type SecureContext } from "node:tls";
+import type { EffectiveTarget } from "@/lib/config/fields";
+import { OutboundError } from "./error-codes";
+import { parseCertificates, parsePrivateKey } from "./keys";
+import { fromSecret, rememberLast } from "./secrets";
+
+/** Whom a target trusts, and who it says it is. Targets that differ in either have different keys. */
+export interface TlsIdentity {
+  key: string;
+  options: Pick<ConnectionOptions, "rejectUnauthorized" | "secureContext">;
+}
+
+export function prepareTls({ verify_tls, ca_cert, client_cert }: EffectiveTarget): () => TlsIdentity {
+  function identity(clientKey?: string): TlsIdentity {
+    const secureContext = ca_cert || client_cert ? secureContextOf(ca_cert, client_cert?.cert, clientKey) : undefined;
+    const terms = JSON.stringify([verify_tls, ca_cert, client_cert?.cert, clientKey]);
+    return {
+      key: createHash("sha256").update(terms).digest("base64"),
+      // Always given, so that NODE_TLS_REJECT_UNAUTHORIZED has no say.
+      options: { rejectUnauthorized: verify_tls, secureContext },
+    };
+  }
+  if (client_cert) return fromSecret({ value: client_cert.key, env: client_cert.key_env }, identity);
+  const remembered = rememberLast(identity);
+  return () => remembered(undefined);
+}
+
+export function secureContextOf(ca?: string, cert?: string, key?: string): SecureContext {
+  if (cert && key && !parseCertificates(cert)[0]?.checkPrivateKey(parsePrivateKey(key))) {
+    throw new OutboundError("client_key_mismatch");
+  }
+  try {
+    const secureContext = createSecureContext({ cert, key });
+    // The `ca` option would replace the public roots, and a CA under `defaults` would break every public target.
+    for (const root of ca ? parseCertificates(ca) : []) secureContext.context.addCACert(root.toString());
+    return secureContext;
+  } catch {
+    throw new OutboundError("certificate_invalid");
+  }
+}
