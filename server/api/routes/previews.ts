@@ -1,3 +1,37 @@
-import type { Route } from "../route";
+import { EVENT_VERSIONS, eventVersionSchema } from "@/lib/catalogue/versions";
+import { pageOf } from "@/lib/paging";
+import { conditionDraftSchema, conditionTrialSchema, tryCondition } from "@/lib/payload/preview/condition";
+import { previewDraft, requestDraftSchema, requestPreviewSchema } from "@/lib/payload/preview/request";
+import { defineRoute, type Route } from "../route";
 
-export const previewsRoutes: Route[] = [];
+export const previewsRoutes: Route[] = [
+  defineRoute({
+    method: "GET",
+    path: "/api/event-versions",
+    role: "viewer",
+    tag: "Payloads",
+    summary: "List the envelope's versions",
+    result: pageOf(eventVersionSchema),
+    handle: async () => ({ items: EVENT_VERSIONS, next_cursor: null }),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/api/previews/request",
+    role: "admin",
+    tag: "Payloads",
+    summary: "Show the request that a draft target would get",
+    body: requestDraftSchema,
+    result: requestPreviewSchema,
+    handle: ({ ctx, body }) => previewDraft(ctx, body),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/api/previews/condition",
+    role: "admin",
+    tag: "Payloads",
+    summary: "Try a condition on the latest events",
+    body: conditionDraftSchema,
+    result: conditionTrialSchema,
+    handle: ({ ctx, body }) => tryCondition(ctx, body),
+  }),
+];
