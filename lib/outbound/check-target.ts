@@ -127,10 +127,15 @@ function variableProblems(target: EffectiveTarget): FieldError[] {
 
 function certificateProblems({ ca_cert, client_cert }: EffectiveTarget): FieldError[] {
   const unreadable = [
-    ...tryValue("ca_cert", ca_cert, parseCertificates),
-    ...tryValue("client_cert.cert", client_cert?.cert, parseCertificates),
+    ...publicPemProblems("ca_cert", ca_cert),
+    ...publicPemProblems("client_cert.cert", client_cert?.cert),
     ...tryValue("client_cert.key", client_cert?.key, parsePrivateKey),
   ];
   if (unreadable.length > 0) return unreadable;
   return tryValue("client_cert.key", client_cert?.key, (key) => secureContextOf(undefined, client_cert?.cert, key));
+}
+
+function publicPemProblems(path: string, pem: string | undefined): FieldError[] {
+  if (!pem?.includes("PRIVATE KEY-----")) return tryValue(path, pem, parseCertificates);
+  return [{ path, message: "This holds a private key, and certificates are not kept secret. Give certificates only." }];
 }

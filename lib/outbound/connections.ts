@@ -81,8 +81,11 @@ export class Connections {
     connection.dial?.cancel();
   }
 
-  closeIdle(): void {
-    for (const connection of [...this.idle.values()].flat()) this.discard(connection);
+  /** Those to one origin, or all. */
+  closeIdle(origin?: string): void {
+    for (const connection of [...this.idle.values()].flat()) {
+      if (!origin || connection.route.destination.origin === origin) this.discard(connection);
+    }
   }
 
   close(): void {

@@ -77,10 +77,12 @@ export class Dial {
     const lookup: LookupFunction = (_host, _options, answer) => process.nextTick(answer, null, addresses);
     const options = { host, port, lookup, autoSelectFamily: true, autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT_MS };
     const servername = isIP(host) ? undefined : host.replace(/\.$/, "");
-    this.socket = secure ? connectTls({ ...options, ...tls.options, servername }) : connect(options);
-    // An error between here and undici's own listener must not end the process. undici sees the dead socket.
-    this.socket.on("error", () => {});
-    await once(this.socket, secure ? "secureConnect" : "connect");
-    return this.socket.setNoDelay(true);
+    const socket = secure ? connectTls({ ...options, ...tls.options, servername }) : connect(options);
+    this.socket = socket;
+    // A TLS alert after the handshake ("certificate required") leaves the socket open, and undici would report only
+    // the close that follows.
+    socket.on("error", () => socket.destroy());
+    await once(socket, secure ? "secureConnect" : "connect");
+    return socket.setNoDelay(true);
   }
 }

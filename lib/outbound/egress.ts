@@ -20,7 +20,7 @@ const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
 
 export function egressPolicy(settings: Settings): EgressPolicy {
   return {
-    ranges: settings.TIERHOOK_EGRESS_CIDRS.map(parseRange),
+    ranges: settings.TIERHOOK_EGRESS_CIDRS.map((range) => ipaddr.parseCIDR(range)),
     hosts: settings.TIERHOOK_EGRESS_HOSTS.map(comparableHost),
     requireHttps: settings.TIERHOOK_REQUIRE_HTTPS,
   };
@@ -54,12 +54,6 @@ export function addressRefusal(policy: EgressPolicy, access: PrivateAccess, text
 function parseAddress(text: string): Address {
   // ipaddr.js takes `::1.2.3.4` for `::ffff:1.2.3.4`. It is another address, and a reserved one.
   return ipaddr.process(text.replace(/^::(?=\d+\.)/, "::0:"));
-}
-
-function parseRange(text: string): [Address, number] {
-  if (text.includes("/")) return ipaddr.parseCIDR(text);
-  const address = parseAddress(text);
-  return [address, address.kind() === "ipv4" ? 32 : 128];
 }
 
 function comparableHost(host: string): string {

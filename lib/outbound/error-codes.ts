@@ -10,7 +10,7 @@ const NETWORK = {
   },
   connection_reset: {
     cause: "The receiver closed the connection without answering.",
-    next_step: "Look in the receiver's log. Check that the URL has the right one of http and https.",
+    next_step: "Look in the receiver's log. It may expect https, or a client certificate that it trusts.",
   },
   host_unreachable: {
     cause: "There is no route to the receiver's address.",

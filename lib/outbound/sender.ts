@@ -9,6 +9,7 @@ import { type Answer, post } from "./exchange";
 import { OAuthTokens } from "./oauth2";
 import { type PreparedTarget, prepareTarget } from "./prepare-target";
 import { type ResolveHost, resolveHost } from "./resolve-host";
+import { originOf } from "./url";
 
 export interface SendOptions {
   /** The `Webhook-Id`, and a JWT's `jti`. */
@@ -68,7 +69,10 @@ export function createSender(settings: Settings, resolve: ResolveHost = resolveH
         return retryAfter ? { latency_ms, status, retry_after: retryAfter } : { latency_ms, status };
       } catch (error) {
         const error_code = classifyError(error);
-        return { latency_ms: Math.round(performance.now() - began), failure: failureOf(error_code), error_code };
+        const failure = failureOf(error_code);
+        // A connection made under a laxer rule is never reused under this one. Nor should it linger.
+        if (failure === "egress_denied") connections.closeIdle(originOf(request.url));
+        return { latency_ms: Math.round(performance.now() - began), failure, error_code };
       }
     },
     async close() {

@@ -1,0 +1,102 @@
+import { execFileSync } from "node:child_process";
+import { generateKeyPairSync, randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer as createHttpsServer } from "node:https";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished } from "vitest";
+import { standaloneTarget } from "@/lib/config/fields";
+import { createSender } from "@/lib/outbound/sender";
+import { readSettings } from "@/lib/settings";
+
+export const WHSEC = `whsec_${Buffer.alloc(32, "new").toString("base64")}`;
+
+export function targetOf(url, fields = {}) {
+  return standaloneTarget({ name: "hook", url, events: ["*"], ...fields });
+}
+
+/** `send(target, options)` on a sender that ends with the test. */
+export function startSender(env = {}, resolve?) {
+  const sender = createSender(readSettings(env), resolve);
+  onTestFinished(() => sender.close());
+  const send = (target, { body = '{"a":1}', url = target.url, ...options } = {}) =>
+    sender.send(
+      target,
+      { url, contentType: "application/json", body },
+      { id: "evt_1", now: Date.now(), allowPrivateAddresses: true, ...options },
+    );
+  return Object.assign(send, { close: sender.close });
+}
+
+export const toLoopback = async () => [{ address: "127.0.0.1", family: 4 }];
+
+export function failed(failure, error_code) {
+  return { latency_ms: expect.any(Number), failure, error_code };
+}
+
+export function temporaryDirectory() {
+  const dir = mkdtempSync(join(tmpdir(), "tierhook-outbound-"));
+  onTestFinished(() => rmSync(dir, { recursive: true }));
+  return dir;
+}
+
+/** Counts the connections that a server has had, and holds those still open. */
+export function watchSockets(server) {
+  const sockets = { total: 0, open: new Set() };
+  server.on("connection", (socket) => {
+    sockets.total++;
+    sockets.open.add(socket);
+    socket.on("close", () => sockets.open.delete(socket)).on("error", () => {});
+  });
+  return sockets;
+}
+
+/** Listens on loopback until the test ends, and gives the port. */
+export async function listen(server, host = "127.0.0.1") {
+  const sockets = watchSockets(server);
+  await once(server.listen(0, host), "listening");
+  onTestFinished(() => {
+    server.close();
+    for (const socket of sockets.open) socket.destroy();
+  });
+  return server.address().port;
+}
+
+export function newKey(type = "ec", options = { namedCurve: "P-256" }) {
+  const { privateKey, publicKey } = generateKeyPairSync(type, options);
+  return { publicKey, pem: (form = "pkcs8") => privateKey.export({ type: form, format: "pem" }) };
+}
+
+/** A private CA, made by openssl. `issue` gives `{ cert, key }`. */
+export function makeCa() {
+  const dir = temporaryDirectory();
+  const openssl = (command, input?) =>
+    execFileSync("openssl", command.split(" "), { cwd: dir, input, stdio: "pipe", encoding: "utf8" });
+  writeFileSync(join(dir, "ca.key"), newKey().pem());
+  writeFileSync(join(dir, "ca.cnf"), "[req]\ndistinguished_name=dn\n[dn]\n[ca]\nbasicConstraints=critical,CA:true\n");
+  openssl(`req -x509 -config ca.cnf -extensions ca -key ca.key -subj /CN=${randomUUID()} -days 2 -out ca.pem`);
+  return {
+    pem: readFileSync(join(dir, "ca.pem"), "utf8"),
+    issue({ name = "receiver", hosts = "IP:127.0.0.1", days = 2 } = {}) {
+      const key = newKey().pem();
+      writeFileSync(join(dir, "leaf.key"), key);
+      writeFileSync(join(dir, "leaf.cnf"), `subjectAltName=${hosts}\n`);
+      const request = openssl(`req -new -config ca.cnf -key leaf.key -subj /CN=${name}`);
+      const sign = `x509 -req -CA ca.pem -CAkey ca.key -CAcreateserial -days ${days} -extfile leaf.cnf`;
+      return { cert: openssl(sign, request), key };
+    },
+  };
+}
+
+/** Answers 200 over TLS, and notes who called and under what name. */
+export async function startTlsReceiver(options) {
+  const requests = [];
+  const server = createHttpsServer(options, (request, response) => {
+    const { socket, headers } = request;
+    requests.push({ client: socket.getPeerCertificate().subject?.CN, servername: socket.servername, headers });
+    request.resume().on("end", () => response.end());
+  });
+  const port = await listen(server);
+  return { requests, port, url: `https://127.0.0.1:${port}` };
+}
