@@ -1,0 +1,110 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Configuration, hasScope } from "@/lib/config/configuration";
+import type { EffectiveTarget } from "@/lib/config/fields";
+import { type ConfiguredLane, lanesOf } from "@/lib/config/lanes";
+import { resolveScope } from "@/lib/config/resolve";
+import type { Scope } from "@/lib/config/scope";
+import type { Db } from "@/lib/db/database";
+import { laneHint, notify } from "@/lib/db/notify";
+import { deadLetter } from "@/lib/deliveries/dead-letter";
+import { closeBreaker } from "./close-breaker";
+import { lockLanes } from "./lock";
+import type { LaneState } from "./schemas";
+
+interface StoredLane {
+  id: number;
+  target_key: string;
+  scope: Scope;
+  name: string;
+  state: LaneState;
+  /** Whether closing its breaker would change anything. */
+  troubled: boolean;
+}
+
+/** Makes the lanes follow a change of the configuration, in the transaction that stores it. */
+export async function syncLanes(tx: Db, before: Configuration, after: Configuration): Promise<void> {
+  const [was, is] = [lanesOf(before), lanesOf(after)];
+  await addLanes(tx, is);
+  const stored = await tx.sql<StoredLane>(
+    `select id, target_key, scope, name, state,
+            failed_tries > 0 or breaker_opened_at is not null or hold_until is not null or (
+              select sum(count) from lane_tallies where lane_id = lanes.id and state = 'retrying') > 0 as troubled
+     from lanes where removed_at is null`,
+  );
+  const fires = (lanes: typeof is, { target_key }: StoredLane): boolean => !!lanes.get(target_key)?.uses.length;
+  const removed = stored.filter(({ target_key }) => !is.has(target_key));
+  const silenced = stored.filter((lane) => is.has(lane.target_key) && fires(was, lane) && !fires(is, lane));
+  const edited = stored.filter(({ target_key: key, troubled }) => troubled && isEdited(was.get(key), is.get(key)));
+  const heirs = removed.flatMap((from) => {
+    const key = heirOf(after, from);
+    const to = stored.find(({ target_key }) => target_key === key);
+    return to ? [{ from, to }] : [];
+  });
+  const touched = [...removed, ...silenced, ...edited, ...heirs.map(({ to }) => to)];
+  if (touched.length === 0) return;
+
+  await lockLanes(tx, idsOf(touched));
+  // First, so that the retries of a lane whose URL went away are due when they reach their new one.
+  await closeBreaker(tx.sql, idsOf([...removed, ...edited]));
+  for (const { from, to } of heirs) await handOver(tx, from, to);
+  await deadLetter(tx.sql, "target_removed", "lane_id = any($1::int[])", [idsOf(removed)]);
+  await deadLetter(tx.sql, "target_disabled", "lane_id = any($1::int[])", [idsOf(silenced)]);
+  // Active, so that a worker looks at what is replayed into it, and so that it starts afresh if it comes back.
+  await tx.sql("update lanes set removed_at = now(), state = 'active', paused_at = null where id = any($1::int[])", [
+    idsOf(removed),
+  ]);
+  await notify(tx.sql, laneHint("breaker", idsOf(touched)));
+}
+
+async function addLanes(tx: Db, lanes: Map<string, ConfiguredLane>): Promise<void> {
+  const rows = [...lanes].map(([target_key, { scope, name }]) => ({ target_key, scope, name }));
+  // Not `on conflict`, which would use up an id for every lane at every save.
+  await tx.sql(
+    `with wanted as (select * from json_to_recordset($1::json) as wanted (target_key text, scope text, name text)),
+     revived as (
+       update lanes set removed_at = null where removed_at is not null and target_key in (select target_key from wanted))
+     insert into lanes (target_key, scope, name)
+     select * from wanted where target_key not in (select target_key from lanes)`,
+    [JSON.stringify(rows)],
+  );
+}
+
+/** The key under which the name still fires in the lane's scope, when only its own `url` went away. */
+function heirOf(after: Configuration, { scope, name }: StoredLane): string | undefined {
+  if (!hasScope(after, scope)) return undefined;
+  return resolveScope(after, scope).targets.find((target) => target.name === name)?.target_key;
+}
+
+async function handOver(tx: Db, from: StoredLane, to: StoredLane): Promise<void> {
+  if (to.state === "disabled") {
+    await deadLetter(tx.sql, "target_disabled", "lane_id = $1", [from.id]);
+    return;
+  }
+  await tx.sql(
+    `update waiting_deliveries
+     set lane_id = $2, aged_from = least(now(), aged_from + coalesce(now() - (select paused_at from lanes where id = $1), '0'))
+     where lane_id = $1`,
+    [from.id, to.id],
+  );
+  await notify(tx.sql, laneHint("lanes", [to.id]));
+}
+
+/** A new scope that only inherits the target is no edit: adding a pair must not close every breaker above it. */
+function isEdited(was: ConfiguredLane | undefined, is: ConfiguredLane | undefined): boolean {
+  if (!was || !is) return true;
+  const known = new Set(was.uses.map(({ target }) => target));
+  const now = new Map(is.uses.map(({ scope, target }) => [scope, target]));
+  const knownScopes = new Set(was.uses.map(({ scope }) => scope));
+  return (
+    was.uses.some(({ scope, target }) => !isSame(target, now.get(scope))) ||
+    is.uses.some(({ scope, target }) => !knownScopes.has(scope) && ![...known].some((old) => isSame(old, target)))
+  );
+}
+
+function isSame(a: EffectiveTarget, b: EffectiveTarget | undefined): boolean {
+  return a === b || isDeepStrictEqual({ ...a, sources: null }, { ...b, sources: null });
+}
+
+function idsOf(lanes: StoredLane[]): number[] {
+  return lanes.map(({ id }) => id);
+}
