@@ -9,8 +9,8 @@ import { hashToken } from "./token-lookup";
 import { createFirstAdmin, emailSchema, hasUsers, type User } from "./users";
 
 const adminSettings = z.object({
-  TIERHOOK_ADMIN_EMAIL: z.string("Needed beside TIERHOOK_ADMIN_PASSWORD.").pipe(emailSchema),
-  TIERHOOK_ADMIN_PASSWORD: z.string("Needed beside TIERHOOK_ADMIN_EMAIL.").pipe(passwordSchema),
+  TIERHOOK_ADMIN_EMAIL: emailSchema,
+  TIERHOOK_ADMIN_PASSWORD: passwordSchema,
 });
 
 export const setupSchema = z.strictObject({

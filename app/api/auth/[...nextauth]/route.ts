@@ -1,24 +1,36 @@
 import type { NextRequest } from "next/server";
 import NextAuth from "next-auth";
-import { notFound, TierhookError } from "@/lib/errors";
+import { invalid, notFound, TierhookError } from "@/lib/errors";
 import { problemFor } from "@/server/api/problem";
 import { sharedContext } from "@/server/shared-context";
 import { authOptions } from "../options";
 
 /** next-auth has more, such as `_log`, through which anyone could write to the log. */
-const ACTIONS = ["providers", "csrf", "session", "signin", "signout", "callback", "error"];
+const POST_PATH = /^(signin\/oidc|callback\/credentials|session|signout)$/;
+const GET_PATH = /^(providers|csrf|session|signin|signout|callback\/oidc|error)$/;
 const BODY_LIMIT_BYTES = 16 * 1024;
 
 async function handle(request: NextRequest, route: { params: Promise<{ nextauth: string[] }> }): Promise<Response> {
   const ctx = sharedContext();
   try {
-    const [action = ""] = (await route.params).nextauth;
-    if (!ACTIONS.includes(action)) throw notFound("such sign-in route");
+    const path = (await route.params).nextauth.join("/");
+    if (!(request.method === "POST" ? POST_PATH : GET_PATH).test(path)) throw notFound("such sign-in route");
+    checkQuery(request.nextUrl.searchParams);
     if (request.method === "POST") checkForm(request.headers);
     return await NextAuth(request, route, authOptions(ctx, request.headers.get("x-forwarded-proto") === "https"));
   } catch (error) {
     const { body, ...init } = problemFor(error, ctx.log);
     return new Response(body, init);
+  }
+}
+
+/** next-auth answers these with a 500. */
+function checkQuery(query: URLSearchParams): void {
+  if (query.getAll("error").some((error) => !/^\w*$/.test(error))) {
+    throw invalid([{ path: "error", message: "Not an error's code." }]);
+  }
+  if (query.getAll("callbackUrl").some((url) => !/^(\/|https?:)/.test(url) || !URL.canParse(url, "http://host"))) {
+    throw invalid([{ path: "callbackUrl", message: "Not a path or a web address." }]);
   }
 }
 
