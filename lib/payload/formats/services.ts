@@ -45,12 +45,14 @@ const slack: Service = ({ title, body }, url) => {
   return { url, body: { text: within(title, 3000), mrkdwn: false, blocks } };
 };
 
-/** Discord has no plain text. A backslash disarms any punctuation, and is not shown. */
-const forDiscord = (text: string): string => text.replace(/[\\*_~`|[\]()<>#@:-]/g, "\\$&");
+/** Discord has no plain text. A backslash disarms a markup character, and is not shown. */
+const forDiscord = (text: string): string => text.replace(/[\\*_~`|[\]<>#]/g, "\\$&");
+
+/** Puts a zero-width space into what Discord knows by its shape: a mention, an emoji's name, an invitation, a list. */
+const inert = (text: string): string =>
+  text.replace(/@(?=everyone|here)|:(?=[\w+-]+:)|discord(?:app)?(?=\.)|^(?=-|\d+\. )/gim, "$&\u200b");
 
 const discord: Service = ({ title, body }, url) => {
-  // Invitations become links without a scheme, and "1. " begins a list.
-  const inert = (text: string): string => text.replace(/(discord(?:app)?|^\d+)\./gim, "$1\u200b.");
   const heading = `**${cut(inert(title), 500, { escape: forDiscord })}**\n`;
   const content = heading + cut(inert(body), 2000 - heading.length, { escape: forDiscord });
   return { url: discordUrl(url), body: { content, allowed_mentions: { parse: [] } } };

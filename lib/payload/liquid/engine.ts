@@ -1,5 +1,5 @@
-import { type Context, type Emitter, Liquid, Tag, type TagToken, type TopLevelToken, Value } from "liquidjs";
-import { Printed } from "./escaping";
+import { type Context, type Emitter, filters, Liquid, Tag, type TagToken, type TopLevelToken, Value } from "liquidjs";
+import { Escaped, Printed } from "./escaping";
 import { JsonText, writeJson, writeText } from "./values";
 
 const chargeTo = (context: Context) => (length: number) => context.memoryLimit.use(length);
@@ -48,5 +48,13 @@ liquid.registerTag("echo", EchoTag);
 for (const name of ["json", "jsonify", "inspect"]) {
   liquid.registerFilter(name, function (value: unknown) {
     return new JsonText(writeJson(value, chargeTo(this.context)));
+  });
+}
+
+const ESCAPING_FILTERS = { escape: "markup", escape_once: "markup", xml_escape: "markup", url_encode: "form" } as const;
+for (const [name, syntax] of Object.entries(ESCAPING_FILTERS)) {
+  const original = filters[name] as (value: unknown) => string;
+  liquid.registerFilter(name, function (value: unknown) {
+    return new Escaped(original.call(this, value), syntax);
   });
 }

@@ -1,4 +1,4 @@
-import type { Emitter } from "liquidjs";
+import { Drop, type Emitter } from "liquidjs";
 import { MAX_BODY_BYTES } from "../body-size";
 import { RenderError } from "../render-error";
 import { writeJson, writeText } from "./values";
@@ -32,6 +32,20 @@ export class Printed {
   }
 }
 
+/** Text that a filter such as `escape` has made safe for one syntax already. */
+export class Escaped extends Drop {
+  constructor(
+    readonly text: string,
+    readonly syntax: Syntax,
+  ) {
+    super();
+  }
+
+  override valueOf(): string {
+    return this.text;
+  }
+}
+
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
 
 export function tooLarge(): RenderError {
@@ -58,6 +72,7 @@ export class BodyWriter implements Emitter {
   }
 
   private escaped({ value, text }: Printed): string {
+    if (value instanceof Escaped && value.syntax === this.syntax) return text;
     switch (this.syntax) {
       case "json":
         return this.inJsonString ? JSON.stringify(text).slice(1, -1) : writeJson(value);

@@ -1,0 +1,83 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { payloadProblems } from "@/lib/payload/check-target";
+import { conditionHolds } from "@/lib/payload/condition";
+import { DELETION, SEEDED, stored, target } from "./support";
+
+const data = `{"errors":2,"zero":0,"off":false,"none":null,"speed":1.0,"big":9007199254740993,"erors":1,
+  "path":"a/b.pdf","files":{"deleted":["x","y"]},"odd key":1,"twice":1,"twice":2,"__proto__":{"x":1}}`;
+const event = stored("sync.completed", data, { scope: DELETION.scope });
+
+test.each([
+  ["data.errors > 0", true],
+  ["data.errors>2", false],
+  ["data.missing > 0", false],
+  ["data.missing.deeper == nil", true],
+  ["data.zero", true],
+  ["data.off or data.none", false],
+  ["not data.off", true],
+  ["not data.errors > 5 and data.speed == 1", true],
+  ["event != 'sync.completed' or data.errors > 5", false],
+  ['type == "sync.completed"\n and scope.account.email contains "@example"', true],
+  ["data.files.deleted contains 'y' and data.files.deleted.size == 2", true],
+  ["data.files.deleted[0] == 'x' and data.files.deleted.last == 'y'", true],
+  ["data.files.deleted == empty", false],
+  ["data.path != blank", true],
+  ['data["odd key"] == 1 and data["erors"] == 1', true],
+  ["data.twice == 2", true],
+  ["data.big == 9007199254740993", true],
+  ["data.big == 9007199254740992", false],
+  ["data.big > 9007199254740992 and data.big > 1.5 and data.errors < 9007199254740993", true],
+  ["data.constructor or data.x", false],
+  ["false and false or true", false],
+  ["true", true],
+])("%s is %s", (when, holds) => {
+  expect(payloadProblems(target({ when }))).toEqual([]);
+  expect(conditionHolds(when, event)).toBe(holds);
+});
+
+test.each([
+  ["data.errors >", "missing at the end"],
+  ["> 0", 'missing before ">"'],
+  [" ", "missing at the end"],
+  ["data.errors > 0 and", "missing at the end"],
+  ["data.errors > 0 garbage", 'before "garbage"'],
+  ["data.errors > 0 AND data.deleted > 0", 'before "AND"'],
+  ["0 < data.errors < 5", 'before "<"'],
+  ["data.errors = 1", 'Cannot read "= 1"'],
+  ["data.errors > 0 && true", 'Cannot read "&& true"'],
+  ["data.errors > 0 %} x {% if true", "Cannot read"],
+  ["{{ data.errors }} > 0", "Cannot read"],
+  ["data.path | size", "Cannot read"],
+  ["data.errors. > 0", "Cannot read"],
+  ["data.sample[0 junk] == 1", "Cannot read"],
+  ["data[0", "bracket"],
+  ["(data.errors > 0)", "parentheses"],
+  ["(1..999999999) contains 1", "ranges"],
+  ["event == 'sync", "not closed"],
+  ["event == 'a' or 'b'", "alone says nothing"],
+  ["errors > 0", "data.errors"],
+  ["dta.errors > 0", "Did you mean data,"],
+  ["event == sync.failed", '"sync.failed" in quotes'],
+  ["scope.pair_lable == 'a'", "scope.pair_label"],
+  ["data.erors > 0", "Did you mean data.errors?"],
+  ["data.files.deletde.size > 0", "Did you mean data.files.deleted?"],
+])("%j is refused", (when, reason) => {
+  expect(payloadProblems(target({ when }))).toEqual([{ path: "when", message: expect.stringContaining(reason) }]);
+});
+
+test("no condition always holds, and a broken one never", () => {
+  expect(conditionHolds(undefined, event)).toBe(true);
+  expect(conditionHolds("data.errors > 0 garbage", event)).toBe(false);
+});
+
+test("no text makes checking or evaluating throw", () => {
+  const piece = fc.constantFrom(..."data . errors [ ] ( ) ' \" > == and not contains 1 .. | \\ nil".split(" "), " ");
+  fc.assert(
+    fc.property(fc.string({ unit: piece, minLength: 1 }), (when) => {
+      expect(payloadProblems(target({ when })).length).toBeLessThan(2);
+      expect(conditionHolds(when, event)).toBeTypeOf("boolean");
+    }),
+    SEEDED,
+  );
+});

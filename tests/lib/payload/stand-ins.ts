@@ -1,0 +1,59 @@
+// What each service accepts, after its own documentation or source. Each returns the text a person would see.
+import { expect } from "vitest";
+
+const onlyKeys = (body, keys) => expect(Object.keys(body).sort()).toEqual(keys.toSorted());
+
+function plainText({ type, text, emoji }, limit) {
+  expect({ type, emoji }).toEqual({ type: "plain_text", emoji: false });
+  expect(text.length).toBeGreaterThan(0);
+  expect(text.length).toBeLessThanOrEqual(limit);
+  return unescapeSlack(text);
+}
+
+function unescapeSlack(text) {
+  expect(text).not.toMatch(/[<>]|&(?!amp;|lt;|gt;)/);
+  return text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+}
+
+const SERVICES = {
+  ntfy(url, body, raw) {
+    expect(url.pathname).toBe("/");
+    onlyKeys(body, ["topic", "title", "message", "tags", "priority"]);
+    expect(body.topic).toMatch(/^[-_A-Za-z0-9]{1,64}$/);
+    expect([1, 2, 3, 4, 5]).toContain(body.priority);
+    expect(Buffer.byteLength(body.message)).toBeLessThan(4096);
+    expect(Buffer.byteLength(raw)).toBeLessThan(8192);
+    return `${body.title}\n${body.message}`;
+  },
+  gotify(url, body) {
+    expect(url.pathname).toMatch(/\/message$/);
+    onlyKeys(body, ["title", "message", "priority"]);
+    expect(body.message).not.toBe("");
+    expect(Number.isInteger(body.priority)).toBe(true);
+    return `${body.title}\n${body.message}`;
+  },
+  slack(_url, { text, mrkdwn, blocks }) {
+    expect(mrkdwn).toBe(false);
+    expect(unescapeSlack(text)).not.toBe("");
+    return blocks.map((block) => plainText(block.text, { header: 150, section: 3000 }[block.type])).join("\n");
+  },
+  discord(url, { content, allowed_mentions }) {
+    expect(url.searchParams.getAll("wait")).toEqual(["true"]);
+    expect(allowed_mentions).toEqual({ parse: [] });
+    expect(content.length).toBeLessThanOrEqual(2000);
+    const text = content.replace(/^\*\*(.+)\*\*\n/, "$1\n");
+    expect(text.replace(/\\[^\w\s]|\\_/g, "x")).not.toMatch(
+      /[\\*_~`|[\]<>#]|@everyone|@here|:\w+:|^(- |\d+\. )|discord\.gg/m,
+    );
+    return text.replace(/\\(.)/g, "$1");
+  },
+};
+
+export const PEOPLE_FORMATS = Object.keys(SERVICES);
+
+export function shownBy(format, url, raw) {
+  const shown = SERVICES[format](new URL(url, "http://127.0.0.1"), JSON.parse(raw), raw);
+  expect(shown.isWellFormed()).toBe(true);
+  expect(shown).not.toMatch(/:\/\/|(?!\n)\p{Cc}|\u202e/u);
+  return shown.replaceAll("\u200b", "");
+}
