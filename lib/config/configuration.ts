@@ -1,7 +1,9 @@
 import type { Db } from "@/lib/db/database";
 import { notFound } from "@/lib/errors";
+import { scrubFromLogs } from "@/lib/log";
 import type { Keyring } from "@/lib/secrets/keyring";
 import type { Block } from "./fields";
+import { secretsIn } from "./mask";
 import { type AccountRef, pairScope, type Scope } from "./scope";
 
 interface Listed {
@@ -64,8 +66,26 @@ export function perConfiguration<Value>(
   };
 }
 
-export async function loadConfiguration(db: Db, keyring: Keyring): Promise<Configuration> {
-  return readConfiguration(db, (sealed, scope) => JSON.parse(keyring.open(sealed, scope)));
+// The blocks of the last load, by their sealed text. One that has not changed stays the same object, and so
+// keeps what the resolver has worked out for it.
+const lastOpened = new WeakMap<Keyring, Map<string, Block>>();
+
+export async function loadConfiguration(db: Pick<Db, "sql">, keyring: Keyring): Promise<Configuration> {
+  const opened = new Map<string, Block>();
+  const configuration = await readConfiguration(db, (sealed, scope) => {
+    const key = `${scope} ${sealed}`;
+    const block = lastOpened.get(keyring)?.get(key) ?? openBlock(keyring, sealed, scope);
+    opened.set(key, block);
+    return block;
+  });
+  lastOpened.set(keyring, opened);
+  return configuration;
+}
+
+function openBlock(keyring: Keyring, sealed: string, scope: Scope): Block {
+  const block = JSON.parse(keyring.open(sealed, scope));
+  scrubFromLogs(secretsIn(block));
+  return block;
 }
 
 interface Stored {
@@ -78,7 +98,10 @@ interface Stored {
 }
 
 /** One statement, so that the parts belong to one version. */
-export async function readConfiguration(db: Db, open: (sealed: string, scope: Scope) => Block): Promise<Configuration> {
+export async function readConfiguration(
+  db: Pick<Db, "sql">,
+  open: (sealed: string, scope: Scope) => Block,
+): Promise<Configuration> {
   const [row] = await db.sql<Stored>(`
     select config_version as version,
       (select coalesce(json_agg(blocks), '[]') from blocks) as blocks,
@@ -107,6 +130,12 @@ export const scopesOf = perConfiguration(({ accounts, pairs }): Scope[] => [
 
 export function pairAt(configuration: Configuration, scope: Scope): Pair | undefined {
   return scope.startsWith("pair:") ? configuration.pairs.get(scope.slice("pair:".length)) : undefined;
+}
+
+/** What people call a scope. */
+export function labelOf(configuration: Configuration, scope: Scope): string {
+  const pair = pairAt(configuration, scope);
+  return pair ? pair.label || pair.local_path || pair.uid : (configuration.accounts.get(scope)?.email ?? scope);
 }
 
 export function hasScope(configuration: Configuration, scope: Scope): boolean {

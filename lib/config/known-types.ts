@@ -9,3 +9,10 @@ export const knownTypes = perConfiguration(
 export function isKnownType(configuration: Configuration, type: string): boolean {
   return knownTypes(configuration).has(type);
 }
+
+/** Every name and pattern that matches a known type. */
+export const knownPatterns = perConfiguration((configuration): ReadonlySet<string> => {
+  const types = [...knownTypes(configuration)];
+  const prefixes = types.flatMap((type) => [...type.matchAll(/\./g)].map(({ index }) => `${type.slice(0, index)}.*`));
+  return new Set([...types, ...prefixes, "*"]);
+});

@@ -31,7 +31,7 @@ export function unknownIn(configuration: Configuration, sightings: Sighting[]): 
 }
 
 /** Records new types, accounts and pairs, and the events that disagree with a pair's record. */
-export async function remember(tx: Db, sightings: Sighting[]): Promise<void> {
+export async function remember(tx: Pick<Db, "sql">, sightings: Sighting[]): Promise<void> {
   await bumpConfigVersion(tx);
   // Only whether a scope has a block matters here, so none is opened.
   const before = await readConfiguration(tx, () => ({}));

@@ -72,6 +72,16 @@ export function resolutionOf(configuration: Configuration, scope: Scope): Resolu
   return resolveLevels(configuration, placeOf(configuration, scope).scopes);
 }
 
+/** What the scope would have if it had no block. */
+export function inheritedResolution(configuration: Configuration, scope: Scope): Resolution {
+  return resolveLevels(configuration, placeOf(configuration, scope).scopes.slice(0, -1));
+}
+
+/** The level whose block's `enabled` counts. */
+export function blockSwitchOf(levels: Level[]): Level | undefined {
+  return levels.findLast(({ block }) => block.enabled !== undefined);
+}
+
 export function resolveScope(configuration: Configuration, scope: Scope): Resolved {
   const { scopes, warnings } = placeOf(configuration, scope);
   const { outcomes, rejected } = resolveLevels(configuration, scopes);
@@ -138,7 +148,7 @@ function finish(merged: Merged, levels: Level[]): Outcome {
 }
 
 function whyDropped(target: EffectiveTarget, levels: Level[]): Outcome["dropped"] {
-  const blockSwitch = levels.findLast(({ block }) => block.enabled !== undefined);
+  const blockSwitch = blockSwitchOf(levels);
   if (blockSwitch?.block.enabled === false) return { cause: "disabled", reason: `disabled at ${blockSwitch.scope}` };
   if (!target.enabled) return { cause: "disabled", reason: `disabled at ${target.sources.enabled}` };
   if (!target.url) return { cause: "url", reason: "no level sets a url" };

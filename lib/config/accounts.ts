@@ -1,0 +1,67 @@
+import { z } from "zod";
+import type { Actor } from "@/lib/access/roles";
+import type { Context } from "@/lib/context";
+import { TierhookError } from "@/lib/errors";
+import type { Page, PageQuery } from "@/lib/paging";
+import { changeConfiguration, refuseIfManaged, type WriteOptions } from "./change";
+import { type Account, type Configuration, requireScope } from "./configuration";
+import { currentConfiguration } from "./current";
+import { withBlocks } from "./edits";
+import { levelShape, levelSummary, newestFirst } from "./listing";
+import { type AccountRef, accountScope } from "./scope";
+import { line } from "./text";
+
+export const providerSchema = line(128).regex(/^[^:]*$/, "Leave out the colon.");
+
+export const newAccountSchema = z.strictObject({
+  provider: providerSchema.min(1).describe("Such as `gdrive` or `nextcloud`."),
+  email: line(320).trim().min(1).describe("Its letter case does not matter."),
+});
+
+export const accountSchema = z
+  .object({ provider: z.string(), email: z.string(), discovered: z.boolean(), ...levelShape })
+  .meta({ id: "Account" });
+export type AccountView = z.output<typeof accountSchema>;
+
+export function accountView(configuration: Configuration, { provider, email, discovered }: Account): AccountView {
+  return { provider, email, discovered, ...levelSummary(configuration, accountScope({ provider, email })) };
+}
+
+export async function listAccounts(ctx: Context, query: PageQuery): Promise<Page<AccountView>> {
+  const configuration = await currentConfiguration(ctx);
+  return newestFirst(configuration.accounts.values(), query, (account) => accountView(configuration, account));
+}
+
+/** An account that ingest discovered is adopted. */
+export async function createAccount(ctx: Context, actor: Actor, ref: AccountRef): Promise<AccountView> {
+  const scope = accountScope(ref);
+  const account = { ...ref, seq: 0, discovered: false };
+  const { after } = await changeConfiguration(ctx, actor, {
+    action: "account.create",
+    subject: scope,
+    plan(configuration) {
+      if (configuration.accounts.get(scope)?.discovered === false) {
+        throw new TierhookError("already_exists", `The ${ref.provider} account ${ref.email} exists already.`);
+      }
+      return { after: { ...configuration, accounts: new Map(configuration.accounts).set(scope, account) } };
+    },
+  });
+  return accountView(after, account);
+}
+
+/** Its block goes with it. Its pairs stay, and resolve without it. */
+export async function deleteAccount(ctx: Context, actor: Actor, ref: AccountRef, options: WriteOptions): Promise<void> {
+  const scope = accountScope(ref);
+  await changeConfiguration(ctx, actor, {
+    ...options,
+    action: "account.delete",
+    subject: scope,
+    plan(configuration) {
+      requireScope(configuration, scope);
+      refuseIfManaged(configuration, scope);
+      const accounts = new Map(configuration.accounts);
+      accounts.delete(scope);
+      return { after: withBlocks({ ...configuration, accounts }, [[scope, {}]]) };
+    },
+  });
+}

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import type { Actor } from "@/lib/access/roles";
+import type { Context } from "@/lib/context";
+import { changeConfiguration, etagOf, refuseIfManaged, type WriteOptions } from "./change";
+import { requireScope } from "./configuration";
+import { currentConfiguration } from "./current";
+import { type Diff, diffOf } from "./diff";
+import { withBlocks } from "./edits";
+import { type BlockView, blockSchema } from "./fields";
+import { maskBlock } from "./mask";
+import { parseBlock } from "./parse-block";
+import type { Scope } from "./scope";
+
+export const signingSecrets = z
+  .record(z.string(), z.string())
+  .optional()
+  .describe("The signing secrets that this save made. They are never shown again.");
+
+export const savedBlockSchema = blockSchema.extend({ signing_secrets: signingSecrets }).meta({ id: "SavedBlock" });
+export type SavedBlock = z.output<typeof savedBlockSchema>;
+
+export async function readBlock(ctx: Context, actor: Actor, scope: Scope): Promise<{ block: BlockView; etag: string }> {
+  const configuration = await currentConfiguration(ctx);
+  requireScope(configuration, scope);
+  const block = configuration.blocks.get(scope);
+  return { block: maskBlock(block ?? {}, actor.role), etag: etagOf(ctx, block) };
+}
+
+/** Replaces a scope's block. A dry run gives the diff, and the tag of the block that is still in force. */
+export async function saveBlock(
+  ctx: Context,
+  actor: Actor,
+  scope: Scope,
+  input: unknown,
+  options: WriteOptions = {},
+): Promise<{ result: SavedBlock | Diff; etag: string }> {
+  const { before, after, shownOnce } = await changeConfiguration(ctx, actor, {
+    ...options,
+    action: "block.save",
+    subject: scope,
+    replaces: ({ blocks }) => blocks.get(scope),
+    plan(configuration) {
+      requireScope(configuration, scope);
+      refuseIfManaged(configuration, scope);
+      const { block, ...parsed } = parseBlock(configuration, scope, input, configuration.blocks.get(scope));
+      return { ...parsed, after: withBlocks(configuration, [[scope, block]]), written: new Set([scope]) };
+    },
+  });
+  if (options.dryRun) return { result: diffOf(before, after), etag: etagOf(ctx, before.blocks.get(scope)) };
+  const block = after.blocks.get(scope);
+  return { result: { ...maskBlock(block ?? {}, actor.role), ...shownOnce }, etag: etagOf(ctx, block) };
+}

@@ -1,0 +1,95 @@
+import { createHmac } from "node:crypto";
+import type { Actor } from "@/lib/access/roles";
+import { recordAudit } from "@/lib/audit/record";
+import type { Context } from "@/lib/context";
+import { TierhookError } from "@/lib/errors";
+import { syncLanes } from "@/lib/lanes/sync";
+import { bumpConfigVersion } from "@/lib/routing/version";
+import { egressProblemsOfChange } from "./check";
+import { type Configuration, loadConfiguration } from "./configuration";
+import { currentConfiguration } from "./current";
+import { auditedSides, isUnchanged } from "./diff";
+import { type Plan, refuseIfWrong, review, withProblems } from "./review";
+import type { Scope } from "./scope";
+import { storeBlocks, storeRecords } from "./store";
+
+export interface WriteOptions {
+  /** The request's `If-Match`. */
+  ifMatch?: string | null;
+  /** Also remove the entries at lower levels that the change would break. */
+  removeDependants?: boolean;
+  /** Check everything and store nothing. */
+  dryRun?: boolean;
+}
+
+export interface Change extends WriteOptions {
+  action: string;
+  subject: string;
+  /** What the change replaces. The write is refused if that is not what the user, or this request, first saw. */
+  replaces?(configuration: Configuration): unknown;
+  plan(configuration: Configuration): Plan;
+}
+
+export interface Changed {
+  before: Configuration;
+  after: Configuration;
+  /** Spread it into the answer: this is the one time that these are shown. */
+  shownOnce: { signing_secrets?: Record<string, string> };
+}
+
+/** The one way to change the configuration. */
+export async function changeConfiguration(ctx: Context, actor: Actor, change: Change): Promise<Changed> {
+  const etagIn = (configuration: Configuration): string => etagOf(ctx, change.replaces?.(configuration));
+  const reviewed = (configuration: Configuration): Plan =>
+    review(configuration, change.plan(configuration), ctx.settings, change.removeDependants);
+
+  // The slow checks, DNS above all, come before the lock, for which ingest's discoveries also wait.
+  const seen = await currentConfiguration(ctx);
+  const planned = reviewed(seen);
+  if (change.ifMatch && !matches(change.ifMatch, etagIn(seen))) throw stale(change.subject);
+  refuseIfWrong(withProblems(planned, await egressProblemsOfChange(seen, planned.after, ctx.settings)));
+  if (change.dryRun) return changed(seen, { ...planned, generated: [] });
+  if (isUnchanged(seen, planned.after)) return changed(seen, planned);
+
+  return ctx.db.transaction(async (tx) => {
+    await bumpConfigVersion(tx);
+    const locked = await loadConfiguration(tx, ctx.keyring);
+    const overtaken = locked.version !== seen.version + 1;
+    if (overtaken && etagIn(locked) !== etagIn(seen)) throw stale(change.subject);
+    const [before, plan] = overtaken ? [locked, reviewed(locked)] : [seen, planned];
+    refuseIfWrong(plan);
+    await storeRecords(tx.sql, before, plan.after);
+    await storeBlocks(tx.sql, ctx.keyring, before, plan.after);
+    await syncLanes(tx, before, plan.after);
+    await recordAudit(tx, actor, {
+      action: change.action,
+      subject: change.subject,
+      ...auditedSides(before, plan.after),
+    });
+    return changed(before, plan);
+  });
+}
+
+function changed(before: Configuration, { after, generated = [] }: Plan): Changed {
+  return { before, after, shownOnce: generated.length > 0 ? { signing_secrets: Object.fromEntries(generated) } : {} };
+}
+
+/** Keyed, because the value holds secrets and viewers see the tag. */
+export function etagOf(ctx: Context, value: unknown): string {
+  const hmac = createHmac("sha256", ctx.keyring.derive("etag")).update(JSON.stringify(value ?? null));
+  return `"${hmac.digest("base64url").slice(0, 22)}"`;
+}
+
+/** A proxy that compresses the answer marks its tag as weak. */
+function matches(ifMatch: string, etag: string): boolean {
+  return ifMatch.split(",").some((tag) => ["*", etag, `W/${etag}`].includes(tag.trim()));
+}
+
+function stale(subject: string): TierhookError {
+  return new TierhookError("stale", `Someone else changed ${subject} meanwhile. Read it again and repeat your change.`);
+}
+
+export function refuseIfManaged(configuration: Configuration, scope: Scope): void {
+  if (!configuration.managed.has(scope)) return;
+  throw new TierhookError("managed", `${scope} is managed by TIERHOOK_CONFIG_FILE. Edit that file and send SIGHUP.`);
+}

@@ -1,0 +1,124 @@
+import { isDeepStrictEqual } from "node:util";
+import type { FieldError } from "@/lib/errors";
+import { egressProblems, targetProblems } from "@/lib/outbound/check-target";
+import { payloadProblems } from "@/lib/payload/check-target";
+import type { Settings } from "@/lib/settings";
+import type { Configuration } from "./configuration";
+import type { EffectiveTarget } from "./fields";
+import { nearest, type Problem } from "./problems";
+import { type Outcome, type Rejected, type Resolution, resolutionOf, resolve } from "./resolve";
+import type { Scope } from "./scope";
+
+/** A target that a level shapes, and that the change makes different there. */
+interface Touched {
+  scope: Scope;
+  outcome: Outcome;
+  /** The same target one level up, and here before the change. What was wrong there is not this level's doing. */
+  precedents: Outcome[];
+}
+
+/** What is wrong with the levels of `after` as a whole, and was not before. Without settings: only their structure. */
+export function problemsOfChange(before: Configuration, after: Configuration, settings?: Settings): Problem[] {
+  const known = new Map<Outcome, FieldError[]>();
+  const faults = (outcome: Outcome): FieldError[] => {
+    if (!known.has(outcome)) known.set(outcome, faultsOf(outcome, settings));
+    return known.get(outcome) as FieldError[];
+  };
+  const isOld = (fault: FieldError, { target }: Outcome, precedent: Outcome): boolean =>
+    isDeepStrictEqual(target[fieldOf(fault)], precedent.target[fieldOf(fault)]) &&
+    faults(precedent).some((other) => isDeepStrictEqual(other, fault));
+
+  const structural = [...after.blocks.keys()].flatMap((scope) => {
+    const resolution = resolutionOf(after, scope);
+    return resolution.rejected.filter((entry) => entry.scope === scope).map((entry) => rejection(entry, resolution));
+  });
+  const effective = touchedBy(before, after).flatMap(({ scope, outcome, precedents }) =>
+    faults(outcome)
+      .filter((fault) => !precedents.some((precedent) => isOld(fault, outcome, precedent)))
+      .map((fault) => placed(after, scope, outcome.target, fault)),
+  );
+  return [...structural, ...effective];
+}
+
+/** Only addresses that are new to a target are looked up, so no other edit depends on a receiver's DNS. */
+export async function egressProblemsOfChange(
+  before: Configuration,
+  after: Configuration,
+  settings: Settings,
+): Promise<Problem[]> {
+  const allowPrivate = after.blocks.get("global")?.allow_private_addresses ?? true;
+  const moved = touchedBy(before, after).filter(
+    ({ outcome: { target }, precedents }) =>
+      target.url && precedents.every((precedent) => addressesOf(precedent.target) !== addressesOf(target)),
+  );
+  const found = await Promise.all(
+    moved.map(async ({ scope, outcome: { target } }) =>
+      (await egressProblems(target, settings, allowPrivate)).map((fault) => placed(after, scope, target, fault)),
+    ),
+  );
+  return found.flat();
+}
+
+function addressesOf({ url, auth }: EffectiveTarget): string {
+  return auth.mode === "oauth2" ? `${url} ${auth.token_url}` : url;
+}
+
+function touchedBy(before: Configuration, after: Configuration): Touched[] {
+  const touched: Touched[] = [];
+  for (const scope of after.blocks.keys()) {
+    const now = resolutionOf(after, scope);
+    const earlier = resolutionOf(before, scope);
+    if (now === earlier) continue;
+    const above = resolve(now.levels.slice(0, -1));
+    for (const [name, outcome] of now.outcomes) {
+      const precedents = [above.outcomes.get(name), earlier.outcomes.get(name)].filter((other) => other !== undefined);
+      if (!precedents.some((other) => isDeepStrictEqual(other, outcome))) touched.push({ scope, outcome, precedents });
+    }
+  }
+  return touched;
+}
+
+function faultsOf({ target, dropped }: Outcome, settings?: Settings): FieldError[] {
+  const faults = settings ? [...targetProblems(target, settings), ...payloadProblems(target)] : [];
+  // A disabled target may be incomplete, but what it does set has to be right.
+  if (dropped?.cause === "disabled") return faults.filter((fault) => target.sources[fieldOf(fault)] !== "default");
+  const missing: FieldError[] = [];
+  if (!target.url) missing.push({ path: "url", message: "It would fire with no URL. Set one, or disable the target." });
+  if (target.events.length === 0) {
+    missing.push({ path: "events", message: "It would fire with no events. Name some, or disable the target." });
+  }
+  return [...missing, ...faults.filter((fault) => target.url || fieldOf(fault) !== "url")];
+}
+
+function fieldOf({ path }: FieldError): keyof EffectiveTarget {
+  return path.split(".")[0] as keyof EffectiveTarget;
+}
+
+/** Points at the target's entry in the scope's block, or else at the part of the block that reached the target. */
+function placed(after: Configuration, scope: Scope, target: EffectiveTarget, fault: FieldError): Problem {
+  const { name } = target;
+  const { message, path } = fault;
+  const { targets = [], defaults } = after.blocks.get(scope) ?? {};
+  const index = targets.findIndex((entry) => entry.name === name);
+  const fromDefaults = target.sources[fieldOf(fault)] === scope && defaults && fieldOf(fault) in defaults;
+  if (fromDefaults && !(fieldOf(fault) in (targets[index] ?? {}))) {
+    return { scope, name, field: `defaults.${path}`, message };
+  }
+  if (index >= 0) return { scope, name, index, field: path, message };
+  return { scope, name, field: defaults ? "defaults" : "enabled", message: `This affects its ${path}. ${message}` };
+}
+
+function rejection({ scope, index, name, cause }: Rejected, { outcomes }: Resolution): Problem {
+  const about = { scope, name, index };
+  if (cause === "repeated") {
+    return { ...about, field: "name", message: "This block lists the name twice. Merge the two, or rename one." };
+  }
+  if (cause === "redefined") {
+    const both = `The name is defined at ${outcomes.get(name)?.merged.definedAt} and again at ${scope}.`;
+    return { ...about, field: "define", message: `${both} Remove define to override it, or choose another name.` };
+  }
+  const inherited = [...outcomes.values()].filter(({ merged }) => merged.definedAt !== scope);
+  const names = inherited.slice(0, 100).map(({ merged }) => merged.name);
+  const hint = names.length > 0 ? `, or use an inherited name such as "${nearest(name, names)}"` : "";
+  return { ...about, field: "define", message: `No higher level has this name. Set define = true to add it${hint}.` };
+}

@@ -1,0 +1,42 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Configuration } from "./configuration";
+import type { Block, Target } from "./fields";
+import type { Scope } from "./scope";
+
+/** Puts blocks in place. An empty one goes; one that says the same as before stays the same object. */
+export function withBlocks(configuration: Configuration, changed: Iterable<[Scope, Block]>): Configuration {
+  const blocks = new Map(configuration.blocks);
+  for (const [scope, block] of changed) {
+    if (Object.keys(block).length === 0) blocks.delete(scope);
+    else if (!isDeepStrictEqual(block, blocks.get(scope))) blocks.set(scope, block);
+  }
+  return { ...configuration, blocks };
+}
+
+/** Replaces the entry of that name in the scope's block, or appends it. */
+export function withTarget(configuration: Configuration, scope: Scope, target: Target): Configuration {
+  const { targets = [], ...rest } = configuration.blocks.get(scope) ?? {};
+  const index = targets.findIndex(({ name }) => name === target.name);
+  return withBlocks(configuration, [
+    [scope, { ...rest, targets: index < 0 ? [...targets, target] : targets.with(index, target) }],
+  ]);
+}
+
+export function withoutTargets(configuration: Configuration, gone: { scope: Scope; name: string }[]): Configuration {
+  const changed = new Map<Scope, Block>();
+  for (const { scope, name } of gone) {
+    const { targets = [], ...rest } = changed.get(scope) ?? configuration.blocks.get(scope) ?? {};
+    const kept = targets.filter((target) => target.name !== name);
+    changed.set(scope, kept.length > 0 ? { ...rest, targets: kept } : rest);
+  }
+  return withBlocks(configuration, changed);
+}
+
+export function entryAt(configuration: Configuration, scope: Scope, name: string): Target | undefined {
+  return configuration.blocks.get(scope)?.targets?.find((target) => target.name === name);
+}
+
+/** The keys whose values are not the same object in both. */
+export function changedKeys<Key>(before: ReadonlyMap<Key, unknown>, after: ReadonlyMap<Key, unknown>): Key[] {
+  return [...new Set([...before.keys(), ...after.keys()])].filter((key) => before.get(key) !== after.get(key));
+}

@@ -1,0 +1,132 @@
+import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import type { Actor } from "@/lib/access/roles";
+import type { Context } from "@/lib/context";
+import { notFound, TierhookError } from "@/lib/errors";
+import type { Page, PageQuery } from "@/lib/paging";
+import { providerSchema } from "./accounts";
+import { changeConfiguration, refuseIfManaged, type WriteOptions } from "./change";
+import type { Configuration, Pair } from "./configuration";
+import { currentConfiguration } from "./current";
+import { withBlocks } from "./edits";
+import { levelShape, levelSummary, newestFirst } from "./listing";
+import { placeOf } from "./place";
+import { accountScope, pairScope } from "./scope";
+import { line, prose } from "./text";
+
+const path = z.union([z.literal(""), prose(4096)]);
+
+export const pairPatchSchema = z.strictObject({
+  label: line(4096).optional(),
+  provider: providerSchema.optional(),
+  account_id: line(320).optional().describe("The account's email. Empty for a pair without one."),
+  local_path: path.optional(),
+  remote_folder_id: path.optional(),
+});
+export type PairPatch = z.output<typeof pairPatchSchema>;
+
+export const newPairSchema = pairPatchSchema.extend({
+  uid: line(256).min(1).optional().describe("What its events carry as `scope.pair_id`. A random UUID if absent."),
+});
+
+export const pairSchema = z
+  .object({
+    uid: z.string(),
+    label: z.string(),
+    provider: z.string(),
+    account_id: z.string(),
+    local_path: z.string(),
+    remote_folder_id: z.string(),
+    discovered: z.boolean(),
+    account_scope: z.string().nullable().describe("The account that it resolves under."),
+    ...levelShape,
+  })
+  .meta({ id: "Pair" });
+export type PairView = z.output<typeof pairSchema>;
+
+/** The daemon's values for what a pair leaves out. */
+export const PAIR_DEFAULTS = { provider: "gdrive", account_id: "", local_path: "", remote_folder_id: "root" };
+
+export function pairView(configuration: Configuration, { seq: _seq, seen_under: _seen, ...pair }: Pair): PairView {
+  const scope = pairScope(pair.uid);
+  const { account } = placeOf(configuration, scope);
+  return { ...pair, account_scope: account ? accountScope(account) : null, ...levelSummary(configuration, scope) };
+}
+
+export async function listPairs(ctx: Context, query: PageQuery): Promise<Page<PairView>> {
+  const configuration = await currentConfiguration(ctx);
+  return newestFirst(configuration.pairs.values(), query, (pair) => pairView(configuration, pair));
+}
+
+export async function getPair(ctx: Context, uid: string): Promise<PairView> {
+  const configuration = await currentConfiguration(ctx);
+  return pairView(configuration, requirePair(configuration, uid));
+}
+
+/** A pair that ingest discovered is adopted, and keeps the fields that are not given. */
+export async function createPair(ctx: Context, actor: Actor, input: PairPatch & { uid?: string }): Promise<PairView> {
+  const { uid = randomUUID(), ...fields } = input;
+  const { after } = await changeConfiguration(ctx, actor, {
+    action: "pair.create",
+    subject: pairScope(uid),
+    plan(configuration) {
+      const known = configuration.pairs.get(uid);
+      if (known?.discovered === false) throw new TierhookError("already_exists", `The pair ${uid} exists already.`);
+      return { after: withPair(configuration, editedPair(uid, known, fields)) };
+    },
+  });
+  return pairView(after, requirePair(after, uid));
+}
+
+export async function patchPair(
+  ctx: Context,
+  actor: Actor,
+  uid: string,
+  fields: PairPatch,
+  options: WriteOptions,
+): Promise<PairView> {
+  const { after } = await changeConfiguration(ctx, actor, {
+    ...options,
+    action: "pair.edit",
+    subject: pairScope(uid),
+    plan(configuration) {
+      const known = requirePair(configuration, uid);
+      refuseIfManaged(configuration, pairScope(uid));
+      return { after: withPair(configuration, editedPair(uid, known, fields)) };
+    },
+  });
+  return pairView(after, requirePair(after, uid));
+}
+
+export async function deletePair(ctx: Context, actor: Actor, uid: string): Promise<void> {
+  const scope = pairScope(uid);
+  await changeConfiguration(ctx, actor, {
+    action: "pair.delete",
+    subject: scope,
+    plan(configuration) {
+      requirePair(configuration, uid);
+      refuseIfManaged(configuration, scope);
+      const pairs = new Map(configuration.pairs);
+      pairs.delete(uid);
+      return { after: withBlocks({ ...configuration, pairs }, [[scope, {}]]) };
+    },
+  });
+}
+
+/** The record once a person has had their say, which also answers any mismatch that an event raised. */
+export function editedPair(uid: string, known: Pair | undefined, fields: PairPatch): Pair {
+  const pair = { uid, seq: 0, label: "", ...PAIR_DEFAULTS, ...known, ...fields, discovered: false, seen_under: null };
+  if (pair.account_id && !pair.provider && fields.provider === undefined) pair.provider = PAIR_DEFAULTS.provider;
+  return known && isDeepStrictEqual(pair, known) ? known : pair;
+}
+
+function withPair(configuration: Configuration, pair: Pair): Configuration {
+  return { ...configuration, pairs: new Map(configuration.pairs).set(pair.uid, pair) };
+}
+
+function requirePair({ pairs }: Configuration, uid: string): Pair {
+  const pair = pairs.get(uid);
+  if (!pair) throw notFound(`pair ${uid}`);
+  return pair;
+}

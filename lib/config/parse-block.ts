@@ -1,0 +1,119 @@
+import { z } from "zod";
+import type { FieldError } from "@/lib/errors";
+import type { Configuration } from "./configuration";
+import { CREDENTIAL_FIELDS } from "./credentials";
+import { type Block, blockSchema, defaultsSchema, FIELD_LIST, MOST_TARGETS, type Target, targetSchema } from "./fields";
+import { knownPatterns } from "./known-types";
+import { parseCredential } from "./parse-credential";
+import { MOST_PROBLEMS, nearest, type Problem, parseMembers, under } from "./problems";
+import type { Scope } from "./scope";
+import { isTable } from "./text";
+
+/** What is bad is left out of the result, so that the rest can still be checked against the other levels. */
+interface Parsed {
+  problems: Problem[];
+  /** The signing secrets that were made, by target. */
+  generated: [name: string, secret: string][];
+}
+
+const later = z.unknown().optional();
+const plainTarget = targetSchema.extend({ auth: later, signature: later, client_cert: later });
+const plainBlock = blockSchema.extend({
+  defaults: later,
+  targets: z.array(z.unknown()).max(MOST_TARGETS).optional(),
+  // The answer to a save may be saved again.
+  signing_secrets: later,
+});
+
+/** Parses a block as a user wrote it, and fills in the secrets that it keeps from `stored`. */
+export function parseBlock(
+  configuration: Configuration,
+  scope: Scope,
+  input: unknown,
+  stored: Block | undefined,
+): Parsed & { block: Block } {
+  const { value, errors } = parseMembers(plainBlock, input);
+  const { defaults, targets, signing_secrets: _, ...switches } = value;
+  const block: Block = switches;
+  if (scope !== "global" && block.allow_private_addresses !== undefined) {
+    errors.push({ path: "allow_private_addresses", message: "Only the global block may set this. Remove it here." });
+  }
+  if (defaults !== undefined) {
+    const parsed = parseMembers(defaultsSchema, defaults);
+    block.defaults = parsed.value;
+    errors.push(...under("defaults", parsed.errors));
+  }
+
+  const problems: Problem[] = errors.map(({ path, message }) => ({ scope, field: path, message }));
+  const generated: Parsed["generated"] = [];
+  const storedByName = new Map(stored?.targets?.map((target) => [target.name, target]));
+  if (targets) block.targets = [];
+  for (const [index, entry] of (targets ?? []).entries()) {
+    if (problems.length >= MOST_PROBLEMS) break;
+    const parsed = parseTarget(configuration, scope, index, entry, (name) => storedByName.get(name));
+    block.targets?.push(parsed.target);
+    problems.push(...parsed.problems);
+    generated.push(...parsed.generated);
+  }
+  return { block, problems, generated };
+}
+
+export function parseTarget(
+  configuration: Configuration,
+  scope: Scope,
+  index: number,
+  input: unknown,
+  storedAs: (name: string) => Target | undefined,
+): Parsed & { target: Target } {
+  const { value, errors } = parseMembers(plainTarget, input);
+  const name = value.name ?? "";
+  const target = { ...value, name } as Target;
+  const generated: Parsed["generated"] = [];
+
+  for (const field of CREDENTIAL_FIELDS) {
+    if (value[field] === undefined) continue;
+    const parsed = parseCredential(field, value[field], storedAs(name)?.[field]);
+    // Through JSON, as it will be stored: TOML's tables in `extra_claims` would otherwise never compare equal.
+    if (parsed.value) target[field] = JSON.parse(JSON.stringify(parsed.value));
+    else delete target[field];
+    if (parsed.generated) generated.push([name, parsed.generated]);
+    errors.push(...under(field, parsed.errors));
+  }
+  errors.push(...eventErrors(configuration, target));
+  if (isTable(input)) errors.push(...headerErrors(input.headers), ...laneErrors(target, input.url));
+
+  const problems = errors.map(({ path, message }) => ({ scope, name, index, field: path, message }));
+  return { target, problems, generated };
+}
+
+function eventErrors(configuration: Configuration, target: Target): FieldError[] {
+  const known = knownPatterns(configuration);
+  return (["events", "events_add", "events_remove"] as const).flatMap((field) =>
+    (target[field] ?? []).flatMap((pattern, position) => {
+      if (known.has(pattern)) return [];
+      const hint = `Did you mean "${nearest(pattern, [...known])}"? If it is a type of your own, add it to the event types.`;
+      return { path: `${field}.${position}`, message: `"${pattern}" matches no known event. ${hint}` };
+    }),
+  );
+}
+
+function headerErrors(headers: unknown): FieldError[] {
+  const seen = new Set<string>();
+  for (const name of isTable(headers) ? Object.keys(headers) : []) {
+    // Parsing leaves this name out without a word.
+    if (name === "__proto__") return [{ path: `headers.${name}`, message: "Give this header another name." }];
+    if (seen.has(name.toLowerCase())) {
+      return [{ path: `headers.${name}`, message: "This header is set twice, in different letter case. Keep one." }];
+    }
+    seen.add(name.toLowerCase());
+  }
+  return [];
+}
+
+function laneErrors(target: Target, url: unknown): FieldError[] {
+  if (url !== undefined && url !== null) return [];
+  return FIELD_LIST.filter(({ name, kind }) => kind === "lane" && target[name] !== undefined).map(({ name }) => ({
+    path: name,
+    message: "This belongs to the queue, so set it at the level that sets the url, or give this level its own url.",
+  }));
+}

@@ -1,0 +1,69 @@
+import { randomBytes } from "node:crypto";
+import type { FieldError } from "@/lib/errors";
+import { authSchema, type CredentialField, credentialSchema, secretNameOf } from "./credentials";
+import { parseMembers } from "./problems";
+import { isTable } from "./text";
+
+type Members = Record<string, unknown>;
+
+export interface ParsedCredential {
+  /** Absent when there are errors. */
+  value?: Members;
+  errors: FieldError[];
+  /** The signing secret that was made for it. */
+  generated?: string;
+}
+
+const MODES = authSchema.options.map(({ shape }) => shape.mode.value).join(", ");
+
+export function newSigningSecret(): string {
+  return `whsec_${randomBytes(32).toString("base64")}`;
+}
+
+/** Parses `auth`, `signature` or `client_cert` as written, and settles its secret against the one that is stored. */
+export function parseCredential(field: CredentialField, input: unknown, stored?: Members): ParsedCredential {
+  if (!isTable(input)) return refused("", "Write an object of fields here.");
+  const schema = credentialSchema(field, input);
+  if (!schema) return refused("mode", `Set it to one of: ${MODES}. An auth is replaced whole, so each needs its mode.`);
+  const { value, errors } = parseMembers(schema, input);
+  const name = secretNameOf(field, input);
+  if (!name) return errors.length > 0 ? { errors } : { value, errors };
+  if (errors.some(({ path }) => [name, `${name}_env`, "key_file", "scheme"].includes(path))) return { errors };
+
+  const sameKind = stored && kindOf(stored) === kindOf(value);
+  const settled = settleSecret(name, value, input[name] === null, sameKind ? stored : {});
+  return errors.length > 0 ? { errors: [...errors, ...settled.errors] } : settled;
+}
+
+/** A kept secret stays with its auth mode or signature scheme. */
+function kindOf(credential: Members): unknown {
+  return credential.mode ?? credential.scheme ?? "hmac";
+}
+
+function settleSecret(name: string, written: Members, isNull: boolean, stored: Members): ParsedCredential {
+  const { [`${name}_set`]: marked, ...value } = written;
+  const twin = `${name}_env`;
+  const sources = [name, twin, "key_file"].filter((source) => value[source] !== undefined);
+
+  if (sources.length > 1) {
+    // Whoever saves what they read sends the old source back beside the new one.
+    const fresh = sources.filter((source) => value[source] !== stored[source]);
+    if (fresh.length !== 1 && value.mode === "jwt") return refused(name, "Set only one of key, key_env and key_file.");
+    const winner = value.mode === "jwt" ? fresh[0] : name;
+    for (const source of sources) if (source !== winner) delete value[source];
+  } else if (sources.length === 0) {
+    if (stored[name] !== undefined && (marked || !isNull)) value[name] = stored[name];
+    else if (marked) return refused(name, `${name}_set is true, but none is stored here. Set ${name} or ${twin}.`);
+    else if (value.scheme === "standard") {
+      const generated = newSigningSecret();
+      return { value: { ...value, secret: generated }, errors: [], generated };
+    } else return refused(name, `Set ${name}${value.mode === "jwt" ? ", key_file" : ""} or ${twin}.`);
+  }
+
+  if (stored.previous && value[name] === stored[name]) value.previous = stored.previous;
+  return { value, errors: [] };
+}
+
+function refused(path: string, message: string): ParsedCredential {
+  return { errors: [{ path, message }] };
+}

@@ -1,0 +1,18 @@
+import { z } from "zod";
+
+export const tag = "Configuration";
+
+export const accountQuery = z.object({ provider: z.string().max(256), email: z.string().min(1).max(512) });
+
+export const pairParams = z.object({ uid: z.string().max(512) });
+
+export const dependantsQuery = z.object({
+  remove_dependants: z
+    .stringbool()
+    .optional()
+    .describe("Also remove the entries at lower levels that this would break. A refusal lists them as `dependants`."),
+});
+
+export const writeQuery = dependantsQuery.extend({
+  dry_run: z.stringbool().optional().describe("Check it and answer the diff, but store nothing."),
+});

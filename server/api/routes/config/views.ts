@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { currentConfiguration } from "@/lib/config/current";
+import { explainScope, explanationSchema } from "@/lib/config/explain";
+import { pairScope, scopeSchema } from "@/lib/config/scope";
+import { scopeTree, treeSchema } from "@/lib/config/tree";
+import { inheritedSchema, inheritedView, resolvedSchema, resolvedView } from "@/lib/config/views";
+import { defineRoute, type Route } from "../../route";
+import { pairParams, tag } from "./inputs";
+
+const reading = { method: "GET", role: "viewer", tag } as const;
+const scopeQuery = z.object({ scope: scopeSchema.default("global") });
+
+export const viewRoutes: Route[] = [
+  defineRoute({
+    ...reading,
+    path: "/api/scopes",
+    summary: "Read every scope at once, and the state of the managed file",
+    result: treeSchema,
+    handle: ({ ctx, actor }) => scopeTree(ctx, actor),
+  }),
+  defineRoute({
+    ...reading,
+    path: "/api/webhooks/resolved",
+    summary: "Read what fires in a scope",
+    query: scopeQuery,
+    result: resolvedSchema,
+    handle: async ({ ctx, actor, query }) => resolvedView(await currentConfiguration(ctx), query.scope, actor.role),
+  }),
+  defineRoute({
+    ...reading,
+    path: "/api/pairs/{uid}/webhooks/resolved",
+    summary: "Read what fires for a pair",
+    params: pairParams,
+    result: resolvedSchema,
+    handle: async ({ ctx, actor, params }) =>
+      resolvedView(await currentConfiguration(ctx), pairScope(params.uid), actor.role),
+  }),
+  defineRoute({
+    ...reading,
+    path: "/api/webhooks/inherited",
+    summary: "Read what a scope inherits, leaving its own block aside",
+    query: scopeQuery,
+    result: inheritedSchema,
+    handle: async ({ ctx, actor, query }) => inheritedView(await currentConfiguration(ctx), query.scope, actor.role),
+  }),
+  defineRoute({
+    ...reading,
+    path: "/api/webhooks/explain",
+    summary: "Read what each level does to each target, and who would get an event",
+    query: scopeQuery.extend({ event: z.string().max(256).optional().describe("An event type.") }),
+    result: explanationSchema,
+    handle: async ({ ctx, actor, query }) =>
+      explainScope(await currentConfiguration(ctx), query.scope, actor.role, query.event),
+  }),
+];
