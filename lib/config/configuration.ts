@@ -46,6 +46,12 @@ export interface Configuration {
   eventTypes: ReadonlyMap<string, EventType>;
 }
 
+/**
+ * Every process holds the accounts, pairs and event types in memory. A file may list this many of each, and past it
+ * events are still routed but add no record.
+ */
+export const MOST_RECORDS = 10_000;
+
 export const EMPTY_CONFIGURATION: Configuration = {
   version: 0,
   blocks: new Map(),
@@ -104,7 +110,7 @@ export async function readConfiguration(
 ): Promise<Configuration> {
   const [row] = await db.sql<Stored>(`
     select config_version as version,
-      (select coalesce(json_agg(blocks), '[]') from blocks) as blocks,
+      (select coalesce(json_agg(blocks order by scope), '[]') from blocks) as blocks,
       (select coalesce(json_agg(scope), '[]') from managed_scopes) as managed,
       (select coalesce(json_agg(accounts order by seq), '[]') from accounts) as accounts,
       (select coalesce(json_agg(pairs order by seq), '[]') from pairs) as pairs,

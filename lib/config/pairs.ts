@@ -13,9 +13,9 @@ import { withBlocks } from "./edits";
 import { levelShape, levelSummary, newestFirst } from "./listing";
 import { placeOf } from "./place";
 import { accountScope, pairScope } from "./scope";
-import { line, prose } from "./text";
+import { anyText, line } from "./text";
 
-const path = z.union([z.literal(""), prose(4096)]);
+const path = anyText(4096);
 
 export const pairPatchSchema = z.strictObject({
   label: line(4096).optional(),

@@ -60,8 +60,9 @@ function settleSecret(name: string, written: Members, isNull: boolean, stored: M
     } else return refused(name, `Set ${name}${value.mode === "jwt" ? ", key_file" : ""} or ${twin}.`);
   }
 
-  if (stored.previous && value[name] === stored[name]) value.previous = stored.previous;
-  return { value, errors: [] };
+  // What Tierhook knows about a secret goes with it. Absent members fall away when the value is stored.
+  const { previous, in_file } = value[name] === stored[name] ? stored : {};
+  return { value: { ...value, previous, in_file }, errors: [] };
 }
 
 function refused(path: string, message: string): ParsedCredential {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Db } from "@/lib/db/database";
 import { bumpConfigVersion } from "@/lib/routing/version";
-import { type Configuration, isConfigured, type Pair, readConfiguration } from "./configuration";
+import { type Configuration, isConfigured, MOST_RECORDS, type Pair, readConfiguration } from "./configuration";
 import { isKnownType } from "./known-types";
 import { accountNamedBy, placeOfPair } from "./place";
 import { type AccountRef, accountScope, pairScope, type Subject } from "./scope";
@@ -15,9 +15,6 @@ export interface Sighting {
   local_path?: string;
   remote_folder_id?: string;
 }
-
-/** Every process holds these in memory. Past this many of a kind, events are still routed but add no record. */
-export const MOST_DISCOVERED = 10_000;
 
 /** The sightings that would teach the configuration something. */
 export function unknownIn(configuration: Configuration, sightings: Sighting[]): Sighting[] {
@@ -48,11 +45,11 @@ export async function remember(tx: Pick<Db, "sql">, sightings: Sighting[]): Prom
 }
 
 function isNewType(configuration: Configuration, type: string): boolean {
-  return !isKnownType(configuration, type) && configuration.eventTypes.size < MOST_DISCOVERED;
+  return !isKnownType(configuration, type) && configuration.eventTypes.size < MOST_RECORDS;
 }
 
 function isNewAccount({ accounts }: Configuration, account: AccountRef | null): boolean {
-  return account !== null && !accounts.has(accountScope(account)) && accounts.size < MOST_DISCOVERED;
+  return account !== null && !accounts.has(accountScope(account)) && accounts.size < MOST_RECORDS;
 }
 
 /** The pairs that end up different once every sighting has had its say. */
@@ -62,7 +59,7 @@ function changedPairs(configuration: Configuration, sightings: Sighting[]): Map<
     const uid = sighting.subject.pair;
     if (!uid) continue;
     const known = changed.get(uid) ?? configuration.pairs.get(uid);
-    if (!known && configuration.pairs.size >= MOST_DISCOVERED) continue;
+    if (!known && configuration.pairs.size >= MOST_RECORDS) continue;
     const pair = sighted(configuration, known ?? blankPair(uid), sighting);
     if (pair !== known) changed.set(uid, pair);
   }

@@ -10,9 +10,13 @@ export function line(max: number): z.ZodString {
 
 /** Text that may run over several lines, such as a PEM or a template. */
 export function prose(max: number): z.ZodString {
+  return anyText(max).min(1);
+}
+
+/** Whatever Postgres can store. */
+export function anyText(max: number): z.ZodString {
   return z
     .string()
-    .min(1)
     .max(max)
     .refine((text) => !text.includes("\0") && !/\p{Cs}/u.test(text), "Remove the NUL or the broken character.");
 }

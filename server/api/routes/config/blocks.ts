@@ -5,7 +5,7 @@ import { type Diff, diffSchema } from "@/lib/config/diff";
 import { type BlockView, blockSchema } from "@/lib/config/fields";
 import { accountScope, pairScope, type Scope } from "@/lib/config/scope";
 import { type Call, defineRoute, type Route } from "../../route";
-import { accountQuery, pairParams, tag, writeQuery } from "./inputs";
+import { accountQuery, pairParams, tag, writeOptions, writeQuery } from "./inputs";
 
 const reading = { method: "GET", role: "viewer", tag, result: blockSchema } as const;
 const writing = {
@@ -27,12 +27,7 @@ async function write(
   { ctx, actor, query, body, headers, responseHeaders }: Call<Actor, unknown, z.output<typeof writeQuery>, unknown>,
   scope: Scope,
 ): Promise<SavedBlock | Diff> {
-  const options = {
-    ifMatch: headers.get("if-match"),
-    dryRun: query.dry_run,
-    removeDependants: query.remove_dependants,
-  };
-  const { result, etag } = await saveBlock(ctx, actor, scope, body, options);
+  const { result, etag } = await saveBlock(ctx, actor, scope, body, writeOptions(query, headers));
   responseHeaders.set("etag", etag);
   return result;
 }

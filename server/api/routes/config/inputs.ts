@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { WriteOptions } from "@/lib/config/change";
 
 export const tag = "Configuration";
 
@@ -16,3 +17,7 @@ export const dependantsQuery = z.object({
 export const writeQuery = dependantsQuery.extend({
   dry_run: z.stringbool().optional().describe("Check it and answer the diff, but store nothing."),
 });
+
+export function writeOptions(query: z.output<typeof writeQuery>, headers: Headers): WriteOptions {
+  return { ifMatch: headers.get("if-match"), dryRun: query.dry_run, removeDependants: query.remove_dependants };
+}

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import type { Actor } from "@/lib/access/roles";
+import { CATALOGUE } from "@/lib/catalogue/catalogue";
+import type { Context } from "@/lib/context";
+import { TierhookError } from "@/lib/errors";
+import { type Page, type PageQuery, toPage } from "@/lib/paging";
+import { changeConfiguration } from "./change";
+import type { EventType } from "./configuration";
+import { currentConfiguration } from "./current";
+import { isKnownType } from "./known-types";
+import { line } from "./text";
+
+export const newEventTypeSchema = z.strictObject({
+  type: line(256).regex(/^[^\s*]+$/, "Write a name such as order.created, with no space or *."),
+  description: line(500).default(""),
+});
+
+const document = z.record(z.string(), z.unknown());
+
+export const eventTypeSchema = z
+  .object({
+    type: z.string(),
+    description: z.string(),
+    origin: z.enum(["catalogue", "seen", "added"]).describe("Built in, seen at ingest, or added by a user."),
+    priority: z.boolean(),
+    high_volume: z.boolean(),
+    own: z.boolean().describe("Made by Tierhook. `*` does not cover it."),
+    schema: document.describe("The JSON Schema of its `data`."),
+    example: document,
+    example_scope: document,
+  })
+  .meta({ id: "EventType" });
+export type EventTypeView = z.output<typeof eventTypeSchema>;
+
+/** The catalogue, then the other types by name. */
+export async function listEventTypes(ctx: Context, { limit, cursor }: PageQuery): Promise<Page<EventTypeView>> {
+  const { eventTypes } = await currentConfiguration(ctx);
+  const all = [
+    ...CATALOGUE.map((entry): EventTypeView => ({ ...entry, schema: { ...entry.schema }, origin: "catalogue" })),
+    ...[...eventTypes.values()].map(viewOf),
+  ];
+  return toPage(all.slice(all.findIndex(({ type }) => type === cursor) + 1), limit, ({ type }) => type);
+}
+
+/** Lets targets name a type before its first event. One that ingest has seen is adopted. */
+export async function addEventType(
+  ctx: Context,
+  actor: Actor,
+  { type, description }: z.output<typeof newEventTypeSchema>,
+): Promise<EventTypeView> {
+  const added = { type, description, discovered: false };
+  await changeConfiguration(ctx, actor, {
+    action: "event_type.add",
+    subject: type,
+    plan(configuration) {
+      if (isKnownType(configuration, type) && !configuration.eventTypes.get(type)?.discovered) {
+        throw new TierhookError("already_exists", `The event type ${type} exists already.`);
+      }
+      return { after: { ...configuration, eventTypes: new Map(configuration.eventTypes).set(type, added) } };
+    },
+  });
+  return viewOf(added);
+}
+
+function viewOf({ type, description, discovered }: EventType): EventTypeView {
+  const ordinary = { priority: false, high_volume: false, own: false };
+  const shapeless = { schema: { type: "object" }, example: {}, example_scope: {} };
+  return { type, description, origin: discovered ? "seen" : "added", ...ordinary, ...shapeless };
+}

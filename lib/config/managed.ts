@@ -1,0 +1,70 @@
+import { readFile } from "node:fs/promises";
+import { systemActor } from "@/lib/access/roles";
+import type { Context } from "@/lib/context";
+import { TierhookError } from "@/lib/errors";
+import { type Change, changeConfiguration } from "./change";
+import type { Configuration } from "./configuration";
+import { withBlocks } from "./edits";
+import type { Block } from "./fields";
+import { recordReading } from "./managed-status";
+import type { Plan } from "./review";
+import type { Scope } from "./scope";
+import { isTable } from "./text";
+import { planFile } from "./toml/plan";
+import { type ConfigFile, readToml, targetTablesIn } from "./toml/read";
+
+const SETTING = "TIERHOOK_CONFIG_FILE";
+
+/**
+ * Makes the levels in TIERHOOK_CONFIG_FILE say what it says. A bad file changes nothing: its error is recorded for
+ * the page, and thrown. Without the setting, levels that were managed keep their blocks and can be edited again.
+ */
+export async function loadManagedFile(ctx: Context): Promise<void> {
+  const path = ctx.settings.TIERHOOK_CONFIG_FILE;
+  const apply = (action: string, plan: Change["plan"]): Promise<unknown> =>
+    changeConfiguration(ctx, systemActor(SETTING), { action, subject: path ?? SETTING, plan });
+
+  if (!path) {
+    await apply("config.release", (configuration) => ({ after: { ...configuration, managed: new Set() } }));
+    await ctx.db.sql("delete from managed_file");
+    return;
+  }
+  try {
+    const file = readToml(await readFile(path, "utf8").catch(unreadable));
+    await apply("config.load", (configuration) => planManaged(configuration, file));
+    await recordReading(ctx, path, null);
+  } catch (error) {
+    if (!(error instanceof TierhookError)) throw error;
+    await recordReading(ctx, path, { message: error.message, errors: error.details.errors ?? [] });
+    throw new TierhookError(error.code, `${SETTING} (${path}) was not loaded. ${error.message}`, error.details);
+  }
+}
+
+function unreadable({ code }: NodeJS.ErrnoException): never {
+  throw new TierhookError("invalid", `The file cannot be read (${code}). Check its path and permissions.`);
+}
+
+function planManaged(configuration: Configuration, file: ConfigFile): Plan {
+  const plan = planFile(configuration, file);
+  const blocks = new Map<Scope, Block>([...configuration.managed].map((scope) => [scope, {}]));
+  for (const [scope, { input }] of file.levels) {
+    blocks.set(scope, markSecretsInFile(plan.after.blocks.get(scope) ?? {}, input));
+  }
+  // From the stored blocks, so that one which ends up as it was counts as unchanged.
+  const after = withBlocks({ ...plan.after, blocks: configuration.blocks }, blocks);
+  return { ...plan, after: { ...after, managed: new Set(file.levels.keys()) } };
+}
+
+function markSecretsInFile(block: Block, input: unknown): Block {
+  const signatures = targetTablesIn(input).map(({ signature }) => signature);
+  const inFile = new Set(signatures.filter(isTable).map(({ secret }) => secret));
+  const targets = block.targets?.map((target) => {
+    if (!target.signature?.secret) return target;
+    const { in_file: _, ...signature } = target.signature;
+    return {
+      ...target,
+      signature: inFile.has(signature.secret) ? { ...signature, in_file: true as const } : signature,
+    };
+  });
+  return targets ? { ...block, targets } : block;
+}

@@ -1,0 +1,28 @@
+import { addEventType, eventTypeSchema, listEventTypes, newEventTypeSchema } from "@/lib/config/event-types";
+import { pageOf, pageQuery } from "@/lib/paging";
+import { defineRoute, type Route } from "../../route";
+import { tag } from "./inputs";
+
+export const eventTypeRoutes: Route[] = [
+  defineRoute({
+    method: "GET",
+    path: "/api/event-types",
+    role: "viewer",
+    tag,
+    summary: "List the known event types, with their schemas and examples",
+    query: pageQuery,
+    result: pageOf(eventTypeSchema),
+    handle: ({ ctx, query }) => listEventTypes(ctx, query),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/api/event-types",
+    role: "admin",
+    tag,
+    summary: "Add an event type, so that targets can name it before its first event",
+    body: newEventTypeSchema,
+    status: 201,
+    result: eventTypeSchema,
+    handle: ({ ctx, actor, body }) => addEventType(ctx, actor, body),
+  }),
+];

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { exportToml } from "@/lib/config/toml/export";
+import { importResultSchema, importToml } from "@/lib/config/toml/import";
+import { defineRoute, type Route } from "../../route";
+import { tag, writeOptions, writeQuery } from "./inputs";
+
+const TOML = "application/toml";
+
+export const fileRoutes: Route[] = [
+  defineRoute({
+    method: "GET",
+    path: "/api/config",
+    role: "admin",
+    tag,
+    summary: "Export the configuration as TOML, without its secrets",
+    result: z.string(),
+    resultType: TOML,
+    async handle({ ctx, responseHeaders }) {
+      const { text, etag } = await exportToml(ctx);
+      responseHeaders.set("etag", etag);
+      return text;
+    },
+  }),
+  defineRoute({
+    method: "PUT",
+    path: "/api/config",
+    role: "admin",
+    tag,
+    summary: "Import TOML, replacing the levels that have a webhooks table in it",
+    query: writeQuery,
+    body: z.string(),
+    bodyType: TOML,
+    result: importResultSchema,
+    handle: ({ ctx, actor, query, body, headers }) => importToml(ctx, actor, body, writeOptions(query, headers)),
+  }),
+];
