@@ -23,7 +23,9 @@ const ntfy: Service = ({ title, body, level }, url) => {
   // Counting the bytes as JSON keeps within both.
   const message = cut(body, 4095, { measure: (text) => Buffer.byteLength(JSON.stringify(text)) - 2 });
   const { priority, tags } = NTFY_LEVELS[level];
-  return { url: address.root, body: { topic: address.topic, title, message, tags, priority } };
+  // ntfy reads the title as a mail header, and would decode =?…?= into any text at all.
+  const literal = title.replaceAll("=?", "=\u200b?");
+  return { url: address.root, body: { topic: address.topic, title: literal, message, tags, priority } };
 };
 
 const gotify: Service = ({ title, body, level }, url) => ({

@@ -76,6 +76,7 @@ describe.each(PEOPLE_FORMATS)("%s", (format) => {
     expect(shown(stored("file.uploaded", { path: HOSTILE }, { scope }))).toContain(
       `in ${HOSTILE}: ${HOSTILE}\n${HOSTILE}`,
     );
+    expect(shown(stored("file.moved", { path: "=?UTF-8?B?eA==?=" }))).toContain("moved: =?UTF-8?B?eA==?=");
     const error = "1. https://a.example\r\n# b discord.gg/c :smile: \u202e ||d|| `e` \\";
     expect(shown(stored("sync.failed", { error }))).toContain("a.example # b");
   });

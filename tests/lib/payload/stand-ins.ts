@@ -20,6 +20,7 @@ const SERVICES = {
     expect(url.pathname).toBe("/");
     onlyKeys(body, ["topic", "title", "message", "tags", "priority"]);
     expect(body.topic).toMatch(/^[-_A-Za-z0-9]{1,64}$/);
+    expect(body.title).not.toContain("=?");
     expect([1, 2, 3, 4, 5]).toContain(body.priority);
     expect(Buffer.byteLength(body.message)).toBeLessThan(4096);
     expect(Buffer.byteLength(raw)).toBeLessThan(8192);
