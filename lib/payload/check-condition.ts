@@ -1,5 +1,5 @@
 import { closest, distance } from "fastest-levenshtein";
-import { CATALOGUE } from "@/lib/catalogue/catalogue";
+import { CATALOGUE, catalogueEntry } from "@/lib/catalogue/catalogue";
 import type { JsonSchema } from "@/lib/catalogue/schemas";
 import { parseCondition } from "./liquid/parse-condition";
 
@@ -29,7 +29,8 @@ const KNOWN_PATHS = new Set([
 /** Why `when` is refused, if it is. */
 export function conditionProblem(when: string): string | undefined {
   try {
-    return parseCondition(when).paths.map(misspelling).find(Boolean);
+    const { paths, types } = parseCondition(when);
+    return [...paths.map(misspelling), ...types.map(wrongType)].find(Boolean);
   } catch (error) {
     return (error as Error).message.replace(
       /, line:\d+, col:\d+$/,
@@ -52,6 +53,13 @@ function misspelling(written: string): string | undefined {
   if (!meant) return undefined;
   const bracketed = `${path.slice(0, -name.length - 1)}["${name}"]`;
   return `Did you mean ${meant}? If your events do have ${path}, write it as ${bracketed}.`;
+}
+
+function wrongType(type: string): string | undefined {
+  if (type.endsWith("*")) return `A condition takes no patterns. Write: event contains "${type.slice(0, -1)}".`;
+  const meant = !catalogueEntry(type) && CATALOGUE.find((known) => isSlip(type, known.type));
+  if (!meant) return undefined;
+  return `Did you mean "${meant.type}"? If you do have the type "${type}", test for it with contains.`;
 }
 
 /** One letter missing, added or wrong, or two swapped. */

@@ -14,6 +14,8 @@ export interface Condition {
   expression: Expression;
   /** The variables it reads, as they were written. */
   paths: string[];
+  /** The texts that it expects the event's type to equal, or not to. */
+  types: string[];
 }
 
 /** Throws an error that says what is wrong. */
@@ -31,7 +33,11 @@ export function parseCondition(source: string): Condition {
     });
   }
   const paths = tokens.filter(TypeGuards.isPropertyAccessToken).map((token) => token.getText());
-  return { expression: new Expression(tokens), paths };
+  const types = tokens.flatMap((token, at) => {
+    const before = `${tokens[at - 2]?.getText()} ${tokens[at - 1]?.getText()}`;
+    return TypeGuards.isQuotedToken(token) && /^(event|type) [=!]=$/.test(before) ? [token.content] : [];
+  });
+  return { expression: new Expression(tokens), paths, types };
 }
 
 /** A condition is clauses joined by `and` or `or`. A clause is `[not] value [comparison value]`. */

@@ -30,6 +30,7 @@ test.each([
   ["data.big > 9007199254740992 and data.big > 1.5 and data.errors < 9007199254740993", true],
   ["data.constructor or data.x", false],
   ["false and false or true", false],
+  ["event == 'backup.done'", false],
   ["true", true],
 ])("%s is %s", (when, holds) => {
   expect(payloadProblems(target({ when }))).toEqual([]);
@@ -60,6 +61,8 @@ test.each([
   ["dta.errors > 0", "Did you mean data,"],
   ["event == sync.failed", '"sync.failed" in quotes'],
   ["scope.pair_lable == 'a'", "scope.pair_label"],
+  ["event != 'sync.complted'", 'Did you mean "sync.completed"?'],
+  ["event == 'file.*'", 'event contains "file."'],
   ["data.erors > 0", "Did you mean data.errors?"],
   ["data.files.deletde.size > 0", "Did you mean data.files.deleted?"],
 ])("%j is refused", (when, reason) => {
