@@ -58,3 +58,24 @@ for (const [name, syntax] of Object.entries(ESCAPING_FILTERS)) {
     return new Escaped(original.call(this, value), syntax);
   });
 }
+
+/** What a list item counts as, in characters. */
+const ITEM_WEIGHT = 25;
+
+/** Liquid's limits do not look inside one filter's work, and a list that holds another many times over is vast. */
+function refuseVastLists(values: unknown[], context: Context, weight = 0): number {
+  for (const value of values) {
+    weight += ITEM_WEIGHT + (typeof value === "string" ? value.length : 0);
+    context.memoryLimit.check(weight);
+    if (Array.isArray(value)) weight = refuseVastLists(value, context, weight);
+  }
+  return weight;
+}
+
+for (const [name, filter] of Object.entries(liquid.filters)) {
+  if (typeof filter !== "function") continue;
+  liquid.registerFilter(name, function (value: unknown, ...rest: unknown[]) {
+    refuseVastLists([value, ...rest], this.context);
+    return filter.call(this, value, ...rest);
+  });
+}

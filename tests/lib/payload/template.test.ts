@@ -113,6 +113,11 @@ test.each([
     "{% assign r = (1..9999) %}{% for a in r %}{% for b in r %}{% for c in r %}{% endfor %}{% endfor %}{% endfor %}",
   ],
   ["size", `{% for i in (1..2000) %}${"x".repeat(1000)}{% endfor %}`],
+  ["one filter's work", "{{ (1..2000000) | sort_natural | size }}"],
+  [
+    "lists in lists",
+    "{% assign a = (1..2) %}{% for i in (1..40) %}{% assign a = a | push: a %}{% endfor %}{{ a | join }}",
+  ],
   ["bytes", `{% for i in (1..400) %}${"夏".repeat(1000)}{% endfor %}`],
   [
     "doubling text",
