@@ -1,12 +1,9 @@
 import { z } from "zod";
 import { pageQuery } from "@/lib/paging";
+import { numberCursor } from "@/lib/row-id";
 
-/** Text that Postgres can hold. An empty filter is refused, since it would read as "everything". */
-export const filterText = z
-  .string()
-  .min(1)
-  .max(1024)
-  .refine((text) => text.isWellFormed() && !text.includes("\0"), "Holds a character that no name can have.");
+/** An empty filter is refused, since it would read as "everything". */
+export const filterText = z.string().min(1).max(1024);
 
 const instant = z.union([z.iso.datetime({ offset: true }), z.iso.date()], {
   error: "Expected a time such as 2026-08-20T12:00:00Z, or a date.",
@@ -30,6 +27,7 @@ export type EventFilter = z.output<typeof eventFilterSchema>;
 
 export const eventQuerySchema = eventFilterSchema.extend({
   ...pageQuery.shape,
+  cursor: numberCursor,
   unwanted: z.stringbool().optional().describe("`true`: only events that no target wanted; `false`: only the others."),
 });
 export type EventQuery = z.output<typeof eventQuerySchema>;

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { targetSchema } from "@/lib/config/fields";
+import { effectiveSchema } from "@/lib/config/views";
 import { CATEGORIES } from "@/lib/deliveries/delivery";
 import { explanationSchema } from "@/lib/deliveries/schemas";
 
@@ -50,6 +52,7 @@ export const laneSchema = z
     removed: z.boolean().describe("Gone from the configuration; its history stays."),
     fires: z.boolean().describe("False when the configuration switches it off in every scope."),
     verify_tls: z.boolean().describe("False when any scope skips the certificate check."),
+    missing_secrets: z.array(z.string()).describe("Variables and key files that a worker cannot read."),
     health: healthSchema,
     reason: reasonSchema.nullable(),
     hold: holdSchema.nullable(),
@@ -71,10 +74,10 @@ export type Lane = z.output<typeof laneSchema>;
 
 export const laneDetailSchema = laneSchema
   .extend({
-    target: z
-      .record(z.string(), z.unknown())
-      .nullable()
-      .describe("The fields set at the key's own scope, masked for the caller. Null once removed."),
+    target: targetSchema.nullable().describe("The fields set at the key's own scope. Null once removed."),
+    effective: effectiveSchema.nullable().describe("With everything it inherits there."),
+    can_rotate: z.boolean().describe("Whether it signs with a `standard` secret that Tierhook stores."),
+    rotation_until: time.nullable().describe("Until when the secret before the last rotation signs too."),
     managed: z.boolean().describe("The configuration file owns its fields. Its state can still be changed."),
     signing_secrets: z.record(z.string(), z.string()).optional().describe("Made by this save, and shown once."),
   })

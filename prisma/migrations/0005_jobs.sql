@@ -30,7 +30,7 @@ create table job_items (
 );
 
 -- For lists by category. Neither holds a delivery that never failed.
-create index waiting_by_category on waiting_deliveries (lane_id, state, category, event_seq, slot)
+create index waiting_by_category on waiting_deliveries (category, lane_id, state, event_seq, slot)
   where category is not null;
-create index finished_by_category on finished_deliveries (lane_id, state, category, event_seq, slot)
+create index finished_by_category on finished_deliveries (category, lane_id, state, event_seq, slot)
   where state <> 'delivered';

@@ -1,3 +1,106 @@
-import type { Route } from "../route";
+import { z } from "zod";
+import { readDelivery } from "@/lib/deliveries/detail";
+import { deliveryFilterSchema, deliveryQuerySchema } from "@/lib/deliveries/filter";
+import { deadLetterGroups } from "@/lib/deliveries/groups";
+import { listDeliveries } from "@/lib/deliveries/list";
+import { replayDelivery } from "@/lib/deliveries/replay";
+import { deadLetterGroupSchema, deliveryDetailSchema, deliverySchema } from "@/lib/deliveries/schemas";
+import { cancelJob, jobQuerySchema, listJobs, readJob } from "@/lib/jobs/jobs";
+import { bulkRequestSchema, bulkResultSchema, jobSchema } from "@/lib/jobs/schemas";
+import { startJob } from "@/lib/jobs/start";
+import { pageOf } from "@/lib/paging";
+import { defineRoute, type Route } from "../route";
 
-export const deliveriesRoutes: Route[] = [];
+const tag = "Deliveries";
+const params = z.object({ id: z.string() });
+
+export const deliveriesRoutes: Route[] = [
+  defineRoute({
+    method: "GET",
+    path: "/api/deliveries",
+    role: "viewer",
+    tag,
+    summary: "List deliveries, waiting and finished",
+    query: deliveryQuerySchema,
+    result: pageOf(deliverySchema),
+    handle: ({ ctx, query }) => listDeliveries(ctx, query),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/api/deliveries/{id}",
+    role: "viewer",
+    tag,
+    summary: "Read a delivery, with its attempts and its request",
+    params,
+    result: deliveryDetailSchema,
+    handle: ({ ctx, actor, params }) => readDelivery(ctx, actor, params.id),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/api/deliveries/{id}/replay",
+    role: "operator",
+    tag,
+    summary: "Queue a finished delivery again",
+    params,
+    body: z.strictObject({ resend: z.boolean().optional().describe("Needed for a delivered one.") }).optional(),
+    status: 202,
+    result: deliverySchema,
+    handle: ({ ctx, actor, params, body }) => replayDelivery(ctx, actor, params.id, body?.resend ?? false),
+  }),
+  ...(["replay", "discard"] as const).map((kind) =>
+    defineRoute({
+      method: "POST",
+      path: `/api/deliveries/${kind}`,
+      role: "operator",
+      tag,
+      summary: `Start a job to ${kind} the dead letters that match`,
+      body: bulkRequestSchema,
+      status: 202,
+      result: bulkResultSchema,
+      handle: ({ ctx, actor, body }) => startJob(ctx, actor, kind, body),
+    }),
+  ),
+  defineRoute({
+    method: "GET",
+    path: "/api/dead-letters",
+    role: "viewer",
+    tag,
+    summary: "Count dead letters by target and cause, all in one page",
+    query: deliveryFilterSchema.pick({ target: true }),
+    result: pageOf(deadLetterGroupSchema),
+    handle: async ({ ctx, query: { target } }) => ({
+      items: await deadLetterGroups(ctx, target ? [Number(target)] : undefined),
+      next_cursor: null,
+    }),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/api/jobs",
+    role: "viewer",
+    tag,
+    summary: "List the bulk jobs of the last week",
+    query: jobQuerySchema,
+    result: pageOf(jobSchema),
+    handle: ({ ctx, query }) => listJobs(ctx, query),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/api/jobs/{id}",
+    role: "viewer",
+    tag,
+    summary: "Read a job's progress",
+    params,
+    result: jobSchema,
+    handle: ({ ctx, params }) => readJob(ctx, params.id),
+  }),
+  defineRoute({
+    method: "DELETE",
+    path: "/api/jobs/{id}",
+    role: "operator",
+    tag,
+    summary: "Cancel a job",
+    params,
+    status: 204,
+    handle: ({ ctx, actor, params }) => cancelJob(ctx, actor, params.id),
+  }),
+];

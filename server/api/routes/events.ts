@@ -1,3 +1,87 @@
-import type { Route } from "../route";
+import { z } from "zod";
+import { stopReportSchema, stopRequestSchema, stopScopeSchema } from "@/lib/emergency/schemas";
+import { liftStop, reportStops, startStop } from "@/lib/emergency/stops";
+import { eventQuerySchema } from "@/lib/events/filter";
+import { listEvents, readEvent } from "@/lib/events/read";
+import { eventDetailSchema, eventSchema } from "@/lib/events/schemas";
+import { METRICS_TYPE, renderMetrics } from "@/lib/metrics/render";
+import { pageOf } from "@/lib/paging";
+import { statusSchema } from "@/lib/status/schemas";
+import { readStatus } from "@/lib/status/status";
+import { defineRoute, type Route } from "../route";
 
-export const eventsRoutes: Route[] = [];
+export const eventsRoutes: Route[] = [
+  defineRoute({
+    method: "GET",
+    path: "/api/events",
+    role: "viewer",
+    tag: "Events",
+    summary: "List the events that came in",
+    query: eventQuerySchema,
+    result: pageOf(eventSchema),
+    handle: ({ ctx, query }) => listEvents(ctx, query),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/api/events/{event_id}",
+    role: "viewer",
+    tag: "Events",
+    summary: "Read an event, where it went, and why other targets passed it over",
+    params: z.object({ event_id: z.string() }),
+    result: eventDetailSchema,
+    handle: ({ ctx, actor, params }) => readEvent(ctx, actor, params.event_id),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/api/emergency",
+    role: "viewer",
+    tag: "Emergency stop",
+    summary: "List the stops in force, with what each has stopped",
+    result: pageOf(stopReportSchema),
+    handle: async ({ ctx }) => ({ items: await reportStops(ctx), next_cursor: null }),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/api/emergency",
+    role: "operator",
+    tag: "Emergency stop",
+    summary: "Stop sending, for everything or for one account",
+    body: stopRequestSchema,
+    status: 201,
+    result: stopReportSchema,
+    handle: ({ ctx, actor, body }) => startStop(ctx, actor, body),
+  }),
+  defineRoute({
+    method: "DELETE",
+    path: "/api/emergency",
+    role: "operator",
+    tag: "Emergency stop",
+    summary: "Lift a stop; the headers Tierhook-Stopped and Tierhook-Replay-Filter say what there is to replay",
+    query: z.strictObject({ scope: stopScopeSchema }),
+    status: 204,
+    async handle({ ctx, actor, query, responseHeaders }) {
+      const { stopped, filter } = await liftStop(ctx, actor, query.scope);
+      responseHeaders.set("tierhook-stopped", String(stopped));
+      responseHeaders.set("tierhook-replay-filter", new URLSearchParams(filter).toString());
+    },
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/api/status",
+    role: "viewer",
+    tag: "System",
+    summary: "Read the workers, the totals and what needs attention",
+    result: statusSchema,
+    handle: ({ ctx }) => readStatus(ctx),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/metrics",
+    role: "viewer",
+    tag: "System",
+    summary: "Scrape the Prometheus metrics",
+    result: z.string(),
+    resultType: METRICS_TYPE,
+    handle: ({ ctx }) => renderMetrics(ctx),
+  }),
+];

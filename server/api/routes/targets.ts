@@ -1,3 +1,127 @@
-import type { Route } from "../route";
+import { z } from "zod";
+import { removeTarget, rotateSecret } from "@/lib/config/edit-target";
+import {
+  findConfiguredLane,
+  type LaneReading,
+  lanePatchSchema,
+  listUses,
+  patchLane,
+  readLane,
+} from "@/lib/lanes/detail";
+import { laneQuerySchema, listLanes } from "@/lib/lanes/list";
+import { backlogOf, findLane } from "@/lib/lanes/rows";
+import {
+  backlogSchema,
+  type LaneDetail,
+  laneDetailSchema,
+  laneSchema,
+  laneUseSchema,
+  rangeSchema,
+  seriesSchema,
+} from "@/lib/lanes/schemas";
+import { readSeries } from "@/lib/lanes/stats";
+import { pageOf } from "@/lib/paging";
+import { defineRoute, type Route } from "../route";
+import { dependantsQuery } from "./config/inputs";
 
-export const targetsRoutes: Route[] = [];
+const shared = { tag: "Targets", params: z.object({ id: z.string() }) };
+
+function withEtag(responseHeaders: Headers, { lane, etag }: LaneReading): LaneDetail {
+  if (etag) responseHeaders.set("etag", etag);
+  return lane;
+}
+
+export const targetsRoutes: Route[] = [
+  defineRoute({
+    method: "GET",
+    path: "/api/targets",
+    role: "viewer",
+    tag: shared.tag,
+    summary: "List the targets' lanes, with their health and backlog",
+    query: laneQuerySchema,
+    result: pageOf(laneSchema),
+    handle: ({ ctx, query }) => listLanes(ctx, query),
+  }),
+  defineRoute({
+    ...shared,
+    method: "GET",
+    path: "/api/targets/{id}",
+    role: "viewer",
+    summary: "Read a target: its lane and its fields",
+    result: laneDetailSchema,
+    handle: async ({ ctx, actor, params, responseHeaders }) =>
+      withEtag(responseHeaders, await readLane(ctx, actor, params.id)),
+  }),
+  defineRoute({
+    ...shared,
+    method: "PATCH",
+    path: "/api/targets/{id}",
+    role: "operator",
+    summary: "Pause, resume or disable a target, or (admins) change its fields",
+    query: dependantsQuery,
+    body: lanePatchSchema,
+    checksBody: true,
+    result: laneDetailSchema,
+    async handle({ ctx, actor, params, query, body, headers, responseHeaders }) {
+      const options = { ifMatch: headers.get("if-match"), removeDependants: query.remove_dependants };
+      return withEtag(responseHeaders, await patchLane(ctx, actor, params.id, body, options));
+    },
+  }),
+  defineRoute({
+    ...shared,
+    method: "DELETE",
+    path: "/api/targets/{id}",
+    role: "admin",
+    summary: "Remove a target from the key's own scope; its history stays",
+    query: dependantsQuery,
+    status: 204,
+    async handle({ ctx, actor, params, query, headers }) {
+      const { scope, name } = await findConfiguredLane(ctx, params.id);
+      const options = { ifMatch: headers.get("if-match"), removeDependants: query.remove_dependants };
+      await removeTarget(ctx, actor, scope, name, options);
+    },
+  }),
+  defineRoute({
+    ...shared,
+    method: "GET",
+    path: "/api/targets/{id}/backlog",
+    role: "viewer",
+    summary: "Count a target's deliveries",
+    result: backlogSchema,
+    handle: async ({ ctx, params }) => backlogOf(await findLane(ctx, params.id)),
+  }),
+  defineRoute({
+    ...shared,
+    method: "GET",
+    path: "/api/targets/{id}/series",
+    role: "viewer",
+    summary: "Read a target's throughput, failures and latency over time",
+    query: z.strictObject({ range: rangeSchema.default("24h") }),
+    result: seriesSchema,
+    async handle({ ctx, params, query }) {
+      const { id, now } = await findLane(ctx, params.id);
+      return readSeries(ctx.db.sql, id, query.range, now);
+    },
+  }),
+  defineRoute({
+    ...shared,
+    method: "GET",
+    path: "/api/targets/{id}/scopes",
+    role: "viewer",
+    summary: "List the scopes where a target fires, all in one page",
+    result: pageOf(laneUseSchema),
+    handle: async ({ ctx, params }) => ({ items: await listUses(ctx, params.id), next_cursor: null }),
+  }),
+  defineRoute({
+    ...shared,
+    method: "POST",
+    path: "/api/targets/{id}/rotate-secret",
+    role: "admin",
+    summary: "Make a new signing secret; the old one signs too for 24 hours",
+    result: z.object({ signing_secret: z.string().describe("Shown this once.") }),
+    async handle({ ctx, actor, params }) {
+      const { scope, name } = await findConfiguredLane(ctx, params.id);
+      return rotateSecret(ctx, actor, scope, name);
+    },
+  }),
+];

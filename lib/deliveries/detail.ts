@@ -1,0 +1,103 @@
+import { type Actor, allows } from "@/lib/access/roles";
+import type { Configuration } from "@/lib/config/configuration";
+import { currentConfiguration } from "@/lib/config/current";
+import { routeEvent } from "@/lib/config/route-event";
+import type { Context } from "@/lib/context";
+import type { Sql } from "@/lib/db/database";
+import { notFound } from "@/lib/errors";
+import type { StoredEvent } from "@/lib/events/event";
+import { accountOf } from "@/lib/events/subject";
+import { previewRequest } from "@/lib/outbound/preview";
+import { originOf } from "@/lib/outbound/url";
+import { pathKeyOf, RenderError, renderRequest } from "@/lib/payload/render";
+import { parseDeliveryId, type StoredAttempt } from "./delivery";
+import { explainFailure } from "./explain";
+import { type DeliveryRow, deliveriesOf, readDeliveryRows, toDelivery } from "./rows";
+import type { Attempt, DeliveryDetail } from "./schemas";
+
+interface Stored extends Omit<StoredEvent, "occurred_at"> {
+  occurred_at: Date;
+  schema_version: number;
+  history: StoredAttempt[];
+}
+
+export async function findDelivery(sql: Sql, id: string): Promise<DeliveryRow> {
+  const key = parseDeliveryId(id);
+  const [row] = key ? await readDeliveryRows(sql, [key]) : [];
+  if (!row) throw notFound("delivery with this id");
+  return row;
+}
+
+export async function readDelivery(ctx: Context, actor: Actor, id: string): Promise<DeliveryDetail> {
+  const configuration = await currentConfiguration(ctx);
+  const row = await findDelivery(ctx.db.sql, id);
+  const [stored] = await ctx.db.sql<Stored>(
+    `select e.event_id, e.type, e.occurred_at, e.correlation_id, e.source, e.scope, e.data, d.schema_version, d.history
+     from events e, ${deliveriesOf("e.seq")} d where e.seq = $1 and d.slot = $2`,
+    [row.event_seq, row.slot],
+  );
+  if (!stored) throw notFound("delivery with this id");
+  return {
+    ...toDelivery(row, configuration),
+    schema_version: stored.schema_version,
+    history: stored.history.map(toAttempt),
+    ...requestOf(ctx, actor, configuration, row, stored),
+  };
+}
+
+function toAttempt(stored: StoredAttempt): Attempt {
+  const { attempt, latency_ms, status = null, category = null, error_code = null } = stored;
+  return {
+    attempt,
+    at: new Date(stored.at).toISOString(),
+    latency_ms,
+    status,
+    category,
+    error_code,
+    explanation: category && explainFailure({ category, error_code, status }),
+    free: stored.free ?? false,
+    repeated: stored.repeated ?? 1,
+    note: stored.note ?? null,
+  };
+}
+
+/** Bodies are not kept, so this renders the event as the next attempt would (for a delivered one, the last). */
+function requestOf(
+  ctx: Context,
+  { role }: Actor,
+  configuration: Configuration,
+  row: DeliveryRow,
+  stored: Stored,
+): Pick<DeliveryDetail, "request" | "no_request"> {
+  const route = routeEvent(configuration, row.type, { pair: row.pair_uid, account: accountOf(row) });
+  const target = route.targets.find(({ name }) => name === row.name);
+  if (!target) {
+    const reason = route.passed_over.find(({ name }) => name === row.name)?.reason ?? "it was removed";
+    return { request: null, no_request: `This target no longer gets the event: ${reason}.` };
+  }
+  const event = { ...stored, occurred_at: stored.occurred_at.toISOString() };
+  const last = row.state === "delivered" ? stored.history.at(-1) : undefined;
+  const options = {
+    schemaVersion: stored.schema_version,
+    now: last?.at ?? Date.now(),
+    pathKey: pathKeyOf(ctx.keyring),
+  };
+  try {
+    const rendered = renderRequest([{ event, attempt: last?.attempt ?? row.attempts + 1 }], target, options);
+    const { url, headers } = previewRequest(target, rendered, row.event_id);
+    const isAdmin = allows(role, "admin");
+    const request = {
+      origin: originOf(target.url),
+      url: isAdmin ? url : null,
+      headers: isAdmin ? headers : Object.fromEntries(Object.keys(headers).map((name) => [name, null])),
+      body: allows(role, "operator") ? rendered.body : null,
+      note: rendered.note ?? null,
+    };
+    return { request, no_request: null };
+  } catch (error) {
+    if (!(error instanceof RenderError)) throw error;
+    // Its message may quote the event or the template.
+    const { cause } = explainFailure({ category: "render_failed", error_code: error.code });
+    return { request: null, no_request: allows(role, "admin") ? `${cause} ${error.message}` : cause };
+  }
+}

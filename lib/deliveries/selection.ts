@@ -1,0 +1,73 @@
+import { currentConfiguration } from "@/lib/config/current";
+import type { Context } from "@/lib/context";
+import type { Sql } from "@/lib/db/database";
+import {
+  type Bind,
+  type EventMatch,
+  matchConditions,
+  matchOf,
+  searchMatches,
+  timeConditions,
+} from "@/lib/events/match";
+import { readTallies, type Tally } from "@/lib/lanes/tallies";
+import { type DeliveryState, STATES } from "./delivery";
+import type { DeliveryFilter } from "./filter";
+
+/** A filter in the terms of the tables. Lists and bulk actions both start from it, so they match the same rows. */
+export interface Selection extends Pick<DeliveryFilter, "category" | "since" | "until"> {
+  states: readonly DeliveryState[];
+  lanes?: number[];
+  events: EventMatch;
+}
+
+/** A delivery matches the filter when it meets any of these. Only a search gives more than one. */
+export async function selectionsOf(ctx: Context, filter: DeliveryFilter): Promise<Selection[]> {
+  const { sql } = ctx.db;
+  const { category, since, until, q } = filter;
+  const asked = STATES.filter((state) => filter.state?.split(",").includes(state) ?? true);
+  const selection: Selection = {
+    states: asked.filter((state) => !category || state !== "delivered"),
+    lanes: filter.target ? [Number(filter.target)] : undefined,
+    events: await matchOf(sql, filter),
+    category,
+    since,
+    until,
+  };
+  if (!q) return [selection];
+
+  const configuration = await currentConfiguration(ctx);
+  const matches = await searchMatches(sql, configuration, selection.events, q);
+  const named = await sql<{ id: number }>(
+    "select id from lanes where strpos(lower(name), lower($1)) > 0 and ($2::int[] is null or id = any($2))",
+    [q, selection.lanes ?? null],
+  );
+  return [...matches.map((events) => ({ ...selection, events })), { ...selection, lanes: named.map(({ id }) => id) }];
+}
+
+/** The counts of the lanes and states in which the selection can find anything. */
+export async function talliesIn(sql: Sql, { lanes, states, category }: Selection): Promise<Tally[]> {
+  const tallies = await readTallies(sql, lanes);
+  return tallies.filter(
+    (tally) => states.includes(tally.state) && (!category || !tally.category || tally.category === category),
+  );
+}
+
+export function asksOfEvents({ events }: Selection): boolean {
+  return Object.keys(events).length > 0;
+}
+
+/** What the selection asks of the delivery `d` itself. */
+export function deliveryConditions(selection: Selection, bind: Bind): string[] {
+  const { states, lanes, category } = selection;
+  const conditions = [`d.state = any(${bind(states, "text[]")})`, ...timeConditions("d.created_at", selection, bind)];
+  if (lanes) conditions.push(`d.lane_id = any(${bind(lanes, "int[]")})`);
+  if (category) conditions.push(`d.category = ${bind(category, "text")}`);
+  return conditions;
+}
+
+/** What it asks of the event of the delivery `d`. `offset 0` keeps this one look-up for each delivery. */
+export function eventConditions(selection: Selection, bind: Bind): string[] {
+  if (!asksOfEvents(selection)) return [];
+  const conditions = matchConditions(selection.events, bind).join(" and ");
+  return [`exists (select from (select * from events where seq = d.event_seq offset 0) e where ${conditions})`];
+}

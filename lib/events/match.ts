@@ -1,0 +1,97 @@
+import type { Configuration } from "@/lib/config/configuration";
+import type { Sql } from "@/lib/db/database";
+import type { EventFilter } from "./filter";
+
+/** A filter in the terms of the events table. Every member that is set must hold. */
+export interface EventMatch {
+  seq?: number[];
+  pair_uid?: string[];
+  account_email?: string[];
+  type?: string[];
+  account_provider?: string[];
+}
+
+/** Adds a parameter to a statement and gives its placeholder. */
+export type Bind = (value: unknown, type: string) => string;
+
+export function binder(values: unknown[]): Bind {
+  return (value, type) => `$${values.push(value)}::${type}`;
+}
+
+/** A search that begins more event ids than this is not taken for a part of one. */
+const MOST_ID_MATCHES = 100;
+
+/** The filter without its search and its times. */
+export async function matchOf(sql: Sql, { event, event_id, pair, account }: EventFilter): Promise<EventMatch> {
+  const match: EventMatch = {};
+  if (event_id) {
+    const found = await sql<{ seq: number }>("select seq from events where event_id = $1", [event_id]);
+    match.seq = found.map(({ seq }) => seq);
+  }
+  if (pair) match.pair_uid = [pair];
+  if (account) {
+    const [, provider, email = ""] = /^(?:account:)?(?:([^:]+):)?(.*)$/s.exec(account) ?? [];
+    match.account_email = [email.toLowerCase()];
+    if (provider) match.account_provider = [provider];
+  }
+  if (event?.endsWith(".*"))
+    match.type = (await storedTypes(sql)).filter((type) => type.startsWith(event.slice(0, -1)));
+  else if (event) match.type = [event];
+  return match;
+}
+
+/** Narrows `match` by a search, once for each thing that the text could name. An event may meet any of them. */
+export async function searchMatches(
+  sql: Sql,
+  configuration: Configuration,
+  match: EventMatch,
+  q: string,
+): Promise<EventMatch[]> {
+  const named = (text: string | null): boolean => text?.toLowerCase().includes(q.toLowerCase()) ?? false;
+  const narrow = <Value>(allowed: Value[] | undefined, found: Value[]): Value[] =>
+    [...new Set(found)].filter((value) => !allowed || allowed.includes(value));
+  const pairs = [...configuration.pairs.values()].filter(({ uid, label }) => named(uid) || named(label));
+  const emails = [...configuration.accounts.values()].map(({ email }) => email.toLowerCase());
+  return [
+    { ...match, seq: narrow(match.seq, await seqsByIdPrefix(sql, q)) },
+    { ...match, type: narrow(match.type, (await storedTypes(sql)).filter(named)) },
+    { ...match, pair_uid: narrow(match.pair_uid, [q, ...pairs.map(({ uid }) => uid)]) },
+    { ...match, account_email: narrow(match.account_email, emails.filter(named)) },
+  ].filter((each) => Object.values(each).every((values) => values.length > 0));
+}
+
+/** SQL over `events e`. */
+export function matchConditions(match: EventMatch, bind: Bind): string[] {
+  return Object.entries(match).map(
+    ([column, values]) => `e.${column} = any(${bind(values, column === "seq" ? "bigint[]" : "text[]")})`,
+  );
+}
+
+/** `until` takes in its whole millisecond, which is as exact as the API's times are. */
+export function timeConditions(column: string, { since, until }: EventFilter, bind: Bind): string[] {
+  const conditions: string[] = [];
+  if (since) conditions.push(`${column} >= to_timestamp(${bind(Date.parse(since) / 1000, "float8")})`);
+  if (until) conditions.push(`${column} < to_timestamp(${bind((Date.parse(until) + 1) / 1000, "float8")})`);
+  return conditions;
+}
+
+async function seqsByIdPrefix(sql: Sql, prefix: string): Promise<number[]> {
+  const found = await sql<{ seq: number; event_id: string }>(
+    "select seq, event_id from events where event_id >= $1 order by event_id limit $2",
+    [prefix, MOST_ID_MATCHES + 1],
+  );
+  const begun = found.filter(({ event_id }) => event_id.startsWith(prefix));
+  return begun.filter(({ event_id }) => begun.length <= MOST_ID_MATCHES || event_id === prefix).map(({ seq }) => seq);
+}
+
+/** Hops from one type to the next in the index, where `distinct` would read every event. */
+async function storedTypes(sql: Sql): Promise<string[]> {
+  const rows = await sql<{ type: string }>(
+    `with recursive types as (
+       select (select min(type) from events where type > '') as type
+       union all
+       select (select min(type) from events where type > types.type) from types where type is not null)
+     select type from types where type is not null`,
+  );
+  return rows.map(({ type }) => type);
+}

@@ -1,0 +1,87 @@
+import { type Actor, allows } from "@/lib/access/roles";
+import type { Configuration } from "@/lib/config/configuration";
+import { currentConfiguration } from "@/lib/config/current";
+import type { Context } from "@/lib/context";
+import type { Sql } from "@/lib/db/database";
+import { byIndex } from "@/lib/deliveries/by-index";
+import { readDeliveryRows, toDelivery } from "@/lib/deliveries/rows";
+import { notFound } from "@/lib/errors";
+import { type Page, toPage } from "@/lib/paging";
+import type { EventQuery } from "./filter";
+import { type Bind, matchOf, searchMatches, timeConditions } from "./match";
+import { newestEvents, seqRange } from "./newest";
+import type { EventDetail, EventItem } from "./schemas";
+import { type SubjectRow, subjectOf } from "./subject";
+
+export async function listEvents(ctx: Context, query: EventQuery): Promise<Page<EventItem>> {
+  const configuration = await currentConfiguration(ctx);
+  const more = (bind: Bind): string[] => [
+    ...timeConditions("e.received_at", query, bind),
+    ...(query.unwanted === undefined ? [] : [query.unwanted ? "e.deliveries = 0" : "e.deliveries > 0"]),
+  ];
+  return byIndex(ctx.db, async ({ sql }) => {
+    const match = await matchOf(sql, query);
+    const range = await seqRange(sql, query, query.cursor === undefined ? undefined : Number(query.cursor) - 1);
+    const found: number[] = [];
+    for (const each of query.q ? await searchMatches(sql, configuration, match, query.q) : [match]) {
+      found.push(...(await newestEvents(sql, each, range, query.limit + 1, more)));
+    }
+    const newestFirst = [...new Set(found)].sort((a, b) => b - a);
+    const page = toPage(newestFirst, query.limit, String);
+    return { ...page, items: await readItems(sql, configuration, page.items) };
+  });
+}
+
+export async function readEvent(ctx: Context, actor: Actor, eventId: string): Promise<EventDetail> {
+  const configuration = await currentConfiguration(ctx);
+  const payload = allows(actor.role, "operator")
+    ? "source, scope, data"
+    : "null as source, null as scope, null as data";
+  const [row] = await ctx.db.sql<
+    Pick<EventDetail, "source" | "scope" | "data"> & {
+      seq: number;
+      explanation: Pick<EventDetail, "passed_over" | "notes"> | null;
+    }
+  >(
+    `select seq, (select explanation from routings where id = routing_id), ${payload} from events where event_id = $1`,
+    [eventId],
+  );
+  const [item] = row ? await readItems(ctx.db.sql, configuration, [row.seq]) : [];
+  if (!row || !item) throw notFound("event with this id");
+  const { source, scope, data, explanation } = row;
+  return { ...item, passed_over: [], notes: [], ...explanation, source, scope, data };
+}
+
+interface EventRow extends SubjectRow {
+  seq: number;
+  event_id: string;
+  type: string;
+  occurred_at: Date;
+  received_at: Date;
+  correlation_id: string | null;
+}
+
+async function readItems(sql: Sql, configuration: Configuration, seqs: number[]): Promise<EventItem[]> {
+  const events = await sql<EventRow>(
+    `select seq, event_id, type, occurred_at, received_at, correlation_id, pair_uid, account_provider, account_email
+     from events where seq = any($1::bigint[]) order by seq desc`,
+    [seqs],
+  );
+  const items = new Map<number, EventItem>();
+  for (const row of events) {
+    items.set(row.seq, {
+      event_id: row.event_id,
+      event: row.type,
+      occurred_at: row.occurred_at.toISOString(),
+      received_at: row.received_at.toISOString(),
+      correlation_id: row.correlation_id,
+      ...subjectOf(row, configuration),
+      deliveries: [],
+    });
+  }
+  const keys = seqs.map((event_seq) => ({ event_seq }));
+  for (const row of await readDeliveryRows(sql, keys)) {
+    items.get(row.event_seq)?.deliveries.push(toDelivery(row, configuration));
+  }
+  return [...items.values()];
+}

@@ -1,0 +1,98 @@
+import { z } from "zod";
+import { type Actor, allows } from "@/lib/access/roles";
+import type { WriteOptions } from "@/lib/config/change";
+import { currentConfiguration } from "@/lib/config/current";
+import { patchTarget, readTarget } from "@/lib/config/edit-target";
+import { targetSchema } from "@/lib/config/fields";
+import { lanesOf } from "@/lib/config/lanes";
+import type { Context } from "@/lib/context";
+import { TierhookError } from "@/lib/errors";
+import { validate } from "@/lib/validate";
+import { describeLanes, scopeLabel } from "./list";
+import { findLane, type LaneRow } from "./rows";
+import { type Lane, type LaneDetail, type LaneUse, laneStateSchema } from "./schemas";
+import { setLaneState, targetRemoved } from "./state";
+
+const stateShape = { state: laneStateSchema.optional() };
+
+export const lanePatchSchema = targetSchema
+  .partial()
+  .extend(stateShape)
+  .describe("`state`, and for admins any fields at the key's own scope. `null` removes a field.");
+
+export interface LaneReading {
+  lane: LaneDetail;
+  /** Of its fields. A removed target has none. */
+  etag?: string;
+}
+
+export async function findConfiguredLane(ctx: Context, id: string): Promise<LaneRow> {
+  const row = await findLane(ctx, id);
+  if (row.removed) throw targetRemoved();
+  return row;
+}
+
+export async function readLane(ctx: Context, actor: Actor, id: string): Promise<LaneReading> {
+  const row = await findLane(ctx, id);
+  const configuration = await currentConfiguration(ctx);
+  const [described] = await describeLanes(ctx, configuration, [row]);
+  const configured = lanesOf(configuration).get(row.target_key);
+  const reading = configured && (await readTarget(ctx, actor, row.scope, row.name));
+  const signature = configured?.target.signature;
+  const until = signature?.previous?.until ?? 0;
+  const isFromFile = [...configuration.managed].some(
+    (scope) => signature?.in_file && scope === configured?.target.sources.signature,
+  );
+  const lane = {
+    ...(described as Lane),
+    target: reading?.target ?? null,
+    effective: reading?.effective ?? null,
+    managed: reading?.managed ?? false,
+    can_rotate: signature?.scheme === "standard" && !!signature.secret && !isFromFile,
+    rotation_until: until > row.now.getTime() ? new Date(until).toISOString() : null,
+  };
+  return { lane, etag: reading?.etag };
+}
+
+/** The fields come first: if they are refused, the state stays as it was. */
+export async function patchLane(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  patch: unknown,
+  options: WriteOptions,
+): Promise<LaneReading> {
+  const { state } = validate(z.object(stateShape), patch);
+  const { state: _, ...fields } = patch as Record<string, unknown>;
+  const hasFields = Object.keys(fields).length > 0;
+  if (hasFields && !allows(actor.role, "admin")) {
+    throw new TierhookError("forbidden", "Changing anything but a target's state needs the admin role.");
+  }
+  const row = await findConfiguredLane(ctx, id);
+  const saved = hasFields ? await patchTarget(ctx, actor, row.scope, row.name, fields, options) : undefined;
+  if (!hasFields) await checkIfMatch(ctx, actor, row, options);
+  if (state) await setLaneState(ctx, actor, row.id, state);
+  const { lane, etag } = await readLane(ctx, actor, id);
+  return { lane: { ...lane, signing_secrets: saved?.signing_secrets }, etag };
+}
+
+async function checkIfMatch(ctx: Context, actor: Actor, row: LaneRow, { ifMatch }: WriteOptions): Promise<void> {
+  if (!ifMatch || ifMatch === "*") return;
+  if (!ifMatch.includes((await readTarget(ctx, actor, row.scope, row.name)).etag)) {
+    throw new TierhookError("stale", `Someone else changed ${row.target_key} meanwhile. Read it again.`);
+  }
+}
+
+/** The scopes where the target fires, highest first. */
+export async function listUses(ctx: Context, id: string): Promise<LaneUse[]> {
+  const row = await findLane(ctx, id);
+  const configuration = await currentConfiguration(ctx);
+  const uses = lanesOf(configuration).get(row.target_key)?.uses ?? [];
+  return uses.map(({ scope, target }) => ({
+    scope,
+    scope_label: scopeLabel(configuration, scope),
+    events: target.events,
+    overrides: Object.keys(target.sources).filter((field) => scope !== row.scope && target.sources[field] === scope),
+    verify_tls: target.verify_tls,
+  }));
+}

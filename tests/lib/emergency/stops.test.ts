@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { startOutbox } from "../../support/outbox";
+
+const WORK = { account_provider: "gdrive", account_email: "work@example.com" };
+const SCOPE = "account:gdrive:work@example.com";
+
+test("mode data sweeps data events, also in a paused lane; mode all sweeps the rest", async () => {
+  const app = await startOutbox();
+  const data = ["sync.failed", "file.moved", "conflict.detected", "transfer.progress"];
+  for (const type of [...data, "deletion.blocked", "synchrony.x"]) await app.seed([{ state: "retrying" }], { type });
+  await app.ok("PATCH", `/api/targets/${await app.laneId("a")}`, { state: "paused" });
+
+  const { status, body } = await app.call("POST", "/api/emergency", { scope: "global", mode: "data" });
+  expect([status, body.stopped]).toEqual([201, 4]);
+  expect((await app.list(body.filter)).map(({ event }) => event).reverse()).toEqual(data);
+  expect((await app.ok("POST", "/api/emergency", { scope: "global", mode: "all" })).stopped).toBe(6);
+  expect((await app.ok("GET", "/api/status")).emergency_stops).toMatchObject([{ scope: "global", mode: "all" }]);
+});
+
+test("an account's stop leaves the others alone, and lifting it says what to replay", async () => {
+  const app = await startOutbox();
+  await app.ok("POST", "/api/accounts", { provider: "gdrive", email: "work@example.com" });
+  const [stopped] = await app.seed([{}], WORK);
+  await app.seed([{}], { ...WORK, account_provider: "dropbox" });
+  await app.seed([{}, { state: "dead_letter", category: "stopped" }]);
+  await app.ok("POST", "/api/emergency", { scope: "account:gdrive:Work@Example.com", mode: "all" });
+  expect((await app.ok("GET", "/api/emergency")).items).toMatchObject([{ scope: SCOPE, stopped: 1 }]);
+
+  const { status, headers } = await app.call("DELETE", `/api/emergency?scope=${SCOPE}`);
+  expect([status, headers.get("tierhook-stopped")]).toEqual([204, "1"]);
+  expect(await app.list(headers.get("tierhook-replay-filter"))).toMatchObject([{ id: stopped }]);
+  expect((await app.ok("GET", "/api/emergency")).items).toEqual([]);
+  const audit = await app.sql("select action from audit_entries where action like 'emergency.%' order by id");
+  expect(audit).toEqual([{ action: "emergency.stop" }, { action: "emergency.lift" }]);
+});
+
+test("a stop that would stop nothing is refused", async () => {
+  const app = await startOutbox();
+  expect((await app.call("POST", "/api/emergency", { scope: SCOPE, mode: "all" })).status).toBe(404);
+  expect((await app.call("POST", "/api/emergency", { scope: "pair:x", mode: "all" })).status).toBe(422);
+  expect((await app.call("POST", "/api/emergency", { scope: "global" })).status).toBe(422);
+  expect((await app.call("DELETE", "/api/emergency?scope=global")).status).toBe(404);
+});
