@@ -2,15 +2,20 @@ import { createServer, type RequestListener, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import type { Context } from "@/lib/context";
 import { createApi } from "./api/app";
+import { createIngest } from "./ingest";
 
+const INGEST_PATH = /^\/api\/events(\?|$)/;
 /** Everything under /api but sign-in, which is next-auth's. */
 const API_PATH = /^\/(api\/(?!auth\/)|healthz(\?|$)|metrics(\?|$))/;
 
 /** One port for ingest, the REST API and the pages. */
 export function createWebServer(ctx: Context, pages: RequestListener): Server {
   const api = getRequestListener(createApi(ctx).fetch, { overrideGlobalObjects: false });
+  const ingest = createIngest(ctx);
   return createServer((request, response) => {
-    if (API_PATH.test(request.url ?? "")) void api(request, response);
+    const { method, url = "" } = request;
+    if (method === "POST" && INGEST_PATH.test(url)) ingest(request, response);
+    else if (API_PATH.test(url)) void api(request, response);
     else pages(request, response);
   });
 }

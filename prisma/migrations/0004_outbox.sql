@@ -32,7 +32,7 @@ create index events_by_time on events (received_at);
 create index events_by_type on events (type, seq) where type is not null;
 create index events_by_pair on events (pair_uid, seq) where pair_uid is not null;
 create index events_by_account on events (account_email, seq) where account_email is not null;
-create index events_unwanted on events (received_at) where deliveries = 0;
+create index events_unwanted on events (seq) where deliveries = 0;
 
 create table workers (
   id uuid primary key,
@@ -135,7 +135,6 @@ create table finished_deliveries (
   primary key (event_seq, slot)
 );
 create index finished_in_order on finished_deliveries (lane_id, state, event_seq, slot) where lane_id is not null;
-create index finished_undelivered on finished_deliveries (state, event_seq, slot) where state <> 'delivered';
 create index finished_dead_by_cause on finished_deliveries (lane_id, category, finished_at) where state = 'dead_letter';
 
 -- The sum of `count` is the number of deliveries per lane, state and (for dead letters) category.

@@ -1,0 +1,83 @@
+import { type Context, perContext } from "@/lib/context";
+import { isDatabaseUnavailable } from "@/lib/db/unavailable";
+import { ingestCounters } from "./counters";
+import { discover } from "./discover";
+import type { IncomingEvent } from "./parse";
+import type { Receipt } from "./schemas";
+import { type Stored, storeEvents } from "./store";
+
+interface Request {
+  events: IncomingEvent[];
+  resolve(stored: Stored): void;
+  reject(error: unknown): void;
+}
+
+interface Writer {
+  waiting: Request[];
+  writing: boolean;
+}
+
+/** One commit takes requests until it holds this many characters. */
+const COMMIT_SIZE = 1_000_000;
+
+const writerOf = perContext((): Writer => ({ waiting: [], writing: false }));
+
+/**
+ * Resolves once the events and their deliveries are durable. Requests that come while a commit is under way
+ * share the next one, so that a flush of the disk serves them all.
+ */
+export async function acceptEvents(ctx: Context, events: IncomingEvent[]): Promise<Receipt> {
+  const writer = writerOf(ctx);
+  const stored = await new Promise<Stored>((resolve, reject) => {
+    writer.waiting.push({ events, resolve, reject });
+    if (!writer.writing) void writeAll(ctx, writer);
+  });
+
+  const accepted = events.filter((event) => stored.has(event));
+  const counters = ingestCounters(ctx);
+  counters.accepted += accepted.length;
+  counters.duplicates += events.length - accepted.length;
+  await discover(ctx, accepted);
+  return {
+    accepted: accepted.length,
+    duplicates: events.length - accepted.length,
+    deliveries: accepted.reduce((total, event) => total + (stored.get(event)?.deliveries.length ?? 0), 0),
+    event_ids: events.map(({ event_id }) => event_id),
+  };
+}
+
+async function writeAll(ctx: Context, writer: Writer): Promise<void> {
+  writer.writing = true;
+  while (writer.waiting.length > 0) await commit(ctx, writer, takeGroup(writer.waiting));
+  writer.writing = false;
+}
+
+function takeGroup(waiting: Request[]): Request[] {
+  let size = 0;
+  let count = 0;
+  for (const { events } of waiting) {
+    for (const { data, scope, source } of events) size += data.length + scope.length + source.length + 100;
+    if (count > 0 && size > COMMIT_SIZE) break;
+    count++;
+  }
+  return waiting.splice(0, count);
+}
+
+async function commit(ctx: Context, writer: Writer, group: Request[]): Promise<void> {
+  try {
+    const stored = await storeEvents(
+      ctx,
+      group.flatMap(({ events }) => events),
+    );
+    for (const request of group) request.resolve(stored);
+  } catch (error) {
+    if (isDatabaseUnavailable(error)) {
+      for (const request of [...group, ...writer.waiting.splice(0)]) request.reject(error);
+    } else if (group.length === 1) {
+      group[0]?.reject(error);
+    } else {
+      // One request's fault must not fail those that happened to come with it.
+      for (const request of group) await commit(ctx, writer, [request]);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import type { Sql } from "@/lib/db/database";
+import { CHANNEL, laneHint } from "@/lib/db/notify";
+import type { IncomingEvent } from "./parse";
+import type { Plan } from "./plan";
+
+export interface PlannedEvent {
+  event: IncomingEvent;
+  plan: Plan;
+}
+
+/** Separates the rows of a column. JSON text and ids cannot hold it, so they need no escaping on their way in. */
+const SEPARATOR = "\x1e";
+
+const INSERT = `
+  with current as (select config_version = $1::int as holds from installation),
+  explained as (
+    insert into routings select key, value from jsonb_each($2::jsonb) on conflict do nothing
+  ),
+  stored as (
+    insert into events (event_id, type, occurred_at, routing_id, source, scope, data,
+                        deliveries, correlation_id, pair_uid, account_provider, account_email)
+    select * from unnest(
+      string_to_array($3, chr(30)), string_to_array($4, chr(30)), string_to_array($5, chr(30))::timestamptz[],
+      string_to_array($6, chr(30)), string_to_array($7, chr(30)), string_to_array($8, chr(30)),
+      string_to_array($9, chr(30)), $10::int[], $11::text[], $12::text[], $13::text[], $14::text[])
+    where (select holds from current)
+    on conflict (event_id) do nothing
+    returning seq, event_id, routing_id
+  ),
+  planned as (
+    select stored.seq, delivery.*
+    from stored, rows from (
+      jsonb_to_recordset($15::jsonb -> stored.routing_id)
+        as (lane_id int, schema_version smallint, priority boolean, stopped boolean)
+    ) with ordinality as delivery (lane_id, schema_version, priority, stopped, slot)
+  ),
+  queued as (
+    insert into waiting_deliveries (event_seq, slot, lane_id, schema_version, priority)
+    select seq, slot, lane_id, schema_version, priority from planned where not stopped
+  ),
+  stopped as (
+    insert into finished_deliveries (event_seq, slot, lane_id, schema_version, priority, created_at, state, category)
+    select seq, slot, lane_id, schema_version, priority, now(), 'dead_letter', 'stopped' from planned where stopped
+  )
+  select holds, (select string_agg(event_id, chr(30)) from stored) as event_ids,
+         (select count(pg_notify('${CHANNEL}', hint)) from unnest($16::text[]) hint) as hints
+  from current`;
+
+/**
+ * Stores events with their deliveries, in one statement, and gives the ids that were new.
+ * Gives null, and stores none, when the routing is no longer at `version`.
+ */
+export async function insertEvents(sql: Sql, version: number, planned: PlannedEvent[]): Promise<Set<string> | null> {
+  const plans = [...new Set(planned.map(({ plan }) => plan))];
+  const column = (value: (item: PlannedEvent) => string): string => planned.map(value).join(SEPARATOR);
+  const byPlan = (among: Plan[], value: (plan: Plan) => unknown): string =>
+    JSON.stringify(Object.fromEntries(among.map((plan) => [plan.id, value(plan)])));
+
+  const [row] = await sql<{ holds: boolean; event_ids: string | null }>(INSERT, [
+    version,
+    byPlan(
+      plans.filter(({ stored }) => !stored),
+      ({ explanation }) => explanation,
+    ),
+    column(({ event }) => event.event_id),
+    column(({ event }) => event.type),
+    column(({ event }) => event.occurred_at),
+    column(({ plan }) => plan.id),
+    column(({ event }) => event.source),
+    column(({ event }) => event.scope),
+    column(({ event }) => event.data),
+    planned.map(({ plan }) => plan.deliveries.length),
+    planned.map(({ event }) => event.correlation_id),
+    planned.map(({ event }) => event.subject.pair),
+    planned.map(({ plan }) => plan.account?.provider),
+    planned.map(({ plan }) => plan.account?.email.toLowerCase()),
+    byPlan(plans, ({ deliveries, priority, stopped }) => deliveries.map((item) => ({ ...item, priority, stopped }))),
+    [...hintsFor("lanes", plans), ...hintsFor("priority", plans)],
+  ]);
+  return row?.holds ? new Set(row.event_ids?.split(SEPARATOR)) : null;
+}
+
+function hintsFor(kind: "lanes" | "priority", plans: Plan[]): string[] {
+  const laneIds = plans
+    .filter(({ priority, stopped }) => !stopped && priority === (kind === "priority"))
+    .flatMap(({ deliveries }) => deliveries.map(({ lane_id }) => lane_id));
+  return laneIds.length > 0 ? [laneHint(kind, laneIds)] : [];
+}

@@ -1,0 +1,29 @@
+import type { Sql } from "@/lib/db/database";
+import { deadLetter } from "@/lib/deliveries/dead-letter";
+import type { Cap } from "./plan";
+
+/** Turns what a lane holds beyond its `max_backlog` into dead letters. Priority events stay. */
+export async function dropOverflow(sql: Sql, { laneId, maxBacklog, overflow }: Cap): Promise<void> {
+  const [backlog] = await sql<{ size: number }>(
+    `select coalesce(sum(count), 0)::bigint as size from lane_tallies
+     where lane_id = $1 and state in ('pending', 'retrying')`,
+    [laneId],
+  );
+  const excess = (backlog?.size ?? 0) - maxBacklog;
+  if (excess <= 0) return;
+
+  const direction = overflow === "drop_oldest" ? "asc" : "desc";
+  const end = (state: string): string => `
+    select * from (
+      select ctid, event_seq from waiting_deliveries
+      where lane_id = $1 and state between '${state}' and '${state}' and not priority
+      order by state ${direction}, event_seq ${direction} limit $2 for update skip locked
+    ) ${state}`;
+  await deadLetter(
+    sql,
+    "overflow",
+    `ctid = any(array(
+       select ctid from (${end("pending")} union all ${end("retrying")}) ends order by event_seq ${direction} limit $2))`,
+    [laneId, excess],
+  );
+}

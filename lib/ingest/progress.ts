@@ -1,0 +1,28 @@
+import type { Sql } from "@/lib/db/database";
+import type { Routing } from "@/lib/routing/current";
+import type { PlannedEvent } from "./insert";
+import { planEvent } from "./plan";
+
+const TOO_SOON = "at most one transfer.progress per pair goes on in 5 seconds";
+
+export function isGated({ event, plan }: PlannedEvent): boolean {
+  return event.type === "transfer.progress" && plan.deliveries.length > 0;
+}
+
+/** Lets one progress event per pair go on in 5 s, over all processes. The others are stored without deliveries. */
+export async function gateProgress(sql: Sql, routing: Routing, planned: PlannedEvent[]): Promise<PlannedEvent[]> {
+  const pairOf = ({ event }: PlannedEvent): string => event.subject.pair ?? "";
+  const pairs = [...new Set(planned.filter(isGated).map(pairOf))].sort();
+  if (pairs.length === 0) return planned;
+
+  const opened = await sql<{ pair_uid: string }>(
+    `insert into progress_gates as gate select unnest($1::text[]), now()
+     on conflict (pair_uid) do update set passed_at = now() where gate.passed_at <= now() - interval '5 seconds'
+     returning pair_uid`,
+    [pairs],
+  );
+  const open = new Set(opened.map(({ pair_uid }) => pair_uid));
+  return planned.map((item) =>
+    !isGated(item) || open.delete(pairOf(item)) ? item : { ...item, plan: planEvent(routing, item.event, TOO_SOON) },
+  );
+}

@@ -1,0 +1,66 @@
+import type { Context } from "@/lib/context";
+import type { Sql } from "@/lib/db/database";
+import { cachedRouting, currentRouting, type Routing } from "@/lib/routing/current";
+import { insertEvents, type PlannedEvent } from "./insert";
+import { dropOverflow } from "./overflow";
+import type { IncomingEvent } from "./parse";
+import { type Plan, planEvent } from "./plan";
+import { gateProgress, isGated } from "./progress";
+
+/** The events that were new, each with the plan that it was stored under. The rest were duplicates. */
+export type Stored = Map<IncomingEvent, Plan>;
+
+class RoutingChanged extends Error {}
+
+/** Commits events together with their deliveries. */
+export function storeEvents(ctx: Context, events: IncomingEvent[]): Promise<Stored> {
+  return underCurrentRouting(ctx, (routing) => {
+    const planned = planEvents(routing, events);
+    const oneStatement = !planned.some((item) => isGated(item) || item.plan.caps.length > 0);
+    return oneStatement
+      ? write(ctx.db.hot.sql, routing, planned)
+      : ctx.db.hot.transaction((sql) => write(sql, routing, planned));
+  });
+}
+
+/** Commits the events that `take` finds in the database, in one transaction with what it wrote. It may run twice. */
+export function storeTakenEvents(ctx: Context, take: (sql: Sql) => Promise<IncomingEvent[]>): Promise<Stored> {
+  return underCurrentRouting(ctx, (routing) =>
+    ctx.db.hot.transaction(async (sql) => write(sql, routing, planEvents(routing, await take(sql)))),
+  );
+}
+
+const DEADLOCK = "40P01";
+
+async function underCurrentRouting(ctx: Context, commit: (routing: Routing) => Promise<Stored>): Promise<Stored> {
+  for (let routing = cachedRouting(ctx); ; routing = await currentRouting(ctx)) {
+    if (!routing) continue;
+    try {
+      const stored = await commit(routing);
+      for (const plan of stored.values()) plan.stored = true;
+      return stored;
+    } catch (error) {
+      // Two processes deadlock when they store the same ids in a different order. One of them has then won.
+      if (!(error instanceof RoutingChanged) && (error as { code?: string }).code !== DEADLOCK) throw error;
+    }
+  }
+}
+
+function planEvents(routing: Routing, events: IncomingEvent[]): PlannedEvent[] {
+  const seen = new Set<string>();
+  return events
+    .filter(({ event_id }) => !seen.has(event_id) && seen.add(event_id))
+    .map((event) => ({ event, plan: planEvent(routing, event) }));
+}
+
+async function write(sql: Sql, routing: Routing, candidates: PlannedEvent[]): Promise<Stored> {
+  if (candidates.length === 0) return new Map();
+  const planned = await gateProgress(sql, routing, candidates);
+  const newIds = await insertEvents(sql, routing.version, planned);
+  if (!newIds) throw new RoutingChanged();
+
+  const fresh = planned.filter(({ event }) => newIds.has(event.event_id));
+  const caps = new Map(fresh.flatMap(({ plan }) => plan.caps.map((cap) => [cap.laneId, cap] as const)));
+  for (const cap of caps.values()) await dropOverflow(sql, cap);
+  return new Map(fresh.map(({ event, plan }) => [event, plan]));
+}

@@ -1,0 +1,68 @@
+import { type Configuration, loadConfiguration } from "@/lib/config/configuration";
+import { type Context, perContext } from "@/lib/context";
+import { scrubConfiguration } from "@/lib/secrets/scrub-configuration";
+import type { StopMode, Stops } from "./stops";
+
+/** Everything that decides where an event goes, at one `installation.config_version`. */
+export interface Routing {
+  version: number;
+  configuration: Configuration;
+  /** By target key. */
+  lanes: ReadonlyMap<string, LaneEntry>;
+  lanesById: ReadonlyMap<number, LaneEntry>;
+  stops: Stops;
+}
+
+export interface LaneEntry {
+  id: number;
+  target_key: string;
+  name: string;
+  state: "active" | "paused" | "disabled";
+}
+
+const cacheOf = perContext((): { routing?: Routing; loading?: Promise<Routing> } => ({}));
+
+/** The routing as of now. */
+export async function currentRouting(ctx: Context): Promise<Routing> {
+  return routingAtLeast(ctx, await readVersion(ctx));
+}
+
+/** The routing that was loaded last, for a caller whose statement checks its version. */
+export function cachedRouting(ctx: Context): Routing | undefined {
+  return cacheOf(ctx).routing;
+}
+
+export async function routingAtLeast(ctx: Context, version: number): Promise<Routing> {
+  const cache = cacheOf(ctx);
+  if (cache.routing?.version === version) return cache.routing;
+  // A load that is under way may have begun before that version was committed.
+  const begun = await cache.loading;
+  if (begun && begun.version >= version) return begun;
+  cache.loading ??= load(ctx)
+    .then((routing) => (cache.routing = routing))
+    .finally(() => (cache.loading = undefined));
+  return cache.loading;
+}
+
+async function readVersion(ctx: Context): Promise<number> {
+  const [row] = await ctx.db.hot.sql<{ version: number }>("select config_version as version from installation");
+  return row?.version ?? 0;
+}
+
+/**
+ * A change may commit between these reads. The version is that of the first, so the result is then loaded again;
+ * the lanes are read last and never deleted, so every target in it has one.
+ */
+async function load(ctx: Context): Promise<Routing> {
+  const configuration = await loadConfiguration(ctx.db, ctx.keyring);
+  scrubConfiguration(configuration);
+  const stops = await ctx.db.sql<{ scope: string; mode: StopMode }>("select scope, mode from emergency_stops");
+  const lanes = await ctx.db.sql<LaneEntry>("select id, target_key, name, state from lanes");
+  return {
+    version: configuration.version,
+    configuration,
+    lanes: new Map(lanes.map((lane) => [lane.target_key, lane])),
+    lanesById: new Map(lanes.map((lane) => [lane.id, lane])),
+    stops: new Map(stops.map(({ scope, mode }) => [scope, mode])),
+  };
+}
