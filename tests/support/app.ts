@@ -6,6 +6,7 @@ import { createLogger } from "@/lib/log";
 import { createKeyring } from "@/lib/secrets/keyring";
 import { readSettings } from "@/lib/settings";
 import { createWebServer } from "@/server/http";
+import "./check-answers";
 import { ADMIN_TOKEN, apiClient } from "./client";
 import { createDatabase } from "./database";
 

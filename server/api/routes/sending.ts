@@ -1,3 +1,56 @@
-import type { Route } from "../route";
+import { z } from "zod";
+import { allows } from "@/lib/access/roles";
+import { resolveDraft } from "@/lib/config/draft-target";
+import { scopeSchema } from "@/lib/config/scope";
+import { TierhookError } from "@/lib/errors";
+import { acceptEvents } from "@/lib/ingest/accept";
+import { MAX_EVENTS } from "@/lib/ingest/limits";
+import { parseEvents } from "@/lib/ingest/parse";
+import { eventSchema, receiptSchema } from "@/lib/ingest/schemas";
+import { testResultSchema, testSavedTarget, testTarget } from "@/lib/sending/test-send";
+import { defineRoute, type Route } from "../route";
 
-export const sendingRoutes: Route[] = [];
+export const sendingRoutes: Route[] = [
+  // server/ingest.ts answers this one before the router sees it, with the same two functions.
+  defineRoute({
+    method: "POST",
+    path: "/api/events",
+    role: "ingest",
+    tag: "Events",
+    summary: "Take in one event, or an array of them",
+    description: "The answer comes once the events and their deliveries are durable. An array is all or nothing.",
+    body: z.union([eventSchema, z.array(eventSchema).max(MAX_EVENTS)]),
+    bodyType: "application/json",
+    checksBody: true,
+    anyText: true,
+    status: 202,
+    result: receiptSchema,
+    handle: ({ ctx, body }) => acceptEvents(ctx, parseEvents(String(body), new Date())),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/api/webhooks/test",
+    role: "operator",
+    tag: "Targets",
+    summary: "Send `webhook.test` to a target, once",
+    description: "A worker sends it, and no delivery is made. With no worker the answer is 503.",
+    body: z
+      .strictObject({
+        scope: scopeSchema.prefault("global"),
+        name: z.string().optional().describe("Of a saved target."),
+        target: z.looseObject({}).optional().describe("For admins: a target as it would be saved at the scope."),
+      })
+      .refine(({ name, target }) => name !== undefined || target, {
+        path: ["name"],
+        message: "Give a name or a target.",
+      }),
+    result: testResultSchema,
+    async handle({ ctx, actor, body: { scope, name = "", target } }) {
+      if (!target) return testSavedTarget(ctx, actor, scope, name);
+      if (!allows(actor.role, "admin")) {
+        throw new TierhookError("forbidden", "Testing a target that is not saved needs the admin role.");
+      }
+      return testTarget(ctx, actor, scope, await resolveDraft(ctx, scope, { name: name || "unsaved", ...target }));
+    },
+  }),
+];

@@ -1,0 +1,37 @@
+import type { EffectiveTarget } from "@/lib/config/fields";
+import { routeEvent } from "@/lib/config/route-event";
+import type { Subject } from "@/lib/config/scope";
+import type { LaneEntry, Routing } from "@/lib/routing/current";
+import { isStopped } from "@/lib/routing/stops";
+import { type Verdict, verdictMoved, verdictUnsent, type Waiting } from "./verdict";
+
+export interface Routable extends Waiting {
+  type: string;
+  subject: Subject;
+  aged_from: number;
+}
+
+export function isExpired(delivery: Routable, target: EffectiveTarget, now: number): boolean {
+  return now > delivery.aged_from + target.max_age_seconds * 1000;
+}
+
+/** Resolves the lane's name afresh in the event's scope: the target to send to, or why it is not sent from here. */
+export function destinationOf(
+  routing: Routing,
+  lane: LaneEntry,
+  delivery: Routable,
+  now: number,
+): { target: EffectiveTarget } | { verdict: Verdict } {
+  const route = routeEvent(routing.configuration, delivery.type, delivery.subject);
+  const target = route.targets.find(({ name }) => name === lane.name);
+  if (!target) {
+    const known = route.passed_over.some(({ name }) => name === lane.name);
+    return { verdict: verdictUnsent(delivery, known ? "target_disabled" : "target_removed") };
+  }
+  const home = routing.lanes.get(target.target_key) ?? lane;
+  if (home.id !== lane.id) return { verdict: verdictMoved(delivery, home.id, now) };
+  if (lane.state === "disabled") return { verdict: verdictUnsent(delivery, "target_disabled") };
+  if (isStopped(routing.stops, delivery.type, route.account)) return { verdict: verdictUnsent(delivery, "stopped") };
+  if (isExpired(delivery, target, now)) return { verdict: verdictUnsent(delivery, "expired") };
+  return { target };
+}

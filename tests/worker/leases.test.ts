@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { gate, idsOf, numbered, startRunning } from "../support/running";
+
+const owners = async (app) => new Set((await app.sql("select worker_id from lanes")).map((lane) => lane.worker_id));
+
+test("workers that come and go share the lanes, and send nothing twice or out of order", async () => {
+  const respond = () => new Promise((resolve) => setTimeout(resolve, 2, 200));
+  const app = await startRunning({ a: {}, b: {}, c: {}, d: {} }, { respond });
+  const events = numbered(1000);
+  await app.post(events);
+  await app.startWorker();
+  await expect.poll(async () => [...(await owners(app))].filter(Boolean)).toHaveLength(2);
+  await app.worker.stop();
+
+  await expect.poll(() => app.sql("select from waiting_deliveries limit 1")).toEqual([]);
+  for (const name of "abcd") expect(app.receiver.ids(`/${name}`)).toEqual(idsOf(events));
+});
+
+test("stopping finishes and records what is in flight, and starts nothing more", async () => {
+  const held = gate();
+  const app = await startRunning(undefined, { respond: held.respond });
+  await app.post(numbered(3));
+  await expect.poll(() => held.waiting.length).toBe(1);
+  const stopped = app.worker.stop();
+  held.open();
+  await stopped;
+
+  expect(await app.states()).toEqual(["delivered", "pending", "pending"]);
+  expect(await app.sql("select from workers")).toEqual([]);
+});
+
+test("a result from before the lane changed hands is refused", async () => {
+  const held = gate();
+  const app = await startRunning(undefined, { respond: held.respond });
+  await app.post(numbered(1));
+  await expect.poll(() => held.waiting.length).toBe(1);
+  await app.sql("update lanes set fence = fence + 1");
+  held.release(410);
+
+  await expect.poll(() => held.waiting.length).toBe(1);
+  held.open();
+  await app.reaches(["delivered"]);
+  expect((await app.deliveries())[0].history.map(({ status }) => status)).toEqual([200]);
+});
+
+test("a worker whose lease was taken joins again", async () => {
+  const app = await startRunning();
+  await app.post(numbered(1));
+  await app.reaches(["delivered"]);
+  await app.sql("delete from workers");
+  await expect.poll(() => app.sql("select from workers")).toHaveLength(1);
+  await app.post(numbered(1, { prefix: "f" }));
+  await app.reaches(["delivered", "delivered"]);
+});
+
+test("a lane that someone holds locked is settled afterwards, and the others meanwhile", async () => {
+  const app = await startRunning({ hook: {}, other: {} });
+  await expect.poll(async () => (await owners(app)).has(null)).toBe(false);
+  await app.ctx.db.transaction(async (tx) => {
+    await tx.sql("select id from lanes where name = 'hook' for update");
+    await app.post(numbered(2));
+    await app.reaches(["pending", "delivered", "pending", "delivered"]);
+  });
+  await app.reaches(Array(4).fill("delivered"));
+  expect(app.receiver.ids("/hook")).toEqual(["e0", "e1"]);
+});

@@ -1,0 +1,19 @@
+import { lanesOf } from "@/lib/config/lanes";
+import { missingSecrets } from "@/lib/outbound/secrets";
+import type { Services } from "../lane/services";
+
+/** Records which variables and key files this worker lacks, for `doctor` and the status. */
+export async function reportMissingSecrets({ ctx, routing }: Services, workerId: string): Promise<void> {
+  const missing: { target_key: string; source: string }[] = [];
+  for (const [target_key, { uses }] of lanesOf(routing.configuration)) {
+    const sources = new Set<string>();
+    for (const target of new Set(uses.map((use) => use.target))) {
+      for (const source of await missingSecrets(target, ctx.settings)) sources.add(source);
+    }
+    for (const source of sources) missing.push({ target_key, source });
+  }
+  await ctx.db.sql("update workers set missing_secrets = $2 where id = $1 and missing_secrets <> $2", [
+    workerId,
+    JSON.stringify(missing),
+  ]);
+}

@@ -1,0 +1,46 @@
+import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
+import { RenderError, renderRequest } from "@/lib/payload/render";
+import { currentRouting } from "@/lib/routing/current";
+import { classify } from "@/lib/sending/outcome";
+import { type TestAnswer, type TestRequest, testEvent } from "@/lib/sending/test-request";
+import type { Services } from "../lane/services";
+
+/** Takes up the tests that the web process waits for. It does not wait for their receivers. */
+export async function sendTests(services: Services): Promise<void> {
+  const { db, keyring } = services.ctx;
+  const claimed = await db.sql<{ id: string; sealed_request: string }>(
+    `with abandoned as (delete from test_sends where created_at < now() - interval '1 hour')
+     update test_sends set claimed = true where not claimed and created_at > now() - interval '5 seconds'
+     returning id, sealed_request`,
+  );
+  for (const { id, sealed_request } of claimed) {
+    sendTest(services, JSON.parse(keyring.open(sealed_request, id)))
+      .then((answer) => db.sql("update test_sends set result = $2 where id = $1", [id, answer]))
+      .catch(services.troubled);
+  }
+}
+
+async function sendTest(
+  { ctx, clock, sender, pathKey }: Services,
+  { scope, target }: TestRequest,
+): Promise<TestAnswer> {
+  const { configuration } = await currentRouting(ctx);
+  const now = clock.now();
+  const event = testEvent(configuration, scope, now);
+  try {
+    const request = renderRequest([{ event, attempt: 1 }], target, {
+      schemaVersion: target.schema_version,
+      now,
+      pathKey,
+    });
+    const allowPrivateAddresses = allowsPrivateAddresses(configuration);
+    const result = await sender.send(target, request, { id: event.event_id, now, allowPrivateAddresses });
+    const outcome = classify(result, target, now);
+    const { latency_ms } = result;
+    if (outcome.delivered) return { latency_ms, status: outcome.status };
+    return { latency_ms, status: outcome.status, category: outcome.category, error_code: outcome.error_code };
+  } catch (error) {
+    if (!(error instanceof RenderError)) throw error;
+    return { latency_ms: 0, category: "render_failed", error_code: error.code };
+  }
+}

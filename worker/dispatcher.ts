@@ -1,0 +1,96 @@
+import type { Sql } from "@/lib/db/database";
+import type { LaneHintKind } from "@/lib/db/notify";
+import { routingAtLeast } from "@/lib/routing/current";
+import { Lane } from "./lane/lane";
+import { LaneRunner } from "./lane/runner";
+import type { Services } from "./lane/services";
+import { setupOf } from "./lane/setup";
+import type { Lease } from "./lease";
+import { rebalance, type Share } from "./sql/leases";
+import { survey } from "./sql/survey";
+
+/** Keeps a runner for each lane of this worker's share that has had work. */
+export class Dispatcher {
+  readonly #services: Services;
+  readonly #lease: Lease;
+  readonly #sql: Sql;
+  readonly #runners = new Map<number, LaneRunner>();
+  /** Lanes that are finishing their requests before they change hands. */
+  readonly #leaving = new Map<number, LaneRunner>();
+  #share: Share | undefined;
+  #stopping = false;
+
+  constructor(services: Services, lease: Lease, sql: Sql) {
+    this.#services = services;
+    this.#lease = lease;
+    this.#sql = sql;
+  }
+
+  get idle(): boolean {
+    return [...this.#runners.values(), ...this.#leaving.values()].every((runner) => runner.idle);
+  }
+
+  hinted(kind: LaneHintKind, laneIds: number[]): void {
+    for (const id of laneIds) this.#runnerOf(id)?.hinted(kind);
+  }
+
+  rerouted(): void {
+    for (const runner of this.#runners.values()) runner.rerouted();
+  }
+
+  /** Renews the lease, takes and gives up lanes, and wakes those with work. */
+  async poll(): Promise<void> {
+    const services = this.#services;
+    let renewal = await this.#lease.renew();
+    if (!renewal) {
+      services.ctx.log.warn("the lease ran out, and other workers have taken this one's lanes");
+      this.#share = undefined;
+      this.#leaveLanesOutsideShare();
+      renewal = await this.#lease.renew();
+    }
+    if (!renewal || this.#stopping) return;
+
+    if (renewal.config_version !== services.routing.version) {
+      this.rerouted();
+      services.routing = await routingAtLeast(services.ctx, renewal.config_version);
+    }
+    this.#share = renewal;
+    this.#leaveLanesOutsideShare();
+    await rebalance(this.#sql, this.#lease.workerId, renewal, [...this.#leaving.keys()]);
+    for (const sighted of await survey(this.#sql, this.#lease.workerId)) this.#runnerOf(sighted.id)?.polled(sighted);
+  }
+
+  windDown(): void {
+    this.#stopping = true;
+    this.#leaveLanesOutsideShare();
+  }
+
+  #inShare(laneId: number): boolean {
+    return !this.#stopping && this.#share !== undefined && laneId % this.#share.workers === this.#share.index;
+  }
+
+  #leaveLanesOutsideShare(): void {
+    for (const [id, runner] of this.#runners) if (!this.#inShare(id)) this.#leave(id, runner);
+    for (const [id, runner] of this.#leaving) if (runner.idle) this.#leaving.delete(id);
+  }
+
+  #leave(id: number, runner: LaneRunner): void {
+    runner.windDown();
+    if (this.#runners.get(id) !== runner) return;
+    this.#runners.delete(id);
+    this.#leaving.set(id, runner);
+  }
+
+  #runnerOf(id: number): LaneRunner | undefined {
+    const known = this.#runners.get(id);
+    if (known) return known;
+    const { routing } = this.#services;
+    const entry = routing.lanesById.get(id);
+    if (!entry || !this.#inShare(id) || this.#leaving.get(id)?.idle === false) return undefined;
+
+    const lane = new Lane(this.#services, this.#lease.workerId, setupOf(routing, entry));
+    const runner: LaneRunner = new LaneRunner(lane, () => this.#leave(id, runner));
+    this.#runners.set(id, runner);
+    return runner;
+  }
+}

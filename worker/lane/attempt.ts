@@ -1,0 +1,102 @@
+import { hash } from "node:crypto";
+import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
+import type { StoredEvent } from "@/lib/events/event";
+import { conditionHolds } from "@/lib/payload/condition";
+import { RenderError, type RenderedRequest, type RenderItem, renderRequest } from "@/lib/payload/render";
+import { classify } from "@/lib/sending/outcome";
+import { type Try, type Verdict, verdictAfterTry, verdictUnsent } from "@/lib/sending/verdict";
+import { type Delivery, readEvent } from "../sql/read";
+import type { Ready } from "./batch";
+import type { Services } from "./services";
+
+/** A verdict on each delivery, and the request if one was made. */
+export interface Attempt {
+  verdicts: Verdict[];
+  tried?: Try;
+  carried: number;
+}
+
+interface Rendered {
+  verdicts: Verdict[];
+  items: (RenderItem & { delivery: Delivery })[];
+  request?: RenderedRequest;
+}
+
+/** Renders, signs and sends one request. It rejects only when an event could not be read, and then sent nothing. */
+export async function attempt(services: Services, group: Ready[], free: boolean): Promise<Attempt> {
+  const { clock, sender, routing } = services;
+  const { target } = group[0] as Ready;
+  const { verdicts, items, request } = group.every(({ delivery }) => delivery.event)
+    ? render(services, group)
+    : await inTurn(async () => render(services, await withEvents(services, group)));
+  if (!request) return { verdicts, carried: 0 };
+
+  const id = target.batch ? batchId(items) : (items[0] as RenderItem).event.event_id;
+  // A request may hang for a long time, and a large event must not stay in memory with it.
+  const carried = items.splice(0).map(({ delivery }) => delivery);
+  const startedAt = clock.now();
+  const allowPrivateAddresses = allowsPrivateAddresses(routing.configuration);
+  const result = await sender.send(target, request, { id, now: startedAt, allowPrivateAddresses });
+  const endedAt = clock.now();
+  const tried: Try = {
+    outcome: classify(result, target, endedAt),
+    startedAt,
+    endedAt,
+    latencyMs: Math.round(result.latency_ms),
+    free,
+    chance: Math.random(),
+    note: request.note,
+  };
+  for (const delivery of carried) verdicts.push(verdictAfterTry(delivery, target, tried));
+  return { verdicts, tried, carried: carried.length };
+}
+
+/** The same for the same events, so that a receiver can tell a repeated batch. */
+function batchId(items: RenderItem[]): string {
+  return `batch_${hash("sha256", items.map(({ event }) => event.event_id).join()).slice(0, 32)}`;
+}
+
+function render({ clock, pathKey, ctx }: Services, group: (Ready & { event?: StoredEvent })[]): Rendered {
+  const rendered: Rendered = { verdicts: [], items: [] };
+  for (const { delivery, target, event = delivery.event as StoredEvent } of group) {
+    if (target.when && !conditionHolds(target.when, event)) {
+      rendered.verdicts.push(verdictUnsent(delivery, "target_disabled"));
+    } else {
+      rendered.items.push({ delivery, event, attempt: delivery.attempts + 1 });
+    }
+  }
+  if (rendered.items.length === 0) return rendered;
+
+  const { delivery, target } = group[0] as Ready;
+  try {
+    const options = { schemaVersion: delivery.schema_version, now: clock.now(), pathKey };
+    rendered.request = renderRequest(rendered.items, target, options);
+  } catch (error) {
+    const code = error instanceof RenderError ? error.code : undefined;
+    if (!code) ctx.log.error({ err: error, target_key: target.target_key }, "could not render a request");
+    for (const item of rendered.items) rendered.verdicts.push(verdictUnsent(item.delivery, "render_failed", code));
+  }
+  return rendered;
+}
+
+async function withEvents({ ctx }: Services, group: Ready[]): Promise<(Ready & { event: StoredEvent })[]> {
+  const loaded = [];
+  for (const ready of group) {
+    const event = ready.delivery.event ?? (await readEvent(ctx.db.hot.sql, ready.delivery.event_seq));
+    if (!event) throw new Error("A waiting delivery's event is gone.");
+    loaded.push({ ...ready, event });
+  }
+  return loaded;
+}
+
+let lastTurn: Promise<unknown> = Promise.resolve();
+
+/** Large events are read and shaped one at a time in the process, which bounds the memory they take. */
+function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+  const turn = lastTurn.then(work);
+  lastTurn = turn.then(
+    () => {},
+    () => {},
+  );
+  return turn;
+}

@@ -1,0 +1,67 @@
+import { type Circuit, CLOSED } from "@/lib/sending/circuit";
+import type { Verdict } from "@/lib/sending/verdict";
+import { Holdings } from "./holdings";
+import { noTries, type Tries } from "./report";
+import type { Services } from "./services";
+import type { LaneSetup } from "./setup";
+
+/**
+ * A lane stops sending with this many results unwritten. With the requests in flight, it is the most
+ * that a crash can make it send twice.
+ */
+export const MOST_UNSETTLED = 500;
+
+/** What a worker knows about one lane that it leases. `feed.ts` fills it, `send.ts` drains it, `runner.ts` drives both. */
+export class Lane {
+  readonly holdings = new Holdings();
+  /** Both unknown until the first read. */
+  fence?: number;
+  breakerEpoch = -1;
+  circuit: Circuit = CLOSED;
+  /** The lane's own row has to be read before anything else. */
+  stale = true;
+
+  readonly flying = { ordinary: 0, priority: 0 };
+  /** When the rate limit lets the next request go. */
+  nextSlotAt = 0;
+
+  /** What the database may hold that has not been read. */
+  readonly unread = { ordinary: true, priority: true };
+  /** When the next retry that was not due at the last read will be. */
+  nextRetryAt = Infinity;
+  /** In an ordered lane, nothing is read before this time, because the head is not due or not settled. */
+  blockedUntil = 0;
+  /** The breaker has closed, and the retries have yet to be made due. */
+  hasten = false;
+
+  /** For the next report. */
+  verdicts: Verdict[] = [];
+  tries: Tries = noTries();
+
+  constructor(
+    readonly services: Services,
+    readonly workerId: string,
+    public setup: LaneSetup,
+  ) {}
+
+  get id(): number {
+    return this.setup.lane.id;
+  }
+
+  get hasRoomForVerdicts(): boolean {
+    return this.holdings.unsettled < MOST_UNSETTLED;
+  }
+
+  /** Drops what was read ahead, because it may no longer be what should go next. */
+  readAgain(): void {
+    this.holdings.putBackReady();
+    this.unread.ordinary = true;
+    this.unread.priority = true;
+  }
+
+  judge(verdict: Verdict): void {
+    this.holdings.hold(verdict.event_seq);
+    this.holdings.unsettled++;
+    this.verdicts.push(verdict);
+  }
+}

@@ -1,0 +1,20 @@
+import type { Context } from "@/lib/context";
+import type { Sender } from "@/lib/outbound/sender";
+import type { Routing } from "@/lib/routing/current";
+import type { Clock } from "../clock";
+import type { Settler } from "../settler";
+
+/** What the lanes of one worker share. */
+export interface Services {
+  ctx: Context;
+  clock: Clock;
+  sender: Sender;
+  settler: Settler;
+  pathKey: Buffer;
+  /** The newest that any lane has seen. */
+  routing: Routing;
+  /** False from the moment the lease may have run out, until it is renewed. */
+  leased(): boolean;
+  /** Logs a failure that the next poll recovers from. */
+  troubled(error: unknown): void;
+}

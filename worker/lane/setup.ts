@@ -1,0 +1,28 @@
+import type { LaneSettings } from "@/lib/config/fields";
+import { lanesOf } from "@/lib/config/lanes";
+import type { LaneEntry, Routing } from "@/lib/routing/current";
+
+/** How a lane runs under one version of the routing. */
+export interface LaneSetup {
+  routing: Routing;
+  lane: LaneEntry;
+  /** Absent when the lane is removed or disabled: what reaches it can only move on or become a dead letter. */
+  settings?: LaneSettings;
+  /** The least `max_age_seconds` of any scope that sends through it. */
+  shortestAgeMs: number;
+  /** Whether another lane has its name, and so may have become the place for some of its deliveries. */
+  hasNamesake: boolean;
+}
+
+export function setupOf(routing: Routing, lane: LaneEntry): LaneSetup {
+  const lanes = lanesOf(routing.configuration);
+  const { settings, uses = [] } = lanes.get(lane.target_key) ?? {};
+  const open = settings && uses.length > 0 && lane.state !== "disabled";
+  return {
+    routing,
+    lane,
+    settings: open ? { ...settings, concurrency: settings.ordered ? 1 : settings.concurrency } : undefined,
+    shortestAgeMs: uses.reduce((least, { target }) => Math.min(least, target.max_age_seconds * 1000), Infinity),
+    hasNamesake: [...lanes].some(([key, { name }]) => name === lane.name && key !== lane.target_key),
+  };
+}

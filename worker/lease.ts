@@ -1,0 +1,53 @@
+import { randomUUID } from "node:crypto";
+import type { Sql } from "@/lib/db/database";
+import type { Clock } from "./clock";
+import { LEASE_MS, type Renewal, register, renew, resign } from "./sql/leases";
+
+/** Sending stops this long before the lease ends, to allow for clocks that run at different speeds. */
+const MARGIN_MS = 1000;
+/** After an outage every lease has run out. Each worker gives the others this long to come back. */
+const GRACE_MS = 2500;
+
+/** A worker's one lease, which covers all its lanes. */
+export class Lease {
+  /** A worker whose lease was taken starts again under another id. */
+  workerId: string = randomUUID();
+  readonly #sql: Sql;
+  readonly #clock: Clock;
+  #registered = false;
+  #validUntil = 0;
+  #reapFrom = 0;
+
+  constructor(sql: Sql, clock: Clock) {
+    this.#sql = sql;
+    this.#clock = clock;
+  }
+
+  get valid(): boolean {
+    return performance.now() < this.#validUntil;
+  }
+
+  /** Gives nothing when the lease was taken, and its lanes with it. */
+  async renew(): Promise<Renewal | undefined> {
+    if (this.#registered && !this.valid) this.#reapFrom = performance.now() + GRACE_MS;
+    if (!this.#registered) await register(this.#sql, this.workerId);
+    this.#registered = true;
+
+    const before = performance.now();
+    const renewal = await renew(this.#sql, this.workerId, before >= this.#reapFrom);
+    if (renewal) {
+      this.#clock.observe(renewal.now, before, performance.now());
+      this.#validUntil = before + LEASE_MS - MARGIN_MS;
+    } else {
+      this.workerId = randomUUID();
+      this.#registered = false;
+      this.#validUntil = 0;
+    }
+    return renewal;
+  }
+
+  async resign(): Promise<void> {
+    this.#validUntil = 0;
+    await resign(this.#sql, this.workerId);
+  }
+}

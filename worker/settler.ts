@@ -1,0 +1,92 @@
+import type { Sql } from "@/lib/db/database";
+import { isDatabaseUnavailable } from "@/lib/db/unavailable";
+import type { LaneReport } from "./lane/report";
+import { type Settlement, settle } from "./sql/settle";
+
+export interface Reporter {
+  /** Hands over what has happened since the last report. */
+  report(): LaneReport;
+  settled(report: LaneReport): void;
+  /** The lane has changed hands, and its report was refused. */
+  lost(): void;
+}
+
+const GATHER_MS = 40;
+const RETRY_MS = 500;
+
+/** Writes the results of all lanes together, one statement at a time. A report is kept until it is written or refused. */
+export class Settler {
+  /** While results cannot be written, no lane sends: each further request could become a repeat. */
+  failing = false;
+  readonly #sql: Sql;
+  readonly #troubled: (error: unknown) => void;
+  readonly #waiting = new Set<Reporter>();
+  readonly #unwritten = new Map<Reporter, LaneReport>();
+  #timer?: NodeJS.Timeout;
+  #writing = false;
+  #hurried = false;
+  #closed = false;
+
+  constructor(sql: Sql, troubled: (error: unknown) => void) {
+    this.#sql = sql;
+    this.#troubled = troubled;
+  }
+
+  /** With `hurry`, the reporter has stopped until it is settled. */
+  soon(reporter: Reporter, hurry: boolean): void {
+    this.#waiting.add(reporter);
+    this.#hurried ||= hurry && !this.#unwritten.has(reporter);
+    this.#schedule(GATHER_MS);
+  }
+
+  close(): void {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+  }
+
+  #schedule(delayMs: number): void {
+    if (this.#writing || this.#closed || this.#waiting.size + this.#unwritten.size === 0) return;
+    if (this.#hurried && !this.failing) void this.#write();
+    else this.#timer ??= setTimeout(() => this.#write(), this.failing ? RETRY_MS : delayMs);
+  }
+
+  async #write(): Promise<void> {
+    const startedAt = performance.now();
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.#writing = true;
+    this.#hurried = false;
+    for (const reporter of this.#waiting) {
+      if (this.#unwritten.has(reporter)) continue;
+      this.#unwritten.set(reporter, reporter.report());
+      this.#waiting.delete(reporter);
+    }
+
+    const entries = [...this.#unwritten];
+    const settlements = await this.#settle(entries.map(([, report]) => report));
+    for (const [index, [reporter, report]] of entries.entries()) {
+      if (settlements[index] === "busy") continue;
+      this.#unwritten.delete(reporter);
+      if (settlements[index] === "lost") reporter.lost();
+      reporter.settled(report);
+    }
+    this.#writing = false;
+    this.#schedule(startedAt + GATHER_MS - performance.now());
+  }
+
+  async #settle(reports: LaneReport[]): Promise<Settlement[]> {
+    try {
+      const settlements = await settle(this.#sql, reports);
+      this.failing = false;
+      return settlements;
+    } catch (error) {
+      this.#troubled(error);
+      this.failing = isDatabaseUnavailable(error);
+      if (this.failing || reports.length === 1) return reports.map(() => "busy");
+      // One lane's fault must not stop the others.
+      const settlements: Settlement[] = [];
+      for (const report of reports) settlements.push(...(await this.#settle([report])));
+      return settlements;
+    }
+  }
+}

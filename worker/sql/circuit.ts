@@ -1,0 +1,35 @@
+import type { Sql } from "@/lib/db/database";
+import type { Circuit } from "@/lib/sending/circuit";
+import { ms } from "./time";
+
+export interface StoredCircuit extends Circuit {
+  breaker_epoch: number;
+  last_attempt_at: number | null;
+}
+
+export async function readCircuit(sql: Sql, laneId: number): Promise<StoredCircuit> {
+  const times = ["breaker_opened_at", "next_probe_at", "hold_until", "failing_since", "last_attempt_at"];
+  const [circuit] = await sql<StoredCircuit>(
+    `select breaker_epoch, breaker_failures, failed_probes, failed_tries, failed_producer_event,
+            ${times.map((column) => `${ms(column)} as ${column}`)}
+     from lanes where id = $1`,
+    [laneId],
+  );
+  return circuit as StoredCircuit;
+}
+
+/** Makes some of the lane's retries due, but not those of the events in `except`, and says whether there may be more. */
+export async function hastenRetries(sql: Sql, lane: { id: number; fence: number }, except: number[]): Promise<boolean> {
+  const most = 5000;
+  const hastened = await sql(
+    `update waiting_deliveries set due_at = now()
+     where ctid = any(array(
+       select ctid from waiting_deliveries
+       where lane_id = $1 and state = 'retrying' and due_at > now() and (select fence from lanes where id = $1) = $2
+         and event_seq <> all($3::bigint[])
+       order by due_at, event_seq limit ${most} for update skip locked))
+     returning true`,
+    [lane.id, lane.fence, except],
+  );
+  return hastened.length === most;
+}

@@ -1,0 +1,34 @@
+import type { Sql } from "@/lib/db/database";
+import { ms } from "./time";
+
+/** A lane of this worker's in which something waits. */
+export interface Sighted {
+  id: number;
+  breaker_epoch: number;
+  due: boolean;
+  /** A priority event waits that has had no try yet. */
+  urgent: boolean;
+  oldest_aged_from: number;
+}
+
+/** Finds the work that hints point to, for when one is lost. */
+export function survey(sql: Sql, workerId: string): Promise<Sighted[]> {
+  return sql(
+    `select id, breaker_epoch, ${ms("oldest.aged_from")} as oldest_aged_from,
+            coalesce(
+              (select true from waiting_deliveries where lane_id = lanes.id and state between 'pending' and 'pending'
+               order by state, event_seq, slot limit 1),
+              (select due_at <= now() from waiting_deliveries where lane_id = lanes.id and state = 'retrying'
+               order by due_at, event_seq limit 1),
+              false) as due,
+            coalesce(
+              (select true from waiting_deliveries
+               where lane_id = lanes.id and priority and state between 'pending' and 'pending'
+               order by state, due_at limit 1),
+              false) as urgent
+     from lanes, lateral (
+       select aged_from from waiting_deliveries where lane_id = lanes.id order by aged_from limit 1) oldest
+     where worker_id = $1`,
+    [workerId],
+  );
+}

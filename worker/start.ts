@@ -1,0 +1,102 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { EMPTY_CONFIGURATION } from "@/lib/config/configuration";
+import type { Context } from "@/lib/context";
+import { openHotDatabase } from "@/lib/db/hot";
+import { listen } from "@/lib/db/listen";
+import type { Hint, LaneHintKind } from "@/lib/db/notify";
+import { drainInbox } from "@/lib/ingest/inbox";
+import { runJobStep } from "@/lib/jobs/run";
+import { compactTallies } from "@/lib/lanes/tallies";
+import { announce } from "@/lib/notices/announce";
+import { createSender } from "@/lib/outbound/sender";
+import { pathKeyOf } from "@/lib/payload/render";
+import { pruneStep } from "@/lib/retention/prune";
+import { reportMissingSecrets } from "./chores/secrets";
+import { sendTests } from "./chores/tests";
+import { Clock } from "./clock";
+import { Dispatcher } from "./dispatcher";
+import type { Services } from "./lane/services";
+import { Lease } from "./lease";
+import { repeat } from "./repeat";
+import { Settler } from "./settler";
+import { troubleLogger } from "./trouble";
+
+export interface Worker {
+  /** Takes no new work, waits up to 10 s for what is in flight, records it and frees its lanes. */
+  stop(): Promise<void>;
+}
+
+const DRAIN_MS = 10_000;
+
+export async function startWorker(ctx: Context): Promise<Worker> {
+  // A connection of its own, so that the lease never waits behind the lanes' reads.
+  const control = openHotDatabase(ctx.db.url, 1);
+  const troubled = troubleLogger(ctx.log);
+  const clock = new Clock();
+  const lease = new Lease(control.sql, clock);
+  const services: Services = {
+    ctx,
+    clock,
+    troubled,
+    sender: createSender(ctx.settings),
+    settler: new Settler(ctx.db.hot.sql, troubled),
+    pathKey: pathKeyOf(ctx.keyring),
+    routing: {
+      version: 0,
+      configuration: EMPTY_CONFIGURATION,
+      lanes: new Map(),
+      lanesById: new Map(),
+      stops: new Map(),
+    },
+    leased: () => lease.valid,
+  };
+  const dispatcher = new Dispatcher(services, lease, control.sql);
+  await dispatcher.poll().catch(troubled);
+
+  const every = (seconds: number, work: () => Promise<unknown>) => repeat(seconds * 1000, work, troubled);
+  const secrets = every(15, () => reportMissingSecrets(services, lease.workerId));
+  const poll = every(1, async () => {
+    const { configuration } = services.routing;
+    await dispatcher.poll();
+    if (services.routing.configuration !== configuration) secrets.now();
+  });
+  const hinted = {
+    test: every(2, () => sendTests(services)),
+    inbox: every(2, () => drainInbox(ctx)),
+    job: every(3, () => runJobStep(ctx)),
+  };
+  const chores = [
+    ...Object.values(hinted),
+    secrets,
+    every(2, () => announce(ctx, services.routing)),
+    every(20, () => compactTallies(ctx.db.sql)),
+    every(60, () => pruneStep(ctx)),
+  ];
+
+  const stopListening = listen(ctx.db.url, (hint: Hint) => {
+    const [kind = "", lanes] = hint.split(":");
+    if (lanes) return dispatcher.hinted(kind as LaneHintKind, lanes.split(",").map(Number));
+    if (kind === "config") dispatcher.rerouted();
+    (Object.hasOwn(hinted, kind) ? hinted[kind as keyof typeof hinted] : poll).now();
+  });
+
+  async function drain(deadline: number): Promise<void> {
+    await Promise.all(chores.map((chore) => chore.stop()));
+    while (!dispatcher.idle && performance.now() < deadline) await delay(10);
+    await poll.stop();
+  }
+
+  return {
+    async stop() {
+      stopListening();
+      dispatcher.windDown();
+      await Promise.race([drain(performance.now() + DRAIN_MS), delay(DRAIN_MS, undefined, { ref: false })]);
+      // Requests that are cut off now are not recorded as failures: another worker sends them again.
+      services.settler.close();
+      void poll.stop();
+      await services.sender.close();
+      await lease.resign().catch(troubled);
+      await control.close();
+    },
+  };
+}
