@@ -30,18 +30,31 @@ export async function loadManagedFile(ctx: Context): Promise<void> {
     return;
   }
   try {
-    const file = readToml(await readFile(path, "utf8").catch(unreadable));
+    const file = readToml(await readText(path).catch(unreadable));
     await apply("config.load", (configuration) => planManaged(configuration, file));
     await recordReading(ctx, path, null);
   } catch (error) {
     if (!(error instanceof TierhookError)) throw error;
-    await recordReading(ctx, path, { message: error.message, errors: error.details.errors ?? [] });
-    throw new TierhookError(error.code, `${SETTING} (${path}) was not loaded. ${error.message}`, error.details);
+    const errors = error.details.errors ?? [];
+    await recordReading(ctx, path, { message: error.message, errors });
+    const message = `${SETTING} (${path}) was not loaded. ${forLog(error.message)}`;
+    throw new TierhookError(error.code, message, {
+      errors: errors.map((one) => ({ path: one.path, message: forLog(one.message) })),
+    });
   }
 }
 
+async function readText(path: string): Promise<string> {
+  return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path));
+}
+
 function unreadable({ code }: NodeJS.ErrnoException): never {
-  throw new TierhookError("invalid", `The file cannot be read (${code}). Check its path and permissions.`);
+  throw new TierhookError("invalid", `The file cannot be read as UTF-8 (${code}). Check its path and permissions.`);
+}
+
+/** Liquid's errors quote the template, which may hold a credential. Admins get the whole error on the page. */
+function forLog(message: string): string {
+  return message.replace(/(Error on line \d+):.*/s, "$1 of the template.");
 }
 
 function planManaged(configuration: Configuration, file: ConfigFile): Plan {

@@ -33,8 +33,11 @@ export function sentenceOf({ scope, name, field, message }: Problem): string {
   return `${place}: ${message}`;
 }
 
+/** By edit distance alone, "timeout" would be nearer to "name" than to "timeout_seconds". */
 export function nearest(word: string, known: string[]): string {
-  return closest(word.slice(0, 100), known);
+  const typed = word.slice(0, 100).toLowerCase();
+  const longer = known.filter((candidate) => candidate.includes(typed));
+  return closest(typed, longer.length > 0 ? longer : known);
 }
 
 /**

@@ -48,14 +48,14 @@ export function withProblems(plan: Plan, found: Problem[]): Plan {
   return { ...plan, problems: [...problems, ...fresh] };
 }
 
-/** Throws the 422 that lists everything wrong with the plan, if anything is. */
+/** Throws the 422 that lists everything wrong with the plan. An error's `reason` is the part to show at its field. */
 export function refuseIfWrong(plan: Plan): void {
   const { problems = [], written, locate = pathInBlock } = plan;
   const own = problems.filter(({ scope }) => written?.has(scope));
   const dependants = dependantsIn(plan, problems);
   const errors = [
     ...(plan.errors ?? []),
-    ...own.map((problem) => ({ path: locate(problem), message: sentenceOf(problem) })),
+    ...own.map((problem) => ({ path: locate(problem), message: sentenceOf(problem), reason: problem.message })),
     ...dependants.map((dependant) => ({ path: "", message: breakageOf(dependant) })),
   ];
   if (errors.length === 0) return;

@@ -1,0 +1,114 @@
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { systemActor } from "@/lib/access/roles";
+import { currentConfiguration } from "@/lib/config/current";
+import { effectiveAt, patchTarget, removeTarget, rotateSecret } from "@/lib/config/edit-target";
+import { loadManagedFile } from "@/lib/config/managed";
+import { addToken } from "../../support/access";
+import { startApp } from "../../support/app";
+import { ACCOUNT_BLOCK, DOCUMENTS, FIXTURE, PHOTOS, URL } from "./support";
+
+const admin = systemActor("test");
+const bus = (lines = "") => `[[webhooks.targets]]\nname = "bus"\nurl = "${URL}"\nevents = "*"\n${lines}`;
+
+async function startManaged(text) {
+  const folder = await mkdtemp(join(tmpdir(), "tierhook-managed-"));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  const path = join(folder, "config.toml");
+  const app = await startApp({ TIERHOOK_CONFIG_FILE: path });
+  async function reload(next) {
+    await writeFile(path, next);
+    await loadManagedFile(app.ctx);
+  }
+  await reload(text);
+  return { ...app, path, reload };
+}
+
+test("the file's levels are labelled and refuse every write, and the others stay free", async () => {
+  const app = await startManaged(FIXTURE);
+  expect(await app.ok("GET", "/api/scopes")).toMatchObject({
+    global: { managed: true },
+    accounts: [{ managed: true }],
+    pairs: [{ managed: true }, { managed: false }],
+    managed_file: { path: app.path, error: null },
+  });
+  for (const [method, path, body] of [
+    ["PUT", "/api/webhooks", {}],
+    ["PUT", ACCOUNT_BLOCK, {}],
+    ["PATCH", `/api/pairs/${DOCUMENTS}`, { account_id: "" }],
+    ["DELETE", `/api/pairs/${DOCUMENTS}`],
+    ["DELETE", "/api/accounts?provider=gdrive&email=work@example.com"],
+    ["PUT", "/api/config", FIXTURE.replace("max_attempts = 5", "max_attempts = 6")],
+  ]) {
+    expect((await app.call(method, path, body)).body).toMatchObject({ status: 409, code: "managed" });
+  }
+  await expect(patchTarget(app.ctx, admin, "global", "ops-bus", {})).rejects.toMatchObject({ status: 409 });
+  await expect(removeTarget(app.ctx, admin, "global", "ops-bus")).rejects.toMatchObject({ status: 409 });
+  await app.ok("PUT", `/api/pairs/${PHOTOS}/webhooks`, { enabled: false });
+  expect(await app.ok("PUT", "/api/config", await app.ok("GET", "/api/config"))).toMatchObject({ changed: false });
+});
+
+test("a level that the file drops is emptied, and without the setting the levels are released as they are", async () => {
+  const app = await startManaged(FIXTURE);
+  await app.reload(bus());
+  expect(await app.ok("GET", ACCOUNT_BLOCK)).toEqual({});
+  await app.ok("PUT", ACCOUNT_BLOCK, { enabled: false });
+
+  await loadManagedFile({ ...app.ctx, settings: { ...app.ctx.settings, TIERHOOK_CONFIG_FILE: undefined } });
+  expect(await app.ok("GET", "/api/scopes")).toMatchObject({
+    global: { managed: false, own_targets: 1 },
+    managed_file: null,
+  });
+});
+
+test("a bad file leaves the configuration in force and shows its error, until a good one", async () => {
+  const app = await startManaged(bus());
+  const before = await app.ok("GET", "/api/webhooks");
+  const errorFor = async (token?) => (await app.ok("GET", "/api/scopes", undefined, { token })).managed_file.error;
+
+  await expect(app.reload(bus("timeout = 3"))).rejects.toThrow(/TIERHOOK_CONFIG_FILE.*timeout_seconds/);
+  expect(await errorFor()).toMatchObject({ errors: [{ path: "webhooks.targets.0.timeout" }] });
+  expect(await errorFor(await addToken(app, "viewer"))).toMatchObject({ errors: [] });
+  await rm(app.path);
+  await expect(loadManagedFile(app.ctx)).rejects.toThrow(/ENOENT/);
+  await expect(app.reload(Buffer.from(bus('headers = { X-Name = "Müller" }'), "latin1"))).rejects.toThrow(/UTF-8/);
+  expect(await app.ok("GET", "/api/webhooks")).toEqual(before);
+
+  await app.reload(bus());
+  expect(await errorFor()).toBeNull();
+});
+
+test("the error that goes to the log does not quote a template", async () => {
+  const app = await startManaged(bus());
+  for (const template of [
+    "{{ 'PRIVATE }}",
+    "{% PRIVATE %}",
+    "{{ event | PRIVATE }}",
+    "{{ PRIVATE",
+    "{% if PRIVATE %}",
+  ]) {
+    const error = await app.reload(bus(`template = "${template}"`)).catch((thrown) => thrown);
+    expect(error.message).toContain("template");
+    expect(JSON.stringify([error.message, error.details])).not.toContain("PRIVATE");
+  }
+});
+
+test("a secret that Tierhook made can be rotated and survives a reload; one in the file cannot", async () => {
+  const made = bus('signature = { scheme = "standard" }');
+  const app = await startManaged(made);
+  const signature = async () => effectiveAt(await currentConfiguration(app.ctx), "global", "bus").signature;
+  const first = (await signature()).secret;
+  const { signing_secret } = await rotateSecret(app.ctx, admin, "global", "bus");
+  await app.reload(`${made}\nmax_attempts = 2`);
+  expect(await signature()).toMatchObject({ secret: signing_secret, previous: { secret: first } });
+
+  const written = bus(`signature = { scheme = "standard", secret = "${first}" }`);
+  await app.reload(written);
+  await expect(rotateSecret(app.ctx, admin, "global", "bus")).rejects.toMatchObject({ status: 409 });
+  const { version } = await currentConfiguration(app.ctx);
+  await app.reload(written);
+  expect((await currentConfiguration(app.ctx)).version).toBe(version);
+  expect(await app.ok("PUT", "/api/config", await app.ok("GET", "/api/config"))).toMatchObject({ changed: false });
+});
