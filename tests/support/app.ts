@@ -11,11 +11,11 @@ import { ADMIN_TOKEN, apiClient } from "./client";
 import { createDatabase } from "./database";
 
 /** The web server without its pages, on a database of its own. Call it inside a test; it ends with the test. */
-export async function startApp(env = {}) {
+export async function startApp(env = {}, keyring = createKeyring(randomBytes(32))) {
   const settings = readSettings({ TIERHOOK_ADMIN_TOKEN: ADMIN_TOKEN, TIERHOOK_LOG_LEVEL: "error", ...env });
   const databaseUrl = settings.DATABASE_URL ?? (await createDatabase(inject("clusterUrl")));
   const log = createLogger(settings.TIERHOOK_LOG_LEVEL, "test");
-  const ctx = createContext(settings, databaseUrl, createKeyring(randomBytes(32)), log);
+  const ctx = createContext(settings, databaseUrl, keyring, log);
   const server = createWebServer(ctx, (_request, response) => response.writeHead(404).end());
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(async () => {

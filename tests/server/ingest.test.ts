@@ -1,0 +1,150 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { request } from "node:http";
+import { expect, onTestFinished, test } from "vitest";
+import { startApp } from "../support/app";
+import { ADMIN_TOKEN } from "../support/client";
+import { idsOf, numbered, startRunning } from "../support/running";
+
+const MIB = 1024 * 1024;
+const countOf = async (app, table) => (await app.sql(`select count(*) from ${table}`))[0].count;
+
+/** A POST whose body the test writes by itself. */
+function openPost(app, headers = {}) {
+  const post = request(`${app.url}/api/events`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${ADMIN_TOKEN}`, ...headers },
+  });
+  post.on("error", () => {}).flushHeaders();
+  onTestFinished(() => void post.destroy());
+  return post;
+}
+
+test("the answer counts new events, duplicates and deliveries, and lists every id", async () => {
+  const app = await startRunning({ a: {}, b: { events: ["sync.*"] } }, { worker: false });
+  await app.post(numbered(1));
+  const events = [...numbered(2), { event: "sync.failed", event_id: "s" }, { event: "file.moved", event_id: "s" }];
+  expect(await app.call("POST", "/api/events", events)).toMatchObject({
+    status: 202,
+    body: { accepted: 2, duplicates: 2, deliveries: 3, event_ids: ["e0", "e1", "s", "s"] },
+  });
+  expect(idsOf(await app.deliveries())).toEqual(["e0", "e1", "s", "s"]);
+  expect(await app.post([])).toEqual({ accepted: 0, duplicates: 0, deliveries: 0, event_ids: [] });
+});
+
+test("of requests that race with the same ids, over two servers, each event is accepted once", async () => {
+  const app = await startRunning(undefined, { worker: false });
+  const other = await startApp({ DATABASE_URL: app.ctx.db.url }, app.ctx.keyring);
+  const events = numbered(300);
+  const receipts = await Promise.all(
+    Array.from({ length: 12 }, (_, n) =>
+      n % 2 ? app.post(events) : other.ok("POST", "/api/events", events.toReversed()),
+    ),
+  );
+  expect(receipts.reduce((total, { accepted }) => total + accepted, 0)).toBe(300);
+  expect(await countOf(app, "waiting_deliveries")).toBe(300);
+});
+
+test("an event follows a change that another server has just made", async () => {
+  const app = await startRunning({ old: {} }, { worker: false });
+  const other = await startApp({ DATABASE_URL: app.ctx.db.url }, app.ctx.keyring);
+  await other.ok("POST", "/api/events", numbered(1));
+  await app.configure({ old: {}, added: {} });
+  expect(await other.ok("POST", "/api/events", numbered(1, { prefix: "f" }))).toMatchObject({ deliveries: 2 });
+});
+
+test("one wrong event stores nothing of its array", async () => {
+  const app = await startRunning(undefined, { worker: false });
+  const answer = await app.call("POST", "/api/events", [...numbered(2), { event: "new.type", data: 5 }]);
+  expect(answer).toMatchObject({ status: 422, body: { code: "invalid", errors: [{ path: "2.data" }] } });
+  expect(await countOf(app, "events")).toBe(0);
+});
+
+test("odd text anywhere in an event is accepted and arrives as it came", async () => {
+  const app = await startRunning();
+  const data = '{"z":9007199254740993,"10":1.0,"2":"\\u0000\\ud83d\\u001e","__proto__":{"a":"\\\\\\""}}';
+  const scope =
+    '{"pair_id":"p\\u0000\\ud83d","pair_label":"\\udc80","account":{"provider":"x","email":"\\u0000@\\u001e"}}';
+  const body = `\ufeff{"event":"odd.text","correlation_id":"\\u0000,\\"}","scope":${scope},"data":${data}}\r\n`;
+  await app.post(body);
+  await app.reaches(["delivered"]);
+  expect(app.receiver.requests[0].text).toContain(`"data":${data}`);
+  expect(app.receiver.requests[0].text).toContain(`"scope":${scope}`);
+});
+
+test("correlation_id defaults to the request's id", async () => {
+  const app = await startRunning();
+  const events = [{ event: "a" }, { event: "a", correlation_id: "own" }];
+  await app.ok("POST", "/api/events", events, { headers: { "x-request-id": "request-7" } });
+  await app.reaches(["delivered", "delivered"]);
+  expect(app.receiver.requests.map(({ json }) => json.correlation_id)).toEqual(["request-7", "own"]);
+});
+
+test("the daemon's events reach exactly the targets of the example", async () => {
+  const app = await startRunning(undefined, { worker: false });
+  await app.ok("PUT", "/api/config", readFileSync("tests/fixtures/config.toml", "utf8"));
+  for (const line of readFileSync("tests/fixtures/events.jsonl", "utf8").trim().split("\n")) await app.post(line);
+
+  const lines = async (name) => (await app.deliveries(name)).map(({ event_id }) => Number(event_id.slice(-2)));
+  expect(await lines("ops-bus")).toEqual([2, 3, 4, 9]);
+  expect(await lines("home-assistant")).toEqual([2, 5, 9]);
+  expect(await lines("compliance")).toEqual([3, 8]);
+  expect(await lines("photo-indexer")).toEqual([6]);
+  expect((await app.ok("GET", "/api/pairs")).items.map(({ uid }) => uid)).toContain("nas-media");
+});
+
+test("a condition passes an event over, and the event says so", async () => {
+  const app = await startRunning({ hook: { when: "data.errors > 0" } }, { worker: false });
+  await app.post([0, 2].map((errors) => ({ event: "sync.completed", event_id: `n${errors}`, data: { errors } })));
+  expect(idsOf(await app.deliveries())).toEqual(["n2"]);
+  expect((await app.ok("GET", "/api/events/n0")).passed_over).toEqual([
+    { name: "hook", reason: "its condition did not hold: data.errors > 0" },
+  ]);
+});
+
+test("one transfer.progress per pair goes on in 5 seconds", async () => {
+  const app = await startRunning(undefined, { worker: false });
+  const progress = (event_id) => ({ event: "transfer.progress", event_id, scope: { pair_id: event_id[0] } });
+  expect(await app.post(["a0", "a1", "b0"].map(progress))).toMatchObject({ accepted: 3, deliveries: 2 });
+  await app.post(progress("a2"));
+  await app.sql("update progress_gates set passed_at = passed_at - interval '5 seconds'");
+  await app.post(progress("a3"));
+  expect(idsOf(await app.deliveries())).toEqual(["a0", "b0", "a3"]);
+});
+
+test("what overflows a backlog becomes a dead letter, but never a priority event", async () => {
+  const targets = { oldest: { max_backlog: 3 }, newest: { max_backlog: 3, overflow: "drop_newest" } };
+  const app = await startRunning(targets, { worker: false });
+  await app.post([{ event: "sync.failed", event_id: "p" }, ...numbered(3)]);
+  await app.post(numbered(1, { prefix: "f" }));
+
+  const dropped = async (name) => idsOf((await app.deliveries(name)).filter(({ category }) => category === "overflow"));
+  expect(await dropped("oldest")).toEqual(["e0", "e1"]);
+  expect(await dropped("newest")).toEqual(["e2", "f0"]);
+  await app.startWorker();
+  await expect.poll(() => app.receiver.ids("/oldest").sort()).toEqual(["e2", "f0", "p"]);
+});
+
+test("a body past the size limit is refused before it has ended", async () => {
+  const app = await startApp();
+  const declared = openPost(app, { "content-length": 8 * MIB + 1 });
+  const chunked = openPost(app);
+  chunked.write(Buffer.alloc(8 * MIB + 1, " "));
+  const answers = await Promise.all([once(declared, "response"), once(chunked, "response")]);
+  expect(answers.map(([{ statusCode }]) => statusCode)).toEqual([413, 413]);
+});
+
+test("past the bytes in flight the answer is 429, until those requests end", async () => {
+  const app = await startApp();
+  const stalled = Array.from({ length: 4 }, () => openPost(app, { "content-length": 8 * MIB }));
+  const post = () => app.call("POST", "/api/events", { event: "sync.started" });
+  await expect.poll(post).toMatchObject({ status: 429, body: { detail: expect.stringContaining("32 MiB") } });
+  for (const request of stalled) request.destroy();
+  await expect.poll(post).toMatchObject({ status: 202 });
+});
+
+test("bytes that are not UTF-8 are refused, not mangled", async () => {
+  const app = await startApp();
+  const body = Buffer.from('{"event":"a","data":{"path":"caf\xe9"}}', "latin1");
+  expect(await app.call("POST", "/api/events", body)).toMatchObject({ status: 400, body: { code: "malformed_body" } });
+});
