@@ -1,16 +1,29 @@
-import { stripVTControlCharacters } from "node:util";
 import { TierhookError } from "@/lib/errors";
+import { printable } from "./output";
+
+export const EXIT = { failed: 1, usage: 2, attention: 3 } as const;
+
+const FILE_PROBLEMS: Record<string, string> = {
+  ENOENT: "does not exist",
+  EACCES: "is closed to this user",
+  EISDIR: "is a folder",
+};
 
 /** Says why a command failed, without a stack, and ends the process. */
 export function exitWith(error: unknown): never {
   const fields = (error instanceof TierhookError && error.details.errors) || [];
-  const lines = fields.length > 1 ? fields.map(({ path, message }) => `${path}: ${message}`) : [reasonOf(error)];
-  console.error(stripVTControlCharacters(`error: ${lines.join("\n       ")}`));
-  process.exit(1);
+  const lines =
+    fields.length > 1
+      ? fields.map(({ path, message }) => (path ? `${path}: ${message}` : message))
+      : reasonOf(error).split("\n");
+  console.error(lines.map((line) => `error: ${printable(line)}`).join("\n"));
+  process.exit(EXIT.failed);
 }
 
 export function reasonOf(error: unknown): string {
+  const { message, code = "", path } = error as NodeJS.ErrnoException;
+  if (path && FILE_PROBLEMS[code]) return `${path} ${FILE_PROBLEMS[code]}.`;
+  if ("severity" in Object(error)) return `PostgreSQL says: ${message}`;
   // A connection that failed on several addresses has a code and no message.
-  const { message, code } = error as NodeJS.ErrnoException;
   return message || code || String(error);
 }

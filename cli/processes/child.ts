@@ -14,7 +14,7 @@ const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 5000;
 
 /** Runs `tierhook <args>` and starts it again whenever it dies. The child ends by itself if this process does. */
-export function superviseChild(args: string[], env: NodeJS.ProcessEnv, log: Logger): Child {
+export function superviseChild(args: string[], log: Logger): Child {
   let child: ChildProcess;
   let restart: NodeJS.Timeout | undefined;
   let waitMs = FIRST_WAIT_MS;
@@ -23,7 +23,7 @@ export function superviseChild(args: string[], env: NodeJS.ProcessEnv, log: Logg
 
   const started = new Promise<boolean>((resolve) => {
     function start(): void {
-      child = fork(process.argv[1] as string, args, { env });
+      child = fork(process.argv[1] as string, [...args, "--no-dotenv"]);
       child.on("message", (message) => {
         if (message !== "ready") return;
         wasReady = true;

@@ -2,26 +2,14 @@ import { lockDataDir } from "@/lib/cluster/lock";
 import { type Cluster, startCluster } from "@/lib/cluster/start";
 import { TierhookError } from "@/lib/errors";
 import type { Settings } from "@/lib/settings";
+import { EXIT } from "../failure";
 import { type Child, reportReady, superviseChild } from "./child";
 import { processLogger } from "./logger";
-import { type Lifetime, watchSignals } from "./signals";
+import { watchSignals } from "./signals";
 
-export async function runServe(settings: Settings, dev: boolean): Promise<never> {
+/** Runs the database and both processes until it is told to stop. `beforeWorker` runs once the web process is up. */
+export async function serve(settings: Settings, dev: boolean, beforeWorker?: () => Promise<void>): Promise<never> {
   const lifetime = watchSignals();
-  const ok = await withServer(settings, dev, lifetime, () => {
-    reportReady();
-    return lifetime.ending;
-  });
-  process.exit(ok ? 0 : 1);
-}
-
-/** Runs the database and both processes for as long as `whileUp` takes. False when a process refused to start. */
-export async function withServer(
-  settings: Settings,
-  dev: boolean,
-  lifetime: Lifetime,
-  whileUp: () => Promise<void>,
-): Promise<boolean> {
   const log = processLogger(settings, "serve");
   const dataDir = settings.TIERHOOK_DATA_DIR;
   const lock = await lockDataDir(dataDir);
@@ -34,25 +22,35 @@ export async function withServer(
 
   let cluster: Cluster | undefined;
   const children: Child[] = [];
-  try {
+
+  async function start(...args: string[]): Promise<boolean> {
+    if (lifetime.isEnding()) return false;
+    const child = superviseChild(args, log);
+    children.push(child);
+    return Boolean(await Promise.race([child.started, lifetime.ending]));
+  }
+
+  async function run(): Promise<void> {
     if (!settings.DATABASE_URL) cluster = await startCluster(dataDir, [], { binDir: settings.TIERHOOK_PG_BIN, log });
     // The web process goes first: it migrates and checks the key, so that a refusal is said once.
-    for (const args of [dev ? ["web", "--dev"] : ["web"]]) {
-      if (lifetime.isEnding()) return true;
-      const child = superviseChild(args, process.env, log);
-      children.push(child);
-      if (!(await Promise.race([child.started, lifetime.ending]))) return lifetime.isEnding();
-    }
+    if (!(await start("web", ...(dev ? ["--dev"] : [])))) return;
     const reload = (): void => children[0]?.signal("SIGHUP");
     lifetime.onReload(reload);
     if (process.env.npm_lifecycle_event === "start") whenParentEnds(reload);
-    await whileUp();
-    return true;
+    await Promise.race([beforeWorker?.(), lifetime.ending]);
+    if (!(await start("worker"))) return;
+    reportReady();
+    await lifetime.ending;
+  }
+
+  try {
+    await run();
   } finally {
     await Promise.all(children.map((child) => child.stop()));
     await cluster?.stop();
     lock.release();
   }
+  process.exit(lifetime.isEnding() ? 0 : EXIT.failed);
 }
 
 /** npm passes on SIGTERM and SIGINT but dies of SIGHUP, so its end is the only sign of that signal. */

@@ -4,11 +4,6 @@ import { access, chmod, chown, lstat, mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { TierhookError } from "@/lib/errors";
 
-export interface Owner {
-  uid: number;
-  gid: number;
-}
-
 /** A socket's path has 103 bytes on macOS and 107 on Linux, and the file's own name takes 14. */
 const LONGEST_SOCKET_DIR = 89;
 
@@ -42,13 +37,15 @@ export function fingerprint(dir: string): string {
  * Where the sockets that belong to `dir` are: in it, unless its path is too long or has a character that
  * PostgreSQL reads as syntax. Then they get a private folder in /tmp, the same for every process.
  */
-export async function socketDir(dir: string, owner?: Owner): Promise<string> {
+export async function socketDir(dir: string): Promise<string> {
   const real = realpathSync(dir);
   if (Buffer.byteLength(real) <= LONGEST_SOCKET_DIR && !/[,"]/.test(real)) return real;
   const short = join("/tmp", fingerprint(real));
-  if ((await mkdir(short, { recursive: true, mode: 0o700 })) && owner) await chown(short, owner.uid, owner.gid);
+  const owner = await lstat(real);
+  const self = process.getuid?.();
+  if ((await mkdir(short, { recursive: true, mode: 0o700 })) && self === 0) await chown(short, owner.uid, owner.gid);
   const found = await lstat(short);
-  if (!found.isDirectory() || found.uid !== (owner?.uid ?? process.getuid?.())) {
+  if (!found.isDirectory() || ![owner.uid, self].includes(found.uid)) {
     throw new TierhookError("cannot_start", `${short} is for Tierhook's sockets, but is another user's. Remove it.`);
   }
   await chmod(short, 0o700);

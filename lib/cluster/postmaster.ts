@@ -36,7 +36,7 @@ export async function startPostmaster(
   parameters: string[],
   log?: Logger,
 ): Promise<Postmaster> {
-  const sockets = await socketDir(dir, programs.owner);
+  const sockets = await socketDir(dir);
   await clearPredecessor(dir, sockets);
   const child = programs.run("postgres", dir, (path) => {
     const own = [`cluster_name=${fingerprint(dir)}`, `unix_socket_directories="${sockets === dir ? path : sockets}"`];

@@ -3,7 +3,12 @@ import { chmodSync, closeSync, openSync, readFileSync, statSync } from "node:fs"
 import { join } from "node:path";
 import { TierhookError } from "@/lib/errors";
 import { findServers } from "./binaries";
-import { clusterDir, hasCluster, type Owner } from "./data-dir";
+import { clusterDir, hasCluster } from "./data-dir";
+
+interface Owner {
+  uid: number;
+  gid: number;
+}
 
 /** PostgreSQL's programs, as this data directory needs them run. */
 export interface Programs {
@@ -15,7 +20,7 @@ export interface Programs {
 export function programsFor(dataDir: string, chosenBinDir: string | undefined): Programs {
   const binDir = matchingServer(dataDir, chosenBinDir);
   const owner = clusterOwner(dataDir);
-  if (owner) chmodSync(dataDir, statSync(dataDir).mode | 0o011);
+  if (owner) handOver(dataDir, owner);
   // Under a folder that is closed to the owner, such as /root, the program is handed its folder already open.
   const shutOut = owner && spawnSync("test", ["-x", dataDir], owner).status !== 0;
   if (shutOut && process.platform !== "linux") {
@@ -41,7 +46,7 @@ export function programsFor(dataDir: string, chosenBinDir: string | undefined): 
 }
 
 /** PostgreSQL refuses to run as root, so root runs it as the user who has the cluster, or as one made for the job. */
-export function clusterOwner(dataDir: string): Owner | undefined {
+function clusterOwner(dataDir: string): Owner | undefined {
   if (process.getuid?.() !== 0) return undefined;
   const existing = statSync(clusterDir(dataDir), { throwIfNoEntry: false });
   if (existing?.uid) return { uid: existing.uid, gid: existing.gid };
@@ -50,6 +55,15 @@ export function clusterOwner(dataDir: string): Owner | undefined {
     if (id("-u")) return { uid: id("-u"), gid: id("-g") };
   }
   throw new TierhookError("cannot_start", "There is no user postgres or nobody to run the database as. Add one.");
+}
+
+function handOver(dataDir: string, { uid, gid }: Owner): void {
+  const found = statSync(dataDir);
+  if (found.uid !== uid) chmodSync(dataDir, found.mode | 0o011);
+  // A copy that root made of a data directory is root's.
+  if (hasCluster(dataDir) && statSync(clusterDir(dataDir)).uid === 0) {
+    spawnSync("chown", ["-R", `${uid}:${gid}`, clusterDir(dataDir)]);
+  }
 }
 
 function matchingServer(dataDir: string, binDir: string | undefined): string {

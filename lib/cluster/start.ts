@@ -5,7 +5,7 @@ import type { Logger } from "@/lib/log";
 import { createCluster } from "./create";
 import { clusterDir, hasCluster, makeDataDir, socketDir } from "./data-dir";
 import { type Postmaster, startPostmaster } from "./postmaster";
-import { clusterOwner, programsFor } from "./programs";
+import { programsFor } from "./programs";
 
 export interface Cluster {
   /** Of the database `postgres`, as its superuser. */
@@ -83,6 +83,6 @@ export async function clusterUrl(dataDir: string): Promise<string> {
         "Start `tierhook serve` first, or set TIERHOOK_DATA_DIR or DATABASE_URL as it has them.",
     );
   }
-  const sockets = await socketDir(clusterDir(dataDir), clusterOwner(dataDir));
+  const sockets = await socketDir(clusterDir(dataDir));
   return `postgresql://tierhook@localhost:5432/postgres?sslmode=disable&host=${encodeURIComponent(sockets)}`;
 }

@@ -60,7 +60,7 @@ export async function applyMigrations(client: pg.Client, count: number): Promise
   });
 }
 
-async function checkServer(client: pg.Client): Promise<void> {
+export async function checkServer(client: pg.Client): Promise<void> {
   const { rows } = await client.query(
     "select current_setting('server_version_num')::int / 10000 as major, current_setting('server_encoding') as encoding",
   );

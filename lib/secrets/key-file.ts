@@ -33,24 +33,30 @@ export async function writeKey(settings: Settings, key: Buffer): Promise<void> {
 export async function unlockDatabase(client: pg.Client, settings: Settings): Promise<Buffer> {
   await client.query("begin");
   // The row's lock makes processes that start together agree on one key.
-  const { rows } = await client.query(`select key_id from ${SCHEMA}.installation for update`);
-  const needed: string | null = rows[0].key_id;
+  await client.query(`select from ${SCHEMA}.installation for update`);
+  const needed = await storedKeyId(client);
   let key = await readKey(settings);
   if (!key && !needed) {
     key = randomBytes(KEY_BYTES);
     await writeKey(settings, key);
   }
-  const found = key && createKeyring(key).id;
-  if (!key || (needed && found !== needed)) throw wrongKey(settings, needed, found);
-  if (!needed) await client.query(`update ${SCHEMA}.installation set key_id = $1`, [found]);
+  checkKey(settings, key, needed);
+  if (!needed) await client.query(`update ${SCHEMA}.installation set key_id = $1`, [createKeyring(key).id]);
   await client.query("commit");
   return key;
 }
 
-function wrongKey(settings: Settings, needed: string | null, found: string | undefined): TierhookError {
+/** The id of the database's key. Null until a process has started on it. */
+export async function storedKeyId(client: pg.Client): Promise<string | null> {
+  return (await client.query(`select key_id from ${SCHEMA}.installation`)).rows[0].key_id;
+}
+
+export function checkKey(settings: Settings, key: Buffer | undefined, needed: string | null): asserts key {
+  const found = key && createKeyring(key).id;
+  if (found && (!needed || found === needed)) return;
   const source = settings.TIERHOOK_SECRET_KEY ? "TIERHOOK_SECRET_KEY" : keyFile(settings);
   const fact = found ? `the key in ${source} has the id ${found}` : "there is no key here";
-  return new TierhookError(
+  throw new TierhookError(
     "cannot_start",
     `This database needs the key with the id ${needed}, but ${fact}. Set TIERHOOK_SECRET_KEY to that key. ` +
       "Unless you chose it yourself, it is the file secret.key in the first server's data directory, and in each backup.",

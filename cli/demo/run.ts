@@ -1,0 +1,54 @@
+import { randomBytes } from "node:crypto";
+import { rmSync } from "node:fs";
+import { mkdtemp } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { clusterUrl } from "@/lib/cluster/start";
+import { readSettings, SETTING_NAMES, type Settings } from "@/lib/settings";
+import { connect } from "../api";
+import { say } from "../output";
+import { serve } from "../processes/serve";
+import { between } from "./chance";
+import { syncRun } from "./events";
+import { backfill } from "./history";
+import { demoConfiguration } from "./household";
+import { startReceivers } from "./receivers";
+
+/** The demo takes no other setting, so that it can never touch a real installation. */
+const KEPT = /^(PORT|TIERHOOK_(HOST|PG_BIN|LOG_LEVEL|ADMIN_\w+))$/;
+
+export async function runDemo(dev: boolean): Promise<void> {
+  const dataDir = await mkdtemp(join(tmpdir(), "tierhook-demo-"));
+  process.on("exit", () => rmSync(dataDir, { recursive: true, force: true, maxRetries: 5 }));
+  for (const name of SETTING_NAMES) if (!KEPT.test(name)) delete process.env[name];
+  process.env.TIERHOOK_DATA_DIR = dataDir;
+  process.env.TIERHOOK_ADMIN_EMAIL ||= "demo@example.com";
+  process.env.TIERHOOK_ADMIN_PASSWORD ||= randomBytes(6).toString("hex");
+  process.env.TIERHOOK_LOG_LEVEL ||= "error";
+  const settings = readSettings(process.env);
+
+  await serve(settings, dev, async () => {
+    const api = await connect(settings);
+    const body = demoConfiguration(await startReceivers());
+    await api.send("PUT", "/api/config", { body, headers: { "content-type": "application/toml" } });
+    await backfill(api, await clusterUrl(dataDir));
+    void keepSyncing(settings);
+    say(
+      "This is a demo. Its data is thrown away when you stop it with Ctrl-C. Sign in with:",
+      `  Email     ${settings.TIERHOOK_ADMIN_EMAIL}`,
+      `  Password  ${settings.TIERHOOK_ADMIN_PASSWORD}`,
+      `To try the commands on it: export TIERHOOK_DATA_DIR=${dataDir}`,
+    );
+  });
+}
+
+async function keepSyncing(settings: Settings): Promise<never> {
+  for (;;) {
+    // Each web process has a token of its own, and a sync that falls between two of them is simply left out.
+    await connect(settings)
+      .then((api) => api.send("POST", "/api/events", { body: syncRun(Date.now()) }))
+      .catch(() => {});
+    await sleep(between(4000, 16_000));
+  }
+}

@@ -1,0 +1,23 @@
+import { lockDataDir } from "@/lib/cluster/lock";
+import { clusterUrl, startCluster } from "@/lib/cluster/start";
+import type { Settings } from "@/lib/settings";
+
+/** Gives `work` the database's URL. A private cluster that is not running is started for it, and stopped again. */
+export async function withDatabase<Result>(
+  settings: Settings,
+  work: (url: string) => Promise<Result>,
+  { create = false } = {},
+): Promise<Result> {
+  if (settings.DATABASE_URL) return work(settings.DATABASE_URL);
+  const dataDir = settings.TIERHOOK_DATA_DIR;
+  // This refuses a data directory that has no cluster.
+  if (!create) await clusterUrl(dataDir);
+  const lock = await lockDataDir(dataDir);
+  if (!lock) return work(await clusterUrl(dataDir));
+  try {
+    const cluster = await startCluster(dataDir, [], { binDir: settings.TIERHOOK_PG_BIN });
+    return await work(cluster.url).finally(() => cluster.stop());
+  } finally {
+    lock.release();
+  }
+}
