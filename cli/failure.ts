@@ -1,5 +1,5 @@
 import { TierhookError } from "@/lib/errors";
-import { printable } from "./output";
+import { printable } from "./printable";
 
 export const EXIT = { failed: 1, usage: 2, attention: 3 } as const;
 

@@ -2,14 +2,18 @@
 import { Command } from "commander";
 import { VERSION } from "@/lib/version";
 import { addProcessCommands } from "./commands/processes";
-import { exitWith } from "./failure";
+import { EXIT, exitWith } from "./failure";
 
-// Each command imports what it needs when it runs, so that a worker never loads Next, nor serve the database driver.
 const program = new Command("tierhook")
   .description("A self-hosted webhook dispatcher with an admin dashboard")
   .version(VERSION)
-  .showHelpAfterError("Add --help to see how it is used.");
+  .showHelpAfterError("Add --help to see how it is used.")
+  .exitOverride(({ exitCode }) => process.exit(exitCode && EXIT.usage));
 
 addProcessCommands(program);
+// A process that runs for months loads only what it uses.
+if (!program.commands.some((command) => command.name() === process.argv[2])) {
+  (await import("./commands")).addCommands(program);
+}
 
 await program.parseAsync().catch(exitWith);

@@ -1,10 +1,6 @@
 import { styleText } from "node:util";
 import Table from "cli-table3";
-
-/** Control characters, and those that reorder text: a terminal would obey them. */
-const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
-/** JSON.stringify has escaped the others, and its own line breaks must stay. */
-const UNPRINTABLE_IN_JSON = /[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+import { printable } from "./printable";
 
 const NO_LINES = Object.fromEntries(
   ["top", "bottom", "left", "right", "mid"].flatMap((side) =>
@@ -19,16 +15,9 @@ export interface OutputOptions {
 
 export type Cell = string | number | null | undefined;
 
-const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-
-/** Names and labels come from users and producers, so they are shown and never obeyed. */
-export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, escaped);
-}
-
 /** The result of a command: as JSON for a script, or as `forPeople` says it. */
 export function show({ json }: OutputOptions, result: unknown, forPeople: () => void): void {
-  if (json) console.log(JSON.stringify(result, null, 2).replace(UNPRINTABLE_IN_JSON, escaped));
+  if (json) console.log(JSON.stringify(result, null, 2).split("\n").map(printable).join("\n"));
   else forPeople();
 }
 

@@ -1,4 +1,4 @@
-import { printable } from "./output";
+import { printable } from "./printable";
 
 const TERMINAL_MS = 100;
 const LOG_MS = 2000;
@@ -25,6 +25,6 @@ export function percent(part: number, whole: number): string {
   return `${Math.floor((100 * part) / Math.max(whole, 1))} %`;
 }
 
-export function megabytes(bytes: number): string {
-  return `${(bytes / 1e6).toFixed(1)} MB`;
+export function sizeOf(bytes: number): string {
+  return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
 }

@@ -5,6 +5,11 @@ import { networkInterfaces } from "node:os";
 import { TierhookError } from "@/lib/errors";
 import { DRAIN_MS } from "./signals";
 
+export interface Urls {
+  local: string;
+  lan: string[];
+}
+
 const EVERY_INTERFACE = ["::", "0.0.0.0"];
 
 export async function listen(server: Server, port: number, host: string | undefined): Promise<AddressInfo> {
@@ -33,7 +38,7 @@ export async function drain(server: Server): Promise<void> {
 }
 
 /** Where the server is reached from this machine, and from others. */
-export function urlsOf({ address, family, port }: AddressInfo): { local: string; lan: string[] } {
+export function urlsOf({ address, family, port }: AddressInfo): Urls {
   if (!EVERY_INTERFACE.includes(address)) {
     return { local: `http://${family === "IPv6" ? `[${address}]` : address}:${port}`, lan: [] };
   }

@@ -1,11 +1,15 @@
 import { createServer } from "node:http";
 import { bootstrapAccess } from "@/lib/access/bootstrap";
 import { issueLocalToken } from "@/lib/access/local-token";
+import { currentConfiguration } from "@/lib/config/current";
+import { loadManagedFile } from "@/lib/config/managed";
+import type { Context } from "@/lib/context";
 import { TierhookError } from "@/lib/errors";
 import type { Settings } from "@/lib/settings";
 import { problemFor } from "@/server/api/problem";
 import { createWebServer } from "@/server/http";
 import { withSignIn } from "@/server/sign-in";
+import { printBanner } from "./banner";
 import { reportReady } from "./child";
 import { drain, listen, urlsOf } from "./listen";
 import { processLogger } from "./logger";
@@ -28,7 +32,11 @@ export async function runWeb(settings: Settings, dev: boolean): Promise<void> {
   const urls = urlsOf(address);
 
   const ctx = await waitingForDatabase(log, () => openContext(settings, log));
-  const { setupPath } = await waitingForDatabase(log, () => bootstrapAccess(ctx));
+  const { setupPath, configuration } = await waitingForDatabase(log, async () => {
+    await loadManagedFile(ctx);
+    return { ...(await bootstrapAccess(ctx)), configuration: await currentConfiguration(ctx) };
+  });
+  lifetime.onReload(() => void reload(ctx));
   await issueLocalToken(ctx, urls.local);
 
   const pages = await withSignIn(ctx, async () => startPages(dev, address.port, log));
@@ -37,6 +45,16 @@ export async function runWeb(settings: Settings, dev: boolean): Promise<void> {
   await listen(server, address.port, settings.TIERHOOK_HOST);
   // In development, Next's socket for hot reloading never closes, and there is nothing to lose.
   if (!dev) exit.drainWith(() => drain(server));
-  console.log(`Tierhook is running at ${urls.local}${setupPath ?? ""}`);
+  printBanner(urls, setupPath, configuration);
   reportReady();
+}
+
+async function reload(ctx: Context): Promise<void> {
+  if (!ctx.settings.TIERHOOK_CONFIG_FILE) return;
+  try {
+    await waitingForDatabase(ctx.log, () => loadManagedFile(ctx));
+    ctx.log.info("reloaded the configuration file");
+  } catch (err) {
+    ctx.log.error({ err }, "the configuration stays as it was");
+  }
 }

@@ -1,0 +1,53 @@
+import { readFile } from "node:fs/promises";
+import { text } from "node:stream/consumers";
+import type { Command } from "commander";
+import { scopesOf } from "@/lib/config/configuration";
+import { explainScope } from "@/lib/config/explain";
+import type { Scope } from "@/lib/config/scope";
+import type { ImportResult } from "@/lib/config/toml/import";
+import { connect } from "../api";
+import { diffLines, secretLines } from "../diff-lines";
+import { type OutputOptions, say, show } from "../output";
+import { printable } from "../printable";
+import { sayScopes } from "../resolver-tables";
+import { command, dependantsOption, scopeOption, type WriteOptions, writeQuery } from "./options";
+
+export function addConfigCommands(program: Command): void {
+  const config = program.command("config").description("import, export and explain the configuration as TOML");
+  command(config, "import <file>", "replace the levels that the file has a webhooks table for; - reads stdin")
+    .option("--dry-run", "only show what would change")
+    .addOption(dependantsOption())
+    .action(importFile);
+  command(config, "export", "print the configuration, without its secrets").action(exportAll);
+  command(config, "explain <file>", "show what each level of a file does to each target; needs no server")
+    .addOption(scopeOption("only this scope"))
+    .action(explain);
+}
+
+const read = (file: string): Promise<string> => (file === "-" ? text(process.stdin) : readFile(file, "utf8"));
+
+async function importFile(file: string, options: WriteOptions): Promise<void> {
+  const body = await read(file);
+  const headers = { "content-type": "application/toml" };
+  const api = await connect();
+  const result = await api.send<ImportResult>("PUT", "/api/config", { body, headers, query: writeQuery(options) });
+  const outcome = options.dryRun ? "This was a dry run: nothing was stored." : "Imported.";
+  show(options, result, () =>
+    say(...diffLines(result), result.changed ? outcome : "Nothing changes.", ...secretLines(result.signing_secrets)),
+  );
+}
+
+async function exportAll(options: OutputOptions): Promise<void> {
+  const toml = await (await connect()).get<string>("/api/config");
+  // A file must get every byte as it is.
+  const shown = process.stdout.isTTY ? toml.split("\n").map(printable).join("\n") : toml;
+  show(options, { toml }, () => process.stdout.write(shown));
+}
+
+async function explain(file: string, options: OutputOptions & { scope?: Scope }): Promise<void> {
+  const { configurationFromToml } = await import("@/lib/config/toml/offline");
+  const configuration = configurationFromToml(await read(file));
+  const scopes = options.scope ? [options.scope] : scopesOf(configuration);
+  const items = scopes.map((scope) => explainScope(configuration, scope, "admin"));
+  show(options, { items }, () => sayScopes(items, true));
+}

@@ -1,0 +1,159 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { CATEGORIES, STATES } from "@/lib/deliveries/delivery";
+import type { DeliveryFilter } from "@/lib/deliveries/filter";
+import type { Delivery, DeliveryDetail } from "@/lib/deliveries/schemas";
+import { notFound, TierhookError } from "@/lib/errors";
+import type { BulkRequest, BulkResult, Job } from "@/lib/jobs/schemas";
+import type { Lane } from "@/lib/lanes/schemas";
+import type { Status } from "@/lib/status/schemas";
+import { type Api, connect } from "../api";
+import { EXIT } from "../failure";
+import { counted, figure, localTime, type OutputOptions, say, sayTable, show } from "../output";
+import { withProgress } from "../progress";
+import { command } from "./options";
+
+const POLL_MS = 200;
+const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+type FilterOptions = Omit<DeliveryFilter, "event_id" | "q"> & { eventId?: string };
+type BulkOptions = FilterOptions & OutputOptions & { dryRun?: boolean; resend?: boolean; wait?: boolean };
+
+export function addDeliveryCommands(program: Command): void {
+  const deliveries = program.command("deliveries").description("list, replay and discard deliveries");
+  withFilters(command(deliveries, "list", "list deliveries, newest first"))
+    .option("--limit <count>", "how many", wholeNumber, 50)
+    .action(list);
+  command(deliveries, "show <id>", "show one delivery and each of its attempts").action(showOne);
+  bulkCommand(deliveries, "replay", "send dead letters again").option("--resend", "allow delivered ones too");
+  bulkCommand(deliveries, "discard", "dismiss dead letters");
+}
+
+function withFilters(target: Command): Command {
+  return target
+    .option("--target <target>", "a target's name, key or id")
+    .option("--state <states>", `one or more of ${STATES.join(",")}`)
+    .addOption(new Option("--category <category>", "why it failed").choices(CATEGORIES))
+    .option("--event <type>", "an event type, or prefix.*")
+    .option("--event-id <id>", "one event")
+    .option("--pair <uid>", "one pair")
+    .option("--account <email>", "one account")
+    .option("--since <time>", "a date, an RFC 3339 time, or an age such as 90m, 12h or 7d", instant)
+    .option("--until <time>", "likewise", instant);
+}
+
+function bulkCommand(parent: Command, verb: Job["kind"], description: string): Command {
+  return withFilters(command(parent, `${verb} [ids...]`, `${description}: those named, or all that match`))
+    .option("--dry-run", "only count them")
+    .option("--no-wait", "leave the job running, and return at once")
+    .action(async (ids: string[], options: BulkOptions) => {
+      const api = await connect();
+      const filter = await filterOf(api, options);
+      const hasFilter = Object.values(filter).some((value) => value !== undefined);
+      if (ids.length > 0 && hasFilter) throw new TierhookError("invalid", "Give ids or filters, not both.");
+      await runBulk(api, verb, ids.length > 0 ? { ids } : { filter }, options);
+    });
+}
+
+/** Replays or discards, and follows the job to its end. */
+export async function runBulk(api: Api, verb: Job["kind"], which: BulkRequest, options: BulkOptions): Promise<void> {
+  const body = { ...which, dry_run: options.dryRun, resend: options.resend };
+  const result = await api.send<BulkResult>("POST", `/api/deliveries/${verb}`, { body });
+  const deliveries = (count: number): string => counted(count, "delivery", "deliveries");
+  if (!result.job_id || options.wait === false) {
+    const will = options.dryRun ? "Would" : "Will";
+    return show(options, result, () => say(`${will} ${verb} ${deliveries(result.matched)}.`));
+  }
+  const { state, done, skipped } = await follow(api, result.job_id);
+  show(options, { ...result, state, done, skipped }, () => {
+    say(`${verb === "replay" ? "Replayed" : "Discarded"} ${deliveries(done - skipped)}.`);
+    if (skipped > 0) say(`Left ${figure(skipped)} alone that had changed meanwhile or cannot be sent.`);
+    if (state === "cancelled") say("The job was cancelled before its end.");
+  });
+  if (state === "cancelled") process.exitCode = EXIT.failed;
+}
+
+function follow(api: Api, id: string): Promise<Job> {
+  return withProgress(async (report) => {
+    for (;;) {
+      await sleep(POLL_MS);
+      const job = await api.get<Job>(`/api/jobs/${id}`);
+      if (job.state !== "running") return job;
+      if ((await api.get<Status>("/api/status")).workers.length === 0) {
+        throw new TierhookError("no_worker", `No worker is running. Job ${id} is stored, and goes on when one starts.`);
+      }
+      report(`${figure(job.done)} of ${figure(job.matched)}`);
+    }
+  });
+}
+
+async function list(options: FilterOptions & OutputOptions & { limit: number }): Promise<void> {
+  const api = await connect();
+  const page = await api.list<Delivery>("/api/deliveries", await filterOf(api, options), options.limit);
+  show(options, page, () => {
+    sayTable(
+      ["ID", "QUEUED", "EVENT", "TARGET", "STATE", "ATTEMPTS", "LAST RESULT"],
+      page.items.map((item) => [
+        item.id,
+        localTime(item.created_at),
+        item.event,
+        item.target_name,
+        item.state,
+        item.attempts,
+        item.explanation?.cause ?? String(item.last_status ?? ""),
+      ]),
+      "No delivery matches.",
+    );
+    if (page.next_cursor) say("", "There are more. Raise --limit, or filter.");
+  });
+}
+
+async function showOne(id: string, options: OutputOptions): Promise<void> {
+  const delivery = await (await connect()).get<DeliveryDetail>(`/api/deliveries/${encodeURIComponent(id)}`);
+  show(options, delivery, () => {
+    const { event, event_id, target_key, state, explanation, next_attempt_at, history } = delivery;
+    say(`${event} ${event_id} to ${target_key}: ${state}`);
+    if (explanation) say(`${explanation.cause} ${explanation.next_step}`);
+    if (next_attempt_at) say(`Next try: ${localTime(next_attempt_at)}`);
+    say("");
+    sayTable(
+      ["ATTEMPT", "AT", "MS", "RESULT"],
+      history.map((tried) => [
+        tried.attempt,
+        localTime(tried.at),
+        Math.round(tried.latency_ms),
+        tried.explanation?.cause ?? String(tried.status),
+      ]),
+      "No attempt was made.",
+    );
+  });
+}
+
+async function filterOf(api: Api, options: FilterOptions): Promise<DeliveryFilter> {
+  const { state, category, event, eventId, pair, account, since, until } = options;
+  // An empty value is passed on and refused: it must not turn into "everything".
+  const target = options.target === undefined ? undefined : await laneId(api, options.target);
+  return { target, state, category, event, event_id: eventId, pair, account, since, until };
+}
+
+async function laneId(api: Api, target: string): Promise<string> {
+  const lanes = (await api.list<Lane>("/api/targets", { removed: true })).items;
+  const named = lanes.filter(({ name, target_key }) => target === name || target === target_key);
+  if (named.length > 1) {
+    const keys = named.map(({ target_key }) => `'${target_key}'`).join(" or ");
+    throw new TierhookError("invalid", `Several targets are named ${target}. Give its key: ${keys}.`);
+  }
+  const lane = named[0] ?? lanes.find(({ id }) => id === target);
+  if (!lane) throw notFound(`target "${target}"`);
+  return lane.id;
+}
+
+function instant(text: string): string {
+  const [, count, unit] = /^(\d{1,5})([smhd])$/.exec(text) ?? [];
+  return unit ? new Date(Date.now() - Number(count) * UNIT_MS[unit as keyof typeof UNIT_MS]).toISOString() : text;
+}
+
+function wholeNumber(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
+  return Number(text);
+}

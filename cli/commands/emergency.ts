@@ -1,0 +1,51 @@
+import { type Command, Option } from "commander";
+import type { Scope } from "@/lib/config/scope";
+import type { StopReport } from "@/lib/emergency/schemas";
+import { connect } from "../api";
+import { counted, type OutputOptions, say, show } from "../output";
+import { runBulk } from "./deliveries";
+import { command, scopeOption } from "./options";
+
+type Options = OutputOptions & { scope: Scope };
+
+export function addEmergencyCommands(program: Command): void {
+  const scope = (): Option => scopeOption("global, or account:<provider>:<email>").default("global");
+  const mode = new Option("--mode <mode>", "data stops only sync, file, conflict and progress events");
+  command(program, "stop", "emergency stop: send nothing, and keep what comes as dead letters")
+    .addOption(scope())
+    .addOption(mode.choices(["all", "data"]).default("all"))
+    .action(stop);
+  command(program, "resume", "lift the emergency stop")
+    .addOption(scope())
+    .option("--replay", "also send what it stopped")
+    .action(resume);
+}
+
+async function stop({ scope, mode, ...options }: Options & { mode: string }): Promise<void> {
+  const report = await (await connect()).send<StopReport>("POST", "/api/emergency", { body: { scope, mode } });
+  const what = mode === "all" ? "All sending" : "Sending of data events";
+  show(options, report, () =>
+    say(`${what} is stopped at ${scope}. Events are still taken in. Lift the stop with \`tierhook resume\`.`),
+  );
+}
+
+async function resume({ scope, replay, ...options }: Options & { replay?: boolean }): Promise<void> {
+  const api = await connect();
+  const { headers } = await api.exchange("DELETE", "/api/emergency", { query: { scope } });
+  const stopped = Number(headers["tierhook-stopped"]);
+  const filter = Object.fromEntries(new URLSearchParams(String(headers["tierhook-replay-filter"])));
+  if (!options.json) say(`Sending goes on at ${scope}.`);
+  if (replay) return runBulk(api, "replay", { filter }, options);
+  show(options, { scope, stopped, filter }, () => {
+    if (stopped === 0) return;
+    const flags = Object.entries(filter).map(([name, value]) => `--${name} ${shellWord(value)}`);
+    say(
+      `The stop left ${counted(stopped, "dead letter")}. To send them:`,
+      `  tierhook deliveries replay ${flags.join(" ")}`,
+    );
+  });
+}
+
+function shellWord(text: string): string {
+  return /^[\w@:.+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,64 @@
+import { createReadStream } from "node:fs";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Receipt } from "@/lib/ingest/schemas";
+import { connect } from "../api";
+import { postEvents, postLines } from "../event-lines";
+import { counted, figure, type OutputOptions, say, show } from "../output";
+import { withProgress } from "../progress";
+import { command } from "./options";
+
+interface Options extends OutputOptions {
+  data?: string;
+  id?: string;
+  pair?: string;
+  account?: { provider: string; email: string };
+  file?: string;
+}
+
+export function addEmitCommand(program: Command): void {
+  const file = new Option("--file <file>", "a file with one event per line, as JSON; - reads stdin");
+  command(program, "emit [event]", "hand Tierhook an event, or a file of them")
+    .option("--data <json>", "the event's data", json)
+    .option("--id <id>", "its event_id, which makes a repeat a duplicate")
+    .option("--pair <uid>", "the pair that it is about")
+    .option("--account <provider:email>", "the account that it is about", account)
+    .addOption(file.conflicts(["data", "id", "pair", "account"]))
+    .action(async (event: string | undefined, options: Options, self: Command) => {
+      if (!event === !options.file) self.error("error: give either an event type or --file");
+      const result = options.file ? await emitFile(options.file) : await emitOne(event, options);
+      show(options, result, () => sayAccepted(result));
+    });
+}
+
+async function emitOne(event: string | undefined, { data = "{}", id, pair, account }: Options): Promise<Receipt> {
+  const envelope = JSON.stringify({ event, event_id: id, scope: { pair_id: pair, account } });
+  // Spliced in as text: parsing it would round large numbers.
+  return postEvents(await connect(), `${envelope.slice(0, -1)},"data":${data}}`);
+}
+
+async function emitFile(file: string): Promise<Receipt> {
+  const api = await connect();
+  const input = file === "-" ? process.stdin : createReadStream(file);
+  return withProgress((report) => postLines(api, input, (sent) => report(`${counted(sent, "event")} sent`)));
+}
+
+function sayAccepted({ accepted, duplicates, deliveries, event_ids }: Receipt): void {
+  const what = accepted === 1 && event_ids.length === 1 ? `event ${event_ids[0]}` : counted(accepted, "event");
+  say(`Accepted ${what}, and queued ${counted(deliveries, "delivery", "deliveries")}.`);
+  if (duplicates > 0) say(`Left out ${figure(duplicates)} that Tierhook already had.`);
+}
+
+function json(text: string): string {
+  try {
+    JSON.parse(text);
+    return text;
+  } catch {
+    throw new InvalidArgumentError("It is not JSON.");
+  }
+}
+
+function account(text: string): Options["account"] {
+  const [, provider, email] = /^(?:account:)?([^:]+):(.+)$/.exec(text) ?? [];
+  if (!provider || !email) throw new InvalidArgumentError("Write it as gdrive:you@example.com.");
+  return { provider, email };
+}

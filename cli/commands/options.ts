@@ -1,0 +1,40 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { ROLES } from "@/lib/access/roles";
+import { type Scope, scopeSchema } from "@/lib/config/scope";
+import type { OutputOptions } from "../output";
+
+/** A command with a result, which it can also give as JSON. */
+export function command(parent: Command, usage: string, description: string): Command {
+  return parent.command(usage).description(description).option("--json", "print the result as JSON");
+}
+
+export function scopeOption(description = "global, account:<provider>:<email> or pair:<uid>"): Option {
+  return new Option("--scope <scope>", description).argParser((text): Scope => {
+    const { data, error } = scopeSchema.safeParse(text);
+    if (!data) throw new InvalidArgumentError(error.issues[0]?.message ?? "");
+    return data;
+  });
+}
+
+export function roleOption(holder: "user" | "token"): Option {
+  const roles = ROLES.filter((role) => holder === "token" || role !== "ingest");
+  return new Option("--role <role>", `what the ${holder} may do`).choices(roles).makeOptionMandatory();
+}
+
+/** For an option that may be given several times. */
+export function repeated(value: string, before: string[] = []): string[] {
+  return [...before, value];
+}
+
+export interface WriteOptions extends OutputOptions {
+  dryRun?: boolean;
+  removeDependants?: boolean;
+}
+
+export function dependantsOption(): Option {
+  return new Option("--remove-dependants", "also remove the overrides at lower levels that this would break");
+}
+
+export function writeQuery({ dryRun, removeDependants }: WriteOptions): Record<string, boolean | undefined> {
+  return { dry_run: dryRun, remove_dependants: removeDependants };
+}

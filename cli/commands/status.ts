@@ -1,0 +1,51 @@
+import type { Command } from "commander";
+import type { Health, Lane } from "@/lib/lanes/schemas";
+import type { Status } from "@/lib/status/schemas";
+import { connect } from "../api";
+import { EXIT } from "../failure";
+import { counted, figure, localTime, type OutputOptions, say, sayTable, show } from "../output";
+import { command } from "./options";
+
+const WORST_FIRST: Health[] = ["down", "degraded", "healthy", "idle"];
+
+export function addStatusCommand(program: Command): void {
+  command(program, "status", `say how things stand; exits ${EXIT.attention} when something needs attention`).action(
+    async (options: OutputOptions) => {
+      const api = await connect();
+      const [status, { items: lanes }] = await Promise.all([
+        api.get<Status>("/api/status"),
+        api.list<Lane>("/api/targets"),
+      ]);
+      show(options, { ...status, lanes }, () => sayStatus(status, lanes));
+      if (status.attention.length > 0) process.exitCode = EXIT.attention;
+    },
+  );
+}
+
+function sayStatus({ version, workers, totals, attention }: Status, lanes: Lane[]): void {
+  const figures = [
+    counted(workers.length, "worker"),
+    `${figure(totals.delivered)} delivered`,
+    `${figure(totals.pending + totals.retrying)} waiting`,
+    counted(totals.dead_letter, "dead letter"),
+  ];
+  say(`Tierhook ${version}: ${figures.join(", ")}`, "");
+  const rank = ({ health }: Lane): number => WORST_FIRST.indexOf(health);
+  sayTable(
+    ["HEALTH", "TARGET", "SCOPE", "WAITING", "DEAD", "DELIVERED", "LAST DELIVERED"],
+    lanes
+      .toSorted((a, b) => rank(a) - rank(b) || a.name.localeCompare(b.name))
+      .map(({ health, state, name, scope_label, backlog }) => [
+        state === "active" ? health : state,
+        name,
+        scope_label,
+        backlog.pending + backlog.retrying,
+        backlog.dead_letter,
+        backlog.delivered,
+        localTime(backlog.last_delivered_at),
+      ]),
+    "No targets yet. Add one with `tierhook webhook add`.",
+  );
+  say("", attention.length === 0 ? "All is well." : "Needs attention:");
+  for (const { message, next_step } of attention) say(`- ${message} ${next_step}`);
+}

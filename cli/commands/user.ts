@@ -1,0 +1,89 @@
+import { randomBytes } from "node:crypto";
+import { text } from "node:stream/consumers";
+import { type Command, Option } from "commander";
+import type { User } from "@/lib/access/users";
+import { notFound } from "@/lib/errors";
+import { type Api, connect } from "../api";
+import { loadSettings } from "../environment";
+import { localTime, type OutputOptions, say, sayTable, show } from "../output";
+import { command, roleOption } from "./options";
+
+interface Options extends OutputOptions {
+  role?: string;
+  passwordStdin?: boolean;
+  sso?: boolean;
+}
+
+export function addUserCommands(program: Command): void {
+  // Never an argument: other users of the machine can read those.
+  const fromStdin = (): Option => new Option("--password-stdin", "read the password from stdin instead of making one");
+  const user = program.command("user").description("manage who can sign in");
+  command(user, "list", "list the users").action(list);
+  command(user, "add <email>", "add a user, and print their password")
+    .alias("create")
+    .addOption(roleOption("user"))
+    .addOption(fromStdin())
+    .addOption(new Option("--sso", "no password: they use single sign-on").conflicts("passwordStdin"))
+    .action(add);
+  command(user, "update <email>", "change a user's role").addOption(roleOption("user")).action(update);
+  command(user, "remove <email>", "remove a user").action(remove);
+  command(user, "reset-password <email>", "give a user a new password; works while the server is down")
+    .addOption(fromStdin())
+    .action(reset);
+}
+
+async function list(options: Options): Promise<void> {
+  const page = await (await connect()).list<User>("/api/users");
+  const rows = page.items.map(({ email, role, last_sign_in_at }) => [email, role, localTime(last_sign_in_at)]);
+  show(options, page, () => sayTable(["EMAIL", "ROLE", "LAST SIGNED IN"], rows, "No users yet."));
+}
+
+async function add(email: string, options: Options): Promise<void> {
+  const password = options.sso ? undefined : await newPassword(options);
+  const body = { email, role: options.role, password };
+  const user = await (await connect()).send<User>("POST", "/api/users", { body });
+  showWithPassword(options, user, password, `Added ${user.email} as ${user.role}.`);
+}
+
+async function update(email: string, options: Options): Promise<void> {
+  const user = await patch(await connect(), email, { role: options.role });
+  show(options, user, () => say(`${user.email} is now ${user.role}.`));
+}
+
+async function remove(email: string, options: Options): Promise<void> {
+  const api = await connect();
+  const user = await find(api, email);
+  await api.send("DELETE", `/api/users/${user.id}`);
+  show(options, user, () => say(`Removed ${user.email}.`));
+}
+
+async function reset(email: string, options: Options): Promise<void> {
+  const password = await newPassword(options);
+  const settings = loadSettings();
+  const viaServer = async (): Promise<User> => patch(await connect(settings), email, { password });
+  // The server, if it runs, also forgets the failed sign-ins that it is counting.
+  const user = await viaServer().catch(async (error) => {
+    if (settings.TIERHOOK_URL) throw error;
+    return (await import("../reset-password")).resetInDatabase(settings, email, password);
+  });
+  showWithPassword(options, user, password, `${user.email} has a new password, and is signed out everywhere.`);
+}
+
+async function newPassword({ passwordStdin }: Options): Promise<string> {
+  return passwordStdin ? (await text(process.stdin)).replace(/\r?\n$/, "") : randomBytes(12).toString("base64url");
+}
+
+function showWithPassword(options: Options, user: User, password: string | undefined, message: string): void {
+  const made = options.passwordStdin ? undefined : password;
+  show(options, { ...user, password: made }, () => say(message, ...(made ? [`Password: ${made}`] : [])));
+}
+
+async function find(api: Api, email: string): Promise<User> {
+  const user = (await api.list<User>("/api/users")).items.find((each) => each.email === email.toLowerCase());
+  if (!user) throw notFound(`user ${email}`);
+  return user;
+}
+
+async function patch(api: Api, email: string, body: object): Promise<User> {
+  return api.send<User>("PATCH", `/api/users/${(await find(api, email)).id}`, { body });
+}

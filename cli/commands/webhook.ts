@@ -1,0 +1,139 @@
+import type { Command } from "commander";
+import type { SavedBlock } from "@/lib/config/blocks";
+import type { Diff } from "@/lib/config/diff";
+import type { Explanation } from "@/lib/config/explain";
+import type { BlockView, TargetView } from "@/lib/config/fields";
+import { pairScope, type Scope } from "@/lib/config/scope";
+import type { ScopeTree } from "@/lib/config/tree";
+import { notFound, TierhookError } from "@/lib/errors";
+import type { TestResult } from "@/lib/sending/test-send";
+import { type Api, connect } from "../api";
+import { diffLines, secretLines } from "../diff-lines";
+import { EXIT } from "../failure";
+import { type OutputOptions, say, show } from "../output";
+import { printable } from "../printable";
+import { sayScopes, sayTarget } from "../resolver-tables";
+import { edited, type TargetEdits } from "../target-edits";
+import { command, dependantsOption, repeated, scopeOption, type WriteOptions, writeQuery } from "./options";
+
+type Options = WriteOptions & TargetEdits & { scope: Scope };
+
+export function addWebhookCommands(program: Command): void {
+  const webhook = program.command("webhook").description("see, change and test targets");
+  command(webhook, "list", "show what fires: in one scope, or else at global and for each pair")
+    .addOption(scopeOption())
+    .option("--explain", "show what each level does to each target")
+    .action(list);
+
+  const named = (verb: string, description: string): Command =>
+    command(webhook, `${verb} <name>`, description).addOption(scopeOption().default("global"));
+  const writing = (verb: string, description: string): Command =>
+    named(verb, description).option("--dry-run", "only show what would change").addOption(dependantsOption());
+  named("show", "show a target's fields in a scope, and where each comes from").action(showOne);
+  withEdits(writing("add", "define a new target")).action(add);
+  withEdits(writing("update", "change a target, or override an inherited one"))
+    .option("--unset <field>", "inherit this field again; may be repeated", repeated)
+    .action(update);
+  writing("remove", "remove what a scope says about a target").action(remove);
+  named("test", "have a worker send webhook.test once").action(test);
+}
+
+function withEdits(target: Command): Command {
+  return target
+    .option("--url <url>", "where to POST")
+    .option("--events <events>", "names or patterns, with commas: sync.*,deletion.blocked")
+    .option("--header <name:value>", "a request header; may be repeated", repeated)
+    .option("--set <field=value>", "any field, such as max_attempts=5 or auth.mode=bearer; may be repeated", repeated);
+}
+
+const explain = (api: Api, scope: Scope): Promise<Explanation> => api.get("/api/webhooks/explain", { scope });
+
+async function list(options: OutputOptions & { scope?: Scope; explain?: boolean }): Promise<void> {
+  const api = await connect();
+  const everyScope = async (): Promise<Scope[]> => {
+    const { pairs } = await api.get<ScopeTree>("/api/scopes");
+    return ["global", ...pairs.map(({ uid }) => pairScope(uid))];
+  };
+  const items: Explanation[] = [];
+  for (const scope of options.scope ? [options.scope] : await everyScope()) items.push(await explain(api, scope));
+  show(options, { items }, () => sayScopes(items, Boolean(options.explain)));
+}
+
+async function find(api: Api, name: string, scope: Scope): Promise<Explanation["targets"][number] | undefined> {
+  return (await explain(api, scope)).targets.find((target) => target.name === name);
+}
+
+async function showOne(name: string, options: Options): Promise<void> {
+  const target = await find(await connect(), name, options.scope);
+  if (!target) throw notFound(`target "${name}" at ${options.scope}`);
+  show(options, target, () => sayTarget(target));
+}
+
+function add(name: string, options: Options): Promise<void> {
+  const { scope } = options;
+  return changeTargets(options, `Added ${name} at ${scope}.`, async (targets, api) => {
+    if (await find(api, name, scope)) {
+      throw new TierhookError("already_exists", `${scope} already has "${name}". Use \`tierhook webhook update\`.`);
+    }
+    return [...targets, edited(scope === "global" ? { name } : { name, define: true }, options)];
+  });
+}
+
+function update(name: string, options: Options, self: Command): Promise<void> {
+  const { scope, url, events, header, set, unset } = options;
+  if ((url ?? events ?? header ?? set ?? unset) === undefined) self.error("error: say what to change");
+  return changeTargets(options, `Updated ${name} at ${scope}.`, async (targets, api) => {
+    if (!(await find(api, name, scope))) throw notFound(`target "${name}" at ${scope}`);
+    const withEntry = targets.some((target) => target.name === name) ? targets : [...targets, { name }];
+    return withEntry.map((target) => (target.name === name ? edited(target, options) : target));
+  });
+}
+
+function remove(name: string, options: Options): Promise<void> {
+  const { scope } = options;
+  return changeTargets(options, `Removed ${name} from ${scope}.`, async (targets, api) => {
+    if (targets.some((target) => target.name === name)) return targets.filter((target) => target.name !== name);
+    if (!(await find(api, name, scope))) throw notFound(`target "${name}" at ${scope}`);
+    throw new TierhookError(
+      "conflict",
+      `${scope} only inherits "${name}". Update it with --set enabled=false instead.`,
+    );
+  });
+}
+
+/** Reads the scope's block and writes it back, unless someone else has changed it meanwhile. */
+async function changeTargets(
+  options: Options,
+  done: string,
+  change: (targets: TargetView[], api: Api) => Promise<TargetView[]>,
+): Promise<void> {
+  const api = await connect();
+  const { path, query } = blockRoute(options.scope);
+  const { body: block, headers } = await api.exchange<BlockView>("GET", path, { query });
+  const result = await api.send<SavedBlock | Diff>("PUT", path, {
+    query: { ...query, ...writeQuery(options) },
+    headers: { "if-match": headers.etag },
+    body: { ...block, targets: await change(block.targets ?? [], api) },
+  });
+  show(options, result, () => {
+    if ("changed" in result) say(...diffLines(result), "This was a dry run: nothing was stored.");
+    else say(done, ...secretLines(result.signing_secrets));
+  });
+}
+
+function blockRoute(scope: Scope): { path: string; query?: Record<string, string | undefined> } {
+  const [level, ...rest] = scope.split(":");
+  if (level === "global") return { path: "/api/webhooks" };
+  if (level === "pair") return { path: `/api/pairs/${encodeURIComponent(rest.join(":"))}/webhooks` };
+  return { path: "/api/accounts/webhooks", query: { provider: rest[0], email: rest.slice(1).join(":") } };
+}
+
+async function test(name: string, options: Options): Promise<void> {
+  const body = { scope: options.scope, name };
+  const result = await (await connect()).send<TestResult>("POST", "/api/webhooks/test", { body });
+  show(options, result, () => {
+    if (result.ok) say(`${name} answered ${result.status} in ${Math.round(result.latency_ms)} ms.`);
+    else console.error(printable(`error: ${result.explanation?.cause} ${result.explanation?.next_step}`));
+  });
+  if (!result.ok) process.exitCode = EXIT.failed;
+}

@@ -1,0 +1,29 @@
+import type { Diff, FieldChange } from "@/lib/config/diff";
+import { inWords } from "./resolver-tables";
+
+const SIGN = { added: "+", removed: "-", changed: "~" };
+
+/** A change of configuration, level by level. */
+export function diffLines({ levels, event_types }: Diff): string[] {
+  return [
+    ...levels.flatMap(({ scope, label, change, fields, targets }) => [
+      `${SIGN[change]} ${scope}${scope.startsWith("pair:") ? ` (${label})` : ""}`,
+      ...fields.map((field) => `    ${fieldLine(field)}`),
+      ...targets.flatMap((target) => [
+        `  ${SIGN[target.change]} ${target.name}`,
+        ...(target.change === "removed" ? [] : target.fields.map((field) => `      ${fieldLine(field)}`)),
+      ]),
+    ]),
+    ...event_types.map((type) => `+ event type ${type}`),
+  ];
+}
+
+export function secretLines(secrets: Record<string, string> = {}): string[] {
+  return Object.entries(secrets).map(([name, secret]) => `Signing secret of ${name}, shown this once: ${secret}`);
+}
+
+function fieldLine({ field, before, after }: FieldChange): string {
+  if (before === null) return `${field}: ${inWords(after)}`;
+  const [was, is] = [inWords(before), inWords(after)];
+  return was === is ? `${field}: its secret changes` : `${field}: ${was} -> ${is}`;
+}

@@ -1,0 +1,12 @@
+import { resetPassword, type User } from "@/lib/access/users";
+import { createLogger } from "@/lib/log";
+import type { Settings } from "@/lib/settings";
+import { withDatabase } from "./local-database";
+import { openContext } from "./processes/open-context";
+
+export function resetInDatabase(settings: Settings, email: string, password: string): Promise<User> {
+  return withDatabase(settings, async () => {
+    const ctx = await openContext(settings, createLogger("silent", "cli"));
+    return resetPassword(ctx, email, password).finally(() => ctx.db.close());
+  });
+}

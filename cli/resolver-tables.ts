@@ -1,0 +1,81 @@
+import type { Explanation } from "@/lib/config/explain";
+import { FIELD_LIST } from "@/lib/config/fields";
+import type { EffectiveView } from "@/lib/config/views";
+import { originOf } from "@/lib/outbound/url";
+import { say, sayTable } from "./output";
+
+/** What fires in each scope; with `byLevel`, what each level did to each target on the way. */
+export function sayScopes(explanations: Explanation[], byLevel: boolean): void {
+  for (const [index, explanation] of explanations.entries()) {
+    const { scope, levels, warnings } = explanation;
+    const label = levels.at(-1)?.label ?? scope;
+    say(...(index > 0 ? [""] : []), scope === "global" ? scope : `${label} (${scope})`);
+    (byLevel ? sayLevels : sayFiring)(explanation);
+    for (const warning of warnings) say(`warning: ${warning}`);
+  }
+}
+
+function sayFiring({ targets }: Explanation): void {
+  sayTable(
+    ["TARGET", "TO", "AUTH", "EVENTS"],
+    targets.map(({ name, dropped, effective }) =>
+      dropped
+        ? [name, "", "", `none: ${dropped}`]
+        : [name, originOf(effective.url) + tlsNote(effective), effective.auth?.mode, eventsOf(effective)],
+    ),
+    "No targets.",
+  );
+}
+
+function sayLevels({ levels, targets }: Explanation): void {
+  sayTable(
+    ["TARGET", ...levels.map(({ scope }) => scope.replace(/:.*/s, "").toUpperCase()), "RESULT"],
+    targets.flatMap(({ name, dropped, steps, effective }) => {
+      const columns = [
+        [name],
+        ...steps.map(({ action, summary }) => (action === "absent" ? ["-"] : shortLines(summary))),
+        dropped ? [`dropped: ${dropped}`] : shortLines(`gets ${eventsOf(effective)}${tlsNote(effective)}`),
+      ];
+      const height = Math.max(...columns.map((lines) => lines.length));
+      return Array.from({ length: height }, (_, line) => columns.map((lines) => lines[line]));
+    }),
+    "No targets.",
+  );
+}
+
+/** Keeps a table of three levels within a terminal's width. */
+function shortLines(text: string): string[] {
+  return text.split("; ").flatMap((deed) => deed.match(/\S.{0,27}(?= |$)|\S+/gs) ?? []);
+}
+
+/** One target in one scope: each field, and the level that decided it. */
+export function sayTarget({ name, dropped, effective }: Explanation["targets"][number]): void {
+  say(dropped ? `${name} does not fire here: ${dropped}` : `${name} fires, in the queue ${effective.target_key}`, "");
+  const values: Record<string, unknown> = { ...effective, events: eventsOf(effective) };
+  const rows = FIELD_LIST.filter(({ name, kind }) => kind !== "own" && values[name] !== undefined).map(({ name }) => [
+    name,
+    effective.sources[name],
+    inWords(values[name]),
+  ]);
+  sayTable(["FIELD", "FROM", "VALUE"], rows);
+}
+
+/** A field's value on one line. A stored secret reads `token=(set)`. */
+export function inWords(value: unknown): string {
+  if (Array.isArray(value)) return value.map(inWords).join(", ");
+  if (typeof value !== "object" || value === null) return String(value ?? "(unset)");
+  const members = Object.entries(value).filter(([, member]) => member !== null);
+  return members
+    .map(([key, member]) =>
+      key.endsWith("_set") && member ? `${key.slice(0, -4)}=(set)` : `${key}=${inWords(member)}`,
+    )
+    .join(" ");
+}
+
+function eventsOf({ events, events_excluded }: EffectiveView): string {
+  return events.join(", ") + (events_excluded.length > 0 ? ` except ${events_excluded.join(", ")}` : "");
+}
+
+function tlsNote({ verify_tls }: EffectiveView): string {
+  return verify_tls ? "" : " (TLS unchecked)";
+}
