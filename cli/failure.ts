@@ -12,10 +12,9 @@ const FILE_PROBLEMS: Record<string, string> = {
 /** Says why a command failed, without a stack, and ends the process. */
 export function exitWith(error: unknown): never {
   const fields = (error instanceof TierhookError && error.details.errors) || [];
-  const lines =
-    fields.length > 1
-      ? fields.map(({ path, message }) => (path ? `${path}: ${message}` : message))
-      : reasonOf(error).split("\n");
+  // The reason quotes the first field's error, and counts the others.
+  const others = fields.slice(1).map(({ path, message }) => (path ? `${path}: ${message}` : message));
+  const lines = [...reasonOf(error).split("\n"), ...others];
   console.error(lines.map((line) => `error: ${printable(line)}`).join("\n"));
   process.exit(EXIT.failed);
 }

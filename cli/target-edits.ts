@@ -33,7 +33,7 @@ export function edited(entry: TargetView, { url, events, header = [], set = [], 
     if (isKind && (target[field] as Table | undefined)?.[member as string] !== text) delete target[field];
   }
   for (const path of unset) write(target, path, undefined);
-  for (const [path, text] of assignments) write(target, path, valueOf(path, text));
+  for (const [path, text] of assignments) write(target, path, parseValue(path, text));
   return target as TargetView;
 }
 
@@ -48,7 +48,7 @@ function parts(path: string): [string, string | undefined] {
   return path.includes(".") ? split(path, ".", "A nested field") : [path, undefined];
 }
 
-function valueOf(path: string, text: string): unknown {
+function parseValue(path: string, text: string): unknown {
   if (LISTS.test(path) && !text.startsWith("[")) return text.split(/[\s,]+/).filter(Boolean);
   const isText = path.includes(".") ? !NOT_TEXT.test(path) : FIELDS[path as FieldName]?.schema?.safeParse(text).success;
   try {

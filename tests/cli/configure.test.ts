@@ -1,0 +1,91 @@
+import { copyFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { edited } from "@/cli/target-edits";
+import { installOnTestCluster, served } from "../support/served";
+import { startReceiver } from "../support/start-receiver";
+
+const FIXTURE = join(import.meta.dirname, "../fixtures/config.toml");
+const DOCUMENTS = "pair:3f7a1c68-2d4e-4f0b-9a11-8c5e6b0d2a94";
+
+test("explains a file with no server", async () => {
+  const { tierhook, refusal, root } = await installOnTestCluster();
+  const table = await tierhook("config", "explain", FIXTURE, "--scope", DOCUMENTS);
+  expect(table).toMatch(/TARGET +GLOBAL +ACCOUNT +PAIR +RESULT/);
+  expect(table).toMatch(/ops-bus +defines it +sets headers +events: deletion.blocked +gets deletion.blocked/);
+  expect(table).toContain(`dropped: disabled at ${DOCUMENTS}`);
+  writeFileSync(join(root, "bad.toml"), '[[webhooks.targets]]\nname = "a"\nurll = 1\n[[webhooks.targets]]\nname = "b"');
+  expect(await refusal("config", "explain", "bad.toml")).toMatch(/urll.*\nerror: /s);
+  expect(await refusal("config", "explain", "absent.toml")).toBe("error: absent.toml does not exist.\n");
+});
+
+test("imports after a preview, lists what fires, and exports what imports as no change", async () => {
+  const { tierhook, json, root } = await served();
+  copyFileSync(FIXTURE, join(root, "config.toml"));
+  expect(await tierhook("config", "import", "config.toml", "--dry-run")).toMatch(/\+ photo-indexer.*dry run/s);
+  expect(await tierhook("webhook", "list")).toBe("global\nNo targets.\n");
+  await tierhook("config", "import", "config.toml");
+
+  const listed = await tierhook("webhook", "list");
+  expect(listed).toMatch(/Documents.*photo-indexer +http:\/\/127.0.0.1:9900 +custom.*Photos/s);
+  expect(await tierhook("webhook", "list", "--explain", "--scope", DOCUMENTS)).toBe(
+    await tierhook("config", "explain", FIXTURE, "--scope", DOCUMENTS),
+  );
+  writeFileSync(join(root, "export.toml"), await tierhook("config", "export"));
+  expect(await json("config", "import", "export.toml")).toMatchObject({ changed: false });
+});
+
+test("adds, overrides, tests and removes a target, and keeps its secret meanwhile", async () => {
+  const { tierhook, refusal, run, ok } = await served();
+  const receiver = await startReceiver();
+  await ok("POST", "/api/pairs", { uid: "a/b c", label: "\x1b[2JPhotos\u202e" });
+  const pair = ["--scope", "pair:a/b c"];
+  const auth = ["--set", "auth.mode=bearer", "--set", "auth.token=12345678", "--set", "signature.scheme=standard"];
+  const added = await tierhook("webhook", "add", "hook", "--url", receiver.url, "--events", "sync.*", ...auth);
+  expect(added).toMatch(/shown this once: whsec_/);
+  expect(await refusal("webhook", "add", "hook", ...pair)).toContain("webhook update");
+  expect(await refusal("webhook", "remove", "hook", ...pair)).toContain("enabled=false");
+  expect(await refusal("webhook", "update", "hook", "--set", "max_atempts=3")).toContain("max_attempts");
+
+  await tierhook("webhook", "update", "hook", "--set", "max_attempts=3");
+  await tierhook("webhook", "update", "hook", ...pair, "--header", "X-Room: attic");
+  const shown = await tierhook("webhook", "show", "hook", ...pair);
+  expect(shown).toMatch(/headers +pair:a\/b c +X-Room=attic\nauth +global +mode=bearer token=\(set\)/);
+  expect(await tierhook("webhook", "test", "hook", ...pair)).toContain("answered 200");
+  expect(receiver.requests[0].headers).toMatchObject({ authorization: "Bearer 12345678", "x-room": "attic" });
+  receiver.respond = () => 401;
+  expect(await run(["webhook", "test", "hook"])).toMatchObject({ code: 1, stderr: expect.stringContaining("401") });
+
+  for (const flags of [[], ["--json"]]) {
+    expect(await tierhook("webhook", "list", ...flags)).toContain("\\u001b[2JPhotos\\u202e");
+  }
+  expect(await refusal("webhook", "remove", "hook")).toContain("pair:a/b c");
+  await tierhook("webhook", "remove", "hook", "--remove-dependants");
+  expect(await refusal("webhook", "show", "hook")).toContain('no target "hook"');
+}, 120_000);
+
+const bearer = { mode: "bearer", token: null, token_set: true };
+
+test.each([
+  [
+    {},
+    { set: ["enabled=false", "when=true", "batch.max_events=5"] },
+    { enabled: false, when: "true", batch: { max_events: 5 } },
+  ],
+  [
+    {},
+    { set: ["events_add=a.b, c.*"], url: "http://nas/?a=b" },
+    { events_add: ["a.b", "c.*"], url: "http://nas/?a=b" },
+  ],
+  [{ auth: bearer }, { set: ["auth.token_env=T"] }, { auth: { mode: "bearer", token_env: "T" } }],
+  [{ auth: bearer }, { set: ["auth.username=7", "auth.mode=basic"] }, { auth: { mode: "basic", username: "7" } }],
+  [{ auth: bearer }, { set: ["auth.mode=bearer"] }, { auth: bearer }],
+  [{ auth: bearer }, { unset: ["auth.token"] }, { auth: { mode: "bearer", token: null } }],
+  [
+    { headers: { A: "1", B: "2" }, ordered: true },
+    { header: ["a: x:y"], unset: ["headers.b", "ordered"] },
+    { headers: { a: "x:y" } },
+  ],
+])("flags change %j with %j", (entry, flags, expected) => {
+  expect(JSON.parse(JSON.stringify(edited(entry, flags)))).toEqual(expected);
+});
