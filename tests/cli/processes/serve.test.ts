@@ -13,8 +13,8 @@ const stillAlive = (processes) => listProcesses().filter(({ pid }) => processes.
 test("delivers from a private cluster, refuses a second serve, and drains on SIGTERM", async () => {
   const install = await startInstall();
   const serve = await install.start("serve");
-  let answer;
-  const receiver = await startReceiver(() => new Promise((resolve) => (answer = resolve)));
+  const held = [];
+  const receiver = await startReceiver((_request, response) => void held.push(response));
   await addTarget(install, "hook", receiver.url);
 
   const second = await install.run(["serve"], { env: { PORT: "0" } });
@@ -25,7 +25,7 @@ test("delivers from a private cluster, refuses a second serve, and drains on SIG
   const family = serve.descendants();
   const exited = serve.stop();
   await expect.poll(() => serve.pidOf("web")).toBeUndefined();
-  answer(200);
+  held[0].end();
   expect(await exited).toBe(0);
   await expect.poll(() => stillAlive(family)).toEqual([]);
 

@@ -1,0 +1,20 @@
+services:
+  tierhook:
+    build: .
+    init: true
+    restart: unless-stopped
+    # Ten seconds for what is in flight, then the database's own shutdown.
+    stop_grace_period: 30s
+    ports:
+      - "3000:3000"
+    env_file:
+      - path: .env
+        required: false
+    environment:
+      PORT: "3000"
+      TIERHOOK_DATA_DIR: /data
+    volumes:
+      - data:/data
+
+volumes:
+  data:

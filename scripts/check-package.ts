@@ -1,0 +1,69 @@
+// Installs Tierhook outside the checkout, from a packed tarball and from this repository's last commit, and checks
+// that each one serves its pages, styled, and delivers an event. Name `tarball` or `git` to check only that one.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { PACKAGE_ROOT } from "@/lib/package-root";
+import { VERSION } from "@/lib/version";
+import { createInstall, waitFor } from "@/tests/support/processes";
+import { listenReceiver } from "@/tests/support/receiver";
+
+const scratch = mkdtempSync(join(tmpdir(), "tierhook-package-"));
+
+const SOURCES: Record<string, () => string> = {
+  tarball() {
+    npm(PACKAGE_ROOT, "pack", "--pack-destination", scratch);
+    return join(scratch, `tierhook-${VERSION}.tgz`);
+  },
+  git: () => `git+${pathToFileURL(PACKAGE_ROOT)}`,
+};
+
+function npm(cwd: string, ...args: string[]): void {
+  execFileSync("npm", [...args, "--loglevel=warn"], { cwd, stdio: "inherit" });
+}
+
+async function checkPages(url: string): Promise<void> {
+  const html = await (await fetch(`${url}/login`)).text();
+  assert.match(html, /type="password"/);
+  const assets = [...html.matchAll(/"(\/_next\/static\/[^"\\]+)"/g)].map(([, path]) => fetch(url + path));
+  const answers = await Promise.all(assets);
+  for (const answer of answers) assert.equal(answer.status, 200, answer.url);
+  const styles = answers.filter(({ headers }) => headers.get("content-type")?.startsWith("text/css"));
+  assert.match((await Promise.all(styles.map((answer) => answer.text()))).join(), /\.flex\{display:flex\}/);
+  assert.equal((await fetch(`${url}/api/auth/csrf`)).status, 200);
+}
+
+async function check(name: string, source: string): Promise<void> {
+  const prefix = join(scratch, name);
+  npm(scratch, "install", "--global", "--prefix", prefix, source);
+  const admin = { TIERHOOK_ADMIN_EMAIL: "admin@example.com", TIERHOOK_ADMIN_PASSWORD: "a long password" };
+  const install = await createInstall(admin, [join(prefix, "bin/tierhook")]);
+  const receiver = await listenReceiver();
+  try {
+    await install.start("serve");
+    await checkPages(install.url);
+    for (const args of [
+      ["webhook", "add", "hook", "--url", receiver.url, "--events", "*"],
+      ["emit", "sync.completed", "--id", name],
+      ["backup", "backup.tar.gz"],
+    ]) {
+      const { code, stderr } = await install.run(args);
+      assert.equal(code, 0, stderr);
+    }
+    await waitFor(() => receiver.ids().includes(name), "the delivery");
+    console.log(`Installed from ${name}: the pages are styled, and an event was delivered.`);
+  } finally {
+    await Promise.all([install.close(), receiver.close()]);
+  }
+}
+
+try {
+  for (const [name, source] of Object.entries(SOURCES)) {
+    if (process.argv.length === 2 || process.argv.includes(name)) await check(name, source());
+  }
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}

@@ -1,0 +1,21 @@
+import { readFileSync } from "node:fs";
+import { parseEnv } from "node:util";
+import { expect, test } from "vitest";
+import { readSettings, SETTING_NAMES } from "@/lib/settings";
+
+const page = readFileSync("docs/settings.md", "utf8");
+
+test("the table has every setting, and the defaults that they have", () => {
+  const rows = [...page.matchAll(/^\| `([A-Z_]+)` \| (?:`(.+?)`)?/gm)];
+  expect(rows.map(([, name]) => name)).toEqual(SETTING_NAMES);
+  const defaults = readSettings({});
+  for (const [, name, stated = ""] of rows.filter(([, name]) => name !== "TIERHOOK_DATA_DIR")) {
+    expect(String(defaults[name] ?? ""), name).toBe(stated);
+  }
+});
+
+test("the example file is read as it looks", () => {
+  const env = parseEnv(/```dotenv\n(.*?)```/s.exec(page)[1]);
+  expect(readSettings(env)).toMatchObject({ PORT: 8080, TIERHOOK_RETENTION_DAYS: 30 });
+  expect(env.OPS_TOKEN).toContain("# needs quotes");
+});
