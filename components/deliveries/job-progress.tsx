@@ -7,9 +7,10 @@ import { useClock } from "@/components/api/clock";
 import { useAction, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Button } from "@/components/ui/button";
-import { formatCount, plural } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import type { Job } from "@/lib/jobs/schemas";
 import type { Page } from "@/lib/paging";
+import { countDeliveries } from "./wording";
 
 const LINGER_MS = 6000;
 const RUNNING_REFRESH_MS = 700;
@@ -53,7 +54,7 @@ function JobCard({ job }: { job: Job }): ReactNode {
           <CircleSlash className="size-4 shrink-0 text-faint" />
         )}
         {job.state === "cancelled" && "Cancelled. "}
-        {did} {plural(job.done - job.skipped, "delivery", "deliveries")}.
+        {did} {countDeliveries(job.done - job.skipped)}.
         {job.skipped > 0 && ` ${formatCount(job.skipped)} had changed meanwhile.`}
       </p>
     );

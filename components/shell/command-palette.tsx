@@ -5,13 +5,10 @@ import { Folder, type LucideIcon, OctagonPause, Plus, Search, Upload, UserRound,
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { withQuery } from "@/components/api/client";
-import { useApi } from "@/components/api/use-api";
-import { useAccounts, usePairs } from "@/components/api/use-subjects";
+import { useAccounts, useLanes, usePairs } from "@/components/api/use-subjects";
 import { useCan } from "@/components/api/user";
 import { Overlay } from "@/components/ui/dialog";
 import { accountScope, pairScope } from "@/lib/config/scope";
-import type { Lane } from "@/lib/lanes/schemas";
-import type { Page } from "@/lib/paging";
 import { PAGES } from "./pages";
 
 const PER_GROUP = 8;
@@ -75,7 +72,7 @@ export function CommandPalette({ onStop, onClose }: { onStop(): void; onClose():
 }
 
 function useEntries(typed: string): Record<string, Entry[]> {
-  const lanes = useApi<Page<Lane>>("/api/targets?limit=1000").data?.items ?? [];
+  const lanes = useLanes();
   const pairs = usePairs();
   const accounts = useAccounts();
   const isAdmin = useCan("admin");

@@ -1,0 +1,109 @@
+"use client";
+
+import { RotateCw } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { Filters } from "@/components/lists/filters";
+import { Row, RowButton } from "@/components/lists/row";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { formatCount } from "@/components/ui/format";
+import { Prose } from "@/components/ui/prose";
+import { Table, Td, Th } from "@/components/ui/table";
+import { RelativeTime } from "@/components/ui/time";
+import type { DeadLetterGroup } from "@/lib/deliveries/schemas";
+import type { Bulk } from "./bulk";
+import { CATEGORY_LABELS } from "./wording";
+
+const AT_FIRST = 8;
+
+interface Props {
+  filters: Filters;
+  /** Null for those who may not replay. */
+  onBulk: ((bulk: Bulk) => void) | null;
+}
+
+/** Dead letters by target and cause. Choosing a group narrows the list below to it. */
+export function DeadLetterGroups({ groups, ...props }: Props & { groups: DeadLetterGroup[] }): ReactNode {
+  const [showAll, setShowAll] = useState(false);
+  // By name, so that a group stays where it is while the counts change.
+  const sorted = groups.toSorted((a, b) => a.target_name.localeCompare(b.target_name) || keyOf(a).localeCompare(keyOf(b)));
+  const head = (
+    <>
+      <Th>Target</Th>
+      <Th>Cause</Th>
+      <Th className="text-right">Count</Th>
+      <Th className="max-xl:hidden">First</Th>
+      <Th>Last</Th>
+      {props.onBulk && (
+        <Th className="w-0">
+          <span className="sr-only">Actions</span>
+        </Th>
+      )}
+    </>
+  );
+  return (
+    <>
+      <Table label="Dead letters by target and cause" head={head}>
+        {sorted.slice(0, showAll ? undefined : AT_FIRST).map((group) => (
+          <GroupRow key={keyOf(group)} group={group} {...props} />
+        ))}
+      </Table>
+      {!showAll && groups.length > AT_FIRST && (
+        <Button size="sm" className="mt-3" onClick={() => setShowAll(true)}>
+          Show all {formatCount(groups.length)} groups
+        </Button>
+      )}
+    </>
+  );
+}
+
+function keyOf({ target_id, category }: DeadLetterGroup): string {
+  return `${target_id} ${category}`;
+}
+
+function GroupRow({ group, filters, onBulk }: Props & { group: DeadLetterGroup }): ReactNode {
+  const { target_id: target, target_name, category, explanation } = group;
+  const chosen = filters.values.target === target && filters.values.category === category;
+  const bulk = { choice: { filter: group.filter }, what: `this group for ${target_name}` };
+  return (
+    <Row selected={chosen} className="*:align-top">
+      <Td wide className="max-md:flex max-md:justify-between max-md:gap-3 md:min-w-40">
+        <RowButton aria-pressed={chosen} onClick={() => filters.set(chosen ? { target: null, category: null } : { target, category })}>
+          {target_name}
+        </RowButton>
+        <p className="flex shrink-0 flex-wrap gap-1 md:mt-0.5">
+          <Badge tone="bad">{CATEGORY_LABELS[category]}</Badge>
+          {group.target_removed && category !== "target_removed" && <Badge>Removed</Badge>}
+        </p>
+      </Td>
+      <Td wide>
+        <p>{explanation.cause}</p>
+        <p className="text-muted">
+          <Prose text={explanation.next_step} />
+        </p>
+      </Td>
+      <Td label="Count" className="text-right font-medium tabular-nums">
+        {formatCount(group.count)}
+      </Td>
+      <Td label="First" className="text-muted md:max-xl:hidden">
+        <RelativeTime time={group.first_at} />
+      </Td>
+      <Td label="Last" className="text-muted">
+        <RelativeTime time={group.last_at} />
+      </Td>
+      {onBulk && (
+        <Td wide>
+          <div className="flex gap-1.5 max-md:mt-1 md:flex-row-reverse">
+            <Button size="sm" aria-keyshortcuts="r" onClick={() => onBulk({ kind: "replay", ...bulk })}>
+              <RotateCw />
+              Replay all
+            </Button>
+            <Button variant="ghost" size="sm" onClick={() => onBulk({ kind: "discard", ...bulk })}>
+              Discard
+            </Button>
+          </div>
+        </Td>
+      )}
+    </Row>
+  );
+}

@@ -1,0 +1,47 @@
+"use client";
+
+import { Send } from "lucide-react";
+import type { ReactNode } from "react";
+import { FilterBar } from "@/components/lists/filter-bar";
+import { DELIVERY_FILTERS, useFilters } from "@/components/lists/filters";
+import { PagedList } from "@/components/lists/paged-list";
+import { PageHeader } from "@/components/ui/headings";
+import { EmptyState } from "@/components/ui/states";
+import { Segmented } from "@/components/ui/tabs";
+import type { Delivery } from "@/lib/deliveries/schemas";
+import { DeliveryPanel } from "./delivery-panel";
+import { DeliveryTable } from "./delivery-table";
+
+const VIEWS = [
+  { value: "all", label: "All" },
+  { value: "pending,retrying", label: "Backlog" },
+  { value: "delivered", label: "Delivered" },
+  { value: "dead_letter", label: "Dead" },
+  { value: "discarded", label: "Discarded" },
+];
+
+export function DeliveriesPage(): ReactNode {
+  const filters = useFilters(DELIVERY_FILTERS);
+  const empty = (
+    <EmptyState icon={Send} title="No deliveries yet">
+      One appears here for each target that wants an event.
+    </EmptyState>
+  );
+  return (
+    <>
+      <PageHeader title="Deliveries" description="What waits to be sent, and what became of the rest." />
+      <FilterBar filters={filters} search="Search by event id, type, pair or target">
+        <Segmented
+          label="State"
+          options={VIEWS}
+          value={filters.values.state ?? "all"}
+          onChange={(state) => filters.set({ state: state === "all" ? null : state })}
+        />
+      </FilterBar>
+      <PagedList<Delivery> path="/api/deliveries" filters={filters} empty={empty}>
+        {(deliveries) => <DeliveryTable deliveries={deliveries} filter={filters.values} />}
+      </PagedList>
+      <DeliveryPanel />
+    </>
+  );
+}

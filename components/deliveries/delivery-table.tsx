@@ -1,0 +1,141 @@
+"use client";
+
+import { RotateCw } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { useAction } from "@/components/api/use-api";
+import { useCan } from "@/components/api/user";
+import type { FilterValues } from "@/components/lists/filters";
+import { Row, RowButton } from "@/components/lists/row";
+import { Subject } from "@/components/lists/subject";
+import { IconButton } from "@/components/ui/button";
+import { plural } from "@/components/ui/format";
+import { Table, Td, Th } from "@/components/ui/table";
+import { RelativeTime } from "@/components/ui/time";
+import { Checkbox } from "@/components/ui/toggles";
+import type { Delivery } from "@/lib/deliveries/schemas";
+import { usePanel } from "@/components/lists/use-panel";
+import { DeliveryState } from "./delivery-state";
+import { replayDelivery } from "./replay";
+import { type Selection, SelectionBar, useSelection } from "./selection";
+import { describeOutcome, isReplayable } from "./wording";
+
+interface Props {
+  deliveries: Delivery[];
+  /** What they were found by, for selecting all that match. */
+  filter: FilterValues;
+  /** A column that would read the same in every row. */
+  without?: "target" | "state";
+}
+
+export function DeliveryTable({ deliveries, filter, without }: Props): ReactNode {
+  const selection = useSelection(deliveries);
+  const { rows, ids, selectable, select } = selection;
+  const canAct = useCan("operator");
+  const head = (
+    <>
+      {canAct && (
+        <Th className="w-0 pr-0">
+          <span className="sr-only">Select</span>
+          <Checkbox
+            aria-label="Select the page"
+            disabled={selectable.length === 0}
+            checked={ids.length > 0 && (ids.length === selectable.length || "indeterminate")}
+            onCheckedChange={(checked) => select(checked ? selectable : [])}
+          />
+        </Th>
+      )}
+      <Th>Event</Th>
+      {without !== "state" && <Th>State</Th>}
+      {without !== "target" && <Th>Target</Th>}
+      <Th className="max-xl:hidden">Pair or account</Th>
+      <Th>Last result</Th>
+      <Th className="text-right">Queued</Th>
+      {canAct && (
+        <Th className="w-0">
+          <span className="sr-only">Actions</span>
+        </Th>
+      )}
+    </>
+  );
+  return (
+    <>
+      <Table label="Deliveries" head={head}>
+        {rows.map((delivery) => (
+          <DeliveryRow key={delivery.id} delivery={delivery} without={without} selection={canAct ? selection : null} />
+        ))}
+      </Table>
+      {ids.length > 0 && <SelectionBar selection={selection} filter={filter} />}
+    </>
+  );
+}
+
+interface RowProps extends Pick<Props, "without"> {
+  delivery: Delivery;
+  /** Null for those who may not act on it. */
+  selection: Selection | null;
+}
+
+function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
+  const { id, event, target_name, attempts, next_attempt_at } = delivery;
+  const [, open] = usePanel("delivery");
+  const replay = useAction(() => replayDelivery(delivery));
+  const selected = selection?.ids.includes(id);
+  const outcome = describeOutcome(delivery.category, delivery.last_status);
+  return (
+    <Row selected={selected} className="max-md:gap-y-1">
+      {selection && (
+        <Td className="md:pr-0">
+          {isReplayable(delivery) && (
+            <Checkbox
+              aria-label={`Select ${event} to ${target_name}`}
+              aria-keyshortcuts="x"
+              checked={selected}
+              onCheckedChange={() => selection.select(selected ? selection.ids.filter((other) => other !== id) : [...selection.ids, id])}
+            />
+          )}
+        </Td>
+      )}
+      <Td className="max-md:flex-1 md:min-w-40">
+        <RowButton data-opens={id} onClick={() => open(id)}>{event}</RowButton>
+      </Td>
+      {without !== "state" && (
+        <Td className="max-md:order-2">
+          <DeliveryState state={delivery.state} />
+        </Td>
+      )}
+      {without !== "target" && (
+        <Td label="to" className="max-md:order-2">
+          <Link prefetch={false} href={`/targets/${delivery.target_id}`} className="wrap-anywhere hover:underline md:line-clamp-1 md:min-w-28">
+            {target_name}
+          </Link>
+        </Td>
+      )}
+      <Td className="max-xl:hidden">
+        <Subject {...delivery} />
+      </Td>
+      <Td className="text-muted max-md:order-2">
+        {outcome}
+        {attempts > 1 && <span className="text-faint"> · {plural(attempts, "attempt")}</span>}
+        {delivery.state === "retrying" && next_attempt_at && (
+          <span className="text-faint">
+            {" · next "}
+            <RelativeTime time={next_attempt_at} wording="due" />
+          </span>
+        )}
+      </Td>
+      <Td className="text-right text-faint max-md:contents max-md:after:w-full">
+        <RelativeTime time={delivery.created_at} />
+      </Td>
+      {selection && (
+        <Td className="max-md:hidden md:py-0 md:pl-0 md:last:pr-2">
+          {isReplayable(delivery) && (
+            <IconButton label="Replay" aria-keyshortcuts="r" busy={replay.busy} onClick={() => replay.run()}>
+              <RotateCw />
+            </IconButton>
+          )}
+        </Td>
+      )}
+    </Row>
+  );
+}

@@ -1,0 +1,25 @@
+import { Fragment, type ReactNode } from "react";
+import { JsonBlock } from "@/components/events/json-block";
+import type { DeliveryRequest } from "@/lib/deliveries/schemas";
+
+export function RequestView({ request: { origin, url, headers, body, note } }: { request: DeliveryRequest }): ReactNode {
+  return (
+    <div className="space-y-2">
+      <div className="rounded-lg border bg-canvas font-mono text-xs/5 wrap-anywhere">
+        <p className="border-b px-3 py-2">
+          <span className="font-semibold">POST</span> {url ?? `${origin}/…`}
+        </p>
+        <dl className="grid gap-x-4 px-3 py-2 sm:grid-cols-[fit-content(45%)_1fr]">
+          {Object.entries(headers).map(([name, value]) => (
+            <Fragment key={name}>
+              <dt className="text-faint">{name}</dt>
+              <dd className="max-sm:not-last:mb-1">{value ?? "•••"}</dd>
+            </Fragment>
+          ))}
+        </dl>
+      </div>
+      {note && <p className="text-muted">{note}</p>}
+      {body === null ? <p className="text-faint">Operators and admins can read the body.</p> : <JsonBlock label="body" text={body} />}
+    </div>
+  );
+}

@@ -1,0 +1,67 @@
+import type { ReactNode } from "react";
+import { State, type Tone } from "@/components/ui/badge";
+import { formatLatency, plural } from "@/components/ui/format";
+import { RelativeTime } from "@/components/ui/time";
+import type { Attempt, DeliveryDetail } from "@/lib/deliveries/schemas";
+import { describeOutcome, STATE_LOOKS } from "./wording";
+
+/** A delivery's life, oldest first: queued, each attempt, and its end or its next try. */
+export function Timeline({ delivery }: { delivery: DeliveryDetail }): ReactNode {
+  const { state, history, finished_at, next_attempt_at } = delivery;
+  return (
+    <ol aria-label="Timeline">
+      <Step title="Queued" time={<RelativeTime time={delivery.created_at} />} />
+      {history.map((attempt) => (
+        <AttemptStep key={`${attempt.attempt} ${attempt.at}`} attempt={attempt} />
+      ))}
+      {finished_at && state !== "delivered" && (
+        <Step tone={STATE_LOOKS[state].tone} title={state === "discarded" ? "Discarded" : "Became a dead letter"} time={<RelativeTime time={finished_at} />} />
+      )}
+      {!finished_at && (
+        <Step
+          tone="info"
+          title={history.length > 0 ? "Next try" : "First try"}
+          time={next_attempt_at ? <RelativeTime time={next_attempt_at} wording="due" /> : "when the target is resumed"}
+        />
+      )}
+    </ol>
+  );
+}
+
+function AttemptStep({ attempt }: { attempt: Attempt }): ReactNode {
+  const { category, status, explanation, free, repeated, note } = attempt;
+  const title = (
+    <>
+      {free ? plural(repeated, "probe") : `Attempt ${attempt.attempt}`}
+      <span className="font-normal text-muted">
+        {category ? describeOutcome(category, status) : `Delivered (HTTP ${status})`} · {formatLatency(attempt.latency_ms)}
+      </span>
+    </>
+  );
+  const remarks = [explanation?.cause, free && "This spent no attempt.", note].filter(Boolean).join(" ");
+  return (
+    <Step tone={category ? "bad" : "good"} title={title} time={<RelativeTime time={attempt.at} />}>
+      {remarks}
+    </Step>
+  );
+}
+
+interface StepProps {
+  tone?: Tone;
+  title: ReactNode;
+  time: ReactNode;
+  children?: string;
+}
+
+function Step({ tone, title, time, children }: StepProps): ReactNode {
+  return (
+    <li className="relative flex gap-1.5 not-last:pb-3.5 not-last:before:absolute not-last:before:top-4.5 not-last:before:-bottom-0.5 not-last:before:left-[3.5px] not-last:before:border-l not-last:before:border-line-strong">
+      <State tone={tone} className="mr-1.5 h-5" />
+      <div className="min-w-0 flex-1">
+        <p className="flex flex-wrap gap-x-2 font-medium">{title}</p>
+        {children && <p className="text-xs/5 text-faint">{children}</p>}
+      </div>
+      <span className="text-faint">{time}</span>
+    </li>
+  );
+}

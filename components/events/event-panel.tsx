@@ -1,0 +1,126 @@
+"use client";
+
+import { ChevronRight } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { withQuery } from "@/components/api/client";
+import { useApi } from "@/components/api/use-api";
+import { DeliveryState } from "@/components/deliveries/delivery-state";
+import { describeOutcome } from "@/components/deliveries/wording";
+import { PanelSteps } from "@/components/lists/panel-steps";
+import { SubjectFacts } from "@/components/lists/subject-facts";
+import { usePanel } from "@/components/lists/use-panel";
+import { ButtonLink } from "@/components/ui/button";
+import { CopyButton } from "@/components/ui/copy";
+import { SidePanel } from "@/components/ui/dialog";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Fact, Facts, Section } from "@/components/ui/headings";
+import { Notice } from "@/components/ui/notice";
+import { Loaded } from "@/components/ui/states";
+import { RelativeTime } from "@/components/ui/time";
+import { accountScope, pairScope } from "@/lib/config/scope";
+import type { Delivery } from "@/lib/deliveries/schemas";
+import type { EventDetail } from "@/lib/events/schemas";
+import { FieldList, Payload } from "./payload";
+
+/** The event that the URL names, if any. */
+export function EventPanel(): ReactNode {
+  const [id, open] = usePanel("open");
+  const resource = useApi<EventDetail>(id && `/api/events/${encodeURIComponent(id)}`, { live: true });
+  const event = resource.data;
+  if (!id) return null;
+
+  const footer = (
+    <>
+      <PanelSteps id={id} />
+      {event && <ButtonLink href={withQuery("/resolver", { scope: scopeOf(event), event: event.event })}>Who would get it now?</ButtonLink>}
+    </>
+  );
+  return (
+    <SidePanel title={event?.event ?? "Event"} footer={footer} onClose={() => open(null)}>
+      <Loaded resource={resource}>{(loaded) => <Details event={loaded} />}</Loaded>
+    </SidePanel>
+  );
+}
+
+function scopeOf({ pair, account }: EventDetail): string {
+  if (pair) return pairScope(pair.uid);
+  return account ? accountScope(account) : "global";
+}
+
+function Details({ event }: { event: EventDetail }): ReactNode {
+  return (
+    <div className="space-y-7">
+      <Facts>
+        <Fact name="Id">
+          <span className="flex items-start gap-1">
+            <span className="min-w-0 font-mono text-xs/5">{event.event_id}</span>
+            <span className="-my-1">
+              <CopyButton text={event.event_id} label="Copy the id" />
+            </span>
+          </span>
+        </Fact>
+        <Fact name="Occurred">
+          <RelativeTime time={event.occurred_at} />
+        </Fact>
+        <Fact name="Taken in">
+          <RelativeTime time={event.received_at} />
+        </Fact>
+        <SubjectFacts {...event} />
+        {event.correlation_id && <Fact name="Correlation id">{event.correlation_id}</Fact>}
+      </Facts>
+      {event.notes.map((note) => (
+        <Notice key={note}>{note}</Notice>
+      ))}
+      <Section title="Where it went">
+        {event.deliveries.length === 0 ? (
+          <p className="text-muted">Nowhere: no target wanted it. It is kept for 7 days.</p>
+        ) : (
+          <ul className="divide-y overflow-hidden rounded-lg border">
+            {event.deliveries.map((delivery) => (
+              <Destination key={delivery.id} delivery={delivery} />
+            ))}
+          </ul>
+        )}
+      </Section>
+      {event.passed_over.length > 0 && (
+        <Section title="Passed over">
+          <dl className="divide-y rounded-lg border">
+            {event.passed_over.map(({ name, reason }) => (
+              <div key={name} className="grid gap-x-4 px-3 py-2 wrap-anywhere sm:grid-cols-[2fr_3fr]">
+                <dt className="font-medium">{name}</dt>
+                <dd className="text-muted first-letter:uppercase">{reason}</dd>
+              </div>
+            ))}
+          </dl>
+        </Section>
+      )}
+      {event.data === null ? (
+        <p className="text-faint">Operators and admins can read the event’s data.</p>
+      ) : (
+        <div className="space-y-2">
+          <Payload text={event.data} />
+          <Disclosure title="Source and scope, as sent">
+            <FieldList text={`{"source":${event.source},"scope":${event.scope}}`} />
+          </Disclosure>
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Destination({ delivery }: { delivery: Delivery }): ReactNode {
+  return (
+    <li>
+      <Link
+        href={withQuery("/deliveries", { event_id: delivery.event_id, delivery: delivery.id })}
+        className="flex items-center gap-3 px-3 py-2 -outline-offset-2 hover:bg-hover"
+      >
+        <span className="min-w-0 flex-1 font-medium">{delivery.target_name}</span>
+        <span className="text-faint max-sm:hidden">{describeOutcome(delivery.category, delivery.last_status)}</span>
+        <DeliveryState state={delivery.state} />
+        <ChevronRight className="size-3.5 shrink-0 text-faint" />
+      </Link>
+    </li>
+  );
+}

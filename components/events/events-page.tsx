@@ -1,0 +1,103 @@
+"use client";
+
+import { ArrowDownToLine } from "lucide-react";
+import type { ReactNode } from "react";
+import { STATE_LOOKS } from "@/components/deliveries/wording";
+import { FilterBar } from "@/components/lists/filter-bar";
+import { EVENT_FILTERS, useFilters } from "@/components/lists/filters";
+import { PagedList } from "@/components/lists/paged-list";
+import { Row, RowButton } from "@/components/lists/row";
+import { Subject } from "@/components/lists/subject";
+import { usePanel } from "@/components/lists/use-panel";
+import { State } from "@/components/ui/badge";
+import { Code } from "@/components/ui/copy";
+import { formatCount } from "@/components/ui/format";
+import { PageHeader } from "@/components/ui/headings";
+import { EmptyState } from "@/components/ui/states";
+import { Table, Td, Th } from "@/components/ui/table";
+import { Segmented } from "@/components/ui/tabs";
+import { RelativeTime } from "@/components/ui/time";
+import { STATES } from "@/lib/deliveries/delivery";
+import type { EventItem } from "@/lib/events/schemas";
+import { EventPanel } from "./event-panel";
+
+const VIEWS = [
+  { value: "all", label: "All" },
+  { value: "false", label: "Routed" },
+  { value: "true", label: "No target wanted" },
+];
+
+export function EventsPage(): ReactNode {
+  const filters = useFilters(EVENT_FILTERS);
+  const [, open] = usePanel("open");
+  const empty = (
+    <EmptyState icon={ArrowDownToLine} title="No events yet">
+      Whatever a program sends to <Code>POST /api/events</Code> appears here within seconds.
+    </EmptyState>
+  );
+  const head = (
+    <>
+      <Th>Event</Th>
+      <Th>Pair or account</Th>
+      <Th>Where it went</Th>
+      <Th className="text-right">Taken in</Th>
+    </>
+  );
+  return (
+    <>
+      <PageHeader title="Events" description="What came in, where it went, and why it did not go elsewhere." />
+      <FilterBar filters={filters} search="Search by event id, type or pair">
+        <Segmented
+          label="Routing"
+          options={VIEWS}
+          value={filters.values.unwanted ?? "all"}
+          onChange={(unwanted) => filters.set({ unwanted: unwanted === "all" ? null : unwanted })}
+        />
+      </FilterBar>
+      <PagedList<EventItem> path="/api/events" filters={filters} empty={empty}>
+        {(events) => (
+          <Table label="Events" head={head}>
+            {events.map((event) => (
+              <Row key={event.event_id} className="max-md:gap-y-1">
+                <Td className="max-md:flex-1 md:min-w-40">
+                  <RowButton data-opens={event.event_id} onClick={() => open(event.event_id)}>
+                    {event.event}
+                  </RowButton>
+                </Td>
+                <Td wide className={event.pair || event.account ? "max-md:order-2" : "max-md:hidden"}>
+                  <Subject {...event} />
+                </Td>
+                <Td wide className="max-md:order-2">
+                  <Destinations event={event} />
+                </Td>
+                <Td className="text-right text-faint">
+                  <RelativeTime time={event.received_at} />
+                </Td>
+              </Row>
+            ))}
+          </Table>
+        )}
+      </PagedList>
+      <EventPanel />
+    </>
+  );
+}
+
+/** Each state that its deliveries are in, with the target's name, or with how many when there are several. */
+function Destinations({ event }: { event: EventItem }): ReactNode {
+  if (event.deliveries.length === 0) return <State className="text-faint">No target wanted it</State>;
+  return (
+    <span className="flex flex-wrap gap-x-5">
+      {STATES.map((state) => {
+        const names = event.deliveries.filter((delivery) => delivery.state === state).map(({ target_name }) => target_name);
+        if (names.length === 0) return null;
+        return (
+          <State key={state} tone={STATE_LOOKS[state].tone} className="max-w-full">
+            {STATE_LOOKS[state].label}
+            <span className="max-w-48 truncate text-faint">{names.length > 1 ? `${formatCount(names.length)} targets` : names[0]}</span>
+          </State>
+        );
+      })}
+    </span>
+  );
+}

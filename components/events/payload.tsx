@@ -1,0 +1,57 @@
+"use client";
+
+import { type ReactNode, useMemo, useState } from "react";
+import { formatCount } from "@/components/ui/format";
+import { Section } from "@/components/ui/headings";
+import { Segmented } from "@/components/ui/tabs";
+import { JsonBlock } from "./json-block";
+import { jsonFields } from "./json-text";
+
+const MOST_FIELDS = 200;
+const MOST_ITEMS = 20;
+const MOST_CHARACTERS = 2000;
+const VIEWS = [
+  { value: "fields", label: "Fields" },
+  { value: "json", label: "JSON" },
+];
+
+export function Payload({ text }: { text: string }): ReactNode {
+  const [view, setView] = useState("fields");
+  return (
+    <Section title="Data" actions={<Segmented label="Show the data as" options={VIEWS} value={view} onChange={setView} />}>
+      {view === "json" ? <JsonBlock label="data" text={text} /> : <FieldList text={text} />}
+    </Section>
+  );
+}
+
+/** A JSON text as names and values. */
+export function FieldList({ text }: { text: string }): ReactNode {
+  const fields = useMemo(() => jsonFields(text), [text]);
+  if (fields.length === 0) return <p className="text-muted">The event has none.</p>;
+  return (
+    <>
+      <dl className="divide-y rounded-lg border">
+        {fields.slice(0, MOST_FIELDS).map(({ path, values }, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: a key can occur twice in JSON, and the list never changes
+          <div key={index} className="grid grid-cols-[2fr_3fr] gap-x-4 px-3 py-1.5 wrap-anywhere">
+            <dt className="font-mono text-xs/5 text-muted">{path || "value"}</dt>
+            <dd className="whitespace-pre-wrap">
+              {values.slice(0, MOST_ITEMS).map(shorten).join("\n")}
+              {values.length === 0 && <span className="text-faint">none</span>}
+              {values.length > MOST_ITEMS && <More count={values.length - MOST_ITEMS} />}
+            </dd>
+          </div>
+        ))}
+      </dl>
+      {fields.length > MOST_FIELDS && <More count={fields.length - MOST_FIELDS} />}
+    </>
+  );
+}
+
+function shorten(value: string): string {
+  return value.length > MOST_CHARACTERS ? `${value.slice(0, MOST_CHARACTERS)}…` : value;
+}
+
+function More({ count }: { count: number }): ReactNode {
+  return <span className="block text-faint">and {formatCount(count)} more</span>;
+}

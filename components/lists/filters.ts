@@ -1,0 +1,38 @@
+"use client";
+
+import { parseAsString, useQueryStates } from "nuqs";
+
+const SHARED = ["q", "event", "event_id", "pair", "account", "since", "until"] as const;
+export const EVENT_FILTERS = [...SHARED, "unwanted"] as const;
+export const DEAD_LETTER_FILTERS = [...SHARED, "target", "category"] as const;
+export const DELIVERY_FILTERS = [...DEAD_LETTER_FILTERS, "state"] as const;
+
+export type FilterName = (typeof EVENT_FILTERS | typeof DELIVERY_FILTERS)[number];
+export type FilterValues = Partial<Record<FilterName, string>>;
+
+export interface Filters {
+  names: readonly FilterName[];
+  /** Those that are set. */
+  values: FilterValues;
+  /** Changes some, and goes back to the first page. */
+  set(changes: Partial<Record<FilterName, string | null>>): void;
+  clear(): void;
+  cursor: string | null;
+  turnTo(cursor: string | null): void;
+}
+
+/** A list's filters and page. They live in the URL, under the names that the REST API gives them. */
+export function useFilters(names: readonly FilterName[]): Filters {
+  const [{ cursor = null, ...all }, setAll] = useQueryStates(
+    Object.fromEntries([...names, "cursor"].map((name) => [name, parseAsString])),
+  );
+  return {
+    names,
+    values: Object.fromEntries(Object.entries(all).filter(([, value]) => value)),
+    set: (changes) =>
+      setAll({ ...Object.fromEntries(Object.entries(changes).map(([name, value]) => [name, value || null])), cursor: null }),
+    clear: () => setAll(null),
+    cursor,
+    turnTo: (next) => setAll({ cursor: next }, { history: "push", scroll: true }),
+  };
+}

@@ -1,0 +1,67 @@
+"use client";
+
+import { ChevronRight, ChevronsLeft, SearchX } from "lucide-react";
+import { Fragment, type ReactNode } from "react";
+import { withQuery } from "@/components/api/client";
+import { useApi } from "@/components/api/use-api";
+import { Button } from "@/components/ui/button";
+import { Kbd } from "@/components/ui/kbd";
+import { EmptyState, Loaded } from "@/components/ui/states";
+import type { Page } from "@/lib/paging";
+import type { Filters, FilterValues } from "./filters";
+
+interface Props<Item> {
+  path: string;
+  filters: Filters;
+  /** Filters that the page sets, whatever the URL says. */
+  fixed?: FilterValues;
+  /** What shows when there is nothing at all. */
+  empty: ReactNode;
+  children(items: Item[]): ReactNode;
+}
+
+/** One page of a REST list, kept fresh. A change of filter or page starts its children anew. */
+export function PagedList<Item>({ path, filters, fixed, empty, children }: Props<Item>): ReactNode {
+  const { values, cursor } = filters;
+  const query = withQuery(path, { ...values, ...fixed, cursor });
+  const page = useApi<Page<Item>>(query, { live: true });
+  const nothing =
+    cursor || Object.keys(values).length > 0 ? (
+      <EmptyState icon={SearchX} title="Nothing matches" action={<Button onClick={filters.clear}>Clear the filters</Button>} />
+    ) : (
+      empty
+    );
+
+  return (
+    <Loaded resource={page}>
+      {({ items, next_cursor }) =>
+        items.length === 0 ? (
+          nothing
+        ) : (
+          <Fragment key={query}>
+            {children(items)}
+            <div className="mt-3 flex min-h-7 items-center gap-2">
+              <p className="flex items-center gap-1 text-xs text-faint max-md:hidden">
+                <Kbd>j</Kbd>
+                <Kbd>k</Kbd> move <Kbd className="ml-2">Enter</Kbd> open <Kbd className="ml-2">/</Kbd> search
+              </p>
+              <span className="flex-1" />
+              {cursor && (
+                <Button size="sm" onClick={() => filters.turnTo(null)}>
+                  <ChevronsLeft />
+                  Newest
+                </Button>
+              )}
+              {next_cursor && (
+                <Button size="sm" onClick={() => filters.turnTo(next_cursor)}>
+                  Older
+                  <ChevronRight />
+                </Button>
+              )}
+            </div>
+          </Fragment>
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,24 @@
+"use client";
+
+import { ChevronDown, ChevronUp } from "lucide-react";
+import type { ReactNode } from "react";
+import { IconButton } from "@/components/ui/button";
+
+/** Moves an open panel to the row above or below its own, in the list behind it. */
+export function PanelSteps({ id }: { id: string }): ReactNode {
+  function step(by: number): void {
+    const links = [...document.querySelectorAll<HTMLElement>("[data-opens]")];
+    const index = links.findIndex((link) => link.dataset.opens === id);
+    links[index < 0 ? 0 : index + by]?.click();
+  }
+  return (
+    <div className="mr-auto -ml-2 flex">
+      <IconButton label="Newer (k)" aria-keyshortcuts="k" onClick={() => step(-1)}>
+        <ChevronUp />
+      </IconButton>
+      <IconButton label="Older (j)" aria-keyshortcuts="j" onClick={() => step(1)}>
+        <ChevronDown />
+      </IconButton>
+    </div>
+  );
+}

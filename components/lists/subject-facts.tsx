@@ -1,0 +1,28 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { withQuery } from "@/components/api/client";
+import { Fact } from "@/components/ui/headings";
+import { accountScope, pairScope } from "@/lib/config/scope";
+import type { Delivery } from "@/lib/deliveries/schemas";
+
+/** An event's pair and account, each leading to its configuration. */
+export function SubjectFacts({ pair, account }: Pick<Delivery, "pair" | "account">): ReactNode {
+  return (
+    <>
+      {pair && (
+        <Fact name="Pair">
+          <Link className="link" href={withQuery("/config", { scope: pairScope(pair.uid) })}>
+            {pair.label ?? pair.uid}
+          </Link>
+        </Fact>
+      )}
+      {account && (
+        <Fact name="Account">
+          <Link className="link" href={withQuery("/config", { scope: accountScope(account) })}>
+            {account.email}
+          </Link>
+        </Fact>
+      )}
+    </>
+  );
+}
