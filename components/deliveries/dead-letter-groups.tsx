@@ -7,7 +7,6 @@ import { Row, RowButton } from "@/components/lists/row";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { formatCount } from "@/components/ui/format";
-import { Prose } from "@/components/ui/prose";
 import { Table, Td, Th } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import type { DeadLetterGroup } from "@/lib/deliveries/schemas";
@@ -79,7 +78,7 @@ function GroupRow({ group, filters, onBulk }: Props & { group: DeadLetterGroup }
       <Td wide>
         <p>{explanation.cause}</p>
         <p className="text-muted">
-          <Prose text={explanation.next_step} />
+          {explanation.next_step}
         </p>
       </Td>
       <Td label="Count" className="text-right font-medium tabular-nums">

@@ -1,0 +1,27 @@
+import type { Tone } from "@/components/ui/badge";
+import { plural } from "@/components/ui/format";
+import type { Status } from "@/lib/status/schemas";
+
+const LIST = new Intl.ListFormat("en");
+
+/** The one sentence that says whether anything needs a person. */
+export function headline({ attention, targets, totals }: Status): { tone: Tone; sentence: string } {
+  const has = (kind: string) => attention.some((item) => item.kind === kind);
+  const are = (count: number) => `${plural(count, "target")} ${count === 1 ? "is" : "are"}`;
+
+  if (has("no_worker")) return { tone: "bad", sentence: "Nothing is being sent, because no worker is running." };
+  const urgent = [
+    has("emergency_stop") && "an emergency stop is in force",
+    has("target_down") && `${are(targets.down)} down`,
+    has("missing_secret") && "a secret is missing",
+    has("config_file") && "the configuration file has an error",
+  ].filter((part) => part !== false);
+  const parts = [...urgent];
+  if (has("dead_letters")) parts.push(`${plural(totals.dead_letter, "dead letter")} can be replayed`);
+  if (parts.length > 0) return { tone: urgent.length > 0 ? "bad" : "warn", sentence: `${LIST.format(parts).replace(/^./, (first) => first.toUpperCase())}.` };
+
+  if (totals.retrying > 0) return { tone: "warn", sentence: `Retrying ${plural(totals.retrying, "delivery", "deliveries")}; nothing needs you yet.` };
+  if (targets.paused > 0) return { tone: "info", sentence: `All is well, but ${are(targets.paused)} paused.` };
+  if (targets.total === 0) return { tone: "neutral", sentence: "Tierhook is running, and has no targets yet." };
+  return { tone: "good", sentence: "All is well." };
+}

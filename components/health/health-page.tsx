@@ -1,0 +1,82 @@
+"use client";
+
+import { Plus, SearchX, Webhook } from "lucide-react";
+import { useQueryState } from "nuqs";
+import { type ReactNode, useState } from "react";
+import { withQuery } from "@/components/api/client";
+import { useApi } from "@/components/api/use-api";
+import { useStatus } from "@/components/api/use-status";
+import { useCan } from "@/components/api/user";
+import { SearchBox } from "@/components/lists/search-box";
+import { useSteadyOrder } from "@/components/lists/use-steady-order";
+import { FirstRun } from "@/components/onboarding/first-run";
+import { useFirstRun } from "@/components/onboarding/use-first-run";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { cn } from "@/components/ui/cn";
+import { EmptyState, Loaded } from "@/components/ui/states";
+import type { Lane } from "@/lib/lanes/schemas";
+import type { Page } from "@/lib/paging";
+import { LaneTable } from "./lane-table";
+import { Headline, OtherAttention, Totals } from "./summary";
+
+/** The worst come first, so the page need not load every target to show what is wrong. */
+const PAGE_SIZE = 50;
+const MOST_SHOWN = 1000;
+
+export function HealthPage(): ReactNode {
+  const { data: status, error } = useStatus();
+  const isGuiding = useFirstRun();
+  const isEmpty = status?.targets.total === 0;
+  return (
+    <div className={cn("space-y-6", error && "grayscale")}>
+      <Headline status={status} lost={Boolean(error)} />
+      {status && <OtherAttention status={status} />}
+      <FirstRun />
+      {status && !isEmpty && <Totals status={status} />}
+      {status && !isEmpty && <Targets />}
+      {isEmpty && !isGuiding && (
+        <EmptyState icon={Webhook} title="No targets yet" action={<AddTarget />}>
+          A target is a receiver that events are sent to. An admin adds them under Configuration.
+        </EmptyState>
+      )}
+    </div>
+  );
+}
+
+function Targets(): ReactNode {
+  const [q, setQ] = useQueryState("q", { defaultValue: "" });
+  const [limit, setLimit] = useState(PAGE_SIZE);
+  const lanes = useApi<Page<Lane>>(withQuery("/api/targets", { order: "worst", q, limit }), { live: true, keepPrevious: true });
+  const { rows, holdProps } = useSteadyOrder(lanes.data?.items ?? []);
+  return (
+    <section>
+      <div className="mb-3 flex flex-wrap items-center gap-2">
+        <h2 className="mr-auto text-base font-semibold max-md:w-full">Targets</h2>
+        <SearchBox label="Search targets" value={q} onChange={setQ} />
+        <AddTarget />
+      </div>
+      <Loaded resource={lanes}>
+        {({ next_cursor }) => (
+          <>
+            <div {...holdProps}>{rows.length > 0 ? <LaneTable lanes={rows} /> : <EmptyState icon={SearchX} title="No target matches" />}</div>
+            {next_cursor && limit < MOST_SHOWN && (
+              <Button size="sm" className="mt-3" onClick={() => setLimit(limit + PAGE_SIZE)}>
+                Show more
+              </Button>
+            )}
+          </>
+        )}
+      </Loaded>
+    </section>
+  );
+}
+
+function AddTarget(): ReactNode {
+  if (!useCan("admin")) return null;
+  return (
+    <ButtonLink href="/config?add=1">
+      <Plus />
+      Add target
+    </ButtonLink>
+  );
+}

@@ -1,0 +1,72 @@
+import { CircleAlert, CircleCheck, CircleDashed, CirclePause, TriangleAlert, Unplug } from "lucide-react";
+import type { ReactNode } from "react";
+import { cn } from "@/components/ui/cn";
+import { Figure, Figures } from "@/components/ui/figures";
+import { formatCount, formatDuration, plural } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
+import { RelativeTime } from "@/components/ui/time";
+import type { Status } from "@/lib/status/schemas";
+import { headline } from "./headline";
+
+const ICONS = {
+  good: [CircleCheck, "text-good-mark"],
+  warn: [TriangleAlert, "text-warn-mark"],
+  bad: [CircleAlert, "text-bad-mark"],
+  info: [CirclePause, "text-info-mark"],
+  neutral: [CircleDashed, "text-faint"],
+} as const;
+
+const MOST_NOTICES = 5;
+
+export function Headline({ status, lost }: { status?: Status; lost: boolean }): ReactNode {
+  const known = status ? headline(status) : { tone: "neutral" as const, sentence: "Checking…" };
+  const [Icon, colour] = lost ? [Unplug, "text-faint"] : ICONS[known.tone];
+  return (
+    <div className="flex gap-3">
+      <Icon className={cn("mt-0.5 size-6 shrink-0", colour)} />
+      <div className="min-w-0">
+        <h1 className="text-xl font-semibold">{lost ? "Health is unknown while the connection is lost." : known.sentence}</h1>
+        <p className="mt-0.5 min-h-5 text-muted">
+          {status && `${plural(status.workers.length, "worker")} running · `}
+          {status && !status.last_event_at && "no event yet"}
+          {status?.last_event_at && (
+            <>
+              last event <RelativeTime time={status.last_event_at} />
+            </>
+          )}
+        </p>
+      </div>
+    </div>
+  );
+}
+
+/** What needs attention and has no banner or row of its own. */
+export function OtherAttention({ status }: { status: Status }): ReactNode {
+  return status.attention
+    .filter(({ kind }) => kind === "config_file" || kind === "missing_secret")
+    .slice(0, MOST_NOTICES)
+    .map(({ message, next_step }) => (
+      <Notice key={message} tone="warn" title={message}>
+        {next_step}
+      </Notice>
+    ));
+}
+
+export function Totals({ status: { targets, totals, backlog_oldest_seconds: oldest } }: { status: Status }): ReactNode {
+  return (
+    <Figures>
+      <Figure name="Healthy targets" note={`of ${formatCount(targets.total)}`}>
+        {formatCount(targets.healthy)}
+      </Figure>
+      <Figure name="Backlog" href="/deliveries?state=pending,retrying" note={oldest >= 1 && `oldest ${formatDuration(oldest)}`}>
+        {formatCount(totals.pending + totals.retrying)}
+      </Figure>
+      <Figure name="Dead letters" href="/dead-letters">
+        {formatCount(totals.dead_letter)}
+      </Figure>
+      <Figure name="Delivered" href="/deliveries?state=delivered">
+        {formatCount(totals.delivered)}
+      </Figure>
+    </Figures>
+  );
+}

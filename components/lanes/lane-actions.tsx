@@ -1,0 +1,112 @@
+"use client";
+
+import { Ban, Ellipsis, FlaskConical, List, Pause, Pencil, Play, RotateCw } from "lucide-react";
+import Link from "next/link";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { api, withQuery } from "@/components/api/client";
+import { refreshAll, useAction } from "@/components/api/use-api";
+import { useCan } from "@/components/api/user";
+import { BulkDialog } from "@/components/deliveries/bulk";
+import { countDeliveries } from "@/components/deliveries/wording";
+import { Button } from "@/components/ui/button";
+import { Confirm } from "@/components/ui/confirm";
+import { formatLatency } from "@/components/ui/format";
+import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
+import type { Lane, LaneState } from "@/lib/lanes/schemas";
+import type { TestResult } from "@/lib/sending/test-send";
+
+function setState(lane: Lane, state: LaneState): Promise<void> {
+  return api("PATCH", `/api/targets/${lane.id}`, { state });
+}
+
+async function sendTest({ scope, name }: Lane): Promise<void> {
+  const { status, latency_ms, error } = await api<TestResult>("POST", "/api/webhooks/test", { scope, name });
+  if (error) toast.error(`The test of ${name} failed`, { description: `${error.cause} ${error.next_step}`, duration: 12_000 });
+  else toast.success(`${name} took the test`, { description: `It answered HTTP ${status} in ${formatLatency(latency_ms)}.` });
+}
+
+/** Test, pause and replay, for those who may. In a row they are small; on the target's own page there are more. */
+export function LaneActions({ lane, inRow }: { lane: Lane; inRow?: boolean }): ReactNode {
+  const [replaying, setReplaying] = useState(false);
+  const test = useAction(() => sendTest(lane));
+  const toggle = useAction(() => setState(lane, lane.state === "active" ? "paused" : "active"));
+  if (!useCan("operator")) return null;
+
+  const size = inRow ? "sm" : "md";
+  const quiet = inRow ? "xl:border-transparent xl:bg-transparent xl:text-muted xl:shadow-none xl:hover:bg-hover" : "";
+  return (
+    <>
+      {lane.backlog.dead_letter > 0 && (
+        <Button size={size} variant={inRow ? "secondary" : "primary"} aria-keyshortcuts={inRow ? "r" : undefined} onClick={() => setReplaying(true)}>
+          <RotateCw />
+          {inRow ? "Replay missed" : "Replay what it missed"}
+        </Button>
+      )}
+      {lane.fires && (
+        <Button size={size} className={quiet} busy={test.busy} onClick={() => test.run()}>
+          <FlaskConical />
+          Test
+        </Button>
+      )}
+      {!lane.removed && (
+        <Button size={size} className={lane.state === "active" ? quiet : ""} busy={toggle.busy} onClick={() => toggle.run()}>
+          {lane.state === "active" ? <Pause /> : <Play />}
+          {{ active: "Pause", paused: "Resume", disabled: "Enable" }[lane.state]}
+        </Button>
+      )}
+      {!inRow && !lane.removed && <MoreActions lane={lane} />}
+      {replaying && (
+        <BulkDialog kind="replay" choice={{ filter: { target: lane.id } }} what={`what ${lane.name} missed`} onClose={() => setReplaying(false)} />
+      )}
+    </>
+  );
+}
+
+function MoreActions({ lane }: { lane: Lane }): ReactNode {
+  const [disabling, setDisabling] = useState(false);
+  const isAdmin = useCan("admin");
+  const waiting = lane.backlog.pending + lane.backlog.retrying;
+  const trigger = (
+    <Button aria-label="More" className="aspect-square px-0">
+      <Ellipsis />
+    </Button>
+  );
+  return (
+    <>
+      <Menu trigger={trigger}>
+        {isAdmin && (
+          <MenuItem asChild>
+            <Link href={withQuery("/config", { scope: lane.scope, target: lane.name })}>
+              <Pencil />
+              Edit
+            </Link>
+          </MenuItem>
+        )}
+        <MenuItem asChild>
+          <Link href={withQuery("/deliveries", { target: lane.id, state: "pending,retrying" })}>
+            <List />
+            See the backlog
+          </Link>
+        </MenuItem>
+        <MenuSeparator />
+        <MenuItem danger disabled={lane.state === "disabled"} onSelect={() => setDisabling(true)}>
+          <Ban />
+          Disable
+        </MenuItem>
+      </Menu>
+      {disabling && (
+        <Confirm
+          danger
+          title={`Disable ${lane.name}?`}
+          description="Nothing is queued for it while it is disabled, so the events of that time can never be replayed to it. To keep them, pause it instead."
+          action="Disable"
+          onConfirm={() => setState(lane, "disabled").then(refreshAll)}
+          onClose={() => setDisabling(false)}
+        >
+          {waiting > 0 && <p>{countDeliveries(waiting)} waiting now will go to the dead letters.</p>}
+        </Confirm>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,53 @@
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { RelativeTime } from "@/components/ui/time";
+import type { Hold, Lane } from "@/lib/lanes/schemas";
+
+const UNTIL: Partial<Record<Hold["kind"], string>> = {
+  breaker: "Next probe:",
+  retry_after: "Sending goes on",
+  ordered: "Next try:",
+};
+
+function whyNotSending({ removed, state, fires }: Lane): string | undefined {
+  if (removed) return "This target is no longer in the configuration. Its history stays.";
+  if (state === "disabled") return "This target is disabled. No event is queued for it.";
+  if (!fires) return "The configuration switches this target off in every scope.";
+}
+
+/** What is wrong with a target, and what holds its queue now. */
+export function LaneNotices({ lane }: { lane: Lane }): ReactNode {
+  const { reason, hold } = lane;
+  const idle = whyNotSending(lane);
+  if (!idle && !reason && !hold) return null;
+  return (
+    <div className="space-y-2">
+      {idle && <Notice>{idle}</Notice>}
+      {reason && !idle && (
+        <Notice tone={lane.health === "down" ? "bad" : "warn"} title={reason.cause}>
+          It began <RelativeTime time={reason.since} />. {reason.next_step}
+        </Notice>
+      )}
+      {hold && (
+        <Notice
+          title="The queue is held"
+          action={
+            hold.delivery_id && (
+              <ButtonLink size="sm" href={`?delivery=${hold.delivery_id}`}>
+                See that delivery
+              </ButtonLink>
+            )
+          }
+        >
+          {hold.message}{" "}
+          {hold.until && (
+            <>
+              {UNTIL[hold.kind]} <RelativeTime time={hold.until} wording="due" />.
+            </>
+          )}
+        </Notice>
+      )}
+    </div>
+  );
+}
