@@ -1,26 +1,33 @@
-import type { AccountRef } from "@/lib/config/scope";
+import useSWR from "swr";
+import type { AccountView } from "@/lib/config/accounts";
+import type { PairView } from "@/lib/config/pairs";
 import type { Lane } from "@/lib/lanes/schemas";
 import type { Page } from "@/lib/paging";
-import { useApi } from "./use-api";
+import { api, withQuery } from "./client";
 
 // The things that a menu or a filter offers. Each list is empty while it loads.
 
-function useItems<Item>(path: string): Item[] {
-  return useApi<Page<Item>>(path).data?.items ?? [];
+async function readAll<Item>(path: string, cursor?: string): Promise<Item[]> {
+  const { items, next_cursor } = await api<Page<Item>>("GET", withQuery(path, { limit: 1000, cursor }));
+  return next_cursor ? items.concat(await readAll<Item>(path, next_cursor)) : items;
 }
 
-export function useAccounts(): AccountRef[] {
-  return useItems("/api/accounts?limit=1000");
+function useAll<Item>(path: string): Item[] {
+  return useSWR(["all", path], () => readAll<Item>(path), { revalidateOnFocus: false }).data ?? [];
 }
 
-export function usePairs(): { uid: string; label: string | null }[] {
-  return useItems("/api/pairs?limit=1000");
+export function useAccounts(): AccountView[] {
+  return useAll("/api/accounts");
+}
+
+export function usePairs(): PairView[] {
+  return useAll("/api/pairs");
 }
 
 export function useLanes(): Lane[] {
-  return useItems("/api/targets?limit=1000");
+  return useAll("/api/targets");
 }
 
 export function useEventTypes(): string[] {
-  return useItems<{ type: string }>("/api/event-types?limit=1000").map(({ type }) => type);
+  return useAll<{ type: string }>("/api/event-types").map(({ type }) => type);
 }

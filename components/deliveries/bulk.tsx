@@ -5,11 +5,11 @@ import useSWR from "swr";
 import { type ApiError, api } from "@/components/api/client";
 import { serverNow } from "@/components/api/clock";
 import { refreshAll } from "@/components/api/use-api";
+import type { FilterValues } from "@/components/lists/filters";
 import { Confirm } from "@/components/ui/confirm";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
-import type { FilterValues } from "@/components/lists/filters";
 import type { BulkResult, Job } from "@/lib/jobs/schemas";
 import { countDeliveries } from "./wording";
 
@@ -23,8 +23,14 @@ export interface Bulk {
 }
 
 const WORDS = {
-  replay: { verb: "Replay", effect: "They are sent again in their original order, with the same event ids, as the target is set up now." },
-  discard: { verb: "Discard", effect: "They leave the dead letters without being sent. You can still find and replay them under Deliveries." },
+  replay: {
+    verb: "Replay",
+    effect: "They are sent again in their original order, with the same event ids, as the target is set up now.",
+  },
+  discard: {
+    verb: "Discard",
+    effect: "They leave the dead letters without being sent. You can still find and replay them under Deliveries.",
+  },
 };
 
 const PERIODS = [
@@ -46,7 +52,13 @@ export function useMatched(kind: Job["kind"], choice: Choice): { matched?: numbe
 }
 
 /** Shows the count, and sends nothing until it is confirmed. */
-export function BulkDialog({ kind, choice, what, onClose, onStarted }: Bulk & { onClose(): void; onStarted?(): void }): ReactNode {
+export function BulkDialog({
+  kind,
+  choice,
+  what,
+  onClose,
+  onStarted,
+}: Bulk & { onClose(): void; onStarted?(): void }): ReactNode {
   const [period, setPeriod] = useState({ hours: 0, since: "" });
   const narrowed = "filter" in choice && period.hours ? { filter: { ...choice.filter, since: period.since } } : choice;
   const { matched, error } = useMatched(kind, narrowed);

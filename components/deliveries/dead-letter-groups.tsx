@@ -25,7 +25,9 @@ interface Props {
 export function DeadLetterGroups({ groups, ...props }: Props & { groups: DeadLetterGroup[] }): ReactNode {
   const [showAll, setShowAll] = useState(false);
   // By name, so that a group stays where it is while the counts change.
-  const sorted = groups.toSorted((a, b) => a.target_name.localeCompare(b.target_name) || keyOf(a).localeCompare(keyOf(b)));
+  const sorted = groups.toSorted(
+    (a, b) => a.target_name.localeCompare(b.target_name) || keyOf(a).localeCompare(keyOf(b)),
+  );
   const head = (
     <>
       <Th>Target</Th>
@@ -67,7 +69,10 @@ function GroupRow({ group, filters, onBulk }: Props & { group: DeadLetterGroup }
   return (
     <Row selected={chosen} className="*:align-top">
       <Td wide className="max-md:flex max-md:justify-between max-md:gap-3 md:min-w-40">
-        <RowButton aria-pressed={chosen} onClick={() => filters.set(chosen ? { target: null, category: null } : { target, category })}>
+        <RowButton
+          aria-pressed={chosen}
+          onClick={() => filters.set(chosen ? { target: null, category: null } : { target, category })}
+        >
           {target_name}
         </RowButton>
         <p className="flex shrink-0 flex-wrap gap-1 md:mt-0.5">
@@ -77,9 +82,7 @@ function GroupRow({ group, filters, onBulk }: Props & { group: DeadLetterGroup }
       </Td>
       <Td wide>
         <p>{explanation.cause}</p>
-        <p className="text-muted">
-          {explanation.next_step}
-        </p>
+        <p className="text-muted">{explanation.next_step}</p>
       </Td>
       <Td label="Count" className="text-right font-medium tabular-nums">
         {formatCount(group.count)}

@@ -38,7 +38,11 @@ export function DeadLettersPage(): ReactNode {
   );
   return (
     <>
-      <PageHeader title="Dead letters" description="Deliveries that were given up on. Mend the cause, then replay them." actions={replayEverything} />
+      <PageHeader
+        title="Dead letters"
+        description="Deliveries that were given up on. Mend the cause, then replay them."
+        actions={replayEverything}
+      />
       <Loaded resource={groups}>
         {({ items }) =>
           items.length === 0 ? (
@@ -49,7 +53,9 @@ export function DeadLettersPage(): ReactNode {
               <Section title="One by one" className="mt-8">
                 <FilterBar filters={filters} search="Search by event id, type, pair or target" />
                 <PagedList<Delivery> path="/api/deliveries" filters={filters} fixed={DEAD} empty={empty}>
-                  {(deliveries) => <DeliveryTable deliveries={deliveries} filter={{ ...filters.values, ...DEAD }} without="state" />}
+                  {(deliveries) => (
+                    <DeliveryTable deliveries={deliveries} filter={{ ...filters.values, ...DEAD }} without="state" />
+                  )}
                 </PagedList>
               </Section>
             </>

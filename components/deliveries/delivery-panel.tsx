@@ -42,7 +42,11 @@ export function DeliveryPanel(): ReactNode {
     </>
   );
   return (
-    <SidePanel title={delivery ? `${delivery.event} to ${delivery.target_name}` : "Delivery"} footer={footer} onClose={() => open(null)}>
+    <SidePanel
+      title={delivery ? `${delivery.event} to ${delivery.target_name}` : "Delivery"}
+      footer={footer}
+      onClose={() => open(null)}
+    >
       <Loaded resource={resource}>{(loaded) => <Details delivery={loaded} />}</Loaded>
     </SidePanel>
   );
@@ -80,9 +84,16 @@ function Details({ delivery }: { delivery: DeliveryDetail }): ReactNode {
       <Section title="Attempts">
         <Timeline delivery={delivery} />
       </Section>
-      <Section title="Request" actions={request?.body != null && <CopyButton worded label="Copy as curl" text={curlCommand(request)} />}>
+      <Section
+        title="Request"
+        actions={request?.body != null && <CopyButton worded label="Copy as curl" text={curlCommand(request)} />}
+      >
         {request ? <RequestView request={request} /> : <p className="text-muted">{delivery.no_request}</p>}
-        {request && <p className="mt-2 text-xs text-faint">As the target’s present settings make it. Secrets and signatures are placeholders.</p>}
+        {request && (
+          <p className="mt-2 text-xs text-faint">
+            As the target’s present settings make it. Secrets and signatures are placeholders.
+          </p>
+        )}
       </Section>
     </div>
   );
@@ -107,7 +118,9 @@ function Actions({ delivery }: { delivery: DeliveryDetail }): ReactNode {
           Send again
         </Button>
       )}
-      {asking === "discard" && <BulkDialog kind="discard" choice={{ ids: [delivery.id] }} what="this dead letter" onClose={close} />}
+      {asking === "discard" && (
+        <BulkDialog kind="discard" choice={{ ids: [delivery.id] }} what="this dead letter" onClose={close} />
+      )}
       {asking === "resend" && (
         <Confirm
           title="Send it again?"

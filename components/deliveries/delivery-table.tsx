@@ -8,13 +8,13 @@ import { useCan } from "@/components/api/user";
 import type { FilterValues } from "@/components/lists/filters";
 import { Row, RowButton } from "@/components/lists/row";
 import { Subject } from "@/components/lists/subject";
+import { usePanel } from "@/components/lists/use-panel";
 import { IconButton } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
 import { Table, Td, Th } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import { Checkbox } from "@/components/ui/toggles";
 import type { Delivery } from "@/lib/deliveries/schemas";
-import { usePanel } from "@/components/lists/use-panel";
 import { DeliveryState } from "./delivery-state";
 import { replayDelivery } from "./replay";
 import { type Selection, SelectionBar, useSelection } from "./selection";
@@ -91,13 +91,17 @@ function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
               aria-label={`Select ${event} to ${target_name}`}
               aria-keyshortcuts="x"
               checked={selected}
-              onCheckedChange={() => selection.select(selected ? selection.ids.filter((other) => other !== id) : [...selection.ids, id])}
+              onCheckedChange={() =>
+                selection.select(selected ? selection.ids.filter((other) => other !== id) : [...selection.ids, id])
+              }
             />
           )}
         </Td>
       )}
       <Td className="max-md:flex-1 md:min-w-40">
-        <RowButton data-opens={id} onClick={() => open(id)}>{event}</RowButton>
+        <RowButton data-opens={id} onClick={() => open(id)}>
+          {event}
+        </RowButton>
       </Td>
       {without !== "state" && (
         <Td className="max-md:order-2">
@@ -106,7 +110,11 @@ function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
       )}
       {without !== "target" && (
         <Td label="to" className="max-md:order-2">
-          <Link prefetch={false} href={`/targets/${delivery.target_id}`} className="wrap-anywhere hover:underline md:line-clamp-1 md:min-w-28">
+          <Link
+            prefetch={false}
+            href={`/targets/${delivery.target_id}`}
+            className="wrap-anywhere hover:underline md:line-clamp-1 md:min-w-28"
+          >
             {target_name}
           </Link>
         </Td>

@@ -2,7 +2,11 @@ import { Fragment, type ReactNode } from "react";
 import { JsonBlock } from "@/components/events/json-block";
 import type { DeliveryRequest } from "@/lib/deliveries/schemas";
 
-export function RequestView({ request: { origin, url, headers, body, note } }: { request: DeliveryRequest }): ReactNode {
+export function RequestView({
+  request: { origin, url, headers, body, note },
+}: {
+  request: DeliveryRequest;
+}): ReactNode {
   return (
     <div className="space-y-2">
       <div className="rounded-lg border bg-canvas font-mono text-xs/5 wrap-anywhere">
@@ -19,7 +23,11 @@ export function RequestView({ request: { origin, url, headers, body, note } }: {
         </dl>
       </div>
       {note && <p className="text-muted">{note}</p>}
-      {body === null ? <p className="text-faint">Operators and admins can read the body.</p> : <JsonBlock label="body" text={body} />}
+      {body === null ? (
+        <p className="text-faint">Operators and admins can read the body.</p>
+      ) : (
+        <JsonBlock label="body" text={body} />
+      )}
     </div>
   );
 }

@@ -37,7 +37,10 @@ export function SelectionBar({ selection, filter }: { selection: Selection; filt
   const { rows, ids, selectable, everything, select } = selection;
   const [asking, setAsking] = useState<Bulk["kind"] | null>(null);
   const states = filter.state?.split(",") ?? ["dead_letter", "discarded"];
-  const replayable = { ...filter, state: states.filter((state) => state === "dead_letter" || state === "discarded").join() };
+  const replayable = {
+    ...filter,
+    state: states.filter((state) => state === "dead_letter" || state === "discarded").join(),
+  };
   const { matched } = useMatched("replay", { filter: replayable });
   const canDiscard = rows.some(({ id, state }) => state === "dead_letter" && ids.includes(id));
 
@@ -76,7 +79,9 @@ export function SelectionBar({ selection, filter }: { selection: Selection; filt
       {asking && (
         <BulkDialog
           kind={asking}
-          choice={everything ? { filter: asking === "replay" ? replayable : { ...filter, state: "dead_letter" } } : { ids }}
+          choice={
+            everything ? { filter: asking === "replay" ? replayable : { ...filter, state: "dead_letter" } } : { ids }
+          }
           what={everything ? "all that match" : "the selection"}
           onStarted={() => select([])}
           onClose={() => setAsking(null)}

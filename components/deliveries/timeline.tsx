@@ -15,7 +15,11 @@ export function Timeline({ delivery }: { delivery: DeliveryDetail }): ReactNode 
         <AttemptStep key={`${attempt.attempt} ${attempt.at}`} attempt={attempt} />
       ))}
       {finished_at && state !== "delivered" && (
-        <Step tone={STATE_LOOKS[state].tone} title={state === "discarded" ? "Discarded" : "Became a dead letter"} time={<RelativeTime time={finished_at} />} />
+        <Step
+          tone={STATE_LOOKS[state].tone}
+          title={state === "discarded" ? "Discarded" : "Became a dead letter"}
+          time={<RelativeTime time={finished_at} />}
+        />
       )}
       {!finished_at && (
         <Step
@@ -34,7 +38,8 @@ function AttemptStep({ attempt }: { attempt: Attempt }): ReactNode {
     <>
       {free ? plural(repeated, "probe") : `Attempt ${attempt.attempt}`}
       <span className="font-normal text-muted">
-        {category ? describeOutcome(category, status) : `Delivered (HTTP ${status})`} · {formatLatency(attempt.latency_ms)}
+        {category ? describeOutcome(category, status) : `Delivered (HTTP ${status})`} ·{" "}
+        {formatLatency(attempt.latency_ms)}
       </span>
     </>
   );

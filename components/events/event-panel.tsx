@@ -33,7 +33,11 @@ export function EventPanel(): ReactNode {
   const footer = (
     <>
       <PanelSteps id={id} />
-      {event && <ButtonLink href={withQuery("/resolver", { scope: scopeOf(event), event: event.event })}>Who would get it now?</ButtonLink>}
+      {event && (
+        <ButtonLink href={withQuery("/resolver", { scope: scopeOf(event), event: event.event })}>
+          Who would get it now?
+        </ButtonLink>
+      )}
     </>
   );
   return (

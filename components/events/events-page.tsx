@@ -89,12 +89,16 @@ function Destinations({ event }: { event: EventItem }): ReactNode {
   return (
     <span className="flex flex-wrap gap-x-5">
       {STATES.map((state) => {
-        const names = event.deliveries.filter((delivery) => delivery.state === state).map(({ target_name }) => target_name);
+        const names = event.deliveries
+          .filter((delivery) => delivery.state === state)
+          .map(({ target_name }) => target_name);
         if (names.length === 0) return null;
         return (
           <State key={state} tone={STATE_LOOKS[state].tone} className="max-w-full">
             {STATE_LOOKS[state].label}
-            <span className="max-w-48 truncate text-faint">{names.length > 1 ? `${formatCount(names.length)} targets` : names[0]}</span>
+            <span className="max-w-48 truncate text-faint">
+              {names.length > 1 ? `${formatCount(names.length)} targets` : names[0]}
+            </span>
           </State>
         );
       })}

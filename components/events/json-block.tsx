@@ -13,7 +13,9 @@ export function JsonBlock({ label, text }: { label: string; text: string }): Rea
   return (
     <div>
       <CodeBlock label={label} code={indented.slice(0, MOST_SHOWN)} copyText={text} />
-      {indented.length > MOST_SHOWN && <p className="mt-2 text-xs text-faint">This is its beginning. Copy it to get the whole.</p>}
+      {indented.length > MOST_SHOWN && (
+        <p className="mt-2 text-xs text-faint">This is its beginning. Copy it to get the whole.</p>
+      )}
     </div>
   );
 }

@@ -37,7 +37,8 @@ export interface JsonField {
 
 /** Every value in a JSON text with its path, in the order written. */
 export function jsonFields(text: string): JsonField[] {
-  const literal = (node: Node) => (node.type === "string" ? visible(node.value) : text.slice(node.offset, node.offset + node.length));
+  const literal = (node: Node) =>
+    node.type === "string" ? visible(node.value) : text.slice(node.offset, node.offset + node.length);
 
   function fieldsOf(node: Node, path: string): JsonField[] {
     const { type, children } = node;
@@ -57,5 +58,8 @@ export function jsonFields(text: string): JsonField[] {
 /** Spells out what would be invisible or would mislead: control characters, half an emoji, a change of direction. */
 function visible(text: string): string {
   if (text === "") return '""';
-  return text.replace(/(?!\n)[\p{Cc}\p{Cs}\p{Bidi_Control}]/gu, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return text.replace(
+    /(?!\n)[\p{Cc}\p{Cs}\p{Bidi_Control}]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }

@@ -18,7 +18,10 @@ const VIEWS = [
 export function Payload({ text }: { text: string }): ReactNode {
   const [view, setView] = useState("fields");
   return (
-    <Section title="Data" actions={<Segmented label="Show the data as" options={VIEWS} value={view} onChange={setView} />}>
+    <Section
+      title="Data"
+      actions={<Segmented label="Show the data as" options={VIEWS} value={view} onChange={setView} />}
+    >
       {view === "json" ? <JsonBlock label="data" text={text} /> : <FieldList text={text} />}
     </Section>
   );

@@ -18,9 +18,17 @@ export function headline({ attention, targets, totals }: Status): { tone: Tone; 
   ].filter((part) => part !== false);
   const parts = [...urgent];
   if (has("dead_letters")) parts.push(`${plural(totals.dead_letter, "dead letter")} can be replayed`);
-  if (parts.length > 0) return { tone: urgent.length > 0 ? "bad" : "warn", sentence: `${LIST.format(parts).replace(/^./, (first) => first.toUpperCase())}.` };
+  if (parts.length > 0)
+    return {
+      tone: urgent.length > 0 ? "bad" : "warn",
+      sentence: `${LIST.format(parts).replace(/^./, (first) => first.toUpperCase())}.`,
+    };
 
-  if (totals.retrying > 0) return { tone: "warn", sentence: `Retrying ${plural(totals.retrying, "delivery", "deliveries")}; nothing needs you yet.` };
+  if (totals.retrying > 0)
+    return {
+      tone: "warn",
+      sentence: `Retrying ${plural(totals.retrying, "delivery", "deliveries")}; nothing needs you yet.`,
+    };
   if (targets.paused > 0) return { tone: "info", sentence: `All is well, but ${are(targets.paused)} paused.` };
   if (targets.total === 0) return { tone: "neutral", sentence: "Tierhook is running, and has no targets yet." };
   return { tone: "good", sentence: "All is well." };

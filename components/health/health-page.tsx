@@ -46,7 +46,10 @@ export function HealthPage(): ReactNode {
 function Targets(): ReactNode {
   const [q, setQ] = useQueryState("q", { defaultValue: "" });
   const [limit, setLimit] = useState(PAGE_SIZE);
-  const lanes = useApi<Page<Lane>>(withQuery("/api/targets", { order: "worst", q, limit }), { live: true, keepPrevious: true });
+  const lanes = useApi<Page<Lane>>(withQuery("/api/targets", { order: "worst", q, limit }), {
+    live: true,
+    keepPrevious: true,
+  });
   const { rows, holdProps } = useSteadyOrder(lanes.data?.items ?? []);
   return (
     <section>
@@ -58,7 +61,9 @@ function Targets(): ReactNode {
       <Loaded resource={lanes}>
         {({ next_cursor }) => (
           <>
-            <div {...holdProps}>{rows.length > 0 ? <LaneTable lanes={rows} /> : <EmptyState icon={SearchX} title="No target matches" />}</div>
+            <div {...holdProps}>
+              {rows.length > 0 ? <LaneTable lanes={rows} /> : <EmptyState icon={SearchX} title="No target matches" />}
+            </div>
             {next_cursor && limit < MOST_SHOWN && (
               <Button size="sm" className="mt-3" onClick={() => setLimit(limit + PAGE_SIZE)}>
                 Show more

@@ -72,11 +72,17 @@ function LaneRow({ lane, canAct }: { lane: Lane; canAct: boolean }): ReactNode {
       <Td label="Backlog" className={cn(FIGURE, "max-md:order-2")}>
         {waiting === 0 ? NONE : <Count href={`/deliveries?target=${lane.id}&state=pending,retrying`} count={waiting} />}
         {backlog.oldest_due_seconds >= 1 && (
-          <span className="text-xs/5 text-faint max-md:ml-1.5 md:block">oldest {formatDuration(backlog.oldest_due_seconds)}</span>
+          <span className="text-xs/5 text-faint max-md:ml-1.5 md:block">
+            oldest {formatDuration(backlog.oldest_due_seconds)}
+          </span>
         )}
       </Td>
       <Td label="Dead letters" className={cn(FIGURE, "text-bad max-md:order-2")}>
-        {backlog.dead_letter === 0 ? NONE : <Count href={`/dead-letters?target=${lane.id}`} count={backlog.dead_letter} />}
+        {backlog.dead_letter === 0 ? (
+          NONE
+        ) : (
+          <Count href={`/dead-letters?target=${lane.id}`} count={backlog.dead_letter} />
+        )}
       </Td>
       {canAct && (
         <Td wide className="max-md:order-2 md:last:pr-3">

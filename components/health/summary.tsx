@@ -25,7 +25,9 @@ export function Headline({ status, lost }: { status?: Status; lost: boolean }): 
     <div className="flex gap-3">
       <Icon className={cn("mt-0.5 size-6 shrink-0", colour)} />
       <div className="min-w-0">
-        <h1 className="text-xl font-semibold">{lost ? "Health is unknown while the connection is lost." : known.sentence}</h1>
+        <h1 className="text-xl font-semibold">
+          {lost ? "Health is unknown while the connection is lost." : known.sentence}
+        </h1>
         <p className="mt-0.5 min-h-5 text-muted">
           {status && `${plural(status.workers.length, "worker")} running · `}
           {status && !status.last_event_at && "no event yet"}
@@ -58,7 +60,11 @@ export function Totals({ status: { targets, totals, backlog_oldest_seconds: olde
       <Figure name="Healthy targets" note={`of ${formatCount(targets.total)}`}>
         {formatCount(targets.healthy)}
       </Figure>
-      <Figure name="Backlog" href="/deliveries?state=pending,retrying" note={oldest >= 1 && `oldest ${formatDuration(oldest)}`}>
+      <Figure
+        name="Backlog"
+        href="/deliveries?state=pending,retrying"
+        note={oldest >= 1 && `oldest ${formatDuration(oldest)}`}
+      >
         {formatCount(totals.pending + totals.retrying)}
       </Figure>
       <Figure name="Dead letters" href="/dead-letters">

@@ -22,20 +22,34 @@ const rangeParser = parseAsStringLiteral(RANGES.map(({ value }) => value)).withD
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact" });
 const AXIS = { axisLine: false, tickLine: false, tick: { fontSize: 11, fill: "var(--color-faint)" } };
 const BAR = { isAnimationActive: false, radius: 1.5 };
-const LINE = { isAnimationActive: false, strokeWidth: 1.5, dot: { r: 1, strokeWidth: 0 }, activeDot: { r: 3, strokeWidth: 0 } };
+const LINE = {
+  isAnimationActive: false,
+  strokeWidth: 1.5,
+  dot: { r: 1, strokeWidth: 0 },
+  activeDot: { r: 3, strokeWidth: 0 },
+};
 
 export function Charts({ laneId }: { laneId: string }): ReactNode {
   const [range, setRange] = useQueryState("range", rangeParser);
   const series = useApi<Series>(`/api/targets/${laneId}/series?range=${range}`, { live: true, keepPrevious: true });
   return (
-    <Section title="Traffic" actions={<Segmented label="Period" options={RANGES} value={range} onChange={setRange} />}>
+    <Section
+      title="Traffic"
+      actions={<Segmented<Range> label="Period" options={RANGES} value={range} onChange={setRange} />}
+    >
       <Loaded resource={series}>
         {({ points, total }) => {
           const tries = total.delivered + total.failed;
           const shared = { points, range };
           return (
             <div className="grid gap-3 md:grid-cols-3">
-              <Chart {...shared} title="Delivered" figure={formatCount(total.delivered)} isEmpty={total.delivered === 0} describe={({ delivered }) => `${formatCount(delivered)} delivered`}>
+              <Chart
+                {...shared}
+                title="Delivered"
+                figure={formatCount(total.delivered)}
+                isEmpty={total.delivered === 0}
+                describe={({ delivered }) => `${formatCount(delivered)} delivered`}
+              >
                 <Bar {...BAR} dataKey="delivered" fill="var(--color-good-mark)" fillOpacity={0.75} />
               </Chart>
               <Chart
@@ -57,7 +71,13 @@ export function Charts({ laneId }: { laneId: string }): ReactNode {
                 formatTick={formatLatency}
                 describe={({ p95_ms, p50_ms }) => `p95 ${latency(p95_ms)}, median ${latency(p50_ms)}`}
               >
-                <Line {...LINE} dataKey="p50_ms" stroke="var(--color-control)" fill="var(--color-control)" strokeDasharray="3 3" />
+                <Line
+                  {...LINE}
+                  dataKey="p50_ms"
+                  stroke="var(--color-control)"
+                  fill="var(--color-control)"
+                  strokeDasharray="3 3"
+                />
                 <Line {...LINE} dataKey="p95_ms" stroke="var(--color-ink)" fill="var(--color-ink)" />
               </Chart>
             </div>
@@ -84,9 +104,20 @@ interface ChartProps {
   children: ReactNode;
 }
 
-function Chart({ title, figure, note, points, range, isEmpty, formatTick = COMPACT.format, describe, children }: ChartProps): ReactNode {
+function Chart({
+  title,
+  figure,
+  note,
+  points,
+  range,
+  isEmpty,
+  formatTick = COMPACT.format,
+  describe,
+  children,
+}: ChartProps): ReactNode {
   const when = (at: string, format: Intl.DateTimeFormatOptions) => new Date(at).toLocaleString(undefined, format);
-  const tickFormat: Intl.DateTimeFormatOptions = range === "7d" ? { day: "numeric", month: "short" } : { timeStyle: "short" };
+  const tickFormat: Intl.DateTimeFormatOptions =
+    range === "7d" ? { day: "numeric", month: "short" } : { timeStyle: "short" };
   return (
     <figure className="card min-w-0 px-4 pt-3 pb-2">
       <figcaption>
@@ -99,10 +130,23 @@ function Chart({ title, figure, note, points, range, isEmpty, formatTick = COMPA
       {isEmpty ? (
         <p className="mt-2 flex items-center pb-2 text-faint md:h-36 md:justify-center">None in this period</p>
       ) : (
-        <ComposedChart responsive aria-label={title} data={points} barCategoryGap="15%" margin={{ top: 8 }} className="mt-2 h-36 w-full [&_*:not(:focus-visible)]:outline-none">
+        <ComposedChart
+          responsive
+          aria-label={title}
+          data={points}
+          barCategoryGap="15%"
+          margin={{ top: 8 }}
+          className="mt-2 h-36 w-full [&_*:not(:focus-visible)]:outline-none"
+        >
           <CartesianGrid vertical={false} stroke="var(--color-line)" />
           <XAxis {...AXIS} dataKey="at" height={22} minTickGap={44} tickFormatter={(at) => when(at, tickFormat)} />
-          <YAxis {...AXIS} width="auto" tickCount={3} allowDecimals={false} tickFormatter={(value) => formatTick(value)} />
+          <YAxis
+            {...AXIS}
+            width="auto"
+            tickCount={3}
+            allowDecimals={false}
+            tickFormatter={(value) => formatTick(value)}
+          />
           <Tooltip
             isAnimationActive={false}
             cursor={{ stroke: "var(--color-line-strong)" }}

@@ -21,9 +21,16 @@ function setState(lane: Lane, state: LaneState): Promise<void> {
 }
 
 async function sendTest({ scope, name }: Lane): Promise<void> {
-  const { status, latency_ms, error } = await api<TestResult>("POST", "/api/webhooks/test", { scope, name });
-  if (error) toast.error(`The test of ${name} failed`, { description: `${error.cause} ${error.next_step}`, duration: 12_000 });
-  else toast.success(`${name} took the test`, { description: `It answered HTTP ${status} in ${formatLatency(latency_ms)}.` });
+  const { status, latency_ms, explanation } = await api<TestResult>("POST", "/api/webhooks/test", { scope, name });
+  if (explanation)
+    toast.error(`The test of ${name} failed`, {
+      description: `${explanation.cause} ${explanation.next_step}`,
+      duration: 12_000,
+    });
+  else
+    toast.success(`${name} took the test`, {
+      description: `It answered HTTP ${status} in ${formatLatency(latency_ms)}.`,
+    });
 }
 
 /** Test, pause and replay, for those who may. In a row they are small; on the target's own page there are more. */
@@ -38,7 +45,12 @@ export function LaneActions({ lane, inRow }: { lane: Lane; inRow?: boolean }): R
   return (
     <>
       {lane.backlog.dead_letter > 0 && (
-        <Button size={size} variant={inRow ? "secondary" : "primary"} aria-keyshortcuts={inRow ? "r" : undefined} onClick={() => setReplaying(true)}>
+        <Button
+          size={size}
+          variant={inRow ? "secondary" : "primary"}
+          aria-keyshortcuts={inRow ? "r" : undefined}
+          onClick={() => setReplaying(true)}
+        >
           <RotateCw />
           {inRow ? "Replay missed" : "Replay what it missed"}
         </Button>
@@ -50,14 +62,24 @@ export function LaneActions({ lane, inRow }: { lane: Lane; inRow?: boolean }): R
         </Button>
       )}
       {!lane.removed && (
-        <Button size={size} className={lane.state === "active" ? quiet : ""} busy={toggle.busy} onClick={() => toggle.run()}>
+        <Button
+          size={size}
+          className={lane.state === "active" ? quiet : ""}
+          busy={toggle.busy}
+          onClick={() => toggle.run()}
+        >
           {lane.state === "active" ? <Pause /> : <Play />}
           {{ active: "Pause", paused: "Resume", disabled: "Enable" }[lane.state]}
         </Button>
       )}
       {!inRow && !lane.removed && <MoreActions lane={lane} />}
       {replaying && (
-        <BulkDialog kind="replay" choice={{ filter: { target: lane.id } }} what={`what ${lane.name} missed`} onClose={() => setReplaying(false)} />
+        <BulkDialog
+          kind="replay"
+          choice={{ filter: { target: lane.id } }}
+          what={`what ${lane.name} missed`}
+          onClose={() => setReplaying(false)}
+        />
       )}
     </>
   );

@@ -79,7 +79,11 @@ function Counts({ lane: { id, backlog } }: { lane: Lane }): ReactNode {
   );
   return (
     <Figures>
-      <Figure name="Waiting" href={`/deliveries?target=${id}&state=pending,retrying`} note={oldest >= 1 && `oldest ${formatDuration(oldest)}`}>
+      <Figure
+        name="Waiting"
+        href={`/deliveries?target=${id}&state=pending,retrying`}
+        note={oldest >= 1 && `oldest ${formatDuration(oldest)}`}
+      >
         {formatCount(backlog.pending)}
       </Figure>
       <Figure name="Retrying" href={`/deliveries?target=${id}&state=retrying`}>

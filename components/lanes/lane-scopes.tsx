@@ -36,10 +36,16 @@ export function LaneScopes({ lane }: { lane: Lane }): ReactNode {
                 {items.map((use) => (
                   <Tr key={use.scope}>
                     <Td wide className="md:min-w-56">
-                      <Link prefetch={false} className="mr-2 font-medium wrap-anywhere hover:underline" href={withQuery("/config", { scope: use.scope })}>
+                      <Link
+                        prefetch={false}
+                        className="mr-2 font-medium wrap-anywhere hover:underline"
+                        href={withQuery("/config", { scope: use.scope })}
+                      >
                         {use.scope === "global" ? "Global" : use.scope_label}
                       </Link>
-                      {use.scope !== "global" && <span className="mr-2 text-xs text-faint">{use.scope.split(":")[0]}</span>}
+                      {use.scope !== "global" && (
+                        <span className="mr-2 text-xs text-faint">{use.scope.split(":")[0]}</span>
+                      )}
                       {!use.verify_tls && <Badge tone="warn">TLS not verified</Badge>}
                     </Td>
                     <Td wide className="text-muted">

@@ -1,5 +1,8 @@
+"use client";
+
 import { ShieldOff } from "lucide-react";
 import type { ReactNode } from "react";
+import { useStatus } from "@/components/api/use-status";
 import { Badge, State, type Tone } from "@/components/ui/badge";
 import type { Health, Lane } from "@/lib/lanes/schemas";
 
@@ -10,8 +13,10 @@ const HEALTH: Record<Health, [string, Tone]> = {
   idle: ["Nothing sent yet", "neutral"],
 };
 
+const UNKNOWN: [string, Tone] = ["Unknown", "neutral"];
+
 /** What a person set comes before how the receiver is doing, unless it is down. */
-export function lookOf(lane: Lane): [words: string, tone: Tone] {
+function lookOf(lane: Lane): [words: string, tone: Tone] {
   if (lane.removed) return ["Removed", "neutral"];
   if (lane.state === "disabled") return ["Disabled", "neutral"];
   if (!lane.fires) return ["Switched off", "neutral"];
@@ -20,7 +25,8 @@ export function lookOf(lane: Lane): [words: string, tone: Tone] {
 }
 
 export function LaneState({ lane }: { lane: Lane }): ReactNode {
-  const [words, tone] = lookOf(lane);
+  const isLost = Boolean(useStatus().error);
+  const [words, tone] = isLost ? UNKNOWN : lookOf(lane);
   return (
     <State tone={tone} className={tone === "neutral" ? "text-muted" : "font-medium"}>
       {words}

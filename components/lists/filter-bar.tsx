@@ -54,7 +54,12 @@ export function FilterBar({ filters, search, children }: Props): ReactNode {
       {inForce.length > 0 && (
         <div className="flex flex-wrap items-center gap-1.5">
           {inForce.map((field) => (
-            <Button key={field.name} size="sm" className="max-w-full font-normal" onClick={() => filters.set({ [field.name]: null })}>
+            <Button
+              key={field.name}
+              size="sm"
+              className="max-w-full font-normal"
+              onClick={() => filters.set({ [field.name]: null })}
+            >
               <span className="sr-only">Remove the filter</span>
               <span className="text-faint">{field.label}</span>
               <span className="truncate font-medium">

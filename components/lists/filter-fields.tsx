@@ -22,16 +22,24 @@ export const FILTER_FIELDS: FieldSpec[] = [
   {
     name: "target",
     label: "Target",
-    kind: { useOptions: () => useLanes().map(({ id, name, scope, scope_label }) => [id, scope === "global" ? name : `${name} (${scope_label})`]) },
+    kind: {
+      useOptions: () =>
+        useLanes().map(({ id, name, scope, scope_label }) => [
+          id,
+          scope === "global" ? name : `${name} (${scope_label})`,
+        ]),
+    },
   },
   { name: "category", label: "Cause", kind: { useOptions: () => Object.entries(CATEGORY_LABELS) } },
   { name: "event", label: "Event type", kind: { useOptions: () => useEventTypes().map((type) => [type, type]) } },
   { name: "event_id", label: "Event id", kind: "text" },
-  { name: "pair", label: "Pair", kind: { useOptions: () => usePairs().map(({ uid, label }) => [uid, label ?? uid]) } },
+  { name: "pair", label: "Pair", kind: { useOptions: () => usePairs().map(({ uid, label }) => [uid, label || uid]) } },
   {
     name: "account",
     label: "Account",
-    kind: { useOptions: () => useAccounts().map(({ provider, email }) => [`${provider}:${email}`, `${email} (${provider})`]) },
+    kind: {
+      useOptions: () => useAccounts().map(({ provider, email }) => [`${provider}:${email}`, `${email} (${provider})`]),
+    },
   },
   { name: "since", label: "From", kind: "time" },
   { name: "until", label: "Until", kind: "time" },
@@ -42,7 +50,11 @@ interface ValueProps {
   value: string;
 }
 
-export function FilterField({ field: { label, kind }, value, onChange }: ValueProps & { onChange(value: string): void }): ReactNode {
+export function FilterField({
+  field: { label, kind },
+  value,
+  onChange,
+}: ValueProps & { onChange(value: string): void }): ReactNode {
   return (
     <Field label={label}>
       {kind === "text" && <Input value={value} onChange={(event) => onChange(event.target.value.trim())} />}

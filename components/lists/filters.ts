@@ -30,7 +30,10 @@ export function useFilters(names: readonly FilterName[]): Filters {
     names,
     values: Object.fromEntries(Object.entries(all).filter(([, value]) => value)),
     set: (changes) =>
-      setAll({ ...Object.fromEntries(Object.entries(changes).map(([name, value]) => [name, value || null])), cursor: null }),
+      setAll({
+        ...Object.fromEntries(Object.entries(changes).map(([name, value]) => [name, value || null])),
+        cursor: null,
+      }),
     clear: () => setAll(null),
     cursor,
     turnTo: (next) => setAll({ cursor: next }, { history: "push", scroll: true }),

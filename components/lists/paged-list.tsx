@@ -27,7 +27,11 @@ export function PagedList<Item>({ path, filters, fixed, empty, children }: Props
   const page = useApi<Page<Item>>(query, { live: true });
   const nothing =
     cursor || Object.keys(values).length > 0 ? (
-      <EmptyState icon={SearchX} title="Nothing matches" action={<Button onClick={filters.clear}>Clear the filters</Button>} />
+      <EmptyState
+        icon={SearchX}
+        title="Nothing matches"
+        action={<Button onClick={filters.clear}>Clear the filters</Button>}
+      />
     ) : (
       empty
     );

@@ -12,7 +12,7 @@ export function SubjectFacts({ pair, account }: Pick<Delivery, "pair" | "account
       {pair && (
         <Fact name="Pair">
           <Link className="link" href={withQuery("/config", { scope: pairScope(pair.uid) })}>
-            {pair.label ?? pair.uid}
+            {pair.label || pair.uid}
           </Link>
         </Fact>
       )}

@@ -95,7 +95,7 @@ function useEntries(typed: string): Record<string, Entry[]> {
       lanes.map((lane) => ({ label: lane.name, note: lane.scope_label, Icon: Webhook, href: `/targets/${lane.id}` })),
     ),
     Pairs: matching(
-      pairs.map(({ uid, label }) => ({ label: label ?? uid, Icon: Folder, href: configOf(pairScope(uid)) })),
+      pairs.map(({ uid, label }) => ({ label: label || uid, Icon: Folder, href: configOf(pairScope(uid)) })),
     ),
     Accounts: matching(
       accounts.map((account) => ({

@@ -1,0 +1,24 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { curlCommand } from "@/components/deliveries/curl";
+import { startReceiver } from "../../support/start-receiver";
+
+test("the command sends the request byte for byte, whatever its text holds", async () => {
+  const receiver = await startReceiver();
+  const body = `@file {"name":"it's $(echo no) \`echo no\` $HOME \\n 🌊"}\n`;
+  const headers = { "Content-Type": "application/json", "X-Note": "it's $HOME" };
+  const command = curlCommand({
+    origin: receiver.url,
+    url: `${receiver.url}/a?b[]={1,2}&c=%2F`,
+    headers,
+    body,
+    note: null,
+  });
+
+  await promisify(execFile)("sh", ["-c", command], { env: { PATH: process.env.PATH } });
+
+  expect(receiver.requests).toMatchObject([
+    { path: "/a?b[]={1,2}&c=%2F", text: body, headers: { "content-type": "application/json", "x-note": "it's $HOME" } },
+  ]);
+});

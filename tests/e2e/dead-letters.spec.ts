@@ -1,0 +1,66 @@
+import { expect, test } from "./support/fixtures";
+import { addTargets, expectTotals, mend, postEvents, rowsOf } from "./support/scene";
+
+const GROUPS = "Dead letters by target and cause";
+
+test("groups by target and cause, and replays or discards one group", async ({ page, install, receiver }) => {
+  await addTargets(install, receiver, { nas: {} });
+  receiver.respond = ({ id }) => (id.startsWith("gone") ? 410 : 401);
+  const refused = await postEvents(install, 3, "refused");
+  await postEvents(install, 2, "gone");
+  await expectTotals(install, { dead_letter: 5 });
+  mend(receiver);
+
+  await page.goto("/dead-letters");
+  const group = rowsOf(page, GROUPS).filter({ hasText: "did not accept the credentials (HTTP 401)" });
+  await expect(group).toContainText("Check the target's authentication");
+  await group.getByRole("button", { name: "nas" }).click();
+  await expect(rowsOf(page, "Deliveries")).toHaveCount(3);
+
+  await group.getByRole("button", { name: "Replay all" }).click();
+  await page.getByRole("button", { name: "Replay 3 deliveries" }).click();
+  await expect.poll(() => receiver.ids()).toEqual(refused);
+
+  await expect(rowsOf(page, GROUPS)).toHaveCount(1);
+  await rowsOf(page, GROUPS).getByRole("button", { name: "Discard" }).click();
+  await page.getByRole("button", { name: "Discard 2 deliveries" }).click();
+  await expect(page.getByText("No dead letters")).toBeVisible();
+  await expectTotals(install, { discarded: 2, delivered: 3 });
+});
+
+test("selects a row, the page or all that match, and rows hold still meanwhile", async ({
+  page,
+  install,
+  receiver,
+}) => {
+  await addTargets(install, receiver, { nas: {} });
+  receiver.respond = () => 410;
+  const wanted = await postEvents(install, 60, "wanted");
+  await postEvents(install, 4, "other", { event: "file.uploaded" });
+  await expectTotals(install, { dead_letter: 64 });
+
+  await page.goto("/dead-letters?event=sync.completed");
+  const rows = rowsOf(page, "Deliveries");
+  const selection = page.getByRole("region", { name: "Selection" });
+  const firstId = () => rows.first().locator("[data-opens]").getAttribute("data-opens");
+  await rows.first().getByRole("checkbox").click();
+  await expect(selection).toContainText("1 selected");
+
+  const before = await firstId();
+  wanted.push(...(await postEvents(install, 1, "late")));
+  await expect(rowsOf(page, GROUPS)).toContainText("65");
+  await page.waitForResponse(/api\/deliveries\?/);
+  await page.waitForResponse(/api\/deliveries\?/);
+  expect(await firstId()).toBe(before);
+
+  await page.getByRole("checkbox", { name: "Select the page" }).click();
+  await expect(selection).toContainText("50 selected");
+  await selection.getByRole("button", { name: /Select all 6\d/ }).click();
+  mend(receiver);
+  await selection.getByRole("button", { name: "Replay" }).click();
+  await page.getByRole("button", { name: "Replay 61 deliveries" }).click();
+
+  await expectTotals(install, { delivered: 61, dead_letter: 4 });
+  expect(receiver.ids()).toEqual(wanted);
+  await expect(page.getByText("Nothing matches")).toBeVisible();
+});

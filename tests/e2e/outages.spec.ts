@@ -1,0 +1,81 @@
+import { expect, test } from "./support/fixtures";
+import { addTargets, expectTotals, postEvents } from "./support/scene";
+
+test("with the worker stopped every page says so, and a replay waits where it can be cancelled", async ({
+  page,
+  install,
+  receiver,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 503/);
+  const { nas } = await addTargets(install, receiver, { nas: {} });
+  receiver.respond = () => 410;
+  await postEvents(install, 3);
+  await expectTotals(install, { dead_letter: 3 });
+  const banner = page.getByRole("alert").filter({ hasText: "No worker is running." });
+
+  // Serve would replace a worker that ended. One that is frozen just stops renewing its lease.
+  const worker = install.serve.pidOf("worker");
+  process.kill(worker, "SIGSTOP");
+  try {
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText(
+      "Nothing is being sent, because no worker is running.",
+      { timeout: 40_000 },
+    );
+    for (const address of [
+      "/",
+      `/targets/${nas}`,
+      "/deliveries",
+      "/events",
+      "/config",
+      "/resolver",
+      "/settings",
+      "/dead-letters",
+    ]) {
+      await page.goto(address);
+      await expect(banner, address).toBeVisible();
+    }
+
+    await page.getByRole("button", { name: "Replay all" }).click();
+    await page.getByRole("button", { name: "Replay 3 deliveries" }).click();
+    await expect(page.getByRole("progressbar")).toBeVisible();
+    await page.reload();
+    await expect(page.getByText("Replaying 0 of 3")).toBeVisible();
+    await page.getByRole("button", { name: "Cancel" }).click();
+    await expect(page.getByText("Cancelled. Replayed 0 deliveries.")).toBeVisible();
+  } finally {
+    process.kill(worker, "SIGCONT");
+  }
+  await expect(banner).toBeHidden();
+  expect(receiver.requests).toHaveLength(3);
+});
+
+test("a lost connection is said, never shown as healthy, and the page recovers", async ({
+  page,
+  install,
+  receiver,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/ERR_CONNECTION|ERR_EMPTY_RESPONSE|status of 503/);
+  await addTargets(install, receiver, { nas: {} });
+  await postEvents(install, 1);
+  const headline = page.getByRole("heading", { level: 1 });
+  await expect(page.getByRole("table", { name: "Targets" })).toContainText("Healthy");
+
+  await install.serve.stop();
+  await expect(page.getByRole("alert").filter({ hasText: "Connection lost." })).toBeVisible();
+  await expect(headline).toHaveText("Health is unknown while the connection is lost.");
+  await expect(page.getByText("Healthy", { exact: true })).toBeHidden();
+
+  await install.start("serve");
+  await expect(headline).toHaveText("All is well.");
+  await expect(page.getByText("Connection lost.")).toBeHidden();
+});
+
+test("a session that ends leads to sign-in, and back to the same place", async ({ page, expectedErrors }) => {
+  expectedErrors.push(/status of 401/);
+  await page.goto("/events?q=abc");
+  await expect(page.getByText("Nothing matches")).toBeVisible();
+  await page.context().clearCookies();
+  await expect(page).toHaveURL(`/login?next=${encodeURIComponent("/events?q=abc")}`);
+});
