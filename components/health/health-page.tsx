@@ -9,8 +9,6 @@ import { useStatus } from "@/components/api/use-status";
 import { useCan } from "@/components/api/user";
 import { SearchBox } from "@/components/lists/search-box";
 import { useSteadyOrder } from "@/components/lists/use-steady-order";
-import { FirstRun } from "@/components/onboarding/first-run";
-import { useFirstRun } from "@/components/onboarding/use-first-run";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { EmptyState, Loaded } from "@/components/ui/states";
@@ -25,16 +23,14 @@ const MOST_SHOWN = 1000;
 
 export function HealthPage(): ReactNode {
   const { data: status, error } = useStatus();
-  const isGuiding = useFirstRun();
   const isEmpty = status?.targets.total === 0;
   return (
     <div className={cn("space-y-6", error && "grayscale")}>
       <Headline status={status} lost={Boolean(error)} />
       {status && <OtherAttention status={status} />}
-      <FirstRun />
       {status && !isEmpty && <Totals status={status} />}
       {status && !isEmpty && <Targets />}
-      {isEmpty && !isGuiding && (
+      {isEmpty && (
         <EmptyState icon={Webhook} title="No targets yet" action={<AddTarget />}>
           A target is a receiver that events are sent to. An admin adds them under Configuration.
         </EmptyState>
