@@ -21,7 +21,6 @@ const DATA_LABELS = new Map([
 /** The event as a target with `include_paths = false` may see it. */
 export function withoutPaths(event: StoredEvent, pathKey: Buffer): StoredEvent {
   const known = catalogueEntry(event.type);
-  if (known?.own) return event;
   return {
     ...event,
     source: keepNames(event.source, ["app", "version", "instance_id"]),
@@ -29,7 +28,7 @@ export function withoutPaths(event: StoredEvent, pathKey: Buffer): StoredEvent {
       if (key === "account") return keepNames(text, ["provider", "email"]);
       return key === "pair_id" ? label(text, NO_SLASH) : undefined;
     }),
-    data: known ? keepData(event.data, known.schema, pathKey) : "{}",
+    data: known ? (known.own ? keepDeclared : keepData)(event.data, known.schema, pathKey) : "{}",
   };
 }
 
@@ -40,6 +39,13 @@ function keepNames(json: string, names: string[]): string {
 function label(text: string, pattern: RegExp): string | undefined {
   const allowed = text[0] === '"' ? pattern.test(JSON.parse(text)) : isNumber(text) || text === "null";
   return allowed ? text : undefined;
+}
+
+/** All of an event that Tierhook made, and no more than that of one that a producer gave the same type. */
+function keepDeclared(data: string, { properties = {} }: JsonSchema): string {
+  return mapMembers(data, ({ key, text }) =>
+    Object.hasOwn(properties, key) && !/^[[{]/.test(text) ? text : undefined,
+  );
 }
 
 function keepData(data: string, schema: JsonSchema, pathKey: Buffer): string {

@@ -49,7 +49,7 @@ export function readNumber(text: string): number | ExactNumber {
 const sources = new WeakMap<object, string>();
 
 /** The value of JSON text. An object's members are read when asked for, so a list that nobody uses is never built. */
-export function readValue(text: string): unknown {
+function readValue(text: string): unknown {
   if (isNumber(text)) return readNumber(text);
   if (text[0] === "{") return readObject(text);
   if (text[0] !== "[") return JSON.parse(text);
