@@ -59,7 +59,7 @@ const NETWORK = {
   },
   invalid_request: {
     cause: "The URL or a header of this target cannot be sent.",
-    next_step: "Open the target and save it to see which.",
+    next_step: "Check them for line breaks and unusual characters.",
   },
   token_unreachable: {
     cause: "The OAuth2 token endpoint could not be reached in time.",
@@ -98,7 +98,7 @@ const EGRESS = {
   },
   token_url_denied: {
     cause: "The egress rules do not allow the OAuth2 token URL.",
-    next_step: "Open the target and save it to see which rule.",
+    next_step: "Compare its scheme, host and address with the egress policy in Settings.",
   },
 } satisfies Record<string, Explanation>;
 

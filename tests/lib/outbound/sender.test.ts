@@ -1,9 +1,8 @@
 import { createServer } from "node:net";
-import { Readable } from "node:stream";
 import { afterEach, expect, test, vi } from "vitest";
 import { VERSION } from "@/lib/version";
 import { startReceiver } from "@/tests/support/start-receiver";
-import { failed, listen, startSender, targetOf, watchSockets } from "./support";
+import { answerWithoutEnd, dropReused, failed, listen, startSender, targetOf, watchSockets } from "./support";
 
 afterEach(() => {
   vi.unstubAllEnvs();
@@ -58,13 +57,7 @@ test("follows no redirect and uses no proxy", async () => {
 });
 
 test("a 200 with a body without end is delivered, and its connection closed", async () => {
-  const receiver = await startReceiver((_request, response) => {
-    new Readable({
-      read() {
-        this.push(Buffer.alloc(4096));
-      },
-    }).pipe(response);
-  });
+  const receiver = await startReceiver(answerWithoutEnd);
   const sockets = watchSockets(receiver.server);
   expect(await startSender()(targetOf(receiver.url, { timeout_seconds: 3600 }))).toMatchObject({ status: 200 });
   await expect.poll(() => sockets.open.size).toBe(0);
@@ -147,12 +140,7 @@ test("a time-out too long for a timer does not fire at once", async () => {
 });
 
 test.each(["destroy", "resetAndDestroy"])("a reused connection that meets %s is replaced by a new one", async (end) => {
-  const used = new WeakSet();
-  const receiver = await startReceiver((_request, { socket }) => {
-    if (used.has(socket)) return void socket[end]();
-    used.add(socket);
-    return 200;
-  });
+  const receiver = await startReceiver(dropReused(end));
   const send = startSender();
   const target = targetOf(receiver.url);
   // Three idle connections, all of them stale: the second try must not take another of these.

@@ -5,6 +5,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer as createHttpsServer } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { expect, onTestFinished } from "vitest";
 import { standaloneTarget } from "@/lib/config/fields";
 import { createSender } from "@/lib/outbound/sender";
@@ -99,4 +100,19 @@ export async function startTlsReceiver(options) {
   });
   const port = await listen(server);
   return { requests, port, url: `https://127.0.0.1:${port}` };
+}
+
+export function answerWithoutEnd(_request, response) {
+  const body = new Readable({ read: () => body.push(Buffer.alloc(4096)) });
+  body.pipe(response);
+}
+
+/** A receiver's answer that ends, with `socket[end]()`, each connection that brings a second request. */
+export function dropReused(end) {
+  const used = new WeakSet();
+  return (_request, { socket }) => {
+    if (used.has(socket)) return void socket[end]();
+    used.add(socket);
+    return 200;
+  };
 }
