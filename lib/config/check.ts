@@ -5,6 +5,7 @@ import { payloadProblems } from "@/lib/payload/check-target";
 import type { Settings } from "@/lib/settings";
 import type { Configuration } from "./configuration";
 import type { EffectiveTarget } from "./fields";
+import { allowsPrivateAddresses } from "./private-addresses";
 import { nearest, type Problem } from "./problems";
 import { type Outcome, type Rejected, type Resolution, resolutionOf, resolve } from "./resolve";
 import type { Scope } from "./scope";
@@ -46,7 +47,7 @@ export async function egressProblemsOfChange(
   after: Configuration,
   settings: Settings,
 ): Promise<Problem[]> {
-  const allowPrivate = after.blocks.get("global")?.allow_private_addresses ?? true;
+  const allowPrivate = allowsPrivateAddresses(after);
   const moved = touchedBy(before, after).filter(
     ({ outcome: { target }, precedents }) =>
       target.url && precedents.every((precedent) => addressesOf(precedent.target) !== addressesOf(target)),

@@ -1,9 +1,8 @@
 import type { Db } from "@/lib/db/database";
 import { notFound } from "@/lib/errors";
-import { scrubFromLogs } from "@/lib/log";
 import type { Keyring } from "@/lib/secrets/keyring";
+import { scrubConfiguration } from "@/lib/secrets/scrub-configuration";
 import type { Block } from "./fields";
-import { secretsIn } from "./mask";
 import { type AccountRef, pairScope, type Scope } from "./scope";
 
 interface Listed {
@@ -80,18 +79,13 @@ export async function loadConfiguration(db: Pick<Db, "sql">, keyring: Keyring): 
   const opened = new Map<string, Block>();
   const configuration = await readConfiguration(db, (sealed, scope) => {
     const key = `${scope} ${sealed}`;
-    const block = lastOpened.get(keyring)?.get(key) ?? openBlock(keyring, sealed, scope);
+    const block = lastOpened.get(keyring)?.get(key) ?? JSON.parse(keyring.open(sealed, scope));
     opened.set(key, block);
     return block;
   });
   lastOpened.set(keyring, opened);
+  scrubConfiguration(configuration);
   return configuration;
-}
-
-function openBlock(keyring: Keyring, sealed: string, scope: Scope): Block {
-  const block = JSON.parse(keyring.open(sealed, scope));
-  scrubFromLogs(secretsIn(block));
-  return block;
 }
 
 interface Stored {

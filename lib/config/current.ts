@@ -1,13 +1,8 @@
-import { type Context, perContext } from "@/lib/context";
-import { type Configuration, loadConfiguration } from "./configuration";
+import type { Context } from "@/lib/context";
+import { currentRouting } from "@/lib/routing/current";
+import type { Configuration } from "./configuration";
 
-const cacheOf = perContext((): { configuration?: Configuration } => ({}));
-
-/** The configuration as it is committed now. It is loaded again only when its version has moved. */
+/** The configuration as it is committed now. */
 export async function currentConfiguration(ctx: Context): Promise<Configuration> {
-  const cache = cacheOf(ctx);
-  const [row] = await ctx.db.sql<{ version: number }>("select config_version as version from installation");
-  if (cache.configuration && cache.configuration.version === row?.version) return cache.configuration;
-  cache.configuration = await loadConfiguration(ctx.db, ctx.keyring);
-  return cache.configuration;
+  return (await currentRouting(ctx)).configuration;
 }

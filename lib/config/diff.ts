@@ -98,7 +98,7 @@ function effectsOf(before: Configuration, after: Configuration): Diff["effects"]
     if (earlier === now) continue;
     let effect = known.get(earlier)?.get(now);
     if (!effect) {
-      const targets = targetChanges(firingOnlyIn(earlier, now), firingOnlyIn(now, earlier));
+      const targets = targetChanges(firingOnlyIn(earlier, now), firingOnlyIn(now, earlier)).map(inBrief);
       effect = { key: JSON.stringify(targets), targets };
       known.set(earlier, (known.get(earlier) ?? new Map()).set(now, effect));
     }
@@ -108,6 +108,12 @@ function effectsOf(before: Configuration, after: Configuration): Diff["effects"]
     groups.set(effect.key, group);
   }
   return [...groups.values()];
+}
+
+/** Of a target that starts or stops firing, every default would be listed too. */
+function inBrief(target: TargetChange): TargetChange {
+  if (target.change === "changed") return target;
+  return { ...target, fields: target.fields.filter(({ field }) => field === "url" || field === "events") };
 }
 
 function firingOnlyIn(own: Resolution, other: Resolution): Target[] {

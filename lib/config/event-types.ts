@@ -11,7 +11,7 @@ import { isKnownType } from "./known-types";
 import { line } from "./text";
 
 export const newEventTypeSchema = z.strictObject({
-  type: line(256).regex(/^[^\s*]+$/, "Write a name such as order.created, with no space or *."),
+  type: line(128).regex(/^[^\s*\p{C}]+$/u, "Write a name such as order.created, with no space or *."),
   description: line(500).default(""),
 });
 

@@ -49,7 +49,7 @@ export const explanationSchema = z
       })
       .nullable(),
   })
-  .meta({ id: "Explanation", description: "What each level did to each target." });
+  .meta({ id: "ScopeExplanation", description: "What each level did to each target." });
 export type Explanation = z.output<typeof explanationSchema>;
 
 /** Pure, so it also serves a configuration that was read from a file. With `type`, also who would get such an event. */

@@ -6,7 +6,7 @@ const SEAL_LABEL = "managed file";
 
 const errorSchema = z.object({
   message: z.string(),
-  errors: z.array(z.object({ path: z.string(), message: z.string() })),
+  errors: z.array(z.object({ path: z.string(), message: z.string(), reason: z.string().optional() })),
 });
 type FileError = z.output<typeof errorSchema>;
 

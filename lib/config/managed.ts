@@ -65,7 +65,7 @@ function planManaged(configuration: Configuration, file: ConfigFile): Plan {
   }
   // From the stored blocks, so that one which ends up as it was counts as unchanged.
   const after = withBlocks({ ...plan.after, blocks: configuration.blocks }, blocks);
-  return { ...plan, after: { ...after, managed: new Set(file.levels.keys()) } };
+  return { ...plan, unattended: true, after: { ...after, managed: new Set(file.levels.keys()) } };
 }
 
 function markSecretsInFile(block: Block, input: unknown): Block {

@@ -35,18 +35,3 @@ function maskCredential(field: CredentialField, credential: Record<string, unkno
 function namesOnly(table: object): Record<string, string> {
   return Object.fromEntries(Object.keys(table).map((name) => [name, HIDDEN]));
 }
-
-/** Everything in a block that no log may show. */
-export function secretsIn(block: Block): string[] {
-  return (block.targets ?? []).flatMap((target) => {
-    const literals = CREDENTIAL_FIELDS.map((field) => {
-      const credential: Record<string, unknown> = target[field] ?? {};
-      return credential[secretNameOf(field, credential) ?? ""];
-    });
-    const urls = [target.url, target.auth?.mode === "oauth2" ? target.auth.token_url : undefined];
-    // A bare origin is what logs are meant to show.
-    const telling = urls.filter((url) => url && url.replace(/\/$/, "") !== originOf(url));
-    const found = [...literals, ...telling, target.signature?.previous?.secret, ...Object.values(target.headers ?? {})];
-    return found.filter((secret) => typeof secret === "string");
-  });
-}

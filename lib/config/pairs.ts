@@ -27,7 +27,7 @@ export const pairPatchSchema = z.strictObject({
 export type PairPatch = z.output<typeof pairPatchSchema>;
 
 export const newPairSchema = pairPatchSchema.extend({
-  uid: line(256).min(1).optional().describe("What its events carry as `scope.pair_id`. A random UUID if absent."),
+  uid: line(512).min(1).optional().describe("What its events carry as `scope.pair_id`. A random UUID if absent."),
 });
 
 export const pairSchema = z

@@ -20,6 +20,12 @@ function accountsServing(configuration: Configuration, named: AccountRef): Accou
   return exact && (configured.length === 0 || configured.includes(exact)) ? [exact] : configured;
 }
 
+/** The account that an event is about. An email without a provider means the one configured account that has it. */
+export function accountMeant(configuration: Configuration, said: AccountRef): AccountRef {
+  const [account, other] = said.provider ? [] : accountsServing(configuration, said);
+  return account && !other ? account : said;
+}
+
 export function accountNamedBy(pair: Pair): AccountRef | null {
   return pair.account_id ? { provider: pair.provider, email: pair.account_id } : null;
 }

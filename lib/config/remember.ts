@@ -3,7 +3,7 @@ import type { Db } from "@/lib/db/database";
 import { bumpConfigVersion } from "@/lib/routing/version";
 import { type Configuration, isConfigured, MOST_RECORDS, type Pair, readConfiguration } from "./configuration";
 import { isKnownType } from "./known-types";
-import { accountNamedBy, placeOfPair } from "./place";
+import { accountMeant, accountNamedBy, placeOfPair } from "./place";
 import { type AccountRef, accountScope, pairScope, type Subject } from "./scope";
 import { storeRecords } from "./store";
 
@@ -48,8 +48,11 @@ function isNewType(configuration: Configuration, type: string): boolean {
   return !isKnownType(configuration, type) && configuration.eventTypes.size < MOST_RECORDS;
 }
 
-function isNewAccount({ accounts }: Configuration, account: AccountRef | null): boolean {
-  return account !== null && !accounts.has(accountScope(account)) && accounts.size < MOST_RECORDS;
+function isNewAccount(configuration: Configuration, said: AccountRef | null): boolean {
+  const { accounts } = configuration;
+  return (
+    said !== null && !accounts.has(accountScope(accountMeant(configuration, said))) && accounts.size < MOST_RECORDS
+  );
 }
 
 /** The pairs that end up different once every sighting has had its say. */

@@ -16,6 +16,8 @@ export interface Plan {
   errors?: FieldError[];
   /** Where a problem is in what the user sent, if that was not one block. */
   locate?: (problem: Problem) => string;
+  /** Set when there is nobody to ask whether dependants may go. */
+  unattended?: true;
   /** The signing secrets that were made, as the answer names them. */
   generated?: [string, string][];
 }
@@ -66,11 +68,11 @@ export function refuseIfWrong(plan: Plan): void {
   });
 }
 
-function dependantsIn({ after, written }: Plan, problems: Problem[]): Dependant[] {
+function dependantsIn({ after, written, unattended }: Plan, problems: Problem[]): Dependant[] {
   const dependants = new Map<string, Dependant>();
   for (const { scope, name = "", index, field, message } of problems) {
     if (written?.has(scope) || dependants.has(`${scope}|${name}`)) continue;
-    const removable = index !== undefined && !after.managed.has(scope);
+    const removable = index !== undefined && !after.managed.has(scope) && !unattended;
     const reason = `${field}: ${message}`;
     dependants.set(`${scope}|${name}`, { scope, label: labelOf(after, scope), name, reason, removable });
   }

@@ -1,9 +1,9 @@
-import { type Configuration, perConfiguration } from "./configuration";
+import { type Configuration, isConfigured, perConfiguration } from "./configuration";
 import type { EffectiveTarget } from "./fields";
 import { covers, wants } from "./patterns";
-import { accountNamedBy, placeOf, placeOfPair } from "./place";
+import { accountMeant, accountNamedBy, placeOf, placeOfPair } from "./place";
 import { type Resolution, resolutionOf, resolveLevels } from "./resolve";
-import { type AccountRef, accountScope, type Scope, type Subject } from "./scope";
+import { type AccountRef, accountScope, pairScope, type Scope, type Subject } from "./scope";
 
 export interface EventRoute {
   /** The account it was routed under, the email in lower case. */
@@ -28,9 +28,10 @@ export function routeEvent(configuration: Configuration, type: string, subject: 
   let route = routes.get(key);
   if (!route) {
     if (routes.size >= MOST_ROUTES) routes.clear();
+    const account = subject.account && accountMeant(configuration, subject.account);
     route = subject.pair
-      ? routeForPair(configuration, type, subject.pair, subject.account)
-      : routeWithoutPair(configuration, type, subject.account);
+      ? routeForPair(configuration, type, subject.pair, account)
+      : routeWithoutPair(configuration, type, account);
     routes.set(key, route);
   }
   return route;
@@ -38,7 +39,8 @@ export function routeEvent(configuration: Configuration, type: string, subject: 
 
 function routeForPair(configuration: Configuration, type: string, uid: string, said: AccountRef | null): EventRoute {
   const pair = configuration.pairs.get(uid);
-  const named = pair ? accountNamedBy(pair) : said;
+  const configured = pair && isConfigured(configuration, pairScope(uid), pair);
+  const named = (pair && accountNamedBy(pair)) ?? (configured ? null : said);
   const { scopes, account, warnings } = placeOfPair(configuration, uid, named);
   const chosen = choose(resolveLevels(configuration, scopes), type);
   return { account: lowerCase(account ?? named ?? said), ...chosen, notes: warnings };

@@ -112,3 +112,10 @@ test("a secret that Tierhook made can be rotated and survives a reload; one in t
   expect((await currentConfiguration(app.ctx)).version).toBe(version);
   expect(await app.ok("PUT", "/api/config", await app.ok("GET", "/api/config"))).toMatchObject({ changed: false });
 });
+
+test("a reload that would break a level outside the file is refused", async () => {
+  const app = await startManaged(FIXTURE);
+  await app.ok("PUT", `/api/pairs/${PHOTOS}/webhooks`, { targets: [{ name: "compliance", enabled: false }] });
+  await expect(app.reload(bus())).rejects.toThrow(/break target "compliance" at pair:.*Change it first\.$/);
+  expect((await app.ok("GET", ACCOUNT_BLOCK)).targets).toHaveLength(2);
+});

@@ -35,7 +35,6 @@ test("a bad target is refused at its field, with the scope, the name and what to
     [{ headers: { Host: "x" } }, "headers.Host", "Host"],
     [{ headers: { "X-Mood": "🙂" } }, "headers.X-Mood", "Latin-1"],
     [{ headers: { "X-A": "1", "x-a": "2" } }, "headers.x-a", "twice"],
-    [{ headers: JSON.parse('{"__proto__":"x"}') }, "headers.__proto__", "another name"],
     [{ when: "data.errors >" }, "when", ""],
     [{ format: "template" }, "template", "needs a template"],
   ]) {

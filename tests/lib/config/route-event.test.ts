@@ -64,3 +64,20 @@ test("each target that passes an event over says why", () => {
   ]);
   expect(reasons("tierhook.target.down")[2]).toMatch(/only to targets that name them/);
 });
+
+test("a pair with no account on record takes the event's only until a person configures it", () => {
+  const pairs = [
+    { uid: "seen", account_id: "", discovered: true },
+    { uid: "made", account_id: "" },
+  ];
+  const configuration = configurationOf({ [ACCOUNT]: { targets: [target({ define: true })] } }, { pairs });
+  const routes = pairs.map(({ uid }) => routeEvent(configuration, "sync.failed", { pair: uid, account: WORK }));
+  expect(routes.map(({ targets }) => targets.length)).toEqual([1, 0]);
+});
+
+test("an email without a provider means the one account that has it", () => {
+  const configuration = configurationOf({ [ACCOUNT]: { targets: [target({ define: true })] } });
+  const route = (provider) => routeEvent(configuration, "sync.failed", { pair: null, account: { ...WORK, provider } });
+  expect(route("")).toMatchObject({ account: WORK, targets: [{ name: "bus" }] });
+  expect(route("box").targets).toEqual([]);
+});

@@ -123,7 +123,7 @@ test("secrets reach no reader, and what may hold one reaches admins alone", asyn
   const saved = await app.call("PUT", "/api/webhooks", block);
   const exported = await app.call("GET", "/api/config");
   for (const { text } of [diff, saved, exported])
-    expect(text.match(/PRIVATE|SECRET/g)).toEqual(expect.not.arrayContaining(["SECRET"]));
+    expect(new Set(text.match(/PRIVATE|SECRET/g))).toEqual(new Set(["PRIVATE"]));
   expect(saved.status).toBe(200);
 
   const tokens = [await addToken(app, "viewer"), await addToken(app, "operator")];
@@ -144,7 +144,7 @@ test("secrets reach no reader, and what may hold one reaches admins alone", asyn
 
   const lines = [];
   const log = createLogger("info", "test", { write: (line) => lines.push(line) });
-  log.info(`${block.targets[0].url} SECRET-client PRIVATE header at http://127.0.0.1:9900`);
+  log.info("/PRIVATE?key=PRIVATE SECRET-client PRIVATE header at http://127.0.0.1:9900");
   expect(JSON.parse(lines[0]).msg).toBe("[secret] [secret] [secret] at http://127.0.0.1:9900");
 });
 

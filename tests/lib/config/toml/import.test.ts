@@ -80,6 +80,7 @@ test("values count as the daemon reads them", () => {
   );
   expect(() => busIn('events = "*"\nenabled = "off"')).toThrow(/enabled: Use true or false/);
   expect(() => busIn('events = "*"\nmax_attempts = ""')).toThrow(/max_attempts: Use a number/);
+  expect(() => busIn('events = "*"\nheaders = { __proto__ = "x" }')).toThrow(/another name/);
   expect(configurationFromToml("accounts = []\n[sync]\npairs = []").pairs.size).toBe(0);
 });
 
