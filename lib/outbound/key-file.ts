@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { readFile, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, sep } from "node:path";
+import { scrubFromLogs } from "@/lib/log";
 import { OutboundError } from "./error-codes";
 
 const MAX_KEY_BYTES = 64 * 1024;
@@ -14,7 +15,10 @@ export async function readKeyFile(path: string, dataDir: string): Promise<string
     const stats = await stat(real);
     const isKeySized = stats.isFile() && stats.size > 0 && stats.size <= MAX_KEY_BYTES;
     const key = isKeySized && (await readFile(real, "latin1")).replace(/\r?\n$/, "");
-    if (key) return key;
+    if (key) {
+      scrubFromLogs([key]);
+      return key;
+    }
   } catch (error) {
     if (error instanceof OutboundError) throw error;
   }

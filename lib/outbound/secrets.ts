@@ -1,4 +1,5 @@
 import type { EffectiveTarget } from "@/lib/config/fields";
+import { scrubFromLogs } from "@/lib/log";
 import type { Settings } from "@/lib/settings";
 import { OutboundError } from "./error-codes";
 import { readKeyFile } from "./key-file";
@@ -18,7 +19,10 @@ export function isOwnVariable(name: string): boolean {
 
 /** A getter for whatever is made from a secret. It reads the secret each time, and makes it again only on a change. */
 export function fromSecret<T>(source: SecretSource, make: (secret: string) => T): () => T {
-  const remembered = rememberLast(make);
+  const remembered = rememberLast((secret: string) => {
+    scrubFromLogs([secret]);
+    return make(secret);
+  });
   return () => remembered(readSecret(source));
 }
 

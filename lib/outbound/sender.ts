@@ -11,7 +11,7 @@ import { type PreparedTarget, prepareTarget } from "./prepare-target";
 import { type ResolveHost, resolveHost } from "./resolve-host";
 import { originOf } from "./url";
 
-export interface SendOptions {
+interface SendOptions {
   /** The `Webhook-Id`, and a JWT's `jti`. */
   id: string;
   /** Epoch milliseconds. */

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { createLogger } from "@/lib/log";
 import { missingSecrets } from "@/lib/outbound/secrets";
 import { readSettings } from "@/lib/settings";
 import { startReceiver } from "@/tests/support/start-receiver";
@@ -174,4 +175,15 @@ test("missingSecrets names what cannot be read, until it can", async () => {
   writeFileSync(key_file, "k");
   vi.stubEnv("HOOK_KEY", "k");
   expect(await missingSecrets(target, readSettings({}))).toEqual(["HOOK_SECRET"]);
+});
+
+test("what was read from a variable or a key file is kept out of the log", async () => {
+  const key_file = join(temporaryDirectory(), "key");
+  writeFileSync(key_file, "from-a-file\n");
+  vi.stubEnv("HOOK_SECRET", "from-a-variable\n");
+  await sendWith({ mode: "jwt", algorithm: "HS256", key_file });
+  await sendWith({ mode: "bearer", token_env: "HOOK_SECRET" });
+  const write = vi.fn();
+  createLogger("info", "test", { write }).info("from-a-file, from-a-variable");
+  expect(JSON.parse(write.mock.lastCall[0]).msg).toBe("[secret], [secret]");
 });
