@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { loadConfiguration } from "@/lib/config/configuration";
+import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
 import type { Context } from "@/lib/context";
+import { currentRouting } from "@/lib/routing/current";
 
 export const egressPolicySchema = z.object({
   allow_private_addresses: z.boolean().describe("From the global block."),
@@ -12,9 +13,9 @@ export type EgressPolicy = z.output<typeof egressPolicySchema>;
 
 /** By this process's settings. A worker on another machine reads its own. */
 export async function readEgressPolicy(ctx: Context): Promise<EgressPolicy> {
-  const { blocks } = await loadConfiguration(ctx.db, ctx.keyring);
+  const { configuration } = await currentRouting(ctx);
   return {
-    allow_private_addresses: blocks.get("global")?.allow_private_addresses ?? true,
+    allow_private_addresses: allowsPrivateAddresses(configuration),
     cidrs: ctx.settings.TIERHOOK_EGRESS_CIDRS,
     hosts: ctx.settings.TIERHOOK_EGRESS_HOSTS,
     require_https: ctx.settings.TIERHOOK_REQUIRE_HTTPS,

@@ -1,6 +1,7 @@
-import { printParseErrorCode, visit } from "jsonc-parser";
+import { visit } from "jsonc-parser";
 import { z } from "zod";
 import { invalid, TierhookError } from "@/lib/errors";
+import { jsonMistake } from "@/lib/json-mistake";
 import { validate } from "@/lib/validate";
 import type { Route } from "./route";
 
@@ -54,8 +55,7 @@ function firstMistake(text: string): string {
       text,
       {
         onError(code, _offset, _length, line, column) {
-          const what = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
-          mistake = `${what.toLowerCase()} at line ${line + 1}, column ${column + 1}`;
+          mistake = jsonMistake(code, line, column);
           throw new SyntaxError(mistake);
         },
       },

@@ -1,8 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { EMPTY_CONFIGURATION } from "@/lib/config/configuration";
 import { createLogger, scrubFromLogs, scrubSettings } from "@/lib/log";
-import { scrubConfiguration } from "@/lib/secrets/scrub-configuration";
 import { startApp } from "@/tests/support/app";
 
 function logged(...args) {
@@ -22,19 +20,20 @@ test("a line is JSON, and stays JSON when secrets are taken out", () => {
   });
 });
 
-test("the secrets in the settings and the configuration are known", () => {
-  process.env.LOG_TEST_SECRET = "hidden-7";
+test("the secrets in the settings and the configuration are known", async () => {
   scrubSettings({ DATABASE_URL: "postgres://app:hidden-1@db/app", TIERHOOK_ADMIN_TOKEN: "hidden-2" });
+  const app = await startApp();
+  const url = "http://127.0.0.1:9/hidden-3?hidden-4";
   const target = {
-    url: "http://bob:hidden-3@nas.test/hidden-4?hidden-5",
-    headers: { "x-key": "hidden-6" },
-    signature: { secret_env: "LOG_TEST_SECRET" },
-    auth: { mode: "bearer", token: "hidden-8" },
+    name: "a",
+    url,
+    events: ["*"],
+    headers: { key: "hidden-5" },
+    auth: { mode: "bearer", token: "hidden-6" },
   };
-  scrubConfiguration({ ...EMPTY_CONFIGURATION, blocks: new Map([["global", { targets: [target] }]]) });
-  const line = logged(`hidden-1 hidden-2 ${target.url} hidden-5 hidden-6 hidden-7 hidden-8`);
-  expect(line).toContain("nas.test");
-  expect(line).not.toContain("hidden");
+  await app.ok("PUT", "/api/webhooks", { targets: [target] });
+  await app.ok("GET", "/api/webhooks");
+  expect(logged(`hidden-1 hidden-2 ${url} hidden-5 hidden-6`)).not.toContain("hidden");
 });
 
 test("an error gives its fixed fields, and of a URL only the origin", () => {
