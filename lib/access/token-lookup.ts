@@ -60,14 +60,15 @@ function unstoredAdmin(name: string): Lookup {
 }
 
 async function lookUp(ctx: Context, key: string): Promise<Actor | null> {
-  const [row] = await ctx.db.sql<{ id: number; name: string; role: Role; used_lately: boolean | null }>(
+  // On the connections of ingest, which must not wait behind a slow page.
+  const [row] = await ctx.db.hot.sql<{ id: number; name: string; role: Role; used_lately: boolean | null }>(
     "select id, name, role, last_used_at > now() - interval '1 minute' as used_lately from api_tokens where hash = $1",
     [key],
   );
   if (!row) return null;
   if (!row.used_lately) {
     // A database that cannot be written to must still let its readers in.
-    await ctx.db
+    await ctx.db.hot
       .sql("update api_tokens set last_used_at = now() where id = $1", [row.id])
       .catch((err) => ctx.log.debug({ err }, "a token's last use was not recorded"));
   }

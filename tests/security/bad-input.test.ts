@@ -66,11 +66,13 @@ test("no odd value in a path, query or body makes a route fail", async () => {
   const failures = [];
   let count = 0;
   for (const route of routes.toSorted((a, b) => order.indexOf(a.method) - order.indexOf(b.method))) {
-    for (const [path, body] of oddRequests(route, ids)) {
+    const send = async ([path, body]) => {
       const { status } = await app.call(route.method, path, body);
       if (status >= 500) failures.push(`${route.method} ${path.slice(0, 100)} ${JSON.stringify(body)?.slice(0, 100)}`);
       count++;
-    }
+    };
+    const requests = [...oddRequests(route, ids)];
+    while (requests.length > 0) await Promise.all(requests.splice(0, 16).map(send));
   }
   expect(failures).toEqual([]);
   expect(count).toBeGreaterThan(2000);

@@ -1,5 +1,7 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { programsFor } from "@/lib/cluster/programs";
+import { findServers } from "@/lib/cluster/binaries";
 import { clusterUrl } from "@/lib/cluster/start";
 import { routes } from "@/server/api/routes";
 import { makeCa } from "@/tests/lib/outbound/support";
@@ -171,7 +173,8 @@ test("a marker in every secret, URL, header and response shows up nowhere that i
   expect(read.operator).toContain(PAYLOAD);
   expect(read.viewer).toContain("X-Marked");
 
-  const dump = await programsFor(install.dataDir).run("pg_dump", [await clusterUrl(install.dataDir)]);
+  const pgDump = join(findServers(process.env.TIERHOOK_PG_BIN)[0].binDir, "pg_dump");
+  const dump = execFileSync(pgDump, [await clusterUrl(install.dataDir)], { encoding: "utf8" });
   expect(dump).toContain(PAYLOAD);
   expectNone(hidden, dump, "pg_dump");
   await server.stop();

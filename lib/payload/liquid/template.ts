@@ -1,6 +1,7 @@
-import { printParseErrorCode, visit } from "jsonc-parser";
+import { visit } from "jsonc-parser";
 import { Context, LiquidError, toValueSync } from "liquidjs";
 import type { StoredEvent } from "@/lib/events/event";
+import { jsonMistake } from "@/lib/json-mistake";
 import { isOversized } from "../body-size";
 import type { DeliveryFacts } from "../envelope";
 import { messageFor } from "../messages/message";
@@ -46,12 +47,12 @@ export function asRenderError(error: Error): RenderError {
 }
 
 function requireJson(body: string): void {
-  const onError = (code: number, _offset: number, _length: number, line: number): never => {
-    const reason = printParseErrorCode(code)
-      .replace(/\B[A-Z]/g, " $&")
-      .toLowerCase();
+  const onError = (code: number, _offset: number, _length: number, line: number, column: number): never => {
     const advice = "Mend the template, or set content_type.";
-    throw new RenderError("template_not_json", `The result is not JSON: ${reason} on its line ${line + 1}. ${advice}`);
+    throw new RenderError(
+      "template_not_json",
+      `The result is not JSON: ${jsonMistake(code, line, column)} of it. ${advice}`,
+    );
   };
   visit(body, { onError }, { disallowComments: true });
 }

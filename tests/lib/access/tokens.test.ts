@@ -33,7 +33,7 @@ test("requests at once share one lookup, and a recent use is not written again",
   const app = await startApp();
   const token = await addToken(app, "ingest");
   await app.sql("update api_tokens set last_used_at = now()");
-  const sql = vi.spyOn(app.ctx.db, "sql");
+  const sql = vi.spyOn(app.ctx.db.hot, "sql");
   const actors = await Promise.all(Array.from({ length: 64 }, () => actorOfToken(app.ctx, token)));
   expect(new Set(actors.map(({ role }) => role))).toEqual(new Set(["ingest"]));
   expect(sql).toHaveBeenCalledTimes(1);

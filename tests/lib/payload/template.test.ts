@@ -95,7 +95,7 @@ test.each([
   ["\n{{ data.x | upcse }}", /line 2: undefined filter: upcse/],
   ["\n\n{{ dta.x }}", /line 3: .*"dta".*"data"/],
   ["{% for a in data.b %}\n{% if a > %}1{% endif %}{% endfor %}", /line 2: an expression lacks/],
-  ['{\n"a": 1\n"b": 2}', /not JSON: comma expected on its line 3/],
+  ['{\n"a": 1\n"b": 2}', /not JSON: comma expected at line 3, column 1/],
   ["Hello {{ event }}", /not JSON.*content_type/],
   ...["include", "render", "layout"].map((tag) => [`\n{% ${tag} "package.json" %}`, /line 2: tag .* not found/]),
   ["{% for i in (1..999999999) %}{% endfor %}", /line 1: memory alloc limit/],
