@@ -5,6 +5,8 @@ import { signInOptions } from "@/app/session";
 import { Entrance } from "@/components/sign-in/entrance";
 import { SetupForm } from "@/components/sign-in/setup-form";
 import { Code } from "@/components/ui/copy";
+import { isSetupToken } from "@/lib/access/bootstrap";
+import { sharedContext } from "@/server/shared-context";
 
 export const metadata: Metadata = { title: "Set up" };
 
@@ -16,9 +18,12 @@ export default async function SetupPage({ searchParams }: Props): Promise<ReactN
   const { token } = await searchParams;
   if (!(await signInOptions()).needsSetup) redirect("/login");
 
-  if (typeof token !== "string" || token === "") {
+  if (typeof token !== "string" || !(await isSetupToken(sharedContext(), token))) {
     return (
-      <Entrance title="Open the set-up link" description="Tierhook has no user yet.">
+      <Entrance
+        title={token ? "This is not the set-up link" : "Open the set-up link"}
+        description="Tierhook has no user yet."
+      >
         <p className="text-muted">
           Each time it starts, it prints a link on its console that ends in <Code>/setup?token=…</Code>. Open that link
           to create the first admin.

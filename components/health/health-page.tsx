@@ -9,6 +9,8 @@ import { useStatus } from "@/components/api/use-status";
 import { useCan } from "@/components/api/user";
 import { SearchBox } from "@/components/lists/search-box";
 import { useSteadyOrder } from "@/components/lists/use-steady-order";
+import { FirstRun } from "@/components/onboarding/first-run";
+import { useFirstRun } from "@/components/onboarding/use-first-run";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { EmptyState, Loaded } from "@/components/ui/states";
@@ -24,13 +26,15 @@ const MOST_SHOWN = 1000;
 export function HealthPage(): ReactNode {
   const { data: status, error } = useStatus();
   const isEmpty = status?.targets.total === 0;
+  const guide = useFirstRun();
   return (
     <div className={cn("space-y-6", error && "grayscale")}>
       <Headline status={status} lost={Boolean(error)} />
       {status && <OtherAttention status={status} />}
+      {guide.isShowing && <FirstRun onClose={guide.close} />}
       {status && !isEmpty && <Totals status={status} />}
       {status && !isEmpty && <Targets />}
-      {isEmpty && (
+      {isEmpty && !guide.isShowing && (
         <EmptyState icon={Webhook} title="No targets yet" action={<AddTarget />}>
           A target is a receiver that events are sent to. An admin adds them under Configuration.
         </EmptyState>

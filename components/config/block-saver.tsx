@@ -1,0 +1,111 @@
+"use client";
+
+import { createContext, type ReactNode, use, useState } from "react";
+import { toast } from "sonner";
+import { api } from "@/components/api/client";
+import { refreshAll } from "@/components/api/use-api";
+import { Button } from "@/components/ui/button";
+import { Dialog } from "@/components/ui/dialog";
+import type { SavedBlock } from "@/lib/config/blocks";
+import type { Diff } from "@/lib/config/diff";
+import type { BlockView } from "@/lib/config/fields";
+import type { Dependant } from "@/lib/config/review";
+import { Dependants, tryOut } from "./dependants";
+import { Effects } from "./diff";
+import { blockPath } from "./scopes";
+import { SigningSecrets } from "./signing-secrets";
+import type { Level } from "./use-level";
+
+interface Wording {
+  /** The question, such as "Switch ops-bus off?". */
+  title: string;
+  /** What the effects do not say. A change that has one is always asked about. */
+  caution?: string;
+  action: string;
+  done: string;
+  danger?: boolean;
+}
+
+/** Shows what a new block would change, and saves it if the user agrees. False if they do not; a refusal is thrown. */
+type Save = (read: Pick<Level, "scope" | "etag">, block: BlockView, wording: Wording) => Promise<boolean>;
+
+interface Question extends Wording {
+  diff: Diff;
+  dependants: Dependant[];
+  answer(agreed: boolean): void;
+}
+
+const SaveContext = createContext<Save>(() => Promise.reject(new Error("There is no BlockSaver above.")));
+
+export function useSaveBlock(): Save {
+  return use(SaveContext);
+}
+
+/** Holds the dialogs of a save, so that a signing secret outlives the form that made it. */
+export function BlockSaver({ children }: { children: ReactNode }): ReactNode {
+  const [question, setQuestion] = useState<Question>();
+  const [secrets, setSecrets] = useState<Record<string, string>>();
+
+  const save: Save = async ({ scope, etag }, block, wording) => {
+    const put = <Result,>(dry_run?: true, remove_dependants?: true) =>
+      api<Result>("PUT", blockPath(scope, { dry_run, remove_dependants }), block, { ifMatch: etag });
+    const { result: diff, dependants } = await tryOut((remove) => put<Diff>(true, remove));
+    if (!diff.changed) return true;
+
+    const reachesBelowGlobal = diff.effects.some(({ scopes }) => scopes.some((named) => named.scope !== "global"));
+    try {
+      if (reachesBelowGlobal || wording.caution || dependants.length > 0) {
+        const agreed = await new Promise((answer) => setQuestion({ ...wording, diff, dependants, answer }));
+        if (!agreed) return false;
+      }
+      const saved = await put<SavedBlock>(undefined, dependants.length > 0 || undefined);
+      await refreshAll();
+      setSecrets(saved.signing_secrets);
+      toast.success(wording.done);
+      return true;
+    } finally {
+      setQuestion(undefined);
+    }
+  };
+
+  return (
+    <SaveContext value={save}>
+      {children}
+      {question && <Review {...question} />}
+      {secrets && <SigningSecrets secrets={secrets} onClose={() => setSecrets(undefined)} />}
+    </SaveContext>
+  );
+}
+
+function Review({ title, caution, action, danger, diff, dependants, answer }: Question): ReactNode {
+  const [agreed, setAgreed] = useState(dependants.length === 0);
+  const [busy, setBusy] = useState(false);
+
+  function confirm(): void {
+    setBusy(true);
+    answer(true);
+  }
+
+  const footer = (
+    <>
+      <Button onClick={() => answer(false)}>Back</Button>
+      <Button variant={danger ? "danger" : "primary"} disabled={!agreed} busy={busy} onClick={confirm}>
+        {action}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog
+      title={title}
+      description={caution ?? "This is what it changes."}
+      footer={footer}
+      onClose={() => answer(false)}
+      className="max-w-xl"
+    >
+      <div className="space-y-4">
+        {dependants.length > 0 && <Dependants dependants={dependants} agreed={agreed} onAgree={setAgreed} />}
+        {(diff.effects.length > 0 || !caution) && <Effects effects={diff.effects} />}
+      </div>
+    </Dialog>
+  );
+}

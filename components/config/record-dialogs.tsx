@@ -1,0 +1,160 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { toast } from "sonner";
+import { api, withQuery } from "@/components/api/client";
+import { refreshAll } from "@/components/api/use-api";
+import { useSubmit } from "@/components/api/use-submit";
+import { Field } from "@/components/ui/field";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Input, Select } from "@/components/ui/input";
+import type { AccountView } from "@/lib/config/accounts";
+import type { PairView } from "@/lib/config/pairs";
+import { useDependants } from "./dependants";
+import { useScope } from "./scope-layout";
+import { accountPath, kindOf } from "./scopes";
+import type { ScopeSummary } from "./tree-rows";
+
+const PROVIDERS = ["gdrive", "nextcloud", "dropbox", "onedrive", "box"];
+const VERBATIM = { autoComplete: "off", autoCapitalize: "none", spellCheck: false };
+
+const pairPath = (scope: string): string => `/api/pairs/${encodeURIComponent(scope.slice("pair:".length))}`;
+
+export function AccountDialog({ onClose }: { onClose(): void }): ReactNode {
+  const [, choose] = useScope();
+  const form = useSubmit(async (values) => {
+    const account = await api<AccountView>("POST", "/api/accounts", values);
+    await refreshAll();
+    choose(account.scope);
+    onClose();
+  });
+  return (
+    <FormDialog
+      title="Add an account"
+      description="Accounts also appear by themselves, with their first event."
+      action="Add account"
+      form={form}
+      onClose={onClose}
+    >
+      <Field label="Email" error={form.errorAt("email")}>
+        <Input name="email" inputMode="email" placeholder="work@example.com" required {...VERBATIM} />
+      </Field>
+      <Field label="Provider" error={form.errorAt("provider")} hint="As its events name it.">
+        <Input name="provider" list="providers" defaultValue="gdrive" required {...VERBATIM} />
+      </Field>
+      <datalist id="providers">
+        {PROVIDERS.map((provider) => (
+          <option key={provider} value={provider} />
+        ))}
+      </datalist>
+    </FormDialog>
+  );
+}
+
+interface PairProps {
+  /** Absent for a new pair. */
+  pair?: PairView;
+  accounts: AccountView[];
+  onClose(): void;
+}
+
+export function PairDialog({ pair, accounts, onClose }: PairProps): ReactNode {
+  const [scope, choose] = useScope();
+  const dependants = useDependants();
+  const unlisted = pair?.account_id && !pair.account_scope ? pair : undefined;
+  const home = pair
+    ? unlisted
+      ? "unlisted"
+      : pair.account_scope
+    : accounts.find((account) => account.scope === scope)?.scope;
+
+  const form = useSubmit(async ({ account: chosen, uid, ...fields }) => {
+    const { provider, email = "" } = accounts.find((account) => account.scope === chosen) ?? {};
+    // A pair may name its account loosely, and an edit of its label should leave that as it is.
+    const body = pair && chosen === (home ?? "") ? fields : { ...fields, provider, account_id: email };
+    if (pair) {
+      if (!(await dependants.send((query) => api("PATCH", withQuery(pairPath(pair.scope), query), body)))) return;
+      await refreshAll();
+    } else {
+      const given = Object.entries({ ...body, uid: uid?.trim() }).filter(([, value]) => value);
+      const made = await api<PairView>("POST", "/api/pairs", Object.fromEntries(given));
+      await refreshAll();
+      choose(made.scope);
+    }
+    onClose();
+  });
+  return (
+    <FormDialog
+      title={pair ? "Edit the pair" : "Add a pair"}
+      description={!pair && "A pair is a synced folder. Pairs also appear by themselves, with their first event."}
+      action={pair ? "Save" : "Add pair"}
+      form={form}
+      onClose={onClose}
+    >
+      <Field label="Label" error={form.errorAt("label")}>
+        <Input name="label" autoComplete="off" placeholder="Documents" defaultValue={pair?.label} />
+      </Field>
+      <Field label="Account" hint="It inherits this account's settings.">
+        <Select name="account" defaultValue={home ?? ""}>
+          <option value="">No account</option>
+          {unlisted && <option value="unlisted">{`${unlisted.account_id} (${unlisted.provider}, not listed)`}</option>}
+          {accounts.map((account) => (
+            <option key={account.scope} value={account.scope}>{`${account.email} (${account.provider})`}</option>
+          ))}
+        </Select>
+      </Field>
+      <div className="grid gap-4 sm:grid-cols-2">
+        <Field label="Local folder" error={form.errorAt("local_path")}>
+          <Input name="local_path" placeholder="Optional" defaultValue={pair?.local_path} {...VERBATIM} />
+        </Field>
+        <Field label="Remote folder" error={form.errorAt("remote_folder_id")}>
+          <Input name="remote_folder_id" placeholder="root" defaultValue={pair?.remote_folder_id} {...VERBATIM} />
+        </Field>
+      </div>
+      {!pair && (
+        <Field
+          label="ID"
+          error={form.errorAt("uid")}
+          hint="What its events carry as pair_id: the daemon's uid. Leave it empty for a new one."
+        >
+          <Input name="uid" className="font-mono" {...VERBATIM} />
+        </Field>
+      )}
+      {dependants.notice}
+    </FormDialog>
+  );
+}
+
+export function DeleteDialog({
+  summary: { scope, title },
+  onClose,
+}: {
+  summary: ScopeSummary;
+  onClose(): void;
+}): ReactNode {
+  const [, choose] = useScope();
+  const dependants = useDependants();
+  const kind = kindOf(scope);
+
+  const form = useSubmit(async () => {
+    const path = (query: object) =>
+      kind === "pair" ? pairPath(scope) : accountPath("/api/accounts", scope, { ...query });
+    if (!(await dependants.send((query) => api("DELETE", path(query))))) return;
+    choose("global");
+    await refreshAll();
+    toast.success(`Deleted ${title}`);
+  });
+  const pairs = kind === "account" ? " Its pairs stay, without its settings." : "";
+  return (
+    <FormDialog
+      danger
+      title={<span className="wrap-anywhere">Delete {title}?</span>}
+      description={`Its settings and its own targets go, and what waits for those becomes dead letters.${pairs} History stays, and a new event brings the ${kind} back.`}
+      action={`Delete ${kind}`}
+      form={form}
+      onClose={onClose}
+    >
+      {dependants.notice}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,162 @@
+"use client";
+
+import { Ellipsis, FlaskConical, Pencil, Trash2, Undo2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "@/components/api/client";
+import { useAction } from "@/components/api/use-api";
+import { useCan } from "@/components/api/user";
+import { originOf, targetBase } from "@/components/target-form/bases";
+import { toDraft } from "@/components/target-form/draft";
+import { targetEntry } from "@/components/target-form/target-entry";
+import { Badge } from "@/components/ui/badge";
+import { Button, IconButton } from "@/components/ui/button";
+import { Menu, MenuItem } from "@/components/ui/menu";
+import { TextButton } from "@/components/ui/text-button";
+import { Switch } from "@/components/ui/toggles";
+import { FIELD_LIST, FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
+import type { TestResult } from "@/lib/sending/test-send";
+import { useSaveBlock } from "./block-saver";
+import { cleared, entryIn, keysOf, withEntry, withoutEntry } from "./entries";
+import { capital, withNames } from "./scopes";
+import { TestOutcome } from "./test-outcome";
+import type { ExplainedTarget, Level } from "./use-level";
+import { ValueRow } from "./value-row";
+import { describeEvents, describeValue } from "./values";
+
+interface Props {
+  level: Level;
+  target: ExplainedTarget;
+  canEdit: boolean;
+  onEdit(override?: FieldName): void;
+}
+
+/** A target as it is at one level: each value that some level set, and which level that was. */
+export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode {
+  const { name, effective, dropped, steps } = target;
+  const save = useSaveBlock();
+  const canTest = useCan("operator") && effective.url !== "";
+  const [result, setResult] = useState<TestResult>();
+  const entry = entryIn(level.block, name);
+  const isDefinedHere = steps.at(-1)?.action === "defines";
+
+  const test = useAction(async () => {
+    setResult(undefined);
+    setResult(await api<TestResult>("POST", "/api/webhooks/test", { scope: level.scope, name }));
+  });
+  const patch = useAction((fields: Partial<TargetView>, title: string, action: string, done: string) => {
+    const patched = targetEntry(level, toDraft({ ...entry, name, ...fields }));
+    return save(level, withEntry(level.block, patched), { title, action, done });
+  });
+  const remove = useAction(() =>
+    save(
+      level,
+      withoutEntry(level.block, name),
+      isDefinedHere
+        ? {
+            title: `Delete ${name}?`,
+            caution: "What waits in its queue becomes dead letters. Its history stays.",
+            action: "Delete target",
+            done: `Deleted ${name}`,
+            danger: true,
+          }
+        : { title: `Reset all of ${name}?`, action: "Reset all", done: `${name} inherits everything again` },
+    ),
+  );
+
+  function setEnabled(on: boolean): void {
+    const enabled = on === targetBase(level, name, "enabled", true).value ? undefined : on;
+    const word = on ? "on" : "off";
+    patch.run({ enabled }, `Switch ${name} ${word}?`, `Switch ${word}`, `Switched ${name} ${word}`);
+  }
+
+  function reset(field: FieldName): void {
+    const { label } = FIELDS[field];
+    patch.run(cleared(field), `Reset ${label} of ${name}?`, "Reset", `${label} is inherited again`);
+  }
+
+  const shown = FIELD_LIST.filter(({ name: field, kind }) => {
+    return kind !== "own" && field !== "enabled" && (effective.sources[field] !== "default" || field === "url");
+  });
+  return (
+    <section data-row aria-label={name} className="card">
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-2 py-2.5 pr-3 pl-4">
+        <div className="flex min-w-0 flex-1 basis-48 items-center gap-3">
+          {canEdit && <Switch aria-label={`Enable ${name}`} checked={effective.enabled} onCheckedChange={setEnabled} />}
+          <div className="flex min-w-0 flex-wrap items-center gap-x-2 gap-y-1">
+            <h3 className="min-w-0 text-base font-medium wrap-anywhere">{name}</h3>
+            {level.scope !== "global" && (
+              <span className="text-xs text-faint wrap-anywhere">
+                {isDefinedHere ? "defined here" : originOf(level, effective.sources.name)}
+              </span>
+            )}
+            {effective.verify_tls === false && <Badge tone="warn">TLS not verified</Badge>}
+          </div>
+        </div>
+        <div className="flex items-center gap-1.5">
+          {canTest && (
+            <Button size="sm" aria-label={`Test ${name}`} busy={test.busy} onClick={() => test.run()}>
+              <FlaskConical /> Test
+            </Button>
+          )}
+          {canEdit && (
+            <Button size="sm" data-row-link aria-label={`Edit ${name}`} onClick={() => onEdit()}>
+              <Pencil /> Edit
+            </Button>
+          )}
+          {canEdit && entry && (
+            <Menu
+              trigger={
+                <IconButton label={`More for ${name}`}>
+                  <Ellipsis />
+                </IconButton>
+              }
+            >
+              <MenuItem danger={isDefinedHere} onSelect={() => remove.run()}>
+                {isDefinedHere ? <Trash2 /> : <Undo2 />}
+                {isDefinedHere ? "Delete target" : "Reset all overrides"}
+              </MenuItem>
+            </Menu>
+          )}
+        </div>
+      </div>
+      {result && <TestOutcome result={result} className="mx-4 mb-3" />}
+      {dropped ? (
+        <p className="border-t px-4 py-2.5 text-muted wrap-anywhere">
+          <Badge className="mr-2">Does not fire</Badge>
+          {capital(withNames(dropped, level.explanation.levels))}.
+        </p>
+      ) : (
+        <dl className="space-y-1.5 border-t px-4 py-3">
+          {shown.map(({ name: field, label, kind }) => {
+            const isOwn = keysOf(field).some((key) => entry?.[key] !== undefined);
+            const source = effective.sources[field];
+            const byDefaults = steps.some((step) => step.from_defaults.includes(field) && step.scope === source);
+            const canOverride = canEdit && !isOwn && (kind !== "lane" || entry?.url !== undefined);
+            return (
+              <ValueRow
+                key={field}
+                label={label}
+                value={
+                  field === "events" ? describeEvents(effective) : describeValue(field, Reflect.get(effective, field))
+                }
+                isOwn={isOwn}
+                note={isOwn ? !isDefinedHere && "set here" : originOf(level, source, byDefaults)}
+              >
+                {canOverride && (
+                  <TextButton aria-label={`Override ${label} of ${name}`} onClick={() => onEdit(field)}>
+                    Override
+                  </TextButton>
+                )}
+                {canEdit && isOwn && !isDefinedHere && (
+                  <TextButton aria-label={`Reset ${label} of ${name}`} onClick={() => reset(field)}>
+                    Reset
+                  </TextButton>
+                )}
+              </ValueRow>
+            );
+          })}
+        </dl>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,24 @@
+import type { ReactNode } from "react";
+import { formatLatency } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
+import type { TestResult } from "@/lib/sending/test-send";
+
+interface Props {
+  result: TestResult;
+  action?: ReactNode;
+  className?: string;
+  /** More to say after a failure. */
+  children?: ReactNode;
+}
+
+export function TestOutcome({ result: { status, latency_ms, explanation }, children, ...notice }: Props): ReactNode {
+  return explanation ? (
+    <Notice tone="bad" title={explanation.cause} {...notice}>
+      {explanation.next_step} {children}
+    </Notice>
+  ) : (
+    <Notice tone="good" title="The test arrived" {...notice}>
+      The receiver answered HTTP {status} in {formatLatency(latency_ms)}.
+    </Notice>
+  );
+}

@@ -1,0 +1,40 @@
+"use client";
+
+import { withQuery } from "@/components/api/client";
+import { type Resource, useApi } from "@/components/api/use-api";
+import type { Explanation } from "@/lib/config/explain";
+import type { BlockView } from "@/lib/config/fields";
+import type { InheritedView } from "@/lib/config/views";
+import { blockPath } from "./scopes";
+
+/** The configuration changes seldom and can be large, so it is read again at leisure. */
+export const CONFIG_REFRESH_MS = 15_000;
+
+/** One scope: what it says itself, what it inherits, and what comes of the two. */
+export interface Level {
+  scope: string;
+  block: BlockView;
+  etag: string | null;
+  inherited: InheritedView;
+  explanation: Explanation;
+}
+
+export type ExplainedTarget = Explanation["targets"][number];
+
+export function useLevel(scope: string): Resource<Level> {
+  const options = { live: CONFIG_REFRESH_MS };
+  const block = useApi<BlockView>(blockPath(scope), options);
+  const inherited = useApi<InheritedView>(withQuery("/api/webhooks/inherited", { scope }), options);
+  const explanation = useApi<Explanation>(withQuery("/api/webhooks/explain", { scope }), options);
+  const { etag } = block;
+  return {
+    data: block.data &&
+      inherited.data &&
+      explanation.data && { scope, etag, block: block.data, inherited: inherited.data, explanation: explanation.data },
+    etag,
+    error: block.error ?? inherited.error ?? explanation.error,
+    reload() {
+      for (const part of [block, inherited, explanation]) part.reload();
+    },
+  };
+}

@@ -1,0 +1,103 @@
+import { formatCount } from "@/components/ui/format";
+import { FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
+import type { EventChoice } from "@/lib/config/patterns";
+import { capital } from "./scopes";
+
+/** The words for each value of the fields that have a few. */
+export const CHOICES: Partial<Record<FieldName, Record<string, string>>> = {
+  retry_on: { transient: "Failures that may pass", any: "Any failure" },
+  payload_form: { standard: "Standard", minimal: "Minimal" },
+  schema_version: { 1: "1: the daemon's shape", 2: "2: Standard Webhooks" },
+  overflow: { drop_oldest: "Drop the oldest", drop_newest: "Drop the newest" },
+  format: {
+    envelope: "JSON envelope",
+    ntfy: "ntfy",
+    gotify: "Gotify",
+    slack: "Slack",
+    discord: "Discord",
+    template: "Template",
+  },
+};
+
+export const AUTH_MODES = {
+  none: "None",
+  basic: "Username and password",
+  bearer: "Bearer token",
+  custom: "Custom header",
+  jwt: "Signed JWT",
+  oauth2: "OAuth2 client credentials",
+};
+
+export const SIGNATURE_SCHEMES = { standard: "Standard Webhooks", hmac: "HMAC" };
+
+/** What a diff can name besides a target's fields. */
+const OTHER_LABELS = new Map([
+  ["events_excluded", "Events left out"],
+  ["allow_private_addresses", "Private addresses"],
+  ["account_id", "Account"],
+  ["local_path", "Local folder"],
+  ["remote_folder_id", "Remote folder"],
+  ["uid", "ID"],
+  ["seen_under", "Seen under"],
+]);
+
+export function fieldLabel(field: string): string {
+  if (field.startsWith("defaults.")) return `${fieldLabel(field.slice("defaults.".length))} (default)`;
+  if (Object.hasOwn(FIELDS, field)) return FIELDS[field as FieldName].label;
+  return OTHER_LABELS.get(field) ?? capital(field);
+}
+
+/** A field's value in a few words. It takes what REST reads back, so there is no secret to leak. */
+export function describeValue(path: string, value: unknown): string {
+  const field = path.replace(/^defaults\./, "") as FieldName;
+  if (value === undefined || value === null) return "None";
+  if (typeof value === "boolean") return value ? "On" : "Off";
+  if (Array.isArray(value)) return value.join(", ") || "None";
+  const given = { [field]: value } as Partial<TargetView>;
+  if (given.auth) return describeAuth(given.auth);
+  if (given.signature) return describeSignature(given.signature);
+  if (given.client_cert) return listed("Mutual TLS", variableOf(given.client_cert));
+  if (given.headers) return describeHeaders(given.headers);
+  if (given.batch) return `Up to ${given.batch.max_events} events, within ${given.batch.max_wait_seconds} s`;
+  if (given.template) return "Liquid template";
+  if (given.ca_cert) return "PEM certificate";
+  if (given.rate_limit_per_second) return `${value} a second`;
+  const choice = CHOICES[field]?.[String(value)];
+  if (choice || typeof value !== "number") return choice ?? String(value);
+  return field.endsWith("_seconds") ? exactDuration(value) : formatCount(value);
+}
+
+export function describeEvents({ events, events_excluded }: EventChoice): string {
+  const wanted = events.map((pattern) => (pattern === "*" ? "Everything" : pattern)).join(", ") || "None";
+  return events_excluded.length > 0 ? `${wanted}, except ${events_excluded.join(", ")}` : wanted;
+}
+
+/** In the largest unit that loses nothing: "6 h", but "90 s". */
+export function exactDuration(seconds: number): string {
+  if (seconds > 86_400 && seconds % 86_400 === 0) return `${seconds / 86_400} days`;
+  if (seconds > 0 && seconds % 3600 === 0) return `${seconds / 3600} h`;
+  return seconds > 0 && seconds % 60 === 0 ? `${seconds / 60} min` : `${seconds} s`;
+}
+
+function describeAuth(auth: NonNullable<TargetView["auth"]>): string {
+  const { username, header, algorithm, client_id, key_file } = auth as Record<string, string | undefined>;
+  return listed(AUTH_MODES[auth.mode], username ?? header ?? algorithm ?? client_id, key_file ?? variableOf(auth));
+}
+
+function describeSignature(signature: NonNullable<TargetView["signature"]>): string {
+  return listed(SIGNATURE_SCHEMES[signature.scheme ?? "hmac"], signature.algorithm, variableOf(signature));
+}
+
+function describeHeaders(headers: Record<string, string>): string {
+  const lines = Object.entries(headers).map(([name, value]) => (value === "[hidden]" ? name : `${name}: ${value}`));
+  return lines.join(", ") || "None";
+}
+
+function variableOf(credential: object): string | undefined {
+  const [, variable] = Object.entries(credential).find(([key]) => key.endsWith("_env")) ?? [];
+  return variable && `$${variable}`;
+}
+
+function listed(...parts: (string | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}

@@ -1,0 +1,170 @@
+"use client";
+
+import { FlaskConical, KeyRound, LoaderCircle, Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api, withQuery } from "@/components/api/client";
+import { useAction, useApi } from "@/components/api/use-api";
+import { useEventTypes } from "@/components/api/use-subjects";
+import { BlockSaver } from "@/components/config/block-saver";
+import { TestOutcome } from "@/components/config/test-outcome";
+import { useLevel } from "@/components/config/use-level";
+import { STATE_LOOKS } from "@/components/deliveries/wording";
+import { TargetForm } from "@/components/target-form/target-form";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { Section } from "@/components/ui/headings";
+import { Notice } from "@/components/ui/notice";
+import type { NewToken, Token } from "@/lib/access/tokens";
+import { wants } from "@/lib/config/patterns";
+import type { EventItem } from "@/lib/events/schemas";
+import type { Lane } from "@/lib/lanes/schemas";
+import type { Page } from "@/lib/paging";
+import type { TestResult } from "@/lib/sending/test-send";
+import { ProducerSnippets } from "./producer-snippets";
+import { Step } from "./step";
+
+/** From an empty installation to the first real event. */
+export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
+  const level = useLevel("global").data;
+  const lane = useApi<Page<Lane>>("/api/targets?limit=1", { live: true }).data?.items[0];
+  const event = useApi<Page<EventItem>>("/api/events?limit=1", { live: 1000 }).data?.items[0];
+  const types = useEventTypes();
+  const [form, setForm] = useState<{ name?: string }>();
+  const [result, setResult] = useState<TestResult>();
+  const [token, setToken] = useState<NewToken>();
+
+  const test = useAction(async ({ scope, name }: Lane) => {
+    setResult(undefined);
+    setResult(await api<TestResult>("POST", "/api/webhooks/test", { scope, name }));
+  });
+  const makeToken = useAction(async () => setToken(await makeIngestToken()));
+
+  // The sample event should be one that the target wants, and the least alarming such.
+  const target = level?.explanation.targets.find(({ name }) => name === lane?.name)?.effective;
+  const sample = target && ["sync.completed", "conflict.detected", ...types].find((type) => wants(target, type));
+
+  const done = [Boolean(lane), result?.ok === true, Boolean(token), Boolean(event)];
+  const current = done.lastIndexOf(true) + 1;
+  const step = (number: number) => {
+    const state = done[number - 1] ? "done" : number - 1 === (lane ? current : 0) ? "current" : "later";
+    return { number, state } as const;
+  };
+  const variant = (number: number) => (step(number).state === "current" ? "primary" : "secondary");
+  const edit = lane?.scope === "global" && <Button onClick={() => setForm({ name: lane.name })}>Edit target</Button>;
+
+  return (
+    <BlockSaver>
+      <Section
+        title="Get your first event through"
+        description="Four steps, about two minutes."
+        actions={
+          !event && (
+            <Button variant="ghost" size="sm" onClick={onClose}>
+              Skip the guide
+            </Button>
+          )
+        }
+        className="max-w-3xl"
+      >
+        <ol className="card divide-y">
+          <Step
+            {...step(1)}
+            title="Add a target"
+            description={
+              lane
+                ? `${lane.name} sends to ${lane.origin}.`
+                : "Where events should go: your own service, a phone or a chat channel."
+            }
+            action={
+              lane ? (
+                edit
+              ) : (
+                <>
+                  <ButtonLink href="/config?import=1">Import config.toml</ButtonLink>
+                  <Button variant="primary" onClick={() => setForm({})}>
+                    <Plus /> Add a target
+                  </Button>
+                </>
+              )
+            }
+          />
+          <Step
+            {...step(2)}
+            title="Test it"
+            description="Tierhook sends one test event, and tells you what came back."
+            action={
+              lane && (
+                <Button variant={variant(2)} busy={test.busy} onClick={() => test.run(lane)}>
+                  <FlaskConical /> {result ? "Test again" : "Send a test"}
+                </Button>
+              )
+            }
+          >
+            {result && <TestOutcome result={result} />}
+          </Step>
+          <Step
+            {...step(3)}
+            title="Make an ingest token"
+            description={
+              token
+                ? `“${token.name}” is in the text below. It is shown only here, so copy it now.`
+                : "It lets a program post events, and nothing else."
+            }
+            action={
+              !token && (
+                <Button variant={variant(3)} busy={makeToken.busy} onClick={() => makeToken.run()}>
+                  <KeyRound /> Make a token
+                </Button>
+              )
+            }
+          />
+          <Step {...step(4)} title="Send an event" description="With a curl line, or from the cloud-drive-sync daemon.">
+            {token && <ProducerSnippets token={token.token} type={sample} />}
+            {event ? (
+              <Arrival event={event} onClose={onClose} />
+            ) : (
+              token && (
+                <p role="status" className="flex items-center gap-2 text-muted">
+                  <LoaderCircle className="size-3.5 motion-safe:animate-spin" /> Waiting for the first event…
+                </p>
+              )
+            )}
+          </Step>
+        </ol>
+      </Section>
+      {form && level && <TargetForm level={level} name={form.name} onClose={() => setForm(undefined)} />}
+    </BlockSaver>
+  );
+}
+
+/** Names are unique, and the guide may have been here before. */
+async function makeIngestToken(): Promise<NewToken> {
+  const { items } = await api<Page<Token>>("GET", "/api/tokens?limit=1000");
+  let name = "producer";
+  for (let count = 2; items.some((token) => token.name === name); count++) name = `producer ${count}`;
+  return api("POST", "/api/tokens", { name, role: "ingest" });
+}
+
+function Arrival({
+  event: { event, event_id, deliveries },
+  onClose,
+}: {
+  event: EventItem;
+  onClose(): void;
+}): ReactNode {
+  const fates = deliveries.map(({ target_name, state }) => `${target_name}: ${STATE_LOOKS[state].label.toLowerCase()}`);
+  const action = (
+    <>
+      <ButtonLink href={withQuery("/events", { open: event_id })}>See the event</ButtonLink>
+      <Button variant="primary" onClick={onClose}>
+        Finish
+      </Button>
+    </>
+  );
+  return (
+    <Notice tone="good" title="Your first event arrived" action={action}>
+      <span className="wrap-anywhere">
+        {event} · {fates.join(", ") || "no target wanted it"}
+      </span>
+    </Notice>
+  );
+}

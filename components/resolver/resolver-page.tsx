@@ -1,0 +1,93 @@
+"use client";
+
+import { Layers, Webhook } from "lucide-react";
+import { useQueryState } from "nuqs";
+import type { ReactNode } from "react";
+import { withQuery } from "@/components/api/client";
+import { useApi } from "@/components/api/use-api";
+import { useEventTypes } from "@/components/api/use-subjects";
+import { ScopeHeader, Warnings } from "@/components/config/scope-header";
+import { ScopeLayout } from "@/components/config/scope-layout";
+import { configHref } from "@/components/config/scopes";
+import type { ScopeSummary } from "@/components/config/tree-rows";
+import { CONFIG_REFRESH_MS } from "@/components/config/use-level";
+import { ButtonLink } from "@/components/ui/button";
+import { plural } from "@/components/ui/format";
+import { PageHeader } from "@/components/ui/headings";
+import { Select } from "@/components/ui/input";
+import { EmptyState, Loaded } from "@/components/ui/states";
+import type { Explanation } from "@/lib/config/explain";
+import type { ScopeTree } from "@/lib/config/tree";
+import { LevelsTable } from "./levels-table";
+
+export function ResolverPage(): ReactNode {
+  return (
+    <>
+      <PageHeader title="Resolver" description="Who hears about a pair, and which level decided that." />
+      <ScopeLayout>{(summary, tree) => <Resolution summary={summary} tree={tree} />}</ScopeLayout>
+    </>
+  );
+}
+
+function Resolution({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree }): ReactNode {
+  const { scope } = summary;
+  const [event, setEvent] = useQueryState("event", { defaultValue: "" });
+  const types = [...new Set([...useEventTypes(), event])].filter(Boolean);
+  const resource = useApi<Explanation>(withQuery("/api/webhooks/explain", { scope, event }), {
+    live: CONFIG_REFRESH_MS,
+    keepPrevious: true,
+  });
+  const configure = (
+    <ButtonLink size="sm" href={configHref(scope)}>
+      <Layers /> Open in configuration
+    </ButtonLink>
+  );
+  return (
+    <>
+      <ScopeHeader summary={summary} tree={tree} actions={configure} />
+      <Loaded resource={resource}>
+        {(explanation) => (
+          <>
+            <Warnings
+              warnings={[...new Set([...explanation.warnings, ...(explanation.event?.notes ?? [])])]}
+              tree={tree}
+              levels={explanation.levels}
+            />
+            {explanation.targets.length === 0 ? (
+              <EmptyState icon={Webhook} title="Nobody hears about this">
+                No level has a target for it.
+              </EmptyState>
+            ) : (
+              <div>
+                <div className="mb-3 flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
+                  <p role="status" className="min-w-0 font-medium wrap-anywhere">
+                    {verdictOf(explanation)}
+                  </p>
+                  <Select
+                    aria-label="Event type"
+                    className="w-60 max-md:w-full"
+                    value={event}
+                    onChange={({ target }) => setEvent(target.value)}
+                  >
+                    <option value="">Try an event type…</option>
+                    {types.map((type) => (
+                      <option key={type}>{type}</option>
+                    ))}
+                  </Select>
+                </div>
+                <LevelsTable explanation={explanation} />
+              </div>
+            )}
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function verdictOf({ targets, event }: Explanation): string {
+  const all = plural(targets.length, "target");
+  if (event) return `${event.type} goes to ${event.targets.length || "none"} of ${all}.`;
+  const firing = targets.filter(({ dropped }) => !dropped).length;
+  return `${firing || "None"} of ${all} ${firing > 1 ? "fire" : "fires"} here.`;
+}

@@ -1,0 +1,69 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { toast } from "sonner";
+import { api } from "@/components/api/client";
+import { useApi } from "@/components/api/use-api";
+import { useSubmit } from "@/components/api/use-submit";
+import { Button } from "@/components/ui/button";
+import { Field } from "@/components/ui/field";
+import { Fact, Facts, Section } from "@/components/ui/headings";
+import { Notice } from "@/components/ui/notice";
+import { PasswordInput } from "@/components/ui/password-input";
+import { Loaded } from "@/components/ui/states";
+import type { Me } from "@/lib/access/me";
+import { ROLE_WORDS } from "./roles";
+
+export function Account(): ReactNode {
+  return (
+    <Loaded resource={useApi<Me>("/api/me")}>
+      {(me) => (
+        <div className="max-w-xl space-y-8">
+          <Section title="Your account">
+            <Facts className="card grid-cols-[4rem_minmax(0,1fr)] p-4">
+              <Fact name="Email">{me.name}</Fact>
+              <Fact name="Role">
+                {ROLE_WORDS[me.role].name}. <span className="text-muted">{ROLE_WORDS[me.role].may}</span>
+              </Fact>
+            </Facts>
+          </Section>
+          <Section title="Password">
+            {me.has_password ? (
+              <PasswordForm email={me.name} />
+            ) : (
+              <Notice>You use single sign-on, so you have no password here.</Notice>
+            )}
+          </Section>
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function PasswordForm({ email }: { email: string }): ReactNode {
+  const form = useSubmit(async (values, element) => {
+    await api("PUT", "/api/me/password", values);
+    element.reset();
+    toast.success("Your password is changed");
+  });
+  return (
+    <form onSubmit={form.onSubmit} className="card space-y-4 p-4">
+      {/* Tells a password manager which entry to update. */}
+      <input hidden readOnly autoComplete="username" value={email} />
+      <Field label="Current password" error={form.errorAt("current_password")}>
+        <PasswordInput name="current_password" autoComplete="current-password" required />
+      </Field>
+      <Field
+        label="New password"
+        error={form.errorAt("new_password")}
+        hint="At least 8 characters. You stay signed in here, and are signed out everywhere else."
+      >
+        <PasswordInput name="new_password" autoComplete="new-password" required />
+      </Field>
+      {form.refusal && <Notice tone="bad">{form.refusal}</Notice>}
+      <Button type="submit" variant="primary" busy={form.busy}>
+        Change password
+      </Button>
+    </form>
+  );
+}

@@ -1,0 +1,180 @@
+"use client";
+
+import { Download, SearchX } from "lucide-react";
+import { parseAsString, useQueryState } from "nuqs";
+import type { ReactNode } from "react";
+import { useApi } from "@/components/api/use-api";
+import { ButtonLink } from "@/components/ui/button";
+import { Code } from "@/components/ui/copy";
+import { SidePanel } from "@/components/ui/dialog";
+import { Section } from "@/components/ui/headings";
+import { SearchInput } from "@/components/ui/input";
+import { Prose } from "@/components/ui/prose";
+import { EmptyState, Loaded } from "@/components/ui/states";
+import type { Role } from "@/lib/access/roles";
+import { type Definitions, dereference, fieldsOf, type JsonSchema } from "./json-schema";
+import { ROLE_WORDS } from "./roles";
+import { SchemaFields } from "./schema-fields";
+
+type Content = Record<string, { schema: JsonSchema }>;
+
+interface Operation {
+  operationId: string;
+  tags: string[];
+  summary: string;
+  description?: string;
+  "x-role": Role | "open";
+  parameters?: { name: string; required?: boolean; description?: string; schema: JsonSchema }[];
+  requestBody?: { content: Content };
+  responses: Record<string, { description?: string; content?: Content }>;
+}
+
+interface OpenApi {
+  tags: { name: string }[];
+  paths: Record<string, Record<string, Operation>>;
+  components: { schemas?: Definitions };
+}
+
+type Endpoint = Operation & { method: string; path: string };
+
+const DOCUMENT = "/api/openapi.json";
+
+export function ApiReference(): ReactNode {
+  const description = (
+    <>
+      Whatever these pages do, REST can. Send a token as <Code>Authorization: Bearer …</Code>
+    </>
+  );
+  const download = (
+    <ButtonLink href={DOCUMENT} download="openapi.json" prefetch={false}>
+      <Download /> OpenAPI 3.1
+    </ButtonLink>
+  );
+  return (
+    <Section title="API reference" description={description} actions={download}>
+      <Loaded resource={useApi<OpenApi>(DOCUMENT)}>{(document) => <Endpoints document={document} />}</Loaded>
+    </Section>
+  );
+}
+
+function Endpoints({ document }: { document: OpenApi }): ReactNode {
+  const [search, setSearch] = useQueryState("q", parseAsString.withDefault(""));
+  const [openId, setOpenId] = useQueryState("operation");
+  const endpoints = Object.entries(document.paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, operation]) => ({ ...operation, method: method.toUpperCase(), path })),
+  );
+  const found = endpoints.filter(({ method, path, summary }) =>
+    `${method} ${path} ${summary}`.toLowerCase().includes(search.trim().toLowerCase()),
+  );
+  const open = endpoints.find(({ operationId }) => operationId === openId);
+  return (
+    <div className="space-y-5">
+      <SearchInput
+        label="Search routes"
+        value={search}
+        onChange={(event) => setSearch(event.target.value)}
+        className="md:max-w-xs"
+      />
+      {found.length === 0 && <EmptyState icon={SearchX} title="No route matches" />}
+      {document.tags.map(({ name }) => {
+        const tagged = found.filter(({ tags }) => tags.includes(name));
+        return tagged.length === 0 ? null : (
+          <div key={name}>
+            <h3 className="mb-2 font-medium">{name}</h3>
+            <ul className="card divide-y overflow-hidden">
+              {tagged.map((endpoint) => (
+                <li key={endpoint.operationId}>
+                  <button
+                    type="button"
+                    onClick={() => setOpenId(endpoint.operationId)}
+                    className="grid w-full grid-cols-[3.25rem_minmax(0,1fr)] items-baseline gap-x-3 px-4 py-2 text-left -outline-offset-2 hover:bg-hover lg:grid-cols-[3.25rem_19rem_minmax(0,1fr)_auto]"
+                  >
+                    <code className="text-xs font-medium text-faint">{endpoint.method}</code>
+                    <code className="text-xs wrap-anywhere">{endpoint.path}</code>
+                    <span className="text-muted max-lg:col-start-2">
+                      <Prose text={endpoint.summary} />
+                    </span>
+                    <span className="text-xs text-faint max-lg:hidden">{roleName(endpoint)}</span>
+                  </button>
+                </li>
+              ))}
+            </ul>
+          </div>
+        );
+      })}
+      {open && (
+        <EndpointPanel
+          endpoint={open}
+          definitions={document.components.schemas ?? {}}
+          onClose={() => setOpenId(null)}
+        />
+      )}
+    </div>
+  );
+}
+
+function roleName({ "x-role": role }: Operation): string {
+  return role === "open" ? "Anyone" : ROLE_WORDS[role].name;
+}
+
+interface PanelProps {
+  endpoint: Endpoint;
+  definitions: Definitions;
+  onClose(): void;
+}
+
+function EndpointPanel({ endpoint, definitions, onClose }: PanelProps): ReactNode {
+  const { method, path, summary, description, parameters = [], requestBody, responses } = endpoint;
+  const parameterFields = parameters.map(({ name, required = false, description, schema }) => ({
+    name,
+    required,
+    schema: { description, ...dereference(schema, definitions) },
+  }));
+  return (
+    <SidePanel
+      title={<code className="text-base wrap-anywhere">{`${method} ${path}`}</code>}
+      description={<Prose text={`${summary}. Least role: ${roleName(endpoint).toLowerCase()}.`} />}
+      onClose={onClose}
+    >
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
+      <div tabIndex={0} className="space-y-6 outline-none">
+        {description && (
+          <p className="text-muted">
+            <Prose text={description} />
+          </p>
+        )}
+        {parameters.length > 0 && (
+          <Section title="Parameters">
+            <SchemaFields fields={parameterFields} definitions={definitions} marksRequired />
+          </Section>
+        )}
+        {requestBody && <Body title="Body" content={requestBody.content} definitions={definitions} marksRequired />}
+        {Object.entries(responses).map(([status, { description, content }]) =>
+          status === "default" ? null : (
+            <Body key={status} title={`${status} ${description}`} content={content} definitions={definitions} />
+          ),
+        )}
+        <p className="text-muted">
+          <Prose text="A refusal is an RFC 9457 problem with a stable `code` and a `detail` in words. A 422 also lists `errors`, each with its `path`." />
+        </p>
+      </div>
+    </SidePanel>
+  );
+}
+
+interface BodyProps {
+  title: string;
+  content: Content | undefined;
+  definitions: Definitions;
+  marksRequired?: boolean;
+}
+
+function Body({ title, content = {}, ...shared }: BodyProps): ReactNode {
+  const [mediaType = "No body.", body] = Object.entries(content)[0] ?? [];
+  const fields = body ? fieldsOf(body.schema, shared.definitions) : [];
+  return (
+    <Section title={title} description={mediaType}>
+      {fields.length > 0 && <SchemaFields fields={fields} {...shared} />}
+    </Section>
+  );
+}

@@ -1,0 +1,142 @@
+"use client";
+
+import { ScrollText } from "lucide-react";
+import type { ReactNode } from "react";
+import { useAccounts, usePairs } from "@/components/api/use-subjects";
+import { FieldChanges } from "@/components/config/diff";
+import { capital, withNames } from "@/components/config/scopes";
+import { type FilterName, useFilters } from "@/components/lists/filters";
+import { PagedList } from "@/components/lists/paged-list";
+import { Row, RowButton } from "@/components/lists/row";
+import { usePanel } from "@/components/lists/use-panel";
+import { Badge } from "@/components/ui/badge";
+import { SidePanel } from "@/components/ui/dialog";
+import { FirstFew } from "@/components/ui/first-few";
+import { formatCount, formatExactTime } from "@/components/ui/format";
+import { Fact, Facts, Section } from "@/components/ui/headings";
+import { Select } from "@/components/ui/input";
+import { EmptyState } from "@/components/ui/states";
+import { Table, Td, Th } from "@/components/ui/table";
+import { RelativeTime } from "@/components/ui/time";
+import type { AuditEntry } from "@/lib/audit/list";
+import { ACTIONS, changesBetween, deedOf } from "./audit-words";
+
+const ACTION = "action" as FilterName;
+
+export function AuditLog(): ReactNode {
+  const filters = useFilters([ACTION]);
+  const [openId, open] = usePanel("entry");
+  const scopes = [...useAccounts(), ...usePairs()].map(({ scope, title }) => ({ scope, label: title }));
+
+  /** A subject is a scope, a target's key, or a name. */
+  function nameOf(subject: string): string {
+    const [, scope = subject, target] = /^(global|account:.+|pair:.+)\|([^|]+)$/.exec(subject) ?? [];
+    const named = withNames(
+      scope,
+      scopes.filter((known) => known.scope === scope),
+    );
+    return target ? `${target} at ${named}` : named;
+  }
+
+  const head = (
+    <>
+      <Th>What</Th>
+      <Th>To</Th>
+      <Th>Who</Th>
+      <Th className="text-right">When</Th>
+    </>
+  );
+  const filter = (
+    <Select
+      aria-label="Action"
+      value={filters.values[ACTION] ?? ""}
+      onChange={({ target }) => filters.set({ [ACTION]: target.value })}
+    >
+      <option value="">Every action</option>
+      {ACTIONS.map(([action, deed]) => (
+        <option key={action} value={action}>
+          {deed}
+        </option>
+      ))}
+    </Select>
+  );
+  return (
+    <Section title="Audit log" description="Every change and control. It holds no secrets." actions={filter}>
+      <PagedList<AuditEntry>
+        path="/api/audit"
+        filters={filters}
+        empty={<EmptyState icon={ScrollText} title="Nothing has been done yet" />}
+      >
+        {(entries) => {
+          const opened = entries.find(({ id }) => id === openId);
+          return (
+            <>
+              <Table label="Audit log" head={head}>
+                {entries.map((entry) => (
+                  <Row key={entry.id} className="max-md:gap-y-0.5">
+                    <Td className="max-md:flex-1 md:whitespace-nowrap">
+                      <RowButton onClick={() => open(entry.id)}>{deedOf(entry.action)}</RowButton>
+                    </Td>
+                    <Td wide className="text-muted wrap-anywhere max-md:order-2">
+                      {nameOf(entry.subject)}
+                    </Td>
+                    <Td wide label="By" className="text-muted max-md:order-2">
+                      <Actor entry={entry} />
+                    </Td>
+                    <Td className="text-right text-faint">
+                      <RelativeTime time={entry.at} />
+                    </Td>
+                  </Row>
+                ))}
+              </Table>
+              {opened && <EntryPanel entry={opened} nameOf={nameOf} onClose={() => open(null)} />}
+            </>
+          );
+        }}
+      </PagedList>
+    </Section>
+  );
+}
+
+function Actor({ entry: { actor, actor_kind } }: { entry: AuditEntry }): ReactNode {
+  return (
+    <span className="wrap-anywhere">
+      {actor} {actor_kind === "token" && <Badge>Token</Badge>}
+    </span>
+  );
+}
+
+interface PanelProps {
+  entry: AuditEntry;
+  nameOf(subject: string): string;
+  onClose(): void;
+}
+
+function EntryPanel({ entry, nameOf, onClose }: PanelProps): ReactNode {
+  return (
+    <SidePanel title={deedOf(entry.action)} onClose={onClose}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
+      <div tabIndex={0} className="space-y-4 outline-none">
+        <Facts className="grid-cols-[4rem_minmax(0,1fr)]">
+          <Fact name="To">{nameOf(entry.subject)}</Fact>
+          <Fact name="Who">
+            <Actor entry={entry} />
+          </Fact>
+          <Fact name="When">{formatExactTime(entry.at)}</Fact>
+        </Facts>
+        <FirstFew
+          items={changesBetween(entry.before, entry.after)}
+          few={30}
+          more={(count) => `Show ${formatCount(count)} more`}
+        >
+          {({ path, changes }) => (
+            <div key={path.join("|")} className="space-y-1.5 rounded-lg border px-3 py-2.5">
+              {path.length > 0 && <p className="font-medium wrap-anywhere">{capital(path.map(nameOf).join(", "))}</p>}
+              <FieldChanges changes={changes} isNew={changes.every(({ before }) => before === undefined)} />
+            </div>
+          )}
+        </FirstFew>
+      </div>
+    </SidePanel>
+  );
+}

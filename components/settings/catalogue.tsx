@@ -1,0 +1,158 @@
+"use client";
+
+import { Plus, SearchX } from "lucide-react";
+import { useQueryState } from "nuqs";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { api, withQuery } from "@/components/api/client";
+import { refreshAll } from "@/components/api/use-api";
+import { useCatalogue } from "@/components/api/use-catalogue";
+import { useSubmit } from "@/components/api/use-submit";
+import { useCan } from "@/components/api/user";
+import { Row, RowButton } from "@/components/lists/row";
+import { SearchBox } from "@/components/lists/search-box";
+import { usePanel } from "@/components/lists/use-panel";
+import { Badge } from "@/components/ui/badge";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { CodeBlock } from "@/components/ui/copy";
+import { SidePanel } from "@/components/ui/dialog";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Field } from "@/components/ui/field";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Section } from "@/components/ui/headings";
+import { Input } from "@/components/ui/input";
+import { EmptyState, Loaded } from "@/components/ui/states";
+import { Table, Td, Th } from "@/components/ui/table";
+import type { EventTypeView } from "@/lib/config/event-types";
+import { fieldsOf } from "./json-schema";
+import { SchemaFields } from "./schema-fields";
+
+export function Catalogue(): ReactNode {
+  const types = useCatalogue();
+  const [search, setSearch] = useQueryState("q", { defaultValue: "" });
+  const [openType, open] = usePanel("type");
+  const [adding, setAdding] = useState(false);
+  const opened = types.data?.items.find(({ type }) => type === openType);
+  const head = (
+    <>
+      <Th>Type</Th>
+      <Th>When it is sent</Th>
+      <Th>Kind</Th>
+    </>
+  );
+  const add = useCan("admin") && (
+    <Button variant="primary" onClick={() => setAdding(true)}>
+      <Plus /> Add a type
+    </Button>
+  );
+  return (
+    <Section
+      title="Event catalogue"
+      description="The types that a target can name. A new type joins with its first event."
+      actions={add}
+    >
+      <div className="mb-3 flex">
+        <SearchBox label="Search types" value={search} onChange={setSearch} />
+      </div>
+      <Loaded resource={types}>
+        {({ items }) => {
+          const found = items.filter(({ type, description }) =>
+            `${type} ${description}`.toLowerCase().includes(search.toLowerCase()),
+          );
+          if (found.length === 0) return <EmptyState icon={SearchX} title="No type matches" />;
+          return (
+            <Table label="Event types" head={head}>
+              {found.map((entry) => (
+                <Row key={entry.type} className="max-md:gap-y-0.5">
+                  <Td className="max-md:flex-1">
+                    <RowButton onClick={() => open(entry.type)}>{entry.type}</RowButton>
+                  </Td>
+                  <Td wide className="text-muted wrap-anywhere max-md:order-2">
+                    {entry.description}
+                  </Td>
+                  <Td>{kindOf(entry) && <Badge>{kindOf(entry)?.name}</Badge>}</Td>
+                </Row>
+              ))}
+            </Table>
+          );
+        }}
+      </Loaded>
+      {opened && <TypePanel entry={opened} onClose={() => open(null)} />}
+      {adding && <AddType onClose={() => setAdding(false)} />}
+    </Section>
+  );
+}
+
+function kindOf({ own, priority, high_volume, origin }: EventTypeView): { name: string; means: string } | undefined {
+  if (own) return { name: "Tierhook's own", means: "It goes only to targets that name it." };
+  if (priority) return { name: "Priority", means: "It passes a target's backlog." };
+  if (high_volume) return { name: "High volume", means: "A new target does not get it unless you tick it." };
+  if (origin === "seen") return { name: "Discovered", means: "A producer sent it." };
+  return origin === "added" ? { name: "Added", means: "An admin added it." } : undefined;
+}
+
+function TypePanel({ entry, onClose }: { entry: EventTypeView; onClose(): void }): ReactNode {
+  const { type, description, schema, example, example_scope } = entry;
+  const fields = fieldsOf(schema, {});
+  const footer = (
+    <>
+      <ButtonLink href={withQuery("/events", { event: type })}>Recent events</ButtonLink>
+      <ButtonLink href={withQuery("/resolver", { event: type })}>Who gets it</ButtonLink>
+    </>
+  );
+  return (
+    <SidePanel
+      title={<span className="wrap-anywhere">{type}</span>}
+      description={[description, kindOf(entry)?.means].join(" ").trim()}
+      footer={footer}
+      onClose={onClose}
+    >
+      <div className="space-y-6">
+        <Section title="Data" description={fields.length === 0 && "No particular fields."}>
+          {fields.length > 0 && <SchemaFields fields={fields} />}
+        </Section>
+        <Section title="Example">
+          <CodeBlock
+            label="example event"
+            code={JSON.stringify({ event: type, scope: example_scope, data: example }, null, 2)}
+          />
+        </Section>
+        <Disclosure title="JSON Schema" className="border-y">
+          <CodeBlock label="JSON Schema" code={JSON.stringify(schema, null, 2)} />
+        </Disclosure>
+      </div>
+    </SidePanel>
+  );
+}
+
+function AddType({ onClose }: { onClose(): void }): ReactNode {
+  const form = useSubmit(async (values) => {
+    const { type } = await api<EventTypeView>("POST", "/api/event-types", values);
+    await refreshAll();
+    toast.success(`Targets can name ${type} now`);
+    onClose();
+  });
+  return (
+    <FormDialog
+      title="Add an event type"
+      description="So that a target can name it before its first event."
+      action="Add type"
+      form={form}
+      onClose={onClose}
+    >
+      <Field label="Type" error={form.errorAt("type")}>
+        <Input
+          name="type"
+          placeholder="order.created"
+          autoComplete="off"
+          autoCapitalize="none"
+          spellCheck={false}
+          required
+        />
+      </Field>
+      <Field label="Description" error={form.errorAt("description")}>
+        <Input name="description" placeholder="Optional" autoComplete="off" />
+      </Field>
+    </FormDialog>
+  );
+}

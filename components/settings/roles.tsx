@@ -1,0 +1,29 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { Field } from "@/components/ui/field";
+import { Select } from "@/components/ui/input";
+import type { Role } from "@/lib/access/roles";
+
+export const ROLE_WORDS: Record<Role, { name: string; may: string }> = {
+  ingest: { name: "Ingest", may: "Can post events, and nothing else." },
+  viewer: { name: "Viewer", may: "Can read, without payloads, URLs or header values." },
+  operator: { name: "Operator", may: "Can also read payloads, test, replay, discard, pause and stop." },
+  admin: { name: "Admin", may: "Can do everything, including changing targets, users and tokens." },
+};
+
+/** A form's `role`, with what the chosen one may do. */
+export function RoleField({ roles, initial }: { roles: readonly Role[]; initial: Role }): ReactNode {
+  const [role, setRole] = useState(initial);
+  return (
+    <Field label="Role" hint={ROLE_WORDS[role].may}>
+      <Select name="role" value={role} onChange={(event) => setRole(event.target.value as Role)}>
+        {roles.map((value) => (
+          <option key={value} value={value}>
+            {ROLE_WORDS[value].name}
+          </option>
+        ))}
+      </Select>
+    </Field>
+  );
+}

@@ -1,0 +1,41 @@
+"use client";
+
+import { useSearchParams } from "next/navigation";
+import type { ReactNode } from "react";
+import { useUser } from "@/components/api/user";
+import { EmergencyControl } from "@/components/emergency/control";
+import { Tabs } from "@/components/ui/tabs";
+import { allows } from "@/lib/access/roles";
+import { Account } from "./account";
+import { ApiReference } from "./api-reference";
+import { AuditLog } from "./audit-log";
+import { Catalogue } from "./catalogue";
+import { Egress } from "./egress";
+import { Tokens } from "./tokens";
+import { Users } from "./users";
+
+const TABS = [
+  { value: "users", label: "Users", role: "admin", Content: Users },
+  { value: "tokens", label: "Tokens", role: "admin", Content: Tokens },
+  { value: "account", label: "Your account", role: "viewer", Content: Account },
+  { value: "audit", label: "Audit log", role: "admin", Content: AuditLog },
+  { value: "egress", label: "Egress policy", role: "viewer", Content: Egress },
+  { value: "emergency", label: "Emergency stop", role: "operator", Content: EmergencyControl },
+  { value: "catalogue", label: "Event catalogue", role: "viewer", Content: Catalogue },
+  { value: "api", label: "API reference", role: "viewer", Content: ApiReference },
+] as const;
+
+export function SettingsTabs(): ReactNode {
+  const { role } = useUser();
+  const asked = useSearchParams().get("tab");
+  const tabs = TABS.filter((tab) => allows(role, tab.role));
+  const { value, Content } = tabs.find((tab) => tab.value === asked) ?? (tabs[0] as (typeof tabs)[number]);
+
+  // The whole query is replaced, because one tab's filters mean nothing to the next.
+  const open = (tab: string) => history.replaceState(null, "", `?tab=${tab}`);
+  return (
+    <Tabs label="Settings" value={value} onChange={open} options={tabs}>
+      <Content />
+    </Tabs>
+  );
+}

@@ -1,0 +1,44 @@
+import { scopeName } from "@/components/config/scopes";
+import type { Level } from "@/components/config/use-level";
+import { type Defaults, FIELDS, type FieldName } from "@/lib/config/fields";
+import type { EffectiveView } from "@/lib/config/views";
+
+/** What a field is while this level leaves it alone. */
+export interface Base {
+  value: unknown;
+  /** Such as "from account work@example.com". Absent for a built-in default. */
+  origin?: string;
+}
+
+export function inheritedTarget(level: Level, name: string | undefined): EffectiveView | undefined {
+  return level.inherited.targets.find(({ target }) => target.name === name)?.target;
+}
+
+export function originOf(level: Level, source: string | undefined, byDefaults = false): string | undefined {
+  const named = level.explanation.levels.find(({ scope }) => scope === source);
+  return named && `from ${scopeName(named)}${byDefaults ? " (defaults)" : ""}`;
+}
+
+/** For the level's `defaults`. */
+export function defaultBase(level: Level, field: FieldName): Base {
+  const { defaults, default_sources } = level.inherited;
+  return { value: defaults[field as keyof Defaults], origin: originOf(level, default_sources[field]) };
+}
+
+/** For a target. A value set on it above beats this level's `defaults`, which a queue heeds only where its URL is set. */
+export function targetBase(level: Level, name: string | undefined, field: FieldName, setsUrl: boolean): Base {
+  const { kind } = FIELDS[field];
+  const above = inheritedTarget(level, name);
+  const steps = level.explanation.targets.find((target) => target.name === name)?.steps.slice(0, -1) ?? [];
+  const isSetAbove = kind === "target" || steps.some(({ set }) => set?.[field] !== undefined);
+  if (above && (isSetAbove || (kind === "lane" && !setsUrl))) {
+    return { value: Reflect.get(above, field), origin: originOf(level, above.sources[field], !isSetAbove) };
+  }
+  const own = level.block.defaults?.[field as keyof Defaults];
+  if (own !== undefined) return { value: own, origin: originOf(level, level.scope, true) };
+  const { defaults, default_sources } = level.inherited;
+  return {
+    value: defaults[field as keyof Defaults] ?? FIELDS[field].default,
+    origin: originOf(level, default_sources[field], true),
+  };
+}

@@ -1,0 +1,45 @@
+"use client";
+
+import { FlaskConical } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "@/components/api/client";
+import { TestOutcome } from "@/components/config/test-outcome";
+import { Button } from "@/components/ui/button";
+import type { TargetView } from "@/lib/config/fields";
+import type { TestResult } from "@/lib/sending/test-send";
+import { useForm } from "./form-context";
+
+/** Sends a test to the target as it is typed. The outcome shows until the next edit. */
+export function DraftTest({ entry }: { entry(): TargetView }): ReactNode {
+  const form = useForm();
+  const [busy, setBusy] = useState(false);
+  const [tested, setTested] = useState<{ typed: string; result: TestResult; hasNoSecretYet: boolean }>();
+  const typed = JSON.stringify(form.draft);
+
+  async function test(): Promise<void> {
+    setBusy(true);
+    setTested(undefined);
+    await form.attempt("", async () => {
+      const target = entry();
+      const { secret, secret_env, secret_set } = target.signature ?? {};
+      const result = await api<TestResult>("POST", "/api/webhooks/test", { scope: form.level.scope, target });
+      setTested({ typed, result, hasNoSecretYet: Boolean(target.signature) && !(secret || secret_env || secret_set) });
+    });
+    setBusy(false);
+  }
+
+  return (
+    <>
+      {tested?.typed === typed && !form.refusal && (
+        <TestOutcome result={tested.result} className="basis-full">
+          {tested.hasNoSecretYet &&
+            tested.result.category === "http_400" &&
+            "If the receiver checks signatures, save first: the signing secret is made then."}
+        </TestOutcome>
+      )}
+      <Button className="mr-auto" busy={busy} onClick={test}>
+        <FlaskConical /> Test
+      </Button>
+    </>
+  );
+}

@@ -1,0 +1,63 @@
+import { CATALOGUE } from "@/lib/catalogue/catalogue";
+import type { TargetView } from "@/lib/config/fields";
+import { merge, newTarget } from "@/lib/config/merge";
+import { covers, type EventChoice } from "@/lib/config/patterns";
+
+export type EventLists = Pick<TargetView, "events" | "events_add" | "events_remove">;
+
+export const NO_EVENTS: EventChoice = { events: [], events_excluded: [] };
+export const OWN_EVENTS = "tierhook.*";
+
+/** What a new target has ticked: every group that is neither high in volume nor Tierhook's own. */
+export const EVERYDAY_EVENTS = [
+  ...new Set(CATALOGUE.filter(({ high_volume, own }) => !high_volume && !own).map(({ type }) => groupOf(type))),
+];
+
+/** For a target that a person reads: only what needs someone to act. */
+export const URGENT_EVENTS = [
+  ...CATALOGUE.filter(({ priority, own }) => priority && !own).map(({ type }) => type),
+  "conflict.detected",
+];
+
+/** The pattern of a type's first word; a type without a dot is its own group. */
+export function groupOf(type: string): string {
+  return type.replace(/\..*/, ".*");
+}
+
+export function choiceOf(inherited: EventChoice, { events, events_add, events_remove }: EventLists): EventChoice {
+  const above = { ...newTarget("", "global"), choice: inherited };
+  return merge(above, "global", { name: "", events, events_add, events_remove }).choice;
+}
+
+/** Whether the choice has all that the pattern matches, types that are still to come included. */
+export function hasWhole({ events, events_excluded }: EventChoice, pattern: string): boolean {
+  const exclusions = events_excluded.filter((excluded) => covers(excluded, pattern) || covers(pattern, excluded));
+  return events.some((wanted) => covers(wanted, pattern) && exclusions.every((wider) => covers(wider, wanted)));
+}
+
+/** The lists after ticking or unticking a type or a pattern. They say no more than it takes. */
+export function toggled(
+  inherited: EventChoice,
+  lists: EventLists,
+  pattern: string,
+  on: boolean,
+  knownTypes: string[],
+): EventLists {
+  const own = lists.events ? "events" : "events_add";
+  const without = (list?: string[]) => list?.filter((other) => !covers(pattern, other));
+  // Removal comes last within a level, so a wider removal has to be spelt out to let one type through.
+  const removals = lists.events_remove?.flatMap((removed) =>
+    on && removed !== pattern && covers(removed, pattern)
+      ? knownTypes.filter((type) => covers(removed, type))
+      : removed,
+  );
+  const next = {
+    events: without(lists.events),
+    events_add: without(lists.events_add),
+    events_remove: without(removals),
+  };
+  const choice = choiceOf(inherited, next);
+  if (on) return hasWhole(choice, pattern) ? next : { ...next, [own]: [...(next[own] ?? []), pattern] };
+  const remains = choice.events.some((wanted) => covers(wanted, pattern) || covers(pattern, wanted));
+  return remains ? { ...next, events_remove: [...(next.events_remove ?? []), pattern] } : next;
+}

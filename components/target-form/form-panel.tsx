@@ -1,0 +1,92 @@
+"use client";
+
+import { type ReactNode, type SubmitEvent, useEffect, useId, useRef, useState } from "react";
+import { ApiError } from "@/components/api/client";
+import { SaveRefusal } from "@/components/config/save-refusal";
+import { Button } from "@/components/ui/button";
+import { Confirm } from "@/components/ui/confirm";
+import { SidePanel } from "@/components/ui/dialog";
+import { Notice } from "@/components/ui/notice";
+import { type Form, FormContext } from "./form-context";
+
+interface Props {
+  form: Form;
+  title: ReactNode;
+  description: ReactNode;
+  action: string;
+  /** Goes at the start of the footer. */
+  extra?: ReactNode;
+  className?: string;
+  onSave(): Promise<void>;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** The panel around a draft. It tells of refusals and conflicts, and asks before it drops what was typed. */
+export function FormPanel({ form, action, extra, onSave, onClose, children, ...panel }: Props): ReactNode {
+  const id = useId();
+  const element = useRef<HTMLFormElement>(null);
+  const [busy, setBusy] = useState(false);
+  const [leaving, setLeaving] = useState(false);
+  const close = () => (form.isDirty ? setLeaving(true) : onClose());
+  const error = form.refusal?.error;
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each refusal moves the focus once; mending a field does not
+  useEffect(() => {
+    element.current?.querySelector<HTMLElement>("[aria-invalid=true], [data-fault]")?.focus();
+  }, [form.refusal?.id]);
+
+  async function onSubmit(event: SubmitEvent): Promise<void> {
+    event.preventDefault();
+    if (busy) return;
+    setBusy(true);
+    await onSave();
+    setBusy(false);
+  }
+
+  const footer = (
+    <>
+      {error instanceof ApiError && error.code === "stale" ? (
+        <Notice
+          tone="warn"
+          title="Someone else saved this level meanwhile"
+          className="basis-full"
+          action={
+            <Button size="sm" onClick={form.catchUp}>
+              Load their changes
+            </Button>
+          }
+        >
+          Nothing was overwritten. Load their changes: the fields you edited stay as you typed them.
+        </Notice>
+      ) : (
+        error && <SaveRefusal error={error} className="max-h-[40dvh] basis-full overflow-y-auto" />
+      )}
+      {extra}
+      <Button onClick={close}>Cancel</Button>
+      <Button type="submit" form={id} variant="primary" busy={busy}>
+        {action}
+      </Button>
+    </>
+  );
+  return (
+    <FormContext value={form}>
+      <SidePanel {...panel} footer={footer} onClose={close}>
+        <form id={id} ref={element} onSubmit={onSubmit} noValidate>
+          {children}
+        </form>
+      </SidePanel>
+      {leaving && (
+        <Confirm
+          danger
+          title="Discard your changes?"
+          description="They have not been saved."
+          action="Discard"
+          cancel="Keep editing"
+          onConfirm={async () => onClose()}
+          onClose={() => setLeaving(false)}
+        />
+      )}
+    </FormContext>
+  );
+}

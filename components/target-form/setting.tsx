@@ -1,0 +1,119 @@
+"use client";
+
+import { type ReactNode, useRef } from "react";
+import { flushSync } from "react-dom";
+import { cleared, keysOf } from "@/components/config/entries";
+import { describeValue } from "@/components/config/values";
+import { cn } from "@/components/ui/cn";
+import { Field } from "@/components/ui/field";
+import { TextButton } from "@/components/ui/text-button";
+import { FIELDS, type FieldName } from "@/lib/config/fields";
+import type { Draft } from "./draft";
+import { isInherited, isSetHere, useForm } from "./form-context";
+import { overriding } from "./override";
+
+interface Props {
+  name: FieldName;
+  label?: string;
+  hint?: ReactNode;
+  /** `inline` puts a switch before the label. `group` is for several controls, which show their own errors. */
+  layout?: "inline" | "group";
+  /** The inherited value in words, where `describeValue` does not say enough. */
+  inheritedAs?: string;
+  className?: string;
+  children: ReactNode;
+}
+
+/** One field of a target: grey, with its origin and Override, while it inherits; else its control, with Reset. */
+export function Setting(props: Props): ReactNode {
+  const { name, label = FIELDS[name].label, hint, layout, inheritedAs, className, children } = props;
+  const form = useForm();
+  const box = useRef<HTMLDivElement>(null);
+  const { kind } = FIELDS[name];
+  const { value, origin = "default" } = form.baseOf(name);
+  const error = keysOf(name).map(form.errorAt).find(Boolean);
+  const followsUrl = kind === "lane" && form.inherited && form.draft.url === undefined;
+  const isSet = isSetHere(form, name) && !followsUrl;
+
+  // The button that was pressed goes away, and the focus must not go with it.
+  function change(patch: Draft): void {
+    flushSync(() => form.set(patch));
+    box.current
+      ?.querySelector<HTMLElement>("input:not([aria-hidden]), select, textarea, button[role], [data-override]")
+      ?.focus();
+  }
+
+  const canReset = isSet && (isInherited(form, name) || (kind !== "target" && form.draft[name] !== ""));
+  const reset = canReset && (
+    <TextButton aria-label={`Reset ${label}`} onClick={() => change(cleared(name))}>
+      Reset
+    </TextButton>
+  );
+
+  let content: ReactNode;
+  if (!isSet && isInherited(form, name)) {
+    const override = !followsUrl && (
+      <TextButton data-override aria-label={`Override ${label}`} onClick={() => change(overriding(name, value))}>
+        Override
+      </TextButton>
+    );
+    content = (
+      <Group label={label} aside={override} error={error}>
+        <p className="flex min-h-8 flex-wrap items-baseline justify-between gap-x-3 rounded-md border border-dashed border-line-strong px-2.5 py-1.25 text-faint">
+          <span className="min-w-0 wrap-anywhere">{inheritedAs ?? describeValue(name, value)}</span>
+          <span className="min-w-0 text-xs wrap-anywhere">{origin}</span>
+        </p>
+        {layout === "inline" && hint && <p className="text-xs text-faint">{hint}</p>}
+      </Group>
+    );
+  } else if (layout === "group") {
+    content = (
+      <Group label={label} aside={reset}>
+        {children}
+        {hint && <p className="text-xs text-faint">{hint}</p>}
+      </Group>
+    );
+  } else {
+    content = (
+      <Field label={label} hint={hint} error={error} aside={reset} inline={layout === "inline"}>
+        {children}
+      </Field>
+    );
+  }
+  return (
+    <div ref={box} data-setting={name} className={cn("min-w-0 scroll-my-6", className)}>
+      {content}
+    </div>
+  );
+}
+
+interface GroupProps {
+  label: string;
+  aside: ReactNode;
+  error?: string;
+  children: ReactNode;
+}
+
+function Group({ label, aside, error, children }: GroupProps): ReactNode {
+  return (
+    <fieldset aria-label={label} className="flex min-w-0 flex-col gap-1.5">
+      <div className="flex items-center justify-between gap-3">
+        <span className="font-medium">{label}</span>
+        {aside}
+      </div>
+      {children}
+      <GroupError error={error} />
+    </fieldset>
+  );
+}
+
+/** An error that belongs to no single control. It takes the focus as a control at fault would. */
+export function GroupError({ error }: { error: string | undefined }): ReactNode {
+  return (
+    error && (
+      <p role="alert" data-fault tabIndex={-1} className="text-xs text-bad outline-none">
+        {error}
+      </p>
+    )
+  );
+}

@@ -1,0 +1,32 @@
+import { ApiError } from "@/components/api/client";
+import type { Level } from "@/components/config/use-level";
+import { FIELD_LIST, type TargetView } from "@/lib/config/fields";
+import type { FieldError } from "@/lib/errors";
+import { inheritedTarget } from "./bases";
+import { type Draft, type HeaderRow, toEntry } from "./draft";
+
+/** A draft as the level's entry. It works out `define`, and leaves the queue's fields to the level that sets the URL. */
+export function targetEntry(level: Level, draft: Draft): TargetView {
+  const entry = toEntry(draft) as TargetView;
+  if (!inheritedTarget(level, entry.name)) return level.scope === "global" ? entry : { ...entry, define: true };
+  for (const { name, kind } of FIELD_LIST) if (kind === "lane" && entry.url === undefined) delete entry[name];
+  return entry;
+}
+
+/** Refuses what the server would misread: a new target under a name in use, and one header in two rows. */
+export function checkDraft(level: Level, draft: Draft, isNew: boolean, prefix: string): void {
+  const { name, url } = toEntry(draft);
+  const errors: FieldError[] = [];
+  const refuse = (field: string, message: string) => errors.push({ path: prefix + field, message });
+
+  if (!name) refuse("name", "Give the target a name.");
+  if (!name && !url) refuse("url", "Enter the address to send to.");
+  if (isNew && level.explanation.targets.some((target) => target.name === name)) {
+    refuse("name", "This level already has a target of this name. Choose another, or edit that one.");
+  }
+  const headers = ((draft.headers ?? []) as HeaderRow[]).map(([header]) => header.trim()).filter(Boolean);
+  const repeated = headers.find((header, index) => headers.indexOf(header) !== index);
+  if (repeated) refuse(`headers.${repeated}`, `${repeated} is set twice. Keep one.`);
+
+  if (errors.length > 0) throw new ApiError({ code: "invalid", detail: "Some fields are not valid.", errors });
+}

@@ -1,0 +1,112 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { useSaveBlock } from "@/components/config/block-saver";
+import { entryIn, withEntry } from "@/components/config/entries";
+import { kindOf, scopeName } from "@/components/config/scopes";
+import type { Level } from "@/components/config/use-level";
+import { Field } from "@/components/ui/field";
+import { Input } from "@/components/ui/input";
+import type { FieldName, TargetView } from "@/lib/config/fields";
+import { inheritedTarget, targetBase } from "./bases";
+import { Destination, startFor } from "./destination";
+import { toDraft } from "./draft";
+import { DraftPreview } from "./draft-preview";
+import { DraftTest } from "./draft-test";
+import { EventsField, WatchSwitch } from "./events-field";
+import { Folds } from "./folds";
+import type { Form } from "./form-context";
+import { FormPanel } from "./form-panel";
+import { overriding } from "./override";
+import { checkDraft, targetEntry } from "./target-entry";
+import { useDraft } from "./use-draft";
+
+interface Props {
+  level: Level;
+  /** Absent for a new target. */
+  name?: string;
+  /** Opens with this field overridden. */
+  override?: FieldName;
+  onClose(): void;
+}
+
+export function TargetForm({ level: live, name, override, onClose }: Props): ReactNode {
+  const save = useSaveBlock();
+  const editing = useDraft(
+    live,
+    (level) =>
+      name === undefined
+        ? startFor(targetBase(level, name, "format", true).value)
+        : toDraft(entryIn(level.block, name) ?? { name }),
+    override && overriding(override, targetBase(live, name, override, false).value),
+  );
+  const { level, draft } = editing;
+  const isNew = name === undefined;
+  const inherited = inheritedTarget(level, name);
+  const form: Form = {
+    ...editing,
+    inherited: inherited && { events: inherited.events, events_excluded: inherited.events_excluded },
+    baseOf: (field) => targetBase(level, name, field, !inherited || draft.url !== undefined),
+  };
+
+  function checkedEntry(prefix = ""): TargetView {
+    checkDraft(level, draft, isNew, prefix);
+    return targetEntry(level, draft);
+  }
+
+  function onSave(): Promise<void> {
+    const { targets = [] } = level.block;
+    const found = targets.findIndex((entry) => entry.name === name);
+    const prefix = `targets.${found < 0 ? targets.length : found}.`;
+    return form.attempt(prefix, async () => {
+      const entry = checkedEntry(prefix);
+      const wording = isNew
+        ? { title: `Add ${entry.name}?`, action: "Add target", done: `Added ${entry.name}` }
+        : { title: `Save ${entry.name}?`, action: "Save", done: `Saved ${entry.name}` };
+      if (await save(level, withEntry(level.block, entry), wording)) onClose();
+    });
+  }
+
+  const here = scopeName(level.explanation.levels.at(-1) ?? { scope: level.scope, label: "" });
+  const reach = { global: "It fires for every account and pair.", account: "It fires for all of its pairs.", pair: "" };
+  return (
+    <FormPanel
+      form={form}
+      title={<span className="wrap-anywhere">{name ?? "Add a target"}</span>}
+      description={`At ${here}. ${inherited ? "What is grey is inherited, and follows changes above." : reach[kindOf(level.scope)]}`}
+      action={isNew ? "Add target" : "Save"}
+      extra={<DraftTest entry={checkedEntry} />}
+      className="max-w-5xl"
+      onSave={onSave}
+      onClose={onClose}
+    >
+      <div className="grid grid-cols-1 items-start gap-x-8 gap-y-5 lg:grid-cols-[minmax(0,1fr)_22rem]">
+        <div className="space-y-5">
+          {isNew && (
+            <Field
+              label="Name"
+              error={form.errorAt("name")}
+              hint="Lower levels refer to it by this name, so it cannot change later."
+            >
+              <Input
+                autoComplete="off"
+                autoCapitalize="none"
+                spellCheck={false}
+                placeholder="my-receiver"
+                value={String(draft.name ?? "")}
+                onChange={({ target }) => form.set({ name: target.value })}
+              />
+            </Field>
+          )}
+          <Destination isNew={isNew} />
+          <EventsField />
+          {level.scope === "global" && <WatchSwitch />}
+          <Folds has={(field) => field !== "format" && field !== "include_paths"} />
+        </div>
+        <div className="top-0 lg:sticky">
+          <DraftPreview />
+        </div>
+      </div>
+    </FormPanel>
+  );
+}
