@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { listenReceiver } from "../support/receiver";
+
+/** How a receiver can fail. */
+export const MISBEHAVIOURS = {
+  hangs: () => {},
+  /** The status line comes a byte at a time, and never ends. */
+  trickles: ({ socket }) => every(socket, 100, () => socket.write("H")),
+  /** A 200, and then a body without end. It counts as delivered. */
+  "answers without end": (response) => {
+    response.writeHead(200);
+    every(response.socket, 5, () => response.write(Buffer.alloc(32 * 1024)));
+    return "acknowledged";
+  },
+};
+
+function every(socket, ms, write) {
+  const timer = setInterval(write, ms);
+  socket.once("close", () => clearInterval(timer));
+}
+
+/** Both ends of the promise: it posts events and notes each 202, and it receives them and notes each arrival. */
+export async function startLedger(client) {
+  const ledger = {
+    accepted: new Set(),
+    /** How often ingest answered with each status. */
+    statuses: {},
+    /** By lane: the ids that were acknowledged, in order, with when they came. */
+    arrivals: new Map(),
+    /** The lanes whose receiver fails, and how. */
+    misbehaving: new Map(),
+    misbehaved: 0,
+  };
+
+  const receiver = await listenReceiver(({ path, id, at }, response) => {
+    receiver.requests.length = 0;
+    const lane = path.slice(1);
+    const misbehave = ledger.misbehaving.get(lane);
+    if (misbehave) ledger.misbehaved++;
+    if (misbehave && misbehave(response) !== "acknowledged") return undefined;
+    if (!ledger.arrivals.has(lane)) ledger.arrivals.set(lane, []);
+    ledger.arrivals.get(lane).push({ id, at });
+    return misbehave ? undefined : 200;
+  });
+
+  let producers = [];
+  let producing = false;
+  let next = 0;
+  async function produce(size) {
+    while (producing) {
+      const events = Array.from({ length: size }, () => ({ event: "file.uploaded", event_id: `e${next++}` }));
+      const answer = await client.call("POST", "/api/events", events).catch(() => null);
+      if (answer) ledger.statuses[answer.status] = (ledger.statuses[answer.status] ?? 0) + 1;
+      if (answer?.status === 202) for (const id of answer.body.event_ids) ledger.accepted.add(id);
+      await sleep(40);
+    }
+  }
+
+  return Object.assign(ledger, {
+    url: receiver.url,
+    startLoad() {
+      producing = true;
+      producers = [1, 1, 4].map(produce);
+    },
+    async stopLoad() {
+      producing = false;
+      await Promise.all(producers);
+    },
+    close: () => receiver.close(),
+  });
+}

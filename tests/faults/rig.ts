@@ -1,0 +1,87 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { clusterUrl } from "@/lib/cluster/start";
+import { withClient } from "@/lib/db/with-client";
+import { createInstall, waitFor } from "../support/processes";
+import { startLedger } from "./ledger";
+
+export const LANES = {
+  serial: { concurrency: 1 },
+  wide: { concurrency: 4 },
+  ordered: { concurrency: 1, ordered: true },
+};
+
+/** A real `tierhook serve` and further workers, under load. `smallDisk` says whether its disk can be filled. */
+export async function startRig(workers) {
+  const install = await createInstall();
+  const smallDisk = mountSmallDisk(install.dataDir);
+  const ledger = await startLedger(install);
+  const rig = {
+    install,
+    ledger,
+    smallDisk,
+    serve: undefined,
+    extraWorkers: [],
+
+    /** Starts what is not running, as a service manager would. */
+    async startAll() {
+      if (!rig.serve?.isRunning()) rig.serve = await install.start("serve");
+      for (let n = 0; n < workers - 1; n++) {
+        if (!rig.extraWorkers[n]?.isRunning()) rig.extraWorkers[n] = await install.start("worker");
+      }
+    },
+
+    sql: async (text, values?) =>
+      withClient(await clusterUrl(install.dataDir), async (client) => (await client.query(text, values)).rows),
+
+    /** One of the workers that hold a lane. */
+    async leaseholder(random) {
+      const holders = () =>
+        rig.sql("select distinct pid from tierhook.workers w join tierhook.lanes on worker_id = w.id order by 1");
+      const pids = await waitFor(async () => {
+        const rows = await holders();
+        return rows.length === workers && rows.map(({ pid }) => pid);
+      }, "every worker to hold a lane");
+      return pids[Math.floor(random() * pids.length)];
+    },
+
+    async close() {
+      await ledger.stopLoad();
+      await ledger.close();
+      for (const handle of [...rig.extraWorkers, rig.serve]) if (handle?.isRunning()) await handle.killAll();
+      if (smallDisk) execFileSync("umount", ["--lazy", install.dataDir]);
+      await install.close();
+    },
+  };
+
+  try {
+    await rig.startAll();
+    await install.ok("PUT", "/api/webhooks", {
+      defaults: { timeout_seconds: 1, retry_base_seconds: 0.2, retry_max_seconds: 1, max_attempts: 100 },
+      targets: Object.entries(LANES).map(([name, fields]) => ({
+        name,
+        url: `${ledger.url}/${name}`,
+        events: ["*"],
+        breaker_threshold: 3,
+        breaker_probe_seconds: 0.2,
+        ...fields,
+      })),
+    });
+  } catch (error) {
+    await rig.close();
+    throw error;
+  }
+  ledger.startLoad();
+  return rig;
+}
+
+/** Mounting takes root. Without it, the disk is the machine's own, and is not filled. */
+function mountSmallDisk(dir) {
+  mkdirSync(dir);
+  try {
+    execFileSync("mount", ["-t", "tmpfs", "-o", "size=512m,mode=0711", "tierhook-faults", dir], { stdio: "ignore" });
+    return true;
+  } catch {
+    return false;
+  }
+}

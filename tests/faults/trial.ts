@@ -1,0 +1,87 @@
+import assert from "node:assert/strict";
+import { MOST_UNSETTLED } from "@/worker/lane/lane";
+import { waitFor } from "../support/processes";
+import { FAULTS } from "./faults";
+import { LANES } from "./rig";
+
+/**
+ * Strikes a loaded rig with one fault, and checks the promise against the ledger. Gives the seconds from the
+ * fault's end until every lane had caught up, and the most repeats that a lane sent.
+ */
+export async function trial(rig, name, options) {
+  const { ledger } = rig;
+  await caughtUp(ledger);
+  const repeatsBefore = repeatsByLane(ledger);
+
+  await FAULTS[name].strike(rig, options);
+  const endedAt = Date.now();
+  await waitFor(() => rig.startAll().then(() => caughtUp(ledger, 2000)), `sending to resume after ${name}`);
+  const seconds = (Date.now() - endedAt) / 1000;
+
+  await ledger.stopLoad();
+  await waitFor(async () => (await rig.sql("select from tierhook.waiting_deliveries limit 1")).length === 0, "the backlog");
+  await audit(rig);
+  const repeats = Object.entries(repeatsByLane(ledger)).map(([lane, count]) => {
+    const bound = FAULTS[name].repeats ? MOST_UNSETTLED + LANES[lane].concurrency + 1 : 0;
+    assert.ok(count - repeatsBefore[lane] <= bound, `${lane} repeated ${count - repeatsBefore[lane]} after ${name}`);
+    return count - repeatsBefore[lane];
+  });
+  ledger.startLoad();
+  return { seconds, repeats: Math.max(...repeats) };
+}
+
+/** Waits until some events that are accepted from now on have arrived in every lane. */
+async function caughtUp(ledger, timeoutMs?) {
+  ledger.mark ??= ledger.accepted.size + 20;
+  const id = await waitFor(() => [...ledger.accepted][ledger.mark], "events to be accepted", timeoutMs);
+  const arrived = (lane) => ledger.arrivals.get(lane)?.findLast((arrival) => arrival.id === id);
+  await waitFor(() => Object.keys(LANES).every(arrived), "every lane to send", timeoutMs);
+  ledger.mark = undefined;
+  return true;
+}
+
+function repeatsByLane({ arrivals }) {
+  return Object.fromEntries(
+    Object.keys(LANES).map((lane) => {
+      const ids = (arrivals.get(lane) ?? []).map(({ id }) => id);
+      return [lane, ids.length - new Set(ids).size];
+    }),
+  );
+}
+
+async function audit({ ledger, install, sql }) {
+  assert.deepEqual(Object.keys(ledger.statuses).filter((status) => !["202", "503"].includes(status)), []);
+  const { items: lanes } = await install.ok("GET", "/api/targets");
+  assert.equal(lanes.length, Object.keys(LANES).length);
+
+  for (const { id, name, backlog } of lanes) {
+    const rows = await sql(
+      `select event_id, state, finished_at from tierhook.finished_deliveries join tierhook.events on seq = event_seq
+       where lane_id = $1 order by seq`,
+      [id],
+    );
+    const arrivals = ledger.arrivals.get(name);
+    const arrived = new Set(arrivals.map((arrival) => arrival.id));
+    assert.deepEqual([...ledger.accepted].filter((eventId) => !arrived.has(eventId)), [], `missing in ${name}`);
+
+    const { pending, retrying, dead_letter, delivered } = backlog;
+    assert.deepEqual([pending, retrying, dead_letter, delivered], [0, 0, 0, rows.length], `the backlog of ${name}`);
+    assert.equal(arrived.size, rows.length, `every arrival in ${name} is on record`);
+    if (LANES[name].ordered) assert.deepEqual([...arrived], rows.map((row) => row.event_id), "the order");
+
+    // A worker that froze may have been about to send. Nothing else is sent once it is on record.
+    const finishedAt = new Map(rows.map((row) => [row.event_id, row.finished_at.getTime()]));
+    const late = arrivals.slice(ledger.audited?.[name] ?? 0).filter(({ id, at }) => at > finishedAt.get(id) + 1);
+    assert.ok(late.length <= LANES[name].concurrency + 1, `${name} sent ${late.length} that were settled`);
+    ledger.audited = { ...ledger.audited, [name]: arrivals.length };
+  }
+}
+
+/** Numbers from 0 to 1 that a seed repeats. */
+export function seeded(seed) {
+  let state = seed;
+  return () => {
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647;
+  };
+}
