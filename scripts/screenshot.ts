@@ -1,0 +1,23 @@
+// Makes the README's picture from the demo: `node scripts/build.js && npx tsx scripts/screenshot.ts`.
+import { chromium } from "@playwright/test";
+import { browserUrl, launchOptions, signIn } from "../tests/e2e/support/browser";
+import { createInstall } from "../tests/support/processes";
+
+const user = { email: "demo@example.com", password: "only for the screenshot" };
+const install = await createInstall({ TIERHOOK_ADMIN_EMAIL: user.email, TIERHOOK_ADMIN_PASSWORD: user.password });
+const browser = await chromium.launch(launchOptions);
+try {
+  await install.start("demo");
+  const page = await browser.newPage({
+    baseURL: browserUrl(install),
+    viewport: { width: 1440, height: 760 },
+    deviceScaleFactor: 1.5,
+  });
+  await signIn(page, user);
+  await page.getByRole("table", { name: "Targets" }).getByText("next probe").waitFor({ timeout: 120_000 });
+  await page.mouse.move(0, 0);
+  await page.screenshot({ path: "docs/images/health.png" });
+} finally {
+  await browser.close();
+  await install.close();
+}
