@@ -2,6 +2,7 @@
 
 import { RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { useApi } from "@/components/api/use-api";
 import type { Filters } from "@/components/lists/filters";
 import { Row, RowButton } from "@/components/lists/row";
 import { Badge } from "@/components/ui/badge";
@@ -10,6 +11,7 @@ import { formatCount } from "@/components/ui/format";
 import { Table, Td, Th } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import type { DeadLetterGroup } from "@/lib/deliveries/schemas";
+import type { Lane } from "@/lib/lanes/schemas";
 import type { Bulk } from "./bulk";
 import { CATEGORY_LABELS } from "./wording";
 
@@ -46,7 +48,14 @@ export function DeadLetterGroups({ groups, ...props }: Props & { groups: DeadLet
     <>
       <Table label="Dead letters by target and cause" head={head}>
         {sorted.slice(0, showAll ? undefined : AT_FIRST).map((group) => (
-          <GroupRow key={keyOf(group)} group={group} {...props} />
+          <GroupRow
+            key={keyOf(group)}
+            group={group}
+            namesake={groups.some(
+              (other) => other.target_name === group.target_name && other.target_id !== group.target_id,
+            )}
+            {...props}
+          />
         ))}
       </Table>
       {!showAll && groups.length > AT_FIRST && (
@@ -62,7 +71,18 @@ function keyOf({ target_id, category }: DeadLetterGroup): string {
   return `${target_id} ${category}`;
 }
 
-function GroupRow({ group, filters, onBulk }: Props & { group: DeadLetterGroup }): ReactNode {
+/** Tells apart targets that share a name. */
+function ScopeOf({ target }: { target: string }): ReactNode {
+  const lane = useApi<Lane>(`/api/targets/${target}`).data;
+  return <span className="text-xs/5 text-faint wrap-anywhere">{lane?.scope_label}</span>;
+}
+
+function GroupRow({
+  group,
+  namesake,
+  filters,
+  onBulk,
+}: Props & { group: DeadLetterGroup; namesake: boolean }): ReactNode {
   const { target_id: target, target_name, category, explanation } = group;
   const chosen = filters.values.target === target && filters.values.category === category;
   const bulk = { choice: { filter: group.filter }, what: `this group for ${target_name}` };
@@ -75,8 +95,9 @@ function GroupRow({ group, filters, onBulk }: Props & { group: DeadLetterGroup }
         >
           {target_name}
         </RowButton>
-        <p className="flex shrink-0 flex-wrap gap-1 md:mt-0.5">
+        <p className="flex flex-wrap gap-x-2 gap-y-1 max-md:justify-end md:mt-0.5">
           <Badge tone="bad">{CATEGORY_LABELS[category]}</Badge>
+          {namesake && <ScopeOf target={target} />}
           {group.target_removed && category !== "target_removed" && <Badge>Removed</Badge>}
         </p>
       </Td>

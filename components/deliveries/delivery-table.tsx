@@ -39,20 +39,20 @@ export function DeliveryTable({ deliveries, filter, without }: Props): ReactNode
           <span className="sr-only">Select</span>
           <Checkbox
             aria-label="Select the page"
-            disabled={selectable.length === 0}
+            className={selectable.length === 0 ? "invisible" : undefined}
             checked={ids.length > 0 && (ids.length === selectable.length || "indeterminate")}
             onCheckedChange={(checked) => select(checked ? selectable : [])}
           />
         </Th>
       )}
-      <Th>Event</Th>
-      {without !== "state" && <Th>State</Th>}
-      {without !== "target" && <Th>Target</Th>}
-      <Th className="max-xl:hidden">Pair or account</Th>
+      <Th className="xl:w-[22%]">Event</Th>
+      {without !== "state" && <Th className="w-32">State</Th>}
+      {without !== "target" && <Th className="xl:w-[15%]">Target</Th>}
+      <Th className="w-[20%] max-xl:hidden">Pair or account</Th>
       <Th>Last result</Th>
-      <Th className="text-right">Queued</Th>
+      <Th className="w-28 text-right">Queued</Th>
       {canAct && (
-        <Th className="w-0">
+        <Th className="w-9 max-w-9">
           <span className="sr-only">Actions</span>
         </Th>
       )}
@@ -119,11 +119,11 @@ function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
           </Link>
         </Td>
       )}
-      <Td className="max-xl:hidden">
+      <Td wide className="max-md:order-3 md:max-xl:hidden">
         <Subject {...delivery} />
       </Td>
       <Td className="text-muted max-md:order-2">
-        {outcome}
+        {outcome || <span className="text-faint max-md:hidden">–</span>}
         {attempts > 1 && <span className="text-faint"> · {plural(attempts, "attempt")}</span>}
         {delivery.state === "retrying" && next_attempt_at && (
           <span className="text-faint">

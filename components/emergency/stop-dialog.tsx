@@ -7,7 +7,6 @@ import { useAccounts } from "@/components/api/use-subjects";
 import { Confirm } from "@/components/ui/confirm";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
-import { accountScope } from "@/lib/config/scope";
 import type { EmergencyStop } from "@/lib/emergency/schemas";
 
 type Mode = EmergencyStop["mode"];
@@ -40,7 +39,7 @@ export function StopDialog({ onClose }: { onClose(): void }): ReactNode {
         <Select value={scope} onChange={(event) => setScope(event.target.value)}>
           <option value="global">Everything</option>
           {accounts.map((account) => (
-            <option key={accountScope(account)} value={accountScope(account)}>
+            <option key={account.scope} value={account.scope}>
               {account.email} ({account.provider})
             </option>
           ))}

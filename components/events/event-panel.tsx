@@ -5,6 +5,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { withQuery } from "@/components/api/client";
 import { useApi } from "@/components/api/use-api";
+import { type NamedScope, withNames } from "@/components/config/scopes";
 import { DeliveryState } from "@/components/deliveries/delivery-state";
 import { describeOutcome } from "@/components/deliveries/wording";
 import { PanelSteps } from "@/components/lists/panel-steps";
@@ -34,7 +35,7 @@ export function EventPanel(): ReactNode {
     <>
       <PanelSteps id={id} />
       {event && (
-        <ButtonLink href={withQuery("/resolver", { scope: scopeOf(event), event: event.event })}>
+        <ButtonLink href={withQuery("/resolver", { scope: scopesOf(event)[0]?.scope, event: event.event })}>
           Who would get it now?
         </ButtonLink>
       )}
@@ -47,9 +48,12 @@ export function EventPanel(): ReactNode {
   );
 }
 
-function scopeOf({ pair, account }: EventDetail): string {
-  if (pair) return pairScope(pair.uid);
-  return account ? accountScope(account) : "global";
+/** The levels below global that it went through, the lowest first. */
+function scopesOf({ pair, account }: EventDetail): NamedScope[] {
+  return [
+    pair && { scope: pairScope(pair.uid), label: pair.label || pair.uid },
+    account && { scope: accountScope(account), label: account.email },
+  ].filter((scope) => scope !== null);
 }
 
 function Details({ event }: { event: EventDetail }): ReactNode {
@@ -74,7 +78,7 @@ function Details({ event }: { event: EventDetail }): ReactNode {
         {event.correlation_id && <Fact name="Correlation id">{event.correlation_id}</Fact>}
       </Facts>
       {event.notes.map((note) => (
-        <Notice key={note}>{note}</Notice>
+        <Notice key={note}>{withNames(note, scopesOf(event))}</Notice>
       ))}
       <Section title="Where it went">
         {event.deliveries.length === 0 ? (
@@ -93,7 +97,7 @@ function Details({ event }: { event: EventDetail }): ReactNode {
             {event.passed_over.map(({ name, reason }) => (
               <div key={name} className="grid gap-x-4 px-3 py-2 wrap-anywhere sm:grid-cols-[2fr_3fr]">
                 <dt className="font-medium">{name}</dt>
-                <dd className="text-muted first-letter:uppercase">{reason}</dd>
+                <dd className="text-muted first-letter:uppercase">{withNames(reason, scopesOf(event))}</dd>
               </div>
             ))}
           </dl>

@@ -37,10 +37,10 @@ export function EventsPage(): ReactNode {
   );
   const head = (
     <>
-      <Th>Event</Th>
-      <Th>Pair or account</Th>
+      <Th className="w-1/4">Event</Th>
+      <Th className="w-1/4">Pair or account</Th>
       <Th>Where it went</Th>
-      <Th className="text-right">Taken in</Th>
+      <Th className="w-28 text-right">Taken in</Th>
     </>
   );
   return (

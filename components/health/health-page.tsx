@@ -13,7 +13,7 @@ import { FirstRun } from "@/components/onboarding/first-run";
 import { useFirstRun } from "@/components/onboarding/use-first-run";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
-import { EmptyState, Loaded } from "@/components/ui/states";
+import { EmptyState, Loaded, LoadingState } from "@/components/ui/states";
 import type { Lane } from "@/lib/lanes/schemas";
 import type { Page } from "@/lib/paging";
 import { LaneTable } from "./lane-table";
@@ -34,6 +34,7 @@ export function HealthPage(): ReactNode {
       {guide.isShowing && <FirstRun onClose={guide.close} />}
       {status && !isEmpty && <Totals status={status} />}
       {status && !isEmpty && <Targets />}
+      {!status && !error && <LoadingState />}
       {isEmpty && !guide.isShowing && (
         <EmptyState icon={Webhook} title="No targets yet" action={<AddTarget />}>
           A target is a receiver that events are sent to. An admin adds them under Configuration.

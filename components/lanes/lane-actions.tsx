@@ -7,6 +7,7 @@ import { toast } from "sonner";
 import { api, withQuery } from "@/components/api/client";
 import { refreshAll, useAction } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
+import { configHref } from "@/components/config/scopes";
 import { BulkDialog } from "@/components/deliveries/bulk";
 import { countDeliveries } from "@/components/deliveries/wording";
 import { Button } from "@/components/ui/button";
@@ -99,7 +100,7 @@ function MoreActions({ lane }: { lane: Lane }): ReactNode {
       <Menu trigger={trigger}>
         {isAdmin && (
           <MenuItem asChild>
-            <Link href={withQuery("/config", { scope: lane.scope, target: lane.name })}>
+            <Link href={configHref(lane.scope, lane.name)}>
               <Pencil />
               Edit
             </Link>

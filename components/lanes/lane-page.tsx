@@ -21,6 +21,7 @@ import { LaneActions } from "./lane-actions";
 import { LaneNotices } from "./lane-notices";
 import { LaneScopes } from "./lane-scopes";
 import { LaneState, TlsWarning } from "./lane-state";
+import { Signing } from "./signing";
 
 export function LanePage({ id }: { id: string }): ReactNode {
   const resource = useApi<LaneDetail>(`/api/targets/${id}`, { live: true });
@@ -63,6 +64,7 @@ function Details({ lane }: { lane: LaneDetail }): ReactNode {
         <Charts laneId={lane.id} />
         <RecentDeliveries target={lane.id} />
         {!lane.removed && <LaneScopes lane={lane} />}
+        {!lane.removed && <Signing lane={lane} />}
       </div>
     </>
   );

@@ -33,7 +33,7 @@ export const FILTER_FIELDS: FieldSpec[] = [
   { name: "category", label: "Cause", kind: { useOptions: () => Object.entries(CATEGORY_LABELS) } },
   { name: "event", label: "Event type", kind: { useOptions: () => useEventTypes().map((type) => [type, type]) } },
   { name: "event_id", label: "Event id", kind: "text" },
-  { name: "pair", label: "Pair", kind: { useOptions: () => usePairs().map(({ uid, label }) => [uid, label || uid]) } },
+  { name: "pair", label: "Pair", kind: { useOptions: () => usePairs().map(({ uid, title }) => [uid, title]) } },
   {
     name: "account",
     label: "Account",

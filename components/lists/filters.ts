@@ -6,8 +6,9 @@ const SHARED = ["q", "event", "event_id", "pair", "account", "since", "until"] a
 export const EVENT_FILTERS = [...SHARED, "unwanted"] as const;
 export const DEAD_LETTER_FILTERS = [...SHARED, "target", "category"] as const;
 export const DELIVERY_FILTERS = [...DEAD_LETTER_FILTERS, "state"] as const;
+export const AUDIT_FILTERS = ["action"] as const;
 
-export type FilterName = (typeof EVENT_FILTERS | typeof DELIVERY_FILTERS)[number];
+export type FilterName = (typeof EVENT_FILTERS | typeof DELIVERY_FILTERS | typeof AUDIT_FILTERS)[number];
 export type FilterValues = Partial<Record<FilterName, string>>;
 
 export interface Filters {

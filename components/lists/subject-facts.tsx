@@ -1,6 +1,6 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { withQuery } from "@/components/api/client";
+import { configHref } from "@/components/config/scopes";
 import { Fact } from "@/components/ui/headings";
 import { accountScope, pairScope } from "@/lib/config/scope";
 import type { Delivery } from "@/lib/deliveries/schemas";
@@ -11,14 +11,14 @@ export function SubjectFacts({ pair, account }: Pick<Delivery, "pair" | "account
     <>
       {pair && (
         <Fact name="Pair">
-          <Link className="link" href={withQuery("/config", { scope: pairScope(pair.uid) })}>
+          <Link className="link" href={configHref(pairScope(pair.uid))}>
             {pair.label || pair.uid}
           </Link>
         </Fact>
       )}
       {account && (
         <Fact name="Account">
-          <Link className="link" href={withQuery("/config", { scope: accountScope(account) })}>
+          <Link className="link" href={configHref(accountScope(account))}>
             {account.email}
           </Link>
         </Fact>

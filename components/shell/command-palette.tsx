@@ -7,8 +7,8 @@ import { type ReactNode, useState } from "react";
 import { withQuery } from "@/components/api/client";
 import { useAccounts, useLanes, usePairs } from "@/components/api/use-subjects";
 import { useCan } from "@/components/api/user";
+import { configHref } from "@/components/config/scopes";
 import { Overlay } from "@/components/ui/dialog";
-import { accountScope, pairScope } from "@/lib/config/scope";
 import { PAGES } from "./pages";
 
 const PER_GROUP = 8;
@@ -88,21 +88,25 @@ function useEntries(typed: string): Record<string, Entry[]> {
     entries
       .filter(({ label, note = "" }) => `${label} ${note}`.toLowerCase().includes(typed.toLowerCase()))
       .slice(0, PER_GROUP);
-  const configOf = (scope: string) => withQuery("/config", { scope });
   return {
     Pages: matching(PAGES),
     Targets: matching(
       lanes.map((lane) => ({ label: lane.name, note: lane.scope_label, Icon: Webhook, href: `/targets/${lane.id}` })),
     ),
     Pairs: matching(
-      pairs.map(({ uid, label }) => ({ label: label || uid, Icon: Folder, href: configOf(pairScope(uid)) })),
+      pairs.map(({ scope, title, account_id }) => ({
+        label: title,
+        note: account_id,
+        Icon: Folder,
+        href: configHref(scope),
+      })),
     ),
     Accounts: matching(
       accounts.map((account) => ({
         label: account.email,
         note: account.provider,
         Icon: UserRound,
-        href: configOf(accountScope(account)),
+        href: configHref(account.scope),
       })),
     ),
     Actions: matching(actions),

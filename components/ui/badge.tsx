@@ -29,7 +29,7 @@ export function Badge({ tone = "neutral", className, ...props }: Props): ReactNo
 /** A state in words, after a dot of its colour. */
 export function State({ tone = "neutral", className, children, ...props }: Props): ReactNode {
   return (
-    <span className={cn("inline-flex items-center gap-2 whitespace-nowrap", className)} {...props}>
+    <span className={cn("inline-flex items-center gap-2 whitespace-nowrap align-top", className)} {...props}>
       <span className={cn("size-2 shrink-0 rounded-full", MARKS[tone])} />
       {children}
     </span>

@@ -1,0 +1,72 @@
+"use client";
+
+import { KeyRound } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api, withQuery } from "@/components/api/client";
+import { useApi } from "@/components/api/use-api";
+import { useCan } from "@/components/api/user";
+import { Button } from "@/components/ui/button";
+import { Confirm } from "@/components/ui/confirm";
+import { Section } from "@/components/ui/headings";
+import { ShownOnce } from "@/components/ui/shown-once";
+import type { EffectiveView, ResolvedView } from "@/lib/config/views";
+import type { Lane } from "@/lib/lanes/schemas";
+
+function describe(signature: EffectiveView["signature"]): string {
+  if (!signature)
+    return "Requests are not signed. With a signature, the receiver can tell that they come from Tierhook.";
+  const scheme = signature.scheme === "standard" ? "as Standard Webhooks" : "with an HMAC";
+  if (signature.secret_env)
+    return `Requests are signed ${scheme}. To change the secret, change the worker’s variable ${signature.secret_env}.`;
+  return `Requests are signed ${scheme}, with a stored secret.`;
+}
+
+/** How a target's requests are signed, and the rotation of its secret. */
+export function Signing({ lane }: { lane: Lane }): ReactNode {
+  const resolved = useApi<ResolvedView>(withQuery("/api/webhooks/resolved", { scope: lane.scope }));
+  const [asking, setAsking] = useState(false);
+  const [secret, setSecret] = useState<string>();
+  const isAdmin = useCan("admin");
+  const target = resolved.data?.targets.find(({ name }) => name === lane.name);
+  if (!target) return null;
+
+  async function rotate(): Promise<void> {
+    const { signing_secret } = await api<{ signing_secret: string }>("POST", `/api/targets/${lane.id}/rotate-secret`);
+    setSecret(signing_secret);
+  }
+
+  const { signature } = target;
+  return (
+    <Section title="Signature">
+      <div className="card flex flex-wrap items-center gap-3 px-4 py-3">
+        <p className="min-w-0 flex-1 basis-64 text-muted">{describe(signature)}</p>
+        {isAdmin && signature?.scheme === "standard" && !signature.secret_env && (
+          <Button size="sm" onClick={() => setAsking(true)}>
+            <KeyRound />
+            Rotate the secret
+          </Button>
+        )}
+      </div>
+      {asking && (
+        <Confirm
+          title="Rotate the signing secret?"
+          description="You get a new secret. For 24 hours each request carries both signatures, so the receiver can change over without missing one."
+          action="Rotate"
+          onConfirm={rotate}
+          onClose={() => setAsking(false)}
+        />
+      )}
+      {secret && (
+        <ShownOnce
+          title="The new signing secret"
+          secrets={[{ label: "signing secret", value: secret }]}
+          onClose={() => setSecret(undefined)}
+        >
+          <p className="text-muted">
+            Give it to the receiver within 24 hours. After that, the old one no longer signs.
+          </p>
+        </ShownOnce>
+      )}
+    </Section>
+  );
+}
