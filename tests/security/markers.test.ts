@@ -14,7 +14,7 @@ import { PAGES } from "./pages";
 
 /** Nobody reads this back. */
 const SECRET = "MARKSECRET";
-/** In URLs and header values, which admins alone read. */
+/** In URLs, header values and templates, which admins alone read. */
 const PRIVATE = "MARKPRIVATE";
 /** In an event's data, which viewers do not read. */
 const PAYLOAD = "MARKPAYLOAD";
@@ -34,6 +34,7 @@ function markedTargets(origin, closedOrigin, clientCert) {
     standard: { signature: { scheme: "standard", secret: `whsec_${SECRET.repeat(4)}` } },
     variable: { auth: { mode: "bearer", token_env: "MARKED_TOKEN" } },
     userinfo: { url: url(origin.replace("//", `//bob:${PRIVATE}@`), "userinfo") },
+    template: { format: "template", template: `{"token": "${PRIVATE}", "text": "{{ event }}"}` },
     slack: { format: "slack" },
     ntfy: { format: "ntfy", url: `${origin}/${PRIVATE}?auth=${PRIVATE}` },
     closed: { url: url(closedOrigin, "closed") },
