@@ -1,0 +1,42 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { statusSchema } from "@/lib/status/schemas";
+import { startOutbox, target } from "../support/outbox";
+
+const page = readFileSync("docs/monitoring.md", "utf8");
+const rules = readFileSync("docs/alerts.yml", "utf8");
+const found = (text, pattern) => [...new Set([...text.matchAll(pattern)].map(([, name]) => name))].sort();
+
+test("the page lists exactly the metrics that are served, and the rules use no other", async () => {
+  const metrics = await (await startOutbox([target("a")])).ok("GET", "/metrics");
+  const served = found(metrics, /^# TYPE (\w+)/gm);
+  expect(found(page, /^\| `(tierhook_\w+)`/gm)).toEqual(served);
+  expect(served).toEqual(expect.arrayContaining(found(rules, /(tierhook_\w+)/g)));
+  expect(page).toContain(`A target has ${metrics.match(/target_key=/g).length} series`);
+});
+
+test("the page lists every alert and every kind of attention", () => {
+  expect(found(page, /^\| `(Tierhook\w+)`/gm)).toEqual(found(rules, /alert: (\w+)/g));
+  for (const kind of statusSchema.shape.attention.element.shape.kind.options) expect(page).toContain(`| \`${kind}\` |`);
+});
+
+const hasPromtool = spawnSync("promtool", ["--version"]).status === 0;
+
+test.runIf(hasPromtool)("promtool accepts the metrics, the rules and the scrape configuration", async () => {
+  const app = await startOutbox();
+  await app.ok("POST", "/api/accounts", { provider: "gdrive", email: 'quo"te\\é@example.com' });
+  const query = new URLSearchParams({ provider: "gdrive", email: 'quo"te\\é@example.com' });
+  await app.ok("PUT", `/api/accounts/webhooks?${query}`, { targets: [target("a")] });
+  const dir = mkdtempSync(join(tmpdir(), "tierhook-prometheus-"));
+  onTestFinished(() => rmSync(dir, { recursive: true }));
+  writeFileSync(join(dir, "prometheus.yml"), /```yaml\n(.*?)```/s.exec(page)[1]);
+  writeFileSync(join(dir, "tierhook-token"), "token");
+
+  const check = (args, input?) => execFileSync("promtool", ["check", ...args], { input, encoding: "utf8" });
+  expect(check(["metrics"], await app.ok("GET", "/metrics"))).toBe("");
+  expect(check(["rules", "docs/alerts.yml"])).toContain("SUCCESS");
+  expect(check(["config", join(dir, "prometheus.yml")])).toContain("SUCCESS");
+});
