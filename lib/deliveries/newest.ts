@@ -18,15 +18,20 @@ const FEW = 2000;
 
 /** Keys that include the newest `limit` of the selection, in no order. Needs `byIndex`. */
 export async function newestDeliveries(sql: Sql, selection: Selection, window: Window): Promise<DeliveryKey[]> {
+  if (selection.events.seq) return throughEvents(sql, selection, window);
   const tallies = await talliesIn(sql, selection);
-  if (selection.events.seq || (asksOfEvents(selection) && totalOf(tallies) > FEW)) {
-    return throughEvents(sql, selection, window);
-  }
+  if (!asksOfEvents(selection) || totalOf(tallies) <= FEW) return throughLanes(sql, tallies, selection, window);
+  // Last month's dead letters are not to be looked for among this month's events.
+  const heads = await throughLanes(sql, tallies, { ...selection, events: {} }, { ...window, limit: 1 });
+  return throughEvents(sql, selection, { ...window, high: Math.max(0, ...heads.map(({ event_seq }) => event_seq)) });
+}
+
+async function throughLanes(sql: Sql, tallies: Tally[], selection: Selection, window: Window): Promise<DeliveryKey[]> {
   const waits = ({ state }: Tally): boolean => state === "pending" || state === "retrying";
   const finished = tallies.filter((tally) => !waits(tally));
   return [
-    ...(await throughLanes(sql, "waiting_deliveries", tallies.filter(waits), selection, window)),
-    ...(await throughLanes(sql, "finished_deliveries", finished, selection, window)),
+    ...(await mergeRuns(sql, "waiting_deliveries", tallies.filter(waits), selection, window)),
+    ...(await mergeRuns(sql, "finished_deliveries", finished, selection, window)),
   ];
 }
 
@@ -46,7 +51,7 @@ async function throughEvents(sql: Sql, selection: Selection, window: Window): Pr
  * Each lane and state is a run of an index, already in order. Only the runs with the newest heads can
  * reach the page, and once there are `limit` of them, nothing older than the last head can.
  */
-async function throughLanes(
+async function mergeRuns(
   sql: Sql,
   table: "waiting_deliveries" | "finished_deliveries",
   tallies: Tally[],

@@ -10,6 +10,7 @@ import { deadLetter } from "@/lib/deliveries/dead-letter";
 import { closeBreaker } from "./close-breaker";
 import { lockLanes } from "./lock";
 import type { LaneState } from "./schemas";
+import { creditPause } from "./state";
 
 interface StoredLane {
   id: number;
@@ -17,6 +18,7 @@ interface StoredLane {
   scope: Scope;
   name: string;
   state: LaneState;
+  present: boolean;
   /** Whether closing its breaker would change anything. */
   troubled: boolean;
 }
@@ -26,13 +28,14 @@ export async function syncLanes(tx: Db, before: Configuration, after: Configurat
   const [was, is] = [lanesOf(before), lanesOf(after)];
   await addLanes(tx, is);
   const stored = await tx.sql<StoredLane>(
-    `select id, target_key, scope, name, state,
+    `select id, target_key, scope, name, state, removed_at is null as present,
             failed_tries > 0 or breaker_opened_at is not null or hold_until is not null or (
               select sum(count) from lane_tallies where lane_id = lanes.id and state = 'retrying') > 0 as troubled
-     from lanes where removed_at is null`,
+     from lanes`,
   );
   const fires = (lanes: typeof is, { target_key }: StoredLane): boolean => !!lanes.get(target_key)?.uses.length;
-  const removed = stored.filter(({ target_key }) => !is.has(target_key));
+  const revived = stored.filter(({ target_key, present }) => !present && is.has(target_key));
+  const removed = stored.filter(({ target_key, present }) => present && !is.has(target_key));
   const silenced = stored.filter((lane) => is.has(lane.target_key) && fires(was, lane) && !fires(is, lane));
   const edited = stored.filter(({ target_key: key, troubled }) => troubled && isEdited(was.get(key), is.get(key)));
   const heirs = removed.flatMap((from) => {
@@ -40,10 +43,11 @@ export async function syncLanes(tx: Db, before: Configuration, after: Configurat
     const to = stored.find(({ target_key }) => target_key === key);
     return to ? [{ from, to }] : [];
   });
-  const touched = [...removed, ...silenced, ...edited, ...heirs.map(({ to }) => to)];
+  const touched = [...revived, ...removed, ...silenced, ...edited, ...heirs.map(({ to }) => to)];
   if (touched.length === 0) return;
 
   await lockLanes(tx, idsOf(touched));
+  await tx.sql("update lanes set removed_at = null where id = any($1::int[])", [idsOf(revived)]);
   // First, so that the retries of a lane whose URL went away are due when they reach their new one.
   await closeBreaker(tx.sql, idsOf([...removed, ...edited]));
   for (const { from, to } of heirs) await handOver(tx, from, to);
@@ -60,11 +64,9 @@ async function addLanes(tx: Db, lanes: Map<string, ConfiguredLane>): Promise<voi
   const rows = [...lanes].map(([target_key, { scope, name }]) => ({ target_key, scope, name }));
   // Not `on conflict`, which would use up an id for every lane at every save.
   await tx.sql(
-    `with wanted as (select * from json_to_recordset($1::json) as wanted (target_key text, scope text, name text)),
-     revived as (
-       update lanes set removed_at = null where removed_at is not null and target_key in (select target_key from wanted))
-     insert into lanes (target_key, scope, name)
-     select * from wanted where target_key not in (select target_key from lanes)`,
+    `insert into lanes (target_key, scope, name)
+     select * from json_to_recordset($1::json) as wanted (target_key text, scope text, name text)
+     where target_key not in (select target_key from lanes)`,
     [JSON.stringify(rows)],
   );
 }
@@ -80,18 +82,14 @@ async function handOver(tx: Db, from: StoredLane, to: StoredLane): Promise<void>
     await deadLetter(tx.sql, "target_disabled", "lane_id = $1", [from.id]);
     return;
   }
-  await tx.sql(
-    `update waiting_deliveries
-     set lane_id = $2, aged_from = least(now(), aged_from + coalesce(now() - (select paused_at from lanes where id = $1), '0'))
-     where lane_id = $1`,
-    [from.id, to.id],
-  );
+  await creditPause(tx, from.id);
+  await tx.sql("update waiting_deliveries set lane_id = $2 where lane_id = $1", [from.id, to.id]);
   await notify(tx.sql, laneHint("lanes", [to.id]));
 }
 
 /** A new scope that only inherits the target is no edit: adding a pair must not close every breaker above it. */
 function isEdited(was: ConfiguredLane | undefined, is: ConfiguredLane | undefined): boolean {
-  if (!was || !is) return true;
+  if (!was || !is) return was !== is;
   const known = new Set(was.uses.map(({ target }) => target));
   const now = new Map(is.uses.map(({ scope, target }) => [scope, target]));
   const knownScopes = new Set(was.uses.map(({ scope }) => scope));

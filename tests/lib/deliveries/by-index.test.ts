@@ -1,0 +1,70 @@
+import { expect, test } from "vitest";
+import { ago, DAY, startOutbox, target } from "../../support/outbox";
+
+const MANY = 8000;
+const READ = `select sum(pg_stat_get_xact_tuples_returned(oid))::bigint as rows
+              from pg_class where relname ~ '^(events|waiting|finished)'`;
+
+/** Counts the rows and index entries that the app's transactions read from the large tables. */
+function countReads({ db }) {
+  const counter = { rows: 0 };
+  const { transaction } = db;
+  db.transaction = (work) =>
+    transaction(async (tx) => {
+      const [before] = await tx.sql(READ);
+      const result = await work(tx);
+      counter.rows += (await tx.sql(READ))[0].rows - before.rows;
+      return result;
+    });
+  return counter;
+}
+
+test("no first page reads its way through the history, whatever the planner's statistics say", async () => {
+  const app = await startOutbox(["a", "b", "rare"].map((name) => target(name)));
+  // What is rare is also oldest, so that a scan from the newest would have to pass everything else.
+  const rare = { type: "rare.type", pair_uid: "rare", account_provider: "p", account_email: "rare@example.com" };
+  const few = [
+    { lane: "rare" },
+    { state: "retrying" },
+    { state: "discarded" },
+    { state: "dead_letter", category: "gone" },
+  ];
+  await app.seed(few, { ...rare, received_at: ago(9 * DAY) });
+  await app.seed([], { received_at: ago(9 * DAY) });
+  await app.sql("analyze");
+  await app.seedFinished(MANY, { at: ago(3 * DAY) });
+  await app.seedFinished(MANY, { lane: "b", state: "delivered", at: ago(2 * DAY) });
+  await app.sql(
+    `insert into waiting_deliveries (event_seq, slot, lane_id, created_at, schema_version, priority)
+     select event_seq, 1, lane_id, created_at, 1, false from finished_deliveries where state = 'delivered'`,
+  );
+
+  const shared = [
+    "",
+    "event=rare.type",
+    "event=sync.*",
+    "event_id=e1",
+    "pair=rare",
+    "account=rare@example.com",
+    "q=rare",
+  ];
+  shared.push(`since=${ago(DAY).toISOString()}`, `until=${ago(5 * DAY).toISOString()}`);
+  const own = ["retrying", "discarded", "dead_letter", "delivered", "pending"].map((state) => `state=${state}`);
+  own.push("category=gone", "category=http_500", `target=${await app.laneId("rare")}`, "event=sync.*&state=discarded");
+  own.push("event=sync.*&state=dead_letter");
+  const paths = [
+    ...["status", "targets", "dead-letters"],
+    ...[...shared, ...own].map((query) => `deliveries?${query}`),
+    ...[...shared, "unwanted=true"].map((query) => `events?${query}`),
+  ];
+  const counter = countReads(app.ctx);
+  for (const statistics of ["stale", "fresh"]) {
+    for (const path of paths) {
+      counter.rows = 0;
+      await app.ok("GET", `/api/${path}`);
+      expect.soft(counter.rows, `${path}, ${statistics}`).toBeLessThan(MANY / 4);
+      expect.soft(counter.rows, path).toBeGreaterThan(0);
+    }
+    await app.sql("analyze");
+  }
+});

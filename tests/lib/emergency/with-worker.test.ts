@@ -1,0 +1,32 @@
+import { expect, test } from "vitest";
+import { gate, numbered, startRunning } from "../../support/running";
+
+test("a stop lets the request in flight finish, holds back the rest, and its filter replays them", async () => {
+  const held = gate();
+  const app = await startRunning({ hook: {} }, { respond: held.respond });
+  await app.post(numbered(3));
+  await expect.poll(() => held.waiting.length).toBe(1);
+
+  await app.ok("POST", "/api/emergency", { scope: "global", mode: "data" });
+  await app.post([...numbered(1, { prefix: "during" }), { event: "pair.added", event_id: "through" }]);
+  held.open();
+  await app.reaches(["delivered", "dead_letter", "dead_letter", "dead_letter", "delivered"]);
+  expect(app.receiver.ids()).toEqual(["e0", "through"]);
+
+  const [{ stopped, filter }] = (await app.ok("GET", "/api/emergency")).items;
+  expect(stopped).toBe(3);
+  await app.ok("DELETE", "/api/emergency?scope=global");
+  await app.ok("POST", "/api/deliveries/replay", { filter });
+  await app.reaches(Array(5).fill("delivered"));
+  expect(app.receiver.ids()).toEqual(["e0", "through", "e1", "e2", "during0"]);
+});
+
+test("a replay does not get past a stop", async () => {
+  const app = await startRunning();
+  await app.ok("POST", "/api/emergency", { scope: "global", mode: "all" });
+  await app.post(numbered(1));
+  const [{ id }] = (await app.ok("GET", "/api/deliveries")).items;
+  await app.ok("POST", `/api/deliveries/${id}/replay`);
+  await expect.poll(() => app.ok("GET", `/api/deliveries/${id}`)).toMatchObject({ category: "stopped", replays: 1 });
+  expect(app.receiver.ids()).toEqual([]);
+});
