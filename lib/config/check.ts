@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { FieldError } from "@/lib/errors";
 import { egressProblems, targetProblems } from "@/lib/outbound/check-target";
+import { originOf } from "@/lib/outbound/url";
 import { payloadProblems } from "@/lib/payload/check-target";
 import type { Settings } from "@/lib/settings";
 import type { Configuration } from "./configuration";
@@ -50,18 +51,24 @@ export async function egressProblemsOfChange(
   const allowPrivate = allowsPrivateAddresses(after);
   const moved = touchedBy(before, after).filter(
     ({ outcome: { target }, precedents }) =>
-      target.url && precedents.every((precedent) => addressesOf(precedent.target) !== addressesOf(target)),
+      target.url &&
+      precedents.every((precedent) => !isDeepStrictEqual(addressesOf(precedent.target), addressesOf(target))),
   );
+  // A thousand targets on one host need one lookup.
+  const lookups = new Map<string, Promise<FieldError[]>>();
   const found = await Promise.all(
-    moved.map(async ({ scope, outcome: { target } }) =>
-      (await egressProblems(target, settings, allowPrivate)).map((fault) => placed(after, scope, target, fault)),
-    ),
+    moved.map(async ({ scope, outcome: { target } }) => {
+      const key = `${target.allow_private_network} ${addressesOf(target).map(originOf)}`;
+      const lookup = lookups.get(key) ?? egressProblems(target, settings, allowPrivate);
+      lookups.set(key, lookup);
+      return (await lookup).map((fault) => placed(after, scope, target, fault));
+    }),
   );
   return found.flat();
 }
 
-function addressesOf({ url, auth }: EffectiveTarget): string {
-  return auth.mode === "oauth2" ? `${url} ${auth.token_url}` : url;
+function addressesOf({ url, auth }: EffectiveTarget): string[] {
+  return auth.mode === "oauth2" ? [url, auth.token_url] : [url];
 }
 
 function touchedBy(before: Configuration, after: Configuration): Touched[] {

@@ -10,7 +10,7 @@ import {
 import type { Scope } from "./scope";
 import { line, prose } from "./text";
 
-export type { Auth, ClientCert, Signature };
+export type { Auth, Signature };
 
 const YEAR_SECONDS = 31_536_000;
 export const MOST_TARGETS = 2000;
@@ -24,7 +24,7 @@ const headerName = line(256).min(1);
  * `own`: said by one level and never inherited. `target`: inherited. `tuning`: inherited, and `defaults` takes it too.
  * `lane`: as `tuning`, but it belongs to the queue, so it is set only where `url` is.
  */
-export type FieldKind = "own" | "target" | "tuning" | "lane";
+type FieldKind = "own" | "target" | "tuning" | "lane";
 
 function field<Schema extends z.ZodType, Default extends z.output<Schema> | undefined = undefined>(
   label: string,
@@ -41,6 +41,8 @@ const OWN = {
     "Levels that use the same name mean the same target.",
     line(100)
       .trim()
+      // An accent can be typed in two ways that look the same.
+      .normalize()
       .min(1)
       .regex(/^[^|]*$/, "Leave out the | character."),
   ),

@@ -58,3 +58,16 @@ export function placeOfPair(configuration: Configuration, uid: string, named: Ac
   const warning = `Several accounts have the email ${account.email} (${providers}), so the account level is skipped.`;
   return { scopes: ["global", scope], warnings: [`${warning} Set the pair's provider to one of them.`] };
 }
+
+/**
+ * What it means for a pair that an event names the account `said`. Only a pair that nobody has configured follows
+ * its events, and never away from an account that has settings.
+ */
+export function verdictOn(configuration: Configuration, pair: Pair, said: AccountRef): "agrees" | "moves" | "clashes" {
+  const named = accountNamedBy(pair);
+  if (named && accountScope(named) === accountScope(said)) return "agrees";
+  const home = placeOfPair(configuration, pair.uid, named).account;
+  if (home && home === placeOfPair(configuration, pair.uid, said).account) return "agrees";
+  const held = home !== undefined && configuration.blocks.has(accountScope(home));
+  return held || isConfigured(configuration, pairScope(pair.uid), pair) ? "clashes" : "moves";
+}

@@ -28,8 +28,9 @@ export function dotted(...parts: string[]): string {
   return parts.filter(Boolean).join(".");
 }
 
-export function sentenceOf({ scope, name, field, message }: Problem): string {
-  const place = [`At ${scope}`, name && `target "${name}"`, field].filter(Boolean).join(", ");
+export function sentenceOf({ scope, name, index, field, message }: Problem): string {
+  const target = name ? `target "${name}"` : index !== undefined && `target number ${index + 1}`;
+  const place = [`At ${scope}`, target, field].filter(Boolean).join(", ");
   return `${place}: ${message}`;
 }
 

@@ -3,7 +3,7 @@ import type { Db } from "@/lib/db/database";
 import { bumpConfigVersion } from "@/lib/routing/version";
 import { type Configuration, isConfigured, MOST_RECORDS, type Pair, readConfiguration } from "./configuration";
 import { isKnownType } from "./known-types";
-import { accountMeant, accountNamedBy, placeOfPair } from "./place";
+import { accountMeant, verdictOn } from "./place";
 import { type AccountRef, accountScope, pairScope, type Subject } from "./scope";
 import { storeRecords } from "./store";
 
@@ -89,14 +89,10 @@ function sighted(configuration: Configuration, known: Pair, sighting: Sighting):
   learn("remote_folder_id", sighting.remote_folder_id);
 
   const said = sighting.subject.account;
-  const named = accountNamedBy(pair);
-  if (!said || (named && accountScope(named) === accountScope(said))) return pair;
-  const home = placeOfPair(configuration, pair.uid, named).account;
-  if (home && home === placeOfPair(configuration, pair.uid, said).account) return pair;
-  if (open && !(home && configuration.blocks.has(accountScope(home)))) {
-    return { ...pair, provider: said.provider, account_id: said.email, seen_under: null };
-  }
-  return pair.seen_under ? pair : { ...pair, seen_under: accountScope(said) };
+  if (!said) return pair;
+  const verdict = verdictOn(configuration, pair, said);
+  if (verdict === "moves") return { ...pair, provider: said.provider, account_id: said.email, seen_under: null };
+  return verdict === "agrees" || pair.seen_under ? pair : { ...pair, seen_under: accountScope(said) };
 }
 
 function storable(text: string): string {

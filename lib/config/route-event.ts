@@ -1,9 +1,9 @@
-import { type Configuration, isConfigured, perConfiguration } from "./configuration";
+import { type Configuration, perConfiguration } from "./configuration";
 import type { EffectiveTarget } from "./fields";
 import { covers, wants } from "./patterns";
-import { accountMeant, accountNamedBy, placeOf, placeOfPair } from "./place";
+import { accountMeant, accountNamedBy, placeOf, placeOfPair, verdictOn } from "./place";
 import { type Resolution, resolutionOf, resolveLevels } from "./resolve";
-import { type AccountRef, accountScope, pairScope, type Scope, type Subject } from "./scope";
+import { type AccountRef, accountScope, type Scope, type Subject } from "./scope";
 
 export interface EventRoute {
   /** The account it was routed under, the email in lower case. */
@@ -39,8 +39,8 @@ export function routeEvent(configuration: Configuration, type: string, subject: 
 
 function routeForPair(configuration: Configuration, type: string, uid: string, said: AccountRef | null): EventRoute {
   const pair = configuration.pairs.get(uid);
-  const configured = pair && isConfigured(configuration, pairScope(uid), pair);
-  const named = (pair && accountNamedBy(pair)) ?? (configured ? null : said);
+  // The record learns from an event only after that is routed, so this goes by what it is about to say.
+  const named = !pair || (said && verdictOn(configuration, pair, said) === "moves") ? said : accountNamedBy(pair);
   const { scopes, account, warnings } = placeOfPair(configuration, uid, named);
   const chosen = choose(resolveLevels(configuration, scopes), type);
   return { account: lowerCase(account ?? named ?? said), ...chosen, notes: warnings };

@@ -89,7 +89,9 @@ function parseToml(text: string): Record<string, unknown> {
     // After its first line the message quotes the file, secrets and all.
     const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
     const { line, column } = error;
-    const message = `The TOML is not valid at line ${line}, column ${column}: ${cause}.`;
+    const pasted = /[\u00a0‘’“”]/.test(text.split("\n")[line - 1] ?? "");
+    const hint = pasted ? " That line has a no-break space or a curly quote." : "";
+    const message = `The TOML is not valid at line ${line}, column ${column}: ${cause}.${hint}`;
     throw new TierhookError("invalid", message, { line, errors: [{ path: "", message }] });
   }
 }

@@ -70,16 +70,20 @@ test("an event never changes a person's pair: a mismatch is a warning until the 
   expect(await app.ok("PATCH", "/api/pairs/a", { account_id: OTHER.email })).toMatchObject({ warnings: [] });
 });
 
-test("a discovered pair follows its events until its account has settings", async () => {
+test("a discovered pair follows its events, starting with the one that moves it, until its account has settings", async () => {
   const app = await startLevels();
-  await app.ok("PUT", ACCOUNT_BLOCK, { defaults: { include_paths: false } });
-  await see(app, sighting("new", OTHER));
-  await see(app, sighting("new", WORK));
-  await see(app, sighting("new", OTHER));
-  expect(await app.ok("GET", "/api/pairs/new")).toMatchObject({
-    account_scope: ACCOUNT,
-    warnings: [expect.any(String)],
-  });
+  await app.ok("PUT", ACCOUNT_BLOCK, { targets: [target({ define: true })] });
+  const deliveries = [];
+  for (const [account, settled] of [
+    [OTHER, { account_id: OTHER.email }],
+    [WORK, { account_scope: ACCOUNT }],
+    [OTHER, { account_scope: ACCOUNT, warnings: [expect.any(String)] }],
+  ]) {
+    const event = { event: "sync.failed", scope: { pair_id: "new", account } };
+    deliveries.push((await app.ok("POST", "/api/events", event)).deliveries);
+    await expect.poll(async () => (await app.call("GET", "/api/pairs/new")).body).toMatchObject(settled);
+  }
+  expect(deliveries).toEqual([0, 1, 1]);
 });
 
 test("past the limit, new pairs are no longer recorded", () => {

@@ -159,3 +159,11 @@ test("importing an export changes nothing, and it carries all but the secrets to
   expect(Object.keys((await fresh.ok("PUT", "/api/config", filled)).signing_secrets)).toEqual([`${ACCOUNT}|bus`]);
   expect(await fresh.ok("GET", "/api/config")).toBe(text);
 });
+
+test("what an editor or a web page does to a file is understood, or named", () => {
+  const name = "Büro";
+  const text = FIXTURE.replace("ops-bus", name.normalize("NFD")).replaceAll("ops-bus", name);
+  expect(resolveScope(configurationFromToml(text), ACCOUNT).targets[0].target_key).toBe(`global|${name}`);
+  expect(() => busIn('events =\u00a0"*"')).toThrow(/line 4.*no-break space/);
+  expect(() => configurationFromToml(FIXTURE.replace('name = "ops-bus"', ""))).toThrow(/target number 1, name/);
+});
