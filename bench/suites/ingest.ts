@@ -1,0 +1,57 @@
+import { connect } from "node:net";
+import { ADMIN_TOKEN } from "../../tests/support/client";
+import { alternate, report, reportRatio } from "../figures";
+import type { Lab } from "../lab";
+import { configure } from "../outbox";
+import { job } from "../peers/events.js";
+
+const CONNECTIONS = 64;
+const WARM_UP = 8000;
+const COUNT = 32_000;
+
+/** Events a second. Plain sockets, so that the load takes little of the two cores. */
+async function post(url: string, count: number, prefix: string): Promise<number> {
+  const requests = Array.from({ length: count }, (_, n) => {
+    const body = JSON.stringify(job(n, prefix).event);
+    const head = `POST /api/events HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer ${ADMIN_TOKEN}\r\n`;
+    return Buffer.from(`${head}Content-Type: application/json\r\nContent-Length: ${body.length}\r\n\r\n${body}`);
+  });
+  const connection = (): Promise<void> =>
+    new Promise((resolve, reject) => {
+      const socket = connect({ port: Number(new URL(url).port), host: "127.0.0.1", noDelay: true });
+      const next = (): void => {
+        const request = requests.pop();
+        if (request) socket.write(request);
+        else socket.end(resolve);
+      };
+      socket.on("connect", next).on("error", reject);
+      socket.on("data", (answer) => {
+        if (answer.toString("latin1", 9, 12) === "202" && answer.at(-1) === "}".charCodeAt(0)) next();
+        else reject(new Error(`Not one whole 202: ${answer}`));
+      });
+    });
+  const began = performance.now();
+  await Promise.all(Array.from({ length: CONNECTIONS }, connection));
+  return count / ((performance.now() - began) / 1000);
+}
+
+async function rate(url: string): Promise<number> {
+  await post(url, WARM_UP, "warm");
+  return post(url, COUNT, "timed");
+}
+
+export async function ingest(lab: Lab, rounds: number): Promise<void> {
+  const rates = await alternate(rounds, {
+    Tierhook: () =>
+      lab.scene(async (scene) => {
+        const install = await scene.tierhook(await scene.database());
+        await install.start("web");
+        await configure(install, "http://127.0.0.1:1");
+        return rate(install.url);
+      }),
+    bare: () => lab.scene(async (scene) => rate((await scene.peer("bare-ingest", (await scene.database()).url)).url)),
+  });
+  report("Tierhook, an event and a delivery each", rates.Tierhook, "a second");
+  report("node:http with one INSERT a request", rates.bare, "a second");
+  reportRatio("Tierhook to the bare server", rates.Tierhook, rates.bare);
+}

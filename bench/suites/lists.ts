@@ -1,0 +1,50 @@
+import { alternate, median, reportRatio } from "../figures";
+import type { Install, Lab, Scene } from "../lab";
+import { configure, seedHistory } from "../outbox";
+import { job } from "../peers/events.js";
+
+const PATHS = [
+  "/api/status",
+  "/api/targets",
+  "/api/targets/1/backlog",
+  "/api/dead-letters",
+  "/api/deliveries",
+  "/api/deliveries?state=dead_letter",
+  "/api/deliveries?state=pending",
+  "/api/deliveries?state=retrying",
+  "/api/deliveries?target=1",
+  "/api/deliveries?category=http_500",
+  "/api/deliveries?category=gone",
+  "/api/deliveries?event=bench.target-3",
+  "/api/deliveries?event_id=seeded-77",
+  `/api/deliveries?pair=${job(0).event.scope.pair_id}`,
+  "/api/events",
+  "/api/events?event=bench.target-3",
+  "/metrics",
+];
+
+async function filled(scene: Scene, deliveries: number): Promise<Install> {
+  const database = await scene.database();
+  const install = await scene.tierhook(database);
+  await install.start("web");
+  await configure(install, "http://127.0.0.1:1");
+  await seedHistory(database, deliveries);
+  await database.rest();
+  return install;
+}
+
+export function lists(lab: Lab, rounds: number): Promise<void> {
+  return lab.scene(async (scene) => {
+    const small = await filled(scene, 10_000);
+    const large = await filled(scene, 1_000_000);
+    for (const path of PATHS) {
+      const time = async (install: Install): Promise<number> => {
+        const began = performance.now();
+        await install.ok("GET", path);
+        return performance.now() - began;
+      };
+      const times = await alternate(rounds * 10, { small: () => time(small), large: () => time(large) });
+      reportRatio(`${path.slice(0, 40).padEnd(41)}${median(times.large).toFixed(1).padStart(6)} ms`, times.large, times.small);
+    }
+  });
+}
