@@ -28,7 +28,9 @@ export const DEAD_TARGET = { name: "dead", url: "http://127.0.0.1:1/", events: [
 /** Writes events straight to the table, which is several times quicker than ingest for a million. */
 async function seedEvents(database: Database, count: number, type: string): Promise<void> {
   const { source, scope, data } = job(0).event;
-  await database.sql("insert into routings values ('seeded', '{\"passed_over\":[],\"notes\":[]}') on conflict do nothing");
+  await database.sql(
+    "insert into routings values ('seeded', '{\"passed_over\":[],\"notes\":[]}') on conflict do nothing",
+  );
   await database.sql(
     `insert into events (event_id, type, occurred_at, received_at, deliveries, routing_id, pair_uid,
                          account_provider, account_email, source, scope, data)

@@ -34,7 +34,9 @@ try {
       "select name || ' ' || setting as line from pg_settings where name in ('server_version', 'fsync', 'synchronous_commit')",
     ),
   );
-  console.log(`${cpus().length} cores (${machine()}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
+  console.log(
+    `${cpus().length} cores (${machine()}), ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
+  );
   console.log(`PostgreSQL: ${rows.map(({ line }) => line).join(", ")}. Medians of ${values.rounds} rounds.`);
   for (const name of positionals.length > 0 ? positionals : Object.keys(SUITES)) {
     console.log(`\n${name}`);

@@ -17,7 +17,13 @@ export function job(n, prefix = "bench") {
         account: { provider: "gdrive", email: "work@example.com" },
         local_path: "/home/me/Documents",
       },
-      data: { uploaded: 1, deleted: 0, errors: 0, files: { uploaded: [`taxes/return ${n}.pdf`] }, duration_seconds: 8.4 },
+      data: {
+        uploaded: 1,
+        deleted: 0,
+        errors: 0,
+        files: { uploaded: [`taxes/return ${n}.pdf`] },
+        duration_seconds: 8.4,
+      },
     },
   };
 }

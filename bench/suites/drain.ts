@@ -95,7 +95,11 @@ export function workers(lab: Lab): Promise<void> {
     const { database, install, receiver } = await openOutbox(scene);
     await Promise.all([install.start("worker"), install.start("worker")]);
     const shares = "select count(*)::int as lanes from lanes where worker_id is not null group by worker_id";
-    await waitFor(async () => (await database.sql(shares)).every(({ lanes }, _, all) => lanes === 16 / all.length && all.length === 2), "a fair share");
+    await waitFor(
+      async () =>
+        (await database.sql(shares)).every(({ lanes }, _, all) => lanes === 16 / all.length && all.length === 2),
+      "a fair share",
+    );
     report("ingest and two workers at once", [await rate(receiver, () => queue(install, COUNT))], "a second");
 
     await waitFor(async () => (await database.sql("select from waiting_deliveries limit 1")).length === 0, "the end");
@@ -103,7 +107,8 @@ export function workers(lab: Lab): Promise<void> {
       `select count(distinct lanes.id)::int as lanes, count(*)::int as sent
        from finished_deliveries join lanes on lanes.id = lane_id group by worker_id`,
     );
-    for (const [n, share] of sent.entries()) report(`worker ${n + 1}, with ${share.lanes} lanes`, [share.sent ?? 0], "sent");
+    for (const [n, share] of sent.entries())
+      report(`worker ${n + 1}, with ${share.lanes} lanes`, [share.sent ?? 0], "sent");
     for (const table of ["events", "finished_deliveries"]) {
       const [size] = await database.sql("select pg_total_relation_size($1::regclass) as bytes", [table]);
       report(`on disk in ${table}, with indexes`, [Number(size?.bytes) / COUNT], "bytes a row");

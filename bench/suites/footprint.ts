@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { signedIn } from "../../tests/support/access";
 import { createInstall } from "../../tests/support/processes";
+import { visitor } from "../../tests/support/visitor";
 import { report } from "../figures";
 import type { Lab } from "../lab";
 import { configure, DEAD_TARGET, queue, seedDeadLane } from "../outbox";
@@ -47,9 +47,10 @@ export function memory(lab: Lab): Promise<void> {
     await arriving(32_000, () => queue(install, 32_000));
     report("worker, sending beside 1,000,000 waiting", [peakMb(worker.pid)], "MB");
 
-    const cookie = await signInCookie(install.url, admin);
+    const browser = visitor(install.url);
+    await browser.signIn(admin.email, admin.password);
     for (const page of ["", "deliveries", "dead-letters", "events", "config", "resolver", "settings"]) {
-      await install.ok("GET", `/${page}`, undefined, { token: "", headers: { cookie } });
+      if ((await browser.visit(`/${page}`)).status !== 200) throw new Error(`The page /${page} did not open.`);
     }
     const uploaded = Array.from({ length: 50_000 }, (_, n) => `Photos/2026/Summer holiday by the sea/IMG_${n}.jpeg`);
     await arriving(3 * 30, async () => {
@@ -61,7 +62,11 @@ export function memory(lab: Lab): Promise<void> {
     const before = peakMb(web.pid);
     report("web, after taking all that in and serving its pages", [before], "MB");
 
-    const pastLimits = [" ".repeat(9 * 2 ** 20), `{"data":${"[".repeat(2 ** 22)}`, `[${'{"event":"a"},'.repeat(2 ** 19)}`];
+    const pastLimits = [
+      " ".repeat(9 * 2 ** 20),
+      `{"data":${"[".repeat(2 ** 22)}`,
+      `[${'{"event":"a"},'.repeat(2 ** 19)}`,
+    ];
     const refusalMs: number[] = [];
     for (let n = 0; n < 60; n++) {
       const began = performance.now();

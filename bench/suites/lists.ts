@@ -44,7 +44,11 @@ export function lists(lab: Lab, rounds: number): Promise<void> {
         return performance.now() - began;
       };
       const times = await alternate(rounds * 10, { small: () => time(small), large: () => time(large) });
-      reportRatio(`${path.slice(0, 40).padEnd(41)}${median(times.large).toFixed(1).padStart(6)} ms`, times.large, times.small);
+      reportRatio(
+        `${path.slice(0, 40).padEnd(41)}${median(times.large).toFixed(1).padStart(6)} ms`,
+        times.large,
+        times.small,
+      );
     }
   });
 }

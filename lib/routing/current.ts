@@ -1,6 +1,5 @@
 import { type Configuration, loadConfiguration } from "@/lib/config/configuration";
 import { type Context, perContext } from "@/lib/context";
-import { scrubConfiguration } from "@/lib/secrets/scrub-configuration";
 import type { StopMode, Stops } from "./stops";
 
 /** Everything that decides where an event goes, at one `installation.config_version`. */
@@ -55,7 +54,6 @@ async function readVersion(ctx: Context): Promise<number> {
  */
 async function load(ctx: Context): Promise<Routing> {
   const configuration = await loadConfiguration(ctx.db, ctx.keyring);
-  scrubConfiguration(configuration);
   const stops = await ctx.db.sql<{ scope: string; mode: StopMode }>("select scope, mode from emergency_stops");
   const lanes = await ctx.db.sql<LaneEntry>("select id, target_key, name, state from lanes");
   return {

@@ -6,7 +6,7 @@ import { seeded, trial } from "./trial";
 // The two rigs run side by side: most of their time is spent waiting for a lease to run out.
 describe.concurrent.each([1, 3])("with %i workers, nothing is lost", (workers) => {
   const options = { random: seeded(1234567), outageSeconds: 11 };
-  let rig;
+  let rig = null;
   beforeAll(async () => {
     rig = await startRig(workers);
   }, 120_000);

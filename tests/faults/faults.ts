@@ -35,7 +35,8 @@ export const FAULTS = {
     async strike(rig, { random }) {
       const pid = await rig.leaseholder(random);
       signal(pid, "SIGSTOP");
-      const leased = () => rig.sql("select from tierhook.workers where pid = $1 and lease_until > now() - interval '2s'", [pid]);
+      const leased = () =>
+        rig.sql("select from tierhook.workers where pid = $1 and lease_until > now() - interval '2s'", [pid]);
       await waitFor(async () => (await leased()).length === 0, "the lease to run out");
       signal(pid, "SIGCONT");
     },

@@ -16,7 +16,9 @@ async function soak(workers, faults) {
       const name = names[Math.floor(random() * names.length)];
       // Mostly short, now and then minutes.
       const { seconds, repeats } = await trial(rig, name, { random, outageSeconds: 2 + 150 * random() ** 4 });
-      console.log(`${workers} worker(s), ${n}/${faults}: ${name}; caught up in ${seconds.toFixed(1)} s, ${repeats} repeats`);
+      console.log(
+        `${workers} worker(s), ${n}/${faults}: ${name}; caught up in ${seconds.toFixed(1)} s, ${repeats} repeats`,
+      );
       results.push({ seconds, repeats });
     }
     return { results, accepted: rig.ledger.accepted.size };

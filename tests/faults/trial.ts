@@ -19,7 +19,10 @@ export async function trial(rig, name, options) {
   const seconds = (Date.now() - endedAt) / 1000;
 
   await ledger.stopLoad();
-  await waitFor(async () => (await rig.sql("select from tierhook.waiting_deliveries limit 1")).length === 0, "the backlog");
+  await waitFor(
+    async () => (await rig.sql("select from tierhook.waiting_deliveries limit 1")).length === 0,
+    "the backlog",
+  );
   await audit(rig);
   const repeats = Object.entries(repeatsByLane(ledger)).map(([lane, count]) => {
     const bound = FAULTS[name].repeats ? MOST_UNSETTLED + LANES[lane].concurrency + 1 : 0;
@@ -50,7 +53,10 @@ function repeatsByLane({ arrivals }) {
 }
 
 async function audit({ ledger, install, sql }) {
-  assert.deepEqual(Object.keys(ledger.statuses).filter((status) => !["202", "503"].includes(status)), []);
+  assert.deepEqual(
+    Object.keys(ledger.statuses).filter((status) => !["202", "503"].includes(status)),
+    [],
+  );
   const { items: lanes } = await install.ok("GET", "/api/targets");
   assert.equal(lanes.length, Object.keys(LANES).length);
 
@@ -62,12 +68,21 @@ async function audit({ ledger, install, sql }) {
     );
     const arrivals = ledger.arrivals.get(name);
     const arrived = new Set(arrivals.map((arrival) => arrival.id));
-    assert.deepEqual([...ledger.accepted].filter((eventId) => !arrived.has(eventId)), [], `missing in ${name}`);
+    assert.deepEqual(
+      [...ledger.accepted].filter((eventId) => !arrived.has(eventId)),
+      [],
+      `missing in ${name}`,
+    );
 
     const { pending, retrying, dead_letter, delivered } = backlog;
     assert.deepEqual([pending, retrying, dead_letter, delivered], [0, 0, 0, rows.length], `the backlog of ${name}`);
     assert.equal(arrived.size, rows.length, `every arrival in ${name} is on record`);
-    if (LANES[name].ordered) assert.deepEqual([...arrived], rows.map((row) => row.event_id), "the order");
+    if (LANES[name].ordered)
+      assert.deepEqual(
+        [...arrived],
+        rows.map((row) => row.event_id),
+        "the order",
+      );
 
     // A worker that froze may have been about to send. Nothing else is sent once it is on record.
     const finishedAt = new Map(rows.map((row) => [row.event_id, row.finished_at.getTime()]));
