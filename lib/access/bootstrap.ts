@@ -35,10 +35,14 @@ export async function bootstrapAccess(ctx: Context): Promise<{ setupPath: string
 }
 
 export async function completeSetup(ctx: Context, setup: z.output<typeof setupSchema>): Promise<User> {
-  if (hashToken(setup.token) !== hashToken(await setupToken(ctx))) {
+  if (!(await isSetupToken(ctx, setup.token))) {
     throw new TierhookError("forbidden", "This is not the set-up link. Tierhook prints it on its console at start-up.");
   }
   return createFirstAdmin(ctx, systemActor("set-up link"), setup.email, setup.password);
+}
+
+export async function isSetupToken(ctx: Context, token: string): Promise<boolean> {
+  return hashToken(token) === hashToken(await setupToken(ctx));
 }
 
 /** The same in every process and after a restart. It works once, because the last admin can never be removed. */
