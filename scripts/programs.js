@@ -1,4 +1,4 @@
-// Installs PostgreSQL or Chromium with the system's package manager, when the machine has none.
+// Installs PostgreSQL, Chromium or OpenSSL with the system's package manager, when the machine has none.
 // `node scripts/programs.js database` wants PostgreSQL only if no DATABASE_URL is set.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
@@ -26,6 +26,7 @@ const hasPostgres = () => Boolean(setting("TIERHOOK_PG_BIN")) || findServers(und
 const NEEDS = {
   postgres: { title: "PostgreSQL 14 or later", key: "postgres", isMet: hasPostgres },
   database: { title: "PostgreSQL 14 or later", key: "postgres", isMet: () => setting("DATABASE_URL") || hasPostgres() },
+  openssl: { title: "OpenSSL", key: "openssl", isMet: () => onPath("openssl") },
   chromium: { title: "Chromium", key: "chromium", isMet: () => ["chromium", "chromium-browser"].some(onPath) },
 };
 
@@ -43,7 +44,7 @@ for (const { title, key, isMet } of process.argv.slice(2).map((name) => NEEDS[na
   const manager = MANAGERS.find(({ name }) => onPath(name));
   if (!manager) giveUp(`${title} is missing. Install it with this system's package manager, then try again.`);
 
-  const install = `${manager.install} ${manager[key]}`;
+  const install = `${manager.install} ${manager[key] ?? key}`;
   const needsSudo = process.getuid() !== 0 && manager.name !== "brew";
   const command = needsSudo ? `sudo sh -c '${install}'` : install;
   console.error(`${title} is missing. Installing it with:\n  ${command}`);
