@@ -35,6 +35,12 @@ export function ScopeLayout({ treeActions, children }: Props): ReactNode {
   const resource = useApi<Tree>("/api/scopes", { live: CONFIG_REFRESH_MS });
   const [chosen, setChosen] = useScope();
   const [picking, setPicking] = useState(false);
+  const [shown, setShown] = useState(chosen);
+  // A dialog that adds an account or a pair chooses it too.
+  if (shown !== chosen) {
+    setShown(chosen);
+    setPicking(false);
+  }
 
   function choose(scope: string): void {
     setChosen(scope);
@@ -52,9 +58,13 @@ export function ScopeLayout({ treeActions, children }: Props): ReactNode {
           </>
         );
         return (
-          <div className="grid grid-cols-1 items-start gap-x-8 gap-y-5 md:grid-cols-[15rem_minmax(0,1fr)] xl:grid-cols-[17rem_minmax(0,1fr)]">
-            <div className="sticky top-14 flex max-h-[calc(100dvh-9rem)] flex-col gap-2 max-md:hidden">{picker}</div>
-            <Button aria-haspopup="dialog" className="justify-start md:hidden" onClick={() => setPicking(true)}>
+          <div className="grid grid-cols-1 items-start gap-x-8 gap-y-5 xl:grid-cols-[17rem_minmax(0,1fr)]">
+            <div className="sticky top-14 flex max-h-[calc(100dvh-9rem)] flex-col gap-2 max-xl:hidden">{picker}</div>
+            <Button
+              aria-haspopup="dialog"
+              className="justify-start md:max-w-sm xl:hidden"
+              onClick={() => setPicking(true)}
+            >
               {summary && <ScopeIcon scope={chosen} />}
               <span className="sr-only">Scope:</span>
               <span className="truncate">

@@ -182,7 +182,12 @@ function RowContent({ row: { summary, pairs }, onFold }: { row: TreeRow; onFold(
             : discovered && !has_block && "discovered"}
       </span>
       {has_block && !managed && scope !== "global" && (
-        <span role="img" aria-label="has its own settings" className="size-1.5 shrink-0 rounded-full bg-control" />
+        <span
+          role="img"
+          aria-label="has its own settings"
+          title="Has its own settings"
+          className="size-1.5 shrink-0 rounded-full bg-control"
+        />
       )}
     </>
   );

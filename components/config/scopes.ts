@@ -18,7 +18,8 @@ export function scopeName({ scope, label }: NamedScope): string {
 
 /** A sentence from the server, with names in place of the scopes that it mentions. */
 export function withNames(text: string, scopes: NamedScope[]): string {
-  return scopes.reduce((named, known) => named.replaceAll(known.scope, () => scopeName(known)), text);
+  const longestFirst = scopes.toSorted((one, other) => other.scope.length - one.scope.length);
+  return longestFirst.reduce((named, known) => named.replaceAll(known.scope, () => scopeName(known)), text);
 }
 
 /** Where REST keeps a scope's block. */

@@ -74,15 +74,17 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
     patch.run(cleared(field), `Reset ${label} of ${name}?`, "Reset", `${label} is inherited again`);
   }
 
+  // What comes from a level's defaults is the same for every target, and is listed once, below them.
   const shown = FIELD_LIST.filter(({ name: field, kind }) => {
-    return kind !== "own" && field !== "enabled" && (effective.sources[field] !== "default" || field === "url");
+    const isSet = steps.some(({ set }) => keysOf(field).some((key) => set?.[key] !== undefined));
+    return isSet && kind !== "own" && field !== "enabled";
   });
   return (
     <section data-row aria-label={name} className="card">
-      <div className="flex flex-wrap items-center gap-x-3 gap-y-2 py-2.5 pr-3 pl-4">
-        <div className="flex min-w-0 flex-1 basis-48 items-center gap-3">
+      <div className="flex items-center gap-3 py-2.5 pr-3 pl-4">
+        <div className="flex min-w-0 flex-1 items-center gap-3">
           {canEdit && <Switch aria-label={`Enable ${name}`} checked={effective.enabled} onCheckedChange={setEnabled} />}
-          <div className="flex min-w-0 flex-wrap items-center gap-x-2 gap-y-1">
+          <div className="flex min-w-0 flex-wrap items-center gap-x-2">
             <h3 className="min-w-0 text-base font-medium wrap-anywhere">{name}</h3>
             {level.scope !== "global" && (
               <span className="text-xs text-faint wrap-anywhere">
@@ -95,14 +97,15 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
         <div className="flex items-center gap-1.5">
           {canTest && (
             <Button size="sm" aria-label={`Test ${name}`} busy={test.busy} onClick={() => test.run()}>
-              <FlaskConical /> Test
+              <FlaskConical /> <span className="max-sm:hidden">Test</span>
             </Button>
           )}
           {canEdit && (
             <Button size="sm" data-row-link aria-label={`Edit ${name}`} onClick={() => onEdit()}>
-              <Pencil /> Edit
+              <Pencil /> <span className="max-sm:hidden">Edit</span>
             </Button>
           )}
+          {canEdit && !entry && <span className="w-7 max-md:hidden" />}
           {canEdit && entry && (
             <Menu
               trigger={
@@ -126,11 +129,10 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
           {capital(withNames(dropped, level.explanation.levels))}.
         </p>
       ) : (
-        <dl className="space-y-1.5 border-t px-4 py-3">
+        <dl className="space-y-2.5 border-t sm:space-y-1.5 px-4 py-3">
           {shown.map(({ name: field, label, kind }) => {
             const isOwn = keysOf(field).some((key) => entry?.[key] !== undefined);
-            const source = effective.sources[field];
-            const byDefaults = steps.some((step) => step.from_defaults.includes(field) && step.scope === source);
+
             const canOverride = canEdit && !isOwn && (kind !== "lane" || entry?.url !== undefined);
             return (
               <ValueRow
@@ -140,7 +142,8 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
                   field === "events" ? describeEvents(effective) : describeValue(field, Reflect.get(effective, field))
                 }
                 isOwn={isOwn}
-                note={isOwn ? !isDefinedHere && "set here" : originOf(level, source, byDefaults)}
+                note={isOwn ? !isDefinedHere && "set here" : originOf(level, effective.sources[field])}
+                hasActions={canEdit && !isDefinedHere}
               >
                 {canOverride && (
                   <TextButton aria-label={`Override ${label} of ${name}`} onClick={() => onEdit(field)}>

@@ -8,20 +8,22 @@ interface Props {
   isOwn: boolean;
   /** Where it comes from. */
   note?: ReactNode;
-  /** Override or Reset. */
+  /** Keeps a column for Override or Reset, which are the children. */
+  hasActions?: boolean;
   children?: ReactNode;
 }
 
-export function ValueRow({ label, value, isOwn, note, children }: Props): ReactNode {
+/** One line on a wide screen. On a narrow one the value goes under the rest. */
+export function ValueRow({ label, value, isOwn, note, hasActions, children }: Props): ReactNode {
   return (
-    <div className="grid grid-cols-[6.5rem_minmax(0,1fr)] gap-x-3 lg:grid-cols-[8rem_minmax(0,1fr)]">
-      <dt className="text-faint">{label}</dt>
-      <dd className="flex flex-wrap items-baseline justify-between gap-x-4">
-        <span className={cn("min-w-0 wrap-anywhere lg:flex-1", !isOwn && "text-faint")}>{value}</span>
-        <span className="flex min-w-0 items-baseline gap-3 text-xs text-faint empty:hidden lg:max-w-1/2">
-          {note && <span className="min-w-0 wrap-anywhere">{note}</span>}
-          {children}
-        </span>
+    <div className="flex items-baseline gap-x-3 max-sm:flex-wrap">
+      <dt className="shrink-0 text-faint max-sm:text-xs max-sm:font-medium sm:w-32">{label}</dt>
+      <dd className={cn("min-w-0 wrap-anywhere max-sm:order-1 max-sm:w-full sm:flex-1", !isOwn && "text-faint")}>
+        {value}
+      </dd>
+      <dd className="flex min-w-0 items-baseline justify-end gap-3 text-xs text-faint max-sm:flex-1 sm:max-w-2/5">
+        {note && <span className="truncate">{note}</span>}
+        {hasActions && <span className="w-13 shrink-0 text-right">{children}</span>}
       </dd>
     </div>
   );

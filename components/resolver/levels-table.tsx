@@ -82,7 +82,7 @@ export function LevelsTable({ explanation }: { explanation: Explanation }): Reac
                 <State tone={reason ? "neutral" : "good"} className="font-medium">
                   {dropped ? "Dropped" : reason ? "Passed over" : getter ? "Gets it" : "Fires"}
                 </State>
-                <p className="text-xs/5 text-muted wrap-anywhere">
+                <p className="mt-0.5 text-xs text-muted wrap-anywhere">
                   {reason
                     ? sentenceOf(withNames(reason, levels))
                     : getter
@@ -131,18 +131,19 @@ function StepCell({ step, level }: { step: Step; level: Explanation["levels"][nu
   const lines = [
     isSwitch && enabled === undefined && level?.enabled !== null && "With the whole level",
     !isSwitch && enabled !== undefined && `Switched ${enabled ? "on" : "off"}`,
-    events && `Events: ${describeValue("events", events)}`,
+    events &&
+      `${action === "defines" ? "For" : "Only"} ${events.join(", ").replace(/^\*/, "everything") || "no events"}`,
     events_add?.length && `Adds ${events_add.join(", ")}`,
     events_remove?.length && `Removes ${events_remove.join(", ")}`,
-    Object.keys(others).length > 0 && `Sets ${labels(Object.keys(others))}`,
+    action !== "defines" && Object.keys(others).length > 0 && `Sets ${labels(Object.keys(others))}`,
     headers_remove?.length && `Leaves out ${headers_remove.join(", ")}`,
-    from_defaults.length > 0 && `Defaults: ${labels(from_defaults)}`,
+    action !== "defines" && from_defaults.length > 0 && `Defaults: ${labels(from_defaults)}`,
   ];
   return (
     <div className="min-w-0">
       <p className={action === "disables" ? "font-medium text-warn" : undefined}>{DEEDS[action]}</p>
       {lines.filter(Boolean).map((line) => (
-        <p key={String(line)} className="text-xs/5 text-faint wrap-anywhere">
+        <p key={String(line)} className="mt-0.5 text-xs text-faint wrap-anywhere">
           {line}
         </p>
       ))}
@@ -154,7 +155,7 @@ function describeRequest({ format, include_paths, payload_form }: EffectiveView)
   const parts = [
     describeValue("format", format),
     payload_form === "minimal" && "minimal",
-    `${include_paths ? "with" : "without"} file names`,
+    `${include_paths ? "with" : "without"} paths`,
   ];
   return parts.filter(Boolean).join(", ");
 }

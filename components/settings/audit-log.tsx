@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { useAccounts, usePairs } from "@/components/api/use-subjects";
 import { FieldChanges } from "@/components/config/diff";
 import { capital, withNames } from "@/components/config/scopes";
-import { type FilterName, useFilters } from "@/components/lists/filters";
+import { AUDIT_FILTERS, useFilters } from "@/components/lists/filters";
 import { PagedList } from "@/components/lists/paged-list";
 import { Row, RowButton } from "@/components/lists/row";
 import { usePanel } from "@/components/lists/use-panel";
@@ -21,10 +21,8 @@ import { RelativeTime } from "@/components/ui/time";
 import type { AuditEntry } from "@/lib/audit/list";
 import { ACTIONS, changesBetween, deedOf } from "./audit-words";
 
-const ACTION = "action" as FilterName;
-
 export function AuditLog(): ReactNode {
-  const filters = useFilters([ACTION]);
+  const filters = useFilters(AUDIT_FILTERS);
   const [openId, open] = usePanel("entry");
   const scopes = [...useAccounts(), ...usePairs()].map(({ scope, title }) => ({ scope, label: title }));
 
@@ -49,8 +47,8 @@ export function AuditLog(): ReactNode {
   const filter = (
     <Select
       aria-label="Action"
-      value={filters.values[ACTION] ?? ""}
-      onChange={({ target }) => filters.set({ [ACTION]: target.value })}
+      value={filters.values.action ?? ""}
+      onChange={({ target }) => filters.set({ action: target.value })}
     >
       <option value="">Every action</option>
       {ACTIONS.map(([action, deed]) => (

@@ -4,6 +4,7 @@ import { useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { useUser } from "@/components/api/user";
 import { EmergencyControl } from "@/components/emergency/control";
+import { Section } from "@/components/ui/headings";
 import { Tabs } from "@/components/ui/tabs";
 import { allows } from "@/lib/access/roles";
 import { Account } from "./account";
@@ -20,10 +21,22 @@ const TABS = [
   { value: "account", label: "Your account", role: "viewer", Content: Account },
   { value: "audit", label: "Audit log", role: "admin", Content: AuditLog },
   { value: "egress", label: "Egress policy", role: "viewer", Content: Egress },
-  { value: "emergency", label: "Emergency stop", role: "operator", Content: EmergencyControl },
+  { value: "emergency", label: "Emergency stop", role: "operator", Content: Emergency },
   { value: "catalogue", label: "Event catalogue", role: "viewer", Content: Catalogue },
   { value: "api", label: "API reference", role: "viewer", Content: ApiReference },
 ] as const;
+
+function Emergency(): ReactNode {
+  return (
+    <Section
+      title="Emergency stop"
+      description="What it holds back becomes dead letters, which you can replay afterwards."
+      className="max-w-3xl"
+    >
+      <EmergencyControl />
+    </Section>
+  );
+}
 
 export function SettingsTabs(): ReactNode {
   const { role } = useUser();

@@ -20,8 +20,8 @@ export function ConditionField(): ReactNode {
   const { data, problem } = usePreview<ConditionTrial>("/api/previews/condition", draft);
   const hint = (
     <>
-      In Liquid, such as <Code>data.errors &gt; 0</Code> or{" "}
-      <Code>event != "sync.completed" or data.deleted &gt; 10</Code>.
+      In Liquid. Every ticked event has to meet it, so to narrow just one type, write{" "}
+      <Code>event != "sync.completed" or data.errors &gt; 0</Code>
     </>
   );
   return (
@@ -46,7 +46,7 @@ function Trial({ items }: ConditionTrial): ReactNode {
         {items.map(({ event_id, event, occurred_at, pair, holds }) => (
           <li key={event_id} className="flex gap-3">
             <State tone={holds ? "good" : "neutral"} className="w-22 shrink-0">
-              {holds ? "Sent" : "Passed over"}
+              {holds ? "Meets it" : "Passed over"}
             </State>
             <span className="min-w-0 flex-1 truncate">
               {event} <span className="text-faint">{pair?.label}</span>

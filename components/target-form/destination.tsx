@@ -50,7 +50,7 @@ export function Destination({ isNew }: { isNew: boolean }): ReactNode {
   const where = host ? <span className="font-medium text-muted wrap-anywhere">{host}</span> : "this host";
   return (
     <>
-      <Setting name="format" label="Send as" layout="group" hint={preset.description}>
+      <Setting name="format" layout="group" hint={preset.description}>
         <RadioGroup.Root
           aria-label="Kind of receiver"
           value={preset.id}
@@ -76,7 +76,6 @@ export function Destination({ isNew }: { isNew: boolean }): ReactNode {
       />
       <PlainField
         name="include_paths"
-        label="Include file names"
         hint={
           inForce(form, "include_paths") ? (
             <>File and folder names will be sent to {where}.</>

@@ -21,7 +21,7 @@ const FOLDS: Fold[] = [
   { title: "Authentication and signature", fields: ["auth", "signature"] },
   { title: "Headers", fields: ["headers"] },
   { title: "Condition", fields: ["when"] },
-  { title: "Payload", fields: ["format", "schema_version", "payload_form", "max_files_per_event", "include_paths"] },
+  { title: "Body", fields: ["format", "schema_version", "payload_form", "max_files_per_event", "include_paths"] },
   {
     title: "Sending and retries",
     fields: [

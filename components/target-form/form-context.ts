@@ -12,6 +12,8 @@ export interface Form extends Editing {
   baseOf(field: FieldName): Base;
   /** Set for a target that a higher level defines. */
   inherited?: EventChoice;
+  /** The field that the form was opened to override. */
+  opensAt?: FieldName;
 }
 
 export const FormContext = createContext<Form | null>(null);

@@ -29,7 +29,13 @@ export function HeadersField(): ReactNode {
   }
 
   return (
-    <Setting name="headers" layout="group" className="col-span-full" hint="Only admins can read the values.">
+    <Setting
+      name="headers"
+      label="Extra headers"
+      layout="group"
+      className="col-span-full"
+      hint="Only admins can read the values."
+    >
       <div ref={box} className="space-y-2">
         {inherited.map(([name, value]) => {
           const others = removed.filter((other) => !same(other, name));

@@ -1,6 +1,6 @@
 "use client";
 
-import { type ReactNode, useRef } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { flushSync } from "react-dom";
 import { cleared, keysOf } from "@/components/config/entries";
 import { describeValue } from "@/components/config/values";
@@ -35,15 +35,18 @@ export function Setting(props: Props): ReactNode {
   const followsUrl = kind === "lane" && form.inherited && form.draft.url === undefined;
   const isSet = isSetHere(form, name) && !followsUrl;
 
+  const isOpening = form.opensAt === name;
+  useEffect(() => {
+    if (isOpening) focusIn(box.current);
+  }, [isOpening]);
+
   // The button that was pressed goes away, and the focus must not go with it.
   function change(patch: Draft): void {
     flushSync(() => form.set(patch));
-    box.current
-      ?.querySelector<HTMLElement>("input:not([aria-hidden]), select, textarea, button[role], [data-override]")
-      ?.focus();
+    focusIn(box.current);
   }
 
-  const canReset = isSet && (isInherited(form, name) || (kind !== "target" && form.draft[name] !== ""));
+  const canReset = isSet && (isInherited(form, name) || (kind !== "target" && !layout && form.draft[name] !== ""));
   const reset = canReset && (
     <TextButton aria-label={`Reset ${label}`} onClick={() => change(cleared(name))}>
       Reset
@@ -85,6 +88,10 @@ export function Setting(props: Props): ReactNode {
       {content}
     </div>
   );
+}
+
+function focusIn(box: HTMLElement | null): void {
+  box?.querySelector<HTMLElement>("input:not([aria-hidden]), select, textarea, button[role], [data-override]")?.focus();
 }
 
 interface GroupProps {

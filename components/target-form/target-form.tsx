@@ -45,6 +45,7 @@ export function TargetForm({ level: live, name, override, onClose }: Props): Rea
   const inherited = inheritedTarget(level, name);
   const form: Form = {
     ...editing,
+    opensAt: override,
     inherited: inherited && { events: inherited.events, events_excluded: inherited.events_excluded },
     baseOf: (field) => targetBase(level, name, field, !inherited || draft.url !== undefined),
   };
@@ -76,11 +77,11 @@ export function TargetForm({ level: live, name, override, onClose }: Props): Rea
       description={`At ${here}. ${inherited ? "What is grey is inherited, and follows changes above." : reach[kindOf(level.scope)]}`}
       action={isNew ? "Add target" : "Save"}
       extra={<DraftTest entry={checkedEntry} />}
-      className="max-w-5xl"
+      className="max-w-[70rem]"
       onSave={onSave}
       onClose={onClose}
     >
-      <div className="grid grid-cols-1 items-start gap-x-8 gap-y-5 lg:grid-cols-[minmax(0,1fr)_22rem]">
+      <div className="grid grid-cols-1 items-start gap-x-8 gap-y-5 lg:grid-cols-[minmax(0,5fr)_minmax(0,4fr)]">
         <div className="space-y-5">
           {isNew && (
             <Field
@@ -103,7 +104,7 @@ export function TargetForm({ level: live, name, override, onClose }: Props): Rea
           {level.scope === "global" && <WatchSwitch />}
           <Folds has={(field) => field !== "format" && field !== "include_paths"} />
         </div>
-        <div className="top-0 lg:sticky">
+        <div className="top-0 lg:sticky lg:[&_section]:max-h-[calc(100dvh-18rem)]">
           <DraftPreview />
         </div>
       </div>

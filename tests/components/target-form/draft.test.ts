@@ -1,0 +1,50 @@
+import { expect, test } from "vitest";
+import { changedFields, rebase, toDraft, toEntry } from "@/components/target-form/draft";
+
+test("what was read is saved as it was, false and 0 included", () => {
+  const entry = {
+    name: "bus",
+    url: "http://nas/hook?a=%2F",
+    events: [],
+    enabled: false,
+    breaker_threshold: 0,
+    headers: { "X-Empty": "" },
+    auth: { mode: "jwt", algorithm: "HS256", key: null, key_set: true, extra_claims: { roles: ["a"] } },
+    batch: { max_events: 5, max_wait_seconds: 0 },
+  };
+  expect(toEntry(toDraft(entry))).toEqual(entry);
+});
+
+test("empty boxes and rows are left out, and typed numbers and claims are read", () => {
+  const draft = {
+    name: " bus ",
+    when: " ",
+    max_attempts: "",
+    timeout_seconds: "0.5",
+    events_add: [],
+    headers: [["", ""]],
+    signature: "",
+    auth: { mode: "jwt", issuer: "", ttl_seconds: "60", extra_claims: '{"a":1}', key: "007" },
+  };
+  expect(toEntry(draft)).toEqual({
+    name: "bus",
+    timeout_seconds: 0.5,
+    auth: { mode: "jwt", ttl_seconds: 60, extra_claims: { a: 1 }, key: "007" },
+  });
+});
+
+test("what cannot be read goes as typed, so that it is refused and not lost", () => {
+  const draft = { max_attempts: "many", auth: { mode: "jwt", extra_claims: "{", key_env: "" } };
+  expect(toEntry(draft)).toEqual(draft);
+});
+
+test("a number typed again is no change", () => {
+  expect(changedFields({ max_attempts: 3 }, { max_attempts: "3", when: "" })).toEqual([]);
+});
+
+test("after a conflict, only the fields changed here go over the other save", () => {
+  const original = { url: "http://a", max_attempts: 3, when: "x" };
+  const mine = { url: "http://a", max_attempts: "4" };
+  const theirs = { url: "http://b", max_attempts: 9, when: "x", ordered: true };
+  expect(toEntry(rebase(original, mine, theirs))).toEqual({ url: "http://b", max_attempts: 4, ordered: true });
+});
