@@ -2,8 +2,6 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { RowCounts } from "@/lib/backup/archive";
-import { writeBackup } from "@/lib/backup/backup";
-import { checkBackup, restoreBackup } from "@/lib/backup/restore";
 import { TierhookError } from "@/lib/errors";
 import type { Settings } from "@/lib/settings";
 import { loadSettings } from "../environment";
@@ -20,6 +18,7 @@ export function addBackupCommands(program: Command): void {
 async function backup(path: string, options: OutputOptions): Promise<void> {
   const settings = localSettings();
   const file = resolve(path);
+  const { writeBackup } = await import("@/lib/backup/backup");
   // Stopping this way removes the part that was written, which holds the key.
   const interrupted = new AbortController();
   for (const name of ["SIGINT", "SIGTERM"]) {
@@ -42,6 +41,7 @@ async function backup(path: string, options: OutputOptions): Promise<void> {
 async function restore(path: string, options: OutputOptions): Promise<void> {
   const settings = localSettings();
   const file = resolve(path);
+  const { checkBackup, restoreBackup } = await import("@/lib/backup/restore");
   const { size } = statSync(file);
   const result = await withProgress(async (report) => {
     const progress = (doing: string) => (bytes: number) => report(`${doing}: ${percent(bytes, size)}`);

@@ -5,6 +5,7 @@ import type { ResolvedView } from "@/lib/config/views";
 import { deadLetterGroupSchema } from "@/lib/deliveries/schemas";
 import { laneSchema } from "@/lib/lanes/schemas";
 import { originOf } from "@/lib/outbound/url";
+import type { Page } from "@/lib/paging";
 import { type Status, statusSchema } from "@/lib/status/schemas";
 import type { Api } from "../api";
 
@@ -92,7 +93,7 @@ export const failuresAnswer = z.object({
 });
 
 export async function failures(api: Api): Promise<z.input<typeof failuresAnswer>> {
-  const dead = await api.list<z.input<typeof group>>("/api/dead-letters");
+  const dead = await api.get<Page<z.input<typeof group>>>("/api/dead-letters");
   const lanes = await api.list<z.input<typeof lane>>("/api/targets");
   return { dead_letters: dead.items, failing: lanes.items.filter(({ reason }) => reason) };
 }

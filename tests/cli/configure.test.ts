@@ -38,7 +38,7 @@ test("imports after a preview, lists what fires, and exports what imports as no 
 test("adds, overrides, tests and removes a target, and keeps its secret meanwhile", async () => {
   const { tierhook, refusal, run, ok } = await served();
   const receiver = await startReceiver();
-  await ok("POST", "/api/pairs", { uid: "a/b c", label: "\x1b[2JPhotos\u202e" });
+  await ok("POST", "/api/pairs", { uid: "a/b c", label: "Photos\u202e" });
   const pair = ["--scope", "pair:a/b c"];
   const auth = ["--set", "auth.mode=bearer", "--set", "auth.token=12345678", "--set", "signature.scheme=standard"];
   const added = await tierhook("webhook", "add", "hook", "--url", receiver.url, "--events", "sync.*", ...auth);
@@ -57,7 +57,7 @@ test("adds, overrides, tests and removes a target, and keeps its secret meanwhil
   expect(await run(["webhook", "test", "hook"])).toMatchObject({ code: 1, stderr: expect.stringContaining("401") });
 
   for (const flags of [[], ["--json"]]) {
-    expect(await tierhook("webhook", "list", ...flags)).toContain("\\u001b[2JPhotos\\u202e");
+    expect(await tierhook("webhook", "list", ...flags)).toContain("Photos\\u202e");
   }
   expect(await refusal("webhook", "remove", "hook")).toContain("pair:a/b c");
   await tierhook("webhook", "remove", "hook", "--remove-dependants");

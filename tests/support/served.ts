@@ -3,8 +3,11 @@ import { createDatabase } from "./database";
 import { startInstall } from "./start-install";
 
 /** An installation on the tests' own cluster, which starts sooner than a private one. */
-export async function installOnTestCluster(settings = {}) {
-  const install = await startInstall({ DATABASE_URL: await createDatabase(inject("clusterUrl")), ...settings });
+export async function installOnTestCluster(settings = {}, program?) {
+  const install = await startInstall(
+    { DATABASE_URL: await createDatabase(inject("clusterUrl")), ...settings },
+    program,
+  );
 
   /** The stdout of a command that must succeed. */
   async function tierhook(...args) {
