@@ -1,19 +1,13 @@
 import { styleText } from "node:util";
-import Table from "cli-table3";
+import stringWidth from "string-width";
 import { printable } from "./printable";
-
-const NO_LINES = Object.fromEntries(
-  ["top", "bottom", "left", "right", "mid"].flatMap((side) =>
-    ["", "-mid", "-left", "-right"].map((part) => [side + part, ""]),
-  ),
-);
 
 /** Every command takes `--json`. */
 export interface OutputOptions {
   json?: boolean;
 }
 
-export type Cell = string | number | null | undefined;
+type Cell = string | number | null | undefined;
 
 /** The result of a command: as JSON for a script, or as `forPeople` says it. */
 export function show({ json }: OutputOptions, result: unknown, forPeople: () => void): void {
@@ -30,15 +24,22 @@ export function sayTable(head: string[], rows: Cell[][], whenEmpty = "None."): v
     say(whenEmpty);
     return;
   }
-  const table = new Table({
-    chars: { ...NO_LINES, middle: "  " },
-    style: { head: [], border: [], "padding-left": 0, "padding-right": 0, compact: true },
+  const texts = [head, ...rows].map((row) =>
+    row.map((cell) => (typeof cell === "number" ? figure(cell) : printable(cell ?? ""))),
+  );
+  const columns = head.map((_, index) => ({
+    width: texts.reduce((widest, row) => Math.max(widest, stringWidth(row[index] ?? "")), 0),
+    toRight: typeof rows[0]?.[index] === "number",
+  }));
+  const [titles = "", ...lines] = texts.map((row) => {
+    const cells = columns.map(({ width, toRight }, index) => {
+      const text = row[index] ?? "";
+      const padding = " ".repeat(width - stringWidth(text));
+      return toRight ? padding + text : text + padding;
+    });
+    return cells.join("  ").trimEnd();
   });
-  const cell = (value: Cell): Table.Cell =>
-    typeof value === "number" ? { content: figure(value), hAlign: "right" } : printable(value ?? "");
-  if (head.length > 0) table.push(head.map((title) => styleText("bold", printable(title), { stream: process.stdout })));
-  for (const row of rows) table.push(row.map(cell));
-  console.log(table.toString().replace(/ +$/gm, ""));
+  console.log([styleText("bold", titles, { stream: process.stdout }), ...lines].join("\n"));
 }
 
 export function figure(number: number): string {

@@ -34,4 +34,5 @@ export function addCommands(program: Command): void {
     .command("mcp")
     .description("answer an assistant's questions over stdio, read-only and without secrets")
     .action(async () => (await import("../mcp/server")).serveMcp());
+  program.helpCommand(true);
 }

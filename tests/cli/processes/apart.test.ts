@@ -40,7 +40,7 @@ test("serve and the worker load only what they use", async () => {
     return stderr.match(/(?<=^loads )(@[^/]+\/)?[\w-]+/gm);
   };
 
-  const unused = ["next", "hono", "@modelcontextprotocol/sdk", "cli-table3", "tar-stream", "node-pg-migrate"];
+  const unused = ["next", "hono", "@modelcontextprotocol/sdk", "string-width", "tar-stream", "node-pg-migrate"];
   const byServe = await loadedBy("serve");
   expect(byServe).toContain("commander");
   expect(byServe.filter((name) => [...unused, "pg", "undici"].includes(name))).toEqual([]);
