@@ -82,22 +82,26 @@ function requestOf(
     now: last?.at ?? Date.now(),
     pathKey: pathKeyOf(ctx.keyring),
   };
+  // A body can hold credentials too: ntfy's has the URL's path as its topic, and a template's has whatever was typed.
+  const isAdmin = allows(role, "admin");
+  const origin = originOf(target.url);
+  const shown = isAdmin ? target : { ...target, url: `${origin}/hidden` };
+  const hidesTemplate = !isAdmin && target.format === "template";
   try {
-    const rendered = renderRequest([{ event, attempt: last?.attempt ?? row.attempts + 1 }], target, options);
+    const rendered = renderRequest([{ event, attempt: last?.attempt ?? row.attempts + 1 }], shown, options);
     const { url, headers } = previewRequest(target, rendered, row.event_id);
-    const isAdmin = allows(role, "admin");
     const request = {
-      origin: originOf(target.url),
+      origin,
       url: isAdmin ? url : null,
       headers: isAdmin ? headers : Object.fromEntries(Object.keys(headers).map((name) => [name, null])),
-      body: allows(role, "operator") ? rendered.body : null,
-      note: rendered.note ?? null,
+      body: allows(role, "operator") && !hidesTemplate ? rendered.body : null,
+      note: hidesTemplate ? "Only admins see what a template makes." : (rendered.note ?? null),
     };
     return { request, no_request: null };
   } catch (error) {
     if (!(error instanceof RenderError)) throw error;
     // Its message may quote the event or the template.
     const { cause } = explainFailure({ category: "render_failed", error_code: error.code });
-    return { request: null, no_request: allows(role, "admin") ? `${cause} ${error.message}` : cause };
+    return { request: null, no_request: isAdmin ? `${cause} ${error.message}` : cause };
   }
 }

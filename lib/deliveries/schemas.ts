@@ -61,7 +61,7 @@ const requestSchema = z
     origin: z.string(),
     url: z.string().nullable().describe("For admins."),
     headers: z.record(z.string(), z.string().nullable()).describe("Values are for admins. Secrets are placeholders."),
-    body: z.string().nullable().describe("For operators and admins."),
+    body: z.string().nullable().describe("For operators and admins; what a template makes, for admins."),
     note: z.string().nullable(),
   })
   .meta({ id: "DeliveryRequest", description: "The POST as the target's present settings would make it." });

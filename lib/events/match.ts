@@ -47,10 +47,12 @@ export async function searchMatches(
   match: EventMatch,
   q: string,
 ): Promise<EventMatch[]> {
-  const named = (text: string | null): boolean => text?.toLowerCase().includes(q.toLowerCase()) ?? false;
+  const named = (text: string): boolean => text.toLowerCase().includes(q.toLowerCase());
   const narrow = <Value>(allowed: Value[] | undefined, found: Value[]): Value[] =>
     [...new Set(found)].filter((value) => !allowed || allowed.includes(value));
-  const pairs = [...configuration.pairs.values()].filter(({ uid, label }) => named(uid) || named(label));
+  const pairs = [...configuration.pairs.values()].filter(({ uid, label, local_path }) =>
+    [uid, label, local_path].some(named),
+  );
   const emails = [...configuration.accounts.values()].map(({ email }) => email.toLowerCase());
   return [
     { ...match, seq: narrow(match.seq, await seqsByIdPrefix(sql, q)) },

@@ -1,5 +1,5 @@
-import type { Configuration } from "@/lib/config/configuration";
-import type { AccountRef } from "@/lib/config/scope";
+import { type Configuration, labelOf } from "@/lib/config/configuration";
+import { type AccountRef, pairScope } from "@/lib/config/scope";
 import type { Delivery } from "@/lib/deliveries/schemas";
 
 /** The columns of `events` that say what an event is about. */
@@ -16,7 +16,10 @@ export function accountOf({ account_provider: provider, account_email: email }: 
 export function subjectOf(row: SubjectRow, configuration: Configuration): Pick<Delivery, "pair" | "account"> {
   const uid = row.pair_uid;
   return {
-    pair: uid === null ? null : { uid, label: configuration.pairs.get(uid)?.label ?? null },
+    pair:
+      uid === null
+        ? null
+        : { uid, label: configuration.pairs.has(uid) ? labelOf(configuration, pairScope(uid)) : null },
     account: accountOf(row),
   };
 }

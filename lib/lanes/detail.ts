@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type Actor, allows } from "@/lib/access/roles";
 import type { WriteOptions } from "@/lib/config/change";
+import { labelOf } from "@/lib/config/configuration";
 import { currentConfiguration } from "@/lib/config/current";
 import { patchTarget, readTarget } from "@/lib/config/edit-target";
 import { targetSchema } from "@/lib/config/fields";
@@ -8,7 +9,7 @@ import { lanesOf } from "@/lib/config/lanes";
 import type { Context } from "@/lib/context";
 import { TierhookError } from "@/lib/errors";
 import { validate } from "@/lib/validate";
-import { describeLanes, scopeLabel } from "./list";
+import { describeLanes } from "./list";
 import { findLane, type LaneRow } from "./rows";
 import { type Lane, type LaneDetail, type LaneUse, laneStateSchema } from "./schemas";
 import { setLaneState, targetRemoved } from "./state";
@@ -90,7 +91,7 @@ export async function listUses(ctx: Context, id: string): Promise<LaneUse[]> {
   const uses = lanesOf(configuration).get(row.target_key)?.uses ?? [];
   return uses.map(({ scope, target }) => ({
     scope,
-    scope_label: scopeLabel(configuration, scope),
+    scope_label: labelOf(configuration, scope),
     events: target.events,
     overrides: Object.keys(target.sources).filter((field) => scope !== row.scope && target.sources[field] === scope),
     verify_tls: target.verify_tls,

@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { type Configuration, pairAt } from "@/lib/config/configuration";
+import { type Configuration, labelOf } from "@/lib/config/configuration";
 import { currentConfiguration } from "@/lib/config/current";
 import { lanesOf } from "@/lib/config/lanes";
-import type { Scope } from "@/lib/config/scope";
 import type { Context } from "@/lib/context";
 import { deadLetterGroups } from "@/lib/deliveries/groups";
 import { filterText } from "@/lib/events/filter";
@@ -41,7 +40,7 @@ export async function listLanes(ctx: Context, query: z.output<typeof laneQuerySc
 }
 
 function searchTexts(configuration: Configuration, { target_key, scope }: LaneRow): string[] {
-  return [target_key, scopeLabel(configuration, scope), originOf(lanesOf(configuration).get(target_key)?.url ?? "")];
+  return [target_key, labelOf(configuration, scope), originOf(lanesOf(configuration).get(target_key)?.url ?? "")];
 }
 
 type Paging = { cursor?: string; limit: number };
@@ -81,7 +80,7 @@ export async function describeLanes(ctx: Context, configuration: Configuration, 
       target_key: row.target_key,
       name: row.name,
       scope: row.scope,
-      scope_label: scopeLabel(configuration, row.scope),
+      scope_label: labelOf(configuration, row.scope),
       origin: lane ? originOf(lane.url) : null,
       state: row.state,
       removed: row.removed,
@@ -98,8 +97,4 @@ export async function describeLanes(ctx: Context, configuration: Configuration, 
       last_day: lastDayOf(row.id),
     };
   });
-}
-
-export function scopeLabel(configuration: Configuration, scope: Scope): string {
-  return pairAt(configuration, scope)?.label || (configuration.accounts.get(scope)?.email ?? scope);
 }

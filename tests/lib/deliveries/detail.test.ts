@@ -33,6 +33,20 @@ test("each role sees its share of the request, and none a secret", async () => {
   expect((await as("viewer")).text).not.toMatch(/the-\w+/);
 });
 
+test("an operator learns neither ntfy's topic nor a template's text from the body", async () => {
+  const app = await startOutbox([
+    target("a", { format: "ntfy", url: "http://127.0.0.1:9/the-topic" }),
+    target("b", { format: "template", template: '{"token": "the-token"}' }),
+  ]);
+  const operator = { token: await addToken(app, "operator") };
+  for (const id of await app.seed([{}, { lane: "b" }])) {
+    expect((await app.delivery(id)).request.body).toMatch(/the-to/);
+    const { body, text } = await app.call("GET", `/api/deliveries/${id}`, undefined, operator);
+    expect(body.request.origin).toBe("http://127.0.0.1:9");
+    expect(text).not.toMatch(/the-to/);
+  }
+});
+
 test("it says why there is no request", async () => {
   const app = await startOutbox([target("a", { events: ["file.*"] })]);
   const [id] = await app.seed([{ state: "dead_letter" }]);

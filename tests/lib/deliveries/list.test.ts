@@ -109,6 +109,13 @@ test("a search finds an event id or its beginning, a type, a pair's label, an ac
   expect((await app.list({ pair: "u1" }))[0].pair).toEqual({ uid: "u1", label: "Holiday 100%" });
 });
 
+test("a pair with no label goes by its path", async () => {
+  const app = await startOutbox();
+  await app.ok("POST", "/api/pairs", { uid: "u1", local_path: "/home/me/Documents" });
+  await app.seed([{}], { pair_uid: "u1" });
+  expect(await app.list({ q: "documents" })).toMatchObject([{ pair: { label: "/home/me/Documents" } }]);
+});
+
 test("a filter that cannot be understood is refused by name", async () => {
   const app = await startOutbox();
   const bad = {
