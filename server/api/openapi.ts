@@ -15,7 +15,10 @@ export function openApiDocument(routes: Route[]): Record<string, unknown> {
     info: {
       title: "Tierhook",
       version: VERSION,
-      description: "`x-role` on an operation is the least role that may call it. An admin may call them all.",
+      description:
+        "`x-role` on an operation is the least role that may call it. An admin may call them all. " +
+        "A block, a target and the configuration are read with an `ETag`: send it as `If-Match` with a write, " +
+        "which then gets a 412 if someone else saved in between.",
       license: { name: "MIT", identifier: "MIT" },
     },
     servers: [{ url: "/" }],
