@@ -18,7 +18,8 @@ export function addProcessCommands(program: Command): void {
     .description("run only the dashboard, the REST API and ingest")
     .addOption(dev())
     .addOption(noDotenv())
-    .action(async ({ dev, dotenv }) => (await import("../processes/web")).runWeb(loadSettings(dotenv), dev));
+    .addOption(new Option("--restarted").hideHelp())
+    .action(async ({ dotenv, ...flags }) => (await import("../processes/web")).runWeb(loadSettings(dotenv), flags));
   program
     .command("worker")
     .description("run only delivery; any number of workers may share a database")

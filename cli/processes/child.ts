@@ -13,8 +13,11 @@ export interface Child {
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 5000;
 
-/** Runs `tierhook <args>` and starts it again whenever it dies. The child ends by itself if this process does. */
-export function superviseChild(args: string[], log: Logger): Child {
+/**
+ * Runs `tierhook <args>`, and again, with `whenRestarted` added, whenever it dies.
+ * The child ends by itself if this process does.
+ */
+export function superviseChild(args: string[], whenRestarted: string[], log: Logger): Child {
   let child: ChildProcess;
   let restart: NodeJS.Timeout | undefined;
   let waitMs = FIRST_WAIT_MS;
@@ -23,7 +26,7 @@ export function superviseChild(args: string[], log: Logger): Child {
 
   const started = new Promise<boolean>((resolve) => {
     function start(): void {
-      child = fork(process.argv[1] as string, [...args, "--no-dotenv"]);
+      child = fork(process.argv[1] as string, [...args, "--no-dotenv", ...(wasReady ? whenRestarted : [])]);
       child.on("message", (message) => {
         if (message !== "ready") return;
         wasReady = true;

@@ -23,9 +23,9 @@ export async function serve(settings: Settings, dev: boolean, beforeWorker?: () 
   let cluster: Cluster | undefined;
   const children: Child[] = [];
 
-  async function start(...args: string[]): Promise<boolean> {
+  async function start(args: string[], whenRestarted: string[] = []): Promise<boolean> {
     if (lifetime.isEnding()) return false;
-    const child = superviseChild(args, log);
+    const child = superviseChild(args, whenRestarted, log);
     children.push(child);
     return Boolean(await Promise.race([child.started, lifetime.ending]));
   }
@@ -33,12 +33,12 @@ export async function serve(settings: Settings, dev: boolean, beforeWorker?: () 
   async function run(): Promise<void> {
     if (!settings.DATABASE_URL) cluster = await startCluster(dataDir, [], { binDir: settings.TIERHOOK_PG_BIN, log });
     // The web process goes first: it migrates and checks the key, so that a refusal is said once.
-    if (!(await start("web", ...(dev ? ["--dev"] : [])))) return;
+    if (!(await start(dev ? ["web", "--dev"] : ["web"], ["--restarted"]))) return;
     const reload = (): void => children[0]?.signal("SIGHUP");
     lifetime.onReload(reload);
     if (process.env.npm_lifecycle_event === "start") whenParentEnds(reload);
     await Promise.race([beforeWorker?.(), lifetime.ending]);
-    if (!(await start("worker"))) return;
+    if (!(await start(["worker"]))) return;
     reportReady();
     await lifetime.ending;
   }

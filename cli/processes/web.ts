@@ -17,7 +17,10 @@ import { openContext, waitingForDatabase } from "./open-context";
 import { startPages } from "./pages";
 import { exitWhenEnding, watchSignals } from "./signals";
 
-export async function runWeb(settings: Settings, dev: boolean): Promise<void> {
+export async function runWeb(
+  settings: Settings,
+  { dev, restarted }: { dev: boolean; restarted?: boolean },
+): Promise<void> {
   const log = processLogger(settings, "web");
   const lifetime = watchSignals();
   const exit = exitWhenEnding(lifetime);
@@ -33,7 +36,8 @@ export async function runWeb(settings: Settings, dev: boolean): Promise<void> {
 
   const ctx = await waitingForDatabase(log, () => openContext(settings, log));
   const { setupPath, configuration } = await waitingForDatabase(log, async () => {
-    await loadManagedFile(ctx);
+    // After a crash nobody is watching, and a bad file must not keep ingest down.
+    await (restarted ? reload(ctx) : loadManagedFile(ctx));
     return { ...(await bootstrapAccess(ctx)), configuration: await currentConfiguration(ctx) };
   });
   lifetime.onReload(() => void reload(ctx));

@@ -15,7 +15,8 @@ export async function lockDataDir(dataDir: string): Promise<{ release(): void } 
   const dir = await socketDir(dataDir);
   const mine = `${randomBytes(4).toString("hex")}.lock`;
   const server = createServer((socket) => socket.destroy());
-  await once(server.listen(join(dir, mine)).unref(), "listening");
+  // Open to all, so that a lock which root left behind can be told from a live one by the folder's owner.
+  await once(server.listen({ path: join(dir, mine), writableAll: true }).unref(), "listening");
   const others = (await readdir(dir)).filter((name) => /^[0-9a-f]{8}\.lock$/.test(name) && name !== mine);
   for (const path of others.map((name) => join(dir, name))) {
     if (await isListening(path)) {

@@ -93,6 +93,11 @@ test("prints the set-up link and the targets that skip TLS checks, and reloads i
   serve.child.kill("SIGHUP");
   await expect.poll(() => serve.stdout).toContain("the configuration stays as it was");
   expect(await names()).toEqual(["second"]);
+
+  const killed = serve.pidOf("web");
+  process.kill(killed, "SIGKILL");
+  await expect.poll(() => serve.pidOf("web") ?? killed).not.toBe(killed);
+  await expect.poll(names).toEqual(["second"]);
 });
 
 test("says plainly why it cannot start", async () => {
@@ -111,15 +116,21 @@ test("says plainly why it cannot start", async () => {
   expect(await startWith({ TIERHOOK_RETENTION_DAYS: "" })).toMatch(/^error: TIERHOOK_RETENTION_DAYS must be/);
 });
 
-test.runIf(process.getuid() === 0)("runs as a user other than root", async (context) => {
-  const [uid, gid] = ["-u", "-g"].map((flag) => Number(execFileSync("id", [flag, "nobody"])));
-  const install = await startInstall();
-  chownSync(install.root, uid, gid);
-  const version = await install.run(["--version"], { uid, gid }).catch(() => ({}));
-  context.skip(version.code !== 0, "this checkout is closed to other users");
+test.runIf(process.getuid() === 0)(
+  "runs as a user other than root, also after root was killed on its data",
+  async (context) => {
+    const [uid, gid] = ["-u", "-g"].map((flag) => Number(execFileSync("id", [flag, "nobody"])));
+    const install = await startInstall();
+    chownSync(install.root, uid, gid);
+    const version = await install.run(["--version"], { uid, gid }).catch(() => ({}));
+    context.skip(version.code !== 0, "this checkout is closed to other users");
 
-  const serve = await install.start("serve", {}, { uid, gid });
-  expect(readFileSync(`/proc/${serve.pidOf("postgres")}/status`, "utf8")).toContain(`Uid:\t${uid}`);
-  expect((await install.run(["backup", "by-root.tar.gz"])).code).toBe(0);
-  expect(await serve.stop()).toBe(0);
-});
+    const serve = await install.start("serve", {}, { uid, gid });
+    expect(readFileSync(`/proc/${serve.pidOf("postgres")}/status`, "utf8")).toContain(`Uid:\t${uid}`);
+    expect((await install.run(["backup", "by-root.tar.gz"])).code).toBe(0);
+    expect(await serve.stop()).toBe(0);
+
+    await (await install.start("serve")).killAll();
+    await install.start("serve", {}, { uid, gid });
+  },
+);
