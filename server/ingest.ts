@@ -25,7 +25,7 @@ export function createIngest(ctx: Context): RequestListener {
         reserved = size;
       });
       const requestId = request.headers["x-request-id"] as string | undefined;
-      return await acceptEvents(ctx, parseEvents(text, new Date(), requestId));
+      return await acceptEvents(ctx, parseEvents(text, Date.now(), requestId));
     } finally {
       bytesInFlight -= reserved;
     }

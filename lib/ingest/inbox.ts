@@ -30,7 +30,7 @@ async function take({ log }: Context, sql: Sql): Promise<IncomingEvent[]> {
   const events: IncomingEvent[] = [];
   for (const { id, body } of rows) {
     try {
-      events.push(...parseEvents(body, new Date()));
+      events.push(...parseEvents(body, Date.now()));
     } catch (error) {
       if (!(error instanceof TierhookError)) throw error;
       log.error({ inbox_id: id, reason: error.message }, "an emitted event was refused, and stays in tierhook.inbox");

@@ -3,7 +3,8 @@ import type { z } from "zod";
 import type { Sighting } from "@/lib/config/remember";
 import { type FieldError, invalid } from "@/lib/errors";
 import type { StoredEvent } from "@/lib/events/event";
-import { eventSchema, type IncomingScope } from "./schemas";
+import { eventSchema } from "./schemas";
+import { type ReadScope, readScope, storable } from "./scope";
 import { type Members, splitBody } from "./split";
 
 /** An event that has been understood, and is not yet stored. */
@@ -12,17 +13,29 @@ export interface IncomingEvent extends StoredEvent, Sighting {
   about?: string;
 }
 
+type Fields = z.output<typeof eventSchema>;
+
 const MEMBERS: ReadonlySet<string> = new Set(Object.keys(eventSchema.shape));
 const MOST_ERRORS = 20;
 
+/** By their text. A producer sends the same few scopes over and over, and reading one costs more than all the rest. */
+const knownScopes = new Map<string, ReadScope>();
+const MOST_SCOPES = 2000;
+const LONGEST_KNOWN_SCOPE = 2000;
+
 /** Reads one event or an array of them. Refuses all if one is wrong; an error's path then begins with its index. */
-export function parseEvents(text: string, now: Date, requestId?: string): IncomingEvent[] {
+export function parseEvents(text: string, now: number, requestId?: string): IncomingEvent[] {
   const { isArray, events } = splitBody(text, MEMBERS);
   const parsed: IncomingEvent[] = [];
   const errors: FieldError[] = [];
   for (const [index, members] of events.entries()) {
-    const result = eventSchema.safeParse(outline(members));
-    if (result.success) parsed.push(toEvent(result.data, members, now, requestId));
+    const scopeText = members.get("scope") ?? "{}";
+    const known = knownScopes.get(scopeText);
+    const result = eventSchema.safeParse(outline(members, known === undefined));
+    if (result.success) {
+      const scope = known ?? learn(scopeText, readScope(result.data.scope ?? {}));
+      parsed.push(toEvent(result.data, members, scope, now, requestId));
+    }
     for (const { path, message } of result.error?.issues ?? []) {
       errors.push({ path: (isArray ? [index, ...path] : path).join("."), message });
     }
@@ -32,45 +45,36 @@ export function parseEvents(text: string, now: Date, requestId?: string): Incomi
   return parsed;
 }
 
-/** The members as values. Only `scope` is looked into; of any other object or array, its kind is enough. */
-function outline(members: Members): Record<string, unknown> {
+function learn(text: string, scope: ReadScope): ReadScope {
+  if (knownScopes.size >= MOST_SCOPES) knownScopes.clear();
+  // A copy, because a slice keeps the whole body that it was cut from in memory.
+  if (text.length <= LONGEST_KNOWN_SCOPE) knownScopes.set(structuredClone(text), scope);
+  return scope;
+}
+
+/** The members as values. Only a new `scope` is looked into; of any other object or array, its kind is enough. */
+function outline(members: Members, withScope: boolean): Record<string, unknown> {
   const values: Record<string, unknown> = {};
   for (const [name, json] of members) {
-    if (json[0] === "[") values[name] = [];
-    else values[name] = json[0] === "{" && name !== "scope" ? {} : JSON.parse(json);
+    if (name === "scope") values.scope = withScope ? JSON.parse(json) : undefined;
+    else if (json[0] === "[") values[name] = [];
+    else values[name] = json[0] === "{" ? {} : JSON.parse(json);
   }
   return values;
 }
 
-function toEvent(fields: z.output<typeof eventSchema>, members: Members, now: Date, requestId?: string): IncomingEvent {
-  const scope = withoutEmpty(fields.scope ?? {});
-  const { account } = scope;
+function toEvent(fields: Fields, members: Members, scope: ReadScope, now: number, requestId?: string): IncomingEvent {
   return {
     event_id: fields.event_id || randomUUID(),
     type: fields.event,
-    occurred_at: fields.occurred_at ?? now.toISOString(),
+    occurred_at: fields.occurred_at ?? new Date(now).toISOString(),
     correlation_id: storable(fields.correlation_id || requestId) ?? null,
     source: (fields.source && members.get("source")) || "{}",
-    scope: JSON.stringify(scope),
     data: (fields.data && members.get("data")) || "{}",
-    subject: {
-      pair: storable(scope.pair_id) ?? null,
-      account: account ? { provider: storable(account.provider) ?? "", email: storable(account.email) ?? "" } : null,
-    },
-    pair_label: storable(scope.pair_label),
-    local_path: storable(scope.local_path),
-    remote_folder_id: storable(scope.remote_folder_id),
+    scope: scope.scope,
+    subject: scope.subject,
+    pair_label: scope.pair_label,
+    local_path: scope.local_path,
+    remote_folder_id: scope.remote_folder_id,
   };
-}
-
-/** Empty means absent, and an account without an email is none. */
-function withoutEmpty(scope: IncomingScope): IncomingScope {
-  const filled = <Value extends object>(value: Value): Value =>
-    Object.fromEntries(Object.entries(value).filter(([, member]) => (member ?? "") !== "")) as Value;
-  return filled({ ...scope, account: scope.account?.email ? filled(scope.account) : undefined });
-}
-
-/** A text column holds no \u0000 and no half of a surrogate pair. The JSON that is sent on keeps them. */
-function storable(text: string | null | undefined): string | undefined {
-  return text ? text.toWellFormed().replaceAll("\0", "\uFFFD") : undefined;
 }

@@ -1,5 +1,6 @@
-import { printParseErrorCode, visit } from "jsonc-parser";
+import { visit } from "jsonc-parser";
 import { invalid, TierhookError } from "@/lib/errors";
+import { jsonMistake } from "@/lib/json-mistake";
 import { MAX_EVENTS, MAX_NESTING } from "./limits";
 
 /** An event's members, each as the JSON text that came in. */
@@ -66,14 +67,11 @@ export function splitBody(text: string, wanted: ReadonlySet<string>): SplitBody 
       onObjectEnd: leave,
       onArrayEnd: leave,
       onError(code, _offset, _length, line, column) {
-        const cause = printParseErrorCode(code)
-          .replace(/\B[A-Z]/g, " $&")
-          .toLowerCase();
         const hint =
           depth === 0 && body.events.length > 0 && !body.isArray ? " Send several events as one JSON array." : "";
         throw new TierhookError(
           "malformed_body",
-          `The body is not valid JSON: ${cause} at line ${line + 1}, column ${column + 1}.${hint}`,
+          `The body is not valid JSON: ${jsonMistake(code, line, column)}.${hint}`,
         );
       },
     },

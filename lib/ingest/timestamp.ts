@@ -1,7 +1,10 @@
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d):([0-5]\d|60)(?:\.(\d+))?([Zz]|[+-]\d\d:\d\d)$/;
+/** Already in the form that is sent on, and on a day that every month has. Nearly every time is. */
+const PLAIN = /^2\d{3}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
 
 /** An RFC 3339 time as UTC with milliseconds, or null if it is none. */
 export function toUtcMilliseconds(text: string): string | null {
+  if (PLAIN.test(text)) return text;
   const match = RFC_3339.exec(text);
   if (!match) return null;
   const [, date = "", minute = "", second, fraction = "", offset = ""] = match;

@@ -25,7 +25,7 @@ export const sendingRoutes: Route[] = [
     anyText: true,
     status: 202,
     result: receiptSchema,
-    handle: ({ ctx, body }) => acceptEvents(ctx, parseEvents(String(body), new Date())),
+    handle: ({ ctx, body }) => acceptEvents(ctx, parseEvents(String(body), Date.now())),
   }),
   defineRoute({
     method: "POST",

@@ -4,7 +4,7 @@ import { parseEvents } from "@/lib/ingest/parse";
 import { toUtcMilliseconds } from "@/lib/ingest/timestamp";
 
 const NOW = new Date("2026-01-02T03:04:05.678Z");
-const parse = (body) => parseEvents(typeof body === "string" ? body : JSON.stringify(body), NOW);
+const parse = (body) => parseEvents(typeof body === "string" ? body : JSON.stringify(body), NOW.getTime());
 
 function refusalOf(body) {
   try {
