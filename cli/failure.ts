@@ -15,7 +15,7 @@ export function exitWith(error: unknown): never {
   // The reason quotes the first field's error, and counts the others.
   const others = fields.slice(1).map(({ path, message }) => (path ? `${path}: ${message}` : message));
   const lines = [...reasonOf(error).split("\n"), ...others];
-  console.error(lines.map((line) => `error: ${printable(line)}`).join("\n"));
+  process.stderr.write(lines.map((line) => `error: ${printable(line)}\n`).join(""));
   process.exit(EXIT.failed);
 }
 

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { basename } from "node:path";
 import { stringify } from "smol-toml";
 import type { Block } from "@/lib/config/fields";
 import type { Kind } from "./receivers";
@@ -118,6 +119,7 @@ export function demoConfiguration(receivers: Record<Kind, string>): string {
   const pairBlocks = [documents, projects, photos];
   const pairs = PAIRS.map(({ uid, account, local_path }, index) => ({
     uid,
+    label: basename(local_path),
     provider: account.provider,
     account_id: account.email,
     local_path,

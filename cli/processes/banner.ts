@@ -1,5 +1,6 @@
 import type { Configuration } from "@/lib/config/configuration";
 import { lanesOf } from "@/lib/config/lanes";
+import { createLogger } from "@/lib/log";
 import { originOf } from "@/lib/outbound/url";
 import { VERSION } from "@/lib/version";
 import { printable } from "../printable";
@@ -10,16 +11,18 @@ export function printBanner({ local, lan }: Urls, setupPath: string | null, conf
   const lanes = [...lanesOf(configuration)];
   const hosts = new Set(lanes.map(([, { url }]) => originOf(url)));
   const unchecked = lanes.filter(([, lane]) => [lane, ...lane.uses].some(({ target }) => !target.verify_tls));
+  // Words follow each link, so that it can be copied out of a line of JSON too.
   const lines = [
-    `Tierhook ${VERSION} is running.`,
-    `  On this machine  ${local}`,
-    ...lan.map((url) => `  On your network  ${url}`),
-    ...[...hosts].map((host) => `  Sends to         ${host}`),
-    ...unchecked.map(([key]) => `  Warning: ${key} skips TLS checks.`),
+    `Tierhook ${VERSION} is running at ${local} on this machine.`,
+    ...lan.map((url) => `It is at ${url} on your network.`),
+    ...[...hosts].map((host) => `It sends to ${host}`),
+    ...unchecked.map(([key]) => `Warning: ${key} skips TLS checks.`),
+    ...(setupPath ? [local, ...lan].map((url) => `Open ${url}${setupPath} to create the first admin.`) : []),
   ];
-  if (setupPath) {
-    lines.push("", "Create the first admin at this link. It works once:");
-    lines.push(...[local, ...lan].map((url) => `  ${url}${setupPath}`));
+  if (process.stdout.isTTY) {
+    process.stdout.write(`\n${lines.map((line) => `  ${printable(line)}\n`).join("")}\n`);
+    return;
   }
-  console.log(`\n${lines.map(printable).join("\n")}\n`);
+  const log = createLogger("info", "web");
+  for (const line of lines) log.info(line);
 }

@@ -31,7 +31,7 @@ test("delivers from a private cluster, refuses a second serve, and drains on SIG
 
   const again = await install.start("serve");
   expect((await install.ok("GET", "/api/deliveries")).items).toMatchObject([{ state: "delivered", attempts: 1 }]);
-  expect(again.stdout).toContain(`Sends to         ${receiver.url}\n`);
+  expect(again.stdout).toContain(`It sends to ${receiver.url}"`);
 });
 
 test("comes back with nothing lost after kill -9 of a child, of itself, and of everything", async () => {
@@ -93,6 +93,8 @@ test("prints the set-up link and the targets that skip TLS checks, and reloads i
   serve.child.kill("SIGHUP");
   await expect.poll(() => serve.stdout).toContain("the configuration stays as it was");
   expect(await names()).toEqual(["second"]);
+  await install.call("GET", "/setup");
+  expect(serve.output().match(/^[^{\n].*/gm), "lines that are not JSON").toBe(null);
 
   const killed = serve.pidOf("web");
   process.kill(killed, "SIGKILL");
