@@ -27,11 +27,13 @@ export function useApi<Data>(path: string | null, { live = false, keepPrevious }
     refreshInterval: live === true ? REFRESH_MS : Number(live),
     revalidateOnFocus: Boolean(live),
     revalidateOnReconnect: Boolean(live),
+    // A device that went offline must find out, and not go on showing the last figures.
+    refreshWhenOffline: true,
     dedupingInterval: 500,
     keepPreviousData: keepPrevious,
     // SWR stops polling after an error, and its own retries back off for minutes.
-    onErrorRetry: (error, _key, _config, revalidate) => {
-      if (live || error.isOutage) setTimeout(revalidate, REFRESH_MS);
+    onErrorRetry: (error, _key, _config, revalidate, options) => {
+      if (error.isOutage || error.code === "internal") setTimeout(revalidate, REFRESH_MS, options);
     },
   });
   return { data: swr.data?.data, etag: swr.data?.etag ?? null, error: swr.error, reload: () => void swr.mutate() };

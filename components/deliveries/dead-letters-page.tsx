@@ -51,7 +51,7 @@ export function DeadLettersPage(): ReactNode {
             <>
               <DeadLetterGroups groups={items} filters={filters} onBulk={canAct ? setBulk : null} />
               <Section title="One by one" className="mt-8">
-                <FilterBar filters={filters} search="Search by event id, type, pair or target" />
+                <FilterBar filters={filters} search="Search ids, types, pairs, targets" />
                 <PagedList<Delivery> path="/api/deliveries" filters={filters} fixed={DEAD} empty={empty}>
                   {(deliveries) => (
                     <DeliveryTable deliveries={deliveries} filter={{ ...filters.values, ...DEAD }} without="state" />

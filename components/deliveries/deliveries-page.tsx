@@ -30,7 +30,7 @@ export function DeliveriesPage(): ReactNode {
   return (
     <>
       <PageHeader title="Deliveries" description="What waits to be sent, and what became of the rest." />
-      <FilterBar filters={filters} search="Search by event id, type, pair or target">
+      <FilterBar filters={filters} search="Search ids, types, pairs, targets">
         <Segmented
           label="State"
           options={VIEWS}

@@ -31,7 +31,7 @@ interface Props {
 export function DeliveryTable({ deliveries, filter, without }: Props): ReactNode {
   const selection = useSelection(deliveries);
   const { rows, ids, selectable, select } = selection;
-  const canAct = useCan("operator");
+  const canAct = useCan("operator") && selectable.length > 0;
   const head = (
     <>
       {canAct && (
@@ -39,16 +39,15 @@ export function DeliveryTable({ deliveries, filter, without }: Props): ReactNode
           <span className="sr-only">Select</span>
           <Checkbox
             aria-label="Select the page"
-            className={selectable.length === 0 ? "invisible" : undefined}
             checked={ids.length > 0 && (ids.length === selectable.length || "indeterminate")}
             onCheckedChange={(checked) => select(checked ? selectable : [])}
           />
         </Th>
       )}
-      <Th className="xl:w-[22%]">Event</Th>
+      <Th className="xl:w-[19%]">Event</Th>
       {without !== "state" && <Th className="w-32">State</Th>}
-      {without !== "target" && <Th className="xl:w-[15%]">Target</Th>}
-      <Th className="w-[20%] max-xl:hidden">Pair or account</Th>
+      {without !== "target" && <Th className="xl:w-[13%]">Target</Th>}
+      <Th className="w-[18%] max-xl:hidden">Pair or account</Th>
       <Th>Last result</Th>
       <Th className="w-28 text-right">Queued</Th>
       {canAct && (
@@ -72,18 +71,18 @@ export function DeliveryTable({ deliveries, filter, without }: Props): ReactNode
 
 interface RowProps extends Pick<Props, "without"> {
   delivery: Delivery;
-  /** Null for those who may not act on it. */
+  /** Null when there is nothing here that this user can act on. */
   selection: Selection | null;
 }
 
 function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
   const { id, event, target_name, attempts, next_attempt_at } = delivery;
-  const [, open] = usePanel("delivery");
+  const [openId, open] = usePanel("delivery");
   const replay = useAction(() => replayDelivery(delivery));
   const selected = selection?.ids.includes(id);
   const outcome = describeOutcome(delivery.category, delivery.last_status);
   return (
-    <Row selected={selected} className="max-md:gap-y-1">
+    <Row selected={selected || id === openId} className="max-md:gap-y-1">
       {selection && (
         <Td className="md:pr-0">
           {isReplayable(delivery) && (

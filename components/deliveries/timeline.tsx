@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { State, type Tone } from "@/components/ui/badge";
-import { formatLatency, plural } from "@/components/ui/format";
+import { formatDuration, formatLatency, plural } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/time";
 import type { Attempt, DeliveryDetail } from "@/lib/deliveries/schemas";
 import { describeOutcome, STATE_LOOKS } from "./wording";
@@ -11,8 +11,8 @@ export function Timeline({ delivery }: { delivery: DeliveryDetail }): ReactNode 
   return (
     <ol aria-label="Timeline">
       <Step title="Queued" time={<RelativeTime time={delivery.created_at} />} />
-      {history.map((attempt) => (
-        <AttemptStep key={`${attempt.attempt} ${attempt.at}`} attempt={attempt} />
+      {history.map((attempt, index) => (
+        <AttemptStep key={`${attempt.attempt} ${attempt.at}`} attempt={attempt} previous={history[index - 1]} />
       ))}
       {finished_at && state !== "delivered" && (
         <Step
@@ -32,8 +32,10 @@ export function Timeline({ delivery }: { delivery: DeliveryDetail }): ReactNode 
   );
 }
 
-function AttemptStep({ attempt }: { attempt: Attempt }): ReactNode {
+function AttemptStep({ attempt, previous }: { attempt: Attempt; previous?: Attempt }): ReactNode {
   const { category, status, explanation, free, repeated, note } = attempt;
+  const gap = previous ? (Date.parse(attempt.at) - Date.parse(previous.at)) / 1000 : 0;
+  const newCause = explanation?.cause !== previous?.explanation?.cause && explanation?.cause;
   const title = (
     <>
       {free ? plural(repeated, "probe") : `Attempt ${attempt.attempt}`}
@@ -41,9 +43,10 @@ function AttemptStep({ attempt }: { attempt: Attempt }): ReactNode {
         {category ? describeOutcome(category, status) : `Delivered (HTTP ${status})`} ·{" "}
         {formatLatency(attempt.latency_ms)}
       </span>
+      {gap >= 1 && <span className="font-normal text-faint">{formatDuration(gap)} later</span>}
     </>
   );
-  const remarks = [explanation?.cause, free && "This spent no attempt.", note].filter(Boolean).join(" ");
+  const remarks = [newCause, free && "This spent no attempt.", note].filter(Boolean).join(" ");
   return (
     <Step tone={category ? "bad" : "good"} title={title} time={<RelativeTime time={attempt.at} />}>
       {remarks}

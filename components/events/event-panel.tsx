@@ -75,7 +75,11 @@ function Details({ event }: { event: EventDetail }): ReactNode {
           <RelativeTime time={event.received_at} />
         </Fact>
         <SubjectFacts {...event} />
-        {event.correlation_id && <Fact name="Correlation id">{event.correlation_id}</Fact>}
+        {event.correlation_id && (
+          <Fact name="Correlation id">
+            <span className="font-mono text-xs/5">{event.correlation_id}</span>
+          </Fact>
+        )}
       </Facts>
       {event.notes.map((note) => (
         <Notice key={note}>{withNames(note, scopesOf(event))}</Notice>
@@ -95,9 +99,9 @@ function Details({ event }: { event: EventDetail }): ReactNode {
         <Section title="Passed over">
           <dl className="divide-y rounded-lg border">
             {event.passed_over.map(({ name, reason }) => (
-              <div key={name} className="grid gap-x-4 px-3 py-2 wrap-anywhere sm:grid-cols-[2fr_3fr]">
+              <div key={name} className="grid gap-x-4 px-3 py-2 wrap-anywhere sm:grid-cols-[1fr_2fr]">
                 <dt className="font-medium">{name}</dt>
-                <dd className="text-muted first-letter:uppercase">{withNames(reason, scopesOf(event))}</dd>
+                <dd className="text-muted">{withNames(reason, scopesOf(event))}</dd>
               </div>
             ))}
           </dl>

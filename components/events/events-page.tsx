@@ -29,7 +29,7 @@ const VIEWS = [
 
 export function EventsPage(): ReactNode {
   const filters = useFilters(EVENT_FILTERS);
-  const [, open] = usePanel("open");
+  const [openId, open] = usePanel("open");
   const empty = (
     <EmptyState icon={ArrowDownToLine} title="No events yet">
       Whatever a program sends to <Code>POST /api/events</Code> appears here within seconds.
@@ -46,7 +46,7 @@ export function EventsPage(): ReactNode {
   return (
     <>
       <PageHeader title="Events" description="What came in, where it went, and why it did not go elsewhere." />
-      <FilterBar filters={filters} search="Search by event id, type or pair">
+      <FilterBar filters={filters} search="Search ids, types and pairs">
         <Segmented
           label="Routing"
           options={VIEWS}
@@ -58,7 +58,7 @@ export function EventsPage(): ReactNode {
         {(events) => (
           <Table label="Events" head={head}>
             {events.map((event) => (
-              <Row key={event.event_id} className="max-md:gap-y-1">
+              <Row key={event.event_id} selected={event.event_id === openId} className="max-md:gap-y-1">
                 <Td className="max-md:flex-1 md:min-w-40">
                   <RowButton data-opens={event.event_id} onClick={() => open(event.event_id)}>
                     {event.event}
@@ -96,7 +96,7 @@ function Destinations({ event }: { event: EventItem }): ReactNode {
         return (
           <State key={state} tone={STATE_LOOKS[state].tone} className="max-w-full">
             {STATE_LOOKS[state].label}
-            <span className="max-w-48 truncate text-faint">
+            <span className="max-w-40 truncate text-faint">
               {names.length > 1 ? `${formatCount(names.length)} targets` : names[0]}
             </span>
           </State>

@@ -13,7 +13,7 @@ import { RelativeTime } from "@/components/ui/time";
 import type { Lane } from "@/lib/lanes/schemas";
 import { DayBars } from "./day-bars";
 
-const FIGURE = "whitespace-nowrap text-right tabular-nums";
+const FIGURE = "whitespace-nowrap text-right tabular-nums md:w-0";
 const NONE = <span className="text-faint">0</span>;
 
 export function LaneTable({ lanes }: { lanes: Lane[] }): ReactNode {
@@ -23,7 +23,7 @@ export function LaneTable({ lanes }: { lanes: Lane[] }): ReactNode {
       <Th>Target</Th>
       <Th>State</Th>
       <Th className="max-[1360px]:hidden">Last 24 hours</Th>
-      <Th className="text-right">p95</Th>
+      <Th className="text-right max-xl:hidden">p95</Th>
       <Th className="text-right">Backlog</Th>
       <Th className="text-right">Dead letters</Th>
       {canAct && (
@@ -45,28 +45,30 @@ export function LaneTable({ lanes }: { lanes: Lane[] }): ReactNode {
 function LaneRow({ lane, canAct }: { lane: Lane; canAct: boolean }): ReactNode {
   const { backlog, last_day } = lane;
   const waiting = backlog.pending + backlog.retrying;
+  const place = [lane.origin?.replace(/^https?:\/\//, ""), lane.scope !== "global" && lane.scope_label]
+    .filter(Boolean)
+    .join(" · ");
   return (
     <Row className="max-md:gap-y-2">
-      <Td className="max-md:flex-1 md:w-1/5 md:min-w-40">
+      <Td className="max-md:flex-1 md:w-48 md:min-w-40">
         <div className="flex flex-wrap items-center gap-x-2">
           <RowLink href={`/targets/${lane.id}`}>{lane.name}</RowLink>
           <TlsWarning lane={lane} />
         </div>
-        <p className="line-clamp-1 text-xs/5 break-all text-faint">
-          {lane.scope !== "global" && `${lane.scope_label} · `}
-          {lane.origin?.replace(/^https?:\/\//, "")}
+        <p title={place} className="line-clamp-1 text-xs/5 break-all text-faint">
+          {place}
         </p>
         <div className="mt-1 max-md:hidden min-[1360px]:hidden">
           <DayBars day={last_day} />
         </div>
       </Td>
-      <Td wide className="max-md:order-1 md:min-w-52">
+      <Td wide className="max-md:order-1 md:min-w-44">
         <Condition lane={lane} />
       </Td>
       <Td className="md:w-0 md:max-[1360px]:hidden">
         <DayBars day={last_day} />
       </Td>
-      <Td label="p95" className={cn(FIGURE, "text-muted max-md:order-2")}>
+      <Td label="p95" className={cn(FIGURE, "text-muted max-md:order-2 md:max-xl:hidden")}>
         {last_day.p95_ms === null ? "–" : formatLatency(last_day.p95_ms)}
       </Td>
       <Td label="Backlog" className={cn(FIGURE, "max-md:order-2")}>
@@ -85,8 +87,8 @@ function LaneRow({ lane, canAct }: { lane: Lane; canAct: boolean }): ReactNode {
         )}
       </Td>
       {canAct && (
-        <Td wide className="max-md:order-2 md:last:pr-3">
-          <div className="flex gap-1.5 md:justify-end md:max-xl:w-40 md:max-xl:flex-wrap xl:gap-0.5">
+        <Td wide className="max-md:order-2 md:pl-0 md:last:pr-2">
+          <div className="flex gap-1.5 md:justify-end md:gap-0.5 md:max-xl:w-28 md:max-xl:flex-wrap">
             <LaneActions lane={lane} inRow />
           </div>
         </Td>
@@ -110,8 +112,8 @@ function Condition({ lane }: { lane: Lane }): ReactNode {
   const why = reason?.cause ?? (lane.state === "active" && hold?.message);
   return (
     <>
-      <p className="flex flex-wrap items-center gap-x-1.5">
-        <LaneState lane={lane} />
+      <p className="pl-4 *:first:-ml-4">
+        <LaneState lane={lane} />{" "}
         <span className="text-faint">
           {since && (
             <>

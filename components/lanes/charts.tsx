@@ -56,7 +56,7 @@ export function Charts({ laneId }: { laneId: string }): ReactNode {
                 {...shared}
                 title="Failed tries"
                 figure={formatCount(total.failed)}
-                note={total.failed > 0 && `${Number(((100 * total.failed) / tries).toPrecision(3))} % of all`}
+                note={total.failed > 0 && `${Number(((100 * total.failed) / tries).toPrecision(2))} % of all`}
                 isEmpty={total.failed === 0}
                 describe={({ failed }) => `${formatCount(failed)} failed`}
               >

@@ -42,7 +42,9 @@ export function LaneActions({ lane, inRow }: { lane: Lane; inRow?: boolean }): R
   if (!useCan("operator")) return null;
 
   const size = inRow ? "sm" : "md";
-  const quiet = inRow ? "xl:border-transparent xl:bg-transparent xl:text-muted xl:shadow-none xl:hover:bg-hover" : "";
+  const quiet = inRow
+    ? "md:border-transparent md:bg-transparent md:text-muted md:shadow-none md:hover:bg-hover md:[&>svg:not(.animate-spin)]:hidden"
+    : "";
   return (
     <>
       {lane.backlog.dead_letter > 0 && (
@@ -53,7 +55,9 @@ export function LaneActions({ lane, inRow }: { lane: Lane; inRow?: boolean }): R
           onClick={() => setReplaying(true)}
         >
           <RotateCw />
-          {inRow ? "Replay missed" : "Replay what it missed"}
+          <span>
+            Replay<span className={inRow ? "md:sr-only" : undefined}> what it missed</span>
+          </span>
         </Button>
       )}
       {lane.fires && (

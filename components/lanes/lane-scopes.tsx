@@ -4,6 +4,7 @@ import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useApi } from "@/components/api/use-api";
 import { configHref, kindOf } from "@/components/config/scopes";
+import { fieldLabel } from "@/components/config/values";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { formatCount } from "@/components/ui/format";
@@ -51,7 +52,7 @@ export function LaneScopes({ lane }: { lane: Lane }): ReactNode {
                       {use.events.map((pattern) => (pattern === "*" ? "every event" : pattern)).join(", ")}
                     </Td>
                     <Td label="Overrides" className="text-muted">
-                      {use.overrides.join(", ").replaceAll("_", " ")}
+                      {use.overrides.map(fieldLabel).join(", ")}
                     </Td>
                   </Tr>
                 ))}

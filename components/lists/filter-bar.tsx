@@ -49,7 +49,7 @@ export function FilterBar({ filters, search, children }: Props): ReactNode {
             </Popover.Content>
           </Popover.Portal>
         </Popover.Root>
-        {children && <div className="flex max-w-full md:ml-auto">{children}</div>}
+        {children && <div className="flex max-w-full max-sm:w-full max-sm:*:w-full md:ml-auto">{children}</div>}
       </div>
       {inForce.length > 0 && (
         <div className="flex flex-wrap items-center gap-1.5">

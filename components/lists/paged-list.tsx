@@ -1,7 +1,7 @@
 "use client";
 
 import { ChevronRight, ChevronsLeft, SearchX } from "lucide-react";
-import { Fragment, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { withQuery } from "@/components/api/client";
 import { useApi } from "@/components/api/use-api";
 import { Button } from "@/components/ui/button";
@@ -42,12 +42,15 @@ export function PagedList<Item>({ path, filters, fixed, empty, children }: Props
         items.length === 0 ? (
           nothing
         ) : (
-          <Fragment key={query}>
+          <div key={query} className="group">
             {children(items)}
             <div className="mt-3 flex min-h-7 items-center gap-2">
               <p className="flex items-center gap-1 text-xs text-faint max-md:hidden">
                 <Kbd>j</Kbd>
                 <Kbd>k</Kbd> move <Kbd className="ml-2">Enter</Kbd> open <Kbd className="ml-2">/</Kbd> search
+                <span className="hidden items-center gap-1 group-has-[[aria-keyshortcuts=x]]:flex">
+                  <Kbd className="ml-2">x</Kbd> select <Kbd className="ml-2">r</Kbd> replay
+                </span>
               </p>
               <span className="flex-1" />
               {cursor && (
@@ -63,7 +66,7 @@ export function PagedList<Item>({ path, filters, fixed, empty, children }: Props
                 </Button>
               )}
             </div>
-          </Fragment>
+          </div>
         )
       }
     </Loaded>

@@ -42,8 +42,13 @@ function press(key: string, focused: HTMLElement): boolean {
   return true;
 }
 
+/** Where the keys last were. A replayed row leaves the list and takes the focus with it; they go on from its place. */
+let last = { href: "", index: 0 };
+
 function moveFocus(area: Element, from: Element | null, step: number): void {
   const rows = [...area.querySelectorAll("[data-row]")];
-  const next = from ? rows[rows.indexOf(from) + step] : rows[0];
-  next?.querySelector<HTMLElement>("[data-row-link]")?.focus();
+  const resumed = last.href === location.href ? last.index : 0;
+  const index = from ? rows.indexOf(from) + step : Math.min(resumed, rows.length - 1);
+  last = { href: location.href, index };
+  rows[index]?.querySelector<HTMLElement>("[data-row-link]")?.focus();
 }

@@ -49,7 +49,7 @@ export function Segmented<Value extends string>({ label, value, onChange, option
         <ToggleGroup.Item
           key={option.value}
           value={option.value}
-          className="flex shrink-0 items-center gap-1.5 rounded-[5px] border border-transparent px-2.5 text-xs font-medium text-muted -outline-offset-1 hover:text-ink data-[state=on]:border-line-strong data-[state=on]:bg-surface data-[state=on]:text-ink"
+          className="flex shrink-0 grow items-center justify-center gap-1.5 rounded-[5px] border border-transparent px-2.5 text-xs font-medium text-muted -outline-offset-1 hover:text-ink data-[state=on]:border-line-strong data-[state=on]:bg-surface data-[state=on]:text-ink"
         >
           {option.label}
         </ToggleGroup.Item>

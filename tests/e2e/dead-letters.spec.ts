@@ -33,7 +33,7 @@ test("selects a row, the page or all that match, and rows hold still meanwhile",
   install,
   receiver,
 }) => {
-  await addTargets(install, receiver, { nas: {} });
+  await addTargets(install, receiver, { nas: { breaker_threshold: 0 } });
   receiver.respond = () => 410;
   const wanted = await postEvents(install, 60, "wanted");
   await postEvents(install, 4, "other", { event: "file.uploaded" });

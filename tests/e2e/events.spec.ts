@@ -39,7 +39,7 @@ test("finds an event by id or by pair, and reads each attempt, in three steps", 
 
   await panel.getByRole("button", { name: "Send again" }).click();
   await page.getByRole("dialog", { name: "Send it again?" }).getByRole("button", { name: "Send again" }).click();
-  await expect(panel).toContainText("Attempt 4");
+  await expect(page.getByRole("list", { name: "Timeline" })).toContainText("Attempt 4");
 });
 
 test("shows a payload without loss", async ({ page, install, receiver }) => {

@@ -45,7 +45,10 @@ test("replays what one target missed in two clicks, the count shown first", asyn
   await expectTotals(install, { dead_letter: 14 });
   mend(receiver);
 
-  await rowsOf(page, "Targets").filter({ hasText: "nas" }).getByRole("button", { name: "Replay missed" }).click();
+  await rowsOf(page, "Targets")
+    .filter({ hasText: "nas" })
+    .getByRole("button", { name: "Replay what it missed" })
+    .click();
   await expect(page.getByRole("dialog")).toContainText("7 deliveries will be replayed.");
   expect(receiver.requests).toEqual([]);
   await page.getByRole("button", { name: "Replay 7 deliveries" }).dblclick();

@@ -32,6 +32,15 @@ test("a list works by keyboard alone", async ({ page, install, receiver }) => {
   await expect.poll(() => receiver.ids()).toEqual(["event-4", "event-2", "event-3"]);
 
   await expect(panel).toBeHidden();
+  await page.goto("/dead-letters");
+  await expect(rows).toHaveCount(2);
+  await keys("j", "j", "j", "r");
+  await expect(rows).toHaveCount(1);
+  await keys("j");
+  await expect(rows.getByRole("button", { name: "file.uploaded" })).toBeFocused();
+
+  await page.goto("/deliveries");
+  await expect(rows).toHaveCount(5);
   await keys("/");
   await page.keyboard.type("junk-xr");
   await expect(rows).toHaveText([/file.uploaded.*Dead letter/]);

@@ -44,7 +44,7 @@ test("from an import to a replay, and through kill -9", async ({ page, install, 
     await expect(row("home-assistant")).toContainText(/disabled at pair .*Documents/i);
     await expect(row("ops-bus").getByRole("cell").last()).toContainText("deletion.blocked");
     await expect(row("ops-bus").getByRole("cell").last()).not.toContainText("sync.completed");
-    await expect(row("compliance")).toContainText(/jwt/i);
+    await expect(row("compliance")).toContainText(/AccountDefines it.*PairInheritsFires/);
     await expect(row("photo-indexer")).toBeVisible();
 
     await page.getByRole("treeitem", { name: /Photos/ }).click();
@@ -53,7 +53,7 @@ test("from an import to a replay, and through kill -9", async ({ page, install, 
     await expect(row("ops-bus").getByRole("cell").last()).toContainText(
       /sync.completed.*sync.failed.*deletion.blocked/,
     );
-    await expect(row("compliance")).toContainText(/jwt/i);
+    await expect(row("compliance")).toContainText(/AccountDefines it.*PairInheritsFires/);
   });
 
   await test.step("each receiver gets exactly its events, with its headers", async () => {
@@ -99,7 +99,7 @@ test("from an import to a replay, and through kill -9", async ({ page, install, 
 
   await test.step("once it is mended, Replay brings the same events", async () => {
     mend(receiver);
-    await page.getByRole("button", { name: "Replay missed" }).click();
+    await page.getByRole("button", { name: "Replay what it missed" }).click();
     await page.getByRole("button", { name: "Replay 3 deliveries" }).click();
     await expect(page.getByRole("heading", { level: 1 })).toHaveText("All is well.");
     await expect.poll(() => receiver.ids()).toEqual(missed);

@@ -56,11 +56,16 @@ test("a lost connection is said, never shown as healthy, and the page recovers",
   receiver,
   expectedErrors,
 }) => {
-  expectedErrors.push(/ERR_CONNECTION|ERR_EMPTY_RESPONSE|status of 503/);
+  expectedErrors.push(/ERR_CONNECTION|ERR_EMPTY_RESPONSE|ERR_INTERNET_DISCONNECTED|status of 503/);
   await addTargets(install, receiver, { nas: {} });
   await postEvents(install, 1);
   const headline = page.getByRole("heading", { level: 1 });
   await expect(page.getByRole("table", { name: "Targets" })).toContainText("Healthy");
+
+  await page.context().setOffline(true);
+  await expect(headline).toHaveText("Health is unknown while the connection is lost.");
+  await page.context().setOffline(false);
+  await expect(headline).toHaveText("All is well.");
 
   await install.serve.stop();
   await expect(page.getByRole("alert").filter({ hasText: "Connection lost." })).toBeVisible();
