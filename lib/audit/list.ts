@@ -21,15 +21,18 @@ export const auditQuery = pageQuery.extend({
   actor: z.string().optional(),
   action: z.string().optional().describe("A whole action, or its noun alone: `token`."),
   subject: z.string().optional(),
+  q: z.string().optional().describe("Text in the actor, the action or the subject, in any letter case."),
 });
 
 export async function listAudit(ctx: Context, query: z.output<typeof auditQuery>): Promise<Page<AuditEntry>> {
-  const { actor, action, subject } = query;
+  const { actor, action, subject, q } = query;
   const page = newestFirst(query);
-  const actions = action ? [{ action }, { action: { startsWith: `${action}.` } }] : undefined;
+  const actions = action ? [{ action }, { action: { startsWith: literally(`${action}.`) } }] : undefined;
+  const contains = { contains: literally(q ?? ""), mode: "insensitive" } as const;
+  const search = q ? { OR: [{ actor: contains }, { action: contains }, { subject: contains }] } : undefined;
   const rows = await ctx.db.prisma.auditEntry.findMany({
     ...page,
-    where: { ...page.where, actor, subject, OR: actions },
+    where: { ...page.where, actor, subject, OR: actions, AND: search },
   });
   const entries = rows.map(({ id, at, actorKind, ...change }) => ({
     id: String(id),
@@ -38,4 +41,9 @@ export async function listAudit(ctx: Context, query: z.output<typeof auditQuery>
     ...change,
   }));
   return toPage(entries, query.limit, ({ id }) => id);
+}
+
+/** Prisma hands the text to LIKE as it is. */
+function literally(text: string): string {
+  return text.replace(/[\\%_]/g, "\\$&");
 }

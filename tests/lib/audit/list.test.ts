@@ -27,6 +27,9 @@ test("the audit log says who did what, newest first, and can be filtered and pag
   expect(await ids("action=user")).toEqual(["4", "2", "1"]);
   expect(await ids("action=user.create&subject=bob@example.com")).toEqual(["2"]);
   expect(await ids("actor=ann@example.com")).toEqual(["4"]);
+  expect(await ids("q=ANN")).toEqual(["4", "1"]);
+  expect(await ids("q=%25")).toEqual([]);
+  expect(await ids("q=%5C")).toEqual([]);
 });
 
 test("a change that cannot be audited is not made", async () => {

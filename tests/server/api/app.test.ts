@@ -51,7 +51,7 @@ test("text that cannot be stored is refused by its path", async () => {
 test("an unknown or repeated query parameter is refused", async () => {
   const { call } = await startApp();
   expect((await call("GET", "/api/audit?acter=x")).body.detail).toBe(
-    "acter: Not a query parameter here. This route takes limit, cursor, actor, action, subject.",
+    "acter: Not a query parameter here. This route takes limit, cursor, actor, action, subject, q.",
   );
   expect((await call("GET", "/api/audit?actor=x&actor=y")).body.detail).toBe("actor: Give it once.");
   expect((await call("GET", "/api/me?x")).status).toBe(422);
