@@ -2,7 +2,7 @@
 
 import { createContext, type ReactNode, use, useState } from "react";
 import { toast } from "sonner";
-import { api } from "@/components/api/client";
+import { type ApiError, api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
@@ -48,7 +48,9 @@ export function BlockSaver({ children }: { children: ReactNode }): ReactNode {
 
   const save: Save = async ({ scope, etag }, block, wording) => {
     const put = <Result,>(dry_run?: true, remove_dependants?: true) =>
-      api<Result>("PUT", blockPath(scope, { dry_run, remove_dependants }), block, { ifMatch: etag });
+      api<Result>("PUT", blockPath(scope, { dry_run, remove_dependants }), block, { ifMatch: etag }).catch(
+        rewordConflict,
+      );
     const { result: diff, dependants } = await tryOut((remove) => put<Diff>(true, remove));
     if (!diff.changed) return true;
 
@@ -75,6 +77,12 @@ export function BlockSaver({ children }: { children: ReactNode }): ReactNode {
       {secrets && <SigningSecrets secrets={secrets} onClose={() => setSecrets(undefined)} />}
     </SaveContext>
   );
+}
+
+function rewordConflict(error: ApiError): never {
+  if (error.code === "stale")
+    error.message = "Someone else saved this level meanwhile, so nothing was changed. Look again.";
+  throw error;
 }
 
 function Review({ title, caution, action, danger, diff, dependants, answer }: Question): ReactNode {

@@ -116,9 +116,9 @@ export function FieldChanges({ changes, isNew }: { changes: FieldChange[]; isNew
   return (
     <dl className="space-y-1 empty:hidden">
       {rows.map(({ field, before, after }) => {
-        const [was, is] = [describeValue(field, before), describeValue(field, after)];
+        const [was, is] = [before, after].map((value) => (value == null ? "Not set" : describeValue(field, value)));
         return (
-          <div key={field} className="grid gap-x-3 sm:grid-cols-[8.5rem_minmax(0,1fr)]">
+          <div key={field} className="grid gap-x-3 sm:grid-cols-[10rem_minmax(0,1fr)]">
             <dt className="text-faint wrap-anywhere">{fieldLabel(field)}</dt>
             <dd className="wrap-anywhere">
               {!isNew && was !== is && (

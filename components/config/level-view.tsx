@@ -1,7 +1,7 @@
 "use client";
 
 import { Pencil, Plus, Webhook } from "lucide-react";
-import { parseAsString, useQueryStates } from "nuqs";
+import { useQueryState, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { useAction } from "@/components/api/use-api";
 import { defaultBase, originOf } from "@/components/target-form/bases";
@@ -23,10 +23,10 @@ import { entryIn, keysOf } from "./entries";
 import { kindOf } from "./scopes";
 import { TargetCard } from "./target-card";
 import type { Level } from "./use-level";
+import { FORM_PARAMETERS } from "./use-scope";
 import { ValueRow } from "./value-row";
 import { describeValue } from "./values";
 
-const PARAMETERS = { target: parseAsString, override: parseAsString, add: parseAsString, defaults: parseAsString };
 /** With more targets than this, the list gets a filter. */
 const FEW_TARGETS = 8;
 
@@ -37,8 +37,8 @@ interface Props {
 
 /** What a level says: its switch, its targets and its defaults, with the forms that change them. */
 export function LevelView({ level, canEdit }: Props): ReactNode {
-  const [open, setOpen] = useQueryStates(PARAMETERS);
-  const [{ name: filter }, setFilter] = useQueryStates({ name: parseAsString.withDefault("") });
+  const [open, setOpen] = useQueryStates(FORM_PARAMETERS);
+  const [filter, setFilter] = useQueryState("name", { defaultValue: "" });
   const { targets } = level.explanation;
   const matching = targets.filter(({ name }) => name.toLowerCase().includes(filter.trim().toLowerCase()));
   const show = (form: Partial<typeof open>) => setOpen(form, { history: "push" });
@@ -61,7 +61,7 @@ export function LevelView({ level, canEdit }: Props): ReactNode {
       placeholder="Filter by name"
       className="w-40"
       value={filter}
-      onChange={({ target }) => setFilter({ name: target.value })}
+      onChange={({ target }) => setFilter(target.value)}
     />
   );
   return (

@@ -8,15 +8,15 @@ import { useSubmit } from "@/components/api/use-submit";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Input, Select } from "@/components/ui/input";
+import { VERBATIM } from "@/components/ui/verbatim";
 import type { AccountView } from "@/lib/config/accounts";
 import type { PairView } from "@/lib/config/pairs";
 import { useDependants } from "./dependants";
-import { useScope } from "./scope-layout";
 import { accountPath, kindOf } from "./scopes";
 import type { ScopeSummary } from "./tree-rows";
+import { useScope } from "./use-scope";
 
 const PROVIDERS = ["gdrive", "nextcloud", "dropbox", "onedrive", "box"];
-const VERBATIM = { autoComplete: "off", autoCapitalize: "none", spellCheck: false };
 
 const pairPath = (scope: string): string => `/api/pairs/${encodeURIComponent(scope.slice("pair:".length))}`;
 

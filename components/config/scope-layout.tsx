@@ -1,28 +1,18 @@
 "use client";
 
 import { ChevronsUpDown, SearchX } from "lucide-react";
-import { parseAsString, useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { useApi } from "@/components/api/use-api";
 import { Button } from "@/components/ui/button";
 import { SidePanel } from "@/components/ui/dialog";
 import { EmptyState, Loaded } from "@/components/ui/states";
-import { scopeSchema } from "@/lib/config/scope";
 import type { ScopeTree as Tree } from "@/lib/config/tree";
 import { ScopeIcon } from "./scope-icon";
 import { ScopeTree } from "./scope-tree";
 import { capital, scopeName } from "./scopes";
 import type { ScopeSummary } from "./tree-rows";
 import { CONFIG_REFRESH_MS } from "./use-level";
-
-/** The chosen scope, which lives in the URL. */
-export function useScope(): [scope: string, choose: (scope: string) => void] {
-  const [scope, setScope] = useQueryState(
-    "scope",
-    parseAsString.withDefault("global").withOptions({ history: "push" }),
-  );
-  return [scopeSchema.safeParse(scope).data ?? scope, setScope];
-}
+import { useScope } from "./use-scope";
 
 interface Props {
   /** Goes under the tree. */

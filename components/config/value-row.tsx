@@ -7,7 +7,7 @@ interface Props {
   /** Whether this level sets it. What is inherited is grey. */
   isOwn: boolean;
   /** Where it comes from. */
-  note?: ReactNode;
+  note?: string | false;
   /** Keeps a column for Override or Reset, which are the children. */
   hasActions?: boolean;
   children?: ReactNode;
@@ -22,7 +22,11 @@ export function ValueRow({ label, value, isOwn, note, hasActions, children }: Pr
         {value}
       </dd>
       <dd className="flex min-w-0 items-baseline justify-end gap-3 text-xs text-faint max-sm:flex-1 sm:max-w-2/5">
-        {note && <span className="truncate">{note}</span>}
+        {note && (
+          <span title={note} className="truncate">
+            {note}
+          </span>
+        )}
         {hasActions && <span className="w-13 shrink-0 text-right">{children}</span>}
       </dd>
     </div>

@@ -63,7 +63,6 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
             </Button>
           )
         }
-        className="max-w-3xl"
       >
         <ol className="card divide-y">
           <Step

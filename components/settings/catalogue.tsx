@@ -23,6 +23,7 @@ import { Section } from "@/components/ui/headings";
 import { Input } from "@/components/ui/input";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { Table, Td, Th } from "@/components/ui/table";
+import { VERBATIM } from "@/components/ui/verbatim";
 import type { EventTypeView } from "@/lib/config/event-types";
 import { fieldsOf } from "./json-schema";
 import { SchemaFields } from "./schema-fields";
@@ -141,14 +142,7 @@ function AddType({ onClose }: { onClose(): void }): ReactNode {
       onClose={onClose}
     >
       <Field label="Type" error={form.errorAt("type")}>
-        <Input
-          name="type"
-          placeholder="order.created"
-          autoComplete="off"
-          autoCapitalize="none"
-          spellCheck={false}
-          required
-        />
+        <Input name="type" placeholder="order.created" {...VERBATIM} required />
       </Field>
       <Field label="Description" error={form.errorAt("description")}>
         <Input name="description" placeholder="Optional" autoComplete="off" />

@@ -1,7 +1,7 @@
 "use client";
 
 import { useSearchParams } from "next/navigation";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { useUser } from "@/components/api/user";
 import { EmergencyControl } from "@/components/emergency/control";
 import { Section } from "@/components/ui/headings";
@@ -43,6 +43,11 @@ export function SettingsTabs(): ReactNode {
   const asked = useSearchParams().get("tab");
   const tabs = TABS.filter((tab) => allows(role, tab.role));
   const { value, Content } = tabs.find((tab) => tab.value === asked) ?? (tabs[0] as (typeof tabs)[number]);
+
+  // On a phone, a link can lead to a tab that lies beyond the edge.
+  useEffect(() => {
+    document.querySelector("[role=tab][aria-selected=true]")?.scrollIntoView({ block: "nearest", inline: "center" });
+  }, []);
 
   // The whole query is replaced, because one tab's filters mean nothing to the next.
   const open = (tab: string) => history.replaceState(null, "", `?tab=${tab}`);

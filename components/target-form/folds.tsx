@@ -63,7 +63,7 @@ const CONTROLS: Partial<Record<FieldName, () => ReactNode>> = {
 export function Folds({ has, unfolded }: { has(field: FieldName): boolean; unfolded?: boolean }): ReactNode {
   const folds = FOLDS.map(({ title, fields }) => ({ title, fields: fields.filter(has) }));
   return (
-    <div className="divide-y border-y">
+    <div className={unfolded ? "-mt-3 divide-y" : "divide-y border-y"}>
       {folds.map((fold) => fold.fields.length > 0 && <FoldedFields key={fold.title} {...fold} unfolded={unfolded} />)}
     </div>
   );

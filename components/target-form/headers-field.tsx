@@ -7,11 +7,11 @@ import { Button, IconButton } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { Input } from "@/components/ui/input";
 import { TextButton } from "@/components/ui/text-button";
+import { VERBATIM } from "@/components/ui/verbatim";
 import type { HeaderRow } from "./draft";
 import { useForm } from "./form-context";
 import { GroupError, Setting } from "./setting";
 
-const VERBATIM = { autoComplete: "off", autoCapitalize: "none", spellCheck: false };
 const same = (one: string, other: string): boolean => one.trim().toLowerCase() === other.trim().toLowerCase();
 
 export function HeadersField(): ReactNode {

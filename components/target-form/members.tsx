@@ -4,11 +4,10 @@ import type { ReactNode } from "react";
 import { Field } from "@/components/ui/field";
 import { Input, Select, Textarea } from "@/components/ui/input";
 import { PasswordInput } from "@/components/ui/password-input";
+import { VERBATIM } from "@/components/ui/verbatim";
 import type { FieldName } from "@/lib/config/fields";
 import type { Members } from "./draft";
 import { useForm } from "./form-context";
-
-const VERBATIM = { autoComplete: "off", autoCapitalize: "none", spellCheck: false };
 
 interface Table {
   members: Members;

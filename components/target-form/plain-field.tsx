@@ -6,6 +6,7 @@ import { CHOICES, exactDuration } from "@/components/config/values";
 import { Input, Select, Textarea } from "@/components/ui/input";
 import { Prose } from "@/components/ui/prose";
 import { Switch } from "@/components/ui/toggles";
+import { VERBATIM } from "@/components/ui/verbatim";
 import { FIELDS, type FieldName } from "@/lib/config/fields";
 import { isNumberField } from "./draft";
 import { inForce, unlessDefault, useForm } from "./form-context";
@@ -39,9 +40,7 @@ export function PlainField({ name, label, placeholder, ...props }: Props): React
     value: String(form.draft[name] ?? ""),
     placeholder: placeholder ?? String(form.baseOf(name).value ?? "None"),
     onChange: (event: { target: { value: string } }) => form.set({ [name]: event.target.value }),
-    autoComplete: "off",
-    autoCapitalize: "none",
-    spellCheck: false,
+    ...VERBATIM,
   };
 
   if (FIELDS[name].schema instanceof z.ZodBoolean) {

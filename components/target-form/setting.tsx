@@ -46,7 +46,8 @@ export function Setting(props: Props): ReactNode {
     focusIn(box.current);
   }
 
-  const canReset = isSet && (isInherited(form, name) || (kind !== "target" && !layout && form.draft[name] !== ""));
+  const canReset =
+    isSet && (isInherited(form, name) || (kind !== "target" && layout !== "group" && form.draft[name] !== ""));
   const reset = canReset && (
     <TextButton aria-label={`Reset ${label}`} onClick={() => change(cleared(name))}>
       Reset

@@ -7,6 +7,7 @@ import { kindOf, scopeName } from "@/components/config/scopes";
 import type { Level } from "@/components/config/use-level";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
+import { VERBATIM } from "@/components/ui/verbatim";
 import type { FieldName, TargetView } from "@/lib/config/fields";
 import { inheritedTarget, targetBase } from "./bases";
 import { Destination, startFor } from "./destination";
@@ -90,9 +91,7 @@ export function TargetForm({ level: live, name, override, onClose }: Props): Rea
               hint="Lower levels refer to it by this name, so it cannot change later."
             >
               <Input
-                autoComplete="off"
-                autoCapitalize="none"
-                spellCheck={false}
+                {...VERBATIM}
                 placeholder="my-receiver"
                 value={String(draft.name ?? "")}
                 onChange={({ target }) => form.set({ name: target.value })}

@@ -110,9 +110,10 @@ function effectsOf(before: Configuration, after: Configuration): Diff["effects"]
   return [...groups.values()];
 }
 
-/** Of a target that starts or stops firing, every default would be listed too. */
+/** A target that starts firing would list every default too. One that stops does so alike, whatever it was. */
 function inBrief(target: TargetChange): TargetChange {
   if (target.change === "changed") return target;
+  if (target.change === "removed") return { ...target, fields: [] };
   return { ...target, fields: target.fields.filter(({ field }) => field === "url" || field === "events") };
 }
 

@@ -82,7 +82,7 @@ test("a dry run says which scopes change and how, and stores nothing", async () 
     },
   ]);
   const off = await app.ok("PUT", `${A}?dry_run=true`, { enabled: false });
-  expect(off.effects).toMatchObject([{ scopes: [{ scope: "pair:a" }], targets: [{ change: "removed" }] }]);
+  expect(off.effects).toMatchObject([{ scopes: [{ scope: "pair:a" }], targets: [{ change: "removed", fields: [] }] }]);
   expect(await app.ok("GET", ACCOUNT_BLOCK)).toEqual({});
 });
 

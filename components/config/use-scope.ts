@@ -1,0 +1,21 @@
+"use client";
+
+import { parseAsString, useQueryStates } from "nuqs";
+import { scopeSchema } from "@/lib/config/scope";
+
+/** The parameters that open a form at the chosen scope. */
+export const FORM_PARAMETERS = {
+  target: parseAsString,
+  override: parseAsString,
+  add: parseAsString,
+  defaults: parseAsString,
+};
+
+const PARAMETERS = { ...FORM_PARAMETERS, scope: parseAsString.withDefault("global") };
+
+/** The chosen scope, which lives in the URL. A form that was asked for at one scope does not follow to the next. */
+export function useScope(): [scope: string, choose: (scope: string) => void] {
+  const [{ scope }, set] = useQueryStates(PARAMETERS, { history: "push" });
+  const choose = (chosen: string) => set({ scope: chosen, target: null, override: null, add: null, defaults: null });
+  return [scopeSchema.safeParse(scope).data ?? scope, choose];
+}
