@@ -22,7 +22,7 @@ const SOURCES: Record<string, () => string> = {
 };
 
 function npm(cwd: string, ...args: string[]): void {
-  execFileSync("npm", [...args, "--loglevel=warn"], { cwd, stdio: "inherit" });
+  execFileSync("npm", [...args, "--loglevel=error"], { cwd, stdio: "inherit" });
 }
 
 async function checkPages(url: string): Promise<void> {
