@@ -1,5 +1,4 @@
 import { isatty } from "node:tty";
-import { stripVTControlCharacters } from "node:util";
 import { type DestinationStream, destination, type Logger, pino, stdTimeFunctions } from "pino";
 import pretty from "pino-pretty";
 import type { Settings } from "./settings";
@@ -56,14 +55,6 @@ export function logUncaught(log: Logger): void {
     log.fatal({ err, origin }, "stopping after an unexpected error");
     process.exit(1);
   });
-}
-
-/** For a library that prints its errors whole, as Next does for a page that fails and for an unhandled rejection. */
-export function logConsoleErrors(log: Logger): void {
-  console.error = (...parts: unknown[]) => {
-    const words = parts.filter((part) => typeof part === "string").join(" ");
-    log.error({ err: parts.find((part) => part instanceof Error) }, stripVTControlCharacters(words));
-  };
 }
 
 /** Synchronous, so that the last line before an exit is not lost. */

@@ -1,16 +1,14 @@
 import type { RequestListener } from "node:http";
 import type { Context } from "@/lib/context";
-import { logConsoleErrors } from "@/lib/log";
 import { SECURITY_HEADERS } from "./security-headers";
 import { shareContext } from "./shared-context";
 
 /** Next gives a route no socket, so the address of its other end travels in this header. */
 export const PEER_HEADER = "x-tierhook-peer";
 
-/** Starts the pages with what sign-in and safe logs need of the process, and of each request. */
+/** Starts the pages with what sign-in needs of the process, and of each request. */
 export async function withSignIn(ctx: Context, startPages: () => Promise<RequestListener>): Promise<RequestListener> {
   shareContext(ctx);
-  logConsoleErrors(ctx.log);
   // Only so does next-auth take its origin from each request, which lets any host name work.
   process.env.AUTH_TRUST_HOST = "true";
   delete process.env.NEXTAUTH_URL;
