@@ -209,7 +209,7 @@ export type EffectiveTarget = Omit<Filled<typeof INHERITED>, keyof Credentials> 
     sources: Record<string, Scope | "default">;
   };
 
-export const DEFAULT_VALUES = Object.fromEntries(
+const DEFAULT_VALUES = Object.fromEntries(
   FIELD_LIST.filter((info) => info.default !== undefined).map((info) => [info.name, info.default]),
 );
 

@@ -6,7 +6,7 @@ import { readSettings, SETTING_NAMES } from "@/lib/settings";
 const page = readFileSync("docs/settings.md", "utf8");
 
 test("the table has every setting, and the defaults that they have", () => {
-  const rows = [...page.matchAll(/^\| `([A-Z_]+)` \| (?:`(.+?)`)?/gm)];
+  const rows = [...page.matchAll(/^\| `([A-Z_]+)` +\| (?:`(.+?)`)?/gm)];
   expect(rows.map(([, name]) => name)).toEqual(SETTING_NAMES);
   const defaults = readSettings({});
   for (const [, name, stated = ""] of rows.filter(([, name]) => name !== "TIERHOOK_DATA_DIR")) {

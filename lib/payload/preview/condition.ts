@@ -18,7 +18,6 @@ export const conditionDraftSchema = z.strictObject({
   scope: scopeSchema.optional().describe("Only the events of this account or pair."),
   limit: z.int().min(1).max(100).default(20),
 });
-export type ConditionDraft = z.input<typeof conditionDraftSchema>;
 
 const triedSchema = z.object({
   event_id: z.string(),

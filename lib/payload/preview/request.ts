@@ -37,7 +37,6 @@ export const requestDraftSchema = z.strictObject({
   event: filterText.default("deletion.blocked").describe("The type whose example to use."),
   event_id: filterText.optional().describe("A stored event, in place of the example."),
 });
-export type RequestDraft = z.input<typeof requestDraftSchema>;
 
 export const requestPreviewSchema = z
   .object({
