@@ -27,7 +27,7 @@ export async function waitingForDatabase<Result>(log: Logger, step: () => Promis
     try {
       return await step();
     } catch (error) {
-      if (!isDatabaseUnavailable(error) && reasonOf(error) !== "timeout expired") throw error;
+      if (!isDatabaseUnavailable(error)) throw error;
       if (tries % TRIES_PER_WARNING === 0) log.warn(`waiting for the database (${reasonOf(error)})`);
       await sleep(RETRY_MS);
     }

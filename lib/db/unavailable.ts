@@ -4,7 +4,7 @@ const SYSTEM_CODE = /^(ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|ENOTFOUND|
 const PRISMA_CODE = /^(P100[1-8]|P1017|P2024|P2028|P2037)$/;
 /** node-postgres gives these no code. */
 const DRIVER_MESSAGE =
-  /Connection terminated|timeout exceeded when trying to connect|not queryable|Query read timeout|connect ENOENT/;
+  /Connection terminated|timeout exceeded when trying to connect|timeout expired|not queryable|Query read timeout|connect ENOENT/;
 
 /** Whether an error means that the database is away or full, so that the same request can succeed later. */
 export function isDatabaseUnavailable(error: unknown): boolean {

@@ -4,7 +4,7 @@ import type { SendResult } from "@/lib/outbound/sender";
 
 export type Outcome = { delivered: true; status: number } | Failure;
 
-export interface Failure {
+interface Failure {
   delivered: false;
   category: Category;
   status?: number;
