@@ -36,7 +36,7 @@ export function LoadingState(): ReactNode {
   );
 }
 
-export function ErrorState({ error, onRetry }: { error: Error; onRetry(): void }): ReactNode {
+function ErrorState({ error, onRetry }: { error: Error; onRetry(): void }): ReactNode {
   return (
     <Notice
       tone="bad"
