@@ -43,7 +43,7 @@ function AttemptStep({ attempt, previous }: { attempt: Attempt; previous?: Attem
         {category ? describeOutcome(category, status) : `Delivered (HTTP ${status})`} ·{" "}
         {formatLatency(attempt.latency_ms)}
       </span>
-      {gap >= 1 && <span className="font-normal text-faint">{formatDuration(gap)} later</span>}
+      {gap >= 1 && <span className="font-normal text-faint">after {formatDuration(gap)}</span>}
     </>
   );
   const remarks = [newCause, free && "This spent no attempt.", note].filter(Boolean).join(" ");

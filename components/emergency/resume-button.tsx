@@ -2,6 +2,7 @@
 
 import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
 import { api, withQuery } from "@/components/api/client";
 import { refreshAll, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
@@ -37,7 +38,13 @@ function ResumeDialog({ stop, onClose }: { stop: EmergencyStop; onClose(): void 
   async function resume(): Promise<void> {
     await api("DELETE", withQuery("/api/emergency", { scope: stop.scope }));
     // Asked for even when the count was 0: more may have been stopped since it was read.
-    if (replay) await api("POST", "/api/deliveries/replay", { filter: report?.filter });
+    if (replay) {
+      await api("POST", "/api/deliveries/replay", { filter: report?.filter }).catch((error) =>
+        toast.error("Sending is resumed, but the replay did not start", {
+          description: `${error.message} Replay from Dead letters.`,
+        }),
+      );
+    }
     await refreshAll();
   }
 

@@ -24,7 +24,7 @@ export function StopDialog({ onClose }: { onClose(): void }): ReactNode {
     <Confirm
       danger
       title="Emergency stop"
-      description="Events are still taken in. What would have been sent becomes a dead letter, which you can replay when you resume."
+      description="Events are still taken in. What is waiting now, and what comes in, goes to the dead letters. You can replay it when you resume."
       action="Stop sending"
       onConfirm={() => api("POST", "/api/emergency", { scope, mode }).then(refreshAll)}
       onClose={onClose}

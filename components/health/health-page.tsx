@@ -82,7 +82,7 @@ function AddTarget(): ReactNode {
   return (
     <ButtonLink href="/config?add=1">
       <Plus />
-      Add target
+      Add a target
     </ButtonLink>
   );
 }

@@ -23,7 +23,7 @@ export function LaneTable({ lanes }: { lanes: Lane[] }): ReactNode {
       <Th>Target</Th>
       <Th>State</Th>
       <Th className="max-[1360px]:hidden">Last 24 hours</Th>
-      <Th className="text-right max-xl:hidden">p95</Th>
+      <Th className="text-right max-lg:hidden">p95</Th>
       <Th className="text-right">Backlog</Th>
       <Th className="text-right">Dead letters</Th>
       {canAct && (
@@ -50,7 +50,7 @@ function LaneRow({ lane, canAct }: { lane: Lane; canAct: boolean }): ReactNode {
     .join(" · ");
   return (
     <Row className="max-md:gap-y-2">
-      <Td className="max-md:flex-1 md:w-48 md:min-w-40">
+      <Td className="max-md:flex-1 md:w-40 xl:w-52 md:min-w-40">
         <div className="flex flex-wrap items-center gap-x-2">
           <RowLink href={`/targets/${lane.id}`}>{lane.name}</RowLink>
           <TlsWarning lane={lane} />
@@ -68,7 +68,7 @@ function LaneRow({ lane, canAct }: { lane: Lane; canAct: boolean }): ReactNode {
       <Td className="md:w-0 md:max-[1360px]:hidden">
         <DayBars day={last_day} />
       </Td>
-      <Td label="p95" className={cn(FIGURE, "text-muted max-md:order-2 md:max-xl:hidden")}>
+      <Td label="p95" className={cn(FIGURE, "text-muted max-md:order-2 md:max-lg:hidden")}>
         {last_day.p95_ms === null ? "–" : formatLatency(last_day.p95_ms)}
       </Td>
       <Td label="Backlog" className={cn(FIGURE, "max-md:order-2")}>

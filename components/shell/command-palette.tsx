@@ -26,6 +26,11 @@ export function CommandPalette({ onStop, onClose }: { onStop(): void; onClose():
   const [typed, setTyped] = useState("");
   const groups = Object.entries(useEntries(typed.trim())).filter(([, entries]) => entries.length > 0);
 
+  // Targets and pairs can arrive after the typing, and the best match must take the highlight then too.
+  const best = groups.flatMap(([, entries]) => entries).map(keyOf)[0];
+  const [highlight, setHighlight] = useState({ best, key: best });
+  if (highlight.best !== best) setHighlight({ best, key: best });
+
   function choose({ href }: Entry): void {
     onClose();
     if (href) router.push(href);
@@ -38,7 +43,14 @@ export function CommandPalette({ onStop, onClose }: { onStop(): void; onClose():
       onClose={onClose}
       className="inset-x-3 top-[12dvh] mx-auto max-w-lg rounded-xl border"
     >
-      <Command label="Jump to" shouldFilter={false} vimBindings={false} loop>
+      <Command
+        label="Jump to"
+        value={highlight.key}
+        onValueChange={(key) => setHighlight({ best, key })}
+        shouldFilter={false}
+        vimBindings={false}
+        loop
+      >
         <div className="flex items-center gap-2.5 border-b px-4">
           <Search className="size-4 text-faint" />
           <Command.Input
@@ -53,8 +65,8 @@ export function CommandPalette({ onStop, onClose }: { onStop(): void; onClose():
             <Command.Group key={heading} heading={<div className="px-2.5 pt-2 pb-1 text-xs text-faint">{heading}</div>}>
               {entries.map((entry) => (
                 <Command.Item
-                  key={entry.href ?? entry.label}
-                  value={entry.href ?? entry.label}
+                  key={keyOf(entry)}
+                  value={keyOf(entry)}
                   onSelect={() => choose(entry)}
                   className="flex h-9 cursor-pointer items-center gap-2.5 rounded-md px-2.5 data-[selected=true]:bg-hover"
                 >
@@ -69,6 +81,10 @@ export function CommandPalette({ onStop, onClose }: { onStop(): void; onClose():
       </Command>
     </Overlay>
   );
+}
+
+function keyOf({ href, label }: Entry): string {
+  return href ?? label;
 }
 
 function useEntries(typed: string): Record<string, Entry[]> {

@@ -55,9 +55,16 @@ test("Ctrl-K jumps to a page, a target, a pair or an event", async ({ page, inst
     ["docum", "Documents", /config\?scope=pair(:|%3A)documents/],
     ["needle-1", "Events matching", "/events?q=needle-1"],
   ]) {
-    await expect(page.getByRole("main")).toContainText(/archive|No dead letters/);
+    // The lists of targets and pairs come late, as over a slow network.
+    await page.reload({ waitUntil: "networkidle" });
+    let release = () => {};
+    const typingDone = new Promise((resolve) => {
+      release = resolve;
+    });
+    await page.route(/limit=1000/, (route) => typingDone.then(() => route.continue()));
     await page.keyboard.press("Control+k");
     await page.getByRole("combobox", { name: "Jump to" }).fill(typed);
+    release();
     await expect(page.getByRole("option", { selected: true })).toContainText(choice);
     await page.keyboard.press("Enter");
     await expect(page).toHaveURL(url);
