@@ -2,6 +2,7 @@
 
 import type { ReactNode } from "react";
 import { toast } from "sonner";
+import { mutate } from "swr";
 import { api, withQuery } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { useSubmit } from "@/components/api/use-submit";
@@ -141,7 +142,8 @@ export function DeleteDialog({
       kind === "pair" ? pairPath(scope) : accountPath("/api/accounts", scope, { ...query });
     if (!(await dependants.send((query) => api("DELETE", path(query))))) return;
     choose("global");
-    await refreshAll();
+    // Not `refreshAll`, which would ask once more for the scope that is gone.
+    await mutate("/api/scopes");
     toast.success(`Deleted ${title}`);
   });
   const pairs = kind === "account" ? " Its pairs stay, without its settings." : "";

@@ -8,6 +8,7 @@ import { capital, withNames } from "@/components/config/scopes";
 import { AUDIT_FILTERS, useFilters } from "@/components/lists/filters";
 import { PagedList } from "@/components/lists/paged-list";
 import { Row, RowButton } from "@/components/lists/row";
+import { SearchBox } from "@/components/lists/search-box";
 import { usePanel } from "@/components/lists/use-panel";
 import { Badge } from "@/components/ui/badge";
 import { SidePanel } from "@/components/ui/dialog";
@@ -22,7 +23,7 @@ import type { AuditEntry } from "@/lib/audit/list";
 import { ACTIONS, changesBetween, deedOf } from "./audit-words";
 
 export function AuditLog(): ReactNode {
-  const filters = useFilters(AUDIT_FILTERS);
+  const filters = useFilters(["q", ...AUDIT_FILTERS]);
   const [openId, open] = usePanel("entry");
   const scopes = [...useAccounts(), ...usePairs()].map(({ scope, title }) => ({ scope, label: title }));
 
@@ -59,7 +60,11 @@ export function AuditLog(): ReactNode {
     </Select>
   );
   return (
-    <Section title="Audit log" description="Every change and control. It holds no secrets." actions={filter}>
+    <Section title="Audit log" description="Every change and control. It holds no secrets.">
+      <div className="mb-3 flex flex-wrap gap-2">
+        <SearchBox label="Search the log" value={filters.values.q ?? ""} onChange={(q) => filters.set({ q })} />
+        {filter}
+      </div>
       <PagedList<AuditEntry>
         path="/api/audit"
         filters={filters}
