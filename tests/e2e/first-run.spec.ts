@@ -1,0 +1,53 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { parse } from "smol-toml";
+import { Webhook } from "standardwebhooks";
+import { button, dialog, field } from "./support/config";
+import { expect, readClipboard, test } from "./support/fixtures";
+import { expectSound } from "./support/sound";
+
+test("leads from an empty install to a tested target and a first real event", async ({
+  page,
+  install,
+  receiver,
+  baseURL,
+}) => {
+  await button(page, "Add a target").click();
+  const form = dialog(page, "Add a target");
+  await field(form, "Name").fill("my-receiver");
+  await field(form, "URL").fill(`${receiver.url}/hook`);
+  await button(form, "Add target").click();
+  const shown = dialog(page, "Signing secret of my-receiver");
+  const secret = await shown.getByText(/^whsec_/).textContent();
+  await expectSound(page);
+  await button(shown, "Done").click();
+
+  receiver.respond = () => 404;
+  await button(page, "Send a test").click();
+  await expect(page.getByText("Check the path in the target's URL.")).toBeVisible();
+  receiver.respond = () => 200;
+  await button(page, "Test again").click();
+  await expect(page.getByText("The test arrived")).toBeVisible();
+
+  await button(page, "Make a token").click();
+  await page.getByRole("radio", { name: "cloud-drive-sync" }).click();
+  await button(page, "Copy config.toml block").click();
+  const [daemon] = parse(await readClipboard(page)).webhooks.targets;
+  expect(daemon).toMatchObject({ url: `${baseURL}/api/events`, events: ["*"], auth: { mode: "bearer" } });
+  expect((await install.call("GET", "/api/status", undefined, { token: daemon.auth.token })).status).toBe(403);
+
+  await page.getByRole("radio", { name: "curl" }).click();
+  await button(page, "Copy curl command").click();
+  const command = await readClipboard(page);
+  expect(command).toContain(daemon.auth.token);
+  await expect(page.getByText("Waiting for the first event")).toBeVisible();
+  await expectSound(page);
+  // Only the browser knows the host's name.
+  await promisify(execFile)("sh", ["-c", `${command} --noproxy '*' --resolve ${new URL(baseURL).host}:127.0.0.1`]);
+
+  await expect(page.getByText("sync.completed · my-receiver: delivered")).toBeVisible();
+  const { text, headers } = receiver.requests.at(-1);
+  expect(new Webhook(secret).verify(text, headers)).toMatchObject({ event: "sync.completed" });
+  await button(page, "Finish").click();
+  await expect(page.getByText("Get your first event through")).toHaveCount(0);
+});

@@ -1,0 +1,42 @@
+import { button, dialog, EXAMPLE, field, importToml } from "./support/config";
+import { expect, test } from "./support/fixtures";
+import { expectSound } from "./support/sound";
+
+test("says in two steps why a pair does not notify a target, and who would get an event", async ({ page, install }) => {
+  await importToml(install, EXAMPLE);
+  const cells = (name) => page.getByRole("row", { name: new RegExp(`^${name}`) }).getByRole("cell");
+
+  await page.getByRole("link", { name: "Resolver" }).click();
+  await page.getByRole("treeitem", { name: "Documents" }).click();
+  await expect(page.getByRole("columnheader")).toHaveText([
+    "Target",
+    "Global",
+    "work@example.com",
+    "/home/me/Documents",
+    "Result",
+  ]);
+  await expect(cells("home-assistant")).toHaveText([
+    /./,
+    /Defines it/,
+    /Inherits/,
+    /Switches it off/,
+    "DroppedDisabled at pair /home/me/Documents.",
+  ]);
+  await expect(cells("ops-bus")).toHaveText([
+    /./,
+    /Defines it/,
+    /OverridesSets Headers/,
+    /Only deletion.blocked/,
+    "Firesdeletion.blocked",
+  ]);
+
+  await field(page, "Event type").selectOption("conflict.detected");
+  await expect(page.getByText("conflict.detected goes to 1 of 4 targets.")).toBeVisible();
+  await expect(cells("ops-bus").last()).toContainText("not among its events at pair /home/me/Documents");
+  await expectSound(page);
+  await button(page, "See what compliance gets").click();
+  await expect(page).toHaveURL(/preview=compliance/);
+  await page.reload();
+  await expect(dialog(page, "What compliance gets")).toContainText('"event": "conflict.detected"');
+  await expectSound(page);
+});

@@ -1,0 +1,225 @@
+import { FIELD_LIST } from "../../lib/config/fields";
+import { agree, button, dialog, field, globalTargets, unfold } from "./support/config";
+import { expect, test } from "./support/fixtures";
+import { addTargets, DOCUMENTS, postEvents } from "./support/scene";
+import { expectSound } from "./support/sound";
+
+const FOLDS = ["Authentication and", "Headers", "Condition", "Body", "Sending and", "Queue", "TLS and"];
+const tick = (form, name) => form.getByRole("checkbox", { name, exact: true });
+
+test("has every field, shows errors at theirs, tests the draft, and saves only what was set", async ({
+  page,
+  install,
+  receiver,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 422/);
+  await addTargets(install, receiver, { taken: {} });
+  await page.goto("/config?add=1");
+  const form = dialog(page, "Add a target");
+  await expect(tick(form, "sync.completed")).toBeChecked();
+  await expect(tick(form, "file.uploaded")).not.toBeChecked();
+  await field(form, "Name").fill("taken");
+  await button(form, "Add target").click();
+  await expect(field(form, "Name")).toHaveAccessibleDescription(/already has a target of this name/);
+
+  await field(form, "Name").fill("bus");
+  await field(form, "URL").fill(receiver.url.replace("http", "ftp"));
+  for (const title of FOLDS) await unfold(form, title);
+  await form.getByRole("radio", { name: "Template" }).click();
+  const settings = await form.locator("[data-setting]").evaluateAll((all) => all.map((one) => one.dataset.setting));
+  expect(settings.sort()).toEqual(FIELD_LIST.flatMap(({ name, kind }) => (kind === "own" ? [] : name)).sort());
+  await form.getByRole("radio", { name: "Webhook" }).click();
+  await field(form, "Authentication mode").selectOption("bearer");
+  await field(form, "Attempts").fill("many");
+  await button(form, "Add a header").click();
+  await page.keyboard.type("Host");
+  await field(form, "Value of header 1").fill("work");
+  await button(form, "Sending and retries").click();
+  await button(form, "Add target").click();
+
+  await expect(field(form, "URL")).toBeFocused();
+  await expect(field(form, "URL")).toHaveAccessibleDescription(/^[^.]*http/);
+  await expect(field(form, "Token")).toHaveAccessibleDescription(/Fill this in/);
+  await expect(field(form, "Attempts")).toBeVisible();
+  await expect(field(form, "Attempts")).toHaveAccessibleDescription(/Use a number/);
+  await expect(field(form, "Attempts")).toHaveValue("many");
+  await expect(field(form, "Name of header 1")).toHaveAttribute("aria-invalid", "true");
+  await expectSound(page);
+
+  await field(form, "URL").fill(`${receiver.url}/bus`);
+  await expect(form.getByText(`names will be sent to ${new URL(receiver.url).host}`)).toBeVisible();
+  await field(form, "Token").fill("bus-token");
+  await field(form, "Attempts").fill("");
+  await field(form, "Breaker threshold").fill("0");
+  await field(form, "Name of header 1").fill("X-Tenant");
+  await field(form, "Verify TLS").dblclick();
+  await tick(form, "Every event, future types too").click();
+  await tick(form, "All file events").click();
+  await field(form, "Tell me here when another target breaks").click();
+  await button(form, "Test").click();
+  await expect(form.getByText("The test arrived")).toBeVisible();
+  expect(receiver.requests[0].headers).toMatchObject({ authorization: "Bearer bus-token", "x-tenant": "work" });
+  expect(await globalTargets(install)).toHaveLength(1);
+
+  await page.keyboard.press("Escape");
+  await button(dialog(page, "Discard your changes?"), "Keep editing").click();
+  await button(form, "Add target").click();
+  await button(dialog(page, "Signing secret of bus"), "Done").click();
+  expect((await globalTargets(install))[1]).toEqual({
+    name: "bus",
+    url: `${receiver.url}/bus`,
+    events: ["*", "tierhook.*"],
+    events_remove: ["file.*"],
+    headers: { "X-Tenant": "work" },
+    auth: { mode: "bearer", token: null, token_set: true },
+    signature: { scheme: "standard", secret: null, secret_set: true },
+    breaker_threshold: 0,
+  });
+});
+
+test("saves each auth mode, and keeps a stored secret until one is typed", async ({ page, install, receiver }) => {
+  await addTargets(install, receiver, { bus: { auth: { mode: "bearer", token: "first-token" } } });
+  await page.goto("/config");
+  const form = dialog(page, "bus");
+  async function edit(change) {
+    await button(page, "Edit bus").click();
+    await unfold(form, "Authentication and");
+    await change();
+    await button(form, "Save").click();
+    await expect(form).toHaveCount(0);
+    return (await globalTargets(install))[0];
+  }
+  async function fill(mode, values) {
+    await field(form, "Authentication mode").selectOption(mode);
+    for (const [label, value] of Object.entries(values)) {
+      await (/Kept in|Algorithm/.test(label) ? field(form, label).selectOption(value) : field(form, label).fill(value));
+    }
+  }
+  async function sent() {
+    await install.ok("POST", "/api/webhooks/test", { name: "bus" });
+    return receiver.requests.at(-1).headers;
+  }
+
+  await edit(async () => {
+    await expect(field(form, "Token")).toHaveValue("");
+    await expect(field(form, "Token")).toHaveAccessibleDescription("It is saved. Typing here changes it.");
+    await fill("basic", {});
+    await fill("bearer", { Token: "thought better of it" });
+    await field(form, "Token").fill("");
+    await unfold(form, "Queue");
+    await field(form, "Concurrency").fill("2");
+  });
+  expect((await sent()).authorization).toBe("Bearer first-token");
+  await edit(() => fill("bearer", { Token: "second-token" }));
+  expect((await sent()).authorization).toBe("Bearer second-token");
+  await edit(() => fill("basic", { Username: "me", Password: "secret" }));
+  expect((await sent()).authorization).toBe(`Basic ${btoa("me:secret")}`);
+
+  const custom = await edit(() =>
+    fill("custom", { Header: "X-Key", "Value: Kept in": "A variable", Value: "NAS_KEY" }),
+  );
+  expect(custom.auth).toEqual({ mode: "custom", header: "X-Key", value_env: "NAS_KEY" });
+  const claims = { "Extra claims": '{"tenant":"work"}', "Lifetime in seconds": "60" };
+  const jwt = await edit(() =>
+    fill("jwt", { Algorithm: "ES256", "Key: Kept in": "A file", Key: "/etc/bus.pem", ...claims }),
+  );
+  expect(jwt.auth).toEqual({
+    mode: "jwt",
+    algorithm: "ES256",
+    key_file: "/etc/bus.pem",
+    ttl_seconds: 60,
+    extra_claims: { tenant: "work" },
+  });
+
+  const last = await edit(async () => {
+    await fill("oauth2", { "Token URL": `${receiver.url}/token`, "Client ID": "id", "Client secret": "client-secret" });
+    await field(form, "Signature scheme").selectOption("hmac");
+    await field(form, "Signing secret").fill("signing-secret");
+    await field(form, "Hash").selectOption("sha512");
+    await unfold(form, "Queue");
+    await field(form, "Batching").selectOption("on");
+    await field(form, "Most events").fill("20");
+  });
+  expect(last).toMatchObject({
+    auth: { mode: "oauth2", token_url: `${receiver.url}/token`, client_id: "id", client_secret_set: true },
+    signature: { scheme: "hmac", algorithm: "sha512", secret_set: true },
+    batch: { max_events: 20, max_wait_seconds: 5 },
+    concurrency: 2,
+  });
+});
+
+test("previews each preset as it is typed, and tries a condition on recent events", async ({
+  page,
+  install,
+  receiver,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 422/);
+  await postEvents(install, 2, "clean", { data: { errors: 0 } });
+  await postEvents(install, 1, "failed", { data: { errors: 3 } });
+  await page.goto("/config?scope=pair:documents&add=1");
+  const form = dialog(page, "Add a target");
+  const [body, message] = [form.getByRole("region", { name: "request body" }), form.getByRole("figure")];
+  const preset = (name) => form.getByRole("radio", { name }).click();
+  await expect(body).toContainText('"event": "deletion.blocked"');
+  await expect(form.getByText("Tell me here when another target breaks")).toHaveCount(0);
+
+  await preset("Template");
+  await field(form, "Template").fill('{"n": "{{ event | upcase }}"}');
+  await expect(body).toContainText('"n": "DELETION.BLOCKED"');
+  await field(form, "Template").fill("{\n{% if %}");
+  await expect(form.getByRole("status").filter({ hasText: "No preview" })).toContainText(/line 2/i);
+  await preset("Home Assistant");
+  await expect(field(form, "URL")).toHaveAttribute("placeholder", /api\/webhook/);
+  for (const name of ["Gotify", "Slack", "Discord", "ntfy"]) {
+    await preset(name);
+    await expect(message).toContainText("Deletion blocked in Documents");
+  }
+  await expect(message).toContainText("landlord.odt");
+  await field(form, "Include paths").click();
+  await expect(message).not.toContainText("landlord.odt");
+
+  await tick(form, "sync.completed").click();
+  await unfold(form, "Condition");
+  await field(form, "Send only if").fill("data.errors > 0");
+  await expect(form.getByText("1 of the last 3 events would be sent.")).toBeVisible();
+  await expectSound(page);
+
+  await field(form, "Name").fill("phone");
+  await field(form, "URL").fill(`${receiver.url}/alerts`);
+  await button(form, "Add target").click();
+  await agree(page, "Add phone?", "Add target");
+  expect((await install.ok("GET", `/api/pairs/${DOCUMENTS.pair_id}/webhooks`)).targets).toEqual([
+    {
+      name: "phone",
+      define: true,
+      url: `${receiver.url}/alerts`,
+      events: ["deletion.blocked", "sync.failed", "account.auth_failed", "conflict.detected", "sync.completed"],
+      when: "data.errors > 0",
+      format: "ntfy",
+      include_paths: false,
+    },
+  ]);
+});
+
+test("overwrites nothing when someone else saved meanwhile", async ({ page, install, receiver, expectedErrors }) => {
+  expectedErrors.push(/status of 412/);
+  await addTargets(install, receiver, { bus: {} });
+  await page.goto("/config?target=bus");
+  const form = dialog(page, "bus");
+  await field(form, "URL").fill(`${receiver.url}/mine`);
+  await addTargets(install, receiver, { bus: { max_attempts: 3 }, theirs: {} });
+  const theirs = await globalTargets(install);
+
+  await button(form, "Save").click();
+  await expect(form.getByText("Someone else saved this level meanwhile")).toBeVisible();
+  await expectSound(page);
+  expect(await globalTargets(install)).toEqual(theirs);
+
+  await button(form, "Load their changes").click();
+  await expect(field(form, "Attempts")).toHaveValue("3");
+  await button(form, "Save").click();
+  await expect(form).toHaveCount(0);
+  expect(await globalTargets(install)).toEqual([{ ...theirs[0], url: `${receiver.url}/mine` }, theirs[1]]);
+});
