@@ -1,5 +1,5 @@
 import { visit } from "jsonc-parser";
-import { Context, LiquidError, toValueSync } from "liquidjs";
+import { Context, LiquidError } from "liquidjs";
 import type { StoredEvent } from "@/lib/events/event";
 import { jsonMistake } from "@/lib/json-mistake";
 import { isOversized } from "../body-size";
@@ -9,6 +9,7 @@ import { RenderError } from "../render-error";
 import { liquid } from "./engine";
 import { BodyWriter, syntaxOf, tooLarge } from "./escaping";
 import { remembered } from "./remembered";
+import { runInTime } from "./run";
 import { defineLazily } from "./values";
 import { EVENT_VARIABLES, eventVariables } from "./variables";
 
@@ -29,7 +30,7 @@ export function renderTemplate(
   const writer = new BodyWriter(syntax);
   try {
     const context = new Context(variables, liquid.options, { sync: true }, { liquid });
-    toValueSync(liquid.renderer.renderTemplates(parseTemplate(source), context, writer));
+    runInTime(liquid.renderer.renderTemplates(parseTemplate(source), context, writer) as Generator, context);
     if (isOversized(writer.buffer)) throw tooLarge();
     if (syntax === "json") requireJson(writer.buffer);
   } catch (error) {

@@ -112,6 +112,7 @@ test.each([
     "time",
     "{% assign r = (1..9999) %}{% for a in r %}{% for b in r %}{% for c in r %}{% endfor %}{% endfor %}{% endfor %}",
   ],
+  ["time within one tag", `{% assign r = (1..100000) %}{% if ${"r contains 0 or ".repeat(500)}false %}{% endif %}`],
   ["size", `{% for i in (1..2000) %}${"x".repeat(1000)}{% endfor %}`],
   ["one filter's work", "{{ (1..2000000) | sort_natural | size }}"],
   [
