@@ -36,7 +36,14 @@ export async function serve(settings: Settings, dev: boolean, beforeWorker?: () 
     if (!(await start(dev ? ["web", "--dev"] : ["web"], ["--restarted"]))) return;
     const reload = (): void => children[0]?.signal("SIGHUP");
     lifetime.onReload(reload);
-    if (process.env.npm_lifecycle_event === "start") whenParentEnds(reload);
+    if (process.env.npm_lifecycle_event === "start") {
+      whenParentEnds(() => {
+        log.warn(
+          `npm has ended, and Tierhook goes on. Reload it with \`kill -HUP ${process.pid}\`, stop it with \`kill ${process.pid}\`.`,
+        );
+        reload();
+      });
+    }
     await Promise.race([beforeWorker?.(), lifetime.ending]);
     if (!(await start(["worker"]))) return;
     reportReady();
@@ -53,7 +60,10 @@ export async function serve(settings: Settings, dev: boolean, beforeWorker?: () 
   process.exit(lifetime.isEnding() ? 0 : EXIT.failed);
 }
 
-/** npm passes on SIGTERM and SIGINT but dies of SIGHUP, so its end is the only sign of that signal. */
+/**
+ * npm passes on SIGTERM and SIGINT but dies of SIGHUP, so its end is the only sign of that signal. Ending with it
+ * would turn a reload into an outage.
+ */
 function whenParentEnds(then: () => void): void {
   const parent = process.ppid;
   const watch = setInterval(() => {

@@ -1,3 +1,5 @@
+import { closeSync, openSync } from "node:fs";
+import { devNull } from "node:os";
 import { isatty } from "node:tty";
 
 /** How long work in flight may take once a process is told to stop. */
@@ -14,16 +16,18 @@ export interface Lifetime {
 }
 
 export function watchSignals(): Lifetime {
-  const hadTerminal = isatty(1);
+  const onTerminal = new Set([0, 1, 2].filter(isatty));
   let isEnding = false;
   let reload = (): void => {};
   const ending = new Promise<void>((resolve) => {
     const end = (): void => {
+      leaveClosedTerminal(onTerminal);
       isEnding = true;
       resolve();
     };
     process.on("SIGTERM", end).on("SIGINT", end).on("disconnect", end);
-    process.on("SIGHUP", () => (hadTerminal && !isatty(1) ? end() : reload()));
+    process.on("SIGHUP", () => (isEnding || (onTerminal.has(1) && !isatty(1)) ? end() : reload()));
+    process.on("exit", () => leaveClosedTerminal(onTerminal));
     if (process.send && !process.connected) end();
   });
   return {
@@ -33,6 +37,17 @@ export function watchSignals(): Lifetime {
       reload = handler;
     },
   };
+}
+
+/** On a terminal that has closed, a log line throws, and Node crashes at exit when it restores the terminal's modes. */
+function leaveClosedTerminal(descriptors: Set<number>): void {
+  for (const descriptor of descriptors) {
+    if (isatty(descriptor)) continue;
+    descriptors.delete(descriptor);
+    closeSync(descriptor);
+    // This takes the lowest free number, which is the one just closed.
+    openSync(devNull, "r+");
+  }
 }
 
 /** Ends the process with 0 when told to: at once while it starts, and later after the function given to `drainWith`. */

@@ -32,4 +32,5 @@ test("SIGHUP sent to npm start reloads the configuration file", async () => {
   writeFileSync(file, '[[webhooks.targets]]\nname = "new"\nurl = "http://127.0.0.1:1/"\nevents = ["*"]');
   npm.child.kill("SIGHUP");
   await expect.poll(async () => (await install.ok("GET", "/api/targets")).items).toMatchObject([{ name: "new" }]);
+  expect(npm.stdout).toContain(`stop it with \`kill ${serve}\``);
 });

@@ -1,8 +1,9 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { chownSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { listProcesses } from "../../support/processes";
+import { expect, onTestFinished, test } from "vitest";
+import { CLI, listProcesses } from "../../support/processes";
 import { addTarget, installOnTestCluster, served } from "../../support/served";
 import { startInstall } from "../../support/start-install";
 import { startReceiver } from "../../support/start-receiver";
@@ -136,3 +137,18 @@ test.runIf(process.getuid() === 0)(
     await install.start("serve", {}, { uid, gid });
   },
 );
+
+test("stops in good order when its terminal closes", async () => {
+  const { root, env, ok } = await installOnTestCluster();
+  const shell = `trap '' HUP; '${process.execPath}' '${CLI}' serve & echo $! >pid; wait $!; echo $? >code`;
+  const terminal = spawn("script", ["-qc", shell, "/dev/null"], { cwd: root, env: { ...env, SHELL: "/bin/sh" } });
+  onTestFinished(() => void terminal.kill("SIGKILL"));
+  terminal.stdout.resume();
+  const read = (name) => readFileSync(join(root, name), "utf8").trim();
+  await expect.poll(async () => (await ok("GET", "/api/status")).workers).toHaveLength(1);
+
+  terminal.kill("SIGKILL");
+  await once(terminal, "exit");
+  process.kill(Number(read("pid")), "SIGHUP");
+  await expect.poll(() => read("code")).toBe("0");
+});
