@@ -61,9 +61,6 @@ export async function createUser(ctx: Context, actor: Actor, user: NewUser): Pro
     if (await tx.prisma.user.findUnique({ where: { email: user.email } })) {
       throw new TierhookError("already_exists", `${user.email} is already a user.`);
     }
-    if (user.role !== "admin" && !(await hasUsers(tx))) {
-      throw new TierhookError("conflict", "The first user must be an admin.");
-    }
   });
 }
 

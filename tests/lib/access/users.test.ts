@@ -29,7 +29,6 @@ test("a user who cannot be is refused", async () => {
   const app = await startApp();
   const add = (user) =>
     app.call("POST", "/api/users", { email: "b@example.com", role: "viewer", password: PASSWORD, ...user });
-  expect((await add({})).body.detail).toBe("The first user must be an admin.");
   await addUser(app, "ann@example.com");
   expect((await add({ email: "ANN@example.com" })).body.code).toBe("already_exists");
   for (const wrong of [{ email: "nobody" }, { role: "ingest" }, { password: "short" }, { password: undefined }]) {
@@ -107,4 +106,10 @@ test("changing one's own password needs the current one, keeps this session and 
 test("a reset names an email that is not a user's", async () => {
   const { ctx } = await startApp();
   await expect(resetPassword(ctx, "who@example.com", PASSWORD)).rejects.toThrow("There is no user who@example.com.");
+});
+
+test("a script with an admin token may add its users in any order", async () => {
+  const app = await startApp();
+  const viewer = { email: "b@example.com", role: "viewer", password: PASSWORD };
+  expect((await app.call("POST", "/api/users", viewer)).status).toBe(201);
 });
