@@ -4,7 +4,7 @@ import { TierhookError } from "@/lib/errors";
 /** The flags that change a target's fields. */
 export interface TargetEdits {
   url?: string;
-  events?: string;
+  events?: string[];
   header?: string[];
   set?: string[];
   unset?: string[];
@@ -21,7 +21,7 @@ export function edited(entry: TargetView, { url, events, header = [], set = [], 
   const target: Table = structuredClone(entry);
   const assignments = [
     ...(url === undefined ? [] : [["url", url]]),
-    ...(events === undefined ? [] : [["events", events]]),
+    ...(events === undefined ? [] : [["events", events.join(",")]]),
     ...header.map((text) => split(text, ":", "--header")).map(([name, value]) => [`headers.${name}`, value.trim()]),
     ...set.map((text) => split(text, "=", "--set")),
   ] as [string, string][];

@@ -46,6 +46,8 @@ function sayStatus({ version, workers, totals, attention }: Status, lanes: Lane[
       ]),
     "No targets yet. Add one with `tierhook webhook add`.",
   );
-  say("", attention.length === 0 ? "All is well." : "Needs attention:");
+  const calm =
+    totals.retrying > 0 ? "Nothing needs attention yet, but some deliveries are being retried." : "All is well.";
+  say("", attention.length === 0 ? calm : "Needs attention:");
   for (const { message, next_step } of attention) say(`- ${message} ${next_step}`);
 }

@@ -41,7 +41,7 @@ export function addWebhookCommands(program: Command): void {
 function withEdits(target: Command): Command {
   return target
     .option("--url <url>", "where to POST")
-    .option("--events <events>", "names or patterns, with commas: sync.*,deletion.blocked")
+    .option("--events <events>", "names or patterns, with commas: sync.*,deletion.blocked; may be repeated", repeated)
     .option("--header <name:value>", "a request header; may be repeated", repeated)
     .option("--set <field=value>", "any field, such as max_attempts=5 or auth.mode=bearer; may be repeated", repeated);
 }

@@ -89,3 +89,13 @@ test.each([
 ])("flags change %j with %j", (entry, flags, expected) => {
   expect(JSON.parse(JSON.stringify(edited(entry, flags)))).toEqual(expected);
 });
+
+test("--events may be repeated", async () => {
+  const { json } = await served();
+  const flags = ["--url", "http://127.0.0.1:1/", "--events", "sync.*,file.*", "--events", "deletion.blocked"];
+  expect((await json("webhook", "add", "hook", ...flags)).targets[0].events).toEqual([
+    "sync.*",
+    "file.*",
+    "deletion.blocked",
+  ]);
+});
