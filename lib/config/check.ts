@@ -3,11 +3,12 @@ import type { FieldError } from "@/lib/errors";
 import { egressProblems, targetProblems } from "@/lib/outbound/check-target";
 import { originOf } from "@/lib/outbound/url";
 import { payloadProblems } from "@/lib/payload/check-target";
+import { nearest } from "@/lib/plain-words";
 import type { Settings } from "@/lib/settings";
 import type { Configuration } from "./configuration";
 import type { EffectiveTarget } from "./fields";
 import { allowsPrivateAddresses } from "./private-addresses";
-import { nearest, type Problem } from "./problems";
+import type { Problem } from "./problems";
 import { type Outcome, type Rejected, type Resolution, resolutionOf, resolve } from "./resolve";
 import type { Scope } from "./scope";
 
@@ -123,10 +124,12 @@ function rejection({ scope, index, name, cause }: Rejected, { outcomes }: Resolu
   }
   if (cause === "redefined") {
     const both = `The name is defined at ${outcomes.get(name)?.merged.definedAt} and again at ${scope}.`;
-    return { ...about, field: "define", message: `${both} Remove define to override it, or choose another name.` };
+    const message = `${both} Remove define to override it, or choose another name.`;
+    return { ...about, field: "define", message, fromAbove: both };
   }
   const inherited = [...outcomes.values()].filter(({ merged }) => merged.definedAt !== scope);
   const names = inherited.slice(0, 100).map(({ merged }) => merged.name);
   const hint = names.length > 0 ? `, or use an inherited name such as "${nearest(name, names)}"` : "";
-  return { ...about, field: "define", message: `No higher level has this name. Set define = true to add it${hint}.` };
+  const message = `No higher level has this name. Set define = true to add it${hint}.`;
+  return { ...about, field: "define", message, fromAbove: "It overrides a target that it would no longer inherit." };
 }

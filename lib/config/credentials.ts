@@ -88,6 +88,13 @@ export function credentialSchema(field: CredentialField, credential: object): z.
   return authSchema.options.find(({ shape }) => "mode" in credential && shape.mode.value === credential.mode);
 }
 
+/** Whether the field is one of another mode than this `auth` has. */
+export function belongsToAnotherMode(auth: object, key: string): boolean {
+  const own = credentialSchema("auth", auth);
+  const owners = authSchema.options.filter(({ shape }) => Object.hasOwn(shape, key));
+  return own !== undefined && owners.length > 0 && !owners.some((owner) => owner === own);
+}
+
 /** The field of a credential that holds its secret. None has more than one. */
 export function secretNameOf(field: CredentialField, credential: object): string | undefined {
   const keys = Object.keys(credentialSchema(field, credential)?.shape ?? {});

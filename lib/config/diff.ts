@@ -23,12 +23,16 @@ export const diffSchema = z
     effects: z
       .array(z.object({ scopes: z.array(z.object(named)), targets: z.array(targetChange) }))
       .describe("What then fires differently. Scopes that change in the same way share an entry."),
+    effects_left_out: z.int().optional().describe("How many more scopes change, when there are too many to list."),
     event_types: z.array(z.string()).describe("The event types that are added."),
   })
   .meta({ id: "ConfigDiff" });
 export type Diff = z.output<typeof diffSchema>;
 export type TargetChange = z.output<typeof targetChange>;
 export type FieldChange = z.output<typeof fieldChange>;
+
+/** Each pair with a target of its own repeats all that it inherits, so the list can grow as pairs times targets. */
+const MOST_EFFECTS = 2000;
 
 type Members = Record<string, unknown>;
 
@@ -42,7 +46,7 @@ export function diffOf(before: Configuration, after: Configuration): Diff {
     targets: targetChanges(before.blocks.get(scope)?.targets ?? [], after.blocks.get(scope)?.targets ?? []),
   }));
   const event_types = changedKeys(before.eventTypes, after.eventTypes);
-  return { changed: !isUnchanged(before, after), levels, effects: effectsOf(before, after), event_types };
+  return { changed: !isUnchanged(before, after), levels, ...effectsOf(before, after), event_types };
 }
 
 export function isUnchanged(before: Configuration, after: Configuration): boolean {
@@ -90,7 +94,9 @@ function settingsAt(configuration: Configuration, scope: Scope): Members {
   ]);
 }
 
-function effectsOf(before: Configuration, after: Configuration): Diff["effects"] {
+function effectsOf(before: Configuration, after: Configuration): Pick<Diff, "effects" | "effects_left_out"> {
+  let listed = 0;
+  let leftOut = 0;
   const groups = new Map<string, Diff["effects"][number]>();
   const known = new Map<Resolution, Map<Resolution, { key: string; targets: TargetChange[] }>>();
   for (const scope of scopesOf(after)) {
@@ -103,11 +109,18 @@ function effectsOf(before: Configuration, after: Configuration): Diff["effects"]
       known.set(earlier, (known.get(earlier) ?? new Map()).set(now, effect));
     }
     if (effect.targets.length === 0) continue;
+    if (!groups.has(effect.key)) {
+      if (listed >= MOST_EFFECTS) {
+        leftOut++;
+        continue;
+      }
+      listed += effect.targets.length;
+    }
     const group = groups.get(effect.key) ?? { scopes: [], targets: effect.targets };
     group.scopes.push({ scope, label: labelOf(after, scope) });
     groups.set(effect.key, group);
   }
-  return [...groups.values()];
+  return { effects: [...groups.values()], ...(leftOut > 0 && { effects_left_out: leftOut }) };
 }
 
 /** A target that starts firing would list every default too. One that stops does so alike, whatever it was. */

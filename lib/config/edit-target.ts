@@ -41,9 +41,11 @@ export async function patchTarget(
   options: WriteOptions = {},
 ): Promise<TargetReading> {
   if (!isTable(patch)) throw invalid([{ path: "", message: "Send an object with the fields to change." }]);
-  if (patch.name !== undefined && patch.name !== name) {
-    throw invalid([{ path: "name", message: "A name cannot change. Add a target with the new name instead." }]);
+  for (const [path, fixed] of Object.entries({ name, scope, target_key: `${scope}|${name}` })) {
+    if (patch[path] === undefined || patch[path] === fixed) continue;
+    throw invalid([{ path, message: `A ${path} cannot change. Add a target with the new ${path} instead.` }]);
   }
+  const { scope: _scope, target_key: _key, ...fields } = patch;
   const { after, shownOnce } = await changeConfiguration(ctx, actor, {
     ...options,
     action: "target.edit",
@@ -52,7 +54,7 @@ export async function patchTarget(
     plan(configuration) {
       const stored = requireEntry(configuration, scope, name);
       refuseIfManaged(configuration, scope);
-      return planTarget(configuration, scope, { ...maskTarget(stored, "admin"), ...patch });
+      return planTarget(configuration, scope, { ...maskTarget(stored, "admin"), ...fields });
     },
   });
   return { ...reading(ctx, actor, after, scope, name), ...shownOnce };

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { Actor } from "@/lib/access/roles";
 import type { Context } from "@/lib/context";
-import { notFound, TierhookError } from "@/lib/errors";
+import { invalid, notFound, TierhookError } from "@/lib/errors";
 import type { Page, PageQuery } from "@/lib/paging";
 import { providerSchema } from "./accounts";
 import { changeConfiguration, refuseIfManaged, type WriteOptions } from "./change";
@@ -17,16 +17,16 @@ import { anyText, line } from "./text";
 
 const path = anyText(4096);
 
-export const pairPatchSchema = z.strictObject({
+const pairFields = z.strictObject({
   label: line(4096).optional(),
   provider: providerSchema.optional(),
   account_id: line(320).optional().describe("The account's email. Empty for a pair without one."),
   local_path: path.optional(),
   remote_folder_id: path.optional(),
 });
-export type PairPatch = z.output<typeof pairPatchSchema>;
+export type PairPatch = z.output<typeof pairFields>;
 
-export const newPairSchema = pairPatchSchema.extend({
+export const newPairSchema = pairFields.extend({
   uid: line(512).min(1).optional().describe("What its events carry as `scope.pair_id`. A random UUID if absent."),
 });
 
@@ -44,6 +44,11 @@ export const pairSchema = z
   })
   .meta({ id: "Pair" });
 export type PairView = z.output<typeof pairSchema>;
+
+/** A pair may be sent back as it was read. */
+export const pairPatchSchema = z
+  .strictObject({ ...pairSchema.partial().shape, ...pairFields.shape })
+  .describe("Only `label`, `provider`, `account_id`, `local_path` and `remote_folder_id` can change.");
 
 /** The daemon's values for what a pair leaves out. */
 export const PAIR_DEFAULTS = { provider: "gdrive", account_id: "", local_path: "", remote_folder_id: "root" };
@@ -83,9 +88,13 @@ export async function patchPair(
   ctx: Context,
   actor: Actor,
   uid: string,
-  fields: PairPatch,
+  patch: z.output<typeof pairPatchSchema>,
   options: WriteOptions,
 ): Promise<PairView> {
+  if (patch.uid !== undefined && patch.uid !== uid) {
+    throw invalid([{ path: "uid", message: "A uid cannot change. Add a pair with the new uid instead." }]);
+  }
+  const fields = z.object(pairFields.shape).parse(patch);
   const { after } = await changeConfiguration(ctx, actor, {
     ...options,
     action: "pair.edit",

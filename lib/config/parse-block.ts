@@ -1,11 +1,12 @@
 import { z } from "zod";
 import type { FieldError } from "@/lib/errors";
+import { nearest } from "@/lib/plain-words";
 import type { Configuration } from "./configuration";
 import { CREDENTIAL_FIELDS } from "./credentials";
 import { type Block, blockSchema, defaultsSchema, FIELD_LIST, MOST_TARGETS, type Target, targetSchema } from "./fields";
 import { knownPatterns } from "./known-types";
 import { parseCredential } from "./parse-credential";
-import { MOST_PROBLEMS, nearest, type Problem, parseMembers, under } from "./problems";
+import { MOST_PROBLEMS, type Problem, parseMembers, under } from "./problems";
 import type { Scope } from "./scope";
 import { isTable } from "./text";
 
@@ -39,7 +40,9 @@ export function parseBlock(
     errors.push({ path: "allow_private_addresses", message: "Only the global block may set this. Remove it here." });
   }
   if (defaults !== undefined) {
-    const parsed = parseMembers(defaultsSchema, defaults);
+    const parsed = parseMembers(defaultsSchema, defaults, (key) =>
+      Object.hasOwn(targetSchema.shape, key) ? "This has no default. Set it on a target." : undefined,
+    );
     block.defaults = parsed.value;
     errors.push(...under("defaults", parsed.errors));
   }

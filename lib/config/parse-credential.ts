@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { FieldError } from "@/lib/errors";
-import { authSchema, type CredentialField, credentialSchema, secretNameOf } from "./credentials";
+import { authSchema, belongsToAnotherMode, type CredentialField, credentialSchema, secretNameOf } from "./credentials";
 import { parseMembers } from "./problems";
 import { isTable } from "./text";
 
@@ -25,7 +25,11 @@ export function parseCredential(field: CredentialField, input: unknown, stored?:
   if (!isTable(input)) return refused("", "Write an object of fields here.");
   const schema = credentialSchema(field, input);
   if (!schema) return refused("mode", `Set it to one of: ${MODES}. An auth is replaced whole, so each needs its mode.`);
-  const { value, errors } = parseMembers(schema, input);
+  const { value, errors } = parseMembers(schema, input, (key) =>
+    field === "auth" && belongsToAnotherMode(input, key)
+      ? `The mode ${input.mode} does not use this. Remove it.`
+      : undefined,
+  );
   const name = secretNameOf(field, input);
   if (!name) return errors.length > 0 ? { errors } : { value, errors };
   if (errors.some(({ path }) => [name, `${name}_env`, "key_file", "scheme"].includes(path))) return { errors };

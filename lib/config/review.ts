@@ -70,10 +70,10 @@ export function refuseIfWrong(plan: Plan): void {
 
 function dependantsIn({ after, written, unattended }: Plan, problems: Problem[]): Dependant[] {
   const dependants = new Map<string, Dependant>();
-  for (const { scope, name = "", index, field, message } of problems) {
+  for (const { scope, name = "", index, field, message, fromAbove } of problems) {
     if (written?.has(scope) || dependants.has(`${scope}|${name}`)) continue;
     const removable = index !== undefined && !after.managed.has(scope) && !unattended;
-    const reason = `${field}: ${message}`;
+    const reason = fromAbove ?? `Its ${field}: ${message}`;
     dependants.set(`${scope}|${name}`, { scope, label: labelOf(after, scope), name, reason, removable });
   }
   return [...dependants.values()];
@@ -83,5 +83,5 @@ function breakageOf({ scope, name, reason, removable }: Dependant): string {
   const remedy = removable
     ? "Change it first, or remove it in the same step with remove_dependants"
     : "Change it first";
-  return `This would break target "${name}" at ${scope} (${reason}) ${remedy}.`;
+  return `This would break target "${name}" at ${scope}. ${reason} ${remedy}.`;
 }

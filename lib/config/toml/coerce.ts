@@ -1,5 +1,11 @@
 import type { z } from "zod";
-import { CREDENTIAL_FIELDS, type CredentialField, credentialSchema, secretNameOf } from "../credentials";
+import {
+  belongsToAnotherMode,
+  CREDENTIAL_FIELDS,
+  type CredentialField,
+  credentialSchema,
+  secretNameOf,
+} from "../credentials";
 import { isTable } from "../text";
 
 const BOOLEANS = new Map(Object.entries({ true: true, yes: true, 1: true, false: false, no: false, 0: false }));
@@ -36,10 +42,13 @@ function coerceMember({ shape }: z.ZodObject, key: string, value: unknown): unkn
   return field ? coerceCredential(field, value) : coerce(shape[key], value);
 }
 
-/** An empty text is absent, and a literal secret beats its variable. */
+/** An empty text is absent, as is what an earlier auth mode left behind, and a literal secret beats its variable. */
 function coerceCredential(field: CredentialField, value: unknown): unknown {
   if (!isTable(value)) return value;
-  const credential = Object.fromEntries(Object.entries(value).filter(([, member]) => member !== ""));
+  const isLeftOver = (key: string): boolean => field === "auth" && belongsToAnotherMode(value, key);
+  const credential = Object.fromEntries(
+    Object.entries(value).filter(([key, member]) => member !== "" && !isLeftOver(key)),
+  );
   const name = secretNameOf(field, credential);
   if (name && name in credential) delete credential[`${name}_env`];
   const schema = credentialSchema(field, credential);

@@ -131,3 +131,24 @@ test("one call gives the whole tree", async () => {
     managed_file: null,
   });
 });
+
+test("a pair can be sent back as it was read, but its uid cannot change", async () => {
+  const app = await startLevels();
+  const pair = await app.ok("GET", "/api/pairs/a");
+  expect(await app.ok("PATCH", "/api/pairs/a", pair)).toEqual(pair);
+  expect((await app.ok("GET", "/api/audit")).items[0].action).toBe("pair.create");
+  expect(await app.ok("PATCH", "/api/pairs/a", { ...pair, label: "Taxes", discovered: true })).toMatchObject({
+    title: "Taxes",
+    discovered: false,
+  });
+  expect((await app.call("PATCH", "/api/pairs/a", { uid: "b" })).body.errors).toMatchObject([{ path: "uid" }]);
+});
+
+test("every route's refusal names the field and says what to do", async () => {
+  const app = await startLevels();
+  expect((await app.call("POST", "/api/accounts", { provider: "box", emial: "a@b" })).body.errors).toEqual([
+    { path: "email", message: "This is required. Set it." },
+    { path: "emial", message: 'Unknown field. Did you mean "email"?' },
+  ]);
+  expect((await app.call("GET", "/api/pairs?limit=1001")).body.detail).toBe("limit: Use at most 1000.");
+});

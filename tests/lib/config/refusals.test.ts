@@ -28,6 +28,7 @@ test("a bad target is refused at its field, with the scope, the name and what to
     [{ auth: { mode: "bearer", token: "t", tokn: "t" } }, "auth.tokn", '"token"'],
     [{ auth: { mode: "bearer", token_env: "DATABASE_URL" } }, "auth.token_env", "not allowed"],
     [{ auth: { mode: "custom", value: "v" } }, "auth.header", "required"],
+    [{ auth: { mode: "none", token: "t" } }, "auth.token", "The mode none does not use this"],
     [{ auth: jwt }, "auth.key", "key_file"],
     [{ auth: { ...jwt, key_env: "K", key_file: "/k" } }, "auth.key", "only one"],
     [{ auth: { ...jwt, key_env: "K", extra_claims: { a: [null] } } }, "auth.extra_claims", "Use text"],
@@ -146,4 +147,20 @@ test("the egress rules judge new addresses, and never stand in the way of tighte
 test("short host names, underscores and IPv6 literals are valid", () => {
   const targets = ["nas", "my_service", "[::1]"].map((host) => target({ name: host, url: `http://${host}:8/x` }));
   expect(problemsOfChange(configurationOf({}), configurationOf({ global: { targets } }), readSettings({}))).toEqual([]);
+});
+
+test("a field that has no default is sent to the target", async () => {
+  const app = await startLevels();
+  expect((await app.call("PUT", "/api/webhooks", { defaults: { url: URL } })).body.errors).toMatchObject([
+    { path: "defaults.url", reason: "This has no default. Set it on a target." },
+  ]);
+});
+
+test("whoever removes an overridden target is told about the override, not how to write one", async () => {
+  const app = await startLevels();
+  await app.ok("PUT", "/api/webhooks", { targets: [target()] });
+  await app.ok("PUT", A, { targets: [{ name: "bus", enabled: false }] });
+  expect((await app.call("PUT", "/api/webhooks", {})).body.detail).toMatch(
+    /^This would break target "bus" at pair:a. It overrides a target that it would no longer inherit. Change it first/,
+  );
 });

@@ -160,6 +160,8 @@ test("one target is patched and removed by itself, under a tag of its own", asyn
   await expect(patch("bus", { concurrency: 3 }, { ifMatch: etag })).rejects.toMatchObject({ status: 412 });
   await expect(patch("bus", { url: null })).rejects.toMatchObject({ details: { errors: [{ path: "url" }] } });
   await expect(patch("bus", { name: "new" })).rejects.toMatchObject({ status: 422 });
+  await expect(patch("bus", { scope: "pair:a" })).rejects.toThrow("A scope cannot change");
+  await patch("bus", { scope: "global", target_key: "global|bus" });
   await expect(patch("gone", {})).rejects.toMatchObject({ status: 404 });
 
   await removeTarget(app.ctx, admin, "global", "bus");
@@ -172,7 +174,7 @@ test("a draft is checked and resolved with the stored secrets, and nothing is st
   const draft = target({ url: `${URL}/new`, ...bearer({ token: null, token_set: true }) });
   expect(await resolveDraft(app.ctx, "global", draft)).toMatchObject({ url: `${URL}/new`, auth: { token: "old" } });
   expect(await resolveDraft(app.ctx, "pair:a", { name: "bus" })).toMatchObject({ url: URL, auth: { token: "old" } });
-  expect(await resolveDraft(app.ctx, "pair:a", target({ name: "new" }))).toMatchObject({ target_key: "pair:a|new" });
+  expect(await resolveDraft(app.ctx, "pair:a", { name: "new", url: URL })).toMatchObject({ target_key: "pair:a|new" });
   for (const bad of [target({ url: "nowhere" }), "text", {}]) {
     await expect(resolveDraft(app.ctx, "global", bad)).rejects.toMatchObject({ status: 422 });
   }

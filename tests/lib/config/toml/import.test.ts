@@ -167,3 +167,20 @@ test("what an editor or a web page does to a file is understood, or named", () =
   expect(() => busIn('events =\u00a0"*"')).toThrow(/line 4.*no-break space/);
   expect(() => configurationFromToml(FIXTURE.replace('name = "ops-bus"', ""))).toThrow(/target number 1, name/);
 });
+
+test("what an earlier auth mode left behind is ignored, as the daemon does", () => {
+  const auth = 'auth = { mode = "bearer", token = "t", username = "old", password = "old" }';
+  expect(busIn(`events = "*"\n${auth}`).auth).toEqual({ mode: "bearer", token: "t" });
+});
+
+test("the effects of a large import are listed up to a limit, and the rest is counted", async () => {
+  const app = await startApp();
+  const many = (count, make) => Array.from({ length: count }, (_, at) => make(`n${at}`));
+  const own = (uid) => ({ uid, webhooks: { targets: [target({ name: `own-${uid}`, define: true })] } });
+  const file = stringify({
+    webhooks: { targets: many(99, (name) => target({ name })) },
+    sync: { pairs: many(50, own) },
+  });
+  const { levels, effects, effects_left_out } = await app.ok("PUT", "/api/config?dry_run=true", file);
+  expect([levels.length, effects.length, effects_left_out]).toEqual([51, 21, 30]);
+});

@@ -1,0 +1,54 @@
+import { closest } from "fastest-levenshtein";
+import type { z } from "zod";
+import type { FieldError } from "./errors";
+
+/** By edit distance alone, "timeout" would be nearer to "name" than to "timeout_seconds". */
+export function nearest(word: string, known: string[]): string {
+  const typed = word.slice(0, 100).toLowerCase();
+  const longer = known.filter((candidate) => candidate.includes(typed));
+  return closest(typed, longer.length > 0 ? longer : known);
+}
+
+export function unknownField(key: string, known: string[]): string {
+  return known.length > 0 ? `Unknown field. Did you mean "${nearest(key, known)}"?` : "Unknown field. Leave it out.";
+}
+
+const KINDS: Record<string, string> = {
+  string: "text",
+  number: "a number",
+  int: "a whole number",
+  boolean: "true or false",
+  array: "a list",
+  object: "an object",
+  record: "an object",
+};
+
+/** Zod's messages, as advice. None of these repeats the value, which may be a secret. */
+export function plainWords(issue: z.core.$ZodRawIssue): string | undefined {
+  const unit = { string: " characters", array: " entries" }[String(issue.origin)] ?? "";
+  switch (issue.code) {
+    case "invalid_type":
+      return issue.input === undefined
+        ? "This is required. Set it."
+        : `Use ${KINDS[issue.expected] ?? issue.expected}.`;
+    case "invalid_value":
+      return `Use one of: ${issue.values.join(", ")}.`;
+    case "too_small":
+      if (issue.input === "") return "Fill this in, or leave it out.";
+      return `Use ${issue.inclusive === false ? "more than" : "at least"} ${issue.minimum}${unit}.`;
+    case "too_big":
+      return `Use at most ${issue.maximum}${unit}.`;
+    case "invalid_key":
+      return "Use a name of 1 to 256 characters, on one line.";
+    case "unrecognized_keys":
+      return unknownField(issue.keys[0] ?? "", Object.keys((issue.inst as z.ZodObject).shape));
+    default:
+      return undefined;
+  }
+}
+
+/** An unknown field is an error at its own path. */
+export function fieldErrorOf(issue: z.core.$ZodIssue): FieldError {
+  const unknown = issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
+  return { path: [...issue.path, ...unknown].join(".").slice(0, 400), message: issue.message };
+}
