@@ -20,7 +20,7 @@ function cellsOf(line) {
 test("the table of fields is the one that the code declares", () => {
   const rows = FIELD_LIST.map(({ name, kind, help, default: value }) => {
     const shown = value === undefined || typeof value === "object" ? "" : `\`${value}\``;
-    return `| \`${name}\` | ${kind} | ${shown} | ${help} |`;
+    return `| \`${name}\` | ${kind} | ${shown} | ${help} |`.replace("|  |", "| |");
   });
   expect(tableAt("| field | kind")).toEqual(rows);
 });
