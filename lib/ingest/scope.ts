@@ -23,7 +23,7 @@ export function readScope(incoming: IncomingScope): ReadScope {
 function withoutEmpty(scope: IncomingScope): IncomingScope {
   const filled = <Value extends object>(value: Value): Value =>
     Object.fromEntries(Object.entries(value).filter(([, member]) => (member ?? "") !== "")) as Value;
-  return filled({ ...scope, account: scope.account ? filled(scope.account) : undefined });
+  return filled({ ...scope, account: scope.account?.email ? filled(scope.account) : undefined });
 }
 
 /** A text column holds no \u0000 and no half of a surrogate pair. The JSON that is sent on keeps them. */
