@@ -21,6 +21,8 @@ const DATA_LABELS = new Map([
 /** The event as a target with `include_paths = false` may see it. */
 export function withoutPaths(event: StoredEvent, pathKey: Buffer): StoredEvent {
   const known = catalogueEntry(event.type);
+  // A producer may use one of Tierhook's types, and its `cause` could then be any text.
+  const own = known?.own && JSON.parse(event.source).app === "tierhook";
   return {
     ...event,
     source: keepNames(event.source, ["app", "version", "instance_id"]),
@@ -28,7 +30,7 @@ export function withoutPaths(event: StoredEvent, pathKey: Buffer): StoredEvent {
       if (key === "account") return keepNames(text, ["provider", "email"]);
       return key === "pair_id" ? label(text, NO_SLASH) : undefined;
     }),
-    data: known ? (known.own ? keepDeclared : keepData)(event.data, known.schema, pathKey) : "{}",
+    data: known ? (own ? keepDeclared : keepData)(event.data, known.schema, pathKey) : "{}",
   };
 }
 
@@ -41,7 +43,7 @@ function label(text: string, pattern: RegExp): string | undefined {
   return allowed ? text : undefined;
 }
 
-/** All of an event that Tierhook made, and no more than that of one that a producer gave the same type. */
+/** All of an event that Tierhook made. */
 function keepDeclared(data: string, { properties = {} }: JsonSchema): string {
   return mapMembers(data, ({ key, text }) =>
     Object.hasOwn(properties, key) && !/^[[{]/.test(text) ? text : undefined,

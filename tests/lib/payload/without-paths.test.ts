@@ -60,8 +60,8 @@ test("an unknown type keeps nothing, and Tierhook's own events everything", () =
   expect(render(own, PRIVATE)).toEqual(render(own));
 });
 
-test("a producer's event with one of Tierhook's own types keeps only that type's members", () => {
-  const event = stored("tierhook.target.down", { waiting: 1, path: "a/b", cause: ["a/b"] }, { scope: DELETION.scope });
+test("a producer's event with one of Tierhook's own types keeps only that type's figures", () => {
+  const event = stored("tierhook.target.down", { waiting: 1, path: "a/b", cause: "a/b" }, { scope: DELETION.scope });
   expect(sentData(event, PRIVATE)).toBe('{"waiting":1}');
   expect(render(event, PRIVATE).body).not.toContain("Documents");
 });
