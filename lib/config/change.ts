@@ -4,7 +4,7 @@ import { recordAudit } from "@/lib/audit/record";
 import type { Context } from "@/lib/context";
 import { TierhookError } from "@/lib/errors";
 import { syncLanes } from "@/lib/lanes/sync";
-import { bumpConfigVersion } from "@/lib/routing/version";
+import { bumpConfigVersion, lockConfiguration } from "@/lib/routing/version";
 import { egressProblemsOfChange } from "./check";
 import { type Configuration, loadConfiguration } from "./configuration";
 import { currentConfiguration } from "./current";
@@ -52,15 +52,16 @@ export async function changeConfiguration(ctx: Context, actor: Actor, change: Ch
   if (isUnchanged(seen, planned.after)) return changed(seen, planned);
 
   return ctx.db.transaction(async (tx) => {
-    await bumpConfigVersion(tx);
+    await lockConfiguration(tx);
     const locked = await loadConfiguration(tx, ctx.keyring);
-    const overtaken = locked.version !== seen.version + 1;
+    const overtaken = locked.version !== seen.version;
     if (overtaken && etagIn(locked) !== etagIn(seen)) throw stale(change.subject);
     const [before, plan] = overtaken ? [locked, reviewed(locked)] : [seen, planned];
     refuseIfWrong(plan);
     await storeRecords(tx.sql, before, plan.after);
     await storeBlocks(tx.sql, ctx.keyring, before, plan.after);
     await syncLanes(tx, before, plan.after);
+    await bumpConfigVersion(tx);
     await recordAudit(tx, actor, {
       action: change.action,
       subject: change.subject,

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Db } from "@/lib/db/database";
-import { bumpConfigVersion } from "@/lib/routing/version";
+import { bumpConfigVersion, lockConfiguration } from "@/lib/routing/version";
 import { type Configuration, isConfigured, MOST_RECORDS, type Pair, readConfiguration } from "./configuration";
 import { isKnownType } from "./known-types";
 import { accountMeant, verdictOn } from "./place";
@@ -29,7 +29,7 @@ export function unknownIn(configuration: Configuration, sightings: Sighting[]): 
 
 /** Records new types, accounts and pairs, and the events that disagree with a pair's record. */
 export async function remember(tx: Pick<Db, "sql">, sightings: Sighting[]): Promise<void> {
-  await bumpConfigVersion(tx);
+  await lockConfiguration(tx);
   // Only whether a scope has a block matters here, so none is opened.
   const before = await readConfiguration(tx, () => ({}));
   const accounts = new Map(before.accounts);
@@ -42,6 +42,7 @@ export async function remember(tx: Pick<Db, "sql">, sightings: Sighting[]): Prom
   }
   const pairs = new Map([...before.pairs, ...changedPairs(before, sightings)]);
   await storeRecords(tx.sql, before, { ...before, accounts, pairs, eventTypes });
+  await bumpConfigVersion(tx);
 }
 
 function isNewType(configuration: Configuration, type: string): boolean {

@@ -10,12 +10,11 @@ import type { LaneState } from "./schemas";
 
 /**
  * The state is the lane's own, not the configuration's: changing it checks no URL, and works on a managed level.
- * Work on the backlog has transactions of its own, because saves, stops and ingest wait for the version's lock.
+ * Work on the backlog has transactions of its own, because saves and stops wait for the version's lock.
  */
 export async function setLaneState(ctx: Context, actor: Actor, id: number, state: LaneState): Promise<void> {
   if (state === "active") await ctx.db.transaction((tx) => creditPause(tx, id));
   await ctx.db.transaction(async (tx) => {
-    await bumpConfigVersion(tx);
     const [lane] = await tx.sql<{ target_key: string; state: LaneState }>(
       "select target_key, state from lanes where id = $1 and removed_at is null for update",
       [id],
@@ -26,6 +25,7 @@ export async function setLaneState(ctx: Context, actor: Actor, id: number, state
       "update lanes set state = $2::text, paused_at = case $2::text when 'paused' then now() end where id = $1",
       [id, state],
     );
+    await bumpConfigVersion(tx);
     const action = `target.${verbFor(lane.state, state)}`;
     await recordAudit(tx, actor, { action, subject: lane.target_key, before: { state: lane.state }, after: { state } });
     await notify(tx.sql, laneHint("breaker", [id]));

@@ -53,9 +53,11 @@ async function readVersion(ctx: Context): Promise<number> {
  * the lanes are read last and never deleted, so every target in it has one.
  */
 async function load(ctx: Context): Promise<Routing> {
-  const configuration = await loadConfiguration(ctx.db, ctx.keyring);
-  const stops = await ctx.db.sql<{ scope: string; mode: StopMode }>("select scope, mode from emergency_stops");
-  const lanes = await ctx.db.sql<LaneEntry>("select id, target_key, name, state from lanes");
+  // Ingest and every lane wait for this, so it must not queue behind pages and saves, nor hang with the server.
+  const { hot } = ctx.db;
+  const configuration = await loadConfiguration(hot, ctx.keyring);
+  const stops = await hot.sql<{ scope: string; mode: StopMode }>("select scope, mode from emergency_stops");
+  const lanes = await hot.sql<LaneEntry>("select id, target_key, name, state from lanes");
   return {
     version: configuration.version,
     configuration,

@@ -1,9 +1,14 @@
 import type { Db } from "@/lib/db/database";
 import { notify } from "@/lib/db/notify";
 
+/** Makes changes of the configuration take turns. It comes before the transaction reads what it will change. */
+export async function lockConfiguration(tx: Pick<Db, "sql">): Promise<void> {
+  await tx.sql("select pg_advisory_xact_lock('blocks'::regclass::bigint)::text");
+}
+
 /**
- * Begins a change to where events go. The row's lock makes such changes take turns, and the new number
- * makes every process drop its cached routing.
+ * Makes every process drop its cached routing. An emergency stop waits for the row that this locks,
+ * so it comes after whatever may take long or wait for a lane.
  */
 export async function bumpConfigVersion(tx: Pick<Db, "sql">): Promise<void> {
   await tx.sql("update installation set config_version = config_version + 1");

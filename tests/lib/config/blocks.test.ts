@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { bumpConfigVersion } from "@/lib/routing/version";
+import { lockConfiguration } from "@/lib/routing/version";
 import { ACCOUNT, ACCOUNT_BLOCK, startLevels, target, URL } from "./support";
 
 const A = "/api/pairs/a/webhooks";
@@ -7,7 +7,7 @@ const A = "/api/pairs/a/webhooks";
 /** Starts the writes while the configuration is locked, so that each has read it before any commits. */
 async function race(app, writes) {
   const { answers } = await app.ctx.db.transaction(async (tx) => {
-    await bumpConfigVersion(tx);
+    await lockConfiguration(tx);
     const started = writes.map(([path, block]) => app.call("PUT", path, block));
     const waiting = "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
     await expect.poll(() => app.sql(waiting), { timeout: 10_000 }).toHaveLength(writes.length);

@@ -30,3 +30,21 @@ test("a replay does not get past a stop", async () => {
   await expect.poll(() => app.ok("GET", `/api/deliveries/${id}`)).toMatchObject({ category: "stopped", replays: 1 });
   expect(app.receiver.ids()).toEqual([]);
 });
+
+test("a stop or a pause does not wait for a save that is busy with another lane", async () => {
+  const app = await startRunning({ hook: {}, other: {} }, { worker: false });
+  const blocked = "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
+  let saved: Promise<unknown>;
+  await app.ctx.db.transaction(async (tx) => {
+    await tx.sql("select id from lanes where name = 'hook' for update");
+    saved = app.configure({ other: {} });
+    await expect.poll(() => app.sql(blocked)).toHaveLength(1);
+    void app.ok("POST", "/api/emergency", { scope: "global", mode: "all" });
+    void app.ok("PATCH", `/api/targets/${(await app.lane("other")).id}`, { state: "paused" });
+    await expect.poll(async () => (await app.ok("GET", "/api/emergency")).items).toHaveLength(1);
+    await expect.poll(() => app.lane("other")).toMatchObject({ state: "paused" });
+  });
+  await saved;
+  await app.post(numbered(1));
+  expect(await app.deliveries()).toMatchObject([{ name: "other", category: "stopped" }]);
+});

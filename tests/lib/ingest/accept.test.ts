@@ -1,0 +1,14 @@
+import { expect, test } from "vitest";
+import { gate, numbered, startRunning } from "../../support/running";
+
+test("events are taken in under a new configuration while every ordinary connection is busy", async () => {
+  const app = await startRunning(undefined, { worker: false });
+  const held = gate();
+  const transactions = Array.from({ length: 8 }, () => app.ctx.db.transaction(async () => held.respond()));
+  await expect.poll(() => held.waiting.length).toBe(8);
+  await app.ctx.db.hot.sql("update installation set config_version = config_version + 1");
+  const { status } = await app.call("POST", "/api/events", numbered(1));
+  held.open();
+  await Promise.all(transactions);
+  expect(status).toBe(202);
+});
