@@ -41,14 +41,14 @@ export class Dispatcher {
   /** Renews the lease, takes and gives up lanes, and wakes those with work. */
   async poll(): Promise<void> {
     const services = this.#services;
-    let renewal = await this.#lease.renew();
+    let renewal = await this.#lease.renew(this.#stopping);
     if (!renewal) {
       services.ctx.log.warn("the lease ran out, and other workers have taken this one's lanes");
       this.#share = undefined;
       this.#leaveLanesOutsideShare();
-      renewal = await this.#lease.renew();
+      renewal = await this.#lease.renew(this.#stopping);
     }
-    if (!renewal || this.#stopping) return;
+    if (!renewal) return;
 
     if (renewal.config_version !== services.routing.version) {
       this.rerouted();

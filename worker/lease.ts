@@ -28,13 +28,13 @@ export class Lease {
   }
 
   /** Gives nothing when the lease was taken, and its lanes with it. */
-  async renew(): Promise<Renewal | undefined> {
+  async renew(stopping: boolean): Promise<Renewal | undefined> {
     if (this.#registered && !this.valid) this.#reapFrom = performance.now() + GRACE_MS;
     if (!this.#registered) await register(this.#sql, this.workerId);
     this.#registered = true;
 
     const before = performance.now();
-    const renewal = await renew(this.#sql, this.workerId, before >= this.#reapFrom);
+    const renewal = await renew(this.#sql, this.workerId, { reap: before >= this.#reapFrom, stopping });
     if (renewal) {
       this.#clock.observe(renewal.now, before, performance.now());
       this.#validUntil = before + LEASE_MS - MARGIN_MS;

@@ -32,7 +32,7 @@ export class Settler {
     this.#troubled = troubled;
   }
 
-  /** With `hurry`, the reporter has stopped until it is settled. */
+  /** With `hurry`, it does not wait for more results to gather. */
   soon(reporter: Reporter, hurry: boolean): void {
     this.#waiting.add(reporter);
     this.#hurried ||= hurry && !this.#unwritten.has(reporter);

@@ -90,6 +90,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     async stop() {
       stopListening();
       dispatcher.windDown();
+      poll.now();
       await Promise.race([drain(performance.now() + DRAIN_MS), delay(DRAIN_MS, undefined, { ref: false })]);
       // Requests that are cut off now are not recorded as failures: another worker sends them again.
       services.settler.close();

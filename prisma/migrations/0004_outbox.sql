@@ -43,6 +43,8 @@ create table workers (
   seen_at timestamptz not null default now(),
   -- The lanes that name a worker are its own while its row exists. Past this time, another worker deletes the row.
   lease_until timestamptz not null,
+  -- It has no share of the lanes any more, and keeps only those with requests in flight.
+  stopping boolean not null default false,
   -- [{target_key, source}]: variables and key files that this worker cannot read.
   missing_secrets jsonb not null default '[]'
 );

@@ -1,5 +1,5 @@
-import { expect, test } from "vitest";
-import { idsOf, numbered, startRunning } from "../support/running";
+import { expect, test, vi } from "vitest";
+import { gate, idsOf, numbered, startRunning } from "../support/running";
 
 const opens = (app) => expect.poll(async () => (await app.lane()).breaker_opened_at).not.toBeNull();
 const attemptsOf = async (app) => (await app.deliveries()).map(({ attempts }) => attempts);
@@ -99,4 +99,23 @@ test.each([
   const [first, second] = app.receiver.requests;
   expect(app.receiver.ids().sort()).toEqual(["e0", "e0", "e1"]);
   expect(second.at - first.at).toBeGreaterThanOrEqual(950);
+});
+
+test("closing the breaker makes due the retries that were not yet written", async () => {
+  const held = gate();
+  const fields = { concurrency: 3, breaker_threshold: 2, retry_base_seconds: 600 };
+  const app = await startRunning({ hook: fields }, { respond: held.respond });
+  await app.post(numbered(3));
+  await expect.poll(() => held.waiting.length).toBe(3);
+  const warn = vi.spyOn(app.ctx.log, "warn");
+  const info = vi.spyOn(app.ctx.log, "info");
+  await app.ctx.db.transaction(async (tx) => {
+    await tx.sql("select id from lanes for update");
+    held.release(503);
+    held.release(503);
+    await expect.poll(() => warn).toHaveBeenCalledWith(expect.anything(), "the breaker opened");
+    held.open();
+    await expect.poll(() => info).toHaveBeenCalledWith(expect.anything(), "requests succeed again");
+  });
+  await app.reaches(Array(3).fill("delivered"));
 });

@@ -64,3 +64,20 @@ test("a lane that someone holds locked is settled afterwards, and the others mea
   await app.reaches(Array(4).fill("delivered"));
   expect(app.receiver.ids("/hook")).toEqual(["e0", "e1"]);
 });
+
+test("a stopping worker that waits for one receiver gives up its other lanes meanwhile", async () => {
+  const held = gate();
+  const targets = { slow: { events: ["sync.*"], timeout_seconds: 600 }, a: {}, b: {} };
+  const app = await startRunning(targets, { respond: ({ path }) => (path === "/slow" ? held.respond() : 200) });
+  await app.post({ event: "sync.started", event_id: "s" });
+  await expect.poll(() => held.waiting.length).toBe(1);
+  const stopped = app.worker.stop();
+  await app.startWorker();
+  await app.post(numbered(1));
+  for (const name of "ab") await app.reaches(["delivered", "delivered"], name);
+
+  held.open();
+  await stopped;
+  await app.reaches(["delivered"], "slow");
+  expect(app.receiver.ids("/slow")).toEqual(["s"]);
+});

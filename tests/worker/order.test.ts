@@ -91,3 +91,17 @@ test("a batch never mixes scopes that send different headers", async () => {
     ["a", ["e1", "e3"]],
   ]);
 });
+
+test("a priority event's retry uses its own slot too", async () => {
+  const held = gate();
+  const app = await startRunning({ hook: { timeout_seconds: 600 } });
+  app.receiver.respond = ({ id, json }) => {
+    if (id !== "p") return held.respond();
+    return json.delivery.attempt === 1 ? 503 : 200;
+  };
+  await app.post(numbered(4));
+  await expect.poll(() => held.waiting.length).toBe(1);
+  await app.post(urgent("p"));
+  await app.reaches([...Array(4).fill("pending"), "delivered"]);
+  held.open();
+});

@@ -18,6 +18,10 @@ export class Holdings {
     return this.#events.size;
   }
 
+  get ready(): Ready[] {
+    return [...this.ordinary, ...this.priority];
+  }
+
   events(): number[] {
     return [...this.#events];
   }

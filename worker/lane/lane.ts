@@ -21,7 +21,7 @@ export class Lane {
   /** The lane's own row has to be read before anything else. */
   stale = true;
 
-  readonly flying = { ordinary: 0, priority: 0 };
+  readonly flying = { ordinary: 0, priority: 0, bytes: 0 };
   /** When the rate limit lets the next request go. */
   nextSlotAt = 0;
 
@@ -50,6 +50,12 @@ export class Lane {
 
   get hasRoomForVerdicts(): boolean {
     return this.holdings.unsettled < MOST_UNSETTLED;
+  }
+
+  /** Under `drop_newest`, a delivery that has arrived takes a new event's place until it is settled. */
+  get waitsForSettling(): boolean {
+    const { max_backlog, overflow } = this.setup.settings ?? {};
+    return !this.hasRoomForVerdicts || this.hasten || (max_backlog !== undefined && overflow === "drop_newest");
   }
 
   /** Drops what was read ahead, because it may no longer be what should go next. */

@@ -1,6 +1,7 @@
 import type { LaneSettings } from "@/lib/config/fields";
 import type { LaneHintKind } from "@/lib/db/notify";
 import { heldUntil } from "@/lib/sending/circuit";
+import { isExpired } from "@/lib/sending/destination";
 import type { Reporter } from "../settler";
 import { hastenRetries } from "../sql/circuit";
 import type { Sighted } from "../sql/survey";
@@ -60,7 +61,10 @@ export class LaneRunner implements Reporter {
     if (lane.blockedUntil !== Infinity) lane.blockedUntil = 0;
     lane.unread.ordinary ||= due;
     lane.unread.priority ||= urgent;
-    this.#review.consider(oldest_aged_from, lane.services.clock.now());
+    const now = lane.services.clock.now();
+    // A review passes over what was read ahead.
+    if (lane.holdings.ready.some(({ delivery, target }) => isExpired(delivery, target, now))) lane.readAgain();
+    this.#review.consider(oldest_aged_from, now);
     this.#step();
   }
 
@@ -125,7 +129,7 @@ export class LaneRunner implements Reporter {
       if (settings) this.#sleepUntil(now, sendReady(lane, settings, now, this.#step));
       if (!this.#querying && !this.#resting) this.#query(settings, now);
     }
-    if (lane.verdicts.length > 0) settler.soon(this, !lane.hasRoomForVerdicts);
+    if (lane.verdicts.length > 0) settler.soon(this, lane.waitsForSettling);
   };
 
   #query(settings: LaneSettings | undefined, now: number): void {
@@ -148,6 +152,8 @@ export class LaneRunner implements Reporter {
   #nextStatement(settings: LaneSettings | undefined, now: number): Promise<void> | undefined {
     const lane = this.#lane;
     if (lane.hasten && lane.fence !== undefined) {
+      // A failure that is written later would bring its long wait with it.
+      if (lane.holdings.unsettled > 0) return undefined;
       const more = hastenRetries(
         lane.services.ctx.db.hot.sql,
         { id: lane.id, fence: lane.fence },

@@ -14,10 +14,13 @@ type Kind = "ordinary" | "priority";
 /** Timers fire late. A rate-limited lane may make up this much of it. */
 const TIMER_SLACK_MS = 2;
 
+/** With this many bytes of events in flight, a lane starts no further request beside them. */
+const MOST_BYTES_FLYING = 32 * 1024 * 1024;
+
 /** Priority events have one slot of their own, and may also use the others. */
 export function hasSlot({ flying }: Lane, { concurrency }: LaneSettings, kind: Kind, held: boolean): boolean {
   // On a held lane the only ordinary request is the probe.
-  const most = held && kind === "ordinary" ? 1 : concurrency;
+  const most = (held && kind === "ordinary") || flying.bytes >= MOST_BYTES_FLYING ? 1 : concurrency;
   return flying[kind] < most && flying.ordinary + flying.priority <= concurrency;
 }
 
@@ -47,7 +50,9 @@ export function sendReady(lane: Lane, settings: LaneSettings, now: number, onLan
 }
 
 async function fly(lane: Lane, settings: LaneSettings, group: Ready[], kind: Kind, held: boolean): Promise<void> {
+  const bytes = group.reduce((total, { delivery }) => total + delivery.bytes, 0);
   lane.flying[kind]++;
+  lane.flying.bytes += bytes;
   try {
     const attempted = await attempt(lane.services, group, held);
     for (const verdict of attempted.verdicts) lane.judge(verdict);
@@ -63,6 +68,7 @@ async function fly(lane: Lane, settings: LaneSettings, group: Ready[], kind: Kin
     lane.unread.ordinary = false;
   }
   lane.flying[kind]--;
+  lane.flying.bytes -= bytes;
 }
 
 function learn(

@@ -21,8 +21,18 @@ export function setupOf(routing: Routing, lane: LaneEntry): LaneSetup {
   return {
     routing,
     lane,
-    settings: open ? { ...settings, concurrency: settings.ordered ? 1 : settings.concurrency } : undefined,
+    settings: open ? reconciled(settings) : undefined,
     shortestAgeMs: uses.reduce((least, { target }) => Math.min(least, target.max_age_seconds * 1000), Infinity),
     hasNamesake: [...lanes].some(([key, { name }]) => name === lane.name && key !== lane.target_key),
+  };
+}
+
+/** Strict order allows one request at a time, and a batch larger than the backlog would never fill. */
+function reconciled(settings: LaneSettings): LaneSettings {
+  const { ordered, concurrency, batch, max_backlog = Infinity } = settings;
+  return {
+    ...settings,
+    concurrency: ordered ? 1 : concurrency,
+    batch: batch && { ...batch, max_events: Math.min(batch.max_events, max_backlog) },
   };
 }

@@ -6,7 +6,7 @@ import { ms } from "./time";
 export const LEASE_MS = 10_000;
 const LEASE_END = `now() + interval '${LEASE_MS} milliseconds'`;
 
-/** Lanes are dealt out by id: a worker's share is those where `id % workers = index`. */
+/** Lanes are dealt out by id: a worker's share is those where `id % workers = index`. A stopping one has -1. */
 export interface Share {
   index: number;
   workers: number;
@@ -34,18 +34,24 @@ export interface Renewal extends Share {
  * Renews the lease on all of the worker's lanes. Gives nothing when another worker has found it expired.
  * With `reap`, it does the same to others: a renewal and a deletion of one row cannot both succeed.
  */
-export async function renew(sql: Sql, workerId: string, reap: boolean): Promise<Renewal | undefined> {
+export async function renew(
+  sql: Sql,
+  workerId: string,
+  { reap, stopping }: { reap: boolean; stopping: boolean },
+): Promise<Renewal | undefined> {
   const [renewal] = await sql<Renewal>(
-    `with renewed as (update workers set seen_at = now(), lease_until = ${LEASE_END} where id = $1 returning id),
+    `with renewed as (
+       update workers set seen_at = now(), lease_until = ${LEASE_END}, stopping = $3 where id = $1 returning id),
      reaped as (
        delete from workers where id = any(array(
          select id from workers where $2 and id <> $1 and lease_until < now() for update skip locked))
        returning id),
-     others as (select id from workers where id <> $1 and id not in (select id from reaped))
+     others as (select id from workers where id <> $1 and not stopping and id not in (select id from reaped))
      select ${ms("clock_timestamp()")} as now, (select config_version from installation),
-            (select count(*) from others where id < $1) as index, (select count(*) + 1 from others) as workers
+            case when $3 then -1 else (select count(*) from others where id < $1) end as index,
+            (select count(*) + 1 from others) as workers
      from renewed`,
-    [workerId, reap],
+    [workerId, reap, stopping],
   );
   return renewal;
 }

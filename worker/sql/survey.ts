@@ -6,7 +6,7 @@ export interface Sighted {
   id: number;
   breaker_epoch: number;
   due: boolean;
-  /** A priority event waits that has had no try yet. */
+  /** A priority event is due. */
   urgent: boolean;
   oldest_aged_from: number;
 }
@@ -24,6 +24,9 @@ export function survey(sql: Sql, workerId: string): Promise<Sighted[]> {
             coalesce(
               (select true from waiting_deliveries
                where lane_id = lanes.id and priority and state between 'pending' and 'pending'
+               order by state, due_at limit 1),
+              (select due_at <= now() from waiting_deliveries
+               where lane_id = lanes.id and priority and state between 'retrying' and 'retrying'
                order by state, due_at limit 1),
               false) as urgent
      from lanes, lateral (
