@@ -4,6 +4,8 @@ import type { LaneReport } from "./lane/report";
 import { type Settlement, settle } from "./sql/settle";
 
 export interface Reporter {
+  /** How many verdicts its next report holds. */
+  readonly unreported: number;
   /** Hands over what has happened since the last report. */
   report(): LaneReport;
   settled(report: LaneReport): void;
@@ -13,6 +15,9 @@ export interface Reporter {
 
 const GATHER_MS = 40;
 const RETRY_MS = 500;
+/** Every lane waits for the statement that is under way. Past this many verdicts, it takes only small reports. */
+const MOST_VERDICTS = 5000;
+const SMALL_REPORT = 10;
 
 /** Writes the results of all lanes together, one statement at a time. A report is kept until it is written or refused. */
 export class Settler {
@@ -56,8 +61,10 @@ export class Settler {
     this.#timer = undefined;
     this.#writing = true;
     this.#hurried = false;
+    let room = MOST_VERDICTS;
     for (const reporter of this.#waiting) {
-      if (this.#unwritten.has(reporter)) continue;
+      if (this.#unwritten.has(reporter) || (room <= 0 && reporter.unreported > SMALL_REPORT)) continue;
+      room -= reporter.unreported;
       this.#unwritten.set(reporter, reporter.report());
       this.#waiting.delete(reporter);
     }

@@ -40,6 +40,10 @@ export class LaneRunner implements Reporter {
     return this.#lane.holdings.size === 0 && !this.#querying;
   }
 
+  get unreported(): number {
+    return this.#lane.verdicts.length;
+  }
+
   hinted(kind: LaneHintKind): void {
     const lane = this.#lane;
     if (kind === "breaker") this.#distrust();

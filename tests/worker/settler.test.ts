@@ -1,0 +1,27 @@
+import { expect, test } from "vitest";
+import { CLOSED } from "@/lib/sending/circuit";
+import { noTries } from "@/worker/lane/report";
+import { Settler } from "@/worker/settler";
+import { startRunning } from "../support/running";
+
+test("a flood of results is written in parts, and a lane with few does not queue behind it", async () => {
+  const targets = Object.fromEntries(Array.from({ length: 25 }, (_, n) => [`t${n}`, {}]));
+  const app = await startRunning(targets, { worker: false });
+  const lanes = await app.sql("select id, fence, breaker_epoch from lanes order by id");
+  const written = [];
+  const settler = new Settler((text, values) => {
+    written.push(values[0]);
+    return app.ctx.db.hot.sql(text, values);
+  }, expect.unreachable);
+
+  const verdict = { event_seq: 1, slot: 1, replays: 0, state: "dead_letter" } as const;
+  let settled = 0;
+  for (const lane of lanes) {
+    const verdicts = Array.from({ length: lane === lanes.at(-1) ? 1 : 500 }, () => ({ ...verdict }));
+    const report = () => ({ lane, circuit: CLOSED, tries: noTries(), verdicts });
+    settler.soon({ unreported: verdicts.length, report, settled: () => settled++, lost: expect.unreachable }, false);
+  }
+  await expect.poll(() => settled).toBe(25);
+  expect(written.map((ids) => ids.length)).toEqual([11, 10, 4]);
+  expect(written[0]).toContain(lanes.at(-1).id);
+});
