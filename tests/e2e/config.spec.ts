@@ -306,3 +306,23 @@ test("a viewer gets no control, form, URL or header value, and an operator only 
     await expect(page.getByRole("tab")).toHaveCount(tabs);
   }
 });
+
+test("deleting an account offers to remove what its pairs built on its targets", async ({
+  page,
+  install,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 422/);
+  await importToml(install, `${EXAMPLE}\n[[sync.pairs.webhooks.targets]]\nname = "compliance"\nmax_attempts = 1`);
+  await page.goto("/config?scope=account:gdrive:work@example.com");
+  await button(page, "More for this account").click();
+  await page.getByRole("menuitem", { name: "Delete account" }).click();
+  await button(page, "Delete account").click();
+  await expect(page.getByRole("dialog")).toContainText("compliance at pair /home/me/Photos");
+  expect((await install.ok("GET", "/api/accounts")).items).toHaveLength(1);
+  await field(page, "Remove them in the same step").click();
+  await button(page, "Delete account").click();
+  await expect(item(page, "work@example.com")).toHaveCount(0);
+  await item(page, "Photos").click();
+  await expect(page.getByRole("heading", { level: 3 })).toHaveText(["ops-bus", "home-assistant"]);
+});

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { FIELD_LIST } from "../../lib/config/fields";
 import { agree, button, dialog, field, globalTargets, unfold } from "./support/config";
 import { expect, test } from "./support/fixtures";
@@ -132,7 +133,14 @@ test("saves each auth mode, and keeps a stored secret until one is typed", async
     extra_claims: { tenant: "work" },
   });
 
+  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=bus -keyout -";
+  const pems = execFileSync("openssl", request.split(" "), { encoding: "utf8", stdio: "pipe" });
+  const [key, cert] = pems.split(/(?=-----BEGIN)/);
   const last = await edit(async () => {
+    await unfold(form, "TLS and");
+    await field(form, "Mutual TLS").selectOption("on");
+    await field(form, "Certificate").fill(cert);
+    await field(form, "Private key").fill(key);
     await fill("oauth2", { "Token URL": `${receiver.url}/token`, "Client ID": "id", "Client secret": "client-secret" });
     await field(form, "Signature scheme").selectOption("hmac");
     await field(form, "Signing secret").fill("signing-secret");
@@ -144,6 +152,7 @@ test("saves each auth mode, and keeps a stored secret until one is typed", async
   expect(last).toMatchObject({
     auth: { mode: "oauth2", token_url: `${receiver.url}/token`, client_id: "id", client_secret_set: true },
     signature: { scheme: "hmac", algorithm: "sha512", secret_set: true },
+    client_cert: { cert, key: null, key_set: true },
     batch: { max_events: 20, max_wait_seconds: 5 },
     concurrency: 2,
   });
