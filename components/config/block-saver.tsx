@@ -54,7 +54,8 @@ export function BlockSaver({ children }: { children: ReactNode }): ReactNode {
     const { result: diff, dependants } = await tryOut((remove) => put<Diff>(true, remove));
     if (!diff.changed) return true;
 
-    const reachesBelowGlobal = diff.effects.some(({ scopes }) => scopes.some((named) => named.scope !== "global"));
+    const reachesBelowGlobal =
+      diff.effects_left_out || diff.effects.some(({ scopes }) => scopes.some((named) => named.scope !== "global"));
     try {
       if (reachesBelowGlobal || wording.caution || dependants.length > 0) {
         const agreed = await new Promise((answer) => setQuestion({ ...wording, diff, dependants, answer }));
@@ -112,7 +113,7 @@ function Review({ title, caution, action, danger, diff, dependants, answer }: Qu
     >
       <div className="space-y-4">
         {dependants.length > 0 && <Dependants dependants={dependants} agreed={agreed} onAgree={setAgreed} />}
-        {(diff.effects.length > 0 || !caution) && <Effects effects={diff.effects} />}
+        {(diff.effects.length > 0 || !caution) && <Effects diff={diff} />}
       </div>
     </Dialog>
   );

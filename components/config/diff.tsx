@@ -19,7 +19,7 @@ const UNSAID = ["name", "define", "target_key"];
 const AND = new Intl.ListFormat("en-GB");
 
 /** Which scopes a change reaches, and what then fires differently there. */
-export function Effects({ effects }: Pick<Diff, "effects">): ReactNode {
+export function Effects({ diff: { effects, effects_left_out } }: { diff: Diff }): ReactNode {
   if (effects.length === 0) return <p className="text-muted">Nothing fires differently for any pair or account.</p>;
   return (
     <div className="space-y-3">
@@ -30,6 +30,9 @@ export function Effects({ effects }: Pick<Diff, "effects">): ReactNode {
           </Group>
         )}
       </FirstFew>
+      {effects_left_out && (
+        <p className="text-muted">Too many to list: it also changes {plural(effects_left_out, "other scope")}.</p>
+      )}
     </div>
   );
 }

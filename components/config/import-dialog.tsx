@@ -151,7 +151,7 @@ function Changes({ diff }: { diff: Diff }): ReactNode {
   if (!diff.changed) return <Notice title="Nothing to import">The file says what Tierhook already has.</Notice>;
   return (
     <Tabs label="Changes" value={view} onChange={setView} options={VIEWS}>
-      {view === "writes" ? <Writes levels={diff.levels} /> : <Effects effects={diff.effects} />}
+      {view === "writes" ? <Writes levels={diff.levels} /> : <Effects diff={diff} />}
       {view === "writes" && diff.event_types.length > 0 && (
         <p className="mt-3 text-muted wrap-anywhere">New event types: {diff.event_types.join(", ")}.</p>
       )}
