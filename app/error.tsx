@@ -1,13 +1,31 @@
 "use client";
 
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useState } from "react";
+import { useApi } from "@/components/api/use-api";
 import { DeadEnd } from "@/components/shell/dead-end";
 import { Button } from "@/components/ui/button";
 
+/** The server keeps an error's cause to itself, so this asks whether the database is away, and waits for it. */
 export default function PageError(): ReactNode {
+  const { error } = useApi("/healthz", { live: true });
+  const [wasAway, setWasAway] = useState(false);
+  if (error && !wasAway) setWasAway(true);
+
+  useEffect(() => {
+    if (wasAway && !error) location.reload();
+  }, [wasAway, error]);
+
+  const retry = <Button onClick={() => location.reload()}>Try again</Button>;
+  if (!wasAway) {
+    return (
+      <DeadEnd title="This page could not be shown" action={retry}>
+        If it keeps happening, Tierhook’s log has the cause.
+      </DeadEnd>
+    );
+  }
   return (
-    <DeadEnd title="This page could not be shown" action={<Button onClick={() => location.reload()}>Try again</Button>}>
-      Most often the database is away, and Tierhook recovers by itself when it is back. Its log has the cause.
+    <DeadEnd title={error?.code === "unreachable" ? "Tierhook does not answer" : "The database is away"} action={retry}>
+      Events that were taken in are safe. This page comes back by itself when the outage ends.
     </DeadEnd>
   );
 }

@@ -70,7 +70,7 @@ export function Totals({ status: { targets, totals, backlog_oldest_seconds: olde
       <Figure name="Dead letters" href="/dead-letters">
         {formatCount(totals.dead_letter)}
       </Figure>
-      <Figure name="Delivered" href="/deliveries?state=delivered">
+      <Figure name="Delivered" note="in the kept history" href="/deliveries?state=delivered">
         {formatCount(totals.delivered)}
       </Figure>
     </Figures>

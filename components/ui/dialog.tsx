@@ -12,6 +12,8 @@ interface Props {
   /** The buttons, the main one last. */
   footer?: ReactNode;
   onClose(): void;
+  /** Prevent its default to stay open on a click outside. */
+  onInteractOutside?(event: Event): void;
   className?: string;
   children?: ReactNode;
 }

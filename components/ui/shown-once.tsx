@@ -26,6 +26,8 @@ export function ShownOnce({ title, secrets, onClose, children }: Props): ReactNo
       description="Copy it now: it is shown only this once."
       footer={done}
       onClose={onClose}
+      // A stray click must not lose what cannot be shown again.
+      onInteractOutside={(event) => event.preventDefault()}
       className="max-w-xl"
     >
       <div className="space-y-4">

@@ -67,6 +67,21 @@ test("every page is clean under axe in both themes, fits 390 px, and shows marku
   }
 });
 
+test("no table is cut off on a tablet or a small laptop", async ({ page, install, receiver }) => {
+  const { pages } = await furnish(install, receiver);
+  const cutOff = () =>
+    [document.documentElement, ...document.querySelectorAll(":has(> table)")]
+      .filter((box) => box.scrollWidth > box.clientWidth)
+      .map((box) => `${box.scrollWidth - box.clientWidth} px of ${box.textContent.slice(0, 40)}`);
+  for (const address of pages) {
+    await visit(page, address);
+    for (const width of [768, 1024, 1280, 1366]) {
+      await page.setViewportSize({ width, height: 900 });
+      expect.soft(await page.evaluate(cutOff), `${address}, ${width} px`).toEqual([]);
+    }
+  }
+});
+
 test("a viewer sees no control, URL or payload", async ({ page, install, receiver }) => {
   const { pages, panels } = await furnish(install, receiver);
   await install.ok("POST", "/api/emergency", { scope: "global", mode: "data" });

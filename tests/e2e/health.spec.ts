@@ -84,6 +84,8 @@ test("rotates a signing secret, and disables a target", async ({ page, install, 
   await page.goto(`/targets/${nas}`);
   await page.getByRole("button", { name: "Rotate the secret" }).click();
   await page.getByRole("button", { name: "Rotate", exact: true }).click();
+  await expect(page.getByRole("dialog")).toContainText("whsec_");
+  await page.mouse.click(5, 5);
   await page.getByRole("button", { name: "Copy signing secret" }).click();
   const secret = await readClipboard(page);
   await page.getByRole("button", { name: "Done" }).click();

@@ -1,3 +1,5 @@
+import { freePort } from "../support/processes";
+import { browserUrl } from "./support/browser";
 import { expect, test } from "./support/fixtures";
 import { addTargets, expectTotals, postEvents } from "./support/scene";
 
@@ -75,6 +77,23 @@ test("a lost connection is said, never shown as healthy, and the page recovers",
   await install.start("serve");
   await expect(headline).toHaveText("All is well.");
   await expect(page.getByText("Connection lost.")).toBeHidden();
+});
+
+test("with the database away a page says so, and comes back by itself", async ({ page, install, expectedErrors }) => {
+  expectedErrors.push(/status of 50[03]/, /Server Components render|Minified React error #441/);
+  // A second web process, which outlives the database that serve runs.
+  const env = { PORT: String(await freePort()) };
+  await install.start("web", env);
+  await page.goto(`${browserUrl({ env })}/events`);
+  await expect(page.getByText("No events yet")).toBeVisible();
+
+  await install.serve.stop();
+  await expect(page.getByText("Tierhook cannot reach its database.")).toBeVisible();
+  await page.reload();
+  await expect(page.getByRole("heading", { name: "The database is away" })).toBeVisible();
+
+  await install.start("serve");
+  await expect(page.getByText("No events yet")).toBeVisible();
 });
 
 test("a session that ends leads to sign-in, and back to the same place", async ({ page, expectedErrors }) => {
