@@ -6,7 +6,7 @@ export function Subject({ pair, account }: Pick<Delivery, "pair" | "account">): 
   const name = pair ? pair.label || pair.uid : account?.email;
   if (!name) return <span className="text-faint max-md:hidden">–</span>;
   return (
-    <span title={name} className="block truncate text-muted md:max-w-48">
+    <span title={name} className="block truncate text-muted md:max-w-36 xl:max-w-48">
       {name}
     </span>
   );
