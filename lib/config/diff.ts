@@ -98,16 +98,16 @@ function effectsOf(before: Configuration, after: Configuration): Pick<Diff, "eff
   let listed = 0;
   let leftOut = 0;
   const groups = new Map<string, Diff["effects"][number]>();
-  const known = new Map<Resolution, Map<Resolution, { key: string; targets: TargetChange[] }>>();
+  // Pairs share the resolutions and the targets that they inherit, so a thousand of them need few comparisons.
+  const compare = onceForEach(changeOf);
+  const effectOf = onceForEach((earlier: Resolution, now: Resolution) => {
+    const targets = targetChanges(firingOnlyIn(earlier, now), firingOnlyIn(now, earlier), compare).map(inBrief);
+    return { key: JSON.stringify(targets), targets };
+  });
   for (const scope of scopesOf(after)) {
     const [earlier, now] = [resolutionOf(before, scope), resolutionOf(after, scope)];
     if (earlier === now) continue;
-    let effect = known.get(earlier)?.get(now);
-    if (!effect) {
-      const targets = targetChanges(firingOnlyIn(earlier, now), firingOnlyIn(now, earlier)).map(inBrief);
-      effect = { key: JSON.stringify(targets), targets };
-      known.set(earlier, (known.get(earlier) ?? new Map()).set(now, effect));
-    }
+    const effect = effectOf(earlier, now);
     if (effect.targets.length === 0) continue;
     if (!groups.has(effect.key)) {
       if (listed >= MOST_EFFECTS) {
@@ -123,6 +123,15 @@ function effectsOf(before: Configuration, after: Configuration): Pick<Diff, "eff
   return { effects: [...groups.values()], ...(leftOut > 0 && { effects_left_out: leftOut }) };
 }
 
+function onceForEach<Side, Result>(work: (was: Side, is: Side) => Result): (was: Side, is: Side) => Result {
+  const results = new Map<Side, Map<Side, Result>>();
+  return (was, is) => {
+    const known = results.get(was) ?? new Map<Side, Result>();
+    if (!known.has(is)) results.set(was, known.set(is, work(was, is)));
+    return known.get(is) as Result;
+  };
+}
+
 /** A target that starts firing would list every default too. One that stops does so alike, whatever it was. */
 function inBrief(target: TargetChange): TargetChange {
   if (target.change === "changed") return target;
@@ -135,18 +144,20 @@ function firingOnlyIn(own: Resolution, other: Resolution): Target[] {
   return differing.filter(([, { dropped }]) => !dropped).map(([, { target }]) => target);
 }
 
-function targetChanges(before: Target[], after: Target[]): TargetChange[] {
+function targetChanges(before: Target[], after: Target[], compare = changeOf): TargetChange[] {
   const [earlier, now] = [byName(before), byName(after)];
-  return changedKeys(earlier, now).flatMap((name) => {
-    const [was, is] = [earlier.get(name), now.get(name)];
-    const [shownWas, shownIs] = [was, is].map((target): Members => (target ? maskTarget(target, "admin") : {}));
-    const fields = fieldChanges({ ...was, name, sources: null }, { ...is, name, sources: null }).map(({ field }) => ({
-      field,
-      before: shownWas?.[field] ?? null,
-      after: shownIs?.[field] ?? null,
-    }));
-    return was && is && fields.length === 0 ? [] : { name, change: kindOf(Boolean(was), Boolean(is)), fields };
-  });
+  return changedKeys(earlier, now).flatMap((name) => compare(earlier.get(name), now.get(name)) ?? []);
+}
+
+function changeOf(was: Target | undefined, is: Target | undefined): TargetChange | null {
+  const { name } = (is ?? was) as Target;
+  const [shownWas, shownIs] = [was, is].map((target): Members => (target ? maskTarget(target, "admin") : {}));
+  const fields = fieldChanges({ ...was, name, sources: null }, { ...is, name, sources: null }).map(({ field }) => ({
+    field,
+    before: shownWas?.[field] ?? null,
+    after: shownIs?.[field] ?? null,
+  }));
+  return was && is && fields.length === 0 ? null : { name, change: kindOf(Boolean(was), Boolean(is)), fields };
 }
 
 function fieldChanges(before: Members, after: Members): FieldChange[] {
