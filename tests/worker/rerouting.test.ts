@@ -16,11 +16,11 @@ test("a retry goes to the mended URL, in the version that it was queued with", a
   expect(sent("f0")).toMatchObject({ type: "file.uploaded", id: "f0" });
 });
 
-test("deliveries move to a pair's own URL, also from behind an open breaker", async () => {
-  const app = await startRunning(
-    { hook: { breaker_threshold: 1, breaker_probe_seconds: 300 } },
-    { respond: ({ path }) => (path === "/pair" ? 200 : 500) },
-  );
+test.each([
+  ["an open breaker", { breaker_threshold: 1, breaker_probe_seconds: 300 }],
+  ["the head of an ordered lane", { ...far, ordered: true }],
+])("deliveries move to a pair's own URL, also from behind %s", async (_name, fields) => {
+  const app = await startRunning({ hook: fields }, { respond: ({ path }) => (path === "/pair" ? 200 : 500) });
   await app.ok("POST", "/api/pairs", { uid: "a", label: "A" });
   await app.post([...numbered(3), ...numbered(2, { prefix: "a", scope: { pair_id: "a" } })]);
   await app.ok("PUT", "/api/pairs/a/webhooks", { targets: [{ name: "hook", url: `${app.receiver.url}/pair` }] });

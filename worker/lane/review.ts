@@ -31,9 +31,10 @@ export class Review {
 
   /** Begins a walk if there is a reason for one. */
   consider(oldestAgedFrom: number, now: number): void {
-    const { setup, circuit, fence } = this.#lane;
+    const { setup, circuit, fence, blockedUntil } = this.#lane;
     if (this.#walk || fence === undefined || (setup.settings && setup.lane.state === "paused")) return;
-    const mayBeMisplaced = setup.hasNamesake && isHeld(circuit, now) && this.#walkedWhole !== setup;
+    const stalled = isHeld(circuit, now) || blockedUntil > now;
+    const mayBeMisplaced = setup.hasNamesake && stalled && this.#walkedWhole !== setup;
     const agedBefore = !setup.settings || mayBeMisplaced ? EVERYTHING : now - setup.shortestAgeMs;
     if (agedBefore < oldestAgedFrom || now < this.#notBefore) return;
     this.#walk = { setup, agedBefore, after: OLDEST, startedAt: now, fruitful: false };

@@ -62,13 +62,13 @@ export class LaneRunner implements Reporter {
     this.#resting = false;
     this.#followRouting();
     if (breaker_epoch > lane.breakerEpoch) this.#distrust();
-    if (lane.blockedUntil !== Infinity) lane.blockedUntil = 0;
     lane.unread.ordinary ||= due;
     lane.unread.priority ||= urgent;
     const now = lane.services.clock.now();
     // A review passes over what was read ahead.
     if (lane.holdings.ready.some(({ delivery, target }) => isExpired(delivery, target, now))) lane.readAgain();
     this.#review.consider(oldest_aged_from, now);
+    if (lane.blockedUntil !== Infinity) lane.blockedUntil = 0;
     this.#step();
   }
 
