@@ -16,7 +16,7 @@ export function createPool(url: string, config: pg.PoolConfig, parameters: reado
     "timezone='UTC'",
     "jit=off",
     // A process that freezes in a transaction must not hold its locks for ever.
-    "idle_in_transaction_session_timeout='30s'",
+    "idle_in_transaction_session_timeout='10s'",
     ...parameters,
   ].map((parameter) => `set ${parameter};`);
   // A 202 promises durability, whatever the server's default is.

@@ -6,20 +6,25 @@ import { currentConfiguration } from "@/lib/config/current";
 import { patchTarget, readTarget } from "@/lib/config/edit-target";
 import { targetSchema } from "@/lib/config/fields";
 import { lanesOf } from "@/lib/config/lanes";
+import { isTable } from "@/lib/config/text";
 import type { Context } from "@/lib/context";
 import { TierhookError } from "@/lib/errors";
 import { validate } from "@/lib/validate";
 import { describeLanes } from "./list";
 import { findLane, type LaneRow } from "./rows";
-import { type Lane, type LaneDetail, type LaneUse, laneStateSchema } from "./schemas";
+import { type Lane, type LaneDetail, type LaneUse, laneDetailSchema, laneStateSchema } from "./schemas";
 import { setLaneState, targetRemoved } from "./state";
+
+const IDENTITY = ["name", "scope", "target_key"];
 
 const stateShape = { state: laneStateSchema.optional() };
 
 export const lanePatchSchema = targetSchema
   .partial()
   .extend(stateShape)
-  .describe("`state`, and for admins any fields at the key's own scope. `null` removes a field.");
+  .describe(
+    "`state`, and for admins any fields at the key's own scope. `null` removes a field. What GET gave may be sent back whole.",
+  );
 
 export interface LaneReading {
   lane: LaneDetail;
@@ -64,7 +69,7 @@ export async function patchLane(
   options: WriteOptions,
 ): Promise<LaneReading> {
   const { state } = validate(z.object(stateShape), patch);
-  const { state: _, ...fields } = patch as Record<string, unknown>;
+  const fields = fieldsIn(patch as Record<string, unknown>);
   const hasFields = Object.keys(fields).length > 0;
   if (hasFields && !allows(actor.role, "admin")) {
     throw new TierhookError("forbidden", "Changing anything but a target's state needs the admin role.");
@@ -75,6 +80,13 @@ export async function patchLane(
   if (state) await setLaneState(ctx, actor, row.id, state);
   const { lane, etag } = await readLane(ctx, actor, id);
   return { lane: { ...lane, signing_secrets: saved?.signing_secrets }, etag };
+}
+
+/** A target as it was read may be sent back: its fields are then under `target`, and its figures are ignored. */
+function fieldsIn({ state: _, ...members }: Record<string, unknown>): Record<string, unknown> {
+  if (!isTable(members.target)) return members;
+  const isFigure = (name: string): boolean => name in laneDetailSchema.shape && !IDENTITY.includes(name);
+  return { ...members.target, ...Object.fromEntries(Object.entries(members).filter(([name]) => !isFigure(name))) };
 }
 
 async function checkIfMatch(ctx: Context, actor: Actor, row: LaneRow, { ifMatch }: WriteOptions): Promise<void> {

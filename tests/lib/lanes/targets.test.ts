@@ -202,3 +202,22 @@ test("an id that is not an id is a 404", async () => {
     }
   }
 });
+
+test("a target that was read can be saved back whole, with or without a change", async () => {
+  const app = await startOutbox();
+  const target = {
+    name: "a",
+    url: "http://127.0.0.1:9/",
+    events: ["*"],
+    auth: { mode: "bearer", token: "kept-token" },
+  };
+  await app.ok("PUT", "/api/webhooks", { targets: [target] });
+  const [{ id }] = (await app.ok("GET", "/api/targets")).items;
+  const read = await app.call("GET", `/api/targets/${id}`);
+
+  const same = await app.call("PATCH", `/api/targets/${id}`, read.body);
+  expect([same.status, same.headers.get("etag")]).toEqual([200, read.headers.get("etag")]);
+  const changed = await app.ok("PATCH", `/api/targets/${id}`, { ...read.body, max_attempts: 2 });
+  expect(changed.target).toEqual({ ...read.body.target, max_attempts: 2 });
+  expect((await app.call("PATCH", `/api/targets/${id}`, { ...read.body, scope: "pair:x" })).status).toBe(422);
+});
