@@ -3,26 +3,29 @@
 import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, withQuery } from "@/components/api/client";
-import { useApi } from "@/components/api/use-api";
+import { refreshAll, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/confirm";
 import { Section } from "@/components/ui/headings";
 import { ShownOnce } from "@/components/ui/shown-once";
+import { RelativeTime } from "@/components/ui/time";
 import type { EffectiveView, ResolvedView } from "@/lib/config/views";
-import type { Lane } from "@/lib/lanes/schemas";
+import type { LaneDetail } from "@/lib/lanes/schemas";
 
-function describe(signature: EffectiveView["signature"]): string {
+function describe(signature: EffectiveView["signature"], canRotate: boolean): string {
   if (!signature)
     return "Requests are not signed. With a signature, the receiver can tell that they come from Tierhook.";
   const scheme = signature.scheme === "standard" ? "as Standard Webhooks" : "with an HMAC";
   if (signature.secret_env)
     return `Requests are signed ${scheme}. To change the secret, change the worker’s variable ${signature.secret_env}.`;
+  if (signature.scheme === "standard" && !canRotate)
+    return `Requests are signed ${scheme}. To change the secret, change it in the configuration file.`;
   return `Requests are signed ${scheme}, with a stored secret.`;
 }
 
 /** How a target's requests are signed, and the rotation of its secret. */
-export function Signing({ lane }: { lane: Lane }): ReactNode {
+export function Signing({ lane }: { lane: LaneDetail }): ReactNode {
   const resolved = useApi<ResolvedView>(withQuery("/api/webhooks/resolved", { scope: lane.scope }));
   const [asking, setAsking] = useState(false);
   const [secret, setSecret] = useState<string>();
@@ -33,14 +36,22 @@ export function Signing({ lane }: { lane: Lane }): ReactNode {
   async function rotate(): Promise<void> {
     const { signing_secret } = await api<{ signing_secret: string }>("POST", `/api/targets/${lane.id}/rotate-secret`);
     setSecret(signing_secret);
+    void refreshAll();
   }
 
-  const { signature } = target;
   return (
     <Section title="Signature">
       <div className="card flex flex-wrap items-center gap-3 px-4 py-3">
-        <p className="min-w-0 flex-1 basis-64 text-muted">{describe(signature)}</p>
-        {isAdmin && signature?.scheme === "standard" && !signature.secret_env && (
+        <p className="min-w-0 flex-1 basis-64 text-muted">
+          {describe(target.signature, lane.can_rotate)}
+          {lane.rotation_until && (
+            <span className="block">
+              The previous secret still signs beside it. That ends{" "}
+              <RelativeTime time={lane.rotation_until} wording="due" />.
+            </span>
+          )}
+        </p>
+        {isAdmin && lane.can_rotate && (
           <Button size="sm" onClick={() => setAsking(true)}>
             <KeyRound />
             Rotate the secret

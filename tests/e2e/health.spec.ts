@@ -89,6 +89,7 @@ test("rotates a signing secret, and disables a target", async ({ page, install, 
   await page.getByRole("button", { name: "Copy signing secret" }).click();
   const secret = await readClipboard(page);
   await page.getByRole("button", { name: "Done" }).click();
+  await expect(page.getByRole("main")).toContainText(/The previous secret still signs beside it. That ends in 2[34] h/);
 
   await postEvents(install, 1);
   await expectTotals(install, { delivered: 1 });
