@@ -24,7 +24,10 @@ export class ApiError extends Error {
   }
 }
 
-const UNREACHABLE: Problem = { code: "unreachable", detail: "Tierhook cannot be reached. Check that it is running." };
+export const UNREACHABLE: Problem = {
+  code: "unreachable",
+  detail: "Tierhook cannot be reached. Check that it is running.",
+};
 
 /** A read that hangs must end, or the page would go on showing old figures as if they were fresh. */
 const READ_TIMEOUT_MS = 10_000;
@@ -40,6 +43,8 @@ interface Options {
 
 export interface Answer<Data> {
   data: Data;
+  /** The body as it came, for JSON that parsing would damage. */
+  text: string;
   etag: string | null;
 }
 
@@ -73,7 +78,7 @@ export async function request<Data>(
   const isJson = response.headers.get("content-type")?.includes("json") && text !== "";
   // An error that is not a problem document comes from a proxy in front of a server that is away.
   if (!response.ok) throw new ApiError(isJson ? JSON.parse(text) : UNREACHABLE);
-  return { data: isJson ? JSON.parse(text) : text, etag: response.headers.get("etag") };
+  return { data: isJson ? JSON.parse(text) : text, text, etag: response.headers.get("etag") };
 }
 
 /** `request`, for callers that want only the answer's body. */

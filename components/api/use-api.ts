@@ -14,6 +14,11 @@ export interface Resource<Data> {
   reload(): void;
 }
 
+interface Reading<Data> extends Resource<Data> {
+  /** The answer that `data` was parsed from. Empty until there is one. */
+  text: string;
+}
+
 interface Options {
   /** Reads it again every few seconds, or every so many milliseconds. */
   live?: boolean | number;
@@ -22,7 +27,7 @@ interface Options {
 }
 
 /** Reads a REST path, or nothing while it is null. */
-export function useApi<Data>(path: string | null, { live = false, keepPrevious }: Options = {}): Resource<Data> {
+export function useApi<Data>(path: string | null, { live = false, keepPrevious }: Options = {}): Reading<Data> {
   const swr = useSWR<Answer<Data>, ApiError>(path, (key: string) => request<Data>("GET", key), {
     refreshInterval: live === true ? REFRESH_MS : Number(live),
     revalidateOnFocus: Boolean(live),
@@ -36,7 +41,8 @@ export function useApi<Data>(path: string | null, { live = false, keepPrevious }
       if (error.isOutage || error.code === "internal") setTimeout(revalidate, REFRESH_MS, options);
     },
   });
-  return { data: swr.data?.data, etag: swr.data?.etag ?? null, error: swr.error, reload: () => void swr.mutate() };
+  const { data, text = "", etag = null } = swr.data ?? {};
+  return { data, text, etag, error: swr.error, reload: () => void swr.mutate() };
 }
 
 /** Reads everything on the page again. Call it after a write. */

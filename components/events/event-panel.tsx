@@ -2,7 +2,7 @@
 
 import { ChevronRight } from "lucide-react";
 import Link from "next/link";
-import type { ReactNode } from "react";
+import { type ReactNode, useMemo } from "react";
 import { withQuery } from "@/components/api/client";
 import { useApi } from "@/components/api/use-api";
 import { type NamedScope, withNames } from "@/components/config/scopes";
@@ -22,6 +22,7 @@ import { RelativeTime } from "@/components/ui/time";
 import { accountScope, pairScope } from "@/lib/config/scope";
 import type { Delivery } from "@/lib/deliveries/schemas";
 import type { EventDetail } from "@/lib/events/schemas";
+import { memberTexts } from "@/lib/payload/json-text";
 import { FieldList, Payload } from "./payload";
 
 /** The event that the URL names, if any. */
@@ -43,7 +44,7 @@ export function EventPanel(): ReactNode {
   );
   return (
     <SidePanel title={event?.event ?? "Event"} footer={footer} onClose={() => open(null)}>
-      <Loaded resource={resource}>{(loaded) => <Details event={loaded} />}</Loaded>
+      <Loaded resource={resource}>{(loaded) => <Details event={loaded} answer={resource.text} />}</Loaded>
     </SidePanel>
   );
 }
@@ -56,7 +57,7 @@ function scopesOf({ pair, account }: EventDetail): NamedScope[] {
   ].filter((scope) => scope !== null);
 }
 
-function Details({ event }: { event: EventDetail }): ReactNode {
+function Details({ event, answer }: { event: EventDetail; answer: string }): ReactNode {
   return (
     <div className="space-y-7">
       <Facts>
@@ -110,13 +111,21 @@ function Details({ event }: { event: EventDetail }): ReactNode {
       {event.data === null ? (
         <p className="text-faint">Operators and admins can read the event’s data.</p>
       ) : (
-        <div className="space-y-2">
-          <Payload text={event.data} />
-          <Disclosure title="Source and scope, as sent">
-            <FieldList text={`{"source":${event.source},"scope":${event.scope}}`} />
-          </Disclosure>
-        </div>
+        <StoredParts answer={answer} />
       )}
+    </div>
+  );
+}
+
+/** Cut from the answer's text: parsed, they would have lost large integers and the order of keys. */
+function StoredParts({ answer }: { answer: string }): ReactNode {
+  const { source, scope, data = "{}" } = useMemo(() => memberTexts(answer), [answer]);
+  return (
+    <div className="space-y-2">
+      <Payload text={data} />
+      <Disclosure title="Source and scope, as sent">
+        <FieldList text={`{"source":${source},"scope":${scope}}`} />
+      </Disclosure>
     </div>
   );
 }

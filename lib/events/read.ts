@@ -7,6 +7,8 @@ import { byIndex } from "@/lib/deliveries/by-index";
 import { readDeliveryRows, toDelivery } from "@/lib/deliveries/rows";
 import { notFound } from "@/lib/errors";
 import { type Page, toPage } from "@/lib/paging";
+import { appendMember } from "@/lib/payload/json-text";
+import type { StoredEvent } from "./event";
 import type { EventQuery } from "./filter";
 import { type Bind, matchOf, searchMatches, timeConditions } from "./match";
 import { newestEvents, seqRange } from "./newest";
@@ -32,13 +34,14 @@ export async function listEvents(ctx: Context, query: EventQuery): Promise<Page<
   });
 }
 
-export async function readEvent(ctx: Context, actor: Actor, eventId: string): Promise<EventDetail> {
+/** An `EventDetail` as JSON text, because `source`, `scope` and `data` must not pass through a parser. */
+export async function readEventJson(ctx: Context, actor: Actor, eventId: string): Promise<string> {
   const configuration = await currentConfiguration(ctx);
   const payload = allows(actor.role, "operator")
     ? "source, scope, data"
-    : "null as source, null as scope, null as data";
+    : "'null' as source, 'null' as scope, 'null' as data";
   const [row] = await ctx.db.sql<
-    Pick<EventDetail, "source" | "scope" | "data"> & {
+    Pick<StoredEvent, "source" | "scope" | "data"> & {
       seq: number;
       explanation: Pick<EventDetail, "passed_over" | "notes"> | null;
     }
@@ -48,8 +51,8 @@ export async function readEvent(ctx: Context, actor: Actor, eventId: string): Pr
   );
   const [item] = row ? await readItems(ctx.db.sql, configuration, [row.seq]) : [];
   if (!row || !item) throw notFound("event with this id");
-  const { source, scope, data, explanation } = row;
-  return { ...item, passed_over: [], notes: [], ...explanation, source, scope, data };
+  const described = JSON.stringify({ ...item, passed_over: [], notes: [], ...row.explanation });
+  return (["source", "scope", "data"] as const).reduce((json, key) => appendMember(json, key, row[key]), described);
 }
 
 interface EventRow extends SubjectRow {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { deliverySchema, subjectShape } from "@/lib/deliveries/schemas";
 
-export const eventSchema = z
+export const eventItemSchema = z
   .object({
     event_id: z.string(),
     event: z.string(),
@@ -12,17 +12,20 @@ export const eventSchema = z
     deliveries: z.array(deliverySchema).describe("Where it went. Empty when no target wanted it."),
   })
   .meta({ id: "Event" });
-export type EventItem = z.output<typeof eventSchema>;
+export type EventItem = z.output<typeof eventItemSchema>;
 
-const payloadText = z.string().nullable().describe("JSON as text, so that no parser damages it. Null for viewers.");
+const payloadPart = z
+  .looseObject({})
+  .nullable()
+  .describe("Exactly as it is stored, so it can hold integers that a double cannot. Null for viewers.");
 
-export const eventDetailSchema = eventSchema
+export const eventDetailSchema = eventItemSchema
   .extend({
     passed_over: z.array(z.object({ name: z.string(), reason: z.string() })),
     notes: z.array(z.string()),
-    source: payloadText,
-    scope: payloadText,
-    data: payloadText,
+    source: payloadPart,
+    scope: payloadPart,
+    data: payloadPart,
   })
   .meta({ id: "EventDetail" });
 export type EventDetail = z.output<typeof eventDetailSchema>;

@@ -23,6 +23,11 @@ export function* membersOf(json: string): Generator<Member> {
   }
 }
 
+/** Each member's value as it was written, by its key. */
+export function memberTexts(json: string): Record<string, string> {
+  return Object.fromEntries(Array.from(membersOf(json), ({ key, text }) => [key, text]));
+}
+
 /** The elements of an array, each as it was written. */
 export function* elementsOf(json: string): Generator<string> {
   const scanner = createScanner(json, true);
@@ -44,7 +49,7 @@ export function mapMembers(json: string, change: (member: Member) => string | un
   return `{${kept.join(",")}}`;
 }
 
-/** Adds a member to the end of an object that `mapMembers` made. */
+/** Adds a member to the end of an object with no white space around its members, such as `mapMembers` makes. */
 export function appendMember(json: string, key: string, text: string): string {
   return `${json.slice(0, -1)}${json === "{}" ? "" : ","}"${key}":${text}}`;
 }

@@ -21,6 +21,7 @@ export interface Route<
   Query extends z.ZodType = z.ZodType,
   Body extends z.ZodType = z.ZodType,
   Result extends z.ZodType = z.ZodType,
+  ResultType extends string | undefined = string | undefined,
 > {
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   /** In OpenAPI's form: `/api/pairs/{uid}`. */
@@ -42,11 +43,11 @@ export interface Route<
   /** 200 unless set. */
   status?: 201 | 202 | 204;
   result?: Result;
-  /** Set when the handler returns raw text of this media type. */
-  resultType?: string;
+  /** Set when the handler returns raw text of this media type. For JSON, `result` says what that text holds. */
+  resultType?: ResultType;
   handle(
     call: Call<Access extends "open" ? null : Actor, z.output<Params>, z.output<Query>, z.output<Body>>,
-  ): Promise<z.output<Result>>;
+  ): Promise<ResultType extends string ? string : z.output<Result>>;
 }
 
 export function defineRoute<
@@ -55,6 +56,7 @@ export function defineRoute<
   Query extends z.ZodType,
   Body extends z.ZodType,
   Result extends z.ZodType = z.ZodVoid,
->(route: Route<Access, Params, Query, Body, Result>): Route {
+  ResultType extends string | undefined = undefined,
+>(route: Route<Access, Params, Query, Body, Result, ResultType>): Route {
   return route as unknown as Route;
 }

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { stopReportSchema, stopRequestSchema, stopScopeSchema } from "@/lib/emergency/schemas";
 import { liftStop, reportStops, startStop } from "@/lib/emergency/stops";
 import { eventQuerySchema } from "@/lib/events/filter";
-import { listEvents, readEvent } from "@/lib/events/read";
-import { eventDetailSchema, eventSchema } from "@/lib/events/schemas";
+import { listEvents, readEventJson } from "@/lib/events/read";
+import { eventDetailSchema, eventItemSchema } from "@/lib/events/schemas";
 import { METRICS_TYPE, renderMetrics } from "@/lib/metrics/render";
 import { pageOf } from "@/lib/paging";
 import { statusSchema } from "@/lib/status/schemas";
@@ -18,7 +18,7 @@ export const eventsRoutes: Route[] = [
     tag: "Events",
     summary: "List the events that came in",
     query: eventQuerySchema,
-    result: pageOf(eventSchema),
+    result: pageOf(eventItemSchema),
     handle: ({ ctx, query }) => listEvents(ctx, query),
   }),
   defineRoute({
@@ -29,7 +29,8 @@ export const eventsRoutes: Route[] = [
     summary: "Read an event, where it went, and why other targets passed it over",
     params: z.object({ event_id: z.string() }),
     result: eventDetailSchema,
-    handle: ({ ctx, actor, params }) => readEvent(ctx, actor, params.event_id),
+    resultType: "application/json",
+    handle: ({ ctx, actor, params }) => readEventJson(ctx, actor, params.event_id),
   }),
   defineRoute({
     method: "GET",

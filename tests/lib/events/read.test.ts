@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { addToken } from "../../support/access";
-import { ago, startOutbox } from "../../support/outbox";
+import { memberTexts } from "@/lib/payload/json-text";
+import { addToken } from "@/tests/support/access";
+import { ago, startOutbox } from "@/tests/support/outbox";
 
 test("events are listed newest first with their deliveries, filtered and paged", async () => {
   const app = await startOutbox();
@@ -35,8 +36,24 @@ test("an event says why targets passed it over; its data is exact, and not for v
   const data = String.raw`{"z":9007199254740993,"a":"\u0000\ud83d","path":"/private/file"}`;
   await app.seed([{}], { event_id: "a:b.c", routing_id: "r", data, scope: '{"local_path":"/private"}' });
   const as = async (role) => app.call("GET", "/api/events/a%3Ab.c", undefined, { token: await addToken(app, role) });
-  expect((await as("operator")).body).toMatchObject({ ...explanation, data, deliveries: [{ state: "pending" }] });
+  const operator = await as("operator");
+  expect(operator.body).toMatchObject({
+    ...explanation,
+    source: {},
+    scope: { local_path: "/private" },
+    data: { path: "/private/file" },
+    deliveries: [{ state: "pending" }],
+  });
+  expect(memberTexts(operator.text).data).toBe(data);
   const viewer = await as("viewer");
-  expect(viewer.body).toMatchObject({ ...explanation, data: null });
+  expect(viewer.body).toMatchObject({ ...explanation, source: null, scope: null, data: null });
   expect(viewer.text).not.toContain("private");
+});
+
+test("what a producer wrote is read back to the letter, also where it looks like the answer around it", async () => {
+  const app = await startOutbox();
+  const source = '{ "app": "}\\",\\"data\\":1" }';
+  const data = '{\n  "2": 1.0, "1": 1e400, "data": {"scope": null}, "data": []\n}';
+  await app.ok("POST", "/api/events", `{"event":"odd","event_id":"odd","source":${source},"data":${data}}`);
+  expect(memberTexts((await app.call("GET", "/api/events/odd")).text)).toMatchObject({ source, scope: "{}", data });
 });
