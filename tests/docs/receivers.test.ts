@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished, test } from "vitest";
+import { authSchema } from "@/lib/config/credentials";
 import { newKey, startSender, targetOf, WHSEC } from "@/tests/lib/outbound/support";
 
 const page = readFileSync("docs/receivers.md", "utf8");
@@ -49,3 +50,12 @@ test.each([
     await expect.poll(() => lines).toEqual(["sync.completed one", "sync.failed two"]);
   },
 );
+
+test("the table of modes names every field", () => {
+  for (const { shape } of authSchema.options) {
+    const row = page.split("\n").find((line) => line.startsWith(`| \`${shape.mode.value}\` |`));
+    for (const field of Object.keys(shape).filter((name) => !/^mode$|_(env|set)$/.test(name))) {
+      expect(row).toContain(`\`${field}\``);
+    }
+  }
+});

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { parseEnv } from "node:util";
 import { expect, test } from "vitest";
-import { authSchema } from "@/lib/config/credentials";
 import { readSettings } from "@/lib/settings";
 import { startApp } from "@/tests/support/app";
 
@@ -26,13 +25,4 @@ test("the egress example refuses what it does not list", async () => {
   const save = (url) => app.call("PUT", "/api/webhooks", { targets: [{ name: "a", url, events: ["*"] }] });
   expect((await save("http://127.0.0.1:9/")).body.detail).toContain("TIERHOOK_REQUIRE_HTTPS");
   expect((await save("https://127.0.0.1:9/")).body.detail).toContain("TIERHOOK_EGRESS_HOSTS");
-});
-
-test("the table of modes names every field", () => {
-  for (const { shape } of authSchema.options) {
-    const row = page.split("\n").find((line) => line.startsWith(`| \`${shape.mode.value}\` |`));
-    for (const field of Object.keys(shape).filter((name) => !/^mode$|_(env|set)$/.test(name))) {
-      expect(row).toContain(`\`${field}\``);
-    }
-  }
 });
