@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { TierhookError } from "@/lib/errors";
+import { MAX_EVENTS, MAX_REQUEST_BYTES } from "@/lib/ingest/limits";
 import type { Receipt } from "@/lib/ingest/schemas";
 import type { Api } from "./api";
 import { reasonOf } from "./failure";
 
-/** The server takes 1,000 events and 8 MiB. A character is at most three bytes. */
-const BATCH = { events: 1000, characters: 2_000_000 };
-const LONGEST_LINE = 8 * 1024 * 1024;
+/** What one request may hold. A character is at most three bytes. */
+const BATCH = { events: MAX_EVENTS, characters: 2_000_000 };
 const BUSY_TRIES = 30;
 
 interface Line {
@@ -92,7 +92,7 @@ async function* linesOf(input: AsyncIterable<Buffer>): AsyncGenerator<Line> {
     const texts = (rest + decoder.decode(chunk, { stream: true })).split("\n");
     rest = texts.pop() ?? "";
     for (const text of texts) yield { number: ++number, text };
-    if (rest.length > LONGEST_LINE) throw new Error(`Line ${number + 1} is over 8 MiB, the limit for an event.`);
+    if (rest.length > MAX_REQUEST_BYTES) throw new Error(`Line ${number + 1} is over 8 MiB, the limit for an event.`);
   }
   yield { number: number + 1, text: rest + decoder.decode() };
 }

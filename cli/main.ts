@@ -5,7 +5,7 @@ import { addProcessCommands } from "./commands/processes";
 import { EXIT, exitWith } from "./failure";
 
 const program = new Command("tierhook")
-  .description("A self-hosted webhook dispatcher with an admin dashboard")
+  .description("Delivers webhooks from your own server, with retries, replay and a dashboard")
   .version(VERSION)
   .showHelpAfterError("Add --help to see how it is used.")
   .exitOverride(({ exitCode }) => process.exit(exitCode && EXIT.usage));

@@ -1,5 +1,6 @@
 import { styleText } from "node:util";
 import stringWidth from "string-width";
+import { formatCount } from "@/lib/counts";
 import { printable } from "./printable";
 
 /** Every command takes `--json`. */
@@ -25,7 +26,7 @@ export function sayTable(head: string[], rows: Cell[][], whenEmpty = "None."): v
     return;
   }
   const texts = [head, ...rows].map((row) =>
-    row.map((cell) => (typeof cell === "number" ? figure(cell) : printable(cell ?? ""))),
+    row.map((cell) => (typeof cell === "number" ? formatCount(cell) : printable(cell ?? ""))),
   );
   const columns = head.map((_, index) => ({
     width: texts.reduce((widest, row) => Math.max(widest, stringWidth(row[index] ?? "")), 0),
@@ -40,14 +41,6 @@ export function sayTable(head: string[], rows: Cell[][], whenEmpty = "None."): v
     return cells.join("  ").trimEnd();
   });
   console.log([styleText("bold", titles, { stream: process.stdout }), ...lines].join("\n"));
-}
-
-export function figure(number: number): string {
-  return number.toLocaleString("en");
-}
-
-export function counted(number: number, one: string, many = `${one}s`): string {
-  return `${figure(number)} ${number === 1 ? one : many}`;
 }
 
 /** In this machine's time zone, to the second. */

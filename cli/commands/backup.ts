@@ -2,11 +2,12 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { RowCounts } from "@/lib/backup/archive";
+import { countDeliveries, plural } from "@/lib/counts";
 import { TierhookError } from "@/lib/errors";
 import type { Settings } from "@/lib/settings";
 import { loadSettings } from "../environment";
 import { withDatabase } from "../local-database";
-import { counted, localTime, type OutputOptions, say, show } from "../output";
+import { localTime, type OutputOptions, say, show } from "../output";
 import { percent, sizeOf, withProgress } from "../progress";
 import { command } from "./options";
 
@@ -65,5 +66,5 @@ function localSettings(): Settings {
 }
 
 function contents({ events = 0, waiting_deliveries = 0, finished_deliveries = 0 }: RowCounts): string {
-  return `${counted(events, "event")} and ${counted(waiting_deliveries + finished_deliveries, "delivery", "deliveries")}`;
+  return `${plural(events, "event")} and ${countDeliveries(waiting_deliveries + finished_deliveries)}`;
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { countDeliveries, formatCount } from "@/lib/counts";
 import { CATEGORIES, STATES } from "@/lib/deliveries/delivery";
 import type { DeliveryFilter } from "@/lib/deliveries/filter";
 import type { Delivery, DeliveryDetail } from "@/lib/deliveries/schemas";
@@ -9,7 +10,7 @@ import type { Lane } from "@/lib/lanes/schemas";
 import type { Status } from "@/lib/status/schemas";
 import { type Api, connect } from "../api";
 import { EXIT } from "../failure";
-import { counted, figure, localTime, type OutputOptions, say, sayTable, show } from "../output";
+import { localTime, type OutputOptions, say, sayTable, show } from "../output";
 import { withProgress } from "../progress";
 import { command } from "./options";
 
@@ -59,15 +60,14 @@ function bulkCommand(parent: Command, verb: Job["kind"], description: string): C
 export async function runBulk(api: Api, verb: Job["kind"], which: BulkRequest, options: BulkOptions): Promise<void> {
   const body = { ...which, dry_run: options.dryRun, resend: options.resend };
   const result = await api.send<BulkResult>("POST", `/api/deliveries/${verb}`, { body });
-  const deliveries = (count: number): string => counted(count, "delivery", "deliveries");
   if (!result.job_id || options.wait === false) {
     const will = options.dryRun ? "Would" : "Will";
-    return show(options, result, () => say(`${will} ${verb} ${deliveries(result.matched)}.`));
+    return show(options, result, () => say(`${will} ${verb} ${countDeliveries(result.matched)}.`));
   }
   const { state, done, skipped } = await follow(api, result.job_id);
   show(options, { ...result, state, done, skipped }, () => {
-    say(`${verb === "replay" ? "Replayed" : "Discarded"} ${deliveries(done - skipped)}.`);
-    if (skipped > 0) say(`Left ${figure(skipped)} alone that had changed meanwhile or cannot be sent.`);
+    say(`${verb === "replay" ? "Replayed" : "Discarded"} ${countDeliveries(done - skipped)}.`);
+    if (skipped > 0) say(`Left ${formatCount(skipped)} alone that had changed meanwhile or cannot be sent.`);
     if (state === "cancelled") say("The job was cancelled before its end.");
   });
   if (state === "cancelled") process.exitCode = EXIT.failed;
@@ -82,7 +82,7 @@ function follow(api: Api, id: string): Promise<Job> {
       if ((await api.get<Status>("/api/status")).workers.length === 0) {
         throw new TierhookError("no_worker", `No worker is running. Job ${id} is stored, and goes on when one starts.`);
       }
-      report(`${figure(job.done)} of ${figure(job.matched)}`);
+      report(`${formatCount(job.done)} of ${formatCount(job.matched)}`);
     }
   });
 }

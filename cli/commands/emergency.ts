@@ -1,8 +1,10 @@
 import { type Command, Option } from "commander";
 import type { Scope } from "@/lib/config/scope";
+import { plural } from "@/lib/counts";
 import type { StopReport } from "@/lib/emergency/schemas";
+import { shellQuote } from "@/lib/shell-quote";
 import { connect } from "../api";
-import { counted, type OutputOptions, say, show } from "../output";
+import { type OutputOptions, say, show } from "../output";
 import { runBulk } from "./deliveries";
 import { command, scopeOption } from "./options";
 
@@ -40,12 +42,12 @@ async function resume({ scope, replay, ...options }: Options & { replay?: boolea
     if (stopped === 0) return;
     const flags = Object.entries(filter).map(([name, value]) => `--${name} ${shellWord(value)}`);
     say(
-      `The stop left ${counted(stopped, "dead letter")}. To send them:`,
+      `The stop left ${plural(stopped, "dead letter")}. To send them:`,
       `  tierhook deliveries replay ${flags.join(" ")}`,
     );
   });
 }
 
 function shellWord(text: string): string {
-  return /^[\w@:.+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  return /^[\w@:.+-]+$/.test(text) ? text : shellQuote(text);
 }

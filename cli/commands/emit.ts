@@ -1,9 +1,10 @@
 import { createReadStream } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { countDeliveries, formatCount, plural } from "@/lib/counts";
 import type { Receipt } from "@/lib/ingest/schemas";
 import { connect } from "../api";
 import { postEvents, postLines } from "../event-lines";
-import { counted, figure, type OutputOptions, say, show } from "../output";
+import { type OutputOptions, say, show } from "../output";
 import { withProgress } from "../progress";
 import { command } from "./options";
 
@@ -39,13 +40,13 @@ async function emitOne(event: string | undefined, { data = "{}", id, pair, accou
 async function emitFile(file: string): Promise<Receipt> {
   const api = await connect();
   const input = file === "-" ? process.stdin : createReadStream(file);
-  return withProgress((report) => postLines(api, input, (sent) => report(`${counted(sent, "event")} sent`)));
+  return withProgress((report) => postLines(api, input, (sent) => report(`${plural(sent, "event")} sent`)));
 }
 
 function sayAccepted({ accepted, duplicates, deliveries, event_ids }: Receipt): void {
-  const what = accepted === 1 && event_ids.length === 1 ? `event ${event_ids[0]}` : counted(accepted, "event");
-  say(`Accepted ${what}, and queued ${counted(deliveries, "delivery", "deliveries")}.`);
-  if (duplicates > 0) say(`Left out ${figure(duplicates)} that Tierhook already had.`);
+  const what = accepted === 1 && event_ids.length === 1 ? `event ${event_ids[0]}` : plural(accepted, "event");
+  say(`Accepted ${what}, and queued ${countDeliveries(deliveries)}.`);
+  if (duplicates > 0) say(`Left out ${formatCount(duplicates)} that Tierhook already had.`);
 }
 
 function json(text: string): string {

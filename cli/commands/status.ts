@@ -1,9 +1,10 @@
 import type { Command } from "commander";
+import { formatCount, plural } from "@/lib/counts";
 import type { Health, Lane } from "@/lib/lanes/schemas";
 import type { Status } from "@/lib/status/schemas";
 import { connect } from "../api";
 import { EXIT } from "../failure";
-import { counted, figure, localTime, type OutputOptions, say, sayTable, show } from "../output";
+import { localTime, type OutputOptions, say, sayTable, show } from "../output";
 import { command } from "./options";
 
 const WORST_FIRST: Health[] = ["down", "degraded", "healthy", "idle"];
@@ -24,10 +25,10 @@ export function addStatusCommand(program: Command): void {
 
 function sayStatus({ version, workers, totals, attention }: Status, lanes: Lane[]): void {
   const figures = [
-    counted(workers.length, "worker"),
-    `${figure(totals.delivered)} delivered`,
-    `${figure(totals.pending + totals.retrying)} waiting`,
-    counted(totals.dead_letter, "dead letter"),
+    plural(workers.length, "worker"),
+    `${formatCount(totals.delivered)} delivered`,
+    `${formatCount(totals.pending + totals.retrying)} waiting`,
+    plural(totals.dead_letter, "dead letter"),
   ];
   say(`Tierhook ${version}: ${figures.join(", ")}`, "");
   const rank = ({ health }: Lane): number => WORST_FIRST.indexOf(health);

@@ -1,6 +1,7 @@
 import type pg from "pg";
 import { loadConfiguration } from "@/lib/config/configuration";
 import { lanesOf } from "@/lib/config/lanes";
+import { plural } from "@/lib/counts";
 import { openDatabase } from "@/lib/db/database";
 import { appliedMigrations, checkServer, pendingMigrations } from "@/lib/db/migrate";
 import { withClient } from "@/lib/db/with-client";
@@ -10,7 +11,6 @@ import { createKeyring, type Keyring } from "@/lib/secrets/keyring";
 import type { Settings } from "@/lib/settings";
 import { reasonOf } from "../failure";
 import { withDatabase } from "../local-database";
-import { counted } from "../output";
 import { type Check, failed, passed, refused } from "./check";
 
 export interface MissingSecret {
@@ -40,7 +40,7 @@ async function examine(client: pg.Client, url: string, settings: Settings): Prom
   await checkServer(client);
   const pending = await pendingMigrations(await appliedMigrations(client), "This database");
   if (pending.length > 0) {
-    const finding = `It lacks ${counted(pending.length, "migration")}.`;
+    const finding = `It lacks ${plural(pending.length, "migration")}.`;
     return { checks: [failed("database", finding, "Start `tierhook serve`, which applies them.")] };
   }
   const database = await examineServer(client);

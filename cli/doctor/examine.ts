@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { statfs } from "node:fs/promises";
+import { plural } from "@/lib/counts";
 import type { Settings } from "@/lib/settings";
 import type { Status } from "@/lib/status/schemas";
 import { connect } from "../api";
 import { loadSettings } from "../environment";
 import { reasonOf } from "../failure";
-import { counted } from "../output";
 import { sizeOf } from "../progress";
 import { type Check, failed, passed, refused } from "./check";
 import { examineDatabase, type MissingSecret } from "./database";
@@ -67,7 +67,7 @@ function examineWorkers({ workers, version }: Status): Check[] {
   const outdated = workers
     .filter((worker) => worker.version !== version)
     .map(({ host, version: own }) => failed("workers", `The one on ${host} runs ${own}.`, `Restart it on ${version}.`));
-  return outdated.length > 0 ? outdated : [passed("workers", `${counted(workers.length, "is", "are")} running.`)];
+  return outdated.length > 0 ? outdated : [passed("workers", `${plural(workers.length, "is", "are")} running.`)];
 }
 
 function examineSecrets(missing: (MissingSecret & { reader: string })[]): Check[] {

@@ -4,10 +4,10 @@ import { type ReactNode, useState } from "react";
 import { ApiError } from "@/components/api/client";
 import { Field } from "@/components/ui/field";
 import { FirstFew } from "@/components/ui/first-few";
-import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Checkbox } from "@/components/ui/toggles";
 import type { Dependant } from "@/lib/config/review";
+import { formatCount } from "@/lib/counts";
 import { scopeName } from "./scopes";
 
 /** The entries below that stand in a change's way, if removing them is all it would take. Else it throws the error on. */

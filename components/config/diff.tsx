@@ -4,9 +4,10 @@ import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { FirstFew } from "@/components/ui/first-few";
-import { formatCount, plural } from "@/components/ui/format";
+import { capital } from "@/components/ui/format";
 import type { Diff, FieldChange, TargetChange } from "@/lib/config/diff";
-import { capital, kindOf, type NamedScope, scopeName } from "./scopes";
+import { formatCount, plural } from "@/lib/counts";
+import { kindOf, type NamedScope, scopeName } from "./scopes";
 import { describeValue, fieldLabel } from "./values";
 
 const TONES = { added: "good", removed: "bad", changed: "neutral" } as const;

@@ -4,13 +4,12 @@ import { Pencil, Plus, Webhook } from "lucide-react";
 import { useQueryState, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { useAction } from "@/components/api/use-api";
-import { defaultBase, originOf } from "@/components/target-form/bases";
+import { defaultBase, describeSource } from "@/components/target-form/bases";
 import { DefaultsForm } from "@/components/target-form/defaults-form";
 import { TargetForm } from "@/components/target-form/target-form";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { FirstFew } from "@/components/ui/first-few";
-import { plural } from "@/components/ui/format";
 import { Section } from "@/components/ui/headings";
 import { Input } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
@@ -18,6 +17,7 @@ import { EmptyState } from "@/components/ui/states";
 import { TextButton } from "@/components/ui/text-button";
 import { Switch } from "@/components/ui/toggles";
 import { type Defaults, defaultsSchema, FIELD_LIST } from "@/lib/config/fields";
+import { plural } from "@/lib/counts";
 import { useSaveBlock } from "./block-saver";
 import { entryIn, keysOf } from "./entries";
 import { kindOf } from "./scopes";
@@ -151,7 +151,7 @@ function LevelSwitch({ level, canEdit }: Props): ReactNode {
     ),
   );
 
-  const origin = block.enabled === undefined ? originOf(level, inherited.enabled_source) : undefined;
+  const origin = block.enabled === undefined ? describeSource(level, inherited.enabled_source) : undefined;
   if (!canEdit) return !isOn && <Notice title="Sending is switched off">It is set {origin ?? "at this level"}.</Notice>;
   const aside = (
     <span className="text-xs text-faint">

@@ -2,9 +2,9 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { ApiError } from "@/components/api/client";
 import { FirstFew } from "@/components/ui/first-few";
-import { formatCount } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import type { Dependant } from "@/lib/config/review";
+import { formatCount } from "@/lib/counts";
 import type { FieldError } from "@/lib/errors";
 import { configHref, scopeName } from "./scopes";
 

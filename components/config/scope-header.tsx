@@ -3,9 +3,9 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { FirstFew } from "@/components/ui/first-few";
-import { plural } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import type { ScopeTree } from "@/lib/config/tree";
+import { plural } from "@/lib/counts";
 import { type NamedScope, withNames } from "./scopes";
 import type { ScopeSummary } from "./tree-rows";
 

@@ -5,9 +5,9 @@ import { ChevronRight, FileLock2, TriangleAlert } from "lucide-react";
 import { parseAsString, useQueryState } from "nuqs";
 import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useId, useMemo, useRef, useState } from "react";
 import { cn } from "@/components/ui/cn";
-import { formatCount } from "@/components/ui/format";
 import { SearchInput } from "@/components/ui/input";
 import type { ScopeTree as Tree } from "@/lib/config/tree";
+import { formatCount } from "@/lib/counts";
 import { ScopeIcon } from "./scope-icon";
 import { type TreeRow, treeRows } from "./tree-rows";
 

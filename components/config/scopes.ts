@@ -39,7 +39,3 @@ export function accountPath(path: string, scope: string, query: Record<string, t
 export function configHref(scope: string, target?: string): string {
   return withQuery("/config", { scope, target });
 }
-
-export function capital(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}

@@ -5,11 +5,12 @@ import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { useAction } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
-import { originOf, targetBase } from "@/components/target-form/bases";
+import { describeSource, targetBase } from "@/components/target-form/bases";
 import { toDraft } from "@/components/target-form/draft";
 import { targetEntry } from "@/components/target-form/target-entry";
 import { Badge } from "@/components/ui/badge";
 import { Button, IconButton } from "@/components/ui/button";
+import { capital } from "@/components/ui/format";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { TextButton } from "@/components/ui/text-button";
 import { Switch } from "@/components/ui/toggles";
@@ -17,7 +18,7 @@ import { FIELD_LIST, FIELDS, type FieldName, type TargetView } from "@/lib/confi
 import type { TestResult } from "@/lib/sending/test-send";
 import { useSaveBlock } from "./block-saver";
 import { cleared, entryIn, keysOf, withEntry, withoutEntry } from "./entries";
-import { capital, withNames } from "./scopes";
+import { withNames } from "./scopes";
 import { TestOutcome } from "./test-outcome";
 import type { ExplainedTarget, Level } from "./use-level";
 import { ValueRow } from "./value-row";
@@ -88,7 +89,7 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
             <h3 className="min-w-0 text-base font-medium wrap-anywhere">{name}</h3>
             {level.scope !== "global" && (
               <span className="text-xs text-faint wrap-anywhere">
-                {isDefinedHere ? "defined here" : originOf(level, effective.sources.name)}
+                {isDefinedHere ? "defined here" : describeSource(level, effective.sources.name)}
               </span>
             )}
             {effective.verify_tls === false && <Badge tone="warn">TLS not verified</Badge>}
@@ -142,7 +143,7 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
                   field === "events" ? describeEvents(effective) : describeValue(field, Reflect.get(effective, field))
                 }
                 isOwn={isOwn}
-                note={isOwn ? !isDefinedHere && "set here" : originOf(level, effective.sources[field])}
+                note={isOwn ? !isDefinedHere && "set here" : describeSource(level, effective.sources[field])}
                 hasActions={canEdit && !isDefinedHere}
               >
                 {canOverride && (

@@ -1,7 +1,7 @@
-import { formatCount } from "@/components/ui/format";
+import { capital } from "@/components/ui/format";
 import { FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
 import type { EventChoice } from "@/lib/config/patterns";
-import { capital } from "./scopes";
+import { formatCount } from "@/lib/counts";
 
 /** The words for each value of the fields that have a few. */
 export const CHOICES: Partial<Record<FieldName, Record<string, string>>> = {

@@ -10,8 +10,8 @@ import { Confirm } from "@/components/ui/confirm";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
+import { countDeliveries } from "@/lib/counts";
 import type { BulkResult, Job } from "@/lib/jobs/schemas";
-import { countDeliveries } from "./wording";
 
 export type Choice = { filter: FilterValues } | { ids: string[] };
 

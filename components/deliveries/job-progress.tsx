@@ -7,10 +7,9 @@ import { useClock } from "@/components/api/clock";
 import { useAction, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Button } from "@/components/ui/button";
-import { formatCount } from "@/components/ui/format";
+import { countDeliveries, formatCount } from "@/lib/counts";
 import type { Job } from "@/lib/jobs/schemas";
 import type { Page } from "@/lib/paging";
-import { countDeliveries } from "./wording";
 
 const LINGER_MS = 6000;
 const RUNNING_REFRESH_MS = 700;

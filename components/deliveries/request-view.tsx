@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode } from "react";
-import { JsonBlock } from "@/components/events/json-block";
+import { JsonBlock } from "@/components/ui/json-block";
 import type { DeliveryRequest } from "@/lib/deliveries/schemas";
 
 export function RequestView({

@@ -4,7 +4,7 @@ import { RotateCw, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { FilterValues } from "@/components/lists/filters";
 import { Button, IconButton } from "@/components/ui/button";
-import { formatCount } from "@/components/ui/format";
+import { formatCount } from "@/lib/counts";
 import type { Delivery } from "@/lib/deliveries/schemas";
 import { type Bulk, BulkDialog, useMatched } from "./bulk";
 import { isReplayable } from "./wording";

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { State, type Tone } from "@/components/ui/badge";
-import { formatDuration, formatLatency, plural } from "@/components/ui/format";
+import { formatDuration, formatLatency } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/time";
+import { plural } from "@/lib/counts";
 import type { Attempt, DeliveryDetail } from "@/lib/deliveries/schemas";
 import { describeOutcome, STATE_LOOKS } from "./wording";
 

@@ -1,5 +1,4 @@
 import type { Tone } from "@/components/ui/badge";
-import { plural } from "@/components/ui/format";
 import type { Category, DeliveryState } from "@/lib/deliveries/delivery";
 
 export const STATE_LOOKS: Record<DeliveryState, { label: string; tone: Tone }> = {
@@ -31,10 +30,6 @@ export function describeOutcome(category: Category | null, status: number | null
   if (!category) return status ? `HTTP ${status}` : "";
   const answered = status && (category.startsWith("http_") || category === "gone");
   return CATEGORY_LABELS[category] + (answered ? ` (HTTP ${status})` : "");
-}
-
-export function countDeliveries(count: number): string {
-  return plural(count, "delivery", "deliveries");
 }
 
 export function isReplayable({ state }: { state: DeliveryState }): boolean {

@@ -1,11 +1,11 @@
 "use client";
 
 import { type ReactNode, useMemo, useState } from "react";
-import { formatCount } from "@/components/ui/format";
 import { Section } from "@/components/ui/headings";
+import { JsonBlock } from "@/components/ui/json-block";
+import { jsonFields } from "@/components/ui/show-json";
 import { Segmented } from "@/components/ui/tabs";
-import { JsonBlock } from "./json-block";
-import { jsonFields } from "./json-text";
+import { formatCount } from "@/lib/counts";
 
 const MOST_FIELDS = 200;
 const MOST_ITEMS = 20;

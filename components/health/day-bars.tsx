@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { formatCount } from "@/components/ui/format";
+import { formatCount } from "@/lib/counts";
 import type { Lane } from "@/lib/lanes/schemas";
 
 const HEIGHT = 24;

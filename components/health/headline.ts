@@ -1,5 +1,6 @@
 import type { Tone } from "@/components/ui/badge";
-import { plural } from "@/components/ui/format";
+import { capital } from "@/components/ui/format";
+import { countDeliveries, plural } from "@/lib/counts";
 import type { Status } from "@/lib/status/schemas";
 
 const LIST = new Intl.ListFormat("en");
@@ -21,13 +22,13 @@ export function headline({ attention, targets, totals }: Status): { tone: Tone; 
   if (parts.length > 0)
     return {
       tone: urgent.length > 0 ? "bad" : "warn",
-      sentence: `${LIST.format(parts).replace(/^./, (first) => first.toUpperCase())}.`,
+      sentence: `${capital(LIST.format(parts))}.`,
     };
 
   if (totals.retrying > 0)
     return {
       tone: "warn",
-      sentence: `Retrying ${plural(totals.retrying, "delivery", "deliveries")}; nothing needs you yet.`,
+      sentence: `Retrying ${countDeliveries(totals.retrying)}; nothing needs you yet.`,
     };
   if (targets.paused > 0) return { tone: "info", sentence: `All is well, but ${are(targets.paused)} paused.` };
   if (targets.total === 0) return { tone: "neutral", sentence: "Tierhook is running, and has no targets yet." };

@@ -7,9 +7,10 @@ import { LaneActions } from "@/components/lanes/lane-actions";
 import { LaneState, TlsWarning } from "@/components/lanes/lane-state";
 import { Row, RowLink } from "@/components/lists/row";
 import { cn } from "@/components/ui/cn";
-import { formatCount, formatDuration, formatLatency } from "@/components/ui/format";
+import { formatDuration, formatLatency } from "@/components/ui/format";
 import { Table, Td, Th } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
+import { formatCount } from "@/lib/counts";
 import type { Lane } from "@/lib/lanes/schemas";
 import { DayBars } from "./day-bars";
 

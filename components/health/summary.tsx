@@ -2,9 +2,10 @@ import { CircleAlert, CircleCheck, CircleDashed, CirclePause, TriangleAlert, Unp
 import type { ReactNode } from "react";
 import { cn } from "@/components/ui/cn";
 import { Figure, Figures } from "@/components/ui/figures";
-import { formatCount, formatDuration, plural } from "@/components/ui/format";
+import { formatDuration } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
+import { formatCount, plural } from "@/lib/counts";
 import type { Status } from "@/lib/status/schemas";
 import { headline } from "./headline";
 

@@ -4,10 +4,11 @@ import { parseAsStringLiteral, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { Bar, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis } from "recharts";
 import { useApi } from "@/components/api/use-api";
-import { formatCount, formatLatency } from "@/components/ui/format";
+import { formatLatency } from "@/components/ui/format";
 import { Section } from "@/components/ui/headings";
 import { Loaded } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
+import { formatCount } from "@/lib/counts";
 import type { Range, Series } from "@/lib/lanes/schemas";
 
 type Point = Series["points"][number];

@@ -9,11 +9,11 @@ import { refreshAll, useAction } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { configHref } from "@/components/config/scopes";
 import { BulkDialog } from "@/components/deliveries/bulk";
-import { countDeliveries } from "@/components/deliveries/wording";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/confirm";
 import { formatLatency } from "@/components/ui/format";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
+import { countDeliveries } from "@/lib/counts";
 import type { Lane, LaneState } from "@/lib/lanes/schemas";
 import type { TestResult } from "@/lib/sending/test-send";
 

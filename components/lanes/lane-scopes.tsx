@@ -7,10 +7,10 @@ import { configHref, kindOf } from "@/components/config/scopes";
 import { fieldLabel } from "@/components/config/values";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { formatCount } from "@/components/ui/format";
 import { Section } from "@/components/ui/headings";
 import { Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { formatCount } from "@/lib/counts";
 import type { Lane, LaneUse } from "@/lib/lanes/schemas";
 import type { Page } from "@/lib/paging";
 

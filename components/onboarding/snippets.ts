@@ -1,10 +1,12 @@
+import { shellQuote } from "@/lib/shell-quote";
+
 /** A shell command that posts one event of this type. */
 export function curlLine(origin: string, token: string, type: string): string {
   return [
-    `curl ${shellWord(`${origin}/api/events`)}`,
-    `-H ${shellWord(`Authorization: Bearer ${token}`)}`,
+    `curl ${shellQuote(`${origin}/api/events`)}`,
+    `-H ${shellQuote(`Authorization: Bearer ${token}`)}`,
     `-H 'Content-Type: application/json'`,
-    `-d ${shellWord(JSON.stringify({ event: type }))}`,
+    `-d ${shellQuote(JSON.stringify({ event: type }))}`,
   ].join(" \\\n  ");
 }
 
@@ -18,8 +20,4 @@ export function daemonBlock(origin: string, token: string): string {
     'events = ["*"]',
     `auth = { mode = "bearer", token = "${token}" }`,
   ].join("\n");
-}
-
-function shellWord(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
 }

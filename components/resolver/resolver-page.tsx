@@ -12,12 +12,12 @@ import { configHref } from "@/components/config/scopes";
 import type { ScopeSummary } from "@/components/config/tree-rows";
 import { CONFIG_REFRESH_MS } from "@/components/config/use-level";
 import { ButtonLink } from "@/components/ui/button";
-import { plural } from "@/components/ui/format";
 import { PageHeader } from "@/components/ui/headings";
 import { Select } from "@/components/ui/input";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import type { Explanation } from "@/lib/config/explain";
 import type { ScopeTree } from "@/lib/config/tree";
+import { plural } from "@/lib/counts";
 import { LevelsTable } from "./levels-table";
 
 export function ResolverPage(): ReactNode {

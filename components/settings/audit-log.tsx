@@ -4,7 +4,7 @@ import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAccounts, usePairs } from "@/components/api/use-subjects";
 import { FieldChanges } from "@/components/config/diff";
-import { capital, withNames } from "@/components/config/scopes";
+import { withNames } from "@/components/config/scopes";
 import { AUDIT_FILTERS, useFilters } from "@/components/lists/filters";
 import { PagedList } from "@/components/lists/paged-list";
 import { Row, RowButton } from "@/components/lists/row";
@@ -13,13 +13,14 @@ import { usePanel } from "@/components/lists/use-panel";
 import { Badge } from "@/components/ui/badge";
 import { SidePanel } from "@/components/ui/dialog";
 import { FirstFew } from "@/components/ui/first-few";
-import { formatCount, formatExactTime } from "@/components/ui/format";
+import { capital, formatExactTime } from "@/components/ui/format";
 import { Fact, Facts, Section } from "@/components/ui/headings";
 import { Select } from "@/components/ui/input";
 import { EmptyState } from "@/components/ui/states";
 import { Table, Td, Th } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import type { AuditEntry } from "@/lib/audit/list";
+import { formatCount } from "@/lib/counts";
 import { ACTIONS, changesBetween, deedOf } from "./audit-words";
 
 export function AuditLog(): ReactNode {

@@ -2,8 +2,8 @@
 
 import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { plural } from "@/components/ui/format";
 import { Prose } from "@/components/ui/prose";
+import { plural } from "@/lib/counts";
 import { type Definitions, fieldsOf, type SchemaField, typeInWords } from "./json-schema";
 
 interface Props {

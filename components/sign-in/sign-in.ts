@@ -1,6 +1,5 @@
 import { signIn } from "next-auth/react";
-
-const UNREACHABLE = "Tierhook cannot be reached. Check that it is running.";
+import { UNREACHABLE } from "@/components/api/client";
 
 const REFUSALS = new Map([
   ["CredentialsSignin", "The email or the password is wrong."],
@@ -18,7 +17,7 @@ export function explainRefusal(code: string): string {
 /** Signs in and leaves for `destination`, or throws an error that is fit to show. */
 export async function enterWithPassword(email: unknown, password: unknown, destination: string): Promise<void> {
   // next-auth's client leaves the page when its first request fails, and what was typed would go with it.
-  await fetch("/healthz").catch(() => Promise.reject(new Error(UNREACHABLE)));
+  await fetch("/healthz").catch(() => Promise.reject(new Error(UNREACHABLE.detail)));
   const answer = await signIn("credentials", { email, password, redirect: false });
   if (!answer?.ok || answer.error) throw new Error(explainRefusal(answer?.error ?? ""));
   location.assign(destination);

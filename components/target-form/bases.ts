@@ -14,7 +14,7 @@ export function inheritedTarget(level: Level, name: string | undefined): Effecti
   return level.inherited.targets.find(({ target }) => target.name === name)?.target;
 }
 
-export function originOf(level: Level, source: string | undefined, byDefaults = false): string | undefined {
+export function describeSource(level: Level, source: string | undefined, byDefaults = false): string | undefined {
   const named = level.explanation.levels.find(({ scope }) => scope === source);
   return named && `from ${scopeName(named)}${byDefaults ? " (defaults)" : ""}`;
 }
@@ -22,7 +22,7 @@ export function originOf(level: Level, source: string | undefined, byDefaults = 
 /** For the level's `defaults`. */
 export function defaultBase(level: Level, field: FieldName): Base {
   const { defaults, default_sources } = level.inherited;
-  return { value: defaults[field as keyof Defaults], origin: originOf(level, default_sources[field]) };
+  return { value: defaults[field as keyof Defaults], origin: describeSource(level, default_sources[field]) };
 }
 
 /** For a target. A value set on it above beats this level's `defaults`, which a queue heeds only where its URL is set. */
@@ -32,13 +32,13 @@ export function targetBase(level: Level, name: string | undefined, field: FieldN
   const steps = level.explanation.targets.find((target) => target.name === name)?.steps.slice(0, -1) ?? [];
   const isSetAbove = kind === "target" || steps.some(({ set }) => set?.[field] !== undefined);
   if (above && (isSetAbove || (kind === "lane" && !setsUrl))) {
-    return { value: Reflect.get(above, field), origin: originOf(level, above.sources[field], !isSetAbove) };
+    return { value: Reflect.get(above, field), origin: describeSource(level, above.sources[field], !isSetAbove) };
   }
   const own = level.block.defaults?.[field as keyof Defaults];
-  if (own !== undefined) return { value: own, origin: originOf(level, level.scope, true) };
+  if (own !== undefined) return { value: own, origin: describeSource(level, level.scope, true) };
   const { defaults, default_sources } = level.inherited;
   return {
     value: defaults[field as keyof Defaults] ?? FIELDS[field].default,
-    origin: originOf(level, default_sources[field], true),
+    origin: describeSource(level, default_sources[field], true),
   };
 }

@@ -3,8 +3,8 @@
 import type { ReactNode } from "react";
 import { State } from "@/components/ui/badge";
 import { Code } from "@/components/ui/copy";
-import { plural } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/time";
+import { plural } from "@/lib/counts";
 import type { ConditionTrial } from "@/lib/payload/preview/condition";
 import { useEvents } from "./events-field";
 import { inForce, useForm } from "./form-context";

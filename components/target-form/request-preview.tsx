@@ -1,9 +1,9 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { JsonBlock } from "@/components/events/json-block";
 import { State } from "@/components/ui/badge";
 import { CodeBlock } from "@/components/ui/copy";
+import { JsonBlock } from "@/components/ui/json-block";
 import { Notice } from "@/components/ui/notice";
 import type { FieldName } from "@/lib/config/fields";
 import type { RequestPreview as Preview } from "@/lib/payload/preview/request";

@@ -1,13 +1,4 @@
-const NUMBER = new Intl.NumberFormat("en");
-
-export function formatCount(count: number): string {
-  return NUMBER.format(count);
-}
-
-/** "1 delivery", "1,204 deliveries". */
-export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${formatCount(count)} ${count === 1 ? one : many}`;
-}
+import { formatCount } from "@/lib/counts";
 
 /** A length of time in its largest whole unit: "45 s", "12 min", "3 h", "2 days". */
 export function formatDuration(seconds: number): string {
@@ -24,4 +15,8 @@ export function formatLatency(milliseconds: number): string {
 /** In the browser's own time zone and language, so never call it while rendering on the server. */
 export function formatExactTime(time: string | number): string {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" });
+}
+
+export function capital(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -3,7 +3,6 @@ import { withinDeadline } from "@/lib/db/deadline";
 import type { Actor, Role } from "./roles";
 
 export const SESSION_SECONDS = 30 * 24 * 60 * 60;
-const LOOKUP_DEADLINE_MS = 5000;
 
 /**
  * Starts a session for a user as they were when they proved who they are. Null when they have been removed since,
@@ -36,6 +35,6 @@ export async function actorOfSession(ctx: Context, sessionId: string): Promise<A
      where sessions.id = $1 and expires_at > now()`,
     [sessionId],
   );
-  const [user] = await withinDeadline(lookup, LOOKUP_DEADLINE_MS);
+  const [user] = await withinDeadline(lookup);
   return user ? { kind: "user", id: String(user.id), name: user.email, role: user.role, sessionId } : null;
 }

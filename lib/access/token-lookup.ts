@@ -6,7 +6,6 @@ import type { Actor, Role } from "./roles";
 
 /** How long one look at the database answers for a token. Ingest would otherwise pay a round trip a request. */
 const LOOKUP_LIFE_MS = 250;
-const LOOKUP_DEADLINE_MS = 5000;
 
 interface Lookup {
   goodUntil: number;
@@ -37,7 +36,7 @@ export function actorOfToken(ctx: Context, token: string): Promise<Actor | null>
   const known = lookups.get(key);
   if (known && now < known.goodUntil) return known.actor;
 
-  const actor = withinDeadline(lookUp(ctx, key), LOOKUP_DEADLINE_MS);
+  const actor = withinDeadline(lookUp(ctx, key));
   lookups.set(key, { goodUntil: now + LOOKUP_LIFE_MS, actor });
   // Only real tokens are kept, so guesses cannot fill the memory.
   const forget = (): boolean => lookups.delete(key);

@@ -4,8 +4,8 @@ import type { Context } from "@/lib/context";
 import type { ApiToken } from "@/lib/db/generated/client";
 import { notFound, TierhookError } from "@/lib/errors";
 import { type Page, type PageQuery, toPage } from "@/lib/paging";
+import { newestFirst, rowId } from "@/lib/row-id";
 import { type Actor, ROLES, type Role } from "./roles";
-import { newestFirst, serialId } from "./serial-id";
 import { generateToken, hashToken, outlastLookups } from "./token-lookup";
 
 export const tokenSchema = z
@@ -57,7 +57,7 @@ export async function removeToken(ctx: Context, actor: Actor, id: string): Promi
   await ctx.db.transaction(async (tx) => {
     const [row] = await tx.sql<{ name: string; role: Role }>(
       "delete from api_tokens where id = $1 returning name, role",
-      [serialId(id, "such token")],
+      [rowId(id)],
     );
     if (!row) throw notFound("such token");
     await recordAudit(tx, actor, { action: "token.remove", subject: row.name, before: { role: row.role } });

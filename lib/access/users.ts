@@ -5,10 +5,10 @@ import type { Db } from "@/lib/db/database";
 import type { User as UserRow } from "@/lib/db/generated/client";
 import { invalid, notFound, TierhookError } from "@/lib/errors";
 import { type Page, type PageQuery, toPage } from "@/lib/paging";
+import { newestFirst, rowId } from "@/lib/row-id";
 import { validate } from "@/lib/validate";
 import { hashPassword, passwordSchema } from "./passwords";
 import { type Actor, ROLES, systemActor } from "./roles";
-import { newestFirst, serialId } from "./serial-id";
 
 const userRole = z.enum(ROLES).exclude(["ingest"], "A user is a viewer, an operator or an admin.");
 
@@ -136,7 +136,7 @@ function changeUsers<Result>(ctx: Context, change: (tx: Db) => Promise<Result>):
 }
 
 async function findUser(tx: Db, id: string): Promise<UserRow> {
-  const user = await tx.prisma.user.findUnique({ where: { id: serialId(id, "such user") } });
+  const user = await tx.prisma.user.findUnique({ where: { id: rowId(id) } });
   if (!user) throw notFound("such user");
   return user;
 }

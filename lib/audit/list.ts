@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { newestFirst } from "@/lib/access/serial-id";
 import type { Context } from "@/lib/context";
 import { type Page, pageQuery, toPage } from "@/lib/paging";
+import { newestFirst } from "@/lib/row-id";
 
 export const auditEntrySchema = z
   .object({

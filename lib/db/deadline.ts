@@ -1,7 +1,7 @@
 import { TierhookError } from "@/lib/errors";
 
 /** Stops waiting for a database that hangs. The statement may still finish, so this is for reads. */
-export function withinDeadline<Result>(read: Promise<Result>, ms: number): Promise<Result> {
+export function withinDeadline<Result>(read: Promise<Result>, ms = 5000): Promise<Result> {
   return new Promise((resolve, reject) => {
     const giveUp = (): void =>
       reject(new TierhookError("database_unavailable", "The database is not answering. Try again shortly."));

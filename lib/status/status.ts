@@ -1,4 +1,5 @@
 import type { Context } from "@/lib/context";
+import { plural } from "@/lib/counts";
 import { STATES } from "@/lib/deliveries/delivery";
 import type { EmergencyStop } from "@/lib/emergency/schemas";
 import { readStops } from "@/lib/emergency/stops";
@@ -102,7 +103,7 @@ function ofTargets(rows: LaneRow[], workers: LiveWorker[]): Attention[] {
     ...rows
       .filter(({ dead_letter }) => dead_letter > 0)
       .map((row) => {
-        const rest = `has ${row.dead_letter.toLocaleString("en")} dead letter${row.dead_letter === 1 ? "" : "s"}.`;
+        const rest = `has ${plural(row.dead_letter, "dead letter")}.`;
         return about(row, "dead_letters", rest, "Replay or discard them.");
       }),
   ];

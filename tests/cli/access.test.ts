@@ -2,9 +2,9 @@ import { verify } from "@node-rs/argon2";
 import { expect, test } from "vitest";
 import { withDatabase } from "@/cli/local-database";
 import { withClient } from "@/lib/db/with-client";
-import { served } from "../support/served";
-import { startInstall } from "../support/start-install";
-import { startReceiver } from "../support/start-receiver";
+import { served } from "@/tests/support/served";
+import { startInstall } from "@/tests/support/start-install";
+import { startReceiver } from "@/tests/support/start-receiver";
 
 test("a token works from another machine within its role, and the local token never leaves this one", async () => {
   const { tierhook, run, url } = await served({ TIERHOOK_ADMIN_TOKEN: "" });

@@ -6,10 +6,10 @@ import { withDatabase } from "@/cli/local-database";
 import { PART_BYTES } from "@/lib/backup/archive";
 import { clusterUrl } from "@/lib/cluster/start";
 import { withClient } from "@/lib/db/with-client";
-import { createDatabase } from "../support/database";
-import { addTarget, installOnTestCluster, served } from "../support/served";
-import { startInstall } from "../support/start-install";
-import { startReceiver } from "../support/start-receiver";
+import { createDatabase } from "@/tests/support/database";
+import { addTarget, installOnTestCluster, served } from "@/tests/support/served";
+import { startInstall } from "@/tests/support/start-install";
+import { startReceiver } from "@/tests/support/start-receiver";
 
 /** A digest of every table's rows. */
 function contents(url) {

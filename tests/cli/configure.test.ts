@@ -2,15 +2,15 @@ import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { edited } from "@/cli/target-edits";
-import { installOnTestCluster, served } from "../support/served";
-import { startReceiver } from "../support/start-receiver";
+import { EXAMPLE_TOML_FILE } from "@/tests/support/examples";
+import { installOnTestCluster, served } from "@/tests/support/served";
+import { startReceiver } from "@/tests/support/start-receiver";
 
-const FIXTURE = join(import.meta.dirname, "../fixtures/config.toml");
 const DOCUMENTS = "pair:3f7a1c68-2d4e-4f0b-9a11-8c5e6b0d2a94";
 
 test("explains a file with no server", async () => {
   const { tierhook, refusal, root } = await installOnTestCluster();
-  const table = await tierhook("config", "explain", FIXTURE, "--scope", DOCUMENTS);
+  const table = await tierhook("config", "explain", EXAMPLE_TOML_FILE, "--scope", DOCUMENTS);
   expect(table).toMatch(/TARGET +GLOBAL +ACCOUNT +PAIR +RESULT/);
   expect(table).toMatch(/ops-bus +defines it +sets headers +events: deletion.blocked +gets deletion.blocked/);
   expect(table).toContain(`dropped: disabled at ${DOCUMENTS}`);
@@ -21,7 +21,7 @@ test("explains a file with no server", async () => {
 
 test("imports after a preview, lists what fires, and exports what imports as no change", async () => {
   const { tierhook, json, root } = await served();
-  copyFileSync(FIXTURE, join(root, "config.toml"));
+  copyFileSync(EXAMPLE_TOML_FILE, join(root, "config.toml"));
   expect(await tierhook("config", "import", "config.toml", "--dry-run")).toMatch(/\+ photo-indexer.*dry run/s);
   expect(await tierhook("webhook", "list")).toBe("global\nNo targets.\n");
   await tierhook("config", "import", "config.toml");
@@ -29,7 +29,7 @@ test("imports after a preview, lists what fires, and exports what imports as no 
   const listed = await tierhook("webhook", "list");
   expect(listed).toMatch(/Documents.*photo-indexer +http:\/\/127.0.0.1:9900 +custom.*Photos/s);
   expect(await tierhook("webhook", "list", "--explain", "--scope", DOCUMENTS)).toBe(
-    await tierhook("config", "explain", FIXTURE, "--scope", DOCUMENTS),
+    await tierhook("config", "explain", EXAMPLE_TOML_FILE, "--scope", DOCUMENTS),
   );
   writeFileSync(join(root, "export.toml"), await tierhook("config", "export"));
   expect(await json("config", "import", "export.toml")).toMatchObject({ changed: false });

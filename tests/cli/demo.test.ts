@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { startInstall } from "../support/start-install";
+import { startInstall } from "@/tests/support/start-install";
 
 test("the demo is alive from its first moment, touches no real installation, and leaves nothing behind", async () => {
   const install = await startInstall();

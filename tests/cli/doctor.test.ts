@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
-import { addTarget } from "../support/served";
-import { startInstall } from "../support/start-install";
+import { addTarget } from "@/tests/support/served";
+import { startInstall } from "@/tests/support/start-install";
 
 test("doctor names each thing that is wrong, and how to mend it", async () => {
   const install = await startInstall();

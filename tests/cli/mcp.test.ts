@@ -1,9 +1,9 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
-import { CLI } from "../support/processes";
-import { addTarget, served } from "../support/served";
-import { startReceiver } from "../support/start-receiver";
+import { CLI } from "@/tests/support/processes";
+import { addTarget, served } from "@/tests/support/served";
+import { startReceiver } from "@/tests/support/start-receiver";
 
 test("an assistant learns what fires and what fails, and no path, query, header, payload or secret", async () => {
   const install = await served();

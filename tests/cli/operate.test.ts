@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { addTarget, installOnTestCluster, served } from "../support/served";
-import { startReceiver } from "../support/start-receiver";
+import { addTarget, installOnTestCluster, served } from "@/tests/support/served";
+import { startReceiver } from "@/tests/support/start-receiver";
 
 test("emit hands over every value intact, from a file with a byte-order mark, CRLF and blank lines", async () => {
   const install = await served();

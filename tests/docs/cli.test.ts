@@ -4,9 +4,10 @@ import { Command } from "commander";
 import { expect, test } from "vitest";
 import { addCommands } from "@/cli/commands";
 import { addProcessCommands } from "@/cli/commands/processes";
-import { served } from "../support/served";
-import { runShellExamples } from "../support/shell-examples";
-import { startReceiver } from "../support/start-receiver";
+import { EXAMPLE_EVENTS_FILE, EXAMPLE_TOML } from "@/tests/support/examples";
+import { served } from "@/tests/support/served";
+import { runShellExamples } from "@/tests/support/shell-examples";
+import { startReceiver } from "@/tests/support/start-receiver";
 
 const page = readFileSync("docs/cli.md", "utf8");
 
@@ -30,8 +31,8 @@ test("the examples run", async () => {
   const receiver = await startReceiver();
   const onReceiver = (text) => text.replace(/http:\/\/127\.0\.0\.1:\d+/g, receiver.url);
   const install = await served({ ALERTS_TOKEN: "from-the-environment" });
-  writeFileSync(join(install.root, "config.toml"), onReceiver(readFileSync("tests/fixtures/config.toml", "utf8")));
-  copyFileSync("tests/fixtures/events.jsonl", join(install.root, "events.jsonl"));
+  writeFileSync(join(install.root, "config.toml"), onReceiver(EXAMPLE_TOML));
+  copyFileSync(EXAMPLE_EVENTS_FILE, join(install.root, "events.jsonl"));
 
   expect(await runShellExamples(onReceiver(page), install)).toContain("Accepted 10 events");
   const alerts = () => receiver.requests.filter(({ path }) => path === "/hook");

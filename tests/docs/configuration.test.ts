@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { currentConfiguration } from "@/lib/config/current";
 import { effectiveAt } from "@/lib/config/edit-target";
 import { FIELD_LIST } from "@/lib/config/fields";
-import { target } from "../lib/config/support";
-import { startApp } from "../support/app";
+import { target } from "@/tests/lib/config/support";
+import { startApp } from "@/tests/support/app";
 
 const page = readFileSync("docs/configuration.md", "utf8");
 

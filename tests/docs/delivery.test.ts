@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { CATEGORIES, STATES } from "@/lib/deliveries/delivery";
-import { runShellExamples } from "../support/shell-examples";
-import { startInstall } from "../support/start-install";
-import { startReceiver } from "../support/start-receiver";
+import { runShellExamples } from "@/tests/support/shell-examples";
+import { startInstall } from "@/tests/support/start-install";
+import { startReceiver } from "@/tests/support/start-receiver";
 
 const page = readFileSync("docs/delivery.md", "utf8");
 

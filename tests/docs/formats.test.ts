@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { catalogueEntry } from "@/lib/catalogue/catalogue";
 import { exampleEvent } from "@/lib/catalogue/example-event";
 import { payloadProblems } from "@/lib/payload/check-target";
-import { render, target } from "../lib/payload/support";
+import { render, target } from "@/tests/lib/payload/support";
 
 const page = readFileSync("docs/formats.md", "utf8");
 const event = exampleEvent(catalogueEntry("deletion.blocked"));

@@ -1,10 +1,10 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { statusSchema } from "@/lib/status/schemas";
-import { startOutbox, target } from "../support/outbox";
+import { startOutbox, target } from "@/tests/support/outbox";
+import { tempDir } from "@/tests/support/temp-dir";
 
 const page = readFileSync("docs/monitoring.md", "utf8");
 const rules = readFileSync("docs/alerts.yml", "utf8");
@@ -30,8 +30,7 @@ test.runIf(hasPromtool)("promtool accepts the metrics, the rules and the scrape 
   await app.ok("POST", "/api/accounts", { provider: "gdrive", email: 'quo"te\\é@example.com' });
   const query = new URLSearchParams({ provider: "gdrive", email: 'quo"te\\é@example.com' });
   await app.ok("PUT", `/api/accounts/webhooks?${query}`, { targets: [target("a")] });
-  const dir = mkdtempSync(join(tmpdir(), "tierhook-prometheus-"));
-  onTestFinished(() => rmSync(dir, { recursive: true }));
+  const dir = tempDir();
   writeFileSync(join(dir, "prometheus.yml"), /```yaml\n(.*?)```/s.exec(page)[1]);
   writeFileSync(join(dir, "tierhook-token"), "token");
 

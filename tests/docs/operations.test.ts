@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { runShellExamples } from "../support/shell-examples";
-import { startInstall } from "../support/start-install";
+import { runShellExamples } from "@/tests/support/shell-examples";
+import { startInstall } from "@/tests/support/start-install";
 
 const page = readFileSync("docs/operations.md", "utf8");
 

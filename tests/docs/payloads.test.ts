@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { CATALOGUE } from "@/lib/catalogue/catalogue";
 import { conditionProblem } from "@/lib/payload/check-condition";
 import { conditionHolds } from "@/lib/payload/condition";
-import { render, stored } from "../lib/payload/support";
+import { render, stored } from "@/tests/lib/payload/support";
 
 const page = readFileSync("docs/payloads.md", "utf8");
 const { event: type, event_id, source, scope, data } = JSON.parse(/```json\n([^`]+)/.exec(page)[1]);

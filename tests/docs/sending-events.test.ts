@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
 import { withClient } from "@/lib/db/with-client";
-import { startRunning } from "../support/running";
-import { runShellExamples } from "../support/shell-examples";
-import { startInstall } from "../support/start-install";
+import { startRunning } from "@/tests/support/running";
+import { runShellExamples } from "@/tests/support/shell-examples";
+import { startInstall } from "@/tests/support/start-install";
 
 const page = readFileSync("docs/sending-events.md", "utf8");
 const blocks = (language) =>

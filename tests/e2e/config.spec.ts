@@ -1,16 +1,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import {
-  agree,
-  button,
-  dialog,
-  EXAMPLE,
-  EXAMPLE_PAIR,
-  field,
-  globalTargets,
-  importToml,
-  unfold,
-} from "./support/config";
+import { EXAMPLE_TOML } from "../support/examples";
+import { agree, button, dialog, EXAMPLE_PAIR, field, globalTargets, importToml, unfold } from "./support/config";
 import { expect, signInAs, test } from "./support/fixtures";
 import { addTargets, DOCUMENTS, postEvents } from "./support/scene";
 import { expectSound } from "./support/sound";
@@ -189,13 +180,13 @@ test("imports a file after showing its diff or all its errors, and exports one t
       .locator("[type=file]")
       .setInputFiles({ name: "config.toml", mimeType: "text/plain", buffer: Buffer.from(text) });
   await field(importing, "Or paste the TOML").fill(
-    EXAMPLE.replace("max_attempts", "max_atempts").replace("sync.failed", "sync.faild"),
+    EXAMPLE_TOML.replace("max_attempts", "max_atempts").replace("sync.failed", "sync.faild"),
   );
   await button(importing, "Show the changes").click();
   await expect(importing.getByRole("alert")).toContainText(/Did you mean "max_attempts".*Did you mean "sync.failed"/);
   await expectSound(page);
 
-  await choose(EXAMPLE);
+  await choose(EXAMPLE_TOML);
   await expect(importing).toContainText(
     /Account work@example.comAdded.*complianceAdded.*Signed JWT · RS256 · \$CDS_AUDIT_KEY/,
   );
@@ -260,7 +251,7 @@ test("a tree of 50 accounts and 1,000 pairs draws only what is in view, and is s
 
 test("a managed level is labelled and cannot be edited, and a bad file's error is shown", async ({ page, install }) => {
   const file = join(install.root, "tierhook.toml");
-  await writeFile(file, EXAMPLE);
+  await writeFile(file, EXAMPLE_TOML);
   await page.goto("about:blank");
   await install.serve.stop();
   const serve = await install.start("serve", { TIERHOOK_CONFIG_FILE: file });
@@ -271,7 +262,7 @@ test("a managed level is labelled and cannot be edited, and a bad file's error i
     page.getByRole("button", { name: /^(Edit|Override|Reset|Add a target)/ }).or(page.getByRole("switch")),
   ).toHaveCount(0);
 
-  await writeFile(file, EXAMPLE.replace("max_attempts", "max_atempts"));
+  await writeFile(file, EXAMPLE_TOML.replace("max_attempts", "max_atempts"));
   serve.child.kill("SIGHUP");
   await expect.poll(async () => (await install.ok("GET", "/api/scopes")).managed_file.error).not.toBeNull();
   await item(page, "Photos").click();
@@ -284,7 +275,7 @@ test("a managed level is labelled and cannot be edited, and a bad file's error i
 });
 
 test("a viewer gets no control, form, URL or header value, and an operator only Test", async ({ page, install }) => {
-  await importToml(install, EXAMPLE.replace('"work" }', '"tenant-value" }'));
+  await importToml(install, EXAMPLE_TOML.replace('"work" }', '"tenant-value" }'));
   const main = page.getByRole("main");
   for (const [role, buttons, tabs] of [
     ["viewer", [], 4],
@@ -313,7 +304,7 @@ test("deleting an account offers to remove what its pairs built on its targets",
   expectedErrors,
 }) => {
   expectedErrors.push(/status of 422/);
-  await importToml(install, `${EXAMPLE}\n[[sync.pairs.webhooks.targets]]\nname = "compliance"\nmax_attempts = 1`);
+  await importToml(install, `${EXAMPLE_TOML}\n[[sync.pairs.webhooks.targets]]\nname = "compliance"\nmax_attempts = 1`);
   await page.goto("/config?scope=account:gdrive:work@example.com");
   await button(page, "More for this account").click();
   await page.getByRole("menuitem", { name: "Delete account" }).click();

@@ -1,13 +1,12 @@
 import { generateKeyPairSync } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { jwtVerify } from "jose";
+import { EXAMPLE_EVENTS, EXAMPLE_TOML } from "../support/examples";
 import { expect, test } from "./support/fixtures";
 import { expectTotals, failOn, mend, postEvents, rowsOf } from "./support/scene";
 
 const { publicKey, privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
-const events = readFileSync("tests/fixtures/events.jsonl", "utf8").trim().split("\n");
-const idsOfLines = (...lines) => lines.map((line) => JSON.parse(events[line - 1]).event_id);
-const PHOTOS = JSON.parse(events[1]).scope;
+const idsOfLines = (...lines) => lines.map((line) => JSON.parse(EXAMPLE_EVENTS[line - 1]).event_id);
+const PHOTOS = JSON.parse(EXAMPLE_EVENTS[1]).scope;
 
 test.use({
   env: {
@@ -31,7 +30,7 @@ test("from an import to a replay, and through kill -9", async ({ page, install, 
   });
 
   await test.step("the daemon's configuration imports, and both pairs resolve", async () => {
-    const toml = readFileSync("tests/fixtures/config.toml", "utf8").replaceAll("http://127.0.0.1:9900", receiver.url);
+    const toml = EXAMPLE_TOML.replaceAll("http://127.0.0.1:9900", receiver.url);
     await page.goto("/config?import=1");
     await page.getByLabel("Or paste the TOML").fill(toml);
     await page.getByRole("button", { name: "Show the changes" }).click();
@@ -57,7 +56,7 @@ test("from an import to a replay, and through kill -9", async ({ page, install, 
   });
 
   await test.step("each receiver gets exactly its events, with its headers", async () => {
-    for (const line of events) await install.ok("POST", "/api/events", line);
+    for (const line of EXAMPLE_EVENTS) await install.ok("POST", "/api/events", line);
     await expectTotals(install, { delivered: 10, pending: 0, retrying: 0 });
     expect(receiver.ids("/ops").sort()).toEqual(idsOfLines(2, 3, 4, 9));
     expect(receiver.ids("/home").sort()).toEqual(idsOfLines(2, 5, 9));

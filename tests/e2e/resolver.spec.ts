@@ -1,9 +1,10 @@
-import { button, dialog, EXAMPLE, field, importToml } from "./support/config";
+import { EXAMPLE_TOML } from "../support/examples";
+import { button, dialog, field, importToml } from "./support/config";
 import { expect, test } from "./support/fixtures";
 import { expectSound } from "./support/sound";
 
 test("says in two steps why a pair does not notify a target, and who would get an event", async ({ page, install }) => {
-  await importToml(install, EXAMPLE);
+  await importToml(install, EXAMPLE_TOML);
   const cells = (name) => page.getByRole("row", { name: new RegExp(`^${name}`) }).getByRole("cell");
 
   await page.getByRole("link", { name: "Resolver" }).click();

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { tempDir } from "../support/temp-dir";
+import { tempDir } from "@/tests/support/temp-dir";
 
 /** A machine whose PATH has a shell, and these scripts for programs. */
 function machineWith(programs) {

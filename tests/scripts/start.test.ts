@@ -2,8 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { PACKAGE_ROOT } from "@/lib/package-root";
-import { listProcesses } from "../support/processes";
-import { installOnTestCluster } from "../support/served";
+import { listProcesses } from "@/tests/support/processes";
+import { installOnTestCluster } from "@/tests/support/served";
 
 async function npmStart() {
   const install = await installOnTestCluster({ NODE_ENV: "production" }, ["npm", "--prefix", PACKAGE_ROOT]);

@@ -1,10 +1,10 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { startApp } from "../support/app";
-import { ADMIN_TOKEN } from "../support/client";
-import { idsOf, numbered, startRunning } from "../support/running";
+import { startApp } from "@/tests/support/app";
+import { ADMIN_TOKEN } from "@/tests/support/client";
+import { EXAMPLE_EVENTS, EXAMPLE_TOML } from "@/tests/support/examples";
+import { idsOf, numbered, startRunning } from "@/tests/support/running";
 
 const MIB = 1024 * 1024;
 const countOf = async (app, table) => (await app.sql(`select count(*) from ${table}`))[0].count;
@@ -82,8 +82,8 @@ test("correlation_id defaults to the request's id", async () => {
 
 test("the daemon's events reach exactly the targets of the example", async () => {
   const app = await startRunning(undefined, { worker: false });
-  await app.ok("PUT", "/api/config", readFileSync("tests/fixtures/config.toml", "utf8"));
-  for (const line of readFileSync("tests/fixtures/events.jsonl", "utf8").trim().split("\n")) await app.post(line);
+  await app.ok("PUT", "/api/config", EXAMPLE_TOML);
+  for (const line of EXAMPLE_EVENTS) await app.post(line);
 
   const lines = async (name) => (await app.deliveries(name)).map(({ event_id }) => Number(event_id.slice(-2)));
   expect(await lines("ops-bus")).toEqual([2, 3, 4, 9]);

@@ -1,4 +1,3 @@
-import "./check-answers";
 import { runJobStep } from "@/lib/jobs/run";
 import { startApp } from "./app";
 

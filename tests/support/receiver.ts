@@ -41,3 +41,13 @@ export async function listenReceiver(respond = () => 200, port = 0) {
   };
   return receiver;
 }
+
+/** Targets from `{name: fields}`. Each takes every event at the receiver's path `/<name>`. */
+export function targetsAt({ url }, fieldsByName) {
+  return Object.entries(fieldsByName).map(([name, fields]) => ({
+    name,
+    url: `${url}/${name}`,
+    events: ["*"],
+    ...fields,
+  }));
+}

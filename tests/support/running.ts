@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { startApp } from "./app";
+import { targetsAt } from "./receiver";
 import { startReceiver } from "./start-receiver";
 import { startTestWorker } from "./worker";
 
@@ -22,12 +23,7 @@ export async function startRunning(targets = { hook: {} }, { respond = undefined
   const configure = (fieldsByName) =>
     app.ok("PUT", "/api/webhooks", {
       defaults: { retry_base_seconds: 0.02 },
-      targets: Object.entries(fieldsByName).map(([name, fields]) => ({
-        name,
-        url: `${receiver.url}/${name}`,
-        events: ["*"],
-        ...fields,
-      })),
+      targets: targetsAt(receiver, fieldsByName),
     });
   await configure(targets);
 

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { gate, idsOf, numbered, startRunning } from "../support/running";
+import { gate, idsOf, numbered, startRunning } from "@/tests/support/running";
 
 const opens = (app) => expect.poll(async () => (await app.lane()).breaker_opened_at).not.toBeNull();
 const attemptsOf = async (app) => (await app.deliveries()).map(({ attempts }) => attempts);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { gate, idsOf, numbered, startRunning } from "../support/running";
+import { gate, idsOf, numbered, startRunning } from "@/tests/support/running";
 
 const owners = async (app) => new Set((await app.sql("select worker_id from lanes")).map((lane) => lane.worker_id));
 

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { gate, numbered, startRunning } from "@/tests/support/running";
 import { Settler } from "@/worker/settler";
-import { gate, numbered, startRunning } from "../support/running";
 
 test("a batch is full at max_backlog, and does not wait to overflow", async () => {
   const app = await startRunning({ hook: { max_backlog: 3, batch: { max_events: 10, max_wait_seconds: 3600 } } });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { gate, idsOf, numbered, startRunning } from "../support/running";
+import { gate, idsOf, numbered, startRunning } from "@/tests/support/running";
 
 const urgent = (event_id) => ({ event: "deletion.blocked", event_id });
 

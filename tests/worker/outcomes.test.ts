@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { idsOf, numbered, startRunning } from "../support/running";
+import { idsOf, numbered, startRunning } from "@/tests/support/running";
 
 test("a backlog arrives once, in order, and the counts equal the rows", async () => {
   const app = await startRunning({ hook: {}, wide: { concurrency: 8 } });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { gate, numbered, startRunning } from "../support/running";
+import { gate, numbered, startRunning } from "@/tests/support/running";
 
 const far = { retry_base_seconds: 600, breaker_threshold: 0 };
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { CLOSED } from "@/lib/sending/circuit";
+import { startRunning } from "@/tests/support/running";
 import { noTries } from "@/worker/lane/report";
 import { Settler } from "@/worker/settler";
-import { startRunning } from "../support/running";
 
 test("a flood of results is written in parts, and a lane with few does not queue behind it", async () => {
   const targets = Object.fromEntries(Array.from({ length: 25 }, (_, n) => [`t${n}`, {}]));

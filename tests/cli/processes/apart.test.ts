@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { freePort } from "../../support/processes";
-import { addTarget } from "../../support/served";
-import { startInstall } from "../../support/start-install";
-import { startReceiver } from "../../support/start-receiver";
+import { freePort } from "@/tests/support/processes";
+import { addTarget } from "@/tests/support/served";
+import { startInstall } from "@/tests/support/start-install";
+import { startReceiver } from "@/tests/support/start-receiver";
 
 test("web and worker find the private cluster, and wait while it is away", async () => {
   const install = await startInstall();

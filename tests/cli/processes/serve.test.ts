@@ -3,10 +3,10 @@ import { once } from "node:events";
 import { chownSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { CLI, listProcesses } from "../../support/processes";
-import { addTarget, installOnTestCluster, served } from "../../support/served";
-import { startInstall } from "../../support/start-install";
-import { startReceiver } from "../../support/start-receiver";
+import { CLI, listProcesses } from "@/tests/support/processes";
+import { addTarget, installOnTestCluster, served } from "@/tests/support/served";
+import { startInstall } from "@/tests/support/start-install";
+import { startReceiver } from "@/tests/support/start-receiver";
 
 const emit = (install, event_id) => install.ok("POST", "/api/events", { event: "sync.completed", event_id });
 const stillAlive = (processes) => listProcesses().filter(({ pid }) => processes.some((other) => other.pid === pid));

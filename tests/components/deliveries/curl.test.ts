@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { curlCommand } from "@/components/deliveries/curl";
-import { startReceiver } from "../../support/start-receiver";
+import { startReceiver } from "@/tests/support/start-receiver";
 
 test("the command sends the request byte for byte, whatever its text holds", async () => {
   const receiver = await startReceiver();

@@ -1,7 +1,5 @@
-import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 
-export const EXAMPLE = readFileSync(new URL("../../fixtures/config.toml", import.meta.url), "utf8");
 export const EXAMPLE_PAIR = "pair:3f7a1c68-2d4e-4f0b-9a11-8c5e6b0d2a94";
 
 export function importToml(install, toml) {

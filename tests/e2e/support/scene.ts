@@ -1,4 +1,5 @@
 import { expect } from "@playwright/test";
+import { targetsAt } from "../../support/receiver";
 
 export const DOCUMENTS = {
   pair_id: "documents",
@@ -8,13 +9,7 @@ export const DOCUMENTS = {
 
 /** Saves global targets that post to `/<name>` on the receiver, and returns their ids by name. */
 export async function addTargets(install, receiver, fieldsByName) {
-  const targets = Object.entries(fieldsByName).map(([name, fields]) => ({
-    name,
-    url: `${receiver.url}/${name}`,
-    events: ["*"],
-    ...fields,
-  }));
-  await install.ok("PUT", "/api/webhooks", { targets });
+  await install.ok("PUT", "/api/webhooks", { targets: targetsAt(receiver, fieldsByName) });
   const { items } = await install.ok("GET", "/api/targets?limit=1000");
   return Object.fromEntries(items.map(({ name, id }) => [name, id]));
 }

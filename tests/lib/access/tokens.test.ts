@@ -1,11 +1,11 @@
-import { mkdtemp, readdir, rm, stat } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { issueLocalToken, readLocalToken } from "@/lib/access/local-token";
 import { actorOfToken } from "@/lib/access/token-lookup";
 import { addToken } from "@/tests/support/access";
 import { startApp } from "@/tests/support/app";
+import { tempDir } from "@/tests/support/temp-dir";
 
 test("a token is shown once, stored hashed, and lists its last use", async () => {
   const app = await startApp();
@@ -40,8 +40,7 @@ test("requests at once share one lookup, and a recent use is not written again",
 });
 
 test("the local token is an admin's, in a file that only its owner reads, and ends with its process", async () => {
-  const dataDir = await mkdtemp(join(tmpdir(), "tierhook-token-"));
-  onTestFinished(() => rm(dataDir, { recursive: true }));
+  const dataDir = tempDir();
   const app = await startApp({ TIERHOOK_DATA_DIR: dataDir });
   expect(await readLocalToken(dataDir)).toBeNull();
   await issueLocalToken(app.ctx, app.url);

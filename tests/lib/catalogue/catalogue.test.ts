@@ -2,7 +2,7 @@ import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { CATALOGUE, catalogueEntry, isOwn, isPriority } from "@/lib/catalogue/catalogue";
-import { FIXTURES } from "../payload/support";
+import { FIXTURES } from "@/tests/lib/payload/support";
 
 const accepts = (type, data) => z.fromJSONSchema(catalogueEntry(type).schema).safeParse(data).success;
 const types = CATALOGUE.map(({ type }) => type);

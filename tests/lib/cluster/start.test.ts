@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { lockDataDir } from "@/lib/cluster/lock";
 import { clusterUrl, startCluster } from "@/lib/cluster/start";
 import { withClient } from "@/lib/db/with-client";
-import { tempDir } from "../../support/temp-dir";
+import { tempDir } from "@/tests/support/temp-dir";
 
 const query = async (url, text) => (await withClient(url, (client) => client.query(text))).rows;
 const pidFile = (dataDir) => join(dataDir, "postgres/postmaster.pid");

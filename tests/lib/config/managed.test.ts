@@ -1,21 +1,21 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { systemActor } from "@/lib/access/roles";
 import { currentConfiguration } from "@/lib/config/current";
 import { effectiveAt, patchTarget, removeTarget, rotateSecret } from "@/lib/config/edit-target";
 import { loadManagedFile } from "@/lib/config/managed";
-import { addToken } from "../../support/access";
-import { startApp } from "../../support/app";
-import { ACCOUNT_BLOCK, DOCUMENTS, FIXTURE, PHOTOS, URL } from "./support";
+import { addToken } from "@/tests/support/access";
+import { startApp } from "@/tests/support/app";
+import { EXAMPLE_TOML } from "@/tests/support/examples";
+import { tempDir } from "@/tests/support/temp-dir";
+import { ACCOUNT_BLOCK, DOCUMENTS, PHOTOS, URL } from "./support";
 
 const admin = systemActor("test");
 const bus = (lines = "") => `[[webhooks.targets]]\nname = "bus"\nurl = "${URL}"\nevents = "*"\n${lines}`;
 
 async function startManaged(text) {
-  const folder = await mkdtemp(join(tmpdir(), "tierhook-managed-"));
-  onTestFinished(() => rm(folder, { recursive: true }));
+  const folder = tempDir();
   const path = join(folder, "config.toml");
   const app = await startApp({ TIERHOOK_CONFIG_FILE: path });
   async function reload(next) {
@@ -27,7 +27,7 @@ async function startManaged(text) {
 }
 
 test("the file's levels are labelled and refuse every write, and the others stay free", async () => {
-  const app = await startManaged(FIXTURE);
+  const app = await startManaged(EXAMPLE_TOML);
   expect(await app.ok("GET", "/api/scopes")).toMatchObject({
     global: { managed: true },
     accounts: [{ managed: true }],
@@ -40,7 +40,7 @@ test("the file's levels are labelled and refuse every write, and the others stay
     ["PATCH", `/api/pairs/${DOCUMENTS}`, { account_id: "" }],
     ["DELETE", `/api/pairs/${DOCUMENTS}`],
     ["DELETE", "/api/accounts?provider=gdrive&email=work@example.com"],
-    ["PUT", "/api/config", FIXTURE.replace("max_attempts = 5", "max_attempts = 6")],
+    ["PUT", "/api/config", EXAMPLE_TOML.replace("max_attempts = 5", "max_attempts = 6")],
   ]) {
     expect((await app.call(method, path, body)).body).toMatchObject({ status: 409, code: "managed" });
   }
@@ -51,7 +51,7 @@ test("the file's levels are labelled and refuse every write, and the others stay
 });
 
 test("a level that the file drops is emptied, and without the setting the levels are released as they are", async () => {
-  const app = await startManaged(FIXTURE);
+  const app = await startManaged(EXAMPLE_TOML);
   await app.reload(bus());
   expect(await app.ok("GET", ACCOUNT_BLOCK)).toEqual({});
   await app.ok("PUT", ACCOUNT_BLOCK, { enabled: false });
@@ -114,7 +114,7 @@ test("a secret that Tierhook made can be rotated and survives a reload; one in t
 });
 
 test("a reload that would break a level outside the file is refused", async () => {
-  const app = await startManaged(FIXTURE);
+  const app = await startManaged(EXAMPLE_TOML);
   await app.ok("PUT", `/api/pairs/${PHOTOS}/webhooks`, { targets: [{ name: "compliance", enabled: false }] });
   await expect(app.reload(bus())).rejects.toThrow(/break target "compliance" at pair:.*Change it first\.$/);
   expect((await app.ok("GET", ACCOUNT_BLOCK)).targets).toHaveLength(2);

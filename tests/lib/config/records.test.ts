@@ -93,7 +93,7 @@ test("past the limit, new pairs are no longer recorded", () => {
   expect(unknownIn(configurationOf({}, { pairs }), sightings)).toEqual([]);
 });
 
-test("deleting an account or a pair removes its own targets, once nothing depends on them", async () => {
+test("a deleted account or pair takes its targets along, once nothing depends on them", async () => {
   const app = await startLevels();
   await app.ok("PUT", ACCOUNT_BLOCK, { targets: [target({ define: true })] });
   await app.ok("PUT", "/api/pairs/a/webhooks", { targets: [{ name: "bus", max_attempts: 1 }] });

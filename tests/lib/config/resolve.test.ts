@@ -12,7 +12,7 @@ const entry = (fields) => ({ targets: [{ name: "bus", ...fields }] });
 const bus = (global, account = {}, pair = {}) =>
   resolved({ targets: [target(global)] }, entry(account), entry(pair)).targets[0];
 
-test("a known name merges field by field, a new one is appended, and each field says where it came from", () => {
+test("levels merge targets by name, new ones come last, and each field says where it came from", () => {
   const { targets } = resolved(
     { targets: [target({ timeout_seconds: 3 }), target({ name: "second" })] },
     { targets: [target({ name: "third", define: true }), { name: "bus", max_files_per_event: 0 }] },

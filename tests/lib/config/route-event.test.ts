@@ -1,15 +1,15 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { routeEvent } from "@/lib/config/route-event";
 import { configurationFromToml } from "@/lib/config/toml/offline";
-import { ACCOUNT, configurationOf, FIXTURE, target, WORK } from "./support";
+import { EXAMPLE_EVENTS, EXAMPLE_TOML } from "@/tests/support/examples";
+import { ACCOUNT, configurationOf, target, WORK } from "./support";
 
 const NOBODY = { pair: null, account: null };
 
 test("the sample events reach exactly the targets that want them", () => {
-  const configuration = configurationFromToml(FIXTURE);
+  const configuration = configurationFromToml(EXAMPLE_TOML);
   const got = {};
-  for (const [index, line] of readFileSync("tests/fixtures/events.jsonl", "utf8").trim().split("\n").entries()) {
+  for (const [index, line] of EXAMPLE_EVENTS.entries()) {
     const { event, scope } = JSON.parse(line);
     const subject = { pair: scope.pair_id ?? null, account: scope.account?.email ? scope.account : null };
     for (const { name, include_paths } of routeEvent(configuration, event, subject).targets) {

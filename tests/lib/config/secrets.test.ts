@@ -4,7 +4,7 @@ import { currentConfiguration } from "@/lib/config/current";
 import { resolveDraft } from "@/lib/config/draft-target";
 import { effectiveAt, patchTarget, readTarget, removeTarget, rotateSecret } from "@/lib/config/edit-target";
 import { createLogger } from "@/lib/log";
-import { addToken } from "../../support/access";
+import { addToken } from "@/tests/support/access";
 import { pathsOf, startLevels, target, URL } from "./support";
 
 const admin = systemActor("test");

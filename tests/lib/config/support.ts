@@ -1,10 +1,7 @@
-import { readFileSync } from "node:fs";
 import { EMPTY_CONFIGURATION } from "@/lib/config/configuration";
 import { accountScope } from "@/lib/config/scope";
-import { startApp } from "../../support/app";
-import "../../support/check-answers";
+import { startApp } from "@/tests/support/app";
 
-export const FIXTURE = readFileSync("tests/fixtures/config.toml", "utf8");
 export const DOCUMENTS = "3f7a1c68-2d4e-4f0b-9a11-8c5e6b0d2a94";
 export const PHOTOS = "490e6301-dee0-5ba6-85b6-3b96662ef1c5";
 

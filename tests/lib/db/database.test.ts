@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { isDatabaseUnavailable } from "@/lib/db/unavailable";
-import { startApp } from "../../support/app";
+import { startApp } from "@/tests/support/app";
 
 test("SQL gives the same values inside and outside a transaction", async () => {
   const { ctx } = await startApp();

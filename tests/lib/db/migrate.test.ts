@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { expect, inject, test } from "vitest";
 import { appliedMigrations, migrate } from "@/lib/db/migrate";
 import { withClient } from "@/lib/db/with-client";
-import { createDatabase } from "../../support/database";
+import { createDatabase } from "@/tests/support/database";
 
 const emptyDatabase = () => createDatabase(inject("clusterUrl"), { template: "template0" });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ago, DAY, startOutbox, target } from "../../support/outbox";
+import { ago, DAY, startOutbox, target } from "@/tests/support/outbox";
 
 const MANY = 8000;
 const READ = `select sum(pg_stat_get_xact_tuples_returned(oid))::bigint as rows

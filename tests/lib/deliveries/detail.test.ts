@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { CATEGORIES } from "@/lib/deliveries/delivery";
 import { explainFailure } from "@/lib/deliveries/explain";
-import { addToken } from "../../support/access";
-import { ago, openBreaker, startOutbox, target } from "../../support/outbox";
+import { addToken } from "@/tests/support/access";
+import { ago, openBreaker, startOutbox, target } from "@/tests/support/outbox";
 
 const HISTORY = JSON.stringify([{ attempt: 1, at: 1700000000000, latency_ms: 12, status: 404, category: "http_400" }]);
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { STATES } from "@/lib/deliveries/delivery";
-import { ago, startOutbox, target } from "../../support/outbox";
+import { ago, startOutbox, target } from "@/tests/support/outbox";
 
 const TYPES = ["sync.completed", "file.uploaded", "file.deleted"];
 const LANES = ["a", "b", "c", "d"];

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { startOutbox } from "../../support/outbox";
+import { startOutbox } from "@/tests/support/outbox";
 
 const WORK = { account_provider: "gdrive", account_email: "work@example.com" };
 const SCOPE = "account:gdrive:work@example.com";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { gate, numbered, startRunning } from "../../support/running";
+import { gate, numbered, startRunning } from "@/tests/support/running";
 
 test("a stop lets the request in flight finish, holds back the rest, and its filter replays them", async () => {
   const held = gate();

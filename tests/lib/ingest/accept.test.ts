@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { gate, numbered, startRunning } from "../../support/running";
+import { gate, numbered, startRunning } from "@/tests/support/running";
 
 test("events are taken in under a new configuration while every ordinary connection is busy", async () => {
   const app = await startRunning(undefined, { worker: false });

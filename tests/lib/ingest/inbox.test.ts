@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
-import { startRunning } from "../../support/running";
+import { startRunning } from "@/tests/support/running";
 
 /** A connection as a role that has been granted what the manual says, and nothing else. */
 async function connectProducer(app) {

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { runJobStep } from "@/lib/jobs/run";
 import { pruneStep } from "@/lib/retention/prune";
-import { startApp } from "../../support/app";
-import { startOutbox } from "../../support/outbox";
+import { startApp } from "@/tests/support/app";
+import { startOutbox } from "@/tests/support/outbox";
 
 const DEAD = { state: "dead_letter" };
 

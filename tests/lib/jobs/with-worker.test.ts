@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { idsOf, numbered, startRunning } from "../../support/running";
+import { idsOf, numbered, startRunning } from "@/tests/support/running";
 
 const times = (count, state) => Array(count).fill(state);
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ago, openBreaker, startOutbox, target } from "../../support/outbox";
+import { ago, openBreaker, startOutbox, target } from "@/tests/support/outbox";
 
 const PAIR = { uid: "docs", label: "Documents", provider: "gdrive", account_id: "", local_path: "/docs" };
 const OWN_URL = "http://127.0.0.1:9/own";

@@ -2,8 +2,8 @@ import { expect, test } from "vitest";
 import { LATENCY_BOUNDS_MS, latencyBucket } from "@/lib/lanes/latency";
 import { percentile } from "@/lib/lanes/stats";
 import { compactTallies } from "@/lib/lanes/tallies";
-import { addToken } from "../../support/access";
-import { ago, openBreaker, startOutbox, target } from "../../support/outbox";
+import { addToken } from "@/tests/support/access";
+import { ago, openBreaker, startOutbox, target } from "@/tests/support/outbox";
 
 function latencies(ms, count) {
   return Array.from({ length: LATENCY_BOUNDS_MS.length + 1 }, (_, index) => (index === latencyBucket(ms) ? count : 0));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { idsOf, numbered, startRunning } from "../../support/running";
+import { idsOf, numbered, startRunning } from "@/tests/support/running";
 
 test("a paused lane queues, sends nothing and ages nothing; a disabled one queues nothing", async () => {
   const app = await startRunning({ hook: { max_age_seconds: 600 }, witness: {} });

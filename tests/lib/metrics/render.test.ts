@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ingestCounters } from "@/lib/ingest/counters";
-import { openBreaker, startOutbox } from "../../support/outbox";
+import { openBreaker, startOutbox } from "@/tests/support/outbox";
 
 test("the metrics give each lane's backlog, breaker, outcomes and latency", async () => {
   const app = await startOutbox();

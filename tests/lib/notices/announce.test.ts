@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { announce } from "@/lib/notices/announce";
 import { currentRouting } from "@/lib/routing/current";
-import { numbered, startRunning } from "../../support/running";
+import { numbered, startRunning } from "@/tests/support/running";
 
 const noticesAt = (app, path) =>
   app.receiver.requests.filter((request) => request.path === path && request.json.event.startsWith("tierhook."));

@@ -6,8 +6,9 @@ import { createLogger } from "@/lib/log";
 import { missingSecrets } from "@/lib/outbound/secrets";
 import { readSettings } from "@/lib/settings";
 import { startReceiver } from "@/tests/support/start-receiver";
+import { tempDir } from "@/tests/support/temp-dir";
 import { verifiedClaims } from "./read-jwt";
-import { failed, newKey, startSender, targetOf, temporaryDirectory } from "./support";
+import { failed, newKey, startSender, targetOf } from "./support";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -86,7 +87,7 @@ describe("jwt", () => {
     ["ES256", "SEC1", ec.pem("sec1"), ec.publicKey],
     ["ES256", "PKCS#8 with CRLF", ec.pem().replaceAll("\n", "\r\n"), ec.publicKey],
   ])("%s signs with %s, from the target, a variable or a file", async (algorithm, _form, key, verifyWith) => {
-    const key_file = join(temporaryDirectory(), "key");
+    const key_file = join(tempDir(), "key");
     writeFileSync(key_file, `${key}\n`);
     vi.stubEnv("HOOK_KEY", `${key}\n`);
     for (const source of [{ key }, { key_env: "HOOK_KEY" }, { key_file }]) {
@@ -115,7 +116,7 @@ describe("jwt", () => {
   test("each attempt has a new token with the same jti, under the key that is in the file then", async () => {
     const receiver = await startReceiver();
     const send = startSender();
-    const key_file = join(temporaryDirectory(), "key");
+    const key_file = join(tempDir(), "key");
     const target = targetOf(receiver.url, { auth: { mode: "jwt", algorithm: "HS256", key_file } });
     for (const [attempt, key] of [Buffer.from("first"), Buffer.from([0xff, 0, 0x80])].entries()) {
       writeFileSync(key_file, key);
@@ -143,13 +144,13 @@ describe("jwt", () => {
     ["a directory", (path) => mkdirSync(path)],
     ["a pipe", (path) => execFileSync("mkfifo", [path])],
   ])("a key file that is %s sends nothing", async (_what, make) => {
-    const key_file = join(temporaryDirectory(), "key");
+    const key_file = join(tempDir(), "key");
     make(key_file);
     await expectNothingSent({ mode: "jwt", algorithm: "HS256", key_file }, "key_file_unreadable");
   });
 
   test("a key file stops working once it is a link into the data directory", async () => {
-    const dir = temporaryDirectory();
+    const dir = tempDir();
     mkdirSync(join(dir, "data"));
     symlinkSync(join(dir, "data"), join(dir, "alias"));
     writeFileSync(join(dir, "data/secret.key"), "own");
@@ -165,7 +166,7 @@ describe("jwt", () => {
 });
 
 test("missingSecrets names what cannot be read, until it can", async () => {
-  const key_file = join(temporaryDirectory(), "key");
+  const key_file = join(tempDir(), "key");
   const target = targetOf("https://nas", {
     auth: { mode: "jwt", algorithm: "HS256", key_file },
     signature: { secret_env: "HOOK_SECRET" },
@@ -178,7 +179,7 @@ test("missingSecrets names what cannot be read, until it can", async () => {
 });
 
 test("what was read from a variable or a key file is kept out of the log", async () => {
-  const key_file = join(temporaryDirectory(), "key");
+  const key_file = join(tempDir(), "key");
   writeFileSync(key_file, "from-a-file\n");
   vi.stubEnv("HOOK_SECRET", "from-a-variable\n");
   await sendWith({ mode: "jwt", algorithm: "HS256", key_file });

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { targetProblems } from "@/lib/outbound/check-target";
 import { readSettings } from "@/lib/settings";
-import { makeCa, newKey, targetOf, temporaryDirectory, WHSEC } from "./support";
+import { tempDir } from "@/tests/support/temp-dir";
+import { makeCa, newKey, targetOf, WHSEC } from "./support";
 
 const problemsOf = (fields, env = {}) => targetProblems(targetOf("https://nas", fields), readSettings(env));
 const jwt = (fields) => ({ auth: { mode: "jwt", algorithm: "ES256", ...fields } });
@@ -95,7 +96,7 @@ test("a private key pasted with a certificate is refused, since certificates are
 });
 
 test("a key file may not lead into the data directory", () => {
-  const dir = temporaryDirectory();
+  const dir = tempDir();
   mkdirSync(join(dir, "data/inner"), { recursive: true });
   writeFileSync(join(dir, "data/key"), "k");
   symlinkSync(join(dir, "data/key"), join(dir, "file-link"));

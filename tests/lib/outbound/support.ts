@@ -1,15 +1,15 @@
 import { execFileSync } from "node:child_process";
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createServer as createHttpsServer } from "node:https";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, onTestFinished } from "vitest";
 import { standaloneTarget } from "@/lib/config/fields";
 import { createSender } from "@/lib/outbound/sender";
 import { readSettings } from "@/lib/settings";
+import { tempDir } from "@/tests/support/temp-dir";
 
 export const WHSEC = `whsec_${Buffer.alloc(32, "new").toString("base64")}`;
 
@@ -34,12 +34,6 @@ export const toLoopback = async () => [{ address: "127.0.0.1", family: 4 }];
 
 export function failed(failure, error_code) {
   return { latency_ms: expect.any(Number), failure, error_code };
-}
-
-export function temporaryDirectory() {
-  const dir = mkdtempSync(join(tmpdir(), "tierhook-outbound-"));
-  onTestFinished(() => rmSync(dir, { recursive: true }));
-  return dir;
 }
 
 /** Counts the connections that a server has had, and holds those still open. */
@@ -71,7 +65,7 @@ export function newKey(type = "ec", options = { namedCurve: "P-256" }) {
 
 /** A private CA, made by openssl. `issue` gives `{ cert, key }`. */
 export function makeCa() {
-  const dir = temporaryDirectory();
+  const dir = tempDir();
   const openssl = (command, input?) =>
     execFileSync("openssl", command.split(" "), { cwd: dir, input, stdio: "pipe", encoding: "utf8" });
   writeFileSync(join(dir, "ca.key"), newKey().pem());

@@ -5,17 +5,10 @@ import { Webhook } from "standardwebhooks";
 import { afterEach, expect, test, vi } from "vitest";
 import { ERROR_CODES } from "@/lib/outbound/error-codes";
 import { idsOf, numbered, startRunning } from "@/tests/support/running";
+import { tempDir } from "@/tests/support/temp-dir";
 import { startOAuthServer } from "./oauth-server";
 import { verifiedClaims } from "./read-jwt";
-import {
-  answerWithoutEnd,
-  dropReused,
-  makeCa,
-  newKey,
-  startTlsReceiver,
-  temporaryDirectory,
-  watchSockets,
-} from "./support";
+import { answerWithoutEnd, dropReused, makeCa, newKey, startTlsReceiver, watchSockets } from "./support";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -24,7 +17,7 @@ const EVENT = { event: "file.uploaded", event_id: "e0", data: { path: "caf\u00e9
 test("every auth mode, saved over REST, reaches its receiver", async () => {
   const oauth = await startOAuthServer();
   const [rsa, ec] = [newKey("rsa", { modulusLength: 2048 }), newKey()];
-  const key_file = join(temporaryDirectory(), "key.pem");
+  const key_file = join(tempDir(), "key.pem");
   writeFileSync(key_file, rsa.pem("pkcs1"));
   vi.stubEnv("HOOK_TOKEN", "from-env\n");
   const app = await startRunning({

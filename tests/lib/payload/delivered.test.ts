@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { startRunning } from "../../support/running";
+import { EXAMPLE_EVENTS } from "@/tests/support/examples";
+import { startRunning } from "@/tests/support/running";
 import { PEOPLE_FORMATS, shownBy } from "./stand-ins";
-import { FIXTURE_LINES } from "./support";
 
 const FORMATS = ["envelope", ...PEOPLE_FORMATS, "template"];
 const TEMPLATE = '{"text": "{{ message.title }}", "scope": {{ scope }}, "data": {{ data }}}';
@@ -24,14 +24,14 @@ const inEachFormat = (fields) =>
 
 test("the daemon's blocked deletion arrives in each format", async () => {
   const { post, received } = await start(inEachFormat({}));
-  await post(FIXTURE_LINES[2]);
+  await post(EXAMPLE_EVENTS[2]);
   const headline = "Deletion blocked in Documents: 4,213 of 5,001 files, 84 %";
   for (const format of PEOPLE_FORMATS) {
     const [{ path, text, headers }] = await received(format);
     expect(headers["content-type"]).toBe("application/json");
     expect(shownBy(format, path, text)).toMatch(new RegExp(`^${headline}\n.*approve it.*landlord`, "s"));
   }
-  const { data, scope, source } = JSON.parse(FIXTURE_LINES[2]);
+  const { data, scope, source } = JSON.parse(EXAMPLE_EVENTS[2]);
   expect((await received("template"))[0].json).toEqual({ text: headline, scope, data });
   expect((await received("envelope"))[0].json).toMatchObject({ event: "deletion.blocked", source, scope, data });
 });
@@ -39,7 +39,7 @@ test("the daemon's blocked deletion arrives in each format", async () => {
 test("no path reaches a target without paths, in any format", async () => {
   const events = ["deletion.blocked", "sync.failed", "file.*"];
   const { post, received } = await start(inEachFormat({ include_paths: false, events }));
-  await post(`[${FIXTURE_LINES.join(",")}]`);
+  await post(`[${EXAMPLE_EVENTS.join(",")}]`);
   for (const format of FORMATS) {
     const all = (await received(format, 3)).map(({ text, headers }) => text + JSON.stringify(headers)).join();
     expect(all).toMatch(/4,?213/);

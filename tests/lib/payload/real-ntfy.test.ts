@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { CATALOGUE } from "@/lib/catalogue/catalogue";
 import { exampleEvent } from "@/lib/catalogue/example-event";
-import { listenReceiver } from "../../support/receiver";
+import { listenReceiver } from "@/tests/support/receiver";
 import { render, stored } from "./support";
 
 // Debian has the server from 13 on, in its ntfy package.

@@ -1,16 +1,15 @@
-import { readFileSync } from "node:fs";
 import { standaloneTarget } from "@/lib/config/fields";
-import { membersOf } from "@/lib/payload/json-text";
+import { memberTexts } from "@/lib/payload/json-text";
 import { renderRequest } from "@/lib/payload/render";
+import { EXAMPLE_EVENTS } from "@/tests/support/examples";
 
 export const SEEDED = { seed: 20260820, numRuns: 200 };
 export const OPTIONS = { schemaVersion: 1, now: Date.parse("2026-08-20T12:35:00Z"), pathKey: Buffer.alloc(32, 7) };
-export const FIXTURE_LINES = readFileSync("tests/fixtures/events.jsonl", "utf8").trim().split("\n");
 
 /** The daemon's events, as they are stored. */
-export const FIXTURES = FIXTURE_LINES.map((line) => {
+export const FIXTURES = EXAMPLE_EVENTS.map((line) => {
   const { event, event_id, occurred_at, source, scope } = JSON.parse(line);
-  const data = [...membersOf(line)].find(({ key }) => key === "data").text;
+  const data = memberTexts(line).data;
   return stored(event, data, { event_id, occurred_at, source: JSON.stringify(source), scope: JSON.stringify(scope) });
 });
 export const DELETION = FIXTURES[2];

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { requeue } from "@/lib/deliveries/revise";
 import { pruneStep } from "@/lib/retention/prune";
-import { ago, DAY, startOutbox, target } from "../../support/outbox";
+import { ago, DAY, startOutbox, target } from "@/tests/support/outbox";
 
 const LONG_AGO = ago(40 * DAY);
 const expired = (state) => ({ state, finished_at: LONG_AGO });

@@ -6,8 +6,8 @@ import { withClient } from "@/lib/db/with-client";
 import { unlockDatabase } from "@/lib/secrets/key-file";
 import { createKeyring } from "@/lib/secrets/keyring";
 import { readSettings } from "@/lib/settings";
-import { createDatabase } from "../../support/database";
-import { tempDir } from "../../support/temp-dir";
+import { createDatabase } from "@/tests/support/database";
+import { tempDir } from "@/tests/support/temp-dir";
 
 async function setUp() {
   const url = await createDatabase(inject("clusterUrl"));

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { addToken } from "../../support/access";
-import { startRunning } from "../../support/running";
+import { addToken } from "@/tests/support/access";
+import { startRunning } from "@/tests/support/running";
 
 const send = (app, body, options?) => app.call("POST", "/api/webhooks/test", body, options);
 

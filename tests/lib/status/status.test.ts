@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { VERSION } from "@/lib/version";
-import { ago, openBreaker, startOutbox } from "../../support/outbox";
+import { ago, openBreaker, startOutbox } from "@/tests/support/outbox";
 
 const worker = (columns) => ({
   id: crypto.randomUUID(),

@@ -4,15 +4,16 @@ import { currentConfiguration } from "@/lib/config/current";
 import { remember } from "@/lib/config/remember";
 import { resolveScope } from "@/lib/config/resolve";
 import { configurationFromToml } from "@/lib/config/toml/offline";
-import { startApp } from "../../../support/app";
-import { ACCOUNT, ACCOUNT_BLOCK, DOCUMENTS, FIXTURE, PHOTOS, pathsOf, startLevels, target, URL } from "../support";
+import { startApp } from "@/tests/support/app";
+import { EXAMPLE_TOML } from "@/tests/support/examples";
+import { ACCOUNT, ACCOUNT_BLOCK, DOCUMENTS, PHOTOS, pathsOf, startLevels, target, URL } from "../support";
 
 const BUS = `[[webhooks.targets]]\nname = "bus"\nurl = "${URL}"\n`;
 const busIn = (lines) => configurationFromToml(BUS + lines).blocks.get("global").targets[0];
 
 test("the daemon's sample file resolves as it should for both pairs", async () => {
   const app = await startApp();
-  await app.ok("PUT", "/api/config", FIXTURE);
+  await app.ok("PUT", "/api/config", EXAMPLE_TOML);
   const ops = { name: "ops-bus", target_key: "global|ops-bus", auth: { mode: "bearer" }, max_attempts: 5 };
   const tenant = { headers: { "X-CDS-Tenant": "work" }, sources: { headers: ACCOUNT } };
   const compliance = { target_key: `${ACCOUNT}|compliance`, auth: { mode: "jwt" } };
@@ -46,16 +47,18 @@ test("a pair without a uid gets the daemon's, from its fields exactly as written
 });
 
 test.each([
-  ["a byte-order mark", `\uFEFF${FIXTURE}`],
-  ["CRLF", FIXTURE.replaceAll("\n", "\r\n")],
-  ["sub-tables for inline ones", stringify(parse(FIXTURE))],
-  ["an email in another letter case", FIXTURE.replace('email = "work@', 'email = "WORK@')],
-  ["an account with no provider", FIXTURE.replace('provider = "gdrive"\ndisplay', "display")],
-  ["an account that has no email yet", `${FIXTURE}\n[[accounts]]\nemail = ""`],
-  ["a huge number in another section", `${FIXTURE}\n[proxy]\nlimit = 9223372036854775807`],
+  ["a byte-order mark", `\uFEFF${EXAMPLE_TOML}`],
+  ["CRLF", EXAMPLE_TOML.replaceAll("\n", "\r\n")],
+  ["sub-tables for inline ones", stringify(parse(EXAMPLE_TOML))],
+  ["an email in another letter case", EXAMPLE_TOML.replace('email = "work@', 'email = "WORK@')],
+  ["an account with no provider", EXAMPLE_TOML.replace('provider = "gdrive"\ndisplay', "display")],
+  ["an account that has no email yet", `${EXAMPLE_TOML}\n[[accounts]]\nemail = ""`],
+  ["a huge number in another section", `${EXAMPLE_TOML}\n[proxy]\nlimit = 9223372036854775807`],
 ])("%s changes nothing", (_name, text) => {
   const scope = `pair:${DOCUMENTS}`;
-  expect(resolveScope(configurationFromToml(text), scope)).toEqual(resolveScope(configurationFromToml(FIXTURE), scope));
+  expect(resolveScope(configurationFromToml(text), scope)).toEqual(
+    resolveScope(configurationFromToml(EXAMPLE_TOML), scope),
+  );
 });
 
 test("values count as the daemon reads them", () => {
@@ -94,7 +97,7 @@ test("a syntax error names its line and quotes nothing", async () => {
 test("a failed import reports every error at its place in the file, and changes nothing", async () => {
   const app = await startApp();
   const twin = `[[sync.pairs]]\nuid = "${DOCUMENTS}"\nwebhooks = {}\n[[accounts]]\nemail = true`;
-  const text = FIXTURE.replace("max_attempts", "max_attempt")
+  const text = EXAMPLE_TOML.replace("max_attempts", "max_attempt")
     .replace('"conflict.*"', '"conflicts.*"')
     .replace('define = true\nname = "photo', 'name = "photo');
   expect(pathsOf(await app.call("PUT", "/api/config", text + twin))).toEqual([
@@ -107,7 +110,7 @@ test("a failed import reports every error at its place in the file, and changes 
   expect(await app.ok("GET", "/api/scopes")).toMatchObject({ global: { has_block: false }, accounts: [], pairs: [] });
 });
 
-test("an import replaces only the levels that have a webhooks table, and can be previewed", async () => {
+test("an import leaves a level without a webhooks table alone, and can be previewed", async () => {
   const app = await startLevels();
   await app.ok("PUT", "/api/webhooks", { targets: [target()] });
   for (const uid of ["a", "b"]) await app.ok("PUT", `/api/pairs/${uid}/webhooks`, { enabled: false });
@@ -162,10 +165,10 @@ test("importing an export changes nothing, and it carries all but the secrets to
 
 test("what an editor or a web page does to a file is understood, or named", () => {
   const name = "Büro";
-  const text = FIXTURE.replace("ops-bus", name.normalize("NFD")).replaceAll("ops-bus", name);
+  const text = EXAMPLE_TOML.replace("ops-bus", name.normalize("NFD")).replaceAll("ops-bus", name);
   expect(resolveScope(configurationFromToml(text), ACCOUNT).targets[0].target_key).toBe(`global|${name}`);
   expect(() => busIn('events =\u00a0"*"')).toThrow(/line 4.*no-break space/);
-  expect(() => configurationFromToml(FIXTURE.replace('name = "ops-bus"', ""))).toThrow(/target number 1, name/);
+  expect(() => configurationFromToml(EXAMPLE_TOML.replace('name = "ops-bus"', ""))).toThrow(/target number 1, name/);
 });
 
 test("what an earlier auth mode left behind is ignored, as the daemon does", () => {

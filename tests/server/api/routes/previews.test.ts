@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { FIXTURE_LINES } from "../../../lib/payload/support";
-import { startApp } from "../../../support/app";
+import { startApp } from "@/tests/support/app";
+import { EXAMPLE_EVENTS } from "@/tests/support/examples";
 
 const REQUEST = "/api/previews/request";
 const CONDITION = "/api/previews/condition";
@@ -55,7 +55,7 @@ test("a refusal names the field", async () => {
 
 test("tries a condition on the latest events of the target's types and scope", async () => {
   const app = await startApp();
-  await app.ok("POST", "/api/events", `[${FIXTURE_LINES.join(",")}]`);
+  await app.ok("POST", "/api/events", `[${EXAMPLE_EVENTS.join(",")}]`);
   const tried = async (draft) => {
     const { items } = await app.ok("POST", CONDITION, { when: "data.uploaded > 1", ...draft });
     return items.map(({ event_id, holds }) => `${Number(event_id.slice(-2))}${holds ? "+" : "-"}`).join(" ");

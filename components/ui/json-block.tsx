@@ -1,8 +1,8 @@
 "use client";
 
 import { type ReactNode, useMemo } from "react";
-import { CodeBlock } from "@/components/ui/copy";
-import { indentJson } from "./json-text";
+import { CodeBlock } from "./copy";
+import { indentJson } from "./show-json";
 
 /** A browser takes seconds to lay out megabytes of text. */
 const MOST_SHOWN = 100_000;

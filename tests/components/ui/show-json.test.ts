@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { indentJson, jsonFields } from "@/components/events/json-text";
+import { indentJson, jsonFields } from "@/components/ui/show-json";
 
 test("indenting gives what JSON.stringify would, for values that it keeps", () => {
   fc.assert(
