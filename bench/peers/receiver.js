@@ -15,6 +15,7 @@ const server = createServer((request, response) => {
 server.keepAliveTimeout = 600_000;
 server.listen(0, "127.0.0.1", () => process.send({ url: `http://127.0.0.1:${server.address().port}` }));
 
+process.on("disconnect", () => process.exit());
 process.on("message", (message) => {
   expected = message.expect;
   count = 0;

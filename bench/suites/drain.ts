@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
 import { waitFor } from "../../tests/support/processes";
 import { alternate, median, report, reportRatio } from "../figures";
 import type { Database, Install, Lab, Peer, Scene } from "../lab";
@@ -7,12 +9,32 @@ import { fillGraphile, fillPgBoss } from "../peers/queues.js";
 
 const COUNT = 32_000;
 
-/** Deliveries a second, from the first arrival to the last. */
-async function rate(receiver: Peer, start: () => Promise<unknown>): Promise<number> {
+/**
+ * Deliveries a second, from when the sender is up until all have arrived and `unfinished`, a query, finds no row.
+ * A queue that fetches and completes in large batches does much of its work before the first arrival and after the last.
+ */
+async function rate(
+  receiver: Peer,
+  start: () => Promise<unknown>,
+  queue?: [Database, unfinished: string],
+): Promise<number> {
+  const client = queue && new pg.Client(queue[0].url);
+  await client?.connect();
   await receiver.ask({ expect: COUNT });
-  const [{ seconds }] = await Promise.all([receiver.next(), start()]);
+  const arrived = receiver.next().then(({ seconds }) => performance.now() - seconds * 1000);
+  const [firstArrival, up] = await Promise.all([arrived, start().then(() => performance.now())]);
+  while (queue && (await client?.query(`${queue[1]} limit 1`))?.rowCount) await sleep(5);
+  const seconds = (performance.now() - Math.min(up, firstArrival)) / 1000;
+  await client?.end();
   return COUNT / seconds;
 }
+
+const UNFINISHED = {
+  tierhook: `select from tierhook.lane_tallies join tierhook.lanes on id = lane_id
+             where name <> 'dead' and lane_tallies.state = 'pending' having sum(count) > 0`,
+  graphile: "select from graphile_worker._private_jobs",
+  "pg-boss": "select from pgboss.job where state < 'completed'",
+};
 
 interface Outbox {
   database: Database;
@@ -30,28 +52,33 @@ async function openOutbox(scene: Scene, more: object[] = []): Promise<Outbox> {
   return { database, install, receiver, queued: 0 };
 }
 
-/** Queues a backlog and drains it with new worker processes, as each peer does. */
-async function drainOutbox(outbox: Outbox, workers = 1): Promise<number> {
+/** Queues a backlog and drains it with a new worker process, as each peer does. */
+async function drainOutbox(outbox: Outbox): Promise<number> {
   const { database, install, receiver } = outbox;
   await queue(install, COUNT, outbox.queued);
   outbox.queued += COUNT;
   await database.rest();
 
-  const started = Array.from({ length: workers }, () => install.start("worker"));
-  const perSecond = await rate(receiver, () => Promise.all(started));
-  const delivered = "select sum(count)::int as count from lane_tallies where state = 'delivered'";
-  await waitFor(async () => (await database.sql(delivered))[0]?.count === outbox.queued, "all to be on record");
-  for (const worker of await Promise.all(started)) await worker.stop();
+  let worker: Awaited<ReturnType<Install["start"]>> | undefined;
+  const start = async (): Promise<void> => {
+    worker = await install.start("worker");
+  };
+  const perSecond = await rate(receiver, start, [database, UNFINISHED.tierhook]);
+  await worker?.stop();
   return perSecond;
 }
 
-function drainPeer(lab: Lab, name: string, fill: (url: string, jobs: object[]) => Promise<void>): Promise<number> {
+function drainPeer(
+  lab: Lab,
+  name: "graphile" | "pg-boss",
+  fill: (url: string, jobs: object[]) => Promise<void>,
+): Promise<number> {
   return lab.scene(async (scene) => {
     const database = await scene.database();
     const receiver = await scene.peer("receiver");
     await fill(database.url, jobs(COUNT));
     await database.rest();
-    return rate(receiver, () => scene.peer(name, database.url, receiver.url));
+    return rate(receiver, () => scene.peer(name, database.url, receiver.url), [database, UNFINISHED[name]]);
   });
 }
 

@@ -10,11 +10,12 @@ export interface DeliveryFacts {
 
 const quote = JSON.stringify;
 
-export function envelopeV1(event: StoredEvent, delivery: DeliveryFacts): string {
+export function envelopeV1(event: StoredEvent, { target, target_key, attempt, sent_at }: DeliveryFacts): string {
   return (
     `{"schema_version":1,"event":${quote(event.type)},"event_id":${quote(event.event_id)},` +
     `"occurred_at":"${event.occurred_at}","source":${event.source},"scope":${event.scope},` +
-    `"delivery":${quote(delivery)},"data":${event.data}${correlation(event)}}`
+    `"delivery":{"target":${quote(target)},"target_key":${quote(target_key)},"attempt":${attempt},` +
+    `"sent_at":"${sent_at}"},"data":${event.data}${correlation(event)}}`
   );
 }
 

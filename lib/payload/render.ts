@@ -74,5 +74,13 @@ function envelopes(items: RenderItem[], target: EffectiveTarget, { schemaVersion
 }
 
 function deliveryFacts({ name, target_key }: EffectiveTarget, attempt: number, now: number): DeliveryFacts {
-  return { target: name, target_key, attempt, sent_at: new Date(now).toISOString() };
+  return { target: name, target_key, attempt, sent_at: isoTime(now) };
+}
+
+let lastTime = { now: 0, text: new Date(0).toISOString() };
+
+/** Under load, many requests are rendered in one millisecond. */
+function isoTime(now: number): string {
+  if (now !== lastTime.now) lastTime = { now, text: new Date(now).toISOString() };
+  return lastTime.text;
 }

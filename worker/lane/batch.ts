@@ -24,7 +24,8 @@ function likenessOf(target: EffectiveTarget): string {
 /** Takes the next request's deliveries off the queue, or says until when the batch waits for more. */
 export function takeBatch(queue: Ready[], { batch, ordered }: LaneSettings, now: number): Ready[] | { until: number } {
   const [first] = queue;
-  if (!first || !batch) return queue.splice(0, 1);
+  if (!first) return [];
+  if (!batch) return [queue.shift() as Ready];
   const until = first.delivery.due_at + batch.max_wait_seconds * 1000;
   if (queue.length < batch.max_events && now < until && !first.delivery.retrying) return { until };
 

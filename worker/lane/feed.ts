@@ -17,7 +17,7 @@ export interface Want {
   priority: number;
 }
 
-/** Keeps a lane's ready deliveries topped up, about as far ahead as the lane sends in a quarter of a second. */
+/** Keeps a lane's ready deliveries topped up, about as far ahead as the lane sends in half a second. */
 export class Feed {
   readonly #lane: Lane;
   #depth = 1;
@@ -123,8 +123,8 @@ export class Feed {
     unread.ordinary ||= full;
     lane.nextRetryAt = reading.next_retry_at ?? Infinity;
     const elapsed = now - this.#lastReadAt;
-    if (full && elapsed < 125) this.#depth = Math.min(want.ordinary * 2, DEEPEST);
-    else if (elapsed > 500) this.#depth = Math.ceil((this.#depth * 250) / elapsed);
+    if (full && elapsed < 250) this.#depth = Math.min(want.ordinary * 4, DEEPEST);
+    else if (elapsed > 1000) this.#depth = Math.ceil((this.#depth * 500) / elapsed);
     this.#lastReadAt = now;
   }
 }

@@ -67,19 +67,18 @@ const CHOICES = {
 };
 export type Choice = keyof typeof CHOICES;
 
-/** Each delivery is one JSON array, which is far cheaper to take apart than as many columns. */
-const FACTS = `json_build_array(
-  event_seq, slot, attempts, attempts_at_replay, replays, history, priority, state = 'retrying', schema_version,
-  ${ms("due_at")}, ${ms("aged_from")}, type, pair_uid, account_provider, account_email, ${BYTES},
-  event_id, ${OCCURRED_AT}, correlation_id)`;
+/** Members that cannot hold the separator travel as one column, which is far cheaper on both sides than many. */
+const FACTS = `event_seq, slot, attempts, attempts_at_replay, replays, priority, state, schema_version,
+  (${ms("due_at")})::bigint, (${ms("aged_from")})::bigint, ${BYTES}, history, type, event_id, ${OCCURRED_AT}`;
+const FREE_TEXT = "pair_uid, account_provider, account_email, correlation_id";
 
-type Facts = [
-  ...[event_seq: number, slot: number, attempts: number, attempts_at_replay: number, replays: number],
-  ...[history: Delivery["history"], priority: boolean, retrying: boolean, schema_version: number],
-  ...[due_at: number, aged_from: number, type: string],
-  ...[pair: string | null, provider: string, email: string | null, bytes: number],
-  ...[event_id: string, occurred_at: string, correlation_id: string | null],
-];
+interface Row {
+  facts: string;
+  pair_uid: string | null;
+  account_provider: string;
+  account_email: string | null;
+  correlation_id: string | null;
+}
 
 const WITH_EVENT = "chosen, lateral (select * from events where seq = chosen.event_seq offset 0) event";
 
@@ -87,10 +86,13 @@ const statementFor = (choice: string): string => `
   select json_build_array(fence, breaker_epoch, (select config_version from installation),
            (select ${ms("due_at")} from waiting_deliveries
             where lane_id = $1 and state = 'retrying' and due_at > ${timestamp("$3")}
-            order by due_at, event_seq limit 1)) as facts, null as text
+            order by due_at, event_seq limit 1))::text as facts,
+         null as pair_uid, null as account_provider, null as account_email, null as correlation_id
   from lanes where id = $1 and worker_id = $2 and $6::int >= 0
   union all
-  select ${FACTS}, case when ${BYTES} <= ${READ_AHEAD_BYTES} then source || chr(30) || scope || chr(30) || data end
+  select concat_ws(chr(30), ${FACTS},
+                   case when ${BYTES} <= ${READ_AHEAD_BYTES} then concat_ws(chr(30), source, scope, data) end),
+         ${FREE_TEXT}
   from (${choice}) ${WITH_EVENT}
   where exists (select from lanes where id = $1 and worker_id = $2)`;
 
@@ -100,53 +102,31 @@ const STATEMENTS = Object.fromEntries(Object.entries(CHOICES).map(([name, choice
 export async function readDeliveries(sql: Sql, choice: Choice, wanted: Wanted): Promise<Reading | undefined> {
   const { laneId, workerId, now, except, ordinary, priority } = wanted;
   const values = [laneId, workerId, now, `{${except}}`, ordinary, priority];
-  const [lane, ...rows] = await sql<{ facts: unknown; text: string | null }>(STATEMENTS[choice] as string, values);
+  const [lane, ...rows] = await sql<Row>(STATEMENTS[choice] as string, values);
   if (!lane) return undefined;
-  const [fence, breaker_epoch, config_version, next_retry_at] = lane.facts as [number, number, number, number | null];
-  const deliveries = rows.map(({ facts, text }) => toDelivery(facts as Facts, text));
-  return { fence, breaker_epoch, config_version, next_retry_at, deliveries };
+  const [fence, breaker_epoch, config_version, next_retry_at] = JSON.parse(lane.facts);
+  return { fence, breaker_epoch, config_version, next_retry_at, deliveries: rows.map(toDelivery) };
 }
 
-function toDelivery(facts: Facts, text: string | null): Delivery {
-  const [event_seq, slot, attempts, attempts_at_replay, replays, history, priority, retrying, schema_version] = facts;
-  const [
-    ,
-    ,
-    ,
-    ,
-    ,
-    ,
-    ,
-    ,
-    ,
-    due_at,
-    aged_from,
-    type,
-    pair,
-    provider,
-    email,
-    bytes,
-    event_id,
-    occurred_at,
-    correlation_id,
-  ] = facts;
-  const [source = "", scope = "", data = ""] = text?.split("\x1e") ?? [];
+function toDelivery({ facts, pair_uid, account_provider, account_email, correlation_id }: Row): Delivery {
+  const parts = facts.split("\x1e");
+  const [history = "", type = "", event_id = "", occurred_at = "", source, scope = "", data = ""] = parts.slice(11);
   return {
-    event_seq,
-    slot,
-    attempts,
-    attempts_at_replay,
-    replays,
-    history,
-    priority,
-    retrying,
-    schema_version,
-    due_at,
-    aged_from,
+    event_seq: Number(parts[0]),
+    slot: Number(parts[1]),
+    attempts: Number(parts[2]),
+    attempts_at_replay: Number(parts[3]),
+    replays: Number(parts[4]),
+    priority: parts[5] === "t",
+    retrying: parts[6] === "retrying",
+    schema_version: Number(parts[7]),
+    due_at: Number(parts[8]),
+    aged_from: Number(parts[9]),
+    bytes: Number(parts[10]),
+    history: history === "[]" ? [] : JSON.parse(history),
     type,
-    subject: { pair, account: email === null ? null : { provider, email } },
-    bytes,
-    event: text === null ? null : { event_id, type, occurred_at, correlation_id, source, scope, data },
+    subject: { pair: pair_uid, account: account_email ? { provider: account_provider, email: account_email } : null },
+    event: source ? { event_id, type, occurred_at, correlation_id, source, scope, data } : null,
   };
 }
 
@@ -168,8 +148,8 @@ export async function readAged(
   sql: Sql,
   { laneId, agedBefore, after, limit }: { laneId: number; agedBefore: number; after: AgeCursor; limit: number },
 ): Promise<{ deliveries: Delivery[]; next: AgeCursor | null }> {
-  const rows = await sql<{ facts: Facts; aged_from: string }>(
-    `select ${FACTS} as facts, aged_from::text
+  const rows = await sql<Row & { aged_from: string; event_seq: number }>(
+    `select concat_ws(chr(30), ${FACTS}) as facts, ${FREE_TEXT}, aged_from::text, event_seq
      from (select * from waiting_deliveries
            where lane_id = $1 and aged_from <= ${timestamp("$2")} and (aged_from, event_seq) > ($3::timestamptz, $4::bigint)
            order by aged_from, event_seq limit $5) ${WITH_EVENT}`,
@@ -177,7 +157,7 @@ export async function readAged(
   );
   const last = rows[limit - 1];
   return {
-    deliveries: rows.map(({ facts }) => toDelivery(facts, null)),
-    next: last ? [last.aged_from, last.facts[0]] : null,
+    deliveries: rows.map(toDelivery),
+    next: last ? [last.aged_from, last.event_seq] : null,
   };
 }
