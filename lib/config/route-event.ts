@@ -93,7 +93,7 @@ function choose({ outcomes }: Resolution, type: string): Pick<EventRoute, "targe
 function whyUnwanted({ events, sources }: EffectiveTarget, type: string): string {
   if (events.some((pattern) => covers(pattern, type)))
     return `${type} is excluded from its events at ${sources.events}`;
-  if (events.includes("*")) return "Tierhook's own events go only to targets that name them";
+  if (events.includes("*")) return "its events have *, which does not cover Tierhook's own";
   return `${type} is not among its events at ${sources.events}`;
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
-// A configuration and events in the sync daemon's own shapes.
+// What cloud-drive-sync writes: its config.toml, and the events that it posts.
 
 export const EXAMPLE_TOML_FILE = join(import.meta.dirname, "../fixtures/config.toml");
 export const EXAMPLE_EVENTS_FILE = join(import.meta.dirname, "../fixtures/events.jsonl");

@@ -62,7 +62,7 @@ test("each target that passes an event over says why", () => {
     "file.moved is not among its events at global",
     "file.moved is excluded from its events at global",
   ]);
-  expect(reasons("tierhook.target.down")[2]).toMatch(/only to targets that name them/);
+  expect(reasons("tierhook.target.down")[2]).toMatch(/does not cover Tierhook's own/);
 });
 
 test("a pair with no account on record takes the event's only until a person configures it", () => {
