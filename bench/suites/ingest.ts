@@ -10,7 +10,7 @@ const WARM_UP = 8000;
 const COUNT = 32_000;
 
 /** Events a second. Plain sockets, so that the load takes little of the two cores. */
-export async function post(url: string, count: number, prefix: string): Promise<number> {
+async function post(url: string, count: number, prefix: string): Promise<number> {
   const requests = Array.from({ length: count }, (_, n) => {
     const body = JSON.stringify(job(n, prefix).event);
     const head = `POST /api/events HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer ${ADMIN_TOKEN}\r\n`;

@@ -11,7 +11,7 @@ import { createWebServer } from "@/server/http";
 import { withSignIn } from "@/server/sign-in";
 import { printBanner } from "./banner";
 import { reportReady } from "./child";
-import { keepHeapSmall } from "./heap";
+import { tuneHeap } from "./heap";
 import { drain, listen, urlsOf } from "./listen";
 import { processLogger } from "./logger";
 import { openContext, waitingForDatabase } from "./open-context";
@@ -22,7 +22,7 @@ export async function runWeb(
   settings: Settings,
   { dev, restarted }: { dev: boolean; restarted?: boolean },
 ): Promise<void> {
-  keepHeapSmall();
+  tuneHeap();
   const log = processLogger(settings, "web");
   const lifetime = watchSignals();
   const exit = exitWhenEnding(lifetime);

@@ -1,13 +1,13 @@
 import type { Settings } from "@/lib/settings";
 import { startWorker } from "@/worker/start";
 import { reportReady } from "./child";
-import { keepHeapSmall } from "./heap";
+import { tuneHeap } from "./heap";
 import { processLogger } from "./logger";
 import { openContext, waitingForDatabase } from "./open-context";
 import { exitWhenEnding, watchSignals } from "./signals";
 
 export async function runWorker(settings: Settings): Promise<void> {
-  keepHeapSmall();
+  tuneHeap();
   const log = processLogger(settings, "worker");
   const exit = exitWhenEnding(watchSignals());
   const ctx = await waitingForDatabase(log, () => openContext(settings, log));

@@ -42,7 +42,7 @@ export const eventSchema = z
     correlation_id: optionalText(1024).describe("The request's `X-Request-Id` if absent."),
     source: freeObject.describe("Who sends it, such as `app`, `version` and `instance_id`."),
     scope: scopeSchema.nullish().describe("The pair and account that it is about."),
-    data: freeObject.describe("Reaches the receiver with every value intact and its keys in order."),
+    data: freeObject.describe("Passed on as the text that it is, so no value or order of keys changes."),
   })
   .meta({ id: "IncomingEvent" });
 
