@@ -1,5 +1,6 @@
 import type { Context } from "@/lib/context";
 import type { Sql } from "@/lib/db/database";
+import { takeTurn } from "@/lib/db/turn";
 import { TierhookError } from "@/lib/errors";
 import { discover } from "./discover";
 import { type IncomingEvent, parseEvents } from "./parse";
@@ -18,8 +19,7 @@ export async function drainInbox(ctx: Context): Promise<boolean> {
 
 async function take({ log }: Context, sql: Sql): Promise<IncomingEvent[]> {
   // One worker at a time, which keeps the events in order.
-  const [turn] = await sql<{ ours: boolean }>("select pg_try_advisory_xact_lock('inbox'::regclass::bigint) as ours");
-  if (!turn?.ours) return [];
+  if (!(await takeTurn(sql, "inbox"))) return [];
   const rows = await sql<{ id: number; body: string }>(
     `select id, body from (
        select id, body, sum(octet_length(body)) over (order by id) - octet_length(body) as before

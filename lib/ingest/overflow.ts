@@ -1,5 +1,6 @@
 import type { Sql } from "@/lib/db/database";
 import { deadLetter } from "@/lib/deliveries/dead-letter";
+import { inState } from "@/lib/deliveries/in-state";
 import type { Cap } from "./plan";
 
 /** Turns what a lane holds beyond its `max_backlog` into dead letters. Priority events stay. */
@@ -13,10 +14,10 @@ export async function dropOverflow(sql: Sql, { laneId, maxBacklog, overflow }: C
   if (excess <= 0) return;
 
   const direction = overflow === "drop_oldest" ? "asc" : "desc";
-  const end = (state: string): string => `
+  const end = (state: "pending" | "retrying"): string => `
     select * from (
       select ctid, event_seq from waiting_deliveries
-      where lane_id = $1 and state between '${state}' and '${state}' and not priority
+      where lane_id = $1 and ${inState(state)} and not priority
       order by state ${direction}, event_seq ${direction} limit $2 for update skip locked
     ) ${state}`;
   await deadLetter(

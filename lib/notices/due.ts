@@ -1,4 +1,5 @@
 import type { Sql } from "@/lib/db/database";
+import { takeTurn } from "@/lib/db/turn";
 import type { Category } from "@/lib/deliveries/delivery";
 
 /** Something to say about a lane, with the failure that explains it. */
@@ -73,11 +74,8 @@ const DEAD_LETTERED = `
 
 /** Finds what is due to be said, at most once a minute per lane and type, and notes it as said. Needs a transaction. */
 export async function takeDueNotices(sql: Sql): Promise<DueNotice[]> {
-  const [turn] = await sql<{ ours: boolean }>(
-    "select pg_try_advisory_xact_lock('lane_notices'::regclass::bigint) as ours",
-  );
   const due: DueNotice[] = [];
-  if (!turn?.ours) return due;
+  if (!(await takeTurn(sql, "lane_notices"))) return due;
   for (const statement of [RECOVERED, WENT_DOWN, DEAD_LETTERED]) due.push(...(await sql<DueNotice>(statement)));
   return due;
 }

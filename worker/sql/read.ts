@@ -1,4 +1,5 @@
 import type { Sql } from "@/lib/db/database";
+import { inState } from "@/lib/deliveries/in-state";
 import type { StoredEvent } from "@/lib/events/event";
 import type { Routable } from "@/lib/sending/destination";
 import { ms, timestamp } from "./time";
@@ -38,8 +39,6 @@ const READ_AHEAD_BYTES = 16 * 1024;
 const BYTES = "(octet_length(source) + octet_length(scope) + octet_length(data))";
 const OCCURRED_AT = `to_char(occurred_at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
 
-/** `between` keeps `state` in the sort order, which then only the index that is meant can give. */
-const inState = (state: string): string => `state between '${state}' and '${state}'`;
 const IN_ORDER = "state, event_seq, slot";
 const IS_DUE = `due_at <= ${timestamp("$3")}`;
 

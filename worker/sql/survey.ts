@@ -1,4 +1,5 @@
 import type { Sql } from "@/lib/db/database";
+import { inState } from "@/lib/deliveries/in-state";
 import { ms } from "./time";
 
 /** A lane of this worker's in which something waits. */
@@ -16,17 +17,17 @@ export function survey(sql: Sql, workerId: string): Promise<Sighted[]> {
   return sql(
     `select id, breaker_epoch, ${ms("oldest.aged_from")} as oldest_aged_from,
             coalesce(
-              (select true from waiting_deliveries where lane_id = lanes.id and state between 'pending' and 'pending'
+              (select true from waiting_deliveries where lane_id = lanes.id and ${inState("pending")}
                order by state, event_seq, slot limit 1),
               (select due_at <= now() from waiting_deliveries where lane_id = lanes.id and state = 'retrying'
                order by due_at, event_seq limit 1),
               false) as due,
             coalesce(
               (select true from waiting_deliveries
-               where lane_id = lanes.id and priority and state between 'pending' and 'pending'
+               where lane_id = lanes.id and priority and ${inState("pending")}
                order by state, due_at limit 1),
               (select due_at <= now() from waiting_deliveries
-               where lane_id = lanes.id and priority and state between 'retrying' and 'retrying'
+               where lane_id = lanes.id and priority and ${inState("retrying")}
                order by state, due_at limit 1),
               false) as urgent
      from lanes, lateral (
