@@ -1,4 +1,4 @@
-// Installs PostgreSQL, Chromium or OpenSSL with the system's package manager, when the machine has none.
+// Installs the programs that are named, with the system's package manager, when the machine has none.
 // `node scripts/programs.js database` wants PostgreSQL only if no DATABASE_URL is set.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
@@ -20,13 +20,14 @@ const MANAGERS = [
 
 const file = existsSync(".env") ? parseEnv(new TextDecoder().decode(readFileSync(".env"))) : {};
 const setting = (/** @type {string} */ name) => process.env[name] || file[name];
-const onPath = (/** @type {string} */ name) => spawnSync("sh", ["-c", `command -v ${name}`]).status === 0;
+const onPath = (/** @type {string} */ name) =>
+  spawnSync("sh", ["-c", `PATH=$PATH:/usr/sbin; command -v ${name}`]).status === 0;
 
 const hasPostgres = () => Boolean(setting("TIERHOOK_PG_BIN")) || findServers(undefined).length > 0;
 const NEEDS = {
   postgres: { title: "PostgreSQL 14 or later", key: "postgres", isMet: hasPostgres },
   database: { title: "PostgreSQL 14 or later", key: "postgres", isMet: () => setting("DATABASE_URL") || hasPostgres() },
-  openssl: { title: "OpenSSL", key: "openssl", isMet: () => onPath("openssl") },
+  promtool: { title: "promtool", key: "prometheus", isMet: () => onPath("promtool") },
   chromium: { title: "Chromium", key: "chromium", isMet: () => ["chromium", "chromium-browser"].some(onPath) },
 };
 
@@ -39,7 +40,9 @@ function giveUp(message) {
   process.exit(1);
 }
 
-for (const { title, key, isMet } of process.argv.slice(2).map((name) => NEEDS[name])) {
+for (const need of process.argv.slice(2)) {
+  // Any other program is in the package of its own name.
+  const { title, key, isMet } = NEEDS[need] ?? { title: need, key: need, isMet: () => onPath(need) };
   if (isMet()) continue;
   const manager = MANAGERS.find(({ name }) => onPath(name));
   if (!manager) giveUp(`${title} is missing. Install it with this system's package manager, then try again.`);
