@@ -4,6 +4,7 @@ import type { Connection, Connections } from "./connections";
 import { startDeadline } from "./deadline";
 import type { Route } from "./dial";
 import { type OutboundCode, OutboundError } from "./error-codes";
+import { StatusLine } from "./status-line";
 
 const MAX_BODY_BYTES = 64 * 1024;
 
@@ -22,7 +23,7 @@ export interface Answer {
   retryAfter?: string;
 }
 
-/** Rejects with an `OutboundError`, and only when no status came: after that, nothing that befalls the body matters. */
+/** Rejects with an `OutboundError`, and only when no status came: after that, nothing that befalls the rest matters. */
 export function post(connections: Connections, request: Post): Promise<Answer> {
   return new Promise((resolve, reject) => new Exchange(connections, request, resolve, reject).start());
 }
@@ -31,6 +32,7 @@ export function post(connections: Connections, request: Post): Promise<Answer> {
 class Exchange implements Dispatcher.DispatchHandler {
   private connection: Connection;
   private readonly timer: NodeJS.Timeout;
+  private readonly statusLine = new StatusLine();
   private answer?: Answer;
   private answerBegan = false;
   private bodyBytes = 0;
@@ -51,7 +53,9 @@ class Exchange implements Dispatcher.DispatchHandler {
     this.connection.client.dispatch({ method: "POST", path: route.destination.path, headers, body }, this);
   }
 
-  onConnect(): void {}
+  onConnect(): void {
+    this.statusLine.watch();
+  }
 
   onResponseStarted(): void {
     this.answerBegan = true;
@@ -80,7 +84,7 @@ class Exchange implements Dispatcher.DispatchHandler {
     if (this.ended) return;
     const code = classifyError(error);
     if (code !== "connection_reset") this.giveUp(code);
-    else if (this.answerBegan) this.giveUp("invalid_response");
+    else if (this.answerBegan || this.statusLine.status) this.giveUp("invalid_response");
     else if (this.connection.reused) this.resend();
     else this.giveUp(code);
   }
@@ -101,7 +105,10 @@ class Exchange implements Dispatcher.DispatchHandler {
   private end(codeWithoutAnswer: OutboundCode): void {
     this.ended = true;
     clearTimeout(this.timer);
+    this.statusLine.stop();
+    const { status } = this.statusLine;
     if (this.answer) this.resolve(this.answer);
+    else if (status) this.resolve({ status });
     else this.reject(new OutboundError(codeWithoutAnswer));
   }
 }

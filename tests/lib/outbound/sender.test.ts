@@ -87,19 +87,45 @@ test.each([
   expect(await startSender()(targetOf(await rawServer(react), { timeout_seconds: 1 }))).toMatchObject({ status: 201 });
 });
 
-function trickle(socket) {
-  socket.write("HTTP/1.1 200 OK\r\nX-Slow: ");
-  const timer = setInterval(() => socket.write("a"), 20);
-  socket.on("close", () => clearInterval(timer));
+function trickle(socket, text) {
+  let sent = 0;
+  const timer = setInterval(() => socket.write(text[sent++] ?? "a"), 2);
+  socket.setNoDelay().on("close", () => clearInterval(timer));
 }
 
 test.each([
+  ["a control byte in a cookie", "HTTP/1.1 200 OK\r\nSet-Cookie: a=\x01\r\nContent-Length: 0\r\n\r\n"],
+  ["bare line feeds", "HTTP/1.1 200 OK\nServer: esp\n\nok"],
+  ["a header without a colon", "HTTP/1.1 200 OK\r\nthanks\r\n\r\n"],
+  ["two lengths", "HTTP/1.1 200 OK\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\nok"],
+  ["nothing after it", "HTTP/1.0 200"],
+  ["small letters", "http/1.1  200 ok\r\n\r\n"],
+  ["huge headers", `HTTP/1.1 200 OK\r\nX: ${"a".repeat(70_000)}`],
+  ["a 100 Continue before it", "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nX: \0\r\n\r\n"],
+])("a 2xx status line with %s is a delivery, after one request", async (_what, answer) => {
+  const react = vi.fn((socket) => socket.end(answer));
+  expect(await startSender()(targetOf(await rawServer(react)))).toMatchObject({ status: 200 });
+  expect(react).toHaveBeenCalledOnce();
+});
+
+test("a status line counts when it comes a byte at a time, after a 100 Continue, and its headers never end", async () => {
+  const url = await rawServer((socket) => trickle(socket, "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nX: "));
+  expect(await startSender()(targetOf(url, { timeout_seconds: 2 }))).toMatchObject({ status: 200 });
+});
+
+test("each answer on a kept connection has its own status, sloppy or not", async () => {
+  const answers = ["200 OK\r\nContent-Length: 0", "503 Busy\r\nX: \x01"];
+  const server = createServer((socket) => socket.on("data", () => socket.write(`HTTP/1.1 ${answers.shift()}\r\n\r\n`)));
+  const [target, send] = [targetOf(`http://127.0.0.1:${await listen(server)}`), startSender()];
+  expect([await send(target), await send(target)]).toMatchObject([{ status: 200 }, { status: 503 }]);
+});
+
+test.each([
   ["hangs", "timeout", () => {}],
-  ["trickles its headers", "timeout", trickle],
+  ["says only that it goes on", "timeout", (socket) => socket.write("HTTP/1.1 100 Continue\r\n\r\n")],
   ["closes", "connection_reset", (socket) => socket.end()],
   ["resets", "connection_reset", (socket) => socket.resetAndDestroy()],
   ["is no web server", "invalid_response", (socket) => socket.write("SSH-2.0-marker\r\n")],
-  ["sends huge headers", "invalid_response", (socket) => socket.write(`HTTP/1.1 200 OK\r\nX: ${"a".repeat(70_000)}`)],
 ])("a receiver that %s gives %s, after one request", async (_what, code, react) => {
   const sockets = [];
   const url = await rawServer((socket) => {
