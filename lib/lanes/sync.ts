@@ -2,15 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import { type Configuration, hasScope } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { type ConfiguredLane, lanesOf } from "@/lib/config/lanes";
-import { resolveScope } from "@/lib/config/resolve";
 import type { Scope } from "@/lib/config/scope";
 import type { Db } from "@/lib/db/database";
 import { laneHint, notify } from "@/lib/db/notify";
 import { deadLetter } from "@/lib/deliveries/dead-letter";
 import { closeBreaker } from "./close-breaker";
 import { lockLanes } from "./lock";
+import { moveWaiting, reroutedNames } from "./move";
 import type { LaneState } from "./schemas";
-import { creditPause } from "./state";
 
 interface StoredLane {
   id: number;
@@ -38,19 +37,23 @@ export async function syncLanes(tx: Db, before: Configuration, after: Configurat
   const removed = stored.filter(({ target_key, present }) => present && !is.has(target_key));
   const silenced = stored.filter((lane) => is.has(lane.target_key) && fires(was, lane) && !fires(is, lane));
   const edited = stored.filter(({ target_key: key, troubled }) => troubled && isEdited(was.get(key), is.get(key)));
-  const heirs = removed.flatMap((from) => {
-    const key = heirOf(after, from);
-    const to = stored.find(({ target_key }) => target_key === key);
-    return to ? [{ from, to }] : [];
-  });
-  const touched = [...revived, ...removed, ...silenced, ...edited, ...heirs.map(({ to }) => to)];
+  const names = reroutedNames(before, after);
+  // What waits for the URL of a deleted scope goes nowhere else.
+  const named = stored.filter(
+    ({ name, scope, target_key: key }) => names.has(name) && hasScope(after, scope) && (was.has(key) || is.has(key)),
+  );
+  const rerouted = named.filter((lane) => named.some((other) => other !== lane && other.name === lane.name));
+  const touched = [...revived, ...removed, ...silenced, ...edited, ...rerouted];
   if (touched.length === 0) return;
 
+  // Events that are being taken in under the old routes must be there to be moved, and further ones must wait.
+  if (rerouted.some(({ target_key }) => is.get(target_key)?.settings.ordered)) {
+    await tx.sql("lock table events in share mode");
+  }
   await lockLanes(tx, idsOf(touched));
   await tx.sql("update lanes set removed_at = null where id = any($1::int[])", [idsOf(revived)]);
-  // First, so that the retries of a lane whose URL went away are due when they reach their new one.
   await closeBreaker(tx.sql, idsOf([...removed, ...edited]));
-  for (const { from, to } of heirs) await handOver(tx, from, to);
+  for (const lane of rerouted) await moveWaiting(tx, after, lane, rerouted);
   await deadLetter(tx.sql, "target_removed", "lane_id = any($1::int[])", [idsOf(removed)]);
   await deadLetter(tx.sql, "target_disabled", "lane_id = any($1::int[])", [idsOf(silenced)]);
   // Active, so that a worker looks at what is replayed into it, and so that it starts afresh if it comes back.
@@ -69,22 +72,6 @@ async function addLanes(tx: Db, lanes: Map<string, ConfiguredLane>): Promise<voi
      where target_key not in (select target_key from lanes)`,
     [JSON.stringify(rows)],
   );
-}
-
-/** The key under which the name still fires in the lane's scope, when only its own `url` went away. */
-function heirOf(after: Configuration, { scope, name }: StoredLane): string | undefined {
-  if (!hasScope(after, scope)) return undefined;
-  return resolveScope(after, scope).targets.find((target) => target.name === name)?.target_key;
-}
-
-async function handOver(tx: Db, from: StoredLane, to: StoredLane): Promise<void> {
-  if (to.state === "disabled") {
-    await deadLetter(tx.sql, "target_disabled", "lane_id = $1", [from.id]);
-    return;
-  }
-  await creditPause(tx, from.id);
-  await tx.sql("update waiting_deliveries set lane_id = $2 where lane_id = $1", [from.id, to.id]);
-  await notify(tx.sql, laneHint("lanes", [to.id]));
 }
 
 /** A new scope that only inherits the target is no edit: adding a pair must not close every breaker above it. */

@@ -69,3 +69,43 @@ test("a delivery that reaches a removed lane later becomes a dead letter", async
   await app.reaches(["dead_letter"]);
   expect(await app.deliveries()).toMatchObject([{ category: "target_removed" }]);
 });
+
+test.each([
+  ["paused", { state: "paused" }],
+  ["failing", {}],
+])(
+  "a %s ordered backlog keeps its order when a pair gets its own URL, and when that goes again",
+  async (_how, patch) => {
+    const app = await startRunning({ hook: { ...far, ordered: true } }, { respond: () => 500 });
+    const ofPair = (count, prefix) => numbered(count, { prefix, scope: { pair_id: "a" } });
+    const setUrl = (...targets) => app.ok("PUT", "/api/pairs/a/webhooks", { targets });
+    const setLane = async (key, fields) => {
+      const [{ id }] = await app.sql("select id from lanes where target_key = $1", [key]);
+      await app.ok("PATCH", `/api/targets/${id}`, fields);
+    };
+    const taken = [];
+    const takeOnlyAt = (open) => {
+      app.receiver.respond = ({ path, id }) => (path === open && taken.push(id) ? 200 : 500);
+    };
+    await app.ok("POST", "/api/pairs", { uid: "a", label: "A", local_path: "/a" });
+
+    takeOnlyAt("/pair");
+    await setLane("global|hook", patch);
+    await app.post([...ofPair(5, "a"), ...numbered(1)]);
+    await setUrl({ name: "hook", url: `${app.receiver.url}/pair` });
+    await app.post(ofPair(1, "b"));
+    await expect.poll(() => taken.length).toBe(6);
+    expect(taken.splice(0)).toEqual(["a0", "a1", "a2", "a3", "a4", "b0"]);
+    await expect.poll(async () => (await app.states()).filter((state) => state === "delivered").length).toBe(6);
+
+    await setLane("global|hook", { state: "paused" });
+    takeOnlyAt("/hook");
+    await setLane("pair:a|hook", patch);
+    await app.post(ofPair(3, "c"));
+    await setUrl();
+    await app.post(ofPair(1, "d"));
+    await app.sql("update waiting_deliveries set due_at = now() where event_seq = 6");
+    await setLane("global|hook", { state: "active" });
+    await expect.poll(() => taken).toEqual(["e0", "c0", "c1", "c2", "d0"]);
+  },
+);
