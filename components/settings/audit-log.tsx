@@ -21,7 +21,7 @@ import { Table, Td, Th } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import type { AuditEntry } from "@/lib/audit/list";
 import { formatCount } from "@/lib/counts";
-import { ACTIONS, changesBetween, deedOf } from "./audit-words";
+import { ACTIONS, changesBetween, deedOf, idsIn } from "./audit-words";
 
 export function AuditLog(): ReactNode {
   const filters = useFilters(["q", ...AUDIT_FILTERS]);
@@ -123,6 +123,11 @@ function EntryPanel({ entry, nameOf, onClose }: PanelProps): ReactNode {
       <div tabIndex={0} className="space-y-4 outline-none">
         <Facts className="grid-cols-[4rem_minmax(0,1fr)]">
           <Fact name="To">{nameOf(entry.subject)}</Fact>
+          {idsIn(entry.after).map(([name, id]) => (
+            <Fact key={name} name={name}>
+              {id}
+            </Fact>
+          ))}
           <Fact name="Who">
             <Actor entry={entry} />
           </Fact>

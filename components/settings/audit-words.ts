@@ -1,38 +1,6 @@
+import { DEEDS } from "@/lib/audit/deeds";
 import type { FieldChange } from "@/lib/config/diff";
 import { isTable } from "@/lib/config/text";
-
-const DEEDS = new Map([
-  ["account.create", "Added an account"],
-  ["account.delete", "Deleted an account"],
-  ["block.save", "Saved a level"],
-  ["config.import", "Imported a file"],
-  ["config.load", "Loaded the managed file"],
-  ["config.release", "Let go of the managed file"],
-  ["deliveries.discard", "Discarded dead letters"],
-  ["deliveries.replay", "Replayed deliveries"],
-  ["delivery.replay", "Replayed a delivery"],
-  ["emergency.lift", "Lifted an emergency stop"],
-  ["emergency.stop", "Stopped sending"],
-  ["event_type.add", "Added an event type"],
-  ["job.cancel", "Cancelled a job"],
-  ["pair.create", "Added a pair"],
-  ["pair.delete", "Deleted a pair"],
-  ["pair.edit", "Edited a pair"],
-  ["target.disable", "Disabled a target"],
-  ["target.edit", "Edited a target"],
-  ["target.enable", "Enabled a target"],
-  ["target.pause", "Paused a target"],
-  ["target.remove", "Removed a target"],
-  ["target.resume", "Resumed a target"],
-  ["target.rotate_secret", "Rotated a signing secret"],
-  ["target.test", "Tested a target"],
-  ["token.create", "Made a token"],
-  ["token.remove", "Revoked a token"],
-  ["user.change_password", "Changed a password"],
-  ["user.change_role", "Changed a role"],
-  ["user.create", "Added a user"],
-  ["user.remove", "Removed a user"],
-]);
 
 export const ACTIONS = [...DEEDS].toSorted(([, one], [, other]) => one.localeCompare(other));
 
@@ -61,6 +29,14 @@ export function changesBetween(before: unknown, after: unknown, path: string[] =
     .map((field) => ({ field, before: was[field], after: is[field] }));
   const below = fields.filter(isNested).flatMap((field) => changesBetween(was[field], is[field], [...path, field]));
   return changes.length > 0 ? [{ path, changes }, ...below] : below;
+}
+
+/** The ids that say which delivery an entry is about. They are the same on both sides, so no change shows them. */
+export function idsIn(after: unknown): [name: string, id: string][] {
+  const { delivery, event_id } = membersOf(after);
+  return Object.entries({ Delivery: delivery, Event: event_id }).flatMap(([name, id]) =>
+    id ? [[name, String(id)]] : [],
+  );
 }
 
 /** A level's targets are told apart by name, not by their place in the list. */

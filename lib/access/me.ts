@@ -1,9 +1,8 @@
 import { z } from "zod";
 import type { Context } from "@/lib/context";
-import { invalid, TierhookError } from "@/lib/errors";
-import { passwordMatches, passwordSchema } from "./passwords";
+import { TierhookError } from "@/lib/errors";
+import { passwordSchema } from "./passwords";
 import { type Actor, ROLES } from "./roles";
-import { throttled } from "./throttle";
 import { updateUser } from "./users";
 
 export const meSchema = z.object({
@@ -29,14 +28,11 @@ export async function describeActor(ctx: Context, actor: Actor): Promise<Me> {
 export async function changeOwnPassword(
   ctx: Context,
   actor: Actor,
-  change: z.output<typeof passwordChangeSchema>,
+  { current_password, new_password }: z.output<typeof passwordChangeSchema>,
 ): Promise<void> {
-  const stored = await passwordHashOf(ctx, actor);
-  if (!stored) throw new TierhookError("conflict", `${actor.name} has no password to change.`);
-  if (!(await throttled(ctx, [["guesser", stored]], () => passwordMatches(stored, change.current_password)))) {
-    throw invalid([{ path: "current_password", message: "This is not your current password." }]);
-  }
-  await updateUser(ctx, actor, actor.id, { password: change.new_password });
+  if (!(await passwordHashOf(ctx, actor)))
+    throw new TierhookError("conflict", `${actor.name} has no password to change.`);
+  await updateUser(ctx, actor, actor.id, { password: new_password, current_password });
 }
 
 async function passwordHashOf(ctx: Context, actor: Actor): Promise<string | null> {

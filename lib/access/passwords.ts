@@ -1,5 +1,8 @@
 import { hash, verify } from "@node-rs/argon2";
 import { z } from "zod";
+import type { Context } from "@/lib/context";
+import { invalid } from "@/lib/errors";
+import { throttled } from "./throttle";
 
 export const passwordSchema = z
   .string()
@@ -17,4 +20,13 @@ export async function passwordMatches(stored: string | null, password: string): 
   if (stored) return verify(stored, password.normalize());
   await hashPassword(password);
   return false;
+}
+
+/** A browser that was left signed in must not be enough to take the account over. */
+export async function requireCurrentPassword(ctx: Context, stored: string | null, given?: string): Promise<void> {
+  if (!stored) return;
+  if (!given) throw invalid([{ path: "current_password", message: "Needed to change your own password." }]);
+  if (!(await throttled(ctx, [["guesser", stored]], () => passwordMatches(stored, given)))) {
+    throw invalid([{ path: "current_password", message: "This is not your current password." }]);
+  }
 }

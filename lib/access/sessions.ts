@@ -25,7 +25,7 @@ export async function startSession(
 }
 
 export async function endSession(ctx: Context, sessionId: string): Promise<void> {
-  await ctx.db.sql("delete from sessions where id = $1", [sessionId]);
+  await withinDeadline(ctx.db.sql("delete from sessions where id = $1", [sessionId]));
 }
 
 /** Read at every request, so that a removal, a new role or a new password holds at once. */

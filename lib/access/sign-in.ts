@@ -46,18 +46,3 @@ export async function signInWithPassword(
   ctx.log.warn({ user: user?.email, address }, "a sign-in failed");
   return null;
 }
-
-/** For someone whom the OIDC provider vouches for. It makes no users: an admin must have listed the email. */
-export async function signInWithOidc(
-  ctx: Context,
-  claims: { email?: unknown; email_verified?: unknown },
-): Promise<{ sessionId: string } | { refusal: "EmailNotVerified" | "NotListed" }> {
-  // Amazon Cognito sends the claim as text.
-  if (claims.email_verified !== true && claims.email_verified !== "true") return { refusal: "EmailNotVerified" };
-  // Checked before it is put in lower case, which turns the Kelvin sign into a k.
-  const isAscii = typeof claims.email === "string" && /^[ -~]+$/.test(claims.email);
-  const email = isAscii && emailSchema.safeParse(claims.email).data;
-  const user = email && (await ctx.db.prisma.user.findUnique({ where: { email } }));
-  const sessionId = user && (await startSession(ctx, user));
-  return sessionId ? { sessionId } : { refusal: "NotListed" };
-}

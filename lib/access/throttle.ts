@@ -1,50 +1,66 @@
-import { RateLimiterMemory } from "rate-limiter-flexible";
-import { type Context, perContext } from "@/lib/context";
+import { createHmac } from "node:crypto";
+import type { Context } from "@/lib/context";
 import { TierhookError } from "@/lib/errors";
 
-/** Failures allowed in so many seconds. */
+const WINDOW_SECONDS = 300;
+
+/** Failures allowed in one window. */
 const LIMITS = {
   /** One source guessing at one password. */
-  guesser: { points: 5, duration: 300 },
+  guesser: 5,
   /** One address guessing at anyone's. */
-  address: { points: 30, duration: 300 },
+  address: 30,
   /** Every address together guessing at one password. */
-  password: { points: 30, duration: 300 },
+  password: 30,
 };
 
 export type Allowance = [limit: keyof typeof LIMITS, key: string];
 
-const limitersOf = perContext(() => ({
-  guesser: new RateLimiterMemory(LIMITS.guesser),
-  address: new RateLimiterMemory(LIMITS.address),
-  password: new RateLimiterMemory(LIMITS.password),
-}));
-
 /**
  * Runs a check of a password unless an allowance is used up. The try is counted before the check, so that tries
- * made at once cannot pass the limit, and given back unless the password was wrong.
+ * made at once cannot pass the limit, and given back unless the password was wrong. So a row stays only for a
+ * password that was hashed, and each try deletes the rows of earlier windows: the table holds five minutes' worth.
  */
 export async function throttled(
   ctx: Context,
   allowances: Allowance[],
   check: () => Promise<boolean>,
 ): Promise<boolean> {
-  const limiters = limitersOf(ctx);
-  const counted: Allowance[] = [];
+  const counted: string[] = [];
   let wrong = false;
   try {
-    for (const [limit, key] of allowances) {
-      const { consumedPoints, msBeforeNext } = await limiters[limit].penalty(key);
-      counted.push([limit, key]);
-      if (consumedPoints > LIMITS[limit].points) {
-        throw new TierhookError("too_many_requests", "Too many wrong passwords. Try again in a few minutes.", {
-          retry_after_seconds: Math.ceil(msBeforeNext / 1000),
-        });
-      }
-    }
+    for (const allowance of allowances) counted.push(await count(ctx, allowance));
     wrong = !(await check());
     return !wrong;
   } finally {
-    if (!wrong) await Promise.all(counted.map(([limit, key]) => limiters[limit].reward(key)));
+    for (const key of wrong ? [] : counted) {
+      await ctx.db.sql("update failed_sign_ins set count = count - 1 where key = $1", [key]);
+    }
+    await ctx.db.sql(
+      `delete from failed_sign_ins where key = any(array(
+         select key from failed_sign_ins where count <= 0 or expires_at <= now() for update skip locked))`,
+    );
   }
+}
+
+/** Gives the key of the row that holds the try. */
+async function count({ db, keyring }: Context, [limit, counted]: Allowance): Promise<string> {
+  const key = createHmac("sha256", keyring.derive("failed sign-ins")).update(`${limit} ${counted}`).digest("base64url");
+  const [allowed] = await db.sql(
+    `insert into failed_sign_ins as old (key, count, expires_at) values ($1, 1, now() + make_interval(secs => $2))
+     on conflict (key) do update set
+       count = case when old.expires_at > now() then old.count + 1 else 1 end,
+       expires_at = case when old.expires_at > now() then old.expires_at else excluded.expires_at end
+     where old.count < $3 or old.expires_at <= now()
+     returning 1`,
+    [key, WINDOW_SECONDS, LIMITS[limit]],
+  );
+  if (allowed) return key;
+  const [wait] = await db.sql<{ seconds: number }>(
+    "select ceil(extract(epoch from expires_at - now()))::int as seconds from failed_sign_ins where key = $1",
+    [key],
+  );
+  throw new TierhookError("too_many_requests", "Too many wrong passwords. Try again in a few minutes.", {
+    retry_after_seconds: Math.max(wait?.seconds ?? 1, 1),
+  });
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { recordAudit } from "@/lib/audit/record";
 import type { Context } from "@/lib/context";
+import type { Db } from "@/lib/db/database";
 import type { ApiToken } from "@/lib/db/generated/client";
 import { notFound, TierhookError } from "@/lib/errors";
 import { type Page, type PageQuery, toPage } from "@/lib/paging";
@@ -14,6 +15,8 @@ export const tokenSchema = z
     name: z.string(),
     role: z.enum(ROLES),
     hint: z.string().describe("The token's last four characters."),
+    made_by: z.string().nullable().describe("A user's email, or the name of the token that made it."),
+    user_id: z.string().nullable().describe("The user who made it, in person or with a token of theirs."),
     created_at: z.iso.datetime(),
     last_used_at: z.iso.datetime().nullable().describe("Right to within a minute."),
   })
@@ -45,7 +48,8 @@ export function createToken(
 ): Promise<NewToken> {
   const token = generateToken();
   return ctx.db.transaction(async (tx) => {
-    const data = { name, role, hash: hashToken(token), hint: token.slice(-4) };
+    const maker = { madeBy: actor.name, userId: await userBehind(tx, actor) };
+    const data = { name, role, hash: hashToken(token), hint: token.slice(-4), ...maker };
     const [row] = await tx.prisma.apiToken.createManyAndReturn({ data, skipDuplicates: true });
     if (!row) throw new TierhookError("already_exists", `There is already a token named ${name}.`);
     await recordAudit(tx, actor, { action: "token.create", subject: name, after: { role } });
@@ -55,14 +59,24 @@ export function createToken(
 
 export async function removeToken(ctx: Context, actor: Actor, id: string): Promise<void> {
   await ctx.db.transaction(async (tx) => {
-    const [row] = await tx.sql<{ name: string; role: Role }>(
-      "delete from api_tokens where id = $1 returning name, role",
-      [rowId(id)],
-    );
-    if (!row) throw notFound("such token");
-    await recordAudit(tx, actor, { action: "token.remove", subject: row.name, before: { role: row.role } });
+    if (!(await revokeToken(tx, actor, id))) throw notFound("such token");
   });
   await outlastLookups();
+}
+
+/** False when there is no such token. Call `outlastLookups` once the transaction has ended. */
+export async function revokeToken(tx: Db, actor: Actor, id: string): Promise<boolean> {
+  const [row] = await tx.sql<{ name: string; role: Role }>(
+    "delete from api_tokens where id = $1 returning name, role",
+    [rowId(id)],
+  );
+  if (row) await recordAudit(tx, actor, { action: "token.remove", subject: row.name, before: { role: row.role } });
+  return row !== undefined;
+}
+
+async function userBehind(tx: Db, { kind, id }: Actor): Promise<number | undefined | null> {
+  if (kind === "user") return Number(id);
+  return (await tx.prisma.apiToken.findUnique({ where: { id: rowId(id) } }))?.userId;
 }
 
 function toToken(row: ApiToken): Token {
@@ -71,6 +85,8 @@ function toToken(row: ApiToken): Token {
     name: row.name,
     role: row.role as Role,
     hint: row.hint,
+    made_by: row.madeBy,
+    user_id: row.userId?.toString() ?? null,
     created_at: row.createdAt.toISOString(),
     last_used_at: row.lastUsedAt?.toISOString() ?? null,
   };

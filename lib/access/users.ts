@@ -7,8 +7,10 @@ import { invalid, notFound, TierhookError } from "@/lib/errors";
 import { type Page, type PageQuery, toPage } from "@/lib/paging";
 import { newestFirst, rowId } from "@/lib/row-id";
 import { validate } from "@/lib/validate";
-import { hashPassword, passwordSchema } from "./passwords";
+import { hashPassword, passwordSchema, requireCurrentPassword } from "./passwords";
 import { type Actor, ROLES, systemActor } from "./roles";
+import { outlastLookups } from "./token-lookup";
+import { revokeToken } from "./tokens";
 
 const userRole = z.enum(ROLES).exclude(["ingest"], "A user is a viewer, an operator or an admin.");
 
@@ -26,6 +28,7 @@ export const userSchema = z
     email: z.string(),
     role: userRole,
     has_password: z.boolean().describe("False for someone who signs in through OIDC only."),
+    linked: z.boolean().describe("Whether they are linked to an identity at the OIDC provider."),
     created_at: z.iso.datetime(),
     last_sign_in_at: z.iso.datetime().nullable(),
   })
@@ -42,6 +45,12 @@ type NewUser = z.output<typeof newUserSchema>;
 export const userChangeSchema = z.strictObject({
   role: userRole.optional(),
   password: passwordSchema.optional().describe("Signs the user out everywhere else."),
+  current_password: z.string().max(1024).meta({ format: "password" }).optional().describe("Needed to change your own."),
+  revoke_tokens: z.array(z.string()).max(1000).optional().describe("The ids of tokens to revoke with this change."),
+});
+
+export const userRemovalSchema = z.object({
+  revoke_tokens: z.string().optional().describe("The ids of tokens to revoke with the user, separated by commas."),
 });
 
 export async function listUsers(ctx: Context, page: PageQuery): Promise<Page<User>> {
@@ -75,10 +84,13 @@ export async function updateUser(
   ctx: Context,
   actor: Actor,
   id: string,
-  { role, password }: z.output<typeof userChangeSchema>,
+  { role, password, current_password, revoke_tokens = [] }: z.output<typeof userChangeSchema>,
 ): Promise<User> {
+  if (password && actor.kind === "user" && actor.id === id) {
+    await requireCurrentPassword(ctx, (await findUser(ctx.db, id)).passwordHash, current_password);
+  }
   const passwordHash = password && (await hashPassword(password));
-  return changeUsers(ctx, async (tx) => {
+  return changeAndRevoke(ctx, actor, revoke_tokens, async (tx) => {
     const before = await findUser(tx, id);
     if (role && role !== "admin") await keepAnAdmin(tx, before);
     const after = await tx.prisma.user.update({ where: { id: before.id }, data: { role, passwordHash } });
@@ -99,8 +111,13 @@ export async function updateUser(
   });
 }
 
-export function removeUser(ctx: Context, actor: Actor, id: string): Promise<void> {
-  return changeUsers(ctx, async (tx) => {
+export function removeUser(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  { revoke_tokens }: z.output<typeof userRemovalSchema>,
+): Promise<void> {
+  return changeAndRevoke(ctx, actor, revoke_tokens?.split(",") ?? [], async (tx) => {
     const user = await findUser(tx, id);
     await keepAnAdmin(tx, user);
     await tx.prisma.user.delete({ where: { id: user.id } });
@@ -128,11 +145,27 @@ async function addUser(ctx: Context, actor: Actor, user: NewUser, check: (tx: Db
 }
 
 /** One change at a time: "the first admin" and "the last admin" are facts about the whole table. */
-function changeUsers<Result>(ctx: Context, change: (tx: Db) => Promise<Result>): Promise<Result> {
+export function changeUsers<Result>(ctx: Context, change: (tx: Db) => Promise<Result>): Promise<Result> {
   return ctx.db.transaction(async (tx) => {
     await tx.sql("lock table users in exclusive mode");
     return change(tx);
   });
+}
+
+async function changeAndRevoke<Result>(
+  ctx: Context,
+  actor: Actor,
+  tokenIds: string[],
+  change: (tx: Db) => Promise<Result>,
+): Promise<Result> {
+  const wrong = tokenIds.find((id) => !rowId(id));
+  if (wrong !== undefined) throw invalid([{ path: "revoke_tokens", message: `"${wrong}" is not a token's id.` }]);
+  const result = await changeUsers(ctx, async (tx) => {
+    for (const id of tokenIds) await revokeToken(tx, actor, id);
+    return change(tx);
+  });
+  if (tokenIds.length > 0) await outlastLookups();
+  return result;
 }
 
 async function findUser(tx: Db, id: string): Promise<UserRow> {
@@ -152,6 +185,7 @@ function toUser(row: UserRow): User {
     email: row.email,
     role: row.role as User["role"],
     has_password: row.passwordHash !== null,
+    linked: row.oidcSubject !== null,
     created_at: row.createdAt.toISOString(),
     last_sign_in_at: row.lastSignInAt?.toISOString() ?? null,
   };

@@ -1,7 +1,11 @@
 import { z } from "zod";
+import { labelOf } from "@/lib/config/configuration";
+import { currentConfiguration } from "@/lib/config/current";
+import type { Scope } from "@/lib/config/scope";
 import type { Context } from "@/lib/context";
 import { type Page, pageQuery, toPage } from "@/lib/paging";
 import { newestFirst } from "@/lib/row-id";
+import { DEEDS } from "./deeds";
 
 export const auditEntrySchema = z
   .object({
@@ -21,29 +25,38 @@ export const auditQuery = pageQuery.extend({
   actor: z.string().optional(),
   action: z.string().optional().describe("A whole action, or its noun alone: `token`."),
   subject: z.string().optional(),
-  q: z.string().optional().describe("Text in the actor, the action or the subject, in any letter case."),
+  q: z
+    .string()
+    .optional()
+    .describe(
+      "Words that must all be in the actor, the action or the subject, also as the pages word them, in any letter case.",
+    ),
 });
 
+/** An entry as its row reads. $7 holds the deeds, and $8 the pairs' labels; a target's key is `scope|name`. */
+const SEARCHED = `concat_ws(' ', actor, nullif(actor_kind, 'user'), action, $7::jsonb ->> action, subject,
+  case when subject like '%|%' then 'at' end, $8::jsonb ->> regexp_replace(subject, '[|][^|]+$', ''),
+  after ->> 'delivery', after ->> 'event_id')`;
+
 export async function listAudit(ctx: Context, query: z.output<typeof auditQuery>): Promise<Page<AuditEntry>> {
-  const { actor, action, subject, q } = query;
-  const page = newestFirst(query);
-  const actions = action ? [{ action }, { action: { startsWith: literally(`${action}.`) } }] : undefined;
-  const contains = { contains: literally(q ?? ""), mode: "insensitive" } as const;
-  const search = q ? { OR: [{ actor: contains }, { action: contains }, { subject: contains }] } : undefined;
-  const rows = await ctx.db.prisma.auditEntry.findMany({
-    ...page,
-    where: { ...page.where, actor, subject, OR: actions, AND: search },
-  });
-  const entries = rows.map(({ id, at, actorKind, ...change }) => ({
-    id: String(id),
-    at: at.toISOString(),
-    actor_kind: actorKind as AuditEntry["actor_kind"],
-    ...change,
-  }));
+  const { actor, action, subject, q = "" } = query;
+  const { where, take } = newestFirst(query);
+  const words = q.match(/\S+/g)?.map((word) => `%${word.replace(/[\\%_]/g, "\\$&")}%`);
+  const names = [Object.fromEntries(DEEDS), words ? await pairLabels(ctx) : {}];
+  const rows = await ctx.db.sql<Omit<AuditEntry, "at"> & { at: Date }>(
+    `select id::text, at, actor, actor_kind, action, subject, before, after from audit_entries
+     where ($1::bigint is null or id < $1) and ($3::text is null or actor = $3) and ($4::text is null or subject = $4)
+       and ($5::text is null or action = $5 or split_part(action, '.', 1) = $5)
+       and ($6::text[] is null or ${SEARCHED} ilike all ($6))
+     order by audit_entries.id desc limit $2`,
+    [where.id?.lt, take, actor, subject, action || null, words, ...names],
+  );
+  const entries = rows.map((row) => ({ ...row, at: row.at.toISOString() }));
   return toPage(entries, query.limit, ({ id }) => id);
 }
 
-/** Prisma hands the text to LIKE as it is. */
-function literally(text: string): string {
-  return text.replace(/[\\%_]/g, "\\$&");
+async function pairLabels(ctx: Context): Promise<Record<string, string>> {
+  const configuration = await currentConfiguration(ctx);
+  const pairs = [...configuration.pairs.values()].map(({ uid }): Scope => `pair:${uid}`);
+  return Object.fromEntries(pairs.map((scope) => [scope, labelOf(configuration, scope)]));
 }

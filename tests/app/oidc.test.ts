@@ -64,7 +64,7 @@ test.each([
 
 test.each([
   ["stranger@example.com", "NotListed"],
-  ["unverified@example.com", "EmailNotVerified"],
+  ["unverified@example.com", "NeedsApproval&request=1"],
 ])("%s is turned away as %s", async (login, error) => {
   const browser = visitor(install.url, { host: "nas.test" });
   const back = await browser.visit(await throughProvider(browser, login));

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { bootstrapAccess } from "@/lib/access/bootstrap";
+import { signInWithOidc } from "@/lib/access/single-sign-on";
 import { routes } from "@/server/api/routes";
 import { PASSWORD, signedIn } from "@/tests/support/access";
 import { numbered, startRunning } from "@/tests/support/running";
@@ -33,6 +34,10 @@ test("every route that writes leaves an audit entry, under the name of who calle
   await write("PUT /api/me/password", { current_password: PASSWORD, new_password: "another password" });
   const user = await write("POST /api/users", { email: "bob@example.com", role: "viewer", password: PASSWORD });
   await write("PATCH /api/users/{id}", { role: "operator" }, user);
+  const ask = async () => ({ id: (await signInWithOidc(app.ctx, { iss: "i", sub: "s", email: user.email })).request });
+  await write("DELETE /api/sign-in-requests/{id}", undefined, await ask());
+  await write("POST /api/sign-in-requests/{id}/approve", undefined, await ask());
+  await write("DELETE /api/users/{id}/link", undefined, user);
   await write("DELETE /api/users/{id}", undefined, user);
   await write("DELETE /api/tokens/{id}", undefined, await write("POST /api/tokens", { name: "t", role: "viewer" }));
 

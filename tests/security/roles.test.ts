@@ -21,7 +21,7 @@ const EXCEPTIONS = {
     "POST /api/emergency",
     "DELETE /api/emergency",
   ],
-  admin: ["GET /api/config", "GET /api/users", "GET /api/tokens", "GET /api/audit"],
+  admin: ["GET /api/config", "GET /api/users", "GET /api/sign-in-requests", "GET /api/tokens", "GET /api/audit"],
 };
 const MAY = {
   nobody: ["open"],

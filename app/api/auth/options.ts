@@ -1,14 +1,15 @@
 import { cookies } from "next/headers";
-import type { AuthOptions, CookiesOptions, Profile } from "next-auth";
+import type { AuthOptions, CookiesOptions } from "next-auth";
 import CredentialsProvider from "next-auth/providers/credentials";
-import type { OAuthConfig } from "next-auth/providers/oauth";
-import { actorOfSession, endSession, SESSION_SECONDS } from "@/lib/access/sessions";
-import { signInWithOidc, signInWithPassword } from "@/lib/access/sign-in";
+import { actorOfSession, SESSION_SECONDS } from "@/lib/access/sessions";
+import { signInWithPassword } from "@/lib/access/sign-in";
+import { type Claims, signInWithOidc } from "@/lib/access/single-sign-on";
 import type { Context } from "@/lib/context";
 import { isDatabaseUnavailable } from "@/lib/db/unavailable";
 import { TierhookError } from "@/lib/errors";
 import { cookieName, sessionSecret } from "@/server/session-cookie";
 import { PEER_HEADER } from "@/server/sign-in";
+import { oidcProvider } from "./oidc";
 
 const OIDC_ROUND_TRIP_SECONDS = 15 * 60;
 const KNOWN_BROWSER_SECONDS = 365 * 24 * 60 * 60;
@@ -31,8 +32,9 @@ export function authOptions(ctx: Context, secure: boolean): AuthOptions {
     callbacks: {
       async signIn({ user, account, profile }) {
         if (account?.provider !== "oidc") return true;
-        const result = await signInWithOidc(ctx, profile ?? {}).catch((error) => refuse(ctx, error));
-        if ("refusal" in result) return `/login?error=${result.refusal}`;
+        const result = await signInWithOidc(ctx, profile as Claims).catch((error) => refuse(ctx, error));
+        if ("refusal" in result)
+          return `/login?error=${result.refusal}${result.request ? `&request=${result.request}` : ""}`;
         user.id = result.sessionId;
         return true;
       },
@@ -47,9 +49,9 @@ export function authOptions(ctx: Context, secure: boolean): AuthOptions {
         return destination?.origin === baseUrl ? destination.href : baseUrl;
       },
     },
-    events: { signOut: ({ token }) => (token?.sub ? endSession(ctx, token.sub) : undefined) },
     logger: {
-      error: (code, detail) => ctx.log.warn({ code, err: "error" in detail ? detail.error : detail }, "sign-in failed"),
+      error: (code, detail) =>
+        ctx.log.warn({ code, err: detail instanceof Error ? detail : detail.error }, "sign-in failed"),
       warn: (code) => ctx.log.warn({ code }, "next-auth warns"),
     },
   };
@@ -79,29 +81,6 @@ function passwordProvider(ctx: Context, secure: boolean): AuthOptions["providers
       return { id: signedIn.sessionId };
     },
   });
-}
-
-function oidcProvider({ settings }: Context): OAuthConfig<Profile> {
-  return {
-    id: "oidc",
-    type: "oauth",
-    name: settings.TIERHOOK_OIDC_NAME,
-    wellKnown: `${settings.TIERHOOK_OIDC_ISSUER?.replace(/\/$/, "")}/.well-known/openid-configuration`,
-    clientId: settings.TIERHOOK_OIDC_CLIENT_ID,
-    clientSecret: settings.TIERHOOK_OIDC_CLIENT_SECRET,
-    authorization: { params: { scope: "openid email" } },
-    idToken: true,
-    checks: ["pkce", "state", "nonce"],
-    userinfo: {
-      // A provider may put the email in the ID token, or keep it for its UserInfo endpoint.
-      async request({ client, tokens }) {
-        const tokenSet = tokens as Exclude<Parameters<typeof client.userinfo>[0], string>;
-        const claims = tokenSet.claims();
-        return claims.email && "email_verified" in claims ? claims : client.userinfo(tokenSet);
-      },
-    },
-    profile: ({ sub }) => ({ id: String(sub) }),
-  };
 }
 
 /** next-auth puts a thrown error's message in the URL it answers with, so only these fixed words are thrown. */

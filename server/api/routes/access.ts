@@ -2,6 +2,13 @@ import { z } from "zod";
 import { completeSetup, setupSchema } from "@/lib/access/bootstrap";
 import { changeOwnPassword, describeActor, meSchema, passwordChangeSchema } from "@/lib/access/me";
 import {
+  approveSignIn,
+  declineSignIn,
+  listSignInRequests,
+  signInRequestSchema,
+  unlinkUser,
+} from "@/lib/access/sign-in-requests";
+import {
   createToken,
   listTokens,
   newTokenSchema,
@@ -16,6 +23,7 @@ import {
   removeUser,
   updateUser,
   userChangeSchema,
+  userRemovalSchema,
   userSchema,
 } from "@/lib/access/users";
 import { auditEntrySchema, auditQuery, listAudit } from "@/lib/audit/list";
@@ -94,9 +102,51 @@ export const accessRoutes: Route[] = [
     role: "admin",
     tag,
     summary: "Remove a user",
+    description: "The tokens that they made go on working, unless `revoke_tokens` names them.",
+    params,
+    query: userRemovalSchema,
+    status: 204,
+    handle: ({ ctx, actor, params, query }) => removeUser(ctx, actor, params.id, query),
+  }),
+  defineRoute({
+    method: "DELETE",
+    path: "/api/users/{id}/link",
+    role: "admin",
+    tag,
+    summary: "Unlink a user from their identity at the OIDC provider, and sign them out",
     params,
     status: 204,
-    handle: ({ ctx, actor, params }) => removeUser(ctx, actor, params.id),
+    handle: ({ ctx, actor, params }) => unlinkUser(ctx, actor, params.id),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/api/sign-in-requests",
+    role: "admin",
+    tag,
+    summary: "List the single sign-ons that wait for approval",
+    query: pageQuery,
+    result: pageOf(signInRequestSchema),
+    handle: ({ ctx, query }) => listSignInRequests(ctx, query),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/api/sign-in-requests/{id}/approve",
+    role: "admin",
+    tag,
+    summary: "Let this person sign in as the user from now on",
+    params,
+    status: 204,
+    handle: ({ ctx, actor, params }) => approveSignIn(ctx, actor, params.id),
+  }),
+  defineRoute({
+    method: "DELETE",
+    path: "/api/sign-in-requests/{id}",
+    role: "admin",
+    tag,
+    summary: "Decline a single sign-on",
+    params,
+    status: 204,
+    handle: ({ ctx, actor, params }) => declineSignIn(ctx, actor, params.id),
   }),
   defineRoute({
     method: "GET",

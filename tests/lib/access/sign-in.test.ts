@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { signInWithOidc, signInWithPassword } from "@/lib/access/sign-in";
+import { signInWithPassword } from "@/lib/access/sign-in";
 import { resetPassword } from "@/lib/access/users";
 import { addUser, PASSWORD } from "@/tests/support/access";
 import { startApp } from "@/tests/support/app";
@@ -38,9 +38,11 @@ test("an unknown email is answered and throttled as a known one is", async () =>
 });
 
 test("one address cannot go through many emails", async () => {
-  const { attempt } = await start();
+  const { app, attempt } = await start();
   for (let n = 0; n < 30; n++) expect(await attempt({ email: `user${n}@example.com` })).toBe("wrong");
   expect(await attempt({ email: "next@example.com" })).toBe("too_many_requests");
+  // One for each email that was checked, twice, and one for the address: a refused try leaves nothing.
+  expect(await app.sql("select from failed_sign_ins")).toHaveLength(61);
 });
 
 test("guesses from many addresses are stopped, but not a known browser, nor anyone after a reset", async () => {
@@ -55,13 +57,14 @@ test("guesses from many addresses are stopped, but not a known browser, nor anyo
   expect(await attempt({ password: "a new password" })).toBe("in");
 });
 
-test("OIDC lets in a listed, verified email and nothing that only looks like it", async () => {
-  const { ctx } = (await start()).app;
-  expect(await signInWithOidc(ctx, { email: "Kim@Example.com", email_verified: true })).toHaveProperty("sessionId");
-  for (const email_verified of [false, "false", undefined]) {
-    expect(await signInWithOidc(ctx, { email, email_verified })).toEqual({ refusal: "EmailNotVerified" });
-  }
-  for (const other of ["\u212Aim@example.com", "who@example.com", undefined]) {
-    expect(await signInWithOidc(ctx, { email: other, email_verified: true })).toEqual({ refusal: "NotListed" });
-  }
+test("another web process knows the failures, until their five minutes are over and their rows go", async () => {
+  const { app, attempt } = await start();
+  for (let n = 0; n < 5; n++) await attempt({ password: "a guess" });
+  const { ctx } = await startApp({ DATABASE_URL: app.ctx.db.url }, app.ctx.keyring);
+  const there = signInWithPassword(ctx, { email, password: PASSWORD, address: "10.0.0.1" });
+  await expect(there).rejects.toMatchObject({ code: "too_many_requests" });
+
+  await app.sql("update failed_sign_ins set expires_at = now()");
+  expect(await attempt()).toBe("in");
+  expect(await app.sql("select from failed_sign_ins")).toEqual([]);
 });

@@ -16,6 +16,7 @@ test("users are listed newest first, and a password is stored as argon2id and ne
       email: "bob@nas",
       role: "viewer",
       has_password: true,
+      linked: false,
       created_at: expect.any(String),
       last_sign_in_at: null,
     },
@@ -101,6 +102,42 @@ test("changing one's own password needs the current one, keeps this session and 
   const refused = await change("a guess", here);
   expect(refused.status).toBe(429);
   expect(Number(refused.headers.get("retry-after"))).toBeGreaterThan(60);
+});
+
+test("an admin who edits their own user needs the current password too", async () => {
+  const app = await startApp();
+  const [{ id }, bob] = [await addUser(app, "ann@example.com"), await addUser(app, "bob@example.com")];
+  const ann = await signedIn(app, "ann@example.com");
+  const change = (who, current_password?) =>
+    app.call("PATCH", `/api/users/${who}`, { password: "a new password", current_password }, ann);
+  for (const given of [undefined, "a guess"]) {
+    expect((await change(id, given)).body.errors).toMatchObject([{ path: "current_password" }]);
+  }
+  expect((await change(id, PASSWORD)).status).toBe(200);
+  expect((await change(bob.id)).status).toBe(200);
+});
+
+test("a token names its maker, and is revoked with a demotion or a removal that names it", async () => {
+  const app = await startApp();
+  const { id } = await addUser(app, "ann@example.com");
+  const make = (name, as) => app.ok("POST", "/api/tokens", { name, role: "admin" }, as);
+  const ann = await signedIn(app, "ann@example.com");
+  const [first, kept] = [await make("first", ann), await make("kept", ann)];
+  const second = await make("second", { token: first.token });
+  expect([first, second]).toMatchObject([
+    { made_by: "ann@example.com", user_id: id },
+    { made_by: "first", user_id: id },
+  ]);
+  const works = async ({ token }) => (await app.call("GET", "/api/me", undefined, { token })).status === 200;
+  const demote = () => app.call("PATCH", `/api/users/${id}`, { role: "viewer", revoke_tokens: [first.id] });
+
+  expect([(await demote()).status, await works(first)]).toEqual([409, true]);
+  await addUser(app, "bob@example.com");
+  expect([(await demote()).status, await works(first), await works(second)]).toEqual([200, false, true]);
+  expect((await app.call("DELETE", `/api/users/${id}?revoke_tokens=true`)).status).toBe(422);
+  await app.ok("DELETE", `/api/users/${id}?revoke_tokens=${first.id},${second.id}`);
+  expect([await works(second), await works(kept)]).toEqual([false, true]);
+  expect((await app.ok("GET", "/api/tokens")).items).toMatchObject([{ made_by: "ann@example.com", user_id: null }]);
 });
 
 test("a reset names an email that is not a user's", async () => {

@@ -32,6 +32,22 @@ test("the audit log says who did what, newest first, and can be filtered and pag
   expect(await ids("q=%5C")).toEqual([]);
 });
 
+test("the search finds the words that a row shows", async () => {
+  const app = await startApp();
+  await addToken(app, "ingest");
+  await app.ok("POST", "/api/pairs", { uid: "p1", label: "Holiday Photos" });
+  await app.sql(
+    `insert into audit_entries (actor, actor_kind, action, subject, after)
+     values ('ann', 'user', 'delivery.replay', 'pair:p1|nas', '{"delivery": "d-4711"}')`,
+  );
+  const found = async (q) => (await app.ok("GET", `/api/audit?q=${q}`)).items.map((entry) => entry.action);
+  expect(await found("made a token")).toEqual(["token.create"]);
+  expect(await found("holiday")).toEqual(["delivery.replay", "pair.create"]);
+  for (const q of ["nas at pair Holiday Photos", "Replayed ann", "d-4711"]) {
+    expect(await found(q), q).toEqual(["delivery.replay"]);
+  }
+});
+
 test("a change that cannot be audited is not made", async () => {
   const app = await startApp({ TIERHOOK_LOG_LEVEL: "silent" });
   await app.sql("alter table audit_entries add check (false)");

@@ -1,5 +1,6 @@
 import type { NextRequest } from "next/server";
 import NextAuth from "next-auth";
+import { endSession } from "@/lib/access/sessions";
 import { invalid, notFound, TierhookError } from "@/lib/errors";
 import { problemFor } from "@/server/api/problem";
 import { sharedContext } from "@/server/shared-context";
@@ -17,7 +18,18 @@ async function handle(request: NextRequest, route: { params: Promise<{ nextauth:
     if (!(request.method === "POST" ? POST_PATH : GET_PATH).test(path)) throw notFound("such sign-in route");
     checkQuery(request.nextUrl.searchParams);
     if (request.method === "POST") checkForm(request.headers);
-    return await NextAuth(request, route, authOptions(ctx, request.headers.get("x-forwarded-proto") === "https"));
+    let signedOut: string | undefined;
+    const answer = await NextAuth(request, route, {
+      ...authOptions(ctx, request.headers.get("x-forwarded-proto") === "https"),
+      events: {
+        signOut({ token }) {
+          signedOut = token?.sub;
+        },
+      },
+    });
+    // Not in the event, where next-auth would swallow a failure, and drop the cookie of a session that lives on.
+    if (signedOut) await endSession(ctx, signedOut);
+    return answer;
   } catch (error) {
     const { body, ...init } = problemFor(error, ctx.log);
     return new Response(body, init);
