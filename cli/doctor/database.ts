@@ -4,6 +4,7 @@ import { lanesOf } from "@/lib/config/lanes";
 import { plural } from "@/lib/counts";
 import { openDatabase } from "@/lib/db/database";
 import { appliedMigrations, checkServer, pendingMigrations } from "@/lib/db/migrate";
+import { checkPooler } from "@/lib/db/pooler";
 import { withClient } from "@/lib/db/with-client";
 import { missingSecrets } from "@/lib/outbound/secrets";
 import { checkKey, readKey, storedKeyId } from "@/lib/secrets/key-file";
@@ -37,6 +38,7 @@ export async function examineDatabase(settings: Settings): Promise<Findings> {
 }
 
 async function examine(client: pg.Client, url: string, settings: Settings): Promise<Findings> {
+  await checkPooler(client, url);
   await checkServer(client);
   const pending = await pendingMigrations(await appliedMigrations(client), "This database");
   if (pending.length > 0) {

@@ -1,17 +1,16 @@
-import pg from "pg";
+import { Client, connectionConfig } from "./connection";
 import { CHANNEL, type Hint } from "./notify";
-import { connectionConfig } from "./pool";
 
 const RECONNECT_MS = 1000;
 
 /** Passes on every hint, and reconnects by itself. Returns the function that stops it. */
 export function listen(url: string, onHint: (hint: Hint) => void): () => void {
-  let client: pg.Client;
+  let client: Client;
   let retry: NodeJS.Timeout | undefined;
   let stopped = false;
 
   function connect(): void {
-    const current = new pg.Client(connectionConfig(url));
+    const current = new Client(connectionConfig(url));
     const lost = (): void => {
       current.end().catch(() => {});
       if (current === client && !stopped) retry ??= setTimeout(connect, RECONNECT_MS);

@@ -5,6 +5,7 @@ import { TierhookError } from "@/lib/errors";
 import { PACKAGE_ROOT } from "@/lib/package-root";
 import { VERSION } from "@/lib/version";
 import { SCHEMA } from "./pool";
+import { checkPooler } from "./pooler";
 import { withClient } from "./with-client";
 
 const MIGRATIONS_DIR = join(PACKAGE_ROOT, "prisma/migrations");
@@ -13,6 +14,7 @@ const OLDEST_SERVER = 14;
 /** Brings the database up to this release, in one transaction. Processes that start together take turns. */
 export async function migrate(url: string): Promise<void> {
   await withClient(url, async (client) => {
+    await checkPooler(client, url);
     await lockMigrations(client);
     await checkServer(client);
     const pending = await pendingMigrations(await appliedMigrations(client), "This database");
@@ -46,13 +48,15 @@ export async function pendingMigrations(applied: string[], subject: string): Pro
 /** Applies the next `count` migrations in one transaction, under the caller's lock. */
 export async function applyMigrations(client: pg.Client, count: number): Promise<void> {
   const { runner } = await import("node-pg-migrate");
+  const schema = await client.query("select from pg_namespace where nspname = $1", [SCHEMA]);
   await runner({
     dbClient: client,
     dir: MIGRATIONS_DIR,
     direction: "up",
     count,
     schema: SCHEMA,
-    createSchema: true,
+    // Even "if not exists" needs CREATE on the database, which the owner of a ready-made schema may lack.
+    createSchema: schema.rowCount === 0,
     migrationsTable: "migrations",
     singleTransaction: true,
     noLock: true,

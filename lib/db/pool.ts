@@ -1,14 +1,8 @@
 import pg from "pg";
+import { Client, connectionConfig } from "./connection";
 
 /** Every table is in a schema of its own, so that Tierhook can share a database with its producer. */
 export const SCHEMA = "tierhook";
-
-const types = new pg.TypeOverrides();
-types.setTypeParser(pg.types.builtins.INT8, Number);
-
-export function connectionConfig(url: string): pg.ClientConfig {
-  return { connectionString: url, types, keepAlive: true, connectionTimeoutMillis: 5000, application_name: "tierhook" };
-}
 
 export function createPool(url: string, config: pg.PoolConfig, parameters: readonly string[] = []): pg.Pool {
   const session = [
@@ -26,6 +20,7 @@ export function createPool(url: string, config: pg.PoolConfig, parameters: reado
   const pool = new pg.Pool({
     ...connectionConfig(url),
     ...config,
+    Client,
     idleTimeoutMillis: 300_000,
     onConnect: async (client) => {
       // A broken connection fails its statement, which is where the error is handled.

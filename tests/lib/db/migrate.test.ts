@@ -13,6 +13,17 @@ test("processes that start together apply each migration once", async () => {
   expect(applied.map((name) => `${name}.sql`)).toEqual(readdirSync("prisma/migrations"));
 });
 
+test("a role that owns a ready-made schema needs no right to make one", async () => {
+  const url = await emptyDatabase();
+  const role = `owner_${new URL(url).pathname.slice(1)}`;
+  await withClient(url, (client) => client.query(`create role ${role}; create schema tierhook authorization ${role}`));
+  await migrate(`${url}&options=${encodeURIComponent(`-c role=${role}`)}`);
+  const { rows } = await withClient(url, (client) =>
+    client.query("select distinct tableowner from pg_tables where schemaname = 'tierhook'"),
+  );
+  expect(rows).toEqual([{ tableowner: role }]);
+});
+
 test("refuses a database from a newer release before applying anything", async () => {
   const url = await emptyDatabase();
   await withClient(url, (client) =>
