@@ -3,6 +3,9 @@ import { CREDENTIAL_FIELDS, secretNameOf } from "@/lib/config/credentials";
 import type { Target } from "@/lib/config/fields";
 import { scrubFromLogs } from "@/lib/log";
 
+/** Other headers hold ordinary words, such as `urgent`, and hiding those would garble the lines that have them. */
+const SECRET_HEADER = /auth|token|key|secret|pass|sign|cookie|session|credential|jwt/i;
+
 /** Nothing logs these on purpose. This is for the error that nobody foresaw. */
 export function scrubConfiguration({ blocks }: Configuration): void {
   for (const { targets = [] } of blocks.values()) {
@@ -20,12 +23,22 @@ function secretsOf(target: Target): unknown[] {
   return [
     ...credentials,
     target.signature?.previous?.secret,
-    ...Object.values(target.headers ?? {}),
+    ...Object.entries(target.headers ?? {}).flatMap(([name, value]) =>
+      SECRET_HEADER.test(name) || looksLikeKey(String(value)) ? [value] : [],
+    ),
     ...urls.flatMap((url) => (url ? beyondOrigin(url) : [])),
   ];
 }
 
 function beyondOrigin(text: string): string[] {
   const url = URL.parse(text);
-  return url ? [url.password, url.pathname + url.search, url.search.slice(1)] : [];
+  if (!url) return [];
+  const path = url.pathname + url.search;
+  // A plain path, such as /worker, also turns up in a stack trace. With its host it cannot.
+  const whole = looksLikeKey(path) ? path : url.host + path;
+  return [url.password, path === "/" ? "" : whole, url.search.slice(1)];
+}
+
+function looksLikeKey(text: string): boolean {
+  return (text.match(/[\w+=-]{16,}/g) ?? []).some((word) => /\d|[a-z][A-Z]/.test(word));
 }

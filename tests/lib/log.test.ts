@@ -28,12 +28,13 @@ test("the secrets in the settings and the configuration are known", async () => 
     name: "a",
     url,
     events: ["*"],
-    headers: { key: "hidden-5" },
+    headers: { key: "hidden-5", "x-tags": "database", "x-site": "hidden-7f3a9c01b2d4" },
     auth: { mode: "bearer", token: "hidden-6" },
   };
   await app.ok("PUT", "/api/webhooks", { targets: [target] });
   await app.ok("GET", "/api/webhooks");
-  expect(logged(`hidden-1 hidden-2 ${url} hidden-5 hidden-6`)).not.toContain("hidden");
+  expect(logged(`hidden-1 hidden-2 ${url} hidden-5 hidden-6 hidden-7f3a9c01b2d4`)).not.toContain("hidden");
+  expect(logged("waiting for the database")).toContain("waiting for the database");
 });
 
 test("an error gives its fixed fields, and of a URL only the origin", () => {
