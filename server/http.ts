@@ -8,11 +8,14 @@ const INGEST_PATH = /^\/api\/events(\?|$)/;
 /** Everything under /api but sign-in, which is next-auth's. */
 const API_PATH = /^\/(api\/(?!auth\/)|healthz(\?|$)|metrics(\?|$))/;
 
+/** Longer than proxies keep an idle connection, ten minutes at most. One that closes under a request is a 502. */
+const KEEP_ALIVE_MS = 620_000;
+
 /** One port for ingest, the REST API and the pages. */
 export function createWebServer(ctx: Context, pages: RequestListener): Server {
   const api = getRequestListener(createApi(ctx).fetch, { overrideGlobalObjects: false });
   const ingest = createIngest(ctx);
-  return createServer((request, response) => {
+  return createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     const { method, url = "" } = request;
     if (method === "POST" && INGEST_PATH.test(url)) ingest(request, response);
     else if (API_PATH.test(url)) void api(request, response);

@@ -1,14 +1,12 @@
-import { createServer } from "node:http";
 import { bootstrapAccess } from "@/lib/access/bootstrap";
 import { issueLocalToken } from "@/lib/access/local-token";
 import { currentConfiguration } from "@/lib/config/current";
 import { loadManagedFile } from "@/lib/config/managed";
 import type { Context } from "@/lib/context";
-import { TierhookError } from "@/lib/errors";
 import type { Settings } from "@/lib/settings";
-import { problemFor } from "@/server/api/problem";
 import { createWebServer } from "@/server/http";
 import { withSignIn } from "@/server/sign-in";
+import { createStandIn } from "@/server/stand-in";
 import { printBanner } from "./banner";
 import { reportReady } from "./child";
 import { tuneHeap } from "./heap";
@@ -27,12 +25,7 @@ export async function runWeb(
   const lifetime = watchSignals();
   const exit = exitWhenEnding(lifetime);
 
-  // Holds the port from the first moment, and tells producers to come back for as long as the database is away.
-  const standIn = createServer((_request, response) => {
-    const starting = new TierhookError("database_unavailable", "Tierhook is starting, or waiting for its database.");
-    const { status, headers, body } = problemFor(starting, log);
-    response.writeHead(status, { ...headers, connection: "close" }).end(body);
-  });
+  const standIn = createStandIn(log);
   const address = await listen(standIn, settings.PORT, settings.TIERHOOK_HOST);
   const urls = urlsOf(address);
 
