@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { countDeliveries, formatCount, plural } from "@/lib/counts";
 import type { Receipt } from "@/lib/ingest/schemas";
 import { connect } from "../api";
-import { postEvents, postLines } from "../event-lines";
+import { postEvents, postFile } from "../event-lines";
 import { type OutputOptions, say, show } from "../output";
 import { withProgress } from "../progress";
 import { command } from "./options";
@@ -17,7 +17,7 @@ interface Options extends OutputOptions {
 }
 
 export function addEmitCommand(program: Command): void {
-  const file = new Option("--file <file>", "a file with one event per line, as JSON; - reads stdin");
+  const file = new Option("--file <file>", "a file with one JSON event per line, or a JSON array; - reads stdin");
   command(program, "emit [event]", "hand Tierhook an event, or a file of them")
     .option("--data <json>", "the event's data", json)
     .option("--id <id>", "its event_id, which makes a repeat a duplicate")
@@ -40,7 +40,7 @@ async function emitOne(event: string | undefined, { data = "{}", id, pair, accou
 async function emitFile(file: string): Promise<Receipt> {
   const api = await connect();
   const input = file === "-" ? process.stdin : createReadStream(file);
-  return withProgress((report) => postLines(api, input, (sent) => report(`${plural(sent, "event")} sent`)));
+  return withProgress((report) => postFile(api, input, (sent) => report(`${plural(sent, "event")} sent`)));
 }
 
 function sayAccepted({ accepted, duplicates, deliveries, event_ids }: Receipt): void {

@@ -13,6 +13,11 @@ const SEPARATOR = "\x1e";
 
 const INSERT = `
   with current as (select config_version = $1::int as holds from installation),
+  known as materialized (
+    select given.event_id, given.type as given_type, found.type
+    from unnest(string_to_array($3, chr(30)), string_to_array($4, chr(30))) as given (event_id, type),
+         lateral (select type from events where event_id = given.event_id limit 1) as found
+  ),
   explained as (
     insert into routings select key, value from jsonb_each($2::jsonb) on conflict do nothing
   ),
@@ -23,7 +28,7 @@ const INSERT = `
       string_to_array($3, chr(30)), string_to_array($4, chr(30)), string_to_array($5, chr(30))::timestamptz[],
       string_to_array($6, chr(30)), string_to_array($7, chr(30)), string_to_array($8, chr(30)),
       string_to_array($9, chr(30)), $10::int[], $11::text[], $12::text[], $13::text[], $14::text[])
-    where (select holds from current)
+    where (select holds from current) and not exists (select from known where type <> given_type)
     on conflict (event_id) do nothing
     returning seq, event_id, routing_id
   ),
@@ -43,20 +48,27 @@ const INSERT = `
     select seq, slot, lane_id, schema_version, priority, now(), 'dead_letter', 'stopped' from planned where stopped
   )
   select holds, (select string_agg(event_id, chr(30)) from stored) as event_ids,
+         (select json_agg(array[event_id, type]) from known) as known,
          (select count(pg_notify('${CHANNEL}', hint)) from unnest($16::text[]) hint) as hints
   from current`;
 
+interface Inserted {
+  newIds: Set<string>;
+  /** The ids that were stored before, each with its event's type. */
+  known: [string, string][];
+}
+
 /**
- * Stores events with their deliveries, in one statement, and gives the ids that were new.
+ * Stores events with their deliveries, in one statement. It stores none if an id belongs to another type of event.
  * Gives null, and stores none, when the routing is no longer at `version`.
  */
-export async function insertEvents(sql: Sql, version: number, planned: PlannedEvent[]): Promise<Set<string> | null> {
+export async function insertEvents(sql: Sql, version: number, planned: PlannedEvent[]): Promise<Inserted | null> {
   const plans = [...new Set(planned.map(({ plan }) => plan))];
   const column = (value: (item: PlannedEvent) => string): string => planned.map(value).join(SEPARATOR);
   const byPlan = (among: Plan[], value: (plan: Plan) => unknown): string =>
     JSON.stringify(Object.fromEntries(among.map((plan) => [plan.id, value(plan)])));
 
-  const [row] = await sql<{ holds: boolean; event_ids: string | null }>(INSERT, [
+  const [row] = await sql<{ holds: boolean; event_ids: string | null; known: Inserted["known"] | null }>(INSERT, [
     version,
     byPlan(
       plans.filter(({ stored }) => !stored),
@@ -77,7 +89,7 @@ export async function insertEvents(sql: Sql, version: number, planned: PlannedEv
     byPlan(plans, ({ deliveries, priority, stopped }) => deliveries.map((item) => ({ ...item, priority, stopped }))),
     [...hintsFor("lanes", plans), ...hintsFor("priority", plans)],
   ]);
-  return row?.holds ? new Set(row.event_ids?.split(SEPARATOR)) : null;
+  return row?.holds ? { newIds: new Set(row.event_ids?.split(SEPARATOR)), known: row.known ?? [] } : null;
 }
 
 function hintsFor(kind: "lanes" | "priority", plans: Plan[]): string[] {

@@ -11,6 +11,8 @@ import { type Members, splitBody } from "./split";
 export interface IncomingEvent extends StoredEvent, Sighting {
   /** For Tierhook's own events: the key of the target they are about, which never gets them. */
   about?: string;
+  /** The id that it came with. Storing it may give it another `event_id`. */
+  given_id?: string;
 }
 
 type Fields = z.output<typeof eventSchema>;

@@ -6,7 +6,14 @@ import { planEvent } from "./plan";
 const TOO_SOON = "at most one transfer.progress per pair goes on in 5 seconds";
 
 export function isGated({ event, plan }: PlannedEvent): boolean {
-  return event.type === "transfer.progress" && plan.deliveries.length > 0;
+  return event.type === "transfer.progress" && plan.deliveries.length > 0 && !isFinal(event.data);
+}
+
+/** No later event makes up for the one that says a transfer is whole. */
+function isFinal(data: string): boolean {
+  const { bytes, total } = JSON.parse(data);
+  const amount = (value: unknown): number => (typeof value === "object" ? Number.NaN : Number(value));
+  return amount(total) > 0 && amount(bytes) >= amount(total);
 }
 
 /** Lets one progress event per pair go on in 5 s, over all processes. The others are stored without deliveries. */

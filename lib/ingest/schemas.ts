@@ -30,7 +30,7 @@ export const eventSchema = z
       .string("Must be a string.")
       .regex(/^[\w.:-]{0,128}$/, "Must be at most 128 of A-Z a-z 0-9 _ . : -")
       .nullish()
-      .describe("A second event with the same id is a duplicate. A UUID if absent."),
+      .describe("A second event with the same id and type is a duplicate. A UUID if absent."),
     occurred_at: optionalText(128)
       .transform((text, { issues }) => {
         const time = text ? toUtcMilliseconds(text) : undefined;
@@ -38,7 +38,7 @@ export const eventSchema = z
         if (time === null) issues.push({ code: "custom", input: text, message });
         return time;
       })
-      .describe("RFC 3339. The time of arrival if absent."),
+      .describe("RFC 3339, ISO 8601 or RFC 5322, with an offset. The time of arrival if absent."),
     correlation_id: optionalText(1024).describe("The request's `X-Request-Id` if absent."),
     source: freeObject.describe("Who sends it, such as `app`, `version` and `instance_id`."),
     scope: scopeSchema.nullish().describe("The pair and account that it is about."),
@@ -51,7 +51,9 @@ export const receiptSchema = z
     accepted: z.int().describe("New events; duplicates are left out."),
     duplicates: z.int(),
     deliveries: z.int(),
-    event_ids: z.array(z.string()).describe("Of every event in the request, in order."),
+    event_ids: z
+      .array(z.string())
+      .describe("Of every event in the request, in order. A derived one where another type had the given one."),
   })
   .meta({ id: "Receipt" });
 export type Receipt = z.output<typeof receiptSchema>;

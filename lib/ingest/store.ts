@@ -1,6 +1,7 @@
 import type { Context } from "@/lib/context";
 import type { Sql } from "@/lib/db/database";
 import { cachedRouting, currentRouting, type Routing } from "@/lib/routing/current";
+import { assignIds } from "./ids";
 import { insertEvents, type PlannedEvent } from "./insert";
 import { dropOverflow } from "./overflow";
 import type { IncomingEvent } from "./parse";
@@ -47,20 +48,33 @@ async function underCurrentRouting(ctx: Context, commit: (routing: Routing) => P
 }
 
 function planEvents(routing: Routing, events: IncomingEvent[]): PlannedEvent[] {
-  const seen = new Set<string>();
-  return events
-    .filter(({ event_id }) => !seen.has(event_id) && seen.add(event_id))
-    .map((event) => ({ event, plan: planEvent(routing, event) }));
+  return events.map((event) => ({ event, plan: planEvent(routing, event) }));
 }
 
 async function write(sql: Sql, routing: Routing, candidates: PlannedEvent[]): Promise<Stored> {
   if (candidates.length === 0) return new Map();
-  const planned = await gateProgress(sql, routing, candidates);
-  const newIds = await insertEvents(sql, routing.version, planned);
-  if (!newIds) throw new RoutingChanged();
-
-  const fresh = planned.filter(({ event }) => newIds.has(event.event_id));
+  const fresh = await insertNew(sql, routing, await gateProgress(sql, routing, candidates));
   const caps = new Map(fresh.flatMap(({ plan }) => plan.caps.map((cap) => [cap.laneId, cap] as const)));
   for (const cap of caps.values()) await dropOverflow(sql, cap);
   return new Map(fresh.map(({ event, plan }) => [event, plan]));
+}
+
+/** One round, unless an id belongs to another type, or another process stores it at the same moment. */
+async function insertNew(sql: Sql, routing: Routing, planned: PlannedEvent[]): Promise<PlannedEvent[]> {
+  const storedTypes = new Map<string, string>();
+  const fresh: PlannedEvent[] = [];
+  for (let left = assignIds(planned, storedTypes); left.length > 0; ) {
+    const inserted = await insertEvents(sql, routing.version, left);
+    if (!inserted) throw new RoutingChanged();
+    const isNew = ({ event }: PlannedEvent): boolean => inserted.newIds.has(event.event_id);
+    if (left.every(isNew)) return fresh.concat(left);
+
+    for (const item of left.filter(isNew)) {
+      fresh.push(item);
+      storedTypes.set(item.event.event_id, item.event.type);
+    }
+    for (const [id, type] of inserted.known) storedTypes.set(id, type);
+    left = assignIds(planned, storedTypes).filter(({ event }) => !storedTypes.has(event.event_id));
+  }
+  return fresh;
 }

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { request } from "node:http";
+import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { startApp } from "@/tests/support/app";
 import { ADMIN_TOKEN } from "@/tests/support/client";
@@ -23,7 +24,7 @@ function openPost(app, headers = {}) {
 test("the answer counts new events, duplicates and deliveries, and lists every id", async () => {
   const app = await startRunning({ a: {}, b: { events: ["sync.*"] } }, { worker: false });
   await app.post(numbered(1));
-  const events = [...numbered(2), { event: "sync.failed", event_id: "s" }, { event: "file.moved", event_id: "s" }];
+  const events = [...numbered(2), { event: "sync.failed", event_id: "s" }, { event: "sync.failed", event_id: "s" }];
   expect(await app.call("POST", "/api/events", events)).toMatchObject({
     status: 202,
     body: { accepted: 2, duplicates: 2, deliveries: 3, event_ids: ["e0", "e1", "s", "s"] },
@@ -147,4 +148,64 @@ test("bytes that are not UTF-8 are refused, not mangled", async () => {
   const app = await startApp();
   const body = Buffer.from('{"event":"a","data":{"path":"caf\xe9"}}', "latin1");
   expect(await app.call("POST", "/api/events", body)).toMatchObject({ status: 400, body: { code: "malformed_body" } });
+});
+
+test("an id that another type has makes a new event, once, and in its place in the order", async () => {
+  const app = await startRunning(undefined, { worker: false });
+  const event_id = "x".repeat(128);
+  const [started, failed, done] = ["started", "failed", "done"].map((event) => ({ event, event_id }));
+  await app.post(started);
+  const first = await app.post([failed, started, done, failed, { event: "last", event_id: "last" }]);
+  const [ofFailed, , ofDone] = first.event_ids;
+  expect(first).toMatchObject({
+    accepted: 3,
+    duplicates: 2,
+    event_ids: [ofFailed, event_id, ofDone, ofFailed, "last"],
+  });
+  expect(idsOf(await app.deliveries())).toEqual([event_id, ofFailed, ofDone, "last"]);
+  expect(ofFailed).toMatch(/^x{111}\.\w{16}$/);
+  expect(await app.post(done)).toMatchObject({ accepted: 0, duplicates: 1, event_ids: [ofDone] });
+});
+
+test("an id that another type takes at the same moment still makes a new event", async () => {
+  const app = await startRunning(undefined, { worker: false });
+  await app.post({ event: "a", event_id: "before" });
+  let receipt: Promise<unknown>;
+  await app.ctx.db.transaction(async (tx) => {
+    await tx.sql("update events set event_id = 'same'");
+    receipt = app.post({ event: "b", event_id: "same" });
+    const waiting =
+      "select 1 from pg_stat_activity where datname = current_database() and wait_event = 'transactionid'";
+    await expect.poll(() => app.sql(waiting)).toHaveLength(1);
+  });
+  expect(await receipt).toMatchObject({ accepted: 1, event_ids: [expect.stringMatching(/^same\./)] });
+});
+
+test("the transfer.progress that says 100 % always goes on", async () => {
+  const app = await startRunning(undefined, { worker: false });
+  const progress = (bytes) => ({ event: "transfer.progress", event_id: `at${bytes}`, data: { bytes, total: 9 } });
+  await app.post([1, 5, 9].map(progress));
+  expect(idsOf(await app.deliveries())).toEqual(["at1", "at9"]);
+});
+
+test("a gzip body is taken, up to the same limit once it is inflated", async () => {
+  const app = await startApp();
+  const post = (body, coding = "gzip") =>
+    app.call("POST", "/api/events", body, { headers: { "content-encoding": coding } });
+  const padded = (size) => gzipSync('{"event":"a"}'.padEnd(size));
+  const taken = await post(padded(8 * MIB));
+  expect([taken.status, taken.headers.get("keep-alive")]).toEqual([202, "timeout=620"]);
+  expect((await post(padded(8 * MIB + 1))).status).toBe(413);
+  expect((await post(padded(99).subarray(0, 20))).body.detail).toContain("not whole gzip");
+  expect((await post("x", "zstd")).body.detail).toContain("compressed with zstd");
+  expect((await post('{"event":"a"}', "UTF-8")).status).toBe(202);
+});
+
+test("a body in UTF-16 is told so, with or without a byte-order mark", async () => {
+  const app = await startApp();
+  for (const text of ['{"event":"a"}', '\ufeff{"event":"a"}']) {
+    for (const body of [Buffer.from(text, "utf16le"), Buffer.from(text, "utf16le").swap16()]) {
+      expect((await app.call("POST", "/api/events", body)).body.detail).toContain("UTF-16");
+    }
+  }
 });

@@ -1,0 +1,19 @@
+import { TierhookError } from "./errors";
+
+/** By their first bytes: a byte-order mark, or the zeros around an ASCII character. UTF-32 begins like UTF-16. */
+const WIDE_ENCODINGS = { "UTF-32": /^(fffe0000|0000feff|..000000|000000)/, "UTF-16": /^(fffe|feff|..00|00)/ };
+
+const decoder = new TextDecoder("utf-8", { fatal: true });
+
+/** Text without its byte-order mark. `subject` is what a refusal calls it, such as "The body". */
+export function decodeUtf8(bytes: Buffer, subject: string): string {
+  const start = bytes.toString("hex", 0, 4);
+  for (const [name, signature] of Object.entries(WIDE_ENCODINGS)) {
+    if (signature.test(start)) throw new TierhookError("malformed_body", `${subject} is in ${name}. It must be UTF-8.`);
+  }
+  try {
+    return decoder.decode(bytes);
+  } catch {
+    throw new TierhookError("malformed_body", `${subject} is not valid UTF-8.`);
+  }
+}
