@@ -24,7 +24,10 @@ export default function PageError(): ReactNode {
     );
   }
   return (
-    <DeadEnd title={error?.code === "unreachable" ? "Tierhook does not answer" : "The database is away"} action={retry}>
+    <DeadEnd
+      title={error?.code === "database_unavailable" ? "The database is away" : "Tierhook does not answer"}
+      action={retry}
+    >
       Events that were taken in are safe. This page comes back by itself when the outage ends.
     </DeadEnd>
   );

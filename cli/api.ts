@@ -3,6 +3,7 @@ import { type Dispatcher, request } from "undici";
 import { readLocalToken } from "@/lib/access/local-token";
 import { TierhookError } from "@/lib/errors";
 import type { Page } from "@/lib/paging";
+import { explainProxyAnswer } from "@/lib/proxy-answer";
 import type { Settings } from "@/lib/settings";
 import { loadSettings } from "./environment";
 import { reasonOf } from "./failure";
@@ -90,7 +91,7 @@ async function readAnswer({ statusCode, headers, body }: Dispatcher.ResponseData
     throw new TierhookError(code, detail, details);
   }
   if (statusCode >= 300 || type.startsWith("text/html")) {
-    throw new Error(`${origin} answered ${statusCode}, and not as Tierhook's API does. Check TIERHOOK_URL.`);
+    throw new Error(`${origin} (TIERHOOK_URL): ${explainProxyAnswer(statusCode)}`);
   }
   return type.includes("json") ? JSON.parse(text) : text;
 }

@@ -6,6 +6,7 @@ import { destinationOf } from "@/components/sign-in/destination";
 import { Entrance } from "@/components/sign-in/entrance";
 import { LoginForm } from "@/components/sign-in/login-form";
 import { Code } from "@/components/ui/copy";
+import { rowId } from "@/lib/row-id";
 
 export const metadata: Metadata = { title: "Sign in" };
 
@@ -14,7 +15,7 @@ interface Props {
 }
 
 export default async function LoginPage({ searchParams }: Props): Promise<ReactNode> {
-  const { next, error } = await searchParams;
+  const { next, error, request } = await searchParams;
   const destination = destinationOf(next);
   const { needsSetup, oidcName } = await signInOptions();
   if (needsSetup) redirect("/setup");
@@ -27,7 +28,12 @@ export default async function LoginPage({ searchParams }: Props): Promise<ReactN
   );
   return (
     <Entrance title="Sign in" footnote={footnote}>
-      <LoginForm destination={destination} oidcName={oidcName} oidcError={error?.toString()} />
+      <LoginForm
+        destination={destination}
+        oidcName={oidcName}
+        oidcError={error?.toString()}
+        request={rowId(String(request))}
+      />
     </Entrance>
   );
 }

@@ -17,8 +17,17 @@ export function addTokenCommands(program: Command): void {
 
 async function list(options: OutputOptions): Promise<void> {
   const page = await (await connect()).list<Token>("/api/tokens");
-  const rows = page.items.map((token) => [token.id, token.name, token.role, token.hint, localTime(token.last_used_at)]);
-  show(options, page, () => sayTable(["ID", "NAME", "ROLE", "ENDS IN", "LAST USED"], rows, "No tokens yet."));
+  const rows = page.items.map((token) => [
+    token.id,
+    token.name,
+    token.role,
+    token.hint,
+    token.made_by ?? "",
+    localTime(token.last_used_at),
+  ]);
+  show(options, page, () =>
+    sayTable(["ID", "NAME", "ROLE", "ENDS IN", "MADE BY", "LAST USED"], rows, "No tokens yet."),
+  );
 }
 
 async function create(name: string, { role, ...options }: OutputOptions & { role: string }): Promise<void> {

@@ -1,6 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { text } from "node:stream/consumers";
 import { type Command, Option } from "commander";
+import type { SignInRequest } from "@/lib/access/sign-in-requests";
+import type { Token } from "@/lib/access/tokens";
 import type { User } from "@/lib/access/users";
 import { notFound } from "@/lib/errors";
 import { type Api, connect } from "../api";
@@ -12,11 +14,13 @@ interface Options extends OutputOptions {
   role?: string;
   passwordStdin?: boolean;
   sso?: boolean;
+  revokeTokens?: boolean;
 }
 
 export function addUserCommands(program: Command): void {
   // Never an argument: other users of the machine can read those.
   const fromStdin = (): Option => new Option("--password-stdin", "read the password from stdin instead of making one");
+  const revoke = (): Option => new Option("--revoke-tokens", "also revoke every token that they made");
   const user = program.command("user").description("manage who can sign in");
   command(user, "list", "list the users").action(list);
   command(user, "add <email>", "add a user, and print their password")
@@ -25,11 +29,18 @@ export function addUserCommands(program: Command): void {
     .addOption(fromStdin())
     .addOption(new Option("--sso", "no password: they use single sign-on").conflicts("passwordStdin"))
     .action(add);
-  command(user, "update <email>", "change a user's role").addOption(roleOption("user")).action(update);
-  command(user, "remove <email>", "remove a user").action(remove);
+  command(user, "update <email>", "change a user's role")
+    .addOption(roleOption("user"))
+    .addOption(revoke())
+    .action(update);
+  command(user, "remove <email>", "remove a user").addOption(revoke()).action(remove);
   command(user, "reset-password <email>", "give a user a new password; works while the server is down")
     .addOption(fromStdin())
     .action(reset);
+  command(user, "requests", "list the single sign-ons that wait for approval").action(requests);
+  command(user, "approve <request>", "let that person sign in as the user from now on").action(approve);
+  command(user, "decline <request>", "decline a single sign-on").action(decline);
+  command(user, "unlink <email>", "unlink a user from single sign-on, and sign them out").action(unlink);
 }
 
 async function list(options: Options): Promise<void> {
@@ -46,22 +57,63 @@ async function add(email: string, options: Options): Promise<void> {
 }
 
 async function update(email: string, options: Options): Promise<void> {
-  const user = await patch(await connect(), email, { role: options.role });
-  show(options, user, () => say(`${user.email} is now ${user.role}.`));
+  const api = await connect();
+  const { id } = await find(api, email);
+  const tokens = await tokensOf(api, id, options);
+  const body = { role: options.role, revoke_tokens: tokens.revoked };
+  const user = await api.send<User>("PATCH", `/api/users/${id}`, { body });
+  show(options, user, () => say(`${user.email} is now ${user.role}.`, ...tokens.lines));
 }
 
 async function remove(email: string, options: Options): Promise<void> {
   const api = await connect();
   const user = await find(api, email);
-  await api.send("DELETE", `/api/users/${user.id}`);
-  show(options, user, () => say(`Removed ${user.email}.`));
+  const tokens = await tokensOf(api, user.id, options);
+  await api.send("DELETE", `/api/users/${user.id}`, { query: { revoke_tokens: tokens.revoked.join() || undefined } });
+  show(options, user, () => say(`Removed ${user.email}.`, ...tokens.lines));
+}
+
+/** Which of the tokens that a user made are to be revoked, and a line on what becomes of each. */
+async function tokensOf(api: Api, id: string, options: Options): Promise<{ revoked: string[]; lines: string[] }> {
+  const theirs = (await api.list<Token>("/api/tokens")).items.filter(({ user_id }) => user_id === id);
+  const fate = options.revokeTokens ? "is revoked" : "still works. `tierhook token remove` revokes it";
+  return {
+    revoked: options.revokeTokens ? theirs.map((token) => token.id) : [],
+    lines: theirs.map(({ name, role }) => `Their ${role} token "${name}" ${fate}.`),
+  };
+}
+
+async function requests(options: Options): Promise<void> {
+  const page = await (await connect()).list<SignInRequest>("/api/sign-in-requests");
+  const rows = page.items.map(({ id, email, role, subject, replaces, asked_at }) => {
+    return [id, email, role, subject, replaces ? "linked to another" : "not verified", localTime(asked_at)];
+  });
+  show(options, page, () => sayTable(["REQUEST", "EMAIL", "ROLE", "SUBJECT", "WHY", "ASKED"], rows, "Nobody waits."));
+}
+
+async function approve(id: string, options: Options): Promise<void> {
+  await (await connect()).send("POST", `/api/sign-in-requests/${encodeURIComponent(id)}/approve`);
+  show(options, { id }, () => say(`Approved request ${id}. They can sign in now.`));
+}
+
+async function decline(id: string, options: Options): Promise<void> {
+  await (await connect()).send("DELETE", `/api/sign-in-requests/${encodeURIComponent(id)}`);
+  show(options, { id }, () => say(`Declined request ${id}.`));
+}
+
+async function unlink(email: string, options: Options): Promise<void> {
+  const api = await connect();
+  const user = await find(api, email);
+  await api.send("DELETE", `/api/users/${user.id}/link`);
+  show(options, { ...user, linked: false }, () =>
+    say(`${user.email} is unlinked from single sign-on, and signed out.`),
+  );
 }
 
 async function reset(email: string, options: Options): Promise<void> {
   const password = await newPassword(options);
   const settings = loadSettings();
   const viaServer = async (): Promise<User> => patch(await connect(settings), email, { password });
-  // The server, if it runs, also forgets the failed sign-ins that it is counting.
   const user = await viaServer().catch(async (error) => {
     if (settings.TIERHOOK_URL) throw error;
     return (await import("../reset-password")).resetInDatabase(settings, email, password);

@@ -1,8 +1,9 @@
 import type { ErrorCode, FieldError } from "@/lib/errors";
+import { explainProxyAnswer, isGatewayFailure } from "@/lib/proxy-answer";
 import { noteServerDate } from "./clock";
 
 interface Problem extends Record<string, unknown> {
-  code: ErrorCode | "unreachable";
+  code: ErrorCode | "unreachable" | "proxy";
   detail: string;
   errors?: FieldError[];
 }
@@ -23,11 +24,6 @@ export class ApiError extends Error {
     return this.code === "unreachable" || this.code === "database_unavailable";
   }
 }
-
-export const UNREACHABLE: Problem = {
-  code: "unreachable",
-  detail: "Tierhook cannot be reached. Check that it is running.",
-};
 
 /** A read that hangs must end, or the page would go on showing old figures as if they were fresh. */
 const READ_TIMEOUT_MS = 10_000;
@@ -71,14 +67,24 @@ export async function request<Data>(
     });
     text = await response.text();
   } catch {
-    throw new ApiError(UNREACHABLE);
+    throw unanswered(method, "Tierhook cannot be reached. Check that it is running.");
   }
   noteServerDate(response.headers.get("date"));
 
-  const isJson = response.headers.get("content-type")?.includes("json") && text !== "";
-  // An error that is not a problem document comes from a proxy in front of a server that is away.
-  if (!response.ok) throw new ApiError(isJson ? JSON.parse(text) : UNREACHABLE);
+  const { ok, status } = response;
+  const type = response.headers.get("content-type") ?? "";
+  if (type.startsWith("application/problem+json")) throw new ApiError(JSON.parse(text));
+  if (isGatewayFailure(status)) throw unanswered(method, explainProxyAnswer(status));
+  // A page in place of an answer is a proxy's own, such as the one on which it asks for a password.
+  if (!ok || type.startsWith("text/html")) throw new ApiError({ code: "proxy", detail: explainProxyAnswer(status) });
+  const isJson = type.includes("json") && text !== "";
   return { data: isJson ? JSON.parse(text) : text, text, etag: response.headers.get("etag") };
+}
+
+/** It may be only the answer that was lost, so a write is not said to have failed. */
+function unanswered(method: Method, cause: string): ApiError {
+  const doubt = method === "GET" ? "" : " It is not known whether this was done, so look before you try again.";
+  return new ApiError({ code: "unreachable", detail: cause + doubt });
 }
 
 /** `request`, for callers that want only the answer's body. */

@@ -38,7 +38,8 @@ export function useApi<Data>(path: string | null, { live = false, keepPrevious }
     keepPreviousData: keepPrevious,
     // SWR stops polling after an error, and its own retries back off for minutes.
     onErrorRetry: (error, _key, _config, revalidate, options) => {
-      if (error.isOutage || error.code === "internal") setTimeout(revalidate, REFRESH_MS, options);
+      if (error.isOutage || error.code === "internal" || error.code === "proxy")
+        setTimeout(revalidate, REFRESH_MS, options);
     },
   });
   const { data, text = "", etag = null } = swr.data ?? {};

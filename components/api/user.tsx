@@ -1,11 +1,25 @@
 "use client";
 
-import { createContext, type ReactNode, use } from "react";
+import { createContext, type ReactNode, use, useEffect, useRef } from "react";
+import { toast } from "sonner";
 import { type Actor, allows, type Role } from "@/lib/access/roles";
+import { refreshAll, useApi } from "./use-api";
 
 const UserContext = createContext<Actor | null>(null);
 
-export function UserProvider({ user, children }: { user: Actor; children: ReactNode }): ReactNode {
+/** Starts with the user that the page was drawn for, and follows a change of their role. */
+export function UserProvider({ user: first, children }: { user: Actor; children: ReactNode }): ReactNode {
+  const user = useApi<Actor>("/api/me", { live: true }).data ?? first;
+  const shown = useRef(user.role);
+
+  useEffect(() => {
+    if (shown.current === user.role) return;
+    shown.current = user.role;
+    toast(`Your role is now ${user.role}`);
+    // What an answer holds depends on the role.
+    void refreshAll();
+  }, [user.role]);
+
   return <UserContext value={user}>{children}</UserContext>;
 }
 

@@ -1,6 +1,6 @@
 "use client";
 
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { mutate } from "swr";
 import { api, withQuery } from "@/components/api/client";
@@ -59,7 +59,9 @@ interface PairProps {
   onClose(): void;
 }
 
-export function PairDialog({ pair, accounts, onClose }: PairProps): ReactNode {
+export function PairDialog({ pair: latest, accounts, onClose }: PairProps): ReactNode {
+  // As the boxes were filled. Only what differs from it is sent, so that another admin's edit is not undone.
+  const [pair] = useState(latest);
   const [scope, choose] = useScope();
   const dependants = useDependants();
   const unlisted = pair?.account_id && !pair.account_scope ? pair : undefined;
@@ -71,8 +73,11 @@ export function PairDialog({ pair, accounts, onClose }: PairProps): ReactNode {
 
   const form = useSubmit(async ({ account: chosen, uid, ...fields }) => {
     const { provider, email = "" } = accounts.find((account) => account.scope === chosen) ?? {};
+    const edits = Object.fromEntries(
+      Object.entries(fields).filter(([name, value]) => value !== pair?.[name as keyof PairView]),
+    );
     // A pair may name its account loosely, and an edit of its label should leave that as it is.
-    const body = pair && chosen === (home ?? "") ? fields : { ...fields, provider, account_id: email };
+    const body = pair && chosen === (home ?? "") ? edits : { ...edits, provider, account_id: email };
     if (pair) {
       if (!(await dependants.send((query) => api("PATCH", withQuery(pairPath(pair.scope), query), body)))) return;
       await refreshAll();

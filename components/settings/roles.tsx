@@ -12,12 +12,24 @@ export const ROLE_WORDS: Record<Role, { name: string; may: string }> = {
   admin: { name: "Admin", may: "Can do everything, including changing targets, users and tokens." },
 };
 
+interface Props {
+  roles: readonly Role[];
+  /** Shown until one is chosen. */
+  initial: Role;
+  onChange?(role: Role): void;
+}
+
 /** A form's `role`, with what the chosen one may do. */
-export function RoleField({ roles, initial }: { roles: readonly Role[]; initial: Role }): ReactNode {
-  const [role, setRole] = useState(initial);
+export function RoleField({ roles, initial, onChange }: Props): ReactNode {
+  const [chosen, setChosen] = useState<Role>();
+  const role = chosen ?? initial;
+  function choose(next: Role): void {
+    setChosen(next);
+    onChange?.(next);
+  }
   return (
     <Field label="Role" hint={ROLE_WORDS[role].may}>
-      <Select name="role" value={role} onChange={(event) => setRole(event.target.value as Role)}>
+      <Select name="role" value={role} onChange={(event) => choose(event.target.value as Role)}>
         {roles.map((value) => (
           <option key={value} value={value}>
             {ROLE_WORDS[value].name}

@@ -28,6 +28,7 @@ export function Tokens(): ReactNode {
     <>
       <Th>Name</Th>
       <Th>Role</Th>
+      <Th>Made by</Th>
       <Th>Made</Th>
       <Th>Last used</Th>
       <Th>
@@ -71,6 +72,9 @@ function TokenRow({ token }: { token: Token }): ReactNode {
         <span className="font-mono text-xs text-faint">…{token.hint}</span>
       </Td>
       <Td>{ROLE_WORDS[token.role].name}</Td>
+      <Td label="Made by" className="text-muted wrap-anywhere">
+        {token.made_by ?? "Not known"}
+      </Td>
       <Td className="text-muted max-md:hidden">
         <RelativeTime time={token.created_at} />
       </Td>

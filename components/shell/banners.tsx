@@ -19,10 +19,10 @@ export function Banners(): ReactNode {
   }, [signedOut]);
 
   return (
-    <div className="top-0 z-30 lg:sticky">
+    <div className="sticky top-12 z-20 max-h-[45dvh] overflow-y-auto lg:top-0 lg:z-30">
       {error && !signedOut && (
         <Banner icon={Unplug} title="Connection lost." className="bg-warn-tint text-warn">
-          {error.code === "database_unavailable" ? "Tierhook cannot reach its database." : "Tierhook does not answer."}{" "}
+          {error.code === "database_unavailable" ? "Tierhook cannot reach its database." : error.message}{" "}
           {status && (
             <>
               What you see was last updated <RelativeTime time={status.now} />.{" "}

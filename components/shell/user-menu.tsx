@@ -1,9 +1,10 @@
 "use client";
 
 import { ChevronsUpDown, LogOut, Monitor, Moon, Sun } from "lucide-react";
-import { signOut } from "next-auth/react";
 import type { ReactNode } from "react";
+import { toast } from "sonner";
 import { useUser } from "@/components/api/user";
+import { leave } from "@/components/sign-in/sign-in";
 import { cn } from "@/components/ui/cn";
 import { Menu, MenuChoice, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import { NAV_ITEM } from "./navigation";
@@ -30,7 +31,9 @@ export function UserMenu(): ReactNode {
     <Menu align="start" trigger={trigger}>
       <ThemeChoice />
       <MenuSeparator />
-      <MenuItem onSelect={() => signOut({ redirect: false }).then(() => location.assign("/login"))}>
+      <MenuItem
+        onSelect={() => leave().catch((error) => toast.error("You are not signed out", { description: error.message }))}
+      >
         <LogOut />
         Sign out
       </MenuItem>

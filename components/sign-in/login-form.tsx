@@ -15,11 +15,14 @@ interface Props {
   oidcName: string | null;
   /** Why single sign-on sent the browser back here. */
   oidcError: string | undefined;
+  /** The request that waits for an admin, or 0. */
+  request: number;
 }
 
-export function LoginForm({ destination, oidcName, oidcError }: Props): ReactNode {
+export function LoginForm({ destination, oidcName, oidcError, request }: Props): ReactNode {
   const form = useSubmit(({ email, password }) => enterWithPassword(email, password, destination));
-  const refusal = form.refusal ?? (oidcError && explainRefusal(oidcError));
+  const number = request ? ` Tell them that yours is request ${request}.` : "";
+  const refusal = form.refusal ?? (oidcError && explainRefusal(oidcError) + number);
   return (
     <>
       {refusal && <Notice tone="bad">{refusal}</Notice>}

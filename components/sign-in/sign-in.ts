@@ -1,12 +1,13 @@
 import { signIn } from "next-auth/react";
-import { UNREACHABLE } from "@/components/api/client";
+import { api } from "@/components/api/client";
 
 const REFUSALS = new Map([
   ["CredentialsSignin", "The email or the password is wrong."],
   ["TooManyAttempts", "Too many failed tries. Wait 5 minutes, then try again."],
   ["DatabaseUnavailable", "Tierhook cannot reach its database. Try again in a moment."],
   ["NotListed", "Your email is not among Tierhook's users. Ask an admin to add it."],
-  ["EmailNotVerified", "Your sign-in provider has not verified your email. Verify it there, then try again."],
+  ["NoEmail", "Your sign-in provider sent no email address. Add one to your account there, then try again."],
+  ["NeedsApproval", "An admin must approve this sign-in, under Settings. Try again once they have."],
 ]);
 
 /** Words for next-auth's `error`. It can come from the address bar, so it is never shown itself. */
@@ -17,8 +18,17 @@ export function explainRefusal(code: string): string {
 /** Signs in and leaves for `destination`, or throws an error that is fit to show. */
 export async function enterWithPassword(email: unknown, password: unknown, destination: string): Promise<void> {
   // next-auth's client leaves the page when its first request fails, and what was typed would go with it.
-  await fetch("/healthz").catch(() => Promise.reject(new Error(UNREACHABLE.detail)));
-  const answer = await signIn("credentials", { email, password, redirect: false });
+  await api("GET", "/api/auth/providers");
+  // It reads `error` from the address that it would go on to: by default this page's, which may hold an earlier one.
+  const answer = await signIn("credentials", { email, password, redirect: false, callbackUrl: "/" });
   if (!answer?.ok || answer.error) throw new Error(explainRefusal(answer?.error ?? ""));
   location.assign(destination);
+}
+
+/** Ends the session, or throws why it lives on. next-auth's own `signOut` takes any answer for a success. */
+export async function leave(): Promise<void> {
+  const { csrfToken } = await api<{ csrfToken: string }>("GET", "/api/auth/csrf");
+  const form = new URLSearchParams({ csrfToken, json: "true" });
+  await api("POST", "/api/auth/signout", form, { contentType: "application/x-www-form-urlencoded" });
+  location.assign("/login");
 }

@@ -1,0 +1,68 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { api } from "@/components/api/client";
+import { refreshAll, useAction, useApi } from "@/components/api/use-api";
+import { Button } from "@/components/ui/button";
+import { Confirm } from "@/components/ui/confirm";
+import { Fact, Facts } from "@/components/ui/headings";
+import { Notice } from "@/components/ui/notice";
+import { RelativeTime } from "@/components/ui/time";
+import type { SignInRequest } from "@/lib/access/sign-in-requests";
+import type { Page } from "@/lib/paging";
+
+/** The single sign-ons that wait for an admin. */
+export function SignInRequests(): ReactNode {
+  const { data } = useApi<Page<SignInRequest>>("/api/sign-in-requests?limit=1000", { live: true });
+  return data?.items.map((request) => <Waiting key={request.id} request={request} />);
+}
+
+function Waiting({ request }: { request: SignInRequest }): ReactNode {
+  const { id, email } = request;
+  const path = `/api/sign-in-requests/${id}`;
+  const [approving, setApproving] = useState(false);
+  const decline = useAction(() => api("DELETE", path));
+  const actions = (
+    <>
+      <Button size="sm" aria-label={`Decline request ${id}`} busy={decline.busy} onClick={() => decline.run()}>
+        Decline
+      </Button>
+      <Button size="sm" aria-label={`Approve request ${id}`} onClick={() => setApproving(true)}>
+        Approve
+      </Button>
+    </>
+  );
+  return (
+    <Notice
+      tone="warn"
+      className="mb-3"
+      title={
+        <span className="wrap-anywhere">
+          Request {id}: someone wants to sign in as {email}
+        </span>
+      }
+      action={actions}
+    >
+      {request.replaces
+        ? "This user is linked to another identity at your provider."
+        : "Your provider has not verified the email."}{" "}
+      They last tried <RelativeTime time={request.asked_at} />.
+      {approving && (
+        <Confirm
+          title={`Approve request ${id}?`}
+          description={`Do so only if the person whom you expect tells you that their sign-in page shows request ${id}.`}
+          action="Approve"
+          onConfirm={() => api("POST", `${path}/approve`).then(refreshAll)}
+          onClose={() => setApproving(false)}
+        >
+          <Facts className="grid-cols-[5rem_minmax(0,1fr)]">
+            <Fact name="Signs in as">{`${email} (${request.role})`}</Fact>
+            <Fact name="Provider">{request.issuer}</Fact>
+            <Fact name="Subject">{request.subject}</Fact>
+          </Facts>
+          {request.replaces && <Notice tone="warn">The identity that is linked now is unlinked and signed out.</Notice>}
+        </Confirm>
+      )}
+    </Notice>
+  );
+}
