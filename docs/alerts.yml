@@ -23,11 +23,8 @@ groups:
           summary: "{{ $labels.target_key }} is down. The health page says why."
 
       - alert: TierhookBacklogLate
-        expr: >-
-          max by (target_key) (
-            tierhook_oldest_due_seconds > 900 and tierhook_target_active == 1 and tierhook_target_down == 0
-          )
-        for: 5m
+        expr: max by (target_key) (tierhook_behind_seconds > 300 and tierhook_target_down == 0)
+        for: 10m
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.target_key }} is {{ $value | humanizeDuration }} behind."

@@ -12,3 +12,11 @@ export function plural(count: number, one: string, many = `${one}s`): string {
 export function countDeliveries(count: number): string {
   return plural(count, "delivery", "deliveries");
 }
+
+/** A length of time in its largest whole unit: "45 s", "12 min", "3 h", "2 days". */
+export function formatDuration(seconds: number): string {
+  if (seconds < 60) return `${Math.floor(seconds)} s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
+  if (seconds < 2 * 86_400) return `${Math.floor(seconds / 3600)} h`;
+  return `${formatCount(Math.floor(seconds / 86_400))} days`;
+}

@@ -6,7 +6,7 @@ import { LaneRunner } from "./lane/runner";
 import type { Services } from "./lane/services";
 import { setupOf } from "./lane/setup";
 import type { Lease } from "./lease";
-import { rebalance, type Share } from "./sql/leases";
+import { type Heartbeat, rebalance, type Share } from "./sql/leases";
 import { survey } from "./sql/survey";
 
 /** Keeps a runner for each lane of this worker's share that has had work. */
@@ -41,12 +41,12 @@ export class Dispatcher {
   /** Renews the lease, takes and gives up lanes, and wakes those with work. */
   async poll(): Promise<void> {
     const services = this.#services;
-    let renewal = await this.#lease.renew(this.#stopping);
+    let renewal = await this.#lease.renew(this.#heartbeat());
     if (!renewal) {
       services.ctx.log.warn("the lease ran out, and other workers have taken this one's lanes");
       this.#share = undefined;
       this.#leaveLanesOutsideShare();
-      renewal = await this.#lease.renew(this.#stopping);
+      renewal = await this.#lease.renew(this.#heartbeat());
     }
     if (!renewal) return;
 
@@ -63,6 +63,14 @@ export class Dispatcher {
   windDown(): void {
     this.#stopping = true;
     this.#leaveLanesOutsideShare();
+  }
+
+  #heartbeat(): Heartbeat {
+    const unanswered: Heartbeat["unanswered"] = {};
+    for (const [id, { unansweredSince }] of [...this.#runners, ...this.#leaving]) {
+      if (unansweredSince) unanswered[id] = unansweredSince;
+    }
+    return { stopping: this.#stopping, unanswered };
   }
 
   #inShare(laneId: number): boolean {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Sql } from "@/lib/db/database";
 import type { Clock } from "./clock";
-import { LEASE_MS, type Renewal, register, renew, resign } from "./sql/leases";
+import { type Heartbeat, LEASE_MS, type Renewal, register, renew, resign } from "./sql/leases";
 
 /** Sending stops this long before the lease ends, to allow for clocks that run at different speeds. */
 const MARGIN_MS = 1000;
@@ -28,13 +28,13 @@ export class Lease {
   }
 
   /** Gives nothing when the lease was taken, and its lanes with it. */
-  async renew(stopping: boolean): Promise<Renewal | undefined> {
+  async renew(heartbeat: Heartbeat): Promise<Renewal | undefined> {
     if (this.#registered && !this.valid) this.#reapFrom = performance.now() + GRACE_MS;
     if (!this.#registered) await register(this.#sql, this.workerId);
     this.#registered = true;
 
     const before = performance.now();
-    const renewal = await renew(this.#sql, this.workerId, { reap: before >= this.#reapFrom, stopping });
+    const renewal = await renew(this.#sql, this.workerId, { ...heartbeat, reap: before >= this.#reapFrom });
     if (renewal) {
       this.#clock.observe(renewal.now, before, performance.now());
       this.#validUntil = before + LEASE_MS - MARGIN_MS;

@@ -23,7 +23,7 @@ export function addStatusCommand(program: Command): void {
   );
 }
 
-function sayStatus({ version, workers, totals, attention }: Status, lanes: Lane[]): void {
+function sayStatus({ version, workers, totals, targets, attention }: Status, lanes: Lane[]): void {
   const figures = [
     plural(workers.length, "worker"),
     `${formatCount(totals.delivered)} delivered`,
@@ -47,8 +47,10 @@ function sayStatus({ version, workers, totals, attention }: Status, lanes: Lane[
       ]),
     "No targets yet. Add one with `tierhook webhook add`.",
   );
-  const calm =
-    totals.retrying > 0 ? "Nothing needs attention yet, but some deliveries are being retried." : "All is well.";
+  const troubled = lanes.filter(({ health, reason }) => health === "degraded" && reason);
+  if (troubled.length > 0) say("", ...troubled.map(({ name, reason }) => `${name}: ${reason?.cause}`));
+  const retried = totals.retrying > 0 && "Nothing needs attention yet, but some deliveries are being retried.";
+  const calm = retried || (targets.degraded > 0 ? "Nothing needs attention yet." : "All is well.");
   say("", attention.length === 0 ? calm : "Needs attention:");
   for (const { message, next_step } of attention) say(`- ${message} ${next_step}`);
 }

@@ -18,6 +18,8 @@ export function headline({ attention, targets, totals }: Status): { tone: Tone; 
     has("config_file") && "the configuration file has an error",
   ].filter((part) => part !== false);
   const parts = [...urgent];
+  const behind = attention.filter(({ kind }) => kind === "target_behind").length;
+  if (behind > 0) parts.push(`${are(behind)} behind`);
   if (has("dead_letters")) parts.push(`${plural(totals.dead_letter, "dead letter")} can be replayed`);
   if (parts.length > 0)
     return {
@@ -30,6 +32,7 @@ export function headline({ attention, targets, totals }: Status): { tone: Tone; 
       tone: "warn",
       sentence: `Retrying ${countDeliveries(totals.retrying)}; nothing needs you yet.`,
     };
+  if (targets.degraded > 0) return { tone: "warn", sentence: `${are(targets.degraded)} slow to answer.` };
   if (targets.paused > 0) return { tone: "info", sentence: `All is well, but ${are(targets.paused)} paused.` };
   if (targets.total === 0) return { tone: "neutral", sentence: "Tierhook is running, and has no targets yet." };
   return { tone: "good", sentence: "All is well." };

@@ -1,12 +1,4 @@
-import { formatCount } from "@/lib/counts";
-
-/** A length of time in its largest whole unit: "45 s", "12 min", "3 h", "2 days". */
-export function formatDuration(seconds: number): string {
-  if (seconds < 60) return `${Math.floor(seconds)} s`;
-  if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
-  if (seconds < 2 * 86_400) return `${Math.floor(seconds / 3600)} h`;
-  return `${formatCount(Math.floor(seconds / 86_400))} days`;
-}
+export { formatDuration } from "@/lib/counts";
 
 export function formatLatency(milliseconds: number): string {
   return milliseconds < 999.5 ? `${Math.round(milliseconds)} ms` : `${Number((milliseconds / 1000).toFixed(1))} s`;

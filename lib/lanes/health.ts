@@ -1,4 +1,5 @@
 import type { ConfiguredLane } from "@/lib/config/lanes";
+import { countDeliveries, formatDuration } from "@/lib/counts";
 import { deliveryId } from "@/lib/deliveries/delivery";
 import { explainFailure } from "@/lib/deliveries/explain";
 import type { DeadLetterGroup } from "@/lib/deliveries/schemas";
@@ -6,22 +7,60 @@ import { formatRateLimit } from "@/lib/payload/formats/limits";
 import type { LaneRow } from "./rows";
 import type { Health, Hold, Reason } from "./schemas";
 
+const BEHIND_SECONDS = 300;
+const UNANSWERED_SECONDS = 5;
+
 export function healthOf(row: LaneRow): Health {
-  if (row.breaker_opened_at || row.failed_tries >= 3) return "down";
-  if (row.retrying > 0 || row.dead_letter > 0) return "degraded";
-  return row.last_attempt_at ? "healthy" : "idle";
+  if (row.down) return "down";
+  if (row.retrying > 0 || row.dead_letter > 0 || behind(row) || unanswered(row)) return "degraded";
+  return row.in_use && row.last_attempt_at ? "healthy" : "idle";
 }
 
-/** The latest failure while the receiver is still failing; else what made the latest dead letter. */
+/** What is wrong now comes before what is left over from earlier. */
 export function reasonOf(row: LaneRow, latestDead?: DeadLetterGroup): Reason | null {
+  const [present, late] = [failing(row) ?? unanswered(row), behind(row)];
+  if (present && late && !row.down) return { ...present, cause: `${present.cause} ${late.cause}` };
+  return present ?? late ?? retriesLeft(row) ?? (latestDead ? deadLettersLeft(row, latestDead) : null);
+}
+
+function failing(row: LaneRow): Reason | undefined {
   const { last_failure_category: category, last_failure_status: status, last_failure_code: error_code } = row;
-  const since = row.failing_since ?? row.breaker_opened_at ?? row.last_failure_at;
-  if (category && since && (healthOf(row) === "down" || row.retrying > 0)) {
-    return { ...explainFailure({ category, status, error_code }), category, status, since: since.toISOString() };
-  }
-  if (!latestDead) return null;
-  const { explanation, last_status, first_at } = latestDead;
-  return { ...explanation, category: latestDead.category, status: last_status, since: first_at };
+  const since = row.failing_since ?? row.breaker_opened_at;
+  if (!category || !since || !(row.down || row.retrying > 0)) return undefined;
+  return { ...explainFailure({ category, status, error_code }), category, status, since: since.toISOString() };
+}
+
+function unanswered({ unanswered_since: since, now, last_delivered_at }: LaneRow): Reason | undefined {
+  const seconds = since ? (now.getTime() - since.getTime()) / 1000 : 0;
+  // An answer is on record sooner than the next heartbeat.
+  if (!since || seconds < UNANSWERED_SECONDS || since < (last_delivered_at ?? since)) return undefined;
+  const cause = `The receiver has not answered for ${formatDuration(seconds)}.`;
+  return withoutFailure(cause, "Check whether it is stuck or overloaded.", since);
+}
+
+export function behind({ behind_seconds: seconds, now }: LaneRow): Reason | undefined {
+  if (seconds <= BEHIND_SECONDS) return undefined;
+  const next_step = "If it does not catch up, check that a worker runs, and raise its concurrency or rate limit.";
+  const since = new Date(now.getTime() - seconds * 1000);
+  return withoutFailure(`It is ${formatDuration(seconds)} behind.`, next_step, since);
+}
+
+/** The lane's last failure is over, and need not be that of these deliveries. */
+function retriesLeft({ retrying, first_retry, now }: LaneRow): Reason | undefined {
+  if (retrying === 0) return undefined;
+  const cause = `${countDeliveries(retrying)} from earlier will be tried again.`;
+  return withoutFailure(cause, "Open one to see why it failed.", new Date(first_retry?.last_attempt_at ?? now));
+}
+
+function deadLettersLeft({ last_delivered_at }: LaneRow, latest: DeadLetterGroup): Reason {
+  const { explanation, category, last_status: status, first_at: since, last_at } = latest;
+  if (!last_delivered_at || last_delivered_at <= new Date(last_at)) return { ...explanation, category, status, since };
+  const cause = `Deliveries arrive, but dead letters are left from earlier. ${explanation.cause}`;
+  return { cause, next_step: "Replay or discard them.", category, status, since };
+}
+
+function withoutFailure(cause: string, next_step: string, since: Date): Reason {
+  return { cause, next_step, category: null, status: null, since: since.toISOString() };
 }
 
 export function holdOf(row: LaneRow, lane: ConfiguredLane | undefined): Hold | null {

@@ -58,7 +58,7 @@ function worstFirst(rows: LaneRow[], { cursor, limit }: Paging): Page<LaneRow> {
 }
 
 function rank(row: LaneRow): number {
-  if (row.removed || row.state === "disabled") return 5;
+  if (!row.in_use) return 5;
   const byHealth = { down: 0, degraded: 1, healthy: 3, idle: 4 }[healthOf(row)];
   return row.state === "paused" ? Math.min(byHealth, 2) : byHealth;
 }

@@ -1,9 +1,12 @@
+import { currentConfiguration } from "@/lib/config/current";
+import { lanesOf } from "@/lib/config/lanes";
 import type { Scope } from "@/lib/config/scope";
 import type { Context } from "@/lib/context";
 import { byIndex } from "@/lib/deliveries/by-index";
 import { type Category, STATES } from "@/lib/deliveries/delivery";
 import { notFound } from "@/lib/errors";
 import { rowId } from "@/lib/row-id";
+import { PAYLOAD_REJECTIONS } from "@/lib/sending/outcome";
 import type { Backlog, LaneState } from "./schemas";
 
 export interface LaneRow {
@@ -13,12 +16,16 @@ export interface LaneRow {
   name: string;
   state: LaneState;
   removed: boolean;
+  /** Neither removed nor disabled, nor switched off in every scope. */
+  in_use: boolean;
+  down: boolean;
+  /** Since when it has had requests in flight and no answer. */
+  unanswered_since: Date | null;
   paused_at: Date | null;
   breaker_opened_at: Date | null;
   next_probe_at: Date | null;
   /** Null once it has passed. */
   hold_until: Date | null;
-  failed_tries: number;
   failing_since: Date | null;
   last_attempt_at: Date | null;
   last_delivered_at: Date | null;
@@ -32,35 +39,46 @@ export interface LaneRow {
   dead_letter: number;
   discarded: number;
   oldest_due_seconds: number;
+  /** The part of that which nobody asked for, by a pause or with a batch's wait. */
+  behind_seconds: number;
   /** The oldest delivery that waits for a retry. */
-  first_retry: { event_seq: number; slot: number; due_at: string } | null;
+  first_retry: { event_seq: number; slot: number; due_at: string; last_attempt_at: string | null } | null;
   /** The database's clock. */
   now: Date;
 }
 
 const WAITING = "waiting_deliveries where lane_id = any(array[lane.id])";
 
-/** A replayed delivery stands first in line but fell due late, so the longest waiting are asked as well as the head. */
-const OLDEST_DUE = `least(
-  case when pending > 0 then (select due_at from ${WAITING} and state = 'pending' order by lane_id, event_seq limit 1) end,
-  case when pending > 0 then (select min(due_at) from (select due_at from ${WAITING} order by lane_id, aged_from limit 20) oldest) end,
-  case when retrying > 0 then (select due_at from ${WAITING} and state = 'retrying' order by lane_id, due_at limit 1) end)`;
+const dueFirst = (state: string): string => `case when ${state} > 0 then (
+  select due_at from ${WAITING} and state = '${state}' order by lane_id, due_at limit 1) end`;
+
+/**
+ * SQL over `lanes`. A receiver that refuses a payload is up, and whoever disabled a target knows that it takes nothing.
+ * The egress rules stop every request, though the breaker does not count that.
+ */
+export const IS_DOWN = `(state <> 'disabled' and removed_at is null and (breaker_opened_at is not null
+  or (breaker_failures >= 3 and coalesce(last_failure_status, 0) not in (${PAYLOAD_REJECTIONS}))
+  or (failed_tries >= 3 and last_failure_category is not distinct from 'egress_denied')))`;
 
 function count(state: string): string {
   return `coalesce(sum(count) filter (where state = '${state}'), 0)::bigint as ${state}`;
 }
 
 /** One lane or every lane, removed ones too, newest first. The cost follows the lanes, not their deliveries. */
-export function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]> {
-  return byIndex(ctx.db, ({ sql }) =>
-    sql<LaneRow>(
+export async function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]> {
+  const configured = lanesOf(await currentConfiguration(ctx));
+  const rows = await byIndex(ctx.db, ({ sql }) =>
+    sql<Omit<LaneRow, "in_use" | "behind_seconds">>(
       `select id, target_key, scope, name, state, removed_at is not null as removed, paused_at, breaker_opened_at,
-              next_probe_at, case when hold_until > now() then hold_until end as hold_until, failed_tries, failing_since,
+              next_probe_at, case when hold_until > now() then hold_until end as hold_until, failing_since,
               last_attempt_at, last_delivered_at, last_failure_at, last_failure_category, last_failure_code,
-              last_failure_status, counts.*, now(),
-              greatest(0, round(extract(epoch from now() - ${OLDEST_DUE}), 3))::float8 as oldest_due_seconds,
+              last_failure_status, counts.*, now(), ${IS_DOWN} as down,
+              (select to_timestamp((unanswered->>lane.id::text)::float8 / 1000) from workers
+               where id = lane.worker_id and lease_until > now()) as unanswered_since,
+              greatest(0, round(extract(epoch from now() - least(${dueFirst("pending")}, ${dueFirst("retrying")})), 3))::float8
+                as oldest_due_seconds,
               case when retrying > 0 then (
-                select json_build_object('event_seq', event_seq, 'slot', slot, 'due_at', due_at)
+                select json_build_object('event_seq', event_seq, 'slot', slot, 'due_at', due_at, 'last_attempt_at', last_attempt_at)
                 from ${WAITING} and state = 'retrying' order by lane_id, event_seq limit 1) end as first_retry
        from lanes lane, lateral (
          select ${STATES.map(count).join()}
@@ -69,6 +87,13 @@ export function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]> {
       id === undefined ? [] : [id],
     ),
   );
+  return rows.map((row) => {
+    const lane = configured.get(row.target_key);
+    const in_use = row.state !== "disabled" && !!lane?.uses.length;
+    const late = row.oldest_due_seconds - (lane?.settings.batch?.max_wait_seconds ?? 0);
+    const behind_seconds = in_use && row.state === "active" ? Math.max(0, late) : 0;
+    return { ...row, in_use, down: row.down && in_use, behind_seconds };
+  });
 }
 
 export async function findLane(ctx: Context, id: string): Promise<LaneRow> {

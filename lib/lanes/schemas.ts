@@ -26,7 +26,11 @@ export const backlogSchema = z
 export type Backlog = z.output<typeof backlogSchema>;
 
 const reasonSchema = explanationSchema
-  .extend({ category: z.enum(CATEGORIES), status: z.int().nullable(), since: time })
+  .extend({
+    category: z.enum(CATEGORIES).nullable().describe("Null when the reason is not a failure."),
+    status: z.int().nullable(),
+    since: time,
+  })
   .meta({ id: "Reason", description: "Why a target is down or degraded, and since when." });
 export type Reason = z.output<typeof reasonSchema>;
 

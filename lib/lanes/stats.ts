@@ -2,10 +2,10 @@ import type { Sql } from "@/lib/db/database";
 import { LATENCY_BOUNDS_MS } from "./latency";
 import type { Lane, Range, Series } from "./schemas";
 
-/** Of `lane_stats`: the latency counts, added up bucket by bucket. */
-const LATENCY_COUNTS = `array[${[...LATENCY_BOUNDS_MS, Infinity]
+/** Of `lane_stats`: the latency counts, added up bucket by bucket, and the slowest try. */
+const LATENCY = `array[${[...LATENCY_BOUNDS_MS, Infinity]
   .map((_, index) => `coalesce(sum(latency_counts[${index + 1}]::float8), 0)`)
-  .join()}]`;
+  .join()}] as latency, max(latency_max_ms) as slowest`;
 
 const RANGES: Record<Range, { span: number; step: number; points: number }> = {
   "1h": { span: 60, step: 60, points: 60 },
@@ -13,12 +13,13 @@ const RANGES: Record<Range, { span: number; step: number; points: number }> = {
   "7d": { span: 3600, step: 4 * 3600, points: 42 },
 };
 
-/** Estimates a percentile from the buckets, taking the tries of one bucket as evenly spread. */
-export function percentile(counts: number[], fraction: number): number | null {
+/** Estimates a percentile from the buckets, taking the tries of one bucket as evenly spread up to the slowest. */
+export function percentile(counts: number[], fraction: number, slowest = 0): number | null {
   let rank = counts.reduce((total, count) => total + count, 0) * fraction;
   for (const [index, count] of counts.entries()) {
     const from = LATENCY_BOUNDS_MS[index - 1] ?? 0;
-    const to = LATENCY_BOUNDS_MS[index] ?? from;
+    const bound = LATENCY_BOUNDS_MS[index];
+    const to = slowest > from ? Math.min(slowest, bound ?? slowest) : (bound ?? from);
     if (count > 0 && rank <= count) return tenths(from + ((to - from) * rank) / count);
     rank -= count;
   }
@@ -28,19 +29,27 @@ export function percentile(counts: number[], fraction: number): number | null {
 /** Gives the last 24 hours of any of the lanes. */
 export async function readLastDay(sql: Sql, laneIds: number[], now: Date): Promise<(id: number) => Lane["last_day"]> {
   const from = firstStep(now, "24h");
-  const rows = await sql<{ id: number; hours: number[]; delivered: number[]; failed: number[]; latency: number[] }>(
+  const rows = await sql<{
+    id: number;
+    hours: number[];
+    delivered: number[];
+    failed: number[];
+    latency: number[];
+    slowest: number;
+  }>(
     `select lane_id as id, json_agg(date_part('epoch', bucket - $2) / 3600) as hours,
-            json_agg(delivered) as delivered, json_agg(failed) as failed, ${LATENCY_COUNTS} as latency
+            json_agg(delivered) as delivered, json_agg(failed) as failed, ${LATENCY}
      from lane_stats where lane_id = any($1::int[]) and span_seconds = 3600 and bucket >= $2 group by lane_id`,
     [laneIds, from],
   );
   const byLane = new Map(rows.map((row) => [row.id, row]));
   return (id) => {
-    const { hours, delivered, failed, latency } = byLane.get(id) ?? {
+    const { hours, delivered, failed, latency, slowest } = byLane.get(id) ?? {
       hours: [-1],
       delivered: [],
       failed: [],
       latency: [],
+      slowest: 0,
     };
     const hourly = (counts: number[]): number[] =>
       Array.from({ length: 24 }, (_, hour) => counts[hours.indexOf(hour)] ?? 0);
@@ -48,7 +57,7 @@ export async function readLastDay(sql: Sql, laneIds: number[], now: Date): Promi
       from: from.toISOString(),
       delivered: hourly(delivered),
       failed: hourly(failed),
-      p95_ms: percentile(latency, 0.95),
+      p95_ms: percentile(latency, 0.95, slowest),
     };
   };
 }
@@ -60,6 +69,7 @@ interface StepRow {
   failed: number;
   latency_sum_ms: number;
   latency: number[];
+  slowest: number;
 }
 
 export async function readSeries(sql: Sql, laneId: number, range: Range, now: Date): Promise<Series> {
@@ -67,7 +77,7 @@ export async function readSeries(sql: Sql, laneId: number, range: Range, now: Da
   const from = firstStep(now, range);
   const rows = await sql<StepRow>(
     `select index, sum(delivered)::bigint as delivered, sum(failed)::bigint as failed,
-            sum(latency_sum_ms)::bigint as latency_sum_ms, ${LATENCY_COUNTS} as latency
+            sum(latency_sum_ms)::bigint as latency_sum_ms, ${LATENCY}
      from lane_stats, floor(date_part('epoch', bucket - $3) / $4) as index
      where lane_id = $1 and span_seconds = $2 and bucket >= $3 group by rollup (index)`,
     [laneId, span, from, step],
@@ -90,8 +100,8 @@ function figures(row: StepRow | undefined): Series["total"] {
     delivered: row?.delivered ?? 0,
     failed: row?.failed ?? 0,
     mean_ms: row && timed > 0 ? tenths(row.latency_sum_ms / timed) : null,
-    p50_ms: percentile(latency, 0.5),
-    p95_ms: percentile(latency, 0.95),
+    p50_ms: percentile(latency, 0.5, row?.slowest),
+    p95_ms: percentile(latency, 0.95, row?.slowest),
   };
 }
 

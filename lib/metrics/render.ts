@@ -3,7 +3,6 @@ import type { Context } from "@/lib/context";
 import { STATES } from "@/lib/deliveries/delivery";
 import { readStops } from "@/lib/emergency/stops";
 import { ingestCounters } from "@/lib/ingest/counters";
-import { healthOf } from "@/lib/lanes/health";
 import { type LaneRow, readLaneRows } from "@/lib/lanes/rows";
 import { liveWorkers } from "@/lib/status/workers";
 import { VERSION } from "@/lib/version";
@@ -13,12 +12,13 @@ export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
 const LANE_GAUGES: Record<string, [help: string, read: (lane: LaneRow) => number]> = {
   oldest_due_seconds: ["How long the most overdue delivery has been due.", (lane) => lane.oldest_due_seconds],
+  behind_seconds: ["How far behind an active target is, not counting a batch's wait.", (lane) => lane.behind_seconds],
   breaker_open: ["1 while the target's breaker is open.", (lane) => Number(lane.breaker_opened_at !== null)],
-  target_down: [
-    "1 while the breaker is open or the last three tries failed.",
-    (lane) => Number(healthOf(lane) === "down"),
+  target_down: ["1 while the target's health is down.", (lane) => Number(lane.down)],
+  target_active: [
+    "0 while the target is paused, switched off or removed.",
+    (lane) => Number(lane.in_use && lane.state === "active"),
   ],
-  target_active: ["0 while the target is paused or disabled.", (lane) => Number(lane.state === "active")],
 };
 
 /** Read from the database at each scrape, so any web process answers for all workers. Only ingest is its own. */

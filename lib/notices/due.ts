@@ -1,6 +1,7 @@
 import type { Sql } from "@/lib/db/database";
 import { takeTurn } from "@/lib/db/turn";
 import type { Category } from "@/lib/deliveries/delivery";
+import { IS_DOWN } from "@/lib/lanes/rows";
 
 /** Something to say about a lane, with the failure that explains it. */
 export interface DueNotice {
@@ -26,7 +27,7 @@ const WENT_DOWN = `
   with due as (
     select id as lane_id, failing_since as since, ${LAST_FAILURE}
     from lanes left join lane_notices on lane_id = id
-    where (breaker_opened_at is not null or failed_tries >= 3) and failed_producer_event and removed_at is null
+    where ${IS_DOWN} and failed_producer_event
       and down_since is null and ${minuteHasPassed("down_noticed_at")}),
   noted as (
     insert into lane_notices (lane_id, down_since, down_noticed_at) select lane_id, since, now() from due
@@ -38,7 +39,7 @@ const RECOVERED = `
   with due as (
     select lane_id, down_since as since, last_delivered_at as until, ${LAST_FAILURE}
     from lanes join lane_notices on lane_id = id
-    where last_delivered_at > down_since and breaker_opened_at is null and failed_tries < 3
+    where last_delivered_at > down_since and not ${IS_DOWN}
       and ${minuteHasPassed("recovery_noticed_at")}),
   noted as (
     update lane_notices set down_since = null, recovery_noticed_at = now()

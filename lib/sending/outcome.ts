@@ -17,7 +17,7 @@ interface Failure {
 }
 
 const TRANSIENT_4XX = [408, 429];
-const PAYLOAD_REJECTIONS = [400, 413, 415, 422];
+export const PAYLOAD_REJECTIONS = [400, 413, 415, 422];
 
 export function classify(
   result: SendResult,

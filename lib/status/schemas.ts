@@ -21,7 +21,15 @@ export type LiveWorker = z.output<typeof workerSchema>;
 
 const attentionSchema = z
   .object({
-    kind: z.enum(["no_worker", "emergency_stop", "config_file", "target_down", "missing_secret", "dead_letters"]),
+    kind: z.enum([
+      "no_worker",
+      "emergency_stop",
+      "config_file",
+      "target_down",
+      "target_behind",
+      "missing_secret",
+      "dead_letters",
+    ]),
     message: z.string(),
     next_step: z.string(),
     target_id: z.string().nullable(),

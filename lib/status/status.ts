@@ -1,9 +1,9 @@
 import type { Context } from "@/lib/context";
-import { plural } from "@/lib/counts";
+import { formatDuration, plural } from "@/lib/counts";
 import { STATES } from "@/lib/deliveries/delivery";
 import type { EmergencyStop } from "@/lib/emergency/schemas";
 import { readStops } from "@/lib/emergency/stops";
-import { healthOf, reasonOf } from "@/lib/lanes/health";
+import { behind, healthOf, reasonOf } from "@/lib/lanes/health";
 import { type LaneRow, readLaneRows } from "@/lib/lanes/rows";
 import { healthSchema } from "@/lib/lanes/schemas";
 import { VERSION } from "@/lib/version";
@@ -87,7 +87,7 @@ function ofTargets(rows: LaneRow[], workers: LiveWorker[]): Attention[] {
     target_id: String(row.id),
   });
   // Whoever disabled a target knows that it does not work.
-  const inUse = rows.filter(({ removed, state }) => !removed && state !== "disabled");
+  const inUse = rows.filter(({ in_use }) => in_use);
   const down = inUse.filter((row) => healthOf(row) === "down");
   return [
     ...down.map((row) => {
@@ -100,6 +100,12 @@ function ofTargets(rows: LaneRow[], workers: LiveWorker[]): Attention[] {
         const rest = `needs ${missing.get(row.target_key)?.join(", ")}, which a worker cannot read.`;
         return about(row, "missing_secret", rest, "Provide it where the worker runs, and restart the worker.");
       }),
+    ...inUse.flatMap((row) => {
+      const late = !row.down && behind(row);
+      return late
+        ? [about(row, "target_behind", `is ${formatDuration(row.behind_seconds)} behind.`, late.next_step)]
+        : [];
+    }),
     ...rows
       .filter(({ dead_letter }) => dead_letter > 0)
       .map((row) => {

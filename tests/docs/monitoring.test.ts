@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -23,9 +23,7 @@ test("the page lists every alert and every kind of attention", () => {
   for (const kind of statusSchema.shape.attention.element.shape.kind.options) expect(page).toContain(`| \`${kind}\` |`);
 });
 
-const hasPromtool = spawnSync("promtool", ["--version"]).status === 0;
-
-test.runIf(hasPromtool)("promtool accepts the metrics, the rules and the scrape configuration", async () => {
+test("promtool accepts the metrics, the rules and the scrape configuration", async () => {
   const app = await startOutbox();
   await app.ok("POST", "/api/accounts", { provider: "gdrive", email: 'quo"te\\é@example.com' });
   const query = new URLSearchParams({ provider: "gdrive", email: 'quo"te\\é@example.com' });

@@ -1,5 +1,6 @@
 import { type Circuit, CLOSED } from "@/lib/sending/circuit";
 import type { Verdict } from "@/lib/sending/verdict";
+import type { Hastening } from "../sql/circuit";
 import { Holdings } from "./holdings";
 import { noTries, type Tries } from "./report";
 import type { Services } from "./services";
@@ -22,6 +23,8 @@ export class Lane {
   stale = true;
 
   readonly flying = { ordinary: 0, priority: 0, bytes: 0 };
+  /** While requests are in flight: when the last one ended, or else when the first began. */
+  unansweredSince?: number;
   /** When the rate limit lets the next request go. */
   nextSlotAt = 0;
 
@@ -31,8 +34,10 @@ export class Lane {
   nextRetryAt = Infinity;
   /** In an ordered lane, nothing is read before this time, because the head is not due or not settled. */
   blockedUntil = 0;
-  /** The breaker has closed, and the retries have yet to be made due. */
-  hasten = false;
+  /** The retries that have yet to be made due, now that the receiver works again. */
+  hasten?: Hastening;
+  /** A success has followed failures. The next poll acts on it, so that a flaky receiver costs one sweep a second. */
+  recovered = false;
 
   /** For the next report. */
   verdicts: Verdict[] = [];
@@ -55,7 +60,7 @@ export class Lane {
   /** Under `drop_newest`, a delivery that has arrived takes a new event's place until it is settled. */
   get waitsForSettling(): boolean {
     const { max_backlog, overflow } = this.setup.settings ?? {};
-    return !this.hasRoomForVerdicts || this.hasten || (max_backlog !== undefined && overflow === "drop_newest");
+    return !this.hasRoomForVerdicts || !!this.hasten || (max_backlog !== undefined && overflow === "drop_newest");
   }
 
   /** Drops what was read ahead, because it may no longer be what should go next. */

@@ -44,6 +44,10 @@ export class LaneRunner implements Reporter {
     return this.#lane.verdicts.length;
   }
 
+  get unansweredSince(): number | undefined {
+    return this.#lane.unansweredSince;
+  }
+
   hinted(kind: LaneHintKind): void {
     const lane = this.#lane;
     if (kind === "breaker") this.#distrust();
@@ -64,6 +68,10 @@ export class LaneRunner implements Reporter {
     if (breaker_epoch > lane.breakerEpoch) this.#distrust();
     lane.unread.ordinary ||= due;
     lane.unread.priority ||= urgent;
+    if (lane.recovered && lane.circuit.breaker_failures === 0) {
+      lane.recovered = false;
+      lane.hasten ??= "waited";
+    }
     const now = lane.services.clock.now();
     // A review passes over what was read ahead.
     if (lane.holdings.ready.some(({ delivery, target }) => isExpired(delivery, target, now))) lane.readAgain();
@@ -158,13 +166,15 @@ export class LaneRunner implements Reporter {
     if (lane.hasten && lane.fence !== undefined) {
       // A failure that is written later would bring its long wait with it.
       if (lane.holdings.unsettled > 0) return undefined;
+      const which = lane.hasten;
       const more = hastenRetries(
         lane.services.ctx.db.hot.sql,
         { id: lane.id, fence: lane.fence },
+        which,
         lane.holdings.events(),
       );
       return more.then((again) => {
-        lane.hasten = again;
+        if (!again && lane.hasten === which) lane.hasten = undefined;
         lane.unread.ordinary = true;
       });
     }

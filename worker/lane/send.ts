@@ -51,6 +51,8 @@ export function sendReady(lane: Lane, settings: LaneSettings, now: number, onLan
 
 async function fly(lane: Lane, settings: LaneSettings, group: Ready[], kind: Kind, held: boolean): Promise<void> {
   const bytes = group.reduce((total, { delivery }) => total + delivery.bytes, 0);
+  const { clock } = lane.services;
+  lane.unansweredSince ??= clock.now();
   lane.flying[kind]++;
   lane.flying.bytes += bytes;
   try {
@@ -69,6 +71,7 @@ async function fly(lane: Lane, settings: LaneSettings, group: Ready[], kind: Kin
   }
   lane.flying[kind]--;
   lane.flying.bytes -= bytes;
+  lane.unansweredSince = lane.flying.ordinary + lane.flying.priority > 0 ? clock.now() : undefined;
 }
 
 function learn(
@@ -83,7 +86,8 @@ function learn(
   lane.circuit = afterTry(before, outcome, settings, { now, probe, ownEvent });
   countTry(lane.tries, tried, carried);
 
-  if (isOpen(before) && !isOpen(lane.circuit)) lane.hasten = true;
+  if (isOpen(before) && !isOpen(lane.circuit)) lane.hasten = "all";
+  else if (outcome.delivered && before.breaker_failures > 0) lane.recovered = true;
   const blocks = settings.ordered && verdicts.some(({ state }) => state === "retrying");
   if (blocks) lane.blockedUntil = Infinity;
   if (blocks || lane.hasten || isHeld(lane.circuit, now)) lane.readAgain();

@@ -18,18 +18,29 @@ export async function readCircuit(sql: Sql, laneId: number): Promise<StoredCircu
   return circuit as StoredCircuit;
 }
 
+/**
+ * `waited` leaves out a retry whose last try was itself brought forward. The fault may lie with that one event,
+ * and the successes of the others would use up its attempts in seconds.
+ */
+export type Hastening = "all" | "waited";
+
 /** Makes some of the lane's retries due, but not those of the events in `except`, and says whether there may be more. */
-export async function hastenRetries(sql: Sql, lane: { id: number; fence: number }, except: number[]): Promise<boolean> {
+export async function hastenRetries(
+  sql: Sql,
+  lane: { id: number; fence: number },
+  which: Hastening,
+  except: number[],
+): Promise<boolean> {
   const most = 5000;
   const hastened = await sql(
-    `update waiting_deliveries set due_at = now()
+    `update waiting_deliveries set due_at = now(), hastened_attempt = attempts + 1
      where ctid = any(array(
        select ctid from waiting_deliveries
        where lane_id = $1 and state = 'retrying' and due_at > now() and (select fence from lanes where id = $1) = $2
-         and event_seq <> all($3::bigint[])
+         and event_seq <> all($3::bigint[]) and ($4::text = 'all' or hastened_attempt is distinct from attempts)
        order by due_at, event_seq limit ${most} for update skip locked))
      returning true`,
-    [lane.id, lane.fence, except],
+    [lane.id, lane.fence, except, which],
   );
   return hastened.length === most;
 }

@@ -25,6 +25,13 @@ export async function resign(sql: Sql, workerId: string): Promise<void> {
   await sql("delete from workers where id = $1", [workerId]);
 }
 
+/** What a worker says of itself. */
+export interface Heartbeat {
+  stopping: boolean;
+  /** By lane id, since when it has been waiting for an answer. */
+  unanswered: Record<number, number>;
+}
+
 export interface Renewal extends Share {
   now: number;
   config_version: number;
@@ -37,11 +44,12 @@ export interface Renewal extends Share {
 export async function renew(
   sql: Sql,
   workerId: string,
-  { reap, stopping }: { reap: boolean; stopping: boolean },
+  { reap, stopping, unanswered }: Heartbeat & { reap: boolean },
 ): Promise<Renewal | undefined> {
   const [renewal] = await sql<Renewal>(
     `with renewed as (
-       update workers set seen_at = now(), lease_until = ${LEASE_END}, stopping = $3 where id = $1 returning id),
+       update workers set seen_at = now(), lease_until = ${LEASE_END}, stopping = $3, unanswered = $4
+       where id = $1 returning id),
      reaped as (
        delete from workers where id = any(array(
          select id from workers where $2 and id <> $1 and lease_until < now() for update skip locked))
@@ -51,7 +59,7 @@ export async function renew(
             case when $3 then -1 else (select count(*) from others where id < $1) end as index,
             (select count(*) + 1 from others) as workers
      from renewed`,
-    [workerId, reap, stopping],
+    [workerId, reap, stopping, JSON.stringify(unanswered)],
   );
   return renewal;
 }

@@ -24,6 +24,9 @@ const LANE_COLUMNS = [
 /** A verdict with a history is that of a try, and then speaks for `last_status` even by its absence. */
 const LAST_STATUS = "case when found.history is null then waiting.last_status else found.last_status end";
 
+/** Only an attempt that counts puts a delivery off. After a probe or a move it is as overdue as it was. */
+const DUE_AT = `least(${timestamp("found.due_at")}, case when found.attempts is null then waiting.due_at end)`;
+
 /**
  * Rows are found by key first and then written by `ctid`, which leaves the planner no worse way to join them.
  * A delivery that arrived is delivered, whatever has happened to its row meanwhile.
@@ -36,9 +39,10 @@ const SETTLE = `
       id int, fence int, breaker_epoch int, breaker_failures int, failed_probes int, failed_tries int,
       failed_producer_event boolean, ${[...CIRCUIT_TIMES, ...LAST_TIMES].map((column) => `${column} float8`)},
       last_failure_category text, last_failure_code text, last_failure_status smallint,
-      delivered int, failed int, latency_sum_ms bigint, latency_counts bigint[])
+      delivered int, failed int, latency_sum_ms bigint, latency_counts bigint[], latency_max_ms int)
     where lanes.id = report.id and lanes.fence = report.fence and report.id in (select id from locked)
-    returning lanes.id, report.delivered, report.failed, report.latency_sum_ms, report.latency_counts
+    returning lanes.id, report.delivered, report.failed, report.latency_sum_ms, report.latency_counts,
+              report.latency_max_ms
   ),
   found as materialized (
     select verdict.*, waiting.place
@@ -66,7 +70,8 @@ const SETTLE = `
   kept as (
     update waiting_deliveries waiting
     set state = coalesce(found.state, waiting.state), lane_id = coalesce(found.to_lane, waiting.lane_id),
-        due_at = ${timestamp("found.due_at")}, attempts = coalesce(found.attempts, waiting.attempts),
+        due_at = ${DUE_AT},
+        attempts = coalesce(found.attempts, waiting.attempts),
         history = coalesce(found.history, waiting.history), last_status = ${LAST_STATUS},
         category = coalesce(found.category, waiting.category),
         error_code = case when found.history is null then waiting.error_code else found.error_code end,
@@ -75,12 +80,13 @@ const SETTLE = `
   ),
   counted as (
     insert into lane_stats as stats
-    select id, span, bucket, delivered, failed, latency_sum_ms, latency_counts
+    select id, span, bucket, delivered, failed, latency_sum_ms, latency_counts, latency_max_ms
     from owned, (values (60, date_trunc('minute', now())), (3600, date_trunc('hour', now())), (0, 'epoch')) spans (span, bucket)
     where delivered + failed > 0
     on conflict (lane_id, span_seconds, bucket) do update
     set delivered = stats.delivered + excluded.delivered, failed = stats.failed + excluded.failed,
         latency_sum_ms = stats.latency_sum_ms + excluded.latency_sum_ms,
+        latency_max_ms = greatest(stats.latency_max_ms, excluded.latency_max_ms),
         latency_counts = array(select a + b from unnest(stats.latency_counts, excluded.latency_counts) as counts (a, b))
   )
   select array(select id from locked) as locked, array(select id from owned) as owned,

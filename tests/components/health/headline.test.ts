@@ -25,6 +25,8 @@ test.each([
     "bad",
     "An emergency stop is in force and the configuration file has an error.",
   ],
+  [status(["target_behind"], { degraded: 1 }), "warn", "1 target is behind."],
+  [status([], { degraded: 2 }), "warn", "2 targets are slow to answer."],
   [status(["missing_secret"]), "bad", "A secret is missing."],
   [status(["no_worker", "target_down"], { down: 1 }), "bad", "Nothing is being sent, because no worker is running."],
 ])("headline %#", (given, tone, sentence) => {

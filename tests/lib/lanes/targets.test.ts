@@ -27,7 +27,8 @@ test("oldest_due_seconds is 0 until something is overdue, and looks past a repla
   await app.seed([{ state: "retrying", due_at: ago(-50), aged_from: ago(9000) }]);
   expect(await oldest()).toBe(0);
   await app.seed([{ replays: 1 }]);
-  await app.seed([{ due_at: ago(1000), aged_from: ago(1000) }]);
+  await app.seed(Array(25).fill({ replays: 1, aged_from: ago(5000) }));
+  await app.seed([{ due_at: ago(1000) }]);
   expect(await oldest()).toBeCloseTo(1000, -2);
   await app.seed([{ state: "retrying", due_at: ago(2000) }]);
   expect(await oldest()).toBeCloseTo(2000, -2);
@@ -63,6 +64,34 @@ test("health comes with its reason, worst first, and can be searched and paged",
     expect(new Set([...first.items, ...second.items].map(({ id }) => id)).size).toBe(5);
     expect([second.items.length, second.next_cursor]).toEqual([2, null]);
   }
+});
+
+test("past 5 minutes overdue a lane is degraded and says by how much, unless that wait was asked for", async () => {
+  const batch = { max_events: 10, max_wait_seconds: 600 };
+  const app = await startOutbox([target("late"), target("near"), target("paused"), target("batched", { batch })]);
+  await app.setLane("paused", { state: "paused" });
+  await app.seed(["late", "paused", "batched"].map((lane) => ({ lane, due_at: ago(725) })));
+  await app.seed([{ lane: "near", due_at: ago(240) }]);
+
+  const degraded = (await app.ok("GET", "/api/targets?health=degraded")).items;
+  expect(degraded).toMatchObject([{ name: "late", reason: { cause: "It is 12 min behind.", category: null } }]);
+  expect(await app.ok("GET", "/api/status")).toMatchObject({
+    targets: { degraded: 1 },
+    attention: [{ kind: "no_worker" }, { kind: "target_behind", message: "late is 12 min behind." }],
+  });
+  const metrics = await app.ok("GET", "/metrics");
+  expect(metrics).toMatch(/behind_seconds{target_key="global\|late"} 7\d\d/);
+  expect(metrics).toContain('behind_seconds{target_key="global|paused"} 0');
+});
+
+test("a target that is disabled or switched off counts neither as down nor as healthy", async () => {
+  const app = await startOutbox([target("down"), target("disabled"), target("off", { enabled: false })]);
+  await app.setLane("down", openBreaker());
+  await app.setLane("disabled", { ...openBreaker(), state: "disabled" });
+  await app.setLane("off", { last_attempt_at: ago(1) });
+  expect((await app.ok("GET", "/api/status")).targets).toMatchObject({ total: 3, down: 1, healthy: 0, disabled: 1 });
+  expect((await app.ok("GET", "/api/targets?health=down")).items).toMatchObject([{ name: "down" }]);
+  expect((await app.ok("GET", "/metrics")).match(/^tierhook_target_down.* 1$/gm)).toHaveLength(1);
 });
 
 test("it says what holds each queue", async () => {
@@ -190,7 +219,9 @@ test("outcomes and latency come per step, with no gaps", async () => {
   expect((await app.lane("b")).last_day).toMatchObject({ delivered: Array(24).fill(0), p95_ms: null });
 });
 
-test("a percentile past the last bound is that bound", () => {
+test("a percentile ends at the slowest try, or at the last bound where that is not known", () => {
+  expect(percentile(latencies(15_000, 3), 0.95, 15_004)).toBeCloseTo(14_754, 0);
+  expect(percentile(latencies(60_000, 3), 0.95, 60_000)).toBe(58_500);
   expect(percentile(latencies(99_000, 3), 0.95)).toBe(30_000);
 });
 
