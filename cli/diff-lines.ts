@@ -4,7 +4,7 @@ import { inWords } from "./resolver-tables";
 const SIGN = { added: "+", removed: "-", changed: "~" };
 
 /** A change of configuration, level by level. */
-export function diffLines({ levels, event_types }: Diff): string[] {
+export function diffLines({ levels, event_types, cautions }: Diff): string[] {
   return [
     ...levels.flatMap(({ scope, label, change, fields, targets }) => [
       `${SIGN[change]} ${scope}${scope.startsWith("pair:") ? ` (${label})` : ""}`,
@@ -15,6 +15,7 @@ export function diffLines({ levels, event_types }: Diff): string[] {
       ]),
     ]),
     ...event_types.map((type) => `+ event type ${type}`),
+    ...cautions.map((caution) => `caution: ${caution}`),
   ];
 }
 

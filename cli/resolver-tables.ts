@@ -1,5 +1,6 @@
 import type { Explanation } from "@/lib/config/explain";
 import { FIELD_LIST } from "@/lib/config/fields";
+import type { Hold } from "@/lib/config/holds";
 import type { EffectiveView } from "@/lib/config/views";
 import { originOf } from "@/lib/outbound/url";
 import { say, sayTable } from "./output";
@@ -7,10 +8,11 @@ import { say, sayTable } from "./output";
 /** What fires in each scope; with `byLevel`, what each level did to each target on the way. */
 export function sayScopes(explanations: Explanation[], byLevel: boolean): void {
   for (const [index, explanation] of explanations.entries()) {
-    const { scope, levels, warnings } = explanation;
+    const { scope, levels, holds, warnings } = explanation;
     const label = levels.at(-1)?.label ?? scope;
     say(...(index > 0 ? [""] : []), scope === "global" ? scope : `${label} (${scope})`);
     (byLevel ? sayLevels : sayFiring)(explanation);
+    for (const { name, state, reason } of holds) say(`${name} is ${state}: ${reason}`);
     for (const warning of warnings) say(`warning: ${warning}`);
   }
 }
@@ -27,14 +29,15 @@ function sayFiring({ targets }: Explanation): void {
   );
 }
 
-function sayLevels({ levels, targets }: Explanation): void {
+function sayLevels({ levels, targets, holds }: Explanation): void {
   sayTable(
     ["TARGET", ...levels.map(({ scope }) => scope.replace(/:.*/s, "").toUpperCase()), "RESULT"],
     targets.flatMap(({ name, dropped, steps, effective }) => {
+      const verb = holds.find((hold) => hold.name === name)?.state.concat("; for") ?? "gets";
       const columns = [
         [name],
         ...steps.map(({ action, summary }) => (action === "absent" ? ["-"] : shortLines(summary))),
-        dropped ? [`dropped: ${dropped}`] : shortLines(`gets ${eventsOf(effective)}${tlsNote(effective)}`),
+        dropped ? [`dropped: ${dropped}`] : shortLines(`${verb} ${eventsOf(effective)}${tlsNote(effective)}`),
       ];
       const height = Math.max(...columns.map((lines) => lines.length));
       return Array.from({ length: height }, (_, line) => columns.map((lines) => lines[line]));
@@ -49,8 +52,12 @@ function shortLines(text: string): string[] {
 }
 
 /** One target in one scope: each field, and the level that decided it. */
-export function sayTarget({ name, dropped, effective }: Explanation["targets"][number]): void {
-  say(dropped ? `${name} does not fire here: ${dropped}` : `${name} fires, in the queue ${effective.target_key}`, "");
+export function sayTarget({ name, dropped, effective }: Explanation["targets"][number], hold?: Hold): void {
+  const standing = hold ? `is ${hold.state} (${hold.reason})` : "fires";
+  say(
+    dropped ? `${name} does not fire here: ${dropped}` : `${name} ${standing}, in the queue ${effective.target_key}`,
+    "",
+  );
   const values: Record<string, unknown> = { ...effective, events: eventsOf(effective) };
   const rows = FIELD_LIST.filter(({ name, kind }) => kind !== "own" && values[name] !== undefined).map(({ name }) => [
     name,

@@ -10,7 +10,8 @@ import { diffLines, secretLines } from "../diff-lines";
 import { type OutputOptions, say, show } from "../output";
 import { printable } from "../printable";
 import { sayScopes } from "../resolver-tables";
-import { command, dependantsOption, scopeOption, type WriteOptions, writeQuery } from "./options";
+import { writeWithCare } from "../write-with-care";
+import { command, dependantsOption, scopeOption, type WriteOptions } from "./options";
 
 export function addConfigCommands(program: Command): void {
   const config = program.command("config").description("import, export and explain the configuration as TOML");
@@ -19,6 +20,7 @@ export function addConfigCommands(program: Command): void {
     .addOption(dependantsOption())
     .action(importFile);
   command(config, "export", "print the configuration, without its secrets").action(exportAll);
+  command(config, "release", "make the levels that TIERHOOK_CONFIG_FILE manages editable again").action(release);
   command(config, "explain <file>", "show what each level of a file does to each target; needs no server")
     .addOption(scopeOption("only this scope"))
     .action(explain);
@@ -30,10 +32,17 @@ async function importFile(file: string, options: WriteOptions): Promise<void> {
   const body = await read(file);
   const headers = { "content-type": "application/toml" };
   const api = await connect();
-  const result = await api.send<ImportResult>("PUT", "/api/config", { body, headers, query: writeQuery(options) });
+  const result = await writeWithCare<ImportResult>(options, (query) =>
+    api.send("PUT", "/api/config", { body, headers, query }),
+  );
   const outcome = options.dryRun ? "This was a dry run: nothing was stored." : "Imported.";
   show(options, result, () =>
-    say(...diffLines(result), result.changed ? outcome : "Nothing changes.", ...secretLines(result.signing_secrets)),
+    say(
+      ...diffLines(result),
+      ...result.warnings.map((warning) => `warning: ${warning}`),
+      result.changed ? outcome : "Nothing changes.",
+      ...secretLines(result.signing_secrets),
+    ),
   );
 }
 
@@ -44,10 +53,17 @@ async function exportAll(options: OutputOptions): Promise<void> {
   show(options, { toml }, () => process.stdout.write(shown));
 }
 
+async function release(options: OutputOptions): Promise<void> {
+  const result = await (await connect()).send<{ released: Scope[] }>("POST", "/api/config/release", {});
+  show(options, result, () =>
+    say(result.released[0] ? `Released ${result.released.join(", ")}.` : "No level is managed."),
+  );
+}
+
 async function explain(file: string, options: OutputOptions & { scope?: Scope }): Promise<void> {
   const { configurationFromToml } = await import("@/lib/config/toml/offline");
   const configuration = configurationFromToml(await read(file));
   const scopes = options.scope ? [options.scope] : scopesOf(configuration);
-  const items = scopes.map((scope) => explainScope(configuration, scope, "admin"));
+  const items = scopes.map((scope) => explainScope({ configuration }, scope, "admin"));
   show(options, { items }, () => sayScopes(items, true));
 }

@@ -14,7 +14,8 @@ import { type OutputOptions, say, show } from "../output";
 import { printable } from "../printable";
 import { sayScopes, sayTarget } from "../resolver-tables";
 import { edited, type TargetEdits } from "../target-edits";
-import { command, dependantsOption, repeated, scopeOption, type WriteOptions, writeQuery } from "./options";
+import { writeWithCare } from "../write-with-care";
+import { command, dependantsOption, repeated, scopeOption, type WriteOptions } from "./options";
 
 type Options = WriteOptions & TargetEdits & { scope: Scope };
 
@@ -64,9 +65,10 @@ async function find(api: Api, name: string, scope: Scope): Promise<Explanation["
 }
 
 async function showOne(name: string, options: Options): Promise<void> {
-  const target = await find(await connect(), name, options.scope);
+  const { targets, holds } = await explain(await connect(), options.scope);
+  const [target, hold] = [targets.find((one) => one.name === name), holds.find((one) => one.name === name)];
   if (!target) throw notFound(`target "${name}" at ${options.scope}`);
-  show(options, target, () => sayTarget(target));
+  show(options, { ...target, hold }, () => sayTarget(target, hold));
 }
 
 function add(name: string, options: Options): Promise<void> {
@@ -110,11 +112,10 @@ async function changeTargets(
   const api = await connect();
   const { path, query } = blockRoute(options.scope);
   const { body: block, headers } = await api.exchange<BlockView>("GET", path, { query });
-  const result = await api.send<SavedBlock | Diff>("PUT", path, {
-    query: { ...query, ...writeQuery(options) },
-    headers: { "if-match": headers.etag },
-    body: { ...block, targets: await change(block.targets ?? [], api) },
-  });
+  const body = { ...block, targets: await change(block.targets ?? [], api) };
+  const result = await writeWithCare<SavedBlock | Diff>(options, (write) =>
+    api.send("PUT", path, { query: { ...query, ...write }, headers: { "if-match": headers.etag }, body }),
+  );
   show(options, result, () => {
     if ("changed" in result) say(...diffLines(result), "This was a dry run: nothing was stored.");
     else say(done, ...secretLines(result.signing_secrets));

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { holdSchema } from "@/lib/config/holds";
 import { accountScope, pairScope } from "@/lib/config/scope";
 import type { ScopeTree } from "@/lib/config/tree";
 import type { ResolvedView } from "@/lib/config/views";
@@ -36,12 +37,14 @@ export const resolvedAnswer = z.object({
     }),
   ),
   dropped: z.array(z.object({ name: z.string(), reason: z.string() })),
+  holds: z.array(holdSchema).describe("Those of `targets` that may still not get an event now."),
 });
 
 export async function resolved(api: Api, scope: string): Promise<z.input<typeof resolvedAnswer>> {
-  const { targets, dropped } = await api.get<ResolvedView>("/api/webhooks/resolved", { scope });
+  const { targets, dropped, holds } = await api.get<ResolvedView>("/api/webhooks/resolved", { scope });
   return {
     dropped,
+    holds,
     targets: targets.map((target) => ({
       ...target,
       origin: originOf(target.url),

@@ -1,12 +1,11 @@
 import { z } from "zod";
 import type { Actor } from "@/lib/access/roles";
 import type { Context } from "@/lib/context";
-import { TierhookError } from "@/lib/errors";
+import { invalid, TierhookError } from "@/lib/errors";
 import type { Page, PageQuery } from "@/lib/paging";
-import { changeConfiguration, refuseIfManaged, type WriteOptions } from "./change";
-import { type Account, type Configuration, requireScope } from "./configuration";
+import { changeConfiguration } from "./change";
+import type { Account, Configuration } from "./configuration";
 import { currentConfiguration } from "./current";
-import { withBlocks } from "./edits";
 import { levelShape, levelSummary, newestFirst } from "./listing";
 import { type AccountRef, accountScope } from "./scope";
 import { line } from "./text";
@@ -40,6 +39,7 @@ export async function createAccount(ctx: Context, actor: Actor, ref: AccountRef)
     action: "account.create",
     subject: scope,
     plan(configuration) {
+      requireEmail(configuration, "email", ref.email);
       if (configuration.accounts.get(scope)?.discovered === false) {
         throw new TierhookError("already_exists", `The ${ref.provider} account ${ref.email} exists already.`);
       }
@@ -49,19 +49,9 @@ export async function createAccount(ctx: Context, actor: Actor, ref: AccountRef)
   return accountView(after, account);
 }
 
-/** Its block goes with it. Its pairs stay, and resolve without it. */
-export async function deleteAccount(ctx: Context, actor: Actor, ref: AccountRef, options: WriteOptions): Promise<void> {
-  const scope = accountScope(ref);
-  await changeConfiguration(ctx, actor, {
-    ...options,
-    action: "account.delete",
-    subject: scope,
-    plan(configuration) {
-      requireScope(configuration, scope);
-      refuseIfManaged(configuration, scope);
-      const accounts = new Map(configuration.accounts);
-      accounts.delete(scope);
-      return { after: withBlocks({ ...configuration, accounts }, [[scope, {}]]) };
-    },
-  });
+/** A provider may call an account something else, so one that an event or a file has named is always taken. */
+export function requireEmail({ accounts }: Configuration, path: string, email: string): void {
+  if (/^[^\s@]+@[^\s@][^\s]*$/.test(email)) return;
+  if ([...accounts.values()].some((known) => known.email.toLowerCase() === email.toLowerCase())) return;
+  throw invalid([{ path, message: "Write the account's email, such as work@example.com." }]);
 }

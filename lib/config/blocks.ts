@@ -34,7 +34,7 @@ export async function saveBlock(
   input: unknown,
   options: WriteOptions = {},
 ): Promise<{ result: SavedBlock | Diff; etag: string }> {
-  const { before, after, shownOnce } = await changeConfiguration(ctx, actor, {
+  const { before, after, shownOnce, cautions } = await changeConfiguration(ctx, actor, {
     ...options,
     action: "block.save",
     subject: scope,
@@ -42,11 +42,11 @@ export async function saveBlock(
     plan(configuration) {
       requireScope(configuration, scope);
       refuseIfManaged(configuration, scope);
-      const { block, ...parsed } = parseBlock(configuration, scope, input, configuration.blocks.get(scope));
-      return { ...parsed, after: withBlocks(configuration, [[scope, block]]), written: new Set([scope]) };
+      const { block, problems, generated } = parseBlock(configuration, scope, input, configuration.blocks.get(scope));
+      return { problems, generated, after: withBlocks(configuration, [[scope, block]]), written: new Set([scope]) };
     },
   });
-  if (options.dryRun) return { result: diffOf(before, after), etag: etagOf(ctx, before.blocks.get(scope)) };
+  if (options.dryRun) return { result: diffOf(before, after, cautions), etag: etagOf(ctx, before.blocks.get(scope)) };
   const block = after.blocks.get(scope);
   return { result: { ...maskBlock(block ?? {}, actor.role), ...shownOnce }, etag: etagOf(ctx, block) };
 }

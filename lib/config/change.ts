@@ -5,13 +5,14 @@ import type { Context } from "@/lib/context";
 import { TierhookError } from "@/lib/errors";
 import { syncLanes } from "@/lib/lanes/sync";
 import { bumpConfigVersion, lockConfiguration } from "@/lib/routing/version";
+import { backlogCautions } from "./cautions";
 import { egressProblemsOfChange } from "./check";
 import { type Configuration, loadConfiguration } from "./configuration";
 import { currentConfiguration } from "./current";
 import { auditedSides, isUnchanged } from "./diff";
 import { type Plan, refuseIfWrong, review, withProblems } from "./review";
 import type { Scope } from "./scope";
-import { storeBlocks, storeRecords } from "./store";
+import { storeBlocks, storeDeleted, storeRecords } from "./store";
 
 export interface WriteOptions {
   /** The request's `If-Match`. */
@@ -20,6 +21,8 @@ export interface WriteOptions {
   removeDependants?: boolean;
   /** Check everything and store nothing. */
   dryRun?: boolean;
+  /** The request's `Host`. */
+  reachedAt?: string | null;
 }
 
 export interface Change extends WriteOptions {
@@ -35,6 +38,9 @@ export interface Changed {
   after: Configuration;
   /** Spread it into the answer: this is the one time that these are shown. */
   shownOnce: { signing_secrets?: Record<string, string> };
+  /** What a dry run found that the change would cost. */
+  cautions?: string[];
+  warnings: string[];
 }
 
 /** The one way to change the configuration. */
@@ -46,9 +52,16 @@ export async function changeConfiguration(ctx: Context, actor: Actor, change: Ch
   // The slow checks, DNS above all, come before the lock, for which ingest's discoveries also wait.
   const seen = await currentConfiguration(ctx);
   const planned = reviewed(seen);
-  if (change.ifMatch && !matches(change.ifMatch, etagIn(seen))) throw stale(change.subject);
-  refuseIfWrong(withProblems(planned, await egressProblemsOfChange(seen, planned.after, ctx.settings)));
-  if (change.dryRun) return changed(seen, { ...planned, generated: [] });
+  refuseIfStale(change.ifMatch, etagIn(seen), change.subject);
+  refuseIfWrong(
+    withProblems(planned, await egressProblemsOfChange(seen, planned.after, ctx.settings, change.reachedAt)),
+  );
+  if (change.dryRun) {
+    return {
+      ...changed(seen, { ...planned, generated: [] }),
+      cautions: await backlogCautions(ctx, seen, planned.after),
+    };
+  }
   if (isUnchanged(seen, planned.after)) return changed(seen, planned);
 
   return ctx.db.transaction(async (tx) => {
@@ -62,6 +75,7 @@ export async function changeConfiguration(ctx: Context, actor: Actor, change: Ch
     await storeBlocks(tx.sql, ctx.keyring, before, plan.after);
     await syncLanes(tx, before, plan.after);
     await bumpConfigVersion(tx);
+    await storeDeleted(tx.sql, ctx.keyring, before, plan.after);
     await recordAudit(tx, actor, {
       action: change.action,
       subject: change.subject,
@@ -71,8 +85,13 @@ export async function changeConfiguration(ctx: Context, actor: Actor, change: Ch
   });
 }
 
-function changed(before: Configuration, { after, generated = [] }: Plan): Changed {
-  return { before, after, shownOnce: generated.length > 0 ? { signing_secrets: Object.fromEntries(generated) } : {} };
+function changed(before: Configuration, { after, generated = [], warnings = [] }: Plan): Changed {
+  return {
+    before,
+    after,
+    warnings,
+    shownOnce: generated.length > 0 ? { signing_secrets: Object.fromEntries(generated) } : {},
+  };
 }
 
 /** Keyed, because the value holds secrets and viewers see the tag. */
@@ -81,9 +100,9 @@ export function etagOf(ctx: Context, value: unknown): string {
   return `"${hmac.digest("base64url").slice(0, 22)}"`;
 }
 
-/** A proxy that compresses the answer marks its tag as weak. */
-function matches(ifMatch: string, etag: string): boolean {
-  return ifMatch.split(",").some((tag) => ["*", etag, `W/${etag}`].includes(tag.trim()));
+/** A proxy that compresses an answer marks its tag as weak, or adds a suffix such as `-gzip`. */
+export function refuseIfStale(ifMatch: WriteOptions["ifMatch"], etag: string, subject: string): void {
+  if (ifMatch && ifMatch.trim() !== "*" && !ifMatch.includes(etag.slice(1, -1))) throw stale(subject);
 }
 
 function stale(subject: string): TierhookError {

@@ -7,6 +7,7 @@ import { nearest } from "@/lib/plain-words";
 import type { Settings } from "@/lib/settings";
 import type { Configuration } from "./configuration";
 import type { EffectiveTarget } from "./fields";
+import { isOwnIngest } from "./own-ingest";
 import { allowsPrivateAddresses } from "./private-addresses";
 import type { Problem } from "./problems";
 import { type Outcome, type Rejected, type Resolution, resolutionOf, resolve } from "./resolve";
@@ -43,11 +44,17 @@ export function problemsOfChange(before: Configuration, after: Configuration, se
   return [...structural, ...effective];
 }
 
+const OWN_INGEST: FieldError = {
+  path: "url",
+  message: "This is where Tierhook itself takes events in, so each would come straight back. Give the receiver's URL.",
+};
+
 /** Only addresses that are new to a target are looked up, so no other edit depends on a receiver's DNS. */
 export async function egressProblemsOfChange(
   before: Configuration,
   after: Configuration,
   settings: Settings,
+  reachedAt?: string | null,
 ): Promise<Problem[]> {
   const allowPrivate = allowsPrivateAddresses(after);
   const moved = touchedBy(before, after).filter(
@@ -62,7 +69,8 @@ export async function egressProblemsOfChange(
       const key = `${target.allow_private_network} ${addressesOf(target).map(originOf)}`;
       const lookup = lookups.get(key) ?? egressProblems(target, settings, allowPrivate);
       lookups.set(key, lookup);
-      return (await lookup).map((fault) => placed(after, scope, target, fault));
+      const faults = (await isOwnIngest(target.url, settings, reachedAt)) ? [OWN_INGEST] : await lookup;
+      return faults.map((fault) => placed(after, scope, target, fault));
     }),
   );
   return found.flat();

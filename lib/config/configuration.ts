@@ -31,6 +31,15 @@ export interface EventType {
   discovered: boolean;
 }
 
+/** A deleted account or pair as it was. */
+export interface DeletedLevel {
+  scope: Scope;
+  /** The newest event at that time. */
+  last_event_seq: number;
+  record: Account | Pair;
+  block: Block;
+}
+
 /** Everything that decides where events go. It is never changed: an edit makes a new one that shares the rest. */
 export interface Configuration {
   version: number;
@@ -43,6 +52,8 @@ export interface Configuration {
   pairs: ReadonlyMap<string, Pair>;
   /** The types beyond the catalogue: seen at ingest, or added by a user. */
   eventTypes: ReadonlyMap<string, EventType>;
+  /** Oldest first. They still bind the events that came before their deletion. */
+  deleted: readonly DeletedLevel[];
 }
 
 /**
@@ -58,6 +69,7 @@ export const EMPTY_CONFIGURATION: Configuration = {
   accounts: new Map(),
   pairs: new Map(),
   eventTypes: new Map(),
+  deleted: [],
 };
 
 /** Works `compute` out once for each configuration. */
@@ -95,6 +107,7 @@ interface Stored {
   accounts: (Account & { scope: Scope })[];
   pairs: Pair[];
   types: EventType[];
+  deleted: (Omit<DeletedLevel, "block"> & { sealed: string })[];
 }
 
 /** One statement, so that the parts belong to one version. */
@@ -108,9 +121,10 @@ export async function readConfiguration(
       (select coalesce(json_agg(scope), '[]') from managed_scopes) as managed,
       (select coalesce(json_agg(accounts order by seq), '[]') from accounts) as accounts,
       (select coalesce(json_agg(pairs order by seq), '[]') from pairs) as pairs,
-      (select coalesce(json_agg(event_types order by type), '[]') from event_types) as types
+      (select coalesce(json_agg(event_types order by type), '[]') from event_types) as types,
+      (select coalesce(json_agg(deleted_levels order by id), '[]') from deleted_levels) as deleted
     from installation`);
-  const { version, blocks, managed, accounts, pairs, types } = row as Stored;
+  const { version, blocks, managed, accounts, pairs, types, deleted } = row as Stored;
   return {
     version,
     blocks: new Map(blocks.map(({ scope, sealed }) => [scope, open(sealed, scope)])),
@@ -118,6 +132,7 @@ export async function readConfiguration(
     accounts: new Map(accounts.map(({ scope, ...account }) => [scope, account])),
     pairs: new Map(pairs.map((pair) => [pair.uid, pair])),
     eventTypes: new Map(types.map((type) => [type.type, type])),
+    deleted: deleted.map(({ sealed, ...level }) => ({ ...level, block: open(sealed, level.scope) })),
   };
 }
 

@@ -25,6 +25,9 @@ export const diffSchema = z
       .describe("What then fires differently. Scopes that change in the same way share an entry."),
     effects_left_out: z.int().optional().describe("How many more scopes change, when there are too many to list."),
     event_types: z.array(z.string()).describe("The event types that are added."),
+    cautions: z
+      .array(z.string())
+      .describe("What it costs: in a dry run, the backlog that becomes dead letters; in an import, removed secrets."),
   })
   .meta({ id: "ConfigDiff" });
 export type Diff = z.output<typeof diffSchema>;
@@ -37,7 +40,7 @@ const MOST_EFFECTS = 2000;
 type Members = Record<string, unknown>;
 
 /** For admins: it shows URLs and header values. */
-export function diffOf(before: Configuration, after: Configuration): Diff {
+export function diffOf(before: Configuration, after: Configuration, cautions: string[] = []): Diff {
   const levels = changedScopes(before, after).map((scope) => ({
     scope,
     label: labelOf(hasScope(after, scope) ? after : before, scope),
@@ -46,7 +49,7 @@ export function diffOf(before: Configuration, after: Configuration): Diff {
     targets: targetChanges(before.blocks.get(scope)?.targets ?? [], after.blocks.get(scope)?.targets ?? []),
   }));
   const event_types = changedKeys(before.eventTypes, after.eventTypes);
-  return { changed: !isUnchanged(before, after), levels, ...effectsOf(before, after), event_types };
+  return { changed: !isUnchanged(before, after), levels, ...effectsOf(before, after), event_types, cautions };
 }
 
 export function isUnchanged(before: Configuration, after: Configuration): boolean {

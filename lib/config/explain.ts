@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Role } from "@/lib/access/roles";
 import { type Configuration, labelOf, pairAt, requireScope } from "./configuration";
 import { defaultsSchema, type Target, targetSchema } from "./fields";
+import { holdSchema, holdsOn, type Standing } from "./holds";
 import { maskTarget } from "./mask";
 import { placeOf } from "./place";
 import { type Outcome, resolveLevels, resolveScope } from "./resolve";
@@ -39,11 +40,12 @@ export const explanationSchema = z
         effective: effectiveSchema,
       }),
     ),
+    holds: z.array(holdSchema).describe("For the targets that fire, or with `event` for those that it goes to."),
     warnings: z.array(z.string()),
     event: z
       .object({
         type: z.string(),
-        targets: z.array(effectiveSchema).describe("Who gets it, provided that their `when` holds."),
+        targets: z.array(effectiveSchema).describe("Whom the levels choose. See `holds` too."),
         passed_over: z.array(z.object({ name: z.string(), reason: z.string() })),
         notes: z.array(z.string()),
       })
@@ -53,8 +55,12 @@ export const explanationSchema = z
 export type Explanation = z.output<typeof explanationSchema>;
 
 /** Pure, so it also serves a configuration that was read from a file. With `type`, also who would get such an event. */
-export function explainScope(configuration: Configuration, scope: Scope, role: Role, type?: string): Explanation {
+export function explainScope(standing: Standing, scope: Scope, role: Role, type?: string): Explanation {
+  const { configuration } = standing;
   requireScope(configuration, scope);
+  const { targets: firing, warnings } = resolveScope(configuration, scope);
+  const event = type ? whoGets(configuration, scope, role, type) : null;
+  const chosen = firing.filter(({ name }) => !event || event.targets.some((target) => target.name === name));
   const { scopes } = placeOf(configuration, scope);
   const stages = scopes.map((level, depth) => ({
     scope: level,
@@ -78,8 +84,9 @@ export function explainScope(configuration: Configuration, scope: Scope, role: R
       }),
       effective: maskTarget(target, role),
     })),
-    warnings: resolveScope(configuration, scope).warnings,
-    event: type ? whoGets(configuration, scope, role, type) : null,
+    holds: holdsOn(standing, scope, chosen, type),
+    warnings,
+    event,
   };
 }
 

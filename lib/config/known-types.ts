@@ -10,9 +10,11 @@ export function isKnownType(configuration: Configuration, type: string): boolean
   return knownTypes(configuration).has(type);
 }
 
-/** Every name and pattern that matches a known type. */
+/** The known types, and the usual patterns for them. */
 export const knownPatterns = perConfiguration((configuration): ReadonlySet<string> => {
   const types = [...knownTypes(configuration)];
-  const prefixes = types.flatMap((type) => [...type.matchAll(/\./g)].map(({ index }) => `${type.slice(0, index)}.*`));
-  return new Set([...types, ...prefixes, "*"]);
+  const patterns = types.flatMap((type) =>
+    [...type.matchAll(/\./g)].flatMap(({ index }) => [`${type.slice(0, index)}.*`, `*${type.slice(index)}`]),
+  );
+  return new Set([...types, ...patterns, "*"]);
 });

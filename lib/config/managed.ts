@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
-import { systemActor } from "@/lib/access/roles";
+import { type Actor, systemActor } from "@/lib/access/roles";
 import type { Context } from "@/lib/context";
 import { TierhookError } from "@/lib/errors";
-import { type Change, changeConfiguration } from "./change";
+import { changeConfiguration } from "./change";
 import type { Configuration } from "./configuration";
 import { withBlocks } from "./edits";
 import type { Block } from "./fields";
@@ -10,28 +10,26 @@ import { recordReading } from "./managed-status";
 import type { Plan } from "./review";
 import type { Scope } from "./scope";
 import { isTable } from "./text";
-import { planFile } from "./toml/plan";
+import { keepingEgressRule, planFile } from "./toml/plan";
 import { type ConfigFile, readToml, targetTablesIn } from "./toml/read";
 
 const SETTING = "TIERHOOK_CONFIG_FILE";
 
 /**
  * Makes the levels in TIERHOOK_CONFIG_FILE say what it says. A bad file changes nothing: its error is recorded for
- * the page, and thrown. Without the setting, levels that were managed keep their blocks and can be edited again.
+ * the page, and thrown. A process without the setting leaves the managed levels alone.
  */
 export async function loadManagedFile(ctx: Context): Promise<void> {
   const path = ctx.settings.TIERHOOK_CONFIG_FILE;
-  const apply = (action: string, plan: Change["plan"]): Promise<unknown> =>
-    changeConfiguration(ctx, systemActor(SETTING), { action, subject: path ?? SETTING, plan });
-
-  if (!path) {
-    await apply("config.release", (configuration) => ({ after: { ...configuration, managed: new Set() } }));
-    await ctx.db.sql("delete from managed_file");
-    return;
-  }
+  if (!path) return;
   try {
     const file = readToml(await readText(path).catch(unreadable));
-    await apply("config.load", (configuration) => planManaged(configuration, file));
+    const { warnings } = await changeConfiguration(ctx, systemActor(SETTING), {
+      action: "config.load",
+      subject: path,
+      plan: (configuration) => planManaged(configuration, file),
+    });
+    for (const warning of warnings) ctx.log.warn(warning);
     await recordReading(ctx, path, null);
   } catch (error) {
     if (!(error instanceof TierhookError)) throw error;
@@ -42,6 +40,17 @@ export async function loadManagedFile(ctx: Context): Promise<void> {
       errors: errors.map((one) => ({ path: one.path, message: forLog(one.message) })),
     });
   }
+}
+
+/** The managed levels keep their blocks and can be edited again, until a process with the setting reads its file. */
+export async function releaseManaged(ctx: Context, actor: Actor): Promise<{ released: Scope[] }> {
+  const { before } = await changeConfiguration(ctx, actor, {
+    action: "config.release",
+    subject: SETTING,
+    plan: (configuration) => ({ after: { ...configuration, managed: new Set() } }),
+  });
+  await ctx.db.sql("delete from managed_file");
+  return { released: [...before.managed] };
 }
 
 async function readText(path: string): Promise<string> {
@@ -59,7 +68,9 @@ function forLog(message: string): string {
 
 function planManaged(configuration: Configuration, file: ConfigFile): Plan {
   const plan = planFile(configuration, file);
-  const blocks = new Map<Scope, Block>([...configuration.managed].map((scope) => [scope, {}]));
+  const blocks = new Map<Scope, Block>(
+    [...configuration.managed].map((scope) => [scope, keepingEgressRule(configuration, scope, {})]),
+  );
   for (const [scope, { input }] of file.levels) {
     blocks.set(scope, markSecretsInFile(plan.after.blocks.get(scope) ?? {}, input));
   }

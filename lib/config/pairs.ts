@@ -1,19 +1,22 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { v5 as uuidV5 } from "uuid";
 import { z } from "zod";
 import type { Actor } from "@/lib/access/roles";
 import type { Context } from "@/lib/context";
 import { invalid, notFound, TierhookError } from "@/lib/errors";
 import type { Page, PageQuery } from "@/lib/paging";
-import { providerSchema } from "./accounts";
+import { providerSchema, requireEmail } from "./accounts";
 import { changeConfiguration, refuseIfManaged, type WriteOptions } from "./change";
 import type { Configuration, Pair } from "./configuration";
 import { currentConfiguration } from "./current";
-import { withBlocks } from "./edits";
 import { levelShape, levelSummary, newestFirst } from "./listing";
 import { placeOf } from "./place";
 import { accountScope, pairScope } from "./scope";
 import { anyText, line } from "./text";
+
+/** The sync daemon's, so that both give a pair the same uid. */
+const PAIR_NAMESPACE = "8d099a26-8624-5958-bc98-dcb380460738";
 
 const path = anyText(4096);
 
@@ -27,7 +30,12 @@ const pairFields = z.strictObject({
 export type PairPatch = z.output<typeof pairFields>;
 
 export const newPairSchema = pairFields.extend({
-  uid: line(512).min(1).optional().describe("What its events carry as `scope.pair_id`. A random UUID if absent."),
+  uid: line(512)
+    .min(1)
+    .optional()
+    .describe(
+      "What its events carry as `scope.pair_id`. If absent, the one that the daemon derives; without a `local_path`, a random one.",
+    ),
 });
 
 export const pairSchema = z
@@ -71,13 +79,18 @@ export async function getPair(ctx: Context, uid: string): Promise<PairView> {
 
 /** A pair that ingest discovered is adopted, and keeps the fields that are not given. */
 export async function createPair(ctx: Context, actor: Actor, input: PairPatch & { uid?: string }): Promise<PairView> {
-  const { uid = randomUUID(), ...fields } = input;
+  if (![input.uid, input.label, input.local_path].some((text) => text?.trim())) {
+    throw invalid([{ path: "local_path", message: "Give the pair its local folder, its id or a label." }]);
+  }
+  // Every pair of the daemon has a local folder. One without is another producer's.
+  const { uid = input.local_path ? derivedUid(input) : randomUUID(), ...fields } = input;
   const { after } = await changeConfiguration(ctx, actor, {
     action: "pair.create",
     subject: pairScope(uid),
     plan(configuration) {
       const known = configuration.pairs.get(uid);
       if (known?.discovered === false) throw new TierhookError("already_exists", `The pair ${uid} exists already.`);
+      checkAccount(configuration, known, fields);
       return { after: withPair(configuration, editedPair(uid, known, fields)) };
     },
   });
@@ -102,25 +115,17 @@ export async function patchPair(
     plan(configuration) {
       const known = requirePair(configuration, uid);
       refuseIfManaged(configuration, pairScope(uid));
+      checkAccount(configuration, known, fields);
       return { after: withPair(configuration, editedPair(uid, known, fields)) };
     },
   });
   return pairView(after, requirePair(after, uid));
 }
 
-export async function deletePair(ctx: Context, actor: Actor, uid: string): Promise<void> {
-  const scope = pairScope(uid);
-  await changeConfiguration(ctx, actor, {
-    action: "pair.delete",
-    subject: scope,
-    plan(configuration) {
-      requirePair(configuration, uid);
-      refuseIfManaged(configuration, scope);
-      const pairs = new Map(configuration.pairs);
-      pairs.delete(uid);
-      return { after: withBlocks({ ...configuration, pairs }, [[scope, {}]]) };
-    },
-  });
+/** The uid that the sync daemon gives a pair which has none. */
+export function derivedUid(fields: PairPatch): string {
+  const { provider, account_id, local_path, remote_folder_id } = { ...PAIR_DEFAULTS, ...fields };
+  return uuidV5([provider, account_id, local_path, remote_folder_id].join("|"), PAIR_NAMESPACE);
 }
 
 /** The record once a person has had their say, which also answers any mismatch that an event raised. */
@@ -128,6 +133,10 @@ export function editedPair(uid: string, known: Pair | undefined, fields: PairPat
   const pair = { uid, seq: 0, label: "", ...PAIR_DEFAULTS, ...known, ...fields, discovered: false, seen_under: null };
   if (pair.account_id && !pair.provider && fields.provider === undefined) pair.provider = PAIR_DEFAULTS.provider;
   return known && isDeepStrictEqual(pair, known) ? known : pair;
+}
+
+function checkAccount(configuration: Configuration, known: Pair | undefined, { account_id }: PairPatch): void {
+  if (account_id && account_id !== known?.account_id) requireEmail(configuration, "account_id", account_id);
 }
 
 function withPair(configuration: Configuration, pair: Pair): Configuration {

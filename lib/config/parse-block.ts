@@ -1,10 +1,9 @@
 import { z } from "zod";
 import type { FieldError } from "@/lib/errors";
-import { nearest } from "@/lib/plain-words";
+import { checkEvents } from "./check-events";
 import type { Configuration } from "./configuration";
 import { CREDENTIAL_FIELDS } from "./credentials";
 import { type Block, blockSchema, defaultsSchema, FIELD_LIST, MOST_TARGETS, type Target, targetSchema } from "./fields";
-import { knownPatterns } from "./known-types";
 import { parseCredential } from "./parse-credential";
 import { MOST_PROBLEMS, type Problem, parseMembers, under } from "./problems";
 import type { Scope } from "./scope";
@@ -32,7 +31,8 @@ export function parseBlock(
   scope: Scope,
   input: unknown,
   stored: Block | undefined,
-): Parsed & { block: Block } {
+  fromFile = false,
+): Parsed & { block: Block; warnings: Problem[] } {
   const { value, errors } = parseMembers(plainBlock, input);
   const { defaults, targets, signing_secrets: _, ...switches } = value;
   const block: Block = switches;
@@ -49,16 +49,18 @@ export function parseBlock(
 
   const problems: Problem[] = errors.map(({ path, message }) => ({ scope, field: path, message }));
   const generated: Parsed["generated"] = [];
+  const warnings: Problem[] = [];
   const storedByName = new Map(stored?.targets?.map((target) => [target.name, target]));
   if (targets) block.targets = [];
   for (const [index, entry] of (targets ?? []).entries()) {
     if (problems.length >= MOST_PROBLEMS) break;
-    const parsed = parseTarget(configuration, scope, index, entry, (name) => storedByName.get(name));
+    const parsed = parseTarget(configuration, scope, index, entry, (name) => storedByName.get(name), fromFile);
+    warnings.push(...parsed.doubts);
     block.targets?.push(parsed.target);
     problems.push(...parsed.problems);
     generated.push(...parsed.generated);
   }
-  return { block, problems, generated };
+  return { block, problems, generated, warnings };
 }
 
 export function parseTarget(
@@ -67,7 +69,8 @@ export function parseTarget(
   index: number,
   input: unknown,
   storedAs: (name: string) => Target | undefined,
-): Parsed & { target: Target } {
+  fromFile = false,
+): Parsed & { target: Target; doubts: Problem[] } {
   const { value, errors } = parseMembers(plainTarget, input);
   const name = value.name ?? "";
   const target = { ...value, name } as Target;
@@ -82,22 +85,12 @@ export function parseTarget(
     if (parsed.generated) generated.push([name, parsed.generated]);
     errors.push(...under(field, parsed.errors));
   }
-  errors.push(...eventErrors(configuration, target));
+  const events = checkEvents(configuration, target, storedAs(name), fromFile);
+  errors.push(...events.errors);
   if (isTable(input)) errors.push(...headerErrors(input.headers), ...laneErrors(target, input.url));
 
-  const problems = errors.map(({ path, message }) => ({ scope, name, index, field: path, message }));
-  return { target, problems, generated };
-}
-
-function eventErrors(configuration: Configuration, target: Target): FieldError[] {
-  const known = knownPatterns(configuration);
-  return (["events", "events_add", "events_remove"] as const).flatMap((field) =>
-    (target[field] ?? []).flatMap((pattern, position) => {
-      if (known.has(pattern)) return [];
-      const hint = `Did you mean "${nearest(pattern, [...known])}"? If it is a type of your own, add it to the event types.`;
-      return { path: `${field}.${position}`, message: `"${pattern}" matches no known event. ${hint}` };
-    }),
-  );
+  const placed = ({ path, message }: FieldError): Problem => ({ scope, name, index, field: path, message });
+  return { target, problems: errors.map(placed), doubts: events.warnings.map(placed), generated };
 }
 
 function headerErrors(headers: unknown): FieldError[] {

@@ -1,13 +1,36 @@
-/** What a target wants. Where both lists match a type, the narrower pattern decides. */
+/** What a target wants. Where both lists match a type, it is wanted only through a narrower pattern. */
 export interface EventChoice {
   events: string[];
   events_excluded: string[];
 }
 
-/** Whether `pattern` matches everything that `other`, a type or a pattern, does. `*` leaves out Tierhook's own. */
+/**
+ * Whether `pattern` matches everything that `other`, a type or a pattern, does. A `*` stands for any text, dots too.
+ * Only a pattern that begins with `tierhook` matches Tierhook's own events.
+ */
 export function covers(pattern: string, other: string): boolean {
-  if (pattern === "*") return !other.startsWith("tierhook.");
-  return pattern.endsWith(".*") ? other.startsWith(pattern.slice(0, -1)) : pattern === other;
+  if (other.startsWith("tierhook.") && !pattern.startsWith("tierhook")) return false;
+  const [head = "", ...parts] = pattern.split("*");
+  const tail = parts.pop();
+  if (tail === undefined) return pattern === other;
+  if (!other.startsWith(head)) return false;
+  let position = head.length;
+  for (const part of parts) {
+    const found = other.indexOf(part, position);
+    if (found < 0) return false;
+    position = found + part.length;
+  }
+  return other.slice(position).endsWith(tail);
+}
+
+/** Whether some type matches both, as `sync.failed` does `sync.*` and `*.failed`. */
+export function overlaps(one: string, other: string): boolean {
+  const [first, second] = [one.split("*"), other.split("*")];
+  if (first.length === 1 || second.length === 1) return covers(one, other) || covers(other, one);
+  const longer = (a = "", b = ""): string => (a.length > b.length ? a : b);
+  const inner = [...first.slice(1, -1), ...second.slice(1, -1)];
+  const both = [longer(first[0], second[0]), ...inner, longer(first.at(-1), second.at(-1))].join("*");
+  return covers(one, both) && covers(other, both);
 }
 
 export function wants({ events, events_excluded }: EventChoice, type: string): boolean {
@@ -25,7 +48,12 @@ export function withEvents(choice: EventChoice, added: string[]): EventChoice {
 export function withoutEvents(choice: EventChoice, removed: string[]): EventChoice {
   const events = uncovered(choice.events, removed);
   const excluded = new Set([...uncovered(choice.events_excluded, removed), ...removed]);
-  return { events, events_excluded: [...excluded].filter((pattern) => events.some((wider) => covers(wider, pattern))) };
+  return {
+    events,
+    events_excluded: [...excluded].filter((pattern) =>
+      events.some((wanted) => overlaps(wanted, pattern) && !covers(pattern, wanted)),
+    ),
+  };
 }
 
 function uncovered(patterns: string[], by: string[]): string[] {

@@ -20,9 +20,12 @@ function accountsServing(configuration: Configuration, named: AccountRef): Accou
   return exact && (configured.length === 0 || configured.includes(exact)) ? [exact] : configured;
 }
 
-/** The account that an event is about. An email without a provider means the one configured account that has it. */
+/** The account that an event is about. An email without a provider means the one account that has it. */
 export function accountMeant(configuration: Configuration, said: AccountRef): AccountRef {
-  const [account, other] = said.provider ? [] : accountsServing(configuration, said);
+  if (said.provider) return said;
+  const serving = accountsServing(configuration, said);
+  const isNamed = ({ email }: Account): boolean => email.toLowerCase() === said.email.toLowerCase();
+  const [account, other] = serving.length > 0 ? serving : [...configuration.accounts.values()].filter(isNamed);
   return account && !other ? account : said;
 }
 

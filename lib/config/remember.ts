@@ -22,7 +22,7 @@ export function unknownIn(configuration: Configuration, sightings: Sighting[]): 
   return sightings.filter(
     ({ type, subject }) =>
       isNewType(configuration, type) ||
-      isNewAccount(configuration, subject.account) ||
+      isNewAccount(configuration, type, subject.account) ||
       (subject.pair !== null && pairs.has(subject.pair)),
   );
 }
@@ -36,7 +36,7 @@ export async function remember(tx: Pick<Db, "sql">, sightings: Sighting[]): Prom
   const eventTypes = new Map(before.eventTypes);
   for (const { type, subject } of sightings) {
     if (isNewType(before, type)) eventTypes.set(type, { type, description: "", discovered: true });
-    if (subject.account && isNewAccount(before, subject.account)) {
+    if (subject.account && isNewAccount(before, type, subject.account)) {
       accounts.set(accountScope(subject.account), { ...subject.account, seq: 0, discovered: true });
     }
   }
@@ -49,7 +49,9 @@ function isNewType(configuration: Configuration, type: string): boolean {
   return !isKnownType(configuration, type) && configuration.eventTypes.size < MOST_RECORDS;
 }
 
-function isNewAccount(configuration: Configuration, said: AccountRef | null): boolean {
+function isNewAccount(configuration: Configuration, type: string, said: AccountRef | null): boolean {
+  // These give an email alone, which would be recorded beside the account that the next event names in full.
+  if (type.startsWith("activity.") && !said?.provider) return false;
   const { accounts } = configuration;
   return (
     said !== null && !accounts.has(accountScope(accountMeant(configuration, said))) && accounts.size < MOST_RECORDS

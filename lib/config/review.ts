@@ -20,6 +20,8 @@ export interface Plan {
   unattended?: true;
   /** The signing secrets that were made, as the answer names them. */
   generated?: [string, string][];
+  /** What is accepted, and may still be a mistake. */
+  warnings?: string[];
 }
 
 export interface Dependant {

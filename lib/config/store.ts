@@ -1,6 +1,8 @@
 import type { Sql } from "@/lib/db/database";
+import { originOf } from "@/lib/outbound/url";
 import type { Keyring } from "@/lib/secrets/keyring";
-import type { Configuration } from "./configuration";
+import { type Configuration, hasScope, pairAt, scopesOf } from "./configuration";
+import { changedKeys } from "./edits";
 
 /** Writes what differs between two versions of the accounts, pairs and event types. */
 export async function storeRecords(sql: Sql, before: Configuration, after: Configuration): Promise<void> {
@@ -28,6 +30,33 @@ export async function storeBlocks(
   }));
   const [was, is] = [new Map(before.managed.entries()), new Map(after.managed.entries())];
   await storeTable(sql, "managed_scopes", ["scope"], was, is, (scope) => ({ scope }));
+}
+
+/** Keeps what a deleted account or pair said, and the entries that went with it, for as long as its events are kept. */
+export async function storeDeleted(
+  sql: Sql,
+  keyring: Keyring,
+  before: Configuration,
+  after: Configuration,
+): Promise<void> {
+  const gone = scopesOf(before).filter((scope) => !hasScope(after, scope));
+  if (gone.length === 0) return;
+  const rows = [...new Set([...gone, ...changedKeys(before.blocks, after.blocks)])].map((scope) => {
+    const block = before.blocks.get(scope);
+    const targets = block?.targets?.map(({ auth, signature, client_cert, headers, url, ...rest }) => ({
+      ...rest,
+      url: url && originOf(url),
+    }));
+    const record = before.accounts.get(scope) ?? pairAt(before, scope);
+    return { scope, record, sealed: keyring.seal(JSON.stringify({ ...block, targets }), scope) };
+  });
+  await sql(
+    `insert into deleted_levels (scope, record, sealed, last_event_seq)
+     select *, (select coalesce(max(seq), 0) from events)
+     from jsonb_to_recordset($1::jsonb) as level (scope text, record jsonb, sealed text)`,
+    [JSON.stringify(rows)],
+  );
+  await sql("delete from deleted_levels where (last_event_seq >= (select min(seq) from events)) is not true");
 }
 
 /** The first column is the key. An edit shares the values it leaves alone, so identity tells what changed. */

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Role } from "@/lib/access/roles";
 import { type Configuration, requireScope } from "./configuration";
 import { type Defaults, defaultsSchema, FIELD_LIST, inheritedShape } from "./fields";
+import { holdSchema, holdsOn, type Standing } from "./holds";
 import { maskTarget } from "./mask";
 import { blockSwitchOf, inheritedResolution, type Level, resolveScope } from "./resolve";
 import type { Scope } from "./scope";
@@ -25,15 +26,21 @@ export const resolvedSchema = z
   .object({
     targets: z.array(effectiveSchema),
     dropped: z.array(z.object({ name: z.string(), reason: z.string() })),
+    holds: z.array(holdSchema),
     warnings: z.array(z.string()),
   })
   .meta({ id: "Resolved" });
 export type ResolvedView = z.output<typeof resolvedSchema>;
 
-export function resolvedView(configuration: Configuration, scope: Scope, role: Role): ResolvedView {
+export function resolvedView(standing: Standing, scope: Scope, role: Role): ResolvedView {
+  const { configuration } = standing;
   requireScope(configuration, scope);
   const { targets, ...rest } = resolveScope(configuration, scope);
-  return { targets: targets.map((target) => maskTarget(target, role)), ...rest };
+  return {
+    targets: targets.map((target) => maskTarget(target, role)),
+    holds: holdsOn(standing, scope, targets),
+    ...rest,
+  };
 }
 
 export const inheritedSchema = z

@@ -1,7 +1,7 @@
 import { type Actor, allows } from "@/lib/access/roles";
 import type { Configuration } from "@/lib/config/configuration";
 import { currentConfiguration } from "@/lib/config/current";
-import { routeEvent } from "@/lib/config/route-event";
+import { routeStored } from "@/lib/config/route-stored";
 import type { Context } from "@/lib/context";
 import type { Sql } from "@/lib/db/database";
 import { notFound } from "@/lib/errors";
@@ -69,12 +69,9 @@ function requestOf(
   row: DeliveryRow,
   stored: Stored,
 ): Pick<DeliveryDetail, "request" | "no_request"> {
-  const route = routeEvent(configuration, row.type, { pair: row.pair_uid, account: accountOf(row) });
-  const target = route.targets.find(({ name }) => name === row.name);
-  if (!target) {
-    const reason = route.passed_over.find(({ name }) => name === row.name)?.reason ?? "it was removed";
-    return { request: null, no_request: `This target no longer gets the event: ${reason}.` };
-  }
+  const route = routeStored(configuration, { ...row, subject: { pair: row.pair_uid, account: accountOf(row) } });
+  if (!route.target) return { request: null, no_request: `This target no longer gets the event: ${route.reason}.` };
+  const { target } = route;
   const event = { ...stored, occurred_at: stored.occurred_at.toISOString() };
   const last = row.state === "delivered" ? stored.history.at(-1) : undefined;
   const options = {

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { z } from "zod";
 import type { Sighting } from "@/lib/config/remember";
+import type { Subject } from "@/lib/config/scope";
 import { type FieldError, invalid } from "@/lib/errors";
 import type { StoredEvent } from "@/lib/events/event";
 import { eventSchema } from "./schemas";
@@ -65,6 +66,14 @@ function outline(members: Members, withScope: boolean): Record<string, unknown> 
   return values;
 }
 
+/** The daemon's `activity.*` events have an empty scope, and name their account in `data`. */
+function subjectOf(type: string, subject: Subject, data: string | undefined): Subject {
+  if (!type.startsWith("activity.") || subject.account || subject.pair || !data) return subject;
+  const named: unknown = JSON.parse(data)?.account_id;
+  const email = typeof named === "string" && named.length <= 320 && storable(named);
+  return email ? { pair: null, account: { provider: "", email } } : subject;
+}
+
 function toEvent(fields: Fields, members: Members, scope: ReadScope, now: number, requestId?: string): IncomingEvent {
   return {
     event_id: fields.event_id || randomUUID(),
@@ -74,7 +83,7 @@ function toEvent(fields: Fields, members: Members, scope: ReadScope, now: number
     source: (fields.source && members.get("source")) || "{}",
     data: (fields.data && members.get("data")) || "{}",
     scope: scope.scope,
-    subject: scope.subject,
+    subject: subjectOf(fields.event, scope.subject, members.get("data")),
     pair_label: scope.pair_label,
     local_path: scope.local_path,
     remote_folder_id: scope.remote_folder_id,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Actor, allows } from "@/lib/access/roles";
-import type { WriteOptions } from "@/lib/config/change";
+import { refuseIfStale, type WriteOptions } from "@/lib/config/change";
 import { labelOf } from "@/lib/config/configuration";
 import { currentConfiguration } from "@/lib/config/current";
 import { patchTarget, readTarget } from "@/lib/config/edit-target";
@@ -76,7 +76,8 @@ export async function patchLane(
   }
   const row = await findConfiguredLane(ctx, id);
   const saved = hasFields ? await patchTarget(ctx, actor, row.scope, row.name, fields, options) : undefined;
-  if (!hasFields) await checkIfMatch(ctx, actor, row, options);
+  if (!hasFields)
+    refuseIfStale(options.ifMatch, (await readTarget(ctx, actor, row.scope, row.name)).etag, row.target_key);
   if (state) await setLaneState(ctx, actor, row.id, state);
   const { lane, etag } = await readLane(ctx, actor, id);
   return { lane: { ...lane, signing_secrets: saved?.signing_secrets }, etag };
@@ -87,13 +88,6 @@ function fieldsIn({ state: _, ...members }: Record<string, unknown>): Record<str
   if (!isTable(members.target)) return members;
   const isFigure = (name: string): boolean => name in laneDetailSchema.shape && !IDENTITY.includes(name);
   return { ...members.target, ...Object.fromEntries(Object.entries(members).filter(([name]) => !isFigure(name))) };
-}
-
-async function checkIfMatch(ctx: Context, actor: Actor, row: LaneRow, { ifMatch }: WriteOptions): Promise<void> {
-  if (!ifMatch || ifMatch === "*") return;
-  if (!ifMatch.includes((await readTarget(ctx, actor, row.scope, row.name)).etag)) {
-    throw new TierhookError("stale", `Someone else changed ${row.target_key} meanwhile. Read it again.`);
-  }
 }
 
 /** The scopes where the target fires, highest first. */

@@ -1,6 +1,6 @@
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { FieldError } from "@/lib/errors";
-import { authHeaderName, isHeaderName, isHeaderValue, urlAuthorization } from "./headers";
+import { authHeaderName, isHeaderName, isHeaderValue, isReplaceable, urlAuthorization } from "./headers";
 import { signatureHeaderNames } from "./signature";
 import { parseUrl } from "./url";
 
@@ -54,7 +54,7 @@ export function headerProblems(target: EffectiveTarget): FieldError[] {
   }
   for (const [name, value] of Object.entries(headers)) {
     const path = `headers.${name}`;
-    claim(path, name, "it is listed twice");
+    if (!isReplaceable(name)) claim(path, name, "it is listed twice");
     if (!isHeaderValue(value)) problems.push({ path, message: unsendable(name) });
   }
   if (target.content_type && !isHeaderValue(target.content_type)) {

@@ -30,5 +30,20 @@ export function urlAuthorization(target: EffectiveTarget, destination: Destinati
 
 /** The headers that are the same in each request to a target. */
 export function fixedHeaders(target: EffectiveTarget): [string, string][] {
-  return [["User-Agent", USER_AGENT], ...Object.entries(target.headers)];
+  const others = Object.entries(target.headers).filter(([name]) => !isReplaceable(name));
+  return [["User-Agent", ownHeader(target, "user-agent") ?? USER_AGENT], ...others];
+}
+
+export function contentTypeOf(target: EffectiveTarget, request: { contentType: string }): string {
+  return ownHeader(target, "content-type") ?? request.contentType;
+}
+
+/** Tierhook sends these unless the target's `headers` has its own. */
+export function isReplaceable(name: string): boolean {
+  return /^(user-agent|content-type)$/i.test(name);
+}
+
+function ownHeader({ headers }: EffectiveTarget, name: string): string | undefined {
+  for (const key in headers) if (key.toLowerCase() === name) return headers[key];
+  return undefined;
 }

@@ -1,6 +1,6 @@
 import type { Auth, EffectiveTarget } from "@/lib/config/fields";
 import type { RenderedRequest } from "@/lib/payload/render";
-import { authHeaderName, fixedHeaders, urlAuthorization } from "./headers";
+import { authHeaderName, contentTypeOf, fixedHeaders, urlAuthorization } from "./headers";
 import { signatureHeaderNames } from "./signature";
 import { parseUrl } from "./url";
 
@@ -23,7 +23,7 @@ export function previewRequest(
   id: string,
 ): { url: string; headers: Record<string, string> } {
   const { auth, signature } = target;
-  const headers = [["Content-Type", request.contentType], ["Webhook-Id", id], ...fixedHeaders(target)];
+  const headers = [["Content-Type", contentTypeOf(target, request)], ["Webhook-Id", id], ...fixedHeaders(target)];
   if (signature) {
     const { header, timestamp_header } = signatureHeaderNames(signature);
     const prefix = signature.scheme === "standard" ? "v1," : `${signature.algorithm ?? "sha256"}=`;

@@ -6,6 +6,7 @@ import { Connections } from "./connections";
 import { egressPolicy, privateAccess } from "./egress";
 import { type Failure, failureOf, type OutboundCode } from "./error-codes";
 import { type Answer, post } from "./exchange";
+import { contentTypeOf } from "./headers";
 import { OAuthTokens } from "./oauth2";
 import { type PreparedTarget, prepareTarget } from "./prepare-target";
 import { type ResolveHost, resolveHost } from "./resolve-host";
@@ -53,7 +54,7 @@ export function createSender(settings: Settings, resolve: ResolveHost = resolveH
     const access = privateAccess(allowPrivateAddresses, target.allow_private_network);
     const { route, headers: fixed } = endpoint(request.url);
     const body = Buffer.from(request.body);
-    const headers = ["Content-Type", request.contentType, "Webhook-Id", id, ...fixed];
+    const headers = ["Content-Type", contentTypeOf(target, request), "Webhook-Id", id, ...fixed];
     if (sign) headers.push(...sign(id, now, body));
     if (authenticate) headers.push(...(await authenticate(id, now)));
     const outgoing = { route: route(access), headers, body, timeoutMs };

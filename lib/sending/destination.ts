@@ -1,5 +1,5 @@
 import type { EffectiveTarget } from "@/lib/config/fields";
-import { routeEvent } from "@/lib/config/route-event";
+import { routeStored } from "@/lib/config/route-stored";
 import type { Subject } from "@/lib/config/scope";
 import type { LaneEntry, Routing } from "@/lib/routing/current";
 import { isStopped } from "@/lib/routing/stops";
@@ -22,12 +22,16 @@ export function destinationOf(
   delivery: Routable,
   now: number,
 ): { target: EffectiveTarget } | { verdict: Verdict } {
-  const route = routeEvent(routing.configuration, delivery.type, delivery.subject);
-  const target = route.targets.find(({ name }) => name === lane.name);
-  if (!target) {
-    const known = route.passed_over.some(({ name }) => name === lane.name);
-    return { verdict: verdictUnsent(delivery, known ? "target_disabled" : "target_removed") };
-  }
+  const { event_seq, type, subject } = delivery;
+  const route = routeStored(routing.configuration, {
+    event_seq,
+    type,
+    subject,
+    name: lane.name,
+    target_key: lane.target_key,
+  });
+  if (!route.target) return { verdict: verdictUnsent(delivery, route.category) };
+  const { target } = route;
   const home = routing.lanes.get(target.target_key) ?? lane;
   if (home.id !== lane.id) return { verdict: verdictMoved(delivery, home.id, now) };
   if (lane.state === "disabled") return { verdict: verdictUnsent(delivery, "target_disabled") };

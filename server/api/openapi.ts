@@ -5,6 +5,10 @@ import { VERSION } from "@/lib/version";
 import { problemSchema } from "./problem";
 import type { Route } from "./route";
 
+const IF_MATCH = z.object({
+  "If-Match": z.string().optional().describe("The `ETag` that was read. If someone saved since, the answer is 412."),
+});
+
 /** OpenAPI 3.1, from the schemas that the routes validate with. */
 export function openApiDocument(routes: Route[]): Record<string, unknown> {
   const paths: ZodOpenApiPathsObject = {};
@@ -48,6 +52,7 @@ function operation(route: Route): ZodOpenApiOperationObject {
     security: route.role === "open" ? [] : [{ token: [] }],
     requestParams: {
       ...(route.params && { path: route.params as z.ZodObject }),
+      ...(route.takesIfMatch && { header: IF_MATCH }),
       ...(route.query && { query: route.query as z.ZodObject }),
     },
     requestBody: body && { required: !body.safeParse(undefined).success, content: { [bodyType]: { schema: body } } },

@@ -40,6 +40,8 @@ export interface Route<
   checksBody?: true;
   /** Set when the body carries an event's `data`, in which any JSON is welcome, `\u0000` and half an emoji too. */
   anyText?: true;
+  /** Set when the write honours `If-Match`. */
+  takesIfMatch?: true;
   /** 200 unless set. */
   status?: 201 | 202 | 204;
   result?: Result;

@@ -17,7 +17,7 @@ export function coerce(schema: z.ZodType, value: unknown): unknown {
     case "nullable":
       return coerce((schema as z.ZodOptional<z.ZodType>).unwrap(), value);
     case "boolean":
-      return typeof value === "string" ? (BOOLEANS.get(value.trim().toLowerCase()) ?? value) : value;
+      return typeof value === "object" ? value : (BOOLEANS.get(String(value).trim().toLowerCase()) ?? value);
     case "number":
     case "literal":
       return typeof value === "string" && /^\s*[+-]?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;

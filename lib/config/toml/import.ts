@@ -1,7 +1,9 @@
-import type { z } from "zod";
+import { z } from "zod";
 import type { Actor } from "@/lib/access/roles";
 import type { Context } from "@/lib/context";
+import { TierhookError } from "@/lib/errors";
 import { signingSecrets } from "../blocks";
+import { secretCautions } from "../cautions";
 import { changeConfiguration, refuseIfManaged, type WriteOptions } from "../change";
 import { pairAt } from "../configuration";
 import { diffOf, diffSchema } from "../diff";
@@ -9,7 +11,10 @@ import { planFile } from "./plan";
 import { readToml } from "./read";
 
 export const importResultSchema = diffSchema
-  .extend({ signing_secrets: signingSecrets.describe("Made by this import, by name or `<scope>|<name>`. Shown once.") })
+  .extend({
+    signing_secrets: signingSecrets.describe("Made by this import, by name or `<scope>|<name>`. Shown once."),
+    warnings: z.array(z.string()).describe("What was accepted, and may still be a mistake."),
+  })
   .meta({ id: "ImportResult" });
 export type ImportResult = z.output<typeof importResultSchema>;
 
@@ -21,7 +26,16 @@ export async function importToml(
   options: WriteOptions = {},
 ): Promise<ImportResult> {
   const file = readToml(text);
-  const { before, after, shownOnce } = await changeConfiguration(ctx, actor, {
+  if (file.emptiness && file.errors.length === 0) {
+    throw new TierhookError("invalid", file.emptiness, { errors: [{ path: "", message: file.emptiness }] });
+  }
+  const {
+    before,
+    after,
+    shownOnce,
+    warnings,
+    cautions = [],
+  } = await changeConfiguration(ctx, actor, {
     ...options,
     action: "config.import",
     subject: "the configuration",
@@ -36,5 +50,5 @@ export async function importToml(
       return plan;
     },
   });
-  return { ...diffOf(before, after), ...shownOnce };
+  return { ...diffOf(before, after, [...cautions, ...secretCautions(before, after)]), warnings, ...shownOnce };
 }

@@ -5,7 +5,7 @@ import type { Block } from "../fields";
 import { isKnownType } from "../known-types";
 import { editedPair } from "../pairs";
 import { parseBlock } from "../parse-block";
-import { dotted, MOST_PROBLEMS, type Problem, pathInBlock } from "../problems";
+import { dotted, MOST_PROBLEMS, type Problem, pathInBlock, sentenceOf } from "../problems";
 import type { Plan } from "../review";
 import { accountScope, pairScope, type Scope } from "../scope";
 import type { ConfigFile } from "./read";
@@ -15,11 +15,13 @@ export function planFile(configuration: Configuration, file: ConfigFile): Plan {
   const withRecords = addRecords(configuration, file);
   const blocks: [Scope, Block][] = [];
   const problems: Problem[] = [];
+  const warnings: string[] = [];
   const generated: [string, string][] = [];
   for (const [scope, { input }] of file.levels) {
     if (problems.length >= MOST_PROBLEMS) break;
-    const parsed = parseBlock(withRecords, scope, input, configuration.blocks.get(scope));
-    blocks.push([scope, parsed.block]);
+    const parsed = parseBlock(withRecords, scope, input, configuration.blocks.get(scope), true);
+    blocks.push([scope, keepingEgressRule(configuration, scope, parsed.block)]);
+    warnings.push(...parsed.warnings.map(sentenceOf));
     problems.push(...parsed.problems);
     for (const [name, secret] of parsed.generated) {
       generated.push([scope === "global" ? name : `${scope}|${name}`, secret]);
@@ -31,8 +33,15 @@ export function planFile(configuration: Configuration, file: ConfigFile): Plan {
     problems,
     errors: file.errors,
     generated,
+    warnings: warnings.slice(0, MOST_PROBLEMS),
     locate: (problem) => dotted(file.levels.get(problem.scope)?.path ?? "", pathInBlock(problem)),
   };
+}
+
+/** Only a file that names `allow_private_addresses` changes it: leaving it out must not open the network. */
+export function keepingEgressRule({ blocks }: Configuration, scope: Scope, block: Block): Block {
+  const stored = blocks.get(scope)?.allow_private_addresses;
+  return stored === undefined ? block : { allow_private_addresses: stored, ...block };
 }
 
 function addRecords(configuration: Configuration, file: ConfigFile): Configuration {

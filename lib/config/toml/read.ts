@@ -1,19 +1,15 @@
 import { parse, TomlError } from "smol-toml";
-import { v5 as uuidV5 } from "uuid";
 import { z } from "zod";
 import { type FieldError, TierhookError } from "@/lib/errors";
 import { newAccountSchema, providerSchema } from "../accounts";
 import { MOST_RECORDS } from "../configuration";
 import { newEventTypeSchema } from "../event-types";
 import { blockSchema } from "../fields";
-import { newPairSchema, PAIR_DEFAULTS, type PairPatch } from "../pairs";
+import { derivedUid, newPairSchema, PAIR_DEFAULTS, type PairPatch } from "../pairs";
 import { parseMembers, under } from "../problems";
 import { type AccountRef, accountScope, pairScope, type Scope } from "../scope";
 import { isTable } from "../text";
 import { coerce } from "./coerce";
-
-/** The sync daemon's, so that both give a pair the same uid. */
-const PAIR_NAMESPACE = "8d099a26-8624-5958-bc98-dcb380460738";
 
 /** What a file says, apart from the sections and keys that are none of Tierhook's business. */
 export interface ConfigFile {
@@ -23,6 +19,8 @@ export interface ConfigFile {
   /** The levels that have a `webhooks` table, not yet validated. */
   levels: Map<Scope, { path: string; input: unknown }>;
   errors: FieldError[];
+  /** Set when it says nothing at all: the likely cause. */
+  emptiness?: string;
 }
 
 const tables = z.array(z.unknown()).max(MOST_RECORDS).optional();
@@ -72,12 +70,25 @@ export function readToml(text: string): ConfigFile {
     file.pairs.push({ ...fields, uid });
     addLevel(pairScope(uid), table, `sync.pairs.${index}.webhooks`);
   }
-  return file;
+  const said = [file.accounts, file.pairs, file.eventTypes, [...file.levels]].flat();
+  // Beside an account or a pair, a misspelt table would still leave every target out without a word.
+  const misspelt = Object.keys(document).find((key) => key !== "webhooks" && /^(web[_-]?hooks?|targets)$/i.test(key));
+  if (misspelt && document.webhooks === undefined) {
+    file.errors.push({ path: misspelt, message: `Nothing reads the table "${misspelt}". Write [[webhooks.targets]].` });
+  }
+  return { ...file, emptiness: said.length === 0 ? whyEmpty(text, Object.keys(document)) : undefined };
 }
 
-function derivedUid(fields: PairPatch): string {
-  const { provider, account_id, local_path, remote_folder_id } = { ...PAIR_DEFAULTS, ...fields };
-  return uuidV5([provider, account_id, local_path, remote_folder_id].join("|"), PAIR_NAMESPACE);
+function whyEmpty(text: string, keys: string[]): string {
+  const lack = "The file holds no [webhooks], [[accounts]] or [[sync.pairs]]";
+  if (keys.length > 0)
+    return `${lack}, only ${keys
+      .slice(0, 5)
+      .map((key) => `"${key.slice(0, 50)}"`)
+      .join(", ")}.`;
+  if (text.trim() === "") return `${lack}: it is empty.`;
+  if (text.trim().includes("\n")) return `${lack}: every line is a comment.`;
+  return `${lack}: it is all one comment. curl -d drops the line breaks, so send it with --data-binary.`;
 }
 
 function parseToml(text: string): Record<string, unknown> {

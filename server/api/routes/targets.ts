@@ -22,7 +22,7 @@ import {
 import { readSeries } from "@/lib/lanes/stats";
 import { pageOf } from "@/lib/paging";
 import { defineRoute, type Route } from "../route";
-import { dependantsQuery } from "./config/inputs";
+import { dependantsQuery, writeOptions } from "./config/inputs";
 
 const shared = { tag: "Targets", params: z.object({ id: z.string() }) };
 
@@ -59,12 +59,12 @@ export const targetsRoutes: Route[] = [
     role: "operator",
     summary: "Pause, resume or disable a target, or (admins) change its fields",
     query: dependantsQuery,
+    takesIfMatch: true,
     body: lanePatchSchema,
     checksBody: true,
     result: laneDetailSchema,
     async handle({ ctx, actor, params, query, body, headers, responseHeaders }) {
-      const options = { ifMatch: headers.get("if-match"), removeDependants: query.remove_dependants };
-      return withEtag(responseHeaders, await patchLane(ctx, actor, params.id, body, options));
+      return withEtag(responseHeaders, await patchLane(ctx, actor, params.id, body, writeOptions(query, headers)));
     },
   }),
   defineRoute({
@@ -74,11 +74,11 @@ export const targetsRoutes: Route[] = [
     role: "admin",
     summary: "Remove a target from the key's own scope; its history stays",
     query: dependantsQuery,
+    takesIfMatch: true,
     status: 204,
     async handle({ ctx, actor, params, query, headers }) {
       const { scope, name } = await findConfiguredLane(ctx, params.id);
-      const options = { ifMatch: headers.get("if-match"), removeDependants: query.remove_dependants };
-      await removeTarget(ctx, actor, scope, name, options);
+      await removeTarget(ctx, actor, scope, name, writeOptions(query, headers));
     },
   }),
   defineRoute({

@@ -50,13 +50,15 @@ test("the file's levels are labelled and refuse every write, and the others stay
   expect(await app.ok("PUT", "/api/config", await app.ok("GET", "/api/config"))).toMatchObject({ changed: false });
 });
 
-test("a level that the file drops is emptied, and without the setting the levels are released as they are", async () => {
+test("a level that the file drops is emptied, and only a release frees the levels, as they are", async () => {
   const app = await startManaged(EXAMPLE_TOML);
   await app.reload(bus());
   expect(await app.ok("GET", ACCOUNT_BLOCK)).toEqual({});
   await app.ok("PUT", ACCOUNT_BLOCK, { enabled: false });
 
   await loadManagedFile({ ...app.ctx, settings: { ...app.ctx.settings, TIERHOOK_CONFIG_FILE: undefined } });
+  expect((await app.call("PUT", "/api/webhooks", {})).status).toBe(409);
+  expect(await app.ok("POST", "/api/config/release")).toEqual({ released: ["global"] });
   expect(await app.ok("GET", "/api/scopes")).toMatchObject({
     global: { managed: false, own_targets: 1 },
     managed_file: null,

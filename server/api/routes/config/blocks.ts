@@ -14,6 +14,7 @@ const writing = {
   tag,
   body: blockSchema,
   checksBody: true,
+  takesIfMatch: true,
   result: z.union([savedBlockSchema, diffSchema]),
 } as const;
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { releaseManaged } from "@/lib/config/managed";
 import { exportToml } from "@/lib/config/toml/export";
 import { importResultSchema, importToml } from "@/lib/config/toml/import";
 import { defineRoute, type Route } from "../../route";
@@ -30,7 +31,18 @@ export const fileRoutes: Route[] = [
     query: writeQuery,
     body: z.string(),
     bodyType: TOML,
+    takesIfMatch: true,
     result: importResultSchema,
     handle: ({ ctx, actor, query, body, headers }) => importToml(ctx, actor, body, writeOptions(query, headers)),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/api/config/release",
+    role: "admin",
+    tag,
+    summary: "Release the levels that TIERHOOK_CONFIG_FILE manages; they keep their blocks",
+    description: "A process that still has the setting takes them again when it next reads its file.",
+    result: z.object({ released: z.array(z.string()) }),
+    handle: ({ ctx, actor }) => releaseManaged(ctx, actor),
   }),
 ];

@@ -19,5 +19,10 @@ export const writeQuery = dependantsQuery.extend({
 });
 
 export function writeOptions(query: z.output<typeof writeQuery>, headers: Headers): WriteOptions {
-  return { ifMatch: headers.get("if-match"), dryRun: query.dry_run, removeDependants: query.remove_dependants };
+  return {
+    ifMatch: headers.get("if-match"),
+    reachedAt: headers.get("x-forwarded-host") ?? headers.get("host"),
+    dryRun: query.dry_run,
+    removeDependants: query.remove_dependants,
+  };
 }

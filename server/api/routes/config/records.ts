@@ -1,7 +1,8 @@
-import { accountSchema, createAccount, deleteAccount, listAccounts, newAccountSchema } from "@/lib/config/accounts";
+import { accountSchema, createAccount, listAccounts, newAccountSchema } from "@/lib/config/accounts";
+import { deleteScope } from "@/lib/config/deletion";
+import { diffSchema } from "@/lib/config/diff";
 import {
   createPair,
-  deletePair,
   getPair,
   listPairs,
   newPairSchema,
@@ -9,6 +10,7 @@ import {
   pairSchema,
   patchPair,
 } from "@/lib/config/pairs";
+import { accountScope, pairScope, scopeSchema } from "@/lib/config/scope";
 import { pageOf, pageQuery } from "@/lib/paging";
 import { defineRoute, type Route } from "../../route";
 import { accountQuery, dependantsQuery, pairParams, tag } from "./inputs";
@@ -43,7 +45,9 @@ export const recordRoutes: Route[] = [
     summary: "Delete an account and its own targets",
     query: accountQuery.extend(dependantsQuery.shape),
     status: 204,
-    handle: ({ ctx, actor, query }) => deleteAccount(ctx, actor, query, { removeDependants: query.remove_dependants }),
+    async handle({ ctx, actor, query }) {
+      await deleteScope(ctx, actor, accountScope(query), { removeDependants: query.remove_dependants });
+    },
   }),
   defineRoute({
     method: "GET",
@@ -97,6 +101,19 @@ export const recordRoutes: Route[] = [
     summary: "Delete a pair and its own targets",
     params: pairParams,
     status: 204,
-    handle: ({ ctx, actor, params }) => deletePair(ctx, actor, params.uid),
+    async handle({ ctx, actor, params }) {
+      await deleteScope(ctx, actor, pairScope(params.uid));
+    },
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/api/scopes/deletion",
+    role: "admin",
+    tag,
+    summary: "Read what deleting an account or a pair would change for its later events and its backlog",
+    query: dependantsQuery.extend({ scope: scopeSchema }),
+    result: diffSchema,
+    handle: ({ ctx, actor, query }) =>
+      deleteScope(ctx, actor, query.scope, { dryRun: true, removeDependants: query.remove_dependants }),
   }),
 ];

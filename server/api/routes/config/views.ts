@@ -4,6 +4,7 @@ import { explainScope, explanationSchema } from "@/lib/config/explain";
 import { pairScope, scopeSchema } from "@/lib/config/scope";
 import { scopeTree, treeSchema } from "@/lib/config/tree";
 import { inheritedSchema, inheritedView, resolvedSchema, resolvedView } from "@/lib/config/views";
+import { currentRouting } from "@/lib/routing/current";
 import { defineRoute, type Route } from "../../route";
 import { pairParams, tag } from "./inputs";
 
@@ -24,7 +25,7 @@ export const viewRoutes: Route[] = [
     summary: "Read what fires in a scope",
     query: scopeQuery,
     result: resolvedSchema,
-    handle: async ({ ctx, actor, query }) => resolvedView(await currentConfiguration(ctx), query.scope, actor.role),
+    handle: async ({ ctx, actor, query }) => resolvedView(await currentRouting(ctx), query.scope, actor.role),
   }),
   defineRoute({
     ...reading,
@@ -33,7 +34,7 @@ export const viewRoutes: Route[] = [
     params: pairParams,
     result: resolvedSchema,
     handle: async ({ ctx, actor, params }) =>
-      resolvedView(await currentConfiguration(ctx), pairScope(params.uid), actor.role),
+      resolvedView(await currentRouting(ctx), pairScope(params.uid), actor.role),
   }),
   defineRoute({
     ...reading,
@@ -50,6 +51,6 @@ export const viewRoutes: Route[] = [
     query: scopeQuery.extend({ event: z.string().max(256).optional().describe("An event type.") }),
     result: explanationSchema,
     handle: async ({ ctx, actor, query }) =>
-      explainScope(await currentConfiguration(ctx), query.scope, actor.role, query.event),
+      explainScope(await currentRouting(ctx), query.scope, actor.role, query.event),
   }),
 ];

@@ -147,6 +147,8 @@ test("importing an export changes nothing, and it carries all but the secrets to
   expect(text).not.toMatch(/kkkk|whsec_|noise|unconfigured/);
   expect(await app.ok("PUT", "/api/config", text)).toEqual({
     changed: false,
+    cautions: [],
+    warnings: [],
     levels: [],
     effects: [],
     event_types: [],

@@ -1,0 +1,40 @@
+import { z } from "zod";
+import type { Routing } from "@/lib/routing/current";
+import { isStopped } from "@/lib/routing/stops";
+import type { Configuration } from "./configuration";
+import type { EffectiveTarget } from "./fields";
+import { placeOf } from "./place";
+import { accountScope, type Scope } from "./scope";
+
+export const holdSchema = z
+  .object({
+    name: z.string(),
+    state: z.enum(["disabled", "stopped", "paused", "conditional"]),
+    reason: z.string(),
+  })
+  .meta({ id: "TargetHold", description: "Why a target that the levels choose may still not get an event now." });
+export type Hold = z.output<typeof holdSchema>;
+
+/** A configuration that was read from a file has no lanes and no stops. */
+export type Standing = Pick<Routing, "configuration"> & Partial<Pick<Routing, "lanes" | "stops">>;
+
+/** For each of the targets, the first thing that stands between it and an event of this type, or of any type. */
+export function holdsOn(standing: Standing, scope: Scope, targets: EffectiveTarget[], type?: string): Hold[] {
+  const { configuration, lanes, stops = new Map() } = standing;
+  const account = accountAt(configuration, scope);
+  const modes = [stops.get("global"), account && stops.get(accountScope(account))];
+  const stopped = type ? isStopped(stops, type, account) : modes.some(Boolean);
+  const held = type ? "it" : modes.includes("all") ? "its events" : "its sync, file, conflict and transfer events";
+  return targets.flatMap(({ name, target_key, when }): Hold[] => {
+    const state = lanes?.get(target_key)?.state;
+    const provided = when ? ` if ${when}` : "";
+    if (state === "disabled") return [{ name, state, reason: "nothing is queued for it until it is enabled" }];
+    if (stopped) return [{ name, state: "stopped", reason: `an emergency stop holds ${held} as dead letters` }];
+    if (state === "paused") return [{ name, state, reason: `events wait${provided} until it is resumed` }];
+    return when ? [{ name, state: "conditional", reason: `only${provided}` }] : [];
+  });
+}
+
+function accountAt(configuration: Configuration, scope: Scope) {
+  return configuration.accounts.get(scope) ?? placeOf(configuration, scope).account ?? null;
+}

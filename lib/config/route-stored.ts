@@ -1,0 +1,102 @@
+import { type Configuration, type DeletedLevel, perConfiguration } from "./configuration";
+import type { EffectiveTarget } from "./fields";
+import { type EventRoute, routeEvent } from "./route-event";
+import { accountScope, pairScope, type Subject } from "./scope";
+
+/** One target's delivery of a stored event. */
+interface StoredDelivery {
+  event_seq: number;
+  type: string;
+  subject: Subject;
+  name: string;
+  /** Of the lane that it is in. */
+  target_key: string;
+}
+
+type StoredRoute = Pick<EventRoute, "account"> &
+  (
+    | { target: EffectiveTarget }
+    | { target?: undefined; category: "target_disabled" | "target_removed"; reason: string }
+  );
+
+/**
+ * Where a delivery goes now. Edits reach stored events, deletions do not: an event says no more, and goes nowhere
+ * else, than it would if the accounts and pairs that were deleted after it came in were still there.
+ */
+export function routeStored(configuration: Configuration, delivery: StoredDelivery): StoredRoute {
+  const now = routeIn(configuration, delivery);
+  if (!now.target) return now;
+  let { target } = now;
+  const { account } = now;
+  const binding = configuration.deleted.filter((level) => binds(level, delivery));
+  const isDeleted = (key: string): boolean => binding.some(({ scope }) => key === `${scope}|${delivery.name}`);
+  for (const { last_event_seq } of binding) {
+    const then = routeIn(asItWas(configuration, last_event_seq), delivery);
+    if (!then.target) return { ...then, account };
+    const address = isDeleted(delivery.target_key) ? delivery.target_key : then.target.target_key;
+    // Whoever adds the level again, with a URL of its own, has said where its events go.
+    if (target.target_key !== address && !isDeleted(target.target_key)) {
+      return { account, category: "target_removed", reason: "its address went with a deleted account or pair" };
+    }
+    target = narrowest(target, then.target);
+  }
+  return { account, target };
+}
+
+function routeIn(configuration: Configuration, { type, subject, name }: StoredDelivery): StoredRoute {
+  const { account, targets, passed_over } = routeEvent(configuration, type, subject);
+  const target = targets.find((one) => one.name === name);
+  if (target) return { account, target };
+  const reason = passed_over.find((one) => one.name === name)?.reason;
+  return { account, category: reason ? "target_disabled" : "target_removed", reason: reason ?? "it was removed" };
+}
+
+function binds({ scope, last_event_seq, block }: DeletedLevel, { event_seq, subject }: StoredDelivery): boolean {
+  if (event_seq > last_event_seq) return false;
+  // An event that names no pair may be about any, so every level's settings count for it.
+  if (!subject.pair) return Object.keys(block).length > 0;
+  return scope === pairScope(subject.pair) || (subject.account !== null && scope === accountScope(subject.account));
+}
+
+const pastsOf = perConfiguration(() => new Map<number, Configuration>());
+
+/** Today's configuration, with the levels put back that have been deleted since this event. */
+function asItWas(configuration: Configuration, eventSeq: number): Configuration {
+  const pasts = pastsOf(configuration);
+  const known = pasts.get(eventSeq);
+  if (known) return known;
+  const blocks = new Map(configuration.blocks);
+  const accounts = new Map(configuration.accounts);
+  const pairs = new Map(configuration.pairs);
+  for (const { scope, last_event_seq, record, block } of configuration.deleted.toReversed()) {
+    if (last_event_seq < eventSeq) continue;
+    blocks.set(scope, block);
+    if ("uid" in record) pairs.set(record.uid, record);
+    else accounts.set(scope, record);
+  }
+  const past = { ...configuration, blocks, accounts, pairs };
+  pasts.set(eventSeq, past);
+  return past;
+}
+
+// The sender keeps connections and batches by target object, so the same two must give the same one.
+const narrowed = new WeakMap<EffectiveTarget, WeakMap<EffectiveTarget, EffectiveTarget>>();
+
+function narrowest(now: EffectiveTarget, then: EffectiveTarget): EffectiveTarget {
+  if (now === then) return now;
+  const known = narrowed.get(now) ?? new WeakMap<EffectiveTarget, EffectiveTarget>();
+  const target = known.get(then) ?? {
+    ...now,
+    include_paths: now.include_paths && then.include_paths,
+    payload_form: then.payload_form === "minimal" ? "minimal" : now.payload_form,
+    max_files_per_event: Math.min(now.max_files_per_event, then.max_files_per_event),
+    // A template or a message may leave out what the envelope would tell.
+    ...(then.format !== "envelope" && {
+      format: then.format,
+      template: then.template,
+      content_type: then.content_type,
+    }),
+  };
+  narrowed.set(now, known.set(then, target));
+  return target;
+}
