@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
-import { parseEnv } from "node:util";
 import { readSettings, type Settings } from "@/lib/settings";
+import { decodeUtf8 } from "@/lib/utf8";
+import { parseEnvFile } from "./env-file.js";
 
 /** The environment, filled in from `.env` in the working directory. Targets' `_env` fields see that file too. */
 export function loadSettings(dotenv = true): Settings {
   if (dotenv && existsSync(".env")) {
-    const file = parseEnv(new TextDecoder().decode(readFileSync(".env")));
+    const file = parseEnvFile(decodeUtf8(readFileSync(".env"), "The file .env"));
     for (const [name, value] of Object.entries(file)) process.env[name] ||= value;
   }
   return readSettings(process.env);

@@ -2,8 +2,8 @@
 // `node scripts/programs.js database` wants PostgreSQL only if no DATABASE_URL is set.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { parseEnv } from "node:util";
 import { findServers } from "../lib/cluster/binaries.js";
+import { installPackages } from "./install.js";
 
 const MANAGERS = [
   {
@@ -18,7 +18,7 @@ const MANAGERS = [
   { name: "brew", install: "brew install", postgres: "postgresql@17", chromium: "--cask chromium" },
 ];
 
-const file = existsSync(".env") ? parseEnv(new TextDecoder().decode(readFileSync(".env"))) : {};
+const file = existsSync(".env") ? await readEnvFile().catch(({ message }) => giveUp(message)) : {};
 const setting = (/** @type {string} */ name) => process.env[name] || file[name];
 const onPath = (/** @type {string} */ name) =>
   spawnSync("sh", ["-c", `PATH=$PATH:/usr/sbin; command -v ${name}`]).status === 0;
@@ -30,6 +30,16 @@ const NEEDS = {
   promtool: { title: "promtool", key: "prometheus", isMet: () => onPath("promtool") },
   chromium: { title: "Chromium", key: "chromium", isMet: () => ["chromium", "chromium-browser"].some(onPath) },
 };
+
+/** @returns {Promise<Record<string, string>>} */
+async function readEnvFile() {
+  // The reader needs a package, and the build would install them next anyway.
+  installPackages();
+  const { parseEnvFile } = await import("../cli/env-file.js");
+  const bytes = readFileSync(".env");
+  if (bytes.includes(0)) giveUp("The file .env is in UTF-16. It must be UTF-8.");
+  return parseEnvFile(new TextDecoder().decode(bytes));
+}
 
 /**
  * @param {string} message

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { parseEnv } from "node:util";
 import { expect, test } from "vitest";
+import { parseEnvFile } from "@/cli/env-file.js";
 import { readSettings, SETTING_NAMES } from "@/lib/settings";
 
 const page = readFileSync("docs/settings.md", "utf8");
@@ -15,7 +15,7 @@ test("the table has every setting, and the defaults that they have", () => {
 });
 
 test("the example file is read as it looks", () => {
-  const env = parseEnv(/```dotenv\n(.*?)```/s.exec(page)[1]);
+  const env = parseEnvFile(/```dotenv\n(.*?)```/s.exec(page)[1]);
   expect(readSettings(env)).toMatchObject({ PORT: 8080, TIERHOOK_RETENTION_DAYS: 30 });
   expect(env.OPS_TOKEN).toContain("# needs quotes");
 });
