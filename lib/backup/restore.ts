@@ -74,8 +74,15 @@ async function makeRoom(client: pg.Client, settings: Settings): Promise<void> {
       : `Move ${settings.TIERHOOK_DATA_DIR} away, or set TIERHOOK_DATA_DIR to an empty folder.`;
     throw new TierhookError("conflict", `There is already an installation here, and it was left alone. ${advice}`);
   }
-  // Tables without a key are what an interrupted restore leaves.
-  await client.query(`drop schema ${SCHEMA} cascade`);
+  // Tables without a key are what an interrupted restore leaves. The schema stays: this role may be unable to make one.
+  const { rows } = await client.query(
+    `select format('drop table if exists %s cascade', oid::regclass) as drop
+     from pg_class where relnamespace = $1::regnamespace and relkind = 'r'
+     union all
+     select format('drop routine if exists %s cascade', oid::regprocedure) from pg_proc where pronamespace = $1::regnamespace`,
+    [SCHEMA],
+  );
+  await client.query(rows.map(({ drop }) => drop).join(";"));
 }
 
 /** The rows already agree with one another: triggers would count them twice, and references would need an order. */
