@@ -8,6 +8,7 @@ import { parseEvents } from "@/lib/ingest/parse";
 import type { Receipt } from "@/lib/ingest/schemas";
 import { authorize } from "./api/authenticate";
 import { problemFor } from "./api/problem";
+import { noteRefusal } from "./note-refusal";
 import { readText } from "./read-body";
 import { SECURITY_HEADERS } from "./security-headers";
 
@@ -37,12 +38,15 @@ export function createIngest(ctx: Context): RequestListener {
         .writeHead(status, { ...SECURITY_HEADERS, ...headers, "content-length": Buffer.byteLength(body) })
         .end(body);
     };
+    // Read now: a socket that has closed no longer says it.
+    const address = request.socket.remoteAddress ?? "";
     take(request).then(
       (receipt) => answer(202, { "content-type": "application/json" }, JSON.stringify(receipt)),
       (error) => {
         ingestCounters(ctx).refused++;
         const { status, headers, body } = problemFor(error, ctx.log);
         answer(status, headers, body);
+        void noteRefusal(ctx, request, address, JSON.parse(body));
       },
     );
   };

@@ -5,6 +5,7 @@ import { addDeliveryCommands } from "./deliveries";
 import { addDoctorCommand } from "./doctor";
 import { addEmergencyCommands } from "./emergency";
 import { addEmitCommand } from "./emit";
+import { addRefusalCommands } from "./refusals";
 import { addStatusCommand } from "./status";
 import { addTokenCommands } from "./token";
 import { addUserCommands } from "./user";
@@ -27,6 +28,7 @@ export function addCommands(program: Command): void {
   addStatusCommand(program);
   addDeliveryCommands(program);
   addEmitCommand(program);
+  addRefusalCommands(program);
   addEmergencyCommands(program);
   addDoctorCommand(program);
   addBackupCommands(program);

@@ -3,6 +3,7 @@ import { issueLocalToken } from "@/lib/access/local-token";
 import { currentConfiguration } from "@/lib/config/current";
 import { loadManagedFile } from "@/lib/config/managed";
 import type { Context } from "@/lib/context";
+import { flushRefusals } from "@/lib/refusals/record";
 import type { Settings } from "@/lib/settings";
 import { createWebServer } from "@/server/http";
 import { withSignIn } from "@/server/sign-in";
@@ -43,7 +44,7 @@ export async function runWeb(
   standIn.close();
   await listen(server, address.port, settings.TIERHOOK_HOST);
   // In development, Next's socket for hot reloading never closes, and there is nothing to lose.
-  if (!dev) exit.drainWith(() => drain(server));
+  if (!dev) exit.drainWith(() => drain(server).then(() => flushRefusals(ctx)));
   printBanner(urls, setupPath, configuration);
   reportReady();
 }

@@ -20,6 +20,7 @@ import { formatCount } from "@/lib/counts";
 import { STATES } from "@/lib/deliveries/delivery";
 import type { EventItem } from "@/lib/events/schemas";
 import { EventPanel } from "./event-panel";
+import { RefusedInboxRows, RefusedRequests } from "./refusals";
 
 const VIEWS = [
   { value: "all", label: "All" },
@@ -46,6 +47,8 @@ export function EventsPage(): ReactNode {
   return (
     <>
       <PageHeader title="Events" description="What came in, where it went, and why it did not go elsewhere." />
+      <RefusedRequests />
+      <RefusedInboxRows />
       <FilterBar filters={filters} search="Search ids, types and pairs">
         <Segmented
           label="Routing"

@@ -7,9 +7,15 @@ import type { Actor, Role } from "./roles";
 /** How long one look at the database answers for a token. Ingest would otherwise pay a round trip a request. */
 const LOOKUP_LIFE_MS = 250;
 
+/** What is known of a token. One that was revoked keeps its name, and acts as nobody. */
+interface Holder {
+  name: string;
+  actor: Actor | null;
+}
+
 interface Lookup {
   goodUntil: number;
-  actor: Promise<Actor | null>;
+  holder: Promise<Holder | undefined>;
 }
 
 /** By the token's hash, so that the time a comparison takes says nothing about a token. */
@@ -20,6 +26,8 @@ const lookupsOf = perContext(({ settings }) => {
   return lookups;
 });
 
+const roundsOf = perContext(() => ({ gathered: [] as string[], last: Promise.resolve(new Map<string, Holder>()) }));
+
 export function generateToken(): string {
   return `thk_${randomBytes(32).toString("base64url")}`;
 }
@@ -29,19 +37,23 @@ export function hashToken(token: string): string {
 }
 
 /** Whose token this is. Rejects when the database cannot say. */
-export function actorOfToken(ctx: Context, token: string): Promise<Actor | null> {
+export async function actorOfToken(ctx: Context, token: string): Promise<Actor | null> {
+  return (await holderOfToken(ctx, token))?.actor ?? null;
+}
+
+export function holderOfToken(ctx: Context, token: string): Promise<Holder | undefined> {
   const lookups = lookupsOf(ctx);
   const key = hashToken(token);
   const now = performance.now();
   const known = lookups.get(key);
-  if (known && now < known.goodUntil) return known.actor;
+  if (known && now < known.goodUntil) return known.holder;
 
-  const actor = withinDeadline(lookUp(ctx, key));
-  lookups.set(key, { goodUntil: now + LOOKUP_LIFE_MS, actor });
-  // Only real tokens are kept, so guesses cannot fill the memory.
+  const holder = withinDeadline(lookUp(ctx, key));
+  lookups.set(key, { goodUntil: now + LOOKUP_LIFE_MS, holder });
+  // Only real tokens are kept for longer, so guesses cannot fill the memory.
   const forget = (): boolean => lookups.delete(key);
-  actor.then((found) => found ?? forget(), forget);
-  return actor;
+  holder.then((found) => found ?? setTimeout(forget, LOOKUP_LIFE_MS).unref(), forget);
+  return holder;
 }
 
 /** Once this resolves, no web process on any machine relies on what it read before the call. */
@@ -55,21 +67,39 @@ export function admitToken(ctx: Context, token: string, name: string): void {
 }
 
 function unstoredAdmin(name: string): Lookup {
-  return { goodUntil: Infinity, actor: Promise.resolve({ kind: "token", id: name, name, role: "admin" }) };
+  const actor: Actor = { kind: "token", id: name, name, role: "admin" };
+  return { goodUntil: Infinity, holder: Promise.resolve({ name, actor }) };
 }
 
-async function lookUp(ctx: Context, key: string): Promise<Actor | null> {
+/** Tokens that come during one statement share the next, so a flood of guesses holds one connection. */
+async function lookUp(ctx: Context, key: string): Promise<Holder | undefined> {
+  const rounds = roundsOf(ctx);
+  const read = (): Promise<Map<string, Holder>> => readHolders(ctx, rounds.gathered.splice(0));
+  if (rounds.gathered.push(key) === 1) rounds.last = rounds.last.then(read, read);
+  return (await rounds.last).get(key);
+}
+
+async function readHolders(ctx: Context, keys: string[]): Promise<Map<string, Holder>> {
   // On the connections of ingest, which must not wait behind a slow page.
-  const [row] = await ctx.db.hot.sql<{ id: number; name: string; role: Role; used_lately: boolean | null }>(
-    "select id, name, role, last_used_at > now() - interval '1 minute' as used_lately from api_tokens where hash = $1",
-    [key],
+  const rows = await ctx.db.hot.sql<{ hash: string; name: string; id: number; role: Role | null; unnoted: boolean }>(
+    `select hash, name, id, role, (last_used_at > now() - interval '1 minute') is not true as unnoted
+     from api_tokens where hash = any($1)
+     union all select hash, name, null, null, false from revoked_tokens where hash = any($1)`,
+    [keys],
   );
-  if (!row) return null;
-  if (!row.used_lately) {
+  for (const { id } of rows.filter(({ unnoted }) => unnoted)) {
     // A database that cannot be written to must still let its readers in.
     await ctx.db.hot
-      .sql("update api_tokens set last_used_at = now() where id = $1", [row.id])
+      .sql(
+        "update api_tokens set last_used_at = now() where id = (select id from api_tokens where id = $1 for update skip locked)",
+        [id],
+      )
       .catch((err) => ctx.log.debug({ err }, "a token's last use was not recorded"));
   }
-  return { kind: "token", id: String(row.id), name: row.name, role: row.role };
+  return new Map(
+    rows.map(({ hash, name, id, role }) => [
+      hash,
+      { name, actor: role && { kind: "token", id: String(id), name, role } },
+    ]),
+  );
 }

@@ -18,6 +18,15 @@ const scopeSchema = z.looseObject(
 );
 export type IncomingScope = z.output<typeof scopeSchema>;
 
+/**
+ * Spaces, `*`, and control, invisible and private characters. Spelt out, because `tierhook.emit` has to refuse the very
+ * same ones, and Unicode's classes differ between releases of Node and of PostgreSQL.
+ */
+const NOT_IN_A_TYPE =
+  String.raw`\u0000-\u0020\u002a\u007f-\u00a0\u00ad\u0600-\u0605\u061c\u06dd\u070f\u0890-\u0891\u08e2\u1680\u180e` +
+  String.raw`\u2000-\u200f\u2028-\u202f\u205f-\u206f\u3000\ud800-\uf8ff\ufdd0-\ufdef\ufeff\ufff0-\ufffb\ufffe-\uffff` +
+  String.raw`\u{110bd}\u{110cd}\u{13430}-\u{1343f}\u{1bca0}-\u{1bca3}\u{1d173}-\u{1d17a}\u{e0000}-\u{e007f}\u{e01f0}-\u{10ffff}`;
+
 const freeObject = z.object({}, "Must be an object.").meta({ additionalProperties: true }).nullish();
 
 /** Members it does not name are ignored: a producer may drop an event for good when it is refused. */
@@ -25,7 +34,10 @@ export const eventSchema = z
   .object({
     event: z
       .string('Is required: the type, such as "sync.completed".')
-      .regex(/^[^\s*\p{C}]{1,128}$/u, "Must be 1 to 128 characters, without spaces or *."),
+      .regex(
+        new RegExp(`^[^${NOT_IN_A_TYPE}]{1,128}$`, "u"),
+        "Must be 1 to 128 characters, without spaces, invisible characters or *.",
+      ),
     event_id: z
       .string("Must be a string.")
       .regex(/^[\w.:-]{0,128}$/, "Must be at most 128 of A-Z a-z 0-9 _ . : -")

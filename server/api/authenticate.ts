@@ -6,10 +6,14 @@ import { TierhookError } from "@/lib/errors";
 import { actorOfCookies } from "../session-cookie";
 import { firstHop } from "../sign-in";
 
+/** Another scheme may be meant for a proxy in front, which asks for a password of its own. */
+export function bearerToken({ headers }: IncomingMessage): string | undefined {
+  return /^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1];
+}
+
 /** Says who sent the request, or refuses it. */
 export async function authorize(ctx: Context, request: IncomingMessage, needed: Role): Promise<Actor> {
-  // Another scheme may be meant for a proxy in front, which asks for a password of its own.
-  const token = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? "")?.[1];
+  const token = bearerToken(request);
   const actor = await (token ? actorOfToken(ctx, token) : actorOfCookies(ctx, request.headers.cookie));
   if (!actor) {
     const advice = token

@@ -50,6 +50,10 @@ test("every route that writes leaves an audit entry, under the name of who calle
   await write("POST /api/emergency", { scope: "global", mode: "all" });
   await write("DELETE /api/emergency", undefined, { query: "?scope=global" });
 
+  await write("DELETE /api/refusals");
+  const [row] = await app.sql("insert into inbox (body, refusal) values ('', 'Not JSON.') returning id");
+  await write("DELETE /api/inbox/{id}", undefined, row);
+
   const lane = { id: (await app.lane()).id };
   await write("PATCH /api/targets/{id}", { state: "paused" }, lane);
   await write("PATCH /api/targets/{id}", { timeout_seconds: 3 }, lane);

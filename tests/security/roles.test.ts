@@ -20,6 +20,7 @@ const EXCEPTIONS = {
     "DELETE /api/jobs/{id}",
     "POST /api/emergency",
     "DELETE /api/emergency",
+    "DELETE /api/refusals",
   ],
   admin: ["GET /api/config", "GET /api/users", "GET /api/sign-in-requests", "GET /api/tokens", "GET /api/audit"],
 };

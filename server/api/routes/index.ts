@@ -4,6 +4,7 @@ import { configRoutes } from "./config";
 import { deliveriesRoutes } from "./deliveries";
 import { eventsRoutes } from "./events";
 import { previewsRoutes } from "./previews";
+import { refusalsRoutes } from "./refusals";
 import { sendingRoutes } from "./sending";
 import { openApiRoute, systemRoutes } from "./system";
 import { targetsRoutes } from "./targets";
@@ -11,6 +12,7 @@ import { targetsRoutes } from "./targets";
 export const routes: Route[] = [
   ...sendingRoutes,
   ...eventsRoutes,
+  ...refusalsRoutes,
   ...configRoutes,
   ...previewsRoutes,
   ...targetsRoutes,

@@ -16,6 +16,9 @@ test("web and worker find the private cluster, and wait while it is away", async
   for (const each of [web, worker, impatient]) await expect.poll(each.output).toContain("waiting for the database");
   const refused = await install.call("POST", "/api/events", { event: "sync.completed" });
   expect([refused.status, refused.headers.has("retry-after")]).toEqual([503, true]);
+  const page = await install.call("GET", "/events");
+  expect([page.status, page.headers.get("content-type")]).toEqual([503, "text/html; charset=utf-8"]);
+  expect(page.text).toContain('http-equiv="refresh"');
   expect(await impatient.stop()).toBe(0);
 
   await install.start("serve", elsewhere);

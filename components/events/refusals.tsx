@@ -1,0 +1,133 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { api, withQuery } from "@/components/api/client";
+import { refreshAll, useAction, useApi } from "@/components/api/use-api";
+import { useCan } from "@/components/api/user";
+import { Button } from "@/components/ui/button";
+import { Confirm } from "@/components/ui/confirm";
+import { Section } from "@/components/ui/headings";
+import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { RelativeTime } from "@/components/ui/time";
+import { formatCount } from "@/lib/counts";
+import type { Page } from "@/lib/paging";
+import type { InboxRow, Refusal } from "@/lib/refusals/schemas";
+
+const AT_FIRST = 3;
+
+export function RefusedRequests(): ReactNode {
+  const items = useApi<Page<Refusal>>("/api/refusals?limit=1000", { live: true }).data?.items ?? [];
+  const [showAll, setShowAll] = useState(false);
+  const mayClear = useCan("operator");
+  const clear = useAction(() => api("DELETE", withQuery("/api/refusals", { until: items[0]?.last_at })));
+  if (items.length === 0) return null;
+
+  // A stranger's noise must not hide one of the installation's own senders.
+  const namedFirst = items.toSorted((a, b) => Number(a.token === null) - Number(b.token === null));
+  const actions = (
+    <>
+      {items.length > AT_FIRST && (
+        <Button size="sm" onClick={() => setShowAll(!showAll)}>
+          {showAll ? "Show fewer" : `Show all ${items.length}`}
+        </Button>
+      )}
+      {mayClear && (
+        <Button size="sm" busy={clear.busy} onClick={() => clear.run()}>
+          {items.length > 1 ? `Clear all ${items.length}` : "Clear"}
+        </Button>
+      )}
+    </>
+  );
+  const head = (
+    <>
+      <Th className="w-1/4">Sender</Th>
+      <Th>Why</Th>
+      <Th className="text-right">Requests</Th>
+      <Th className="w-28 text-right">First</Th>
+      <Th className="w-28 text-right">Last</Th>
+    </>
+  );
+  return (
+    <Section title="Refused" description="These events did not come in." actions={actions} className="mb-6">
+      <Table label="Refused requests" head={head}>
+        {namedFirst
+          .slice(0, showAll ? undefined : AT_FIRST)
+          .map(({ token, address, detail, count, first_at, last_at }) => (
+            <Tr key={[token, address, detail].join()}>
+              <Td wide className="wrap-anywhere">
+                <span className="font-medium">{token ?? "No known token"}</span>{" "}
+                <span className="text-faint">from {address}</span>
+              </Td>
+              <Td wide className="text-muted">
+                {detail}
+              </Td>
+              <Td label="Requests" className="text-right tabular-nums">
+                {formatCount(count)}
+              </Td>
+              <Td label="First" className="text-right text-faint">
+                <RelativeTime time={first_at} />
+              </Td>
+              <Td label="Last" className="text-right text-faint">
+                <RelativeTime time={last_at} />
+              </Td>
+            </Tr>
+          ))}
+      </Table>
+    </Section>
+  );
+}
+
+export function RefusedInboxRows(): ReactNode {
+  const page = useApi<Page<InboxRow>>("/api/inbox?limit=10", { live: true }).data;
+  const [asked, ask] = useState<string>();
+  const mayDiscard = useCan("admin");
+  if (!page?.items.length) return null;
+
+  const head = (
+    <>
+      <Th className="w-1/4">Row</Th>
+      <Th>Why</Th>
+      <Th>
+        <span className="sr-only">Actions</span>
+      </Th>
+    </>
+  );
+  const oldest = page.next_cursor ? " These are the oldest." : "";
+  return (
+    <Section
+      title="Left in the SQL inbox"
+      description={`To send one, mend its body in tierhook.inbox and set its refusal to null.${oldest}`}
+      className="mb-6"
+    >
+      <Table label="Left in the SQL inbox" head={head}>
+        {page.items.map(({ id, detail }) => (
+          <Tr key={id}>
+            <Td label="Row" className="font-medium tabular-nums">
+              {id}
+            </Td>
+            <Td wide className="text-muted">
+              {detail}
+            </Td>
+            <Td className="text-right">
+              {mayDiscard && (
+                <Button size="sm" onClick={() => ask(id)}>
+                  Discard
+                </Button>
+              )}
+            </Td>
+          </Tr>
+        ))}
+      </Table>
+      {asked && (
+        <Confirm
+          title={`Discard row ${asked}?`}
+          description="Its event is deleted, and no target will get it."
+          action="Discard"
+          danger
+          onConfirm={() => api("DELETE", `/api/inbox/${asked}`).then(refreshAll)}
+          onClose={() => ask(undefined)}
+        />
+      )}
+    </Section>
+  );
+}
