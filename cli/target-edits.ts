@@ -14,7 +14,7 @@ type Table = Record<string, unknown>;
 
 /** Inside a table such as `auth`, only these are not text. A token of digits alone is still text. */
 const NOT_TEXT = /^(batch\.|auth\.(ttl_seconds|extra_claims)$)/;
-const LISTS = /^(events|events_add|events_remove|headers_remove)$/;
+const LISTS = /(^|_)events$|_(add|remove)$/;
 
 /** The entry with the flags applied. The server judges the result. */
 export function edited(entry: TargetView, { url, events, header = [], set = [], unset = [] }: TargetEdits): TargetView {
@@ -49,7 +49,7 @@ function parts(path: string): [string, string | undefined] {
 }
 
 function parseValue(path: string, text: string): unknown {
-  if (LISTS.test(path) && !text.startsWith("[")) return text.split(/[\s,]+/).filter(Boolean);
+  if (!path.includes(".") && LISTS.test(path) && !text.startsWith("[")) return text.split(/[\s,]+/).filter(Boolean);
   const isText = path.includes(".") ? !NOT_TEXT.test(path) : FIELDS[path as FieldName]?.schema?.safeParse(text).success;
   try {
     return isText ? text : JSON.parse(text);

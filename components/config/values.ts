@@ -1,6 +1,7 @@
 import { capital } from "@/components/ui/format";
 import { FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
 import type { EventChoice } from "@/lib/config/patterns";
+import { withoutPassword } from "@/lib/config/url-password";
 import { formatCount } from "@/lib/counts";
 
 /** The words for each value of the fields that have a few. */
@@ -54,6 +55,7 @@ export function describeValue(path: string, value: unknown): string {
   if (typeof value === "boolean") return value ? "On" : "Off";
   if (Array.isArray(value)) return value.join(", ") || "None";
   const given = { [field]: value } as Partial<TargetView>;
+  if (given.url) return withoutPassword(given.url);
   if (given.auth) return describeAuth(given.auth);
   if (given.signature) return describeSignature(given.signature);
   if (given.client_cert) return listed("Mutual TLS", variableOf(given.client_cert));

@@ -125,6 +125,7 @@ function StepCell({ step, level }: { step: Step; level: Explanation["levels"][nu
     events_add,
     events_remove,
     headers_remove,
+    fields_remove,
     ...others
   } = set ?? {};
   const isSwitch = action === "disables" || action === "enables";
@@ -137,6 +138,7 @@ function StepCell({ step, level }: { step: Step; level: Explanation["levels"][nu
     events_add?.length && `Adds ${events_add.join(", ")}`,
     events_remove?.length && `Removes ${events_remove.join(", ")}`,
     action !== "defines" && Object.keys(others).length > 0 && `Sets ${labels(Object.keys(others))}`,
+    fields_remove?.length && `Does without ${labels(fields_remove)}`,
     headers_remove?.length && `Leaves out ${headers_remove.join(", ")}`,
     action !== "defines" && from_defaults.length > 0 && `Defaults: ${labels(from_defaults)}`,
   ];

@@ -35,23 +35,6 @@ function field<Schema extends z.ZodType, Default extends z.output<Schema> | unde
   return { label, help, schema: schema.describe(help), default: fallback as Default };
 }
 
-const OWN = {
-  name: field(
-    "Name",
-    "Levels that use the same name mean the same target.",
-    line(100)
-      .trim()
-      // An accent can be typed in two ways that look the same.
-      .normalize()
-      .min(1)
-      .regex(/^[^|]*$/, "Leave out the | character."),
-  ),
-  define: field("Define", "Says that the name is new at this level. Needed below global.", z.boolean()),
-  events_add: field("Add events", "Events to send besides the inherited ones.", patterns),
-  events_remove: field("Remove events", "Events to leave out, even where a wildcard covers them.", patterns),
-  headers_remove: field("Remove headers", "Inherited headers to leave out.", z.array(headerName).max(MOST_HEADERS)),
-};
-
 const TARGET = {
   url: field("URL", "The http or https address to POST to. Its path and query go out as typed.", line(8192).min(1)),
   events: field("Events", "Event names, `prefix.*` or `*`. Replaces the inherited list.", patterns),
@@ -67,6 +50,11 @@ const TARGET = {
   signature: field("Signature", "How the body is signed. Replaced whole.", signatureSchema),
   client_cert: field("Client certificate", "The certificate and key for mutual TLS. Replaced whole.", clientCertSchema),
   when: field("Condition", "Send only if this Liquid condition holds, such as `data.errors > 0`.", prose(2000)),
+  when_events: field(
+    "Condition applies to",
+    "The events that `when` tests; the others pass. Without it, all.",
+    patterns.min(1),
+  ),
   template: field("Template", "The body in Liquid, for the `template` format.", prose(65_536)),
   content_type: field("Content type", "The media type of the template's output.", line(256).min(1)),
 };
@@ -132,6 +120,34 @@ const LANE = {
 type Table = Record<string, { label: string; help: string; schema: z.ZodType; default: unknown }>;
 const INHERITED = { ...TARGET, ...TUNING, ...LANE };
 export type InheritedField = keyof typeof INHERITED;
+
+/** What a target can do without: every field that has no default, but for the two that it needs in order to fire. */
+export const REMOVABLE_FIELDS = (Object.keys(INHERITED) as InheritedField[]).filter(
+  (name) => INHERITED[name].default === undefined && name !== "url" && name !== "events",
+);
+
+const OWN = {
+  name: field(
+    "Name",
+    "Levels that use the same name mean the same target.",
+    line(100)
+      .trim()
+      // An accent can be typed in two ways that look the same.
+      .normalize()
+      .min(1)
+      .regex(/^[^|]*$/, "Leave out the | character."),
+  ),
+  define: field("Define", "Says that the name is new at this level. Needed below global.", z.boolean()),
+  events_add: field("Add events", "Events to send besides the inherited ones.", patterns),
+  events_remove: field("Remove events", "Events to leave out, even where a wildcard covers them.", patterns),
+  headers_remove: field("Remove headers", "Inherited headers to leave out.", z.array(headerName).max(MOST_HEADERS)),
+  fields_remove: field(
+    "Remove fields",
+    "Inherited fields to do without, such as `signature`, `client_cert`, `batch` or `when`.",
+    z.array(z.enum(REMOVABLE_FIELDS)).max(REMOVABLE_FIELDS.length),
+  ),
+};
+
 export type FieldName = keyof typeof OWN | InheritedField;
 
 export interface FieldInfo {

@@ -20,7 +20,9 @@ export function merge(above: Merged, scope: Scope, entry: Target): Merged {
   const values = { ...above.values };
   const sources = { ...above.sources };
   for (const { name, kind } of FIELD_LIST) {
-    if (kind === "own" || entry[name] === undefined || (kind === "lane" && entry.url === undefined)) continue;
+    if (kind === "own" || (kind === "lane" && entry.url === undefined)) continue;
+    // A removed field has a source and no value, so no level's defaults fill it in again.
+    if (entry[name] === undefined && !entry.fields_remove?.includes(name as InheritedField)) continue;
     values[name as InheritedField] = entry[name];
     sources[name as InheritedField] = scope;
   }

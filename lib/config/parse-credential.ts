@@ -14,6 +14,10 @@ export interface ParsedCredential {
   generated?: string;
 }
 
+/** The least that RFC 7518 and Standard Webhooks allow. */
+const HS256_KEY_BYTES = 32;
+const STANDARD_KEY_BYTES = 24;
+
 const MODES = authSchema.options.map(({ shape }) => shape.mode.value).join(", ");
 
 export function newSigningSecret(): string {
@@ -64,9 +68,25 @@ function settleSecret(name: string, written: Members, isNull: boolean, stored: M
     } else return refused(name, `Set ${name}${value.mode === "jwt" ? ", key_file" : ""} or ${twin}.`);
   }
 
+  const weakness = value[name] !== stored[name] && typeof value[name] === "string" && weaknessOf(value[name], value);
+  if (weakness) return refused(name, weakness);
+
   // What Tierhook knows about a secret goes with it. Absent members fall away when the value is stored.
   const { previous, in_file } = value[name] === stored[name] ? stored : {};
   return { value: { ...value, previous, in_file }, errors: [] };
+}
+
+/** Judges a new secret only: a stored one has a receiver that knows it, and keeps working. */
+function weaknessOf(secret: string, { scheme, algorithm }: Members): string | undefined {
+  if (secret.trim() === "") return "This is blank. Enter the secret, or leave it out to keep the stored one.";
+  if (algorithm === "HS256" && Buffer.byteLength(secret) < HS256_KEY_BYTES) {
+    return `An HS256 key needs at least ${HS256_KEY_BYTES} bytes. Make one with: openssl rand -hex 32`;
+  }
+  const key = scheme === "standard" && /^whsec_([\w+/=]+)$/.exec(secret)?.[1];
+  if (key && Buffer.from(key, "base64").length < STANDARD_KEY_BYTES) {
+    return `The key after whsec_ needs at least ${STANDARD_KEY_BYTES} bytes. Leave it out, and Tierhook makes one.`;
+  }
+  return undefined;
 }
 
 function refused(path: string, message: string): ParsedCredential {

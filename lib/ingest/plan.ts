@@ -76,6 +76,6 @@ export function planEvent(routing: Routing, event: IncomingEvent, heldBack?: str
 function objection(routing: Routing, target: EffectiveTarget, event: IncomingEvent): string | undefined {
   if (routing.lanes.get(target.target_key)?.state === "disabled") return "the target is disabled";
   if (event.about === target.target_key) return "the event is about this target";
-  if (target.when && !conditionHolds(target.when, event)) return `its condition did not hold: ${target.when}`;
+  if (!conditionHolds(target, event)) return `its condition did not hold: ${target.when}`;
   return undefined;
 }

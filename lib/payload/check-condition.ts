@@ -57,9 +57,13 @@ function misspelling(written: string): string | undefined {
 
 function wrongType(type: string): string | undefined {
   if (type.endsWith("*")) return `A condition takes no patterns. Write: event contains "${type.slice(0, -1)}".`;
-  const meant = !catalogueEntry(type) && CATALOGUE.find((known) => isSlip(type, known.type));
-  if (!meant) return undefined;
-  return `Did you mean "${meant.type}"? If you do have the type "${type}", test for it with contains.`;
+  const question = mistypedType(type);
+  return question && `${question} If you do have the type "${type}", test for it with contains.`;
+}
+
+export function mistypedType(type: string): string | undefined {
+  const meant = catalogueEntry(type) ? undefined : CATALOGUE.find((known) => isSlip(type, known.type));
+  return meant && `Did you mean "${meant.type}"?`;
 }
 
 /** One letter missing, added or wrong, or two swapped. */

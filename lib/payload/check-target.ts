@@ -1,6 +1,6 @@
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { FieldError } from "@/lib/errors";
-import { conditionProblem } from "./check-condition";
+import { conditionProblem, mistypedType } from "./check-condition";
 import { NTFY_URL_HELP, ntfyAddress } from "./formats/urls";
 import { templateProblem } from "./liquid/check-template";
 import { DEFAULT_CONTENT_TYPE, syntaxOf } from "./liquid/escaping";
@@ -14,6 +14,7 @@ export function payloadProblems(target: EffectiveTarget): FieldError[] {
   };
 
   if (when !== undefined) refuse("when", conditionProblem(when));
+  refuse("when_events", target.when_events?.map(mistypedType).find(Boolean));
   if (batch && format !== "envelope") {
     refuse("batch", `The format "${format}" sends one event at a time. Remove batch, or use the format "envelope".`);
   }

@@ -1,19 +1,51 @@
 import { Context, isTruthy, toValueSync } from "liquidjs";
+import { isOwn, isPriority } from "@/lib/catalogue/catalogue";
+import type { EffectiveTarget } from "@/lib/config/fields";
+import { covers } from "@/lib/config/patterns";
 import type { StoredEvent } from "@/lib/events/event";
 import { liquid } from "./liquid/engine";
-import { parseCondition } from "./liquid/parse-condition";
+import { type Clause, parseCondition, type Reading } from "./liquid/parse-condition";
 import { remembered } from "./liquid/remembered";
 import { eventVariables } from "./liquid/variables";
 
+export type Conditioned = Pick<EffectiveTarget, "when" | "when_events">;
+
 const parsed = remembered(parseCondition);
 
-/** Whether the whole event, before any shaping, meets `when`. One that cannot be worked out is not met. */
-export function conditionHolds(when: string | undefined, event: StoredEvent): boolean {
-  if (when === undefined) return true;
+/** Whether the whole event, before any shaping, gets past the target's condition. */
+export function conditionHolds(target: Conditioned, event: StoredEvent): boolean {
   try {
-    const context = new Context(eventVariables(event), liquid.options, { sync: true });
-    return isTruthy(toValueSync(parsed(when).expression.evaluate(context)), context);
+    const clauses = clausesFor(target, event.type);
+    return clauses.length === 0 || combine(clauses, judgeOf(event));
   } catch {
-    return false;
+    return isPriority(event.type);
   }
+}
+
+/** The clauses that events of this type have to meet: none, where the condition is not about them. */
+export function clausesFor({ when, when_events }: Conditioned, type: string): Clause[] {
+  if (when === undefined) return [];
+  const { clauses } = parsed(when);
+  if (when_events) return when_events.some((pattern) => covers(pattern, type)) ? clauses : [];
+  return isOwn(type) && !clauses.some(({ typeText }) => typeText?.startsWith("tierhook")) ? [] : clauses;
+}
+
+/** Liquid groups `and` and `or` from the right. */
+export function combine(clauses: Clause[], holds: (clause: Clause) => boolean): boolean {
+  return clauses.reduceRight(
+    (rest, clause) => (clause.joiner === "or" ? holds(clause) || rest : rest && holds(clause)),
+    true,
+  );
+}
+
+/**
+ * For a priority event, a test of a `data` member that it lacks is unknown, and the event goes unless the condition is
+ * false either way. A `not` is part of its clause, so the best case is that every unknown clause holds.
+ */
+export function judgeOf(event: StoredEvent): (clause: Clause) => boolean {
+  const context = new Context(eventVariables(event), liquid.options, { sync: true });
+  const isUnknown = ({ path, value }: Reading): boolean =>
+    /^data[.[]/.test(path) && toValueSync(value.evaluate(context)) === undefined;
+  return ({ test, readings }) =>
+    (isPriority(event.type) && readings.some(isUnknown)) || isTruthy(toValueSync(test.evaluate(context)), context);
 }

@@ -14,6 +14,8 @@ export { RenderError } from "./render-error";
 export interface RenderItem {
   event: StoredEvent;
   attempt: number;
+  /** The label that the event's pair has in the configuration. */
+  pairLabel?: string;
 }
 
 export interface RenderOptions {
@@ -39,7 +41,10 @@ export function pathKeyOf(keyring: Keyring): Buffer {
 
 /** The request for one event, or with `target.batch` for any number. Throws `RenderError`. */
 export function renderRequest(items: RenderItem[], target: EffectiveTarget, options: RenderOptions): RenderedRequest {
-  const shaped = items.map(({ event, attempt }) => ({ event: shapeEvent(event, target, options.pathKey), attempt }));
+  const shaped = items.map(({ event, attempt, pairLabel }) => ({
+    event: shapeEvent({ ...event, pairLabel }, target, options.pathKey),
+    attempt,
+  }));
   const { format, url } = target;
   const first = shaped[0] as RenderItem;
 

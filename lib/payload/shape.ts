@@ -1,14 +1,17 @@
+import { catalogueEntry } from "@/lib/catalogue/catalogue";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { StoredEvent } from "@/lib/events/event";
 import { cutFileLists } from "./file-lists";
 import { isBoolean, isNumber, mapMembers } from "./json-text";
-import { withoutPaths } from "./without-paths";
+import type { LabelledEvent } from "./messages/message";
+import { isQuotedFigure, withoutPaths } from "./without-paths";
 
 const MINIMAL_KEYS = /^(?:id|state|reason|mode)$|_id$/;
 
 /** The event as this target may see it. Every format starts from here, and from nothing else. */
-export function shapeEvent(event: StoredEvent, target: EffectiveTarget, pathKey: Buffer): StoredEvent {
-  const allowed = target.include_paths ? event : withoutPaths(event, pathKey);
+export function shapeEvent(event: LabelledEvent, target: EffectiveTarget, pathKey: Buffer): LabelledEvent {
+  // A label is often a folder's name.
+  const allowed = target.include_paths ? event : { ...withoutPaths(event, pathKey), pairLabel: undefined };
   return target.payload_form === "minimal" ? minimal(allowed) : withFileLimit(allowed, target.max_files_per_event);
 }
 
@@ -17,12 +20,16 @@ export function withFileLimit(event: StoredEvent, max: number): StoredEvent {
   return data === event.data ? event : { ...event, data };
 }
 
-function minimal(event: StoredEvent): StoredEvent {
+function minimal(event: StoredEvent): LabelledEvent {
+  const declared = catalogueEntry(event.type)?.schema.properties;
   return {
     ...event,
+    pairLabel: undefined,
     scope: mapMembers(event.scope, ({ key, text }) => (key === "pair_id" ? text : undefined)),
     data: mapMembers(event.data, ({ key, text }) =>
-      MINIMAL_KEYS.test(key) || isNumber(text) || isBoolean(text) ? text : undefined,
+      MINIMAL_KEYS.test(key) || isNumber(text) || isBoolean(text) || isQuotedFigure(text, declared?.[key])
+        ? text
+        : undefined,
     ),
   };
 }

@@ -78,8 +78,14 @@ function keepMember(key: string, text: string, { properties = {} }: JsonSchema):
   if (!Object.hasOwn(properties, key)) return undefined;
   const { type, items } = properties[key] as JsonSchema;
   if (items?.type === "object") return text[0] === "[" ? keepObjects(text, items) : undefined;
+  if (isQuotedFigure(text, properties[key])) return text;
   const isFigure = [type].flat().some((one) => one === "integer" || one === "number" || one === "boolean");
   return isFigure && (isNumber(text) || isBoolean(text) || text === "null") ? text : undefined;
+}
+
+/** A count that a script sent as text, such as `"errors": "3"`. Without it, bad news would read as good. */
+export function isQuotedFigure(text: string, declared: JsonSchema | undefined): boolean {
+  return (declared?.type === "integer" || declared?.type === "number") && /^"\d{1,15}(\.\d{1,15})?"$/.test(text);
 }
 
 function keepObjects(list: string, schema: JsonSchema): string {

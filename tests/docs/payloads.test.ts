@@ -23,7 +23,7 @@ test.each(examples)("%s", (toml, json) => {
 });
 
 test.each(conditions)("%s: %s", (when, outcome) => {
-  const verdict = conditionHolds(when, event) ? "sent" : "skipped";
+  const verdict = conditionHolds({ when }, event) ? "sent" : "skipped";
   expect(conditionProblem(when) ? "refused" : verdict).toBe(outcome);
 });
 

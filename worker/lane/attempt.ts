@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { configuredLabel } from "@/lib/config/pair-label";
 import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
 import type { StoredEvent } from "@/lib/events/event";
 import { conditionHolds } from "@/lib/payload/condition";
@@ -56,13 +57,14 @@ function batchId(items: RenderItem[]): string {
   return `batch_${hash("sha256", items.map(({ event }) => event.event_id).join()).slice(0, 32)}`;
 }
 
-function render({ clock, pathKey, ctx }: Services, group: (Ready & { event?: StoredEvent })[]): Rendered {
+function render({ clock, pathKey, ctx, routing }: Services, group: (Ready & { event?: StoredEvent })[]): Rendered {
   const rendered: Rendered = { verdicts: [], items: [] };
   for (const { delivery, target, event = delivery.event as StoredEvent } of group) {
-    if (target.when && !conditionHolds(target.when, event)) {
+    if (!conditionHolds(target, event)) {
       rendered.verdicts.push(verdictUnsent(delivery, "target_disabled"));
     } else {
-      rendered.items.push({ delivery, event, attempt: delivery.attempts + 1 });
+      const pairLabel = configuredLabel(routing.configuration, delivery.subject.pair);
+      rendered.items.push({ delivery, event, attempt: delivery.attempts + 1, pairLabel });
     }
   }
   if (rendered.items.length === 0) return rendered;

@@ -10,8 +10,25 @@ const QUOTED = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/.source;
 const WHOLE_QUOTED = new RegExp(`^(?:${QUOTED})$`, "s");
 const WHOLE_PATH = new RegExp(`^[^.[\\]]+(?:\\.[^.[\\]\\s]+|\\[(?:-?\\d+|${QUOTED})\\])*$`, "s");
 
+/** A variable that a clause reads. */
+export interface Reading {
+  /** As it was written. */
+  path: string;
+  value: Expression;
+}
+
+/** `[not] value [comparison value]`. */
+export interface Clause {
+  test: Expression;
+  readings: Reading[];
+  /** The text that it compares the event's type with. */
+  typeText?: string;
+  /** What joins it to the clauses after it. */
+  joiner?: string;
+}
+
 export interface Condition {
-  expression: Expression;
+  clauses: Clause[];
   /** The variables it reads, as they were written. */
   paths: string[];
   /** The texts that it expects the event's type to equal, or not to. */
@@ -37,7 +54,19 @@ export function parseCondition(source: string): Condition {
     const before = `${tokens[at - 2]?.getText()} ${tokens[at - 1]?.getText()}`;
     return TypeGuards.isQuotedToken(token) && /^(event|type) [=!]=$/.test(before) ? [token.content] : [];
   });
-  return { expression: new Expression(tokens), paths, types };
+  return { clauses: clausesOf(tokens), paths, types };
+}
+
+function clausesOf(tokens: Token[]): Clause[] {
+  const end = tokens.findIndex((token) => TypeGuards.isOperatorToken(token) && /^(and|or)$/.test(token.operator));
+  const own = end < 0 ? tokens : tokens.slice(0, end);
+  const readings = own
+    .filter(TypeGuards.isPropertyAccessToken)
+    .map((token) => ({ path: token.getText(), value: new Expression([token]) }));
+  const isAboutType = readings.some(({ path }) => path === "event" || path === "type");
+  const typeText = isAboutType ? own.find(TypeGuards.isQuotedToken)?.content : undefined;
+  const clause = { test: new Expression(own), readings, typeText, joiner: tokens[end]?.getText() };
+  return end < 0 ? [clause] : [clause, ...clausesOf(tokens.slice(end + 1))];
 }
 
 /** A condition is clauses joined by `and` or `or`. A clause is `[not] value [comparison value]`. */

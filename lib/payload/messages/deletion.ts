@@ -15,6 +15,13 @@ import {
   text,
 } from "./words";
 
+interface Figures {
+  /** These deletions and the recent ones. */
+  total: number;
+  reason?: "count" | "window" | "share";
+  share?: string;
+}
+
 const SIDES = new Map<unknown, string>([
   ["remote", " from the cloud"],
   ["local", " from the computer"],
@@ -25,11 +32,9 @@ export const deletionBlocked: Writer = ({ data, inPair }) => {
   const nested = list(data.breaches).slice(0, 4).map(fields);
   const breaches = nested.length > 0 ? nested : [data];
   const [worst = data] = breaches.toSorted((a, b) => (amount(b.count) ?? 0) - (amount(a.count) ?? 0));
-  const extent = phrase`${figure(worst.count)} of ${counted(worst.tracked, "file")}` ?? counted(worst.count, "file");
-  const share = percent(worst.count, worst.tracked) ?? percent(worst.ratio, 1);
   return {
     level: "urgent",
-    title: [`Deletion blocked${inPair}`, joined([extent, share])],
+    title: [`Deletion blocked${inPair}`, headline(worst)],
     lines: [
       joined(breaches.map(explain), "\n") || text(data.message, 1000) || "A sync was about to delete many files.",
       joined(["The deletion was held back.", data.pair_paused === true && "The pair is paused until you decide."], " "),
@@ -39,14 +44,35 @@ export const deletionBlocked: Writer = ({ data, inPair }) => {
   };
 };
 
-function explain({ count, direction, limit, total_in_window, window_seconds }: Fields): Part {
-  const addsUp = (amount(total_in_window) ?? 0) > (amount(count) ?? 0);
+/** The daemon blocks when the deletions in its window pass `limit`, or else when they are too large a share of the pair. */
+function figuresOf({ count, recent, limit, total_in_window, tracked, ratio }: Fields): Figures {
+  const now = amount(count) ?? 0;
+  const total = amount(total_in_window) ?? now + (amount(recent) ?? 0);
+  const most = amount(limit);
+  const reason = most === undefined ? undefined : now > most ? "count" : total > most ? "window" : "share";
+  return { total, reason, share: percent(count, tracked) ?? percent(ratio, 1) };
+}
+
+function headline(breach: Fields): Part {
+  const { count, tracked, window_seconds } = breach;
+  const { total, reason, share } = figuresOf(breach);
+  if (reason === "window") return `${counted(total, "file")} in ${duration(window_seconds) ?? "a short time"}`;
+  return joined([phrase`${figure(count)} of ${counted(tracked, "file")}` ?? counted(count, "file"), share]);
+}
+
+function explain(breach: Fields): Part {
+  const { count, direction, limit, window_seconds } = breach;
+  const { total, reason, share } = figuresOf(breach);
   const files = counted(count, "file");
   if (!files) return undefined;
   const sentences = [
     `A sync was about to delete ${files}${SIDES.get(direction) ?? ""}.`,
-    addsUp && phrase`That makes ${figure(total_in_window)} in ${duration(window_seconds)}.`,
-    phrase`The limit is ${figure(limit)}.`,
+    reason !== "share" &&
+      total > (amount(count) ?? total) &&
+      `That makes ${figure(total)} in ${duration(window_seconds) ?? "a short time"}.`,
+    reason === "share"
+      ? phrase`That is ${share} of the pair's files, too large a share to delete at once.`
+      : phrase`The limit is ${figure(limit)}.`,
   ];
   return joined(sentences, " ");
 }

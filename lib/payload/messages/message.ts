@@ -15,6 +15,8 @@ export interface Message {
   level: Level;
 }
 
+export type LabelledEvent = StoredEvent & { pairLabel?: string };
+
 interface Facts {
   data: Fields;
   /** The pair's short name. */
@@ -30,11 +32,11 @@ export type Writer = (facts: Facts) => { title: Part[]; lines: Part[]; level: Le
 const WRITERS = new Map(Object.entries({ ...SYNC_WRITERS, ...OWN_WRITERS }));
 const MEMBERS_SHOWN = 12;
 
-export function messageFor(event: StoredEvent): Message {
+export function messageFor(event: LabelledEvent): Message {
   const scope = readObject(event.scope);
   const { provider, email } = fields(scope.account);
   const account = phrase`${text(email)} (${text(provider)})` ?? text(email) ?? text(provider);
-  const pair = pairName(scope);
+  const pair = pairName(event.pairLabel ? { ...scope, pair_label: event.pairLabel } : scope);
   const inPair = pair ? ` in ${pair}` : "";
   const writer = WRITERS.get(event.type);
   const { title, lines, level } = writer

@@ -16,15 +16,21 @@ import {
   text,
 } from "./words";
 
+/** Whatever is not plainly "none" is bad news, be it a count, a list of errors or a text. */
+function errorsIn(value: unknown): string | undefined {
+  const count = Array.isArray(value) ? value.length : value;
+  return !count || amount(count) === 0 ? undefined : (counted(count, "error") ?? "errors");
+}
+
 const syncCompleted: Writer = ({ data, inPair }) => {
   const files = fields(data.files);
-  const errors = amount(data.errors) ? counted(data.errors, "error") : undefined;
+  const errors = errorsIn(data.errors);
   const conflicts = list(files.conflicted).length > 0;
   const changes = ["uploaded", "downloaded", "deleted"].map(
-    (kind) => data[kind] !== 0 && phrase`${figure(data[kind])} ${kind}`,
+    (kind) => amount(data[kind]) !== 0 && phrase`${figure(data[kind])} ${kind}`,
   );
-  const folders = data.mkdirs !== 0 && phrase`${counted(data.mkdirs, "folder")} made`;
-  const idle = data.uploaded === 0 && !conflicts && "no changes";
+  const folders = amount(data.mkdirs) !== 0 && phrase`${counted(data.mkdirs, "folder")} made`;
+  const idle = amount(data.uploaded) === 0 && !conflicts && "no changes";
   return {
     level: errors || conflicts ? "problem" : "good",
     title: [`Sync finished${inPair}`, joined([errors, ...changes]) || folders || idle],
@@ -62,7 +68,7 @@ const aboutActivity =
     title: [joined([`Syncing ${what}`, data.account_id === null ? "all accounts" : text(data.account_id)], " for ")],
     lines: [
       phrase`This affects ${counted(data.pairs, "pair")}.`,
-      data.cancelled !== 0 && phrase`${counted(data.cancelled, "transfer was", "transfers were")} cancelled.`,
+      amount(data.cancelled) !== 0 && phrase`${counted(data.cancelled, "transfer was", "transfers were")} cancelled.`,
       advice,
     ],
   });

@@ -25,34 +25,41 @@ export function text(value: unknown, limit = 300): string | undefined {
   return line.trim() || undefined;
 }
 
+/** A number, also one that a script sent as text. */
 export function amount(value: unknown): number | undefined {
+  if (typeof value === "string" && /^\s*-?\d{1,15}(\.\d+)?\s*$/.test(value)) return Number(value);
   return typeof value === "number" ? value : undefined;
 }
 
 export function figure(value: unknown): string | undefined {
   if (value instanceof ExactNumber) return text(value, 40);
-  return typeof value === "number" ? numbers.format(value) : undefined;
+  const number = amount(value);
+  return number === undefined ? undefined : numbers.format(number);
 }
 
 export function counted(value: unknown, one: string, many = `${one}s`): string | undefined {
   const count = figure(value);
-  return count && `${count} ${value === 1 ? one : many}`;
+  return count && `${count} ${amount(value) === 1 ? one : many}`;
 }
 
-/** Rounded down, so that only the whole is 100 %. */
-export function percent(part: unknown, whole: unknown): string | undefined {
-  if (typeof part !== "number" || typeof whole !== "number" || whole <= 0) return undefined;
-  return `${Math.floor((part * 100) / whole + 1e-9)} %`;
+/** Rounded down, so that only the whole is 100 %. Only nothing is 0 %. */
+export function percent(ofPart: unknown, ofWhole: unknown): string | undefined {
+  const [part, whole] = [amount(ofPart), amount(ofWhole)];
+  if (part === undefined || whole === undefined || whole <= 0) return undefined;
+  const share = Math.floor((part * 100) / whole + 1e-9);
+  return share === 0 && part > 0 ? "under 1 %" : `${share} %`;
 }
 
 export function bytes(value: unknown): string | undefined {
-  if (typeof value !== "number") return undefined;
-  const power = Math.min(4, Math.floor(Math.log10(Math.max(value, 1)) / 3));
-  return power === 0 ? counted(value, "byte") : `${figure(value / 1000 ** power)} ${"kMGT"[power - 1]}B`;
+  const size = amount(value);
+  if (size === undefined) return undefined;
+  const power = Math.min(4, Math.floor(Math.log10(Math.max(size, 1)) / 3));
+  return power === 0 ? counted(size, "byte") : `${figure(size / 1000 ** power)} ${"kMGT"[power - 1]}B`;
 }
 
-export function duration(seconds: unknown): string | undefined {
-  if (typeof seconds !== "number") return undefined;
+export function duration(value: unknown): string | undefined {
+  const seconds = amount(value);
+  if (seconds === undefined) return undefined;
   if (seconds < 120) return counted(seconds, "second");
   if (seconds < 7200) return counted(Math.round(seconds / 60), "minute");
   return seconds < 172_800 ? counted(Math.round(seconds / 3600), "hour") : counted(Math.round(seconds / 86_400), "day");

@@ -9,10 +9,12 @@ import { subjectShape } from "@/lib/deliveries/schemas";
 import { invalid } from "@/lib/errors";
 import { conditionProblem } from "../check-condition";
 import { conditionHolds } from "../condition";
+import { outlookOf, outlookSchema } from "../outlook";
 import { readStoredEvent } from "./stored-event";
 
 export const conditionDraftSchema = z.strictObject({
   when: inheritedShape.when.unwrap(),
+  when_events: inheritedShape.when_events,
   events: inheritedShape.events.describe("Only events that match these patterns; `*` unless set."),
   events_excluded: inheritedShape.events.describe("Patterns to leave out."),
   scope: scopeSchema.optional().describe("Only the events of this account or pair."),
@@ -28,7 +30,10 @@ const triedSchema = z.object({
 });
 
 export const conditionTrialSchema = z
-  .object({ items: z.array(triedSchema).describe("Newest first.") })
+  .object({
+    items: z.array(triedSchema).describe("Newest first."),
+    types: z.array(outlookSchema).describe("For each known type among `events`."),
+  })
   .meta({ id: "ConditionTrial" });
 export type ConditionTrial = z.output<typeof conditionTrialSchema>;
 
@@ -66,8 +71,8 @@ export async function tryCondition(
       event: event.type,
       occurred_at: event.occurred_at,
       pair: uid === null ? null : { uid, label: configuration.pairs.get(uid)?.label || null },
-      holds: conditionHolds(when, event),
+      holds: conditionHolds(draft, event),
     });
   }
-  return { items };
+  return { items, types: types.map((type) => outlookOf(draft, type)) };
 }

@@ -19,6 +19,7 @@ const draftSchema = targetSchema
     name: true,
     url: true,
     when: true,
+    when_events: true,
     format: true,
     template: true,
     content_type: true,
@@ -73,7 +74,7 @@ export async function previewDraft(ctx: Context, draft: z.output<typeof requestD
       body: request.body,
       note: request.note ?? null,
       message: forPeople ? messageFor(shapeEvent(event, target, options.pathKey)) : null,
-      holds: conditionHolds(target.when, event),
+      holds: conditionHolds(target, event),
     };
   } catch (error) {
     throw error instanceof RenderError ? invalid([{ path: "target.template", message: error.message }]) : error;

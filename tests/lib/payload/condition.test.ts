@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { payloadProblems } from "@/lib/payload/check-target";
 import { conditionHolds } from "@/lib/payload/condition";
+import { outlookOf } from "@/lib/payload/outlook";
 import { DELETION, SEEDED, stored, target } from "./support";
 
 const data = `{"errors":2,"zero":0,"off":false,"none":null,"speed":1.0,"big":9007199254740993,"erors":1,
@@ -34,7 +35,7 @@ test.each([
   ["true", true],
 ])("%s is %s", (when, holds) => {
   expect(payloadProblems(target({ when }))).toEqual([]);
-  expect(conditionHolds(when, event)).toBe(holds);
+  expect(conditionHolds({ when }, event)).toBe(holds);
 });
 
 test.each([
@@ -70,8 +71,8 @@ test.each([
 });
 
 test("no condition always holds, and a broken one never", () => {
-  expect(conditionHolds(undefined, event)).toBe(true);
-  expect(conditionHolds("data.errors > 0 garbage", event)).toBe(false);
+  expect(conditionHolds({}, event)).toBe(true);
+  expect(conditionHolds({ when: "data.errors > 0 garbage" }, event)).toBe(false);
 });
 
 test("no text makes checking or evaluating throw", () => {
@@ -79,8 +80,49 @@ test("no text makes checking or evaluating throw", () => {
   fc.assert(
     fc.property(fc.string({ unit: piece, minLength: 1 }), (when) => {
       expect(payloadProblems(target({ when })).length).toBeLessThan(2);
-      expect(conditionHolds(when, event)).toBeTypeOf("boolean");
+      expect(conditionHolds({ when }, event)).toBeTypeOf("boolean");
     }),
     SEEDED,
   );
+});
+
+test.each([
+  ["deletion.blocked", "data.errors > 0", true],
+  ["deletion.blocked", "not data.errors", true],
+  ["deletion.blocked", "data.errors != nil", true],
+  ["deletion.blocked", "data.files.deleted.size > 0", true],
+  ["deletion.blocked", 'data["errors"] > 0 and data.count > 5', true],
+  ["deletion.blocked", "data.errors > 0 and data.count > 50", false],
+  ["deletion.blocked", "data.count > 50 or data.errors > 0", true],
+  ["deletion.blocked", "data.ratio > 0", false],
+  ["deletion.blocked", "event == 'sync.completed' and data.errors > 0", false],
+  ["deletion.blocked", "scope.pair_id == 'taxes'", false],
+  ["conflict.detected", "data.errors > 0", false],
+  ["tierhook.target.down", "event == 'sync.completed' and data.count > 50", true],
+  ["tierhook.target.down", "data.target == 'tierhook'", true],
+  ["tierhook.target.down", "event != 'tierhook.target.down'", false],
+  ["tierhook.target.down", "event == 'tierhook.target.recovered'", false],
+  ["tierhook.target.down", "event contains 'tierhook.' and data.count > 50", false],
+])("%s under %s goes: %s", (type, when, goes) => {
+  expect(conditionHolds({ when }, stored(type, { count: 12, ratio: null, target: "bus" }))).toBe(goes);
+});
+
+test("when_events limits a condition to some types", () => {
+  const limited = { when: "false", when_events: ["sync.*", "tierhook.target.recovered"] };
+  const types = ["sync.failed", "file.moved", "tierhook.target.recovered", "tierhook.target.down"];
+  expect(types.map((type) => conditionHolds(limited, stored(type)))).toEqual([false, true, false, true]);
+  expect(payloadProblems(target({ when_events: ["sync.complted"] }))).toMatchObject([{ path: "when_events" }]);
+});
+
+test.each([
+  ["data.errors > 0", "sync.completed", "sometimes", []],
+  ["data.errors > 0", "conflict.detected", "never", ["data.errors"]],
+  ["data.errors > 0", "deletion.blocked", "always", ["data.errors"]],
+  ["data.errors > 0", "tierhook.target.down", "always", []],
+  ["data.errors > 0", "backup.done", "sometimes", []],
+  ["event != 'sync.completed' or data.errors > 0", "file.moved", "always", ["data.errors"]],
+  ["event == 'sync.completed' and data.errors > 0", "sync.started", "never", []],
+  ["scope.pair_id == 'a'", "account.auth_failed", "never", ["scope.pair_id"]],
+])("%s lets %s pass %s", (when, event, passes, lacks) => {
+  expect(outlookOf({ when }, event)).toEqual({ event, passes, lacks });
 });
