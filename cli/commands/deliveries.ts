@@ -5,7 +5,7 @@ import { CATEGORIES, STATES } from "@/lib/deliveries/delivery";
 import type { DeliveryFilter } from "@/lib/deliveries/filter";
 import type { Delivery, DeliveryDetail } from "@/lib/deliveries/schemas";
 import { notFound, TierhookError } from "@/lib/errors";
-import type { BulkRequest, BulkResult, Job } from "@/lib/jobs/schemas";
+import type { BulkRequest, BulkResult, Job, LeftOut } from "@/lib/jobs/schemas";
 import type { Lane } from "@/lib/lanes/schemas";
 import type { Status } from "@/lib/status/schemas";
 import { type Api, connect } from "../api";
@@ -17,8 +17,14 @@ import { command } from "./options";
 const POLL_MS = 200;
 const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
-type FilterOptions = Omit<DeliveryFilter, "event_id" | "q"> & { eventId?: string };
-type BulkOptions = FilterOptions & OutputOptions & { dryRun?: boolean; resend?: boolean; wait?: boolean };
+type FilterOptions = Omit<DeliveryFilter, "event_id" | "q" | "finished_since" | "finished_until"> & {
+  eventId?: string;
+  search?: string;
+  finishedSince?: string;
+  finishedUntil?: string;
+};
+type BulkOptions = FilterOptions &
+  OutputOptions & { dryRun?: boolean; counted?: string; except?: string[]; resend?: boolean; wait?: boolean };
 
 export function addDeliveryCommands(program: Command): void {
   const deliveries = program.command("deliveries").description("list, replay and discard deliveries");
@@ -35,38 +41,55 @@ function withFilters(target: Command): Command {
     .option("--target <target>", "a target's name, key or id")
     .option("--state <states>", `one or more of ${STATES.join(",")}`)
     .addOption(new Option("--category <category>", "why it failed").choices(CATEGORIES))
+    .option("--cause <cause>", "the status or error code that it failed with")
+    .option("--search <text>", "the beginning of an event id, or part of a type, pair, account or target")
     .option("--event <type>", "an event type, or prefix.*")
     .option("--event-id <id>", "one event")
     .option("--pair <uid>", "one pair")
     .option("--account <email>", "one account")
     .option("--since <time>", "a date, an RFC 3339 time, or an age such as 90m, 12h or 7d", instant)
-    .option("--until <time>", "likewise", instant);
+    .option("--until <time>", "likewise; a day or a minute counts whole", instant)
+    .option("--finished-since <time>", "by when it became delivered, dead or discarded", instant)
+    .option("--finished-until <time>", "likewise", instant);
 }
 
 function bulkCommand(parent: Command, verb: Job["kind"], description: string): Command {
   return withFilters(command(parent, `${verb} [ids...]`, `${description}: those named, or all that match`))
-    .option("--dry-run", "only count them")
+    .option("--except <ids>", "deliveries to leave alone, with commas", (text) => text.split(","))
+    .option("--dry-run", "only count them, and keep that set for an hour")
+    .option("--counted <id>", "take exactly the set that a dry run counted")
     .option("--no-wait", "leave the job running, and return at once")
     .action(async (ids: string[], options: BulkOptions) => {
       const api = await connect();
       const filter = await filterOf(api, options);
       const hasFilter = Object.values(filter).some((value) => value !== undefined);
-      if (ids.length > 0 && hasFilter) throw new TierhookError("invalid", "Give ids or filters, not both.");
-      await runBulk(api, verb, ids.length > 0 ? { ids } : { filter }, options);
+      const { counted, except, dryRun, resend } = options;
+      if ([ids.length > 0, hasFilter || except, counted !== undefined].filter(Boolean).length > 1) {
+        throw new TierhookError("invalid", "Give ids or filters, not both, and neither with --counted.");
+      }
+      const which = counted !== undefined ? { count_id: counted } : ids.length > 0 ? { ids } : { filter, except };
+      const body: BulkRequest = { ...which, dry_run: dryRun, keep: dryRun, resend };
+      const result = await api.send<BulkResult>("POST", `/api/deliveries/${verb}`, { body });
+      if (result.job_id && options.wait !== false) return followJob(api, result.job_id, options);
+      show(options, result, () => {
+        say(`${dryRun ? "Would" : "Will"} ${verb} ${countDeliveries(result.matched)}.`);
+        sayLeftOut(result.left_out);
+        if (dryRun && result.matched > 0)
+          console.error(`To take exactly these: tierhook deliveries ${verb} --counted ${result.count_id}`);
+      });
     });
 }
 
-/** Replays or discards, and follows the job to its end. */
-export async function runBulk(api: Api, verb: Job["kind"], which: BulkRequest, options: BulkOptions): Promise<void> {
-  const body = { ...which, dry_run: options.dryRun, resend: options.resend };
-  const result = await api.send<BulkResult>("POST", `/api/deliveries/${verb}`, { body });
-  if (!result.job_id || options.wait === false) {
-    const will = options.dryRun ? "Would" : "Will";
-    return show(options, result, () => say(`${will} ${verb} ${countDeliveries(result.matched)}.`));
-  }
-  const { state, done, skipped } = await follow(api, result.job_id);
-  show(options, { ...result, state, done, skipped }, () => {
-    say(`${verb === "replay" ? "Replayed" : "Discarded"} ${countDeliveries(done - skipped)}.`);
+function sayLeftOut(leftOut: LeftOut[] = []): void {
+  for (const { count, cause, next_step } of leftOut) say(`${formatCount(count)} cannot be sent. ${cause} ${next_step}`);
+}
+
+/** Follows a replay or discard to its end, and says what it did. */
+export async function followJob(api: Api, job_id: string, options: OutputOptions): Promise<void> {
+  const { kind, state, matched, done, skipped, left_out } = await follow(api, job_id);
+  show(options, { matched, job_id, left_out, state, done, skipped }, () => {
+    say(`${kind === "replay" ? "Replayed" : "Discarded"} ${countDeliveries(done - skipped)}.`);
+    sayLeftOut(left_out);
     if (skipped > 0) say(`Left ${formatCount(skipped)} alone that had changed meanwhile or cannot be sent.`);
     if (state === "cancelled") say("The job was cancelled before its end.");
   });
@@ -130,10 +153,24 @@ async function showOne(id: string, options: OutputOptions): Promise<void> {
 }
 
 async function filterOf(api: Api, options: FilterOptions): Promise<DeliveryFilter> {
-  const { state, category, event, eventId, pair, account, since, until } = options;
+  const { state, category, cause, event, eventId, pair, account, since, until, search } = options;
+  const finished = { finished_since: options.finishedSince, finished_until: options.finishedUntil };
   // An empty value is passed on and refused: it must not turn into "everything".
   const target = options.target === undefined ? undefined : await laneId(api, options.target);
-  return { target, state, category, event, event_id: eventId, pair, account, since, until };
+  return {
+    target,
+    state,
+    category,
+    cause,
+    event,
+    event_id: eventId,
+    pair,
+    account,
+    since,
+    until,
+    q: search,
+    ...finished,
+  };
 }
 
 async function laneId(api: Api, target: string): Promise<string> {

@@ -5,7 +5,7 @@ import type { StopReport } from "@/lib/emergency/schemas";
 import { shellQuote } from "@/lib/shell-quote";
 import { connect } from "../api";
 import { type OutputOptions, say, show } from "../output";
-import { runBulk } from "./deliveries";
+import { followJob } from "./deliveries";
 import { command, scopeOption } from "./options";
 
 type Options = OutputOptions & { scope: Scope };
@@ -16,6 +16,7 @@ export function addEmergencyCommands(program: Command): void {
   command(program, "stop", "emergency stop: send nothing, and keep what comes as dead letters")
     .addOption(scope())
     .addOption(mode.choices(["all", "data"]).default("all"))
+    .option("--replace", "let mode data replace a stop of everything")
     .action(stop);
   command(program, "resume", "lift the emergency stop")
     .addOption(scope())
@@ -23,24 +24,30 @@ export function addEmergencyCommands(program: Command): void {
     .action(resume);
 }
 
-async function stop({ scope, mode, ...options }: Options & { mode: string }): Promise<void> {
-  const report = await (await connect()).send<StopReport>("POST", "/api/emergency", { body: { scope, mode } });
-  const what = mode === "all" ? "All sending" : "Sending of data events";
-  show(options, report, () =>
-    say(`${what} is stopped at ${scope}. Events are still taken in. Lift the stop with \`tierhook resume\`.`),
-  );
+async function stop({
+  scope,
+  mode,
+  replace,
+  ...options
+}: Options & { mode: string; replace?: boolean }): Promise<void> {
+  const report = await (await connect()).send<StopReport>("POST", "/api/emergency", { body: { scope, mode, replace } });
+  const what = report.mode === "all" ? "All sending" : "Sending of data events";
+  show(options, report, () => {
+    say(`${what} is stopped at ${scope}. Events are still taken in. Lift the stop with \`tierhook resume\`.`);
+    if (report.mode !== mode) say("The stronger stop that was in force stays. To weaken it, add --replace.");
+  });
 }
 
 async function resume({ scope, replay, ...options }: Options & { replay?: boolean }): Promise<void> {
   const api = await connect();
-  const { headers } = await api.exchange("DELETE", "/api/emergency", { query: { scope } });
+  const { headers } = await api.exchange("DELETE", "/api/emergency", { query: { scope, replay } });
   const stopped = Number(headers["tierhook-stopped"]);
   const filter = Object.fromEntries(new URLSearchParams(String(headers["tierhook-replay-filter"])));
   if (!options.json) say(`Sending goes on at ${scope}.`);
-  if (replay) return runBulk(api, "replay", { filter }, options);
+  if (replay) return followJob(api, String(headers["tierhook-job"]), options);
   show(options, { scope, stopped, filter }, () => {
     if (stopped === 0) return;
-    const flags = Object.entries(filter).map(([name, value]) => `--${name} ${shellWord(value)}`);
+    const flags = Object.entries(filter).map(([name, value]) => `--${name.replace("_", "-")} ${shellWord(value)}`);
     say(
       `The stop left ${plural(stopped, "dead letter")}. To send them:`,
       `  tierhook deliveries replay ${flags.join(" ")}`,

@@ -12,8 +12,9 @@ import { Select } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { countDeliveries } from "@/lib/counts";
 import type { BulkResult, Job } from "@/lib/jobs/schemas";
+import { LeftOutReasons } from "./left-out";
 
-export type Choice = { filter: FilterValues } | { ids: string[] };
+export type Choice = { filter: FilterValues; except?: string[] } | { ids: string[] };
 
 export interface Bulk {
   kind: Job["kind"];
@@ -39,19 +40,20 @@ const PERIODS = [
   ["The last 7 days", 7 * 24],
 ] as const;
 
-/** How many deliveries a replay or discard would take. */
-export function useMatched(kind: Job["kind"], choice: Choice): { matched?: number; error?: ApiError } {
+/** Counts for a replay or discard. With `keep`, the server holds on to the very set that it counted. */
+export function useCount(kind: Job["kind"], choice: Choice, keep = false): Partial<BulkResult> & { error?: ApiError } {
   const path = `/api/deliveries/${kind}`;
   const { data, error, isValidating } = useSWR<BulkResult, ApiError>(
-    [path, choice],
-    () => api<BulkResult>("POST", path, { ...choice, dry_run: true }),
-    { dedupingInterval: 0, revalidateOnFocus: false },
+    [path, choice, keep],
+    () => api<BulkResult>("POST", path, { ...choice, dry_run: true, keep }),
+    { dedupingInterval: 0, revalidateOnFocus: false, revalidateOnReconnect: false, shouldRetryOnError: !keep },
   );
   // A count from an earlier look must not be confirmed as if it were this one's.
-  return { matched: isValidating ? undefined : data?.matched, error };
+  if (isValidating) return {};
+  return error ? { error } : { ...data };
 }
 
-/** Shows the count, and sends nothing until it is confirmed. */
+/** Shows the count, and on confirmation takes exactly what was counted. */
 export function BulkDialog({
   kind,
   choice,
@@ -60,12 +62,13 @@ export function BulkDialog({
   onStarted,
 }: Bulk & { onClose(): void; onStarted?(): void }): ReactNode {
   const [period, setPeriod] = useState({ hours: 0, since: "" });
-  const narrowed = "filter" in choice && period.hours ? { filter: { ...choice.filter, since: period.since } } : choice;
-  const { matched, error } = useMatched(kind, narrowed);
+  const narrowed =
+    "filter" in choice && period.hours ? { ...choice, filter: { ...choice.filter, since: period.since } } : choice;
+  const { matched, count_id, left_out = [], error } = useCount(kind, narrowed, true);
   const { verb, effect } = WORDS[kind];
 
   async function start(): Promise<void> {
-    await api("POST", `/api/deliveries/${kind}`, narrowed);
+    await api("POST", `/api/deliveries/${kind}`, { count_id });
     onStarted?.();
     void refreshAll();
   }
@@ -102,6 +105,11 @@ export function BulkDialog({
         <p role="status" className="rounded-lg bg-sunken px-3 py-2.5 font-medium">
           {matched === undefined ? "Counting…" : `${countDeliveries(matched)} will be ${kind}ed.`}
         </p>
+      )}
+      {left_out.length > 0 && (
+        <Notice tone="warn">
+          <LeftOutReasons reasons={left_out} />
+        </Notice>
       )}
     </Confirm>
   );

@@ -67,8 +67,8 @@ export function DeadLetterGroups({ groups, ...props }: Props & { groups: DeadLet
   );
 }
 
-function keyOf({ target_id, category }: DeadLetterGroup): string {
-  return `${target_id} ${category}`;
+function keyOf({ target_id, category, filter }: DeadLetterGroup): string {
+  return `${target_id} ${category} ${filter.cause}`;
 }
 
 /** Tells apart targets that share a name. */
@@ -84,14 +84,24 @@ function GroupRow({
   onBulk,
 }: Props & { group: DeadLetterGroup; namesake: boolean }): ReactNode {
   const { target_id: target, target_name, category, explanation } = group;
-  const chosen = filters.values.target === target && filters.values.category === category;
-  const bulk = { choice: { filter: group.filter }, what: `this group for ${target_name}` };
+  const { cause } = group.filter;
+  const { target: onTarget, category: onCategory, cause: onCause, ...narrowing } = filters.values;
+  const chosen = onTarget === target && onCategory === category && onCause === cause;
+  // The row names its own target and cause. The page's other filters narrow what its buttons take.
+  const bulk = {
+    choice: { filter: { ...narrowing, ...group.filter } },
+    what: `${Object.keys(narrowing).length > 0 ? "what the filters match of " : ""}this group for ${target_name}`,
+  };
   return (
     <Row selected={chosen} className="*:align-top">
       <Td wide className="max-md:flex max-md:justify-between max-md:gap-3 md:min-w-40">
         <RowButton
           aria-pressed={chosen}
-          onClick={() => filters.set(chosen ? { target: null, category: null } : { target, category })}
+          onClick={() =>
+            filters.set(
+              chosen ? { target: null, category: null, cause: null } : { target, category, cause: cause ?? null },
+            )
+          }
         >
           {target_name}
         </RowButton>

@@ -25,10 +25,13 @@ export function DeadLettersPage(): ReactNode {
   const [bulk, setBulk] = useState<Bulk | null>(null);
   const canAct = useCan("operator");
 
+  const filter = { ...filters.values, ...DEAD };
+  const filtered = Object.keys(filters.values).length > 0;
+  const what = filtered ? "all that match the filters" : "every dead letter";
   const replayEverything = canAct && (groups.data?.items.length ?? 0) > 1 && (
-    <Button onClick={() => setBulk({ kind: "replay", choice: { filter: DEAD }, what: "every dead letter" })}>
+    <Button onClick={() => setBulk({ kind: "replay", choice: { filter }, what })}>
       <RotateCw />
-      Replay everything
+      {filtered ? "Replay what matches" : "Replay everything"}
     </Button>
   );
   const empty = (
@@ -53,9 +56,7 @@ export function DeadLettersPage(): ReactNode {
               <Section title="One by one" className="mt-8">
                 <FilterBar filters={filters} search="Search ids, types, pairs, targets" />
                 <PagedList<Delivery> path="/api/deliveries" filters={filters} fixed={DEAD} empty={empty}>
-                  {(deliveries) => (
-                    <DeliveryTable deliveries={deliveries} filter={{ ...filters.values, ...DEAD }} without="state" />
-                  )}
+                  {(deliveries) => <DeliveryTable deliveries={deliveries} filter={filter} without="state" />}
                 </PagedList>
               </Section>
             </>

@@ -40,7 +40,7 @@ export function DeliveryTable({ deliveries, filter, without }: Props): ReactNode
           <Checkbox
             aria-label="Select the page"
             checked={ids.length > 0 && (ids.length === selectable.length || "indeterminate")}
-            onCheckedChange={(checked) => select(checked ? selectable : [])}
+            onCheckedChange={(checked) => (checked ? select(selectable) : select([], false))}
           />
         </Th>
       )}
@@ -64,7 +64,7 @@ export function DeliveryTable({ deliveries, filter, without }: Props): ReactNode
           <DeliveryRow key={delivery.id} delivery={delivery} without={without} selection={canAct ? selection : null} />
         ))}
       </Table>
-      {ids.length > 0 && <SelectionBar selection={selection} filter={filter} />}
+      {(ids.length > 0 || selection.everything) && <SelectionBar selection={selection} filter={filter} />}
     </>
   );
 }

@@ -10,6 +10,7 @@ import { Button } from "@/components/ui/button";
 import { countDeliveries, formatCount } from "@/lib/counts";
 import type { Job } from "@/lib/jobs/schemas";
 import type { Page } from "@/lib/paging";
+import { LeftOutReasons } from "./left-out";
 
 const LINGER_MS = 6000;
 const RUNNING_REFRESH_MS = 700;
@@ -31,7 +32,7 @@ export function JobProgress(): ReactNode {
       aria-live="polite"
       className="pointer-events-none fixed inset-x-4 bottom-4 z-30 ml-auto flex max-w-sm flex-col gap-2"
     >
-      {data?.items.map((job) => job.matched > 0 && <JobCard key={job.id} job={job} />)}
+      {data?.items.map((job) => (job.matched > 0 || job.left_out.length > 0) && <JobCard key={job.id} job={job} />)}
     </div>
   );
 }
@@ -46,16 +47,21 @@ function JobCard({ job }: { job: Job }): ReactNode {
   const look = "flex items-center gap-3 rounded-lg border bg-raised p-3 font-medium shadow-overlay";
   if (job.state !== "running") {
     return (
-      <p className={look}>
+      <div className={look}>
         {job.state === "done" ? (
           <CircleCheck className="size-4 shrink-0 text-good" />
         ) : (
           <CircleSlash className="size-4 shrink-0 text-faint" />
         )}
-        {job.state === "cancelled" && "Cancelled. "}
-        {did} {countDeliveries(job.done - job.skipped)}.
-        {job.skipped > 0 && ` ${formatCount(job.skipped)} had changed meanwhile.`}
-      </p>
+        <div>
+          <p>
+            {job.state === "cancelled" && "Cancelled. "}
+            {did} {countDeliveries(job.done - job.skipped)}.
+            {job.skipped > 0 && ` ${formatCount(job.skipped)} had changed meanwhile, or could no longer be sent.`}
+          </p>
+          <LeftOutReasons reasons={job.left_out} />
+        </div>
+      </div>
     );
   }
   return (

@@ -6,7 +6,7 @@ import type { FilterValues } from "@/components/lists/filters";
 import { Button, IconButton } from "@/components/ui/button";
 import { formatCount } from "@/lib/counts";
 import type { Delivery } from "@/lib/deliveries/schemas";
-import { type Bulk, BulkDialog, useMatched } from "./bulk";
+import { type Bulk, BulkDialog, useCount } from "./bulk";
 import { isReplayable } from "./wording";
 
 export interface Selection {
@@ -15,7 +15,7 @@ export interface Selection {
   /** The ids of the rows that can be selected. */
   selectable: string[];
   ids: string[];
-  /** Whether it reaches past the page, to all that the filter matches. */
+  /** Whether it reaches past the page, to all that the filter matches but the rows that are unticked. */
   everything: boolean;
   select(ids: string[], everything?: boolean): void;
 }
@@ -28,7 +28,8 @@ export function useSelection(fresh: Delivery[]): Selection {
     selectable: rows.filter(isReplayable).map(({ id }) => id),
     ids,
     everything,
-    select: (chosen, all = false) => setHeld(chosen.length > 0 ? { rows, ids: chosen, everything: all } : null),
+    select: (chosen, all = everything) =>
+      setHeld(chosen.length > 0 || all ? { rows, ids: chosen, everything: all } : null),
   };
 }
 
@@ -41,8 +42,13 @@ export function SelectionBar({ selection, filter }: { selection: Selection; filt
     ...filter,
     state: states.filter((state) => state === "dead_letter" || state === "discarded").join(),
   };
-  const { matched } = useMatched("replay", { filter: replayable });
-  const canDiscard = rows.some(({ id, state }) => state === "dead_letter" && ids.includes(id));
+  const { matched } = useCount("replay", { filter: replayable });
+  const except = selectable.filter((id) => !ids.includes(id));
+  const canDiscard = rows.some(({ id, state }) => state === "dead_letter" && (everything || ids.includes(id)));
+  const all =
+    matched === undefined
+      ? "All"
+      : `${except.length > 0 ? "" : "All "}${formatCount(Math.max(0, matched - except.length))}`;
 
   return (
     <section
@@ -50,7 +56,7 @@ export function SelectionBar({ selection, filter }: { selection: Selection; filt
       className="fixed inset-x-3 bottom-4 z-35 mx-auto flex w-fit flex-wrap items-center justify-center gap-1.5 rounded-xl border border-line-strong bg-raised p-2 shadow-overlay lg:left-57"
     >
       <p role="status" className="px-2 font-medium tabular-nums">
-        {everything ? `All ${matched === undefined ? "" : formatCount(matched)}` : formatCount(ids.length)} selected
+        {everything ? all : formatCount(ids.length)} selected
       </p>
       {ids.length < selectable.length && (
         <Button variant="ghost" size="sm" onClick={() => select(selectable)}>
@@ -72,7 +78,7 @@ export function SelectionBar({ selection, filter }: { selection: Selection; filt
           <RotateCw />
           Replay
         </Button>
-        <IconButton label="Clear the selection" onClick={() => select([])}>
+        <IconButton label="Clear the selection" onClick={() => select([], false)}>
           <X />
         </IconButton>
       </div>
@@ -80,10 +86,12 @@ export function SelectionBar({ selection, filter }: { selection: Selection; filt
         <BulkDialog
           kind={asking}
           choice={
-            everything ? { filter: asking === "replay" ? replayable : { ...filter, state: "dead_letter" } } : { ids }
+            everything
+              ? { filter: asking === "replay" ? replayable : { ...filter, state: "dead_letter" }, except }
+              : { ids }
           }
-          what={everything ? "all that match" : "the selection"}
-          onStarted={() => select([])}
+          what={everything && except.length === 0 ? "all that match" : "the selection"}
+          onStarted={() => select([], false)}
           onClose={() => setAsking(null)}
         />
       )}

@@ -2,7 +2,6 @@
 
 import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { toast } from "sonner";
 import { api, withQuery } from "@/components/api/client";
 import { refreshAll, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
@@ -36,15 +35,8 @@ function ResumeDialog({ stop, onClose }: { stop: EmergencyStop; onClose(): void 
   const report = reports.data?.items.find(({ scope }) => scope === stop.scope);
 
   async function resume(): Promise<void> {
-    await api("DELETE", withQuery("/api/emergency", { scope: stop.scope }));
     // Asked for even when the count was 0: more may have been stopped since it was read.
-    if (replay) {
-      await api("POST", "/api/deliveries/replay", { filter: report?.filter }).catch((error) =>
-        toast.error("Sending is resumed, but the replay did not start", {
-          description: `${error.message} Replay from Dead letters.`,
-        }),
-      );
-    }
+    await api("DELETE", withQuery("/api/emergency", { scope: stop.scope, replay }));
     await refreshAll();
   }
 
@@ -63,7 +55,7 @@ function ResumeDialog({ stop, onClose }: { stop: EmergencyStop; onClose(): void 
             <Field
               inline
               label={`Replay the ${plural(report.stopped, "stopped delivery", "stopped deliveries")}`}
-              hint="Otherwise they stay among the dead letters, where you can replay them later."
+              hint="That includes any it stops until you resume. Otherwise they stay among the dead letters, where you can replay them later."
             >
               <Checkbox checked={replay} onCheckedChange={(checked) => setReplay(checked === true)} />
             </Field>

@@ -3,10 +3,12 @@
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
+import { useStatus } from "@/components/api/use-status";
 import { useAccounts } from "@/components/api/use-subjects";
 import { Confirm } from "@/components/ui/confirm";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
+import { Checkbox } from "@/components/ui/toggles";
 import type { EmergencyStop } from "@/lib/emergency/schemas";
 
 type Mode = EmergencyStop["mode"];
@@ -19,14 +21,18 @@ const HINTS: Record<Mode, string> = {
 export function StopDialog({ onClose }: { onClose(): void }): ReactNode {
   const [scope, setScope] = useState("global");
   const [mode, setMode] = useState<Mode>("all");
+  const [replace, setReplace] = useState(false);
   const accounts = useAccounts();
+  const inForce = useStatus().data?.emergency_stops.find((stop) => stop.scope === scope);
+  const weaker = inForce?.mode === "all" && mode === "data";
   return (
     <Confirm
       danger
       title="Emergency stop"
       description="Events are still taken in. What is waiting now, and what comes in, goes to the dead letters. You can replay it when you resume."
-      action="Stop sending"
-      onConfirm={() => api("POST", "/api/emergency", { scope, mode }).then(refreshAll)}
+      action={weaker ? "Weaken the stop" : "Stop sending"}
+      disabled={weaker && !replace}
+      onConfirm={() => api("POST", "/api/emergency", { scope, mode, replace: weaker && replace }).then(refreshAll)}
       onClose={onClose}
     >
       <Field label="What to stop" hint={HINTS[mode]}>
@@ -45,6 +51,15 @@ export function StopDialog({ onClose }: { onClose(): void }): ReactNode {
           ))}
         </Select>
       </Field>
+      {weaker && (
+        <Field
+          inline
+          label="Replace the stop of every event"
+          hint="A stronger stop is in force here. It stays unless you replace it."
+        >
+          <Checkbox checked={replace} onCheckedChange={(checked) => setReplace(checked === true)} />
+        </Field>
+      )}
     </Confirm>
   );
 }

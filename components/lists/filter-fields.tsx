@@ -31,6 +31,7 @@ export const FILTER_FIELDS: FieldSpec[] = [
     },
   },
   { name: "category", label: "Cause", kind: { useOptions: () => Object.entries(CATEGORY_LABELS) } },
+  { name: "cause", label: "Status or error code", kind: "text" },
   { name: "event", label: "Event type", kind: { useOptions: () => useEventTypes().map((type) => [type, type]) } },
   { name: "event_id", label: "Event id", kind: "text" },
   { name: "pair", label: "Pair", kind: { useOptions: () => usePairs().map(({ uid, title }) => [uid, title]) } },
@@ -43,6 +44,8 @@ export const FILTER_FIELDS: FieldSpec[] = [
   },
   { name: "since", label: "From", kind: "time" },
   { name: "until", label: "Until", kind: "time" },
+  { name: "finished_since", label: "Ended from", kind: "time" },
+  { name: "finished_until", label: "Ended until", kind: "time" },
 ];
 
 interface ValueProps {
@@ -63,7 +66,7 @@ export function FilterField({
           type="datetime-local"
           max="9999-12-31T23:59"
           defaultValue={asLocalInput(value)}
-          onChange={(event) => onChange(new Date(event.target.value).toJSON() ?? "")}
+          onChange={(event) => onChange(asMinute(event.target.value))}
         />
       )}
       {typeof kind === "object" && <OptionSelect {...kind} value={value} onChange={onChange} />}
@@ -103,6 +106,11 @@ function OptionLabel({ useOptions, value }: OptionProps): ReactNode {
 
 function ExactTime({ time }: { time: string }): ReactNode {
   return useClock(() => formatExactTime(time), "");
+}
+
+/** Without seconds, so that "until" takes in the whole minute. */
+function asMinute(localInput: string): string {
+  return new Date(localInput).toJSON()?.replace(/:[^:]*$/, "Z") ?? "";
 }
 
 function asLocalInput(time: string): string {

@@ -4,7 +4,14 @@ import { parseAsString, useQueryStates } from "nuqs";
 
 const SHARED = ["q", "event", "event_id", "pair", "account", "since", "until"] as const;
 export const EVENT_FILTERS = [...SHARED, "unwanted"] as const;
-export const DEAD_LETTER_FILTERS = [...SHARED, "target", "category"] as const;
+export const DEAD_LETTER_FILTERS = [
+  ...SHARED,
+  "target",
+  "category",
+  "cause",
+  "finished_since",
+  "finished_until",
+] as const;
 export const DELIVERY_FILTERS = [...DEAD_LETTER_FILTERS, "state"] as const;
 export const AUDIT_FILTERS = ["action"] as const;
 

@@ -14,7 +14,7 @@ const BY_CATEGORY: Record<Category, Words> = {
   egress_denied: ["The egress rules do not allow this address", "Change the target's URL, or the rules."],
   secret_unavailable: ["A secret could not be read", "Set its variable or key file where the worker runs."],
   expired: ["It waited longer than the target's maximum age", "Replay it, or raise max_age_seconds."],
-  overflow: ["The target's backlog was full", "Replay it once there is room, or raise max_backlog."],
+  overflow: ["The target's backlog was full", "Replay it, and raise max_backlog to keep more waiting."],
   stopped: ["An emergency stop held it back", "Lift the stop, then replay it."],
   target_removed: ["Its target was removed", "Add the target again and replay it, or discard it."],
   target_disabled: [

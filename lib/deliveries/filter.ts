@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { eventFilterSchema } from "@/lib/events/filter";
+import { eventFilterSchema, filterText, instant } from "@/lib/events/filter";
 import { pageQuery } from "@/lib/paging";
 import { CATEGORIES, STATES } from "./delivery";
 
@@ -18,6 +18,9 @@ export const deliveryFilterSchema = eventFilterSchema
       .optional()
       .describe("One state, or several with commas: `pending,retrying` is the backlog."),
     category: z.enum(CATEGORIES).optional().describe("Why it last failed. No delivered one matches."),
+    cause: filterText.optional().describe("The status, such as `401`, or the error code of its last failure."),
+    finished_since: instant.optional().describe("Became delivered, dead or discarded at or after this time."),
+    finished_until: instant.optional().describe("Likewise, at or before this time."),
   })
   .meta({ id: "DeliveryFilter" });
 export type DeliveryFilter = z.output<typeof deliveryFilterSchema>;

@@ -4,6 +4,7 @@ import { byIndex } from "./by-index";
 import type { Category } from "./delivery";
 import { explainFailure } from "./explain";
 import type { DeadLetterGroup } from "./schemas";
+import { CAUSE } from "./selection";
 
 interface GroupRow {
   lane_id: number;
@@ -11,6 +12,7 @@ interface GroupRow {
   name: string;
   removed: boolean;
   category: Category;
+  cause: string;
   count: number;
   first_at: Date;
   last_at: Date;
@@ -20,9 +22,10 @@ interface GroupRow {
 
 function endOfGroup(direction: "asc" | "desc"): string {
   return `lateral (
-    select finished_at, last_status, error_code from finished_deliveries
-    where state = 'dead_letter' and lane_id = any(array[wanted.lane_id]) and category = wanted.category
-    order by lane_id ${direction}, finished_at ${direction} limit 1)`;
+    select finished_at, last_status, error_code from finished_deliveries d
+    where state = 'dead_letter' and ${CAUSE} = any(array[wanted.cause])
+      and lane_id = wanted.lane_id and category = wanted.category
+    order by ${CAUSE} ${direction}, finished_at ${direction} limit 1)`;
 }
 
 /** The dead letters of the given lanes, or of all, by target and cause. The group that grew last comes first. */
@@ -33,11 +36,11 @@ export async function deadLetterGroups(ctx: Context, laneIds?: number[]): Promis
     sql<GroupRow>(
       `select wanted.*, lane.target_key, lane.name, lane.removed_at is not null as removed,
               oldest.finished_at as first_at, latest.finished_at as last_at, latest.last_status as status, latest.error_code
-       from unnest($1::int[], $2::text[], $3::bigint[]) as wanted (lane_id, category, count),
+       from unnest($1::int[], $2::text[], $3::text[], $4::bigint[]) as wanted (lane_id, category, cause, count),
             lateral (select * from lanes where id = wanted.lane_id offset 0) lane,
             ${endOfGroup("asc")} oldest, ${endOfGroup("desc")} latest
-       order by last_at desc, wanted.lane_id, wanted.category`,
-      [dead.map(({ lane_id }) => lane_id), dead.map(({ category }) => category), dead.map(({ count }) => count)],
+       order by last_at desc, wanted.lane_id, wanted.category, wanted.cause`,
+      (["lane_id", "category", "cause", "count"] as const).map((column) => dead.map((tally) => tally[column])),
     ),
   );
   return rows.map((row) => ({
@@ -51,6 +54,11 @@ export async function deadLetterGroups(ctx: Context, laneIds?: number[]): Promis
     last_at: row.last_at.toISOString(),
     last_status: row.status,
     explanation: explainFailure(row),
-    filter: { target: String(row.lane_id), state: "dead_letter", category: row.category },
+    filter: {
+      target: String(row.lane_id),
+      state: "dead_letter",
+      category: row.category,
+      ...(row.cause && { cause: row.cause }),
+    },
   }));
 }

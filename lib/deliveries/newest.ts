@@ -1,10 +1,18 @@
 import type { Sql } from "@/lib/db/database";
-import { type Bind, binder, timeConditions } from "@/lib/events/match";
+import { type Bind, binder } from "@/lib/events/match";
 import { newestEvents, type SeqRange } from "@/lib/events/newest";
 import { type Tally, totalOf } from "@/lib/lanes/tallies";
 import type { DeliveryKey } from "./delivery";
 import { deliveriesOf } from "./rows";
-import { asksOfEvents, deliveryConditions, eventConditions, type Selection, talliesIn } from "./selection";
+import {
+  asksOfEvents,
+  CAUSE,
+  deliveryConditions,
+  detailConditions,
+  eventConditions,
+  type Selection,
+  talliesIn,
+} from "./selection";
 
 /** Where a page lies. */
 export interface Window extends SeqRange {
@@ -62,21 +70,20 @@ async function mergeRuns(
   const { limit } = window;
   const values: unknown[] = [tallies.map(({ lane_id }) => lane_id), tallies.map(({ state }) => state)];
   const bind = binder(values);
-  const [first, index] = selection.category
-    ? ["category", `d.category = any(array[${bind(selection.category, "text")}]) and d.lane_id = run.lane_id`]
-    : ["lane_id", "d.lane_id = any(array[run.lane_id])"];
+  const byCause = selection.cause && table === "finished_deliveries";
+  const failure = byCause ? CAUSE : selection.category && "d.category";
   const where = [
-    index,
+    failure ? "d.lane_id = run.lane_id" : "d.lane_id = any(array[run.lane_id])",
     "d.state = run.state",
     `d.event_seq between run.low and ${bind(window.high, "bigint")}`,
     // Lets the planner use the partial index.
-    ...(selection.category ? ["d.state <> 'delivered'"] : []),
+    ...(failure ? ["d.state <> 'delivered'"] : []),
     ...past(window, bind),
-    ...timeConditions("d.created_at", selection, bind),
+    ...detailConditions(selection, bind),
     ...eventConditions(selection, bind),
   ].join(" and ");
   const newest = `select d.event_seq, d.slot from ${table} d where ${where}
-                  order by d.${first} desc, d.event_seq desc, d.slot desc`;
+                  order by ${failure || "d.lane_id"} desc, d.event_seq desc, d.slot desc`;
   const low = bind(window.low, "bigint");
   return sql(
     `with heads as (

@@ -39,7 +39,7 @@ export async function requeue(tx: Db, deliveries: Seen[]): Promise<number> {
 export async function discard(tx: Db, deliveries: Seen[]): Promise<number> {
   const { values } = await lock(tx, deliveries);
   const discarded = await tx.sql(
-    `update finished_deliveries d set state = 'discarded' from ${SEEN}
+    `update finished_deliveries d set state = 'discarded', finished_at = now() from ${SEEN}
      where ${UNCHANGED} and d.state not in ('delivered', 'discarded') returning d.slot`,
     values,
   );

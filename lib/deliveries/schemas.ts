@@ -35,7 +35,7 @@ export const deliverySchema = z
     explanation: explanationSchema.nullable(),
     next_attempt_at: time.nullable().describe("The earliest next try. Null once finished, and while paused."),
     created_at: time,
-    finished_at: time.nullable(),
+    finished_at: time.nullable().describe("When it was delivered, became a dead letter or was discarded."),
   })
   .meta({ id: "Delivery" });
 export type Delivery = z.output<typeof deliverySchema>;
@@ -88,7 +88,7 @@ export const deadLetterGroupSchema = z
     first_at: time,
     last_at: time,
     last_status: z.int().nullable(),
-    explanation: explanationSchema.describe("Of the latest one."),
+    explanation: explanationSchema,
     filter: deliveryFilterSchema.describe("Lists, replays or discards this group."),
   })
   .meta({ id: "DeadLetterGroup" });

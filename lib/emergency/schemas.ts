@@ -10,7 +10,11 @@ const mode = z
   .enum(["data", "all"])
   .describe("`data` stops `sync.*`, `file.*`, `conflict.*` and `transfer.progress`; `all` stops everything.");
 
-export const stopRequestSchema = z.strictObject({ scope: stopScopeSchema, mode });
+export const stopRequestSchema = z.strictObject({
+  scope: stopScopeSchema,
+  mode,
+  replace: z.boolean().optional().describe("Lets `data` replace `all`. Without it, the stronger stop stays."),
+});
 export type StopRequest = z.output<typeof stopRequestSchema>;
 
 export const stopSchema = z
@@ -20,7 +24,7 @@ export type EmergencyStop = z.output<typeof stopSchema>;
 
 export const stopReportSchema = stopSchema
   .extend({
-    stopped: z.int().describe("The dead letters in its scope that a stop made."),
+    stopped: z.int().describe("The dead letters in its scope that were stopped since it began."),
     filter: deliveryFilterSchema.describe("Replays them, once the stop is lifted."),
   })
   .meta({ id: "EmergencyStopReport" });

@@ -7,10 +7,15 @@ import type { Context } from "@/lib/context";
 import type { Sql } from "@/lib/db/database";
 import { laneHint, notify } from "@/lib/db/notify";
 import { deadLetter } from "@/lib/deliveries/dead-letter";
-import { notFound } from "@/lib/errors";
-import { countMatching } from "@/lib/jobs/snapshot";
+import type { DeliveryFilter } from "@/lib/deliveries/filter";
+import { cannotReplay } from "@/lib/deliveries/obstacles";
+import { notFound, TierhookError } from "@/lib/errors";
+import { assess } from "@/lib/jobs/collect";
+import { countMatching, snapshotOfFilter } from "@/lib/jobs/snapshot";
+import { replayAfterCommit } from "@/lib/jobs/start";
 import { lockLanes } from "@/lib/lanes/lock";
 import { readTallies } from "@/lib/lanes/tallies";
+import { currentRouting } from "@/lib/routing/current";
 import { DATA_EVENTS } from "@/lib/routing/stops";
 import { bumpConfigVersion } from "@/lib/routing/version";
 import type { EmergencyStop, StopReport, StopRequest } from "./schemas";
@@ -25,14 +30,14 @@ export async function reportStops(ctx: Context): Promise<StopReport[]> {
   return Promise.all((await readStops(ctx.db.sql)).map((stop) => report(ctx, stop)));
 }
 
-/** Starts a stop, or changes the mode of one. It is in force before the sweep, which may be long, begins. */
+/** Starts a stop, or strengthens one. It is in force before the sweep, which may be long, begins. */
 export async function startStop(ctx: Context, actor: Actor, request: StopRequest): Promise<StopReport> {
   const scope = normalised(request.scope);
-  const { mode } = request;
   requireScope(await currentConfiguration(ctx), scope);
   const row = await ctx.db.transaction(async (tx) => {
     await bumpConfigVersion(tx);
-    const [before] = await tx.sql("select mode from emergency_stops where scope = $1", [scope]);
+    const [before] = await tx.sql<Pick<StopRow, "mode">>("select mode from emergency_stops where scope = $1", [scope]);
+    const mode = before?.mode === "all" && !request.replace ? "all" : request.mode;
     const [started] = await tx.sql<StopRow>(
       `insert into emergency_stops (scope, mode, started_by) values ($1, $2, $3)
        on conflict (scope) do update set mode = excluded.mode returning *`,
@@ -45,16 +50,44 @@ export async function startStop(ctx: Context, actor: Actor, request: StopRequest
   return report(ctx, toStop(row));
 }
 
-export async function liftStop(ctx: Context, actor: Actor, given: string): Promise<StopReport> {
+/** With `replay`, its job begins in the same transaction, so that no new event gets ahead in an ordered lane. */
+export async function liftStop(
+  ctx: Context,
+  actor: Actor,
+  given: string,
+  replay: boolean,
+): Promise<StopReport & { job_id: string | null }> {
   const scope = normalised(given);
-  const row = await ctx.db.transaction(async (tx) => {
+  if (replay) await checkReplay(ctx, scope);
+  const { stop, filter, job_id } = await ctx.db.transaction(async (tx) => {
     await bumpConfigVersion(tx);
-    const [lifted] = await tx.sql<StopRow>("delete from emergency_stops where scope = $1 returning *", [scope]);
+    const [lifted] = await tx.sql<StopRow & { ended_at: Date }>(
+      // An event that is being stored now may still be stopped.
+      "delete from emergency_stops where scope = $1 returning *, clock_timestamp() + interval '250 ms' as ended_at",
+      [scope],
+    );
     if (!lifted) throw notFound(`emergency stop for ${scope}`);
     await recordAudit(tx, actor, { action: "emergency.lift", subject: scope, before: { mode: lifted.mode } });
-    return lifted;
+    const stop = toStop(lifted);
+    const filter = { ...heldBy(stop), finished_until: lifted.ended_at.toISOString() };
+    return { stop, filter, job_id: replay ? await replayAfterCommit(tx, actor, filter) : null };
   });
-  return report(ctx, toStop(row));
+  return { ...(await report(ctx, stop, filter)), job_id };
+}
+
+/** Refuses when nothing that the stop holds could be sent without it either. */
+async function checkReplay(ctx: Context, scope: Scope): Promise<void> {
+  const stop = (await readStops(ctx.db.sql)).find((each) => each.scope === scope);
+  if (!stop) return;
+  const routing = await currentRouting(ctx);
+  const stops = new Map([...routing.stops].filter(([other]) => other !== scope));
+  const { open, left_out } = await assess(ctx.db.sql, { ...routing, stops }, await snapshotOfFilter(ctx, heldBy(stop)));
+  if (open.length > 0 || left_out.length === 0) return;
+  const { message } = cannotReplay(left_out);
+  throw new TierhookError(
+    "conflict",
+    `${message} The stop at ${scope} was not lifted: you can resume without a replay.`,
+  );
 }
 
 /** Lane by lane, so that a long backlog holds up no lane but its own. */
@@ -79,10 +112,14 @@ async function sweep(ctx: Context, scope: Scope): Promise<void> {
   }
 }
 
-async function report(ctx: Context, stop: EmergencyStop): Promise<StopReport> {
-  const account = stop.scope === "global" ? {} : { account: stop.scope };
-  const filter = { state: "dead_letter", category: "stopped", ...account } as const;
+async function report(ctx: Context, stop: EmergencyStop, filter = heldBy(stop)): Promise<StopReport> {
   return { ...stop, stopped: await countMatching(ctx, filter), filter };
+}
+
+/** What this stop has held back, without what earlier ones left. */
+function heldBy({ scope, started_at }: EmergencyStop): DeliveryFilter {
+  const account = scope === "global" ? {} : { account: scope };
+  return { state: "dead_letter", category: "stopped", ...account, finished_since: started_at };
 }
 
 function normalised(scope: string): Scope {
@@ -90,6 +127,6 @@ function normalised(scope: string): Scope {
   return provider ? accountScope({ provider, email: email.join(":") }) : "global";
 }
 
-function toStop(row: StopRow): EmergencyStop {
-  return { ...row, started_at: row.started_at.toISOString() };
+function toStop({ scope, mode, started_at, started_by }: StopRow): EmergencyStop {
+  return { scope, mode, started_at: started_at.toISOString(), started_by };
 }

@@ -5,9 +5,17 @@ import { numberCursor } from "@/lib/row-id";
 /** An empty filter is refused, since it would read as "everything". */
 export const filterText = z.string().min(1).max(1024);
 
-const instant = z.union([z.iso.datetime({ offset: true }), z.iso.date()], {
+const minute = z.iso.datetime({ offset: true, precision: -1 });
+
+export const instant = z.union([z.iso.datetime({ offset: true }), minute, z.iso.date()], {
   error: "Expected a time such as 2026-08-20T12:00:00Z, or a date.",
 });
+
+/** The first millisecond after a time. A day or a minute lasts to its end; anything more exact is that millisecond. */
+export function endOf(time: string): number {
+  if (!time.includes("T")) return Date.parse(time) + 86_400_000;
+  return Date.parse(time) + (minute.safeParse(time).success ? 60_000 : 1);
+}
 
 /** The filters that events and deliveries share. */
 export const eventFilterSchema = z
@@ -17,7 +25,7 @@ export const eventFilterSchema = z
     pair: filterText.describe("A pair's uid."),
     account: filterText.describe("An email, `<provider>:<email>`, or the account's scope."),
     since: instant.describe("Taken in at or after this time."),
-    until: instant.describe("Taken in at or before this time."),
+    until: instant.describe("Taken in at or before this time. A day (in UTC) or a minute counts whole."),
     q: filterText.describe(
       "Search: an event id or its beginning; part of an event type, a pair's label, path or uid, an email or (for deliveries) a target's name.",
     ),

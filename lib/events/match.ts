@@ -1,6 +1,6 @@
 import type { Configuration } from "@/lib/config/configuration";
 import type { Sql } from "@/lib/db/database";
-import type { EventFilter } from "./filter";
+import { type EventFilter, endOf } from "./filter";
 
 /** A filter in the terms of the events table. Every member that is set must hold. */
 export interface EventMatch {
@@ -9,6 +9,7 @@ export interface EventMatch {
   account_email?: string[];
   type?: string[];
   account_provider?: string[];
+  id_prefix?: [string];
 }
 
 /** Adds a parameter to a statement and gives its placeholder. */
@@ -18,8 +19,8 @@ export function binder(values: unknown[]): Bind {
   return (value, type) => `$${values.push(value)}::${type}`;
 }
 
-/** A search that begins more event ids than this is not taken for a part of one. */
-const MOST_ID_MATCHES = 100;
+/** Up to this many events are looked up by the beginning of their id. For more, walking all events is quicker. */
+const FEW_IDS = 2000;
 
 /** The filter without its search and its times. */
 export async function matchOf(sql: Sql, { event, event_id, pair, account }: EventFilter): Promise<EventMatch> {
@@ -54,36 +55,39 @@ export async function searchMatches(
     [uid, label, local_path].some(named),
   );
   const emails = [...configuration.accounts.values()].map(({ email }) => email.toLowerCase());
-  return [
-    { ...match, seq: narrow(match.seq, await seqsByIdPrefix(sql, q)) },
+  const begun = await seqsByIdPrefix(sql, q);
+  const matches: EventMatch[] = [
+    begun.length > FEW_IDS ? { ...match, id_prefix: [q] } : { ...match, seq: narrow(match.seq, begun) },
     { ...match, type: narrow(match.type, (await storedTypes(sql)).filter(named)) },
     { ...match, pair_uid: narrow(match.pair_uid, [q, ...pairs.map(({ uid }) => uid)]) },
     { ...match, account_email: narrow(match.account_email, emails.filter(named)) },
-  ].filter((each) => Object.values(each).every((values) => values.length > 0));
+  ];
+  return matches.filter((each) => Object.values(each).every((values) => values.length > 0));
 }
 
 /** SQL over `events e`. */
 export function matchConditions(match: EventMatch, bind: Bind): string[] {
-  return Object.entries(match).map(
-    ([column, values]) => `e.${column} = any(${bind(values, column === "seq" ? "bigint[]" : "text[]")})`,
+  return Object.entries(match).map(([column, values]) =>
+    column === "id_prefix"
+      ? `starts_with(e.event_id, ${bind(values[0], "text")})`
+      : `e.${column} = any(${bind(values, column === "seq" ? "bigint[]" : "text[]")})`,
   );
 }
 
-/** `until` takes in its whole millisecond, which is as exact as the API's times are. */
 export function timeConditions(column: string, { since, until }: EventFilter, bind: Bind): string[] {
   const conditions: string[] = [];
   if (since) conditions.push(`${column} >= to_timestamp(${bind(Date.parse(since) / 1000, "float8")})`);
-  if (until) conditions.push(`${column} < to_timestamp(${bind((Date.parse(until) + 1) / 1000, "float8")})`);
+  if (until) conditions.push(`${column} < to_timestamp(${bind(endOf(until) / 1000, "float8")})`);
   return conditions;
 }
 
 async function seqsByIdPrefix(sql: Sql, prefix: string): Promise<number[]> {
-  const found = await sql<{ seq: number; event_id: string }>(
-    "select seq, event_id from events where event_id >= $1 order by event_id limit $2",
-    [prefix, MOST_ID_MATCHES + 1],
+  const found = await sql<{ seq: number }>(
+    // No id holds the last character of Unicode, so this is the range of those that begin so.
+    "select seq from events where event_id >= $1 and event_id < $2 order by event_id limit $3",
+    [prefix, `${prefix}\u{10ffff}`, FEW_IDS + 1],
   );
-  const begun = found.filter(({ event_id }) => event_id.startsWith(prefix));
-  return begun.filter(({ event_id }) => begun.length <= MOST_ID_MATCHES || event_id === prefix).map(({ seq }) => seq);
+  return found.map(({ seq }) => seq);
 }
 
 /** Hops from one type to the next in the index, where `distinct` would read every event. */

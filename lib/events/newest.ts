@@ -1,5 +1,5 @@
 import type { Sql } from "@/lib/db/database";
-import type { EventFilter } from "./filter";
+import { type EventFilter, endOf } from "./filter";
 import { type Bind, binder, type EventMatch, matchConditions } from "./match";
 
 /** The events to look among, by `seq`, both ends included. */
@@ -33,7 +33,7 @@ export async function seqRange(sql: Sql, { since, until }: EventFilter, before =
          (select max(seq) from (
             select seq from events where received_at < to_timestamp($1::float8) order by received_at desc limit 1000) inside)
        ) as seq`,
-      [(Date.parse(until) + 1) / 1000, range.high],
+      [endOf(until) / 1000, range.high],
     );
     range.high = Math.min(range.high, edge?.seq ?? Infinity);
   }

@@ -8,6 +8,7 @@ import { readDeliveryRows, toDelivery } from "@/lib/deliveries/rows";
 import { notFound } from "@/lib/errors";
 import { type Page, toPage } from "@/lib/paging";
 import { appendMember } from "@/lib/payload/json-text";
+import { targetsElsewhere } from "./elsewhere";
 import type { StoredEvent } from "./event";
 import type { EventQuery } from "./filter";
 import { type Bind, matchOf, searchMatches, timeConditions } from "./match";
@@ -51,7 +52,9 @@ export async function readEventJson(ctx: Context, actor: Actor, eventId: string)
   );
   const [item] = row ? await readItems(ctx.db.sql, configuration, [row.seq]) : [];
   if (!row || !item) throw notFound("event with this id");
-  const described = JSON.stringify({ ...item, passed_over: [], notes: [], ...row.explanation });
+  const { passed_over = [], notes = [] } = row.explanation ?? {};
+  const elsewhere = await targetsElsewhere(ctx.db.sql, configuration, item, passed_over);
+  const described = JSON.stringify({ ...item, passed_over: [...passed_over, ...elsewhere], notes });
   return (["source", "scope", "data"] as const).reduce((json, key) => appendMember(json, key, row[key]), described);
 }
 

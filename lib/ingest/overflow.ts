@@ -3,11 +3,11 @@ import { deadLetter } from "@/lib/deliveries/dead-letter";
 import { inState } from "@/lib/deliveries/in-state";
 import type { Cap } from "./plan";
 
-/** Turns what a lane holds beyond its `max_backlog` into dead letters. Priority events stay. */
+/** Turns what a lane holds beyond its `max_backlog` into dead letters. Priority events stay, and replays do not count. */
 export async function dropOverflow(sql: Sql, { laneId, maxBacklog, overflow }: Cap): Promise<void> {
   const [backlog] = await sql<{ size: number }>(
     `select coalesce(sum(count), 0)::bigint as size from lane_tallies
-     where lane_id = $1 and state in ('pending', 'retrying')`,
+     where lane_id = $1 and state in ('pending', 'retrying') and cause <> 'replay'`,
     [laneId],
   );
   const excess = (backlog?.size ?? 0) - maxBacklog;
@@ -17,7 +17,7 @@ export async function dropOverflow(sql: Sql, { laneId, maxBacklog, overflow }: C
   const end = (state: "pending" | "retrying"): string => `
     select * from (
       select ctid, event_seq from waiting_deliveries
-      where lane_id = $1 and ${inState(state)} and not priority
+      where lane_id = $1 and ${inState(state)} and not priority and replays = 0
       order by state ${direction}, event_seq ${direction} limit $2 for update skip locked
     ) ${state}`;
   await deadLetter(

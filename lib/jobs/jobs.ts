@@ -16,7 +16,10 @@ export const jobQuerySchema = z.strictObject({
 
 export async function listJobs(ctx: Context, query: z.output<typeof jobQuerySchema>): Promise<Page<Job>> {
   const rows = await ctx.db.prisma.job.findMany({
-    where: { state: query.state, id: { lt: query.cursor === undefined ? undefined : rowId(query.cursor) } },
+    where: {
+      state: query.state ?? { not: "counted" },
+      id: { lt: query.cursor === undefined ? undefined : rowId(query.cursor) },
+    },
     orderBy: { id: "desc" },
     take: query.limit + 1,
   });
@@ -25,7 +28,7 @@ export async function listJobs(ctx: Context, query: z.output<typeof jobQuerySche
 
 export async function readJob(ctx: Context, id: string): Promise<Job> {
   const row = await ctx.db.prisma.job.findUnique({ where: { id: rowId(id) } });
-  if (!row) throw notFound("job with this id");
+  if (!row || row.state === "counted") throw notFound("job with this id");
   return toJob(row);
 }
 
@@ -44,7 +47,7 @@ export async function cancelJob(ctx: Context, actor: Actor, id: string): Promise
   }
 }
 
-function toJob({ id, kind, state, matched, done, skipped, createdBy, createdAt, finishedAt }: JobRow): Job {
+function toJob({ id, kind, state, matched, done, skipped, leftOut, createdBy, createdAt, finishedAt }: JobRow): Job {
   return {
     id: String(id),
     kind: kind as Job["kind"],
@@ -52,6 +55,7 @@ function toJob({ id, kind, state, matched, done, skipped, createdBy, createdAt, 
     matched,
     done,
     skipped,
+    left_out: leftOut as Job["left_out"],
     created_by: createdBy,
     created_at: createdAt.toISOString(),
     finished_at: finishedAt?.toISOString() ?? null,

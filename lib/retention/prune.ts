@@ -16,6 +16,9 @@ export async function pruneStep(ctx: Context): Promise<boolean> {
   return more.includes(true);
 }
 
+/** A dead letter stays until someone replays or discards it. */
+const OUTLIVED = "state <> 'dead_letter' and finished_at < (select at from cutoff)";
+
 /**
  * Walks the events, oldest first: no delivery finished before its event came in, so finished_deliveries needs no
  * index by time. An event goes when this statement deleted every delivery that it can see. One that a replay holds,
@@ -28,11 +31,12 @@ async function pruneHistory(sql: Sql, days: number, pass: { seq: number }): Prom
      old as (
        select seq from events
        where seq = any(array(select seq from batch)) and deliveries > 0 and received_at < (select at from cutoff)
+         and exists (select from finished_deliveries where event_seq = seq and ${OUTLIVED} offset 0)
        for update skip locked),
      pruned as (
        delete from finished_deliveries where ctid = any(array(
          select ctid from finished_deliveries
-         where event_seq = any(array(select seq from old)) and finished_at < (select at from cutoff)
+         where event_seq = any(array(select seq from old)) and ${OUTLIVED}
          for update skip locked))
        returning event_seq),
      emptied as (
@@ -59,12 +63,16 @@ async function pruneUnwanted(sql: Sql): Promise<boolean> {
   return pruned.length === BATCH;
 }
 
+/** A count can be confirmed for an hour. */
+const UNCONFIRMED = "state = 'counted' and created_at < now() - interval '2 hours'";
+
 /** By table, the rows that no page shows any more. */
 const STALE = {
   lane_stats: `span_seconds = 60 and bucket < now() - interval '2 hours'
                or span_seconds = 3600 and bucket < now() - interval '8 days'`,
-  job_items: "job_id = any(array(select id from jobs where state = 'cancelled'))",
-  jobs: "finished_at < now() - interval '7 days' and not exists (select from job_items where job_id = jobs.id)",
+  job_items: `job_id = any(array(select id from jobs where state = 'cancelled' or ${UNCONFIRMED}))`,
+  jobs: `(finished_at < now() - interval '7 days' or ${UNCONFIRMED})
+         and not exists (select from job_items where job_id = jobs.id)`,
   workers: "lease_until < now() - interval '1 day'",
 };
 

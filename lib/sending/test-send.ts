@@ -4,9 +4,10 @@ import { z } from "zod";
 import type { Actor } from "@/lib/access/roles";
 import { recordAudit } from "@/lib/audit/record";
 import type { Configuration } from "@/lib/config/configuration";
-import { requireScope } from "@/lib/config/configuration";
+import { pairAt, requireScope } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { resolutionOf } from "@/lib/config/resolve";
+import { routeEvent } from "@/lib/config/route-event";
 import type { Scope } from "@/lib/config/scope";
 import type { Context } from "@/lib/context";
 import { notify } from "@/lib/db/notify";
@@ -16,6 +17,7 @@ import { notFound, TierhookError } from "@/lib/errors";
 import { closeBreaker } from "@/lib/lanes/close-breaker";
 import { originOf } from "@/lib/outbound/url";
 import { currentRouting } from "@/lib/routing/current";
+import { isStopped } from "@/lib/routing/stops";
 import type { TestAnswer, TestRequest } from "./test-request";
 
 export const testResultSchema = z
@@ -59,6 +61,7 @@ export async function testTarget(
   scope: Scope,
   target: EffectiveTarget,
 ): Promise<TestResult> {
+  await refuseWhileStopped(ctx, scope);
   const id = randomUUID();
   const request: TestRequest = { scope, target };
   await ctx.db.transaction(async (tx) => {
@@ -72,6 +75,18 @@ export async function testTarget(
     return toResult(await answerTo(ctx, id, target));
   } finally {
     await ctx.db.prisma.testSend.deleteMany({ where: { id } });
+  }
+}
+
+async function refuseWhileStopped(ctx: Context, scope: Scope): Promise<void> {
+  const { configuration, stops } = await currentRouting(ctx);
+  const pair = pairAt(configuration, scope);
+  const subject = { pair: pair?.uid ?? null, account: configuration.accounts.get(scope) ?? null };
+  if (isStopped(stops, "webhook.test", routeEvent(configuration, "webhook.test", subject).account)) {
+    throw new TierhookError(
+      "conflict",
+      "An emergency stop is in force, so no test is sent. Lift it, or limit it to data events.",
+    );
   }
 }
 

@@ -51,6 +51,13 @@ function pick(condition: string, order: string, limit: string): string {
 const FIRST_TRIES = pick(`not priority and ${inState("pending")}`, IN_ORDER, "$5");
 const FIRST_PRIORITY_TRIES = pick(`priority and ${inState("pending")}`, "state, due_at, event_seq, slot", "$6");
 
+/** A replay that is under way has older events still to queue, so an ordered lane does not pass where it has come to. */
+const BEHIND_REPLAYS = `event_seq <= (
+  select coalesce(min(last_event_seq), ${Number.MAX_SAFE_INTEGER}) from jobs
+  where state = 'running' and kind = 'replay' and (not collected or $1 = any(lanes)))`;
+const inTurn = (state: "pending" | "retrying"): string =>
+  pick(`${inState(state)} and ${BEHIND_REPLAYS}`, IN_ORDER, "$5");
+
 /** The ways to choose what a lane sends next. `$5` limits ordinary deliveries, `$6` priority ones. */
 const CHOICES = {
   due: `${pick(`priority and ${inState("retrying")} and ${IS_DUE}`, "state, due_at, event_seq, slot", "$6")}
@@ -58,7 +65,7 @@ const CHOICES = {
     (${pick(`not priority and state = 'retrying' and ${IS_DUE}`, "due_at, event_seq", "$5")}
      union all ${FIRST_TRIES} limit $5)`,
   /** Due or not: a retry that is not due holds back what is behind it. */
-  ordered: `${pick(inState("pending"), IN_ORDER, "$5")} union all ${pick(inState("retrying"), IN_ORDER, "$5")}
+  ordered: `${inTurn("pending")} union all ${inTurn("retrying")}
     order by event_seq limit $5`,
   /** For a probe, what was tried longest ago; what never was comes first. */
   held: `${FIRST_PRIORITY_TRIES} union all

@@ -58,10 +58,17 @@ export const eventsRoutes: Route[] = [
     role: "operator",
     tag: "Emergency stop",
     summary: "Lift a stop; the headers Tierhook-Stopped and Tierhook-Replay-Filter say what there is to replay",
-    query: z.strictObject({ scope: stopScopeSchema }),
+    query: z.strictObject({
+      scope: stopScopeSchema,
+      replay: z
+        .stringbool()
+        .optional()
+        .describe("Also replay what it held, ahead of new events. The header Tierhook-Job names the job."),
+    }),
     status: 204,
     async handle({ ctx, actor, query, responseHeaders }) {
-      const { stopped, filter } = await liftStop(ctx, actor, query.scope);
+      const { stopped, filter, job_id } = await liftStop(ctx, actor, query.scope, query.replay ?? false);
+      if (job_id) responseHeaders.set("tierhook-job", job_id);
       responseHeaders.set("tierhook-stopped", String(stopped));
       responseHeaders.set("tierhook-replay-filter", new URLSearchParams(filter).toString());
     },

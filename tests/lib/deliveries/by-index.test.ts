@@ -51,7 +51,12 @@ test("no first page reads its way through the history, whatever the planner's st
   shared.push(`since=${ago(DAY).toISOString()}`, `until=${ago(5 * DAY).toISOString()}`);
   const own = ["retrying", "discarded", "dead_letter", "delivered", "pending"].map((state) => `state=${state}`);
   own.push("category=gone", "category=http_500", `target=${await app.laneId("rare")}`, "event=sync.*&state=discarded");
-  own.push("event=sync.*&state=dead_letter");
+  own.push(
+    "event=sync.*&state=dead_letter",
+    "cause=500",
+    "category=http_500&cause=500",
+    "category=http_500&cause=unknown",
+  );
   const paths = [
     ...["status", "targets", "dead-letters"],
     ...[...shared, ...own].map((query) => `deliveries?${query}`),

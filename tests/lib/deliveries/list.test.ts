@@ -31,6 +31,7 @@ test.each([0, 2500])("any filter, paged, gives what a plain scan gives (%i other
     lane: fc.constantFrom(...LANES),
     state: fc.constantFrom(...STATES),
     category: fc.constantFrom("gone", "http_500"),
+    last_status: fc.constantFrom(410, 500),
   });
   const event = fc.record({
     type: fc.constantFrom(...TYPES),
@@ -53,6 +54,7 @@ test.each([0, 2500])("any filter, paged, gives what a plain scan gives (%i other
     target: (row, id) => laneIds[LANES.indexOf(row.lane)] === id,
     state: (row, states) => states.split(",").includes(row.state),
     category: (row, category) => row.category === category,
+    cause: (row, cause) => row.category && String(row.last_status) === cause,
     event: (row, pattern) => row.type.startsWith(pattern.replace("*", "")),
     event_id: (row, id) => row.event_id === id,
     pair: (row, uid) => row.pair_uid === uid,
@@ -65,6 +67,7 @@ test.each([0, 2500])("any filter, paged, gives what a plain scan gives (%i other
     target: sometimes(fc.constantFrom(...laneIds)),
     state: sometimes(fc.subarray([...STATES], { minLength: 1 }).map(String)),
     category: sometimes(fc.constantFrom("gone", "http_500")),
+    cause: sometimes(fc.constantFrom("410", "500")),
     event: sometimes(fc.constantFrom(...TYPES, "file.*", "pair.*")),
     event_id: sometimes(sometimes(fc.constantFrom("id-7", "id-20", "none"))),
     pair: sometimes(fc.constantFrom("p1", "p2")),
@@ -144,7 +147,9 @@ test("dead letters are grouped by target and cause, each with the filter that li
     { ...dead, finished_at: last, error_code: "tls_untrusted" },
     { ...dead, state: "discarded" },
   ]);
-  await app.seed([{ ...dead, finished_at: first, error_code: "timeout" }]);
+  await app.seed([{ ...dead, finished_at: first, error_code: "tls_untrusted" }]);
+  const refused = (last_status) => ({ ...dead, category: "http_400", last_status, finished_at: ago(last_status) });
+  await app.seed([422, 401, 422, 401, 422].map(refused));
   await app.seed([{ lane: "b", state: "dead_letter", finished_at: ago(200) }]);
   await app.seed([{ state: "dead_letter", category: "stopped", finished_at: ago(300) }]);
   const { items } = await app.ok("GET", "/api/dead-letters");
@@ -152,13 +157,43 @@ test("dead letters are grouped by target and cause, each with the filter that li
     "a network_error",
     "b http_500",
     "a stopped",
+    "a http_400",
+    "a http_400",
   ]);
+  expect(items.slice(3)).toMatchObject([
+    { count: 2, last_status: 401 },
+    { count: 3, last_status: 422 },
+  ]);
+  for (const { filter, count } of items) {
+    expect(await app.list(filter)).toHaveLength(count);
+    expect((await app.ok("POST", "/api/deliveries/discard", { filter, dry_run: true })).matched).toBe(count);
+  }
   expect(items[0]).toMatchObject({
     count: 2,
     first_at: first.toISOString(),
     last_at: last.toISOString(),
     explanation: { cause: "The certificate is not trusted.", next_step: "Add your CA to this target." },
   });
-  expect(await app.list(items[0].filter)).toHaveLength(2);
   expect((await app.ok("GET", `/api/dead-letters?target=${await app.laneId("b")}`)).items).toHaveLength(1);
+});
+
+test.each([150, 2100])("a search finds all %i ids that begin alike, and so does a bulk action", async (count) => {
+  const app = await startOutbox();
+  await app.seedFinished(count + 5);
+  await app.sql("update events set event_id = 'inv-' || seq where seq <= $1", [count]);
+  expect(await everyPage(app, { q: "inv-" }, 200)).toHaveLength(count);
+  expect((await app.ok("GET", "/api/events?q=inv-&limit=1")).items).toMatchObject([{ event_id: `inv-${count}` }]);
+  expect((await app.ok("POST", "/api/deliveries/discard", { filter: { q: "inv-" } })).matched).toBe(count);
+});
+
+test("until takes in the whole of a day or a minute", async () => {
+  const app = await startOutbox();
+  for (const at of ["01T10:00:00", "01T10:00:59.999", "01T10:01:00", "01T23:59:59.999", "02T00:00:00"]) {
+    await app.seed([{}], { received_at: `2026-03-${at}Z` });
+  }
+  const counts = { "2026-03-01": 4, "2026-03-01T10:00Z": 2, "2026-03-01T11:00+01:00": 2, "2026-03-01T10:00:00Z": 1 };
+  for (const [until, count] of Object.entries(counts)) {
+    expect(await app.list({ until }), until).toHaveLength(count);
+    expect((await app.ok("GET", `/api/events?${new URLSearchParams({ until })}`)).items).toHaveLength(count);
+  }
 });

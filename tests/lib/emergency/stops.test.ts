@@ -41,3 +41,31 @@ test("a stop that would stop nothing is refused", async () => {
   expect((await app.call("POST", "/api/emergency", { scope: "global" })).status).toBe(422);
   expect((await app.call("DELETE", "/api/emergency?scope=global")).status).toBe(404);
 });
+
+test("a weaker stop leaves the stronger, unless it is to replace it", async () => {
+  const app = await startOutbox();
+  const stop = async (request) => (await app.ok("POST", "/api/emergency", request)).mode;
+  await stop({ mode: "all" });
+  expect([await stop({ mode: "data" }), await stop({ mode: "data", replace: true })]).toEqual(["all", "data"]);
+});
+
+test("a stop counts and replays what it held, not what an earlier one left", async () => {
+  const app = await startOutbox();
+  await app.seed([{}, { lane: "b" }]);
+  await app.ok("POST", "/api/emergency", { mode: "all" });
+  await app.ok("DELETE", "/api/emergency");
+  const [held] = await app.seed([{}]);
+  expect((await app.ok("POST", "/api/emergency", { mode: "all" })).stopped).toBe(1);
+  await app.ok("DELETE", "/api/emergency?replay=true");
+  await app.runJobs();
+  expect(await app.list({ state: "pending" })).toMatchObject([{ id: held }]);
+});
+
+test("resuming with a replay is refused while another stop holds it all", async () => {
+  const app = await startOutbox();
+  await app.ok("POST", "/api/accounts", { provider: "gdrive", email: "work@example.com" });
+  await app.seed([{}], WORK);
+  for (const scope of [SCOPE, "global"]) await app.ok("POST", "/api/emergency", { scope, mode: "all" });
+  expect((await app.call("DELETE", `/api/emergency?scope=${SCOPE}&replay=true`)).status).toBe(409);
+  expect((await app.ok("GET", "/api/emergency")).items).toHaveLength(2);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { gate, numbered, startRunning } from "@/tests/support/running";
+import { gate, idsOf, numbered, startRunning } from "@/tests/support/running";
 
 test("a stop lets the request in flight finish, holds back the rest, and its filter replays them", async () => {
   const held = gate();
@@ -21,14 +21,31 @@ test("a stop lets the request in flight finish, holds back the rest, and its fil
   expect(app.receiver.ids()).toEqual(["e0", "through", "e1", "e2", "during0"]);
 });
 
-test("a replay does not get past a stop", async () => {
+test("neither a replay nor a test gets past a stop", async () => {
   const app = await startRunning();
   await app.ok("POST", "/api/emergency", { scope: "global", mode: "all" });
   await app.post(numbered(1));
   const [{ id }] = (await app.ok("GET", "/api/deliveries")).items;
-  await app.ok("POST", `/api/deliveries/${id}/replay`);
-  await expect.poll(() => app.ok("GET", `/api/deliveries/${id}`)).toMatchObject({ category: "stopped", replays: 1 });
+  const sendTest = () => app.call("POST", "/api/webhooks/test", { name: "hook" });
+  for (const { status, body } of [await app.call("POST", `/api/deliveries/${id}/replay`), await sendTest()]) {
+    expect([status, body.detail]).toEqual([409, expect.stringContaining("emergency stop")]);
+  }
   expect(app.receiver.ids()).toEqual([]);
+  await app.ok("POST", "/api/emergency", { scope: "global", mode: "data", replace: true });
+  expect((await sendTest()).body.ok).toBe(true);
+});
+
+test("resuming with a replay keeps an ordered lane's order, and overflows nothing", async () => {
+  const app = await startRunning({ hook: { ordered: true, max_backlog: 5 } });
+  await app.ok("POST", "/api/emergency", { scope: "global", mode: "all" });
+  const [held, fresh] = [numbered(40), numbered(4, { prefix: "new" })];
+  await app.post(held);
+  await app.ok("DELETE", "/api/emergency?scope=global&replay=true");
+  await app.post(fresh.slice(0, 2));
+  await expect.poll(() => app.receiver.ids().length, { interval: 2 }).toBeGreaterThan(0);
+  await app.post(fresh.slice(2));
+  await app.reaches(Array(44).fill("delivered"));
+  expect(app.receiver.ids()).toEqual(idsOf([...held, ...fresh]));
 });
 
 test("a stop or a pause does not wait for a save that is busy with another lane", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { memberTexts } from "@/lib/payload/json-text";
 import { addToken } from "@/tests/support/access";
-import { ago, startOutbox } from "@/tests/support/outbox";
+import { ago, startOutbox, target } from "@/tests/support/outbox";
 
 test("events are listed newest first with their deliveries, filtered and paged", async () => {
   const app = await startOutbox();
@@ -56,4 +56,16 @@ test("what a producer wrote is read back to the letter, also where it looks like
   const data = '{\n  "2": 1.0, "1": 1e400, "data": {"scope": null}, "data": []\n}';
   await app.ok("POST", "/api/events", `{"event":"odd","event_id":"odd","source":${source},"data":${data}}`);
   expect(memberTexts((await app.call("GET", "/api/events/odd")).text)).toMatchObject({ source, scope: "{}", data });
+});
+
+test("an event accounts for the targets of other pairs, and for those added later", async () => {
+  const app = await startOutbox([target("a")]);
+  await app.ok("POST", "/api/pairs", { uid: "u1", label: "Photos", local_path: "/photos" });
+  await app.ok("PUT", "/api/pairs/u1/webhooks", { targets: [target("album", { define: true })] });
+  await app.ok("POST", "/api/events", { event: "sync.completed", event_id: "one", scope: { pair_id: "u2" } });
+  await app.ok("PUT", "/api/webhooks", { targets: [target("a"), target("late")] });
+  expect((await app.ok("GET", "/api/events/one")).passed_over).toEqual([
+    { name: "album", reason: "it only gets the events of Photos" },
+    { name: "late", reason: "it was added after this event came in" },
+  ]);
 });

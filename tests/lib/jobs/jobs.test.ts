@@ -47,7 +47,7 @@ test("a job goes oldest first, shows progress, and another process carries it on
     { min: 1, max: 1000 },
   ]);
 
-  const other = await startApp({ DATABASE_URL: app.ctx.db.url });
+  const other = await startApp({ DATABASE_URL: app.ctx.db.url }, app.ctx.keyring);
   await Promise.all([runJobStep(other.ctx), runJobStep(other.ctx)]);
   while (await runJobStep(other.ctx));
   expect(await app.totals()).toMatchObject({ pending: 2500, dead_letter: 0 });
@@ -120,6 +120,10 @@ test("a request that is unclear starts nothing", async () => {
     { filter: {}, ids },
     { filter: {}, dryrun: true },
     { ids: [] },
+    { ids, except: ids },
+    { filter: {}, keep: true },
+    { count_id: "1", dry_run: true },
+    { count_id: "1", filter: {} },
     { ids: ["x"] },
   ];
   for (const kind of ["replay", "discard"]) {
@@ -128,4 +132,64 @@ test("a request that is unclear starts nothing", async () => {
     }
   }
   expect((await app.ok("GET", "/api/jobs")).items).toEqual([]);
+});
+
+test.each(["replay", "discard"])(
+  "a confirmed %s takes the set that was counted, whatever has come since",
+  async (kind) => {
+    const app = await startOutbox();
+    const send = (body, to = kind) => app.call("POST", `/api/deliveries/${to}`, body);
+    const [spared] = await app.seed([DEAD, DEAD, { ...DEAD, lane: "b" }]);
+    const count = async () => (await send({ filter: {}, except: [spared], dry_run: true, keep: true })).body;
+    const [{ matched, count_id }, forgotten] = [await count(), await count()];
+    const [later] = await app.seed([DEAD]);
+    await app.runJobs();
+    expect([matched, (await app.totals()).dead_letter, (await app.ok("GET", "/api/jobs")).items]).toEqual([2, 4, []]);
+
+    expect((await send({ count_id }, kind === "replay" ? "discard" : "replay")).status).toBe(404);
+    for (const { body } of await Promise.all([send({ count_id }), send({ count_id })])) expect(body.matched).toBe(2);
+    await app.runJobs();
+    expect((await app.list(DEAD)).map(({ id }) => id)).toEqual([later, spared]);
+    expect(await app.sql("select from audit_entries where action like 'deliveries.%'")).toHaveLength(1);
+
+    await app.sql("update jobs set created_at = now() - interval '3 hours'");
+    expect((await send({ count_id: forgotten.count_id })).status).toBe(404);
+    while (await pruneStep(app.ctx));
+    expect(await app.sql("select from job_items union all select from jobs where state = 'counted'")).toEqual([]);
+  },
+);
+
+test("a replay leaves out what could not be sent, also when a stop comes after the count", async () => {
+  const app = await startOutbox();
+  await app.seed([DEAD, { ...DEAD, lane: "b" }]);
+  await app.seed([DEAD], { type: "deletion.blocked" });
+  await app.ok("PATCH", `/api/targets/${await app.laneId("b")}`, { state: "disabled" });
+  const { count_id, ...counted } = await app.ok("POST", "/api/deliveries/replay", {
+    filter: {},
+    dry_run: true,
+    keep: true,
+  });
+  expect(counted).toMatchObject({ matched: 2, left_out: [{ count: 1, cause: 'The target "b" is disabled.' }] });
+  await app.ok("POST", "/api/emergency", { mode: "data" });
+  const { matched, job_id } = await app.ok("POST", "/api/deliveries/replay", { count_id });
+  expect(matched).toBe(1);
+  await app.ok("POST", "/api/emergency", { mode: "all" });
+  await app.runJobs();
+  expect(await app.ok("GET", `/api/jobs/${job_id}`)).toMatchObject({ state: "done", done: 1, skipped: 1 });
+  expect(await app.list({ ...DEAD, category: "http_500" })).toHaveLength(3);
+});
+
+test("a discarded delivery has the time of the discard, and the audit entry its id", async () => {
+  const app = await startOutbox();
+  const ids = await app.seed([{ ...DEAD, finished_at: new Date(0) }]);
+  const { job_id } = await app.ok("POST", "/api/deliveries/discard", { ids });
+  await app.runJobs();
+  expect((await app.delivery(ids[0])).finished_at).toBe((await app.ok("GET", `/api/jobs/${job_id}`)).finished_at);
+  await app.ok("POST", `/api/deliveries/${ids[0]}/replay`);
+  const [replayed, discarded] = (await app.ok("GET", "/api/audit")).items;
+  expect([discarded.after.deliveries, replayed.after.delivery, replayed.before.delivery]).toEqual([
+    ids,
+    ids[0],
+    undefined,
+  ]);
 });

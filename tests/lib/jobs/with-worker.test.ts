@@ -53,22 +53,28 @@ test("a replay does not wait for the breaker's next probe", async () => {
   await app.reaches(times(2, "delivered"));
 });
 
-test("what is replayed for a removed or disabled target is a dead letter again, until the target is back", async () => {
+test("a replay for a removed or disabled target is refused, and its cause stays, until the target is back", async () => {
   const app = await startRunning({ hook: {} }, { respond: () => 400 });
   await app.post(numbered(1));
   await app.reaches(["dead_letter"]);
   app.receiver.respond = () => 200;
   const path = `/api/targets/${(await app.lane()).id}`;
   const [{ id }] = (await app.ok("GET", "/api/deliveries")).items;
-  async function replayEnds(expected) {
-    await app.ok("POST", `/api/deliveries/${id}/replay`);
-    await expect.poll(() => app.deliveries()).toMatchObject([expected]);
+  async function isRefused(words) {
+    for (const [to, body] of [[`${id}/replay`], ["replay", { filter: {} }], ["replay", { ids: [id] }]]) {
+      const answer = await app.call("POST", `/api/deliveries/${to}`, body);
+      expect([answer.status, answer.body.detail]).toEqual([409, expect.stringContaining(words)]);
+    }
+    expect(await app.deliveries()).toMatchObject([{ state: "dead_letter", category: "http_400" }]);
   }
   await app.ok("PATCH", path, { state: "disabled" });
-  await replayEnds({ state: "dead_letter", category: "target_disabled" });
+  await isRefused("is disabled. Enable it");
   await app.ok("DELETE", path);
-  await replayEnds({ state: "dead_letter", category: "target_removed" });
+  await isRefused("was removed. Add it again");
+  await app.configure({ hook: { events: ["pair.added"] } });
+  await isRefused("no longer gets this event");
   await app.configure({ hook: {} });
-  await replayEnds({ state: "delivered" });
+  await app.ok("POST", `/api/deliveries/${id}/replay`);
+  await app.reaches(["delivered"]);
   expect(app.receiver.ids()).toEqual(["e0", "e0"]);
 });

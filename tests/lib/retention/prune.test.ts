@@ -18,16 +18,17 @@ async function start() {
   };
 }
 
-test("deliveries go by when they finished, an event with its last one, and nothing that waits", async () => {
+test("deliveries go by when they finished, an event with its last one, and nothing that waits or is dead", async () => {
   const app = await start();
-  await app.old("gone", ["delivered", "dead_letter", "discarded"].map(expired));
+  await app.old("gone", ["delivered", "discarded"].map(expired));
+  await app.old("dead", ["delivered", "dead_letter"].map(expired));
   await app.old("waits", [expired("delivered"), { state: "retrying", aged_from: LONG_AGO }]);
   await app.old("finished-late", [expired("delivered"), { state: "delivered", finished_at: ago(29 * DAY) }]);
   await app.seed([], { event_id: "unwanted-old", received_at: ago(8 * DAY) });
   await app.seed([], { event_id: "unwanted-new", received_at: ago(6 * DAY) });
   await app.prune();
-  expect(await app.events()).toEqual(["waits", "finished-late", "unwanted-new"]);
-  expect(await app.totals()).toEqual({ pending: 0, retrying: 1, delivered: 1, dead_letter: 0, discarded: 0 });
+  expect(await app.events()).toEqual(["dead", "waits", "finished-late", "unwanted-new"]);
+  expect(await app.totals()).toEqual({ pending: 0, retrying: 1, delivered: 1, dead_letter: 1, discarded: 0 });
 });
 
 test("it works in batches, and gets past old events that must stay", async () => {
