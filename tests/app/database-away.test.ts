@@ -19,6 +19,8 @@ test("an outage signs nobody out, is not called a wrong password, and reaches th
   expect((await visitor(install.url).signIn(email)).error).toBe("DatabaseUnavailable");
   expect((await browser.visit("/")).status).toBe(500);
   await browser.visit("/api/auth/session");
+  const { csrfToken } = JSON.parse((await browser.visit("/api/auth/csrf")).text);
+  expect((await browser.visit("/api/auth/signout", { form: { csrfToken } })).status).toBe(503);
   await expect.poll(() => web.stdout).toMatch(/^\{"level":"error".*"err":/m);
   expect(web.stderr).toBe("");
 

@@ -1,10 +1,13 @@
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, inject, test, vi } from "vitest";
 import { issueLocalToken, readLocalToken } from "@/lib/access/local-token";
 import { actorOfToken } from "@/lib/access/token-lookup";
+import { applyMigrations, migrate } from "@/lib/db/migrate";
+import { withClient } from "@/lib/db/with-client";
 import { addToken } from "@/tests/support/access";
 import { startApp } from "@/tests/support/app";
+import { createDatabase } from "@/tests/support/database";
 import { tempDir } from "@/tests/support/temp-dir";
 
 test("a token is shown once, stored hashed, and lists its last use", async () => {
@@ -27,6 +30,25 @@ test("a deleted token fails at the next request, in another web process too", as
   await app.ok("DELETE", `/api/tokens/${id}`);
   for (const web of [app, other]) expect((await web.call("GET", "/api/me", undefined, { token })).status).toBe(401);
   expect((await app.call("DELETE", `/api/tokens/${id}`)).status).toBe(404);
+});
+
+test("an upgrade takes each token's maker from the audit log", async () => {
+  const url = await createDatabase(inject("clusterUrl"), { template: "template0" });
+  await withClient(url, async (client) => {
+    await applyMigrations(client, 6);
+    await client.query(`
+      insert into tierhook.users (email, role) values ('ann@nas', 'admin');
+      insert into tierhook.api_tokens (name, role, hash, hint) select n, 'admin', n, n from unnest('{a,b,c}'::text[]) n;
+      insert into tierhook.audit_entries (actor, actor_kind, action, subject) values
+        ('bob@nas', 'user', 'token.create', 'a'), ('ann@nas', 'user', 'token.create', 'a'),
+        ('a', 'token', 'token.create', 'b'), ('local CLI', 'token', 'token.create', 'c')`);
+  });
+  await migrate(url);
+  expect((await (await startApp({ DATABASE_URL: url })).ok("GET", "/api/tokens")).items).toMatchObject([
+    { made_by: "local CLI", user_id: null },
+    { made_by: "a", user_id: "1" },
+    { made_by: "ann@nas", user_id: "1" },
+  ]);
 });
 
 test("requests at once share one lookup, and a recent use is not written again", async () => {
