@@ -15,6 +15,7 @@ export function headline({ attention, targets, totals }: Status): { tone: Tone; 
     has("emergency_stop") && "an emergency stop is in force",
     has("target_down") && `${are(targets.down)} down`,
     has("missing_secret") && "a secret is missing",
+    (has("refusals") || has("inbox")) && "some events were refused",
     has("config_file") && "the configuration file has an error",
   ].filter((part) => part !== false);
   const parts = [...urgent];

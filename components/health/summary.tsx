@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, CircleDashed, CirclePause, TriangleAlert, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { Figure, Figures } from "@/components/ui/figures";
 import { formatDuration } from "@/components/ui/format";
@@ -18,6 +19,7 @@ const ICONS = {
 } as const;
 
 const MOST_NOTICES = 5;
+const ON_EVENTS_PAGE = ["refusals", "inbox"];
 
 export function Headline({ status, lost }: { status?: Status; lost: boolean }): ReactNode {
   const known = status ? headline(status) : { tone: "neutral" as const, sentence: "Checking…" };
@@ -45,11 +47,16 @@ export function Headline({ status, lost }: { status?: Status; lost: boolean }): 
 
 /** What needs attention and has no banner or row of its own. */
 export function OtherAttention({ status }: { status: Status }): ReactNode {
+  const seeWhy = (
+    <ButtonLink href="/events" size="sm">
+      See why
+    </ButtonLink>
+  );
   return status.attention
-    .filter(({ kind }) => kind === "config_file" || kind === "missing_secret")
+    .filter(({ kind }) => kind === "config_file" || kind === "missing_secret" || ON_EVENTS_PAGE.includes(kind))
     .slice(0, MOST_NOTICES)
-    .map(({ message, next_step }) => (
-      <Notice key={message} tone="warn" title={message}>
+    .map(({ kind, message, next_step }) => (
+      <Notice key={message} tone="warn" title={message} action={ON_EVENTS_PAGE.includes(kind) && seeWhy}>
         {next_step}
       </Notice>
     ));

@@ -28,6 +28,8 @@ const attentionSchema = z
       "target_down",
       "target_behind",
       "missing_secret",
+      "inbox",
+      "refusals",
       "dead_letters",
     ]),
     message: z.string(),

@@ -6,6 +6,7 @@ import { readStops } from "@/lib/emergency/stops";
 import { behind, healthOf, reasonOf } from "@/lib/lanes/health";
 import { type LaneRow, readLaneRows } from "@/lib/lanes/rows";
 import { healthSchema } from "@/lib/lanes/schemas";
+import { attentionToRefusals } from "@/lib/refusals/attention";
 import { VERSION } from "@/lib/version";
 import type { Attention, LiveWorker, Status } from "./schemas";
 import { liveWorkers, missingSecretsOf } from "./workers";
@@ -18,10 +19,11 @@ interface Facts {
 
 export async function readStatus(ctx: Context): Promise<Status> {
   const { sql } = ctx.db;
-  const [rows, workers, stops, [found]] = await Promise.all([
+  const [rows, workers, stops, refused, [found]] = await Promise.all([
     readLaneRows(ctx),
     liveWorkers(sql),
     readStops(sql),
+    attentionToRefusals(ctx),
     sql<Facts>(
       `select now(), (select received_at from events order by seq desc limit 1) as last_event_at,
               exists (select from managed_file where sealed_error is not null) as bad_file`,
@@ -49,7 +51,7 @@ export async function readStatus(ctx: Context): Promise<Status> {
     backlog_oldest_seconds: rows.reduce((oldest, row) => Math.max(oldest, row.oldest_due_seconds), 0),
     last_event_at: facts.last_event_at?.toISOString() ?? null,
     emergency_stops: stops,
-    attention: [...ofInstallation(workers, stops, facts), ...ofTargets(rows, workers)],
+    attention: [...ofInstallation(workers, stops, facts), ...refused, ...ofTargets(rows, workers)],
   };
 }
 

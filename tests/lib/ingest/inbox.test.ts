@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
+import { eventSchema } from "@/lib/ingest/schemas";
 import { startRunning } from "@/tests/support/running";
 
 /** A connection as a role that has been granted what the manual says, and nothing else. */
@@ -86,5 +87,29 @@ test("a row that cannot be taken in stays, with the reason, and holds up no othe
   await app.sql(`insert into inbox (body) values ('{"event":"a","data":5}'), ('{"event":"a"}')`);
   await app.startWorker();
   await app.reaches(["delivered"]);
-  expect(await app.sql("select refusal from inbox")).toEqual([{ refusal: "data: Must be an object." }]);
+  const attention = async () => (await app.ok("GET", "/api/status")).attention;
+  expect(await attention()).toMatchObject([{ kind: "inbox", message: expect.stringContaining("1 event") }]);
+  expect((await app.ok("GET", "/api/inbox")).items).toEqual([{ id: "1", detail: "data: Must be an object." }]);
+  await app.ok("DELETE", "/api/inbox/1");
+  expect(await attention()).toEqual([]);
+});
+
+test("emit takes the very types and scopes that a worker takes", async () => {
+  const app = await startRunning(undefined, { worker: false });
+  const { emit } = await connectProducer(app);
+  const unseen = /[\s\p{Cc}\p{Cf}\p{Co}]/u;
+  const pattern = new RegExp(eventSchema.shape.event.toJSONSchema().pattern, "u");
+  const takes = (code) => pattern.test(String.fromCodePoint(code));
+  for (let code = 2; code <= 0x10ffff; code++) {
+    if (unseen.test(String.fromCodePoint(code)) && takes(code)) expect.fail(`U+${code.toString(16)} is taken`);
+    if (takes(code) === takes(code - 1)) continue;
+    for (const edge of [code - 1, code].filter((edge) => edge !== 0xd800)) {
+      const emitted = await emit(String.fromCodePoint(edge), "{}").then(Boolean, () => false);
+      expect(emitted, `U+${edge.toString(16)}`).toBe(takes(edge));
+    }
+  }
+  await emit("a", "{}", `{"pair_label":"\\\\udb","pair_id":"${"\\ud83d\\ude00".repeat(512)}"}`);
+  const emitted = await app.sql("select 1 from inbox");
+  await app.startWorker();
+  await app.reaches(emitted.map(() => "delivered"));
 });
