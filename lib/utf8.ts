@@ -6,8 +6,8 @@ const WIDE_ENCODINGS = { "UTF-32": /^(fffe0000|0000feff|..000000|000000)/, "UTF-
 const decoder = new TextDecoder("utf-8", { fatal: true });
 
 /** Text without its byte-order mark. `subject` is what a refusal calls it, such as "The body". */
-export function decodeUtf8(bytes: Buffer, subject: string): string {
-  const start = bytes.toString("hex", 0, 4);
+export function decodeUtf8(bytes: Uint8Array, subject: string): string {
+  const start = Array.from(bytes.subarray(0, 4), (byte) => byte.toString(16).padStart(2, "0")).join("");
   for (const [name, signature] of Object.entries(WIDE_ENCODINGS)) {
     if (signature.test(start)) throw new TierhookError("malformed_body", `${subject} is in ${name}. It must be UTF-8.`);
   }

@@ -1,10 +1,11 @@
 import { readFile } from "node:fs/promises";
-import { text } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
 import { scopesOf } from "@/lib/config/configuration";
 import { explainScope } from "@/lib/config/explain";
 import type { Scope } from "@/lib/config/scope";
 import type { ImportResult } from "@/lib/config/toml/import";
+import { decodeUtf8 } from "@/lib/utf8";
 import { connect } from "../api";
 import { diffLines, secretLines } from "../diff-lines";
 import { type OutputOptions, say, show } from "../output";
@@ -26,7 +27,9 @@ export function addConfigCommands(program: Command): void {
     .action(explain);
 }
 
-const read = (file: string): Promise<string> => (file === "-" ? text(process.stdin) : readFile(file, "utf8"));
+async function read(file: string): Promise<string> {
+  return decodeUtf8(await (file === "-" ? buffer(process.stdin) : readFile(file)), "The file");
+}
 
 async function importFile(file: string, options: WriteOptions): Promise<void> {
   const body = await read(file);

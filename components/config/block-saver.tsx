@@ -11,7 +11,8 @@ import type { Diff } from "@/lib/config/diff";
 import type { BlockView } from "@/lib/config/fields";
 import type { Dependant } from "@/lib/config/review";
 import { Dependants, tryOut } from "./dependants";
-import { Effects } from "./diff";
+import { Cautions, Effects } from "./diff";
+import { unlessStored } from "./lost-answer";
 import { blockPath } from "./scopes";
 import { SigningSecrets } from "./signing-secrets";
 import type { Level } from "./use-level";
@@ -51,19 +52,23 @@ export function BlockSaver({ children }: { children: ReactNode }): ReactNode {
       api<Result>("PUT", blockPath(scope, { dry_run, remove_dependants }), block, { ifMatch: etag }).catch(
         rewordConflict,
       );
-    const { result: diff, dependants } = await tryOut((remove) => put<Diff>(true, remove));
-    if (!diff.changed) return true;
+    const recover = (error: ApiError) =>
+      unlessStored(error, () => api<Diff>("PUT", blockPath(scope, { dry_run: true }), block));
+    const tried = await tryOut((remove) => put<Diff>(true, remove)).catch(recover);
+    if (!tried) await refreshAll();
+    if (!tried?.result.changed) return true;
+    const { result: diff, dependants } = tried;
 
     const reachesBelowGlobal =
       diff.effects_left_out || diff.effects.some(({ scopes }) => scopes.some((named) => named.scope !== "global"));
     try {
-      if (reachesBelowGlobal || wording.caution || dependants.length > 0) {
+      if (reachesBelowGlobal || wording.caution || diff.cautions.length > 0 || dependants.length > 0) {
         const agreed = await new Promise((answer) => setQuestion({ ...wording, diff, dependants, answer }));
         if (!agreed) return false;
       }
-      const saved = await put<SavedBlock>(undefined, dependants.length > 0 || undefined);
+      const saved = await put<SavedBlock>(undefined, dependants.length > 0 || undefined).catch(recover);
       await refreshAll();
-      setSecrets(saved.signing_secrets);
+      setSecrets(saved?.signing_secrets);
       toast.success(wording.done);
       return true;
     } finally {
@@ -112,6 +117,7 @@ function Review({ title, caution, action, danger, diff, dependants, answer }: Qu
       className="max-w-xl"
     >
       <div className="space-y-4">
+        <Cautions diff={diff} />
         {dependants.length > 0 && <Dependants dependants={dependants} agreed={agreed} onAgree={setAgreed} />}
         {(diff.effects.length > 0 || !caution) && <Effects diff={diff} />}
       </div>

@@ -15,9 +15,11 @@ import { RelativeTime } from "@/components/ui/time";
 import type { ManagedFile } from "@/lib/config/managed-status";
 import type { ScopeTree } from "@/lib/config/tree";
 import { BlockSaver } from "./block-saver";
+import { DeleteDialog } from "./delete-dialog";
 import { ImportDialog } from "./import-dialog";
 import { LevelView } from "./level-view";
-import { AccountDialog, DeleteDialog, PairDialog } from "./record-dialogs";
+import { ManagedNotice } from "./managed-notice";
+import { AccountDialog, PairDialog } from "./record-dialogs";
 import { ErrorList } from "./save-refusal";
 import { ScopeHeader, Warnings } from "./scope-header";
 import { ScopeLayout } from "./scope-layout";
@@ -108,12 +110,7 @@ function ScopeView({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree }
     <>
       {tree.managed_file && <FileError file={tree.managed_file} />}
       <ScopeHeader summary={summary} tree={tree} actions={actions} />
-      {managed && (
-        <Notice title="A file owns this level">
-          To change it, edit <Code>{tree.managed_file?.path ?? "TIERHOOK_CONFIG_FILE"}</Code> and send Tierhook a
-          SIGHUP.
-        </Notice>
-      )}
+      {managed && <ManagedNotice tree={tree} />}
       <Loaded resource={resource}>
         {(level) => (
           <>

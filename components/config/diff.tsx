@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { FirstFew } from "@/components/ui/first-few";
 import { capital } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
 import type { Diff, FieldChange, TargetChange } from "@/lib/config/diff";
 import { formatCount, plural } from "@/lib/counts";
 import { kindOf, type NamedScope, scopeName } from "./scopes";
@@ -18,6 +19,23 @@ const FIRING: Words = { added: "Starts firing", removed: "Stops firing", changed
 /** Bookkeeping that follows from the other changes. */
 const UNSAID = ["name", "define", "target_key"];
 const AND = new Intl.ListFormat("en-GB");
+
+/** What a change costs, and what in it may be a mistake. */
+export function Cautions({ diff: { cautions, warnings = [] } }: { diff: Diff & { warnings?: string[] } }): ReactNode {
+  const lines = [...new Set([...cautions, ...warnings])];
+  if (lines.length === 0) return null;
+  return (
+    <Notice tone="warn">
+      <FirstFew items={lines} few={8} more={(count) => `and ${formatCount(count)} more`}>
+        {(line) => (
+          <p key={line} className="wrap-anywhere">
+            {line}
+          </p>
+        )}
+      </FirstFew>
+    </Notice>
+  );
+}
 
 /** Which scopes a change reaches, and what then fires differently there. */
 export function Effects({ diff: { effects, effects_left_out } }: { diff: Diff }): ReactNode {

@@ -15,8 +15,10 @@ import { Tabs } from "@/components/ui/tabs";
 import type { Diff } from "@/lib/config/diff";
 import type { Dependant } from "@/lib/config/review";
 import type { ImportResult } from "@/lib/config/toml/import";
+import { decodeUtf8 } from "@/lib/utf8";
 import { Dependants, tryOut } from "./dependants";
-import { Effects, Writes } from "./diff";
+import { Cautions, Effects, Writes } from "./diff";
+import { unlessStored } from "./lost-answer";
 import { SaveRefusal } from "./save-refusal";
 import { SigningSecrets } from "./signing-secrets";
 
@@ -65,10 +67,12 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
 
   async function apply({ dependants, etag }: Preview): Promise<void> {
     const path = withQuery("/api/config", { remove_dependants: dependants.length > 0 || undefined });
-    const { signing_secrets } = await api<ImportResult>("PUT", path, text, { contentType, ifMatch: etag });
+    const saved = await api<ImportResult>("PUT", path, text, { contentType, ifMatch: etag }).catch((error) =>
+      unlessStored(error, () => api<Diff>("PUT", "/api/config?dry_run=true", text, { contentType })),
+    );
     await refreshAll();
     toast.success("Imported the configuration");
-    if (signing_secrets) setSecrets(signing_secrets);
+    if (saved?.signing_secrets) setSecrets(saved.signing_secrets);
     else onClose();
   }
 
@@ -104,6 +108,7 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
         {error && <SaveRefusal error={error} />}
         {preview ? (
           <>
+            <Cautions diff={preview.diff} />
             {preview.dependants.length > 0 && (
               <Dependants dependants={preview.dependants} agreed={agreed} onAgree={setAgreed} />
             )}
@@ -120,7 +125,7 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
               type="file"
               onChange={({ target }) => {
                 const file = target.files?.[0];
-                if (file) run(async () => compare(await file.text()));
+                if (file) run(async () => compare(decodeUtf8(new Uint8Array(await file.arrayBuffer()), "The file")));
                 // Or choosing the same file again, once mended, would be no change.
                 target.value = "";
               }}

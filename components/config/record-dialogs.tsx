@@ -1,8 +1,6 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { toast } from "sonner";
-import { mutate } from "swr";
 import { api, withQuery } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { useSubmit } from "@/components/api/use-submit";
@@ -13,13 +11,10 @@ import { VERBATIM } from "@/components/ui/verbatim";
 import type { AccountView } from "@/lib/config/accounts";
 import type { PairView } from "@/lib/config/pairs";
 import { useDependants } from "./dependants";
-import { accountPath, kindOf } from "./scopes";
-import type { ScopeSummary } from "./tree-rows";
+import { pairPath } from "./scopes";
 import { useScope } from "./use-scope";
 
 const PROVIDERS = ["gdrive", "nextcloud", "dropbox", "onedrive", "box"];
-
-const pairPath = (scope: string): string => `/api/pairs/${encodeURIComponent(scope.slice("pair:".length))}`;
 
 export function AccountDialog({ onClose }: { onClose(): void }): ReactNode {
   const [, choose] = useScope();
@@ -111,7 +106,7 @@ export function PairDialog({ pair: latest, accounts, onClose }: PairProps): Reac
       </Field>
       <div className="grid gap-4 sm:grid-cols-2">
         <Field label="Local folder" error={form.errorAt("local_path")}>
-          <Input name="local_path" placeholder="Optional" defaultValue={pair?.local_path} {...VERBATIM} />
+          <Input name="local_path" placeholder="/home/me/Documents" defaultValue={pair?.local_path} {...VERBATIM} />
         </Field>
         <Field label="Remote folder" error={form.errorAt("remote_folder_id")}>
           <Input name="remote_folder_id" placeholder="root" defaultValue={pair?.remote_folder_id} {...VERBATIM} />
@@ -121,46 +116,11 @@ export function PairDialog({ pair: latest, accounts, onClose }: PairProps): Reac
         <Field
           label="ID"
           error={form.errorAt("uid")}
-          hint="What its events carry as pair_id: the daemon's uid. Leave it empty for a new one."
+          hint="What its events carry as pair_id: the uid in the daemon's file. If it has none, leave this empty, and give the account and folders exactly as they are there."
         >
           <Input name="uid" className="font-mono" {...VERBATIM} />
         </Field>
       )}
-      {dependants.notice}
-    </FormDialog>
-  );
-}
-
-export function DeleteDialog({
-  summary: { scope, title },
-  onClose,
-}: {
-  summary: ScopeSummary;
-  onClose(): void;
-}): ReactNode {
-  const [, choose] = useScope();
-  const dependants = useDependants();
-  const kind = kindOf(scope);
-
-  const form = useSubmit(async () => {
-    const path = (query: object) =>
-      kind === "pair" ? pairPath(scope) : accountPath("/api/accounts", scope, { ...query });
-    if (!(await dependants.send((query) => api("DELETE", path(query))))) return;
-    choose("global");
-    // Not `refreshAll`, which would ask once more for the scope that is gone.
-    await mutate("/api/scopes");
-    toast.success(`Deleted ${title}`);
-  });
-  const pairs = kind === "account" ? " Its pairs stay, without its settings." : "";
-  return (
-    <FormDialog
-      danger
-      title={<span className="wrap-anywhere">Delete {title}?</span>}
-      description={`Its settings and its own targets go, and what waits for those becomes dead letters.${pairs} History stays, and a new event brings the ${kind} back.`}
-      action={`Delete ${kind}`}
-      form={form}
-      onClose={onClose}
-    >
       {dependants.notice}
     </FormDialog>
   );

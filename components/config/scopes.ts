@@ -31,6 +31,10 @@ export function blockPath(scope: string, query: Record<string, true | undefined>
 }
 
 /** Adds an account to a path's query. Its provider can be empty, and is sent all the same. */
+export function pairPath(scope: string): string {
+  return `/api/pairs/${encodeURIComponent(scope.slice("pair:".length))}`;
+}
+
 export function accountPath(path: string, scope: string, query: Record<string, true | undefined> = {}): string {
   const [, provider = "", ...email] = scope.split(":");
   return `${withQuery(path, { ...query, email: email.join(":") })}&${new URLSearchParams({ provider })}`;

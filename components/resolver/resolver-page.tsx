@@ -85,9 +85,14 @@ function Resolution({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree 
   );
 }
 
-function verdictOf({ targets, event }: Explanation): string {
+function verdictOf({ targets, event, holds }: Explanation): string {
   const all = plural(targets.length, "target");
-  if (event) return `${event.type} goes to ${event.targets.length || "none"} of ${all}.`;
-  const firing = targets.filter(({ dropped }) => !dropped).length;
-  return `${firing || "None"} of ${all} ${firing > 1 ? "fire" : "fires"} here.`;
+  const sure = (event?.targets ?? targets.filter(({ dropped }) => !dropped)).length - holds.length;
+  const others = [...new Set(holds.map(({ state }) => state))].map((state) => {
+    const count = holds.filter((hold) => hold.state === state).length;
+    return ` ${count} ${count === 1 ? "is" : "are"} ${state}.`;
+  });
+  if (event)
+    return `${event.type} goes to ${sure || "none"} of ${all}${holds[0] ? " for certain" : ""}.${others.join("")}`;
+  return `${sure || "None"} of ${all} ${sure > 1 ? "fire" : "fires"} here${holds[0] ? " for certain" : ""}.${others.join("")}`;
 }

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { type Actor, systemActor } from "@/lib/access/roles";
 import type { Context } from "@/lib/context";
 import { TierhookError } from "@/lib/errors";
+import { decodeUtf8 } from "@/lib/utf8";
 import { changeConfiguration } from "./change";
 import type { Configuration } from "./configuration";
 import { withBlocks } from "./edits";
@@ -23,7 +24,7 @@ export async function loadManagedFile(ctx: Context): Promise<void> {
   const path = ctx.settings.TIERHOOK_CONFIG_FILE;
   if (!path) return;
   try {
-    const file = readToml(await readText(path).catch(unreadable));
+    const file = readToml(decodeUtf8(await readFile(path).catch(unreadable), "The file"));
     const { warnings } = await changeConfiguration(ctx, systemActor(SETTING), {
       action: "config.load",
       subject: path,
@@ -53,12 +54,8 @@ export async function releaseManaged(ctx: Context, actor: Actor): Promise<{ rele
   return { released: [...before.managed] };
 }
 
-async function readText(path: string): Promise<string> {
-  return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path));
-}
-
 function unreadable({ code }: NodeJS.ErrnoException): never {
-  throw new TierhookError("invalid", `The file cannot be read as UTF-8 (${code}). Check its path and permissions.`);
+  throw new TierhookError("invalid", `The file cannot be read (${code}). Check its path and permissions.`);
 }
 
 /** Liquid's errors quote the template, which may hold a credential. Admins get the whole error on the page. */

@@ -272,6 +272,12 @@ test("a managed level is labelled and cannot be edited, and a bad file's error i
     'Did you mean "max_attempts"',
   );
   await expectSound(page);
+
+  await item(page, "Global").click();
+  await button(page, "Release the managed levels").click();
+  await expectSound(page);
+  await agree(page, "Release 3 managed levels?", "Release");
+  await expect(button(page, "Edit ops-bus")).toBeVisible();
 });
 
 test("a viewer gets no control, form, URL or header value, and an operator only Test", async ({ page, install }) => {
@@ -308,7 +314,9 @@ test("deleting an account offers to remove what its pairs built on its targets",
   await page.goto("/config?scope=account:gdrive:work@example.com");
   await button(page, "More for this account").click();
   await page.getByRole("menuitem", { name: "Delete account" }).click();
-  await button(page, "Delete account").click();
+  await expect(button(page, "Delete account")).toBeDisabled();
+  await expect(page.getByRole("dialog")).toContainText(/For later events.*complianceStops firing/);
+  await expectSound(page);
   await expect(page.getByRole("dialog")).toContainText("compliance at pair /home/me/Photos");
   expect((await install.ok("GET", "/api/accounts")).items).toHaveLength(1);
   await field(page, "Remove them in the same step").click();
@@ -316,4 +324,39 @@ test("deleting an account offers to remove what its pairs built on its targets",
   await expect(item(page, "work@example.com")).toHaveCount(0);
   await item(page, "Photos").click();
   await expect(page.getByRole("heading", { level: 3 })).toHaveText(["ops-bus", "home-assistant"]);
+});
+
+test("says what switching off costs, and finds out that a save whose answer was lost is stored", async ({
+  page,
+  install,
+  receiver,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/ERR_CONNECTION_RESET/);
+  await addTargets(install, receiver, { bus: {} });
+  const [{ id }] = (await install.ok("GET", "/api/targets")).items;
+  await install.ok("PATCH", `/api/targets/${id}`, { state: "paused" });
+  await postEvents(install, 3);
+  await page.goto("/resolver?event=file.uploaded");
+  await expect(page.getByRole("row", { name: /^bus/ })).toContainText("PausedEvents wait until it is resumed");
+  await expectSound(page);
+
+  await page.goto("/config?import=1");
+  const buffer = Buffer.from("\ufeff[webhooks]", "utf16le");
+  await page.locator("input[type=file]").setInputFiles({ name: "config.toml", mimeType: "text/plain", buffer });
+  await expect(page.getByRole("dialog")).toContainText("The file is in UTF-16");
+  await button(page, "Cancel").click();
+
+  await page.route(/\/api\/webhooks$/, async (route) => {
+    if (route.request().method() !== "PUT") return route.continue();
+    await install.ok("PUT", "/api/webhooks", route.request().postDataJSON());
+    await route.abort("connectionreset");
+  });
+  await field(page, "Enable bus").click();
+  await expect(dialog(page, "Switch bus off?")).toContainText(
+    '3 deliveries waiting for "bus" will become dead letters',
+  );
+  await expectSound(page);
+  await agree(page, "Switch bus off?", "Switch off");
+  await expect(page.getByText("Switched bus off")).toBeVisible();
 });
