@@ -59,6 +59,7 @@ export async function startLedger(client) {
   return Object.assign(ledger, {
     url: receiver.url,
     startLoad() {
+      if (producing) return;
       producing = true;
       producers = [1, 1, 4].map(produce);
     },

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { clusterUrl } from "@/lib/cluster/start";
 import { withClient } from "@/lib/db/with-client";
-import { createInstall, waitFor } from "../support/processes";
+import { createInstall, listProcesses, waitFor } from "../support/processes";
 import { startLedger } from "./ledger";
 
 export const LANES = {
@@ -11,7 +11,7 @@ export const LANES = {
   ordered: { concurrency: 1, ordered: true },
 };
 
-/** A real `tierhook serve` and further workers, under load. `smallDisk` says whether its disk can be filled. */
+/** A real `tierhook serve` and further workers. `smallDisk` says whether its disk can be filled. */
 export async function startRig(workers) {
   const install = await createInstall();
   const smallDisk = mountSmallDisk(install.dataDir);
@@ -33,6 +33,12 @@ export async function startRig(workers) {
 
     sql: async (text, values?) =>
       withClient(await clusterUrl(install.dataDir), async (client) => (await client.query(text, values)).rows),
+
+    /** As if the 10 s of every killed worker's lease had passed. The others still have to notice, and take over. */
+    endDeadLeases: () =>
+      rig.sql("update tierhook.workers set lease_until = now() where pid <> all($1) and lease_until > now()", [
+        listProcesses().map(({ pid }) => pid),
+      ]),
 
     /** One of the workers that hold a lane. */
     async leaseholder(random) {
@@ -71,7 +77,6 @@ export async function startRig(workers) {
     await rig.close();
     throw error;
   }
-  ledger.startLoad();
   return rig;
 }
 

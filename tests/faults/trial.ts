@@ -1,8 +1,13 @@
 import assert from "node:assert/strict";
-import { MOST_UNSETTLED } from "@/worker/lane/lane";
 import { waitFor } from "../support/processes";
 import { FAULTS } from "./faults";
 import { LANES } from "./rig";
+
+/**
+ * Results are written every 40 ms, and a lane gets up to 150 events a second here: a crash repeats about 6.
+ * This leaves room for a busy machine, and fails a worker that sits on its results for half a second.
+ */
+const MOST_REPEATS = 50;
 
 /**
  * Strikes a loaded rig with one fault, and checks the promise against the ledger. Gives the seconds from the
@@ -10,12 +15,17 @@ import { LANES } from "./rig";
  */
 export async function trial(rig, name, options) {
   const { ledger } = rig;
+  ledger.startLoad();
   await caughtUp(ledger);
   const repeatsBefore = repeatsByLane(ledger);
 
   await FAULTS[name].strike(rig, options);
   const endedAt = Date.now();
-  await waitFor(() => rig.startAll().then(() => caughtUp(ledger, 2000)), `sending to resume after ${name}`);
+  await waitFor(async () => {
+    await rig.startAll();
+    if (options.skipDeadLeases) await rig.endDeadLeases();
+    return caughtUp(ledger, 2000);
+  }, `sending to resume after ${name}`);
   const seconds = (Date.now() - endedAt) / 1000;
 
   await ledger.stopLoad();
@@ -25,11 +35,10 @@ export async function trial(rig, name, options) {
   );
   await audit(rig);
   const repeats = Object.entries(repeatsByLane(ledger)).map(([lane, count]) => {
-    const bound = FAULTS[name].repeats ? MOST_UNSETTLED + LANES[lane].concurrency + 1 : 0;
+    const bound = FAULTS[name].repeats ? MOST_REPEATS : 0;
     assert.ok(count - repeatsBefore[lane] <= bound, `${lane} repeated ${count - repeatsBefore[lane]} after ${name}`);
     return count - repeatsBefore[lane];
   });
-  ledger.startLoad();
   return { seconds, repeats: Math.max(...repeats) };
 }
 

@@ -1,14 +1,11 @@
-import { execFileSync } from "node:child_process";
-import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
 import { createServer as createHttpsServer } from "node:https";
-import { join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, onTestFinished } from "vitest";
 import { standaloneTarget } from "@/lib/config/fields";
 import { createSender } from "@/lib/outbound/sender";
 import { readSettings } from "@/lib/settings";
+import { makeCaIn } from "@/tests/support/certificates";
 import { tempDir } from "@/tests/support/temp-dir";
 
 export const WHSEC = `whsec_${Buffer.alloc(32, "new").toString("base64")}`;
@@ -58,31 +55,9 @@ export async function listen(server, host = "127.0.0.1") {
   return server.address().port;
 }
 
-export function newKey(type = "ec", options = { namedCurve: "P-256" }) {
-  const { privateKey, publicKey } = generateKeyPairSync(type, options);
-  return { publicKey, pem: (form = "pkcs8") => privateKey.export({ type: form, format: "pem" }) };
-}
+export { newKey } from "@/tests/support/certificates";
 
-/** A private CA, made by openssl. `issue` gives `{ cert, key }`. */
-export function makeCa() {
-  const dir = tempDir();
-  const openssl = (command, input?) =>
-    execFileSync("openssl", command.split(" "), { cwd: dir, input, stdio: "pipe", encoding: "utf8" });
-  writeFileSync(join(dir, "ca.key"), newKey().pem());
-  writeFileSync(join(dir, "ca.cnf"), "[req]\ndistinguished_name=dn\n[dn]\n[ca]\nbasicConstraints=critical,CA:true\n");
-  openssl(`req -x509 -config ca.cnf -extensions ca -key ca.key -subj /CN=${randomUUID()} -days 2 -out ca.pem`);
-  return {
-    pem: readFileSync(join(dir, "ca.pem"), "utf8"),
-    issue({ name = "receiver", hosts = "IP:127.0.0.1", days = 2 } = {}) {
-      const key = newKey().pem();
-      writeFileSync(join(dir, "leaf.key"), key);
-      writeFileSync(join(dir, "leaf.cnf"), `subjectAltName=${hosts}\n`);
-      const request = openssl(`req -new -config ca.cnf -key leaf.key -subj /CN=${name}`);
-      const sign = `x509 -req -CA ca.pem -CAkey ca.key -CAcreateserial -days ${days} -extfile leaf.cnf`;
-      return { cert: openssl(sign, request), key };
-    },
-  };
-}
+export const makeCa = () => makeCaIn(tempDir());
 
 /** Answers 200 over TLS, and notes who called and under what name. */
 export async function startTlsReceiver(options) {
