@@ -34,8 +34,7 @@ function unanswered({ unanswered_since: since, now, last_delivered_at }: LaneRow
   const seconds = since ? (now.getTime() - since.getTime()) / 1000 : 0;
   // An answer is on record sooner than the next heartbeat.
   if (!since || seconds < UNANSWERED_SECONDS || since < (last_delivered_at ?? since)) return undefined;
-  const cause = `The receiver has not answered for ${formatDuration(seconds)}.`;
-  return withoutFailure(cause, "Check whether it is stuck or overloaded.", since);
+  return withoutFailure("The receiver has not answered yet.", "Check whether it is stuck or overloaded.", since);
 }
 
 export function behind({ behind_seconds: seconds, now }: LaneRow): Reason | undefined {

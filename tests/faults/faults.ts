@@ -9,9 +9,10 @@ import { LANES } from "./rig";
 
 const signal = (pid, name) => process.kill(pid, name);
 
+/** Waits for a run of refusals. A fault that ends at the first one has met hardly any request. */
 async function refusedWith503({ ledger }) {
   const before = ledger.statuses[503] ?? 0;
-  await waitFor(() => ledger.statuses[503] > before, "ingest to answer 503");
+  await waitFor(() => ledger.statuses[503] >= before + 10, "ingest to answer 503");
 }
 
 /**

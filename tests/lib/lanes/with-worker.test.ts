@@ -76,7 +76,7 @@ test("a receiver that hangs is degraded before the time-out, and its p95 is no m
   await app.post(numbered(1));
   await expect
     .poll(() => shown(app), { timeout: 30_000, interval: 250 })
-    .toMatchObject({ health: "degraded", reason: { cause: expect.stringMatching(/has not answered for \d+ s/) } });
+    .toMatchObject({ health: "degraded", reason: { cause: "The receiver has not answered yet." } });
   held.open();
   await app.reaches(["delivered"]);
   const { health, last_day } = await shown(app);
