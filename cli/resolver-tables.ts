@@ -1,6 +1,7 @@
 import type { Explanation } from "@/lib/config/explain";
 import { FIELD_LIST } from "@/lib/config/fields";
 import type { Hold } from "@/lib/config/holds";
+import { withoutPassword } from "@/lib/config/url-password";
 import type { EffectiveView } from "@/lib/config/views";
 import { originOf } from "@/lib/outbound/url";
 import { say, sayTable } from "./output";
@@ -59,18 +60,16 @@ export function sayTarget({ name, dropped, effective }: Explanation["targets"][n
     "",
   );
   const values: Record<string, unknown> = { ...effective, events: eventsOf(effective) };
-  const rows = FIELD_LIST.filter(({ name, kind }) => kind !== "own" && values[name] !== undefined).map(({ name }) => [
-    name,
-    effective.sources[name],
-    inWords(values[name]),
-  ]);
+  const rows = FIELD_LIST.filter(
+    ({ name, kind }) => kind !== "own" && (values[name] !== undefined || effective.sources[name] !== "default"),
+  ).map(({ name }) => [name, effective.sources[name], inWords(values[name])]);
   sayTable(["FIELD", "FROM", "VALUE"], rows);
 }
 
 /** A field's value on one line. A stored secret reads `token=(set)`. */
 export function inWords(value: unknown): string {
   if (Array.isArray(value)) return value.map(inWords).join(", ");
-  if (typeof value !== "object" || value === null) return String(value ?? "(unset)");
+  if (typeof value !== "object" || value === null) return withoutPassword(String(value ?? "(unset)"));
   const members = Object.entries(value).filter(([, member]) => member !== null);
   return members
     .map(([key, member]) =>

@@ -133,7 +133,8 @@ async function test(name: string, options: Options): Promise<void> {
   const body = { scope: options.scope, name };
   const result = await (await connect()).send<TestResult>("POST", "/api/webhooks/test", { body });
   show(options, result, () => {
-    if (result.ok) say(`${name} answered ${result.status} in ${Math.round(result.latency_ms)} ms.`);
+    if (result.ok)
+      say(`${name} answered ${result.status} in ${Math.round(result.latency_ms)} ms. ${result.doubt ?? ""}`.trim());
     else console.error(printable(`error: ${result.explanation?.cause} ${result.explanation?.next_step}`));
   });
   if (!result.ok) process.exitCode = EXIT.failed;

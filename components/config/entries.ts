@@ -1,9 +1,15 @@
 import type { BlockView, FieldName, TargetView } from "@/lib/config/fields";
+import { removes } from "@/lib/config/merge";
 
 /** The fields of an entry that together make one setting. */
 export function keysOf(field: FieldName): FieldName[] {
   if (field === "events") return ["events", "events_add", "events_remove"];
   return field === "headers" ? ["headers", "headers_remove"] : [field];
+}
+
+/** Whether an entry sets a setting, or removes it. */
+export function says(entry: TargetView | null | undefined, field: FieldName): boolean {
+  return keysOf(field).some((key) => entry && (entry[key] !== undefined || removes(entry, key)));
 }
 
 /** A patch that makes a setting inherit again. */

@@ -17,7 +17,7 @@ import { Switch } from "@/components/ui/toggles";
 import { FIELD_LIST, FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
 import type { TestResult } from "@/lib/sending/test-send";
 import { useSaveBlock } from "./block-saver";
-import { cleared, entryIn, keysOf, withEntry, withoutEntry } from "./entries";
+import { cleared, entryIn, says, withEntry, withoutEntry } from "./entries";
 import { withNames } from "./scopes";
 import { TestOutcome } from "./test-outcome";
 import type { ExplainedTarget, Level } from "./use-level";
@@ -45,7 +45,7 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
     setResult(await api<TestResult>("POST", "/api/webhooks/test", { scope: level.scope, name }));
   });
   const patch = useAction((fields: Partial<TargetView>, title: string, action: string, done: string) => {
-    const patched = targetEntry(level, toDraft({ ...entry, name, ...fields }));
+    const patched = targetEntry(level, { ...toDraft({ ...entry, name }), ...fields });
     return save(level, withEntry(level.block, patched), { title, action, done });
   });
   const remove = useAction(() =>
@@ -77,7 +77,7 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
 
   // What comes from a level's defaults is the same for every target, and is listed once, below them.
   const shown = FIELD_LIST.filter(({ name: field, kind }) => {
-    const isSet = steps.some(({ set }) => keysOf(field).some((key) => set?.[key] !== undefined));
+    const isSet = steps.some(({ set }) => says(set, field));
     return isSet && kind !== "own" && field !== "enabled";
   });
   return (
@@ -132,7 +132,7 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
       ) : (
         <dl className="space-y-2.5 border-t sm:space-y-1.5 px-4 py-3">
           {shown.map(({ name: field, label, kind }) => {
-            const isOwn = keysOf(field).some((key) => entry?.[key] !== undefined);
+            const isOwn = says(entry, field);
 
             const canOverride = canEdit && !isOwn && (kind !== "lane" || entry?.url !== undefined);
             return (
@@ -143,7 +143,11 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
                   field === "events" ? describeEvents(effective) : describeValue(field, Reflect.get(effective, field))
                 }
                 isOwn={isOwn}
-                note={isOwn ? !isDefinedHere && "set here" : describeSource(level, effective.sources[field])}
+                note={
+                  isOwn
+                    ? !isDefinedHere && (Reflect.has(effective, field) ? "set here" : "removed here")
+                    : describeSource(level, effective.sources[field])
+                }
                 hasActions={canEdit && !isDefinedHere}
               >
                 {canOverride && (

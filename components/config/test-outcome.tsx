@@ -11,14 +11,18 @@ interface Props {
   children?: ReactNode;
 }
 
-export function TestOutcome({ result: { status, latency_ms, explanation }, children, ...notice }: Props): ReactNode {
+export function TestOutcome({
+  result: { status, latency_ms, explanation, doubt },
+  children,
+  ...notice
+}: Props): ReactNode {
   return explanation ? (
     <Notice tone="bad" title={explanation.cause} {...notice}>
       {explanation.next_step} {children}
     </Notice>
   ) : (
-    <Notice tone="good" title="The test arrived" {...notice}>
-      The receiver answered HTTP {status} in {formatLatency(latency_ms)}.
+    <Notice tone={doubt ? "info" : "good"} title={doubt ? "The receiver answered" : "The test arrived"} {...notice}>
+      The receiver answered HTTP {status} in {formatLatency(latency_ms)}. {doubt}
     </Notice>
   );
 }

@@ -2,25 +2,26 @@
 
 import { FlaskConical, KeyRound, LoaderCircle, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, withQuery } from "@/components/api/client";
+import { api } from "@/components/api/client";
 import { useAction, useApi } from "@/components/api/use-api";
 import { useEventTypes } from "@/components/api/use-subjects";
 import { BlockSaver } from "@/components/config/block-saver";
 import { TestOutcome } from "@/components/config/test-outcome";
 import { useLevel } from "@/components/config/use-level";
-import { STATE_LOOKS } from "@/components/deliveries/wording";
 import { TargetForm } from "@/components/target-form/target-form";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Section } from "@/components/ui/headings";
-import { Notice } from "@/components/ui/notice";
 import type { NewToken, Token } from "@/lib/access/tokens";
 import { wants } from "@/lib/config/patterns";
 import type { EventItem } from "@/lib/events/schemas";
 import type { Lane } from "@/lib/lanes/schemas";
 import type { Page } from "@/lib/paging";
+import { doubtAbout } from "@/lib/payload/presets";
 import type { TestResult } from "@/lib/sending/test-send";
+import { Arrival, gotThrough } from "./arrival";
 import { ProducerSnippets } from "./producer-snippets";
 import { Step } from "./step";
+import { useKept } from "./use-kept";
 
 /** From an empty installation to the first real event. */
 export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
@@ -29,12 +30,18 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
   const event = useApi<Page<EventItem>>("/api/events?limit=1", { live: 1000 }).data?.items[0];
   const types = useEventTypes();
   const [form, setForm] = useState<{ name?: string }>();
-  const [result, setResult] = useState<TestResult>();
+  const [tested, setTested] = useKept<{ version: string; result: TestResult }>("tierhook.guide-test");
+  // A test says nothing about the target as it is after an edit.
+  const version = `${lane?.target_key} ${lane?.origin} ${level?.etag}`;
+  const result = tested?.version === version ? tested.result : undefined;
+  const earlierToken = useApi<Page<Token>>("/api/tokens?limit=1000").data?.items.findLast(
+    ({ role }) => role === "ingest",
+  );
   const [token, setToken] = useState<NewToken>();
 
   const test = useAction(async ({ scope, name }: Lane) => {
-    setResult(undefined);
-    setResult(await api<TestResult>("POST", "/api/webhooks/test", { scope, name }));
+    setTested(undefined);
+    setTested({ version, result: await api<TestResult>("POST", "/api/webhooks/test", { scope, name }) });
   });
   const makeToken = useAction(async () => setToken(await makeIngestToken()));
 
@@ -42,7 +49,9 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
   const target = level?.explanation.targets.find(({ name }) => name === lane?.name)?.effective;
   const sample = target && ["sync.completed", "conflict.detected", ...types].find((type) => wants(target, type));
 
-  const done = [Boolean(lane), result?.ok === true, Boolean(token), Boolean(event)];
+  const hasToken = Boolean(token ?? earlierToken);
+  const isThrough = event !== undefined && gotThrough(event);
+  const done = [Boolean(lane), result?.ok === true, hasToken, isThrough];
   const current = done.lastIndexOf(true) + 1;
   const step = (number: number) => {
     const state = done[number - 1] ? "done" : number - 1 === (lane ? current : 0) ? "current" : "later";
@@ -57,7 +66,7 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
         title="Get your first event through"
         description="Four steps, about two minutes."
         actions={
-          !event && (
+          !isThrough && (
             <Button variant="ghost" size="sm" onClick={onClose}>
               Skip the guide
             </Button>
@@ -106,22 +115,24 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
             description={
               token
                 ? `“${token.name}” is in the text below. It is shown only here, so copy it now.`
-                : "It lets a program post events, and nothing else."
+                : earlierToken
+                  ? `“${earlierToken.name}” cannot be shown again. Put it in place of YOUR_TOKEN below, or make another.`
+                  : "It lets a program post events, and nothing else."
             }
             action={
               !token && (
                 <Button variant={variant(3)} busy={makeToken.busy} onClick={() => makeToken.run()}>
-                  <KeyRound /> Make a token
+                  <KeyRound /> {earlierToken ? "Make another" : "Make a token"}
                 </Button>
               )
             }
           />
           <Step {...step(4)} title="Send an event" description="With a curl line, or from the cloud-drive-sync daemon.">
-            {token && <ProducerSnippets token={token.token} type={sample} />}
+            {hasToken && <ProducerSnippets token={token?.token ?? "YOUR_TOKEN"} type={sample} />}
             {event ? (
-              <Arrival event={event} onClose={onClose} />
+              <Arrival event={event} doubt={target && doubtAbout(target.url)} onClose={onClose} />
             ) : (
-              token && (
+              hasToken && (
                 <p role="status" className="flex items-center gap-2 text-muted">
                   <LoaderCircle className="size-3.5 motion-safe:animate-spin" /> Waiting for the first event…
                 </p>
@@ -141,29 +152,4 @@ async function makeIngestToken(): Promise<NewToken> {
   let name = "producer";
   for (let count = 2; items.some((token) => token.name === name); count++) name = `producer ${count}`;
   return api("POST", "/api/tokens", { name, role: "ingest" });
-}
-
-function Arrival({
-  event: { event, event_id, deliveries },
-  onClose,
-}: {
-  event: EventItem;
-  onClose(): void;
-}): ReactNode {
-  const fates = deliveries.map(({ target_name, state }) => `${target_name}: ${STATE_LOOKS[state].label.toLowerCase()}`);
-  const action = (
-    <>
-      <ButtonLink href={withQuery("/events", { open: event_id })}>See the event</ButtonLink>
-      <Button variant="primary" onClick={onClose}>
-        Finish
-      </Button>
-    </>
-  );
-  return (
-    <Notice tone="good" title="Your first event arrived" action={action}>
-      <span className="wrap-anywhere">
-        {event} · {fates.join(", ") || "no target wanted it"}
-      </span>
-    </Notice>
-  );
 }

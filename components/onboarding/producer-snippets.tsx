@@ -27,7 +27,8 @@ export function ProducerSnippets({ token, type = "sync.completed" }: { token: st
           "Run this in a terminal. Any program that can POST JSON can do the same."
         ) : (
           <>
-            Add this to the daemon's <Code>config.toml</Code>, then restart the daemon.
+            If the daemon has targets, import its <Code>config.toml</Code> here first. Then replace every{" "}
+            <Code>webhooks</Code> table in that file with this one, and restart the daemon.
           </>
         )}
         {isLoopback && ` From another machine, put this server's name in place of ${location.hostname}.`}

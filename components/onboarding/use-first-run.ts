@@ -1,24 +1,18 @@
 "use client";
 
-import { useState } from "react";
+import { useEffect } from "react";
 import { useStatus } from "@/components/api/use-status";
 import { useCan } from "@/components/api/user";
-
-const SKIPPED = "tierhook.guide-skipped";
+import { useKept } from "./use-kept";
 
 /** The guide starts for an admin while no event has ever come, and then stays until they close it. */
 export function useFirstRun(): { isShowing: boolean; close(): void } {
   const status = useStatus().data;
   const isAdmin = useCan("admin");
-  const [state, setState] = useState<"showing" | "closed">();
-  if (isAdmin && !state && status?.last_event_at === null) {
-    setState(sessionStorage.getItem(SKIPPED) ? "closed" : "showing");
-  }
-
-  function close(): void {
-    sessionStorage.setItem(SKIPPED, "yes");
-    setState("closed");
-  }
-
-  return { isShowing: state === "showing", close };
+  const [state, setState] = useKept<"showing" | "closed">("tierhook.guide");
+  const begins = isAdmin && !state && status?.last_event_at === null;
+  useEffect(() => {
+    if (begins) setState("showing");
+  });
+  return { isShowing: begins || (isAdmin && state === "showing"), close: () => setState("closed") };
 }

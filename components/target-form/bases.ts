@@ -1,3 +1,4 @@
+import { says } from "@/components/config/entries";
 import { scopeName } from "@/components/config/scopes";
 import type { Level } from "@/components/config/use-level";
 import { type Defaults, FIELDS, type FieldName } from "@/lib/config/fields";
@@ -30,7 +31,7 @@ export function targetBase(level: Level, name: string | undefined, field: FieldN
   const { kind } = FIELDS[field];
   const above = inheritedTarget(level, name);
   const steps = level.explanation.targets.find((target) => target.name === name)?.steps.slice(0, -1) ?? [];
-  const isSetAbove = kind === "target" || steps.some(({ set }) => set?.[field] !== undefined);
+  const isSetAbove = kind === "target" || steps.some(({ set }) => says(set, field));
   if (above && (isSetAbove || (kind === "lane" && !setsUrl))) {
     return { value: Reflect.get(above, field), origin: describeSource(level, above.sources[field], !isSetAbove) };
   }

@@ -11,17 +11,22 @@ import { inForce, useForm } from "./form-context";
 import { PlainField } from "./plain-field";
 import { usePreview } from "./use-preview";
 
+export function useTrial(): { data?: ConditionTrial; problem?: string } {
+  const form = useForm();
+  const [when, when_events] = [inForce(form, "when"), inForce(form, "when_events")];
+  const { events, events_excluded } = useEvents().choice;
+  const draft = when ? { when, when_events, events, events_excluded, scope: form.level.scope, limit: 10 } : null;
+  return usePreview<ConditionTrial>("/api/previews/condition", draft);
+}
+
 /** `when`, tried on the latest events that the target would otherwise get. */
 export function ConditionField(): ReactNode {
   const form = useForm();
-  const when = inForce(form, "when");
-  const { events, events_excluded } = useEvents().choice;
-  const draft = when ? { when, events, events_excluded, scope: form.level.scope, limit: 10 } : null;
-  const { data, problem } = usePreview<ConditionTrial>("/api/previews/condition", draft);
+  const { data, problem } = useTrial();
   const hint = (
     <>
-      In Liquid. Every ticked event has to meet it, so to narrow just one type, write{" "}
-      <Code>event != "sync.completed" or data.errors &gt; 0</Code>
+      In Liquid, such as <Code>data.errors &gt; 0</Code>. An alert is never held back for lacking a member of{" "}
+      <Code>data</Code>.
     </>
   );
   return (

@@ -17,12 +17,12 @@ export function DefaultsForm({ level: live, onClose }: { level: Level; onClose()
   const { level, draft } = editing;
   const form: Form = { ...editing, baseOf: (field) => defaultBase(level, field) };
 
-  function onSave(): Promise<void> {
+  function onSave(close: () => void): Promise<void> {
     return form.attempt("defaults.", async () => {
       const defaults = toEntry(draft);
       const block = { ...level.block, defaults: Object.keys(defaults).length > 0 ? defaults : undefined };
       if (await save(level, block, { title: "Save the defaults?", action: "Save", done: "Saved the defaults" }))
-        onClose();
+        close();
     });
   }
 

@@ -19,7 +19,7 @@ export function startFor(format: unknown): Draft {
 }
 
 /** The kind of receiver, its URL, and what goes with the two. */
-export function Destination({ isNew }: { isNew: boolean }): ReactNode {
+export function Destination({ isNew, afterUrl }: { isNew: boolean; afterUrl: ReactNode }): ReactNode {
   const form = useForm();
   const { draft } = form;
   const format = inForce(form, "format");
@@ -74,6 +74,7 @@ export function Destination({ isNew }: { isNew: boolean }): ReactNode {
         placeholder={preset.url_example}
         hint={isInherited(form, "url") ? "A URL of its own gives this level a queue of its own." : preset.url_hint}
       />
+      {afterUrl}
       <PlainField
         name="include_paths"
         hint={

@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { CREDENTIAL_FIELDS } from "@/lib/config/credentials";
-import { FIELD_LIST, FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
+import { FIELD_LIST, FIELDS, type FieldName, REMOVABLE_FIELDS, type TargetView } from "@/lib/config/fields";
 
-/** What the user has set, as it was typed: a number may be text, and headers are rows. An absent field inherits. */
+/**
+ * What the user has set, as it was typed: a number may be text, and headers are rows. An absent field inherits,
+ * and `null` removes what is inherited.
+ */
 export type Draft = Partial<Record<FieldName, unknown>>;
 export type Members = Record<string, unknown>;
 export type HeaderRow = [name: string, value: string];
@@ -13,8 +16,9 @@ export function isNumberField(name: FieldName): boolean {
   return FIELDS[name].schema instanceof z.ZodNumber;
 }
 
-export function toDraft({ headers, ...entry }: Partial<TargetView>): Draft {
-  return headers ? { ...entry, headers: Object.entries(headers) } : entry;
+export function toDraft({ headers, fields_remove = [], ...entry }: Partial<TargetView>): Draft {
+  const draft = { ...Object.fromEntries(fields_remove.map((name) => [name, null])), ...entry };
+  return headers ? { ...draft, headers: Object.entries(headers) } : draft;
 }
 
 /** What is saved: no empty box, and no default. What cannot be read goes as typed, for the server to name. */
@@ -24,11 +28,12 @@ export function toEntry(draft: Draft): Partial<TargetView> {
     const value = written(name, draft[name]);
     if (value !== undefined) entry[name] = value;
   }
-  return entry;
+  const removed = REMOVABLE_FIELDS.filter((name) => draft[name] === null);
+  return removed.length > 0 ? { ...entry, fields_remove: removed } : entry;
 }
 
 function written(name: FieldName, value: unknown): unknown {
-  if (value === undefined || (typeof value === "string" && value.trim() === "")) return undefined;
+  if (value === undefined || value === null || (typeof value === "string" && value.trim() === "")) return undefined;
   if (name === "headers") {
     const rows = (value as HeaderRow[]).filter((row) => row.join("").trim() !== "");
     return rows.length > 0 ? Object.fromEntries(rows.map(([header, text]) => [header.trim(), text])) : undefined;
@@ -42,6 +47,8 @@ function written(name: FieldName, value: unknown): unknown {
 
 function writtenMembers(members: Members): Members {
   const entries = Object.entries(members).flatMap(([key, value]) => {
+    // A stray space in the box of a stored secret is not a new secret.
+    if (members[`${key}_set`] && String(value).trim() === "") return [[key, null]];
     // Left out, an empty variable name would quietly keep the stored secret.
     if (value === "" && !/_(env|file)$/.test(key)) return [];
     return [[key, key === "extra_claims" ? asJson(value) : NUMBER_MEMBERS.includes(key) ? asNumber(value) : value]];
@@ -63,8 +70,8 @@ function asJson(value: unknown): unknown {
 
 /** The fields that would be saved differently. */
 export function changedFields(before: Draft, after: Draft): FieldName[] {
-  const [was, is] = [toEntry(before), toEntry(after)];
-  return FIELD_LIST.map(({ name }) => name).filter((name) => JSON.stringify(was[name]) !== JSON.stringify(is[name]));
+  const saved = (draft: Draft, name: FieldName): string => JSON.stringify(toEntry({ [name]: draft[name] }));
+  return FIELD_LIST.map(({ name }) => name).filter((name) => saved(before, name) !== saved(after, name));
 }
 
 /** Someone else's save, with the fields that this user changed laid over it. */

@@ -1,11 +1,12 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { keysOf } from "@/components/config/entries";
+import { keysOf, says } from "@/components/config/entries";
 import { describeValue } from "@/components/config/values";
 import { Disclosure } from "@/components/ui/disclosure";
-import type { FieldName } from "@/lib/config/fields";
+import type { FieldName, TargetView } from "@/lib/config/fields";
 import { ConditionField } from "./condition-field";
+import { ConditionReach } from "./condition-reach";
 import { toEntry } from "./draft";
 import { type Form, inForce, useForm } from "./form-context";
 import { HeadersField } from "./headers-field";
@@ -20,7 +21,7 @@ interface Fold {
 const FOLDS: Fold[] = [
   { title: "Authentication and signature", fields: ["auth", "signature"] },
   { title: "Headers", fields: ["headers"] },
-  { title: "Condition", fields: ["when"] },
+  { title: "Condition", fields: ["when", "when_events"] },
   { title: "Body", fields: ["format", "schema_version", "payload_form", "max_files_per_event", "include_paths"] },
   {
     title: "Sending and retries",
@@ -56,6 +57,7 @@ const CONTROLS: Partial<Record<FieldName, () => ReactNode>> = {
   client_cert: ClientCertField,
   headers: HeadersField,
   when: ConditionField,
+  when_events: ConditionReach,
   batch: BatchField,
 };
 
@@ -100,8 +102,8 @@ function summaryOf(form: Form, fields: FieldName[]): string {
     return parts.filter((part) => part !== "None").join(", ") || "None";
   }
   if (fields.includes("when")) return describeValue("when", inForce(form, "when"));
-  const entry = toEntry(form.draft);
-  const own = fields.filter((field) => keysOf(field).some((key) => key in entry)).length;
+  const entry = toEntry(form.draft) as TargetView;
+  const own = fields.filter((field) => says(entry, field)).length;
   if (own > 0) return fields.length === 1 ? "Set here" : `${own} set here`;
   if (fields.some((field) => form.baseOf(field).origin)) return "Inherited";
   return fields.length === 1 ? "None" : "Defaults";

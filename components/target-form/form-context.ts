@@ -2,7 +2,7 @@
 
 import { createContext, use } from "react";
 import { keysOf } from "@/components/config/entries";
-import type { FieldName } from "@/lib/config/fields";
+import { type FieldName, REMOVABLE_FIELDS } from "@/lib/config/fields";
 import type { EventChoice } from "@/lib/config/patterns";
 import type { Base } from "./bases";
 import { toEntry } from "./draft";
@@ -12,6 +12,8 @@ export interface Form extends Editing {
   baseOf(field: FieldName): Base;
   /** Set for a target that a higher level defines. */
   inherited?: EventChoice;
+  /** Set in the form of a target, as opposed to that of a level's defaults. */
+  isTarget?: true;
   /** The field that the form was opened to override. */
   opensAt?: FieldName;
 }
@@ -33,8 +35,16 @@ export function isInherited(form: Form, field: FieldName): boolean {
   return form.inherited !== undefined || form.baseOf(field).origin !== undefined;
 }
 
+/** Whether there is an inherited value that this level may do without. */
+export function canRemove(form: Form, field: FieldName): boolean {
+  return (
+    Boolean(form.isTarget) && form.baseOf(field).value !== undefined && REMOVABLE_FIELDS.some((name) => name === field)
+  );
+}
+
 /** The value that would be in force. */
 export function inForce(form: Form, field: FieldName): unknown {
+  if (form.draft[field] === null) return undefined;
   return toEntry({ [field]: form.draft[field] })[field] ?? form.baseOf(field).value;
 }
 

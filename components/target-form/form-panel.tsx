@@ -8,6 +8,7 @@ import { Confirm } from "@/components/ui/confirm";
 import { SidePanel } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/notice";
 import { type Form, FormContext } from "./form-context";
+import { useLeaveGuard } from "./use-leave-guard";
 
 interface Props {
   form: Form;
@@ -17,7 +18,7 @@ interface Props {
   /** Goes at the start of the footer. */
   extra?: ReactNode;
   className?: string;
-  onSave(): Promise<void>;
+  onSave(close: () => void): Promise<void>;
   onClose(): void;
   children: ReactNode;
 }
@@ -28,7 +29,8 @@ export function FormPanel({ form, action, extra, onSave, onClose, children, ...p
   const element = useRef<HTMLFormElement>(null);
   const [busy, setBusy] = useState(false);
   const [leaving, setLeaving] = useState(false);
-  const close = () => (form.isDirty ? setLeaving(true) : onClose());
+  const leave = useLeaveGuard(form.isDirty, () => setLeaving(true), onClose);
+  const close = () => (form.isDirty ? setLeaving(true) : leave());
   const error = form.refusal?.error;
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: each refusal moves the focus once; mending a field does not
@@ -40,7 +42,7 @@ export function FormPanel({ form, action, extra, onSave, onClose, children, ...p
     event.preventDefault();
     if (busy) return;
     setBusy(true);
-    await onSave();
+    await onSave(leave);
     setBusy(false);
   }
 
@@ -83,7 +85,7 @@ export function FormPanel({ form, action, extra, onSave, onClose, children, ...p
           description="They have not been saved."
           action="Discard"
           cancel="Keep editing"
-          onConfirm={async () => onClose()}
+          onConfirm={async () => leave()}
           onClose={() => setLeaving(false)}
         />
       )}

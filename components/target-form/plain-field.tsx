@@ -9,7 +9,7 @@ import { Switch } from "@/components/ui/toggles";
 import { VERBATIM } from "@/components/ui/verbatim";
 import { FIELDS, type FieldName } from "@/lib/config/fields";
 import { isNumberField } from "./draft";
-import { inForce, unlessDefault, useForm } from "./form-context";
+import { canRemove, inForce, unlessDefault, useForm } from "./form-context";
 import { Setting } from "./setting";
 
 /** Where the field's own help speaks of values that the form shows under other words. */
@@ -38,8 +38,9 @@ export function PlainField({ name, label, placeholder, ...props }: Props): React
   const choose = (chosen: unknown) => form.set({ [name]: unlessDefault(form, name, chosen) });
   const text = {
     value: String(form.draft[name] ?? ""),
-    placeholder: placeholder ?? String(form.baseOf(name).value ?? "None"),
-    onChange: (event: { target: { value: string } }) => form.set({ [name]: event.target.value }),
+    placeholder: placeholder ?? (canRemove(form, name) ? "None" : String(form.baseOf(name).value ?? "None")),
+    onChange: ({ target }: { target: { value: string } }) =>
+      form.set({ [name]: target.value.trim() === "" && canRemove(form, name) ? null : target.value }),
     ...VERBATIM,
   };
 

@@ -11,7 +11,7 @@ import { usePreview } from "./use-preview";
 
 /** The fields that shape a body. */
 const SHAPING = [
-  ...["name", "when", "format", "template", "content_type", "batch"],
+  ...["name", "when", "when_events", "format", "template", "content_type", "batch"],
   ...["include_paths", "max_files_per_event", "payload_form", "schema_version"],
 ] as FieldName[];
 

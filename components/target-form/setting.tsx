@@ -9,7 +9,7 @@ import { Field } from "@/components/ui/field";
 import { TextButton } from "@/components/ui/text-button";
 import { FIELDS, type FieldName } from "@/lib/config/fields";
 import type { Draft } from "./draft";
-import { isInherited, isSetHere, useForm } from "./form-context";
+import { canRemove, isInherited, isSetHere, useForm } from "./form-context";
 import { overriding } from "./override";
 
 interface Props {
@@ -47,7 +47,10 @@ export function Setting(props: Props): ReactNode {
   }
 
   const canReset =
-    isSet && (isInherited(form, name) || (kind !== "target" && layout !== "group" && form.draft[name] !== ""));
+    isSet &&
+    (isInherited(form, name) ||
+      form.draft[name] === null ||
+      (kind !== "target" && layout !== "group" && form.draft[name] !== ""));
   const reset = canReset && (
     <TextButton aria-label={`Reset ${label}`} onClick={() => change(cleared(name))}>
       Reset
@@ -57,9 +60,16 @@ export function Setting(props: Props): ReactNode {
   let content: ReactNode;
   if (!isSet && isInherited(form, name)) {
     const override = !followsUrl && (
-      <TextButton data-override aria-label={`Override ${label}`} onClick={() => change(overriding(name, value))}>
-        Override
-      </TextButton>
+      <span className="flex gap-3">
+        {canRemove(form, name) && (
+          <TextButton aria-label={`Remove ${label}`} onClick={() => change({ [name]: null })}>
+            Remove
+          </TextButton>
+        )}
+        <TextButton data-override aria-label={`Override ${label}`} onClick={() => change(overriding(name, value))}>
+          Override
+        </TextButton>
+      </span>
     );
     content = (
       <Group label={label} aside={override} error={error}>
@@ -87,6 +97,9 @@ export function Setting(props: Props): ReactNode {
   return (
     <div ref={box} data-setting={name} className={cn("min-w-0 scroll-my-6", className)}>
       {content}
+      {isSet && form.draft[name] === null && (
+        <p className="mt-1.5 text-xs text-muted">Removed here. Reset brings back what is inherited.</p>
+      )}
     </div>
   );
 }

@@ -6,7 +6,7 @@ import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
 import { secretNameOf } from "@/lib/config/credentials";
 import type { Members } from "./draft";
-import { useForm } from "./form-context";
+import { canRemove, useForm } from "./form-context";
 import { Member, Secret, useTable } from "./members";
 import { Setting } from "./setting";
 
@@ -38,11 +38,12 @@ function Kinds({ field, label, kinds, hint, start, children }: KindsProps): Reac
   const isStored =
     field !== "batch" && kindOf(field, saved) === kind && saved?.[`${secretNameOf(field, saved)}_set`] === true;
   const isNoneAbove = kindOf(field, form.baseOf(field).value) === "none";
-  // Only `auth` has a way to say "none" over an inherited value.
-  const offered = Object.entries(kinds).filter(([value]) => value !== "none" || isNoneAbove || field === "auth");
+  const takesNone = isNoneAbove || field === "auth" || canRemove(form, field);
+  const offered = Object.entries(kinds).filter(([value]) => value !== "none" || takesNone);
 
   function choose(chosen: string): void {
     if (chosen === "none" && isNoneAbove) form.set({ [field]: form.inherited && "" });
+    else if (chosen === "none" && field !== "auth") form.set({ [field]: null });
     else form.set({ [field]: saved && kindOf(field, saved) === chosen ? saved : start(chosen) });
   }
 

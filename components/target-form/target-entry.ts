@@ -1,6 +1,6 @@
 import { ApiError } from "@/components/api/client";
 import type { Level } from "@/components/config/use-level";
-import { FIELD_LIST, type TargetView } from "@/lib/config/fields";
+import { FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
 import type { FieldError } from "@/lib/errors";
 import { inheritedTarget } from "./bases";
 import { type Draft, type HeaderRow, toEntry } from "./draft";
@@ -9,18 +9,21 @@ import { type Draft, type HeaderRow, toEntry } from "./draft";
 export function targetEntry(level: Level, draft: Draft): TargetView {
   const entry = toEntry(draft) as TargetView;
   if (!inheritedTarget(level, entry.name)) return level.scope === "global" ? entry : { ...entry, define: true };
-  for (const { name, kind } of FIELD_LIST) if (kind === "lane" && entry.url === undefined) delete entry[name];
-  return entry;
+  if (entry.url !== undefined) return entry;
+  return toEntry(
+    Object.fromEntries(Object.entries(draft).filter(([name]) => FIELDS[name as FieldName].kind !== "lane")),
+  ) as TargetView;
 }
 
-/** Refuses what the server would misread: a new target under a name in use, and one header in two rows. */
-export function checkDraft(level: Level, draft: Draft, isNew: boolean, prefix: string): void {
+/** Refuses what the server would misread: a new target under a name in use, one header in two rows, an open question. */
+export function checkDraft(level: Level, draft: Draft, isNew: boolean, prefix: string, asks: boolean): void {
   const { name, url } = toEntry(draft);
   const errors: FieldError[] = [];
   const refuse = (field: string, message: string) => errors.push({ path: prefix + field, message });
 
   if (!name) refuse("name", "Give the target a name.");
   if (!name && !url) refuse("url", "Enter the address to send to.");
+  if (asks) refuse("url", "This is another host. Say below whether it gets the inherited credentials and headers.");
   if (isNew && level.explanation.targets.some((target) => target.name === name)) {
     refuse("name", "This level already has a target of this name. Choose another, or edit that one.");
   }

@@ -1,6 +1,6 @@
 "use client";
 
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useSaveBlock } from "@/components/config/block-saver";
 import { entryIn, withEntry } from "@/components/config/entries";
 import { kindOf, scopeName } from "@/components/config/scopes";
@@ -10,6 +10,8 @@ import { Input } from "@/components/ui/input";
 import { VERBATIM } from "@/components/ui/verbatim";
 import type { FieldName, TargetView } from "@/lib/config/fields";
 import { inheritedTarget, targetBase } from "./bases";
+import { CarriedQuestion, carriedAlong } from "./carried-along";
+import { NeverSent } from "./condition-reach";
 import { Destination, startFor } from "./destination";
 import { toDraft } from "./draft";
 import { DraftPreview } from "./draft-preview";
@@ -18,6 +20,7 @@ import { EventsField, WatchSwitch } from "./events-field";
 import { Folds } from "./folds";
 import type { Form } from "./form-context";
 import { FormPanel } from "./form-panel";
+import { MissingSecrets } from "./missing-secrets";
 import { overriding } from "./override";
 import { checkDraft, targetEntry } from "./target-entry";
 import { useDraft } from "./use-draft";
@@ -46,17 +49,31 @@ export function TargetForm({ level: live, name, override, onClose }: Props): Rea
   const inherited = inheritedTarget(level, name);
   const form: Form = {
     ...editing,
+    isTarget: true,
     opensAt: override,
     inherited: inherited && { events: inherited.events, events_excluded: inherited.events_excluded },
     baseOf: (field) => targetBase(level, name, field, !inherited || draft.url !== undefined),
   };
 
+  const [agreedOrigin, setAgreedOrigin] = useState<string>();
+  const carried = carriedAlong(form);
+  const question = carried && carried.origin !== agreedOrigin && (
+    <CarriedQuestion
+      {...carried}
+      onAnswer={(patch) => {
+        setAgreedOrigin(carried.origin);
+        // Naming the URL clears the error that asked for this answer.
+        form.set({ ...patch, url: draft.url });
+      }}
+    />
+  );
+
   function checkedEntry(prefix = ""): TargetView {
-    checkDraft(level, draft, isNew, prefix);
+    checkDraft(level, draft, isNew, prefix, Boolean(question));
     return targetEntry(level, draft);
   }
 
-  function onSave(): Promise<void> {
+  function onSave(close: () => void): Promise<void> {
     const { targets = [] } = level.block;
     const found = targets.findIndex((entry) => entry.name === name);
     const prefix = `targets.${found < 0 ? targets.length : found}.`;
@@ -65,7 +82,7 @@ export function TargetForm({ level: live, name, override, onClose }: Props): Rea
       const wording = isNew
         ? { title: `Add ${entry.name}?`, action: "Add target", done: `Added ${entry.name}` }
         : { title: `Save ${entry.name}?`, action: "Save", done: `Saved ${entry.name}` };
-      if (await save(level, withEntry(level.block, entry), wording)) onClose();
+      if (await save(level, withEntry(level.block, entry), wording)) close();
     });
   }
 
@@ -98,9 +115,11 @@ export function TargetForm({ level: live, name, override, onClose }: Props): Rea
               />
             </Field>
           )}
-          <Destination isNew={isNew} />
+          <Destination isNew={isNew} afterUrl={question} />
           <EventsField />
+          <NeverSent />
           {level.scope === "global" && <WatchSwitch />}
+          <MissingSecrets />
           <Folds has={(field) => field !== "format" && field !== "include_paths"} />
         </div>
         <div className="top-0 lg:sticky lg:[&_section]:max-h-[calc(100dvh-18rem)]">

@@ -5,6 +5,7 @@ import { type Configuration, labelOf, pairAt, requireScope } from "./configurati
 import { defaultsSchema, type Target, targetSchema } from "./fields";
 import { holdSchema, holdsOn, type Standing } from "./holds";
 import { maskTarget } from "./mask";
+import { removes } from "./merge";
 import { placeOf } from "./place";
 import { type Outcome, resolveLevels, resolveScope } from "./resolve";
 import { routeEvent } from "./route-event";
@@ -94,11 +95,20 @@ function stepOf(scope: Scope, entry?: Target, above?: Outcome, here?: Outcome): 
   if (!here) return { action: "absent", summary: "not defined yet", from_defaults: [] };
   const { sources } = here.target;
   const from_defaults = Object.keys(defaultsSchema.shape).filter(
-    (field) => sources[field] === scope && !(entry && field in entry),
+    (field) => sources[field] === scope && !(entry && (field in entry || removes(entry, field))),
   );
   const [wasOff, isOff] = [above, here].map((outcome) => outcome?.dropped?.cause === "disabled");
   const switched = isOff === wasOff ? undefined : isOff ? "disables" : "enables";
-  const { name: _name, define: _define, events, events_add, events_remove, headers_remove, ...rest } = entry ?? {};
+  const {
+    name: _name,
+    define: _define,
+    events,
+    events_add,
+    events_remove,
+    headers_remove,
+    fields_remove,
+    ...rest
+  } = entry ?? {};
   const fields = Object.keys(rest).filter((field) => !(switched && field === "enabled"));
   const changedByDefaults = from_defaults.filter(
     (field) => !isDeepStrictEqual(Reflect.get(here.target, field), above && Reflect.get(above.target, field)),
@@ -111,6 +121,7 @@ function stepOf(scope: Scope, entry?: Target, above?: Outcome, here?: Outcome): 
     events_add?.length && `adds ${events_add.join(", ")}`,
     events_remove?.length && `removes ${events_remove.join(", ")}`,
     fields.length > 0 && `sets ${fields.join(", ")}`,
+    fields_remove?.length && `does without ${fields_remove.join(", ")}`,
     headers_remove?.length && `removes header ${headers_remove.join(", ")}`,
     above && changedByDefaults.length > 0 && `defaults give ${changedByDefaults.join(", ")}`,
   ].filter(Boolean);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { outlookOf } from "@/lib/payload/outlook";
 import type { Routing } from "@/lib/routing/current";
 import { isStopped } from "@/lib/routing/stops";
 import type { Configuration } from "./configuration";
@@ -25,13 +26,17 @@ export function holdsOn(standing: Standing, scope: Scope, targets: EffectiveTarg
   const modes = [stops.get("global"), account && stops.get(accountScope(account))];
   const stopped = type ? isStopped(stops, type, account) : modes.some(Boolean);
   const held = type ? "it" : modes.includes("all") ? "its events" : "its sync, file, conflict and transfer events";
-  return targets.flatMap(({ name, target_key, when }): Hold[] => {
+  return targets.flatMap((target): Hold[] => {
+    const { name, target_key, when, when_events } = target;
+    const passes = type && outlookOf(target, type).passes;
     const state = lanes?.get(target_key)?.state;
-    const provided = when ? ` if ${when}` : "";
+    const provided =
+      when && passes !== "always" ? ` if ${when}${when_events && !type ? ` (for ${when_events.join(", ")})` : ""}` : "";
     if (state === "disabled") return [{ name, state, reason: "nothing is queued for it until it is enabled" }];
     if (stopped) return [{ name, state: "stopped", reason: `an emergency stop holds ${held} as dead letters` }];
     if (state === "paused") return [{ name, state, reason: `events wait${provided} until it is resumed` }];
-    return when ? [{ name, state: "conditional", reason: `only${provided}` }] : [];
+    const reason = `only${provided}${passes === "never" ? ", which this type never meets" : ""}`;
+    return provided ? [{ name, state: "conditional", reason }] : [];
   });
 }
 

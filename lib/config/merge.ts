@@ -22,7 +22,7 @@ export function merge(above: Merged, scope: Scope, entry: Target): Merged {
   for (const { name, kind } of FIELD_LIST) {
     if (kind === "own" || (kind === "lane" && entry.url === undefined)) continue;
     // A removed field has a source and no value, so no level's defaults fill it in again.
-    if (entry[name] === undefined && !entry.fields_remove?.includes(name as InheritedField)) continue;
+    if (entry[name] === undefined && !removes(entry, name)) continue;
     values[name as InheritedField] = entry[name];
     sources[name as InheritedField] = scope;
   }
@@ -37,6 +37,10 @@ export function merge(above: Merged, scope: Scope, entry: Target): Merged {
     sources.headers = scope;
   }
   return { ...above, values, sources, choice };
+}
+
+export function removes(entry: Pick<Target, "fields_remove">, field: string): boolean {
+  return entry.fields_remove?.includes(field as InheritedField) ?? false;
 }
 
 function mergeHeaders(inherited: object, { headers = {}, headers_remove = [] }: Target): Record<string, string> {

@@ -4,6 +4,7 @@ import { checkEvents } from "./check-events";
 import type { Configuration } from "./configuration";
 import { CREDENTIAL_FIELDS } from "./credentials";
 import { type Block, blockSchema, defaultsSchema, FIELD_LIST, MOST_TARGETS, type Target, targetSchema } from "./fields";
+import { removes } from "./merge";
 import { parseCredential } from "./parse-credential";
 import { MOST_PROBLEMS, type Problem, parseMembers, under } from "./problems";
 import type { Scope } from "./scope";
@@ -86,7 +87,7 @@ export function parseTarget(
     errors.push(...under(field, parsed.errors));
   }
   const events = checkEvents(configuration, target, storedAs(name), fromFile);
-  errors.push(...events.errors);
+  errors.push(...events.errors, ...removalErrors(target));
   if (isTable(input)) errors.push(...headerErrors(input.headers), ...laneErrors(target, input.url));
 
   const placed = ({ path, message }: FieldError): Problem => ({ scope, name, index, field: path, message });
@@ -106,9 +107,17 @@ function headerErrors(headers: unknown): FieldError[] {
   return [];
 }
 
+function removalErrors(target: Target): FieldError[] {
+  return (target.fields_remove ?? [])
+    .filter((name) => target[name] !== undefined)
+    .map((name) => ({ path: name, message: "This is set, and also listed in fields_remove. Keep one of the two." }));
+}
+
 function laneErrors(target: Target, url: unknown): FieldError[] {
   if (url !== undefined && url !== null) return [];
-  return FIELD_LIST.filter(({ name, kind }) => kind === "lane" && target[name] !== undefined).map(({ name }) => ({
+  return FIELD_LIST.filter(
+    ({ name, kind }) => kind === "lane" && (target[name] !== undefined || removes(target, name)),
+  ).map(({ name }) => ({
     path: name,
     message: "This belongs to the queue, so set it at the level that sets the url, or give this level its own url.",
   }));

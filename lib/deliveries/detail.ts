@@ -1,6 +1,7 @@
 import { type Actor, allows } from "@/lib/access/roles";
 import type { Configuration } from "@/lib/config/configuration";
 import { currentConfiguration } from "@/lib/config/current";
+import { configuredLabel } from "@/lib/config/pair-label";
 import { routeStored } from "@/lib/config/route-stored";
 import type { Context } from "@/lib/context";
 import type { Sql } from "@/lib/db/database";
@@ -85,7 +86,11 @@ function requestOf(
   const shown = isAdmin ? target : { ...target, url: `${origin}/hidden` };
   const hidesTemplate = !isAdmin && target.format === "template";
   try {
-    const rendered = renderRequest([{ event, attempt: last?.attempt ?? row.attempts + 1 }], shown, options);
+    const rendered = renderRequest(
+      [{ event, attempt: last?.attempt ?? row.attempts + 1, pairLabel: configuredLabel(configuration, row.pair_uid) }],
+      shown,
+      options,
+    );
     const { url, headers } = previewRequest(target, rendered, row.event_id);
     const request = {
       origin,

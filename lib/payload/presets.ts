@@ -78,3 +78,10 @@ export const PRESETS: readonly Preset[] = [
     fields: { format: "template", content_type: "application/json", template: STARTER_TEMPLATE },
   },
 ];
+
+/** Why a 2xx from this URL proves less than it seems to, if it does. */
+export function doubtAbout(url: string): string | undefined {
+  return /^https?:\/\/[^?#]+\/api\/webhook\/[^/?#]+(\?|$)/i.test(url)
+    ? "Home Assistant answers 200 to any webhook id, also one that it does not know. Check in the automation's traces that it ran."
+    : undefined;
+}

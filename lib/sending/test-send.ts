@@ -16,6 +16,7 @@ import { explainFailure } from "@/lib/deliveries/explain";
 import { notFound, TierhookError } from "@/lib/errors";
 import { closeBreaker } from "@/lib/lanes/close-breaker";
 import { originOf } from "@/lib/outbound/url";
+import { doubtAbout } from "@/lib/payload/presets";
 import { currentRouting } from "@/lib/routing/current";
 import { isStopped } from "@/lib/routing/stops";
 import type { TestAnswer, TestRequest } from "./test-request";
@@ -28,6 +29,7 @@ export const testResultSchema = z
     error: z.string().nullable().describe("A fixed code: the error code, or else the category."),
     category: z.enum(CATEGORIES).nullable(),
     explanation: z.object({ cause: z.string(), next_step: z.string() }).nullable(),
+    doubt: z.string().optional().describe("Why a 2xx from this receiver does not prove that the event was used."),
   })
   .meta({ id: "TestResult" });
 export type TestResult = z.output<typeof testResultSchema>;
@@ -72,7 +74,7 @@ export async function testTarget(
     await notify(tx.sql, "test");
   });
   try {
-    return toResult(await answerTo(ctx, id, target));
+    return toResult(await answerTo(ctx, id, target), target);
   } finally {
     await ctx.db.prisma.testSend.deleteMany({ where: { id } });
   }
@@ -102,7 +104,7 @@ async function answerTo(ctx: Context, id: string, { timeout_seconds }: Effective
   }
 }
 
-function toResult({ latency_ms, status, category, error_code }: TestAnswer): TestResult {
+function toResult({ latency_ms, status, category, error_code }: TestAnswer, { url }: EffectiveTarget): TestResult {
   return {
     ok: !category,
     status: status ?? null,
@@ -110,6 +112,7 @@ function toResult({ latency_ms, status, category, error_code }: TestAnswer): Tes
     error: error_code ?? category ?? null,
     category: category ?? null,
     explanation: category ? explainFailure({ category, error_code, status }) : null,
+    doubt: category ? undefined : doubtAbout(url),
   };
 }
 

@@ -6,7 +6,12 @@ import { PASSWORD, signedIn } from "@/tests/support/access";
 import { numbered, startRunning } from "@/tests/support/running";
 
 /** Events have a record of their own, and a preview changes nothing. */
-const NOT_AUDITED = ["POST /api/events", "POST /api/previews/request", "POST /api/previews/condition"];
+const NOT_AUDITED = [
+  "POST /api/events",
+  "POST /api/previews/request",
+  "POST /api/previews/condition",
+  "POST /api/previews/variables",
+];
 
 test("every route that writes leaves an audit entry, under the name of who called it", async () => {
   const hook = { breaker_threshold: 0, signature: { scheme: "standard" } };

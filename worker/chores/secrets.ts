@@ -2,7 +2,7 @@ import { lanesOf } from "@/lib/config/lanes";
 import { missingSecrets } from "@/lib/outbound/secrets";
 import type { Services } from "../lane/services";
 
-/** Records which variables and key files this worker lacks, for `doctor` and the status. */
+/** Records which variables and key files this worker lacks, for `doctor` and the status, and its variables' names. */
 export async function reportMissingSecrets({ ctx, routing }: Services, workerId: string): Promise<void> {
   const missing: { target_key: string; source: string }[] = [];
   for (const [target_key, { uses }] of lanesOf(routing.configuration)) {
@@ -12,8 +12,9 @@ export async function reportMissingSecrets({ ctx, routing }: Services, workerId:
     }
     for (const source of sources) missing.push({ target_key, source });
   }
-  await ctx.db.sql("update workers set missing_secrets = $2 where id = $1 and missing_secrets <> $2", [
-    workerId,
-    JSON.stringify(missing),
-  ]);
+  await ctx.db.sql(
+    `update workers set missing_secrets = $2, variables = $3
+     where id = $1 and (missing_secrets <> $2 or variables is null)`,
+    [workerId, JSON.stringify(missing), JSON.stringify(Object.keys(process.env).filter((name) => process.env[name]))],
+  );
 }

@@ -2,6 +2,7 @@ import { EVENT_VERSIONS, eventVersionSchema } from "@/lib/catalogue/versions";
 import { pageOf } from "@/lib/paging";
 import { conditionDraftSchema, conditionTrialSchema, tryCondition } from "@/lib/payload/preview/condition";
 import { previewDraft, requestDraftSchema, requestPreviewSchema } from "@/lib/payload/preview/request";
+import { checkVariables, variableCheckSchema, variableNamesSchema } from "@/lib/status/variables";
 import { defineRoute, type Route } from "../route";
 
 export const previewsRoutes: Route[] = [
@@ -33,5 +34,15 @@ export const previewsRoutes: Route[] = [
     body: conditionDraftSchema,
     result: conditionTrialSchema,
     handle: ({ ctx, body }) => tryCondition(ctx, body),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/api/previews/variables",
+    role: "admin",
+    tag: "Payloads",
+    summary: "Find out which variables for `_env` fields the workers lack",
+    body: variableNamesSchema,
+    result: variableCheckSchema,
+    handle: ({ ctx, body }) => checkVariables(ctx.db.sql, body.names),
   }),
 ];

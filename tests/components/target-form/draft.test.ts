@@ -6,6 +6,7 @@ test("what was read is saved as it was, false and 0 included", () => {
     name: "bus",
     url: "http://nas/hook?a=%2F",
     events: [],
+    fields_remove: ["signature", "when"],
     enabled: false,
     breaker_threshold: 0,
     headers: { "X-Empty": "" },
@@ -47,4 +48,9 @@ test("after a conflict, only the fields changed here go over the other save", ()
   const mine = { url: "http://a", max_attempts: "4" };
   const theirs = { url: "http://b", max_attempts: 9, when: "x", ordered: true };
   expect(toEntry(rebase(original, mine, theirs))).toEqual({ url: "http://b", max_attempts: 4, ordered: true });
+});
+
+test("a space in the box of a stored secret keeps the secret", () => {
+  const auth = { mode: "bearer", token: null, token_set: true };
+  expect(toEntry({ auth: { ...auth, token: " " } })).toEqual({ auth });
 });

@@ -52,7 +52,7 @@ test("a pair without an id gets the daemon's, and what can name nothing is refus
 });
 
 test("the resolver says what keeps a chosen target from getting the event", async () => {
-  const app = await startWithBus({ when: "data.errors > 0" });
+  const app = await startWithBus({ when: "data.phase == 'scan'" });
   const states = async () => {
     const explained = await app.ok("GET", "/api/webhooks/explain?scope=pair:a&event=sync.failed");
     const resolved = await app.ok("GET", "/api/webhooks/resolved?scope=pair:a");

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { edited } from "@/cli/target-edits";
 import { parseCredential } from "@/lib/config/parse-credential";
 import { withoutPassword } from "@/lib/config/url-password";
-import { ACCOUNT_BLOCK, startLevels, target, URL } from "./support";
+import { ACCOUNT_BLOCK, pathsOf, startLevels, target, URL } from "./support";
 
 const TOML = { headers: { "content-type": "application/toml" } };
 const batch = { max_events: 5, max_wait_seconds: 1 };
@@ -24,6 +24,14 @@ test("a lower level removes inherited fields, through an export too, and the nex
   expect(await at("global")).toEqual({ signed: true, when: "false", batch });
   expect(await at("pair:a")).toEqual({ signed: false });
   expect(await at("pair:b")).toEqual({ signed: false, when: "true" });
+  const { steps } = (await app.ok("GET", "/api/webhooks/explain?scope=pair:a")).targets[0];
+  expect(steps[1]).toMatchObject({ summary: "sets url; does without signature, when, batch", from_defaults: [] });
+
+  const refused = async (own) =>
+    pathsOf(await app.call("PUT", "/api/pairs/a/webhooks", { targets: [{ name: "bus", ...own }] }));
+  expect(await refused({ fields_remove: ["batch"] })).toEqual(["targets.0.batch"]);
+  expect(await refused({ fields_remove: ["when"], when: "true" })).toEqual(["targets.0.when"]);
+  expect(await refused({ fields_remove: ["url"] })).toEqual(["targets.0.fields_remove.0"]);
 });
 
 test.each([

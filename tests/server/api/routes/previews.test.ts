@@ -21,7 +21,7 @@ test("previews a draft that is hardly begun, and one for people", async () => {
 
   const target = { format: "ntfy", url: "http://127.0.0.1/phone", include_paths: false, when: "data.errors > 0" };
   const preview = await app.ok("POST", REQUEST, { target });
-  expect(preview).toMatchObject({ url: "http://127.0.0.1/", holds: false, message: { level: "urgent" } });
+  expect(preview).toMatchObject({ url: "http://127.0.0.1/", holds: true, message: { level: "urgent" } });
   expect(JSON.parse(preview.body)).toMatchObject({ topic: "phone", title: preview.message.title });
   expect(JSON.stringify(preview)).not.toMatch(/Documents|landlord/);
 });
@@ -60,10 +60,10 @@ test("tries a condition on the latest events of the target's types and scope", a
     const { items } = await app.ok("POST", CONDITION, { when: "data.uploaded > 1", ...draft });
     return items.map(({ event_id, holds }) => `${Number(event_id.slice(-2))}${holds ? "+" : "-"}`).join(" ");
   };
-  expect(await tried({ events: ["sync.*"] })).toBe("9- 4- 2+ 1-");
+  expect(await tried({ events: ["sync.*"] })).toBe("9- 4+ 2+ 1-");
   expect(await tried({ events: ["sync.*"], events_excluded: ["sync.failed"], limit: 2 })).toBe("9- 2+");
-  expect(await tried({ scope: "pair:490e6301-dee0-5ba6-85b6-3b96662ef1c5" })).toBe("7- 4- 2+");
-  expect(await tried({ scope: "account:gdrive:Work@example.com", limit: 2 })).toBe("8- 7-");
+  expect(await tried({ scope: "pair:490e6301-dee0-5ba6-85b6-3b96662ef1c5" })).toBe("7- 4+ 2+");
+  expect(await tried({ scope: "account:gdrive:Work@example.com", limit: 2 })).toBe("8+ 7-");
   const { items } = await app.ok("POST", CONDITION, { when: "true", events: ["sync.failed"] });
   expect(items).toMatchObject([{ event: "sync.failed", pair: { label: "/home/me/Photos" } }]);
 });
