@@ -29,9 +29,11 @@ const DEEDS = {
   enables: "Switches it on",
 };
 
+const HOLD_TONES = { disabled: "neutral", stopped: "bad", paused: "warn", conditional: "info" } as const;
+
 /** Level by level against target by target, and what comes of it. */
 export function LevelsTable({ explanation }: { explanation: Explanation }): ReactNode {
-  const { scope, levels, targets, event } = explanation;
+  const { scope, levels, targets, event, holds } = explanation;
   const [previewed, preview] = usePanel("preview");
   const canPreview = useCan("admin");
   const getters = new Map(event?.targets.map((target) => [target.name, target]));
@@ -57,6 +59,7 @@ export function LevelsTable({ explanation }: { explanation: Explanation }): Reac
         {targets.map(({ name, steps, dropped, effective }) => {
           const reason = dropped ?? passedOver.get(name);
           const getter = getters.get(name);
+          const hold = holds.find((one) => one.name === name);
           return (
             <Tr key={name} data-row className="align-top">
               <Td wide>
@@ -80,16 +83,24 @@ export function LevelsTable({ explanation }: { explanation: Explanation }): Reac
                 </Td>
               ))}
               <Td wide className="max-md:mb-1 md:border-l md:bg-canvas">
-                <State tone={reason ? "neutral" : "good"} className="font-medium">
-                  {dropped ? "Dropped" : reason ? "Passed over" : getter ? "Gets it" : "Fires"}
+                <State tone={reason ? "neutral" : hold ? HOLD_TONES[hold.state] : "good"} className="font-medium">
+                  {dropped
+                    ? "Dropped"
+                    : reason
+                      ? "Passed over"
+                      : hold
+                        ? capital(hold.state)
+                        : getter
+                          ? "Gets it"
+                          : "Fires"}
                 </State>
+                {hold && <p className="mt-0.5 text-xs wrap-anywhere">{capital(hold.reason)}.</p>}
                 <p className="mt-0.5 text-xs text-muted wrap-anywhere">
                   {reason
                     ? sentenceOf(withNames(reason, levels))
                     : getter
                       ? describeRequest(getter)
                       : describeEvents(effective)}
-                  {!reason && effective.when && `, if ${effective.when}`}
                 </p>
                 {getter && canPreview && (
                   <TextButton aria-label={`See what ${name} gets`} onClick={() => preview(name)}>
