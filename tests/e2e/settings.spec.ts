@@ -67,6 +67,53 @@ test("manages users, tokens and one's own password, and the audit log tells of i
   await signIn(page, { ...ADMIN, password: "a brand new password" });
 });
 
+test("an open page neither undoes another admin's change nor misses one", async ({ page, install, expectedErrors }) => {
+  expectedErrors.push(/status of (403|422)/);
+  const ann = { email: "ann@example.com", password: ADMIN.password };
+  const { id } = await install.ok("POST", "/api/users", { ...ann, role: "admin" });
+  await signIn(page, ann);
+  for (const role of ["admin", "ingest"]) {
+    const body = JSON.stringify({ name: `ann's ${role} token`, role });
+    await page.evaluate((body) => fetch("/api/tokens", { method: "POST", body }), body);
+  }
+  await signIn(page, ADMIN);
+  await page.goto("/settings?tab=tokens");
+  await expect(page.getByRole("row", { name: "ann's admin token" })).toContainText(ann.email);
+  await open(page, "Users");
+
+  await button(page, "Edit ann@example.com").click();
+  await field(page, "Role").selectOption("viewer");
+  await expect(field(page, "Revoke ann's admin token")).toBeChecked();
+  await expectSound(page);
+  await button(page, "Save").click();
+  await expect(page.getByRole("row", { name: ann.email })).toContainText("Viewer");
+  expect((await install.ok("GET", "/api/tokens")).items).toMatchObject([{ role: "ingest" }]);
+
+  await button(page, "Edit ann@example.com").click();
+  await install.ok("PATCH", `/api/users/${id}`, { role: "operator" });
+  await field(page, "New password").fill("a brand new password");
+  await button(page, "Save").click();
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  await expect(page.getByRole("row", { name: ann.email })).toContainText("Operator");
+
+  await button(page, `Edit ${ADMIN.email}`).click();
+  await field(page, "New password").fill("a brand new password");
+  await button(page, "Save").click();
+  await expect(field(page, "Current password")).toHaveAccessibleDescription(/Needed to change your own/);
+  await button(page, "Cancel").click();
+
+  await install.ok("PATCH", `/api/users/${id}`, { role: "admin" });
+  await install.ok("PATCH", "/api/users/1", { role: "viewer" });
+  await expect(page.getByText("Your role is now viewer")).toBeVisible();
+  await expect(page.getByRole("tab", { name: "Users" })).toHaveCount(0);
+
+  await install.ok("POST", "/api/emergency", { scope: "global", mode: "all" });
+  await page.setViewportSize({ width: 390, height: 700 });
+  await open(page, "API reference");
+  await page.getByRole("tabpanel").getByRole("listitem").last().scrollIntoViewIfNeeded();
+  await expect(page.getByText("Emergency stop.")).toBeInViewport();
+});
+
 test("switches private addresses, adds an event type that targets can name, and reads the API reference", async ({
   page,
   install,

@@ -1,3 +1,4 @@
+import { listenProvider } from "../support/oidc";
 import { button, field } from "./support/config";
 import { ADMIN, expect, test } from "./support/fixtures";
 import { expectSound } from "./support/sound";
@@ -65,5 +66,43 @@ test.describe("with single sign-on", () => {
     await field(page, "Password").fill(ADMIN.password);
     await page.keyboard.press("Enter");
     await expect(page).toHaveURL("/settings?tab=tokens");
+  });
+});
+
+test.describe("with a provider that does not verify emails", () => {
+  test.use({
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+    env: async ({}, use) => {
+      const provider = await listenProvider({ claims: { sub: "8d1f-ann", email: "ann@example.com" } });
+      await use(provider.env);
+      provider.close();
+    },
+  });
+
+  test("an admin's password works after the refusal, and their approval lets the user in", async ({
+    page,
+    install,
+  }) => {
+    await install.ok("POST", "/api/users", { email: "ann@example.com", role: "viewer" });
+    await page.goto("/login");
+    await button(page, "Continue with single sign-on").click();
+    await expect(page.getByRole("main").getByRole("alert")).toContainText(/must approve.*request 1\./);
+    await field(page, "Email").fill(ADMIN.email);
+    await field(page, "Password").fill(ADMIN.password);
+    await page.keyboard.press("Enter");
+    await expect(page).toHaveURL("/");
+
+    await page.goto("/settings");
+    await expect(page.getByText("someone wants to sign in as ann@example.com")).toBeVisible();
+    await expectSound(page);
+    await button(page, "Approve request 1").click();
+    await expectSound(page);
+    await button(page, "Approve").click();
+    await expect(button(page, "Unlink ann@example.com from single sign-on")).toBeVisible();
+
+    await page.getByRole("button", { name: new RegExp(`^${ADMIN.email}`) }).click();
+    await page.getByRole("menuitem", { name: "Sign out" }).click();
+    await button(page, "Continue with single sign-on").click();
+    await expect(page.getByRole("button", { name: /^ann@example.com/ })).toBeVisible();
   });
 });
