@@ -37,7 +37,7 @@ function field<Schema extends z.ZodType, Default extends z.output<Schema> | unde
 
 const TARGET = {
   url: field("URL", "The http or https address to POST to. Its path and query go out as typed.", line(8192).min(1)),
-  events: field("Events", "Event names, `prefix.*` or `*`. Replaces the inherited list.", patterns),
+  events: field("Events", "Event names, in which `*` stands for any text. Replaces the inherited list.", patterns),
   headers: field(
     "Headers",
     "Extra request headers. Each replaces an inherited one of that name, in any letter case.",
