@@ -1,4 +1,4 @@
-import { routeEvent } from "@/lib/config/route-event";
+import { routeStored } from "@/lib/config/route-stored";
 import { TierhookError } from "@/lib/errors";
 import { accountOf, type SubjectRow } from "@/lib/events/subject";
 import type { Routing } from "@/lib/routing/current";
@@ -7,25 +7,24 @@ import type { Explanation } from "./schemas";
 
 /** All that decides whether a delivery can be sent. */
 export interface Way extends SubjectRow {
+  event_seq: number;
   lane_id: number;
   type: string;
 }
 
 /** Why a worker would make this delivery a dead letter again without sending it, and what to do about that. */
 export function obstacleTo(routing: Routing, way: Way): Explanation | undefined {
-  const name = routing.lanesById.get(way.lane_id)?.name;
-  const route = routeEvent(routing.configuration, way.type, { pair: way.pair_uid, account: accountOf(way) });
-  const target = route.targets.find((each) => each.name === name);
-  if (!target) {
-    const reason = route.passed_over.find((each) => each.name === name)?.reason;
-    return reason
-      ? {
-          cause: `The target "${name}" no longer gets this event: ${reason}.`,
-          next_step: "Switch it on for this event, then replay.",
-        }
-      : { cause: `The target "${name}" was removed.`, next_step: "Add it again and replay, or discard." };
+  const { name = "", target_key = "" } = routing.lanesById.get(way.lane_id) ?? {};
+  const subject = { pair: way.pair_uid, account: accountOf(way) };
+  const route = routeStored(routing.configuration, { ...way, subject, name, target_key });
+  if (!route.target) {
+    const removed = route.category === "target_removed";
+    return {
+      cause: `The target "${name}" no longer gets this event: ${route.reason}.`,
+      next_step: removed ? "Add it again and replay, or discard." : "Switch it on for this event, then replay.",
+    };
   }
-  if (routing.lanes.get(target.target_key)?.state === "disabled") {
+  if (routing.lanes.get(route.target.target_key)?.state === "disabled") {
     return { cause: `The target "${name}" is disabled.`, next_step: "Enable it, then replay." };
   }
   if (isStopped(routing.stops, way.type, route.account)) {

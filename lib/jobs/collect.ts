@@ -35,7 +35,7 @@ export async function sift(sql: Sql, routing: Routing, job: { id: number; kind: 
   if (blocked.length > 0) {
     await sql(
       `delete from job_items item where job_id = $1 and exists (
-         select from ${WAY_OF_ITEM} where ${WAY_KEY} in (select unnest($2::text[])) offset 0)`,
+         select from ${WAY_OF_ITEM} where row(${wayColumns(routing)})::text in (select unnest($2::text[])) offset 0)`,
       [job.id, blocked.map(({ key }) => key)],
     );
   }
@@ -50,8 +50,12 @@ export async function sift(sql: Sql, routing: Routing, job: { id: number; kind: 
 const WAY_OF_ITEM = `
   lateral (select lane_id from finished_deliveries where event_seq = item.event_seq and slot = item.slot offset 0) d,
   lateral (select * from events where seq = item.event_seq offset 0) e`;
-const WAY = "lane_id, type, pair_uid, account_provider, account_email";
-const WAY_KEY = `row(${WAY})::text`;
+
+/** The last of them tells which deletions of an account or pair came after the event, and so bind it. */
+function wayColumns({ configuration }: Routing): string {
+  const edges = configuration.deleted.map(({ last_event_seq }) => last_event_seq + 1).sort((a, b) => a - b);
+  return `lane_id, type, pair_uid, account_provider, account_email, width_bucket(e.seq, '{${edges}}'::bigint[])`;
+}
 
 type Alike = Way & { key: string; count: number };
 
@@ -61,8 +65,10 @@ export async function assess(
   routing: Routing,
   { query, values }: Snapshot,
 ): Promise<{ open: Alike[]; blocked: Alike[]; left_out: LeftOut[] }> {
+  const columns = wayColumns(routing);
   const ways = await sql<Alike>(
-    `select ${WAY}, ${WAY_KEY} as key, count(*) from (${query}) item, ${WAY_OF_ITEM} group by ${WAY}`,
+    `select ${columns}, row(${columns})::text as key, min(e.seq) as event_seq, count(*)
+     from (${query}) item, ${WAY_OF_ITEM} group by ${columns}`,
     values,
   );
   const open: Alike[] = [];

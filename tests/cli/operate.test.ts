@@ -51,8 +51,10 @@ test("status shows the failure, and replay sends exactly what the filter matches
 
   receiver.respond = () => 200;
   const filter = ["--target", "hook", "--event", "a.*"];
-  expect(await tierhook("deliveries", "replay", ...filter, "--dry-run")).toBe("Would replay 2 deliveries.\n");
-  expect(await tierhook("deliveries", "replay", ...filter)).toBe("Replayed 2 deliveries.\n");
+  const counted = await run(["deliveries", "replay", ...filter, "--dry-run"]);
+  expect(counted.stdout).toBe("Would replay 2 deliveries.\n");
+  const [, id] = /--counted (\d+)/.exec(counted.stderr);
+  expect(await tierhook("deliveries", "replay", "--counted", id)).toBe("Replayed 2 deliveries.\n");
   expect(await json("deliveries", "discard", items[0].id)).toMatchObject({ matched: 1, state: "done" });
   await expect.poll(() => receiver.ids().slice(3)).toEqual(["a.x", "a.y"]);
   await expect.poll(async () => (await run(["status"])).code).toBe(0);
@@ -67,11 +69,13 @@ test("stop holds events back, and resume can send them", async () => {
     await install.tierhook("emit", "sync.completed", "--id", id);
   };
   await stopOne("first");
-  expect(await install.tierhook("resume")).toMatch(/1 dead letter.*deliveries replay .*--category stopped/s);
+  expect(await install.tierhook("stop", "--mode", "data")).toMatch(/^All sending.*--replace/s);
+  const [, advice] = /1 dead letter.*tierhook (deliveries replay .*)\n/s.exec(await install.tierhook("resume"));
   expect(receiver.ids()).toEqual([]);
   await stopOne("second");
-  expect(await install.tierhook("resume", "--replay")).toContain("Replayed 2");
-  await expect.poll(() => receiver.ids()).toEqual(["first", "second"]);
+  expect(await install.tierhook("resume", "--replay")).toContain("Replayed 1");
+  expect(await install.tierhook(...advice.split(" "))).toContain("Replayed 1");
+  await expect.poll(() => receiver.ids()).toEqual(["second", "first"]);
 });
 
 test("a wrong call exits 2, and a server that is not there exits 1", async () => {

@@ -23,9 +23,19 @@ test("groups by target and cause, and replays or discards one group", async ({ p
 
   await expect(rowsOf(page, GROUPS)).toHaveCount(1);
   await rowsOf(page, GROUPS).getByRole("button", { name: "Discard" }).click();
+  await expect(page.getByText("2 deliveries will be discarded.")).toBeVisible();
+  receiver.respond = () => 410;
+  await postEvents(install, 2, "late");
+  await expectTotals(install, { dead_letter: 4 });
   await page.getByRole("button", { name: "Discard 2 deliveries" }).click();
-  await expect(page.getByText("No dead letters")).toBeVisible();
-  await expectTotals(install, { discarded: 2, delivered: 3 });
+  await expectTotals(install, { discarded: 2, dead_letter: 2, delivered: 3 });
+
+  await page.goto("/dead-letters?q=late-1");
+  await page.getByRole("button", { name: "Replay all" }).click();
+  await expect(page.getByText("1 delivery will be replayed.")).toBeVisible();
+  await install.ok("POST", "/api/emergency", { mode: "all" });
+  await page.getByRole("button", { name: "Replay 1 delivery" }).click();
+  await expect(page.getByRole("dialog")).toContainText("An emergency stop is in force. Lift it");
 });
 
 test("selects a row, the page or all that match, and rows hold still meanwhile", async ({
@@ -56,11 +66,13 @@ test("selects a row, the page or all that match, and rows hold still meanwhile",
   await page.getByRole("checkbox", { name: "Select the page" }).click();
   await expect(selection).toContainText("50 selected");
   await selection.getByRole("button", { name: /Select all 6\d/ }).click();
+  await rows.first().getByRole("checkbox").click();
+  await expect(selection).toContainText(/(59|60) selected/);
   mend(receiver);
   await selection.getByRole("button", { name: "Replay" }).click();
-  await page.getByRole("button", { name: "Replay 61 deliveries" }).click();
+  await page.getByRole("button", { name: "Replay 60 deliveries" }).click();
 
-  await expectTotals(install, { delivered: 61, dead_letter: 4 });
-  expect(receiver.ids()).toEqual(wanted);
-  await expect(page.getByText("Nothing matches")).toBeVisible();
+  await expectTotals(install, { delivered: 60, dead_letter: 5 });
+  expect(receiver.ids()).toEqual(wanted.filter((id) => id !== "wanted-60"));
+  await expect(rows).toHaveCount(1);
 });

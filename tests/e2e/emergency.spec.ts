@@ -12,6 +12,11 @@ test("stops all sending, then resumes and replays what was stopped", async ({ pa
   await expectTotals(install, { dead_letter: 4 });
   expect(receiver.requests).toEqual([]);
 
+  await page.goto("/settings?tab=emergency");
+  await page.getByRole("button", { name: "Stop sending…" }).click();
+  await page.getByLabel("What to stop").selectOption("data");
+  await expect(page.getByRole("button", { name: "Weaken the stop" })).toBeDisabled();
+
   await page.goto("/events");
   await banner.getByRole("button", { name: "Resume" }).click();
   await expect(page.getByLabel("Replay the 4 stopped deliveries")).toBeChecked();

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { runJobStep } from "@/lib/jobs/run";
 import { pruneStep } from "@/lib/retention/prune";
 import { startApp } from "@/tests/support/app";
-import { startOutbox } from "@/tests/support/outbox";
+import { startOutbox, target } from "@/tests/support/outbox";
 
 const DEAD = { state: "dead_letter" };
 
@@ -177,6 +177,19 @@ test("a replay leaves out what could not be sent, also when a stop comes after t
   await app.runJobs();
   expect(await app.ok("GET", `/api/jobs/${job_id}`)).toMatchObject({ state: "done", done: 1, skipped: 1 });
   expect(await app.list({ ...DEAD, category: "http_500" })).toHaveLength(3);
+});
+
+test("a replay leaves out what was meant for a deleted pair's own URL, and takes what came after", async () => {
+  const app = await startOutbox();
+  await app.ok("POST", "/api/pairs", { uid: "u1", local_path: "/photos" });
+  await app.ok("PUT", "/api/pairs/u1/webhooks", { targets: [target("a", { url: "http://127.0.0.1:9/own" })] });
+  const [before] = await app.seed([DEAD], { pair_uid: "u1" });
+  await app.ok("DELETE", "/api/pairs/u1");
+  await app.seed([DEAD], { pair_uid: "u1" });
+  const started = await app.ok("POST", "/api/deliveries/replay", { filter: {} });
+  expect(started).toMatchObject({ matched: 1, left_out: [{ count: 1, cause: expect.stringContaining("deleted") }] });
+  await app.runJobs();
+  expect(await app.list(DEAD)).toMatchObject([{ id: before }]);
 });
 
 test("a discarded delivery has the time of the discard, and the audit entry its id", async () => {
