@@ -2,9 +2,11 @@ import { verify } from "@node-rs/argon2";
 import { expect, test } from "vitest";
 import { withDatabase } from "@/cli/local-database";
 import { withClient } from "@/lib/db/with-client";
+import { addUser } from "@/tests/support/access";
 import { served } from "@/tests/support/served";
 import { startInstall } from "@/tests/support/start-install";
 import { startReceiver } from "@/tests/support/start-receiver";
+import { visitor } from "@/tests/support/visitor";
 
 test("a token works from another machine within its role, and the local token never leaves this one", async () => {
   const { tierhook, run, url } = await served({ TIERHOOK_ADMIN_TOKEN: "" });
@@ -31,6 +33,19 @@ test("users are added, changed and removed", async () => {
   expect((await json("user", "list")).items).toHaveLength(1);
   expect(await refusal("user", "remove", "me@example.com")).toContain("last admin");
   expect(await refusal("user", "reset-password", "guest@example.com")).toContain("no user");
+});
+
+test("demoting or removing a user names the tokens that they made, and revokes them when asked", async () => {
+  const install = await served();
+  const { tierhook } = install;
+  await addUser(install, "me@example.com");
+  const browser = visitor(install.url);
+  await browser.signIn((await addUser(install, "ann@example.com")).email);
+  await browser.visit("/api/tokens", { json: { name: "script", role: "admin" } });
+  expect(await tierhook("user", "update", "ann@example.com", "--role", "viewer")).toContain('"script" still works');
+  expect(await tierhook("token", "list")).toMatch(/script +admin .* ann@example.com/);
+  expect(await tierhook("user", "remove", "ann@example.com", "--revoke-tokens")).toContain('"script" is revoked');
+  expect((await install.ok("GET", "/api/tokens")).items).toEqual([]);
 });
 
 test("a password is reset whether or not anything is running", async () => {
