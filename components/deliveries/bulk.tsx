@@ -1,6 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
+import { flushSync } from "react-dom";
 import useSWR from "swr";
 import { type ApiError, api } from "@/components/api/client";
 import { serverNow } from "@/components/api/clock";
@@ -70,6 +71,8 @@ export function BulkDialog({
   async function start(): Promise<void> {
     await api("POST", `/api/deliveries/${kind}`, { count_id });
     onStarted?.();
+    // Closed first, or the refresh would have it count once more.
+    flushSync(onClose);
     void refreshAll();
   }
 

@@ -59,7 +59,7 @@ export function SelectionBar({ selection, filter }: { selection: Selection; filt
         {everything ? all : formatCount(ids.length)} selected
       </p>
       {ids.length < selectable.length && (
-        <Button variant="ghost" size="sm" onClick={() => select(selectable)}>
+        <Button variant="ghost" size="sm" onClick={() => select(selectable, false)}>
           Select the page
         </Button>
       )}

@@ -3,7 +3,13 @@ import { addTargets, expectTotals, mend, postEvents, rowsOf } from "./support/sc
 
 const GROUPS = "Dead letters by target and cause";
 
-test("groups by target and cause, and replays or discards one group", async ({ page, install, receiver }) => {
+test("groups by target and cause, and replays or discards one group", async ({
+  page,
+  install,
+  receiver,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 409/);
   await addTargets(install, receiver, { nas: {} });
   receiver.respond = ({ id }) => (id.startsWith("gone") ? 410 : 401);
   const refused = await postEvents(install, 3, "refused");
