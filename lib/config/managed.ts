@@ -12,7 +12,7 @@ import type { Plan } from "./review";
 import type { Scope } from "./scope";
 import { isTable } from "./text";
 import { keepingEgressRule, planFile } from "./toml/plan";
-import { type ConfigFile, readToml, targetTablesIn } from "./toml/read";
+import { type ConfigFile, readToml, refuseIfEmpty, targetTablesIn } from "./toml/read";
 
 const SETTING = "TIERHOOK_CONFIG_FILE";
 
@@ -64,6 +64,8 @@ function forLog(message: string): string {
 }
 
 function planManaged(configuration: Configuration, file: ConfigFile): Plan {
+  // A file that was cut short while it was written must not take every target away.
+  if (configuration.managed.size > 0) refuseIfEmpty(file);
   const plan = planFile(configuration, file);
   const blocks = new Map<Scope, Block>(
     [...configuration.managed].map((scope) => [scope, keepingEgressRule(configuration, scope, {})]),

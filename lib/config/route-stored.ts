@@ -16,7 +16,7 @@ interface StoredDelivery {
 type StoredRoute = Pick<EventRoute, "account"> &
   (
     | { target: EffectiveTarget }
-    | { target?: undefined; category: "target_disabled" | "target_removed"; reason: string }
+    | { target?: undefined; category: "target_disabled" | "target_removed"; reason: string; remedy: string }
   );
 
 /**
@@ -32,11 +32,18 @@ export function routeStored(configuration: Configuration, delivery: StoredDelive
   const isDeleted = (key: string): boolean => binding.some(({ scope }) => key === `${scope}|${delivery.name}`);
   for (const { last_event_seq } of binding) {
     const then = routeIn(asItWas(configuration, last_event_seq), delivery);
-    if (!then.target) return { ...then, account };
+    if (!then.target) {
+      return { ...then, account, reason: "an account or pair that is now deleted kept it back", remedy: "Discard it." };
+    }
     const address = isDeleted(delivery.target_key) ? delivery.target_key : then.target.target_key;
     // Whoever adds the level again, with a URL of its own, has said where its events go.
     if (target.target_key !== address && !isDeleted(target.target_key)) {
-      return { account, category: "target_removed", reason: "its address went with a deleted account or pair" };
+      return {
+        account,
+        category: "target_removed",
+        reason: "its address went with a deleted account or pair",
+        remedy: "Give that level a URL again and replay, or discard.",
+      };
     }
     target = narrowest(target, then.target);
   }
@@ -48,7 +55,9 @@ function routeIn(configuration: Configuration, { type, subject, name }: StoredDe
   const target = targets.find((one) => one.name === name);
   if (target) return { account, target };
   const reason = passed_over.find((one) => one.name === name)?.reason;
-  return { account, category: reason ? "target_disabled" : "target_removed", reason: reason ?? "it was removed" };
+  return reason
+    ? { account, category: "target_disabled", reason, remedy: "Switch it on for this event, then replay." }
+    : { account, category: "target_removed", reason: "it was removed", remedy: "Add it again and replay, or discard." };
 }
 
 function binds({ scope, last_event_seq, block }: DeletedLevel, { event_seq, subject }: StoredDelivery): boolean {

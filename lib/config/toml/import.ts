@@ -1,14 +1,13 @@
 import { z } from "zod";
 import type { Actor } from "@/lib/access/roles";
 import type { Context } from "@/lib/context";
-import { TierhookError } from "@/lib/errors";
 import { signingSecrets } from "../blocks";
 import { secretCautions } from "../cautions";
 import { changeConfiguration, refuseIfManaged, type WriteOptions } from "../change";
 import { pairAt } from "../configuration";
 import { diffOf, diffSchema } from "../diff";
 import { planFile } from "./plan";
-import { readToml } from "./read";
+import { readToml, refuseIfEmpty } from "./read";
 
 export const importResultSchema = diffSchema
   .extend({
@@ -26,9 +25,7 @@ export async function importToml(
   options: WriteOptions = {},
 ): Promise<ImportResult> {
   const file = readToml(text);
-  if (file.emptiness && file.errors.length === 0) {
-    throw new TierhookError("invalid", file.emptiness, { errors: [{ path: "", message: file.emptiness }] });
-  }
+  refuseIfEmpty(file);
   const {
     before,
     after,

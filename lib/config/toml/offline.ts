@@ -3,7 +3,7 @@ import { CREDENTIAL_FIELDS, secretNameOf } from "../credentials";
 import { refuseIfWrong, review } from "../review";
 import { isTable } from "../text";
 import { planFile } from "./plan";
-import { readToml, targetTablesIn } from "./read";
+import { readToml, refuseIfEmpty, targetTablesIn } from "./read";
 
 /**
  * What a file would configure on its own, with no server. It is checked for all that needs no installation,
@@ -11,6 +11,7 @@ import { readToml, targetTablesIn } from "./read";
  */
 export function configurationFromToml(text: string): Configuration {
   const file = readToml(text);
+  refuseIfEmpty(file);
   for (const target of [...file.levels.values()].flatMap(({ input }) => targetTablesIn(input))) {
     for (const field of CREDENTIAL_FIELDS) {
       const credential = target[field];

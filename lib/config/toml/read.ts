@@ -79,6 +79,10 @@ export function readToml(text: string): ConfigFile {
   return { ...file, emptiness: said.length === 0 ? whyEmpty(text, Object.keys(document)) : undefined };
 }
 
+export function refuseIfEmpty({ emptiness: message, errors }: ConfigFile): void {
+  if (message && errors.length === 0) throw new TierhookError("invalid", message, { errors: [{ path: "", message }] });
+}
+
 function whyEmpty(text: string, keys: string[]): string {
   const lack = "The file holds no [webhooks], [[accounts]] or [[sync.pairs]]";
   if (keys.length > 0)

@@ -73,6 +73,8 @@ test("a bad file leaves the configuration in force and shows its error, until a 
   await expect(app.reload(bus("timeout = 3"))).rejects.toThrow(/TIERHOOK_CONFIG_FILE.*timeout_seconds/);
   expect(await errorFor()).toMatchObject({ errors: [{ path: "webhooks.targets.0.timeout" }] });
   expect(await errorFor(await addToken(app, "viewer"))).toMatchObject({ errors: [] });
+  await expect(app.reload("")).rejects.toThrow(/it is empty/);
+  await expect(app.reload(Buffer.from(bus(), "utf16le"))).rejects.toThrow(/UTF-16/);
   await rm(app.path);
   await expect(loadManagedFile(app.ctx)).rejects.toThrow(/ENOENT/);
   await expect(app.reload(Buffer.from(bus('headers = { X-Name = "Müller" }'), "latin1"))).rejects.toThrow(/UTF-8/);
