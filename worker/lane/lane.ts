@@ -10,7 +10,7 @@ import type { LaneSetup } from "./setup";
  * A lane stops sending with this many results unwritten. With the requests in flight, it is the most
  * that a crash can make it send twice.
  */
-export const MOST_UNSETTLED = 500;
+const MOST_UNSETTLED = 500;
 
 /** What a worker knows about one lane that it leases. `feed.ts` fills it, `send.ts` drains it, `runner.ts` drives both. */
 export class Lane {
