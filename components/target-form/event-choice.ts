@@ -1,7 +1,7 @@
 import { CATALOGUE } from "@/lib/catalogue/catalogue";
 import type { TargetView } from "@/lib/config/fields";
 import { merge, newTarget } from "@/lib/config/merge";
-import { covers, type EventChoice } from "@/lib/config/patterns";
+import { covers, type EventChoice, overlaps } from "@/lib/config/patterns";
 
 export type EventLists = Pick<TargetView, "events" | "events_add" | "events_remove">;
 
@@ -31,7 +31,7 @@ export function choiceOf(inherited: EventChoice, { events, events_add, events_re
 
 /** Whether the choice has all that the pattern matches, types that are still to come included. */
 export function hasWhole({ events, events_excluded }: EventChoice, pattern: string): boolean {
-  const exclusions = events_excluded.filter((excluded) => covers(excluded, pattern) || covers(pattern, excluded));
+  const exclusions = events_excluded.filter((excluded) => overlaps(excluded, pattern));
   return events.some((wanted) => covers(wanted, pattern) && exclusions.every((wider) => covers(wider, wanted)));
 }
 
@@ -58,6 +58,6 @@ export function toggled(
   };
   const choice = choiceOf(inherited, next);
   if (on) return hasWhole(choice, pattern) ? next : { ...next, [own]: [...(next[own] ?? []), pattern] };
-  const remains = choice.events.some((wanted) => covers(wanted, pattern) || covers(pattern, wanted));
+  const remains = choice.events.some((wanted) => overlaps(wanted, pattern));
   return remains ? { ...next, events_remove: [...(next.events_remove ?? []), pattern] } : next;
 }

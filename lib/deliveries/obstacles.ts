@@ -18,11 +18,7 @@ export function obstacleTo(routing: Routing, way: Way): Explanation | undefined 
   const subject = { pair: way.pair_uid, account: accountOf(way) };
   const route = routeStored(routing.configuration, { ...way, subject, name, target_key });
   if (!route.target) {
-    const removed = route.category === "target_removed";
-    return {
-      cause: `The target "${name}" no longer gets this event: ${route.reason}.`,
-      next_step: removed ? "Add it again and replay, or discard." : "Switch it on for this event, then replay.",
-    };
+    return { cause: `The target "${name}" no longer gets this event: ${route.reason}.`, next_step: route.remedy };
   }
   if (routing.lanes.get(route.target.target_key)?.state === "disabled") {
     return { cause: `The target "${name}" is disabled.`, next_step: "Enable it, then replay." };
