@@ -89,6 +89,9 @@ test("with the database away a page says so, and comes back by itself", async ({
 
   await install.serve.stop();
   await expect(page.getByText("Tierhook cannot reach its database.")).toBeVisible();
+  await page.getByRole("button", { name: /^admin@/ }).click();
+  await page.getByRole("menuitem", { name: "Sign out" }).click();
+  await expect(page.getByText("You are not signed out")).toBeVisible();
   await page.reload();
   await expect(page.getByRole("heading", { name: "The database is away" })).toBeVisible();
 
