@@ -5,6 +5,7 @@ import { cn } from "@/components/ui/cn";
 import { Figure, Figures } from "@/components/ui/figures";
 import { formatDuration } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
+import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount, plural } from "@/lib/counts";
 import type { Status } from "@/lib/status/schemas";
@@ -57,7 +58,7 @@ export function OtherAttention({ status }: { status: Status }): ReactNode {
     .slice(0, MOST_NOTICES)
     .map(({ kind, message, next_step }) => (
       <Notice key={message} tone="warn" title={message} action={ON_EVENTS_PAGE.includes(kind) && seeWhy}>
-        {next_step}
+        <Prose text={next_step} />
       </Notice>
     ));
 }

@@ -66,9 +66,9 @@ export function splitBody(text: string, wanted: ReadonlySet<string>): SplitBody 
       },
       onObjectEnd: leave,
       onArrayEnd: leave,
-      onError(code, _offset, _length, line, column) {
-        const hint =
-          depth === 0 && body.events.length > 0 && !body.isArray ? " Send several events as one JSON array." : "";
+      onError(code, offset, _length, line, column) {
+        const isSecondEvent = depth === 0 && text[offset] === "{" && !body.isArray;
+        const hint = isSecondEvent ? " Send several events as one JSON array." : "";
         throw new TierhookError(
           "malformed_body",
           `The body is not valid JSON: ${jsonMistake(code, line, column)}.${hint}`,

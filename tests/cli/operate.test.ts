@@ -29,7 +29,7 @@ test("emit names a bad line, and says how far it got", async () => {
   expect(await emit(`${'{"event":"a.b"}\n'.repeat(1001)}{"data":{}}`)).toMatch(
     /Line 1002: event: .*Lines 1 to 1000 were/s,
   );
-  expect(await emit(Buffer.from('{"event":"\xe9"}', "latin1"))).toContain("utf-8");
+  expect(await emit(Buffer.from('{"event":"\xe9"}', "latin1"))).toContain("Line 1 of the file is not valid UTF-8");
 });
 
 test("status shows the failure, and replay sends exactly what the filter matches", async () => {

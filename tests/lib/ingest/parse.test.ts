@@ -113,6 +113,10 @@ test.each([
   expect(refusalOf(body)).toMatchObject({ status, message: expect.stringContaining(words) });
 });
 
+test("a body that is cut short is not told to be an array", () => {
+  expect(refusalOf('{"event":"a"').message).not.toContain("array");
+});
+
 test("what is exactly at a limit is taken", () => {
   expect(parse(`[${nested(64)}]`)).toHaveLength(1);
   expect(parse(Array(1000).fill({ event: "a" }))).toHaveLength(1000);
