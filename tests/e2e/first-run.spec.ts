@@ -29,11 +29,22 @@ test("leads from an empty install to a tested target and a first real event", as
   await button(page, "Test again").click();
   await expect(page.getByText("The test arrived")).toBeVisible();
 
+  await button(page, "Edit target").click();
+  await field(dialog(page, "my-receiver"), "URL").fill(`${receiver.url}/api/webhook/my-id`);
+  await button(dialog(page, "my-receiver"), "Save").click();
+  await button(page, "Send a test").click();
+  await expect(page.getByText("Home Assistant answers 200 to any webhook id")).toBeVisible();
+
   await button(page, "Make a token").click();
   await page.getByRole("radio", { name: "cloud-drive-sync" }).click();
   await button(page, "Copy config.toml block").click();
   const [daemon] = parse(await readClipboard(page)).webhooks.targets;
-  expect(daemon).toMatchObject({ url: `${baseURL}/api/events`, events: ["*"], auth: { mode: "bearer" } });
+  expect(daemon).toMatchObject({
+    url: `${baseURL}/api/events`,
+    events: ["*"],
+    max_attempts: 10,
+    auth: { mode: "bearer" },
+  });
   expect((await install.call("GET", "/api/status", undefined, { token: daemon.auth.token })).status).toBe(403);
 
   await page.getByRole("radio", { name: "curl" }).click();
@@ -43,7 +54,16 @@ test("leads from an empty install to a tested target and a first real event", as
   await expect(page.getByText("Waiting for the first event")).toBeVisible();
   await expectSound(page);
   // Only the browser knows the host's name.
-  await promisify(execFile)("sh", ["-c", `${command} --noproxy '*' --resolve ${new URL(baseURL).host}:127.0.0.1`]);
+  const post = () =>
+    promisify(execFile)("sh", ["-c", `${command} --noproxy '*' --resolve ${new URL(baseURL).host}:127.0.0.1`]);
+  receiver.respond = () => 404;
+  await post();
+  await expect(page.getByText("could not deliver it")).toBeVisible();
+  await page.reload();
+  await expect(page.getByText("could not deliver it")).toBeVisible();
+  await expect(page.getByRole("img", { name: "Done" })).toHaveCount(3);
+  receiver.respond = () => 200;
+  await post();
 
   await expect(page.getByText("sync.completed · my-receiver: delivered")).toBeVisible();
   const { text, headers } = receiver.requests.at(-1);

@@ -232,3 +232,54 @@ test("overwrites nothing when someone else saved meanwhile", async ({ page, inst
   await expect(form).toHaveCount(0);
   expect(await globalTargets(install)).toEqual([{ ...theirs[0], url: `${receiver.url}/mine` }, theirs[1]]);
 });
+
+test("asks before credentials follow a URL, removes what is inherited, and survives Back", async ({
+  page,
+  install,
+  receiver,
+}) => {
+  const inherited = {
+    events: ["sync.completed", "conflict.detected", "deletion.blocked"],
+    url: `${receiver.url.replace("//", "//me:hunter2@")}/bus`,
+    headers: { "X-Key": "k" },
+    signature: { secret_env: "NO_SUCH_SECRET" },
+    when: "data.errors > 0",
+  };
+  await addTargets(install, receiver, { bus: inherited });
+  await install.ok("POST", "/api/accounts", { provider: "gdrive", email: "me@example.com" });
+  const block = "/api/accounts/webhooks?provider=gdrive&email=me@example.com";
+  await page.goto("/config?scope=account:gdrive:me@example.com");
+  await expect(page.getByRole("region", { name: "bus" })).toContainText("//me:•••@");
+  await button(page, "Edit bus").click();
+  const form = dialog(page, "bus");
+  await expect(form.getByText("NO_SUCH_SECRET is not set")).toBeVisible();
+  await expect(form.getByText(/^conflict.detected\. Under Condition/)).toBeVisible();
+
+  await unfold(form, "Condition");
+  await button(form, "Override Condition applies to").click();
+  await tick(form, "Limit the condition to sync.completed").click();
+  await expect(form.getByRole("list", { name: "The condition by type" })).toContainText("conflict.detectedAlways sent");
+  await expect(form.getByText("The condition never passes")).toHaveCount(0);
+  await expectSound(page);
+  await button(form, "Reset Condition applies to").click();
+  await button(form, "Override Send only if").click();
+  await field(form, "Send only if").fill("");
+
+  await button(form, "Override URL").click();
+  await field(form, "URL").fill("http://127.0.0.1:9/other");
+  await page.goBack();
+  await button(dialog(page, "Discard your changes?"), "Keep editing").click();
+  await button(form, "Save").click();
+  await expect(field(form, "URL")).toHaveAccessibleDescription(/another host/);
+  await button(form, "Leave them out").click();
+  await button(form, "Save").click();
+  await agree(page, "Save bus?", "Save");
+  await expect(form).toHaveCount(0);
+  await expect(page).not.toHaveURL(/target=/);
+  expect((await install.ok("GET", block)).targets).toEqual([
+    { name: "bus", url: "http://127.0.0.1:9/other", headers_remove: ["X-Key"], fields_remove: ["signature", "when"] },
+  ]);
+  await button(page, "Reset Condition of bus").click();
+  await agree(page, "Reset Condition of bus?", "Reset");
+  expect((await install.ok("GET", block)).targets[0].fields_remove).toEqual(["signature"]);
+});
