@@ -37,7 +37,8 @@ export const resolvedAnswer = z.object({
     }),
   ),
   dropped: z.array(z.object({ name: z.string(), reason: z.string() })),
-  holds: z.array(holdSchema).describe("Those of `targets` that may still not get an event now."),
+  // Without the reason, which quotes the condition.
+  holds: z.array(holdSchema.omit({ reason: true })).describe("Those of `targets` that may still not get an event now."),
 });
 
 export async function resolved(api: Api, scope: string): Promise<z.input<typeof resolvedAnswer>> {

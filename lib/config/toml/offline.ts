@@ -3,7 +3,10 @@ import { CREDENTIAL_FIELDS, secretNameOf } from "../credentials";
 import { refuseIfWrong, review } from "../review";
 import { isTable } from "../text";
 import { planFile } from "./plan";
-import { readToml, refuseIfEmpty, targetTablesIn } from "./read";
+import { readToml, targetTablesIn } from "./read";
+
+/** Long enough for any kind of key. */
+const KEPT = "kept".repeat(32);
 
 /**
  * What a file would configure on its own, with no server. It is checked for all that needs no installation,
@@ -11,12 +14,11 @@ import { readToml, refuseIfEmpty, targetTablesIn } from "./read";
  */
 export function configurationFromToml(text: string): Configuration {
   const file = readToml(text);
-  refuseIfEmpty(file);
   for (const target of [...file.levels.values()].flatMap(({ input }) => targetTablesIn(input))) {
     for (const field of CREDENTIAL_FIELDS) {
       const credential = target[field];
       const name = isTable(credential) && secretNameOf(field, credential);
-      if (name && credential[`${name}_set`] === true) credential[name] ??= "kept";
+      if (name && credential[`${name}_set`] === true) credential[name] ??= KEPT;
     }
   }
   const plan = review(EMPTY_CONFIGURATION, planFile(EMPTY_CONFIGURATION, file));

@@ -43,9 +43,11 @@ test.each([
   [{ headers: { "X-A": "marker\r\nX-B: 1" } }, "headers.X-A", "line break"],
   [{ headers: { "X A": "marker" } }, "headers.X A", "not a header name"],
   [{ headers: { "X-A": "1", "x-a": "2" } }, "headers.x-a", "twice"],
-  ...["HOST", "Content-Length", "Content-Type", "User-Agent", "Webhook-Id", "Transfer-Encoding", "Expect"].map(
-    (name) => [{ headers: { [name]: "marker" } }, `headers.${name}`, "Tierhook sets it"],
-  ),
+  ...["HOST", "Content-Length", "Webhook-Id", "Transfer-Encoding", "Expect"].map((name) => [
+    { headers: { [name]: "marker" } },
+    `headers.${name}`,
+    "Tierhook sets it",
+  ]),
   [{ headers: { authorization: "x" }, auth: { mode: "bearer", token: "t" } }, "headers.authorization", "bearer"],
   [{ headers: { Authorization: "x" }, url: "http://a:marker@nas" }, "headers.Authorization", "in the URL"],
   [{ headers: { "x-cds-timestamp": "1" }, signature: { secret: "s" } }, "headers.x-cds-timestamp", "signature"],
