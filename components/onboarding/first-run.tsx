@@ -21,6 +21,7 @@ import type { TestResult } from "@/lib/sending/test-send";
 import { Arrival, gotThrough } from "./arrival";
 import { ProducerSnippets } from "./producer-snippets";
 import { Step } from "./step";
+import { useGuideState } from "./use-first-run";
 import { useKept } from "./use-kept";
 
 /** From an empty installation to the first real event. */
@@ -28,6 +29,7 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
   const level = useLevel("global").data;
   const lane = useApi<Page<Lane>>("/api/targets?limit=1", { live: true }).data?.items[0];
   const event = useApi<Page<EventItem>>("/api/events?limit=1", { live: 1000 }).data?.items[0];
+  const [, setGuideState] = useGuideState();
   const types = useEventTypes();
   const [form, setForm] = useState<{ name?: string }>();
   const [tested, setTested] = useKept<{ version: string; result: TestResult }>("tierhook.guide-test");
@@ -73,7 +75,7 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
           )
         }
       >
-        <ol className="card divide-y">
+        <ol className="card divide-y" onClickCapture={() => setGuideState("used")}>
           <Step
             {...step(1)}
             title="Add a target"
