@@ -29,7 +29,11 @@ export const refusalsRoutes: Route[] = [
     tag: "Events",
     summary: "Clear the refusals that have been dealt with",
     query: z.object({
-      until: z.iso.datetime({ offset: true }).optional().describe("Keeps those whose `last_at` is later."),
+      until: z.iso
+        .datetime({ offset: true })
+        .startsWith("2", "Must be a time such as a refusal's last_at.")
+        .optional()
+        .describe("Keeps those whose `last_at` is later."),
     }),
     result: z.object({ cleared: z.int() }),
     handle: ({ ctx, actor, query }) => clearRefusals(ctx, actor, query.until),
