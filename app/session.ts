@@ -2,8 +2,8 @@ import { headers } from "next/headers";
 import { notFound, redirect } from "next/navigation";
 import { connection } from "next/server";
 import { cache } from "react";
-import { type Actor, allows, type Role } from "@/lib/access/roles";
 import { hasUsers } from "@/lib/access/users";
+import { type Actor, allows, type Role } from "@/lib/base/roles";
 import { actorOfCookies } from "@/server/session-cookie";
 import { sharedContext } from "@/server/shared-context";
 

@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { startCluster } from "@/lib/cluster/start";
-import { withClient } from "@/lib/db/with-client";
+import { withClient } from "@/lib/base/db/with-client";
+import { startCluster } from "@/lib/install/postgres/start";
 import { createDatabase } from "../tests/support/database";
 import { createInstall } from "../tests/support/processes";
 

@@ -1,10 +1,10 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { type Dispatcher, request } from "undici";
 import { readLocalToken } from "@/lib/access/local-token";
-import { TierhookError } from "@/lib/errors";
-import type { Page } from "@/lib/paging";
-import { explainProxyAnswer } from "@/lib/proxy-answer";
-import type { Settings } from "@/lib/settings";
+import { TierhookError } from "@/lib/base/errors";
+import type { Page } from "@/lib/base/paging";
+import { explainProxyAnswer } from "@/lib/base/proxy-answer";
+import type { Settings } from "@/lib/base/settings";
 import { loadSettings } from "./environment";
 import { reasonOf } from "./failure";
 

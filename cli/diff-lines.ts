@@ -1,4 +1,4 @@
-import type { Diff, FieldChange } from "@/lib/config/diff";
+import type { Diff, FieldChange } from "@/lib/config-edit/diff";
 import { inWords } from "./resolver-tables";
 
 const SIGN = { added: "+", removed: "-", changed: "~" };

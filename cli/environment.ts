@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
-import { readSettings, type Settings } from "@/lib/settings";
-import { decodeUtf8 } from "@/lib/utf8";
+import { readSettings, type Settings } from "@/lib/base/settings";
+import { decodeUtf8 } from "@/lib/base/utf8";
 import { parseEnvFile } from "./env-file.js";
 
 /** The environment, filled in from `.env` in the working directory. Targets' `_env` fields see that file too. */

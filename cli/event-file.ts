@@ -1,7 +1,7 @@
 import { type Node, type ParseError, parseTree } from "jsonc-parser";
+import { jsonMistake } from "@/lib/base/json-mistake";
+import { decodeUtf8 } from "@/lib/base/utf8";
 import { MAX_REQUEST_BYTES } from "@/lib/ingest/limits";
-import { jsonMistake } from "@/lib/json-mistake";
-import { decodeUtf8 } from "@/lib/utf8";
 
 /** One event of a file, as the text that it is there. */
 export interface Entry {

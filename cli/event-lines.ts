@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { TierhookError } from "@/lib/errors";
+import { TierhookError } from "@/lib/base/errors";
 import { MAX_EVENTS } from "@/lib/ingest/limits";
 import type { Receipt } from "@/lib/ingest/schemas";
 import type { Api } from "./api";

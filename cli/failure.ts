@@ -1,4 +1,4 @@
-import { TierhookError } from "@/lib/errors";
+import { TierhookError } from "@/lib/base/errors";
 import { printable } from "./printable";
 
 export const EXIT = { failed: 1, usage: 2, attention: 3 } as const;

@@ -1,6 +1,6 @@
-import { lockDataDir } from "@/lib/cluster/lock";
-import { clusterUrl, startCluster } from "@/lib/cluster/start";
-import type { Settings } from "@/lib/settings";
+import type { Settings } from "@/lib/base/settings";
+import { lockDataDir } from "@/lib/install/postgres/lock";
+import { clusterUrl, startCluster } from "@/lib/install/postgres/start";
 
 /** Gives `work` the database's URL. A private cluster that is not running is started for it, and stopped again. */
 export async function withDatabase<Result>(

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command } from "commander";
-import { VERSION } from "@/lib/version";
+import { VERSION } from "@/lib/base/version";
 import { addProcessCommands } from "./commands/processes";
 import { EXIT, exitWith } from "./failure";
 

@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import stringWidth from "string-width";
-import { formatCount } from "@/lib/counts";
+import { formatCount } from "@/lib/base/counts";
 import { printable } from "./printable";
 
 /** Every command takes `--json`. */

@@ -1,6 +1,6 @@
 import { resetPassword, type User } from "@/lib/access/users";
-import { createLogger } from "@/lib/log";
-import type { Settings } from "@/lib/settings";
+import { createLogger } from "@/lib/base/log";
+import type { Settings } from "@/lib/base/settings";
 import { withDatabase } from "./local-database";
 import { openContext } from "./processes/open-context";
 

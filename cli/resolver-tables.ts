@@ -1,9 +1,9 @@
+import { originOf } from "@/lib/base/url";
 import type { Explanation } from "@/lib/config/explain";
 import { FIELD_LIST } from "@/lib/config/fields";
 import type { Hold } from "@/lib/config/holds";
 import { withoutPassword } from "@/lib/config/url-password";
 import type { EffectiveView } from "@/lib/config/views";
-import { originOf } from "@/lib/outbound/url";
 import { say, sayTable } from "./output";
 
 /** What fires in each scope; with `byLevel`, what each level did to each target on the way. */

@@ -1,5 +1,5 @@
+import { TierhookError } from "@/lib/base/errors";
 import { FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
-import { TierhookError } from "@/lib/errors";
 
 /** The flags that change a target's fields. */
 export interface TargetEdits {

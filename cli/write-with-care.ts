@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline/promises";
-import type { Diff } from "@/lib/config/diff";
-import { TierhookError } from "@/lib/errors";
+import { TierhookError } from "@/lib/base/errors";
+import type { Diff } from "@/lib/config-edit/diff";
 import { type WriteOptions, writeQuery } from "./commands/options";
 import { printable } from "./printable";
 

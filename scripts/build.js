@@ -13,7 +13,7 @@ const STEPS = [
     name: "client",
     doing: "Generating the database client",
     sources: ["package-lock.json", "prisma/schema.prisma", "prisma/models"],
-    output: "lib/db/generated",
+    output: "lib/base/db/generated",
     make: () => run(process.execPath, ["scripts/generate.js"]),
   },
   {

@@ -6,8 +6,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { PACKAGE_ROOT } from "@/lib/package-root";
-import { VERSION } from "@/lib/version";
+import { VERSION } from "@/lib/base/version";
+import { PACKAGE_ROOT } from "@/lib/install/package-root";
 import { createInstall, waitFor } from "@/tests/support/processes";
 import { listenReceiver } from "@/tests/support/receiver";
 

@@ -3,7 +3,7 @@
 import { rmSync } from "node:fs";
 import { run } from "./run.js";
 
-rmSync("lib/db/generated", { recursive: true, force: true });
+rmSync("lib/base/db/generated", { recursive: true, force: true });
 run(process.execPath, ["node_modules/prisma/build/index.js", "generate", "--no-hints"], {
   PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
   CHECKPOINT_DISABLE: "1",

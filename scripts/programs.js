@@ -2,7 +2,7 @@
 // `node scripts/programs.js database` wants PostgreSQL only if no DATABASE_URL is set.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { findServers } from "../lib/cluster/binaries.js";
+import { findServers } from "../lib/install/postgres/binaries.js";
 import { installPackages } from "./install.js";
 
 const MANAGERS = [

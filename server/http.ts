@@ -1,6 +1,6 @@
 import { createServer, type RequestListener, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
-import type { Context } from "@/lib/context";
+import type { Context } from "@/lib/base/context";
 import { createApi } from "./api/app";
 import { createIngest } from "./ingest";
 

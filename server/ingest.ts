@@ -1,6 +1,6 @@
 import type { IncomingMessage, RequestListener } from "node:http";
-import type { Context } from "@/lib/context";
-import { TierhookError } from "@/lib/errors";
+import type { Context } from "@/lib/base/context";
+import { TierhookError } from "@/lib/base/errors";
 import { acceptEvents } from "@/lib/ingest/accept";
 import { ingestCounters } from "@/lib/ingest/counters";
 import { MAX_BYTES_IN_FLIGHT, MAX_REQUEST_BYTES } from "@/lib/ingest/limits";

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { createUnzip } from "node:zlib";
-import { TierhookError } from "@/lib/errors";
-import { decodeUtf8 } from "@/lib/utf8";
+import { TierhookError } from "@/lib/base/errors";
+import { decodeUtf8 } from "@/lib/base/utf8";
 
 /** Hears each size that the body is known to reach, and may throw. */
 type Measure = (sizeBytes: number) => void;

@@ -1,8 +1,8 @@
 import { parse } from "hono/utils/cookie";
 import { decode } from "next-auth/jwt";
-import type { Actor } from "@/lib/access/roles";
 import { actorOfSession } from "@/lib/access/sessions";
-import type { Context } from "@/lib/context";
+import type { Context } from "@/lib/base/context";
+import type { Actor } from "@/lib/base/roles";
 
 export function sessionSecret(ctx: Context): string {
   return ctx.keyring.derive("sessions").toString("base64");

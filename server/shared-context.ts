@@ -1,4 +1,4 @@
-import type { Context } from "@/lib/context";
+import type { Context } from "@/lib/base/context";
 
 /** Next bundles its own copy of every module, so a module's variable would not reach the pages. */
 const KEY = Symbol.for("tierhook.context");

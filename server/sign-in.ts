@@ -1,5 +1,5 @@
 import type { RequestListener } from "node:http";
-import type { Context } from "@/lib/context";
+import type { Context } from "@/lib/base/context";
 import { SECURITY_HEADERS } from "./security-headers";
 import { shareContext } from "./shared-context";
 

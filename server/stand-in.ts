@@ -1,6 +1,6 @@
 import { createServer, type Server } from "node:http";
-import { TierhookError } from "@/lib/errors";
-import type { Logger } from "@/lib/log";
+import { TierhookError } from "@/lib/base/errors";
+import type { Logger } from "@/lib/base/log";
 import { problemFor } from "./api/problem";
 
 const STARTING = "Tierhook is starting, or waiting for its database.";

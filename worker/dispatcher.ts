@@ -1,13 +1,13 @@
-import type { Sql } from "@/lib/db/database";
-import type { LaneHintKind } from "@/lib/db/notify";
+import type { LaneHintKind } from "@/lib/base/db/notify";
+import type { Sql } from "@/lib/base/db/sql";
+import { type Heartbeat, rebalance, type Share } from "@/lib/queue/lanes/leases";
+import { survey } from "@/lib/queue/lanes/survey";
 import { routingAtLeast } from "@/lib/routing/current";
 import { Lane } from "./lane/lane";
 import { LaneRunner } from "./lane/runner";
 import type { Services } from "./lane/services";
 import { setupOf } from "./lane/setup";
 import type { Lease } from "./lease";
-import { type Heartbeat, rebalance, type Share } from "./sql/leases";
-import { survey } from "./sql/survey";
 
 /** Keeps a runner for each lane of this worker's share that has had work. */
 export class Dispatcher {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import type { Sql } from "@/lib/db/database";
+import type { Sql } from "@/lib/base/db/sql";
+import { type Heartbeat, LEASE_MS, type Renewal, register, renew, resign } from "@/lib/queue/lanes/leases";
 import type { Clock } from "./clock";
-import { type Heartbeat, LEASE_MS, type Renewal, register, renew, resign } from "./sql/leases";
 
 /** Sending stops this long before the lease ends, to allow for clocks that run at different speeds. */
 const MARGIN_MS = 1000;

@@ -1,7 +1,7 @@
-import type { Sql } from "@/lib/db/database";
-import { isDatabaseUnavailable } from "@/lib/db/unavailable";
-import type { LaneReport } from "./lane/report";
-import { type Settlement, settle } from "./sql/settle";
+import type { Sql } from "@/lib/base/db/sql";
+import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
+import type { LaneReport } from "@/lib/queue/report";
+import { type Settlement, settle } from "@/lib/queue/settle";
 
 export interface Reporter {
   /** How many verdicts its next report holds. */
@@ -24,7 +24,7 @@ export class Settler {
   /** While results cannot be written, no lane sends: each further request could become a repeat. */
   failing = false;
   readonly #sql: Sql;
-  readonly #troubled: (error: unknown) => void;
+  readonly #logFailure: (error: unknown) => void;
   readonly #waiting = new Set<Reporter>();
   readonly #unwritten = new Map<Reporter, LaneReport>();
   #timer?: NodeJS.Timeout;
@@ -32,9 +32,9 @@ export class Settler {
   #hurried = false;
   #closed = false;
 
-  constructor(sql: Sql, troubled: (error: unknown) => void) {
+  constructor(sql: Sql, logFailure: (error: unknown) => void) {
     this.#sql = sql;
-    this.#troubled = troubled;
+    this.#logFailure = logFailure;
   }
 
   /** With `hurry`, it does not wait for more results to gather. */
@@ -87,7 +87,7 @@ export class Settler {
       this.failing = false;
       return settlements;
     } catch (error) {
-      this.#troubled(error);
+      this.#logFailure(error);
       this.failing = isDatabaseUnavailable(error);
       if (this.failing || reports.length === 1) return reports.map(() => "busy");
       // One lane's fault must not stop the others.

@@ -1,25 +1,25 @@
 import { setTimeout as delay } from "node:timers/promises";
+import type { Context } from "@/lib/base/context";
+import { openHotDatabase } from "@/lib/base/db/hot";
+import { listen } from "@/lib/base/db/listen";
+import type { Hint, LaneHintKind } from "@/lib/base/db/notify";
 import { EMPTY_CONFIGURATION } from "@/lib/config/configuration";
-import type { Context } from "@/lib/context";
-import { openHotDatabase } from "@/lib/db/hot";
-import { listen } from "@/lib/db/listen";
-import type { Hint, LaneHintKind } from "@/lib/db/notify";
+import { runJobStep } from "@/lib/controls/bulk/run";
+import { announce } from "@/lib/health/notices/announce";
 import { drainInbox } from "@/lib/ingest/inbox";
-import { runJobStep } from "@/lib/jobs/run";
-import { compactTallies } from "@/lib/lanes/tallies";
-import { announce } from "@/lib/notices/announce";
-import { createSender } from "@/lib/outbound/sender";
 import { pathKeyOf } from "@/lib/payload/render";
-import { pruneStep } from "@/lib/retention/prune";
+import { pruneStep } from "@/lib/queue/prune";
+import { compactTallies } from "@/lib/queue/tallies";
+import { createSender } from "@/lib/transport/sender";
 import { reportMissingSecrets } from "./chores/secrets";
 import { sendTests } from "./chores/tests";
 import { Clock } from "./clock";
 import { Dispatcher } from "./dispatcher";
 import type { Services } from "./lane/services";
 import { Lease } from "./lease";
+import { failureLogger } from "./log-failure";
 import { repeat } from "./repeat";
 import { Settler } from "./settler";
-import { troubleLogger } from "./trouble";
 
 export interface Worker {
   /** Takes no new work, waits up to 10 s for what is in flight, records it and frees its lanes. */
@@ -31,15 +31,15 @@ const DRAIN_MS = 10_000;
 export async function startWorker(ctx: Context): Promise<Worker> {
   // A connection of its own, so that the lease never waits behind the lanes' reads.
   const control = openHotDatabase(ctx.db.url, 1);
-  const troubled = troubleLogger(ctx.log);
+  const logFailure = failureLogger(ctx.log);
   const clock = new Clock();
   const lease = new Lease(control.sql, clock);
   const services: Services = {
     ctx,
     clock,
-    troubled,
+    logFailure,
     sender: createSender(ctx.settings),
-    settler: new Settler(ctx.db.hot.sql, troubled),
+    settler: new Settler(ctx.db.hot.sql, logFailure),
     pathKey: pathKeyOf(ctx.keyring),
     routing: {
       version: 0,
@@ -51,9 +51,9 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     leased: () => lease.valid,
   };
   const dispatcher = new Dispatcher(services, lease, control.sql);
-  await dispatcher.poll().catch(troubled);
+  await dispatcher.poll().catch(logFailure);
 
-  const every = (seconds: number, work: () => Promise<unknown>) => repeat(seconds * 1000, work, troubled);
+  const every = (seconds: number, work: () => Promise<unknown>) => repeat(seconds * 1000, work, logFailure);
   const secrets = every(15, () => reportMissingSecrets(services, lease.workerId));
   const poll = every(1, async () => {
     const { configuration } = services.routing;
@@ -96,7 +96,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
       services.settler.close();
       void poll.stop();
       await services.sender.close();
-      await lease.resign().catch(troubled);
+      await lease.resign().catch(logFailure);
       await control.close();
     },
   };

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import type { RowCounts } from "@/lib/backup/archive";
-import { countDeliveries, plural } from "@/lib/counts";
-import { TierhookError } from "@/lib/errors";
-import type { Settings } from "@/lib/settings";
+import { countDeliveries, plural } from "@/lib/base/counts";
+import { TierhookError } from "@/lib/base/errors";
+import type { Settings } from "@/lib/base/settings";
+import type { RowCounts } from "@/lib/install/backup/archive";
 import { loadSettings } from "../environment";
 import { withDatabase } from "../local-database";
 import { localTime, type OutputOptions, say, show } from "../output";
@@ -19,7 +19,7 @@ export function addBackupCommands(program: Command): void {
 async function backup(path: string, options: OutputOptions): Promise<void> {
   const settings = localSettings();
   const file = resolve(path);
-  const { writeBackup } = await import("@/lib/backup/backup");
+  const { writeBackup } = await import("@/lib/install/backup/backup");
   // Stopping this way removes the part that was written, which holds the key.
   const interrupted = new AbortController();
   for (const name of ["SIGINT", "SIGTERM"]) {
@@ -42,7 +42,7 @@ async function backup(path: string, options: OutputOptions): Promise<void> {
 async function restore(path: string, options: OutputOptions): Promise<void> {
   const settings = localSettings();
   const file = resolve(path);
-  const { checkBackup, restoreBackup } = await import("@/lib/backup/restore");
+  const { checkBackup, restoreBackup } = await import("@/lib/install/backup/restore");
   const { size } = statSync(file);
   const result = await withProgress(async (report) => {
     const progress = (doing: string) => (bytes: number) => report(`${doing}: ${percent(bytes, size)}`);

@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
+import { decodeUtf8 } from "@/lib/base/utf8";
 import { scopesOf } from "@/lib/config/configuration";
 import { explainScope } from "@/lib/config/explain";
-import type { Scope } from "@/lib/config/scope";
-import type { ImportResult } from "@/lib/config/toml/import";
-import { decodeUtf8 } from "@/lib/utf8";
+import type { ImportResult } from "@/lib/config-edit/toml/import";
+import type { Scope } from "@/lib/events/scope";
 import { connect } from "../api";
 import { diffLines, secretLines } from "../diff-lines";
 import { type OutputOptions, say, show } from "../output";
@@ -64,7 +64,7 @@ async function release(options: OutputOptions): Promise<void> {
 }
 
 async function explain(file: string, options: OutputOptions & { scope?: Scope }): Promise<void> {
-  const { configurationFromToml } = await import("@/lib/config/toml/offline");
+  const { configurationFromToml } = await import("@/lib/config-edit/toml/offline");
   const configuration = configurationFromToml(await read(file));
   const scopes = options.scope ? [options.scope] : scopesOf(configuration);
   const items = scopes.map((scope) => explainScope({ configuration }, scope, "admin"));

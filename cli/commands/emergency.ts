@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
-import type { Scope } from "@/lib/config/scope";
-import { plural } from "@/lib/counts";
-import type { StopReport } from "@/lib/emergency/schemas";
-import { shellQuote } from "@/lib/shell-quote";
+import { plural } from "@/lib/base/counts";
+import { shellQuote } from "@/lib/base/shell-quote";
+import type { StopReport } from "@/lib/controls/emergency/schemas";
+import type { Scope } from "@/lib/events/scope";
 import { connect } from "../api";
 import { type OutputOptions, say, show } from "../output";
 import { followJob } from "./deliveries";

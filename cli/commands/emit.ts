@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { countDeliveries, formatCount, plural } from "@/lib/counts";
+import { countDeliveries, formatCount, plural } from "@/lib/base/counts";
 import type { Receipt } from "@/lib/ingest/schemas";
 import { connect } from "../api";
 import { postEvents, postFile } from "../event-lines";

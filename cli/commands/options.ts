@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { ROLES } from "@/lib/access/roles";
-import { type Scope, scopeSchema } from "@/lib/config/scope";
+import { ROLES } from "@/lib/base/roles";
+import { type Scope, scopeSchema } from "@/lib/events/scope";
 import type { OutputOptions } from "../output";
 
 /** A command with a result, which it can also give as JSON. */

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { plural } from "@/lib/counts";
-import type { InboxRow, Refusal } from "@/lib/refusals/schemas";
+import { plural } from "@/lib/base/counts";
+import type { InboxRow, Refusal } from "@/lib/ingest/refusals/schemas";
 import { connect } from "../api";
 import { localTime, type OutputOptions, say, sayTable, show } from "../output";
 import { command } from "./options";

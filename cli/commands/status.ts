@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { formatCount, plural } from "@/lib/counts";
-import type { Health, Lane } from "@/lib/lanes/schemas";
-import type { Status } from "@/lib/status/schemas";
+import { formatCount, plural } from "@/lib/base/counts";
+import type { Health, Lane } from "@/lib/health/lanes/schemas";
+import type { Status } from "@/lib/health/status/schemas";
 import { connect } from "../api";
 import { EXIT } from "../failure";
 import { localTime, type OutputOptions, say, sayTable, show } from "../output";

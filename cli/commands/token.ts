@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { NewToken, Token } from "@/lib/access/tokens";
-import { notFound } from "@/lib/errors";
+import { notFound } from "@/lib/base/errors";
 import { connect } from "../api";
 import { localTime, type OutputOptions, say, sayTable, show } from "../output";
 import { command, roleOption } from "./options";

@@ -4,7 +4,7 @@ import { type Command, Option } from "commander";
 import type { SignInRequest } from "@/lib/access/sign-in-requests";
 import type { Token } from "@/lib/access/tokens";
 import type { User } from "@/lib/access/users";
-import { notFound } from "@/lib/errors";
+import { notFound } from "@/lib/base/errors";
 import { type Api, connect } from "../api";
 import { loadSettings } from "../environment";
 import { localTime, type OutputOptions, say, sayTable, show } from "../output";

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import type { SavedBlock } from "@/lib/config/blocks";
-import type { Diff } from "@/lib/config/diff";
+import { notFound, TierhookError } from "@/lib/base/errors";
 import type { Explanation } from "@/lib/config/explain";
 import type { BlockView, TargetView } from "@/lib/config/fields";
-import { pairScope, type Scope } from "@/lib/config/scope";
-import type { ScopeTree } from "@/lib/config/tree";
-import { notFound, TierhookError } from "@/lib/errors";
-import type { TestResult } from "@/lib/sending/test-send";
+import type { SavedBlock } from "@/lib/config-edit/blocks";
+import type { Diff } from "@/lib/config-edit/diff";
+import type { ScopeTree } from "@/lib/config-edit/tree";
+import type { TestResult } from "@/lib/controls/test-send";
+import { pairScope, type Scope } from "@/lib/events/scope";
 import { type Api, connect } from "../api";
 import { diffLines, secretLines } from "../diff-lines";
 import { EXIT } from "../failure";

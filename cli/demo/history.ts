@@ -1,8 +1,8 @@
 import type pg from "pg";
-import { SCHEMA } from "@/lib/db/pool";
-import { withClient } from "@/lib/db/with-client";
-import type { DeliveryKey, StoredAttempt } from "@/lib/deliveries/delivery";
-import { LATENCY_BOUNDS_MS, latencyBucket } from "@/lib/lanes/latency";
+import { SCHEMA } from "@/lib/base/db/pool";
+import { withClient } from "@/lib/base/db/with-client";
+import type { DeliveryKey, StoredAttempt } from "@/lib/events/delivery";
+import { LATENCY_BOUNDS_MS, latencyBucket } from "@/lib/queue/latency";
 import type { Api } from "../api";
 import { between } from "./chance";
 import { blockedDeletion, type DemoEvent, syncRun } from "./events";

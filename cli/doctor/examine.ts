@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { statfs } from "node:fs/promises";
-import { plural } from "@/lib/counts";
-import type { Settings } from "@/lib/settings";
-import type { Status } from "@/lib/status/schemas";
+import { plural } from "@/lib/base/counts";
+import type { Settings } from "@/lib/base/settings";
+import type { Status } from "@/lib/health/status/schemas";
 import { connect } from "../api";
 import { loadSettings } from "../environment";
 import { reasonOf } from "../failure";

@@ -1,13 +1,13 @@
 import { z } from "zod";
+import type { Page } from "@/lib/base/paging";
+import { originOf } from "@/lib/base/url";
 import { holdSchema } from "@/lib/config/holds";
-import { accountScope, pairScope } from "@/lib/config/scope";
-import type { ScopeTree } from "@/lib/config/tree";
 import type { ResolvedView } from "@/lib/config/views";
-import { deadLetterGroupSchema } from "@/lib/deliveries/schemas";
-import { laneSchema } from "@/lib/lanes/schemas";
-import { originOf } from "@/lib/outbound/url";
-import type { Page } from "@/lib/paging";
-import { type Status, statusSchema } from "@/lib/status/schemas";
+import type { ScopeTree } from "@/lib/config-edit/tree";
+import { accountScope, pairScope } from "@/lib/events/scope";
+import { laneSchema } from "@/lib/health/lanes/schemas";
+import { type Status, statusSchema } from "@/lib/health/status/schemas";
+import { deadLetterGroupSchema } from "@/lib/history/deliveries/schemas";
 import type { Api } from "../api";
 
 /*

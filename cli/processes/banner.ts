@@ -1,8 +1,8 @@
+import { createLogger } from "@/lib/base/log";
+import { originOf } from "@/lib/base/url";
+import { VERSION } from "@/lib/base/version";
 import type { Configuration } from "@/lib/config/configuration";
 import { lanesOf } from "@/lib/config/lanes";
-import { createLogger } from "@/lib/log";
-import { originOf } from "@/lib/outbound/url";
-import { VERSION } from "@/lib/version";
 import { printable } from "../printable";
 import type { Urls } from "./listen";
 

@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
-import type { Logger } from "@/lib/log";
+import type { Logger } from "@/lib/base/log";
 import { EXIT_MS } from "./signals";
 
 export interface Child {

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { networkInterfaces } from "node:os";
-import { TierhookError } from "@/lib/errors";
+import { TierhookError } from "@/lib/base/errors";
 import { DRAIN_MS } from "./signals";
 
 export interface Urls {

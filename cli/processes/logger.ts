@@ -1,5 +1,5 @@
-import { createLogger, type Logger, logUncaught, scrubSettings } from "@/lib/log";
-import type { Settings } from "@/lib/settings";
+import { createLogger, type Logger, logUncaught, scrubSettings } from "@/lib/base/log";
+import type { Settings } from "@/lib/base/settings";
 
 /** The logger of a long-running process, which also takes its uncaught errors. */
 export function processLogger(settings: Settings, name: string): Logger {

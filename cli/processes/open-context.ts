@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { clusterUrl } from "@/lib/cluster/start";
-import { type Context, createContext } from "@/lib/context";
-import { migrate } from "@/lib/db/migrate";
-import { isDatabaseUnavailable } from "@/lib/db/unavailable";
-import { withClient } from "@/lib/db/with-client";
-import type { Logger } from "@/lib/log";
-import { unlockDatabase } from "@/lib/secrets/key-file";
-import { createKeyring } from "@/lib/secrets/keyring";
-import type { Settings } from "@/lib/settings";
+import { type Context, createContext } from "@/lib/base/context";
+import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
+import { withClient } from "@/lib/base/db/with-client";
+import { createKeyring } from "@/lib/base/keyring";
+import type { Logger } from "@/lib/base/log";
+import type { Settings } from "@/lib/base/settings";
+import { unlockDatabase } from "@/lib/install/key-file";
+import { migrate } from "@/lib/install/migrate";
+import { clusterUrl } from "@/lib/install/postgres/start";
 import { reasonOf } from "../failure";
 
 const RETRY_MS = 1000;

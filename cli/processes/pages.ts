@@ -1,7 +1,7 @@
 import type { RequestListener } from "node:http";
 import { format } from "node:util";
-import type { Logger } from "@/lib/log";
-import { PACKAGE_ROOT } from "@/lib/package-root";
+import type { Logger } from "@/lib/base/log";
+import { PACKAGE_ROOT } from "@/lib/install/package-root";
 
 /** Starts Next in the background. Ingest and REST neither wait for it nor fail with it. */
 export function startPages(dev: boolean, port: number, log: Logger): RequestListener {

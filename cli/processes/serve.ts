@@ -1,7 +1,7 @@
-import { lockDataDir } from "@/lib/cluster/lock";
-import { type Cluster, startCluster } from "@/lib/cluster/start";
-import { TierhookError } from "@/lib/errors";
-import type { Settings } from "@/lib/settings";
+import { TierhookError } from "@/lib/base/errors";
+import type { Settings } from "@/lib/base/settings";
+import { lockDataDir } from "@/lib/install/postgres/lock";
+import { type Cluster, startCluster } from "@/lib/install/postgres/start";
 import { EXIT } from "../failure";
 import { type Child, reportReady, superviseChild } from "./child";
 import { processLogger } from "./logger";

@@ -1,10 +1,10 @@
 import { bootstrapAccess } from "@/lib/access/bootstrap";
 import { issueLocalToken } from "@/lib/access/local-token";
-import { currentConfiguration } from "@/lib/config/current";
-import { loadManagedFile } from "@/lib/config/managed";
-import type { Context } from "@/lib/context";
-import { flushRefusals } from "@/lib/refusals/record";
-import type { Settings } from "@/lib/settings";
+import type { Context } from "@/lib/base/context";
+import type { Settings } from "@/lib/base/settings";
+import { loadManagedFile } from "@/lib/config-edit/managed";
+import { flushRefusals } from "@/lib/ingest/refusals/record";
+import { currentConfiguration } from "@/lib/routing/current";
 import { createWebServer } from "@/server/http";
 import { withSignIn } from "@/server/sign-in";
 import { createStandIn } from "@/server/stand-in";

@@ -1,4 +1,4 @@
-import type { Settings } from "@/lib/settings";
+import type { Settings } from "@/lib/base/settings";
 import { startWorker } from "@/worker/start";
 import { reportReady } from "./child";
 import { tuneHeap } from "./heap";

@@ -1,5 +1,5 @@
-import type { ErrorCode, FieldError } from "@/lib/errors";
-import { explainProxyAnswer, isGatewayFailure } from "@/lib/proxy-answer";
+import type { ErrorCode, FieldError } from "@/lib/base/errors";
+import { explainProxyAnswer, isGatewayFailure } from "@/lib/base/proxy-answer";
 import { noteServerDate } from "./clock";
 
 interface Problem extends Record<string, unknown> {

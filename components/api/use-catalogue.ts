@@ -1,5 +1,5 @@
-import type { EventTypeView } from "@/lib/config/event-types";
-import type { Page } from "@/lib/paging";
+import type { Page } from "@/lib/base/paging";
+import type { EventTypeView } from "@/lib/config-edit/event-types";
 import { type Resource, useApi } from "./use-api";
 
 export function useCatalogue(): Resource<Page<EventTypeView>> {

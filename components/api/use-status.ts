@@ -1,4 +1,4 @@
-import type { Status } from "@/lib/status/schemas";
+import type { Status } from "@/lib/health/status/schemas";
 import { type Resource, useApi } from "./use-api";
 
 /** The installation's status, kept fresh. All who ask share one request. */

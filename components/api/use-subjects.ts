@@ -1,8 +1,8 @@
 import useSWR from "swr";
-import type { AccountView } from "@/lib/config/accounts";
-import type { PairView } from "@/lib/config/pairs";
-import type { Lane } from "@/lib/lanes/schemas";
-import type { Page } from "@/lib/paging";
+import type { Page } from "@/lib/base/paging";
+import type { AccountView } from "@/lib/config-edit/accounts";
+import type { PairView } from "@/lib/config-edit/pairs";
+import type { Lane } from "@/lib/health/lanes/schemas";
 import { api, withQuery } from "./client";
 
 // The things that a menu or a filter offers. Each list is empty while it loads.

@@ -2,7 +2,7 @@
 
 import { createContext, type ReactNode, use, useEffect, useRef } from "react";
 import { toast } from "sonner";
-import { type Actor, allows, type Role } from "@/lib/access/roles";
+import { type Actor, allows, type Role } from "@/lib/base/roles";
 import { refreshAll, useApi } from "./use-api";
 
 const UserContext = createContext<Actor | null>(null);

@@ -6,16 +6,16 @@ import { type ApiError, api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
-import type { SavedBlock } from "@/lib/config/blocks";
-import type { Diff } from "@/lib/config/diff";
 import type { BlockView } from "@/lib/config/fields";
-import type { Dependant } from "@/lib/config/review";
+import type { SavedBlock } from "@/lib/config-edit/blocks";
+import type { Diff } from "@/lib/config-edit/diff";
+import type { Dependant } from "@/lib/config-edit/review";
 import { Dependants, tryOut } from "./dependants";
 import { Cautions, Effects } from "./diff";
 import { unlessStored } from "./lost-answer";
 import { blockPath } from "./scopes";
 import { SigningSecrets } from "./signing-secrets";
-import type { Level } from "./use-level";
+import type { LevelData } from "./use-level";
 
 interface Wording {
   /** The question, such as "Switch ops-bus off?". */
@@ -28,7 +28,7 @@ interface Wording {
 }
 
 /** Shows what a new block would change, and saves it if the user agrees. False if they do not; a refusal is thrown. */
-type Save = (read: Pick<Level, "scope" | "etag">, block: BlockView, wording: Wording) => Promise<boolean>;
+type Save = (read: Pick<LevelData, "scope" | "etag">, block: BlockView, wording: Wording) => Promise<boolean>;
 
 interface Question extends Wording {
   diff: Diff;

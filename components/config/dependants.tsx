@@ -6,8 +6,8 @@ import { Field } from "@/components/ui/field";
 import { FirstFew } from "@/components/ui/first-few";
 import { Notice } from "@/components/ui/notice";
 import { Checkbox } from "@/components/ui/toggles";
-import type { Dependant } from "@/lib/config/review";
-import { formatCount } from "@/lib/counts";
+import { formatCount } from "@/lib/base/counts";
+import type { Dependant } from "@/lib/config-edit/review";
 import { scopeName } from "./scopes";
 
 /** The entries below that stand in a change's way, if removing them is all it would take. Else it throws the error on. */

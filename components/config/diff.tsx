@@ -6,8 +6,8 @@ import { Badge } from "@/components/ui/badge";
 import { FirstFew } from "@/components/ui/first-few";
 import { capital } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
-import type { Diff, FieldChange, TargetChange } from "@/lib/config/diff";
-import { formatCount, plural } from "@/lib/counts";
+import { formatCount, plural } from "@/lib/base/counts";
+import type { Diff, FieldChange, TargetChange } from "@/lib/config-edit/diff";
 import { kindOf, type NamedScope, scopeName } from "./scopes";
 import { describeValue, fieldLabel } from "./values";
 

@@ -16,13 +16,13 @@ import { Notice } from "@/components/ui/notice";
 import { EmptyState } from "@/components/ui/states";
 import { TextButton } from "@/components/ui/text-button";
 import { Switch } from "@/components/ui/toggles";
+import { plural } from "@/lib/base/counts";
 import { type Defaults, defaultsSchema, FIELD_LIST } from "@/lib/config/fields";
-import { plural } from "@/lib/counts";
 import { useSaveBlock } from "./block-saver";
 import { entryIn, keysOf } from "./entries";
 import { kindOf } from "./scopes";
 import { TargetCard } from "./target-card";
-import type { Level } from "./use-level";
+import type { LevelData } from "./use-level";
 import { FORM_PARAMETERS } from "./use-scope";
 import { ValueRow } from "./value-row";
 import { describeValue } from "./values";
@@ -31,7 +31,7 @@ import { describeValue } from "./values";
 const FEW_TARGETS = 8;
 
 interface Props {
-  level: Level;
+  level: LevelData;
   canEdit: boolean;
 }
 
@@ -170,7 +170,7 @@ function LevelSwitch({ level, canEdit }: Props): ReactNode {
   );
 }
 
-function DefaultValues({ level }: { level: Level }): ReactNode {
+function DefaultValues({ level }: { level: LevelData }): ReactNode {
   const rows = FIELD_LIST.filter(({ name }) => name in defaultsSchema.shape).flatMap(({ name, label }) => {
     const own = level.block.defaults?.[name as keyof Defaults];
     const { value, origin } = defaultBase(level, name);

@@ -1,6 +1,6 @@
 import { toast } from "sonner";
 import type { ApiError } from "@/components/api/client";
-import type { Diff } from "@/lib/config/diff";
+import type { Diff } from "@/lib/config-edit/diff";
 
 /**
  * Finds out whether a save whose answer was lost went through: it did if the same save would now change nothing.

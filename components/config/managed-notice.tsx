@@ -8,8 +8,8 @@ import { Confirm } from "@/components/ui/confirm";
 import { Code } from "@/components/ui/copy";
 import { Notice } from "@/components/ui/notice";
 import { TextButton } from "@/components/ui/text-button";
-import type { ScopeTree } from "@/lib/config/tree";
-import { plural } from "@/lib/counts";
+import { plural } from "@/lib/base/counts";
+import type { ScopeTree } from "@/lib/config-edit/tree";
 
 export function ManagedNotice({ tree }: { tree: ScopeTree }): ReactNode {
   const [releasing, setReleasing] = useState(false);

@@ -3,9 +3,9 @@ import type { ReactNode } from "react";
 import { ApiError } from "@/components/api/client";
 import { FirstFew } from "@/components/ui/first-few";
 import { Notice } from "@/components/ui/notice";
-import type { Dependant } from "@/lib/config/review";
-import { formatCount } from "@/lib/counts";
-import type { FieldError } from "@/lib/errors";
+import { formatCount } from "@/lib/base/counts";
+import type { FieldError } from "@/lib/base/errors";
+import type { Dependant } from "@/lib/config-edit/review";
 import { configHref, scopeName } from "./scopes";
 
 const more = (count: number): string => `and ${formatCount(count)} more`;

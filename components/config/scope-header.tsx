@@ -4,8 +4,8 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { FirstFew } from "@/components/ui/first-few";
 import { Notice } from "@/components/ui/notice";
-import type { ScopeTree } from "@/lib/config/tree";
-import { plural } from "@/lib/counts";
+import { plural } from "@/lib/base/counts";
+import type { ScopeTree } from "@/lib/config-edit/tree";
 import { type NamedScope, withNames } from "./scopes";
 import type { ScopeSummary } from "./tree-rows";
 

@@ -7,7 +7,7 @@ import { Button } from "@/components/ui/button";
 import { SidePanel } from "@/components/ui/dialog";
 import { capital } from "@/components/ui/format";
 import { EmptyState, Loaded } from "@/components/ui/states";
-import type { ScopeTree as Tree } from "@/lib/config/tree";
+import type { ScopeTree as Tree } from "@/lib/config-edit/tree";
 import { ScopeIcon } from "./scope-icon";
 import { ScopeTree } from "./scope-tree";
 import { scopeName } from "./scopes";

@@ -6,8 +6,8 @@ import { parseAsString, useQueryState } from "nuqs";
 import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useId, useMemo, useRef, useState } from "react";
 import { cn } from "@/components/ui/cn";
 import { SearchInput } from "@/components/ui/input";
-import type { ScopeTree as Tree } from "@/lib/config/tree";
-import { formatCount } from "@/lib/counts";
+import { formatCount } from "@/lib/base/counts";
+import type { ScopeTree as Tree } from "@/lib/config-edit/tree";
 import { ScopeIcon } from "./scope-icon";
 import { type TreeRow, treeRows } from "./tree-rows";
 

@@ -15,17 +15,17 @@ import { Menu, MenuItem } from "@/components/ui/menu";
 import { TextButton } from "@/components/ui/text-button";
 import { Switch } from "@/components/ui/toggles";
 import { FIELD_LIST, FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
-import type { TestResult } from "@/lib/sending/test-send";
+import type { TestResult } from "@/lib/controls/test-send";
 import { useSaveBlock } from "./block-saver";
 import { cleared, entryIn, says, withEntry, withoutEntry } from "./entries";
 import { withNames } from "./scopes";
 import { TestOutcome } from "./test-outcome";
-import type { ExplainedTarget, Level } from "./use-level";
+import type { ExplainedTarget, LevelData } from "./use-level";
 import { ValueRow } from "./value-row";
 import { describeEvents, describeValue } from "./values";
 
 interface Props {
-  level: Level;
+  level: LevelData;
   target: ExplainedTarget;
   canEdit: boolean;
   onEdit(override?: FieldName): void;

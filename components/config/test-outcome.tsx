@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { formatLatency } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
-import type { TestResult } from "@/lib/sending/test-send";
+import type { TestResult } from "@/lib/controls/test-send";
 
 interface Props {
   result: TestResult;

@@ -1,4 +1,4 @@
-import type { ScopeTree } from "@/lib/config/tree";
+import type { ScopeTree } from "@/lib/config-edit/tree";
 
 export type ScopeSummary = ScopeTree["global"] & { discovered?: boolean };
 

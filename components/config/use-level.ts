@@ -11,7 +11,7 @@ import { blockPath } from "./scopes";
 export const CONFIG_REFRESH_MS = 15_000;
 
 /** One scope: what it says itself, what it inherits, and what comes of the two. */
-export interface Level {
+export interface LevelData {
   scope: string;
   block: BlockView;
   etag: string | null;
@@ -21,7 +21,7 @@ export interface Level {
 
 export type ExplainedTarget = Explanation["targets"][number];
 
-export function useLevel(scope: string): Resource<Level> {
+export function useLevel(scope: string): Resource<LevelData> {
   const options = { live: CONFIG_REFRESH_MS };
   const block = useApi<BlockView>(blockPath(scope), options);
   const inherited = useApi<InheritedView>(withQuery("/api/webhooks/inherited", { scope }), options);

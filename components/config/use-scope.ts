@@ -1,7 +1,7 @@
 "use client";
 
 import { parseAsString, useQueryStates } from "nuqs";
-import { scopeSchema } from "@/lib/config/scope";
+import { scopeSchema } from "@/lib/events/scope";
 
 /** The parameters that open a form at the chosen scope. */
 export const FORM_PARAMETERS = {

@@ -1,8 +1,8 @@
 import { capital } from "@/components/ui/format";
+import { formatCount } from "@/lib/base/counts";
 import { FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
-import type { EventChoice } from "@/lib/config/patterns";
 import { withoutPassword } from "@/lib/config/url-password";
-import { formatCount } from "@/lib/counts";
+import type { EventChoice } from "@/lib/events/patterns";
 
 /** The words for each value of the fields that have a few. */
 export const CHOICES: Partial<Record<FieldName, Record<string, string>>> = {

@@ -11,8 +11,8 @@ import { Confirm } from "@/components/ui/confirm";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
-import { countDeliveries } from "@/lib/counts";
-import type { BulkResult, Job } from "@/lib/jobs/schemas";
+import { countDeliveries } from "@/lib/base/counts";
+import type { BulkResult, Job } from "@/lib/controls/bulk/schemas";
 import { LeftOutReasons } from "./left-out";
 
 export type Choice = { filter: FilterValues; except?: string[] } | { ids: string[] };

@@ -1,5 +1,5 @@
-import type { DeliveryRequest } from "@/lib/deliveries/schemas";
-import { shellQuote } from "@/lib/shell-quote";
+import { shellQuote } from "@/lib/base/shell-quote";
+import type { DeliveryRequest } from "@/lib/history/deliveries/schemas";
 
 /** The request as a command for a POSIX shell. What the reader's role may not see is a placeholder. */
 export function curlCommand({ origin, url, headers, body }: DeliveryRequest): string {

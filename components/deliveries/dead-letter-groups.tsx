@@ -9,9 +9,9 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Table, Td, Th } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
-import { formatCount } from "@/lib/counts";
-import type { DeadLetterGroup } from "@/lib/deliveries/schemas";
-import type { Lane } from "@/lib/lanes/schemas";
+import { formatCount } from "@/lib/base/counts";
+import type { Lane } from "@/lib/health/lanes/schemas";
+import type { DeadLetterGroup } from "@/lib/history/deliveries/schemas";
 import type { Bulk } from "./bulk";
 import { CATEGORY_LABELS } from "./wording";
 

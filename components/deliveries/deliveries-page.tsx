@@ -8,7 +8,7 @@ import { PagedList } from "@/components/lists/paged-list";
 import { PageHeader } from "@/components/ui/headings";
 import { EmptyState } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
-import type { Delivery } from "@/lib/deliveries/schemas";
+import type { Delivery } from "@/lib/history/deliveries/schemas";
 import { DeliveryPanel } from "./delivery-panel";
 import { DeliveryTable } from "./delivery-table";
 

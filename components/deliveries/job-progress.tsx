@@ -7,9 +7,9 @@ import { useClock } from "@/components/api/clock";
 import { useAction, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Button } from "@/components/ui/button";
-import { countDeliveries, formatCount } from "@/lib/counts";
-import type { Job } from "@/lib/jobs/schemas";
-import type { Page } from "@/lib/paging";
+import { countDeliveries, formatCount } from "@/lib/base/counts";
+import type { Page } from "@/lib/base/paging";
+import type { Job } from "@/lib/controls/bulk/schemas";
 import { LeftOutReasons } from "./left-out";
 
 const LINGER_MS = 6000;

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { FirstFew } from "@/components/ui/first-few";
-import { formatCount } from "@/lib/counts";
-import type { LeftOut } from "@/lib/jobs/schemas";
+import { formatCount } from "@/lib/base/counts";
+import type { LeftOut } from "@/lib/controls/bulk/schemas";
 
 /** The matches that a replay does not take, with the reason and the way out. */
 export function LeftOutReasons({ reasons }: { reasons: LeftOut[] }): ReactNode {

@@ -1,6 +1,6 @@
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
-import type { Delivery } from "@/lib/deliveries/schemas";
+import type { Delivery } from "@/lib/history/deliveries/schemas";
 
 export async function replayDelivery({ id, state, event, target_name }: Delivery): Promise<void> {
   await api("POST", `/api/deliveries/${id}/replay`, { resend: state === "delivered" });

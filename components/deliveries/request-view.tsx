@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode } from "react";
 import { JsonBlock } from "@/components/ui/json-block";
-import type { DeliveryRequest } from "@/lib/deliveries/schemas";
+import type { DeliveryRequest } from "@/lib/history/deliveries/schemas";
 
 export function RequestView({
   request: { origin, url, headers, body, note },

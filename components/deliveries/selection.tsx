@@ -4,8 +4,8 @@ import { RotateCw, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { FilterValues } from "@/components/lists/filters";
 import { Button, IconButton } from "@/components/ui/button";
-import { formatCount } from "@/lib/counts";
-import type { Delivery } from "@/lib/deliveries/schemas";
+import { formatCount } from "@/lib/base/counts";
+import type { Delivery } from "@/lib/history/deliveries/schemas";
 import { type Bulk, BulkDialog, useCount } from "./bulk";
 import { isReplayable } from "./wording";
 

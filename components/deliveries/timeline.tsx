@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { State, type Tone } from "@/components/ui/badge";
 import { formatDuration, formatLatency } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/time";
-import { plural } from "@/lib/counts";
-import type { Attempt, DeliveryDetail } from "@/lib/deliveries/schemas";
+import { plural } from "@/lib/base/counts";
+import type { Attempt, DeliveryDetail } from "@/lib/history/deliveries/schemas";
 import { describeOutcome, STATE_LOOKS } from "./wording";
 
 /** A delivery's life, oldest first: queued, each attempt, and its end or its next try. */

@@ -1,5 +1,5 @@
 import type { Tone } from "@/components/ui/badge";
-import type { Category, DeliveryState } from "@/lib/deliveries/delivery";
+import type { Category, DeliveryState } from "@/lib/events/delivery";
 
 export const STATE_LOOKS: Record<DeliveryState, { label: string; tone: Tone }> = {
   pending: { label: "Waiting", tone: "info" },

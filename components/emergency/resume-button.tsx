@@ -10,9 +10,10 @@ import { Confirm } from "@/components/ui/confirm";
 import { Field } from "@/components/ui/field";
 import { Loaded } from "@/components/ui/states";
 import { Checkbox } from "@/components/ui/toggles";
-import { plural } from "@/lib/counts";
-import type { EmergencyStop, StopReport } from "@/lib/emergency/schemas";
-import type { Page } from "@/lib/paging";
+import { plural } from "@/lib/base/counts";
+import type { Page } from "@/lib/base/paging";
+import type { EmergencyStop } from "@/lib/config/stops";
+import type { StopReport } from "@/lib/controls/emergency/schemas";
 import { describeStop } from "./wording";
 
 export function ResumeButton({ stop }: { stop: EmergencyStop }): ReactNode {

@@ -9,7 +9,7 @@ import { Confirm } from "@/components/ui/confirm";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
 import { Checkbox } from "@/components/ui/toggles";
-import type { EmergencyStop } from "@/lib/emergency/schemas";
+import type { EmergencyStop } from "@/lib/config/stops";
 
 type Mode = EmergencyStop["mode"];
 

@@ -19,10 +19,10 @@ import { Fact, Facts, Section } from "@/components/ui/headings";
 import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
-import { accountScope, pairScope } from "@/lib/config/scope";
-import type { Delivery } from "@/lib/deliveries/schemas";
-import type { EventDetail } from "@/lib/events/schemas";
-import { memberTexts } from "@/lib/payload/json-text";
+import { memberTexts } from "@/lib/events/json-text";
+import { accountScope, pairScope } from "@/lib/events/scope";
+import type { Delivery } from "@/lib/history/deliveries/schemas";
+import type { EventDetail } from "@/lib/history/events/schemas";
 import { FieldList, Payload } from "./payload";
 
 /** The event that the URL names, if any. */

@@ -16,9 +16,9 @@ import { EmptyState } from "@/components/ui/states";
 import { Table, Td, Th } from "@/components/ui/table";
 import { Segmented } from "@/components/ui/tabs";
 import { RelativeTime } from "@/components/ui/time";
-import { formatCount } from "@/lib/counts";
-import { STATES } from "@/lib/deliveries/delivery";
-import type { EventItem } from "@/lib/events/schemas";
+import { formatCount } from "@/lib/base/counts";
+import { STATES } from "@/lib/events/delivery";
+import type { EventItem } from "@/lib/history/events/schemas";
 import { EventPanel } from "./event-panel";
 import { RefusedInboxRows, RefusedRequests } from "./refusals";
 

@@ -5,7 +5,7 @@ import { Section } from "@/components/ui/headings";
 import { JsonBlock } from "@/components/ui/json-block";
 import { jsonFields } from "@/components/ui/show-json";
 import { Segmented } from "@/components/ui/tabs";
-import { formatCount } from "@/lib/counts";
+import { formatCount } from "@/lib/base/counts";
 
 const MOST_FIELDS = 200;
 const MOST_ITEMS = 20;

@@ -9,9 +9,9 @@ import { Confirm } from "@/components/ui/confirm";
 import { Section } from "@/components/ui/headings";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
-import { formatCount } from "@/lib/counts";
-import type { Page } from "@/lib/paging";
-import type { InboxRow, Refusal } from "@/lib/refusals/schemas";
+import { formatCount } from "@/lib/base/counts";
+import type { Page } from "@/lib/base/paging";
+import type { InboxRow, Refusal } from "@/lib/ingest/refusals/schemas";
 
 const AT_FIRST = 3;
 

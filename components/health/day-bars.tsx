@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { formatCount } from "@/lib/counts";
-import type { Lane } from "@/lib/lanes/schemas";
+import { formatCount } from "@/lib/base/counts";
+import type { Lane } from "@/lib/health/lanes/schemas";
 
 const HEIGHT = 24;
 const STEP = 6;

@@ -1,7 +1,7 @@
 import type { Tone } from "@/components/ui/badge";
 import { capital } from "@/components/ui/format";
-import { countDeliveries, plural } from "@/lib/counts";
-import type { Status } from "@/lib/status/schemas";
+import { countDeliveries, plural } from "@/lib/base/counts";
+import type { Status } from "@/lib/health/status/schemas";
 
 const LIST = new Intl.ListFormat("en");
 

@@ -14,8 +14,8 @@ import { useFirstRun } from "@/components/onboarding/use-first-run";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { EmptyState, Loaded, LoadingState } from "@/components/ui/states";
-import type { Lane } from "@/lib/lanes/schemas";
-import type { Page } from "@/lib/paging";
+import type { Page } from "@/lib/base/paging";
+import type { Lane } from "@/lib/health/lanes/schemas";
 import { LaneTable } from "./lane-table";
 import { Headline, OtherAttention, Totals } from "./summary";
 

@@ -10,8 +10,8 @@ import { cn } from "@/components/ui/cn";
 import { formatDuration, formatLatency } from "@/components/ui/format";
 import { Table, Td, Th } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
-import { formatCount } from "@/lib/counts";
-import type { Lane } from "@/lib/lanes/schemas";
+import { formatCount } from "@/lib/base/counts";
+import type { Lane } from "@/lib/health/lanes/schemas";
 import { DayBars } from "./day-bars";
 
 const FIGURE = "whitespace-nowrap text-right tabular-nums md:w-0";

@@ -7,8 +7,8 @@ import { formatDuration } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/time";
-import { formatCount, plural } from "@/lib/counts";
-import type { Status } from "@/lib/status/schemas";
+import { formatCount, plural } from "@/lib/base/counts";
+import type { Status } from "@/lib/health/status/schemas";
 import { headline } from "./headline";
 
 const ICONS = {

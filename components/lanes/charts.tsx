@@ -8,8 +8,8 @@ import { formatLatency } from "@/components/ui/format";
 import { Section } from "@/components/ui/headings";
 import { Loaded } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
-import { formatCount } from "@/lib/counts";
-import type { Range, Series } from "@/lib/lanes/schemas";
+import { formatCount } from "@/lib/base/counts";
+import type { Range, Series } from "@/lib/health/lanes/schemas";
 
 type Point = Series["points"][number];
 

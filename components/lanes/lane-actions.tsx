@@ -13,9 +13,10 @@ import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/confirm";
 import { formatLatency } from "@/components/ui/format";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
-import { countDeliveries } from "@/lib/counts";
-import type { Lane, LaneState } from "@/lib/lanes/schemas";
-import type { TestResult } from "@/lib/sending/test-send";
+import { countDeliveries } from "@/lib/base/counts";
+import type { LaneState } from "@/lib/config/routing";
+import type { TestResult } from "@/lib/controls/test-send";
+import type { Lane } from "@/lib/health/lanes/schemas";
 
 function setState(lane: Lane, state: LaneState): Promise<void> {
   return api("PATCH", `/api/targets/${lane.id}`, { state });

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
-import type { Hold, Lane } from "@/lib/lanes/schemas";
+import type { Hold, Lane } from "@/lib/health/lanes/schemas";
 
 const UNTIL: Partial<Record<Hold["kind"], string>> = {
   breaker: "Next probe:",

@@ -10,9 +10,9 @@ import { Button } from "@/components/ui/button";
 import { Section } from "@/components/ui/headings";
 import { Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
-import { formatCount } from "@/lib/counts";
-import type { Lane, LaneUse } from "@/lib/lanes/schemas";
-import type { Page } from "@/lib/paging";
+import { formatCount } from "@/lib/base/counts";
+import type { Page } from "@/lib/base/paging";
+import type { Lane, LaneUse } from "@/lib/health/lanes/schemas";
 
 const AT_FIRST = 10;
 

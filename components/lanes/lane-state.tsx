@@ -4,7 +4,7 @@ import { ShieldOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStatus } from "@/components/api/use-status";
 import { Badge, State, type Tone } from "@/components/ui/badge";
-import type { Health, Lane } from "@/lib/lanes/schemas";
+import type { Health, Lane } from "@/lib/health/lanes/schemas";
 
 const HEALTH: Record<Health, [string, Tone]> = {
   healthy: ["Healthy", "good"],

@@ -11,7 +11,7 @@ import { Section } from "@/components/ui/headings";
 import { ShownOnce } from "@/components/ui/shown-once";
 import { RelativeTime } from "@/components/ui/time";
 import type { EffectiveView, ResolvedView } from "@/lib/config/views";
-import type { LaneDetail } from "@/lib/lanes/schemas";
+import type { LaneDetail } from "@/lib/health/lanes/schemas";
 
 function describe(signature: EffectiveView["signature"], canRotate: boolean): string {
   if (!signature)

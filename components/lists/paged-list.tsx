@@ -7,7 +7,7 @@ import { useApi } from "@/components/api/use-api";
 import { Button } from "@/components/ui/button";
 import { Kbd } from "@/components/ui/kbd";
 import { EmptyState, Loaded } from "@/components/ui/states";
-import type { Page } from "@/lib/paging";
+import type { Page } from "@/lib/base/paging";
 import type { Filters, FilterValues } from "./filters";
 
 interface Props<Item> {

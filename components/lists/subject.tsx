@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Delivery } from "@/lib/deliveries/schemas";
+import type { Delivery } from "@/lib/history/deliveries/schemas";
 
 /** The pair that an event was about, or else its account. */
 export function Subject({ pair, account }: Pick<Delivery, "pair" | "account">): ReactNode {

@@ -6,7 +6,7 @@ import { useApi } from "@/components/api/use-api";
 import { STATE_LOOKS } from "@/components/deliveries/wording";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
-import type { EventDetail, EventItem } from "@/lib/events/schemas";
+import type { EventDetail, EventItem } from "@/lib/history/events/schemas";
 
 export function gotThrough({ deliveries }: EventItem): boolean {
   return deliveries.length > 0 && deliveries.every(({ state }) => state === "delivered");

@@ -1,4 +1,4 @@
-import { shellQuote } from "@/lib/shell-quote";
+import { shellQuote } from "@/lib/base/shell-quote";
 
 /** A shell command that posts one event of this type. */
 export function curlLine(origin: string, token: string, type: string): string {

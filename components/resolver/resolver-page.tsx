@@ -15,9 +15,9 @@ import { ButtonLink } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/headings";
 import { Select } from "@/components/ui/input";
 import { EmptyState, Loaded } from "@/components/ui/states";
+import { plural } from "@/lib/base/counts";
 import type { Explanation } from "@/lib/config/explain";
-import type { ScopeTree } from "@/lib/config/tree";
-import { plural } from "@/lib/counts";
+import type { ScopeTree } from "@/lib/config-edit/tree";
 import { LevelsTable } from "./levels-table";
 
 export function ResolverPage(): ReactNode {

@@ -11,7 +11,7 @@ import { Section } from "@/components/ui/headings";
 import { SearchInput } from "@/components/ui/input";
 import { Prose } from "@/components/ui/prose";
 import { EmptyState, Loaded } from "@/components/ui/states";
-import type { Role } from "@/lib/access/roles";
+import type { Role } from "@/lib/base/roles";
 import { type Definitions, dereference, fieldsOf, type JsonSchema } from "./json-schema";
 import { ROLE_WORDS } from "./roles";
 import { SchemaFields } from "./schema-fields";

@@ -19,8 +19,8 @@ import { Select } from "@/components/ui/input";
 import { EmptyState } from "@/components/ui/states";
 import { Table, Td, Th } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
-import type { AuditEntry } from "@/lib/audit/list";
-import { formatCount } from "@/lib/counts";
+import type { AuditEntry } from "@/lib/access/audit/list";
+import { formatCount } from "@/lib/base/counts";
 import { ACTIONS, changesBetween, deedOf, idsIn } from "./audit-words";
 
 export function AuditLog(): ReactNode {

@@ -1,6 +1,6 @@
-import { DEEDS } from "@/lib/audit/deeds";
-import type { FieldChange } from "@/lib/config/diff";
-import { isTable } from "@/lib/config/text";
+import { DEEDS } from "@/lib/access/audit/deeds";
+import { isTable } from "@/lib/base/text";
+import type { FieldChange } from "@/lib/config-edit/diff";
 
 export const ACTIONS = [...DEEDS].toSorted(([, one], [, other]) => one.localeCompare(other));
 

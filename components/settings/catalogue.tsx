@@ -24,7 +24,7 @@ import { Input } from "@/components/ui/input";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { Table, Td, Th } from "@/components/ui/table";
 import { VERBATIM } from "@/components/ui/verbatim";
-import type { EventTypeView } from "@/lib/config/event-types";
+import type { EventTypeView } from "@/lib/config-edit/event-types";
 import { fieldsOf } from "./json-schema";
 import { SchemaFields } from "./schema-fields";
 

@@ -11,7 +11,7 @@ import { Loaded } from "@/components/ui/states";
 import { Switch } from "@/components/ui/toggles";
 import type { EgressPolicy } from "@/lib/access/egress-policy";
 import type { BlockView } from "@/lib/config/fields";
-import type { ScopeTree } from "@/lib/config/tree";
+import type { ScopeTree } from "@/lib/config-edit/tree";
 
 export function Egress(): ReactNode {
   return (

@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from "react";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
-import type { Role } from "@/lib/access/roles";
+import type { Role } from "@/lib/base/roles";
 
 export const ROLE_WORDS: Record<Role, { name: string; may: string }> = {
   ingest: { name: "Ingest", may: "Can post events, and nothing else." },

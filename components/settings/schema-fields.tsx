@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { Prose } from "@/components/ui/prose";
-import { plural } from "@/lib/counts";
+import { plural } from "@/lib/base/counts";
 import { type Definitions, fieldsOf, type SchemaField, typeInWords } from "./json-schema";
 
 interface Props {

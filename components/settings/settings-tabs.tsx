@@ -6,7 +6,7 @@ import { useUser } from "@/components/api/user";
 import { EmergencyControl } from "@/components/emergency/control";
 import { Section } from "@/components/ui/headings";
 import { Tabs } from "@/components/ui/tabs";
-import { allows } from "@/lib/access/roles";
+import { allows } from "@/lib/base/roles";
 import { Account } from "./account";
 import { ApiReference } from "./api-reference";
 import { AuditLog } from "./audit-log";

@@ -9,7 +9,7 @@ import { Fact, Facts } from "@/components/ui/headings";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
 import type { SignInRequest } from "@/lib/access/sign-in-requests";
-import type { Page } from "@/lib/paging";
+import type { Page } from "@/lib/base/paging";
 
 /** The single sign-ons that wait for an admin. */
 export function SignInRequests(): ReactNode {

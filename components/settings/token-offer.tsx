@@ -7,7 +7,7 @@ import { Loaded } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import { Checkbox } from "@/components/ui/toggles";
 import type { Token } from "@/lib/access/tokens";
-import type { Page } from "@/lib/paging";
+import type { Page } from "@/lib/base/paging";
 import { ROLE_WORDS } from "./roles";
 
 /** The tokens that a user made, each with a box to revoke it. `ids` are the ticked ones. */

@@ -16,9 +16,9 @@ import { ShownOnce } from "@/components/ui/shown-once";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
-import { ROLES } from "@/lib/access/roles";
 import type { NewToken, Token } from "@/lib/access/tokens";
-import type { Page } from "@/lib/paging";
+import type { Page } from "@/lib/base/paging";
+import { ROLES } from "@/lib/base/roles";
 import { ROLE_WORDS, RoleField } from "./roles";
 
 export function Tokens(): ReactNode {

@@ -10,8 +10,8 @@ import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Input } from "@/components/ui/input";
 import { PasswordInput } from "@/components/ui/password-input";
-import type { Role } from "@/lib/access/roles";
 import type { User } from "@/lib/access/users";
+import type { Role } from "@/lib/base/roles";
 import { RoleField } from "./roles";
 import { useTokenOffer } from "./token-offer";
 

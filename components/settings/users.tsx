@@ -11,7 +11,7 @@ import { Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import type { User } from "@/lib/access/users";
-import type { Page } from "@/lib/paging";
+import type { Page } from "@/lib/base/paging";
 import { ROLE_WORDS } from "./roles";
 import { SignInRequests } from "./sign-in-requests";
 import { AddUser, EditUser, RemoveUser, UnlinkUser } from "./user-dialogs";

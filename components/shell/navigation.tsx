@@ -5,7 +5,7 @@ import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { useStatus } from "@/components/api/use-status";
 import { cn } from "@/components/ui/cn";
-import { formatCount } from "@/lib/counts";
+import { formatCount } from "@/lib/base/counts";
 import { PAGES } from "./pages";
 
 export const NAV_ITEM = cn(

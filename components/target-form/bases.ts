@@ -1,6 +1,6 @@
 import { says } from "@/components/config/entries";
 import { scopeName } from "@/components/config/scopes";
-import type { Level } from "@/components/config/use-level";
+import type { LevelData } from "@/components/config/use-level";
 import { type Defaults, FIELDS, type FieldName } from "@/lib/config/fields";
 import type { EffectiveView } from "@/lib/config/views";
 
@@ -11,23 +11,23 @@ export interface Base {
   origin?: string;
 }
 
-export function inheritedTarget(level: Level, name: string | undefined): EffectiveView | undefined {
+export function inheritedTarget(level: LevelData, name: string | undefined): EffectiveView | undefined {
   return level.inherited.targets.find(({ target }) => target.name === name)?.target;
 }
 
-export function describeSource(level: Level, source: string | undefined, byDefaults = false): string | undefined {
+export function describeSource(level: LevelData, source: string | undefined, byDefaults = false): string | undefined {
   const named = level.explanation.levels.find(({ scope }) => scope === source);
   return named && `from ${scopeName(named)}${byDefaults ? " (defaults)" : ""}`;
 }
 
 /** For the level's `defaults`. */
-export function defaultBase(level: Level, field: FieldName): Base {
+export function defaultBase(level: LevelData, field: FieldName): Base {
   const { defaults, default_sources } = level.inherited;
   return { value: defaults[field as keyof Defaults], origin: describeSource(level, default_sources[field]) };
 }
 
 /** For a target. A value set on it above beats this level's `defaults`, which a queue heeds only where its URL is set. */
-export function targetBase(level: Level, name: string | undefined, field: FieldName, setsUrl: boolean): Base {
+export function targetBase(level: LevelData, name: string | undefined, field: FieldName, setsUrl: boolean): Base {
   const { kind } = FIELDS[field];
   const above = inheritedTarget(level, name);
   const steps = level.explanation.targets.find((target) => target.name === name)?.steps.slice(0, -1) ?? [];

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { State } from "@/components/ui/badge";
 import { Notice } from "@/components/ui/notice";
 import { Checkbox } from "@/components/ui/toggles";
-import { covers } from "@/lib/config/patterns";
+import { covers } from "@/lib/events/patterns";
 import type { Outlook } from "@/lib/payload/outlook";
 import { useTrial } from "./condition-field";
 import { canRemove, inForce, isInherited, isSetHere, useForm } from "./form-context";

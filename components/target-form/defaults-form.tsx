@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { useSaveBlock } from "@/components/config/block-saver";
-import type { Level } from "@/components/config/use-level";
+import type { LevelData } from "@/components/config/use-level";
 import { defaultsSchema } from "@/lib/config/fields";
 import { defaultBase } from "./bases";
 import { toEntry } from "./draft";
@@ -11,7 +11,7 @@ import type { Form } from "./form-context";
 import { FormPanel } from "./form-panel";
 import { useDraft } from "./use-draft";
 
-export function DefaultsForm({ level: live, onClose }: { level: Level; onClose(): void }): ReactNode {
+export function DefaultsForm({ level: live, onClose }: { level: LevelData; onClose(): void }): ReactNode {
   const save = useSaveBlock();
   const editing = useDraft(live, ({ block }) => block.defaults ?? {});
   const { level, draft } = editing;

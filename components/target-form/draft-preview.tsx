@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from "react";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
-import { wants } from "@/lib/config/patterns";
+import { wants } from "@/lib/events/patterns";
 import { useEvents } from "./events-field";
 import { inForce, useForm } from "./form-context";
 import { RequestPreview } from "./request-preview";

@@ -6,7 +6,7 @@ import { api } from "@/components/api/client";
 import { TestOutcome } from "@/components/config/test-outcome";
 import { Button } from "@/components/ui/button";
 import type { TargetView } from "@/lib/config/fields";
-import type { TestResult } from "@/lib/sending/test-send";
+import type { TestResult } from "@/lib/controls/test-send";
 import { useForm } from "./form-context";
 
 /** Sends a test to the target as it is typed. The outcome shows until the next edit. */

@@ -1,7 +1,7 @@
-import { CATALOGUE } from "@/lib/catalogue/catalogue";
 import type { TargetView } from "@/lib/config/fields";
 import { merge, newTarget } from "@/lib/config/merge";
-import { covers, type EventChoice, overlaps } from "@/lib/config/patterns";
+import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
+import { covers, type EventChoice, overlaps } from "@/lib/events/patterns";
 
 export type EventLists = Pick<TargetView, "events" | "events_add" | "events_remove">;
 

@@ -3,7 +3,7 @@
 import { createContext, use } from "react";
 import { keysOf } from "@/components/config/entries";
 import { type FieldName, REMOVABLE_FIELDS } from "@/lib/config/fields";
-import type { EventChoice } from "@/lib/config/patterns";
+import type { EventChoice } from "@/lib/events/patterns";
 import type { Base } from "./bases";
 import { toEntry } from "./draft";
 import type { Editing } from "./use-draft";

@@ -3,7 +3,7 @@
 import type { ReactNode } from "react";
 import { Notice } from "@/components/ui/notice";
 import { CREDENTIAL_FIELDS } from "@/lib/config/credentials";
-import type { VariableCheck } from "@/lib/status/variables";
+import type { VariableCheck } from "@/lib/health/status/variables";
 import { inForce, useForm } from "./form-context";
 import { usePreview } from "./use-preview";
 

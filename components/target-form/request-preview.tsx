@@ -6,7 +6,7 @@ import { CodeBlock } from "@/components/ui/copy";
 import { JsonBlock } from "@/components/ui/json-block";
 import { Notice } from "@/components/ui/notice";
 import type { FieldName } from "@/lib/config/fields";
-import type { RequestPreview as Preview } from "@/lib/payload/preview/request";
+import type { RequestPreview as Preview } from "@/lib/config-edit/preview/request";
 import { usePreview } from "./use-preview";
 
 /** The fields that shape a body. */

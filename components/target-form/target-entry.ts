@@ -1,12 +1,12 @@
 import { ApiError } from "@/components/api/client";
-import type { Level } from "@/components/config/use-level";
+import type { LevelData } from "@/components/config/use-level";
+import type { FieldError } from "@/lib/base/errors";
 import { FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
-import type { FieldError } from "@/lib/errors";
 import { inheritedTarget } from "./bases";
 import { type Draft, type HeaderRow, toEntry } from "./draft";
 
 /** A draft as the level's entry. It works out `define`, and leaves the queue's fields to the level that sets the URL. */
-export function targetEntry(level: Level, draft: Draft): TargetView {
+export function targetEntry(level: LevelData, draft: Draft): TargetView {
   const entry = toEntry(draft) as TargetView;
   if (!inheritedTarget(level, entry.name)) return level.scope === "global" ? entry : { ...entry, define: true };
   if (entry.url !== undefined) return entry;
@@ -16,7 +16,7 @@ export function targetEntry(level: Level, draft: Draft): TargetView {
 }
 
 /** Refuses what the server would misread: a new target under a name in use, one header in two rows, an open question. */
-export function checkDraft(level: Level, draft: Draft, isNew: boolean, prefix: string, asks: boolean): void {
+export function checkDraft(level: LevelData, draft: Draft, isNew: boolean, prefix: string, asks: boolean): void {
   const { name, url } = toEntry(draft);
   const errors: FieldError[] = [];
   const refuse = (field: string, message: string) => errors.push({ path: prefix + field, message });

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { useSaveBlock } from "@/components/config/block-saver";
 import { entryIn, withEntry } from "@/components/config/entries";
 import { kindOf, scopeName } from "@/components/config/scopes";
-import type { Level } from "@/components/config/use-level";
+import type { LevelData } from "@/components/config/use-level";
 import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { VERBATIM } from "@/components/ui/verbatim";
@@ -26,7 +26,7 @@ import { checkDraft, targetEntry } from "./target-entry";
 import { useDraft } from "./use-draft";
 
 interface Props {
-  level: Level;
+  level: LevelData;
   /** Absent for a new target. */
   name?: string;
   /** Opens with this field overridden. */

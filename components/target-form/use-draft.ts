@@ -3,8 +3,8 @@
 import { useState } from "react";
 import { ApiError } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
-import type { Level } from "@/components/config/use-level";
-import type { FieldError } from "@/lib/errors";
+import type { LevelData } from "@/components/config/use-level";
+import type { FieldError } from "@/lib/base/errors";
 import { changedFields, type Draft, rebase } from "./draft";
 
 interface Refusal {
@@ -18,7 +18,7 @@ interface Refusal {
 
 export interface Editing {
   /** The level as it was when the editing began. A save is checked against this one. */
-  level: Level;
+  level: LevelData;
   original: Draft;
   draft: Draft;
   isDirty: boolean;
@@ -32,7 +32,7 @@ export interface Editing {
   catchUp(): void;
 }
 
-export function useDraft(live: Level, read: (level: Level) => Draft, opening?: Draft): Editing {
+export function useDraft(live: LevelData, read: (level: LevelData) => Draft, opening?: Draft): Editing {
   const [edit, setEdit] = useState(opening && { level: live, draft: { ...read(live), ...opening } });
   const [refusal, setRefusal] = useState<Refusal>();
   const level = edit?.level ?? live;

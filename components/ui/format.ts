@@ -1,4 +1,4 @@
-export { formatDuration } from "@/lib/counts";
+export { formatDuration } from "@/lib/base/counts";
 
 export function formatLatency(milliseconds: number): string {
   return milliseconds < 999.5 ? `${Math.round(milliseconds)} ms` : `${Number((milliseconds / 1000).toFixed(1))} s`;

@@ -1,10 +1,10 @@
 import { createHmac } from "node:crypto";
 import { z } from "zod";
-import type { Context } from "@/lib/context";
-import { TierhookError } from "@/lib/errors";
-import { validate } from "@/lib/validate";
+import type { Context } from "@/lib/base/context";
+import { TierhookError } from "@/lib/base/errors";
+import { systemActor } from "@/lib/base/roles";
+import { validate } from "@/lib/base/validate";
 import { passwordSchema } from "./passwords";
-import { systemActor } from "./roles";
 import { hashToken } from "./token-lookup";
 import { createFirstAdmin, emailSchema, hasUsers, type User } from "./users";
 

@@ -1,7 +1,7 @@
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Context } from "@/lib/context";
-import { scrubFromLogs } from "@/lib/log";
+import type { Context } from "@/lib/base/context";
+import { scrubFromLogs } from "@/lib/base/log";
 import { admitToken, generateToken } from "./token-lookup";
 
 const FILE = "cli-token.json";

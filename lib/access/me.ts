@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Context } from "@/lib/context";
-import { TierhookError } from "@/lib/errors";
+import type { Context } from "@/lib/base/context";
+import { TierhookError } from "@/lib/base/errors";
+import { type Actor, ROLES } from "@/lib/base/roles";
 import { passwordSchema } from "./passwords";
-import { type Actor, ROLES } from "./roles";
 import { updateUser } from "./users";
 
 export const meSchema = z.object({

@@ -1,7 +1,7 @@
 import { hash, verify } from "@node-rs/argon2";
 import { z } from "zod";
-import type { Context } from "@/lib/context";
-import { invalid } from "@/lib/errors";
+import type { Context } from "@/lib/base/context";
+import { invalid } from "@/lib/base/errors";
 import { throttled } from "./throttle";
 
 export const passwordSchema = z

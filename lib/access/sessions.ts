@@ -1,6 +1,6 @@
-import type { Context } from "@/lib/context";
-import { withinDeadline } from "@/lib/db/deadline";
-import type { Actor, Role } from "./roles";
+import type { Context } from "@/lib/base/context";
+import { withinDeadline } from "@/lib/base/db/deadline";
+import type { Actor, Role } from "@/lib/base/roles";
 
 export const SESSION_SECONDS = 30 * 24 * 60 * 60;
 

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { recordAudit } from "@/lib/audit/record";
-import type { Context } from "@/lib/context";
-import type { Db } from "@/lib/db/database";
-import type { SignInRequest as RequestRow, User } from "@/lib/db/generated/client";
-import { notFound } from "@/lib/errors";
-import { type Page, type PageQuery, toPage } from "@/lib/paging";
-import { newestFirst, rowId } from "@/lib/row-id";
-import type { Actor } from "./roles";
+import { recordAudit } from "@/lib/base/audit";
+import type { Context } from "@/lib/base/context";
+import type { Db } from "@/lib/base/db/database";
+import type { SignInRequest as RequestRow, User } from "@/lib/base/db/generated/client";
+import { notFound } from "@/lib/base/errors";
+import { type Page, type PageQuery, toPage } from "@/lib/base/paging";
+import type { Actor } from "@/lib/base/roles";
+import { newestFirst, rowId } from "@/lib/base/row-id";
 import { changeUsers } from "./users";
 
 const LIFE_MS = 7 * 24 * 60 * 60 * 1000;

@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import type { Context } from "@/lib/context";
+import type { Context } from "@/lib/base/context";
 import { passwordMatches } from "./passwords";
 import { startSession } from "./sessions";
 import { type Allowance, throttled } from "./throttle";

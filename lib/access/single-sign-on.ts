@@ -1,7 +1,7 @@
-import type { Context } from "@/lib/context";
-import type { Db } from "@/lib/db/database";
-import type { User } from "@/lib/db/generated/client";
-import { systemActor } from "./roles";
+import type { Context } from "@/lib/base/context";
+import type { Db } from "@/lib/base/db/database";
+import type { User } from "@/lib/base/db/generated/client";
+import { systemActor } from "@/lib/base/roles";
 import { startSession } from "./sessions";
 import { askForApproval, type Identity, linkIdentity } from "./sign-in-requests";
 import { changeUsers, emailSchema } from "./users";

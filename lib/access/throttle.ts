@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
-import type { Context } from "@/lib/context";
-import { TierhookError } from "@/lib/errors";
+import type { Context } from "@/lib/base/context";
+import { TierhookError } from "@/lib/base/errors";
 
 const WINDOW_SECONDS = 300;
 

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { recordAudit } from "@/lib/audit/record";
-import type { Context } from "@/lib/context";
-import type { Db } from "@/lib/db/database";
-import type { ApiToken } from "@/lib/db/generated/client";
-import { notFound, TierhookError } from "@/lib/errors";
-import { type Page, type PageQuery, toPage } from "@/lib/paging";
-import { newestFirst, rowId } from "@/lib/row-id";
-import { type Actor, ROLES, type Role } from "./roles";
+import { recordAudit } from "@/lib/base/audit";
+import type { Context } from "@/lib/base/context";
+import type { Db } from "@/lib/base/db/database";
+import type { ApiToken } from "@/lib/base/db/generated/client";
+import { notFound, TierhookError } from "@/lib/base/errors";
+import { type Page, type PageQuery, toPage } from "@/lib/base/paging";
+import { type Actor, ROLES, type Role } from "@/lib/base/roles";
+import { newestFirst, rowId } from "@/lib/base/row-id";
 import { generateToken, hashToken, outlastLookups } from "./token-lookup";
 
 export const tokenSchema = z

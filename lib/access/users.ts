@@ -1,14 +1,14 @@
 import { z } from "zod";
-import { recordAudit } from "@/lib/audit/record";
-import type { Context } from "@/lib/context";
-import type { Db } from "@/lib/db/database";
-import type { User as UserRow } from "@/lib/db/generated/client";
-import { invalid, notFound, TierhookError } from "@/lib/errors";
-import { type Page, type PageQuery, toPage } from "@/lib/paging";
-import { newestFirst, rowId } from "@/lib/row-id";
-import { validate } from "@/lib/validate";
+import { recordAudit } from "@/lib/base/audit";
+import type { Context } from "@/lib/base/context";
+import type { Db } from "@/lib/base/db/database";
+import type { User as UserRow } from "@/lib/base/db/generated/client";
+import { invalid, notFound, TierhookError } from "@/lib/base/errors";
+import { type Page, type PageQuery, toPage } from "@/lib/base/paging";
+import { type Actor, ROLES, systemActor } from "@/lib/base/roles";
+import { newestFirst, rowId } from "@/lib/base/row-id";
+import { validate } from "@/lib/base/validate";
 import { hashPassword, passwordSchema, requireCurrentPassword } from "./passwords";
-import { type Actor, ROLES, systemActor } from "./roles";
 import { outlastLookups } from "./token-lookup";
 import { revokeToken } from "./tokens";
 

@@ -1,9 +1,6 @@
-import type { Db } from "@/lib/db/database";
-import { notFound } from "@/lib/errors";
-import type { Keyring } from "@/lib/secrets/keyring";
-import { scrubConfiguration } from "@/lib/secrets/scrub-configuration";
+import { notFound } from "@/lib/base/errors";
+import { type AccountRef, pairScope, type Scope } from "@/lib/events/scope";
 import type { Block } from "./fields";
-import { type AccountRef, pairScope, type Scope } from "./scope";
 
 interface Listed {
   /** Orders the lists. 0 until the record is stored. */
@@ -80,59 +77,6 @@ export function perConfiguration<Value>(
   return (configuration) => {
     if (!values.has(configuration)) values.set(configuration, compute(configuration));
     return values.get(configuration) as Value;
-  };
-}
-
-// The blocks of the last load, by their sealed text. One that has not changed stays the same object, and so
-// keeps what the resolver has worked out for it.
-const lastOpened = new WeakMap<Keyring, Map<string, Block>>();
-
-export async function loadConfiguration(db: Pick<Db, "sql">, keyring: Keyring): Promise<Configuration> {
-  const opened = new Map<string, Block>();
-  const configuration = await readConfiguration(db, (sealed, scope) => {
-    const key = `${scope} ${sealed}`;
-    const block = lastOpened.get(keyring)?.get(key) ?? JSON.parse(keyring.open(sealed, scope));
-    opened.set(key, block);
-    return block;
-  });
-  lastOpened.set(keyring, opened);
-  scrubConfiguration(configuration);
-  return configuration;
-}
-
-interface Stored {
-  version: number;
-  blocks: { scope: Scope; sealed: string }[];
-  managed: Scope[];
-  accounts: (Account & { scope: Scope })[];
-  pairs: Pair[];
-  types: EventType[];
-  deleted: (Omit<DeletedLevel, "block"> & { sealed: string })[];
-}
-
-/** One statement, so that the parts belong to one version. */
-export async function readConfiguration(
-  db: Pick<Db, "sql">,
-  open: (sealed: string, scope: Scope) => Block,
-): Promise<Configuration> {
-  const [row] = await db.sql<Stored>(`
-    select config_version as version,
-      (select coalesce(json_agg(blocks order by scope), '[]') from blocks) as blocks,
-      (select coalesce(json_agg(scope), '[]') from managed_scopes) as managed,
-      (select coalesce(json_agg(accounts order by seq), '[]') from accounts) as accounts,
-      (select coalesce(json_agg(pairs order by seq), '[]') from pairs) as pairs,
-      (select coalesce(json_agg(event_types order by type), '[]') from event_types) as types,
-      (select coalesce(json_agg(deleted_levels order by id), '[]') from deleted_levels) as deleted
-    from installation`);
-  const { version, blocks, managed, accounts, pairs, types, deleted } = row as Stored;
-  return {
-    version,
-    blocks: new Map(blocks.map(({ scope, sealed }) => [scope, open(sealed, scope)])),
-    managed: new Set(managed),
-    accounts: new Map(accounts.map(({ scope, ...account }) => [scope, account])),
-    pairs: new Map(pairs.map((pair) => [pair.uid, pair])),
-    eventTypes: new Map(types.map((type) => [type.type, type])),
-    deleted: deleted.map(({ sealed, ...level }) => ({ ...level, block: open(sealed, level.scope) })),
   };
 }
 

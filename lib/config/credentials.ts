@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isTable, line, prose } from "./text";
+import { isTable, line, prose } from "@/lib/base/text";
 
 const word = line(1024).min(1);
 const literal = prose(16_384).nullish().describe("Never read back. Leave it out to keep it; `null` alone clears it.");

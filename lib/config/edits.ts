@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Scope } from "@/lib/events/scope";
 import type { Configuration } from "./configuration";
 import type { Block, Target } from "./fields";
-import type { Scope } from "./scope";
 
 /** Puts blocks in place. An empty one goes; one that says the same as before stays the same object. */
 export function withBlocks(configuration: Configuration, changed: Iterable<[Scope, Block]>): Configuration {

@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import type { Role } from "@/lib/access/roles";
+import type { Role } from "@/lib/base/roles";
+import type { Scope } from "@/lib/events/scope";
 import { type Configuration, labelOf, pairAt, requireScope } from "./configuration";
 import { defaultsSchema, type Target, targetSchema } from "./fields";
 import { holdSchema, holdsOn, type Standing } from "./holds";
 import { maskTarget } from "./mask";
 import { removes } from "./merge";
 import { placeOf } from "./place";
-import { type Outcome, resolveLevels, resolveScope } from "./resolve";
+import { type ResolvedTarget, resolveLevels, resolveScope } from "./resolve";
 import { routeEvent } from "./route-event";
-import type { Scope } from "./scope";
 import { effectiveSchema } from "./views";
 
 const stepSchema = z.object({
@@ -91,7 +91,12 @@ export function explainScope(standing: Standing, scope: Scope, role: Role, type?
   };
 }
 
-function stepOf(scope: Scope, entry?: Target, above?: Outcome, here?: Outcome): Omit<Step, "scope" | "set"> {
+function stepOf(
+  scope: Scope,
+  entry?: Target,
+  above?: ResolvedTarget,
+  here?: ResolvedTarget,
+): Omit<Step, "scope" | "set"> {
   if (!here) return { action: "absent", summary: "not defined yet", from_defaults: [] };
   const { sources } = here.target;
   const from_defaults = Object.keys(defaultsSchema.shape).filter(

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { line, prose } from "@/lib/base/text";
+import type { Scope } from "@/lib/events/scope";
 import {
   type Auth,
   authSchema,
@@ -7,8 +9,6 @@ import {
   type Signature,
   signatureSchema,
 } from "./credentials";
-import type { Scope } from "./scope";
-import { line, prose } from "./text";
 
 export type { Auth, Signature };
 

@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { accountScope, type Scope } from "@/lib/events/scope";
 import { outlookOf } from "@/lib/payload/outlook";
-import type { Routing } from "@/lib/routing/current";
-import { isStopped } from "@/lib/routing/stops";
 import type { Configuration } from "./configuration";
 import type { EffectiveTarget } from "./fields";
 import { placeOf } from "./place";
-import { accountScope, type Scope } from "./scope";
+import type { Routing } from "./routing";
+import { isStopped } from "./stops";
 
 export const holdSchema = z
   .object({

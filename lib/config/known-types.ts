@@ -1,4 +1,4 @@
-import { CATALOGUE } from "@/lib/catalogue/catalogue";
+import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
 import { type Configuration, perConfiguration } from "./configuration";
 
 /** The catalogue, the types seen at ingest and those a user added. */

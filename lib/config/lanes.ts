@@ -1,7 +1,7 @@
+import type { Scope } from "@/lib/events/scope";
 import { perConfiguration, scopesOf } from "./configuration";
 import { type EffectiveTarget, FIELD_LIST, type LaneSettings } from "./fields";
 import { resolutionOf } from "./resolve";
-import type { Scope } from "./scope";
 
 export interface ConfiguredLane {
   scope: Scope;

@@ -1,5 +1,5 @@
-import type { Role } from "@/lib/access/roles";
-import { originOf } from "@/lib/outbound/url";
+import type { Role } from "@/lib/base/roles";
+import { originOf } from "@/lib/base/url";
 import { CREDENTIAL_FIELDS, type CredentialField, secretNameOf } from "./credentials";
 import type { Block, BlockView, Target, TargetView } from "./fields";
 

@@ -1,6 +1,6 @@
+import { type EventChoice, withEvents, withoutEvents } from "@/lib/events/patterns";
+import type { Scope } from "@/lib/events/scope";
 import { FIELD_LIST, type InheritedField, type Target } from "./fields";
-import { type EventChoice, withEvents, withoutEvents } from "./patterns";
-import type { Scope } from "./scope";
 
 /** What the levels so far have set on one target. */
 export interface Merged {

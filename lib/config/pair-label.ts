@@ -1,5 +1,5 @@
+import { pairScope } from "@/lib/events/scope";
 import { type Configuration, isConfigured } from "./configuration";
-import { pairScope } from "./scope";
 
 /** The label that a person chose or kept for a pair. In messages it beats the one that its events carry. */
 export function configuredLabel(configuration: Configuration, uid: string | null): string | undefined {

@@ -1,5 +1,5 @@
+import { type AccountRef, accountScope, pairScope, type Scope } from "@/lib/events/scope";
 import { type Account, type Configuration, isConfigured, type Pair, pairAt, perConfiguration } from "./configuration";
-import { type AccountRef, accountScope, pairScope, type Scope } from "./scope";
 
 const configuredByEmail = perConfiguration((configuration) => {
   const byEmail = new Map<string, Account[]>();

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Scope } from "@/lib/events/scope";
 import type { Configuration } from "./configuration";
 import { type Block, type Defaults, type EffectiveTarget, FIELD_LIST, type InheritedField } from "./fields";
 import { type Merged, merge, newTarget } from "./merge";
 import { placeOf } from "./place";
-import type { Scope } from "./scope";
 
 export interface Level {
   scope: Scope;
@@ -11,7 +11,7 @@ export interface Level {
 }
 
 /** What became of one name. */
-export interface Outcome {
+export interface ResolvedTarget {
   merged: Merged;
   /** Filled in even when it is dropped; `url` is then empty if no level set one. */
   target: EffectiveTarget;
@@ -32,7 +32,7 @@ export interface Rejected {
 export interface Resolution {
   levels: Level[];
   /** In the order of definition. An outcome that a level leaves alone is the same object as above it. */
-  outcomes: ReadonlyMap<string, Outcome>;
+  outcomes: ReadonlyMap<string, ResolvedTarget>;
   rejected: Rejected[];
 }
 
@@ -121,7 +121,7 @@ function descend(above: Resolution, level: Level): Resolution {
 }
 
 /** Fills in what no level set on the target, and decides whether it fires. */
-function finish(merged: Merged, levels: Level[]): Outcome {
+function finish(merged: Merged, levels: Level[]): ResolvedTarget {
   const { name } = merged;
   const laneScope = merged.sources.url ?? merged.definedAt;
   const depthOf = (scope: Scope): number => levels.findIndex((level) => level.scope === scope);
@@ -147,7 +147,7 @@ function finish(merged: Merged, levels: Level[]): Outcome {
   return { merged, target, dropped: whyDropped(target, levels), warnings };
 }
 
-function whyDropped(target: EffectiveTarget, levels: Level[]): Outcome["dropped"] {
+function whyDropped(target: EffectiveTarget, levels: Level[]): ResolvedTarget["dropped"] {
   const blockSwitch = blockSwitchOf(levels);
   if (blockSwitch?.block.enabled === false) return { cause: "disabled", reason: `disabled at ${blockSwitch.scope}` };
   if (!target.enabled) return { cause: "disabled", reason: `disabled at ${target.sources.enabled}` };

@@ -1,9 +1,9 @@
+import { covers, wants } from "@/lib/events/patterns";
+import { type AccountRef, accountScope, type Scope, type Subject } from "@/lib/events/scope";
 import { type Configuration, perConfiguration } from "./configuration";
 import type { EffectiveTarget } from "./fields";
-import { covers, wants } from "./patterns";
 import { accountMeant, accountNamedBy, placeOf, placeOfPair, verdictOn } from "./place";
 import { type Resolution, resolutionOf, resolveLevels } from "./resolve";
-import { type AccountRef, accountScope, type Scope, type Subject } from "./scope";
 
 export interface EventRoute {
   /** The account it was routed under, the email in lower case. */

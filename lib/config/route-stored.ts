@@ -1,7 +1,7 @@
+import { accountScope, pairScope, type Subject } from "@/lib/events/scope";
 import { type Configuration, type DeletedLevel, perConfiguration } from "./configuration";
 import type { EffectiveTarget } from "./fields";
 import { type EventRoute, routeEvent } from "./route-event";
-import { accountScope, pairScope, type Subject } from "./scope";
 
 /** One target's delivery of a stored event. */
 interface StoredDelivery {

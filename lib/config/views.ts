@@ -1,11 +1,11 @@
 import { z } from "zod";
-import type { Role } from "@/lib/access/roles";
+import type { Role } from "@/lib/base/roles";
+import type { Scope } from "@/lib/events/scope";
 import { type Configuration, requireScope } from "./configuration";
 import { type Defaults, defaultsSchema, FIELD_LIST, inheritedShape } from "./fields";
 import { holdSchema, holdsOn, type Standing } from "./holds";
 import { maskTarget } from "./mask";
 import { blockSwitchOf, inheritedResolution, type Level, resolveScope } from "./resolve";
-import type { Scope } from "./scope";
 
 const source = z.string().describe("A scope, or `default`.");
 

@@ -1,3 +1,5 @@
+import type { Subject } from "./scope";
+
 /** An event as it is stored and rendered. `source`, `scope` and `data` are JSON text, `{}` when absent. */
 export interface StoredEvent {
   event_id: string;
@@ -10,4 +12,21 @@ export interface StoredEvent {
   scope: string;
   /** Exactly as it came in: parsing it and writing it again would damage large numbers and the order of keys. */
   data: string;
+}
+
+/** What one event says about the world. */
+export interface Sighting {
+  type: string;
+  subject: Subject;
+  pair_label?: string;
+  local_path?: string;
+  remote_folder_id?: string;
+}
+
+/** An event that has been understood, and is not yet stored. */
+export interface IncomingEvent extends StoredEvent, Sighting {
+  /** For Tierhook's own events: the key of the target they are about, which never gets them. */
+  about?: string;
+  /** The id that it came with. Storing it may give it another `event_id`. */
+  given_id?: string;
 }

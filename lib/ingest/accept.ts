@@ -1,10 +1,10 @@
-import { type Context, perContext } from "@/lib/context";
-import { isDatabaseUnavailable } from "@/lib/db/unavailable";
+import { type Context, perContext } from "@/lib/base/context";
+import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
+import type { IncomingEvent } from "@/lib/events/event";
+import { type Stored, storeEvents } from "@/lib/queue/enqueue";
 import { ingestCounters } from "./counters";
 import { discover } from "./discover";
-import type { IncomingEvent } from "./parse";
 import type { Receipt } from "./schemas";
-import { type Stored, storeEvents } from "./store";
 
 interface Request {
   events: IncomingEvent[];

@@ -1,4 +1,4 @@
-import { type Context, perContext } from "@/lib/context";
+import { type Context, perContext } from "@/lib/base/context";
 
 /** What this process has taken in since it started. */
 export interface IngestCounters {

@@ -1,7 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { remember, type Sighting, unknownIn } from "@/lib/config/remember";
-import { type Context, perContext } from "@/lib/context";
+import { type Context, perContext } from "@/lib/base/context";
+import type { Sighting } from "@/lib/events/event";
 import { cachedRouting, currentRouting } from "@/lib/routing/current";
+import { remember, unknownIn } from "./remember";
 
 /** A long change of the configuration makes this wait, and a producer must not wait with it. */
 const PATIENCE_MS = 1000;

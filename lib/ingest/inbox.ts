@@ -1,10 +1,11 @@
-import type { Context } from "@/lib/context";
-import type { Sql } from "@/lib/db/database";
-import { takeTurn } from "@/lib/db/turn";
-import { TierhookError } from "@/lib/errors";
+import type { Context } from "@/lib/base/context";
+import type { Sql } from "@/lib/base/db/sql";
+import { takeTurn } from "@/lib/base/db/turn";
+import { TierhookError } from "@/lib/base/errors";
+import type { IncomingEvent } from "@/lib/events/event";
+import { storeTakenEvents } from "@/lib/queue/enqueue";
 import { discover } from "./discover";
-import { type IncomingEvent, parseEvents } from "./parse";
-import { storeTakenEvents } from "./store";
+import { parseEvents } from "./parse";
 
 const MOST_ROWS = 500;
 const MOST_BYTES = 2_000_000;

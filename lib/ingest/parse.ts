@@ -1,20 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { z } from "zod";
-import type { Sighting } from "@/lib/config/remember";
-import type { Subject } from "@/lib/config/scope";
-import { type FieldError, invalid } from "@/lib/errors";
-import type { StoredEvent } from "@/lib/events/event";
+import { type FieldError, invalid } from "@/lib/base/errors";
+import type { IncomingEvent } from "@/lib/events/event";
+import type { Subject } from "@/lib/events/scope";
 import { eventSchema } from "./schemas";
 import { type ReadScope, readScope, storable } from "./scope";
 import { type Members, splitBody } from "./split";
-
-/** An event that has been understood, and is not yet stored. */
-export interface IncomingEvent extends StoredEvent, Sighting {
-  /** For Tierhook's own events: the key of the target they are about, which never gets them. */
-  about?: string;
-  /** The id that it came with. Storing it may give it another `event_id`. */
-  given_id?: string;
-}
 
 type Fields = z.output<typeof eventSchema>;
 

@@ -1,4 +1,4 @@
-import type { Sighting } from "@/lib/config/remember";
+import type { Sighting } from "@/lib/events/event";
 import type { IncomingScope } from "./schemas";
 
 /** What an event's `scope` comes to: the JSON that is sent on, and what routing and the records take from it. */

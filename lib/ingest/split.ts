@@ -1,6 +1,6 @@
 import { visit } from "jsonc-parser";
-import { invalid, TierhookError } from "@/lib/errors";
-import { jsonMistake } from "@/lib/json-mistake";
+import { invalid, TierhookError } from "@/lib/base/errors";
+import { jsonMistake } from "@/lib/base/json-mistake";
 import { MAX_EVENTS, MAX_NESTING } from "./limits";
 
 /** An event's members, each as the JSON text that came in. */

@@ -1,6 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
-import { CATALOGUE, catalogueEntry } from "@/lib/catalogue/catalogue";
-import type { JsonSchema } from "@/lib/catalogue/schemas";
+import { CATALOGUE, catalogueEntry } from "@/lib/events/catalogue/catalogue";
+import type { JsonSchema } from "@/lib/events/catalogue/schemas";
 import { parseCondition } from "./liquid/parse-condition";
 
 const SCOPE_PATHS = [

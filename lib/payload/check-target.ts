@@ -1,12 +1,12 @@
-import type { EffectiveTarget } from "@/lib/config/fields";
-import type { FieldError } from "@/lib/errors";
+import type { FieldError } from "@/lib/base/errors";
 import { conditionProblem, mistypedType } from "./check-condition";
 import { NTFY_URL_HELP, ntfyAddress } from "./formats/urls";
 import { templateProblem } from "./liquid/check-template";
 import { DEFAULT_CONTENT_TYPE, syntaxOf } from "./liquid/escaping";
+import type { PayloadTarget } from "./target";
 
 /** What would keep this target's requests from being made. Paths are relative to the target. */
-export function payloadProblems(target: EffectiveTarget): FieldError[] {
+export function payloadProblems(target: PayloadTarget): FieldError[] {
   const { when, format, batch, url, template, content_type = DEFAULT_CONTENT_TYPE } = target;
   const problems: FieldError[] = [];
   const refuse = (path: string, message: string | undefined): void => {

@@ -1,14 +1,14 @@
 import { Context, isTruthy, toValueSync } from "liquidjs";
-import { isOwn, isPriority } from "@/lib/catalogue/catalogue";
-import type { EffectiveTarget } from "@/lib/config/fields";
-import { covers } from "@/lib/config/patterns";
+import { isOwn, isPriority } from "@/lib/events/catalogue/catalogue";
 import type { StoredEvent } from "@/lib/events/event";
+import { covers } from "@/lib/events/patterns";
 import { liquid } from "./liquid/engine";
 import { type Clause, parseCondition, type Reading } from "./liquid/parse-condition";
 import { remembered } from "./liquid/remembered";
 import { eventVariables } from "./liquid/variables";
+import type { PayloadTarget } from "./target";
 
-export type Conditioned = Pick<EffectiveTarget, "when" | "when_events">;
+export type Conditioned = Pick<PayloadTarget, "when" | "when_events">;
 
 const parsed = remembered(parseCondition);
 

@@ -1,4 +1,4 @@
-import { appendMember, elementsOf, mapMembers } from "./json-text";
+import { appendMember, elementsOf, mapMembers } from "@/lib/events/json-text";
 
 /** `data` with each list under `files` cut to `max` entries, or left out at 0. The same text when there is nothing to do. */
 export function cutFileLists(data: string, max: number): string {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type CatalogueEntry, catalogueEntry } from "@/lib/catalogue/catalogue";
+import { type CatalogueEntry, catalogueEntry } from "@/lib/events/catalogue/catalogue";
 import type { StoredEvent } from "@/lib/events/event";
 import { type Conditioned, clausesFor, combine, judgeOf } from "./condition";
 import type { Clause } from "./liquid/parse-condition";

@@ -1,5 +1,5 @@
 // The target form imports this module, so it uses nothing of Node's.
-import type { EffectiveTarget } from "@/lib/config/fields";
+import type { PayloadTarget } from "./target";
 
 export interface Preset {
   id: "webhook" | "ntfy" | "gotify" | "slack" | "discord" | "home-assistant" | "template";
@@ -10,7 +10,7 @@ export interface Preset {
   /** Where to find the URL. */
   url_hint: string;
   /** The target's fields that choosing the preset sets. */
-  fields: Pick<EffectiveTarget, "format" | "template" | "content_type">;
+  fields: Pick<PayloadTarget, "format" | "template" | "content_type">;
 }
 
 const STARTER_TEMPLATE = `{

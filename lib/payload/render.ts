@@ -1,6 +1,5 @@
-import type { EffectiveTarget } from "@/lib/config/fields";
+import type { Keyring } from "@/lib/base/keyring";
 import type { StoredEvent } from "@/lib/events/event";
-import type { Keyring } from "@/lib/secrets/keyring";
 import { isOversized } from "./body-size";
 import { type DeliveryFacts, envelopeV1, envelopeV2 } from "./envelope";
 import { SERVICES } from "./formats/services";
@@ -8,6 +7,7 @@ import { DEFAULT_CONTENT_TYPE } from "./liquid/escaping";
 import { renderTemplate } from "./liquid/template";
 import { messageFor } from "./messages/message";
 import { shapeEvent, withFileLimit } from "./shape";
+import type { PayloadTarget } from "./target";
 
 export { RenderError } from "./render-error";
 
@@ -40,7 +40,7 @@ export function pathKeyOf(keyring: Keyring): Buffer {
 }
 
 /** The request for one event, or with `target.batch` for any number. Throws `RenderError`. */
-export function renderRequest(items: RenderItem[], target: EffectiveTarget, options: RenderOptions): RenderedRequest {
+export function renderRequest(items: RenderItem[], target: PayloadTarget, options: RenderOptions): RenderedRequest {
   const shaped = items.map(({ event, attempt, pairLabel }) => ({
     event: shapeEvent({ ...event, pairLabel }, target, options.pathKey),
     attempt,
@@ -71,14 +71,14 @@ function underCeiling(items: RenderItem[], write: (items: RenderItem[]) => strin
   return shorter === text ? { text } : { text: shorter, note: LISTS_LEFT_OUT };
 }
 
-function envelopes(items: RenderItem[], target: EffectiveTarget, { schemaVersion, now }: RenderOptions): string {
+function envelopes(items: RenderItem[], target: PayloadTarget, { schemaVersion, now }: RenderOptions): string {
   const each = items.map(({ event, attempt }) =>
     schemaVersion === 2 ? envelopeV2(event) : envelopeV1(event, deliveryFacts(target, attempt, now)),
   );
   return target.batch ? `{"events":[${each.join(",")}]}` : (each[0] as string);
 }
 
-function deliveryFacts({ name, target_key }: EffectiveTarget, attempt: number, now: number): DeliveryFacts {
+function deliveryFacts({ name, target_key }: PayloadTarget, attempt: number, now: number): DeliveryFacts {
   return { target: name, target_key, attempt, sent_at: isoTime(now) };
 }
 

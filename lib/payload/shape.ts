@@ -1,15 +1,15 @@
-import { catalogueEntry } from "@/lib/catalogue/catalogue";
-import type { EffectiveTarget } from "@/lib/config/fields";
+import { catalogueEntry } from "@/lib/events/catalogue/catalogue";
 import type { StoredEvent } from "@/lib/events/event";
+import { isBoolean, isNumber, mapMembers } from "@/lib/events/json-text";
 import { cutFileLists } from "./file-lists";
-import { isBoolean, isNumber, mapMembers } from "./json-text";
 import type { LabelledEvent } from "./messages/message";
+import type { PayloadTarget } from "./target";
 import { isQuotedFigure, withoutPaths } from "./without-paths";
 
 const MINIMAL_KEYS = /^(?:id|state|reason|mode)$|_id$/;
 
 /** The event as this target may see it. Every format starts from here, and from nothing else. */
-export function shapeEvent(event: LabelledEvent, target: EffectiveTarget, pathKey: Buffer): LabelledEvent {
+export function shapeEvent(event: LabelledEvent, target: PayloadTarget, pathKey: Buffer): LabelledEvent {
   // A label is often a folder's name.
   const allowed = target.include_paths ? event : { ...withoutPaths(event, pathKey), pairLabel: undefined };
   return target.payload_form === "minimal" ? minimal(allowed) : withFileLimit(allowed, target.max_files_per_event);

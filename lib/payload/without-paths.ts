@@ -1,9 +1,9 @@
 // An allowlist of names and of values: a known member that holds the wrong kind of thing could hold a path.
 import { createHmac } from "node:crypto";
-import { catalogueEntry } from "@/lib/catalogue/catalogue";
-import type { JsonSchema } from "@/lib/catalogue/schemas";
+import { catalogueEntry } from "@/lib/events/catalogue/catalogue";
+import type { JsonSchema } from "@/lib/events/catalogue/schemas";
 import type { StoredEvent } from "@/lib/events/event";
-import { appendMember, elementsOf, isBoolean, isNumber, mapMembers } from "./json-text";
+import { appendMember, elementsOf, isBoolean, isNumber, mapMembers } from "@/lib/events/json-text";
 
 const WORD = /^[\w:-]{0,128}$/;
 const WORD_OR_EMAIL = /^[\w:-]{0,128}$|^[^\s/\\@]{1,128}@[^\s/\\@]{1,255}$/;

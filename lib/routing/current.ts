@@ -1,23 +1,8 @@
-import { type Configuration, loadConfiguration } from "@/lib/config/configuration";
-import { type Context, perContext } from "@/lib/context";
-import type { StopMode, Stops } from "./stops";
-
-/** Everything that decides where an event goes, at one `installation.config_version`. */
-export interface Routing {
-  version: number;
-  configuration: Configuration;
-  /** By target key. */
-  lanes: ReadonlyMap<string, LaneEntry>;
-  lanesById: ReadonlyMap<number, LaneEntry>;
-  stops: Stops;
-}
-
-export interface LaneEntry {
-  id: number;
-  target_key: string;
-  name: string;
-  state: "active" | "paused" | "disabled";
-}
+import { type Context, perContext } from "@/lib/base/context";
+import type { Configuration } from "@/lib/config/configuration";
+import type { LaneEntry, Routing } from "@/lib/config/routing";
+import type { StopMode } from "@/lib/config/stops";
+import { loadConfiguration } from "./load";
 
 const cacheOf = perContext((): { routing?: Routing; loading?: Promise<Routing> } => ({}));
 
@@ -65,4 +50,9 @@ async function load(ctx: Context): Promise<Routing> {
     lanesById: new Map(lanes.map((lane) => [lane.id, lane])),
     stops: new Map(stops.map(({ scope, mode }) => [scope, mode])),
   };
+}
+
+/** The configuration as it is committed now. */
+export async function currentConfiguration(ctx: Context): Promise<Configuration> {
+  return (await currentRouting(ctx)).configuration;
 }

@@ -1,15 +1,12 @@
-import { type AccountRef, accountScope } from "@/lib/config/scope";
+import type { Sql } from "@/lib/base/db/sql";
+import type { EmergencyStop } from "@/lib/config/stops";
 
-export type StopMode = "data" | "all";
+export type StopRow = Omit<EmergencyStop, "started_at"> & { started_at: Date };
 
-/** The emergency stops in force, by scope: `global`, or an account's. */
-export type Stops = ReadonlyMap<string, StopMode>;
+export async function readStops(sql: Sql): Promise<EmergencyStop[]> {
+  return (await sql<StopRow>("select * from emergency_stops order by started_at desc")).map(toStop);
+}
 
-/** The event types that mode `data` stops. Its source is a valid PostgreSQL pattern too. */
-export const DATA_EVENTS = /^((sync|file|conflict)\.|transfer\.progress$)/;
-
-export function isStopped(stops: Stops, type: string, account: AccountRef | null): boolean {
-  if (stops.size === 0) return false;
-  const modes = [stops.get("global"), account && stops.get(accountScope(account))];
-  return modes.includes("all") || (modes.includes("data") && DATA_EVENTS.test(type));
+export function toStop({ scope, mode, started_at, started_by }: StopRow): EmergencyStop {
+  return { scope, mode, started_at: started_at.toISOString(), started_by };
 }

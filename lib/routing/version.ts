@@ -1,5 +1,5 @@
-import type { Db } from "@/lib/db/database";
-import { notify } from "@/lib/db/notify";
+import type { Db } from "@/lib/base/db/database";
+import { notify } from "@/lib/base/db/notify";
 
 /** Makes changes of the configuration take turns. It comes before the transaction reads what it will change. */
 export async function lockConfiguration(tx: Pick<Db, "sql">): Promise<void> {

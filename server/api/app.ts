@@ -1,7 +1,7 @@
 import type { HttpBindings } from "@hono/node-server";
 import { Hono, type Context as HonoContext } from "hono";
-import type { Context } from "@/lib/context";
-import { notFound, TierhookError } from "@/lib/errors";
+import type { Context } from "@/lib/base/context";
+import { notFound, TierhookError } from "@/lib/base/errors";
 import { readText } from "../read-body";
 import { SECURITY_HEADERS } from "../security-headers";
 import { authorize } from "./authenticate";

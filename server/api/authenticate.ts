@@ -1,8 +1,8 @@
 import type { IncomingMessage } from "node:http";
-import { type Actor, allows, type Role } from "@/lib/access/roles";
 import { actorOfToken } from "@/lib/access/token-lookup";
-import type { Context } from "@/lib/context";
-import { TierhookError } from "@/lib/errors";
+import type { Context } from "@/lib/base/context";
+import { TierhookError } from "@/lib/base/errors";
+import { type Actor, allows, type Role } from "@/lib/base/roles";
 import { actorOfCookies } from "../session-cookie";
 import { firstHop } from "../sign-in";
 

@@ -1,8 +1,8 @@
 import { visit } from "jsonc-parser";
 import { z } from "zod";
-import { invalid, TierhookError } from "@/lib/errors";
-import { jsonMistake } from "@/lib/json-mistake";
-import { validate } from "@/lib/validate";
+import { invalid, TierhookError } from "@/lib/base/errors";
+import { jsonMistake } from "@/lib/base/json-mistake";
+import { validate } from "@/lib/base/validate";
 import type { Route } from "./route";
 
 /** Deeper than any request needs, and far from where a recursive reader runs out of stack. */

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import { z } from "zod";
 import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from "zod-openapi";
-import { VERSION } from "@/lib/version";
+import { VERSION } from "@/lib/base/version";
 import { problemSchema } from "./problem";
 import type { Route } from "./route";
 

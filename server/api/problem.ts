@@ -1,8 +1,8 @@
 import { STATUS_CODES } from "node:http";
 import { z } from "zod";
-import { isDatabaseUnavailable } from "@/lib/db/unavailable";
-import { TierhookError } from "@/lib/errors";
-import type { Logger } from "@/lib/log";
+import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
+import { TierhookError } from "@/lib/base/errors";
+import type { Logger } from "@/lib/base/log";
 import { SECURITY_HEADERS } from "../security-headers";
 
 export const problemSchema = z

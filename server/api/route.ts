@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import type { Actor, Role } from "@/lib/access/roles";
-import type { Context } from "@/lib/context";
+import type { Context } from "@/lib/base/context";
+import type { Actor, Role } from "@/lib/base/roles";
 
 export interface Call<Who, Params, Query, Body> {
   ctx: Context;

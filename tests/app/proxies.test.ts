@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { Agent, setGlobalDispatcher } from "undici";
 import { afterAll, expect, test } from "vitest";
 import { api } from "@/components/api/client";
-import { makeCa } from "@/tests/lib/outbound/support";
+import { makeCa } from "@/tests/lib/transport/support";
 import { addUser } from "@/tests/support/access";
 import { createInstall, freePort } from "@/tests/support/processes";
 import { startProxy } from "@/tests/support/proxies";

@@ -3,9 +3,9 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { withDatabase } from "@/cli/local-database";
-import { PART_BYTES } from "@/lib/backup/archive";
-import { clusterUrl } from "@/lib/cluster/start";
-import { withClient } from "@/lib/db/with-client";
+import { withClient } from "@/lib/base/db/with-client";
+import { PART_BYTES } from "@/lib/install/backup/archive";
+import { clusterUrl } from "@/lib/install/postgres/start";
 import { createDatabase } from "@/tests/support/database";
 import { addTarget, installOnTestCluster, served } from "@/tests/support/served";
 import { startInstall } from "@/tests/support/start-install";

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { TierhookError } from "@/lib/errors";
+import { TierhookError } from "@/lib/base/errors";
 import { routes } from "@/server/api/routes";
 import { startApp } from "@/tests/support/app";
 import { ADMIN_TOKEN } from "@/tests/support/client";

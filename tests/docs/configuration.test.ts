@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { currentConfiguration } from "@/lib/config/current";
-import { effectiveAt } from "@/lib/config/edit-target";
 import { FIELD_LIST } from "@/lib/config/fields";
-import { target } from "@/tests/lib/config/support";
+import { effectiveAt } from "@/lib/config-edit/edit-target";
+import { currentConfiguration } from "@/lib/routing/current";
 import { startApp } from "@/tests/support/app";
+import { target } from "@/tests/support/levels";
 
 const page = readFileSync("docs/configuration.md", "utf8");
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { CATEGORIES, STATES } from "@/lib/deliveries/delivery";
+import { CATEGORIES, STATES } from "@/lib/events/delivery";
 import { runShellExamples } from "@/tests/support/shell-examples";
 import { startInstall } from "@/tests/support/start-install";
 import { startReceiver } from "@/tests/support/start-receiver";

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
-import { catalogueEntry } from "@/lib/catalogue/catalogue";
-import { exampleEvent } from "@/lib/catalogue/example-event";
+import { catalogueEntry } from "@/lib/events/catalogue/catalogue";
+import { exampleEvent } from "@/lib/events/catalogue/example-event";
 import { payloadProblems } from "@/lib/payload/check-target";
 import { render, target } from "@/tests/lib/payload/support";
 

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { statusSchema } from "@/lib/status/schemas";
+import { statusSchema } from "@/lib/health/status/schemas";
 import { startOutbox, target } from "@/tests/support/outbox";
 import { tempDir } from "@/tests/support/temp-dir";
 

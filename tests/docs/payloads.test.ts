@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
-import { CATALOGUE } from "@/lib/catalogue/catalogue";
+import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
 import { conditionProblem } from "@/lib/payload/check-condition";
 import { conditionHolds } from "@/lib/payload/condition";
 import { render, stored } from "@/tests/lib/payload/support";

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished, test } from "vitest";
 import { authSchema } from "@/lib/config/credentials";
-import { newKey, startSender, targetOf, WHSEC } from "@/tests/lib/outbound/support";
+import { newKey, startSender, targetOf, WHSEC } from "@/tests/lib/transport/support";
 
 const page = readFileSync("docs/receivers.md", "utf8");
 const [receiver, standard, hmac, jwt] = [...page.matchAll(/```js\n(.*?)```/gs)].map(([, code]) => code);

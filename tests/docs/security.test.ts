@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parseEnv } from "node:util";
 import { expect, test } from "vitest";
-import { readSettings } from "@/lib/settings";
+import { readSettings } from "@/lib/base/settings";
 import { startApp } from "@/tests/support/app";
 
 const page = readFileSync("docs/security.md", "utf8");

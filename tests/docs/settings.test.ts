@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parseEnvFile } from "@/cli/env-file.js";
-import { readSettings, SETTING_NAMES } from "@/lib/settings";
+import { readSettings, SETTING_NAMES } from "@/lib/base/settings";
 
 const page = readFileSync("docs/settings.md", "utf8");
 

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { clusterUrl } from "@/lib/cluster/start";
+import { clusterUrl } from "@/lib/install/postgres/start";
 import { waitFor } from "../support/processes";
 import { MISBEHAVIOURS } from "./ledger";
 import { LANES } from "./rig";

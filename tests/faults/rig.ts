@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
-import { clusterUrl } from "@/lib/cluster/start";
-import { withClient } from "@/lib/db/with-client";
+import { withClient } from "@/lib/base/db/with-client";
+import { clusterUrl } from "@/lib/install/postgres/start";
 import { createInstall, listProcesses, waitFor } from "../support/processes";
 import { startLedger } from "./ledger";
 

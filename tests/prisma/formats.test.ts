@@ -3,11 +3,11 @@
 import { readFileSync } from "node:fs";
 import { expect, inject, test } from "vitest";
 import { signInWithPassword } from "@/lib/access/sign-in";
-import { checkBackup, restoreBackup } from "@/lib/backup/restore";
-import { migrate } from "@/lib/db/migrate";
-import { withClient } from "@/lib/db/with-client";
-import { createKeyring } from "@/lib/secrets/keyring";
-import { readSettings } from "@/lib/settings";
+import { withClient } from "@/lib/base/db/with-client";
+import { createKeyring } from "@/lib/base/keyring";
+import { readSettings } from "@/lib/base/settings";
+import { checkBackup, restoreBackup } from "@/lib/install/backup/restore";
+import { migrate } from "@/lib/install/migrate";
 import { startApp } from "@/tests/support/app";
 import { createDatabase } from "@/tests/support/database";
 import { startReceiver } from "@/tests/support/start-receiver";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { PACKAGE_ROOT } from "@/lib/package-root";
+import { PACKAGE_ROOT } from "@/lib/install/package-root";
 import { startApp } from "@/tests/support/app";
 
 // Prisma's own diff needs its schema engine, which is a download, so this reads the models itself.

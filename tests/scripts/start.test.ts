@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { PACKAGE_ROOT } from "@/lib/package-root";
+import { PACKAGE_ROOT } from "@/lib/install/package-root";
 import { listProcesses } from "@/tests/support/processes";
 import { installOnTestCluster } from "@/tests/support/served";
 

@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { findServers } from "@/lib/cluster/binaries";
-import { clusterUrl } from "@/lib/cluster/start";
+import { findServers } from "@/lib/install/postgres/binaries";
+import { clusterUrl } from "@/lib/install/postgres/start";
 import { routes } from "@/server/api/routes";
-import { makeCa } from "@/tests/lib/outbound/support";
+import { makeCa } from "@/tests/lib/transport/support";
 import { addToken } from "@/tests/support/access";
 import { freePort } from "@/tests/support/processes";
 import { startInstall } from "@/tests/support/start-install";

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { inject, onTestFinished } from "vitest";
-import { createContext } from "@/lib/context";
-import { createLogger } from "@/lib/log";
-import { createKeyring } from "@/lib/secrets/keyring";
-import { readSettings } from "@/lib/settings";
+import { createContext } from "@/lib/base/context";
+import { createKeyring } from "@/lib/base/keyring";
+import { createLogger } from "@/lib/base/log";
+import { readSettings } from "@/lib/base/settings";
 import { createWebServer } from "@/server/http";
 import "./check-answers";
 import { ADMIN_TOKEN, apiClient } from "./client";

@@ -8,6 +8,7 @@ export async function createDatabase(
   clusterUrl,
   { name = `test_${randomBytes(6).toString("hex")}`, template = TEMPLATE } = {},
 ) {
+  if (!clusterUrl) throw new Error("A test of the pure rules has no database. See RULES in vitest.config.ts.");
   const client = new pg.Client(clusterUrl);
   await client.connect();
   await client.query(`create database ${name} template ${template}`);

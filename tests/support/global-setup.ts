@@ -1,8 +1,8 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { startCluster } from "@/lib/cluster/start";
-import { migrate } from "@/lib/db/migrate";
+import { migrate } from "@/lib/install/migrate";
+import { startCluster } from "@/lib/install/postgres/start";
 import { createDatabase, TEMPLATE } from "./database";
 
 /** One cluster for the run, with a migrated template that each test clones. */

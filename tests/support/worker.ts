@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { createContext } from "@/lib/context";
+import { createContext } from "@/lib/base/context";
 import { startWorker } from "@/worker/start";
 
 /**

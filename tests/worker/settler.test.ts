@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { CLOSED } from "@/lib/sending/circuit";
+import { CLOSED } from "@/lib/policy/breaker";
+import { noTries } from "@/lib/queue/report";
 import { startRunning } from "@/tests/support/running";
-import { noTries } from "@/worker/lane/report";
 import { Settler } from "@/worker/settler";
 
 test("a flood of results is written in parts, and a lane with few does not queue behind it", async () => {
@@ -18,7 +18,7 @@ test("a flood of results is written in parts, and a lane with few does not queue
   let settled = 0;
   for (const lane of lanes) {
     const verdicts = Array.from({ length: lane === lanes.at(-1) ? 1 : 500 }, () => ({ ...verdict }));
-    const report = () => ({ lane, circuit: CLOSED, tries: noTries(), verdicts });
+    const report = () => ({ lane, breaker: CLOSED, tries: noTries(), verdicts });
     settler.soon({ unreported: verdicts.length, report, settled: () => settled++, lost: expect.unreachable }, false);
   }
   await expect.poll(() => settled).toBe(25);

@@ -1,5 +1,6 @@
 import { lanesOf } from "@/lib/config/lanes";
-import { missingSecrets } from "@/lib/outbound/secrets";
+import { recordSecrets } from "@/lib/queue/lanes/leases";
+import { missingSecrets } from "@/lib/transport/secrets";
 import type { Services } from "../lane/services";
 
 /** Records which variables and key files this worker lacks, for `doctor` and the status, and its variables' names. */
@@ -12,9 +13,6 @@ export async function reportMissingSecrets({ ctx, routing }: Services, workerId:
     }
     for (const source of sources) missing.push({ target_key, source });
   }
-  await ctx.db.sql(
-    `update workers set missing_secrets = $2, variables = $3
-     where id = $1 and (missing_secrets <> $2 or variables is null)`,
-    [workerId, JSON.stringify(missing), JSON.stringify(Object.keys(process.env).filter((name) => process.env[name]))],
-  );
+  const variables = Object.keys(process.env).filter((name) => process.env[name]);
+  await recordSecrets(ctx.db.sql, workerId, missing, variables);
 }

@@ -1,8 +1,8 @@
 import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
+import { type TestAnswer, type TestRequest, testEvent } from "@/lib/controls/test-request";
 import { RenderError, renderRequest } from "@/lib/payload/render";
+import { classify } from "@/lib/policy/outcome";
 import { currentRouting } from "@/lib/routing/current";
-import { classify } from "@/lib/sending/outcome";
-import { type TestAnswer, type TestRequest, testEvent } from "@/lib/sending/test-request";
 import type { Services } from "../lane/services";
 
 /** Takes up the tests that the web process waits for. It does not wait for their receivers. */
@@ -16,7 +16,7 @@ export async function sendTests(services: Services): Promise<void> {
   for (const { id, sealed_request } of claimed) {
     sendTest(services, JSON.parse(keyring.open(sealed_request, id)))
       .then((answer) => db.sql("update test_sends set result = $2 where id = $1", [id, answer]))
-      .catch(services.troubled);
+      .catch(services.logFailure);
   }
 }
 

@@ -4,9 +4,9 @@ import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
 import type { StoredEvent } from "@/lib/events/event";
 import { conditionHolds } from "@/lib/payload/condition";
 import { RenderError, type RenderedRequest, type RenderItem, renderRequest } from "@/lib/payload/render";
-import { classify } from "@/lib/sending/outcome";
-import { type Try, type Verdict, verdictAfterTry, verdictUnsent } from "@/lib/sending/verdict";
-import { type Delivery, readEvent } from "../sql/read";
+import { classify } from "@/lib/policy/outcome";
+import { type Try, type Verdict, verdictAfterTry, verdictUnsent } from "@/lib/policy/verdict";
+import { type Delivery, readEvent } from "@/lib/queue/read";
 import type { Ready } from "./batch";
 import type { Services } from "./services";
 

@@ -1,5 +1,5 @@
 import type { EffectiveTarget, LaneSettings } from "@/lib/config/fields";
-import type { Delivery } from "../sql/read";
+import type { Delivery } from "@/lib/queue/read";
 
 /** A delivery that has been resolved, and waits in memory for its request. */
 export interface Ready {

@@ -1,9 +1,9 @@
 import type { LaneSettings } from "@/lib/config/fields";
+import { heldUntil, isHeld, isOpen } from "@/lib/policy/breaker";
+import { destinationOf } from "@/lib/policy/destination";
+import { readBreaker } from "@/lib/queue/lanes/breaker";
+import { type Choice, type Reading, readDeliveries } from "@/lib/queue/read";
 import { routingAtLeast } from "@/lib/routing/current";
-import { heldUntil, isHeld, isOpen } from "@/lib/sending/circuit";
-import { destinationOf } from "@/lib/sending/destination";
-import { readCircuit } from "../sql/circuit";
-import { type Choice, type Reading, readDeliveries } from "../sql/read";
 import type { Lane } from "./lane";
 import { hasSlot } from "./send";
 
@@ -38,11 +38,11 @@ export class Feed {
 
   #ordinaryWanted(settings: LaneSettings, now: number): number {
     const lane = this.#lane;
-    const { circuit } = lane;
+    const { breaker } = lane;
     const ready = lane.holdings.ordinary.length;
     if (now < lane.blockedUntil || !lane.hasRoomForVerdicts) return 0;
-    if (isHeld(circuit, now)) {
-      const probeIsDue = isOpen(circuit) && now >= heldUntil(circuit);
+    if (isHeld(breaker, now)) {
+      const probeIsDue = isOpen(breaker) && now >= heldUntil(breaker);
       return Number(probeIsDue && ready === 0 && hasSlot(lane, settings, "ordinary", true));
     }
     const perRequest = settings.batch?.max_events ?? 1;
@@ -61,7 +61,7 @@ export class Feed {
     const { services, holdings, unread, workerId } = lane;
     const { generation } = holdings;
     const now = services.clock.now();
-    const held = isHeld(lane.circuit, now);
+    const held = isHeld(lane.breaker, now);
     const ordered = lane.setup.settings?.ordered ?? false;
     const choice: Choice = ordered ? "ordered" : held ? "held" : "due";
     // Cleared first: a hint that comes during the read is about rows that it may not see.
@@ -86,9 +86,9 @@ export class Feed {
     const rewired = breaker_epoch !== lane.breakerEpoch;
     if (rerouted) services.routing = await routingAtLeast(services.ctx, config_version);
     if (rewired) {
-      const { breaker_epoch: epoch, last_attempt_at, ...circuit } = await readCircuit(services.ctx.db.hot.sql, lane.id);
+      const { breaker_epoch: epoch, last_attempt_at, ...breaker } = await readBreaker(services.ctx.db.hot.sql, lane.id);
       lane.breakerEpoch = epoch;
-      lane.circuit = circuit;
+      lane.breaker = breaker;
       // The rate holds across a change of worker.
       const rate = lane.setup.settings?.rate_limit_per_second;
       if (rate && last_attempt_at) lane.nextSlotAt = Math.max(lane.nextSlotAt, last_attempt_at + 1000 / rate);

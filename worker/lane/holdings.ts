@@ -1,4 +1,4 @@
-import type { Verdict } from "@/lib/sending/verdict";
+import type { Verdict } from "@/lib/policy/verdict";
 import type { Ready } from "./batch";
 
 /**

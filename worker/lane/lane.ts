@@ -1,8 +1,8 @@
-import { type Circuit, CLOSED } from "@/lib/sending/circuit";
-import type { Verdict } from "@/lib/sending/verdict";
-import type { Hastening } from "../sql/circuit";
+import { type Breaker, CLOSED } from "@/lib/policy/breaker";
+import type { Verdict } from "@/lib/policy/verdict";
+import type { Hastening } from "@/lib/queue/lanes/breaker";
+import { noTries, type Tries } from "@/lib/queue/report";
 import { Holdings } from "./holdings";
-import { noTries, type Tries } from "./report";
 import type { Services } from "./services";
 import type { LaneSetup } from "./setup";
 
@@ -18,7 +18,7 @@ export class Lane {
   /** Both unknown until the first read. */
   fence?: number;
   breakerEpoch = -1;
-  circuit: Circuit = CLOSED;
+  breaker: Breaker = CLOSED;
   /** The lane's own row has to be read before anything else. */
   stale = true;
 

@@ -1,7 +1,7 @@
+import { isHeld } from "@/lib/policy/breaker";
+import { destinationOf } from "@/lib/policy/destination";
+import { type AgeCursor, OLDEST, readAged } from "@/lib/queue/read";
 import { currentRouting } from "@/lib/routing/current";
-import { isHeld } from "@/lib/sending/circuit";
-import { destinationOf } from "@/lib/sending/destination";
-import { type AgeCursor, OLDEST, readAged } from "../sql/read";
 import type { Lane } from "./lane";
 import type { LaneSetup } from "./setup";
 
@@ -31,9 +31,9 @@ export class Review {
 
   /** Begins a walk if there is a reason for one. */
   consider(oldestAgedFrom: number, now: number): void {
-    const { setup, circuit, fence, blockedUntil } = this.#lane;
+    const { setup, breaker, fence, blockedUntil } = this.#lane;
     if (this.#walk || fence === undefined || (setup.settings && setup.lane.state === "paused")) return;
-    const stalled = isHeld(circuit, now) || blockedUntil > now;
+    const stalled = isHeld(breaker, now) || blockedUntil > now;
     const mayBeMisplaced = setup.hasNamesake && stalled && this.#walkedWhole !== setup;
     const agedBefore = !setup.settings || mayBeMisplaced ? EVERYTHING : now - setup.shortestAgeMs;
     if (agedBefore < oldestAgedFrom || now < this.#notBefore) return;

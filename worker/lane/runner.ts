@@ -1,13 +1,13 @@
+import type { LaneHintKind } from "@/lib/base/db/notify";
 import type { LaneSettings } from "@/lib/config/fields";
-import type { LaneHintKind } from "@/lib/db/notify";
-import { heldUntil } from "@/lib/sending/circuit";
-import { isExpired } from "@/lib/sending/destination";
+import { heldUntil } from "@/lib/policy/breaker";
+import { isExpired } from "@/lib/policy/destination";
+import { hastenRetries } from "@/lib/queue/lanes/breaker";
+import type { Sighted } from "@/lib/queue/lanes/survey";
+import { type LaneReport, noTries } from "@/lib/queue/report";
 import type { Reporter } from "../settler";
-import { hastenRetries } from "../sql/circuit";
-import type { Sighted } from "../sql/survey";
 import { Feed } from "./feed";
 import type { Lane } from "./lane";
-import { type LaneReport, noTries } from "./report";
 import { Review } from "./review";
 import { sendReady } from "./send";
 import { setupOf } from "./setup";
@@ -68,7 +68,7 @@ export class LaneRunner implements Reporter {
     if (breaker_epoch > lane.breakerEpoch) this.#distrust();
     lane.unread.ordinary ||= due;
     lane.unread.priority ||= urgent;
-    if (lane.recovered && lane.circuit.breaker_failures === 0) {
+    if (lane.recovered && lane.breaker.breaker_failures === 0) {
       lane.recovered = false;
       lane.hasten ??= "waited";
     }
@@ -89,10 +89,10 @@ export class LaneRunner implements Reporter {
 
   report(): LaneReport {
     const lane = this.#lane;
-    const { id, fence = 0, breakerEpoch, circuit, tries, verdicts } = lane;
+    const { id, fence = 0, breakerEpoch, breaker, tries, verdicts } = lane;
     lane.tries = noTries();
     lane.verdicts = [];
-    return { lane: { id, fence, breaker_epoch: breakerEpoch }, circuit, tries, verdicts };
+    return { lane: { id, fence, breaker_epoch: breakerEpoch }, breaker, tries, verdicts };
   }
 
   settled({ verdicts }: LaneReport): void {
@@ -150,7 +150,7 @@ export class LaneRunner implements Reporter {
     this.#querying = true;
     statement
       .catch((error) => {
-        this.#lane.services.troubled(error);
+        this.#lane.services.logFailure(error);
         this.#distrust();
         this.#resting = true;
       })
@@ -187,7 +187,7 @@ export class LaneRunner implements Reporter {
     const lane = this.#lane;
     let at = Math.min(sendAt, lane.nextRetryAt);
     if (lane.unread.ordinary) {
-      for (const time of [heldUntil(lane.circuit), lane.blockedUntil, lane.nextSlotAt]) {
+      for (const time of [heldUntil(lane.breaker), lane.blockedUntil, lane.nextSlotAt]) {
         if (time > now) at = Math.min(at, time);
       }
     }

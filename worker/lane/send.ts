@@ -1,13 +1,13 @@
-import { isOwn } from "@/lib/catalogue/catalogue";
 import type { LaneSettings } from "@/lib/config/fields";
+import { isOwn } from "@/lib/events/catalogue/catalogue";
 import { formatRateLimit } from "@/lib/payload/formats/limits";
-import { afterTry, isHeld, isOpen } from "@/lib/sending/circuit";
-import { isExpired } from "@/lib/sending/destination";
-import { verdictUnsent } from "@/lib/sending/verdict";
+import { afterTry, isHeld, isOpen } from "@/lib/policy/breaker";
+import { isExpired } from "@/lib/policy/destination";
+import { verdictUnsent } from "@/lib/policy/verdict";
+import { countTry } from "@/lib/queue/report";
 import { type Attempt, attempt } from "./attempt";
 import { type Ready, takeBatch } from "./batch";
 import type { Lane } from "./lane";
-import { countTry } from "./report";
 
 type Kind = "ordinary" | "priority";
 
@@ -26,7 +26,7 @@ export function hasSlot({ flying }: Lane, { concurrency }: LaneSettings, kind: K
 
 /** Starts every request that the lane may start now. Says when to come back, if waiting is all that it takes. */
 export function sendReady(lane: Lane, settings: LaneSettings, now: number, onLanded: () => void): number {
-  const held = isHeld(lane.circuit, now);
+  const held = isHeld(lane.breaker, now);
   for (const kind of ["priority", "ordinary"] as const) {
     const queue = lane.holdings[kind];
     while (queue.length > 0 && lane.hasRoomForVerdicts && hasSlot(lane, settings, kind, held)) {
@@ -63,7 +63,7 @@ async function fly(lane: Lane, settings: LaneSettings, group: Ready[], kind: Kin
       ownEvent: group.every(({ delivery }) => isOwn(delivery.type)),
     });
   } catch (error) {
-    lane.services.troubled(error);
+    lane.services.logFailure(error);
     lane.holdings.release(group.map(({ delivery }) => delivery));
     lane.holdings.putBackReady();
     // The next poll finds them again. Reading at once could fail in a loop.
@@ -82,22 +82,22 @@ function learn(
 ): void {
   if (!tried) return;
   const { outcome, endedAt: now } = tried;
-  const before = lane.circuit;
-  lane.circuit = afterTry(before, outcome, settings, { now, probe, ownEvent });
+  const before = lane.breaker;
+  lane.breaker = afterTry(before, outcome, settings, { now, probe, ownEvent });
   countTry(lane.tries, tried, carried);
 
-  if (isOpen(before) && !isOpen(lane.circuit)) lane.hasten = "all";
+  if (isOpen(before) && !isOpen(lane.breaker)) lane.hasten = "all";
   else if (outcome.delivered && before.breaker_failures > 0) lane.recovered = true;
   const blocks = settings.ordered && verdicts.some(({ state }) => state === "retrying");
   if (blocks) lane.blockedUntil = Infinity;
-  if (blocks || lane.hasten || isHeld(lane.circuit, now)) lane.readAgain();
+  if (blocks || lane.hasten || isHeld(lane.breaker, now)) lane.readAgain();
 
   if (!outcome.delivered) {
     const { category, status, error_code } = outcome;
     const facts = { target_key: lane.setup.lane.target_key, category, status, error_code, latency_ms: tried.latencyMs };
     const { log } = lane.services.ctx;
     // One line for a run of failures: a dead receiver would otherwise fill the log.
-    if (isOpen(lane.circuit) && !isOpen(before)) log.warn(facts, "the breaker opened");
+    if (isOpen(lane.breaker) && !isOpen(before)) log.warn(facts, "the breaker opened");
     else log[before.failed_tries === 0 ? "warn" : "debug"](facts, "a request failed");
   } else if (before.failed_tries > 0) {
     lane.services.ctx.log.info({ target_key: lane.setup.lane.target_key }, "requests succeed again");

@@ -1,6 +1,6 @@
-import type { Context } from "@/lib/context";
-import type { Sender } from "@/lib/outbound/sender";
-import type { Routing } from "@/lib/routing/current";
+import type { Context } from "@/lib/base/context";
+import type { Routing } from "@/lib/config/routing";
+import type { Sender } from "@/lib/transport/sender";
 import type { Clock } from "../clock";
 import type { Settler } from "../settler";
 
@@ -16,5 +16,5 @@ export interface Services {
   /** False from the moment the lease may have run out, until it is renewed. */
   leased(): boolean;
   /** Logs a failure that the next poll recovers from. */
-  troubled(error: unknown): void;
+  logFailure(error: unknown): void;
 }

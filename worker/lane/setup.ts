@@ -1,6 +1,6 @@
 import type { LaneSettings } from "@/lib/config/fields";
 import { lanesOf } from "@/lib/config/lanes";
-import type { LaneEntry, Routing } from "@/lib/routing/current";
+import type { LaneEntry, Routing } from "@/lib/config/routing";
 
 /** How a lane runs under one version of the routing. */
 export interface LaneSetup {

@@ -1,7 +1,7 @@
 import { decodeProtectedHeader } from "jose";
 import type { Profile } from "next-auth";
 import type { OAuthConfig } from "next-auth/providers/oauth";
-import type { Context } from "@/lib/context";
+import type { Context } from "@/lib/base/context";
 
 type Validate = (jwt: string, algorithm: string, ...rest: unknown[]) => Promise<unknown>;
 

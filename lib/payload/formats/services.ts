@@ -1,11 +1,12 @@
 import { cut } from "../cut";
-import type { Level, Message } from "../messages/message";
+import type { Message } from "../messages/message";
+import type { MessageLevel } from "../messages/writer";
 import { RenderError } from "../render-error";
 import { discordUrl, gotifyUrl, NTFY_URL_HELP, ntfyAddress } from "./urls";
 
 type Service = (message: Message, url: string) => { url: string; body: object };
 
-const NTFY_LEVELS: Record<Level, { priority: number; tags: string[] }> = {
+const NTFY_LEVELS: Record<MessageLevel, { priority: number; tags: string[] }> = {
   urgent: { priority: 5, tags: ["rotating_light"] },
   problem: { priority: 4, tags: ["warning"] },
   good: { priority: 3, tags: ["white_check_mark"] },
@@ -14,7 +15,7 @@ const NTFY_LEVELS: Record<Level, { priority: number; tags: string[] }> = {
 };
 
 /** Gotify's Android app makes a sound from 4, and pops up from 8. */
-const GOTIFY_PRIORITIES: Record<Level, number> = { urgent: 10, problem: 8, good: 5, info: 5, quiet: 2 };
+const GOTIFY_PRIORITIES: Record<MessageLevel, number> = { urgent: 10, problem: 8, good: 5, info: 5, quiet: 2 };
 
 const ntfy: Service = ({ title, body, level }, url) => {
   const address = ntfyAddress(url);

@@ -1,7 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import { type Template, TypeGuards, toValueSync, Value } from "liquidjs";
-import { CATALOGUE } from "@/lib/catalogue/catalogue";
-import { exampleEvent } from "@/lib/catalogue/example-event";
+import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
+import { exampleEvent } from "@/lib/events/catalogue/example-event";
 import type { RenderError } from "../render-error";
 import { liquid } from "./engine";
 import { remembered } from "./remembered";

@@ -1,7 +1,7 @@
 import { visit } from "jsonc-parser";
 import { Context, LiquidError } from "liquidjs";
+import { jsonMistake } from "@/lib/base/json-mistake";
 import type { StoredEvent } from "@/lib/events/event";
-import { jsonMistake } from "@/lib/json-mistake";
 import { isOversized } from "../body-size";
 import type { DeliveryFacts } from "../envelope";
 import { messageFor } from "../messages/message";

@@ -1,5 +1,5 @@
 import { Drop } from "liquidjs";
-import { elementsOf, isNumber, membersOf } from "../json-text";
+import { elementsOf, isNumber, membersOf } from "@/lib/events/json-text";
 
 /** JSON text that is written out as it is. */
 export class JsonText extends Drop {

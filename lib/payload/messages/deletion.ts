@@ -1,4 +1,3 @@
-import type { Writer } from "./message";
 import {
   amount,
   counted,
@@ -14,6 +13,7 @@ import {
   someFiles,
   text,
 } from "./words";
+import type { Writer } from "./writer";
 
 interface Figures {
   /** These deletions and the recent ones. */

@@ -1,33 +1,20 @@
 import type { StoredEvent } from "@/lib/events/event";
+import { membersOf } from "@/lib/events/json-text";
 import { cut } from "../cut";
-import { membersOf } from "../json-text";
 import { readObject } from "../liquid/values";
 import { OWN_WRITERS } from "./own-events";
 import { SYNC_WRITERS } from "./sync-events";
 import { baseName, type Fields, fields, joined, type Part, phrase, text } from "./words";
-
-export type Level = "urgent" | "problem" | "good" | "info" | "quiet";
+import type { MessageLevel } from "./writer";
 
 /** An event for a person to read, in plain text. Neither the title nor the body is ever empty. */
 export interface Message {
   title: string;
   body: string;
-  level: Level;
+  level: MessageLevel;
 }
 
 export type LabelledEvent = StoredEvent & { pairLabel?: string };
-
-interface Facts {
-  data: Fields;
-  /** The pair's short name. */
-  pair?: string;
-  /** " in Documents", or nothing. */
-  inPair: string;
-  account?: string;
-}
-
-/** What to do comes before lists of files, because a long message loses its end. */
-export type Writer = (facts: Facts) => { title: Part[]; lines: Part[]; level: Level };
 
 const WRITERS = new Map(Object.entries({ ...SYNC_WRITERS, ...OWN_WRITERS }));
 const MEMBERS_SHOWN = 12;

@@ -1,5 +1,5 @@
-import type { Writer } from "./message";
 import { counted, duration, type Fields, joined, type Part, phrase, text } from "./words";
+import type { Writer } from "./writer";
 
 function diagnosis({ cause, next_step, origin }: Fields): Part[] {
   // The host alone, which reads better than an address that was made unclickable.

@@ -1,5 +1,4 @@
 import { deletionBlocked } from "./deletion";
-import type { Level, Writer } from "./message";
 import {
   amount,
   baseName,
@@ -15,6 +14,7 @@ import {
   someFiles,
   text,
 } from "./words";
+import type { MessageLevel, Writer } from "./writer";
 
 /** Whatever is not plainly "none" is bad news, be it a count, a list of errors or a text. */
 function errorsIn(value: unknown): string | undefined {
@@ -62,7 +62,7 @@ const aboutFile =
   });
 
 const aboutActivity =
-  (what: string, level: Level, advice?: string): Writer =>
+  (what: string, level: MessageLevel, advice?: string): Writer =>
   ({ data }) => ({
     level,
     title: [joined([`Syncing ${what}`, data.account_id === null ? "all accounts" : text(data.account_id)], " for ")],

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { auditEntrySchema, auditQuery, listAudit } from "@/lib/access/audit/list";
 import { completeSetup, setupSchema } from "@/lib/access/bootstrap";
 import { changeOwnPassword, describeActor, meSchema, passwordChangeSchema } from "@/lib/access/me";
 import {
@@ -26,8 +27,7 @@ import {
   userRemovalSchema,
   userSchema,
 } from "@/lib/access/users";
-import { auditEntrySchema, auditQuery, listAudit } from "@/lib/audit/list";
-import { pageOf, pageQuery } from "@/lib/paging";
+import { pageOf, pageQuery } from "@/lib/base/paging";
 import { defineRoute, type Route } from "../route";
 
 const tag = "Access";

@@ -1,14 +1,14 @@
 import { z } from "zod";
-import { readDelivery } from "@/lib/deliveries/detail";
-import { deliveryFilterSchema, deliveryQuerySchema } from "@/lib/deliveries/filter";
-import { deadLetterGroups } from "@/lib/deliveries/groups";
-import { listDeliveries } from "@/lib/deliveries/list";
-import { replayDelivery } from "@/lib/deliveries/replay";
-import { deadLetterGroupSchema, deliveryDetailSchema, deliverySchema } from "@/lib/deliveries/schemas";
-import { cancelJob, jobQuerySchema, listJobs, readJob } from "@/lib/jobs/jobs";
-import { bulkRequestSchema, bulkResultSchema, jobSchema } from "@/lib/jobs/schemas";
-import { startJob } from "@/lib/jobs/start";
-import { pageOf } from "@/lib/paging";
+import { pageOf } from "@/lib/base/paging";
+import { cancelJob, jobQuerySchema, listJobs, readJob } from "@/lib/controls/bulk/jobs";
+import { bulkRequestSchema, bulkResultSchema, jobSchema } from "@/lib/controls/bulk/schemas";
+import { startJob } from "@/lib/controls/bulk/start";
+import { replayDelivery } from "@/lib/controls/replay";
+import { readDelivery } from "@/lib/history/deliveries/detail";
+import { deliveryFilterSchema, deliveryQuerySchema } from "@/lib/history/deliveries/filter";
+import { deadLetterGroups } from "@/lib/history/deliveries/groups";
+import { listDeliveries } from "@/lib/history/deliveries/list";
+import { deadLetterGroupSchema, deliveryDetailSchema, deliverySchema } from "@/lib/history/deliveries/schemas";
 import { defineRoute, type Route } from "../route";
 
 const tag = "Deliveries";

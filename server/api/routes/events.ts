@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { stopReportSchema, stopRequestSchema, stopScopeSchema } from "@/lib/emergency/schemas";
-import { liftStop, reportStops, startStop } from "@/lib/emergency/stops";
-import { eventQuerySchema } from "@/lib/events/filter";
-import { listEvents, readEventJson } from "@/lib/events/read";
-import { eventDetailSchema, eventItemSchema } from "@/lib/events/schemas";
-import { METRICS_TYPE, renderMetrics } from "@/lib/metrics/render";
-import { pageOf } from "@/lib/paging";
-import { statusSchema } from "@/lib/status/schemas";
-import { readStatus } from "@/lib/status/status";
+import { pageOf } from "@/lib/base/paging";
+import { stopReportSchema, stopRequestSchema, stopScopeSchema } from "@/lib/controls/emergency/schemas";
+import { liftStop, reportStops, startStop } from "@/lib/controls/emergency/stops";
+import { METRICS_TYPE, renderMetrics } from "@/lib/health/metrics/render";
+import { statusSchema } from "@/lib/health/status/schemas";
+import { readStatus } from "@/lib/health/status/status";
+import { eventQuerySchema } from "@/lib/history/events/filter";
+import { listEvents, readEventJson } from "@/lib/history/events/read";
+import { eventDetailSchema, eventItemSchema } from "@/lib/history/events/schemas";
 import { defineRoute, type Route } from "../route";
 
 export const eventsRoutes: Route[] = [

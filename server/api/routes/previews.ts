@@ -1,8 +1,8 @@
-import { EVENT_VERSIONS, eventVersionSchema } from "@/lib/catalogue/versions";
-import { pageOf } from "@/lib/paging";
-import { conditionDraftSchema, conditionTrialSchema, tryCondition } from "@/lib/payload/preview/condition";
-import { previewDraft, requestDraftSchema, requestPreviewSchema } from "@/lib/payload/preview/request";
-import { checkVariables, variableCheckSchema, variableNamesSchema } from "@/lib/status/variables";
+import { pageOf } from "@/lib/base/paging";
+import { conditionDraftSchema, conditionTrialSchema, tryCondition } from "@/lib/config-edit/preview/condition";
+import { previewDraft, requestDraftSchema, requestPreviewSchema } from "@/lib/config-edit/preview/request";
+import { EVENT_VERSIONS, eventVersionSchema } from "@/lib/events/catalogue/versions";
+import { checkVariables, variableCheckSchema, variableNamesSchema } from "@/lib/health/status/variables";
 import { defineRoute, type Route } from "../route";
 
 export const previewsRoutes: Route[] = [

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { pageOf, pageQuery, toPage } from "@/lib/paging";
-import { discardInboxRow, listInbox } from "@/lib/refusals/inbox";
-import { clearRefusals, listRefusals } from "@/lib/refusals/list";
-import { inboxRowSchema, refusalSchema } from "@/lib/refusals/schemas";
-import { numberCursor } from "@/lib/row-id";
+import { pageOf, pageQuery, toPage } from "@/lib/base/paging";
+import { numberCursor } from "@/lib/base/row-id";
+import { discardInboxRow, listInbox } from "@/lib/ingest/refusals/inbox";
+import { clearRefusals, listRefusals } from "@/lib/ingest/refusals/list";
+import { inboxRowSchema, refusalSchema } from "@/lib/ingest/refusals/schemas";
 import { defineRoute, type Route } from "../route";
 
 const query = pageQuery.extend({ cursor: numberCursor });

@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { allows } from "@/lib/access/roles";
-import { resolveDraft } from "@/lib/config/draft-target";
-import { scopeSchema } from "@/lib/config/scope";
-import { TierhookError } from "@/lib/errors";
+import { TierhookError } from "@/lib/base/errors";
+import { allows } from "@/lib/base/roles";
+import { resolveDraft } from "@/lib/config-edit/draft-target";
+import { testResultSchema, testSavedTarget, testTarget } from "@/lib/controls/test-send";
+import { scopeSchema } from "@/lib/events/scope";
 import { acceptEvents } from "@/lib/ingest/accept";
 import { MAX_EVENTS } from "@/lib/ingest/limits";
 import { parseEvents } from "@/lib/ingest/parse";
 import { eventSchema, receiptSchema } from "@/lib/ingest/schemas";
-import { testResultSchema, testSavedTarget, testTarget } from "@/lib/sending/test-send";
 import { defineRoute, type Route } from "../route";
 
 export const sendingRoutes: Route[] = [

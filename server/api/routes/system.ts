@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { egressPolicySchema, readEgressPolicy } from "@/lib/access/egress-policy";
-import { withinDeadline } from "@/lib/db/deadline";
-import { TierhookError } from "@/lib/errors";
+import { withinDeadline } from "@/lib/base/db/deadline";
+import { TierhookError } from "@/lib/base/errors";
 import { openApiDocument } from "../openapi";
 import { defineRoute, type Route } from "../route";
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { removeTarget, rotateSecret } from "@/lib/config/edit-target";
+import { pageOf } from "@/lib/base/paging";
+import { removeTarget, rotateSecret } from "@/lib/config-edit/edit-target";
 import {
   findConfiguredLane,
   type LaneReading,
@@ -7,9 +8,9 @@ import {
   listUses,
   patchLane,
   readLane,
-} from "@/lib/lanes/detail";
-import { laneQuerySchema, listLanes } from "@/lib/lanes/list";
-import { backlogOf, findLane } from "@/lib/lanes/rows";
+} from "@/lib/controls/lane";
+import { laneQuerySchema, listLanes } from "@/lib/health/lanes/list";
+import { backlogOf, findLane } from "@/lib/health/lanes/rows";
 import {
   backlogSchema,
   type LaneDetail,
@@ -18,9 +19,8 @@ import {
   laneUseSchema,
   rangeSchema,
   seriesSchema,
-} from "@/lib/lanes/schemas";
-import { readSeries } from "@/lib/lanes/stats";
-import { pageOf } from "@/lib/paging";
+} from "@/lib/health/lanes/schemas";
+import { readSeries } from "@/lib/health/lanes/stats";
 import { defineRoute, type Route } from "../route";
 import { dependantsQuery, writeOptions } from "./config/inputs";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { choiceOf, EVERYDAY_EVENTS, groupOf, NO_EVENTS, toggled } from "@/components/target-form/event-choice";
-import { CATALOGUE } from "@/lib/catalogue/catalogue";
-import { covers, wants } from "@/lib/config/patterns";
+import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
+import { covers, wants } from "@/lib/events/patterns";
 
 const TYPES = [...CATALOGUE.map(({ type }) => type), "ping", "order.line.added"];
 const GROUPS = [...new Set(TYPES.map(groupOf))];

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { lanesOf } from "@/lib/config/lanes";
-import { covers, wants } from "@/lib/config/patterns";
 import { resolveScope } from "@/lib/config/resolve";
 import { routeEvent } from "@/lib/config/route-event";
-import { ACCOUNT, configurationOf, target, URL, WORK } from "./support";
+import { covers, wants } from "@/lib/events/patterns";
+import { ACCOUNT, configurationOf, target, URL, WORK } from "../../support/levels";
 
 const levels = (global, account = {}, pair = {}) => configurationOf({ global, [ACCOUNT]: account, "pair:a": pair });
 const resolved = (...blocks) => resolveScope(levels(...blocks), "pair:a");

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { routeEvent } from "@/lib/config/route-event";
-import { configurationFromToml } from "@/lib/config/toml/offline";
+import { configurationFromToml } from "@/lib/config-edit/toml/offline";
 import { EXAMPLE_EVENTS, EXAMPLE_TOML } from "@/tests/support/examples";
-import { ACCOUNT, configurationOf, target, WORK } from "./support";
+import { ACCOUNT, configurationOf, target, WORK } from "../../support/levels";
 
 const NOBODY = { pair: null, account: null };
 

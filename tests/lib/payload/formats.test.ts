@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { CATALOGUE } from "@/lib/catalogue/catalogue";
-import { exampleEvent } from "@/lib/catalogue/example-event";
+import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
+import { exampleEvent } from "@/lib/events/catalogue/example-event";
 import { cut } from "@/lib/payload/cut";
 import { formatRateLimit } from "@/lib/payload/formats/limits";
 import { messageFor } from "@/lib/payload/messages/message";

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { messageFor } from "@/lib/payload/messages/message";
 import { shapeEvent } from "@/lib/payload/shape";
-import { startRunning } from "@/tests/support/running";
 import { OPTIONS, stored, target } from "./support";
 
 const blocked = (breach) => messageFor(stored("deletion.blocked", { breaches: [{ limit: 100, ...breach }] }));
@@ -35,23 +34,3 @@ test.each([{ include_paths: false }, { payload_form: "minimal" }])(
     expect(messageFor(shapeEvent(event, target(fields), OPTIONS.pathKey)).title).toBe("Sync finished: 3 errors");
   },
 );
-
-test("an alert passes a condition about another type, under its pair's configured label", async () => {
-  const events = ["sync.completed", "deletion.blocked"];
-  const app = await startRunning({ phone: { format: "gotify", events, when: "data.errors > 0" } });
-  await app.ok("POST", "/api/accounts", { provider: "gdrive", email: "me@example.com" });
-  await app.ok("POST", "/api/pairs", {
-    uid: "a",
-    label: "Taxes",
-    account_id: "me@example.com",
-    local_path: "/home/me/t",
-  });
-  const scope = { pair_id: "a", pair_label: "/home/me/t" };
-  const answer = await app.ok(
-    "POST",
-    "/api/events",
-    events.map((event) => ({ event, scope })),
-  );
-  expect(answer.deliveries).toBe(1);
-  await expect.poll(() => app.receiver.requests[0]?.json.title, { timeout: 15_000 }).toBe("Deletion blocked in Taxes");
-});

@@ -1,5 +1,5 @@
 import { standaloneTarget } from "@/lib/config/fields";
-import { memberTexts } from "@/lib/payload/json-text";
+import { memberTexts } from "@/lib/events/json-text";
 import { renderRequest } from "@/lib/payload/render";
 import { EXAMPLE_EVENTS } from "@/tests/support/examples";
 

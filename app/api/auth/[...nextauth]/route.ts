@@ -1,7 +1,7 @@
 import type { NextRequest } from "next/server";
 import NextAuth from "next-auth";
 import { endSession } from "@/lib/access/sessions";
-import { invalid, notFound, TierhookError } from "@/lib/errors";
+import { invalid, notFound, TierhookError } from "@/lib/base/errors";
 import { problemFor } from "@/server/api/problem";
 import { sharedContext } from "@/server/shared-context";
 import { authOptions } from "../options";

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Actor } from "@/lib/access/roles";
-import { readBlock, type SavedBlock, saveBlock, savedBlockSchema } from "@/lib/config/blocks";
-import { type Diff, diffSchema } from "@/lib/config/diff";
+import type { Actor } from "@/lib/base/roles";
 import { type BlockView, blockSchema } from "@/lib/config/fields";
-import { accountScope, pairScope, type Scope } from "@/lib/config/scope";
+import { readBlock, type SavedBlock, saveBlock, savedBlockSchema } from "@/lib/config-edit/blocks";
+import { type Diff, diffSchema } from "@/lib/config-edit/diff";
+import { accountScope, pairScope, type Scope } from "@/lib/events/scope";
 import { type Call, defineRoute, type Route } from "../../route";
 import { accountQuery, pairParams, tag, writeOptions, writeQuery } from "./inputs";
 

@@ -1,5 +1,5 @@
-import { addEventType, eventTypeSchema, listEventTypes, newEventTypeSchema } from "@/lib/config/event-types";
-import { pageOf, pageQuery } from "@/lib/paging";
+import { pageOf, pageQuery } from "@/lib/base/paging";
+import { addEventType, eventTypeSchema, listEventTypes, newEventTypeSchema } from "@/lib/config-edit/event-types";
 import { defineRoute, type Route } from "../../route";
 import { tag } from "./inputs";
 

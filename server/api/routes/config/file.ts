@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { releaseManaged } from "@/lib/config/managed";
-import { exportToml } from "@/lib/config/toml/export";
-import { importResultSchema, importToml } from "@/lib/config/toml/import";
+import { releaseManaged } from "@/lib/config-edit/managed";
+import { exportToml } from "@/lib/config-edit/toml/export";
+import { importResultSchema, importToml } from "@/lib/config-edit/toml/import";
 import { defineRoute, type Route } from "../../route";
 import { tag, writeOptions, writeQuery } from "./inputs";
 

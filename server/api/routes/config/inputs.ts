@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { WriteOptions } from "@/lib/config/change";
+import type { WriteOptions } from "@/lib/config-edit/change";
 
 export const tag = "Configuration";
 

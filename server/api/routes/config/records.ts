@@ -1,6 +1,7 @@
-import { accountSchema, createAccount, listAccounts, newAccountSchema } from "@/lib/config/accounts";
-import { deleteScope } from "@/lib/config/deletion";
-import { diffSchema } from "@/lib/config/diff";
+import { pageOf, pageQuery } from "@/lib/base/paging";
+import { accountSchema, createAccount, listAccounts, newAccountSchema } from "@/lib/config-edit/accounts";
+import { deleteScope } from "@/lib/config-edit/deletion";
+import { diffSchema } from "@/lib/config-edit/diff";
 import {
   createPair,
   getPair,
@@ -9,9 +10,8 @@ import {
   pairPatchSchema,
   pairSchema,
   patchPair,
-} from "@/lib/config/pairs";
-import { accountScope, pairScope, scopeSchema } from "@/lib/config/scope";
-import { pageOf, pageQuery } from "@/lib/paging";
+} from "@/lib/config-edit/pairs";
+import { accountScope, pairScope, scopeSchema } from "@/lib/events/scope";
 import { defineRoute, type Route } from "../../route";
 import { accountQuery, dependantsQuery, pairParams, tag } from "./inputs";
 

@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { currentConfiguration } from "@/lib/config/current";
 import { explainScope, explanationSchema } from "@/lib/config/explain";
-import { pairScope, scopeSchema } from "@/lib/config/scope";
-import { scopeTree, treeSchema } from "@/lib/config/tree";
 import { inheritedSchema, inheritedView, resolvedSchema, resolvedView } from "@/lib/config/views";
-import { currentRouting } from "@/lib/routing/current";
+import { scopeTree, treeSchema } from "@/lib/config-edit/tree";
+import { pairScope, scopeSchema } from "@/lib/events/scope";
+import { currentConfiguration, currentRouting } from "@/lib/routing/current";
 import { defineRoute, type Route } from "../../route";
 import { pairParams, tag } from "./inputs";
 

@@ -1,0 +1,57 @@
+import type pg from "pg";
+import { createPool } from "./pool";
+import type { Sql } from "./sql";
+
+/** Connections for the fixed statements that every event passes through. Each is prepared once per connection. */
+export interface HotDatabase {
+  sql: Sql;
+  transaction<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result>;
+  close(): Promise<void>;
+}
+
+/**
+ * The queue is empty one moment and holds a million rows the next, and the planner's statistics lag behind.
+ * The hot statements are written for their indexes, so their connections may not choose anything else.
+ */
+const INDEX_PLANS = [
+  "enable_seqscan=off",
+  "enable_bitmapscan=off",
+  "enable_hashjoin=off",
+  "enable_mergejoin=off",
+  "enable_sort=off",
+  "plan_cache_mode=force_generic_plan",
+];
+
+/** A server that says nothing for this long counts as away. */
+const ANSWER_WITHIN_MS = 10_000;
+
+const statementNames = new Map<string, string>();
+
+function preparedOn(connection: pg.Pool | pg.PoolClient): Sql {
+  return async (text, values) => {
+    if (!statementNames.has(text)) statementNames.set(text, `hot_${statementNames.size}`);
+    return (await connection.query({ name: statementNames.get(text), text, values })).rows;
+  };
+}
+
+export function openHotDatabase(url: string, connections: number): HotDatabase {
+  const pool = createPool(url, { max: connections, query_timeout: ANSWER_WITHIN_MS }, INDEX_PLANS);
+  return {
+    sql: preparedOn(pool),
+    async transaction(work) {
+      const client = await pool.connect();
+      try {
+        await client.query("begin");
+        const result = await work(preparedOn(client));
+        await client.query("commit");
+        client.release();
+        return result;
+      } catch (error) {
+        // Ending the connection rolls back, also when the server no longer answers.
+        client.release(true);
+        throw error;
+      }
+    },
+    close: () => pool.end(),
+  };
+}

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import type { Context } from "@/lib/base/context";
+import type { Actor } from "@/lib/base/roles";
+import { requireScope } from "@/lib/config/configuration";
+import { withBlocks } from "@/lib/config/edits";
+import { type BlockView, blockSchema } from "@/lib/config/fields";
+import { maskBlock } from "@/lib/config/mask";
+import type { Scope } from "@/lib/events/scope";
+import { currentConfiguration } from "@/lib/routing/current";
+import { changeConfiguration, etagOf, refuseIfManaged, type WriteOptions } from "./change";
+import { type Diff, diffOf } from "./diff";
+import { parseBlock } from "./parse-block";
+
+export const signingSecrets = z
+  .record(z.string(), z.string())
+  .optional()
+  .describe("The signing secrets that this save made. They are never shown again.");
+
+export const savedBlockSchema = blockSchema.extend({ signing_secrets: signingSecrets }).meta({ id: "SavedBlock" });
+export type SavedBlock = z.output<typeof savedBlockSchema>;
+
+export async function readBlock(ctx: Context, actor: Actor, scope: Scope): Promise<{ block: BlockView; etag: string }> {
+  const configuration = await currentConfiguration(ctx);
+  requireScope(configuration, scope);
+  const block = configuration.blocks.get(scope);
+  return { block: maskBlock(block ?? {}, actor.role), etag: etagOf(ctx, block) };
+}
+
+/** Replaces a scope's block. A dry run gives the diff, and the tag of the block that is still in force. */
+export async function saveBlock(
+  ctx: Context,
+  actor: Actor,
+  scope: Scope,
+  input: unknown,
+  options: WriteOptions = {},
+): Promise<{ result: SavedBlock | Diff; etag: string }> {
+  const { before, after, shownOnce, cautions } = await changeConfiguration(ctx, actor, {
+    ...options,
+    action: "block.save",
+    subject: scope,
+    replaces: ({ blocks }) => blocks.get(scope),
+    plan(configuration) {
+      requireScope(configuration, scope);
+      refuseIfManaged(configuration, scope);
+      const { block, problems, generated } = parseBlock(configuration, scope, input, configuration.blocks.get(scope));
+      return { problems, generated, after: withBlocks(configuration, [[scope, block]]), written: new Set([scope]) };
+    },
+  });
+  if (options.dryRun) return { result: diffOf(before, after, cautions), etag: etagOf(ctx, before.blocks.get(scope)) };
+  const block = after.blocks.get(scope);
+  return { result: { ...maskBlock(block ?? {}, actor.role), ...shownOnce }, etag: etagOf(ctx, block) };
+}

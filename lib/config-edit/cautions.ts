@@ -1,0 +1,65 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Context } from "@/lib/base/context";
+import { countDeliveries } from "@/lib/base/counts";
+import { type Configuration, hasScope, labelOf } from "@/lib/config/configuration";
+import { CREDENTIAL_FIELDS, type CredentialField, secretNameOf } from "@/lib/config/credentials";
+import { changedKeys } from "@/lib/config/edits";
+import type { EffectiveTarget, Target } from "@/lib/config/fields";
+import { type ConfiguredLane, lanesOf } from "@/lib/config/lanes";
+import { resolutionOf } from "@/lib/config/resolve";
+import { routeEvent } from "@/lib/config/route-event";
+import { accountOf, type SubjectRow } from "@/lib/events/scope";
+import { currentRouting } from "@/lib/routing/current";
+
+/** For each target: how much of its backlog the change would turn into dead letters. */
+export async function backlogCautions(ctx: Context, before: Configuration, after: Configuration): Promise<string[]> {
+  const losing = [...lanesOf(before)].filter(([, lane]) => mayLoseEvents(lane, after)).map(([key]) => key);
+  if (losing.length === 0) return [];
+  const groups = await ctx.db.sql<SubjectRow & { target_key: string; type: string; count: number }>(
+    `select target_key, type, pair_uid, account_provider, account_email, count(*)
+     from lanes join waiting_deliveries on lane_id = id join events on seq = event_seq
+     where target_key = any($1::text[]) group by 1, 2, 3, 4, 5 order by 1`,
+    [losing],
+  );
+  const { lanes } = await currentRouting(ctx);
+  const lost = new Map<string, number>();
+  for (const group of groups) {
+    const { scope, name } = lanesOf(before).get(group.target_key) as ConfiguredLane;
+    const { targets } = routeEvent(after, group.type, { pair: group.pair_uid, account: accountOf(group) });
+    const home = hasScope(after, scope) && targets.find((target) => target.name === name);
+    if (!home || lanes.get(home.target_key)?.state === "disabled") lost.set(name, (lost.get(name) ?? 0) + group.count);
+  }
+  return [...lost].map(
+    ([name, count]) =>
+      `${countDeliveries(count)} waiting for "${name}" will become ${count === 1 ? "a dead letter" : "dead letters"}.`,
+  );
+}
+
+/** Spares the other edits a walk through the backlog. */
+function mayLoseEvents({ name, uses }: ConfiguredLane, after: Configuration): boolean {
+  const reach = ({ target_key, events, events_excluded }: EffectiveTarget) => [target_key, events, events_excluded];
+  return uses.some(({ scope, target }) => {
+    const now = resolutionOf(after, scope).outcomes.get(name);
+    return !now || now.dropped || (now.target !== target && !isDeepStrictEqual(reach(now.target), reach(target)));
+  });
+}
+
+/** The stored secrets that the change removes. No export holds them, so Tierhook cannot give them back. */
+export function secretCautions(before: Configuration, after: Configuration): string[] {
+  return changedKeys(before.blocks, after.blocks).flatMap((scope) => {
+    const kept = new Map(after.blocks.get(scope)?.targets?.map((target) => [target.name, target]));
+    return (before.blocks.get(scope)?.targets ?? []).flatMap((target) =>
+      CREDENTIAL_FIELDS.flatMap((field) => {
+        const secret = storedSecret(target, field);
+        if (!secret || secret === storedSecret(kept.get(target.name), field)) return [];
+        return `The stored ${secret} of "${target.name}" at ${labelOf(before, scope)} will be removed. No export holds it.`;
+      }),
+    );
+  });
+}
+
+function storedSecret(target: Target | undefined, field: CredentialField): string | undefined {
+  const credential = target?.[field];
+  const name = credential && secretNameOf(field, credential);
+  return name && Reflect.get(credential, name) ? `${field}.${name}` : undefined;
+}

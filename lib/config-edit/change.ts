@@ -1,0 +1,116 @@
+import { createHmac } from "node:crypto";
+import { recordAudit } from "@/lib/base/audit";
+import type { Context } from "@/lib/base/context";
+import { TierhookError } from "@/lib/base/errors";
+import type { Actor } from "@/lib/base/roles";
+import type { Configuration } from "@/lib/config/configuration";
+import type { Scope } from "@/lib/events/scope";
+import { syncLanes } from "@/lib/queue/lanes/sync";
+import { currentConfiguration } from "@/lib/routing/current";
+import { loadConfiguration } from "@/lib/routing/load";
+import { storeBlocks, storeDeleted, storeRecords } from "@/lib/routing/store";
+import { bumpConfigVersion, lockConfiguration } from "@/lib/routing/version";
+import { backlogCautions } from "./cautions";
+import { egressProblemsOfChange } from "./check";
+import { auditedSides, isUnchanged } from "./diff";
+import { type Plan, refuseIfWrong, review, withProblems } from "./review";
+
+export interface WriteOptions {
+  /** The request's `If-Match`. */
+  ifMatch?: string | null;
+  /** Also remove the entries at lower levels that the change would break. */
+  removeDependants?: boolean;
+  /** Check everything and store nothing. */
+  dryRun?: boolean;
+  /** The request's `Host`. */
+  reachedAt?: string | null;
+}
+
+export interface Change extends WriteOptions {
+  action: string;
+  subject: string;
+  /** What the change replaces. The write is refused if that is not what the user, or this request, first saw. */
+  replaces?(configuration: Configuration): unknown;
+  plan(configuration: Configuration): Plan;
+}
+
+export interface Changed {
+  before: Configuration;
+  after: Configuration;
+  /** Spread it into the answer: this is the one time that these are shown. */
+  shownOnce: { signing_secrets?: Record<string, string> };
+  /** What a dry run found that the change would cost. */
+  cautions?: string[];
+  warnings: string[];
+}
+
+/** The one way to change the configuration. */
+export async function changeConfiguration(ctx: Context, actor: Actor, change: Change): Promise<Changed> {
+  const etagIn = (configuration: Configuration): string => etagOf(ctx, change.replaces?.(configuration));
+  const reviewed = (configuration: Configuration): Plan =>
+    review(configuration, change.plan(configuration), ctx.settings, change.removeDependants);
+
+  // The slow checks, DNS above all, come before the lock, for which ingest's discoveries also wait.
+  const seen = await currentConfiguration(ctx);
+  const planned = reviewed(seen);
+  refuseIfStale(change.ifMatch, etagIn(seen), change.subject);
+  refuseIfWrong(
+    withProblems(planned, await egressProblemsOfChange(seen, planned.after, ctx.settings, change.reachedAt)),
+  );
+  if (change.dryRun) {
+    return {
+      ...changed(seen, { ...planned, generated: [] }),
+      cautions: await backlogCautions(ctx, seen, planned.after),
+    };
+  }
+  if (isUnchanged(seen, planned.after)) return changed(seen, planned);
+
+  return ctx.db.transaction(async (tx) => {
+    await lockConfiguration(tx);
+    const locked = await loadConfiguration(tx, ctx.keyring);
+    const overtaken = locked.version !== seen.version;
+    if (overtaken && etagIn(locked) !== etagIn(seen)) throw stale(change.subject);
+    const [before, plan] = overtaken ? [locked, reviewed(locked)] : [seen, planned];
+    refuseIfWrong(plan);
+    await storeRecords(tx.sql, before, plan.after);
+    await storeBlocks(tx.sql, ctx.keyring, before, plan.after);
+    await syncLanes(tx, before, plan.after);
+    await bumpConfigVersion(tx);
+    await storeDeleted(tx.sql, ctx.keyring, before, plan.after);
+    await recordAudit(tx, actor, {
+      action: change.action,
+      subject: change.subject,
+      ...auditedSides(before, plan.after),
+    });
+    return changed(before, plan);
+  });
+}
+
+function changed(before: Configuration, { after, generated = [], warnings = [] }: Plan): Changed {
+  return {
+    before,
+    after,
+    warnings,
+    shownOnce: generated.length > 0 ? { signing_secrets: Object.fromEntries(generated) } : {},
+  };
+}
+
+/** Keyed, because the value holds secrets and viewers see the tag. */
+export function etagOf(ctx: Context, value: unknown): string {
+  const hmac = createHmac("sha256", ctx.keyring.derive("etag")).update(JSON.stringify(value ?? null));
+  return `"${hmac.digest("base64url").slice(0, 22)}"`;
+}
+
+/** A proxy that compresses an answer marks its tag as weak, or adds a suffix such as `-gzip`. */
+export function refuseIfStale(ifMatch: WriteOptions["ifMatch"], etag: string, subject: string): void {
+  if (ifMatch && ifMatch.trim() !== "*" && !ifMatch.includes(etag.slice(1, -1))) throw stale(subject);
+}
+
+function stale(subject: string): TierhookError {
+  return new TierhookError("stale", `Someone else changed ${subject} meanwhile. Read it again and repeat your change.`);
+}
+
+export function refuseIfManaged(configuration: Configuration, scope: Scope): void {
+  if (!configuration.managed.has(scope)) return;
+  throw new TierhookError("managed", `${scope} is managed by TIERHOOK_CONFIG_FILE. Edit that file and send SIGHUP.`);
+}

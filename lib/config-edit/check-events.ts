@@ -1,0 +1,49 @@
+import { distance } from "fastest-levenshtein";
+import type { FieldError } from "@/lib/base/errors";
+import { nearest } from "@/lib/base/plain-words";
+import type { Configuration } from "@/lib/config/configuration";
+import type { Target } from "@/lib/config/fields";
+import { knownPatterns, knownTypes } from "@/lib/config/known-types";
+import { covers } from "@/lib/events/patterns";
+
+const LISTS = ["events", "events_add", "events_remove"] as const;
+
+/**
+ * The names and patterns that match no known type. A file may be written for a newer producer, so there such a name
+ * is only a warning, unless it looks like a typo. What is stored already never stands in the way of another edit.
+ */
+export function checkEvents(
+  configuration: Configuration,
+  target: Target,
+  stored: Target | undefined,
+  fromFile: boolean,
+): { errors: FieldError[]; warnings: FieldError[] } {
+  const known = knownPatterns(configuration);
+  const accepted = new Set(LISTS.flatMap((field) => stored?.[field] ?? []));
+  const errors: FieldError[] = [];
+  const warnings: FieldError[] = [];
+  for (const field of LISTS) {
+    for (const [position, pattern] of (target[field] ?? []).entries()) {
+      if (known.has(pattern) || [...knownTypes(configuration)].some((type) => covers(pattern, type))) continue;
+      const path = `${field}.${position}`;
+      const meant = [...known].find((other) => isTypoOf(pattern, other));
+      // A comma or a space means that a list was written as one name.
+      if (accepted.has(pattern) || (fromFile && !meant && !/[\s,?[]/.test(pattern))) {
+        warnings.push({ path, message: `"${pattern}" matches no event that is known yet.` });
+        continue;
+      }
+      const hint = `Did you mean "${meant ?? nearest(pattern, [...known])}"? If it is a type of your own, add it to the event types.`;
+      errors.push({ path, message: `"${pattern}" matches no known event. ${hint}` });
+    }
+  }
+  return { errors, warnings };
+}
+
+/** Letter case aside: one character more, less or wrong, or two neighbours swapped. */
+function isTypoOf(typed: string, known: string): boolean {
+  const [one, other] = [typed.toLowerCase(), known.toLowerCase()];
+  if (Math.abs(one.length - other.length) > 1) return false;
+  const at = one.split("").findIndex((letter, index) => letter !== other[index]);
+  const swapped = one.slice(0, at) + one.charAt(at + 1) + one.charAt(at) + one.slice(at + 2);
+  return swapped === other || distance(one, other) <= 1;
+}

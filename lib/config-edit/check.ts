@@ -1,0 +1,143 @@
+import { isDeepStrictEqual } from "node:util";
+import type { FieldError } from "@/lib/base/errors";
+import { nearest } from "@/lib/base/plain-words";
+import type { Settings } from "@/lib/base/settings";
+import { originOf } from "@/lib/base/url";
+import type { Configuration } from "@/lib/config/configuration";
+import type { EffectiveTarget } from "@/lib/config/fields";
+import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
+import { type Rejected, type Resolution, type ResolvedTarget, resolutionOf, resolve } from "@/lib/config/resolve";
+import type { Scope } from "@/lib/events/scope";
+import { payloadProblems } from "@/lib/payload/check-target";
+import { egressProblems, targetProblems } from "@/lib/transport/check-target";
+import { isOwnIngest } from "./own-ingest";
+import type { Problem } from "./problems";
+
+/** A target that a level shapes, and that the change makes different there. */
+interface Touched {
+  scope: Scope;
+  outcome: ResolvedTarget;
+  /** The same target one level up, and here before the change. What was wrong there is not this level's doing. */
+  precedents: ResolvedTarget[];
+}
+
+/** What is wrong with the levels of `after` as a whole, and was not before. Without settings: only their structure. */
+export function problemsOfChange(before: Configuration, after: Configuration, settings?: Settings): Problem[] {
+  const known = new Map<ResolvedTarget, FieldError[]>();
+  const faults = (outcome: ResolvedTarget): FieldError[] => {
+    if (!known.has(outcome)) known.set(outcome, faultsOf(outcome, settings));
+    return known.get(outcome) as FieldError[];
+  };
+  const isOld = (fault: FieldError, { target }: ResolvedTarget, precedent: ResolvedTarget): boolean =>
+    isDeepStrictEqual(target[fieldOf(fault)], precedent.target[fieldOf(fault)]) &&
+    faults(precedent).some((other) => isDeepStrictEqual(other, fault));
+
+  const structural = [...after.blocks.keys()].flatMap((scope) => {
+    const resolution = resolutionOf(after, scope);
+    return resolution.rejected.filter((entry) => entry.scope === scope).map((entry) => rejection(entry, resolution));
+  });
+  const effective = touchedBy(before, after).flatMap(({ scope, outcome, precedents }) =>
+    faults(outcome)
+      .filter((fault) => !precedents.some((precedent) => isOld(fault, outcome, precedent)))
+      .map((fault) => placed(after, scope, outcome.target, fault)),
+  );
+  return [...structural, ...effective];
+}
+
+const OWN_INGEST: FieldError = {
+  path: "url",
+  message: "This is where Tierhook itself takes events in, so each would come straight back. Give the receiver's URL.",
+};
+
+/** Only addresses that are new to a target are looked up, so no other edit depends on a receiver's DNS. */
+export async function egressProblemsOfChange(
+  before: Configuration,
+  after: Configuration,
+  settings: Settings,
+  reachedAt?: string | null,
+): Promise<Problem[]> {
+  const allowPrivate = allowsPrivateAddresses(after);
+  const moved = touchedBy(before, after).filter(
+    ({ outcome: { target }, precedents }) =>
+      target.url &&
+      precedents.every((precedent) => !isDeepStrictEqual(addressesOf(precedent.target), addressesOf(target))),
+  );
+  // A thousand targets on one host need one lookup.
+  const lookups = new Map<string, Promise<FieldError[]>>();
+  const found = await Promise.all(
+    moved.map(async ({ scope, outcome: { target } }) => {
+      const key = `${target.allow_private_network} ${addressesOf(target).map(originOf)}`;
+      const lookup = lookups.get(key) ?? egressProblems(target, settings, allowPrivate);
+      lookups.set(key, lookup);
+      const faults = (await isOwnIngest(target.url, settings, reachedAt)) ? [OWN_INGEST] : await lookup;
+      return faults.map((fault) => placed(after, scope, target, fault));
+    }),
+  );
+  return found.flat();
+}
+
+function addressesOf({ url, auth }: EffectiveTarget): string[] {
+  return auth.mode === "oauth2" ? [url, auth.token_url] : [url];
+}
+
+function touchedBy(before: Configuration, after: Configuration): Touched[] {
+  const touched: Touched[] = [];
+  for (const scope of after.blocks.keys()) {
+    const now = resolutionOf(after, scope);
+    const earlier = resolutionOf(before, scope);
+    if (now === earlier) continue;
+    const above = resolve(now.levels.slice(0, -1));
+    for (const [name, outcome] of now.outcomes) {
+      const precedents = [above.outcomes.get(name), earlier.outcomes.get(name)].filter((other) => other !== undefined);
+      if (!precedents.some((other) => isDeepStrictEqual(other, outcome))) touched.push({ scope, outcome, precedents });
+    }
+  }
+  return touched;
+}
+
+function faultsOf({ target, dropped }: ResolvedTarget, settings?: Settings): FieldError[] {
+  const faults = settings ? [...targetProblems(target, settings), ...payloadProblems(target)] : [];
+  // A disabled target may be incomplete, but what it does set has to be right.
+  if (dropped?.cause === "disabled") return faults.filter((fault) => target.sources[fieldOf(fault)] !== "default");
+  const missing: FieldError[] = [];
+  if (!target.url) missing.push({ path: "url", message: "It would fire with no URL. Set one, or disable the target." });
+  if (target.events.length === 0) {
+    missing.push({ path: "events", message: "It would fire with no events. Name some, or disable the target." });
+  }
+  return [...missing, ...faults.filter((fault) => target.url || fieldOf(fault) !== "url")];
+}
+
+function fieldOf({ path }: FieldError): keyof EffectiveTarget {
+  return path.split(".")[0] as keyof EffectiveTarget;
+}
+
+/** Points at the target's entry in the scope's block, or else at the part of the block that reached the target. */
+function placed(after: Configuration, scope: Scope, target: EffectiveTarget, fault: FieldError): Problem {
+  const { name } = target;
+  const { message, path } = fault;
+  const { targets = [], defaults } = after.blocks.get(scope) ?? {};
+  const index = targets.findIndex((entry) => entry.name === name);
+  const fromDefaults = target.sources[fieldOf(fault)] === scope && defaults && fieldOf(fault) in defaults;
+  if (fromDefaults && !(fieldOf(fault) in (targets[index] ?? {}))) {
+    return { scope, name, field: `defaults.${path}`, message };
+  }
+  if (index >= 0) return { scope, name, index, field: path, message };
+  return { scope, name, field: defaults ? "defaults" : "enabled", message: `This affects its ${path}. ${message}` };
+}
+
+function rejection({ scope, index, name, cause }: Rejected, { outcomes }: Resolution): Problem {
+  const about = { scope, name, index };
+  if (cause === "repeated") {
+    return { ...about, field: "name", message: "This block lists the name twice. Merge the two, or rename one." };
+  }
+  if (cause === "redefined") {
+    const both = `The name is defined at ${outcomes.get(name)?.merged.definedAt} and again at ${scope}.`;
+    const message = `${both} Remove define to override it, or choose another name.`;
+    return { ...about, field: "define", message, fromAbove: both };
+  }
+  const inherited = [...outcomes.values()].filter(({ merged }) => merged.definedAt !== scope);
+  const names = inherited.slice(0, 100).map(({ merged }) => merged.name);
+  const hint = names.length > 0 ? `, or use an inherited name such as "${nearest(name, names)}"` : "";
+  const message = `No higher level has this name. Set define = true to add it${hint}.`;
+  return { ...about, field: "define", message, fromAbove: "It overrides a target that it would no longer inherit." };
+}

@@ -1,0 +1,178 @@
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import { type Configuration, hasScope, labelOf, pairAt, scopesOf } from "@/lib/config/configuration";
+import { changedKeys } from "@/lib/config/edits";
+import type { Block, Target } from "@/lib/config/fields";
+import { maskBlock, maskTarget } from "@/lib/config/mask";
+import { type Resolution, resolutionOf } from "@/lib/config/resolve";
+import { pairScope, type Scope } from "@/lib/events/scope";
+
+const change = z.enum(["added", "removed", "changed"]);
+const fieldChange = z
+  .object({ field: z.string(), before: z.unknown(), after: z.unknown() })
+  .describe("`null` is absent. Secrets are masked, so a changed one reads the same on both sides.");
+const targetChange = z.object({ name: z.string(), change, fields: z.array(fieldChange) }).meta({ id: "TargetChange" });
+const named = { scope: z.string(), label: z.string() };
+
+export const diffSchema = z
+  .object({
+    changed: z.boolean(),
+    levels: z
+      .array(z.object({ ...named, change, fields: z.array(fieldChange), targets: z.array(targetChange) }))
+      .describe("What is written: each scope whose record or block differs."),
+    effects: z
+      .array(z.object({ scopes: z.array(z.object(named)), targets: z.array(targetChange) }))
+      .describe("What then fires differently. Scopes that change in the same way share an entry."),
+    effects_left_out: z.int().optional().describe("How many more scopes change, when there are too many to list."),
+    event_types: z.array(z.string()).describe("The event types that are added."),
+    cautions: z
+      .array(z.string())
+      .describe("What it costs: in a dry run, the backlog that becomes dead letters; in an import, removed secrets."),
+  })
+  .meta({ id: "ConfigDiff" });
+export type Diff = z.output<typeof diffSchema>;
+export type TargetChange = z.output<typeof targetChange>;
+export type FieldChange = z.output<typeof fieldChange>;
+
+/** Each pair with a target of its own repeats all that it inherits, so the list can grow as pairs times targets. */
+const MOST_EFFECTS = 2000;
+
+type Members = Record<string, unknown>;
+
+/** For admins: it shows URLs and header values. */
+export function diffOf(before: Configuration, after: Configuration, cautions: string[] = []): Diff {
+  const levels = changedScopes(before, after).map((scope) => ({
+    scope,
+    label: labelOf(hasScope(after, scope) ? after : before, scope),
+    change: kindOf(hasScope(before, scope), hasScope(after, scope)),
+    fields: fieldChanges(settingsAt(before, scope), settingsAt(after, scope)),
+    targets: targetChanges(before.blocks.get(scope)?.targets ?? [], after.blocks.get(scope)?.targets ?? []),
+  }));
+  const event_types = changedKeys(before.eventTypes, after.eventTypes);
+  return { changed: !isUnchanged(before, after), levels, ...effectsOf(before, after), event_types, cautions };
+}
+
+export function isUnchanged(before: Configuration, after: Configuration): boolean {
+  return changedScopes(before, after).length + changedKeys(before.eventTypes, after.eventTypes).length === 0;
+}
+
+/** Both sides of a change by scope, as a viewer may see them, without the targets that stay the same. */
+export function auditedSides(before: Configuration, after: Configuration): { before: object; after: object } {
+  const scopes = changedScopes(before, after);
+  const types = changedKeys(before.eventTypes, after.eventTypes);
+  const side = (own: Configuration, other: Configuration): Members => {
+    const present = scopes.filter((scope) => hasScope(own, scope));
+    return Object.fromEntries(
+      present.map((scope) => {
+        const others = byName(other.blocks.get(scope)?.targets ?? []);
+        const targets = own.blocks.get(scope)?.targets?.filter((one) => !isDeepStrictEqual(one, others.get(one.name)));
+        return [scope, { ...settingsAt(own, scope), ...maskBlock({ targets }, "viewer") }];
+      }),
+    );
+  };
+  return { before: side(before, after), after: { ...side(after, before), ...(types[0] && { event_types: types }) } };
+}
+
+function changedScopes(before: Configuration, after: Configuration): Scope[] {
+  const managed = [...before.managed, ...after.managed];
+  return [
+    ...new Set([
+      ...changedKeys(before.blocks, after.blocks),
+      ...changedKeys(before.accounts, after.accounts),
+      ...changedKeys(before.pairs, after.pairs).map(pairScope),
+      ...managed.filter((scope) => before.managed.has(scope) !== after.managed.has(scope)),
+    ]),
+  ];
+}
+
+/** All that a scope says, apart from its targets. */
+function settingsAt(configuration: Configuration, scope: Scope): Members {
+  const { targets: _targets, defaults = {}, ...switches }: Block = configuration.blocks.get(scope) ?? {};
+  const record = configuration.accounts.get(scope) ?? pairAt(configuration, scope);
+  return Object.fromEntries([
+    ...Object.entries(record ?? {}).filter(([field, value]) => value && field !== "seq"),
+    ...Object.entries(switches),
+    ...Object.entries(defaults).map(([field, value]) => [`defaults.${field}`, value]),
+    ...(configuration.managed.has(scope) ? [["managed", true]] : []),
+  ]);
+}
+
+function effectsOf(before: Configuration, after: Configuration): Pick<Diff, "effects" | "effects_left_out"> {
+  let listed = 0;
+  let leftOut = 0;
+  const groups = new Map<string, Diff["effects"][number]>();
+  // Pairs share the resolutions and the targets that they inherit, so a thousand of them need few comparisons.
+  const compare = onceForEach(changeOf);
+  const effectOf = onceForEach((earlier: Resolution, now: Resolution) => {
+    const targets = targetChanges(firingOnlyIn(earlier, now), firingOnlyIn(now, earlier), compare).map(inBrief);
+    return { key: JSON.stringify(targets), targets };
+  });
+  for (const scope of scopesOf(after)) {
+    const [earlier, now] = [resolutionOf(before, scope), resolutionOf(after, scope)];
+    if (earlier === now) continue;
+    const effect = effectOf(earlier, now);
+    if (effect.targets.length === 0) continue;
+    if (!groups.has(effect.key)) {
+      if (listed >= MOST_EFFECTS) {
+        leftOut++;
+        continue;
+      }
+      listed += effect.targets.length;
+    }
+    const group = groups.get(effect.key) ?? { scopes: [], targets: effect.targets };
+    group.scopes.push({ scope, label: labelOf(after, scope) });
+    groups.set(effect.key, group);
+  }
+  return { effects: [...groups.values()], ...(leftOut > 0 && { effects_left_out: leftOut }) };
+}
+
+function onceForEach<Side, Result>(work: (was: Side, is: Side) => Result): (was: Side, is: Side) => Result {
+  const results = new Map<Side, Map<Side, Result>>();
+  return (was, is) => {
+    const known = results.get(was) ?? new Map<Side, Result>();
+    if (!known.has(is)) results.set(was, known.set(is, work(was, is)));
+    return known.get(is) as Result;
+  };
+}
+
+/** A target that starts firing would list every default too. One that stops does so alike, whatever it was. */
+function inBrief(target: TargetChange): TargetChange {
+  if (target.change === "changed") return target;
+  if (target.change === "removed") return { ...target, fields: [] };
+  return { ...target, fields: target.fields.filter(({ field }) => field === "url" || field === "events") };
+}
+
+function firingOnlyIn(own: Resolution, other: Resolution): Target[] {
+  const differing = [...own.outcomes].filter(([name, outcome]) => outcome !== other.outcomes.get(name));
+  return differing.filter(([, { dropped }]) => !dropped).map(([, { target }]) => target);
+}
+
+function targetChanges(before: Target[], after: Target[], compare = changeOf): TargetChange[] {
+  const [earlier, now] = [byName(before), byName(after)];
+  return changedKeys(earlier, now).flatMap((name) => compare(earlier.get(name), now.get(name)) ?? []);
+}
+
+function changeOf(was: Target | undefined, is: Target | undefined): TargetChange | null {
+  const { name } = (is ?? was) as Target;
+  const [shownWas, shownIs] = [was, is].map((target): Members => (target ? maskTarget(target, "admin") : {}));
+  const fields = fieldChanges({ ...was, name, sources: null }, { ...is, name, sources: null }).map(({ field }) => ({
+    field,
+    before: shownWas?.[field] ?? null,
+    after: shownIs?.[field] ?? null,
+  }));
+  return was && is && fields.length === 0 ? null : { name, change: kindOf(Boolean(was), Boolean(is)), fields };
+}
+
+function fieldChanges(before: Members, after: Members): FieldChange[] {
+  return Object.keys({ ...before, ...after })
+    .filter((field) => !isDeepStrictEqual(before[field], after[field]))
+    .map((field) => ({ field, before: before[field] ?? null, after: after[field] ?? null }));
+}
+
+function kindOf(was: boolean, is: boolean): TargetChange["change"] {
+  return was && is ? "changed" : is ? "added" : "removed";
+}
+
+function byName(targets: Target[]): Map<string, Target> {
+  return new Map(targets.map((target) => [target.name, target]));
+}

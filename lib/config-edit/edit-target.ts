@@ -1,0 +1,145 @@
+import type { Context } from "@/lib/base/context";
+import { invalid, notFound, TierhookError } from "@/lib/base/errors";
+import type { Actor } from "@/lib/base/roles";
+import { isTable } from "@/lib/base/text";
+import type { Configuration } from "@/lib/config/configuration";
+import { entryAt, withoutTargets, withTarget } from "@/lib/config/edits";
+import type { EffectiveTarget, Target, TargetView } from "@/lib/config/fields";
+import { maskTarget } from "@/lib/config/mask";
+import { resolutionOf } from "@/lib/config/resolve";
+import type { EffectiveView } from "@/lib/config/views";
+import type { Scope } from "@/lib/events/scope";
+import { currentConfiguration } from "@/lib/routing/current";
+import { changeConfiguration, etagOf, refuseIfManaged, type WriteOptions } from "./change";
+import { parseTarget } from "./parse-block";
+import { newSigningSecret } from "./parse-credential";
+import type { Plan } from "./review";
+
+const ROTATION_OVERLAP_MS = 24 * 3600 * 1000;
+
+export interface TargetReading {
+  /** What the scope's own block says about it. */
+  target: TargetView;
+  /** With everything it inherits there. */
+  effective: EffectiveView;
+  managed: boolean;
+  etag: string;
+  signing_secrets?: Record<string, string>;
+}
+
+export async function readTarget(ctx: Context, actor: Actor, scope: Scope, name: string): Promise<TargetReading> {
+  return reading(ctx, actor, await currentConfiguration(ctx), scope, name);
+}
+
+/** Replaces the fields that `patch` has; `null` removes one, so that it inherits again. */
+export async function patchTarget(
+  ctx: Context,
+  actor: Actor,
+  scope: Scope,
+  name: string,
+  patch: unknown,
+  options: WriteOptions = {},
+): Promise<TargetReading> {
+  if (!isTable(patch)) throw invalid([{ path: "", message: "Send an object with the fields to change." }]);
+  for (const [path, fixed] of Object.entries({ name, scope, target_key: `${scope}|${name}` })) {
+    if (patch[path] === undefined || patch[path] === fixed) continue;
+    throw invalid([{ path, message: `A ${path} cannot change. Add a target with the new ${path} instead.` }]);
+  }
+  const { scope: _scope, target_key: _key, ...fields } = patch;
+  const { after, shownOnce } = await changeConfiguration(ctx, actor, {
+    ...options,
+    action: "target.edit",
+    subject: `${scope}|${name}`,
+    replaces: (configuration) => entryAt(configuration, scope, name),
+    plan(configuration) {
+      const stored = requireEntry(configuration, scope, name);
+      refuseIfManaged(configuration, scope);
+      return planTarget(configuration, scope, { ...maskTarget(stored, "admin"), ...fields });
+    },
+  });
+  return { ...reading(ctx, actor, after, scope, name), ...shownOnce };
+}
+
+export async function removeTarget(
+  ctx: Context,
+  actor: Actor,
+  scope: Scope,
+  name: string,
+  options: WriteOptions = {},
+): Promise<void> {
+  await changeConfiguration(ctx, actor, {
+    ...options,
+    action: "target.remove",
+    subject: `${scope}|${name}`,
+    replaces: (configuration) => entryAt(configuration, scope, name),
+    plan(configuration) {
+      requireEntry(configuration, scope, name);
+      refuseIfManaged(configuration, scope);
+      return { after: withoutTargets(configuration, [{ scope, name }]) };
+    },
+  });
+}
+
+/** Gives the `standard` signature in force at the scope a new secret, at whichever level it is set. */
+export async function rotateSecret(
+  ctx: Context,
+  actor: Actor,
+  scope: Scope,
+  name: string,
+): Promise<{ signing_secret: string }> {
+  const secret = newSigningSecret();
+  await changeConfiguration(ctx, actor, {
+    action: "target.rotate_secret",
+    subject: `${scope}|${name}`,
+    replaces: (configuration) => effectiveAt(configuration, scope, name).signature,
+    plan(configuration) {
+      const { signature, sources } = effectiveAt(configuration, scope, name);
+      const owner = sources.signature as Scope;
+      if (signature?.scheme !== "standard") throw cannotRotate(`"${name}" has no standard signature.`);
+      if (!signature.secret) throw cannotRotate(`The secret comes from ${signature.secret_env}. Change it there.`);
+      if (signature.in_file && configuration.managed.has(owner)) {
+        throw cannotRotate("The secret is written in TIERHOOK_CONFIG_FILE. Change it there.");
+      }
+      const previous = { secret: signature.secret, until: Date.now() + ROTATION_OVERLAP_MS };
+      const rotated = { ...requireEntry(configuration, owner, name), signature: { ...signature, secret, previous } };
+      return { after: withTarget(configuration, owner, rotated) };
+    },
+  });
+  return { signing_secret: secret };
+}
+
+/** The plan that puts one entry, as a user wrote it, into the scope's block. Its errors' paths start at the entry. */
+export function planTarget(configuration: Configuration, scope: Scope, input: unknown): Plan & { name: string } {
+  const entries = configuration.blocks.get(scope)?.targets ?? [];
+  const found = entries.findIndex(({ name }) => isTable(input) && name === input.name);
+  const storedAs = (name: string): Target | undefined => entryAt(configuration, scope, name);
+  const { target, ...parsed } = parseTarget(configuration, scope, found < 0 ? entries.length : found, input, storedAs);
+  const after = withTarget(configuration, scope, target);
+  return { ...parsed, name: target.name, after, written: new Set([scope]), locate: ({ field }) => field };
+}
+
+export function effectiveAt(configuration: Configuration, scope: Scope, name: string): EffectiveTarget {
+  const outcome = resolutionOf(configuration, scope).outcomes.get(name);
+  if (!outcome) throw notFound(`target "${name}" at ${scope}`);
+  return outcome.target;
+}
+
+function reading(ctx: Context, actor: Actor, configuration: Configuration, scope: Scope, name: string): TargetReading {
+  const entry = requireEntry(configuration, scope, name);
+  return {
+    target: maskTarget(entry, actor.role),
+    effective: maskTarget(effectiveAt(configuration, scope, name), actor.role),
+    managed: configuration.managed.has(scope),
+    etag: etagOf(ctx, entry),
+  };
+}
+
+function requireEntry(configuration: Configuration, scope: Scope, name: string): Target {
+  const entry = entryAt(configuration, scope, name);
+  if (!entry) throw notFound(`target "${name}" at ${scope}`);
+  return entry;
+}
+
+function cannotRotate(reason: string): TierhookError {
+  return new TierhookError("conflict", `Only a secret that Tierhook stores can be rotated. ${reason}`);
+}

@@ -1,0 +1,93 @@
+import { readFile } from "node:fs/promises";
+import type { Context } from "@/lib/base/context";
+import { TierhookError } from "@/lib/base/errors";
+import { type Actor, systemActor } from "@/lib/base/roles";
+import { isTable } from "@/lib/base/text";
+import { decodeUtf8 } from "@/lib/base/utf8";
+import type { Configuration } from "@/lib/config/configuration";
+import { withBlocks } from "@/lib/config/edits";
+import type { Block } from "@/lib/config/fields";
+import type { Scope } from "@/lib/events/scope";
+import { changeConfiguration } from "./change";
+import { recordReading } from "./managed-status";
+import type { Plan } from "./review";
+import { keepingEgressRule, planFile } from "./toml/plan";
+import { type ConfigFile, readToml, refuseIfEmpty, targetTablesIn } from "./toml/read";
+
+const SETTING = "TIERHOOK_CONFIG_FILE";
+
+/**
+ * Makes the levels in TIERHOOK_CONFIG_FILE say what it says. A bad file changes nothing: its error is recorded for
+ * the page, and thrown. A process without the setting leaves the managed levels alone.
+ */
+export async function loadManagedFile(ctx: Context): Promise<void> {
+  const path = ctx.settings.TIERHOOK_CONFIG_FILE;
+  if (!path) return;
+  try {
+    const file = readToml(decodeUtf8(await readFile(path).catch(unreadable), "The file"));
+    const { warnings } = await changeConfiguration(ctx, systemActor(SETTING), {
+      action: "config.load",
+      subject: path,
+      plan: (configuration) => planManaged(configuration, file),
+    });
+    for (const warning of warnings) ctx.log.warn(warning);
+    await recordReading(ctx, path, null);
+  } catch (error) {
+    if (!(error instanceof TierhookError)) throw error;
+    const errors = error.details.errors ?? [];
+    await recordReading(ctx, path, { message: error.message, errors });
+    const message = `${SETTING} (${path}) was not loaded. ${forLog(error.message)}`;
+    throw new TierhookError(error.code, message, {
+      errors: errors.map((one) => ({ path: one.path, message: forLog(one.message) })),
+    });
+  }
+}
+
+/** The managed levels keep their blocks and can be edited again, until a process with the setting reads its file. */
+export async function releaseManaged(ctx: Context, actor: Actor): Promise<{ released: Scope[] }> {
+  const { before } = await changeConfiguration(ctx, actor, {
+    action: "config.release",
+    subject: SETTING,
+    plan: (configuration) => ({ after: { ...configuration, managed: new Set() } }),
+  });
+  await ctx.db.sql("delete from managed_file");
+  return { released: [...before.managed] };
+}
+
+function unreadable({ code }: NodeJS.ErrnoException): never {
+  throw new TierhookError("invalid", `The file cannot be read (${code}). Check its path and permissions.`);
+}
+
+/** Liquid's errors quote the template, which may hold a credential. Admins get the whole error on the page. */
+function forLog(message: string): string {
+  return message.replace(/(Error on line \d+):.*/s, "$1 of the template.");
+}
+
+function planManaged(configuration: Configuration, file: ConfigFile): Plan {
+  // A file that was cut short while it was written must not take every target away.
+  if (configuration.managed.size > 0) refuseIfEmpty(file);
+  const plan = planFile(configuration, file);
+  const blocks = new Map<Scope, Block>(
+    [...configuration.managed].map((scope) => [scope, keepingEgressRule(configuration, scope, {})]),
+  );
+  for (const [scope, { input }] of file.levels) {
+    blocks.set(scope, markSecretsInFile(plan.after.blocks.get(scope) ?? {}, input));
+  }
+  // From the stored blocks, so that one which ends up as it was counts as unchanged.
+  const after = withBlocks({ ...plan.after, blocks: configuration.blocks }, blocks);
+  return { ...plan, unattended: true, after: { ...after, managed: new Set(file.levels.keys()) } };
+}
+
+function markSecretsInFile(block: Block, input: unknown): Block {
+  const signatures = targetTablesIn(input).map(({ signature }) => signature);
+  const inFile = new Set(signatures.filter(isTable).map(({ secret }) => secret));
+  const targets = block.targets?.map((target) => {
+    if (!target.signature?.secret) return target;
+    const { in_file: _, ...signature } = target.signature;
+    return {
+      ...target,
+      signature: inFile.has(signature.secret) ? { ...signature, in_file: true as const } : signature,
+    };
+  });
+  return targets ? { ...block, targets } : block;
+}

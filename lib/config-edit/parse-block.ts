@@ -1,0 +1,132 @@
+import { z } from "zod";
+import type { FieldError } from "@/lib/base/errors";
+import { isTable } from "@/lib/base/text";
+import type { Configuration } from "@/lib/config/configuration";
+import { CREDENTIAL_FIELDS } from "@/lib/config/credentials";
+import {
+  type Block,
+  blockSchema,
+  defaultsSchema,
+  FIELD_LIST,
+  MOST_TARGETS,
+  type Target,
+  targetSchema,
+} from "@/lib/config/fields";
+import { removes } from "@/lib/config/merge";
+import type { Scope } from "@/lib/events/scope";
+import { checkEvents } from "./check-events";
+import { parseCredential } from "./parse-credential";
+import { MOST_PROBLEMS, type Problem, parseMembers, under } from "./problems";
+
+/** What is bad is left out of the result, so that the rest can still be checked against the other levels. */
+interface Parsed {
+  problems: Problem[];
+  /** The signing secrets that were made, by target. */
+  generated: [name: string, secret: string][];
+}
+
+const later = z.unknown().optional();
+const plainTarget = targetSchema.extend({ auth: later, signature: later, client_cert: later });
+const plainBlock = blockSchema.extend({
+  defaults: later,
+  targets: z.array(z.unknown()).max(MOST_TARGETS).optional(),
+  // The answer to a save may be saved again.
+  signing_secrets: later,
+});
+
+/** Parses a block as a user wrote it, and fills in the secrets that it keeps from `stored`. */
+export function parseBlock(
+  configuration: Configuration,
+  scope: Scope,
+  input: unknown,
+  stored: Block | undefined,
+  fromFile = false,
+): Parsed & { block: Block; warnings: Problem[] } {
+  const { value, errors } = parseMembers(plainBlock, input);
+  const { defaults, targets, signing_secrets: _, ...switches } = value;
+  const block: Block = switches;
+  if (scope !== "global" && block.allow_private_addresses !== undefined) {
+    errors.push({ path: "allow_private_addresses", message: "Only the global block may set this. Remove it here." });
+  }
+  if (defaults !== undefined) {
+    const parsed = parseMembers(defaultsSchema, defaults, (key) =>
+      Object.hasOwn(targetSchema.shape, key) ? "This has no default. Set it on a target." : undefined,
+    );
+    block.defaults = parsed.value;
+    errors.push(...under("defaults", parsed.errors));
+  }
+
+  const problems: Problem[] = errors.map(({ path, message }) => ({ scope, field: path, message }));
+  const generated: Parsed["generated"] = [];
+  const warnings: Problem[] = [];
+  const storedByName = new Map(stored?.targets?.map((target) => [target.name, target]));
+  if (targets) block.targets = [];
+  for (const [index, entry] of (targets ?? []).entries()) {
+    if (problems.length >= MOST_PROBLEMS) break;
+    const parsed = parseTarget(configuration, scope, index, entry, (name) => storedByName.get(name), fromFile);
+    warnings.push(...parsed.doubts);
+    block.targets?.push(parsed.target);
+    problems.push(...parsed.problems);
+    generated.push(...parsed.generated);
+  }
+  return { block, problems, generated, warnings };
+}
+
+export function parseTarget(
+  configuration: Configuration,
+  scope: Scope,
+  index: number,
+  input: unknown,
+  storedAs: (name: string) => Target | undefined,
+  fromFile = false,
+): Parsed & { target: Target; doubts: Problem[] } {
+  const { value, errors } = parseMembers(plainTarget, input);
+  const name = value.name ?? "";
+  const target = { ...value, name } as Target;
+  const generated: Parsed["generated"] = [];
+
+  for (const field of CREDENTIAL_FIELDS) {
+    if (value[field] === undefined) continue;
+    const parsed = parseCredential(field, value[field], storedAs(name)?.[field]);
+    // Through JSON, as it will be stored: TOML's tables in `extra_claims` would otherwise never compare equal.
+    if (parsed.value) target[field] = JSON.parse(JSON.stringify(parsed.value));
+    else delete target[field];
+    if (parsed.generated) generated.push([name, parsed.generated]);
+    errors.push(...under(field, parsed.errors));
+  }
+  const events = checkEvents(configuration, target, storedAs(name), fromFile);
+  errors.push(...events.errors, ...removalErrors(target));
+  if (isTable(input)) errors.push(...headerErrors(input.headers), ...laneErrors(target, input.url));
+
+  const placed = ({ path, message }: FieldError): Problem => ({ scope, name, index, field: path, message });
+  return { target, problems: errors.map(placed), doubts: events.warnings.map(placed), generated };
+}
+
+function headerErrors(headers: unknown): FieldError[] {
+  const seen = new Set<string>();
+  for (const name of isTable(headers) ? Object.keys(headers) : []) {
+    // Parsing leaves this name out without a word.
+    if (name === "__proto__") return [{ path: `headers.${name}`, message: "Give this header another name." }];
+    if (seen.has(name.toLowerCase())) {
+      return [{ path: `headers.${name}`, message: "This header is set twice, in different letter case. Keep one." }];
+    }
+    seen.add(name.toLowerCase());
+  }
+  return [];
+}
+
+function removalErrors(target: Target): FieldError[] {
+  return (target.fields_remove ?? [])
+    .filter((name) => target[name] !== undefined)
+    .map((name) => ({ path: name, message: "This is set, and also listed in fields_remove. Keep one of the two." }));
+}
+
+function laneErrors(target: Target, url: unknown): FieldError[] {
+  if (url !== undefined && url !== null) return [];
+  return FIELD_LIST.filter(
+    ({ name, kind }) => kind === "lane" && (target[name] !== undefined || removes(target, name)),
+  ).map(({ name }) => ({
+    path: name,
+    message: "This belongs to the queue, so set it at the level that sets the url, or give this level its own url.",
+  }));
+}

@@ -1,0 +1,88 @@
+import { z } from "zod";
+import type { Context } from "@/lib/base/context";
+import { invalid, notFound } from "@/lib/base/errors";
+import { filterText } from "@/lib/base/paging";
+import { standaloneTarget, targetSchema } from "@/lib/config/fields";
+import { catalogueEntry } from "@/lib/events/catalogue/catalogue";
+import { exampleEvent } from "@/lib/events/catalogue/example-event";
+import type { StoredEvent } from "@/lib/events/event";
+import { payloadProblems } from "@/lib/payload/check-target";
+import { conditionHolds } from "@/lib/payload/condition";
+import { messageFor } from "@/lib/payload/messages/message";
+import { PRESETS } from "@/lib/payload/presets";
+import { pathKeyOf, RenderError, renderRequest } from "@/lib/payload/render";
+import { shapeEvent } from "@/lib/payload/shape";
+import { readStoredEvent } from "./stored-event";
+
+const draftSchema = targetSchema
+  .pick({
+    name: true,
+    url: true,
+    when: true,
+    when_events: true,
+    format: true,
+    template: true,
+    content_type: true,
+    include_paths: true,
+    max_files_per_event: true,
+    payload_form: true,
+    schema_version: true,
+    batch: true,
+  })
+  .partial()
+  .strip()
+  .describe("The fields that shape a request, inherited ones included. All are optional, and others are ignored.");
+
+export const requestDraftSchema = z.strictObject({
+  target: draftSchema,
+  event: filterText.default("deletion.blocked").describe("The type whose example to use."),
+  event_id: filterText.optional().describe("A stored event, in place of the example."),
+});
+
+export const requestPreviewSchema = z
+  .object({
+    url: z.string().describe("Where the POST would go. An example while the draft has no URL."),
+    content_type: z.string(),
+    body: z.string(),
+    note: z.string().nullable(),
+    message: z
+      .object({ title: z.string(), body: z.string(), level: z.enum(["urgent", "problem", "good", "info", "quiet"]) })
+      .nullable()
+      .describe("For ntfy, Gotify, Slack and Discord: what a person would read, as plain text."),
+    holds: z.boolean().describe("Whether the event meets the draft's `when`."),
+  })
+  .meta({ id: "RequestPreview" });
+export type RequestPreview = z.output<typeof requestPreviewSchema>;
+
+/** Renders one event for a target that is still being typed. Nothing is stored or sent. */
+export async function previewDraft(ctx: Context, draft: z.output<typeof requestDraftSchema>): Promise<RequestPreview> {
+  const { name = "my-target", format = "envelope" } = draft.target;
+  const url = draft.target.url ?? PRESETS.find(({ fields }) => fields.format === format)?.url_example ?? "";
+  const target = standaloneTarget({ ...draft.target, name, url, events: ["*"] });
+  const problems = payloadProblems(target);
+  if (problems.length > 0) throw invalid(problems.map(({ path, message }) => ({ path: `target.${path}`, message })));
+
+  const event = draft.event_id ? await readStoredEvent(ctx, draft.event_id) : exampleOf(draft.event);
+  if (!event) throw notFound(`event ${draft.event_id}`);
+  const options = { schemaVersion: target.schema_version, now: Date.now(), pathKey: pathKeyOf(ctx.keyring) };
+  const forPeople = format !== "envelope" && format !== "template";
+  try {
+    const request = renderRequest([{ event, attempt: 1 }], target, options);
+    return {
+      url: request.url,
+      content_type: request.contentType,
+      body: request.body,
+      note: request.note ?? null,
+      message: forPeople ? messageFor(shapeEvent(event, target, options.pathKey)) : null,
+      holds: conditionHolds(target, event),
+    };
+  } catch (error) {
+    throw error instanceof RenderError ? invalid([{ path: "target.template", message: error.message }]) : error;
+  }
+}
+
+/** A type outside the catalogue borrows the test event's example. */
+function exampleOf(type: string): StoredEvent | undefined {
+  const entry = catalogueEntry(type) ?? catalogueEntry("webhook.test");
+  return entry && exampleEvent({ ...entry, type });
+}

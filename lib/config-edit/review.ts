@@ -1,0 +1,89 @@
+import { type FieldError, TierhookError } from "@/lib/base/errors";
+import type { Settings } from "@/lib/base/settings";
+import { type Configuration, labelOf } from "@/lib/config/configuration";
+import { withoutTargets } from "@/lib/config/edits";
+import type { Scope } from "@/lib/events/scope";
+import { problemsOfChange } from "./check";
+import { MOST_PROBLEMS, type Problem, pathInBlock, sentenceOf } from "./problems";
+
+/** A change, worked out against one version of the configuration. */
+export interface Plan {
+  after: Configuration;
+  /** The scopes whose blocks the user wrote. A problem anywhere else belongs to a dependant. */
+  written?: ReadonlySet<Scope>;
+  /** What parsing found, in a block and outside any. */
+  problems?: Problem[];
+  errors?: FieldError[];
+  /** Where a problem is in what the user sent, if that was not one block. */
+  locate?: (problem: Problem) => string;
+  /** Set when there is nobody to ask whether dependants may go. */
+  unattended?: true;
+  /** The signing secrets that were made, as the answer names them. */
+  generated?: [string, string][];
+  /** What is accepted, and may still be a mistake. */
+  warnings?: string[];
+}
+
+export interface Dependant {
+  scope: Scope;
+  label: string;
+  name: string;
+  reason: string;
+  /** Whether `remove_dependants` can take it away. */
+  removable: boolean;
+}
+
+/** Checks a plan against every level. With `removeDependants` it grows by the entries that have to go with it. */
+export function review(before: Configuration, plan: Plan, settings?: Settings, removeDependants = false): Plan {
+  const found = problemsOfChange(before, plan.after, settings);
+  const removable = dependantsIn(plan, found).filter((dependant) => dependant.removable);
+  if (!removeDependants || removable.length === 0) return withProblems(plan, found);
+  return review(before, { ...plan, after: withoutTargets(plan.after, removable) }, settings, true);
+}
+
+/** Adds problems, except at fields that have one already: a field that could not be parsed only looks absent. */
+export function withProblems(plan: Plan, found: Problem[]): Plan {
+  const { problems = [] } = plan;
+  const keyOf = ({ scope, index }: Problem, field: string): string => `${scope}|${index}|${field}`;
+  const taken = new Set(problems.map((problem) => keyOf(problem, problem.field.split(".")[0] as string)));
+  const fresh = found.filter((problem) =>
+    ["", "name", problem.field.split(".")[0] as string].every((field) => !taken.has(keyOf(problem, field))),
+  );
+  return { ...plan, problems: [...problems, ...fresh] };
+}
+
+/** Throws the 422 that lists everything wrong with the plan. An error's `reason` is the part to show at its field. */
+export function refuseIfWrong(plan: Plan): void {
+  const { problems = [], written, locate = pathInBlock } = plan;
+  const own = problems.filter(({ scope }) => written?.has(scope));
+  const dependants = dependantsIn(plan, problems);
+  const errors = [
+    ...(plan.errors ?? []),
+    ...own.map((problem) => ({ path: locate(problem), message: sentenceOf(problem), reason: problem.message })),
+    ...dependants.map((dependant) => ({ path: "", message: breakageOf(dependant) })),
+  ];
+  if (errors.length === 0) return;
+  const more = errors.length > 1 ? ` (and ${errors.length - 1} more)` : "";
+  throw new TierhookError("invalid", `${errors[0]?.message}${more}`, {
+    errors: errors.slice(0, MOST_PROBLEMS),
+    ...(dependants.length > 0 && { dependants }),
+  });
+}
+
+function dependantsIn({ after, written, unattended }: Plan, problems: Problem[]): Dependant[] {
+  const dependants = new Map<string, Dependant>();
+  for (const { scope, name = "", index, field, message, fromAbove } of problems) {
+    if (written?.has(scope) || dependants.has(`${scope}|${name}`)) continue;
+    const removable = index !== undefined && !after.managed.has(scope) && !unattended;
+    const reason = fromAbove ?? `Its ${field}: ${message}`;
+    dependants.set(`${scope}|${name}`, { scope, label: labelOf(after, scope), name, reason, removable });
+  }
+  return [...dependants.values()];
+}
+
+function breakageOf({ scope, name, reason, removable }: Dependant): string {
+  const remedy = removable
+    ? "Change it first, or remove it in the same step with remove_dependants"
+    : "Change it first";
+  return `This would break target "${name}" at ${scope}. ${reason} ${remedy}.`;
+}

@@ -1,0 +1,56 @@
+import { stringify } from "smol-toml";
+import type { Context } from "@/lib/base/context";
+import { type Configuration, isConfigured } from "@/lib/config/configuration";
+import { maskBlock } from "@/lib/config/mask";
+import { covers } from "@/lib/events/patterns";
+import { pairScope, type Scope } from "@/lib/events/scope";
+import { currentConfiguration } from "@/lib/routing/current";
+import { etagOf } from "../change";
+
+const HEADING = `# Tierhook's configuration. Secrets are left out: a mark such as "token_set = true" keeps the stored one.
+# URLs and header values are in it, so keep this file private.
+`;
+
+/** What people have configured, in the form that an import reads. Records that only events have named are not in it. */
+export async function exportToml(ctx: Context): Promise<{ text: string; etag: string }> {
+  const configuration = await currentConfiguration(ctx);
+  // TOML has no null, and the writer leaves out the masked secrets with the other absent values.
+  const webhooks = (scope: Scope): object | undefined => {
+    const block = configuration.blocks.get(scope);
+    return block && maskBlock(block, "admin");
+  };
+  const accounts = [...configuration.accounts]
+    .filter(([scope, account]) => isConfigured(configuration, scope, account))
+    .map(([scope, { provider, email }]) => ({ provider, email, webhooks: webhooks(scope) }));
+  const pairs = [...configuration.pairs.values()]
+    .filter((pair) => isConfigured(configuration, pairScope(pair.uid), pair))
+    .map(({ uid, label, provider, account_id, local_path, remote_folder_id }) => {
+      const record = { uid, label: label || undefined, provider, account_id, local_path, remote_folder_id };
+      return { ...record, webhooks: webhooks(pairScope(uid)) };
+    });
+  const text = stringify({
+    event_types: unlessEmpty(neededTypes(configuration)),
+    webhooks: webhooks("global"),
+    accounts: unlessEmpty(accounts),
+    sync: unlessEmpty(pairs) && { pairs },
+  });
+  return { text: `${HEADING}\n${text}`, etag: etagOf(ctx, [...configuration.blocks]) };
+}
+
+/** Another installation has to know these before it accepts the targets that name them. */
+function neededTypes({ blocks, eventTypes }: Configuration): string[] {
+  const targets = [...blocks.values()].flatMap((block) => block.targets ?? []);
+  const named = targets.flatMap(({ events = [], events_add = [], events_remove = [] }) => [
+    ...events,
+    ...events_add,
+    ...events_remove,
+  ]);
+  const patterns = [...new Set(named)].filter((pattern) => pattern !== "*");
+  return [...eventTypes.values()]
+    .filter(({ type, discovered }) => !discovered || patterns.some((pattern) => covers(pattern, type)))
+    .map(({ type }) => type);
+}
+
+function unlessEmpty<Item>(items: Item[]): Item[] | undefined {
+  return items.length > 0 ? items : undefined;
+}

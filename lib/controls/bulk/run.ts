@@ -1,0 +1,79 @@
+import type { Context } from "@/lib/base/context";
+import { byIndex } from "@/lib/base/db/by-index";
+import type { Db } from "@/lib/base/db/database";
+import type { Routing } from "@/lib/config/routing";
+import { deliveryId } from "@/lib/events/delivery";
+import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
+import { readDeliveryRows } from "@/lib/history/deliveries/rows";
+import { discard, requeue, type Seen } from "@/lib/queue/revise";
+import { currentRouting } from "@/lib/routing/current";
+import { obstacleTo } from "../obstacles";
+import { collect, setRunning } from "./collect";
+import type { Job } from "./schemas";
+import { snapshotOfFilter } from "./snapshot";
+
+const STEP = 1000;
+
+/**
+ * Takes one job a step further, in one transaction with its progress, so a restart neither repeats nor loses any.
+ * True while there may be more to do.
+ */
+export async function runJobStep(ctx: Context): Promise<boolean> {
+  const running = await ctx.db.sql<{ collected: boolean }>("select collected from jobs where state = 'running'");
+  if (running.length === 0) return false;
+  if (running.some(({ collected }) => !collected) && (await collectLate(ctx))) return true;
+
+  const routing = await currentRouting(ctx);
+  return byIndex(ctx.db, async (tx) => {
+    const [job] = await tx.sql<{ id: number; kind: Job["kind"]; last_event_seq: number; last_slot: number }>(
+      `select id, kind, last_event_seq, last_slot from jobs
+       where state = 'running' and collected order by stepped_at limit 1 for update skip locked`,
+    );
+    if (!job) return false;
+    const items = await tx.sql<Seen>(
+      `with taken as (
+         delete from job_items where ctid = any(array(
+           select ctid from job_items where job_id = $1 and (event_seq, slot) > ($2::bigint, $3::int)
+           order by event_seq, slot limit ${STEP}))
+         returning event_seq, slot, replays)
+       select * from taken order by event_seq, slot`,
+      [job.id, job.last_event_seq, job.last_slot],
+    );
+    const changed = await (job.kind === "replay" ? requeueSendable(tx, routing, items) : discard(tx, items));
+    await tx.sql(
+      `update jobs
+       set done = done + $2::int, skipped = skipped + $3::int, last_event_seq = $4, last_slot = $5, stepped_at = now(),
+           state = case done + $2::int when matched then 'done' else state end,
+           finished_at = case done + $2::int when matched then now() end
+       where id = $1`,
+      [job.id, items.length, items.length - changed, items.at(-1)?.event_seq ?? 0, items.at(-1)?.slot ?? 0],
+    );
+    return true;
+  });
+}
+
+/** A stop may have begun, or a target gone, since the job started. */
+async function requeueSendable(tx: Db, routing: Routing, items: Seen[]): Promise<number> {
+  const rows = await readDeliveryRows(tx.sql, items);
+  const blocked = new Set(rows.filter((row) => obstacleTo(routing, row)).map(deliveryId));
+  return requeue(
+    tx,
+    items.filter((item) => !blocked.has(deliveryId(item))),
+  );
+}
+
+/** Notes the items of a job that was started without them. */
+function collectLate(ctx: Context): Promise<boolean> {
+  return ctx.db.transaction(async (tx) => {
+    const [job] = await tx.sql<{ id: number; kind: Job["kind"]; filter: DeliveryFilter }>(
+      `select id, kind, request -> 'filter' as filter from jobs
+       where state = 'running' and not collected limit 1 for update skip locked`,
+    );
+    if (!job) return false;
+    // Events that were being stored as the job began need a moment to commit.
+    await tx.sql("select pg_sleep_until(created_at + interval '250 ms')::text from jobs where id = $1", [job.id]);
+    await collect(tx.sql, await currentRouting(ctx), job, await snapshotOfFilter(ctx, job.filter));
+    await setRunning(tx.sql, job.id);
+    return true;
+  });
+}

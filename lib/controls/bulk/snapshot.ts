@@ -1,0 +1,74 @@
+import type { Context } from "@/lib/base/context";
+import { type DeliveryKey, type DeliveryState, parseDeliveryId } from "@/lib/events/delivery";
+import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
+import {
+  asksOfEvents,
+  deliveryConditions,
+  type Selection,
+  selectionsOf,
+  talliesIn,
+} from "@/lib/history/deliveries/selection";
+import { binder, matchConditions } from "@/lib/history/events/match";
+import { totalOf } from "@/lib/queue/tallies";
+
+/** A query for the `event_seq`, `slot` and `replays` of some finished deliveries. */
+export interface Snapshot {
+  query: string;
+  values: unknown[];
+}
+
+export function snapshotOfIds(ids: string[], states: DeliveryState[]): Snapshot {
+  return {
+    query: `select distinct d.event_seq, d.slot, d.replays
+            from unnest($1::bigint[], $2::int[]) as wanted (event_seq, slot),
+                 lateral (select * from finished_deliveries where event_seq = wanted.event_seq and slot = wanted.slot offset 0) d
+            where d.state = any($3::text[])`,
+    values: [...keyColumns(ids), states],
+  };
+}
+
+export async function snapshotOfFilter(ctx: Context, filter: DeliveryFilter, except: string[] = []): Promise<Snapshot> {
+  const all = await snapshotOf(ctx, await selectionsOf(ctx, filter));
+  if (except.length === 0) return all;
+  const bind = binder(all.values);
+  const [seqs, slots] = keyColumns(except);
+  const left = `select * from unnest(${bind(seqs, "bigint[]")}, ${bind(slots, "int[]")})`;
+  return { ...all, query: `select * from (${all.query}) every where (event_seq, slot) not in (${left})` };
+}
+
+function keyColumns(ids: string[]): number[][] {
+  const keys = ids.map(parseDeliveryId).filter((key): key is DeliveryKey => key !== null);
+  return [keys.map(({ event_seq }) => event_seq), keys.map(({ slot }) => slot)];
+}
+
+/** How many finished deliveries match. From the tallies where they can tell, since a page asks before each action. */
+export async function countMatching(ctx: Context, filter: DeliveryFilter): Promise<number> {
+  const selections = await selectionsOf(ctx, filter);
+  const [only, ...others] = selections;
+  if (only && others.length === 0 && isTallied(only)) return totalOf(await talliesIn(ctx.db.sql, only));
+  return countSnapshot(ctx, await snapshotOf(ctx, selections));
+}
+
+export async function countSnapshot(ctx: Context, { query, values }: Snapshot): Promise<number> {
+  return totalOf(await ctx.db.sql(`select count(*) from (${query}) matched`, values));
+}
+
+function isTallied(selection: Selection): boolean {
+  const { since, until, finished, category, cause, states } = selection;
+  const timed = since || until || finished.since || finished.until;
+  return !asksOfEvents(selection) && !timed && !((category || cause) && states.includes("discarded"));
+}
+
+async function snapshotOf(ctx: Context, selections: Selection[]): Promise<Snapshot> {
+  const values: unknown[] = [];
+  const bind = binder(values);
+  // Naming the lanes lets the planner use the indexes that begin with them.
+  const everyLane = (await ctx.db.sql<{ id: number }>("select id from lanes")).map(({ id }) => id);
+  const branches = selections.map(({ lanes = everyLane, ...rest }) => {
+    const selection = { ...rest, lanes };
+    const join = asksOfEvents(selection) ? "join events e on e.seq = d.event_seq" : "";
+    const where = [...deliveryConditions(selection, bind), ...matchConditions(selection.events, bind)];
+    return `select d.event_seq, d.slot, d.replays from finished_deliveries d ${join} where ${where.join(" and ")}`;
+  });
+  return { query: branches.join(" union "), values };
+}

@@ -1,0 +1,123 @@
+import { hash } from "node:crypto";
+import { recordAudit } from "@/lib/base/audit";
+import type { Context } from "@/lib/base/context";
+import type { Db } from "@/lib/base/db/database";
+import { notify } from "@/lib/base/db/notify";
+import { invalid, TierhookError } from "@/lib/base/errors";
+import type { Actor } from "@/lib/base/roles";
+import { rowId } from "@/lib/base/row-id";
+import type { DeliveryState } from "@/lib/events/delivery";
+import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
+import { currentRouting } from "@/lib/routing/current";
+import { cannotReplay } from "../obstacles";
+import { type Collected, collect, setRunning, sift } from "./collect";
+import type { BulkRequest, BulkResult, Job } from "./schemas";
+import { countMatching, countSnapshot, snapshotOfFilter, snapshotOfIds } from "./snapshot";
+
+type Kind = Job["kind"];
+
+/** An audit entry names this many deliveries at most. */
+const MOST_AUDITED = 100;
+
+/**
+ * Notes what matches now, and leaves the work to a worker. With `keep` the job waits, and a later request with its
+ * `count_id` starts it: that is how a confirmation takes exactly what it showed.
+ */
+export async function startJob(ctx: Context, actor: Actor, kind: Kind, request: BulkRequest): Promise<BulkResult> {
+  const { ids, except, dry_run, keep, count_id } = request;
+  if (count_id) return startCounted(ctx, actor, kind, count_id);
+  const states = eligibleStates(kind, request);
+  const filter = { state: "dead_letter", ...request.filter };
+  checkStates(kind, filter, states);
+  if (dry_run && !keep && !ids && !except) return { matched: await countMatching(ctx, filter), job_id: null };
+
+  const snapshot = ids ? snapshotOfIds(ids, states) : await snapshotOfFilter(ctx, filter, except);
+  if (dry_run && !keep) return { matched: await countSnapshot(ctx, snapshot), job_id: null };
+
+  const routing = await currentRouting(ctx);
+  const requestHash = hash("sha256", JSON.stringify([kind, request]));
+  const asked = ids
+    ? { ids: ids.length, deliveries: ids.slice(0, MOST_AUDITED) }
+    : { filter, except: except?.slice(0, MOST_AUDITED) };
+  return ctx.db.transaction(async (tx) => {
+    const twin = keep ? undefined : await twinOf(tx, requestHash);
+    if (twin) return twin;
+
+    const data = { kind, requestHash, request: asked, state: "counted", createdBy: actor.name };
+    const { id } = await tx.prisma.job.create({ data });
+    const collected = sendable(await collect(tx.sql, routing, { id, kind }, snapshot));
+    if (keep) return { ...collected, job_id: null, count_id: String(id) };
+    await setRunning(tx.sql, id);
+    await announceJob(tx, actor, kind, id, { matched: collected.matched, ...asked });
+    return { ...collected, job_id: String(id) };
+  });
+}
+
+/** Starts a replay whose items a worker will note, once this transaction has committed. Gives its id. */
+export async function replayAfterCommit(tx: Db, actor: Actor, filter: DeliveryFilter): Promise<string> {
+  const [{ id }] = (await tx.sql(
+    `insert into jobs (kind, request_hash, request, collected, created_by, created_at)
+     values ('replay', '', $1, false, $2, clock_timestamp()) returning id`,
+    [JSON.stringify({ filter }), actor.name],
+  )) as [{ id: number }];
+  await announceJob(tx, actor, "replay", id, { filter });
+  return String(id);
+}
+
+async function startCounted(ctx: Context, actor: Actor, kind: Kind, countId: string): Promise<BulkResult> {
+  const routing = await currentRouting(ctx);
+  const id = rowId(countId);
+  return ctx.db.transaction(async (tx) => {
+    const [job] = await tx.sql<Collected & { state: string; request: object }>(
+      `select state, request, matched, left_out from jobs
+       where id = $1 and kind = $2 and (state <> 'counted' or created_at > now() - interval '1 hour') for update`,
+      [id, kind],
+    );
+    if (!job) {
+      throw new TierhookError("not_found", `There is no such count for a ${kind}. One lasts an hour. Count again.`);
+    }
+    if (job.state !== "counted") return { matched: job.matched, left_out: job.left_out, job_id: countId };
+
+    const collected = sendable(await sift(tx.sql, routing, { id, kind }));
+    await tx.sql("update jobs set created_by = $2 where id = $1", [id, actor.name]);
+    await setRunning(tx.sql, id);
+    await announceJob(tx, actor, kind, id, { matched: collected.matched, ...job.request });
+    return { ...collected, job_id: countId };
+  });
+}
+
+/** The second of two clicks waits here, and then follows the job of the first. */
+async function twinOf(tx: Db, requestHash: string): Promise<BulkResult | undefined> {
+  await tx.sql("select pg_advisory_xact_lock(hashtextextended($1, 0))::text", [requestHash]);
+  const [twin] = await tx.sql<BulkResult>(
+    `select matched, left_out, id::text as job_id from jobs
+     where state = 'running' and request_hash = $1 and created_at > now() - interval '2 s'`,
+    [requestHash],
+  );
+  return twin;
+}
+
+function sendable(collected: Collected): Collected {
+  if (collected.matched === 0 && collected.left_out.length > 0) throw cannotReplay(collected.left_out);
+  return collected;
+}
+
+async function announceJob(tx: Db, actor: Actor, kind: Kind, id: number, what: object): Promise<void> {
+  const after = { job: String(id), ...what };
+  await recordAudit(tx, actor, { action: `deliveries.${kind}`, subject: `job ${id}`, after });
+  await notify(tx.sql, "job");
+}
+
+function eligibleStates(kind: Kind, { resend }: BulkRequest): DeliveryState[] {
+  if (kind === "discard") return ["dead_letter"];
+  return resend ? ["dead_letter", "discarded", "delivered"] : ["dead_letter", "discarded"];
+}
+
+function checkStates(kind: Kind, { state = "" }: DeliveryFilter, eligible: string[]): void {
+  if (state.split(",").every((each) => eligible.includes(each))) return;
+  const message =
+    kind === "discard"
+      ? "Only dead letters can be discarded."
+      : 'Only dead and discarded deliveries can be replayed, and delivered ones with "resend": true.';
+  throw invalid([{ path: "filter.state", message }]);
+}

@@ -1,0 +1,122 @@
+import { recordAudit } from "@/lib/base/audit";
+import type { Context } from "@/lib/base/context";
+import { laneHint, notify } from "@/lib/base/db/notify";
+import { notFound, TierhookError } from "@/lib/base/errors";
+import type { Actor } from "@/lib/base/roles";
+import { requireScope } from "@/lib/config/configuration";
+import type { EmergencyStop } from "@/lib/config/stops";
+import { DATA_EVENTS } from "@/lib/config/stops";
+import { accountScope, type Scope } from "@/lib/events/scope";
+import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
+import { deadLetter } from "@/lib/queue/dead-letter";
+import { lockLanes } from "@/lib/queue/lanes/lock";
+import { readTallies } from "@/lib/queue/tallies";
+import { currentConfiguration, currentRouting } from "@/lib/routing/current";
+import { readStops, type StopRow, toStop } from "@/lib/routing/stops";
+import { bumpConfigVersion } from "@/lib/routing/version";
+import { assess } from "../bulk/collect";
+import { countMatching, snapshotOfFilter } from "../bulk/snapshot";
+import { replayAfterCommit } from "../bulk/start";
+import { cannotReplay } from "../obstacles";
+import type { StopReport, StopRequest } from "./schemas";
+
+export async function reportStops(ctx: Context): Promise<StopReport[]> {
+  return Promise.all((await readStops(ctx.db.sql)).map((stop) => report(ctx, stop)));
+}
+
+/** Starts a stop, or strengthens one. It is in force before the sweep, which may be long, begins. */
+export async function startStop(ctx: Context, actor: Actor, request: StopRequest): Promise<StopReport> {
+  const scope = normalised(request.scope);
+  requireScope(await currentConfiguration(ctx), scope);
+  const row = await ctx.db.transaction(async (tx) => {
+    await bumpConfigVersion(tx);
+    const [before] = await tx.sql<Pick<StopRow, "mode">>("select mode from emergency_stops where scope = $1", [scope]);
+    const mode = before?.mode === "all" && !request.replace ? "all" : request.mode;
+    const [started] = await tx.sql<StopRow>(
+      `insert into emergency_stops (scope, mode, started_by) values ($1, $2, $3)
+       on conflict (scope) do update set mode = excluded.mode returning *`,
+      [scope, mode, actor.name],
+    );
+    await recordAudit(tx, actor, { action: "emergency.stop", subject: scope, before, after: { mode } });
+    return started as StopRow;
+  });
+  await sweep(ctx, scope);
+  return report(ctx, toStop(row));
+}
+
+/** With `replay`, its job begins in the same transaction, so that no new event gets ahead in an ordered lane. */
+export async function liftStop(
+  ctx: Context,
+  actor: Actor,
+  given: string,
+  replay: boolean,
+): Promise<StopReport & { job_id: string | null }> {
+  const scope = normalised(given);
+  if (replay) await checkReplay(ctx, scope);
+  const { stop, filter, job_id } = await ctx.db.transaction(async (tx) => {
+    await bumpConfigVersion(tx);
+    const [lifted] = await tx.sql<StopRow & { ended_at: Date }>(
+      // An event that is being stored now may still be stopped.
+      "delete from emergency_stops where scope = $1 returning *, clock_timestamp() + interval '250 ms' as ended_at",
+      [scope],
+    );
+    if (!lifted) throw notFound(`emergency stop for ${scope}`);
+    await recordAudit(tx, actor, { action: "emergency.lift", subject: scope, before: { mode: lifted.mode } });
+    const stop = toStop(lifted);
+    const filter = { ...heldBy(stop), finished_until: lifted.ended_at.toISOString() };
+    return { stop, filter, job_id: replay ? await replayAfterCommit(tx, actor, filter) : null };
+  });
+  return { ...(await report(ctx, stop, filter)), job_id };
+}
+
+/** Refuses when nothing that the stop holds could be sent without it either. */
+async function checkReplay(ctx: Context, scope: Scope): Promise<void> {
+  const stop = (await readStops(ctx.db.sql)).find((each) => each.scope === scope);
+  if (!stop) return;
+  const routing = await currentRouting(ctx);
+  const stops = new Map([...routing.stops].filter(([other]) => other !== scope));
+  const { open, left_out } = await assess(ctx.db.sql, { ...routing, stops }, await snapshotOfFilter(ctx, heldBy(stop)));
+  if (open.length > 0 || left_out.length === 0) return;
+  const { message } = cannotReplay(left_out);
+  throw new TierhookError(
+    "conflict",
+    `${message} The stop at ${scope} was not lifted: you can resume without a replay.`,
+  );
+}
+
+/** Lane by lane, so that a long backlog holds up no lane but its own. */
+async function sweep(ctx: Context, scope: Scope): Promise<void> {
+  const waiting = (await readTallies(ctx.db.sql)).filter(({ state }) => state === "pending" || state === "retrying");
+  for (const laneId of new Set(waiting.map(({ lane_id }) => lane_id))) {
+    await ctx.db.transaction(async (tx) => {
+      await lockLanes(tx, [laneId]);
+      // Reads the stop again: it may have been lifted meanwhile.
+      const stopped = await deadLetter(
+        tx.sql,
+        "stopped",
+        `lane_id = $1 and exists (
+           select from events e, emergency_stops stop
+           where e.seq = waiting.event_seq and stop.scope = $2 and (stop.mode = 'all' or e.type ~ $3)
+             and stop.scope in ('global', 'account:' || e.account_provider || ':' || e.account_email)
+           offset 0)`,
+        [laneId, scope, DATA_EVENTS.source],
+      );
+      if (stopped.length > 0) await notify(tx.sql, laneHint("breaker", [laneId]));
+    });
+  }
+}
+
+async function report(ctx: Context, stop: EmergencyStop, filter = heldBy(stop)): Promise<StopReport> {
+  return { ...stop, stopped: await countMatching(ctx, filter), filter };
+}
+
+/** What this stop has held back, without what earlier ones left. */
+function heldBy({ scope, started_at }: EmergencyStop): DeliveryFilter {
+  const account = scope === "global" ? {} : { account: scope };
+  return { state: "dead_letter", category: "stopped", ...account, finished_since: started_at };
+}
+
+function normalised(scope: string): Scope {
+  const [, provider, ...email] = scope.split(":");
+  return provider ? accountScope({ provider, email: email.join(":") }) : "global";
+}

@@ -1,0 +1,106 @@
+import { z } from "zod";
+import type { Context } from "@/lib/base/context";
+import { TierhookError } from "@/lib/base/errors";
+import { type Actor, allows } from "@/lib/base/roles";
+import { isTable } from "@/lib/base/text";
+import { validate } from "@/lib/base/validate";
+import { labelOf } from "@/lib/config/configuration";
+import { targetSchema } from "@/lib/config/fields";
+import { lanesOf } from "@/lib/config/lanes";
+import { laneStateSchema } from "@/lib/config/routing";
+import { refuseIfStale, type WriteOptions } from "@/lib/config-edit/change";
+import { patchTarget, readTarget } from "@/lib/config-edit/edit-target";
+import { describeLanes } from "@/lib/health/lanes/list";
+import { findLane, type LaneRow } from "@/lib/health/lanes/rows";
+import { type Lane, type LaneDetail, type LaneUse, laneDetailSchema } from "@/lib/health/lanes/schemas";
+import { setLaneState, targetRemoved } from "@/lib/queue/lanes/state";
+import { currentConfiguration } from "@/lib/routing/current";
+
+const IDENTITY = ["name", "scope", "target_key"];
+
+const stateShape = { state: laneStateSchema.optional() };
+
+export const lanePatchSchema = targetSchema
+  .partial()
+  .extend(stateShape)
+  .describe(
+    "`state`, and for admins any fields at the key's own scope. `null` removes a field. What GET gave may be sent back whole.",
+  );
+
+export interface LaneReading {
+  lane: LaneDetail;
+  /** Of its fields. A removed target has none. */
+  etag?: string;
+}
+
+export async function findConfiguredLane(ctx: Context, id: string): Promise<LaneRow> {
+  const row = await findLane(ctx, id);
+  if (row.removed) throw targetRemoved();
+  return row;
+}
+
+export async function readLane(ctx: Context, actor: Actor, id: string): Promise<LaneReading> {
+  const row = await findLane(ctx, id);
+  const configuration = await currentConfiguration(ctx);
+  const [described] = await describeLanes(ctx, configuration, [row]);
+  const configured = lanesOf(configuration).get(row.target_key);
+  const reading = configured && (await readTarget(ctx, actor, row.scope, row.name));
+  const signature = configured?.target.signature;
+  const until = signature?.previous?.until ?? 0;
+  const isFromFile = [...configuration.managed].some(
+    (scope) => signature?.in_file && scope === configured?.target.sources.signature,
+  );
+  const lane = {
+    ...(described as Lane),
+    target: reading?.target ?? null,
+    effective: reading?.effective ?? null,
+    managed: reading?.managed ?? false,
+    can_rotate: signature?.scheme === "standard" && !!signature.secret && !isFromFile,
+    rotation_until: until > row.now.getTime() ? new Date(until).toISOString() : null,
+  };
+  return { lane, etag: reading?.etag };
+}
+
+/** The fields come first: if they are refused, the state stays as it was. */
+export async function patchLane(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  patch: unknown,
+  options: WriteOptions,
+): Promise<LaneReading> {
+  const { state } = validate(z.object(stateShape), patch);
+  const fields = fieldsIn(patch as Record<string, unknown>);
+  const hasFields = Object.keys(fields).length > 0;
+  if (hasFields && !allows(actor.role, "admin")) {
+    throw new TierhookError("forbidden", "Changing anything but a target's state needs the admin role.");
+  }
+  const row = await findConfiguredLane(ctx, id);
+  const saved = hasFields ? await patchTarget(ctx, actor, row.scope, row.name, fields, options) : undefined;
+  if (!hasFields)
+    refuseIfStale(options.ifMatch, (await readTarget(ctx, actor, row.scope, row.name)).etag, row.target_key);
+  if (state) await setLaneState(ctx, actor, row.id, state);
+  const { lane, etag } = await readLane(ctx, actor, id);
+  return { lane: { ...lane, signing_secrets: saved?.signing_secrets }, etag };
+}
+
+/** A target as it was read may be sent back: its fields are then under `target`, and its figures are ignored. */
+function fieldsIn({ state: _, ...members }: Record<string, unknown>): Record<string, unknown> {
+  if (!isTable(members.target)) return members;
+  const isFigure = (name: string): boolean => name in laneDetailSchema.shape && !IDENTITY.includes(name);
+  return { ...members.target, ...Object.fromEntries(Object.entries(members).filter(([name]) => !isFigure(name))) };
+}
+
+/** The scopes where the target fires, highest first. */
+export async function listUses(ctx: Context, id: string): Promise<LaneUse[]> {
+  const row = await findLane(ctx, id);
+  const configuration = await currentConfiguration(ctx);
+  const uses = lanesOf(configuration).get(row.target_key)?.uses ?? [];
+  return uses.map(({ scope, target }) => ({
+    scope,
+    scope_label: labelOf(configuration, scope),
+    events: target.events,
+    overrides: Object.keys(target.sources).filter((field) => scope !== row.scope && target.sources[field] === scope),
+    verify_tls: target.verify_tls,
+  }));
+}

@@ -1,0 +1,59 @@
+import { z } from "zod";
+
+export const STATES = ["pending", "retrying", "delivered", "dead_letter", "discarded"] as const;
+export type DeliveryState = (typeof STATES)[number];
+
+export const CATEGORIES = [
+  "http_300",
+  "http_400",
+  "http_500",
+  "gone",
+  "network_error",
+  "egress_denied",
+  "secret_unavailable",
+  "expired",
+  "overflow",
+  "stopped",
+  "target_removed",
+  "target_disabled",
+  "render_failed",
+] as const;
+export type Category = (typeof CATEGORIES)[number];
+
+/** A delivery's key: its event, and its place among that event's deliveries. */
+export interface DeliveryKey {
+  event_seq: number;
+  slot: number;
+}
+
+export function deliveryId({ event_seq, slot }: DeliveryKey): string {
+  return `${event_seq}-${slot}`;
+}
+
+export function parseDeliveryId(id: string): DeliveryKey | null {
+  const match = /^(\d{1,15})-(\d{1,9})$/.exec(id);
+  return match && { event_seq: Number(match[1]), slot: Number(match[2]) };
+}
+
+/** One entry of a delivery's `history`. To keep history small, a member that does not apply is absent. */
+export interface StoredAttempt {
+  /** The number that the receiver was told. */
+  attempt: number;
+  /** When it began, in epoch milliseconds. */
+  at: number;
+  latency_ms: number;
+  status?: number;
+  category?: Category;
+  error_code?: string;
+  /** A failed try that spent no attempt: the breaker's probe, or a priority event's try on a held lane. */
+  free?: true;
+  /** How many free tries in a row ended the same way; the entry is the last of them. */
+  repeated?: number;
+  /** What shaping did to the body, such as `files_dropped`. */
+  note?: string;
+}
+
+export const explanationSchema = z
+  .object({ cause: z.string(), next_step: z.string() })
+  .meta({ id: "Explanation", description: "A failure in plain words." });
+export type Explanation = z.output<typeof explanationSchema>;

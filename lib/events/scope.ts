@@ -1,0 +1,48 @@
+import { z } from "zod";
+
+export type Scope = "global" | `account:${string}:${string}` | `pair:${string}`;
+
+export interface AccountRef {
+  provider: string;
+  email: string;
+}
+
+/** What an event is about. With neither, it resolves at the global level. */
+export interface Subject {
+  pair: string | null;
+  account: AccountRef | null;
+}
+
+/** The email is in lower case here, because its letter case does not matter. */
+export function accountScope({ provider, email }: AccountRef): Scope {
+  return `account:${provider}:${email.toLowerCase()}`;
+}
+
+export function pairScope(uid: string): Scope {
+  return `pair:${uid}`;
+}
+
+/** A scope as a user writes it, brought to the form it is stored in. */
+export const scopeSchema = z
+  .string()
+  .max(1024)
+  .regex(/^(global|account:[^:]*:.+|pair:.+)$/, "Write global, account:<provider>:<email> or pair:<uid>.")
+  .overwrite((scope) => scope.replace(/^(account:[^:]*:)(.+)$/, (_, head, email) => head + email.toLowerCase()))
+  .describe("`global`, `account:<provider>:<email>` or `pair:<uid>`.") as unknown as z.ZodType<Scope, string>;
+
+/** The columns of `events` that say what an event is about. */
+export interface SubjectRow {
+  pair_uid: string | null;
+  account_provider: string | null;
+  account_email: string | null;
+}
+
+export function accountOf({ account_provider: provider, account_email: email }: SubjectRow): AccountRef | null {
+  return provider === null || email === null ? null : { provider, email };
+}
+
+/** What an event was about, as the configuration names it today. */
+export const subjectShape = {
+  pair: z.object({ uid: z.string(), label: z.string().nullable() }).nullable(),
+  account: z.object({ provider: z.string(), email: z.string() }).nullable(),
+};

@@ -1,0 +1,89 @@
+import { countDeliveries, formatDuration } from "@/lib/base/counts";
+import type { ConfiguredLane } from "@/lib/config/lanes";
+import { deliveryId } from "@/lib/events/delivery";
+import type { DeadLetterGroup } from "@/lib/history/deliveries/schemas";
+import { formatRateLimit } from "@/lib/payload/formats/limits";
+import { explainFailure } from "@/lib/transport/explain-failure";
+import type { LaneRow } from "./rows";
+import type { Health, Hold, Reason } from "./schemas";
+
+const BEHIND_SECONDS = 300;
+const UNANSWERED_SECONDS = 5;
+
+export function healthOf(row: LaneRow): Health {
+  if (row.down) return "down";
+  if (row.retrying > 0 || row.dead_letter > 0 || behind(row) || unanswered(row)) return "degraded";
+  return row.in_use && row.last_attempt_at ? "healthy" : "idle";
+}
+
+/** What is wrong now comes before what is left over from earlier. */
+export function reasonOf(row: LaneRow, latestDead?: DeadLetterGroup): Reason | null {
+  const [present, late] = [failing(row) ?? unanswered(row), behind(row)];
+  if (present && late && !row.down) return { ...present, cause: `${present.cause} ${late.cause}` };
+  return present ?? late ?? retriesLeft(row) ?? (latestDead ? deadLettersLeft(row, latestDead) : null);
+}
+
+function failing(row: LaneRow): Reason | undefined {
+  const { last_failure_category: category, last_failure_status: status, last_failure_code: error_code } = row;
+  const since = row.failing_since ?? row.breaker_opened_at;
+  if (!category || !since || !(row.down || row.retrying > 0)) return undefined;
+  return { ...explainFailure({ category, status, error_code }), category, status, since: since.toISOString() };
+}
+
+function unanswered({ unanswered_since: since, now, last_delivered_at }: LaneRow): Reason | undefined {
+  const seconds = since ? (now.getTime() - since.getTime()) / 1000 : 0;
+  // An answer is on record sooner than the next heartbeat.
+  if (!since || seconds < UNANSWERED_SECONDS || since < (last_delivered_at ?? since)) return undefined;
+  return withoutFailure("The receiver has not answered yet.", "Check whether it is stuck or overloaded.", since);
+}
+
+export function behind({ behind_seconds: seconds, now }: LaneRow): Reason | undefined {
+  if (seconds <= BEHIND_SECONDS) return undefined;
+  const next_step = "If it does not catch up, check that a worker runs, and raise its concurrency or rate limit.";
+  const since = new Date(now.getTime() - seconds * 1000);
+  return withoutFailure(`It is ${formatDuration(seconds)} behind.`, next_step, since);
+}
+
+/** The lane's last failure is over, and need not be that of these deliveries. */
+function retriesLeft({ retrying, first_retry, now }: LaneRow): Reason | undefined {
+  if (retrying === 0) return undefined;
+  const cause = `${countDeliveries(retrying)} from earlier will be tried again.`;
+  return withoutFailure(cause, "Open one to see why it failed.", new Date(first_retry?.last_attempt_at ?? now));
+}
+
+function deadLettersLeft({ last_delivered_at }: LaneRow, latest: DeadLetterGroup): Reason {
+  const { explanation, category, last_status: status, first_at: since, last_at } = latest;
+  if (!last_delivered_at || last_delivered_at <= new Date(last_at)) return { ...explanation, category, status, since };
+  const cause = `Deliveries arrive, but dead letters are left from earlier. ${explanation.cause}`;
+  return { cause, next_step: "Replay or discard them.", category, status, since };
+}
+
+function withoutFailure(cause: string, next_step: string, since: Date): Reason {
+  return { cause, next_step, category: null, status: null, since: since.toISOString() };
+}
+
+export function holdOf(row: LaneRow, lane: ConfiguredLane | undefined): Hold | null {
+  const hold = (kind: Hold["kind"], message: string, until?: Date | null): Hold => ({
+    kind,
+    message,
+    until: until?.toISOString() ?? null,
+    delivery_id: null,
+  });
+  if (row.state === "disabled" || !lane) return null;
+  if (row.state === "paused") return hold("paused", "It is paused. Deliveries queue, and do not age.");
+  if (row.breaker_opened_at) {
+    const until = row.hold_until && row.hold_until > (row.next_probe_at ?? 0) ? row.hold_until : row.next_probe_at;
+    return hold("breaker", "The breaker is open. Deliveries wait until a probe gets through.", until);
+  }
+  if (row.hold_until) return hold("retry_after", "The receiver asked for a pause, with Retry-After.", row.hold_until);
+  if (lane.settings.ordered && row.first_retry) {
+    const message = "It keeps strict order, and the first in line is waiting for a retry.";
+    return { ...hold("ordered", message, new Date(row.first_retry.due_at)), delivery_id: deliveryId(row.first_retry) };
+  }
+  const rate = Math.min(
+    lane.settings.rate_limit_per_second ?? Infinity,
+    formatRateLimit(lane.target.format) ?? Infinity,
+  );
+  if (rate < Infinity && row.oldest_due_seconds >= 1) return hold("rate_limit", `It sends at most ${rate} a second.`);
+  return null;
+}

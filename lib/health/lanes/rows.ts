@@ -1,0 +1,110 @@
+import type { Context } from "@/lib/base/context";
+import { byIndex } from "@/lib/base/db/by-index";
+import { notFound } from "@/lib/base/errors";
+import { rowId } from "@/lib/base/row-id";
+import { lanesOf } from "@/lib/config/lanes";
+import type { LaneState } from "@/lib/config/routing";
+import { type Category, STATES } from "@/lib/events/delivery";
+import type { Scope } from "@/lib/events/scope";
+import { PAYLOAD_REJECTIONS } from "@/lib/policy/outcome";
+import { currentConfiguration } from "@/lib/routing/current";
+import type { Backlog } from "./schemas";
+
+export interface LaneRow {
+  id: number;
+  target_key: string;
+  scope: Scope;
+  name: string;
+  state: LaneState;
+  removed: boolean;
+  /** Neither removed nor disabled, nor switched off in every scope. */
+  in_use: boolean;
+  down: boolean;
+  /** Since when it has had requests in flight and no answer. */
+  unanswered_since: Date | null;
+  paused_at: Date | null;
+  breaker_opened_at: Date | null;
+  next_probe_at: Date | null;
+  /** Null once it has passed. */
+  hold_until: Date | null;
+  failing_since: Date | null;
+  last_attempt_at: Date | null;
+  last_delivered_at: Date | null;
+  last_failure_at: Date | null;
+  last_failure_category: Category | null;
+  last_failure_code: string | null;
+  last_failure_status: number | null;
+  pending: number;
+  retrying: number;
+  delivered: number;
+  dead_letter: number;
+  discarded: number;
+  oldest_due_seconds: number;
+  /** The part of that which nobody asked for, by a pause or with a batch's wait. */
+  behind_seconds: number;
+  /** The oldest delivery that waits for a retry. */
+  first_retry: { event_seq: number; slot: number; due_at: string; last_attempt_at: string | null } | null;
+  /** The database's clock. */
+  now: Date;
+}
+
+const WAITING = "waiting_deliveries where lane_id = any(array[lane.id])";
+
+const dueFirst = (state: string): string => `case when ${state} > 0 then (
+  select due_at from ${WAITING} and state = '${state}' order by lane_id, due_at limit 1) end`;
+
+/**
+ * SQL over `lanes`. A receiver that refuses a payload is up, and whoever disabled a target knows that it takes nothing.
+ * The egress rules stop every request, though the breaker does not count that.
+ */
+export const IS_DOWN = `(state <> 'disabled' and removed_at is null and (breaker_opened_at is not null
+  or (breaker_failures >= 3 and coalesce(last_failure_status, 0) not in (${PAYLOAD_REJECTIONS}))
+  or (failed_tries >= 3 and last_failure_category is not distinct from 'egress_denied')))`;
+
+function count(state: string): string {
+  return `coalesce(sum(count) filter (where state = '${state}'), 0)::bigint as ${state}`;
+}
+
+/** One lane or every lane, removed ones too, newest first. The cost follows the lanes, not their deliveries. */
+export async function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]> {
+  const configured = lanesOf(await currentConfiguration(ctx));
+  const rows = await byIndex(ctx.db, ({ sql }) =>
+    sql<Omit<LaneRow, "in_use" | "behind_seconds">>(
+      `select id, target_key, scope, name, state, removed_at is not null as removed, paused_at, breaker_opened_at,
+              next_probe_at, case when hold_until > now() then hold_until end as hold_until, failing_since,
+              last_attempt_at, last_delivered_at, last_failure_at, last_failure_category, last_failure_code,
+              last_failure_status, counts.*, now(), ${IS_DOWN} as down,
+              (select to_timestamp((unanswered->>lane.id::text)::float8 / 1000) from workers
+               where id = lane.worker_id and lease_until > now()) as unanswered_since,
+              greatest(0, round(extract(epoch from now() - least(${dueFirst("pending")}, ${dueFirst("retrying")})), 3))::float8
+                as oldest_due_seconds,
+              case when retrying > 0 then (
+                select json_build_object('event_seq', event_seq, 'slot', slot, 'due_at', due_at, 'last_attempt_at', last_attempt_at)
+                from ${WAITING} and state = 'retrying' order by lane_id, event_seq limit 1) end as first_retry
+       from lanes lane, lateral (
+         select ${STATES.map(count).join()}
+         from lane_tallies where lane_id = lane.id) counts
+       ${id === undefined ? "" : "where id = $1"} order by id desc`,
+      id === undefined ? [] : [id],
+    ),
+  );
+  return rows.map((row) => {
+    const lane = configured.get(row.target_key);
+    const in_use = row.state !== "disabled" && !!lane?.uses.length;
+    const late = row.oldest_due_seconds - (lane?.settings.batch?.max_wait_seconds ?? 0);
+    const behind_seconds = in_use && row.state === "active" ? Math.max(0, late) : 0;
+    return { ...row, in_use, down: row.down && in_use, behind_seconds };
+  });
+}
+
+export async function findLane(ctx: Context, id: string): Promise<LaneRow> {
+  const [row] = await readLaneRows(ctx, rowId(id));
+  if (!row) throw notFound("target with this id");
+  return row;
+}
+
+export function backlogOf(row: LaneRow): Backlog {
+  const { pending, retrying, dead_letter, delivered, oldest_due_seconds, last_failure_category } = row;
+  const last_delivered_at = row.last_delivered_at?.toISOString() ?? null;
+  return { pending, retrying, dead_letter, delivered, oldest_due_seconds, last_delivered_at, last_failure_category };
+}

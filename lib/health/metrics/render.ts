@@ -1,0 +1,56 @@
+import { Counter, Gauge, Registry } from "prom-client";
+import type { Context } from "@/lib/base/context";
+import { VERSION } from "@/lib/base/version";
+import { STATES } from "@/lib/events/delivery";
+import { ingestCounters } from "@/lib/ingest/counters";
+import { readStops } from "@/lib/routing/stops";
+import { type LaneRow, readLaneRows } from "../lanes/rows";
+import { liveWorkers } from "../status/workers";
+import { addTries } from "./attempts";
+
+export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
+
+const LANE_GAUGES: Record<string, [help: string, read: (lane: LaneRow) => number]> = {
+  oldest_due_seconds: ["How long the most overdue delivery has been due.", (lane) => lane.oldest_due_seconds],
+  behind_seconds: ["How far behind an active target is, not counting a batch's wait.", (lane) => lane.behind_seconds],
+  breaker_open: ["1 while the target's breaker is open.", (lane) => Number(lane.breaker_opened_at !== null)],
+  target_down: ["1 while the target's health is down.", (lane) => Number(lane.down)],
+  target_active: [
+    "0 while the target is paused, switched off or removed.",
+    (lane) => Number(lane.in_use && lane.state === "active"),
+  ],
+};
+
+/** Read from the database at each scrape, so any web process answers for all workers. Only ingest is its own. */
+export async function renderMetrics(ctx: Context): Promise<string> {
+  const { sql } = ctx.db;
+  const [rows, workers, stops] = await Promise.all([readLaneRows(ctx), liveWorkers(sql), readStops(sql)]);
+  const lanes = rows.filter(({ removed, dead_letter }) => !removed || dead_letter > 0);
+  const registry = new Registry();
+  const named = (name: string, help: string, labelNames: string[] = []) => ({
+    name: `tierhook_${name}`,
+    help,
+    labelNames,
+    registers: [registry],
+  });
+
+  new Gauge(named("build_info", "Always 1; the label has the version.", ["version"])).set({ version: VERSION }, 1);
+  new Gauge(named("workers", "Workers that are alive.")).set(workers.length);
+  new Gauge(named("emergency_stops", "Emergency stops in force.")).set(stops.length);
+
+  const { accepted, duplicates, refused } = ingestCounters(ctx);
+  const events = new Counter(named("ingest_events_total", "Events that this process took in.", ["result"]));
+  events.inc({ result: "accepted" }, accepted);
+  events.inc({ result: "duplicate" }, duplicates);
+  new Counter(named("ingest_refused_requests_total", "Requests with events that this process refused.")).inc(refused);
+
+  const deliveries = new Gauge(named("deliveries", "Deliveries that are stored, by state.", ["target_key", "state"]));
+  for (const lane of lanes)
+    for (const state of STATES) deliveries.set({ target_key: lane.target_key, state }, lane[state]);
+  for (const [name, [help, read]] of Object.entries(LANE_GAUGES)) {
+    const gauge = new Gauge(named(name, help, ["target_key"]));
+    for (const lane of lanes) gauge.set({ target_key: lane.target_key }, read(lane));
+  }
+  await addTries(sql, registry, lanes);
+  return registry.metrics();
+}

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { stopSchema } from "@/lib/config/stops";
+import { STATES } from "@/lib/events/delivery";
+import { healthSchema } from "../lanes/schemas";
+
+const workerSchema = z
+  .object({
+    id: z.string(),
+    host: z.string(),
+    pid: z.int(),
+    version: z.string(),
+    started_at: z.iso.datetime(),
+    seen_at: z.iso.datetime(),
+    lanes: z.int().describe("How many lanes it holds."),
+    missing_secrets: z
+      .array(z.object({ target_key: z.string(), source: z.string() }))
+      .describe("Variables and key files that it cannot read."),
+  })
+  .meta({ id: "Worker" });
+export type LiveWorker = z.output<typeof workerSchema>;
+
+const attentionSchema = z
+  .object({
+    kind: z.enum([
+      "no_worker",
+      "emergency_stop",
+      "config_file",
+      "target_down",
+      "target_behind",
+      "missing_secret",
+      "inbox",
+      "refusals",
+      "dead_letters",
+    ]),
+    message: z.string(),
+    next_step: z.string(),
+    target_id: z.string().nullable(),
+  })
+  .meta({ id: "Attention" });
+export type Attention = z.output<typeof attentionSchema>;
+
+export const statusSchema = z
+  .object({
+    version: z.string(),
+    now: z.iso.datetime().describe("The database's clock."),
+    workers: z.array(workerSchema).describe("Those that are alive."),
+    totals: z.record(z.enum(STATES), z.int()).describe("Deliveries by state."),
+    targets: z.record(z.enum([...healthSchema.options, "total", "paused", "disabled"]), z.int()),
+    backlog_oldest_seconds: z.number(),
+    last_event_at: z.iso.datetime().nullable(),
+    emergency_stops: z.array(stopSchema),
+    attention: z.array(attentionSchema).describe("Worst first. Empty when all is well."),
+  })
+  .meta({ id: "Status" });
+export type Status = z.output<typeof statusSchema>;

@@ -1,0 +1,118 @@
+import type { Context } from "@/lib/base/context";
+import { formatDuration, plural } from "@/lib/base/counts";
+import { VERSION } from "@/lib/base/version";
+import type { EmergencyStop } from "@/lib/config/stops";
+import { STATES } from "@/lib/events/delivery";
+import { readStops } from "@/lib/routing/stops";
+import { behind, healthOf, reasonOf } from "../lanes/health";
+import { type LaneRow, readLaneRows } from "../lanes/rows";
+import { healthSchema } from "../lanes/schemas";
+import { attentionToRefusals } from "./refusals";
+import type { Attention, LiveWorker, Status } from "./schemas";
+import { liveWorkers, missingSecretsOf } from "./workers";
+
+interface Facts {
+  now: Date;
+  last_event_at: Date | null;
+  bad_file: boolean;
+}
+
+export async function readStatus(ctx: Context): Promise<Status> {
+  const { sql } = ctx.db;
+  const [rows, workers, stops, refused, [found]] = await Promise.all([
+    readLaneRows(ctx),
+    liveWorkers(sql),
+    readStops(sql),
+    attentionToRefusals(ctx),
+    sql<Facts>(
+      `select now(), (select received_at from events order by seq desc limit 1) as last_event_at,
+              exists (select from managed_file where sealed_error is not null) as bad_file`,
+    ),
+  ]);
+  const facts = found as Facts;
+  const lanes = rows.filter(({ removed }) => !removed);
+  const inState = (state: string): number => lanes.filter((lane) => lane.state === state).length;
+  const byHealth = healthSchema.options.map((health) => [
+    health,
+    lanes.filter((lane) => healthOf(lane) === health).length,
+  ]);
+  const totals = STATES.map((state) => [state, rows.reduce((total, row) => total + row[state], 0)]);
+  return {
+    version: VERSION,
+    now: facts.now.toISOString(),
+    workers,
+    totals: Object.fromEntries(totals),
+    targets: {
+      total: lanes.length,
+      ...Object.fromEntries(byHealth),
+      paused: inState("paused"),
+      disabled: inState("disabled"),
+    },
+    backlog_oldest_seconds: rows.reduce((oldest, row) => Math.max(oldest, row.oldest_due_seconds), 0),
+    last_event_at: facts.last_event_at?.toISOString() ?? null,
+    emergency_stops: stops,
+    attention: [...ofInstallation(workers, stops, facts), ...refused, ...ofTargets(rows, workers)],
+  };
+}
+
+function ofInstallation(workers: LiveWorker[], stops: EmergencyStop[], { bad_file }: Facts): Attention[] {
+  const items: Attention[] = [];
+  const add = (kind: Attention["kind"], message: string, next_step: string): void =>
+    void items.push({ kind, message, next_step, target_id: null });
+  if (workers.length === 0) {
+    add(
+      "no_worker",
+      "No worker is running, so nothing is sent.",
+      "Start one with `tierhook worker`. Events wait until then.",
+    );
+  }
+  for (const { scope, mode } of stops) {
+    const what = `${mode === "all" ? "all events" : "data events"}${scope === "global" ? "" : ` of ${scope}`}`;
+    add("emergency_stop", `An emergency stop holds back ${what}.`, "Lift it, then replay what it stopped.");
+  }
+  if (bad_file) {
+    add(
+      "config_file",
+      "The configuration file was refused, so the configuration before it is still in force.",
+      "Mend the error that the configuration page shows, and reload with SIGHUP.",
+    );
+  }
+  return items;
+}
+
+function ofTargets(rows: LaneRow[], workers: LiveWorker[]): Attention[] {
+  const missing = missingSecretsOf(workers);
+  const about = (row: LaneRow, kind: Attention["kind"], rest: string, next_step: string): Attention => ({
+    kind,
+    message: `${row.scope === "global" ? row.name : `${row.name} (${row.scope})`} ${rest}`,
+    next_step,
+    target_id: String(row.id),
+  });
+  // Whoever disabled a target knows that it does not work.
+  const inUse = rows.filter(({ in_use }) => in_use);
+  const down = inUse.filter((row) => healthOf(row) === "down");
+  return [
+    ...down.map((row) => {
+      const { cause = "", next_step = "Send it a test." } = reasonOf(row) ?? {};
+      return about(row, "target_down", `is down. ${cause}`.trim(), next_step);
+    }),
+    ...inUse
+      .filter(({ target_key }) => missing.has(target_key))
+      .map((row) => {
+        const rest = `needs ${missing.get(row.target_key)?.join(", ")}, which a worker cannot read.`;
+        return about(row, "missing_secret", rest, "Provide it where the worker runs, and restart the worker.");
+      }),
+    ...inUse.flatMap((row) => {
+      const late = !row.down && behind(row);
+      return late
+        ? [about(row, "target_behind", `is ${formatDuration(row.behind_seconds)} behind.`, late.next_step)]
+        : [];
+    }),
+    ...rows
+      .filter(({ dead_letter }) => dead_letter > 0)
+      .map((row) => {
+        const rest = `has ${plural(row.dead_letter, "dead letter")}.`;
+        return about(row, "dead_letters", rest, "Replay or discard them.");
+      }),
+  ];
+}

@@ -1,0 +1,109 @@
+import type { Context } from "@/lib/base/context";
+import type { Sql } from "@/lib/base/db/sql";
+import { notFound } from "@/lib/base/errors";
+import { type Actor, allows } from "@/lib/base/roles";
+import { originOf } from "@/lib/base/url";
+import type { Configuration } from "@/lib/config/configuration";
+import { configuredLabel } from "@/lib/config/pair-label";
+import { routeStored } from "@/lib/config/route-stored";
+import { parseDeliveryId, type StoredAttempt } from "@/lib/events/delivery";
+import type { StoredEvent } from "@/lib/events/event";
+import { accountOf } from "@/lib/events/scope";
+import { pathKeyOf, RenderError, renderRequest } from "@/lib/payload/render";
+import { currentConfiguration } from "@/lib/routing/current";
+import { explainFailure } from "@/lib/transport/explain-failure";
+import { previewRequest } from "@/lib/transport/preview";
+import { type DeliveryRow, deliveriesOf, readDeliveryRows, toDelivery } from "./rows";
+import type { Attempt, DeliveryDetail } from "./schemas";
+
+interface Stored extends Omit<StoredEvent, "occurred_at"> {
+  occurred_at: Date;
+  schema_version: number;
+  history: StoredAttempt[];
+}
+
+export async function findDelivery(sql: Sql, id: string): Promise<DeliveryRow> {
+  const key = parseDeliveryId(id);
+  const [row] = key ? await readDeliveryRows(sql, [key]) : [];
+  if (!row) throw notFound("delivery with this id");
+  return row;
+}
+
+export async function readDelivery(ctx: Context, actor: Actor, id: string): Promise<DeliveryDetail> {
+  const configuration = await currentConfiguration(ctx);
+  const row = await findDelivery(ctx.db.sql, id);
+  const [stored] = await ctx.db.sql<Stored>(
+    `select e.event_id, e.type, e.occurred_at, e.correlation_id, e.source, e.scope, e.data, d.schema_version, d.history
+     from events e, ${deliveriesOf("e.seq")} d where e.seq = $1 and d.slot = $2`,
+    [row.event_seq, row.slot],
+  );
+  if (!stored) throw notFound("delivery with this id");
+  return {
+    ...toDelivery(row, configuration),
+    schema_version: stored.schema_version,
+    history: stored.history.map(toAttempt),
+    ...requestOf(ctx, actor, configuration, row, stored),
+  };
+}
+
+function toAttempt(stored: StoredAttempt): Attempt {
+  const { attempt, latency_ms, status = null, category = null, error_code = null } = stored;
+  return {
+    attempt,
+    at: new Date(stored.at).toISOString(),
+    latency_ms,
+    status,
+    category,
+    error_code,
+    explanation: category && explainFailure({ category, error_code, status }),
+    free: stored.free ?? false,
+    repeated: stored.repeated ?? 1,
+    note: stored.note ?? null,
+  };
+}
+
+/** Bodies are not kept, so this renders the event as the next attempt would (for a delivered one, the last). */
+function requestOf(
+  ctx: Context,
+  { role }: Actor,
+  configuration: Configuration,
+  row: DeliveryRow,
+  stored: Stored,
+): Pick<DeliveryDetail, "request" | "no_request"> {
+  const route = routeStored(configuration, { ...row, subject: { pair: row.pair_uid, account: accountOf(row) } });
+  if (!route.target) return { request: null, no_request: `This target no longer gets the event: ${route.reason}.` };
+  const { target } = route;
+  const event = { ...stored, occurred_at: stored.occurred_at.toISOString() };
+  const last = row.state === "delivered" ? stored.history.at(-1) : undefined;
+  const options = {
+    schemaVersion: stored.schema_version,
+    now: last?.at ?? Date.now(),
+    pathKey: pathKeyOf(ctx.keyring),
+  };
+  // A body can hold credentials too: ntfy's has the URL's path as its topic, and a template's has whatever was typed.
+  const isAdmin = allows(role, "admin");
+  const origin = originOf(target.url);
+  const shown = isAdmin ? target : { ...target, url: `${origin}/hidden` };
+  const hidesTemplate = !isAdmin && target.format === "template";
+  try {
+    const rendered = renderRequest(
+      [{ event, attempt: last?.attempt ?? row.attempts + 1, pairLabel: configuredLabel(configuration, row.pair_uid) }],
+      shown,
+      options,
+    );
+    const { url, headers } = previewRequest(target, rendered, row.event_id);
+    const request = {
+      origin,
+      url: isAdmin ? url : null,
+      headers: isAdmin ? headers : Object.fromEntries(Object.keys(headers).map((name) => [name, null])),
+      body: allows(role, "operator") && !hidesTemplate ? rendered.body : null,
+      note: hidesTemplate ? "Only admins see what a template makes." : (rendered.note ?? null),
+    };
+    return { request, no_request: null };
+  } catch (error) {
+    if (!(error instanceof RenderError)) throw error;
+    // Its message may quote the event or the template.
+    const { cause } = explainFailure({ category: "render_failed", error_code: error.code });
+    return { request: null, no_request: isAdmin ? `${cause} ${error.message}` : cause };
+  }
+}

@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { CATEGORIES, explanationSchema, STATES } from "@/lib/events/delivery";
+import { subjectShape } from "@/lib/events/scope";
+import { deliveryFilterSchema } from "./filter";
+
+const time = z.iso.datetime();
+const category = z.enum(CATEGORIES);
+
+export const deliverySchema = z
+  .object({
+    id: z.string(),
+    event_id: z.string(),
+    event: z.string(),
+    target_id: z.string(),
+    target_key: z.string(),
+    target_name: z.string(),
+    ...subjectShape,
+    state: z.enum(STATES),
+    priority: z.boolean(),
+    attempts: z.int(),
+    replays: z.int(),
+    last_status: z.int().nullable(),
+    category: category.nullable(),
+    error_code: z.string().nullable(),
+    explanation: explanationSchema.nullable(),
+    next_attempt_at: time.nullable().describe("The earliest next try. Null once finished, and while paused."),
+    created_at: time,
+    finished_at: time.nullable().describe("When it was delivered, became a dead letter or was discarded."),
+  })
+  .meta({ id: "Delivery" });
+export type Delivery = z.output<typeof deliverySchema>;
+
+const attemptSchema = z
+  .object({
+    attempt: z.int(),
+    at: time,
+    latency_ms: z.number(),
+    status: z.int().nullable(),
+    category: category.nullable().describe("Null for a success."),
+    error_code: z.string().nullable(),
+    explanation: explanationSchema.nullable(),
+    free: z.boolean().describe("A try that spent no attempt, such as the breaker's probe."),
+    repeated: z.int().describe("How many tries in a row ended this way; this is the last of them."),
+    note: z.string().nullable().describe("What shaping did to the body."),
+  })
+  .meta({ id: "Attempt" });
+export type Attempt = z.output<typeof attemptSchema>;
+
+const requestSchema = z
+  .object({
+    origin: z.string(),
+    url: z.string().nullable().describe("For admins."),
+    headers: z.record(z.string(), z.string().nullable()).describe("Values are for admins. Secrets are placeholders."),
+    body: z.string().nullable().describe("For operators and admins; what a template makes, for admins."),
+    note: z.string().nullable(),
+  })
+  .meta({ id: "DeliveryRequest", description: "The POST as the target's present settings would make it." });
+export type DeliveryRequest = z.output<typeof requestSchema>;
+
+export const deliveryDetailSchema = deliverySchema
+  .extend({
+    schema_version: z.int(),
+    history: z.array(attemptSchema).describe("Oldest first."),
+    request: requestSchema.nullable(),
+    no_request: z.string().nullable().describe("Why `request` is null."),
+  })
+  .meta({ id: "DeliveryDetail" });
+export type DeliveryDetail = z.output<typeof deliveryDetailSchema>;
+
+export const deadLetterGroupSchema = z
+  .object({
+    target_id: z.string(),
+    target_key: z.string(),
+    target_name: z.string(),
+    target_removed: z.boolean(),
+    category,
+    count: z.int(),
+    first_at: time,
+    last_at: time,
+    last_status: z.int().nullable(),
+    explanation: explanationSchema,
+    filter: deliveryFilterSchema.describe("Lists, replays or discards this group."),
+  })
+  .meta({ id: "DeadLetterGroup" });
+export type DeadLetterGroup = z.output<typeof deadLetterGroupSchema>;

@@ -1,0 +1,103 @@
+import type { Sql } from "@/lib/base/db/sql";
+import type { Configuration } from "@/lib/config/configuration";
+import { type EventFilter, endOf } from "./filter";
+
+/** A filter in the terms of the events table. Every member that is set must hold. */
+export interface EventMatch {
+  seq?: number[];
+  pair_uid?: string[];
+  account_email?: string[];
+  type?: string[];
+  account_provider?: string[];
+  id_prefix?: [string];
+}
+
+/** Adds a parameter to a statement and gives its placeholder. */
+export type Bind = (value: unknown, type: string) => string;
+
+export function binder(values: unknown[]): Bind {
+  return (value, type) => `$${values.push(value)}::${type}`;
+}
+
+/** Up to this many events are looked up by the beginning of their id. For more, walking all events is quicker. */
+const FEW_IDS = 2000;
+
+/** The filter without its search and its times. */
+export async function matchOf(sql: Sql, { event, event_id, pair, account }: EventFilter): Promise<EventMatch> {
+  const match: EventMatch = {};
+  if (event_id) {
+    const found = await sql<{ seq: number }>("select seq from events where event_id = $1", [event_id]);
+    match.seq = found.map(({ seq }) => seq);
+  }
+  if (pair) match.pair_uid = [pair];
+  if (account) {
+    const [, provider, email = ""] = /^(?:account:)?(?:([^:]+):)?(.*)$/s.exec(account) ?? [];
+    match.account_email = [email.toLowerCase()];
+    if (provider) match.account_provider = [provider];
+  }
+  if (event?.endsWith(".*"))
+    match.type = (await storedTypes(sql)).filter((type) => type.startsWith(event.slice(0, -1)));
+  else if (event) match.type = [event];
+  return match;
+}
+
+/** Narrows `match` by a search, once for each thing that the text could name. An event may meet any of them. */
+export async function searchMatches(
+  sql: Sql,
+  configuration: Configuration,
+  match: EventMatch,
+  q: string,
+): Promise<EventMatch[]> {
+  const named = (text: string): boolean => text.toLowerCase().includes(q.toLowerCase());
+  const narrow = <Value>(allowed: Value[] | undefined, found: Value[]): Value[] =>
+    [...new Set(found)].filter((value) => !allowed || allowed.includes(value));
+  const pairs = [...configuration.pairs.values()].filter(({ uid, label, local_path }) =>
+    [uid, label, local_path].some(named),
+  );
+  const emails = [...configuration.accounts.values()].map(({ email }) => email.toLowerCase());
+  const begun = await seqsByIdPrefix(sql, q);
+  const matches: EventMatch[] = [
+    begun.length > FEW_IDS ? { ...match, id_prefix: [q] } : { ...match, seq: narrow(match.seq, begun) },
+    { ...match, type: narrow(match.type, (await storedTypes(sql)).filter(named)) },
+    { ...match, pair_uid: narrow(match.pair_uid, [q, ...pairs.map(({ uid }) => uid)]) },
+    { ...match, account_email: narrow(match.account_email, emails.filter(named)) },
+  ];
+  return matches.filter((each) => Object.values(each).every((values) => values.length > 0));
+}
+
+/** SQL over `events e`. */
+export function matchConditions(match: EventMatch, bind: Bind): string[] {
+  return Object.entries(match).map(([column, values]) =>
+    column === "id_prefix"
+      ? `starts_with(e.event_id, ${bind(values[0], "text")})`
+      : `e.${column} = any(${bind(values, column === "seq" ? "bigint[]" : "text[]")})`,
+  );
+}
+
+export function timeConditions(column: string, { since, until }: EventFilter, bind: Bind): string[] {
+  const conditions: string[] = [];
+  if (since) conditions.push(`${column} >= to_timestamp(${bind(Date.parse(since) / 1000, "float8")})`);
+  if (until) conditions.push(`${column} < to_timestamp(${bind(endOf(until) / 1000, "float8")})`);
+  return conditions;
+}
+
+async function seqsByIdPrefix(sql: Sql, prefix: string): Promise<number[]> {
+  const found = await sql<{ seq: number }>(
+    // No id holds the last character of Unicode, so this is the range of those that begin so.
+    "select seq from events where event_id >= $1 and event_id < $2 order by event_id limit $3",
+    [prefix, `${prefix}\u{10ffff}`, FEW_IDS + 1],
+  );
+  return found.map(({ seq }) => seq);
+}
+
+/** Hops from one type to the next in the index, where `distinct` would read every event. */
+async function storedTypes(sql: Sql): Promise<string[]> {
+  const rows = await sql<{ type: string }>(
+    `with recursive types as (
+       select (select min(type) from events where type > '') as type
+       union all
+       select (select min(type) from events where type > types.type) from types where type is not null)
+     select type from types where type is not null`,
+  );
+  return rows.map(({ type }) => type);
+}

@@ -1,0 +1,67 @@
+import { createReadStream } from "node:fs";
+import { pipeline, Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { createGunzip, createGzip } from "node:zlib";
+import { extract, pack } from "tar-stream";
+import { z } from "zod";
+import { TierhookError } from "@/lib/base/errors";
+
+/*
+ * A backup is a .tar.gz: the manifest, the key, then each table's rows as COPY writes them. A tar entry states its
+ * size first, so a table is cut into parts that fit in memory.
+ */
+
+export const MANIFEST = "manifest.json";
+export const KEY = "secret.key";
+export const PART_BYTES = 4 * 1024 * 1024;
+
+export const manifestSchema = z.object({
+  tierhook: z.string(),
+  created_at: z.string(),
+  migrations: z.array(z.string()),
+  tables: z.array(z.object({ name: z.string(), columns: z.array(z.string()) })),
+  sequences: z.array(z.object({ name: z.string(), value: z.number() })),
+});
+export type Manifest = z.output<typeof manifestSchema>;
+
+export interface Entry {
+  name: string;
+  content: Buffer;
+}
+
+/** Rows per table. */
+export type RowCounts = Record<string, number>;
+
+export function packArchive(entries: AsyncIterable<Entry>): Readable {
+  const tar = pack();
+  async function fill(): Promise<void> {
+    for await (const { name, content } of entries) {
+      await new Promise<void>((resolve, reject) => {
+        tar.entry({ name, mode: 0o600 }, content, (error) => (error ? reject(error) : resolve()));
+      });
+    }
+    tar.finalize();
+  }
+  fill().catch((error) => tar.destroy(error));
+  // An error reaches whoever reads the last stream.
+  return pipeline(Readable.from(tar), createGzip({ level: 1 }), () => {});
+}
+
+/** `onRead` is told how many of the file's bytes have been read. */
+export async function* readArchive(file: string, onRead: (bytes: number) => void): AsyncGenerator<Entry> {
+  const source = createReadStream(file);
+  const tar = extract();
+  pipeline(source, createGunzip(), tar, () => {});
+  try {
+    for await (const entry of tar) {
+      yield { name: entry.header.name, content: await buffer(entry) };
+      onRead(source.bytesRead);
+    }
+  } catch (error) {
+    throw (error as NodeJS.ErrnoException).syscall ? error : notABackup(file);
+  }
+}
+
+export function notABackup(file: string): TierhookError {
+  return new TierhookError("invalid", `${file} is cut short, damaged or not a Tierhook backup. Nothing was restored.`);
+}

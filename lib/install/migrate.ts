@@ -1,0 +1,81 @@
+import { readdir } from "node:fs/promises";
+import { basename, join } from "node:path";
+import type pg from "pg";
+import { SCHEMA } from "@/lib/base/db/pool";
+import { withClient } from "@/lib/base/db/with-client";
+import { TierhookError } from "@/lib/base/errors";
+import { VERSION } from "@/lib/base/version";
+import { PACKAGE_ROOT } from "./package-root";
+import { checkPooler } from "./pooler";
+
+const MIGRATIONS_DIR = join(PACKAGE_ROOT, "prisma/migrations");
+const OLDEST_SERVER = 14;
+
+/** Brings the database up to this release, in one transaction. Processes that start together take turns. */
+export async function migrate(url: string): Promise<void> {
+  await withClient(url, async (client) => {
+    await checkPooler(client, url);
+    await lockMigrations(client);
+    await checkServer(client);
+    const pending = await pendingMigrations(await appliedMigrations(client), "This database");
+    if (pending.length > 0) await applyMigrations(client, pending.length);
+  });
+}
+
+/** Held until the connection closes. */
+export async function lockMigrations(client: pg.Client): Promise<void> {
+  await client.query("select pg_advisory_lock(hashtext('tierhook migrations'))");
+}
+
+export async function appliedMigrations(client: pg.Client): Promise<string[]> {
+  const table = await client.query("select to_regclass($1) as name", [`${SCHEMA}.migrations`]);
+  if (!table.rows[0].name) return [];
+  return (await client.query(`select name from ${SCHEMA}.migrations order by id`)).rows.map(({ name }) => name);
+}
+
+/** What this release has beyond `applied`. Refuses `subject` when it has a migration that this release lacks. */
+export async function pendingMigrations(applied: string[], subject: string): Promise<string[]> {
+  const known = (await readdir(MIGRATIONS_DIR)).map((file) => basename(file, ".sql"));
+  const unknown = applied.find((name) => !known.includes(name));
+  if (!unknown) return known.filter((name) => !applied.includes(name));
+  throw new TierhookError(
+    "cannot_start",
+    `${subject} is from a newer release than Tierhook ${VERSION}: it has the migration ${unknown}. ` +
+      "Nothing was changed. Upgrade Tierhook.",
+  );
+}
+
+/** Applies the next `count` migrations in one transaction, under the caller's lock. */
+export async function applyMigrations(client: pg.Client, count: number): Promise<void> {
+  const { runner } = await import("node-pg-migrate");
+  const schema = await client.query("select from pg_namespace where nspname = $1", [SCHEMA]);
+  await runner({
+    dbClient: client,
+    dir: MIGRATIONS_DIR,
+    direction: "up",
+    count,
+    schema: SCHEMA,
+    // Even "if not exists" needs CREATE on the database, which the owner of a ready-made schema may lack.
+    createSchema: schema.rowCount === 0,
+    migrationsTable: "migrations",
+    singleTransaction: true,
+    noLock: true,
+    log: () => {},
+  });
+}
+
+export async function checkServer(client: pg.Client): Promise<void> {
+  const { rows } = await client.query(
+    "select current_setting('server_version_num')::int / 10000 as major, current_setting('server_encoding') as encoding",
+  );
+  const { major, encoding } = rows[0];
+  if (major < OLDEST_SERVER) {
+    throw new TierhookError("cannot_start", `Tierhook needs PostgreSQL ${OLDEST_SERVER} or later. This is ${major}.`);
+  }
+  if (encoding !== "UTF8") {
+    throw new TierhookError(
+      "cannot_start",
+      `The database's encoding is ${encoding}. Make one in UTF8: createdb --encoding UTF8 --template template0 tierhook`,
+    );
+  }
+}

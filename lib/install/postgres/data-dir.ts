@@ -1,0 +1,53 @@
+import { hash } from "node:crypto";
+import { constants, existsSync, realpathSync } from "node:fs";
+import { access, chmod, chown, lstat, mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { TierhookError } from "@/lib/base/errors";
+
+/** A socket's path has 103 bytes on macOS and 107 on Linux, and the file's own name takes 14. */
+const LONGEST_SOCKET_DIR = 89;
+
+export async function makeDataDir(dataDir: string): Promise<void> {
+  try {
+    await mkdir(dataDir, { recursive: true, mode: 0o700 });
+    await access(dataDir, constants.W_OK);
+  } catch (error) {
+    throw new TierhookError(
+      "cannot_start",
+      `Cannot write to the data directory ${dataDir} (${(error as NodeJS.ErrnoException).code}). ` +
+        "Set TIERHOOK_DATA_DIR to a folder that this user may write to.",
+    );
+  }
+}
+
+export function clusterDir(dataDir: string): string {
+  return join(dataDir, "postgres");
+}
+
+export function hasCluster(dataDir: string): boolean {
+  return existsSync(join(clusterDir(dataDir), "PG_VERSION"));
+}
+
+/** A short name for a folder, the same by whichever link it is reached. */
+export function fingerprint(dir: string): string {
+  return `tierhook-${hash("sha256", realpathSync(dir)).slice(0, 16)}`;
+}
+
+/**
+ * Where the sockets that belong to `dir` are: in it, unless its path is too long or has a character that
+ * PostgreSQL reads as syntax. Then they get a private folder in /tmp, the same for every process.
+ */
+export async function socketDir(dir: string): Promise<string> {
+  const real = realpathSync(dir);
+  if (Buffer.byteLength(real) <= LONGEST_SOCKET_DIR && !/[,"]/.test(real)) return real;
+  const short = join("/tmp", fingerprint(real));
+  const owner = await lstat(real);
+  const self = process.getuid?.();
+  if ((await mkdir(short, { recursive: true, mode: 0o700 })) && self === 0) await chown(short, owner.uid, owner.gid);
+  const found = await lstat(short);
+  if (!found.isDirectory() || ![owner.uid, self].includes(found.uid)) {
+    throw new TierhookError("cannot_start", `${short} is for Tierhook's sockets, but is another user's. Remove it.`);
+  }
+  await chmod(short, 0o700);
+  return short;
+}

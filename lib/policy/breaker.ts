@@ -1,0 +1,73 @@
+import type { LaneSettings } from "@/lib/config/fields";
+import type { Outcome } from "./outcome";
+
+/** What a lane has learnt about its receiver. The names are the columns of `lanes`; times are epoch milliseconds. */
+export interface Breaker {
+  breaker_failures: number;
+  breaker_opened_at: number | null;
+  failed_probes: number;
+  next_probe_at: number | null;
+  hold_until: number | null;
+  failed_tries: number;
+  failing_since: number | null;
+  failed_producer_event: boolean;
+}
+
+export const CLOSED: Breaker = {
+  breaker_failures: 0,
+  breaker_opened_at: null,
+  failed_probes: 0,
+  next_probe_at: null,
+  hold_until: null,
+  failed_tries: 0,
+  failing_since: null,
+  failed_producer_event: false,
+};
+
+const LONGEST_PROBE_SECONDS = 300;
+
+type BreakerSettings = Pick<LaneSettings, "breaker_threshold" | "breaker_probe_seconds">;
+
+export function isOpen(breaker: Breaker): boolean {
+  return breaker.breaker_opened_at !== null;
+}
+
+/** Whether the breaker or a Retry-After keeps ordinary deliveries waiting. */
+export function isHeld(breaker: Breaker, now: number): boolean {
+  return isOpen(breaker) || (breaker.hold_until ?? 0) > now;
+}
+
+/** When a held lane may next send: its probe, or the end of the Retry-After. */
+export function heldUntil(breaker: Breaker): number {
+  return Math.max(breaker.next_probe_at ?? 0, breaker.hold_until ?? 0);
+}
+
+export function afterTry(
+  breaker: Breaker,
+  outcome: Outcome,
+  settings: BreakerSettings,
+  { now, probe, ownEvent }: { now: number; probe: boolean; ownEvent: boolean },
+): Breaker {
+  if (outcome.delivered) {
+    // One request that got through does not take back what the receiver asked of the others.
+    return (breaker.hold_until ?? 0) > now ? { ...CLOSED, hold_until: breaker.hold_until } : CLOSED;
+  }
+  const next: Breaker = {
+    ...breaker,
+    breaker_failures: breaker.breaker_failures + Number(outcome.countsForBreaker),
+    hold_until: Math.max(breaker.hold_until ?? 0, outcome.retryAfter ?? 0) || null,
+    failed_tries: breaker.failed_tries + 1,
+    failing_since: breaker.failing_since ?? now,
+    failed_producer_event: breaker.failed_producer_event || !ownEvent,
+  };
+  const { breaker_threshold: threshold, breaker_probe_seconds: firstWait } = settings;
+  if (isOpen(breaker)) {
+    if (!probe) return next;
+    next.failed_probes += Number(outcome.countsForBreaker);
+  } else {
+    if (threshold === 0 || next.breaker_failures < threshold) return next;
+    next.breaker_opened_at = now;
+  }
+  const waitSeconds = Math.min(firstWait * 2 ** next.failed_probes, Math.max(firstWait, LONGEST_PROBE_SECONDS));
+  return { ...next, next_probe_at: now + waitSeconds * 1000 };
+}

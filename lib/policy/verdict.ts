@@ -1,0 +1,85 @@
+import type { EffectiveTarget } from "@/lib/config/fields";
+import type { Category, DeliveryKey, StoredAttempt } from "@/lib/events/delivery";
+import { retryDueAt } from "./backoff";
+import type { Outcome } from "./outcome";
+
+/** What the rules need to know of a waiting delivery. */
+export interface Waiting extends DeliveryKey {
+  attempts: number;
+  attempts_at_replay: number;
+  replays: number;
+  history: StoredAttempt[];
+}
+
+/** What becomes of a delivery's row. Members that are absent stay as they are. Times are epoch milliseconds. */
+export interface Verdict extends DeliveryKey {
+  /** As it was read: a verdict does not apply to a delivery that has been replayed since. */
+  replays: number;
+  /** Absent when it only changes lanes. */
+  state?: "delivered" | "retrying" | "dead_letter";
+  to_lane?: number;
+  attempts?: number;
+  history?: StoredAttempt[];
+  last_status?: number;
+  category?: Category;
+  error_code?: string;
+  last_attempt_at?: number;
+  due_at?: number;
+}
+
+export interface Try {
+  outcome: Outcome;
+  startedAt: number;
+  endedAt: number;
+  latencyMs: number;
+  /** Made while the lane was held: a probe, or a priority event's one try. */
+  free: boolean;
+  /** From 0 to 1, for the jitter. One per request, so that a batch stays together. */
+  chance: number;
+  note?: string;
+}
+
+type RetrySettings = Pick<EffectiveTarget, "max_attempts" | "retry_base_seconds" | "retry_max_seconds">;
+
+export function verdictAfterTry(delivery: Waiting, target: RetrySettings, tried: Try): Verdict {
+  const { event_seq, slot, replays, history } = delivery;
+  const { outcome, startedAt: at, latencyMs: latency_ms, note } = tried;
+  const attempt = delivery.attempts + 1;
+  const last_status = outcome.status;
+  if (outcome.delivered) {
+    const entry = { attempt, at, latency_ms, status: last_status, note };
+    const state = "delivered";
+    return { event_seq, slot, replays, state, attempts: attempt, last_status, history: [...history, entry] };
+  }
+
+  const { category, error_code, retryAfter } = outcome;
+  const entry: StoredAttempt = { attempt, at, latency_ms, status: last_status, category, error_code, note };
+  const failed = { event_seq, slot, replays, last_status, category, error_code, last_attempt_at: at };
+  // While the receiver is known to be failing, only its refusal of this very payload ends a delivery.
+  if (tried.free && (outcome.retry || outcome.countsForBreaker)) {
+    return { ...failed, state: "retrying", due_at: tried.endedAt, history: withFreeTry(history, entry) };
+  }
+
+  const spent = { ...failed, attempts: attempt, history: [...history, entry] };
+  const used = attempt - delivery.attempts_at_replay;
+  if (!outcome.retry || used >= target.max_attempts) return { ...spent, state: "dead_letter" };
+  const due_at = retryDueAt(used, target, { now: tried.endedAt, chance: tried.chance, retryAfter });
+  return { ...spent, state: "retrying", due_at };
+}
+
+/** Days of probes that end alike make one entry. */
+function withFreeTry(history: StoredAttempt[], entry: StoredAttempt): StoredAttempt[] {
+  const last = history.at(-1);
+  const alike = last?.free && last.status === entry.status && last.error_code === entry.error_code;
+  return alike
+    ? [...history.slice(0, -1), { ...entry, free: true, repeated: (last.repeated ?? 1) + 1 }]
+    : [...history, { ...entry, free: true }];
+}
+
+export function verdictUnsent({ event_seq, slot, replays }: Waiting, category: Category, error_code?: string): Verdict {
+  return { event_seq, slot, replays, state: "dead_letter", category, error_code };
+}
+
+export function verdictMoved({ event_seq, slot, replays }: Waiting, to_lane: number, now: number): Verdict {
+  return { event_seq, slot, replays, to_lane, due_at: now };
+}

@@ -1,0 +1,100 @@
+import { CHANNEL, laneHint } from "@/lib/base/db/notify";
+import type { Sql } from "@/lib/base/db/sql";
+import type { IncomingEvent } from "@/lib/events/event";
+import type { EventPlan } from "./plan";
+
+export interface PlannedEvent {
+  event: IncomingEvent;
+  plan: EventPlan;
+}
+
+/** Separates the rows of a column. JSON text and ids cannot hold it, so they need no escaping on their way in. */
+const SEPARATOR = "\x1e";
+
+const INSERT = `
+  with current as (select config_version = $1::int as holds from installation),
+  known as materialized (
+    select given.event_id, given.type as given_type, found.type
+    from unnest(string_to_array($3, chr(30)), string_to_array($4, chr(30))) as given (event_id, type),
+         lateral (select type from events where event_id = given.event_id limit 1) as found
+  ),
+  explained as (
+    insert into routings select key, value from jsonb_each($2::jsonb) on conflict do nothing
+  ),
+  stored as (
+    insert into events (event_id, type, occurred_at, routing_id, source, scope, data,
+                        deliveries, correlation_id, pair_uid, account_provider, account_email)
+    select * from unnest(
+      string_to_array($3, chr(30)), string_to_array($4, chr(30)), string_to_array($5, chr(30))::timestamptz[],
+      string_to_array($6, chr(30)), string_to_array($7, chr(30)), string_to_array($8, chr(30)),
+      string_to_array($9, chr(30)), $10::int[], $11::text[], $12::text[], $13::text[], $14::text[])
+    where (select holds from current) and not exists (select from known where type <> given_type)
+    on conflict (event_id) do nothing
+    returning seq, event_id, routing_id
+  ),
+  planned as (
+    select stored.seq, delivery.*
+    from stored, rows from (
+      jsonb_to_recordset($15::jsonb -> stored.routing_id)
+        as (lane_id int, schema_version smallint, priority boolean, stopped boolean)
+    ) with ordinality as delivery (lane_id, schema_version, priority, stopped, slot)
+  ),
+  queued as (
+    insert into waiting_deliveries (event_seq, slot, lane_id, schema_version, priority)
+    select seq, slot, lane_id, schema_version, priority from planned where not stopped
+  ),
+  stopped as (
+    insert into finished_deliveries (event_seq, slot, lane_id, schema_version, priority, created_at, state, category)
+    select seq, slot, lane_id, schema_version, priority, now(), 'dead_letter', 'stopped' from planned where stopped
+  )
+  select holds, (select string_agg(event_id, chr(30)) from stored) as event_ids,
+         (select json_agg(array[event_id, type]) from known) as known,
+         (select count(pg_notify('${CHANNEL}', hint)) from unnest($16::text[]) hint) as hints
+  from current`;
+
+interface Inserted {
+  newIds: Set<string>;
+  /** The ids that were stored before, each with its event's type. */
+  known: [string, string][];
+}
+
+/**
+ * Stores events with their deliveries, in one statement. It stores none if an id belongs to another type of event.
+ * Gives null, and stores none, when the routing is no longer at `version`.
+ */
+export async function insertEvents(sql: Sql, version: number, planned: PlannedEvent[]): Promise<Inserted | null> {
+  const plans = [...new Set(planned.map(({ plan }) => plan))];
+  const column = (value: (item: PlannedEvent) => string): string => planned.map(value).join(SEPARATOR);
+  const byPlan = (among: EventPlan[], value: (plan: EventPlan) => unknown): string =>
+    JSON.stringify(Object.fromEntries(among.map((plan) => [plan.id, value(plan)])));
+
+  const [row] = await sql<{ holds: boolean; event_ids: string | null; known: Inserted["known"] | null }>(INSERT, [
+    version,
+    byPlan(
+      plans.filter(({ stored }) => !stored),
+      ({ explanation }) => explanation,
+    ),
+    column(({ event }) => event.event_id),
+    column(({ event }) => event.type),
+    column(({ event }) => event.occurred_at),
+    column(({ plan }) => plan.id),
+    column(({ event }) => event.source),
+    column(({ event }) => event.scope),
+    column(({ event }) => event.data),
+    planned.map(({ plan }) => plan.deliveries.length),
+    planned.map(({ event }) => event.correlation_id),
+    planned.map(({ event }) => event.subject.pair),
+    planned.map(({ plan }) => plan.account?.provider),
+    planned.map(({ plan }) => plan.account?.email.toLowerCase()),
+    byPlan(plans, ({ deliveries, priority, stopped }) => deliveries.map((item) => ({ ...item, priority, stopped }))),
+    [...hintsFor("lanes", plans), ...hintsFor("priority", plans)],
+  ]);
+  return row?.holds ? { newIds: new Set(row.event_ids?.split(SEPARATOR)), known: row.known ?? [] } : null;
+}
+
+function hintsFor(kind: "lanes" | "priority", plans: EventPlan[]): string[] {
+  const laneIds = plans
+    .filter(({ priority, stopped }) => !stopped && priority === (kind === "priority"))
+    .flatMap(({ deliveries }) => deliveries.map(({ lane_id }) => lane_id));
+  return laneIds.length > 0 ? [laneHint(kind, laneIds)] : [];
+}

@@ -1,0 +1,87 @@
+import { hostname } from "node:os";
+import type { Sql } from "@/lib/base/db/sql";
+import { VERSION } from "@/lib/base/version";
+import { ms } from "../time";
+
+export const LEASE_MS = 10_000;
+const LEASE_END = `now() + interval '${LEASE_MS} milliseconds'`;
+
+/** Lanes are dealt out by id: a worker's share is those where `id % workers = index`. A stopping one has -1. */
+export interface Share {
+  index: number;
+  workers: number;
+}
+
+export async function register(sql: Sql, workerId: string): Promise<void> {
+  await sql(
+    `insert into workers (id, host, pid, version, lease_until) values ($1, $2, $3, $4, ${LEASE_END})
+     on conflict do nothing`,
+    [workerId, hostname(), process.pid, VERSION],
+  );
+}
+
+/** Frees the worker's lanes at once. */
+export async function resign(sql: Sql, workerId: string): Promise<void> {
+  await sql("delete from workers where id = $1", [workerId]);
+}
+
+/** What a worker says of itself. */
+export interface Heartbeat {
+  stopping: boolean;
+  /** By lane id, since when it has been waiting for an answer. */
+  unanswered: Record<number, number>;
+}
+
+export interface Renewal extends Share {
+  now: number;
+  config_version: number;
+}
+
+/**
+ * Renews the lease on all of the worker's lanes. Gives nothing when another worker has found it expired.
+ * With `reap`, it does the same to others: a renewal and a deletion of one row cannot both succeed.
+ */
+export async function renew(
+  sql: Sql,
+  workerId: string,
+  { reap, stopping, unanswered }: Heartbeat & { reap: boolean },
+): Promise<Renewal | undefined> {
+  const [renewal] = await sql<Renewal>(
+    `with renewed as (
+       update workers set seen_at = now(), lease_until = ${LEASE_END}, stopping = $3, unanswered = $4
+       where id = $1 returning id),
+     reaped as (
+       delete from workers where id = any(array(
+         select id from workers where $2 and id <> $1 and lease_until < now() for update skip locked))
+       returning id),
+     others as (select id from workers where id <> $1 and not stopping and id not in (select id from reaped))
+     select ${ms("clock_timestamp()")} as now, (select config_version from installation),
+            case when $3 then -1 else (select count(*) from others where id < $1) end as index,
+            (select count(*) + 1 from others) as workers
+     from renewed`,
+    [workerId, reap, stopping, JSON.stringify(unanswered)],
+  );
+  return renewal;
+}
+
+/** Takes the free lanes of the worker's share, and gives up those outside it that are not `busy`. */
+export async function rebalance(sql: Sql, workerId: string, share: Share, busy: number[]): Promise<void> {
+  await sql(
+    `update lanes set worker_id = case when id % $2 = $3 then $1::uuid end, fence = fence + 1
+     where id = any(array(
+       select id from lanes
+       where case when id % $2 = $3 then worker_id is null or worker_id not in (select id from workers)
+                  else worker_id = $1 and id <> all($4::int[]) end
+       for update skip locked))`,
+    [workerId, share.workers, share.index, busy],
+  );
+}
+
+/** Notes on the worker's row which secrets it cannot read, and the names of the variables that it has. */
+export async function recordSecrets(sql: Sql, workerId: string, missing: object[], variables: string[]): Promise<void> {
+  await sql(
+    `update workers set missing_secrets = $2, variables = $3
+     where id = $1 and (missing_secrets <> $2 or variables is null)`,
+    [workerId, JSON.stringify(missing), JSON.stringify(variables)],
+  );
+}

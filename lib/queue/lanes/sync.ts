@@ -1,0 +1,95 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Db } from "@/lib/base/db/database";
+import { laneHint, notify } from "@/lib/base/db/notify";
+import { type Configuration, hasScope } from "@/lib/config/configuration";
+import type { EffectiveTarget } from "@/lib/config/fields";
+import { type ConfiguredLane, lanesOf } from "@/lib/config/lanes";
+import type { LaneState } from "@/lib/config/routing";
+import type { Scope } from "@/lib/events/scope";
+import { deadLetter } from "../dead-letter";
+import { closeBreaker } from "./close-breaker";
+import { lockLanes } from "./lock";
+import { moveWaiting, reroutedNames } from "./move";
+
+interface StoredLane {
+  id: number;
+  target_key: string;
+  scope: Scope;
+  name: string;
+  state: LaneState;
+  present: boolean;
+  /** Whether closing its breaker would change anything. */
+  failing: boolean;
+}
+
+/** Makes the lanes follow a change of the configuration, in the transaction that stores it. */
+export async function syncLanes(tx: Db, before: Configuration, after: Configuration): Promise<void> {
+  const [was, is] = [lanesOf(before), lanesOf(after)];
+  await addLanes(tx, is);
+  const stored = await tx.sql<StoredLane>(
+    `select id, target_key, scope, name, state, removed_at is null as present,
+            failed_tries > 0 or breaker_opened_at is not null or hold_until is not null or (
+              select sum(count) from lane_tallies where lane_id = lanes.id and state = 'retrying') > 0 as failing
+     from lanes`,
+  );
+  const fires = (lanes: typeof is, { target_key }: StoredLane): boolean => !!lanes.get(target_key)?.uses.length;
+  const revived = stored.filter(({ target_key, present }) => !present && is.has(target_key));
+  const removed = stored.filter(({ target_key, present }) => present && !is.has(target_key));
+  const silenced = stored.filter((lane) => is.has(lane.target_key) && fires(was, lane) && !fires(is, lane));
+  const edited = stored.filter(({ target_key: key, failing }) => failing && isEdited(was.get(key), is.get(key)));
+  const names = reroutedNames(before, after);
+  // What waits for the URL of a deleted scope goes nowhere else.
+  const named = stored.filter(
+    ({ name, scope, target_key: key }) => names.has(name) && hasScope(after, scope) && (was.has(key) || is.has(key)),
+  );
+  const rerouted = named.filter((lane) => named.some((other) => other !== lane && other.name === lane.name));
+  const touched = [...revived, ...removed, ...silenced, ...edited, ...rerouted];
+  if (touched.length === 0) return;
+
+  // Events that are being taken in under the old routes must be there to be moved, and further ones must wait.
+  if (rerouted.some(({ target_key }) => is.get(target_key)?.settings.ordered)) {
+    await tx.sql("lock table events in share mode");
+  }
+  await lockLanes(tx, idsOf(touched));
+  await tx.sql("update lanes set removed_at = null where id = any($1::int[])", [idsOf(revived)]);
+  await closeBreaker(tx.sql, idsOf([...removed, ...edited]));
+  for (const lane of rerouted) await moveWaiting(tx, after, lane, rerouted);
+  await deadLetter(tx.sql, "target_removed", "lane_id = any($1::int[])", [idsOf(removed)]);
+  await deadLetter(tx.sql, "target_disabled", "lane_id = any($1::int[])", [idsOf(silenced)]);
+  // Active, so that a worker looks at what is replayed into it, and so that it starts afresh if it comes back.
+  await tx.sql("update lanes set removed_at = now(), state = 'active', paused_at = null where id = any($1::int[])", [
+    idsOf(removed),
+  ]);
+  await notify(tx.sql, laneHint("breaker", idsOf(touched)));
+}
+
+async function addLanes(tx: Db, lanes: Map<string, ConfiguredLane>): Promise<void> {
+  const rows = [...lanes].map(([target_key, { scope, name }]) => ({ target_key, scope, name }));
+  // Not `on conflict`, which would use up an id for every lane at every save.
+  await tx.sql(
+    `insert into lanes (target_key, scope, name)
+     select * from json_to_recordset($1::json) as wanted (target_key text, scope text, name text)
+     where target_key not in (select target_key from lanes)`,
+    [JSON.stringify(rows)],
+  );
+}
+
+/** A new scope that only inherits the target is no edit: adding a pair must not close every breaker above it. */
+function isEdited(was: ConfiguredLane | undefined, is: ConfiguredLane | undefined): boolean {
+  if (!was || !is) return was !== is;
+  const known = new Set(was.uses.map(({ target }) => target));
+  const now = new Map(is.uses.map(({ scope, target }) => [scope, target]));
+  const knownScopes = new Set(was.uses.map(({ scope }) => scope));
+  return (
+    was.uses.some(({ scope, target }) => !isSame(target, now.get(scope))) ||
+    is.uses.some(({ scope, target }) => !knownScopes.has(scope) && ![...known].some((old) => isSame(old, target)))
+  );
+}
+
+function isSame(a: EffectiveTarget, b: EffectiveTarget | undefined): boolean {
+  return a === b || isDeepStrictEqual({ ...a, sources: null }, { ...b, sources: null });
+}
+
+function idsOf(lanes: StoredLane[]): number[] {
+  return lanes.map(({ id }) => id);
+}

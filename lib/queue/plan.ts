@@ -1,0 +1,81 @@
+import { hash } from "node:crypto";
+import type { EffectiveTarget } from "@/lib/config/fields";
+import { routeEvent } from "@/lib/config/route-event";
+import type { Routing } from "@/lib/config/routing";
+import { isStopped } from "@/lib/config/stops";
+import { isPriority } from "@/lib/events/catalogue/catalogue";
+import type { IncomingEvent } from "@/lib/events/event";
+import type { AccountRef } from "@/lib/events/scope";
+import { conditionHolds } from "@/lib/payload/condition";
+
+/** Where an event goes, and why not elsewhere. Events that go alike share one plan. */
+export interface EventPlan {
+  /** A hash of the rest, and the id of its row in `routings`. */
+  id: string;
+  account: AccountRef | null;
+  deliveries: { lane_id: number; schema_version: number }[];
+  priority: boolean;
+  /** Under an emergency stop, its deliveries begin as dead letters. */
+  stopped: boolean;
+  /** Its lanes that have a `max_backlog`. */
+  caps: Cap[];
+  explanation: { passed_over: { name: string; reason: string }[]; notes: string[] };
+  /** Whether its row in `routings` is known to be committed. */
+  stored: boolean;
+}
+
+export interface Cap {
+  laneId: number;
+  maxBacklog: number;
+  overflow: EffectiveTarget["overflow"];
+}
+
+const MOST_PLANS = 10_000;
+const plansOf = new WeakMap<Routing, Map<string, EventPlan>>();
+
+/** `heldBack` is a reason for which no target gets the event. */
+export function planEvent(routing: Routing, event: IncomingEvent, heldBack?: string): EventPlan {
+  const { type, subject } = event;
+  const route = routeEvent(routing.configuration, type, subject);
+  const objections = route.targets.map((target) => objection(routing, target, event) ?? heldBack);
+
+  let plans = plansOf.get(routing);
+  if (!plans || plans.size > MOST_PLANS) {
+    plans = new Map();
+    plansOf.set(routing, plans);
+  }
+  const key = [type, subject.pair, subject.account?.provider, subject.account?.email, ...objections].join("\0");
+  const known = plans.get(key);
+  if (known) return known;
+
+  const plan: EventPlan = {
+    id: "",
+    account: route.account,
+    deliveries: [],
+    priority: isPriority(type),
+    stopped: isStopped(routing.stops, type, route.account),
+    caps: [],
+    explanation: { passed_over: [...route.passed_over], notes: route.notes },
+    stored: false,
+  };
+  for (const [index, { name, target_key, schema_version, max_backlog, overflow }] of route.targets.entries()) {
+    const reason = objections[index];
+    const laneId = routing.lanes.get(target_key)?.id;
+    if (laneId === undefined) throw new Error(`The target ${target_key} has no lane.`);
+    if (reason) plan.explanation.passed_over.push({ name, reason });
+    else plan.deliveries.push({ lane_id: laneId, schema_version });
+    if (!reason && max_backlog) plan.caps.push({ laneId, maxBacklog: max_backlog, overflow });
+  }
+  const content = JSON.stringify([plan.deliveries, plan.priority, plan.stopped, plan.explanation]);
+  plan.id = hash("sha256", content, "base64url").slice(0, 16);
+  plans.set(key, plan);
+  return plan;
+}
+
+/** Why a target that takes this type of event does not get this one. */
+function objection(routing: Routing, target: EffectiveTarget, event: IncomingEvent): string | undefined {
+  if (routing.lanes.get(target.target_key)?.state === "disabled") return "the target is disabled";
+  if (event.about === target.target_key) return "the event is about this target";
+  if (!conditionHolds(target, event)) return `its condition did not hold: ${target.when}`;
+  return undefined;
+}

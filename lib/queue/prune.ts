@@ -1,0 +1,90 @@
+import { type Context, perContext } from "@/lib/base/context";
+import type { Sql } from "@/lib/base/db/sql";
+
+const BATCH = 1000;
+const UNWANTED_DAYS = 7;
+
+/** How far this process's pass over the events has come. Old events that must stay are passed once, not every step. */
+const progress = perContext(() => ({ seq: 0 }));
+
+/** Deletes one small batch of what has outlived its use. True while there is more. */
+export async function pruneStep(ctx: Context): Promise<boolean> {
+  const { sql } = ctx.db;
+  // A million days is for ever, and still a date that Postgres can hold.
+  const days = Math.min(ctx.settings.TIERHOOK_RETENTION_DAYS, 1_000_000);
+  const more = [await pruneHistory(sql, days, progress(ctx)), await pruneUnwanted(sql), await pruneRecords(sql)];
+  return more.includes(true);
+}
+
+/** A dead letter stays until someone replays or discards it. */
+const OUTLIVED = "state <> 'dead_letter' and finished_at < (select at from cutoff)";
+
+/**
+ * Walks the events, oldest first: no delivery finished before its event came in, so finished_deliveries needs no
+ * index by time. An event goes when this statement deleted every delivery that it can see. One that a replay holds,
+ * or has moved meanwhile, is skipped, and so keeps its event.
+ */
+async function pruneHistory(sql: Sql, days: number, pass: { seq: number }): Promise<boolean> {
+  const [reached] = await sql<{ seq: number | null; more: boolean | null }>(
+    `with cutoff as (select now() - $2::float8 * interval '1 day' as at),
+     batch as (select seq from events where seq > $1 order by seq limit ${BATCH}),
+     old as (
+       select seq from events
+       where seq = any(array(select seq from batch)) and deliveries > 0 and received_at < (select at from cutoff)
+         and exists (select from finished_deliveries where event_seq = seq and ${OUTLIVED} offset 0)
+       for update skip locked),
+     pruned as (
+       delete from finished_deliveries where ctid = any(array(
+         select ctid from finished_deliveries
+         where event_seq = any(array(select seq from old)) and ${OUTLIVED}
+         for update skip locked))
+       returning event_seq),
+     emptied as (
+       select seq from (select seq, count(event_seq) from old left join pruned on event_seq = seq group by seq) counted
+       where count = (select count(*) from finished_deliveries where event_seq = seq)
+                   + (select count(*) from waiting_deliveries where event_seq = seq)),
+     forgotten as (delete from events where seq = any(array(select seq from emptied)))
+     select max(seq) as seq,
+            max(seq) < (select seq from events where received_at < (select at from cutoff)
+                        order by received_at desc limit 1) as more
+     from batch`,
+    [pass.seq, days],
+  );
+  pass.seq = reached?.more ? (reached.seq ?? 0) : 0;
+  return pass.seq > 0;
+}
+
+async function pruneUnwanted(sql: Sql): Promise<boolean> {
+  const pruned = await sql(
+    `delete from events where received_at < now() - interval '${UNWANTED_DAYS} days' and seq = any(array(
+       select seq from events where deliveries = 0 order by seq limit ${BATCH} for update skip locked))
+     returning 1`,
+  );
+  return pruned.length === BATCH;
+}
+
+/** A count can be confirmed for an hour. */
+const UNCONFIRMED = "state = 'counted' and created_at < now() - interval '2 hours'";
+
+/** By table, the rows that no page shows any more. */
+const STALE = {
+  lane_stats: `span_seconds = 60 and bucket < now() - interval '2 hours'
+               or span_seconds = 3600 and bucket < now() - interval '8 days'`,
+  job_items: `job_id = any(array(select id from jobs where state = 'cancelled' or ${UNCONFIRMED}))`,
+  jobs: `(finished_at < now() - interval '7 days' or ${UNCONFIRMED})
+         and not exists (select from job_items where job_id = jobs.id)`,
+  workers: "lease_until < now() - interval '1 day'",
+};
+
+async function pruneRecords(sql: Sql): Promise<boolean> {
+  let more = false;
+  for (const [table, condition] of Object.entries(STALE)) {
+    const pruned = await sql(
+      `delete from ${table} where ctid = any(array(
+         select ctid from ${table} where ${condition} limit ${BATCH} for update skip locked))
+       returning 1`,
+    );
+    more ||= pruned.length === BATCH;
+  }
+  return more;
+}

@@ -1,0 +1,169 @@
+import type { Sql } from "@/lib/base/db/sql";
+import type { StoredEvent } from "@/lib/events/event";
+import type { Routable } from "@/lib/policy/destination";
+import { inState } from "./in-state";
+import { ms, timestamp } from "./time";
+
+/** A waiting delivery as the worker holds it. */
+export interface Delivery extends Routable {
+  priority: boolean;
+  retrying: boolean;
+  schema_version: number;
+  due_at: number;
+  /** Of its event's text. */
+  bytes: number;
+  /** Null when the event is too large to read ahead. */
+  event: StoredEvent | null;
+}
+
+/** What the lane's row said in the snapshot that the deliveries were read in. */
+export interface Reading {
+  fence: number;
+  breaker_epoch: number;
+  config_version: number;
+  next_retry_at: number | null;
+  deliveries: Delivery[];
+}
+
+export interface Wanted {
+  laneId: number;
+  workerId: string;
+  now: number;
+  /** The events of deliveries that the worker already holds. A lane has one delivery of an event. */
+  except: number[];
+  ordinary: number;
+  priority: number;
+}
+
+const READ_AHEAD_BYTES = 16 * 1024;
+const BYTES = "(octet_length(source) + octet_length(scope) + octet_length(data))";
+const OCCURRED_AT = `to_char(occurred_at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
+
+const IN_ORDER = "state, event_seq, slot";
+const IS_DUE = `due_at <= ${timestamp("$3")}`;
+
+function pick(condition: string, order: string, limit: string): string {
+  return `(select * from waiting_deliveries
+           where lane_id = $1 and ${condition} and event_seq not in (select unnest($4::bigint[]))
+           order by ${order} limit ${limit})`;
+}
+
+const FIRST_TRIES = pick(`not priority and ${inState("pending")}`, IN_ORDER, "$5");
+const FIRST_PRIORITY_TRIES = pick(`priority and ${inState("pending")}`, "state, due_at, event_seq, slot", "$6");
+
+/** A replay that is under way has older events still to queue, so an ordered lane does not pass where it has come to. */
+const BEHIND_REPLAYS = `event_seq <= (
+  select coalesce(min(last_event_seq), ${Number.MAX_SAFE_INTEGER}) from jobs
+  where state = 'running' and kind = 'replay' and (not collected or $1 = any(lanes)))`;
+const inTurn = (state: "pending" | "retrying"): string =>
+  pick(`${inState(state)} and ${BEHIND_REPLAYS}`, IN_ORDER, "$5");
+
+/** The ways to choose what a lane sends next. `$5` limits ordinary deliveries, `$6` priority ones. */
+const CHOICES = {
+  due: `${pick(`priority and ${inState("retrying")} and ${IS_DUE}`, "state, due_at, event_seq, slot", "$6")}
+    union all ${FIRST_PRIORITY_TRIES} union all
+    (${pick(`not priority and state = 'retrying' and ${IS_DUE}`, "due_at, event_seq", "$5")}
+     union all ${FIRST_TRIES} limit $5)`,
+  /** Due or not: a retry that is not due holds back what is behind it. */
+  ordered: `${inTurn("pending")} union all ${inTurn("retrying")}
+    order by event_seq limit $5`,
+  /** For a probe, what was tried longest ago; what never was comes first. */
+  held: `${FIRST_PRIORITY_TRIES} union all
+    (${FIRST_TRIES} union all ${pick("state = 'retrying'", "last_attempt_at, event_seq", "$5")} limit $5)`,
+};
+export type Choice = keyof typeof CHOICES;
+
+/** Members that cannot hold the separator travel as one column, which is far cheaper on both sides than many. */
+const FACTS = `event_seq, slot, attempts, attempts_at_replay, replays, priority, state, schema_version,
+  (${ms("due_at")})::bigint, (${ms("aged_from")})::bigint, ${BYTES}, history, type, event_id, ${OCCURRED_AT}`;
+const FREE_TEXT = "pair_uid, account_provider, account_email, correlation_id";
+
+interface Row {
+  facts: string;
+  pair_uid: string | null;
+  account_provider: string;
+  account_email: string | null;
+  correlation_id: string | null;
+}
+
+const WITH_EVENT = "chosen, lateral (select * from events where seq = chosen.event_seq offset 0) event";
+
+const statementFor = (choice: string): string => `
+  select json_build_array(fence, breaker_epoch, (select config_version from installation),
+           (select ${ms("due_at")} from waiting_deliveries
+            where lane_id = $1 and state = 'retrying' and due_at > ${timestamp("$3")}
+            order by due_at, event_seq limit 1))::text as facts,
+         null as pair_uid, null as account_provider, null as account_email, null as correlation_id
+  from lanes where id = $1 and worker_id = $2 and $6::int >= 0
+  union all
+  select concat_ws(chr(30), ${FACTS},
+                   case when ${BYTES} <= ${READ_AHEAD_BYTES} then concat_ws(chr(30), source, scope, data) end),
+         ${FREE_TEXT}
+  from (${choice}) ${WITH_EVENT}
+  where exists (select from lanes where id = $1 and worker_id = $2)`;
+
+const STATEMENTS = Object.fromEntries(Object.entries(CHOICES).map(([name, choice]) => [name, statementFor(choice)]));
+
+/** Reads ahead without writing. Gives nothing when the lane is not this worker's. */
+export async function readDeliveries(sql: Sql, choice: Choice, wanted: Wanted): Promise<Reading | undefined> {
+  const { laneId, workerId, now, except, ordinary, priority } = wanted;
+  const values = [laneId, workerId, now, `{${except}}`, ordinary, priority];
+  const [lane, ...rows] = await sql<Row>(STATEMENTS[choice] as string, values);
+  if (!lane) return undefined;
+  const [fence, breaker_epoch, config_version, next_retry_at] = JSON.parse(lane.facts);
+  return { fence, breaker_epoch, config_version, next_retry_at, deliveries: rows.map(toDelivery) };
+}
+
+function toDelivery({ facts, pair_uid, account_provider, account_email, correlation_id }: Row): Delivery {
+  const parts = facts.split("\x1e");
+  const [history = "", type = "", event_id = "", occurred_at = "", source, scope = "", data = ""] = parts.slice(11);
+  return {
+    event_seq: Number(parts[0]),
+    slot: Number(parts[1]),
+    attempts: Number(parts[2]),
+    attempts_at_replay: Number(parts[3]),
+    replays: Number(parts[4]),
+    priority: parts[5] === "t",
+    retrying: parts[6] === "retrying",
+    schema_version: Number(parts[7]),
+    due_at: Number(parts[8]),
+    aged_from: Number(parts[9]),
+    bytes: Number(parts[10]),
+    history: history === "[]" ? [] : JSON.parse(history),
+    type,
+    subject: { pair: pair_uid, account: account_email ? { provider: account_provider, email: account_email } : null },
+    event: source ? { event_id, type, occurred_at, correlation_id, source, scope, data } : null,
+  };
+}
+
+export async function readEvent(sql: Sql, seq: number): Promise<StoredEvent | undefined> {
+  const [event] = await sql<StoredEvent>(
+    `select event_id, type, ${OCCURRED_AT} as occurred_at, correlation_id, source, scope, data from events where seq = $1`,
+    [seq],
+  );
+  return event;
+}
+
+/** A place in a lane's deliveries by age. The time is Postgres's own text, which keeps its microseconds. */
+export type AgeCursor = [agedFrom: string, eventSeq: number];
+
+export const OLDEST: AgeCursor = ["-infinity", 0];
+
+/** One page of the deliveries that have waited since `agedBefore` or longer, without their events' text. */
+export async function readAged(
+  sql: Sql,
+  { laneId, agedBefore, after, limit }: { laneId: number; agedBefore: number; after: AgeCursor; limit: number },
+): Promise<{ deliveries: Delivery[]; next: AgeCursor | null }> {
+  const rows = await sql<Row & { aged_from: string; event_seq: number }>(
+    `select concat_ws(chr(30), ${FACTS}) as facts, ${FREE_TEXT}, aged_from::text, event_seq
+     from (select * from waiting_deliveries
+           where lane_id = $1 and aged_from <= ${timestamp("$2")} and (aged_from, event_seq) > ($3::timestamptz, $4::bigint)
+           order by aged_from, event_seq limit $5) ${WITH_EVENT}`,
+    [laneId, agedBefore, ...after, limit],
+  );
+  const last = rows[limit - 1];
+  return {
+    deliveries: rows.map(toDelivery),
+    next: last ? [last.aged_from, last.event_seq] : null,
+  };
+}

@@ -1,0 +1,58 @@
+import type { Db } from "@/lib/base/db/database";
+import { laneHint, notify } from "@/lib/base/db/notify";
+import type { DeliveryKey } from "@/lib/events/delivery";
+import { lockLanes } from "./lanes/lock";
+
+/** A finished delivery as someone saw it. If it has been replayed since, their wish no longer applies to it. */
+export interface Seen extends DeliveryKey {
+  replays: number;
+}
+
+const SEEN = "unnest($1::bigint[], $2::int[], $3::int[]) as seen (event_seq, slot, replays)";
+const UNCHANGED = "d.event_seq = seen.event_seq and d.slot = seen.slot and d.replays = seen.replays";
+
+/** Queues finished deliveries again, with a fresh allowance of attempts and age. Says how many. */
+export async function requeue(tx: Db, deliveries: Seen[]): Promise<number> {
+  const { values, laneIds } = await lock(tx, deliveries);
+  const queued = await tx.sql(
+    `with moved as (delete from finished_deliveries d using ${SEEN} where ${UNCHANGED} returning d.*)
+     insert into waiting_deliveries (event_seq, slot, lane_id, created_at, attempts, attempts_at_replay, replays,
+                                     schema_version, priority, history)
+     select event_seq, slot, lane_id, created_at, attempts, attempts, replays + 1, schema_version, priority, history
+     from moved returning slot`,
+    values,
+  );
+  if (queued.length === 0) return 0;
+
+  const probing = await tx.sql<{ id: number }>(
+    `update lanes set next_probe_at = now(), breaker_epoch = breaker_epoch + 1
+     where id = any($1::int[]) and breaker_opened_at is not null returning id`,
+    [laneIds],
+  );
+  const probingIds = probing.map(({ id }) => id);
+  if (probingIds.length > 0) await notify(tx.sql, laneHint("breaker", probingIds));
+  await notify(tx.sql, laneHint("lanes", laneIds));
+  return queued.length;
+}
+
+/** Dismisses dead letters. Says how many. */
+export async function discard(tx: Db, deliveries: Seen[]): Promise<number> {
+  const { values } = await lock(tx, deliveries);
+  const discarded = await tx.sql(
+    `update finished_deliveries d set state = 'discarded', finished_at = now() from ${SEEN}
+     where ${UNCHANGED} and d.state not in ('delivered', 'discarded') returning d.slot`,
+    values,
+  );
+  return discarded.length;
+}
+
+async function lock(tx: Db, deliveries: Seen[]): Promise<{ values: number[][]; laneIds: number[] }> {
+  const values = (["event_seq", "slot", "replays"] as const).map((key) => deliveries.map((seen) => seen[key]));
+  const lanes = await tx.sql<{ lane_id: number }>(
+    `select distinct lane_id from ${SEEN}, lateral (select lane_id from finished_deliveries d where ${UNCHANGED} offset 0) d`,
+    values,
+  );
+  const laneIds = lanes.map(({ lane_id }) => lane_id);
+  await lockLanes(tx, laneIds);
+  return { values, laneIds };
+}

@@ -1,0 +1,80 @@
+import type { Sql } from "@/lib/base/db/sql";
+import type { Keyring } from "@/lib/base/keyring";
+import { originOf } from "@/lib/base/url";
+import { type Configuration, hasScope, pairAt, scopesOf } from "@/lib/config/configuration";
+import { changedKeys } from "@/lib/config/edits";
+
+/** Writes what differs between two versions of the accounts, pairs and event types. */
+export async function storeRecords(sql: Sql, before: Configuration, after: Configuration): Promise<void> {
+  const accountColumns = ["scope", "provider", "email", "discovered"];
+  await storeTable(sql, "accounts", accountColumns, before.accounts, after.accounts, (account, scope) => ({
+    ...account,
+    scope,
+  }));
+  const pairColumns = "uid label provider account_id local_path remote_folder_id discovered seen_under".split(" ");
+  await storeTable(sql, "pairs", pairColumns, before.pairs, after.pairs, (pair) => pair);
+  const typeColumns = ["type", "description", "discovered"];
+  await storeTable(sql, "event_types", typeColumns, before.eventTypes, after.eventTypes, (type) => type);
+}
+
+/** Writes the blocks that differ, each sealed whole under its scope. */
+export async function storeBlocks(
+  sql: Sql,
+  keyring: Keyring,
+  before: Configuration,
+  after: Configuration,
+): Promise<void> {
+  await storeTable(sql, "blocks", ["scope", "sealed"], before.blocks, after.blocks, (block, scope) => ({
+    scope,
+    sealed: keyring.seal(JSON.stringify(block), scope),
+  }));
+  const [was, is] = [new Map(before.managed.entries()), new Map(after.managed.entries())];
+  await storeTable(sql, "managed_scopes", ["scope"], was, is, (scope) => ({ scope }));
+}
+
+/** Keeps what a deleted account or pair said, and the entries that went with it, for as long as its events are kept. */
+export async function storeDeleted(
+  sql: Sql,
+  keyring: Keyring,
+  before: Configuration,
+  after: Configuration,
+): Promise<void> {
+  const gone = scopesOf(before).filter((scope) => !hasScope(after, scope));
+  if (gone.length === 0) return;
+  const rows = [...new Set([...gone, ...changedKeys(before.blocks, after.blocks)])].map((scope) => {
+    const block = before.blocks.get(scope);
+    const targets = block?.targets?.map(({ auth, signature, client_cert, headers, url, ...rest }) => ({
+      ...rest,
+      url: url && originOf(url),
+    }));
+    const record = before.accounts.get(scope) ?? pairAt(before, scope);
+    return { scope, record, sealed: keyring.seal(JSON.stringify({ ...block, targets }), scope) };
+  });
+  await sql(
+    `insert into deleted_levels (scope, record, sealed, last_event_seq)
+     select *, (select coalesce(max(seq), 0) from events)
+     from jsonb_to_recordset($1::jsonb) as level (scope text, record jsonb, sealed text)`,
+    [JSON.stringify(rows)],
+  );
+  await sql("delete from deleted_levels where (last_event_seq >= (select min(seq) from events)) is not true");
+}
+
+/** The first column is the key. An edit shares the values it leaves alone, so identity tells what changed. */
+async function storeTable<Key extends string, Value>(
+  sql: Sql,
+  table: string,
+  columns: string[],
+  before: ReadonlyMap<Key, Value>,
+  after: ReadonlyMap<Key, Value>,
+  rowOf: (value: Value, key: Key) => object,
+): Promise<void> {
+  const gone = [...before.keys()].filter((key) => !after.has(key));
+  if (gone.length > 0) await sql(`delete from ${table} where ${columns[0]} = any($1::text[])`, [gone]);
+  const rows = [...after].filter(([key, value]) => before.get(key) !== value).map(([key, value]) => rowOf(value, key));
+  if (rows.length === 0) return;
+  await sql(
+    `insert into ${table} (${columns}) select ${columns} from jsonb_populate_recordset(null::${table}, $1::jsonb)
+     on conflict (${columns[0]}) do update set ${columns.map((column) => `${column} = excluded.${column}`)}`,
+    [JSON.stringify(rows)],
+  );
+}

@@ -1,0 +1,71 @@
+import { expect, test, vi } from "vitest";
+import { flushRefusals, recordRefusal } from "@/lib/ingest/refusals/record";
+import { startApp } from "@/tests/support/app";
+
+async function startWithToken() {
+  const app = await startApp();
+  const { id, token } = await app.ok("POST", "/api/tokens", { name: "daemon", role: "ingest" });
+  return {
+    ...app,
+    id,
+    post: (body, options?) => app.call("POST", "/api/events", body, { token, ...options }),
+    refusals: async () => (await app.ok("GET", "/api/refusals?limit=1000")).items,
+    attention: async () => (await app.ok("GET", "/api/status")).attention.filter(({ kind }) => kind === "refusals"),
+  };
+}
+
+test("refusals are grouped by sender and cause, name a revoked token, and hold nothing of the body", async () => {
+  const app = await startWithToken();
+  await app.post({ event: "a" }, { token: "private", headers: { "x-forwarded-for": "private, 192.0.2.7" } });
+  expect(await app.attention()).toEqual([]);
+  await app.post({ event: "a", data: "private" });
+  await app.post([{ event: "a" }, { event: "a", data: ["private"] }]);
+  await app.post('{"private": private}');
+  await app.ok("DELETE", `/api/tokens/${app.id}`);
+  expect((await app.post({ event: "private" })).status).toBe(401);
+
+  expect(await app.refusals()).toMatchObject([
+    { code: "unauthenticated", token: "daemon", address: "127.0.0.1", detail: "This API token has been revoked." },
+    { code: "malformed_body", token: "daemon", count: 1 },
+    { code: "invalid", token: "daemon", count: 2, detail: "1.data: Must be an object." },
+    { code: "unauthenticated", token: null, address: "192.0.2.7", count: 1 },
+  ]);
+  expect(JSON.stringify(await app.sql("select * from refusals"))).not.toContain("private");
+  expect(await app.attention()).toMatchObject([{ message: expect.stringMatching(/^4 requests .* daemon .*revoked/) }]);
+
+  await app.sql("update refusals set last_at = last_at - interval '25 hours'");
+  expect(await app.attention()).toEqual([]);
+});
+
+test("clearing keeps what was refused after the list was read", async () => {
+  const app = await startWithToken();
+  await app.post("{");
+  await app.post({});
+  const [{ last_at }] = await app.refusals();
+  await expect.poll(async () => (await app.post({})) && (await app.refusals())[0].last_at).not.toBe(last_at);
+  expect(await app.ok("DELETE", `/api/refusals?until=${last_at}`)).toEqual({ cleared: 1 });
+  expect(await app.refusals()).toMatchObject([{ code: "invalid" }]);
+});
+
+test("refusals reach the database unasked, also those from while it was away", async () => {
+  const app = await startWithToken();
+  vi.spyOn(app.ctx.db, "sql").mockRejectedValueOnce(new Error("Connection terminated"));
+  await app.post({});
+  await flushRefusals(app.ctx);
+  await expect.poll(() => app.sql("select count from refusals")).toEqual([{ count: 1 }]);
+});
+
+test("a flood of strangers is counted in few statements, and pushes no named sender out", async () => {
+  const app = await startWithToken();
+  await app.post({});
+  const statements = vi.spyOn(app.ctx.db, "sql");
+  for (const round of [1, 2]) {
+    for (let n = 0; n < 1000; n++) {
+      recordRefusal(app.ctx, { code: "unauthenticated", token: null, address: `2001:db8::${round}:${n}`, detail: "" });
+    }
+    await flushRefusals(app.ctx);
+  }
+  expect(statements.mock.calls.length).toBeLessThan(10);
+  const kept = await app.refusals();
+  expect([kept.length, kept.at(-1).token]).toEqual([101, "daemon"]);
+});
