@@ -1,5 +1,5 @@
 import type { LaneSettings } from "@/lib/config/fields";
-import type { Outcome } from "./outcome";
+import type { Outcome } from "@/lib/transport/outcome";
 
 /** What a lane has learnt about its receiver. The names are the columns of `lanes`; times are epoch milliseconds. */
 export interface Breaker {

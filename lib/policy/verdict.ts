@@ -1,7 +1,7 @@
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { Category, DeliveryKey, StoredAttempt } from "@/lib/events/delivery";
+import type { Outcome } from "@/lib/transport/outcome";
 import { retryDueAt } from "./backoff";
-import type { Outcome } from "./outcome";
 
 /** What the rules need to know of a waiting delivery. */
 export interface Waiting extends DeliveryKey {

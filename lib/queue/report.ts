@@ -1,5 +1,4 @@
 import type { Breaker } from "@/lib/policy/breaker";
-import { PAYLOAD_REJECTIONS } from "@/lib/policy/outcome";
 import type { Try, Verdict } from "@/lib/policy/verdict";
 import { LATENCY_BOUNDS_MS, latencyBucket } from "./latency";
 
@@ -54,7 +53,7 @@ export function countTry(
   }
   tries.failed += deliveries;
   // The refusal of one payload is not why the lane is held.
-  if (free && PAYLOAD_REJECTIONS.includes(outcome.status ?? 0)) return;
+  if (free && outcome.payloadRefused) return;
   tries.last_failure_at = endedAt;
   tries.last_failure_category = outcome.category;
   tries.last_failure_code = outcome.error_code;

@@ -5,10 +5,12 @@ import type { RenderedRequest } from "@/lib/payload/render";
 import { classifyError } from "./classify-error";
 import { Connections } from "./connections";
 import { egressPolicy, privateAccess } from "./egress";
-import { type Failure, failureOf, type OutboundCode } from "./error-codes";
+import { failureOf } from "./error-codes";
 import { type Answer, post } from "./exchange";
 import { contentTypeOf } from "./headers";
+import { outcomeOf } from "./http/outcome";
 import { OAuthTokens } from "./oauth2";
+import { type Outcome, unanswered } from "./outcome";
 import { type PreparedTarget, prepareTarget } from "./prepare-target";
 import { type ResolveHost, resolveHost } from "./resolve-host";
 
@@ -21,10 +23,7 @@ interface SendOptions {
   allowPrivateAddresses: boolean;
 }
 
-export type SendResult = { latency_ms: number } & (
-  | { status: number; retry_after?: string }
-  | { failure: Failure; error_code: OutboundCode }
-);
+export type SendResult = Outcome & { latency_ms: number };
 
 export interface Sender {
   /** Authenticates, signs and sends one request. Never rejects. */
@@ -65,15 +64,15 @@ export function createSender(settings: Settings, resolve: ResolveHost = resolveH
     async send(target, request, options) {
       const began = performance.now();
       try {
-        const { status, retryAfter } = await exchange(target, request, options);
+        const answer = await exchange(target, request, options);
         const latency_ms = Math.round(performance.now() - began);
-        return retryAfter ? { latency_ms, status, retry_after: retryAfter } : { latency_ms, status };
+        return { latency_ms, ...outcomeOf(answer, target, options.now + latency_ms) };
       } catch (error) {
         const error_code = classifyError(error);
         const failure = failureOf(error_code);
         // A connection made under a laxer rule is never reused under this one. Nor should it linger.
         if (failure === "egress_denied") connections.closeIdle(originOf(request.url));
-        return { latency_ms: Math.round(performance.now() - began), failure, error_code };
+        return { latency_ms: Math.round(performance.now() - began), ...unanswered(error_code) };
       }
     },
     async close() {

@@ -1,7 +1,6 @@
 import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
 import { type TestAnswer, type TestRequest, testEvent } from "@/lib/controls/test-request";
 import { RenderError, renderRequest } from "@/lib/payload/render";
-import { classify } from "@/lib/policy/outcome";
 import { currentRouting } from "@/lib/routing/current";
 import type { Services } from "../lane/services";
 
@@ -34,9 +33,8 @@ async function sendTest(
       pathKey,
     });
     const allowPrivateAddresses = allowsPrivateAddresses(configuration);
-    const result = await sender.send(target, request, { id: event.event_id, now, allowPrivateAddresses });
-    const outcome = classify(result, target, now);
-    const { latency_ms } = result;
+    const outcome = await sender.send(target, request, { id: event.event_id, now, allowPrivateAddresses });
+    const { latency_ms } = outcome;
     if (outcome.delivered) return { latency_ms, status: outcome.status };
     return { latency_ms, status: outcome.status, category: outcome.category, error_code: outcome.error_code };
   } catch (error) {

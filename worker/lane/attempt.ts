@@ -4,7 +4,6 @@ import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
 import type { StoredEvent } from "@/lib/events/event";
 import { conditionHolds } from "@/lib/payload/condition";
 import { RenderError, type RenderedRequest, type RenderItem, renderRequest } from "@/lib/payload/render";
-import { classify } from "@/lib/policy/outcome";
 import { type Try, type Verdict, verdictAfterTry, verdictUnsent } from "@/lib/policy/verdict";
 import { type Delivery, readEvent } from "@/lib/queue/read";
 import type { Ready } from "./batch";
@@ -37,13 +36,13 @@ export async function attempt(services: Services, group: Ready[], free: boolean)
   const carried = items.splice(0).map(({ delivery }) => delivery);
   const startedAt = clock.now();
   const allowPrivateAddresses = allowsPrivateAddresses(routing.configuration);
-  const result = await sender.send(target, request, { id, now: startedAt, allowPrivateAddresses });
+  const outcome = await sender.send(target, request, { id, now: startedAt, allowPrivateAddresses });
   const endedAt = clock.now();
   const tried: Try = {
-    outcome: classify(result, target, endedAt),
+    outcome,
     startedAt,
     endedAt,
-    latencyMs: Math.round(result.latency_ms),
+    latencyMs: outcome.latency_ms,
     free,
     chance: Math.random(),
     note: request.note,

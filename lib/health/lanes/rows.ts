@@ -6,8 +6,8 @@ import { lanesOf } from "@/lib/config/lanes";
 import type { LaneState } from "@/lib/config/routing";
 import { type Category, STATES } from "@/lib/events/delivery";
 import type { Scope } from "@/lib/events/scope";
-import { PAYLOAD_REJECTIONS } from "@/lib/policy/outcome";
 import { currentConfiguration } from "@/lib/routing/current";
+import { PAYLOAD_REJECTIONS } from "@/lib/transport/http/outcome";
 import type { Backlog } from "./schemas";
 
 export interface LaneRow {

@@ -2,11 +2,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { retryDueAt } from "@/lib/policy/backoff";
 import { afterTry, CLOSED, heldUntil, isHeld } from "@/lib/policy/breaker";
-import { classify } from "@/lib/policy/outcome";
+import { outcomeOf } from "@/lib/transport/http/outcome";
 
 const NOW = Date.parse("2026-08-20T12:00:00Z");
 const target = { retry_on: "transient", retry_base_seconds: 5, retry_max_seconds: 21600 };
-const answered = (status, retry_after?) => classify({ status, retry_after, latency_ms: 1 }, target, NOW);
+const answered = (status, retryAfter?) => outcomeOf({ status, retryAfter }, target, NOW);
 
 test("the wait doubles up to the cap, and gains up to a quarter", () => {
   const waits = (chance) => [1, 2, 3, 13, 14, 5000].map((n) => retryDueAt(n, target, { now: 0, chance }) / 1000);

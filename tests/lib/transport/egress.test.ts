@@ -111,7 +111,7 @@ describe("at each connection", () => {
     expect(resolve).toHaveBeenCalledTimes(1);
 
     const elsewhere = startSender({ TIERHOOK_EGRESS_CIDRS: "127.0.0.2/32" }, resolve);
-    expect(await elsewhere(target, strict)).toMatchObject({ failure: "network_error" });
+    expect(await elsewhere(target, strict)).toMatchObject({ category: "network_error" });
     resolve.mockResolvedValue(at("127.0.0.2"));
     expect(await send(target, strict)).toEqual(failed("egress_denied", "address_private"));
     expect(receiver.requests).toHaveLength(1);

@@ -20,7 +20,11 @@ test("posts the body with its headers, and keeps the connection", async () => {
   const send = startSender();
   const target = targetOf(receiver.url, { headers: { "X-Tenant": "caf\u00e9" } });
   for (const id of ["a", "b"]) {
-    expect(await send(target, { id, body: '"\u{1f600}"' })).toEqual({ latency_ms: expect.any(Number), status: 202 });
+    expect(await send(target, { id, body: '"\u{1f600}"' })).toEqual({
+      latency_ms: expect.any(Number),
+      delivered: true,
+      status: 202,
+    });
   }
   expect(receiver.requests[1].json).toBe("\u{1f600}");
   expect(receiver.requests[1].headers).toEqual({
@@ -35,15 +39,20 @@ test("posts the body with its headers, and keeps the connection", async () => {
   expect(sockets.total).toBe(1);
 });
 
-test("reports Retry-After as it came, and nothing of the body", async () => {
-  const retry_after = "Fri, 01 Jan 2100 00:00:00 GMT";
+test("reports the time that Retry-After asks for, and nothing of the body", async () => {
+  const retry_after = "Fri, 01 Jan 2100 00:01:00 GMT";
   const receiver = await startReceiver((_request, response) => {
     response.writeHead(429, { "X-Before": "retry-after", "Retry-After": retry_after }).end("marker");
   });
-  expect(await startSender()(targetOf(receiver.url))).toEqual({
+  expect(await startSender()(targetOf(receiver.url), { now: Date.UTC(2100, 0) })).toEqual({
     latency_ms: expect.any(Number),
+    delivered: false,
+    category: "http_400",
     status: 429,
-    retry_after,
+    retry: true,
+    countsForBreaker: true,
+    payloadRefused: false,
+    retryAfter: Date.parse(retry_after),
   });
 });
 

@@ -29,8 +29,9 @@ export function startSender(env = {}, resolve?) {
 
 export const toLoopback = async () => [{ address: "127.0.0.1", family: 4 }];
 
-export function failed(failure, error_code) {
-  return { latency_ms: expect.any(Number), failure, error_code };
+export function failed(category, error_code) {
+  const retry = category !== "egress_denied";
+  return { latency_ms: expect.any(Number), delivered: false, category, error_code, retry, countsForBreaker: retry };
 }
 
 /** Counts the connections that a server has had, and holds those still open. */

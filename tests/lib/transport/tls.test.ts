@@ -54,7 +54,7 @@ test("mutual TLS goes with an auth mode, and each target shows its own certifica
   await sendAs(first);
   await sendAs({ cert: second.cert, key_env: "HOOK_KEY" });
   expect(await sendAs(undefined)).toEqual(failed("network_error", "tls_client_cert_refused"));
-  expect(await sendAs(makeCa().issue())).toMatchObject({ failure: "network_error" });
+  expect(await sendAs(makeCa().issue())).toMatchObject({ category: "network_error" });
   expect(requests).toMatchObject([{ client: "first", headers: { authorization: "Bearer t" } }, { client: "second" }]);
 });
 

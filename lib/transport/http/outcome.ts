@@ -1,46 +1,28 @@
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { Category } from "@/lib/events/delivery";
-import type { SendResult } from "@/lib/transport/sender";
-
-export type Outcome = { delivered: true; status: number } | Failure;
-
-interface Failure {
-  delivered: false;
-  category: Category;
-  status?: number;
-  error_code?: string;
-  retry: boolean;
-  /** False when the fault lies with this payload or with our own policy, and says nothing of the receiver. */
-  countsForBreaker: boolean;
-  /** When the receiver asked to be tried again, in epoch milliseconds, at most `retry_max_seconds` away. */
-  retryAfter?: number;
-}
+import type { Outcome } from "../outcome";
 
 const TRANSIENT_4XX = [408, 429];
 export const PAYLOAD_REJECTIONS = [400, 413, 415, 422];
 
-export function classify(
-  result: SendResult,
+export function outcomeOf(
+  { status, retryAfter }: { status: number; retryAfter?: string },
   target: Pick<EffectiveTarget, "retry_on" | "retry_max_seconds">,
   now: number,
 ): Outcome {
-  if ("failure" in result) {
-    const tried = result.failure !== "egress_denied";
-    const { failure: category, error_code } = result;
-    return { delivered: false, category, error_code, retry: tried, countsForBreaker: tried };
-  }
-  const { status } = result;
   if (status >= 200 && status < 300) return { delivered: true, status };
 
   const transient = status >= 500 || TRANSIENT_4XX.includes(status);
   const retry = transient || (target.retry_on === "any" && status !== 410);
-  const askedMs = retry ? retryAfterMs(result.retry_after, now) : 0;
+  const askedMs = retry ? retryAfterMs(retryAfter, now) : 0;
+  const payloadRefused = PAYLOAD_REJECTIONS.includes(status);
   return {
     delivered: false,
     category: categoryOf(status),
     status,
     retry,
-    countsForBreaker: !PAYLOAD_REJECTIONS.includes(status),
+    countsForBreaker: !payloadRefused,
+    payloadRefused,
     retryAfter: askedMs > 0 ? now + Math.min(askedMs, target.retry_max_seconds * 1000) : undefined,
   };
 }

@@ -1,0 +1,26 @@
+import type { Category } from "@/lib/events/delivery";
+import { failureOf, type OutboundCode } from "./error-codes";
+
+/** How an attempt ended, in terms that hold for every transport. `status` is the receiver's own number for its answer. */
+export type Outcome = { delivered: true; status?: number } | Undelivered;
+
+interface Undelivered {
+  delivered: false;
+  category: Category;
+  status?: number;
+  error_code?: string;
+  retry: boolean;
+  /** False when the fault lies with this payload or with our own rules, and says nothing of the receiver. */
+  countsForBreaker: boolean;
+  /** The receiver works, and would not take this one payload. */
+  payloadRefused?: boolean;
+  /** When the receiver asked for the next attempt, in epoch milliseconds, at most `retry_max_seconds` away. */
+  retryAfter?: number;
+}
+
+/** The outcome of an attempt that got no answer. */
+export function unanswered(error_code: OutboundCode): Outcome {
+  const category = failureOf(error_code);
+  const allowed = category !== "egress_denied";
+  return { delivered: false, category, error_code, retry: allowed, countsForBreaker: allowed };
+}
