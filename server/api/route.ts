@@ -14,18 +14,23 @@ export interface Call<Who, Params, Query, Body> {
   responseHeaders: Headers;
 }
 
-/** One REST operation. The server validates with it, and the OpenAPI document is made from it. */
+export type HttpMethod = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+
+/** One REST operation. The server validates with it; the OpenAPI document and the clients' types are made from it. */
 export interface Route<
+  Method extends HttpMethod = HttpMethod,
+  Path extends string = string,
   Access extends Role | "open" = Role | "open",
   Params extends z.ZodType = z.ZodType,
   Query extends z.ZodType = z.ZodType,
   Body extends z.ZodType = z.ZodType,
+  BodyType extends string | undefined = string | undefined,
   Result extends z.ZodType = z.ZodType,
   ResultType extends string | undefined = string | undefined,
 > {
-  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  method: Method;
   /** In OpenAPI's form: `/api/pairs/{uid}`. */
-  path: string;
+  path: Path;
   role: Access;
   tag: string;
   summary: string;
@@ -35,7 +40,7 @@ export interface Route<
   query?: Query;
   body?: Body;
   /** Set when the body is raw text of this media type, not JSON. */
-  bodyType?: string;
+  bodyType?: BodyType;
   /** Set when the handler checks the body against `body` itself, to word the refusal. It then gets it unparsed. */
   checksBody?: true;
   /** Set when the body carries an event's `data`, in which any JSON is welcome, `\u0000` and half an emoji too. */
@@ -52,13 +57,17 @@ export interface Route<
   ): Promise<ResultType extends string ? string : z.output<Result>>;
 }
 
+/** Keeps a route's exact types for its handler and for the clients. Annotating a list as `Route[]` would lose them. */
 export function defineRoute<
+  Method extends HttpMethod,
+  Path extends string,
   Access extends Role | "open",
-  Params extends z.ZodType,
-  Query extends z.ZodType,
-  Body extends z.ZodType,
+  Params extends z.ZodType = z.ZodUndefined,
+  Query extends z.ZodType = z.ZodUndefined,
+  Body extends z.ZodType = z.ZodUndefined,
+  BodyType extends string | undefined = undefined,
   Result extends z.ZodType = z.ZodVoid,
   ResultType extends string | undefined = undefined,
->(route: Route<Access, Params, Query, Body, Result, ResultType>): Route {
-  return route as unknown as Route;
+>(route: Route<Method, Path, Access, Params, Query, Body, BodyType, Result, ResultType>): typeof route {
+  return route;
 }

@@ -28,12 +28,12 @@ import {
   userSchema,
 } from "@/lib/access/users";
 import { pageOf, pageQuery } from "@/lib/base/paging";
-import { defineRoute, type Route } from "../route";
+import { defineRoute } from "../route";
 
 const tag = "Access";
 const params = z.object({ id: z.string() });
 
-export const accessRoutes: Route[] = [
+export const accessRoutes = [
   defineRoute({
     method: "POST",
     path: "/api/setup",

@@ -9,12 +9,12 @@ import { deliveryFilterSchema, deliveryQuerySchema } from "@/lib/history/deliver
 import { deadLetterGroups } from "@/lib/history/deliveries/groups";
 import { listDeliveries } from "@/lib/history/deliveries/list";
 import { deadLetterGroupSchema, deliveryDetailSchema, deliverySchema } from "@/lib/history/deliveries/schemas";
-import { defineRoute, type Route } from "../route";
+import { defineRoute } from "../route";
 
 const tag = "Deliveries";
 const params = z.object({ id: z.string() });
 
-export const deliveriesRoutes: Route[] = [
+export const deliveriesRoutes = [
   defineRoute({
     method: "GET",
     path: "/api/deliveries",

@@ -8,9 +8,9 @@ import { readStatus } from "@/lib/health/status/status";
 import { eventQuerySchema } from "@/lib/history/events/filter";
 import { listEvents, readEventJson } from "@/lib/history/events/read";
 import { eventDetailSchema, eventItemSchema } from "@/lib/history/events/schemas";
-import { defineRoute, type Route } from "../route";
+import { defineRoute } from "../route";
 
-export const eventsRoutes: Route[] = [
+export const eventsRoutes = [
   defineRoute({
     method: "GET",
     path: "/api/events",

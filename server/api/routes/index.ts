@@ -9,7 +9,7 @@ import { sendingRoutes } from "./sending";
 import { openApiRoute, systemRoutes } from "./system";
 import { targetsRoutes } from "./targets";
 
-export const routes: Route[] = [
+const table = [
   ...sendingRoutes,
   ...eventsRoutes,
   ...refusalsRoutes,
@@ -19,5 +19,10 @@ export const routes: Route[] = [
   ...deliveriesRoutes,
   ...accessRoutes,
   ...systemRoutes,
-  openApiRoute(() => routes),
+  openApiRoute((): Route[] => routes),
 ];
+
+/** Any one route, with its exact types. */
+export type TableRoute = (typeof table)[number];
+
+export const routes: Route[] = table;

@@ -3,9 +3,9 @@ import { conditionDraftSchema, conditionTrialSchema, tryCondition } from "@/lib/
 import { previewDraft, requestDraftSchema, requestPreviewSchema } from "@/lib/config-edit/preview/request";
 import { EVENT_VERSIONS, eventVersionSchema } from "@/lib/events/catalogue/versions";
 import { checkVariables, variableCheckSchema, variableNamesSchema } from "@/lib/health/status/variables";
-import { defineRoute, type Route } from "../route";
+import { defineRoute } from "../route";
 
-export const previewsRoutes: Route[] = [
+export const previewsRoutes = [
   defineRoute({
     method: "GET",
     path: "/api/event-versions",

@@ -4,11 +4,11 @@ import { numberCursor } from "@/lib/base/row-id";
 import { discardInboxRow, listInbox } from "@/lib/ingest/refusals/inbox";
 import { clearRefusals, listRefusals } from "@/lib/ingest/refusals/list";
 import { inboxRowSchema, refusalSchema } from "@/lib/ingest/refusals/schemas";
-import { defineRoute, type Route } from "../route";
+import { defineRoute } from "../route";
 
 const query = pageQuery.extend({ cursor: numberCursor });
 
-export const refusalsRoutes: Route[] = [
+export const refusalsRoutes = [
   defineRoute({
     method: "GET",
     path: "/api/refusals",

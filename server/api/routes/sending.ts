@@ -8,9 +8,9 @@ import { acceptEvents } from "@/lib/ingest/accept";
 import { MAX_EVENTS } from "@/lib/ingest/limits";
 import { parseEvents } from "@/lib/ingest/parse";
 import { eventSchema, receiptSchema } from "@/lib/ingest/schemas";
-import { defineRoute, type Route } from "../route";
+import { defineRoute } from "../route";
 
-export const sendingRoutes: Route[] = [
+export const sendingRoutes = [
   // server/ingest.ts answers this one before the router sees it, with the same two functions.
   defineRoute({
     method: "POST",

@@ -8,7 +8,7 @@ import { defineRoute, type Route } from "../route";
 const tag = "System";
 const HEALTH_DEADLINE_MS = 2000;
 
-export const systemRoutes: Route[] = [
+export const systemRoutes = [
   defineRoute({
     method: "GET",
     path: "/healthz",
@@ -35,7 +35,7 @@ export const systemRoutes: Route[] = [
 ];
 
 /** The route that describes the table it is in. */
-export function openApiRoute(allRoutes: () => Route[]): Route {
+export function openApiRoute(allRoutes: () => Route[]) {
   let document: Record<string, unknown> | undefined;
   return defineRoute({
     method: "GET",

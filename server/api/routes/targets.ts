@@ -21,7 +21,7 @@ import {
   seriesSchema,
 } from "@/lib/health/lanes/schemas";
 import { readSeries } from "@/lib/health/lanes/stats";
-import { defineRoute, type Route } from "../route";
+import { defineRoute } from "../route";
 import { dependantsQuery, writeOptions } from "./config/inputs";
 
 const shared = { tag: "Targets", params: z.object({ id: z.string() }) };
@@ -31,7 +31,7 @@ function withEtag(responseHeaders: Headers, { lane, etag }: LaneReading): LaneDe
   return lane;
 }
 
-export const targetsRoutes: Route[] = [
+export const targetsRoutes = [
   defineRoute({
     method: "GET",
     path: "/api/targets",

@@ -4,7 +4,7 @@ import { type BlockView, blockSchema } from "@/lib/config/fields";
 import { readBlock, type SavedBlock, saveBlock, savedBlockSchema } from "@/lib/config-edit/blocks";
 import { type Diff, diffSchema } from "@/lib/config-edit/diff";
 import { accountScope, pairScope, type Scope } from "@/lib/events/scope";
-import { type Call, defineRoute, type Route } from "../../route";
+import { type Call, defineRoute } from "../../route";
 import { accountQuery, pairParams, tag, writeOptions, writeQuery } from "./inputs";
 
 const reading = { method: "GET", role: "viewer", tag, result: blockSchema } as const;
@@ -33,7 +33,7 @@ async function write(
   return result;
 }
 
-export const blockRoutes: Route[] = [
+export const blockRoutes = [
   defineRoute({
     ...reading,
     path: "/api/webhooks",

@@ -1,9 +1,9 @@
 import { pageOf, pageQuery } from "@/lib/base/paging";
 import { addEventType, eventTypeSchema, listEventTypes, newEventTypeSchema } from "@/lib/config-edit/event-types";
-import { defineRoute, type Route } from "../../route";
+import { defineRoute } from "../../route";
 import { tag } from "./inputs";
 
-export const eventTypeRoutes: Route[] = [
+export const eventTypeRoutes = [
   defineRoute({
     method: "GET",
     path: "/api/event-types",

@@ -2,12 +2,12 @@ import { z } from "zod";
 import { releaseManaged } from "@/lib/config-edit/managed";
 import { exportToml } from "@/lib/config-edit/toml/export";
 import { importResultSchema, importToml } from "@/lib/config-edit/toml/import";
-import { defineRoute, type Route } from "../../route";
+import { defineRoute } from "../../route";
 import { tag, writeOptions, writeQuery } from "./inputs";
 
 const TOML = "application/toml";
 
-export const fileRoutes: Route[] = [
+export const fileRoutes = [
   defineRoute({
     method: "GET",
     path: "/api/config",

@@ -12,10 +12,10 @@ import {
   patchPair,
 } from "@/lib/config-edit/pairs";
 import { accountScope, pairScope, scopeSchema } from "@/lib/events/scope";
-import { defineRoute, type Route } from "../../route";
+import { defineRoute } from "../../route";
 import { accountQuery, dependantsQuery, pairParams, tag } from "./inputs";
 
-export const recordRoutes: Route[] = [
+export const recordRoutes = [
   defineRoute({
     method: "GET",
     path: "/api/accounts",

@@ -4,13 +4,13 @@ import { inheritedSchema, inheritedView, resolvedSchema, resolvedView } from "@/
 import { scopeTree, treeSchema } from "@/lib/config-edit/tree";
 import { pairScope, scopeSchema } from "@/lib/events/scope";
 import { currentConfiguration, currentRouting } from "@/lib/routing/current";
-import { defineRoute, type Route } from "../../route";
+import { defineRoute } from "../../route";
 import { pairParams, tag } from "./inputs";
 
 const reading = { method: "GET", role: "viewer", tag } as const;
 const scopeQuery = z.object({ scope: scopeSchema.default("global") });
 
-export const viewRoutes: Route[] = [
+export const viewRoutes = [
   defineRoute({
     ...reading,
     path: "/api/scopes",

@@ -1,0 +1,30 @@
+// REST keeps a block at another route for each level. These choose the route from the scope.
+import { type AnswerOf, type InputOf, type Prepared, prepare } from "./calls";
+
+export function uidOf(pairScope: string): string {
+  return pairScope.slice("pair:".length);
+}
+
+export function accountOf(accountScope: string): { provider: string; email: string } {
+  const [, provider = "", ...email] = accountScope.split(":");
+  return { provider, email: email.join(":") };
+}
+
+export function blockRead(scope: string): Prepared<AnswerOf<"GET /api/webhooks">> {
+  if (scope.startsWith("pair:")) return prepare("GET /api/pairs/{uid}/webhooks", { params: { uid: uidOf(scope) } });
+  if (scope.startsWith("account:")) return prepare("GET /api/accounts/webhooks", { query: accountOf(scope) });
+  return prepare("GET /api/webhooks");
+}
+
+export function blockWrite(
+  scope: string,
+  input: InputOf<"PUT /api/webhooks">,
+): Prepared<AnswerOf<"PUT /api/webhooks">> {
+  if (scope.startsWith("pair:")) {
+    return prepare("PUT /api/pairs/{uid}/webhooks", { ...input, params: { uid: uidOf(scope) } });
+  }
+  if (scope.startsWith("account:")) {
+    return prepare("PUT /api/accounts/webhooks", { ...input, query: { ...input.query, ...accountOf(scope) } });
+  }
+  return prepare("PUT /api/webhooks", input);
+}
