@@ -4,6 +4,7 @@ import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { NewToken } from "@/lib/access/tokens";
 import { readSettings, SETTING_NAMES, type Settings } from "@/lib/base/settings";
 import { clusterUrl } from "@/lib/install/postgres/start";
 import { connect } from "../api";
@@ -33,6 +34,7 @@ export async function runDemo(dev: boolean): Promise<void> {
     const body = demoConfiguration(await startReceivers());
     await api.send("PUT", "/api/config", { body, headers: { "content-type": "application/toml" } });
     await backfill(api, await clusterUrl(dataDir));
+    await sendBadEvent(settings);
     void keepSyncing(settings);
     say(
       "This is a demo. Its data is thrown away when you stop it with Ctrl-C. Sign in with:",
@@ -41,6 +43,18 @@ export async function runDemo(dev: boolean): Promise<void> {
       `To try the commands on it: export TIERHOOK_DATA_DIR=${dataDir}`,
     );
   });
+}
+
+/** A home-made script that gets the time wrong, so that the Events page has a refusal to show. */
+async function sendBadEvent(settings: Settings): Promise<void> {
+  const admin = await connect(settings);
+  const { token } = await admin.send<NewToken>("POST", "/api/tokens", {
+    body: { name: "backup-script", role: "ingest" },
+  });
+  const script = await connect({ ...settings, TIERHOOK_TOKEN: token });
+  await script
+    .send("POST", "/api/events", { body: { event: "backup.finished", occurred_at: "last night" } })
+    .catch(() => {});
 }
 
 async function keepSyncing(settings: Settings): Promise<never> {

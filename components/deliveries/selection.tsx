@@ -42,7 +42,12 @@ export function SelectionBar({ selection, filter }: { selection: Selection; filt
     ...filter,
     state: states.filter((state) => state === "dead_letter" || state === "discarded").join(),
   };
-  const { matched } = useCount("replay", { filter: replayable });
+  // A discard counts all dead letters, and at once. A replay's count sets apart those that it could not send.
+  const counted = useCount(replayable.state === "dead_letter" ? "discard" : "replay", { filter: replayable });
+  const matched =
+    counted.matched === undefined
+      ? undefined
+      : (counted.left_out ?? []).reduce((sum, { count }) => sum + count, counted.matched);
   const except = selectable.filter((id) => !ids.includes(id));
   const canDiscard = rows.some(({ id, state }) => state === "dead_letter" && (everything || ids.includes(id)));
   const all =

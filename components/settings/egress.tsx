@@ -90,7 +90,7 @@ function PrivateSwitch({ isOn }: { isOn: boolean }): ReactNode {
           done: "Private addresses are refused",
           danger: true,
         };
-    await save({ scope: "global", etag }, { ...block, allow_private_addresses: on ? undefined : false }, wording);
+    await save({ scope: "global", etag }, { ...block, allow_private_addresses: on }, wording);
   });
   if (!tree) return null;
   if (tree.global.managed) return <span className="text-xs text-faint">Set in the managed file</span>;

@@ -1,33 +1,42 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Context } from "@/lib/base/context";
 import { countDeliveries } from "@/lib/base/counts";
-import { type Configuration, hasScope, labelOf } from "@/lib/config/configuration";
+import { type Configuration, labelOf } from "@/lib/config/configuration";
 import { CREDENTIAL_FIELDS, type CredentialField, secretNameOf } from "@/lib/config/credentials";
 import { changedKeys } from "@/lib/config/edits";
 import type { EffectiveTarget, Target } from "@/lib/config/fields";
 import { type ConfiguredLane, lanesOf } from "@/lib/config/lanes";
 import { resolutionOf } from "@/lib/config/resolve";
-import { routeEvent } from "@/lib/config/route-event";
+import { routeStored } from "@/lib/config/route-stored";
 import { accountOf, type SubjectRow } from "@/lib/events/scope";
 import { currentRouting } from "@/lib/routing/current";
+import { deletedLevels } from "@/lib/routing/store";
 
 /** For each target: how much of its backlog the change would turn into dead letters. */
 export async function backlogCautions(ctx: Context, before: Configuration, after: Configuration): Promise<string[]> {
-  const losing = [...lanesOf(before)].filter(([, lane]) => mayLoseEvents(lane, after)).map(([key]) => key);
+  const deleted = deletedLevels(before, after).map((level) => ({ ...level, last_event_seq: Infinity }));
+  const losing = [...lanesOf(before)]
+    .filter(([, lane]) => deleted[0] || mayLoseEvents(lane, after))
+    .map(([key]) => key);
   if (losing.length === 0) return [];
-  const groups = await ctx.db.sql<SubjectRow & { target_key: string; type: string; count: number }>(
-    `select target_key, type, pair_uid, account_provider, account_email, count(*)
+  const groups = await ctx.db.sql<
+    SubjectRow & { target_key: string; name: string; type: string; event_seq: number; count: number }
+  >(
+    `select target_key, name, type, pair_uid, account_provider, account_email, max(seq) as event_seq, count(*)
      from lanes join waiting_deliveries on lane_id = id join events on seq = event_seq
-     where target_key = any($1::text[]) group by 1, 2, 3, 4, 5 order by 1`,
+     where target_key = any($1::text[]) group by 1, 2, 3, 4, 5, 6 order by 1`,
     [losing],
   );
   const { lanes } = await currentRouting(ctx);
   const lost = new Map<string, number>();
-  for (const group of groups) {
-    const { scope, name } = lanesOf(before).get(group.target_key) as ConfiguredLane;
-    const { targets } = routeEvent(after, group.type, { pair: group.pair_uid, account: accountOf(group) });
-    const home = hasScope(after, scope) && targets.find((target) => target.name === name);
-    if (!home || lanes.get(home.target_key)?.state === "disabled") lost.set(name, (lost.get(name) ?? 0) + group.count);
+  const changed = { ...after, deleted: [...after.deleted, ...deleted] };
+  for (const { name, count, ...group } of groups) {
+    const { target } = routeStored(changed, {
+      ...group,
+      name,
+      subject: { pair: group.pair_uid, account: accountOf(group) },
+    });
+    if (!target || lanes.get(target.target_key)?.state === "disabled") lost.set(name, (lost.get(name) ?? 0) + count);
   }
   return [...lost].map(
     ([name, count]) =>

@@ -113,9 +113,15 @@ export function planTarget(configuration: Configuration, scope: Scope, input: un
   const entries = configuration.blocks.get(scope)?.targets ?? [];
   const found = entries.findIndex(({ name }) => isTable(input) && name === input.name);
   const storedAs = (name: string): Target | undefined => entryAt(configuration, scope, name);
-  const { target, ...parsed } = parseTarget(configuration, scope, found < 0 ? entries.length : found, input, storedAs);
+  const { target, problems, generated } = parseTarget(
+    configuration,
+    scope,
+    found < 0 ? entries.length : found,
+    input,
+    storedAs,
+  );
   const after = withTarget(configuration, scope, target);
-  return { ...parsed, name: target.name, after, written: new Set([scope]), locate: ({ field }) => field };
+  return { problems, generated, name: target.name, after, written: new Set([scope]), locate: ({ field }) => field };
 }
 
 export function effectiveAt(configuration: Configuration, scope: Scope, name: string): EffectiveTarget {

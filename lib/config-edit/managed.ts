@@ -10,8 +10,9 @@ import type { Block } from "@/lib/config/fields";
 import type { Scope } from "@/lib/events/scope";
 import { changeConfiguration } from "./change";
 import { recordReading } from "./managed-status";
+import { keepingEgressRule } from "./parse-block";
 import type { Plan } from "./review";
-import { keepingEgressRule, planFile } from "./toml/plan";
+import { planFile } from "./toml/plan";
 import { type ConfigFile, readToml, refuseIfEmpty, targetTablesIn } from "./toml/read";
 
 const SETTING = "TIERHOOK_CONFIG_FILE";
@@ -68,7 +69,7 @@ function planManaged(configuration: Configuration, file: ConfigFile): Plan {
   if (configuration.managed.size > 0) refuseIfEmpty(file);
   const plan = planFile(configuration, file);
   const blocks = new Map<Scope, Block>(
-    [...configuration.managed].map((scope) => [scope, keepingEgressRule(configuration, scope, {})]),
+    [...configuration.managed].map((scope) => [scope, keepingEgressRule(configuration.blocks.get(scope), {})]),
   );
   for (const [scope, { input }] of file.levels) {
     blocks.set(scope, markSecretsInFile(plan.after.blocks.get(scope) ?? {}, input));

@@ -64,12 +64,17 @@ export function parseBlock(
   for (const [index, entry] of (targets ?? []).entries()) {
     if (problems.length >= MOST_PROBLEMS) break;
     const parsed = parseTarget(configuration, scope, index, entry, (name) => storedByName.get(name), fromFile);
-    warnings.push(...parsed.doubts);
+    warnings.push(...parsed.warnings);
     block.targets?.push(parsed.target);
     problems.push(...parsed.problems);
     generated.push(...parsed.generated);
   }
-  return { block, problems, generated, warnings };
+  return { block: keepingEgressRule(stored, block), problems, generated, warnings };
+}
+
+/** Only a block that names `allow_private_addresses` changes it: leaving it out must not open the network. */
+export function keepingEgressRule(stored: Block | undefined, block: Block): Block {
+  return stored?.allow_private_addresses === false ? { allow_private_addresses: false, ...block } : block;
 }
 
 export function parseTarget(
@@ -79,7 +84,7 @@ export function parseTarget(
   input: unknown,
   storedAs: (name: string) => Target | undefined,
   fromFile = false,
-): Parsed & { target: Target; doubts: Problem[] } {
+): Parsed & { target: Target; warnings: Problem[] } {
   const { value, errors } = parseMembers(plainTarget, input);
   const name = value.name ?? "";
   const target = { ...value, name } as Target;
@@ -99,7 +104,7 @@ export function parseTarget(
   if (isTable(input)) errors.push(...headerErrors(input.headers), ...laneErrors(target, input.url));
 
   const placed = ({ path, message }: FieldError): Problem => ({ scope, name, index, field: path, message });
-  return { target, problems: errors.map(placed), doubts: events.warnings.map(placed), generated };
+  return { target, problems: errors.map(placed), warnings: events.warnings.map(placed), generated };
 }
 
 function headerErrors(headers: unknown): FieldError[] {

@@ -1,7 +1,12 @@
-import { accountScope, pairScope, type Subject } from "@/lib/events/scope";
+import { accountScope, pairScope, type Scope, type Subject } from "@/lib/events/scope";
 import { type Configuration, type DeletedLevel, perConfiguration } from "./configuration";
+import { CREDENTIAL_FIELDS } from "./credentials";
+import { entryAt } from "./edits";
 import type { EffectiveTarget } from "./fields";
 import { type EventRoute, routeEvent } from "./route-event";
+
+/** A receiver may tell tenants or topics apart by these, so they decide where an event goes as much as the URL does. */
+export const IDENTITY_FIELDS = ["headers", ...CREDENTIAL_FIELDS] as const;
 
 /** One target's delivery of a stored event. */
 interface StoredDelivery {
@@ -47,6 +52,10 @@ export function routeStored(configuration: Configuration, delivery: StoredDelive
     }
     target = narrowest(target, then.target);
   }
+  if (binding.some((level) => tookIdentity(configuration, level, delivery))) {
+    const reason = "its headers or credentials went with a deleted account or pair";
+    return { account, category: "target_removed", reason, remedy: "Set them there again and replay, or discard." };
+  }
   return { account, target };
 }
 
@@ -63,8 +72,17 @@ function routeIn(configuration: Configuration, { type, subject, name }: StoredDe
 function binds({ scope, last_event_seq, block }: DeletedLevel, { event_seq, subject }: StoredDelivery): boolean {
   if (event_seq > last_event_seq) return false;
   // An event that names no pair may be about any, so every level's settings count for it.
-  if (!subject.pair) return Object.keys(block).length > 0;
-  return scope === pairScope(subject.pair) || (subject.account !== null && scope === accountScope(subject.account));
+  return subject.pair ? isAbout(subject, scope) : Object.keys(block).length > 0;
+}
+
+function tookIdentity(configuration: Configuration, { scope, block }: DeletedLevel, delivery: StoredDelivery): boolean {
+  const was = block.targets?.find(({ name }) => name === delivery.name);
+  const is = entryAt(configuration, scope, delivery.name);
+  return isAbout(delivery.subject, scope) && IDENTITY_FIELDS.some((field) => was?.[field] && !is?.[field]);
+}
+
+function isAbout({ pair, account }: Subject, scope: Scope): boolean {
+  return (pair !== null && scope === pairScope(pair)) || (account !== null && scope === accountScope(account));
 }
 
 const pastsOf = perConfiguration(() => new Map<number, Configuration>());

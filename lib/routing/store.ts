@@ -1,8 +1,9 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { Keyring } from "@/lib/base/keyring";
 import { originOf } from "@/lib/base/url";
-import { type Configuration, hasScope, pairAt, scopesOf } from "@/lib/config/configuration";
+import { type Configuration, type DeletedLevel, hasScope, pairAt, scopesOf } from "@/lib/config/configuration";
 import { changedKeys } from "@/lib/config/edits";
+import { IDENTITY_FIELDS } from "@/lib/config/route-stored";
 
 /** Writes what differs between two versions of the accounts, pairs and event types. */
 export async function storeRecords(sql: Sql, before: Configuration, after: Configuration): Promise<void> {
@@ -32,24 +33,34 @@ export async function storeBlocks(
   await storeTable(sql, "managed_scopes", ["scope"], was, is, (scope) => ({ scope }));
 }
 
-/** Keeps what a deleted account or pair said, and the entries that went with it, for as long as its events are kept. */
+/** The deleted accounts and pairs, and the entries that went with them. Of a secret, only that there was one is left. */
+export function deletedLevels(before: Configuration, after: Configuration): Omit<DeletedLevel, "last_event_seq">[] {
+  const gone = scopesOf(before).filter((scope) => !hasScope(after, scope));
+  if (gone.length === 0) return [];
+  return [...new Set([...gone, ...changedKeys(before.blocks, after.blocks)])].map((scope) => {
+    const block = before.blocks.get(scope);
+    const targets = block?.targets?.map((target) => ({
+      ...target,
+      ...Object.fromEntries(IDENTITY_FIELDS.map((field) => [field, Object.keys(target[field] ?? {})[0] && {}])),
+      url: target.url && originOf(target.url),
+    }));
+    const record = (before.accounts.get(scope) ?? pairAt(before, scope)) as DeletedLevel["record"];
+    return { scope, record, block: { ...block, ...(targets && { targets }) } };
+  });
+}
+
+/** Keeps the deleted levels for as long as their events are kept. */
 export async function storeDeleted(
   sql: Sql,
   keyring: Keyring,
   before: Configuration,
   after: Configuration,
 ): Promise<void> {
-  const gone = scopesOf(before).filter((scope) => !hasScope(after, scope));
-  if (gone.length === 0) return;
-  const rows = [...new Set([...gone, ...changedKeys(before.blocks, after.blocks)])].map((scope) => {
-    const block = before.blocks.get(scope);
-    const targets = block?.targets?.map(({ auth, signature, client_cert, headers, url, ...rest }) => ({
-      ...rest,
-      url: url && originOf(url),
-    }));
-    const record = before.accounts.get(scope) ?? pairAt(before, scope);
-    return { scope, record, sealed: keyring.seal(JSON.stringify({ ...block, targets }), scope) };
-  });
+  const rows = deletedLevels(before, after).map(({ block, ...level }) => ({
+    ...level,
+    sealed: keyring.seal(JSON.stringify(block), level.scope),
+  }));
+  if (rows.length === 0) return;
   await sql(
     `insert into deleted_levels (scope, record, sealed, last_event_seq)
      select *, (select coalesce(max(seq), 0) from events)

@@ -22,6 +22,8 @@ test("the demo is alive from its first moment, touches no real installation, and
   const { points } = await install.ok("GET", `/api/targets/${lane("log-archive").id}/series?range=7d`);
   expect(points.filter(({ delivered }) => delivered > 0).length).toBeGreaterThan(points.length * 0.9);
 
+  expect((await install.ok("GET", "/api/refusals")).items).toMatchObject([{ token: "backup-script", code: "invalid" }]);
+
   const delivered = async () => (await install.ok("GET", "/api/status")).totals.delivered;
   const before = await delivered();
   await expect.poll(delivered).toBeGreaterThan(before);

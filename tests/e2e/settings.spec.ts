@@ -124,7 +124,7 @@ test("switches private addresses, adds an event type that targets can name, and 
   expect(await install.ok("GET", "/api/webhooks")).toEqual({ allow_private_addresses: false });
   await field(page, "Allow private addresses").click();
   await expect(field(page, "Allow private addresses")).toBeChecked();
-  expect(await install.ok("GET", "/api/webhooks")).toEqual({});
+  expect(await install.ok("GET", "/api/webhooks")).toEqual({ allow_private_addresses: true });
 
   await open(page, "Event catalogue");
   await button(page, "deletion.blocked").click();

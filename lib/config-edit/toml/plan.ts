@@ -20,7 +20,7 @@ export function planFile(configuration: Configuration, file: ConfigFile): Plan {
   for (const [scope, { input }] of file.levels) {
     if (problems.length >= MOST_PROBLEMS) break;
     const parsed = parseBlock(withRecords, scope, input, configuration.blocks.get(scope), true);
-    blocks.push([scope, keepingEgressRule(configuration, scope, parsed.block)]);
+    blocks.push([scope, parsed.block]);
     warnings.push(...parsed.warnings.map(sentenceOf));
     problems.push(...parsed.problems);
     for (const [name, secret] of parsed.generated) {
@@ -36,12 +36,6 @@ export function planFile(configuration: Configuration, file: ConfigFile): Plan {
     warnings: warnings.slice(0, MOST_PROBLEMS),
     locate: (problem) => dotted(file.levels.get(problem.scope)?.path ?? "", pathInBlock(problem)),
   };
-}
-
-/** Only a file that names `allow_private_addresses` changes it: leaving it out must not open the network. */
-export function keepingEgressRule({ blocks }: Configuration, scope: Scope, block: Block): Block {
-  const stored = blocks.get(scope)?.allow_private_addresses;
-  return stored === undefined ? block : { allow_private_addresses: stored, ...block };
 }
 
 function addRecords(configuration: Configuration, file: ConfigFile): Configuration {

@@ -8,9 +8,10 @@ import type { Actor } from "@/lib/base/roles";
 import { rowId } from "@/lib/base/row-id";
 import type { DeliveryState } from "@/lib/events/delivery";
 import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
+import { totalOf } from "@/lib/queue/tallies";
 import { currentRouting } from "@/lib/routing/current";
 import { cannotReplay } from "../obstacles";
-import { type Collected, collect, setRunning, sift } from "./collect";
+import { assess, type Collected, collect, setRunning, sift } from "./collect";
 import type { BulkRequest, BulkResult, Job } from "./schemas";
 import { countMatching, countSnapshot, snapshotOfFilter, snapshotOfIds } from "./snapshot";
 
@@ -29,12 +30,19 @@ export async function startJob(ctx: Context, actor: Actor, kind: Kind, request: 
   const states = eligibleStates(kind, request);
   const filter = { state: "dead_letter", ...request.filter };
   checkStates(kind, filter, states);
-  if (dry_run && !keep && !ids && !except) return { matched: await countMatching(ctx, filter), job_id: null };
-
   const snapshot = ids ? snapshotOfIds(ids, states) : await snapshotOfFilter(ctx, filter, except);
-  if (dry_run && !keep) return { matched: await countSnapshot(ctx, snapshot), job_id: null };
-
   const routing = await currentRouting(ctx);
+  if (dry_run && !keep) {
+    if (kind === "discard") {
+      return {
+        matched: await (ids || except ? countSnapshot(ctx, snapshot) : countMatching(ctx, filter)),
+        job_id: null,
+      };
+    }
+    const { open, left_out } = await assess(ctx.db.sql, routing, snapshot);
+    return { matched: totalOf(open), job_id: null, ...(left_out.length > 0 && { left_out }) };
+  }
+
   const requestHash = hash("sha256", JSON.stringify([kind, request]));
   const asked = ids
     ? { ids: ids.length, deliveries: ids.slice(0, MOST_AUDITED) }

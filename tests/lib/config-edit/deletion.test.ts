@@ -67,6 +67,30 @@ test("what waited for a deleted pair's own URL goes to no other, until the pair 
   expect(app.receiver.requests.at(-1).path).toBe("/own");
 });
 
+test.each([
+  ["x-tenant", { headers: { "X-Tenant": "Bearer work" } }],
+  ["authorization", { auth: { mode: "bearer", token: "work" } }],
+])("what waited to go with a deleted account's %s does not go without it", async (header, fields) => {
+  const app = await start();
+  const own = { targets: [{ name: "hook", ...fields }] };
+  await app.ok("PUT", ACCOUNT_BLOCK, own);
+  await app.post([upload("old"), upload("unrelated", {})]);
+  expect((await app.ok("GET", `/api/scopes/deletion?scope=${ACCOUNT}`)).cautions).toEqual([
+    '1 delivery waiting for "hook" will become a dead letter.',
+  ]);
+  await app.ok("DELETE", ACCOUNT_RECORD);
+  const [{ sealed }] = await app.sql("select sealed from deleted_levels");
+  expect(app.ctx.keyring.open(sealed, ACCOUNT)).not.toContain("work");
+  await app.startWorker();
+  await app.reaches(["dead_letter", "delivered"]);
+
+  await app.ok("POST", "/api/accounts", WORK);
+  await app.ok("PUT", ACCOUNT_BLOCK, own);
+  await app.replayAll();
+  await app.reaches(["delivered", "delivered"]);
+  expect(app.receiver.requests.map(({ headers }) => headers[header])).toEqual([undefined, "Bearer work"]);
+});
+
 test("the preview of a deletion says what later events will carry, and deletes nothing", async () => {
   const app = await start();
   await app.ok("PUT", ACCOUNT_BLOCK, { defaults: { include_paths: false } });

@@ -49,13 +49,14 @@ test.each([
   expect(body).toMatchObject({ status: 422, detail: expect.stringMatching(cause) });
 });
 
-test("only a file that names allow_private_addresses changes it, and a removed secret is a caution", async () => {
+test("only a file or a block that names allow_private_addresses changes it, and a removed secret is a caution", async () => {
   const app = await startApp();
   await app.ok("PUT", "/api/config", bus('events = "*"\nauth = { mode = "bearer", token = "a-long-token" }'));
   await app.ok("PUT", "/api/webhooks", { ...(await app.ok("GET", "/api/webhooks")), allow_private_addresses: false });
   const { cautions } = await app.ok("PUT", "/api/config", bus('events = "*"'));
   expect(cautions).toEqual([expect.stringContaining('auth.token of "bus" at global will be removed')]);
   await app.ok("PUT", "/api/config", "[webhooks]");
+  for (const block of [{}, { allow_private_addresses: null }]) await app.ok("PUT", "/api/webhooks", block);
   expect(await app.ok("GET", "/api/webhooks")).toEqual({ allow_private_addresses: false });
   await app.ok("PUT", "/api/config", "[webhooks]\nallow_private_addresses = true");
   expect(await app.ok("GET", "/api/webhooks")).toEqual({ allow_private_addresses: true });

@@ -170,6 +170,7 @@ test("a replay leaves out what could not be sent, also when a stop comes after t
     keep: true,
   });
   expect(counted).toMatchObject({ matched: 2, left_out: [{ count: 1, cause: 'The target "b" is disabled.' }] });
+  expect(await app.ok("POST", "/api/deliveries/replay", { filter: {}, dry_run: true })).toEqual(counted);
   await app.ok("POST", "/api/emergency", { mode: "data" });
   const { matched, job_id } = await app.ok("POST", "/api/deliveries/replay", { count_id });
   expect(matched).toBe(1);
