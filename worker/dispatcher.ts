@@ -1,12 +1,12 @@
 import type { LaneHintKind } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
+import { setupOf } from "@/lib/policy/lane/setup";
+import { Lane } from "@/lib/policy/lane/state";
 import { type Heartbeat, rebalance, type Share } from "@/lib/queue/lanes/leases";
 import { survey } from "@/lib/queue/lanes/survey";
 import { routingAtLeast } from "@/lib/routing/current";
-import { Lane } from "./lane/lane";
 import { LaneRunner } from "./lane/runner";
 import type { Services } from "./lane/services";
-import { setupOf } from "./lane/setup";
 import type { Lease } from "./lease";
 
 /** Keeps a runner for each lane of this worker's share that has had work. */
@@ -57,7 +57,7 @@ export class Dispatcher {
     this.#share = renewal;
     this.#leaveLanesOutsideShare();
     await rebalance(this.#sql, this.#lease.workerId, renewal, [...this.#leaving.keys()]);
-    for (const sighted of await survey(this.#sql, this.#lease.workerId)) this.#runnerOf(sighted.id)?.polled(sighted);
+    for (const backlog of await survey(this.#sql, this.#lease.workerId)) this.#runnerOf(backlog.id)?.polled(backlog);
   }
 
   windDown(): void {
@@ -67,8 +67,8 @@ export class Dispatcher {
 
   #heartbeat(): Heartbeat {
     const unanswered: Heartbeat["unanswered"] = {};
-    for (const [id, { unansweredSince }] of [...this.#runners, ...this.#leaving]) {
-      if (unansweredSince) unanswered[id] = unansweredSince;
+    for (const [id, { lane }] of [...this.#runners, ...this.#leaving]) {
+      if (lane.unansweredSince) unanswered[id] = lane.unansweredSince;
     }
     return { stopping: this.#stopping, unanswered };
   }
@@ -83,7 +83,7 @@ export class Dispatcher {
   }
 
   #leave(id: number, runner: LaneRunner): void {
-    runner.windDown();
+    runner.leave();
     if (this.#runners.get(id) !== runner) return;
     this.#runners.delete(id);
     this.#leaving.set(id, runner);
@@ -96,8 +96,10 @@ export class Dispatcher {
     const entry = routing.lanesById.get(id);
     if (!entry || !this.#inShare(id) || this.#leaving.get(id)?.idle === false) return undefined;
 
-    const lane = new Lane(this.#services, this.#lease.workerId, setupOf(routing, entry));
-    const runner: LaneRunner = new LaneRunner(lane, () => this.#leave(id, runner));
+    const lane = new Lane(setupOf(routing, entry));
+    const runner: LaneRunner = new LaneRunner(lane, this.#services, this.#lease.workerId, () =>
+      this.#leave(id, runner),
+    );
     this.#runners.set(id, runner);
     return runner;
   }

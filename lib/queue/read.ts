@@ -1,38 +1,15 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { StoredEvent } from "@/lib/events/event";
-import type { Routable } from "@/lib/policy/destination";
+import type { Read, Reading } from "@/lib/policy/lane/reading";
+import type { Delivery, Review } from "@/lib/policy/lane/state";
 import { inState } from "./in-state";
 import { ms, timestamp } from "./time";
 
-/** A waiting delivery as the worker holds it. */
-export interface Delivery extends Routable {
-  priority: boolean;
-  retrying: boolean;
-  schema_version: number;
-  due_at: number;
-  /** Of its event's text. */
-  bytes: number;
-  /** Null when the event is too large to read ahead. */
-  event: StoredEvent | null;
-}
-
-/** What the lane's row said in the snapshot that the deliveries were read in. */
-export interface Reading {
-  fence: number;
-  breaker_epoch: number;
-  config_version: number;
-  next_retry_at: number | null;
-  deliveries: Delivery[];
-}
-
-export interface Wanted {
+interface Wanted extends Read {
   laneId: number;
   workerId: string;
-  now: number;
-  /** The events of deliveries that the worker already holds. A lane has one delivery of an event. */
+  /** The events of deliveries that the worker has already taken. A lane has one delivery of an event. */
   except: number[];
-  ordinary: number;
-  priority: number;
 }
 
 const READ_AHEAD_BYTES = 16 * 1024;
@@ -48,10 +25,10 @@ function pick(condition: string, order: string, limit: string): string {
            order by ${order} limit ${limit})`;
 }
 
-const FIRST_TRIES = pick(`not priority and ${inState("pending")}`, IN_ORDER, "$5");
-const FIRST_PRIORITY_TRIES = pick(`priority and ${inState("pending")}`, "state, due_at, event_seq, slot", "$6");
+const FIRST_ATTEMPTS = pick(`not priority and ${inState("pending")}`, IN_ORDER, "$5");
+const FIRST_PRIORITY_ATTEMPTS = pick(`priority and ${inState("pending")}`, "state, due_at, event_seq, slot", "$6");
 
-/** A replay that is under way has older events still to queue, so an ordered lane does not pass where it has come to. */
+/** A running replay queues old events bit by bit. An ordered lane sends nothing newer than the last that it queued. */
 const BEHIND_REPLAYS = `event_seq <= (
   select coalesce(min(last_event_seq), ${Number.MAX_SAFE_INTEGER}) from jobs
   where state = 'running' and kind = 'replay' and (not collected or $1 = any(lanes)))`;
@@ -61,19 +38,18 @@ const inTurn = (state: "pending" | "retrying"): string =>
 /** The ways to choose what a lane sends next. `$5` limits ordinary deliveries, `$6` priority ones. */
 const CHOICES = {
   due: `${pick(`priority and ${inState("retrying")} and ${IS_DUE}`, "state, due_at, event_seq, slot", "$6")}
-    union all ${FIRST_PRIORITY_TRIES} union all
+    union all ${FIRST_PRIORITY_ATTEMPTS} union all
     (${pick(`not priority and state = 'retrying' and ${IS_DUE}`, "due_at, event_seq", "$5")}
-     union all ${FIRST_TRIES} limit $5)`,
+     union all ${FIRST_ATTEMPTS} limit $5)`,
   /** Due or not: a retry that is not due holds back what is behind it. */
   ordered: `${inTurn("pending")} union all ${inTurn("retrying")}
     order by event_seq limit $5`,
-  /** For a probe, what was tried longest ago; what never was comes first. */
-  held: `${FIRST_PRIORITY_TRIES} union all
-    (${FIRST_TRIES} union all ${pick("state = 'retrying'", "last_attempt_at, event_seq", "$5")} limit $5)`,
+  /** For a probe, the delivery whose last attempt is longest ago. One that has had none comes first. */
+  held: `${FIRST_PRIORITY_ATTEMPTS} union all
+    (${FIRST_ATTEMPTS} union all ${pick("state = 'retrying'", "last_attempt_at, event_seq", "$5")} limit $5)`,
 };
-export type Choice = keyof typeof CHOICES;
 
-/** Members that cannot hold the separator travel as one column, which is far cheaper on both sides than many. */
+/** Values that cannot contain chr(30) are joined by it into one column, which is far cheaper to send and parse. */
 const FACTS = `event_seq, slot, attempts, attempts_at_replay, replays, priority, state, schema_version,
   (${ms("due_at")})::bigint, (${ms("aged_from")})::bigint, ${BYTES}, history, type, event_id, ${OCCURRED_AT}`;
 const FREE_TEXT = "pair_uid, account_provider, account_email, correlation_id";
@@ -88,6 +64,7 @@ interface Row {
 
 const WITH_EVENT = "chosen, lateral (select * from events where seq = chosen.event_seq offset 0) event";
 
+/** The first row is the lane's own. `$6::int >= 0` only gives `$6` a type where the choice does not use it. */
 const statementFor = (choice: string): string => `
   select json_build_array(fence, breaker_epoch, (select config_version from installation),
            (select ${ms("due_at")} from waiting_deliveries
@@ -105,8 +82,9 @@ const statementFor = (choice: string): string => `
 const STATEMENTS = Object.fromEntries(Object.entries(CHOICES).map(([name, choice]) => [name, statementFor(choice)]));
 
 /** Reads ahead without writing. Gives nothing when the lane is not this worker's. */
-export async function readDeliveries(sql: Sql, choice: Choice, wanted: Wanted): Promise<Reading | undefined> {
-  const { laneId, workerId, now, except, ordinary, priority } = wanted;
+export async function readDeliveries(sql: Sql, wanted: Wanted): Promise<Reading | undefined> {
+  const { laneId, workerId, now, except, ordinary, priority, ordered, held } = wanted;
+  const choice = ordered ? "ordered" : held ? "held" : "due";
   const values = [laneId, workerId, now, `{${except}}`, ordinary, priority];
   const [lane, ...rows] = await sql<Row>(STATEMENTS[choice] as string, values);
   if (!lane) return undefined;
@@ -129,7 +107,7 @@ function toDelivery({ facts, pair_uid, account_provider, account_email, correlat
     due_at: Number(parts[8]),
     aged_from: Number(parts[9]),
     bytes: Number(parts[10]),
-    history: history === "[]" ? [] : JSON.parse(history),
+    history: JSON.parse(history),
     type,
     subject: { pair: pair_uid, account: account_email ? { provider: account_provider, email: account_email } : null },
     event: source ? { event_id, type, occurred_at, correlation_id, source, scope, data } : null,
@@ -144,26 +122,22 @@ export async function readEvent(sql: Sql, seq: number): Promise<StoredEvent | un
   return event;
 }
 
-/** A place in a lane's deliveries by age. The time is Postgres's own text, which keeps its microseconds. */
-export type AgeCursor = [agedFrom: string, eventSeq: number];
-
-export const OLDEST: AgeCursor = ["-infinity", 0];
+const PAGE = 400;
 
 /** One page of the deliveries that have waited since `agedBefore` or longer, without their events' text. */
 export async function readAged(
   sql: Sql,
-  { laneId, agedBefore, after, limit }: { laneId: number; agedBefore: number; after: AgeCursor; limit: number },
-): Promise<{ deliveries: Delivery[]; next: AgeCursor | null }> {
+  laneId: number,
+  { agedBefore, after }: Review,
+): Promise<{ deliveries: Delivery[]; next: Review["after"] | null }> {
+  // `aged_from` comes back as text, which keeps its microseconds.
   const rows = await sql<Row & { aged_from: string; event_seq: number }>(
     `select concat_ws(chr(30), ${FACTS}) as facts, ${FREE_TEXT}, aged_from::text, event_seq
      from (select * from waiting_deliveries
            where lane_id = $1 and aged_from <= ${timestamp("$2")} and (aged_from, event_seq) > ($3::timestamptz, $4::bigint)
            order by aged_from, event_seq limit $5) ${WITH_EVENT}`,
-    [laneId, agedBefore, ...after, limit],
+    [laneId, agedBefore, ...after, PAGE],
   );
-  const last = rows[limit - 1];
-  return {
-    deliveries: rows.map(toDelivery),
-    next: last ? [last.aged_from, last.event_seq] : null,
-  };
+  const last = rows[PAGE - 1];
+  return { deliveries: rows.map(toDelivery), next: last ? [last.aged_from, last.event_seq] : null };
 }

@@ -4,9 +4,9 @@ import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
 import type { StoredEvent } from "@/lib/events/event";
 import { conditionHolds } from "@/lib/payload/condition";
 import { RenderError, type RenderedRequest, type RenderItem, renderRequest } from "@/lib/payload/render";
+import type { Delivery, Ready } from "@/lib/policy/lane/state";
 import { type Try, type Verdict, verdictAfterTry, verdictUnsent } from "@/lib/policy/verdict";
-import { type Delivery, readEvent } from "@/lib/queue/read";
-import type { Ready } from "./batch";
+import { readEvent } from "@/lib/queue/read";
 import type { Services } from "./services";
 
 /** A verdict on each delivery, and the request if one was made. */

@@ -1,205 +1,181 @@
 import type { LaneHintKind } from "@/lib/base/db/notify";
-import type { LaneSettings } from "@/lib/config/fields";
-import { heldUntil } from "@/lib/policy/breaker";
-import { isExpired } from "@/lib/policy/destination";
-import { hastenRetries } from "@/lib/queue/lanes/breaker";
-import type { Sighted } from "@/lib/queue/lanes/survey";
-import { type LaneReport, noTries } from "@/lib/queue/report";
+import { type Breaker, isOpen } from "@/lib/policy/breaker";
+import * as on from "@/lib/policy/lane/events";
+import { nextAction, type Send, type Statement, waitsForSettling } from "@/lib/policy/lane/next";
+import { type Read, readEnded } from "@/lib/policy/lane/reading";
+import { pageRead } from "@/lib/policy/lane/review";
+import { type Lane, type Review, readAgain } from "@/lib/policy/lane/state";
+import type { Try } from "@/lib/policy/verdict";
+import { bringRetriesForward, readBreaker } from "@/lib/queue/lanes/breaker";
+import { readAged, readDeliveries } from "@/lib/queue/read";
+import { countTry, type LaneReport, noTries } from "@/lib/queue/report";
+import { currentRouting, routingAtLeast } from "@/lib/routing/current";
 import type { Reporter } from "../settler";
-import { Feed } from "./feed";
-import type { Lane } from "./lane";
-import { Review } from "./review";
-import { sendReady } from "./send";
-import { setupOf } from "./setup";
+import { attempt } from "./attempt";
+import type { Services } from "./services";
 
 /** Timers cannot be longer than about 24 days, and waking early costs nothing. */
 const LONGEST_SLEEP_MS = 3_600_000;
 
-/** Drives one lane. Whatever happens to it ends in `step`, which does all that can be done at that moment. */
+/** Carries out what `nextAction` says, tells the lane what came of it, and asks again. It decides nothing. */
 export class LaneRunner implements Reporter {
-  readonly #lane: Lane;
-  readonly #feed: Feed;
-  readonly #review: Review;
-  readonly #onLost: () => void;
-  #winding = false;
-  /** A lane runs one statement at a time, so that no two of them can take the same delivery. */
-  #querying = false;
-  /** After a failed statement, until the next poll. */
-  #resting = false;
+  #stats = noTries();
   #timer?: NodeJS.Timeout;
   #timerAt = Infinity;
 
-  constructor(lane: Lane, onLost: () => void) {
-    this.#lane = lane;
-    this.#feed = new Feed(lane);
-    this.#review = new Review(lane);
-    this.#onLost = onLost;
-  }
+  constructor(
+    readonly lane: Lane,
+    private readonly services: Services,
+    private readonly workerId: string,
+    private readonly onLost: () => void,
+  ) {}
 
   get idle(): boolean {
-    return this.#lane.holdings.size === 0 && !this.#querying;
+    return this.lane.taken.size === 0 && ["none", "failed"].includes(this.lane.statement);
   }
 
   get unreported(): number {
-    return this.#lane.verdicts.length;
-  }
-
-  get unansweredSince(): number | undefined {
-    return this.#lane.unansweredSince;
+    return this.lane.verdicts.length;
   }
 
   hinted(kind: LaneHintKind): void {
-    const lane = this.#lane;
-    if (kind === "breaker") this.#distrust();
-    lane.unread.ordinary = true;
-    lane.unread.priority ||= kind === "priority";
+    if (kind === "breaker") on.rowChanged(this.lane);
+    else on.queued(this.lane, kind === "priority");
     this.#step();
   }
 
   /** The routing is about to change. Nothing more goes out until a read has seen the new one. */
   rerouted(): void {
-    if (!this.idle) this.#lane.readAgain();
+    readAgain(this.lane);
   }
 
-  polled({ breaker_epoch, due, urgent, oldest_aged_from }: Sighted): void {
-    const lane = this.#lane;
-    this.#resting = false;
+  polled(backlog: on.Backlog): void {
     this.#followRouting();
-    if (breaker_epoch > lane.breakerEpoch) this.#distrust();
-    lane.unread.ordinary ||= due;
-    lane.unread.priority ||= urgent;
-    if (lane.recovered && lane.breaker.breaker_failures === 0) {
-      lane.recovered = false;
-      lane.hasten ??= "waited";
-    }
-    const now = lane.services.clock.now();
-    // A review passes over what was read ahead.
-    if (lane.holdings.ready.some(({ delivery, target }) => isExpired(delivery, target, now))) lane.readAgain();
-    this.#review.consider(oldest_aged_from, now);
-    if (lane.blockedUntil !== Infinity) lane.blockedUntil = 0;
+    on.polled(this.lane, backlog, this.services.clock.now());
     this.#step();
   }
 
-  /** Starts nothing more. What is in flight lands and is settled. */
-  windDown(): void {
-    this.#winding = true;
-    this.#lane.holdings.putBackReady();
+  leave(): void {
+    on.leaving(this.lane);
     clearTimeout(this.#timer);
   }
 
   report(): LaneReport {
-    const lane = this.#lane;
-    const { id, fence = 0, breakerEpoch, breaker, tries, verdicts } = lane;
-    lane.tries = noTries();
-    lane.verdicts = [];
-    return { lane: { id, fence, breaker_epoch: breakerEpoch }, breaker, tries, verdicts };
+    const { setup, fence = 0, breakerEpoch: breaker_epoch, breaker, verdicts } = this.lane;
+    const tries = this.#stats;
+    this.#stats = noTries();
+    return { lane: { id: setup.lane.id, fence, breaker_epoch }, breaker, tries, verdicts: verdicts.splice(0) };
   }
 
   settled({ verdicts }: LaneReport): void {
-    const lane = this.#lane;
-    lane.holdings.release(verdicts);
-    lane.holdings.unsettled -= verdicts.length;
-    if (!lane.verdicts.some(({ state }) => state === "retrying")) lane.blockedUntil = 0;
-    // A read learns when those retries are due. One that is under way has skipped them.
-    if (verdicts.some(({ state }) => state === "retrying")) lane.unread.ordinary = true;
+    on.settled(this.lane, verdicts);
     this.#step();
   }
 
   lost(): void {
-    this.windDown();
-    this.#onLost();
-  }
-
-  /** Someone else may have written the lane's row, and its deliveries with it. */
-  #distrust(): void {
-    this.#lane.readAgain();
-    this.#lane.stale = true;
+    this.leave();
+    this.onLost();
   }
 
   #followRouting(): void {
-    const lane = this.#lane;
-    const { routing } = lane.services;
-    if (routing === lane.setup.routing) return;
-    lane.setup = setupOf(routing, routing.lanesById.get(lane.id) ?? lane.setup.lane);
-    // A rate that has been raised or lifted applies at once.
-    const rate = lane.setup.settings?.rate_limit_per_second ?? 1;
-    lane.nextSlotAt = Math.min(lane.nextSlotAt, lane.services.clock.now() + 1000 / rate);
-    lane.readAgain();
+    const { routing, clock } = this.services;
+    if (routing !== this.lane.setup.routing) on.routingChanged(this.lane, routing, clock.now());
   }
 
-  readonly #step = (): void => {
-    const lane = this.#lane;
-    const { clock, settler } = lane.services;
-    if (!this.#winding && lane.services.leased() && !settler.failing) {
-      this.#followRouting();
-      const now = clock.now();
-      const settings = lane.setup.lane.state === "active" ? lane.setup.settings : undefined;
-      if (now >= lane.nextRetryAt) {
-        lane.nextRetryAt = Infinity;
-        lane.unread.ordinary = true;
-      }
-      if (settings) this.#sleepUntil(now, sendReady(lane, settings, now, this.#step));
-      if (!this.#querying && !this.#resting) this.#query(settings, now);
+  #step(): void {
+    const { lane, services } = this;
+    this.#followRouting();
+    const moment = { now: services.clock.now(), leased: services.leased(), canSettle: !services.settler.failing };
+    let action = nextAction(lane, moment);
+    for (; action.do !== "wait"; action = nextAction(lane, moment)) {
+      void (action.do === "send" ? this.#send(action, moment.now) : this.#run(action));
     }
-    if (lane.verdicts.length > 0) settler.soon(this, lane.waitsForSettling);
-  };
-
-  #query(settings: LaneSettings | undefined, now: number): void {
-    const statement = this.#nextStatement(settings, now);
-    if (!statement) return;
-    this.#querying = true;
-    statement
-      .catch((error) => {
-        this.#lane.services.logFailure(error);
-        this.#distrust();
-        this.#resting = true;
-      })
-      .finally(() => {
-        this.#querying = false;
-        if (this.#winding) this.#lane.holdings.putBackReady();
-        this.#step();
-      });
+    this.#wakeAt(action.until, moment.now);
+    if (lane.verdicts.length > 0) services.settler.soon(this, waitsForSettling(lane));
   }
 
-  #nextStatement(settings: LaneSettings | undefined, now: number): Promise<void> | undefined {
-    const lane = this.#lane;
-    if (lane.hasten && lane.fence !== undefined) {
-      // A failure that is written later would bring its long wait with it.
-      if (lane.holdings.unsettled > 0) return undefined;
-      const which = lane.hasten;
-      const more = hastenRetries(
-        lane.services.ctx.db.hot.sql,
-        { id: lane.id, fence: lane.fence },
-        which,
-        lane.holdings.events(),
-      );
-      return more.then((again) => {
-        if (!again && lane.hasten === which) lane.hasten = undefined;
-        lane.unread.ordinary = true;
-      });
-    }
-    const want = lane.stale ? { ordinary: 0, priority: 0 } : settings && this.#feed.want(settings, now);
-    if (want) return this.#feed.read(want).then((ours) => (ours ? undefined : this.lost()));
-    return this.#review.underWay && lane.hasRoomForVerdicts ? this.#review.nextPage() : undefined;
-  }
-
-  #sleepUntil(now: number, sendAt: number): void {
-    const lane = this.#lane;
-    let at = Math.min(sendAt, lane.nextRetryAt);
-    if (lane.unread.ordinary) {
-      for (const time of [heldUntil(lane.breaker), lane.blockedUntil, lane.nextSlotAt]) {
-        if (time > now) at = Math.min(at, time);
-      }
-    }
+  #wakeAt(at: number, now: number): void {
     if (at >= this.#timerAt) return;
+    const wake = (): void => {
+      this.#timerAt = Infinity;
+      this.#step();
+    };
     clearTimeout(this.#timer);
     this.#timerAt = at;
-    this.#timer = setTimeout(
-      () => {
-        this.#timerAt = Infinity;
-        this.#step();
-      },
-      Math.min(Math.ceil(at - now), LONGEST_SLEEP_MS),
+    this.#timer = setTimeout(wake, Math.min(Math.ceil(at - now), LONGEST_SLEEP_MS));
+  }
+
+  async #send(send: Send, now: number): Promise<void> {
+    const { lane, services } = this;
+    on.sendBegan(lane, send, now);
+    if (send.group.length === 0) return;
+    const result = await attempt(services, send.group, send.held).catch(services.logFailure);
+    const before = lane.breaker;
+    on.sendEnded(lane, send, result?.verdicts ?? [], result?.tried, result?.tried?.endedAt ?? services.clock.now());
+    if (result?.tried) {
+      countTry(this.#stats, result.tried, result.carried);
+      this.#log(result.tried, before);
+    }
+    this.#step();
+  }
+
+  /** One line for a run of failures: a dead receiver would otherwise fill the log. */
+  #log({ outcome, latencyMs: latency_ms }: Try, before: Breaker): void {
+    const { log } = this.services.ctx;
+    const { target_key } = this.lane.setup.lane;
+    if (!outcome.delivered) {
+      const { category, status, error_code } = outcome;
+      const facts = { target_key, category, status, error_code, latency_ms };
+      if (isOpen(this.lane.breaker) && !isOpen(before)) log.warn(facts, "the breaker opened");
+      else log[before.failed_tries === 0 ? "warn" : "debug"](facts, "a request failed");
+    } else if (before.failed_tries > 0) log.info({ target_key }, "requests succeed again");
+  }
+
+  async #run(statement: Statement): Promise<void> {
+    on.statementBegan(this.lane, statement);
+    try {
+      if (statement.do === "read") await this.#read(statement);
+      else if (statement.do === "review") await this.#review(statement.review);
+      else await this.#bringForward(statement.which);
+      on.statementEnded(this.lane, false);
+    } catch (error) {
+      this.services.logFailure(error);
+      on.statementEnded(this.lane, true);
+    }
+    this.#step();
+  }
+
+  async #read(read: Read): Promise<void> {
+    const { lane, services, workerId } = this;
+    const { sql } = services.ctx.db.hot;
+    const laneId = lane.setup.lane.id;
+    const reading = await readDeliveries(sql, { ...read, laneId, workerId, except: [...lane.taken] });
+    lane.fence ??= reading?.fence;
+    if (!reading || reading.fence !== lane.fence) return this.lost();
+    if (reading.config_version !== lane.setup.routing.version) {
+      services.routing = await routingAtLeast(services.ctx, reading.config_version);
+    }
+    if (reading.breaker_epoch !== lane.breakerEpoch) on.breakerRead(lane, await readBreaker(sql, laneId));
+    readEnded(lane, read, reading);
+  }
+
+  async #review(review: Review): Promise<void> {
+    const { lane, services } = this;
+    const taken = new Set(lane.taken);
+    const { deliveries, next } = await readAged(services.ctx.db.hot.sql, lane.setup.lane.id, review);
+    // The rows must be judged by a routing that is at least as new as they are. If not, the next poll starts over.
+    services.routing = await currentRouting(services.ctx);
+    const page = deliveries.filter(({ event_seq }) => !taken.has(event_seq));
+    if (services.routing === review.setup.routing) pageRead(lane, review, page, next, services.clock.now());
+  }
+
+  async #bringForward(which: "all" | "waited"): Promise<void> {
+    const { setup, fence = 0, taken } = this.lane;
+    const { sql } = this.services.ctx.db.hot;
+    on.broughtForward(
+      this.lane,
+      which,
+      await bringRetriesForward(sql, { id: setup.lane.id, fence }, which, [...taken]),
     );
   }
 }

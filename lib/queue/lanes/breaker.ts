@@ -1,11 +1,6 @@
 import type { Sql } from "@/lib/base/db/sql";
-import type { Breaker } from "@/lib/policy/breaker";
+import type { StoredBreaker } from "@/lib/policy/lane/events";
 import { ms } from "../time";
-
-export interface StoredBreaker extends Breaker {
-  breaker_epoch: number;
-  last_attempt_at: number | null;
-}
 
 export async function readBreaker(sql: Sql, laneId: number): Promise<StoredBreaker> {
   const times = ["breaker_opened_at", "next_probe_at", "hold_until", "failing_since", "last_attempt_at"];
@@ -19,20 +14,18 @@ export async function readBreaker(sql: Sql, laneId: number): Promise<StoredBreak
 }
 
 /**
- * `waited` leaves out a retry whose last try was itself brought forward. The fault may lie with that one event,
+ * Makes some of the lane's retries due, but not those of the events in `except`, and says whether there may be more.
+ * `waited` leaves out a retry whose last attempt was itself brought forward. The fault may lie with that one event,
  * and the successes of the others would use up its attempts in seconds.
  */
-export type Hastening = "all" | "waited";
-
-/** Makes some of the lane's retries due, but not those of the events in `except`, and says whether there may be more. */
-export async function hastenRetries(
+export async function bringRetriesForward(
   sql: Sql,
   lane: { id: number; fence: number },
-  which: Hastening,
+  which: "all" | "waited",
   except: number[],
 ): Promise<boolean> {
   const most = 5000;
-  const hastened = await sql(
+  const changed = await sql(
     `update waiting_deliveries set due_at = now(), hastened_attempt = attempts + 1
      where ctid = any(array(
        select ctid from waiting_deliveries
@@ -42,5 +35,5 @@ export async function hastenRetries(
      returning true`,
     [lane.id, lane.fence, except, which],
   );
-  return hastened.length === most;
+  return changed.length === most;
 }

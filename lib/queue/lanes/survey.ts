@@ -1,19 +1,10 @@
 import type { Sql } from "@/lib/base/db/sql";
+import type { Backlog } from "@/lib/policy/lane/events";
 import { inState } from "../in-state";
 import { ms } from "../time";
 
-/** A lane of this worker's in which something waits. */
-export interface Sighted {
-  id: number;
-  breaker_epoch: number;
-  due: boolean;
-  /** A priority event is due. */
-  urgent: boolean;
-  oldest_aged_from: number;
-}
-
-/** Finds the work that hints point to, for when one is lost. */
-export function survey(sql: Sql, workerId: string): Promise<Sighted[]> {
+/** This worker's lanes in which something waits. It finds the same work as the hints do, for when one is lost. */
+export function survey(sql: Sql, workerId: string): Promise<(Backlog & { id: number })[]> {
   return sql(
     `select id, breaker_epoch, ${ms("oldest.aged_from")} as oldest_aged_from,
             coalesce(
@@ -29,7 +20,7 @@ export function survey(sql: Sql, workerId: string): Promise<Sighted[]> {
               (select due_at <= now() from waiting_deliveries
                where lane_id = lanes.id and priority and ${inState("retrying")}
                order by state, due_at limit 1),
-              false) as urgent
+              false) as priority_due
      from lanes, lateral (
        select aged_from from waiting_deliveries where lane_id = lanes.id order by aged_from limit 1) oldest
      where worker_id = $1`,

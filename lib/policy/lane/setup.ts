@@ -11,7 +11,7 @@ export interface LaneSetup {
   /** The least `max_age_seconds` of any scope that sends through it. */
   shortestAgeMs: number;
   /** Whether another lane has its name, and so may have become the place for some of its deliveries. */
-  hasNamesake: boolean;
+  sharesName: boolean;
 }
 
 export function setupOf(routing: Routing, lane: LaneEntry): LaneSetup {
@@ -23,7 +23,7 @@ export function setupOf(routing: Routing, lane: LaneEntry): LaneSetup {
     lane,
     settings: open ? reconciled(settings) : undefined,
     shortestAgeMs: uses.reduce((least, { target }) => Math.min(least, target.max_age_seconds * 1000), Infinity),
-    hasNamesake: [...lanes].some(([key, { name }]) => name === lane.name && key !== lane.target_key),
+    sharesName: [...lanes].some(([key, { name }]) => name === lane.name && key !== lane.target_key),
   };
 }
 
