@@ -11,6 +11,6 @@ export function failureLogger(log: Logger): (error: unknown) => void {
     if (performance.now() < quietUntil[kind]) return;
     quietUntil[kind] = performance.now() + QUIET_MS;
     if (kind === "away") log.warn({ err: error }, "the database is not available; sending waits for it");
-    else log.error({ err: error }, "a step failed, and will be tried again");
+    else log.error({ err: error }, "a step failed, and will be repeated");
   };
 }

@@ -42,7 +42,7 @@ export function heldUntil(breaker: Breaker): number {
   return Math.max(breaker.next_probe_at ?? 0, breaker.hold_until ?? 0);
 }
 
-export function afterTry(
+export function afterAttempt(
   breaker: Breaker,
   outcome: Outcome,
   settings: BreakerSettings,

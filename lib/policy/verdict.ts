@@ -27,12 +27,12 @@ export interface Verdict extends DeliveryKey {
   due_at?: number;
 }
 
-export interface Try {
+export interface Attempt {
   outcome: Outcome;
   startedAt: number;
   endedAt: number;
   latencyMs: number;
-  /** Made while the lane was held: a probe, or a priority event's one try. */
+  /** Made while the lane was held: a probe, or a priority event's one attempt. */
   free: boolean;
   /** From 0 to 1, for the jitter. One per request, so that a batch stays together. */
   chance: number;
@@ -41,34 +41,34 @@ export interface Try {
 
 type RetrySettings = Pick<EffectiveTarget, "max_attempts" | "retry_base_seconds" | "retry_max_seconds">;
 
-export function verdictAfterTry(delivery: Waiting, target: RetrySettings, tried: Try): Verdict {
+export function verdictAfterAttempt(delivery: Waiting, target: RetrySettings, attempt: Attempt): Verdict {
   const { event_seq, slot, replays, history } = delivery;
-  const { outcome, startedAt: at, latencyMs: latency_ms, note } = tried;
-  const attempt = delivery.attempts + 1;
+  const { outcome, startedAt: at, latencyMs: latency_ms, note } = attempt;
+  const attempts = delivery.attempts + 1;
   const last_status = outcome.status;
   if (outcome.delivered) {
-    const entry = { attempt, at, latency_ms, status: last_status, note };
+    const entry = { attempt: attempts, at, latency_ms, status: last_status, note };
     const state = "delivered";
-    return { event_seq, slot, replays, state, attempts: attempt, last_status, history: [...history, entry] };
+    return { event_seq, slot, replays, state, attempts, last_status, history: [...history, entry] };
   }
 
   const { category, error_code, retryAfter } = outcome;
-  const entry: StoredAttempt = { attempt, at, latency_ms, status: last_status, category, error_code, note };
+  const entry: StoredAttempt = { attempt: attempts, at, latency_ms, status: last_status, category, error_code, note };
   const failed = { event_seq, slot, replays, last_status, category, error_code, last_attempt_at: at };
   // While the receiver is known to be failing, only its refusal of this very payload ends a delivery.
-  if (tried.free && (outcome.retry || outcome.countsForBreaker)) {
-    return { ...failed, state: "retrying", due_at: tried.endedAt, history: withFreeTry(history, entry) };
+  if (attempt.free && (outcome.retry || outcome.countsForBreaker)) {
+    return { ...failed, state: "retrying", due_at: attempt.endedAt, history: withFreeAttempt(history, entry) };
   }
 
-  const spent = { ...failed, attempts: attempt, history: [...history, entry] };
-  const used = attempt - delivery.attempts_at_replay;
+  const spent = { ...failed, attempts, history: [...history, entry] };
+  const used = attempts - delivery.attempts_at_replay;
   if (!outcome.retry || used >= target.max_attempts) return { ...spent, state: "dead_letter" };
-  const due_at = retryDueAt(used, target, { now: tried.endedAt, chance: tried.chance, retryAfter });
+  const due_at = retryDueAt(used, target, { now: attempt.endedAt, chance: attempt.chance, retryAfter });
   return { ...spent, state: "retrying", due_at };
 }
 
 /** Days of probes that end alike make one entry. */
-function withFreeTry(history: StoredAttempt[], entry: StoredAttempt): StoredAttempt[] {
+function withFreeAttempt(history: StoredAttempt[], entry: StoredAttempt): StoredAttempt[] {
   const last = history.at(-1);
   const alike = last?.free && last.status === entry.status && last.error_code === entry.error_code;
   return alike

@@ -1,17 +1,17 @@
 import type { Breaker } from "@/lib/policy/breaker";
-import type { Try, Verdict } from "@/lib/policy/verdict";
+import type { Attempt, Verdict } from "@/lib/policy/verdict";
 import { LATENCY_BOUNDS_MS, latencyBucket } from "./latency";
 
 /** What a lane has done since it was last settled. */
 export interface LaneReport {
   lane: { id: number; fence: number; breaker_epoch: number };
   breaker: Breaker;
-  tries: Tries;
+  stats: AttemptStats;
   verdicts: Verdict[];
 }
 
 /** The names are columns of `lane_stats` and `lanes`. */
-export interface Tries {
+export interface AttemptStats {
   delivered: number;
   failed: number;
   latency_sum_ms: number;
@@ -25,7 +25,7 @@ export interface Tries {
   last_failure_status?: number;
 }
 
-export function noTries(): Tries {
+export function noAttempts(): AttemptStats {
   return {
     delivered: 0,
     failed: 0,
@@ -36,26 +36,26 @@ export function noTries(): Tries {
 }
 
 /** A request counts once for each delivery that it carried. */
-export function countTry(
-  tries: Tries,
-  { outcome, startedAt, endedAt, latencyMs, free }: Try,
+export function countAttempt(
+  stats: AttemptStats,
+  { outcome, startedAt, endedAt, latencyMs, free }: Attempt,
   deliveries: number,
 ): void {
   const bucket = latencyBucket(latencyMs);
-  tries.latency_counts[bucket] = (tries.latency_counts[bucket] ?? 0) + deliveries;
-  tries.latency_sum_ms += latencyMs * deliveries;
-  tries.latency_max_ms = Math.max(tries.latency_max_ms, latencyMs);
-  tries.last_attempt_at = startedAt;
+  stats.latency_counts[bucket] = (stats.latency_counts[bucket] ?? 0) + deliveries;
+  stats.latency_sum_ms += latencyMs * deliveries;
+  stats.latency_max_ms = Math.max(stats.latency_max_ms, latencyMs);
+  stats.last_attempt_at = startedAt;
   if (outcome.delivered) {
-    tries.delivered += deliveries;
-    tries.last_delivered_at = endedAt;
+    stats.delivered += deliveries;
+    stats.last_delivered_at = endedAt;
     return;
   }
-  tries.failed += deliveries;
+  stats.failed += deliveries;
   // The refusal of one payload is not why the lane is held.
   if (free && outcome.payloadRefused) return;
-  tries.last_failure_at = endedAt;
-  tries.last_failure_category = outcome.category;
-  tries.last_failure_code = outcome.error_code;
-  tries.last_failure_status = outcome.status;
+  stats.last_failure_at = endedAt;
+  stats.last_failure_category = outcome.category;
+  stats.last_failure_code = outcome.error_code;
+  stats.last_failure_status = outcome.status;
 }

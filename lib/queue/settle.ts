@@ -21,7 +21,7 @@ const LANE_COLUMNS = [
   ),
 ];
 
-/** A verdict with a history is that of a try, and then speaks for `last_status` even by its absence. */
+/** A verdict with a history is that of an attempt, and then speaks for `last_status` even by its absence. */
 const LAST_STATUS = "case when found.history is null then waiting.last_status else found.last_status end";
 
 /** Only an attempt that counts puts a delivery off. After a probe or a move it is as overdue as it was. */
@@ -103,7 +103,7 @@ const DELIVER_LATE = `
     where event_seq = verdict.event_seq and slot = verdict.slot offset 0) found
   where finished.ctid = found.place and found.state <> 'delivered'`;
 
-/** `busy`: someone else holds the lane's row, so try again. `lost`: the lane has changed hands. */
+/** `busy`: someone else holds the lane's row, so write it later. `lost`: the lane has changed hands. */
 export type Settlement = "settled" | "busy" | "lost";
 
 /** Writes the reports of any number of lanes, at most one each, in one statement. */
@@ -113,7 +113,7 @@ export async function settle(sql: Sql, reports: LaneReport[]): Promise<Settlemen
   );
   const [result] = await sql<{ locked: number[]; owned: number[]; delivered: number }>(SETTLE, [
     reports.map(({ lane }) => lane.id),
-    JSON.stringify(reports.map(({ lane, breaker, tries }) => ({ ...lane, ...breaker, ...tries }))),
+    JSON.stringify(reports.map(({ lane, breaker, stats }) => ({ ...lane, ...breaker, ...stats }))),
     JSON.stringify(verdicts),
   ]);
   const locked = new Set(result?.locked);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { CLOSED } from "@/lib/policy/breaker";
-import { noTries } from "@/lib/queue/report";
+import { noAttempts } from "@/lib/queue/report";
 import { startRunning } from "@/tests/support/running";
 import { Settler } from "@/worker/settler";
 
@@ -18,7 +18,7 @@ test("a flood of results is written in parts, and a lane with few does not queue
   let settled = 0;
   for (const lane of lanes) {
     const verdicts = Array.from({ length: lane === lanes.at(-1) ? 1 : 500 }, () => ({ ...verdict }));
-    const report = () => ({ lane, breaker: CLOSED, tries: noTries(), verdicts });
+    const report = () => ({ lane, breaker: CLOSED, stats: noAttempts(), verdicts });
     settler.soon({ unreported: verdicts.length, report, settled: () => settled++, lost: expect.unreachable }, false);
   }
   await expect.poll(() => settled).toBe(25);

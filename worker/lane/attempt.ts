@@ -5,14 +5,14 @@ import type { StoredEvent } from "@/lib/events/event";
 import { conditionHolds } from "@/lib/payload/condition";
 import { RenderError, type RenderedRequest, type RenderItem, renderRequest } from "@/lib/payload/render";
 import type { Delivery, Ready } from "@/lib/policy/lane/state";
-import { type Try, type Verdict, verdictAfterTry, verdictUnsent } from "@/lib/policy/verdict";
+import { type Attempt, type Verdict, verdictAfterAttempt, verdictUnsent } from "@/lib/policy/verdict";
 import { readEvent } from "@/lib/queue/read";
 import type { Services } from "./services";
 
 /** A verdict on each delivery, and the request if one was made. */
-export interface Attempt {
+export interface AttemptResult {
   verdicts: Verdict[];
-  tried?: Try;
+  attempt?: Attempt;
   carried: number;
 }
 
@@ -23,7 +23,7 @@ interface Rendered {
 }
 
 /** Renders, signs and sends one request. It rejects only when an event could not be read, and then sent nothing. */
-export async function attempt(services: Services, group: Ready[], free: boolean): Promise<Attempt> {
+export async function makeAttempt(services: Services, group: Ready[], free: boolean): Promise<AttemptResult> {
   const { clock, sender, routing } = services;
   const { target } = group[0] as Ready;
   const { verdicts, items, request } = group.every(({ delivery }) => delivery.event)
@@ -38,7 +38,7 @@ export async function attempt(services: Services, group: Ready[], free: boolean)
   const allowPrivateAddresses = allowsPrivateAddresses(routing.configuration);
   const outcome = await sender.send(target, request, { id, now: startedAt, allowPrivateAddresses });
   const endedAt = clock.now();
-  const tried: Try = {
+  const attempt: Attempt = {
     outcome,
     startedAt,
     endedAt,
@@ -47,8 +47,8 @@ export async function attempt(services: Services, group: Ready[], free: boolean)
     chance: Math.random(),
     note: request.note,
   };
-  for (const delivery of carried) verdicts.push(verdictAfterTry(delivery, target, tried));
-  return { verdicts, tried, carried: carried.length };
+  for (const delivery of carried) verdicts.push(verdictAfterAttempt(delivery, target, attempt));
+  return { verdicts, attempt, carried: carried.length };
 }
 
 /** The same for the same events, so that a receiver can tell a repeated batch. */

@@ -5,13 +5,13 @@ import { nextAction, type Send, type Statement, waitsForSettling } from "@/lib/p
 import { type Read, readEnded } from "@/lib/policy/lane/reading";
 import { pageRead } from "@/lib/policy/lane/review";
 import { type Lane, type Review, readAgain } from "@/lib/policy/lane/state";
-import type { Try } from "@/lib/policy/verdict";
+import type { Attempt } from "@/lib/policy/verdict";
 import { bringRetriesForward, readBreaker } from "@/lib/queue/lanes/breaker";
 import { readAged, readDeliveries } from "@/lib/queue/read";
-import { countTry, type LaneReport, noTries } from "@/lib/queue/report";
+import { countAttempt, type LaneReport, noAttempts } from "@/lib/queue/report";
 import { currentRouting, routingAtLeast } from "@/lib/routing/current";
 import type { Reporter } from "../settler";
-import { attempt } from "./attempt";
+import { makeAttempt } from "./attempt";
 import type { Services } from "./services";
 
 /** Timers cannot be longer than about 24 days, and waking early costs nothing. */
@@ -19,7 +19,7 @@ const LONGEST_SLEEP_MS = 3_600_000;
 
 /** Carries out what `nextAction` says, tells the lane what came of it, and asks again. It decides nothing. */
 export class LaneRunner implements Reporter {
-  #stats = noTries();
+  #stats = noAttempts();
   #timer?: NodeJS.Timeout;
   #timerAt = Infinity;
 
@@ -62,9 +62,9 @@ export class LaneRunner implements Reporter {
 
   report(): LaneReport {
     const { setup, fence = 0, breakerEpoch: breaker_epoch, breaker, verdicts } = this.lane;
-    const tries = this.#stats;
-    this.#stats = noTries();
-    return { lane: { id: setup.lane.id, fence, breaker_epoch }, breaker, tries, verdicts: verdicts.splice(0) };
+    const stats = this.#stats;
+    this.#stats = noAttempts();
+    return { lane: { id: setup.lane.id, fence, breaker_epoch }, breaker, stats, verdicts: verdicts.splice(0) };
   }
 
   settled({ verdicts }: LaneReport): void {
@@ -109,18 +109,18 @@ export class LaneRunner implements Reporter {
     const { lane, services } = this;
     on.sendBegan(lane, send, now);
     if (send.group.length === 0) return;
-    const result = await attempt(services, send.group, send.held).catch(services.logFailure);
+    const result = await makeAttempt(services, send.group, send.held).catch(services.logFailure);
     const before = lane.breaker;
-    on.sendEnded(lane, send, result?.verdicts ?? [], result?.tried, result?.tried?.endedAt ?? services.clock.now());
-    if (result?.tried) {
-      countTry(this.#stats, result.tried, result.carried);
-      this.#log(result.tried, before);
+    on.sendEnded(lane, send, result?.verdicts ?? [], result?.attempt, result?.attempt?.endedAt ?? services.clock.now());
+    if (result?.attempt) {
+      countAttempt(this.#stats, result.attempt, result.carried);
+      this.#log(result.attempt, before);
     }
     this.#step();
   }
 
   /** One line for a run of failures: a dead receiver would otherwise fill the log. */
-  #log({ outcome, latencyMs: latency_ms }: Try, before: Breaker): void {
+  #log({ outcome, latencyMs: latency_ms }: Attempt, before: Breaker): void {
     const { log } = this.services.ctx;
     const { target_key } = this.lane.setup.lane;
     if (!outcome.delivered) {

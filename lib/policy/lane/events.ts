@@ -1,9 +1,9 @@
 import type { Routing } from "@/lib/config/routing";
 import { isOwn } from "@/lib/events/catalogue/catalogue";
 import { formatRateLimit } from "@/lib/payload/formats/limits";
-import { afterTry, type Breaker, isHeld, isOpen } from "../breaker";
+import { afterAttempt, type Breaker, isHeld, isOpen } from "../breaker";
 import { isExpired } from "../destination";
-import { type Try, type Verdict, verdictUnsent } from "../verdict";
+import { type Attempt, type Verdict, verdictUnsent } from "../verdict";
 import type { Send, Statement } from "./next";
 import { considerReview } from "./review";
 import { setupOf } from "./setup";
@@ -101,8 +101,14 @@ export function sendBegan(lane: Lane, { kind, settings, group, expired }: Send, 
   lane.inFlight.bytes += bytesOf(group);
 }
 
-/** There is no `tried` when no request was made, and there are no verdicts when the events could not be read. */
-export function sendEnded(lane: Lane, send: Send, verdicts: Verdict[], tried: Try | undefined, now: number): void {
+/** There is no `attempt` when no request was made, and there are no verdicts when the events could not be read. */
+export function sendEnded(
+  lane: Lane,
+  send: Send,
+  verdicts: Verdict[],
+  attempt: Attempt | undefined,
+  now: number,
+): void {
   const { inFlight, breaker: before } = lane;
   inFlight[send.kind]--;
   inFlight.bytes -= bytesOf(send.group);
@@ -114,14 +120,14 @@ export function sendEnded(lane: Lane, send: Send, verdicts: Verdict[], tried: Tr
     // The next poll finds them again. Reading at once could fail in a loop.
     lane.unread.ordinary = false;
   }
-  if (!tried) return;
+  if (!attempt) return;
 
   const settings = lane.setup.settings ?? send.settings;
   const probe = send.held && send.kind === "ordinary";
   const ownEvent = send.group.every(({ delivery }) => isOwn(delivery.type));
-  lane.breaker = afterTry(before, tried.outcome, settings, { now, probe, ownEvent });
+  lane.breaker = afterAttempt(before, attempt.outcome, settings, { now, probe, ownEvent });
   if (isOpen(before) && !isOpen(lane.breaker)) lane.bringForward = "all";
-  else if (tried.outcome.delivered && before.breaker_failures > 0) lane.recovered = true;
+  else if (attempt.outcome.delivered && before.breaker_failures > 0) lane.recovered = true;
   const blocks = settings.ordered && verdicts.some(isRetry);
   if (blocks) lane.blockedUntil = Infinity;
   if (blocks || lane.bringForward || isHeld(lane.breaker, now)) readAgain(lane);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { retryDueAt } from "@/lib/policy/backoff";
-import { afterTry, CLOSED, heldUntil, isHeld } from "@/lib/policy/breaker";
+import { afterAttempt, CLOSED, heldUntil, isHeld } from "@/lib/policy/breaker";
 import { outcomeOf } from "@/lib/transport/http/outcome";
 
 const NOW = Date.parse("2026-08-20T12:00:00Z");
@@ -44,11 +44,11 @@ test("the breaker opens at its threshold, and its probes double up to five minut
   const settings = { breaker_threshold: 10, breaker_probe_seconds: 10 };
   let breaker = CLOSED;
   const fail = (probe) => {
-    breaker = afterTry(breaker, answered(503), settings, { now: NOW, probe, ownEvent: false });
+    breaker = afterAttempt(breaker, answered(503), settings, { now: NOW, probe, ownEvent: false });
     return isHeld(breaker, NOW) ? (heldUntil(breaker) - NOW) / 1000 : 0;
   };
   expect(Array.from({ length: 10 }, () => fail(false))).toEqual([0, 0, 0, 0, 0, 0, 0, 0, 0, 10]);
   expect(fail(false)).toBe(10);
   expect(Array.from({ length: 6 }, () => fail(true))).toEqual([20, 40, 80, 160, 300, 300]);
-  expect(afterTry(breaker, answered(200), settings, { now: NOW, probe: true, ownEvent: false })).toEqual(CLOSED);
+  expect(afterAttempt(breaker, answered(200), settings, { now: NOW, probe: true, ownEvent: false })).toEqual(CLOSED);
 });
