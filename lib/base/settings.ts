@@ -16,6 +16,10 @@ const days = z
   .string()
   .transform(Number)
   .refine((number) => number > 0 && number <= 36500, "must be a number of days above 0, at most 36500");
+const key = z
+  .string()
+  .trim()
+  .regex(/^[\w+/-]{43}=?$/, "must be 32 bytes in base64, as `openssl rand -base64 32` prints them");
 const range = z.string().refine((text) => ipaddr.isValidCIDR(text), {
   error: ({ input }) => `has "${input}", which is not a range such as 192.168.1.0/24 (for one address, add /32)`,
 });
@@ -45,11 +49,8 @@ const schema = z.object({
     .optional(),
   TIERHOOK_DATA_DIR: path.default(defaultDataDir),
   TIERHOOK_PG_BIN: path.optional(),
-  TIERHOOK_SECRET_KEY: z
-    .string()
-    .trim()
-    .regex(/^[\w+/-]{43}=?$/, "must be 32 bytes in base64, as `openssl rand -base64 32` prints them")
-    .optional(),
+  TIERHOOK_SECRET_KEY: key.optional(),
+  TIERHOOK_NEW_SECRET_KEY: key.optional(),
   TIERHOOK_ADMIN_EMAIL: z
     .string()
     .regex(/^[^\s@]+@[^\s@]+$/, "must be an email address")
@@ -61,6 +62,13 @@ const schema = z.object({
     .regex(/^[!-~]+$/, "must be ASCII without spaces, to fit in a header")
     .optional(),
   TIERHOOK_RETENTION_DAYS: days.default(180),
+  TIERHOOK_AUDIT_DAYS: days.optional(),
+  TIERHOOK_BACKUP_DIR: path.optional(),
+  TIERHOOK_BACKUP_KEEP: z
+    .string()
+    .regex(/^\d{1,4}$/, "must be a whole number from 0 to 9999")
+    .transform(Number)
+    .default(7),
   TIERHOOK_CONFIG_FILE: path.optional(),
   TIERHOOK_EGRESS_CIDRS: listOf(range),
   TIERHOOK_EGRESS_HOSTS: listOf(host),
