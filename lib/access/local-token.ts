@@ -1,7 +1,8 @@
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Context } from "@/lib/base/context";
 import { scrubFromLogs } from "@/lib/base/log";
+import { writeDurably } from "@/lib/base/write-durably";
 import { admitToken, generateToken } from "./token-lookup";
 
 const FILE = "cli-token.json";
@@ -18,10 +19,7 @@ export async function issueLocalToken(ctx: Context, url: string): Promise<void> 
   admitToken(ctx, token, "local CLI");
   const dataDir = ctx.settings.TIERHOOK_DATA_DIR;
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
-  // A new file, so that it has this mode whatever the old one had, and no reader sees half of it.
-  const draft = join(dataDir, `${FILE}.${process.pid}`);
-  await writeFile(draft, JSON.stringify({ url, token } satisfies LocalToken), { mode: 0o600 });
-  await rename(draft, join(dataDir, FILE));
+  await writeDurably(join(dataDir, FILE), JSON.stringify({ url, token } satisfies LocalToken));
 }
 
 /** Null when no server has run on this data directory. */

@@ -6,7 +6,7 @@ import { type Allowance, throttled } from "./throttle";
 import { hashToken } from "./token-lookup";
 import { emailSchema } from "./users";
 
-interface Attempt {
+interface SignIn {
   email: string;
   password: string;
   /** The socket's other end: never a header, which anyone can write. */
@@ -21,9 +21,9 @@ interface Attempt {
  */
 export async function signInWithPassword(
   ctx: Context,
-  { password, address, ...attempt }: Attempt,
+  { password, address, ...given }: SignIn,
 ): Promise<{ sessionId: string; browserMark: string } | null> {
-  const email = emailSchema.safeParse(attempt.email).data;
+  const email = emailSchema.safeParse(given.email).data;
   if (!email) return null;
   const user = await ctx.db.prisma.user.findUnique({ where: { email } });
   const stored = user?.passwordHash ?? null;
@@ -32,7 +32,7 @@ export async function signInWithPassword(
   const guessed = stored ?? email;
   const browserMark = createHmac("sha256", ctx.keyring.derive("known browser")).update(email).digest("base64url");
   const allowances: Allowance[] =
-    hashToken(attempt.browserMark ?? "") === hashToken(browserMark)
+    hashToken(given.browserMark ?? "") === hashToken(browserMark)
       ? [["guesser", guessed]]
       : [
           ["guesser", `${address} ${guessed}`],

@@ -20,14 +20,14 @@ const CAUSES = {
   NeedsApproval: "an admin must approve it: see `tierhook user requests`",
 };
 
-interface Refusal {
+interface RefusedSignIn {
   refusal: keyof typeof CAUSES;
   /** The id of the request that waits for an admin. */
   request?: string;
 }
 
 /** For someone whom the OIDC provider vouches for. It makes no users: an admin must have listed the email. */
-export async function signInWithOidc(ctx: Context, claims: Claims): Promise<{ sessionId: string } | Refusal> {
+export async function signInWithOidc(ctx: Context, claims: Claims): Promise<{ sessionId: string } | RefusedSignIn> {
   const identity = { issuer: claims.iss, subject: claims.sub };
   // Checked before it is put in lower case, which turns the Kelvin sign into a k.
   const isAscii = typeof claims.email === "string" && /^[ -~]+$/.test(claims.email);
@@ -38,7 +38,7 @@ export async function signInWithOidc(ctx: Context, claims: Claims): Promise<{ se
   const found = await changeUsers(ctx, (tx) => recognise(tx, identity, email, verified));
   const sessionId = "id" in found && (await startSession(ctx, found));
   if (sessionId) return { sessionId };
-  const refused: Refusal = "id" in found ? { refusal: "NotListed" } : found;
+  const refused: RefusedSignIn = "id" in found ? { refusal: "NotListed" } : found;
   ctx.log.warn({ ...identity, email, cause: CAUSES[refused.refusal] }, "a single sign-on was refused");
   return refused;
 }
@@ -49,7 +49,7 @@ async function recognise(
   identity: Identity,
   email: string | undefined,
   verified: boolean,
-): Promise<User | Refusal> {
+): Promise<User | RefusedSignIn> {
   const where = { oidcIssuer: identity.issuer, oidcSubject: identity.subject };
   const linked = await tx.prisma.user.findFirst({ where });
   if (linked) return linked;

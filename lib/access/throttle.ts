@@ -17,9 +17,9 @@ const LIMITS = {
 export type Allowance = [limit: keyof typeof LIMITS, key: string];
 
 /**
- * Runs a check of a password unless an allowance is used up. The try is counted before the check, so that tries
+ * Runs a check of a password unless an allowance is used up. A guess is counted before the check, so that guesses
  * made at once cannot pass the limit, and given back unless the password was wrong. So a row stays only for a
- * password that was hashed, and each try deletes the rows of earlier windows: the table holds five minutes' worth.
+ * password that was hashed, and each guess deletes the rows of earlier windows: the table holds five minutes' worth.
  */
 export async function throttled(
   ctx: Context,
@@ -43,7 +43,7 @@ export async function throttled(
   }
 }
 
-/** Gives the key of the row that holds the try. */
+/** Gives the key of the row that holds the guess. */
 async function count({ db, keyring }: Context, [limit, counted]: Allowance): Promise<string> {
   const key = createHmac("sha256", keyring.derive("failed sign-ins")).update(`${limit} ${counted}`).digest("base64url");
   const [allowed] = await db.sql(

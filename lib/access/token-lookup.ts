@@ -57,7 +57,7 @@ export function holderOfToken(ctx: Context, token: string): Promise<Holder | und
 }
 
 /** Once this resolves, no web process on any machine relies on what it read before the call. */
-export function outlastLookups(): Promise<void> {
+export function waitOutTokenCaches(): Promise<void> {
   return sleep(LOOKUP_LIFE_MS + 10);
 }
 
@@ -81,13 +81,19 @@ async function lookUp(ctx: Context, key: string): Promise<Holder | undefined> {
 
 async function readHolders(ctx: Context, keys: string[]): Promise<Map<string, Holder>> {
   // On the connections of ingest, which must not wait behind a slow page.
-  const rows = await ctx.db.hot.sql<{ hash: string; name: string; id: number; role: Role | null; unnoted: boolean }>(
-    `select hash, name, id, role, (last_used_at > now() - interval '1 minute') is not true as unnoted
+  const rows = await ctx.db.hot.sql<{
+    hash: string;
+    name: string;
+    id: number;
+    role: Role | null;
+    use_is_stale: boolean;
+  }>(
+    `select hash, name, id, role, (last_used_at > now() - interval '1 minute') is not true as use_is_stale
      from api_tokens where hash = any($1)
      union all select hash, name, null, null, false from revoked_tokens where hash = any($1)`,
     [keys],
   );
-  for (const { id } of rows.filter(({ unnoted }) => unnoted)) {
+  for (const { id } of rows.filter(({ use_is_stale }) => use_is_stale)) {
     // A database that cannot be written to must still let its readers in.
     await ctx.db.hot
       .sql(

@@ -7,7 +7,7 @@ import { notFound, TierhookError } from "@/lib/base/errors";
 import { type Page, type PageQuery, toPage } from "@/lib/base/paging";
 import { type Actor, ROLES, type Role } from "@/lib/base/roles";
 import { newestFirst, rowId } from "@/lib/base/row-id";
-import { generateToken, hashToken, outlastLookups } from "./token-lookup";
+import { generateToken, hashToken, waitOutTokenCaches } from "./token-lookup";
 
 export const tokenSchema = z
   .object({
@@ -61,10 +61,10 @@ export async function removeToken(ctx: Context, actor: Actor, id: string): Promi
   await ctx.db.transaction(async (tx) => {
     if (!(await revokeToken(tx, actor, id))) throw notFound("such token");
   });
-  await outlastLookups();
+  await waitOutTokenCaches();
 }
 
-/** False when there is no such token. Call `outlastLookups` once the transaction has ended. */
+/** False when there is no such token. Call `waitOutTokenCaches` once the transaction has ended. */
 export async function revokeToken(tx: Db, actor: Actor, id: string): Promise<boolean> {
   const [row] = await tx.sql<{ name: string; role: Role }>(
     "delete from api_tokens where id = $1 returning name, role",

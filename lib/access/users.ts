@@ -9,7 +9,7 @@ import { type Actor, ROLES, systemActor } from "@/lib/base/roles";
 import { newestFirst, rowId } from "@/lib/base/row-id";
 import { validate } from "@/lib/base/validate";
 import { hashPassword, passwordSchema, requireCurrentPassword } from "./passwords";
-import { outlastLookups } from "./token-lookup";
+import { waitOutTokenCaches } from "./token-lookup";
 import { revokeToken } from "./tokens";
 
 const userRole = z.enum(ROLES).exclude(["ingest"], "A user is a viewer, an operator or an admin.");
@@ -96,12 +96,8 @@ export async function updateUser(
     const after = await tx.prisma.user.update({ where: { id: before.id }, data: { role, passwordHash } });
     const subject = before.email;
     if (after.role !== before.role) {
-      await recordAudit(tx, actor, {
-        action: "user.change_role",
-        subject,
-        before: { role: before.role },
-        after: { role },
-      });
+      const roles = { before: { role: before.role }, after: { role } };
+      await recordAudit(tx, actor, { action: "user.change_role", subject, ...roles });
     }
     if (passwordHash) {
       await tx.prisma.session.deleteMany({ where: { userId: before.id, id: { not: actor.sessionId } } });
@@ -164,7 +160,7 @@ async function changeAndRevoke<Result>(
     for (const id of tokenIds) await revokeToken(tx, actor, id);
     return change(tx);
   });
-  if (tokenIds.length > 0) await outlastLookups();
+  if (tokenIds.length > 0) await waitOutTokenCaches();
   return result;
 }
 

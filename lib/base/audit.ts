@@ -1,7 +1,7 @@
 import type { Db } from "./db/database";
 import type { Actor } from "./roles";
 
-export interface Change {
+interface Audited {
   /** `noun.verb`, such as `target.pause`. */
   action: string;
   /** What it was done to: a scope, a target key, an email. */
@@ -12,15 +12,7 @@ export interface Change {
 }
 
 /** Call it in the transaction that makes the change. */
-export async function recordAudit(tx: Db, actor: Actor, { action, subject, before, after }: Change): Promise<void> {
-  await tx.prisma.auditEntry.create({
-    data: {
-      actor: actor.name,
-      actorKind: actor.kind,
-      action,
-      subject,
-      before: before ?? undefined,
-      after: after ?? undefined,
-    },
-  });
+export async function recordAudit(tx: Db, actor: Actor, { action, subject, before, after }: Audited): Promise<void> {
+  const sides = { before: before ?? undefined, after: after ?? undefined };
+  await tx.prisma.auditEntry.create({ data: { actor: actor.name, actorKind: actor.kind, action, subject, ...sides } });
 }

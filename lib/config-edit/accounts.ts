@@ -8,7 +8,7 @@ import type { Account, Configuration } from "@/lib/config/configuration";
 import { type AccountRef, accountScope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
 import { changeConfiguration } from "./change";
-import { levelShape, levelSummary, newestFirst } from "./listing";
+import { levelShape, levelSummary, pageOfRecords } from "./listing";
 
 export const providerSchema = line(128).regex(/^[^:]*$/, "Leave out the colon.");
 
@@ -28,7 +28,7 @@ export function accountView(configuration: Configuration, { provider, email, dis
 
 export async function listAccounts(ctx: Context, query: PageQuery): Promise<Page<AccountView>> {
   const configuration = await currentConfiguration(ctx);
-  return newestFirst(configuration.accounts.values(), query, (account) => accountView(configuration, account));
+  return pageOfRecords(configuration.accounts.values(), query, (account) => accountView(configuration, account));
 }
 
 /** An account that ingest discovered is adopted. */

@@ -26,7 +26,7 @@ export interface WriteOptions {
   reachedAt?: string | null;
 }
 
-export interface Change extends WriteOptions {
+interface ConfigEdit extends WriteOptions {
   action: string;
   subject: string;
   /** What the change replaces. The write is refused if that is not what the user, or this request, first saw. */
@@ -34,18 +34,18 @@ export interface Change extends WriteOptions {
   plan(configuration: Configuration): Plan;
 }
 
-export interface Changed {
+interface EditResult {
   before: Configuration;
   after: Configuration;
   /** Spread it into the answer: this is the one time that these are shown. */
   shownOnce: { signing_secrets?: Record<string, string> };
   /** What a dry run found that the change would cost. */
-  cautions?: string[];
+  cautions: string[];
   warnings: string[];
 }
 
 /** The one way to change the configuration. */
-export async function changeConfiguration(ctx: Context, actor: Actor, change: Change): Promise<Changed> {
+export async function changeConfiguration(ctx: Context, actor: Actor, change: ConfigEdit): Promise<EditResult> {
   const etagIn = (configuration: Configuration): string => etagOf(ctx, change.replaces?.(configuration));
   const reviewed = (configuration: Configuration): Plan =>
     review(configuration, change.plan(configuration), ctx.settings, change.removeDependants);
@@ -54,16 +54,13 @@ export async function changeConfiguration(ctx: Context, actor: Actor, change: Ch
   const seen = await currentConfiguration(ctx);
   const planned = reviewed(seen);
   refuseIfStale(change.ifMatch, etagIn(seen), change.subject);
-  refuseIfWrong(
-    withProblems(planned, await egressProblemsOfChange(seen, planned.after, ctx.settings, change.reachedAt)),
-  );
+  const egress = await egressProblemsOfChange(seen, planned.after, ctx.settings, change.reachedAt);
+  refuseIfWrong(withProblems(planned, egress));
   if (change.dryRun) {
-    return {
-      ...changed(seen, { ...planned, generated: [] }),
-      cautions: await backlogCautions(ctx, seen, planned.after),
-    };
+    const cautions = await backlogCautions(ctx, seen, planned.after);
+    return { ...resultOf(seen, planned), shownOnce: {}, cautions };
   }
-  if (isUnchanged(seen, planned.after)) return changed(seen, planned);
+  if (isUnchanged(seen, planned.after)) return resultOf(seen, planned);
 
   return ctx.db.transaction(async (tx) => {
     await lockConfiguration(tx);
@@ -77,22 +74,15 @@ export async function changeConfiguration(ctx: Context, actor: Actor, change: Ch
     await syncLanes(tx, before, plan.after);
     await bumpConfigVersion(tx);
     await storeDeleted(tx.sql, ctx.keyring, before, plan.after);
-    await recordAudit(tx, actor, {
-      action: change.action,
-      subject: change.subject,
-      ...auditedSides(before, plan.after),
-    });
-    return changed(before, plan);
+    const { action, subject } = change;
+    await recordAudit(tx, actor, { action, subject, ...auditedSides(before, plan.after) });
+    return resultOf(before, plan);
   });
 }
 
-function changed(before: Configuration, { after, generated = [], warnings = [] }: Plan): Changed {
-  return {
-    before,
-    after,
-    warnings,
-    shownOnce: generated.length > 0 ? { signing_secrets: Object.fromEntries(generated) } : {},
-  };
+function resultOf(before: Configuration, { after, generated = [], warnings = [] }: Plan): EditResult {
+  const shownOnce = generated.length > 0 ? { signing_secrets: Object.fromEntries(generated) } : {};
+  return { before, after, warnings, shownOnce, cautions: [] };
 }
 
 /** Keyed, because the value holds secrets and viewers see the tag. */

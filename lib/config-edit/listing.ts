@@ -38,7 +38,7 @@ export function levelSummary(configuration: Configuration, scope: Scope): LevelS
 }
 
 /** One page of records that are held oldest first. */
-export function newestFirst<Held extends { seq: number }, View>(
+export function pageOfRecords<Held extends { seq: number }, View>(
   records: Iterable<Held>,
   { limit, cursor }: PageQuery,
   view: (record: Held) => View,

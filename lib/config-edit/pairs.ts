@@ -13,7 +13,7 @@ import { accountScope, pairScope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
 import { providerSchema, requireEmail } from "./accounts";
 import { changeConfiguration, refuseIfManaged, type WriteOptions } from "./change";
-import { levelShape, levelSummary, newestFirst } from "./listing";
+import { levelShape, levelSummary, pageOfRecords } from "./listing";
 
 /** The sync daemon's, so that both give a pair the same uid. */
 const PAIR_NAMESPACE = "8d099a26-8624-5958-bc98-dcb380460738";
@@ -69,7 +69,7 @@ export function pairView(configuration: Configuration, { seq: _seq, seen_under: 
 
 export async function listPairs(ctx: Context, query: PageQuery): Promise<Page<PairView>> {
   const configuration = await currentConfiguration(ctx);
-  return newestFirst(configuration.pairs.values(), query, (pair) => pairView(configuration, pair));
+  return pageOfRecords(configuration.pairs.values(), query, (pair) => pairView(configuration, pair));
 }
 
 export async function getPair(ctx: Context, uid: string): Promise<PairView> {

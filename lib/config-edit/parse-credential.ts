@@ -30,7 +30,7 @@ export function newSigningSecret(): string {
   return `whsec_${randomBytes(32).toString("base64")}`;
 }
 
-/** Parses `auth`, `signature` or `client_cert` as written, and settles its secret against the one that is stored. */
+/** Parses `auth`, `signature` or `client_cert` as written, and decides between the secret given and the stored one. */
 export function parseCredential(field: CredentialField, input: unknown, stored?: Members): ParsedCredential {
   if (!isTable(input)) return refused("", "Write an object of fields here.");
   const schema = credentialSchema(field, input);
@@ -45,8 +45,8 @@ export function parseCredential(field: CredentialField, input: unknown, stored?:
   if (errors.some(({ path }) => [name, `${name}_env`, "key_file", "scheme"].includes(path))) return { errors };
 
   const sameKind = stored && kindOf(stored) === kindOf(value);
-  const settled = settleSecret(name, value, input[name] === null, sameKind ? stored : {});
-  return errors.length > 0 ? { errors: [...errors, ...settled.errors] } : settled;
+  const chosen = chooseSecret(name, value, input[name] === null, sameKind ? stored : {});
+  return errors.length > 0 ? { errors: [...errors, ...chosen.errors] } : chosen;
 }
 
 /** A kept secret stays with its auth mode or signature scheme. */
@@ -54,7 +54,7 @@ function kindOf(credential: Members): unknown {
   return credential.mode ?? credential.scheme ?? "hmac";
 }
 
-function settleSecret(name: string, written: Members, isNull: boolean, stored: Members): ParsedCredential {
+function chooseSecret(name: string, written: Members, isNull: boolean, stored: Members): ParsedCredential {
   const { [`${name}_set`]: marked, ...value } = written;
   const twin = `${name}_env`;
   const sources = [name, twin, "key_file"].filter((source) => value[source] !== undefined);

@@ -4,16 +4,15 @@ import { z } from "zod";
 import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
 import { notify } from "@/lib/base/db/notify";
-import { notFound, TierhookError } from "@/lib/base/errors";
+import { TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import { originOf } from "@/lib/base/url";
-import type { Configuration } from "@/lib/config/configuration";
 import { pairAt, requireScope } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
-import { resolutionOf } from "@/lib/config/resolve";
 import { routeEvent } from "@/lib/config/route-event";
 import { isStopped } from "@/lib/config/stops";
-import { CATEGORIES } from "@/lib/events/delivery";
+import { effectiveAt } from "@/lib/config-edit/edit-target";
+import { CATEGORIES, explanationSchema } from "@/lib/events/delivery";
 import type { Scope } from "@/lib/events/scope";
 import { doubtAbout } from "@/lib/payload/presets";
 import { closeBreaker } from "@/lib/queue/lanes/close-breaker";
@@ -28,7 +27,7 @@ export const testResultSchema = z
     latency_ms: z.int(),
     error: z.string().nullable().describe("A fixed code: the error code, or else the category."),
     category: z.enum(CATEGORIES).nullable(),
-    explanation: z.object({ cause: z.string(), next_step: z.string() }).nullable(),
+    explanation: explanationSchema.nullable(),
     doubt: z.string().optional().describe("Why a 2xx from this receiver does not prove that the event was used."),
   })
   .meta({ id: "TestResult" });
@@ -41,19 +40,13 @@ const WORKER_PATIENCE_MS = 4000;
 /** Tests a target as it is saved, also one that is switched off. A success closes its breaker. */
 export async function testSavedTarget(ctx: Context, actor: Actor, scope: Scope, name: string): Promise<TestResult> {
   const { configuration, lanes } = await currentRouting(ctx);
-  const target = savedTarget(configuration, scope, name);
+  requireScope(configuration, scope);
+  const target = effectiveAt(configuration, scope, name);
+  if (!target.url) throw new TierhookError("conflict", `The target "${name}" has no url at ${scope}.`);
   const result = await testTarget(ctx, actor, scope, target);
   const lane = lanes.get(target.target_key);
   if (result.ok && lane) await closeBreaker(ctx.db.sql, [lane.id]);
   return result;
-}
-
-function savedTarget(configuration: Configuration, scope: Scope, name: string): EffectiveTarget {
-  requireScope(configuration, scope);
-  const outcome = resolutionOf(configuration, scope).outcomes.get(name);
-  if (!outcome) throw notFound(`target "${name}" at ${scope}`);
-  if (!outcome.target.url) throw new TierhookError("conflict", `The target "${name}" has no url at ${scope}.`);
-  return outcome.target;
 }
 
 /** Has a worker send `webhook.test` once: it is the worker's network, variables and key files that count. */

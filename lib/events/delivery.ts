@@ -45,9 +45,9 @@ export interface StoredAttempt {
   status?: number;
   category?: Category;
   error_code?: string;
-  /** A failed try that spent no attempt: the breaker's probe, or a priority event's try on a held lane. */
+  /** It failed, and does not count toward `max_attempts`: a probe, or a priority event's attempt on a held lane. */
   free?: true;
-  /** How many free tries in a row ended the same way; the entry is the last of them. */
+  /** How many free attempts in a row ended the same way; the entry is the last of them. */
   repeated?: number;
   /** What shaping did to the body, such as `files_dropped`. */
   note?: string;

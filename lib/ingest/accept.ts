@@ -6,31 +6,31 @@ import { ingestCounters } from "./counters";
 import { discover } from "./discover";
 import type { Receipt } from "./schemas";
 
-interface Request {
+interface WaitingRequest {
   events: IncomingEvent[];
   resolve(stored: Stored): void;
   reject(error: unknown): void;
 }
 
-interface Writer {
-  waiting: Request[];
+interface CommitQueue {
+  waiting: WaitingRequest[];
   writing: boolean;
 }
 
 /** One commit takes requests until it holds this many characters. */
 const COMMIT_SIZE = 1_000_000;
 
-const writerOf = perContext((): Writer => ({ waiting: [], writing: false }));
+const commitQueueOf = perContext((): CommitQueue => ({ waiting: [], writing: false }));
 
 /**
  * Resolves once the events and their deliveries are durable. Requests that come while a commit is under way
  * share the next one, so that a flush of the disk serves them all.
  */
 export async function acceptEvents(ctx: Context, events: IncomingEvent[]): Promise<Receipt> {
-  const writer = writerOf(ctx);
+  const commits = commitQueueOf(ctx);
   const stored = await new Promise<Stored>((resolve, reject) => {
-    writer.waiting.push({ events, resolve, reject });
-    if (!writer.writing) void writeAll(ctx, writer);
+    commits.waiting.push({ events, resolve, reject });
+    if (!commits.writing) void writeAll(ctx, commits);
   });
 
   const accepted = events.filter((event) => stored.has(event));
@@ -46,13 +46,13 @@ export async function acceptEvents(ctx: Context, events: IncomingEvent[]): Promi
   };
 }
 
-async function writeAll(ctx: Context, writer: Writer): Promise<void> {
-  writer.writing = true;
-  while (writer.waiting.length > 0) await commit(ctx, writer, takeGroup(writer.waiting));
-  writer.writing = false;
+async function writeAll(ctx: Context, commits: CommitQueue): Promise<void> {
+  commits.writing = true;
+  while (commits.waiting.length > 0) await commit(ctx, commits, takeGroup(commits.waiting));
+  commits.writing = false;
 }
 
-function takeGroup(waiting: Request[]): Request[] {
+function takeGroup(waiting: WaitingRequest[]): WaitingRequest[] {
   let size = 0;
   let count = 0;
   for (const { events } of waiting) {
@@ -63,7 +63,7 @@ function takeGroup(waiting: Request[]): Request[] {
   return waiting.splice(0, count);
 }
 
-async function commit(ctx: Context, writer: Writer, group: Request[]): Promise<void> {
+async function commit(ctx: Context, commits: CommitQueue, group: WaitingRequest[]): Promise<void> {
   try {
     const stored = await storeEvents(
       ctx,
@@ -72,12 +72,12 @@ async function commit(ctx: Context, writer: Writer, group: Request[]): Promise<v
     for (const request of group) request.resolve(stored);
   } catch (error) {
     if (isDatabaseUnavailable(error)) {
-      for (const request of [...group, ...writer.waiting.splice(0)]) request.reject(error);
+      for (const request of [...group, ...commits.waiting.splice(0)]) request.reject(error);
     } else if (group.length === 1) {
       group[0]?.reject(error);
     } else {
       // One request's fault must not fail those that happened to come with it.
-      for (const request of group) await commit(ctx, writer, [request]);
+      for (const request of group) await commit(ctx, commits, [request]);
     }
   }
 }

@@ -51,7 +51,7 @@ function isNewAccount(configuration: Configuration, type: string, said: AccountR
   );
 }
 
-/** The pairs that end up different once every sighting has had its say. */
+/** The pairs that end up different after all the sightings. */
 function changedPairs(configuration: Configuration, sightings: Sighting[]): Map<string, Pair> {
   const changed = new Map<string, Pair>();
   for (const sighting of sightings) {
@@ -59,7 +59,7 @@ function changedPairs(configuration: Configuration, sightings: Sighting[]): Map<
     if (!uid) continue;
     const known = changed.get(uid) ?? configuration.pairs.get(uid);
     if (!known && configuration.pairs.size >= MOST_RECORDS) continue;
-    const pair = sighted(configuration, known ?? blankPair(uid), sighting);
+    const pair = pairAfter(configuration, known ?? blankPair(uid), sighting);
     if (pair !== known) changed.set(uid, pair);
   }
   for (const [uid, pair] of changed) if (isDeepStrictEqual(pair, configuration.pairs.get(uid))) changed.delete(uid);
@@ -72,12 +72,12 @@ function blankPair(uid: string): Pair {
 }
 
 /** The pair after one sighting: the same object if that told nothing new. */
-function sighted(configuration: Configuration, known: Pair, sighting: Sighting): Pair {
+function pairAfter(configuration: Configuration, known: Pair, sighting: Sighting): Pair {
   let pair = known;
   const open = !isConfigured(configuration, pairScope(pair.uid), pair);
   const learn = (field: keyof Pair, said: string | undefined): void => {
     if (!open || !said || said === pair[field]) return;
-    const text = storable(said);
+    const text = asOneLine(said);
     if (text !== pair[field]) pair = { ...pair, [field]: text };
   };
   learn("label", sighting.pair_label);
@@ -91,6 +91,6 @@ function sighted(configuration: Configuration, known: Pair, sighting: Sighting):
   return verdict === "agrees" || pair.seen_under ? pair : { ...pair, seen_under: accountScope(said) };
 }
 
-function storable(text: string): string {
+function asOneLine(text: string): string {
   return text.slice(0, 4096).replace(/[\p{Cc}\p{Cs}]/gu, "\uFFFD");
 }

@@ -4,11 +4,11 @@ import { jsonMistake } from "@/lib/base/json-mistake";
 import { MAX_EVENTS, MAX_NESTING } from "./limits";
 
 /** An event's members, each as the JSON text that came in. */
-export type Members = Map<string, string>;
+export type MemberTexts = Map<string, string>;
 
 export interface SplitBody {
   isArray: boolean;
-  events: Members[];
+  events: MemberTexts[];
 }
 
 /**
@@ -17,7 +17,7 @@ export interface SplitBody {
  */
 export function splitBody(text: string, wanted: ReadonlySet<string>): SplitBody {
   const body: SplitBody = { isArray: false, events: [] };
-  let members: Members;
+  let members: MemberTexts;
   /** Counted from the event: 1 is directly inside it. */
   let depth = 0;
   let name = "";

@@ -8,7 +8,8 @@ const cacheOf = perContext((): { routing?: Routing; loading?: Promise<Routing> }
 
 /** The routing as of now. */
 export async function currentRouting(ctx: Context): Promise<Routing> {
-  return routingAtLeast(ctx, await readVersion(ctx));
+  const [row] = await ctx.db.hot.sql<{ version: number }>("select config_version as version from installation");
+  return routingAtLeast(ctx, row?.version ?? 0);
 }
 
 /** The routing that was loaded last, for a caller whose statement checks its version. */
@@ -26,11 +27,6 @@ export async function routingAtLeast(ctx: Context, version: number): Promise<Rou
     .then((routing) => (cache.routing = routing))
     .finally(() => (cache.loading = undefined));
   return cache.loading;
-}
-
-async function readVersion(ctx: Context): Promise<number> {
-  const [row] = await ctx.db.hot.sql<{ version: number }>("select config_version as version from installation");
-  return row?.version ?? 0;
 }
 
 /**

@@ -22,7 +22,7 @@ export async function loadConfiguration(db: Pick<Db, "sql">, keyring: Keyring): 
   return configuration;
 }
 
-interface Stored {
+interface ConfigurationRow {
   version: number;
   blocks: { scope: Scope; sealed: string }[];
   managed: Scope[];
@@ -37,7 +37,7 @@ export async function readConfiguration(
   db: Pick<Db, "sql">,
   open: (sealed: string, scope: Scope) => Block,
 ): Promise<Configuration> {
-  const [row] = await db.sql<Stored>(`
+  const [row] = await db.sql<ConfigurationRow>(`
     select config_version as version,
       (select coalesce(json_agg(blocks order by scope), '[]') from blocks) as blocks,
       (select coalesce(json_agg(scope), '[]') from managed_scopes) as managed,
@@ -46,7 +46,7 @@ export async function readConfiguration(
       (select coalesce(json_agg(event_types order by type), '[]') from event_types) as types,
       (select coalesce(json_agg(deleted_levels order by id), '[]') from deleted_levels) as deleted
     from installation`);
-  const { version, blocks, managed, accounts, pairs, types, deleted } = row as Stored;
+  const { version, blocks, managed, accounts, pairs, types, deleted } = row as ConfigurationRow;
   return {
     version,
     blocks: new Map(blocks.map(({ scope, sealed }) => [scope, open(sealed, scope)])),

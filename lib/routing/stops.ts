@@ -1,12 +1,6 @@
-import type { Sql } from "@/lib/base/db/sql";
+import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import type { EmergencyStop } from "@/lib/config/stops";
 
-export type StopRow = Omit<EmergencyStop, "started_at"> & { started_at: Date };
-
-export async function readStops(sql: Sql): Promise<EmergencyStop[]> {
-  return (await sql<StopRow>("select * from emergency_stops order by started_at desc")).map(toStop);
-}
-
-export function toStop({ scope, mode, started_at, started_by }: StopRow): EmergencyStop {
-  return { scope, mode, started_at: started_at.toISOString(), started_by };
+export function readStops(sql: Sql): Promise<EmergencyStop[]> {
+  return withIsoTimes(sql)("select * from emergency_stops order by started_at desc");
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Context } from "@/lib/base/context";
+import { withIsoTimes } from "@/lib/base/db/sql";
 import { type Page, pageQuery, toPage } from "@/lib/base/paging";
 import { newestFirst } from "@/lib/base/row-id";
 import { labelOf } from "@/lib/config/configuration";
@@ -33,7 +34,7 @@ export const auditQuery = pageQuery.extend({
     ),
 });
 
-/** An entry as its row reads. $7 holds the deeds, and $8 the pairs' labels; a target's key is `scope|name`. */
+/** An entry as its row reads. $7 holds the actions' words, and $8 the pairs' labels; a target's key is `scope|name`. */
 const SEARCHED = `concat_ws(' ', actor, nullif(actor_kind, 'user'), action, $7::jsonb ->> action, subject,
   case when subject like '%|%' then 'at' end, $8::jsonb ->> regexp_replace(subject, '[|][^|]+$', ''),
   after ->> 'delivery', after ->> 'event_id')`;
@@ -43,7 +44,7 @@ export async function listAudit(ctx: Context, query: z.output<typeof auditQuery>
   const { where, take } = newestFirst(query);
   const words = q.match(/\S+/g)?.map((word) => `%${word.replace(/[\\%_]/g, "\\$&")}%`);
   const names = [Object.fromEntries(DEEDS), words ? await pairLabels(ctx) : {}];
-  const rows = await ctx.db.sql<Omit<AuditEntry, "at"> & { at: Date }>(
+  const entries = await withIsoTimes(ctx.db.sql)<AuditEntry>(
     `select id::text, at, actor, actor_kind, action, subject, before, after from audit_entries
      where ($1::bigint is null or id < $1) and ($3::text is null or actor = $3) and ($4::text is null or subject = $4)
        and ($5::text is null or action = $5 or split_part(action, '.', 1) = $5)
@@ -51,7 +52,6 @@ export async function listAudit(ctx: Context, query: z.output<typeof auditQuery>
      order by audit_entries.id desc limit $2`,
     [where.id?.lt, take, actor, subject, action || null, words, ...names],
   );
-  const entries = rows.map((row) => ({ ...row, at: row.at.toISOString() }));
   return toPage(entries, query.limit, ({ id }) => id);
 }
 

@@ -8,7 +8,7 @@ import { scopeSchema, subjectShape } from "@/lib/events/scope";
 import { conditionProblem } from "@/lib/payload/check-condition";
 import { conditionHolds } from "@/lib/payload/condition";
 import { outlookOf, outlookSchema } from "@/lib/payload/outlook";
-import { loadConfiguration } from "@/lib/routing/load";
+import { currentConfiguration } from "@/lib/routing/current";
 import { readStoredEvent } from "./stored-event";
 
 export const conditionDraftSchema = z.strictObject({
@@ -45,7 +45,7 @@ export async function tryCondition(
   const problem = conditionProblem(when);
   if (problem) throw invalid([{ path: "when", message: problem }]);
 
-  const configuration = await loadConfiguration(ctx.db, ctx.keyring);
+  const configuration = await currentConfiguration(ctx);
   const types = [...knownTypes(configuration)].filter((type) => wants({ events, events_excluded }, type));
   const [, pair] = /^pair:(.+)$/.exec(scope) ?? [];
   const [, provider, email] = /^account:([^:]*):(.+)$/.exec(scope) ?? [];

@@ -26,13 +26,7 @@ export async function importToml(
 ): Promise<ImportResult> {
   const file = readToml(text);
   refuseIfEmpty(file);
-  const {
-    before,
-    after,
-    shownOnce,
-    warnings,
-    cautions = [],
-  } = await changeConfiguration(ctx, actor, {
+  const { before, after, shownOnce, warnings, cautions } = await changeConfiguration(ctx, actor, {
     ...options,
     action: "config.import",
     subject: "the configuration",

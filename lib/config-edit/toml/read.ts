@@ -1,6 +1,6 @@
 import { parse, TomlError } from "smol-toml";
 import { z } from "zod";
-import { type FieldError, TierhookError } from "@/lib/base/errors";
+import { type FieldError, invalid, TierhookError } from "@/lib/base/errors";
 import { isTable } from "@/lib/base/text";
 import { MOST_RECORDS } from "@/lib/config/configuration";
 import { blockSchema } from "@/lib/config/fields";
@@ -80,16 +80,13 @@ export function readToml(text: string): ConfigFile {
 }
 
 export function refuseIfEmpty({ emptiness: message, errors }: ConfigFile): void {
-  if (message && errors.length === 0) throw new TierhookError("invalid", message, { errors: [{ path: "", message }] });
+  if (message && errors.length === 0) throw invalid([{ path: "", message }]);
 }
 
 function whyEmpty(text: string, keys: string[]): string {
   const lack = "The file holds no [webhooks], [[accounts]] or [[sync.pairs]]";
-  if (keys.length > 0)
-    return `${lack}, only ${keys
-      .slice(0, 5)
-      .map((key) => `"${key.slice(0, 50)}"`)
-      .join(", ")}.`;
+  const found = keys.slice(0, 5).map((key) => `"${key.slice(0, 50)}"`);
+  if (found.length > 0) return `${lack}, only ${found.join(", ")}.`;
   if (text.trim() === "") return `${lack}: it is empty.`;
   if (text.trim().includes("\n")) return `${lack}: every line is a comment.`;
   return `${lack}: it is all one comment. curl -d drops the line breaks, so send it with --data-binary.`;

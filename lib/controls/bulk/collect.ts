@@ -1,7 +1,7 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { Routing } from "@/lib/config/routing";
 import { totalOf } from "@/lib/queue/tallies";
-import { obstacleTo, type Way } from "../obstacles";
+import { obstacleTo, type RoutingKey } from "../obstacles";
 import type { Job, LeftOut } from "./schemas";
 import type { Snapshot } from "./snapshot";
 
@@ -10,7 +10,7 @@ export interface Collected {
   left_out: LeftOut[];
 }
 
-/** Notes what the snapshot finds as the job's items. From here on the job can lose items, but never gain any. */
+/** Notes what the snapshot finds as the job's items. After this the job can lose items, but never gain any. */
 export async function collect(
   sql: Sql,
   routing: Routing,
@@ -24,18 +24,22 @@ export async function collect(
      update jobs set matched = (select count(*) from noted), collected = true where id = $${values.length + 1}::int`,
     [...values, job.id],
   );
-  return sift(sql, routing, job);
+  return dropUnsendable(sql, routing, job);
 }
 
 /** Takes out of a replay's items those that could not be sent. They keep their state and their cause. */
-export async function sift(sql: Sql, routing: Routing, job: { id: number; kind: Job["kind"] }): Promise<Collected> {
+export async function dropUnsendable(
+  sql: Sql,
+  routing: Routing,
+  job: { id: number; kind: Job["kind"] },
+): Promise<Collected> {
   const items = { query: "select event_seq, slot from job_items where job_id = $1", values: [job.id] };
   const { open, blocked, left_out } =
-    job.kind === "replay" ? await assess(sql, routing, items) : { open: [], blocked: [], left_out: [] };
+    job.kind === "replay" ? await sortBySendable(sql, routing, items) : { open: [], blocked: [], left_out: [] };
   if (blocked.length > 0) {
     await sql(
       `delete from job_items item where job_id = $1 and exists (
-         select from ${WAY_OF_ITEM} where row(${wayColumns(routing)})::text in (select unnest($2::text[])) offset 0)`,
+         select from ${LANE_AND_EVENT} where row(${routingKeyColumns(routing)})::text in (select unnest($2::text[])) offset 0)`,
       [job.id, blocked.map(({ key }) => key)],
     );
   }
@@ -47,38 +51,38 @@ export async function sift(sql: Sql, routing: Routing, job: { id: number; kind: 
   return collected as Collected;
 }
 
-const WAY_OF_ITEM = `
+const LANE_AND_EVENT = `
   lateral (select lane_id from finished_deliveries where event_seq = item.event_seq and slot = item.slot offset 0) d,
   lateral (select * from events where seq = item.event_seq offset 0) e`;
 
-/** The last of them tells which deletions of an account or pair came after the event, and so bind it. */
-function wayColumns({ configuration }: Routing): string {
+/** A deleted level binds only older events, so the last column numbers the stretches between deletions. */
+function routingKeyColumns({ configuration }: Routing): string {
   const edges = configuration.deleted.map(({ last_event_seq }) => last_event_seq + 1).sort((a, b) => a - b);
   return `lane_id, type, pair_uid, account_provider, account_email, width_bucket(e.seq, '{${edges}}'::bigint[])`;
 }
 
-type Alike = Way & { key: string; count: number };
+type KeyGroup = RoutingKey & { key: string; count: number };
 
-/** Which of a snapshot's deliveries could be sent. Those that go the same way are judged once. */
-export async function assess(
+/** Which of a snapshot's deliveries could be sent. Those with the same `RoutingKey` are judged once. */
+export async function sortBySendable(
   sql: Sql,
   routing: Routing,
   { query, values }: Snapshot,
-): Promise<{ open: Alike[]; blocked: Alike[]; left_out: LeftOut[] }> {
-  const columns = wayColumns(routing);
-  const ways = await sql<Alike>(
+): Promise<{ open: KeyGroup[]; blocked: KeyGroup[]; left_out: LeftOut[] }> {
+  const columns = routingKeyColumns(routing);
+  const groups = await sql<KeyGroup>(
     `select ${columns}, row(${columns})::text as key, min(e.seq) as event_seq, count(*)
-     from (${query}) item, ${WAY_OF_ITEM} group by ${columns}`,
+     from (${query}) item, ${LANE_AND_EVENT} group by ${columns}`,
     values,
   );
-  const open: Alike[] = [];
-  const blocked: Alike[] = [];
+  const open: KeyGroup[] = [];
+  const blocked: KeyGroup[] = [];
   const byCause = new Map<string, LeftOut>();
-  for (const way of ways) {
-    const obstacle = obstacleTo(routing, way);
-    (obstacle ? blocked : open).push(way);
+  for (const group of groups) {
+    const obstacle = obstacleTo(routing, group);
+    (obstacle ? blocked : open).push(group);
     if (!obstacle) continue;
-    byCause.set(obstacle.cause, { ...obstacle, count: way.count + (byCause.get(obstacle.cause)?.count ?? 0) });
+    byCause.set(obstacle.cause, { ...obstacle, count: group.count + (byCause.get(obstacle.cause)?.count ?? 0) });
   }
   return { open, blocked, left_out: [...byCause.values()].sort((a, b) => b.count - a.count) };
 }

@@ -5,7 +5,7 @@ import type { Job as JobRow } from "@/lib/base/db/generated/client";
 import { notFound, TierhookError } from "@/lib/base/errors";
 import { type Page, pageQuery, toPage } from "@/lib/base/paging";
 import type { Actor } from "@/lib/base/roles";
-import { numberCursor, rowId } from "@/lib/base/row-id";
+import { newestFirst, numberCursor, rowId } from "@/lib/base/row-id";
 import { type Job, jobSchema } from "./schemas";
 
 export const jobQuerySchema = z.strictObject({
@@ -15,14 +15,9 @@ export const jobQuerySchema = z.strictObject({
 });
 
 export async function listJobs(ctx: Context, query: z.output<typeof jobQuerySchema>): Promise<Page<Job>> {
-  const rows = await ctx.db.prisma.job.findMany({
-    where: {
-      state: query.state ?? { not: "counted" },
-      id: { lt: query.cursor === undefined ? undefined : rowId(query.cursor) },
-    },
-    orderBy: { id: "desc" },
-    take: query.limit + 1,
-  });
+  const page = newestFirst(query);
+  const where = { ...page.where, state: query.state ?? { not: "counted" } };
+  const rows = await ctx.db.prisma.job.findMany({ ...page, where });
   return toPage(rows.map(toJob), query.limit, ({ id }) => id);
 }
 

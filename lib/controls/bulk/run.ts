@@ -56,10 +56,8 @@ export async function runJobStep(ctx: Context): Promise<boolean> {
 async function requeueSendable(tx: Db, routing: Routing, items: Seen[]): Promise<number> {
   const rows = await readDeliveryRows(tx.sql, items);
   const blocked = new Set(rows.filter((row) => obstacleTo(routing, row)).map(deliveryId));
-  return requeue(
-    tx,
-    items.filter((item) => !blocked.has(deliveryId(item))),
-  );
+  const sendable = items.filter((item) => !blocked.has(deliveryId(item)));
+  return requeue(tx, sendable);
 }
 
 /** Notes the items of a job that was started without them. */

@@ -11,11 +11,11 @@ import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
 import { totalOf } from "@/lib/queue/tallies";
 import { currentRouting } from "@/lib/routing/current";
 import { cannotReplay } from "../obstacles";
-import { assess, type Collected, collect, setRunning, sift } from "./collect";
+import { type Collected, collect, dropUnsendable, setRunning, sortBySendable } from "./collect";
 import type { BulkRequest, BulkResult, Job } from "./schemas";
 import { countMatching, countSnapshot, snapshotOfFilter, snapshotOfIds } from "./snapshot";
 
-type Kind = Job["kind"];
+type JobKind = Job["kind"];
 
 /** An audit entry names this many deliveries at most. */
 const MOST_AUDITED = 100;
@@ -24,7 +24,7 @@ const MOST_AUDITED = 100;
  * Notes what matches now, and leaves the work to a worker. With `keep` the job waits, and a later request with its
  * `count_id` starts it: that is how a confirmation takes exactly what it showed.
  */
-export async function startJob(ctx: Context, actor: Actor, kind: Kind, request: BulkRequest): Promise<BulkResult> {
+export async function startJob(ctx: Context, actor: Actor, kind: JobKind, request: BulkRequest): Promise<BulkResult> {
   const { ids, except, dry_run, keep, count_id } = request;
   if (count_id) return startCounted(ctx, actor, kind, count_id);
   const states = eligibleStates(kind, request);
@@ -39,7 +39,7 @@ export async function startJob(ctx: Context, actor: Actor, kind: Kind, request: 
         job_id: null,
       };
     }
-    const { open, left_out } = await assess(ctx.db.sql, routing, snapshot);
+    const { open, left_out } = await sortBySendable(ctx.db.sql, routing, snapshot);
     return { matched: totalOf(open), job_id: null, ...(left_out.length > 0 && { left_out }) };
   }
 
@@ -48,12 +48,12 @@ export async function startJob(ctx: Context, actor: Actor, kind: Kind, request: 
     ? { ids: ids.length, deliveries: ids.slice(0, MOST_AUDITED) }
     : { filter, except: except?.slice(0, MOST_AUDITED) };
   return ctx.db.transaction(async (tx) => {
-    const twin = keep ? undefined : await twinOf(tx, requestHash);
-    if (twin) return twin;
+    const running = keep ? undefined : await jobOfSameRequest(tx, requestHash);
+    if (running) return running;
 
     const data = { kind, requestHash, request: asked, state: "counted", createdBy: actor.name };
     const { id } = await tx.prisma.job.create({ data });
-    const collected = sendable(await collect(tx.sql, routing, { id, kind }, snapshot));
+    const collected = refuseIfNoneLeft(await collect(tx.sql, routing, { id, kind }, snapshot));
     if (keep) return { ...collected, job_id: null, count_id: String(id) };
     await setRunning(tx.sql, id);
     await announceJob(tx, actor, kind, id, { matched: collected.matched, ...asked });
@@ -72,7 +72,7 @@ export async function replayAfterCommit(tx: Db, actor: Actor, filter: DeliveryFi
   return String(id);
 }
 
-async function startCounted(ctx: Context, actor: Actor, kind: Kind, countId: string): Promise<BulkResult> {
+async function startCounted(ctx: Context, actor: Actor, kind: JobKind, countId: string): Promise<BulkResult> {
   const routing = await currentRouting(ctx);
   const id = rowId(countId);
   return ctx.db.transaction(async (tx) => {
@@ -86,7 +86,7 @@ async function startCounted(ctx: Context, actor: Actor, kind: Kind, countId: str
     }
     if (job.state !== "counted") return { matched: job.matched, left_out: job.left_out, job_id: countId };
 
-    const collected = sendable(await sift(tx.sql, routing, { id, kind }));
+    const collected = refuseIfNoneLeft(await dropUnsendable(tx.sql, routing, { id, kind }));
     await tx.sql("update jobs set created_by = $2 where id = $1", [id, actor.name]);
     await setRunning(tx.sql, id);
     await announceJob(tx, actor, kind, id, { matched: collected.matched, ...job.request });
@@ -95,33 +95,33 @@ async function startCounted(ctx: Context, actor: Actor, kind: Kind, countId: str
 }
 
 /** The second of two clicks waits here, and then follows the job of the first. */
-async function twinOf(tx: Db, requestHash: string): Promise<BulkResult | undefined> {
+async function jobOfSameRequest(tx: Db, requestHash: string): Promise<BulkResult | undefined> {
   await tx.sql("select pg_advisory_xact_lock(hashtextextended($1, 0))::text", [requestHash]);
-  const [twin] = await tx.sql<BulkResult>(
+  const [running] = await tx.sql<BulkResult>(
     `select matched, left_out, id::text as job_id from jobs
      where state = 'running' and request_hash = $1 and created_at > now() - interval '2 s'`,
     [requestHash],
   );
-  return twin;
+  return running;
 }
 
-function sendable(collected: Collected): Collected {
+function refuseIfNoneLeft(collected: Collected): Collected {
   if (collected.matched === 0 && collected.left_out.length > 0) throw cannotReplay(collected.left_out);
   return collected;
 }
 
-async function announceJob(tx: Db, actor: Actor, kind: Kind, id: number, what: object): Promise<void> {
+async function announceJob(tx: Db, actor: Actor, kind: JobKind, id: number, what: object): Promise<void> {
   const after = { job: String(id), ...what };
   await recordAudit(tx, actor, { action: `deliveries.${kind}`, subject: `job ${id}`, after });
   await notify(tx.sql, "job");
 }
 
-function eligibleStates(kind: Kind, { resend }: BulkRequest): DeliveryState[] {
+function eligibleStates(kind: JobKind, { resend }: BulkRequest): DeliveryState[] {
   if (kind === "discard") return ["dead_letter"];
   return resend ? ["dead_letter", "discarded", "delivered"] : ["dead_letter", "discarded"];
 }
 
-function checkStates(kind: Kind, { state = "" }: DeliveryFilter, eligible: string[]): void {
+function checkStates(kind: JobKind, { state = "" }: DeliveryFilter, eligible: string[]): void {
   if (state.split(",").every((each) => eligible.includes(each))) return;
   const message =
     kind === "discard"

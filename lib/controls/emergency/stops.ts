@@ -1,20 +1,21 @@
 import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
 import { laneHint, notify } from "@/lib/base/db/notify";
+import { withIsoTimes } from "@/lib/base/db/sql";
 import { notFound, TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import { requireScope } from "@/lib/config/configuration";
 import type { EmergencyStop } from "@/lib/config/stops";
 import { DATA_EVENTS } from "@/lib/config/stops";
-import { accountScope, type Scope } from "@/lib/events/scope";
+import { type Scope, scopeSchema } from "@/lib/events/scope";
 import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
 import { deadLetter } from "@/lib/queue/dead-letter";
 import { lockLanes } from "@/lib/queue/lanes/lock";
 import { readTallies } from "@/lib/queue/tallies";
 import { currentConfiguration, currentRouting } from "@/lib/routing/current";
-import { readStops, type StopRow, toStop } from "@/lib/routing/stops";
+import { readStops } from "@/lib/routing/stops";
 import { bumpConfigVersion } from "@/lib/routing/version";
-import { assess } from "../bulk/collect";
+import { sortBySendable } from "../bulk/collect";
 import { countMatching, snapshotOfFilter } from "../bulk/snapshot";
 import { replayAfterCommit } from "../bulk/start";
 import { cannotReplay } from "../obstacles";
@@ -24,24 +25,26 @@ export async function reportStops(ctx: Context): Promise<StopReport[]> {
   return Promise.all((await readStops(ctx.db.sql)).map((stop) => report(ctx, stop)));
 }
 
-/** Starts a stop, or strengthens one. It is in force before the sweep, which may be long, begins. */
+/** Starts a stop, or strengthens one. It is in force before what waits is made dead letters, which may take long. */
 export async function startStop(ctx: Context, actor: Actor, request: StopRequest): Promise<StopReport> {
-  const scope = normalised(request.scope);
+  const scope = scopeSchema.parse(request.scope);
   requireScope(await currentConfiguration(ctx), scope);
-  const row = await ctx.db.transaction(async (tx) => {
+  const stop = await ctx.db.transaction(async (tx) => {
     await bumpConfigVersion(tx);
-    const [before] = await tx.sql<Pick<StopRow, "mode">>("select mode from emergency_stops where scope = $1", [scope]);
+    const [before] = await tx.sql<Pick<EmergencyStop, "mode">>("select mode from emergency_stops where scope = $1", [
+      scope,
+    ]);
     const mode = before?.mode === "all" && !request.replace ? "all" : request.mode;
-    const [started] = await tx.sql<StopRow>(
+    const [started] = await withIsoTimes(tx.sql)<EmergencyStop>(
       `insert into emergency_stops (scope, mode, started_by) values ($1, $2, $3)
        on conflict (scope) do update set mode = excluded.mode returning *`,
       [scope, mode, actor.name],
     );
     await recordAudit(tx, actor, { action: "emergency.stop", subject: scope, before, after: { mode } });
-    return started as StopRow;
+    return started as EmergencyStop;
   });
-  await sweep(ctx, scope);
-  return report(ctx, toStop(row));
+  await deadLetterWaiting(ctx, scope);
+  return report(ctx, stop);
 }
 
 /** With `replay`, its job begins in the same transaction, so that no new event gets ahead in an ordered lane. */
@@ -51,19 +54,19 @@ export async function liftStop(
   given: string,
   replay: boolean,
 ): Promise<StopReport & { job_id: string | null }> {
-  const scope = normalised(given);
+  const scope = scopeSchema.parse(given);
   if (replay) await checkReplay(ctx, scope);
   const { stop, filter, job_id } = await ctx.db.transaction(async (tx) => {
     await bumpConfigVersion(tx);
-    const [lifted] = await tx.sql<StopRow & { ended_at: Date }>(
+    const [lifted] = await withIsoTimes(tx.sql)<EmergencyStop & { ended_at: string }>(
       // An event that is being stored now may still be stopped.
       "delete from emergency_stops where scope = $1 returning *, clock_timestamp() + interval '250 ms' as ended_at",
       [scope],
     );
     if (!lifted) throw notFound(`emergency stop for ${scope}`);
     await recordAudit(tx, actor, { action: "emergency.lift", subject: scope, before: { mode: lifted.mode } });
-    const stop = toStop(lifted);
-    const filter = { ...heldBy(stop), finished_until: lifted.ended_at.toISOString() };
+    const { ended_at, ...stop } = lifted;
+    const filter = { ...heldBy(stop), finished_until: ended_at };
     return { stop, filter, job_id: replay ? await replayAfterCommit(tx, actor, filter) : null };
   });
   return { ...(await report(ctx, stop, filter)), job_id };
@@ -75,7 +78,11 @@ async function checkReplay(ctx: Context, scope: Scope): Promise<void> {
   if (!stop) return;
   const routing = await currentRouting(ctx);
   const stops = new Map([...routing.stops].filter(([other]) => other !== scope));
-  const { open, left_out } = await assess(ctx.db.sql, { ...routing, stops }, await snapshotOfFilter(ctx, heldBy(stop)));
+  const { open, left_out } = await sortBySendable(
+    ctx.db.sql,
+    { ...routing, stops },
+    await snapshotOfFilter(ctx, heldBy(stop)),
+  );
   if (open.length > 0 || left_out.length === 0) return;
   const { message } = cannotReplay(left_out);
   throw new TierhookError(
@@ -85,7 +92,7 @@ async function checkReplay(ctx: Context, scope: Scope): Promise<void> {
 }
 
 /** Lane by lane, so that a long backlog holds up no lane but its own. */
-async function sweep(ctx: Context, scope: Scope): Promise<void> {
+async function deadLetterWaiting(ctx: Context, scope: Scope): Promise<void> {
   const waiting = (await readTallies(ctx.db.sql)).filter(({ state }) => state === "pending" || state === "retrying");
   for (const laneId of new Set(waiting.map(({ lane_id }) => lane_id))) {
     await ctx.db.transaction(async (tx) => {
@@ -114,9 +121,4 @@ async function report(ctx: Context, stop: EmergencyStop, filter = heldBy(stop)):
 function heldBy({ scope, started_at }: EmergencyStop): DeliveryFilter {
   const account = scope === "global" ? {} : { account: scope };
   return { state: "dead_letter", category: "stopped", ...account, finished_since: started_at };
-}
-
-function normalised(scope: string): Scope {
-  const [, provider, ...email] = scope.split(":");
-  return provider ? accountScope({ provider, email: email.join(":") }) : "global";
 }

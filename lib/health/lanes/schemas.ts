@@ -38,7 +38,7 @@ const holdSchema = z
     until: time.nullable(),
     delivery_id: z.string().nullable().describe("For `ordered`: the delivery that the others wait behind."),
   })
-  .meta({ id: "Hold", description: "What holds the queue now." });
+  .meta({ id: "Hold", description: "What holds the lane now." });
 export type Hold = z.output<typeof holdSchema>;
 
 export const laneSchema = z
@@ -68,7 +68,7 @@ export const laneSchema = z
         failed: z.array(z.int()),
         p95_ms: z.number().nullable(),
       })
-      .describe("Tries per hour."),
+      .describe("Attempts per hour."),
   })
   .meta({ id: "Lane" });
 export type Lane = z.output<typeof laneSchema>;
@@ -110,7 +110,7 @@ const figures = {
 export const seriesSchema = z
   .object({
     step_seconds: z.int(),
-    points: z.array(z.object({ at: time, ...figures })).describe("Tries per step, oldest first, with no gaps."),
+    points: z.array(z.object({ at: time, ...figures })).describe("Attempts per step, oldest first, with no gaps."),
     total: z.object(figures),
   })
   .meta({ id: "Series" });

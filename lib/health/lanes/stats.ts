@@ -2,7 +2,7 @@ import type { Sql } from "@/lib/base/db/sql";
 import { LATENCY_BOUNDS_MS } from "@/lib/queue/latency";
 import type { Lane, Range, Series } from "./schemas";
 
-/** Of `lane_stats`: the latency counts, added up bucket by bucket, and the slowest try. */
+/** Of `lane_stats`: the latency counts, added up bucket by bucket, and the slowest attempt. */
 const LATENCY = `array[${[...LATENCY_BOUNDS_MS, Infinity]
   .map((_, index) => `coalesce(sum(latency_counts[${index + 1}]::float8), 0)`)
   .join()}] as latency, max(latency_max_ms) as slowest`;
@@ -13,7 +13,7 @@ const RANGES: Record<Range, { span: number; step: number; points: number }> = {
   "7d": { span: 3600, step: 4 * 3600, points: 42 },
 };
 
-/** Estimates a percentile from the buckets, taking the tries of one bucket as evenly spread up to the slowest. */
+/** Estimates a percentile from the buckets, taking the attempts of one bucket as evenly spread up to the slowest. */
 export function percentile(counts: number[], fraction: number, slowest = 0): number | null {
   let rank = counts.reduce((total, count) => total + count, 0) * fraction;
   for (const [index, count] of counts.entries()) {
@@ -29,14 +29,9 @@ export function percentile(counts: number[], fraction: number, slowest = 0): num
 /** Gives the last 24 hours of any of the lanes. */
 export async function readLastDay(sql: Sql, laneIds: number[], now: Date): Promise<(id: number) => Lane["last_day"]> {
   const from = firstStep(now, "24h");
-  const rows = await sql<{
-    id: number;
-    hours: number[];
-    delivered: number[];
-    failed: number[];
-    latency: number[];
-    slowest: number;
-  }>(
+  const rows = await sql<
+    Record<"hours" | "delivered" | "failed" | "latency", number[]> & { id: number; slowest: number }
+  >(
     `select lane_id as id, json_agg(date_part('epoch', bucket - $2) / 3600) as hours,
             json_agg(delivered) as delivered, json_agg(failed) as failed, ${LATENCY}
      from lane_stats where lane_id = any($1::int[]) and span_seconds = 3600 and bucket >= $2 group by lane_id`,
@@ -44,13 +39,7 @@ export async function readLastDay(sql: Sql, laneIds: number[], now: Date): Promi
   );
   const byLane = new Map(rows.map((row) => [row.id, row]));
   return (id) => {
-    const { hours, delivered, failed, latency, slowest } = byLane.get(id) ?? {
-      hours: [-1],
-      delivered: [],
-      failed: [],
-      latency: [],
-      slowest: 0,
-    };
+    const { hours = [], delivered = [], failed = [], latency = [], slowest } = byLane.get(id) ?? {};
     const hourly = (counts: number[]): number[] =>
       Array.from({ length: 24 }, (_, hour) => counts[hours.indexOf(hour)] ?? 0);
     return {

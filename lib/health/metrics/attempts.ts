@@ -13,8 +13,8 @@ interface Totals {
 
 const DURATION = "tierhook_attempt_duration_seconds";
 
-/** The outcome and the latency of every try since each lane was made. */
-export async function addTries(sql: Sql, registry: Registry, lanes: LaneRow[]): Promise<void> {
+/** The outcome and the latency of every attempt since each lane was made. */
+export async function addAttempts(sql: Sql, registry: Registry, lanes: LaneRow[]): Promise<void> {
   const rows = await sql<Totals>(
     `select lane_id, delivered, failed, latency_sum_ms, latency_counts::float8[]
      from lane_stats where lane_id = any($1::int[]) and span_seconds = 0`,
@@ -23,7 +23,7 @@ export async function addTries(sql: Sql, registry: Registry, lanes: LaneRow[]): 
   const totals = new Map(rows.map((row) => [row.lane_id, row]));
   const attempts = new Counter({
     name: "tierhook_attempts_total",
-    help: "Tries to deliver, probes included, by outcome.",
+    help: "Attempts to deliver, probes included, by outcome.",
     labelNames: ["target_key", "outcome"],
     registers: [registry],
   });
@@ -34,7 +34,7 @@ export async function addTries(sql: Sql, registry: Registry, lanes: LaneRow[]): 
 
   // prom-client's Histogram takes observations one by one, and these are counted already.
   const values = lanes.flatMap(({ id, target_key }) => samples(target_key, totals.get(id)));
-  const histogram = { name: DURATION, help: "How long a try took.", type: "histogram", values };
+  const histogram = { name: DURATION, help: "How long an attempt took.", type: "histogram", values };
   registry.registerMetric({ name: DURATION, get: () => histogram } as unknown as Metric);
 }
 

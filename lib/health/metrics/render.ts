@@ -6,7 +6,7 @@ import { ingestCounters } from "@/lib/ingest/counters";
 import { readStops } from "@/lib/routing/stops";
 import { type LaneRow, readLaneRows } from "../lanes/rows";
 import { liveWorkers } from "../status/workers";
-import { addTries } from "./attempts";
+import { addAttempts } from "./attempts";
 
 export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
@@ -51,6 +51,6 @@ export async function renderMetrics(ctx: Context): Promise<string> {
     const gauge = new Gauge(named(name, help, ["target_key"]));
     for (const lane of lanes) gauge.set({ target_key: lane.target_key }, read(lane));
   }
-  await addTries(sql, registry, lanes);
+  await addAttempts(sql, registry, lanes);
   return registry.metrics();
 }

@@ -1,5 +1,6 @@
 import type { Context } from "@/lib/base/context";
 import { formatDuration, plural } from "@/lib/base/counts";
+import { withIsoTimes } from "@/lib/base/db/sql";
 import { VERSION } from "@/lib/base/version";
 import type { EmergencyStop } from "@/lib/config/stops";
 import { STATES } from "@/lib/events/delivery";
@@ -11,25 +12,21 @@ import { attentionToRefusals } from "./refusals";
 import type { Attention, LiveWorker, Status } from "./schemas";
 import { liveWorkers, missingSecretsOf } from "./workers";
 
-interface Facts {
-  now: Date;
-  last_event_at: Date | null;
-  bad_file: boolean;
-}
-
 export async function readStatus(ctx: Context): Promise<Status> {
   const { sql } = ctx.db;
-  const [rows, workers, stops, refused, [found]] = await Promise.all([
+  const [rows, workers, stops, refused, [installation]] = await Promise.all([
     readLaneRows(ctx),
     liveWorkers(sql),
     readStops(sql),
     attentionToRefusals(ctx),
-    sql<Facts>(
+    withIsoTimes(sql)(
       `select now(), (select received_at from events order by seq desc limit 1) as last_event_at,
               exists (select from managed_file where sealed_error is not null) as bad_file`,
     ),
   ]);
-  const facts = found as Facts;
+  const { now, last_event_at, bad_file } = installation as Pick<Status, "now" | "last_event_at"> & {
+    bad_file: boolean;
+  };
   const lanes = rows.filter(({ removed }) => !removed);
   const inState = (state: string): number => lanes.filter((lane) => lane.state === state).length;
   const byHealth = healthSchema.options.map((health) => [
@@ -39,7 +36,7 @@ export async function readStatus(ctx: Context): Promise<Status> {
   const totals = STATES.map((state) => [state, rows.reduce((total, row) => total + row[state], 0)]);
   return {
     version: VERSION,
-    now: facts.now.toISOString(),
+    now,
     workers,
     totals: Object.fromEntries(totals),
     targets: {
@@ -49,13 +46,13 @@ export async function readStatus(ctx: Context): Promise<Status> {
       disabled: inState("disabled"),
     },
     backlog_oldest_seconds: rows.reduce((oldest, row) => Math.max(oldest, row.oldest_due_seconds), 0),
-    last_event_at: facts.last_event_at?.toISOString() ?? null,
+    last_event_at,
     emergency_stops: stops,
-    attention: [...ofInstallation(workers, stops, facts), ...refused, ...ofTargets(rows, workers)],
+    attention: [...ofInstallation(workers, stops, bad_file), ...refused, ...ofTargets(rows, workers)],
   };
 }
 
-function ofInstallation(workers: LiveWorker[], stops: EmergencyStop[], { bad_file }: Facts): Attention[] {
+function ofInstallation(workers: LiveWorker[], stops: EmergencyStop[], fileWasRefused: boolean): Attention[] {
   const items: Attention[] = [];
   const add = (kind: Attention["kind"], message: string, next_step: string): void =>
     void items.push({ kind, message, next_step, target_id: null });
@@ -70,7 +67,7 @@ function ofInstallation(workers: LiveWorker[], stops: EmergencyStop[], { bad_fil
     const what = `${mode === "all" ? "all events" : "data events"}${scope === "global" ? "" : ` of ${scope}`}`;
     add("emergency_stop", `An emergency stop holds back ${what}.`, "Lift it, then replay what it stopped.");
   }
-  if (bad_file) {
+  if (fileWasRefused) {
     add(
       "config_file",
       "The configuration file was refused, so the configuration before it is still in force.",
@@ -90,12 +87,13 @@ function ofTargets(rows: LaneRow[], workers: LiveWorker[]): Attention[] {
   });
   // Whoever disabled a target knows that it does not work.
   const inUse = rows.filter(({ in_use }) => in_use);
-  const down = inUse.filter((row) => healthOf(row) === "down");
   return [
-    ...down.map((row) => {
-      const { cause = "", next_step = "Send it a test." } = reasonOf(row) ?? {};
-      return about(row, "target_down", `is down. ${cause}`.trim(), next_step);
-    }),
+    ...rows
+      .filter(({ down }) => down)
+      .map((row) => {
+        const { cause = "", next_step = "Send it a test." } = reasonOf(row) ?? {};
+        return about(row, "target_down", `is down. ${cause}`.trim(), next_step);
+      }),
     ...inUse
       .filter(({ target_key }) => missing.has(target_key))
       .map((row) => {

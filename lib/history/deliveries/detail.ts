@@ -1,5 +1,5 @@
 import type { Context } from "@/lib/base/context";
-import type { Sql } from "@/lib/base/db/sql";
+import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import { notFound } from "@/lib/base/errors";
 import { type Actor, allows } from "@/lib/base/roles";
 import { originOf } from "@/lib/base/url";
@@ -16,8 +16,7 @@ import { previewRequest } from "@/lib/transport/preview";
 import { type DeliveryRow, deliveriesOf, readDeliveryRows, toDelivery } from "./rows";
 import type { Attempt, DeliveryDetail } from "./schemas";
 
-interface Stored extends Omit<StoredEvent, "occurred_at"> {
-  occurred_at: Date;
+interface EventAndHistory extends StoredEvent {
   schema_version: number;
   history: StoredAttempt[];
 }
@@ -32,7 +31,7 @@ export async function findDelivery(sql: Sql, id: string): Promise<DeliveryRow> {
 export async function readDelivery(ctx: Context, actor: Actor, id: string): Promise<DeliveryDetail> {
   const configuration = await currentConfiguration(ctx);
   const row = await findDelivery(ctx.db.sql, id);
-  const [stored] = await ctx.db.sql<Stored>(
+  const [stored] = await withIsoTimes(ctx.db.sql)<EventAndHistory>(
     `select e.event_id, e.type, e.occurred_at, e.correlation_id, e.source, e.scope, e.data, d.schema_version, d.history
      from events e, ${deliveriesOf("e.seq")} d where e.seq = $1 and d.slot = $2`,
     [row.event_seq, row.slot],
@@ -68,12 +67,11 @@ function requestOf(
   { role }: Actor,
   configuration: Configuration,
   row: DeliveryRow,
-  stored: Stored,
+  stored: EventAndHistory,
 ): Pick<DeliveryDetail, "request" | "no_request"> {
   const route = routeStored(configuration, { ...row, subject: { pair: row.pair_uid, account: accountOf(row) } });
   if (!route.target) return { request: null, no_request: `This target no longer gets the event: ${route.reason}.` };
   const { target } = route;
-  const event = { ...stored, occurred_at: stored.occurred_at.toISOString() };
   const last = row.state === "delivered" ? stored.history.at(-1) : undefined;
   const options = {
     schemaVersion: stored.schema_version,
@@ -87,7 +85,13 @@ function requestOf(
   const hidesTemplate = !isAdmin && target.format === "template";
   try {
     const rendered = renderRequest(
-      [{ event, attempt: last?.attempt ?? row.attempts + 1, pairLabel: configuredLabel(configuration, row.pair_uid) }],
+      [
+        {
+          event: stored,
+          attempt: last?.attempt ?? row.attempts + 1,
+          pairLabel: configuredLabel(configuration, row.pair_uid),
+        },
+      ],
       shown,
       options,
     );

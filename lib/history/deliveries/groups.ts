@@ -1,24 +1,12 @@
 import type { Context } from "@/lib/base/context";
 import { byIndex } from "@/lib/base/db/by-index";
-import type { Category } from "@/lib/events/delivery";
+import { withIsoTimes } from "@/lib/base/db/sql";
 import { readTallies } from "@/lib/queue/tallies";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import type { DeadLetterGroup } from "./schemas";
 import { CAUSE } from "./selection";
 
-interface GroupRow {
-  lane_id: number;
-  target_key: string;
-  name: string;
-  removed: boolean;
-  category: Category;
-  cause: string;
-  count: number;
-  first_at: Date;
-  last_at: Date;
-  status: number | null;
-  error_code: string | null;
-}
+type GroupRow = Omit<DeadLetterGroup, "explanation" | "filter"> & { cause: string; error_code: string | null };
 
 function endOfGroup(direction: "asc" | "desc"): string {
   return `lateral (
@@ -33,9 +21,10 @@ export async function deadLetterGroups(ctx: Context, laneIds?: number[]): Promis
   const dead = (await readTallies(ctx.db.sql, laneIds)).filter(({ state }) => state === "dead_letter");
   if (dead.length === 0) return [];
   const rows = await byIndex(ctx.db, ({ sql }) =>
-    sql<GroupRow>(
-      `select wanted.*, lane.target_key, lane.name, lane.removed_at is not null as removed,
-              oldest.finished_at as first_at, latest.finished_at as last_at, latest.last_status as status, latest.error_code
+    withIsoTimes(sql)<GroupRow>(
+      `select lane.id::text as target_id, lane.target_key, lane.name as target_name,
+              lane.removed_at is not null as target_removed, wanted.category, wanted.cause, wanted.count,
+              oldest.finished_at as first_at, latest.finished_at as last_at, latest.last_status, latest.error_code
        from unnest($1::int[], $2::text[], $3::text[], $4::bigint[]) as wanted (lane_id, category, cause, count),
             lateral (select * from lanes where id = wanted.lane_id offset 0) lane,
             ${endOfGroup("asc")} oldest, ${endOfGroup("desc")} latest
@@ -43,22 +32,9 @@ export async function deadLetterGroups(ctx: Context, laneIds?: number[]): Promis
       (["lane_id", "category", "cause", "count"] as const).map((column) => dead.map((tally) => tally[column])),
     ),
   );
-  return rows.map((row) => ({
-    target_id: String(row.lane_id),
-    target_key: row.target_key,
-    target_name: row.name,
-    target_removed: row.removed,
-    category: row.category,
-    count: row.count,
-    first_at: row.first_at.toISOString(),
-    last_at: row.last_at.toISOString(),
-    last_status: row.status,
-    explanation: explainFailure(row),
-    filter: {
-      target: String(row.lane_id),
-      state: "dead_letter",
-      category: row.category,
-      ...(row.cause && { cause: row.cause }),
-    },
+  return rows.map(({ cause, error_code, ...group }) => ({
+    ...group,
+    explanation: explainFailure({ category: group.category, error_code, status: group.last_status }),
+    filter: { target: group.target_id, state: "dead_letter", category: group.category, ...(cause && { cause }) },
   }));
 }

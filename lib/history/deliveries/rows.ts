@@ -1,6 +1,6 @@
-import type { Sql } from "@/lib/base/db/sql";
+import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import type { Configuration } from "@/lib/config/configuration";
-import { type Category, type DeliveryKey, type DeliveryState, deliveryId } from "@/lib/events/delivery";
+import { type DeliveryKey, deliveryId } from "@/lib/events/delivery";
 import type { SubjectRow } from "@/lib/events/scope";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import { subjectOf } from "../events/subject";
@@ -18,27 +18,18 @@ export function deliveriesOf(seq: string): string {
     offset 0)`;
 }
 
-export interface DeliveryRow extends DeliveryKey, SubjectRow {
-  event_id: string;
+/** The members of a `Delivery` that are not columns as they stand. */
+type Derived = "id" | "event" | "target_id" | "target_name" | "pair" | "account" | "explanation";
+
+export interface DeliveryRow extends DeliveryKey, SubjectRow, Omit<Delivery, Derived> {
   type: string;
   lane_id: number;
-  target_key: string;
   name: string;
-  state: DeliveryState;
-  priority: boolean;
-  attempts: number;
-  replays: number;
-  last_status: number | null;
-  category: Category | null;
-  error_code: string | null;
-  next_attempt_at: Date | null;
-  created_at: Date;
-  finished_at: Date | null;
 }
 
 /** The deliveries of each event in the list; with a `slot`, only that one. In the list's order. */
 export function readDeliveryRows(sql: Sql, keys: { event_seq: number; slot?: number }[]): Promise<DeliveryRow[]> {
-  return sql(
+  return withIsoTimes(sql)(
     `select d.event_seq, d.slot, d.lane_id, d.state, d.priority, d.attempts, d.replays, d.last_status, d.category,
             d.error_code, d.created_at, d.finished_at, lane.target_key, lane.name,
             e.event_id, e.type, e.pair_uid, e.account_provider, e.account_email,
@@ -55,25 +46,15 @@ export function readDeliveryRows(sql: Sql, keys: { event_seq: number; slot?: num
 }
 
 export function toDelivery(row: DeliveryRow, configuration: Configuration): Delivery {
-  const { category, error_code, last_status } = row;
+  const { event_seq, slot, lane_id, type, name, pair_uid, account_provider, account_email, ...columns } = row;
+  const { category, error_code, last_status: status } = row;
   return {
     id: deliveryId(row),
-    event_id: row.event_id,
-    event: row.type,
-    target_id: String(row.lane_id),
-    target_key: row.target_key,
-    target_name: row.name,
+    event: type,
+    target_id: String(lane_id),
+    target_name: name,
+    ...columns,
     ...subjectOf(row, configuration),
-    state: row.state,
-    priority: row.priority,
-    attempts: row.attempts,
-    replays: row.replays,
-    last_status,
-    category,
-    error_code,
-    explanation: category && explainFailure({ category, error_code, status: last_status }),
-    next_attempt_at: row.next_attempt_at?.toISOString() ?? null,
-    created_at: row.created_at.toISOString(),
-    finished_at: row.finished_at?.toISOString() ?? null,
+    explanation: category && explainFailure({ category, error_code, status }),
   };
 }

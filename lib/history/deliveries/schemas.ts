@@ -23,7 +23,7 @@ export const deliverySchema = z
     category: category.nullable(),
     error_code: z.string().nullable(),
     explanation: explanationSchema.nullable(),
-    next_attempt_at: time.nullable().describe("The earliest next try. Null once finished, and while paused."),
+    next_attempt_at: time.nullable().describe("The earliest next attempt. Null once finished, and while paused."),
     created_at: time,
     finished_at: time.nullable().describe("When it was delivered, became a dead letter or was discarded."),
   })
@@ -39,8 +39,8 @@ const attemptSchema = z
     category: category.nullable().describe("Null for a success."),
     error_code: z.string().nullable(),
     explanation: explanationSchema.nullable(),
-    free: z.boolean().describe("A try that spent no attempt, such as the breaker's probe."),
-    repeated: z.int().describe("How many tries in a row ended this way; this is the last of them."),
+    free: z.boolean().describe("It did not count toward `max_attempts`, as the breaker's probe does not."),
+    repeated: z.int().describe("How many attempts in a row ended this way; this is the last of them."),
     note: z.string().nullable().describe("What shaping did to the body."),
   })
   .meta({ id: "Attempt" });

@@ -1,6 +1,6 @@
 import type { Context } from "@/lib/base/context";
 import { byIndex } from "@/lib/base/db/by-index";
-import type { Sql } from "@/lib/base/db/sql";
+import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import { notFound } from "@/lib/base/errors";
 import { type Page, toPage } from "@/lib/base/paging";
 import { type Actor, allows } from "@/lib/base/roles";
@@ -59,32 +59,19 @@ export async function readEventJson(ctx: Context, actor: Actor, eventId: string)
   return (["source", "scope", "data"] as const).reduce((json, key) => appendMember(json, key, row[key]), described);
 }
 
-interface EventRow extends SubjectRow {
-  seq: number;
-  event_id: string;
-  type: string;
-  occurred_at: Date;
-  received_at: Date;
-  correlation_id: string | null;
-}
+type EventRow = SubjectRow & Omit<EventItem, "pair" | "account" | "deliveries"> & { seq: number };
 
 async function readItems(sql: Sql, configuration: Configuration, seqs: number[]): Promise<EventItem[]> {
-  const events = await sql<EventRow>(
-    `select seq, event_id, type, occurred_at, received_at, correlation_id, pair_uid, account_provider, account_email
+  const events = await withIsoTimes(sql)<EventRow>(
+    `select seq, event_id, type as event, occurred_at, received_at, correlation_id,
+            pair_uid, account_provider, account_email
      from events where seq = any($1::bigint[]) order by seq desc`,
     [seqs],
   );
   const items = new Map<number, EventItem>();
   for (const row of events) {
-    items.set(row.seq, {
-      event_id: row.event_id,
-      event: row.type,
-      occurred_at: row.occurred_at.toISOString(),
-      received_at: row.received_at.toISOString(),
-      correlation_id: row.correlation_id,
-      ...subjectOf(row, configuration),
-      deliveries: [],
-    });
+    const { seq, pair_uid, account_provider, account_email, ...columns } = row;
+    items.set(seq, { ...columns, ...subjectOf(row, configuration), deliveries: [] });
   }
   const keys = seqs.map((event_seq) => ({ event_seq }));
   for (const row of await readDeliveryRows(sql, keys)) {

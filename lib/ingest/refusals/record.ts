@@ -2,23 +2,23 @@ import { hash } from "node:crypto";
 import { type Context, perContext } from "@/lib/base/context";
 import type { Refusal } from "./schemas";
 
-type Cause = Pick<Refusal, "code" | "token" | "address" | "detail">;
+type RefusalCause = Pick<Refusal, "code" | "token" | "address" | "detail">;
 
-interface Tally extends Cause {
+interface RefusalCount extends RefusalCause {
   count: number;
   /** By `performance.now()`. They are stored by the database's clock. */
   first: number;
   last: number;
 }
 
-/** Of named senders, and as many of strangers, who so cannot push the others out. */
+/** This many with a known token, and as many without, so that strangers cannot push out the former. */
 const MOST_GROUPS = 100;
 const FLUSH_MS = 1000;
 export const KEPT = "interval '7 days'";
 
 const pendingOf = perContext(() => ({
-  named: new Map<string, Tally>(),
-  strangers: new Map<string, Tally>(),
+  named: new Map<string, RefusalCount>(),
+  strangers: new Map<string, RefusalCount>(),
   timer: undefined as NodeJS.Timeout | undefined,
   flushed: Promise.resolve(),
 }));
@@ -27,7 +27,7 @@ const pendingOf = perContext(() => ({
  * Counts a refused request in memory, so a flood costs the database one write a second. Nothing in `cause` may come
  * from the request's body. Details that differ only in their numbers, such as a line or an index, are one cause.
  */
-export function recordRefusal(ctx: Context, cause: Cause): void {
+export function recordRefusal(ctx: Context, cause: RefusalCause): void {
   const pending = pendingOf(ctx);
   const tallies = cause.token === null ? pending.strangers : pending.named;
   const key = JSON.stringify([
@@ -39,7 +39,7 @@ export function recordRefusal(ctx: Context, cause: Cause): void {
   const now = performance.now();
   const tally = tallies.get(key) ?? { ...cause, count: 0, first: now, last: now };
   Object.assign(tally, { detail: cause.detail, count: tally.count + 1, last: now });
-  // Put back at the end, so that the one longest quiet comes first.
+  // Put back at the end, so that the first key is the one to drop: it was refused longest ago.
   tallies.delete(key);
   tallies.set(key, tally);
   if (tallies.size > MOST_GROUPS) tallies.delete(tallies.keys().next().value as string);
@@ -68,7 +68,7 @@ function flushSoon(ctx: Context): void {
   }, FLUSH_MS).unref();
 }
 
-async function write({ db }: Context, tallies: Map<string, Tally>): Promise<void> {
+async function write({ db }: Context, tallies: Map<string, RefusalCount>): Promise<void> {
   const now = performance.now();
   const rows = [...tallies].map(([key, tally]) => ({ ...tally, key, id: hash("sha256", key, "base64url") }));
   await db.sql(
