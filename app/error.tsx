@@ -7,7 +7,7 @@ import { Button } from "@/components/ui/button";
 
 /** The server keeps an error's cause to itself, so this asks whether the database is away, and waits for it. */
 export default function PageError(): ReactNode {
-  const { error } = useApi("/healthz", { live: true });
+  const { error } = useApi("GET /healthz", { live: true });
   const [wasAway, setWasAway] = useState(false);
   if (error && !wasAway) setWasAway(true);
 

@@ -1,5 +1,14 @@
 import type { ErrorCode, FieldError } from "@/lib/base/errors";
 import { explainProxyAnswer, isGatewayFailure } from "@/lib/base/proxy-answer";
+import {
+  type AnswerOf,
+  type Args,
+  type InputOf,
+  type Prepared,
+  prepare,
+  type RouteName,
+  urlOf,
+} from "@/server/api/client/calls";
 import { noteServerDate } from "./clock";
 
 interface Problem extends Record<string, unknown> {
@@ -28,15 +37,6 @@ export class ApiError extends Error {
 /** A read that hangs must end, or the page would go on showing old figures as if they were fresh. */
 const READ_TIMEOUT_MS = 10_000;
 
-type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
-
-interface Options {
-  /** The ETag that was read; the write fails with the code `stale` if someone saved since. */
-  ifMatch?: string | null;
-  /** Sends the body as it is, under this media type, and not as JSON. */
-  contentType?: string;
-}
-
 export interface Answer<Data> {
   data: Data;
   /** The body as it came, for JSON that parsing would damage. */
@@ -44,24 +44,16 @@ export interface Answer<Data> {
   etag: string | null;
 }
 
-/** Calls the REST API as the signed-in user. An answer that is not JSON comes as text. */
-export async function request<Data>(
-  method: Method,
-  path: string,
-  body?: unknown,
-  options: Options = {},
-): Promise<Answer<Data>> {
-  const headers = new Headers();
-  if (body !== undefined) headers.set("content-type", options.contentType ?? "application/json");
-  if (options.ifMatch) headers.set("if-match", options.ifMatch);
-
+/** Sends a request as the signed-in user. An answer that is not JSON comes as text. */
+export async function send<Data>(request: Prepared<Data>): Promise<Answer<Data>> {
+  const { method, headers, body } = request;
   let response: Response;
   let text: string;
   try {
-    response = await fetch(path, {
+    response = await fetch(urlOf(request), {
       method,
       headers,
-      body: options.contentType ? String(body) : JSON.stringify(body),
+      body,
       cache: "no-store",
       signal: method === "GET" ? AbortSignal.timeout(READ_TIMEOUT_MS) : undefined,
     });
@@ -82,20 +74,12 @@ export async function request<Data>(
 }
 
 /** It may be only the answer that was lost, so a write is not said to have failed. */
-function unanswered(method: Method, cause: string): ApiError {
+function unanswered(method: string, cause: string): ApiError {
   const doubt = method === "GET" ? "" : " It is not known whether this was done, so look before you try again.";
   return new ApiError({ code: "unreachable", detail: cause + doubt });
 }
 
-/** `request`, for callers that want only the answer's body. */
-export async function api<Data = void>(method: Method, path: string, body?: unknown, options?: Options): Promise<Data> {
-  return (await request<Data>(method, path, body, options)).data;
-}
-
-/** Adds a query string, leaving out what is null, undefined or empty. */
-export function withQuery(path: string, query: Record<string, string | number | boolean | null | undefined>): string {
-  const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
-  return given.length === 0
-    ? path
-    : `${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
+/** Calls a route, and gives the answer's body. */
+export async function api<Name extends RouteName>(name: Name, ...input: Args<InputOf<Name>>): Promise<AnswerOf<Name>> {
+  return (await send(prepare(name, ...input))).data;
 }

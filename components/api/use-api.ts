@@ -3,7 +3,16 @@
 import { useState } from "react";
 import { toast } from "sonner";
 import useSWR, { mutate } from "swr";
-import { type Answer, type ApiError, request } from "./client";
+import {
+  type AnswerOf,
+  type Args,
+  type InputOf,
+  type Prepared,
+  prepare,
+  type RouteName,
+  urlOf,
+} from "@/server/api/client/calls";
+import { type Answer, type ApiError, send } from "./client";
 
 const REFRESH_MS = 3000;
 
@@ -22,13 +31,21 @@ interface Reading<Data> extends Resource<Data> {
 interface Options {
   /** Reads it again every few seconds, or every so many milliseconds. */
   live?: boolean | number;
-  /** Goes on showing the last path's data while a new path loads, as a filtered list should. */
+  /** Goes on showing the last answer while a changed request loads, as a filtered list should. */
   keepPrevious?: boolean;
 }
 
-/** Reads a REST path, or nothing while it is null. */
-export function useApi<Data>(path: string | null, { live = false, keepPrevious }: Options = {}): Reading<Data> {
-  const swr = useSWR<Answer<Data>, ApiError>(path, (key: string) => request<Data>("GET", key), {
+/** Reads a route, or nothing while the input is null. */
+export function useApi<Name extends Extract<RouteName, `GET ${string}`>>(
+  name: Name,
+  ...[input]: Args<InputOf<Name> & Options> | [input: (InputOf<Name> & Options) | null]
+): Reading<AnswerOf<Name>> {
+  return useRead(input === null ? null : prepare(name, input as InputOf<Name>), input ?? {});
+}
+
+/** `useApi`, for a request that is prepared elsewhere. Its URL is its key in the cache. */
+export function useRead<Data>(request: Prepared<Data> | null, { live = false, keepPrevious }: Options): Reading<Data> {
+  const swr = useSWR<Answer<Data>, ApiError>(request && urlOf(request), request && (() => send(request)), {
     refreshInterval: live === true ? REFRESH_MS : Number(live),
     revalidateOnFocus: Boolean(live),
     revalidateOnReconnect: Boolean(live),

@@ -3,5 +3,5 @@ import type { EventTypeView } from "@/lib/config-edit/event-types";
 import { type Resource, useApi } from "./use-api";
 
 export function useCatalogue(): Resource<Page<EventTypeView>> {
-  return useApi<Page<EventTypeView>>("/api/event-types?limit=1000");
+  return useApi("GET /api/event-types", { query: { limit: 1000 } });
 }

@@ -3,5 +3,5 @@ import { type Resource, useApi } from "./use-api";
 
 /** The installation's status, kept fresh. All who ask share one request. */
 export function useStatus(): Resource<Status> {
-  return useApi<Status>("/api/status", { live: true });
+  return useApi("GET /api/status", { live: true });
 }

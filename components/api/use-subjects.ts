@@ -1,33 +1,29 @@
 import useSWR from "swr";
-import type { Page } from "@/lib/base/paging";
 import type { AccountView } from "@/lib/config-edit/accounts";
 import type { PairView } from "@/lib/config-edit/pairs";
 import type { Lane } from "@/lib/health/lanes/schemas";
-import { api, withQuery } from "./client";
+import { type ItemOf, type ListName, preparePage, readPages } from "@/server/api/client/pages";
+import { send } from "./client";
 
 // The things that a menu or a filter offers. Each list is empty while it loads.
 
-async function readAll<Item>(path: string, cursor?: string): Promise<Item[]> {
-  const { items, next_cursor } = await api<Page<Item>>("GET", withQuery(path, { limit: 1000, cursor }));
-  return next_cursor ? items.concat(await readAll<Item>(path, next_cursor)) : items;
-}
-
-function useAll<Item>(path: string): Item[] {
-  return useSWR(["all", path], () => readAll<Item>(path), { revalidateOnFocus: false }).data ?? [];
+function useAll<Name extends ListName>(name: Name): ItemOf<Name>[] {
+  const { data } = useSWR(["all", name], () => readPages(send, preparePage(name)), { revalidateOnFocus: false });
+  return data?.items ?? [];
 }
 
 export function useAccounts(): AccountView[] {
-  return useAll("/api/accounts");
+  return useAll("GET /api/accounts");
 }
 
 export function usePairs(): PairView[] {
-  return useAll("/api/pairs");
+  return useAll("GET /api/pairs");
 }
 
 export function useLanes(): Lane[] {
-  return useAll("/api/targets");
+  return useAll("GET /api/targets");
 }
 
 export function useEventTypes(): string[] {
-  return useAll<{ type: string }>("/api/event-types").map(({ type }) => type);
+  return useAll("GET /api/event-types").map(({ type }) => type);
 }

@@ -3,19 +3,22 @@
 import { type SubmitEvent, useState } from "react";
 import { ApiError } from "./client";
 
-export interface Submission {
+export interface Submission<Name extends string = string> {
   onSubmit(event: SubmitEvent<HTMLFormElement>): Promise<void>;
   busy: boolean;
   /** The server's words on the control of this name. */
-  errorAt(name: string): string | undefined;
+  errorAt(name: Name): string | undefined;
   /** A refusal that is about none of the form's controls. */
   refusal: string | undefined;
 }
 
-/** Sends a small form of named controls. A refusal keeps what was typed, and moves the focus to the control at fault. */
-export function useSubmit(
-  send: (values: Record<string, string>, form: HTMLFormElement) => Promise<unknown>,
-): Submission {
+/**
+ * Sends a small form, whose controls are named as the members of `Values`.
+ * A refusal keeps what was typed, and moves the focus to the control at fault.
+ */
+export function useSubmit<Values = Record<string, string>>(
+  send: (values: Values, form: HTMLFormElement) => Promise<unknown>,
+): Submission<keyof Values & string> {
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState<{ fields: ApiError["errors"]; refusal?: string }>({ fields: [] });
 
@@ -25,7 +28,7 @@ export function useSubmit(
     if (busy) return;
     setBusy(true);
     try {
-      await send(Object.fromEntries(new FormData(form)) as Record<string, string>, form);
+      await send(Object.fromEntries(new FormData(form)) as Values, form);
       setFailure({ fields: [] });
     } catch (error) {
       const fields = error instanceof ApiError ? error.errors.filter(({ path }) => form.elements.namedItem(path)) : [];

@@ -9,7 +9,7 @@ const UserContext = createContext<Actor | null>(null);
 
 /** Starts with the user that the page was drawn for, and follows a change of their role. */
 export function UserProvider({ user: first, children }: { user: Actor; children: ReactNode }): ReactNode {
-  const user = useApi<Actor>("/api/me", { live: true }).data ?? first;
+  const user = useApi("GET /api/me", { live: true }).data ?? first;
   const shown = useRef(user.role);
 
   useEffect(() => {

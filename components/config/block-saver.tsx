@@ -2,18 +2,18 @@
 
 import { createContext, type ReactNode, use, useState } from "react";
 import { toast } from "sonner";
-import { type ApiError, api } from "@/components/api/client";
+import { type ApiError, send } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import type { BlockView } from "@/lib/config/fields";
-import type { SavedBlock } from "@/lib/config-edit/blocks";
 import type { Diff } from "@/lib/config-edit/diff";
 import type { Dependant } from "@/lib/config-edit/review";
+import { blockWrite, diffOf } from "@/server/api/client/blocks";
+import type { QueryOf } from "@/server/api/client/calls";
 import { Dependants, tryOut } from "./dependants";
 import { Cautions, Effects } from "./diff";
 import { unlessStored } from "./lost-answer";
-import { blockPath } from "./scopes";
 import { SigningSecrets } from "./signing-secrets";
 import type { LevelData } from "./use-level";
 
@@ -48,16 +48,15 @@ export function BlockSaver({ children }: { children: ReactNode }): ReactNode {
   const [secrets, setSecrets] = useState<Record<string, string>>();
 
   const save: Save = async ({ scope, etag }, block, wording) => {
-    const put = <Result,>(dry_run?: true, remove_dependants?: true) =>
-      api<Result>("PUT", blockPath(scope, { dry_run, remove_dependants }), block, { ifMatch: etag }).catch(
-        rewordConflict,
-      );
-    const recover = (error: ApiError) =>
-      unlessStored(error, () => api<Diff>("PUT", blockPath(scope, { dry_run: true }), block));
-    const tried = await tryOut((remove) => put<Diff>(true, remove)).catch(recover);
-    if (!tried) await refreshAll();
-    if (!tried?.result.changed) return true;
-    const { result: diff, dependants } = tried;
+    const put = (query: QueryOf<"PUT /api/webhooks">, ifMatch?: string | null) =>
+      send(blockWrite(scope, { query, body: block, ifMatch })).then(({ data }) => data, rewordConflict);
+    const dryRun = (remove_dependants?: true, ifMatch?: string | null) =>
+      put({ dry_run: true, remove_dependants }, ifMatch).then(diffOf);
+    const recover = (error: ApiError) => unlessStored(error, dryRun);
+    const preview = await tryOut((remove) => dryRun(remove, etag)).catch(recover);
+    if (!preview) await refreshAll();
+    if (!preview?.result.changed) return true;
+    const { result: diff, dependants } = preview;
 
     const reachesBelowGlobal =
       diff.effects_left_out || diff.effects.some(({ scopes }) => scopes.some((named) => named.scope !== "global"));
@@ -66,9 +65,9 @@ export function BlockSaver({ children }: { children: ReactNode }): ReactNode {
         const agreed = await new Promise((answer) => setQuestion({ ...wording, diff, dependants, answer }));
         if (!agreed) return false;
       }
-      const saved = await put<SavedBlock>(undefined, dependants.length > 0 || undefined).catch(recover);
+      const saved = await put({ remove_dependants: dependants.length > 0 || undefined }, etag).catch(recover);
       await refreshAll();
-      setSecrets(saved?.signing_secrets);
+      if (saved && "signing_secrets" in saved) setSecrets(saved.signing_secrets);
       toast.success(wording.done);
       return true;
     } finally {

@@ -2,12 +2,12 @@
 
 import { Download, Ellipsis, GitBranch, Pencil, Plus, Trash2, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { withQuery } from "@/components/api/client";
 import { useCan } from "@/components/api/user";
 import { usePanel } from "@/components/lists/use-panel";
 import { Button, ButtonLink, IconButton } from "@/components/ui/button";
 import { Code } from "@/components/ui/copy";
 import { PageHeader } from "@/components/ui/headings";
+import { withQuery } from "@/components/ui/href";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";

@@ -3,14 +3,16 @@
 import { type ReactNode, useEffect, useState } from "react";
 import { toast } from "sonner";
 import { mutate } from "swr";
-import { api, withQuery } from "@/components/api/client";
+import { api } from "@/components/api/client";
 import { Confirm } from "@/components/ui/confirm";
 import type { Diff } from "@/lib/config-edit/diff";
 import type { Dependant } from "@/lib/config-edit/review";
+import { accountOf, uidOf } from "@/server/api/client/blocks";
+import { prepare, urlOf } from "@/server/api/client/calls";
 import { Dependants, tryOut } from "./dependants";
 import { Cautions, Effects } from "./diff";
 import { SaveRefusal } from "./save-refusal";
-import { accountPath, kindOf, pairPath } from "./scopes";
+import { kindOf } from "./scopes";
 import type { ScopeSummary } from "./tree-rows";
 import { useScope } from "./use-scope";
 
@@ -28,17 +30,19 @@ export function DeleteDialog({ summary: { scope, title }, onClose }: Props): Rea
   const hasDependants = Boolean(preview?.dependants.length);
 
   useEffect(() => {
-    tryOut((remove_dependants) =>
-      api<Diff>("GET", withQuery("/api/scopes/deletion", { scope, remove_dependants })),
-    ).then(setPreview, setError);
+    tryOut((remove_dependants) => api("GET /api/scopes/deletion", { query: { scope, remove_dependants } })).then(
+      setPreview,
+      setError,
+    );
   }, [scope]);
 
   async function remove(): Promise<void> {
     const query = { remove_dependants: hasDependants || undefined };
-    await api("DELETE", kind === "pair" ? pairPath(scope) : accountPath("/api/accounts", scope, query));
+    if (kind === "pair") await api("DELETE /api/pairs/{uid}", { params: { uid: uidOf(scope) } });
+    else await api("DELETE /api/accounts", { query: { ...accountOf(scope), ...query } });
     choose("global");
     // Not `refreshAll`, which would ask once more for the scope that is gone.
-    await mutate("/api/scopes");
+    await mutate(urlOf(prepare("GET /api/scopes")));
     toast.success(`Deleted ${title}`);
   }
 

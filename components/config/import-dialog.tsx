@@ -3,7 +3,7 @@
 import { FileUp } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
-import { ApiError, api, request, withQuery } from "@/components/api/client";
+import { ApiError, api, send } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { Button } from "@/components/ui/button";
 import { Code } from "@/components/ui/copy";
@@ -15,14 +15,15 @@ import { Tabs } from "@/components/ui/tabs";
 import { decodeUtf8 } from "@/lib/base/utf8";
 import type { Diff } from "@/lib/config-edit/diff";
 import type { Dependant } from "@/lib/config-edit/review";
-import type { ImportResult } from "@/lib/config-edit/toml/import";
+import { prepare, type QueryOf } from "@/server/api/client/calls";
 import { Dependants, tryOut } from "./dependants";
 import { Cautions, Effects, Writes } from "./diff";
 import { unlessStored } from "./lost-answer";
 import { SaveRefusal } from "./save-refusal";
 import { SigningSecrets } from "./signing-secrets";
 
-const contentType = "application/toml";
+const put = (body: string, query: QueryOf<"PUT /api/config">, ifMatch?: string | null) =>
+  api("PUT /api/config", { query, body, bodyType: "application/toml", ifMatch });
 
 interface Preview {
   diff: Diff;
@@ -57,18 +58,18 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
 
   async function compare(toml: string): Promise<void> {
     setText(toml);
-    const { etag } = await request("GET", "/api/config");
+    const { etag } = await send(prepare("GET /api/config"));
     const { result: diff, dependants } = await tryOut((remove_dependants) =>
-      api<Diff>("PUT", withQuery("/api/config", { dry_run: true, remove_dependants }), toml, { contentType }),
+      put(toml, { dry_run: true, remove_dependants }),
     );
     setAgreed(dependants.length === 0);
     setPreview({ diff, dependants, etag });
   }
 
   async function apply({ dependants, etag }: Preview): Promise<void> {
-    const path = withQuery("/api/config", { remove_dependants: dependants.length > 0 || undefined });
-    const saved = await api<ImportResult>("PUT", path, text, { contentType, ifMatch: etag }).catch((error) =>
-      unlessStored(error, () => api<Diff>("PUT", "/api/config?dry_run=true", text, { contentType })),
+    const query = { remove_dependants: dependants.length > 0 || undefined };
+    const saved = await put(text, query, etag).catch((error) =>
+      unlessStored(error, () => put(text, { dry_run: true })),
     );
     await refreshAll();
     toast.success("Imported the configuration");

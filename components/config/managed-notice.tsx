@@ -25,7 +25,7 @@ export function ManagedNotice({ tree }: { tree: ScopeTree }): ReactNode {
           title={`Release ${plural(levels.length, "managed level")}?`}
           description="They keep their settings and can be edited here. Unset TIERHOOK_CONFIG_FILE first: a process that still has it puts the file's settings back at its next start or SIGHUP."
           action="Release"
-          onConfirm={() => api("POST", "/api/config/release").then(refreshAll)}
+          onConfirm={() => api("POST /api/config/release").then(refreshAll)}
           onClose={() => setReleasing(false)}
         />
       )}

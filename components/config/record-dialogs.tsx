@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { api, withQuery } from "@/components/api/client";
+import { api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { useSubmit } from "@/components/api/use-submit";
 import { Field } from "@/components/ui/field";
@@ -10,16 +10,16 @@ import { Input, Select } from "@/components/ui/input";
 import { VERBATIM } from "@/components/ui/verbatim";
 import type { AccountView } from "@/lib/config-edit/accounts";
 import type { PairView } from "@/lib/config-edit/pairs";
+import type { BodyOf } from "@/server/api/client/calls";
 import { useDependants } from "./dependants";
-import { pairPath } from "./scopes";
 import { useScope } from "./use-scope";
 
 const PROVIDERS = ["gdrive", "nextcloud", "dropbox", "onedrive", "box"];
 
 export function AccountDialog({ onClose }: { onClose(): void }): ReactNode {
   const [, choose] = useScope();
-  const form = useSubmit(async (values) => {
-    const account = await api<AccountView>("POST", "/api/accounts", values);
+  const form = useSubmit(async (body: BodyOf<"POST /api/accounts">) => {
+    const account = await api("POST /api/accounts", { body });
     await refreshAll();
     choose(account.scope);
     onClose();
@@ -74,11 +74,12 @@ export function PairDialog({ pair: latest, accounts, onClose }: PairProps): Reac
     // A pair may name its account loosely, and an edit of its label should leave that as it is.
     const body = pair && chosen === (home ?? "") ? edits : { ...edits, provider, account_id: email };
     if (pair) {
-      if (!(await dependants.send((query) => api("PATCH", withQuery(pairPath(pair.scope), query), body)))) return;
+      const params = { uid: pair.uid };
+      if (!(await dependants.send((query) => api("PATCH /api/pairs/{uid}", { params, query, body })))) return;
       await refreshAll();
     } else {
       const given = Object.entries({ ...body, uid: uid?.trim() }).filter(([, value]) => value);
-      const made = await api<PairView>("POST", "/api/pairs", Object.fromEntries(given));
+      const made = await api("POST /api/pairs", { body: Object.fromEntries(given) });
       await refreshAll();
       choose(made.scope);
     }

@@ -23,7 +23,7 @@ interface Props {
 
 /** The tree beside what a page says about the chosen scope. On a narrow screen the tree is behind a button. */
 export function ScopeLayout({ treeActions, children }: Props): ReactNode {
-  const resource = useApi<Tree>("/api/scopes", { live: CONFIG_REFRESH_MS });
+  const resource = useApi("GET /api/scopes", { live: CONFIG_REFRESH_MS });
   const [chosen, setChosen] = useScope();
   const [picking, setPicking] = useState(false);
   const [shown, setShown] = useState(chosen);

@@ -42,7 +42,7 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
 
   const test = useAction(async () => {
     setResult(undefined);
-    setResult(await api<TestResult>("POST", "/api/webhooks/test", { scope: level.scope, name }));
+    setResult(await api("POST /api/webhooks/test", { body: { scope: level.scope, name } }));
   });
   const patch = useAction((fields: Partial<TargetView>, title: string, action: string, done: string) => {
     const patched = targetEntry(level, { ...toDraft({ ...entry, name }), ...fields });

@@ -1,11 +1,10 @@
 "use client";
 
-import { withQuery } from "@/components/api/client";
-import { type Resource, useApi } from "@/components/api/use-api";
+import { type Resource, useApi, useRead } from "@/components/api/use-api";
 import type { Explanation } from "@/lib/config/explain";
 import type { BlockView } from "@/lib/config/fields";
 import type { InheritedView } from "@/lib/config/views";
-import { blockPath } from "./scopes";
+import { blockRead } from "@/server/api/client/blocks";
 
 /** The configuration changes seldom and can be large, so it is read again at leisure. */
 export const CONFIG_REFRESH_MS = 15_000;
@@ -23,9 +22,9 @@ export type ExplainedTarget = Explanation["targets"][number];
 
 export function useLevel(scope: string): Resource<LevelData> {
   const options = { live: CONFIG_REFRESH_MS };
-  const block = useApi<BlockView>(blockPath(scope), options);
-  const inherited = useApi<InheritedView>(withQuery("/api/webhooks/inherited", { scope }), options);
-  const explanation = useApi<Explanation>(withQuery("/api/webhooks/explain", { scope }), options);
+  const block = useRead(blockRead(scope), options);
+  const inherited = useApi("GET /api/webhooks/inherited", { query: { scope }, ...options });
+  const explanation = useApi("GET /api/webhooks/explain", { query: { scope }, ...options });
   const { etag } = block;
   return {
     data: block.data &&

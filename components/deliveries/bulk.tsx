@@ -12,7 +12,7 @@ import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { countDeliveries } from "@/lib/base/counts";
-import type { BulkResult, Job } from "@/lib/controls/bulk/schemas";
+import type { BulkRequest, BulkResult, Job } from "@/lib/controls/bulk/schemas";
 import { LeftOutReasons } from "./left-out";
 
 export type Choice = { filter: FilterValues; except?: string[] } | { ids: string[] };
@@ -43,10 +43,9 @@ const PERIODS = [
 
 /** Counts for a replay or discard. With `keep`, the server holds on to the very set that it counted. */
 export function useCount(kind: Job["kind"], choice: Choice, keep = false): Partial<BulkResult> & { error?: ApiError } {
-  const path = `/api/deliveries/${kind}`;
   const { data, error, isValidating } = useSWR<BulkResult, ApiError>(
-    [path, choice, keep],
-    () => api<BulkResult>("POST", path, { ...choice, dry_run: true, keep }),
+    [kind, choice, keep],
+    () => api(`POST /api/deliveries/${kind}`, { body: { ...(choice as BulkRequest), dry_run: true, keep } }),
     { dedupingInterval: 0, revalidateOnFocus: false, revalidateOnReconnect: false, shouldRetryOnError: !keep },
   );
   // A count from an earlier look must not be confirmed as if it were this one's.
@@ -69,7 +68,7 @@ export function BulkDialog({
   const { verb, effect } = WORDS[kind];
 
   async function start(): Promise<void> {
-    await api("POST", `/api/deliveries/${kind}`, { count_id });
+    await api(`POST /api/deliveries/${kind}`, { body: { count_id } });
     onStarted?.();
     // Closed first, or the refresh would have it count once more.
     flushSync(onClose);

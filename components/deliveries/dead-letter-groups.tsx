@@ -10,7 +10,6 @@ import { Button } from "@/components/ui/button";
 import { Table, Td, Th } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount } from "@/lib/base/counts";
-import type { Lane } from "@/lib/health/lanes/schemas";
 import type { DeadLetterGroup } from "@/lib/history/deliveries/schemas";
 import type { Bulk } from "./bulk";
 import { CATEGORY_LABELS } from "./wording";
@@ -73,7 +72,7 @@ function keyOf({ target_id, category, filter }: DeadLetterGroup): string {
 
 /** Tells apart targets that share a name. */
 function ScopeOf({ target }: { target: string }): ReactNode {
-  const lane = useApi<Lane>(`/api/targets/${target}`).data;
+  const lane = useApi("GET /api/targets/{id}", { params: { id: target } }).data;
   return <span className="text-xs/5 text-faint wrap-anywhere">{lane?.scope_label}</span>;
 }
 

@@ -10,8 +10,6 @@ import { PagedList } from "@/components/lists/paged-list";
 import { Button } from "@/components/ui/button";
 import { PageHeader, Section } from "@/components/ui/headings";
 import { EmptyState, Loaded } from "@/components/ui/states";
-import type { Page } from "@/lib/base/paging";
-import type { DeadLetterGroup, Delivery } from "@/lib/history/deliveries/schemas";
 import { type Bulk, BulkDialog } from "./bulk";
 import { DeadLetterGroups } from "./dead-letter-groups";
 import { DeliveryPanel } from "./delivery-panel";
@@ -21,7 +19,7 @@ const DEAD = { state: "dead_letter" };
 
 export function DeadLettersPage(): ReactNode {
   const filters = useFilters(DEAD_LETTER_FILTERS);
-  const groups = useApi<Page<DeadLetterGroup>>("/api/dead-letters", { live: true });
+  const groups = useApi("GET /api/dead-letters", { live: true });
   const [bulk, setBulk] = useState<Bulk | null>(null);
   const canAct = useCan("operator");
 
@@ -55,7 +53,7 @@ export function DeadLettersPage(): ReactNode {
               <DeadLetterGroups groups={items} filters={filters} onBulk={canAct ? setBulk : null} />
               <Section title="One by one" className="mt-8">
                 <FilterBar filters={filters} search="Search ids, types, pairs, targets" />
-                <PagedList<Delivery> path="/api/deliveries" filters={filters} fixed={DEAD} empty={empty}>
+                <PagedList route="GET /api/deliveries" filters={filters} fixed={DEAD} empty={empty}>
                   {(deliveries) => <DeliveryTable deliveries={deliveries} filter={filter} without="state" />}
                 </PagedList>
               </Section>

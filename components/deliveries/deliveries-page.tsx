@@ -8,7 +8,6 @@ import { PagedList } from "@/components/lists/paged-list";
 import { PageHeader } from "@/components/ui/headings";
 import { EmptyState } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
-import type { Delivery } from "@/lib/history/deliveries/schemas";
 import { DeliveryPanel } from "./delivery-panel";
 import { DeliveryTable } from "./delivery-table";
 
@@ -38,7 +37,7 @@ export function DeliveriesPage(): ReactNode {
           onChange={(state) => filters.set({ state: state === "all" ? null : state })}
         />
       </FilterBar>
-      <PagedList<Delivery> path="/api/deliveries" filters={filters} empty={empty}>
+      <PagedList route="GET /api/deliveries" filters={filters} empty={empty}>
         {(deliveries) => <DeliveryTable deliveries={deliveries} filter={filters.values} />}
       </PagedList>
       <DeliveryPanel />

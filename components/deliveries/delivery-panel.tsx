@@ -3,7 +3,6 @@
 import { RotateCw } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
-import { withQuery } from "@/components/api/client";
 import { refreshAll, useAction, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { PanelSteps } from "@/components/lists/panel-steps";
@@ -15,6 +14,7 @@ import { Confirm } from "@/components/ui/confirm";
 import { CopyButton } from "@/components/ui/copy";
 import { SidePanel } from "@/components/ui/dialog";
 import { Fact, Facts, Section } from "@/components/ui/headings";
+import { withQuery } from "@/components/ui/href";
 import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { plural } from "@/lib/base/counts";
@@ -30,7 +30,7 @@ import { isReplayable, STATE_LOOKS } from "./wording";
 /** The delivery that the URL names, if any. */
 export function DeliveryPanel(): ReactNode {
   const [id, open] = usePanel("delivery");
-  const resource = useApi<DeliveryDetail>(id && `/api/deliveries/${encodeURIComponent(id)}`, { live: true });
+  const resource = useApi("GET /api/deliveries/{id}", id ? { params: { id }, live: true } : null);
   const canAct = useCan("operator");
   const delivery = resource.data;
   if (!id) return null;

@@ -8,7 +8,6 @@ import { useAction, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Button } from "@/components/ui/button";
 import { countDeliveries, formatCount } from "@/lib/base/counts";
-import type { Page } from "@/lib/base/paging";
 import type { Job } from "@/lib/controls/bulk/schemas";
 import { LeftOutReasons } from "./left-out";
 
@@ -18,7 +17,7 @@ const VERBS = { replay: ["Replaying", "Replayed"], discard: ["Discarding", "Disc
 
 /** Bulk replays and discards that are running or have just ended, whoever started them and on whichever page. */
 export function JobProgress(): ReactNode {
-  const { data, reload } = useApi<Page<Job>>("/api/jobs?limit=10", { live: true });
+  const { data, reload } = useApi("GET /api/jobs", { query: { limit: 10 }, live: true });
   const running = data?.items.some((job) => job.state === "running");
 
   useEffect(() => {
@@ -39,7 +38,7 @@ export function JobProgress(): ReactNode {
 
 function JobCard({ job }: { job: Job }): ReactNode {
   const canCancel = useCan("operator");
-  const cancel = useAction(() => api("DELETE", `/api/jobs/${job.id}`));
+  const cancel = useAction(() => api("DELETE /api/jobs/{id}", { params: { id: job.id } }));
   const shown = useClock((now) => !job.finished_at || now - Date.parse(job.finished_at) < LINGER_MS, false);
   if (!shown) return null;
 

@@ -2,7 +2,7 @@
 
 import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, withQuery } from "@/components/api/client";
+import { api } from "@/components/api/client";
 import { refreshAll, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Button } from "@/components/ui/button";
@@ -11,9 +11,7 @@ import { Field } from "@/components/ui/field";
 import { Loaded } from "@/components/ui/states";
 import { Checkbox } from "@/components/ui/toggles";
 import { plural } from "@/lib/base/counts";
-import type { Page } from "@/lib/base/paging";
 import type { EmergencyStop } from "@/lib/config/stops";
-import type { StopReport } from "@/lib/controls/emergency/schemas";
 import { describeStop } from "./wording";
 
 export function ResumeButton({ stop }: { stop: EmergencyStop }): ReactNode {
@@ -32,12 +30,12 @@ export function ResumeButton({ stop }: { stop: EmergencyStop }): ReactNode {
 
 function ResumeDialog({ stop, onClose }: { stop: EmergencyStop; onClose(): void }): ReactNode {
   const [replay, setReplay] = useState(true);
-  const reports = useApi<Page<StopReport>>("/api/emergency", { live: true });
+  const reports = useApi("GET /api/emergency", { live: true });
   const report = reports.data?.items.find(({ scope }) => scope === stop.scope);
 
   async function resume(): Promise<void> {
     // Asked for even when the count was 0: more may have been stopped since it was read.
-    await api("DELETE", withQuery("/api/emergency", { scope: stop.scope, replay }));
+    await api("DELETE /api/emergency", { query: { scope: stop.scope, replay } });
     await refreshAll();
   }
 

@@ -32,7 +32,9 @@ export function StopDialog({ onClose }: { onClose(): void }): ReactNode {
       description="Events are still taken in. What is waiting now, and what comes in, goes to the dead letters. You can replay it when you resume."
       action={weaker ? "Weaken the stop" : "Stop sending"}
       disabled={weaker && !replace}
-      onConfirm={() => api("POST", "/api/emergency", { scope, mode, replace: weaker && replace }).then(refreshAll)}
+      onConfirm={() =>
+        api("POST /api/emergency", { body: { scope, mode, replace: weaker && replace } }).then(refreshAll)
+      }
       onClose={onClose}
     >
       <Field label="What to stop" hint={HINTS[mode]}>

@@ -3,7 +3,6 @@
 import { ChevronRight } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useMemo } from "react";
-import { withQuery } from "@/components/api/client";
 import { useApi } from "@/components/api/use-api";
 import { type NamedScope, withNames } from "@/components/config/scopes";
 import { DeliveryState } from "@/components/deliveries/delivery-state";
@@ -16,6 +15,7 @@ import { CopyButton } from "@/components/ui/copy";
 import { SidePanel } from "@/components/ui/dialog";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Fact, Facts, Section } from "@/components/ui/headings";
+import { withQuery } from "@/components/ui/href";
 import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
@@ -28,7 +28,7 @@ import { FieldList, Payload } from "./payload";
 /** The event that the URL names, if any. */
 export function EventPanel(): ReactNode {
   const [id, open] = usePanel("open");
-  const resource = useApi<EventDetail>(id && `/api/events/${encodeURIComponent(id)}`, { live: true });
+  const resource = useApi("GET /api/events/{event_id}", id ? { params: { event_id: id }, live: true } : null);
   const event = resource.data;
   if (!id) return null;
 

@@ -57,7 +57,7 @@ export function EventsPage(): ReactNode {
           onChange={(unwanted) => filters.set({ unwanted: unwanted === "all" ? null : unwanted })}
         />
       </FilterBar>
-      <PagedList<EventItem> path="/api/events" filters={filters} empty={empty}>
+      <PagedList route="GET /api/events" filters={filters} empty={empty}>
         {(events) => (
           <Table label="Events" head={head}>
             {events.map((event) => (

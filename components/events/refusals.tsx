@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { api, withQuery } from "@/components/api/client";
+import { api } from "@/components/api/client";
 import { refreshAll, useAction, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Button } from "@/components/ui/button";
@@ -10,16 +10,14 @@ import { Section } from "@/components/ui/headings";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount } from "@/lib/base/counts";
-import type { Page } from "@/lib/base/paging";
-import type { InboxRow, Refusal } from "@/lib/ingest/refusals/schemas";
 
 const AT_FIRST = 3;
 
 export function RefusedRequests(): ReactNode {
-  const items = useApi<Page<Refusal>>("/api/refusals?limit=1000", { live: true }).data?.items ?? [];
+  const items = useApi("GET /api/refusals", { query: { limit: 1000 }, live: true }).data?.items ?? [];
   const [showAll, setShowAll] = useState(false);
   const mayClear = useCan("operator");
-  const clear = useAction(() => api("DELETE", withQuery("/api/refusals", { until: items[0]?.last_at })));
+  const clear = useAction(() => api("DELETE /api/refusals", { query: { until: items[0]?.last_at } }));
   if (items.length === 0) return null;
 
   // A stranger's noise must not hide one of the installation's own senders.
@@ -78,7 +76,7 @@ export function RefusedRequests(): ReactNode {
 }
 
 export function RefusedInboxRows(): ReactNode {
-  const page = useApi<Page<InboxRow>>("/api/inbox?limit=10", { live: true }).data;
+  const page = useApi("GET /api/inbox", { query: { limit: 10 }, live: true }).data;
   const [asked, ask] = useState<string>();
   const mayDiscard = useCan("admin");
   if (!page?.items.length) return null;
@@ -124,7 +122,7 @@ export function RefusedInboxRows(): ReactNode {
           description="Its event is deleted, and no target will get it."
           action="Discard"
           danger
-          onConfirm={() => api("DELETE", `/api/inbox/${asked}`).then(refreshAll)}
+          onConfirm={() => api("DELETE /api/inbox/{id}", { params: { id: asked } }).then(refreshAll)}
           onClose={() => ask(undefined)}
         />
       )}

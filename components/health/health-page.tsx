@@ -3,7 +3,6 @@
 import { Plus, SearchX, Webhook } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
-import { withQuery } from "@/components/api/client";
 import { useApi } from "@/components/api/use-api";
 import { useStatus } from "@/components/api/use-status";
 import { useCan } from "@/components/api/user";
@@ -14,8 +13,6 @@ import { useFirstRun } from "@/components/onboarding/use-first-run";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { EmptyState, Loaded, LoadingState } from "@/components/ui/states";
-import type { Page } from "@/lib/base/paging";
-import type { Lane } from "@/lib/health/lanes/schemas";
 import { LaneTable } from "./lane-table";
 import { Headline, OtherAttention, Totals } from "./summary";
 
@@ -47,7 +44,8 @@ export function HealthPage(): ReactNode {
 function Targets(): ReactNode {
   const [q, setQ] = useQueryState("q", { defaultValue: "" });
   const [limit, setLimit] = useState(PAGE_SIZE);
-  const lanes = useApi<Page<Lane>>(withQuery("/api/targets", { order: "worst", q, limit }), {
+  const lanes = useApi("GET /api/targets", {
+    query: { order: "worst", q: q || undefined, limit },
     live: true,
     keepPrevious: true,
   });

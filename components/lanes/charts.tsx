@@ -32,7 +32,12 @@ const LINE = {
 
 export function Charts({ laneId }: { laneId: string }): ReactNode {
   const [range, setRange] = useQueryState("range", rangeParser);
-  const series = useApi<Series>(`/api/targets/${laneId}/series?range=${range}`, { live: true, keepPrevious: true });
+  const series = useApi("GET /api/targets/{id}/series", {
+    params: { id: laneId },
+    query: { range },
+    live: true,
+    keepPrevious: true,
+  });
   return (
     <Section
       title="Traffic"

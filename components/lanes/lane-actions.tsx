@@ -4,7 +4,7 @@ import { Ban, Ellipsis, FlaskConical, List, Pause, Pencil, Play, RotateCw } from
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { api, withQuery } from "@/components/api/client";
+import { api } from "@/components/api/client";
 import { refreshAll, useAction } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { configHref } from "@/components/config/scopes";
@@ -12,18 +12,18 @@ import { BulkDialog } from "@/components/deliveries/bulk";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/confirm";
 import { formatLatency } from "@/components/ui/format";
+import { withQuery } from "@/components/ui/href";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import { countDeliveries } from "@/lib/base/counts";
 import type { LaneState } from "@/lib/config/routing";
-import type { TestResult } from "@/lib/controls/test-send";
 import type { Lane } from "@/lib/health/lanes/schemas";
 
-function setState(lane: Lane, state: LaneState): Promise<void> {
-  return api("PATCH", `/api/targets/${lane.id}`, { state });
+function setState(lane: Lane, state: LaneState): Promise<Lane> {
+  return api("PATCH /api/targets/{id}", { params: { id: lane.id }, body: { state } });
 }
 
 async function sendTest({ scope, name }: Lane): Promise<void> {
-  const { status, latency_ms, explanation } = await api<TestResult>("POST", "/api/webhooks/test", { scope, name });
+  const { status, latency_ms, explanation } = await api("POST /api/webhooks/test", { body: { scope, name } });
   if (explanation)
     toast.error(`The test of ${name} failed`, {
       description: `${explanation.cause} ${explanation.next_step}`,

@@ -14,9 +14,7 @@ import { PageHeader, Section } from "@/components/ui/headings";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount } from "@/lib/base/counts";
-import type { Page } from "@/lib/base/paging";
 import type { Lane, LaneDetail } from "@/lib/health/lanes/schemas";
-import type { Delivery } from "@/lib/history/deliveries/schemas";
 import { Charts } from "./charts";
 import { LaneActions } from "./lane-actions";
 import { LaneNotices } from "./lane-notices";
@@ -25,7 +23,7 @@ import { LaneState, TlsWarning } from "./lane-state";
 import { Signing } from "./signing";
 
 export function LanePage({ id }: { id: string }): ReactNode {
-  const resource = useApi<LaneDetail>(`/api/targets/${id}`, { live: true });
+  const resource = useApi("GET /api/targets/{id}", { params: { id }, live: true });
   return (
     <>
       <Link href="/" className="mb-2 -ml-1 inline-flex items-center gap-0.5 rounded text-faint hover:text-ink">
@@ -101,7 +99,7 @@ function Counts({ lane: { id, backlog } }: { lane: Lane }): ReactNode {
 }
 
 function RecentDeliveries({ target }: { target: string }): ReactNode {
-  const recent = useApi<Page<Delivery>>(`/api/deliveries?target=${target}&limit=10`, { live: true });
+  const recent = useApi("GET /api/deliveries", { query: { target, limit: 10 }, live: true });
   const seeAll = (
     <ButtonLink size="sm" href={`/deliveries?target=${target}`}>
       See all

@@ -11,14 +11,13 @@ import { Section } from "@/components/ui/headings";
 import { Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { formatCount } from "@/lib/base/counts";
-import type { Page } from "@/lib/base/paging";
-import type { Lane, LaneUse } from "@/lib/health/lanes/schemas";
+import type { Lane } from "@/lib/health/lanes/schemas";
 
 const AT_FIRST = 10;
 
 export function LaneScopes({ lane }: { lane: Lane }): ReactNode {
   const [showAll, setShowAll] = useState(false);
-  const uses = useApi<Page<LaneUse>>(`/api/targets/${lane.id}/scopes`);
+  const uses = useApi("GET /api/targets/{id}/scopes", { params: { id: lane.id } });
   const head = (
     <>
       <Th>Scope</Th>

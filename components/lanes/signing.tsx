@@ -2,7 +2,7 @@
 
 import { KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { api, withQuery } from "@/components/api/client";
+import { api } from "@/components/api/client";
 import { refreshAll, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Button } from "@/components/ui/button";
@@ -10,7 +10,7 @@ import { Confirm } from "@/components/ui/confirm";
 import { Section } from "@/components/ui/headings";
 import { ShownOnce } from "@/components/ui/shown-once";
 import { RelativeTime } from "@/components/ui/time";
-import type { EffectiveView, ResolvedView } from "@/lib/config/views";
+import type { EffectiveView } from "@/lib/config/views";
 import type { LaneDetail } from "@/lib/health/lanes/schemas";
 
 function describe(signature: EffectiveView["signature"], canRotate: boolean): string {
@@ -26,7 +26,7 @@ function describe(signature: EffectiveView["signature"], canRotate: boolean): st
 
 /** How a target's requests are signed, and the rotation of its secret. */
 export function Signing({ lane }: { lane: LaneDetail }): ReactNode {
-  const resolved = useApi<ResolvedView>(withQuery("/api/webhooks/resolved", { scope: lane.scope }));
+  const resolved = useApi("GET /api/webhooks/resolved", { query: { scope: lane.scope } });
   const [asking, setAsking] = useState(false);
   const [secret, setSecret] = useState<string>();
   const isAdmin = useCan("admin");
@@ -34,7 +34,7 @@ export function Signing({ lane }: { lane: LaneDetail }): ReactNode {
   if (!target) return null;
 
   async function rotate(): Promise<void> {
-    const { signing_secret } = await api<{ signing_secret: string }>("POST", `/api/targets/${lane.id}/rotate-secret`);
+    const { signing_secret } = await api("POST /api/targets/{id}/rotate-secret", { params: { id: lane.id } });
     setSecret(signing_secret);
     void refreshAll();
   }

@@ -1,9 +1,12 @@
 "use client";
 
 import { parseAsString, useQueryStates } from "nuqs";
+import type { QueryOf, RouteName } from "@/server/api/client/calls";
+
+type NamesOf<Name extends RouteName> = (keyof QueryOf<Name>)[];
 
 const SHARED = ["q", "event", "event_id", "pair", "account", "since", "until"] as const;
-export const EVENT_FILTERS = [...SHARED, "unwanted"] as const;
+export const EVENT_FILTERS = [...SHARED, "unwanted"] as const satisfies NamesOf<"GET /api/events">;
 export const DEAD_LETTER_FILTERS = [
   ...SHARED,
   "target",
@@ -12,8 +15,8 @@ export const DEAD_LETTER_FILTERS = [
   "finished_since",
   "finished_until",
 ] as const;
-export const DELIVERY_FILTERS = [...DEAD_LETTER_FILTERS, "state"] as const;
-export const AUDIT_FILTERS = ["action"] as const;
+export const DELIVERY_FILTERS = [...DEAD_LETTER_FILTERS, "state"] as const satisfies NamesOf<"GET /api/deliveries">;
+export const AUDIT_FILTERS = ["action"] as const satisfies NamesOf<"GET /api/audit">;
 
 export type FilterName = (typeof EVENT_FILTERS | typeof DELIVERY_FILTERS | typeof AUDIT_FILTERS)[number];
 export type FilterValues = Partial<Record<FilterName, string>>;

@@ -2,29 +2,30 @@
 
 import { ChevronRight, ChevronsLeft, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
-import { withQuery } from "@/components/api/client";
-import { useApi } from "@/components/api/use-api";
+import { useRead } from "@/components/api/use-api";
 import { Button } from "@/components/ui/button";
 import { Kbd } from "@/components/ui/kbd";
 import { EmptyState, Loaded } from "@/components/ui/states";
-import type { Page } from "@/lib/base/paging";
+import { urlOf } from "@/server/api/client/calls";
+import { type ItemOf, type ListName, preparePage } from "@/server/api/client/pages";
 import type { Filters, FilterValues } from "./filters";
 
-interface Props<Item> {
-  path: string;
+interface Props<Name extends ListName> {
+  route: Name;
   filters: Filters;
   /** Filters that the page sets, whatever the URL says. */
   fixed?: FilterValues;
   /** What shows when there is nothing at all. */
   empty: ReactNode;
-  children(items: Item[]): ReactNode;
+  children(items: ItemOf<Name>[]): ReactNode;
 }
 
 /** One page of a REST list, kept fresh. A change of filter or page starts its children anew. */
-export function PagedList<Item>({ path, filters, fixed, empty, children }: Props<Item>): ReactNode {
+export function PagedList<Name extends ListName>({ route, filters, fixed, empty, children }: Props<Name>): ReactNode {
   const { values, cursor } = filters;
-  const query = withQuery(path, { ...values, ...fixed, cursor });
-  const page = useApi<Page<Item>>(query, { live: true });
+  // The values are text from the address bar, for the server to judge. `filters.ts` checks their names.
+  const request = { ...preparePage(route), query: { ...values, ...fixed, cursor: cursor || null } };
+  const page = useRead(request, { live: true });
   const nothing =
     cursor || Object.keys(values).length > 0 ? (
       <EmptyState
@@ -42,7 +43,7 @@ export function PagedList<Item>({ path, filters, fixed, empty, children }: Props
         items.length === 0 ? (
           nothing
         ) : (
-          <div key={query} className="group">
+          <div key={urlOf(request)} className="group">
             {children(items)}
             <div className="mt-3 flex min-h-7 items-center gap-2">
               <p className="flex items-center gap-1 text-xs text-faint max-md:hidden">

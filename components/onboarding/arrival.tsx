@@ -1,12 +1,12 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { withQuery } from "@/components/api/client";
 import { useApi } from "@/components/api/use-api";
 import { STATE_LOOKS } from "@/components/deliveries/wording";
 import { Button, ButtonLink } from "@/components/ui/button";
+import { withQuery } from "@/components/ui/href";
 import { Notice } from "@/components/ui/notice";
-import type { EventDetail, EventItem } from "@/lib/history/events/schemas";
+import type { EventItem } from "@/lib/history/events/schemas";
 
 export function gotThrough({ deliveries }: EventItem): boolean {
   return deliveries.length > 0 && deliveries.every(({ state }) => state === "delivered");
@@ -22,7 +22,7 @@ interface Props {
 /** What became of the latest event. */
 export function Arrival({ event, doubt, onClose }: Props): ReactNode {
   const { event_id, deliveries } = event;
-  const detail = useApi<EventDetail>(`/api/events/${encodeURIComponent(event_id)}`).data;
+  const detail = useApi("GET /api/events/{event_id}", { params: { event_id } }).data;
   const fates = deliveries.map(({ target_name, state }) => `${target_name}: ${STATE_LOOKS[state].label.toLowerCase()}`);
   const reasons = detail?.passed_over.map(({ name, reason }) => `${name}: ${reason}`) ?? [];
   const isThrough = gotThrough(event);

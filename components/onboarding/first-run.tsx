@@ -11,12 +11,10 @@ import { useLevel } from "@/components/config/use-level";
 import { TargetForm } from "@/components/target-form/target-form";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Section } from "@/components/ui/headings";
-import type { NewToken, Token } from "@/lib/access/tokens";
-import type { Page } from "@/lib/base/paging";
+import type { NewToken } from "@/lib/access/tokens";
 import type { TestResult } from "@/lib/controls/test-send";
 import { wants } from "@/lib/events/patterns";
 import type { Lane } from "@/lib/health/lanes/schemas";
-import type { EventItem } from "@/lib/history/events/schemas";
 import { doubtAbout } from "@/lib/payload/presets";
 import { Arrival, gotThrough } from "./arrival";
 import { ProducerSnippets } from "./producer-snippets";
@@ -27,8 +25,8 @@ import { useKept } from "./use-kept";
 /** From an empty installation to the first real event. */
 export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
   const level = useLevel("global").data;
-  const lane = useApi<Page<Lane>>("/api/targets?limit=1", { live: true }).data?.items[0];
-  const event = useApi<Page<EventItem>>("/api/events?limit=1", { live: 1000 }).data?.items[0];
+  const lane = useApi("GET /api/targets", { query: { limit: 1 }, live: true }).data?.items[0];
+  const event = useApi("GET /api/events", { query: { limit: 1 }, live: 1000 }).data?.items[0];
   const [, setGuideState] = useGuideState();
   const types = useEventTypes();
   const [form, setForm] = useState<{ name?: string }>();
@@ -36,14 +34,14 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
   // A test says nothing about the target as it is after an edit.
   const version = `${lane?.target_key} ${lane?.origin} ${level?.etag}`;
   const result = tested?.version === version ? tested.result : undefined;
-  const earlierToken = useApi<Page<Token>>("/api/tokens?limit=1000").data?.items.findLast(
+  const earlierToken = useApi("GET /api/tokens", { query: { limit: 1000 } }).data?.items.findLast(
     ({ role }) => role === "ingest",
   );
   const [token, setToken] = useState<NewToken>();
 
   const test = useAction(async ({ scope, name }: Lane) => {
     setTested(undefined);
-    setTested({ version, result: await api<TestResult>("POST", "/api/webhooks/test", { scope, name }) });
+    setTested({ version, result: await api("POST /api/webhooks/test", { body: { scope, name } }) });
   });
   const makeToken = useAction(async () => setToken(await makeIngestToken()));
 
@@ -150,8 +148,8 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
 
 /** Names are unique, and the guide may have been here before. */
 async function makeIngestToken(): Promise<NewToken> {
-  const { items } = await api<Page<Token>>("GET", "/api/tokens?limit=1000");
+  const { items } = await api("GET /api/tokens", { query: { limit: 1000 } });
   let name = "producer";
   for (let count = 2; items.some((token) => token.name === name); count++) name = `producer ${count}`;
-  return api("POST", "/api/tokens", { name, role: "ingest" });
+  return api("POST /api/tokens", { body: { name, role: "ingest" } });
 }

@@ -3,7 +3,6 @@
 import { Layers, Webhook } from "lucide-react";
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
-import { withQuery } from "@/components/api/client";
 import { useApi } from "@/components/api/use-api";
 import { useEventTypes } from "@/components/api/use-subjects";
 import { ScopeHeader, Warnings } from "@/components/config/scope-header";
@@ -33,7 +32,8 @@ function Resolution({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree 
   const { scope } = summary;
   const [event, setEvent] = useQueryState("event", { defaultValue: "" });
   const types = [...new Set([...useEventTypes(), event])].filter(Boolean);
-  const resource = useApi<Explanation>(withQuery("/api/webhooks/explain", { scope, event }), {
+  const resource = useApi("GET /api/webhooks/explain", {
+    query: { scope, event: event || undefined },
     live: CONFIG_REFRESH_MS,
     keepPrevious: true,
   });

@@ -11,12 +11,12 @@ import { Fact, Facts, Section } from "@/components/ui/headings";
 import { Notice } from "@/components/ui/notice";
 import { PasswordInput } from "@/components/ui/password-input";
 import { Loaded } from "@/components/ui/states";
-import type { Me } from "@/lib/access/me";
+import type { BodyOf } from "@/server/api/client/calls";
 import { ROLE_WORDS } from "./roles";
 
 export function Account(): ReactNode {
   return (
-    <Loaded resource={useApi<Me>("/api/me")}>
+    <Loaded resource={useApi("GET /api/me")}>
       {(me) => (
         <div className="max-w-xl space-y-8">
           <Section title="Your account">
@@ -41,8 +41,8 @@ export function Account(): ReactNode {
 }
 
 function PasswordForm({ email }: { email: string }): ReactNode {
-  const form = useSubmit(async (values, element) => {
-    await api("PUT", "/api/me/password", values);
+  const form = useSubmit(async (body: BodyOf<"PUT /api/me/password">, element) => {
+    await api("PUT /api/me/password", { body });
     element.reset();
     toast.success("Your password is changed");
   });

@@ -37,8 +37,6 @@ interface OpenApi {
 
 type Endpoint = Operation & { method: string; path: string };
 
-const DOCUMENT = "/api/openapi.json";
-
 export function ApiReference(): ReactNode {
   const description = (
     <>
@@ -46,13 +44,15 @@ export function ApiReference(): ReactNode {
     </>
   );
   const download = (
-    <ButtonLink href={DOCUMENT} download="openapi.json" prefetch={false}>
+    <ButtonLink href="/api/openapi.json" download="openapi.json" prefetch={false}>
       <Download /> OpenAPI 3.1
     </ButtonLink>
   );
   return (
     <Section title="API reference" description={description} actions={download}>
-      <Loaded resource={useApi<OpenApi>(DOCUMENT)}>{(document) => <Endpoints document={document} />}</Loaded>
+      <Loaded resource={useApi("GET /api/openapi.json")}>
+        {(document: object) => <Endpoints document={document as OpenApi} />}
+      </Loaded>
     </Section>
   );
 }

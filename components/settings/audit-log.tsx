@@ -66,8 +66,8 @@ export function AuditLog(): ReactNode {
         <SearchBox label="Search the log" value={filters.values.q ?? ""} onChange={(q) => filters.set({ q })} />
         {filter}
       </div>
-      <PagedList<AuditEntry>
-        path="/api/audit"
+      <PagedList
+        route="GET /api/audit"
         filters={filters}
         empty={<EmptyState icon={ScrollText} title="Nothing has been done yet" />}
       >

@@ -4,7 +4,7 @@ import { Plus, SearchX } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { api, withQuery } from "@/components/api/client";
+import { api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { useCatalogue } from "@/components/api/use-catalogue";
 import { useSubmit } from "@/components/api/use-submit";
@@ -20,11 +20,13 @@ import { Disclosure } from "@/components/ui/disclosure";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Section } from "@/components/ui/headings";
+import { withQuery } from "@/components/ui/href";
 import { Input } from "@/components/ui/input";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { Table, Td, Th } from "@/components/ui/table";
 import { VERBATIM } from "@/components/ui/verbatim";
 import type { EventTypeView } from "@/lib/config-edit/event-types";
+import type { BodyOf } from "@/server/api/client/calls";
 import { fieldsOf } from "./json-schema";
 import { SchemaFields } from "./schema-fields";
 
@@ -127,8 +129,8 @@ function TypePanel({ entry, onClose }: { entry: EventTypeView; onClose(): void }
 }
 
 function AddType({ onClose }: { onClose(): void }): ReactNode {
-  const form = useSubmit(async (values) => {
-    const { type } = await api<EventTypeView>("POST", "/api/event-types", values);
+  const form = useSubmit(async (body: BodyOf<"POST /api/event-types">) => {
+    const { type } = await api("POST /api/event-types", { body });
     await refreshAll();
     toast.success(`Targets can name ${type} now`);
     onClose();

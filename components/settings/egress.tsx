@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { request } from "@/components/api/client";
+import { send } from "@/components/api/client";
 import { useAction, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { BlockSaver, useSaveBlock } from "@/components/config/block-saver";
@@ -9,9 +9,7 @@ import { Code } from "@/components/ui/copy";
 import { Section } from "@/components/ui/headings";
 import { Loaded } from "@/components/ui/states";
 import { Switch } from "@/components/ui/toggles";
-import type { EgressPolicy } from "@/lib/access/egress-policy";
-import type { BlockView } from "@/lib/config/fields";
-import type { ScopeTree } from "@/lib/config-edit/tree";
+import { prepare } from "@/server/api/client/calls";
 
 export function Egress(): ReactNode {
   return (
@@ -20,7 +18,7 @@ export function Egress(): ReactNode {
       description="Where requests may go. It is checked at each save, and again at each connection."
       className="max-w-3xl"
     >
-      <Loaded resource={useApi<EgressPolicy>("/api/egress")}>
+      <Loaded resource={useApi("GET /api/egress")}>
         {({ allow_private_addresses: allowsPrivate, cidrs, hosts, require_https }) => (
           <dl className="card divide-y">
             <Rule
@@ -78,9 +76,9 @@ function Rule({ name, value, control, children }: RuleProps): ReactNode {
 
 function PrivateSwitch({ isOn }: { isOn: boolean }): ReactNode {
   const save = useSaveBlock();
-  const tree = useApi<ScopeTree>(useCan("admin") ? "/api/scopes" : null).data;
+  const tree = useApi("GET /api/scopes", useCan("admin") ? {} : null).data;
   const change = useAction(async (on: boolean) => {
-    const { data: block, etag } = await request<BlockView>("GET", "/api/webhooks");
+    const { data: block, etag } = await send(prepare("GET /api/webhooks"));
     const wording = on
       ? { title: "Allow private addresses?", action: "Allow", done: "Private addresses are allowed" }
       : {

@@ -12,24 +12,24 @@ export const ROLE_WORDS: Record<Role, { name: string; may: string }> = {
   admin: { name: "Admin", may: "Can do everything, including changing targets, users and tokens." },
 };
 
-interface Props {
-  roles: readonly Role[];
+interface Props<Offered extends Role> {
+  roles: readonly Offered[];
   /** Shown until one is chosen. */
-  initial: Role;
-  onChange?(role: Role): void;
+  initial: Offered;
+  onChange?(role: Offered): void;
 }
 
 /** A form's `role`, with what the chosen one may do. */
-export function RoleField({ roles, initial, onChange }: Props): ReactNode {
-  const [chosen, setChosen] = useState<Role>();
+export function RoleField<Offered extends Role>({ roles, initial, onChange }: Props<Offered>): ReactNode {
+  const [chosen, setChosen] = useState<Offered>();
   const role = chosen ?? initial;
-  function choose(next: Role): void {
+  function choose(next: Offered): void {
     setChosen(next);
     onChange?.(next);
   }
   return (
     <Field label="Role" hint={ROLE_WORDS[role].may}>
-      <Select name="role" value={role} onChange={(event) => choose(event.target.value as Role)}>
+      <Select name="role" value={role} onChange={(event) => choose(event.target.value as Offered)}>
         {roles.map((value) => (
           <option key={value} value={value}>
             {ROLE_WORDS[value].name}

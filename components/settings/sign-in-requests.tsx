@@ -9,19 +9,17 @@ import { Fact, Facts } from "@/components/ui/headings";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
 import type { SignInRequest } from "@/lib/access/sign-in-requests";
-import type { Page } from "@/lib/base/paging";
 
 /** The single sign-ons that wait for an admin. */
 export function SignInRequests(): ReactNode {
-  const { data } = useApi<Page<SignInRequest>>("/api/sign-in-requests?limit=1000", { live: true });
+  const { data } = useApi("GET /api/sign-in-requests", { query: { limit: 1000 }, live: true });
   return data?.items.map((request) => <Waiting key={request.id} request={request} />);
 }
 
 function Waiting({ request }: { request: SignInRequest }): ReactNode {
   const { id, email } = request;
-  const path = `/api/sign-in-requests/${id}`;
   const [approving, setApproving] = useState(false);
-  const decline = useAction(() => api("DELETE", path));
+  const decline = useAction(() => api("DELETE /api/sign-in-requests/{id}", { params: { id } }));
   const actions = (
     <>
       <Button size="sm" aria-label={`Decline request ${id}`} busy={decline.busy} onClick={() => decline.run()}>
@@ -52,7 +50,7 @@ function Waiting({ request }: { request: SignInRequest }): ReactNode {
           title={`Approve request ${id}?`}
           description={`Do so only if the person whom you expect tells you that their sign-in page shows request ${id}.`}
           action="Approve"
-          onConfirm={() => api("POST", `${path}/approve`).then(refreshAll)}
+          onConfirm={() => api("POST /api/sign-in-requests/{id}/approve", { params: { id } }).then(refreshAll)}
           onClose={() => setApproving(false)}
         >
           <Facts className="grid-cols-[5rem_minmax(0,1fr)]">

@@ -7,12 +7,11 @@ import { Loaded } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import { Checkbox } from "@/components/ui/toggles";
 import type { Token } from "@/lib/access/tokens";
-import type { Page } from "@/lib/base/paging";
 import { ROLE_WORDS } from "./roles";
 
 /** The tokens that a user made, each with a box to revoke it. `ids` are the ticked ones. */
 export function useTokenOffer(userId: string): { ids: string[]; offer: ReactNode } {
-  const tokens = useApi<Page<Token>>("/api/tokens?limit=1000");
+  const tokens = useApi("GET /api/tokens", { query: { limit: 1000 } });
   const [chosen, setChosen] = useState<Record<string, boolean>>({});
   const theirs = tokens.data?.items.filter(({ user_id }) => user_id === userId) ?? [];
   // A producer whose token is refused may drop its events, so an ingest token goes only when it is ticked by hand.

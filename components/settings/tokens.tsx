@@ -17,12 +17,12 @@ import { EmptyState, Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import type { NewToken, Token } from "@/lib/access/tokens";
-import type { Page } from "@/lib/base/paging";
 import { ROLES } from "@/lib/base/roles";
+import type { BodyOf } from "@/server/api/client/calls";
 import { ROLE_WORDS, RoleField } from "./roles";
 
 export function Tokens(): ReactNode {
-  const tokens = useApi<Page<Token>>("/api/tokens?limit=1000", { live: true });
+  const tokens = useApi("GET /api/tokens", { query: { limit: 1000 }, live: true });
   const [making, setMaking] = useState(false);
   const head = (
     <>
@@ -91,7 +91,7 @@ function TokenRow({ token }: { token: Token }): ReactNode {
             title={`Revoke ${token.name}?`}
             description="Whatever uses this token is refused from now on. This cannot be undone."
             action="Revoke token"
-            onConfirm={() => api("DELETE", `/api/tokens/${token.id}`).then(refreshAll)}
+            onConfirm={() => api("DELETE /api/tokens/{id}", { params: { id: token.id } }).then(refreshAll)}
             onClose={() => setRevoking(false)}
           />
         )}
@@ -102,8 +102,8 @@ function TokenRow({ token }: { token: Token }): ReactNode {
 
 function MakeToken({ onClose }: { onClose(): void }): ReactNode {
   const [made, setMade] = useState<NewToken>();
-  const form = useSubmit(async (values) => {
-    setMade(await api<NewToken>("POST", "/api/tokens", values));
+  const form = useSubmit(async (body: BodyOf<"POST /api/tokens">) => {
+    setMade(await api("POST /api/tokens", { body }));
     await refreshAll();
   });
   if (made) {

@@ -2,7 +2,7 @@
 
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { api, withQuery } from "@/components/api/client";
+import { api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { useSubmit } from "@/components/api/use-submit";
 import { Confirm } from "@/components/ui/confirm";
@@ -11,7 +11,7 @@ import { FormDialog } from "@/components/ui/form-dialog";
 import { Input } from "@/components/ui/input";
 import { PasswordInput } from "@/components/ui/password-input";
 import type { User } from "@/lib/access/users";
-import type { Role } from "@/lib/base/roles";
+import type { BodyOf } from "@/server/api/client/calls";
 import { RoleField } from "./roles";
 import { useTokenOffer } from "./token-offer";
 
@@ -24,8 +24,8 @@ interface UserProps {
 }
 
 export function AddUser({ onClose }: { onClose(): void }): ReactNode {
-  const form = useSubmit(async ({ email, role, password }) => {
-    const user = await api<User>("POST", "/api/users", { email, role, password: password || undefined });
+  const form = useSubmit(async ({ email, role, password }: BodyOf<"POST /api/users">) => {
+    const user = await api("POST /api/users", { body: { email, role, password: password || undefined } });
     await refreshAll();
     toast.success(`${user.email} can sign in now`);
     onClose();
@@ -49,14 +49,17 @@ export function AddUser({ onClose }: { onClose(): void }): ReactNode {
 
 export function EditUser({ user, isYou, onClose }: UserProps): ReactNode {
   // Only a role that was chosen here is sent: the one that the dialog opened with may be out of date.
-  const [role, setRole] = useState<Role>();
+  const [role, setRole] = useState<User["role"]>();
   const tokens = useTokenOffer(user.id);
   const isDemoted = user.role === "admin" && role !== undefined && role !== "admin";
   const form = useSubmit(async ({ password, current_password }) => {
-    await api("PATCH", `/api/users/${user.id}`, {
-      role,
-      ...(password && { password, current_password }),
-      ...(isDemoted && { revoke_tokens: tokens.ids }),
+    await api("PATCH /api/users/{id}", {
+      params: { id: user.id },
+      body: {
+        role,
+        ...(password && { password, current_password }),
+        ...(isDemoted && { revoke_tokens: tokens.ids }),
+      },
     });
     // This page is an admin's.
     if (isYou && isDemoted) return location.reload();
@@ -87,7 +90,10 @@ export function EditUser({ user, isYou, onClose }: UserProps): ReactNode {
 export function RemoveUser({ user, isYou, onClose }: UserProps): ReactNode {
   const tokens = useTokenOffer(user.id);
   async function remove(): Promise<void> {
-    await api("DELETE", withQuery(`/api/users/${user.id}`, { revoke_tokens: tokens.ids.join() }));
+    await api("DELETE /api/users/{id}", {
+      params: { id: user.id },
+      query: { revoke_tokens: tokens.ids.join() || undefined },
+    });
     if (isYou) location.assign("/login");
     else await refreshAll();
   }
@@ -111,7 +117,7 @@ export function UnlinkUser({ user, onClose }: UserProps): ReactNode {
       title={`Unlink ${user.email} from single sign-on?`}
       description="Their other sessions end. Their next single sign-on counts as a first one: it needs a verified email, or your approval."
       action="Unlink"
-      onConfirm={() => api("DELETE", `/api/users/${user.id}/link`).then(refreshAll)}
+      onConfirm={() => api("DELETE /api/users/{id}/link", { params: { id: user.id } }).then(refreshAll)}
       onClose={onClose}
     />
   );

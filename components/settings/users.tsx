@@ -11,13 +11,12 @@ import { Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import type { User } from "@/lib/access/users";
-import type { Page } from "@/lib/base/paging";
 import { ROLE_WORDS } from "./roles";
 import { SignInRequests } from "./sign-in-requests";
 import { AddUser, EditUser, RemoveUser, UnlinkUser } from "./user-dialogs";
 
 export function Users(): ReactNode {
-  const users = useApi<Page<User>>("/api/users?limit=1000", { live: true });
+  const users = useApi("GET /api/users", { query: { limit: 1000 }, live: true });
   const [adding, setAdding] = useState(false);
   const head = (
     <>

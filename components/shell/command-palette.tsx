@@ -4,11 +4,11 @@ import { Command } from "cmdk";
 import { Folder, type LucideIcon, OctagonPause, Plus, Search, Upload, UserRound, Webhook } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { withQuery } from "@/components/api/client";
 import { useAccounts, useLanes, usePairs } from "@/components/api/use-subjects";
 import { useCan } from "@/components/api/user";
 import { configHref } from "@/components/config/scopes";
 import { Overlay } from "@/components/ui/dialog";
+import { withQuery } from "@/components/ui/href";
 import { PAGES } from "./pages";
 
 const PER_GROUP = 8;

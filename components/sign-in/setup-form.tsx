@@ -11,8 +11,8 @@ import { PasswordInput } from "@/components/ui/password-input";
 import { enterWithPassword } from "./sign-in";
 
 export function SetupForm({ token }: { token: string }): ReactNode {
-  const form = useSubmit(async ({ email, password }) => {
-    await api("POST", "/api/setup", { token, email, password });
+  const form = useSubmit(async ({ email = "", password = "" }) => {
+    await api("POST /api/setup", { body: { token, email, password } });
     await enterWithPassword(email, password, "/");
   });
   return (

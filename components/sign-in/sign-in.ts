@@ -1,5 +1,5 @@
 import { signIn } from "next-auth/react";
-import { api } from "@/components/api/client";
+import { send } from "@/components/api/client";
 
 const REFUSALS = new Map([
   ["CredentialsSignin", "The email or the password is wrong."],
@@ -18,7 +18,7 @@ export function explainRefusal(code: string): string {
 /** Signs in and leaves for `destination`, or throws an error that is fit to show. */
 export async function enterWithPassword(email: unknown, password: unknown, destination: string): Promise<void> {
   // next-auth's client leaves the page when its first request fails, and what was typed would go with it.
-  await api("GET", "/api/auth/providers");
+  await send({ method: "GET", path: "/api/auth/providers" });
   // It reads `error` from the address that it would go on to: by default this page's, which may hold an earlier one.
   const answer = await signIn("credentials", { email, password, redirect: false, callbackUrl: "/" });
   if (!answer?.ok || answer.error) throw new Error(explainRefusal(answer?.error ?? ""));
@@ -27,8 +27,10 @@ export async function enterWithPassword(email: unknown, password: unknown, desti
 
 /** Ends the session, or throws why it lives on. next-auth's own `signOut` takes any answer for a success. */
 export async function leave(): Promise<void> {
-  const { csrfToken } = await api<{ csrfToken: string }>("GET", "/api/auth/csrf");
-  const form = new URLSearchParams({ csrfToken, json: "true" });
-  await api("POST", "/api/auth/signout", form, { contentType: "application/x-www-form-urlencoded" });
+  // These routes are next-auth's, so the route table does not have their types.
+  const { data } = await send<{ csrfToken: string }>({ method: "GET", path: "/api/auth/csrf" });
+  const body = String(new URLSearchParams({ csrfToken: data.csrfToken, json: "true" }));
+  const headers = { "content-type": "application/x-www-form-urlencoded" };
+  await send({ method: "POST", path: "/api/auth/signout", headers, body });
   location.assign("/login");
 }

@@ -13,10 +13,11 @@ import { usePreview } from "./use-preview";
 
 export function useTrial(): { data?: ConditionTrial; problem?: string } {
   const form = useForm();
-  const [when, when_events] = [inForce(form, "when"), inForce(form, "when_events")];
+  const when = inForce(form, "when") as string | undefined;
+  const when_events = inForce(form, "when_events") as string[] | undefined;
   const { events, events_excluded } = useEvents().choice;
   const draft = when ? { when, when_events, events, events_excluded, scope: form.level.scope, limit: 10 } : null;
-  return usePreview<ConditionTrial>("/api/previews/condition", draft);
+  return usePreview("POST /api/previews/condition", draft);
 }
 
 /** `when`, tried on the latest events that the target would otherwise get. */

@@ -22,7 +22,7 @@ export function DraftTest({ entry }: { entry(): TargetView }): ReactNode {
     await form.attempt("", async () => {
       const target = entry();
       const { secret, secret_env, secret_set } = target.signature ?? {};
-      const result = await api<TestResult>("POST", "/api/webhooks/test", { scope: form.level.scope, target });
+      const result = await api("POST /api/webhooks/test", { body: { scope: form.level.scope, target } });
       setTested({ typed, result, hasNoSecretYet: Boolean(target.signature) && !(secret || secret_env || secret_set) });
     });
     setBusy(false);

@@ -3,7 +3,6 @@
 import type { ReactNode } from "react";
 import { Notice } from "@/components/ui/notice";
 import { CREDENTIAL_FIELDS } from "@/lib/config/credentials";
-import type { VariableCheck } from "@/lib/health/status/variables";
 import { inForce, useForm } from "./form-context";
 import { usePreview } from "./use-preview";
 
@@ -12,7 +11,7 @@ export function MissingSecrets(): ReactNode {
   const form = useForm();
   const members = CREDENTIAL_FIELDS.flatMap((field) => Object.entries(inForce(form, field) ?? {}));
   const names = members.filter(([key, name]) => key.endsWith("_env") && name).map(([, name]) => name);
-  const { data } = usePreview<VariableCheck>("/api/previews/variables", names.length > 0 ? { names } : null);
+  const { data } = usePreview("POST /api/previews/variables", names.length > 0 ? { names } : null);
   return data?.missing.map(({ name, hosts }) => (
     <Notice key={name} tone="warn" title={<span className="wrap-anywhere">{name} is not set</span>}>
       The worker on {hosts.join(", ")} does not have this variable, so every request would fail. Set it there, and

@@ -6,7 +6,6 @@ import { CodeBlock } from "@/components/ui/copy";
 import { JsonBlock } from "@/components/ui/json-block";
 import { Notice } from "@/components/ui/notice";
 import type { FieldName } from "@/lib/config/fields";
-import type { RequestPreview as Preview } from "@/lib/config-edit/preview/request";
 import { usePreview } from "./use-preview";
 
 /** The fields that shape a body. */
@@ -26,7 +25,7 @@ const LEVELS = {
 /** What a target would get for the example of an event type: a message as a person sees it, or else the body. */
 export function RequestPreview({ fieldOf, event }: { fieldOf(name: FieldName): unknown; event: string }): ReactNode {
   const target = Object.fromEntries(SHAPING.map((name) => [name, fieldOf(name)]));
-  const { data, problem } = usePreview<Preview>("/api/previews/request", { target, event });
+  const { data, problem } = usePreview("POST /api/previews/request", { target, event });
   if (problem) {
     return (
       <Notice tone="warn" title="No preview">

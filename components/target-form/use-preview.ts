@@ -3,21 +3,25 @@
 import { useEffect, useState } from "react";
 import useSWR from "swr";
 import { type ApiError, api } from "@/components/api/client";
+import type { AnswerOf, BodyOf, InputOf, RouteName } from "@/server/api/client/calls";
 
 const PAUSE_MS = 250;
 
 /** Asks a preview route whenever the typing pauses, and keeps the last answer meanwhile. A null body asks nothing. */
-export function usePreview<Data>(path: string, body: object | null): { data?: Data; problem?: string } {
-  const typed = body && JSON.stringify(body);
+export function usePreview<Name extends Extract<RouteName, `POST /api/previews/${string}`>>(
+  name: Name,
+  body: BodyOf<Name> | null,
+): { data?: AnswerOf<Name>; problem?: string } {
+  const typed = body ? JSON.stringify({ body }) : null;
   const [settled, setSettled] = useState(typed);
   useEffect(() => {
     const timer = setTimeout(setSettled, PAUSE_MS, typed);
     return () => clearTimeout(timer);
   }, [typed]);
 
-  const { data, error } = useSWR<Data, ApiError>(
-    settled && [path, settled],
-    ([, text]: [string, string]) => api<Data>("POST", path, JSON.parse(text)),
+  const { data, error } = useSWR<AnswerOf<Name>, ApiError>(
+    settled && [name, settled],
+    ([, text]: [string, string]) => api(name, JSON.parse(text) as InputOf<Name>),
     { keepPreviousData: true, shouldRetryOnError: false, revalidateOnFocus: false },
   );
   return typed ? { data, problem: error && (error.errors[0]?.message ?? error.message) } : {};

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { Agent, setGlobalDispatcher } from "undici";
 import { afterAll, expect, test } from "vitest";
-import { api } from "@/components/api/client";
+import { send } from "@/components/api/client";
 import { makeCa } from "@/tests/lib/transport/support";
 import { addUser } from "@/tests/support/access";
 import { createInstall, freePort } from "@/tests/support/processes";
@@ -62,7 +62,8 @@ test("the pages tell a proxy's own answers as the proxy's", async () => {
     location /portal { default_type text/html; return 200 "<h1>Sign in</h1>"; }
     location /json { default_type application/json; return 403 "{}"; }`;
   const origin = await behind("nginx", NGINX.replace(/client_max_body_size.*/, "") + own, await freePort());
-  const refusal = (method, path, body?) => api(method, origin + path, body).then(expect.unreachable, (error) => error);
+  const refusal = (method, path, body?) =>
+    send({ method, path: origin + path, body: JSON.stringify(body) }).then(expect.unreachable, (error) => error);
 
   const large = await refusal("PUT", "/api/config", "x".repeat(2000));
   expect([large.message, large.isOutage]).toEqual([expect.stringMatching(/proxy.*too large \(413\)/), false]);

@@ -1,4 +1,5 @@
 // REST keeps a block at another route for each level. These choose the route from the scope.
+import type { Diff } from "@/lib/config-edit/diff";
 import { type AnswerOf, type InputOf, type Prepared, prepare } from "./calls";
 
 export function uidOf(pairScope: string): string {
@@ -27,4 +28,10 @@ export function blockWrite(
     return prepare("PUT /api/accounts/webhooks", { ...input, query: { ...input.query, ...accountOf(scope) } });
   }
   return prepare("PUT /api/webhooks", input);
+}
+
+/** The answer to a write with `dry_run`, which the route's type cannot tell from that of a real one. */
+export function diffOf(answer: AnswerOf<"PUT /api/webhooks"> | Diff): Diff {
+  if ("changed" in answer) return answer;
+  throw new Error("The server did not answer the dry run with a diff.");
 }
