@@ -5,28 +5,29 @@ import { TierhookError } from "@/lib/base/errors";
 import type { Page } from "@/lib/base/paging";
 import { explainProxyAnswer } from "@/lib/base/proxy-answer";
 import type { Settings } from "@/lib/base/settings";
+import {
+  type AnswerOf,
+  type Args,
+  type InputOf,
+  type Prepared,
+  prepare,
+  type QueryOf,
+  type RouteName,
+  urlOf,
+} from "@/server/api/client/calls";
+import { type ItemOf, type ListName, preparePage, readPages } from "@/server/api/client/pages";
 import { loadSettings } from "./environment";
 import { reasonOf } from "./failure";
-
-const PAGE_LIMIT = 1000;
-
-type Query = Record<string, string | number | boolean | undefined>;
-
-interface Sent {
-  query?: Query;
-  /** A string goes as it is; anything else as JSON. */
-  body?: unknown;
-  headers?: Record<string, string | undefined>;
-}
 
 /** The REST API of a running server. A refusal is thrown as the TierhookError that it was there. */
 export interface Api {
   url: string;
-  exchange<Body>(method: string, path: string, sent?: Sent): Promise<{ body: Body; headers: IncomingHttpHeaders }>;
-  send<Body>(method: string, path: string, sent?: Sent): Promise<Body>;
-  get<Body>(path: string, query?: Query): Promise<Body>;
+  /** Calls a route, and gives the answer's body. */
+  call<Name extends RouteName>(name: Name, ...input: Args<InputOf<Name>>): Promise<AnswerOf<Name>>;
+  /** For a request that is prepared elsewhere, or when the answer's headers are needed. */
+  send<Data>(request: Prepared<Data>): Promise<{ data: Data; headers: IncomingHttpHeaders }>;
   /** Follows the cursor, to the end or to `most` items. */
-  list<Item>(path: string, query?: Query, most?: number): Promise<Page<Item>>;
+  list<Name extends ListName>(name: Name, query?: QueryOf<Name>, most?: number): Promise<Page<ItemOf<Name>>>;
 }
 
 /** The server that TIERHOOK_URL names, or else the one on this machine. */
@@ -53,34 +54,23 @@ function apiAt(base: string, token: string): Api {
   const url = base.replace(/\/+$/, "");
   const { origin } = new URL(url);
 
-  async function exchange<Body>(method: string, path: string, { query = {}, body, headers }: Sent = {}) {
-    const given = Object.entries(query).filter(([, value]) => value !== undefined);
-    const response = await request(url + path, {
-      method,
-      query: Object.fromEntries(given),
-      headers: { authorization: `Bearer ${token}`, "content-type": "application/json", ...headers },
-      body: typeof body === "string" ? body : JSON.stringify(body),
+  async function send<Data>(prepared: Prepared<Data>) {
+    const response = await request(url + urlOf(prepared), {
+      method: prepared.method,
+      headers: { authorization: `Bearer ${token}`, ...prepared.headers },
+      body: prepared.body,
     }).catch((error) => {
       throw new Error(`Tierhook does not answer at ${origin} (${error.code ?? reasonOf(error)}). Is it running?`);
     });
-    return { body: (await readAnswer(response, origin)) as Body, headers: response.headers };
+    return { data: (await readAnswer(response, origin)) as Data, headers: response.headers };
   }
 
-  const send: Api["send"] = async (method, path, sent) => (await exchange<never>(method, path, sent)).body;
-  const get: Api["get"] = (path, query) => send("GET", path, { query });
-
-  async function list<Item>(path: string, query?: Query, most = Number.POSITIVE_INFINITY): Promise<Page<Item>> {
-    const items: Item[] = [];
-    let cursor: string | undefined;
-    do {
-      const page = await get<Page<Item>>(path, { ...query, cursor, limit: Math.min(most - items.length, PAGE_LIMIT) });
-      items.push(...page.items);
-      cursor = page.next_cursor ?? undefined;
-    } while (cursor && items.length < most);
-    return { items, next_cursor: cursor ?? null };
-  }
-
-  return { url, exchange, send, get, list };
+  return {
+    url,
+    send,
+    call: async (name, ...input) => (await send(prepare(name, ...input))).data,
+    list: (name, query, most) => readPages(send, preparePage(name, query), most),
+  };
 }
 
 async function readAnswer({ statusCode, headers, body }: Dispatcher.ResponseData, origin: string): Promise<unknown> {

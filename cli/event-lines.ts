@@ -8,15 +8,15 @@ import { reasonOf } from "./failure";
 
 /** What one request may hold. A character is at most three bytes. */
 const BATCH = { events: MAX_EVENTS, characters: 2_000_000 };
-const BUSY_TRIES = 30;
+const BUSY_ATTEMPTS = 30;
 
 /** A busy server has stored nothing, so asking again cannot make a repeat. */
 export async function postEvents(api: Api, body: string): Promise<Receipt> {
-  for (let tries = 1; ; tries++) {
+  for (let attempt = 1; ; attempt++) {
     try {
-      return await api.send<Receipt>("POST", "/api/events", { body });
+      return await api.call("POST /api/events", { body, bodyType: "application/json" });
     } catch (error) {
-      if (!(error instanceof TierhookError) || error.status !== 429 || tries === BUSY_TRIES) throw error;
+      if (!(error instanceof TierhookError) || error.status !== 429 || attempt === BUSY_ATTEMPTS) throw error;
       await sleep(1000);
     }
   }

@@ -1,20 +1,22 @@
 import { createInterface } from "node:readline/promises";
 import { TierhookError } from "@/lib/base/errors";
-import type { Diff } from "@/lib/config-edit/diff";
-import { type WriteOptions, writeQuery } from "./commands/options";
+import { diffOf } from "@/server/api/client/blocks";
+import type { AnswerOf, QueryOf } from "@/server/api/client/calls";
+import type { WriteOptions } from "./commands/options";
 import { printable } from "./printable";
 
 /** Says first what a change of the configuration would cost, and at a terminal asks whether to go on. */
-export async function writeWithCare<Result>(
+export async function writeWithCare<Result extends AnswerOf<"PUT /api/webhooks">>(
   options: WriteOptions,
-  write: (query: ReturnType<typeof writeQuery>) => Promise<unknown>,
+  write: (query: QueryOf<"PUT /api/webhooks">) => Promise<Result>,
 ): Promise<Result> {
+  const query = { dry_run: options.dryRun, remove_dependants: options.removeDependants };
   if (!options.dryRun) {
-    const { cautions } = (await write(writeQuery({ ...options, dryRun: true }))) as Diff;
+    const { cautions } = diffOf(await write({ ...query, dry_run: true }));
     for (const caution of cautions) console.error(printable(`caution: ${caution}`));
     if (cautions.length > 0 && process.stdin.isTTY && process.stdin.readable) await askToGoOn();
   }
-  return (await write(writeQuery(options))) as Result;
+  return write(query);
 }
 
 async function askToGoOn(): Promise<void> {

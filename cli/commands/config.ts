@@ -4,7 +4,6 @@ import type { Command } from "commander";
 import { decodeUtf8 } from "@/lib/base/utf8";
 import { scopesOf } from "@/lib/config/configuration";
 import { explainScope } from "@/lib/config/explain";
-import type { ImportResult } from "@/lib/config-edit/toml/import";
 import type { Scope } from "@/lib/events/scope";
 import { connect } from "../api";
 import { diffLines, secretLines } from "../diff-lines";
@@ -33,10 +32,9 @@ async function read(file: string): Promise<string> {
 
 async function importFile(file: string, options: WriteOptions): Promise<void> {
   const body = await read(file);
-  const headers = { "content-type": "application/toml" };
   const api = await connect();
-  const result = await writeWithCare<ImportResult>(options, (query) =>
-    api.send("PUT", "/api/config", { body, headers, query }),
+  const result = await writeWithCare(options, (query) =>
+    api.call("PUT /api/config", { query, body, bodyType: "application/toml" }),
   );
   const outcome = options.dryRun ? "This was a dry run: nothing was stored." : "Imported.";
   show(options, result, () =>
@@ -50,14 +48,14 @@ async function importFile(file: string, options: WriteOptions): Promise<void> {
 }
 
 async function exportAll(options: OutputOptions): Promise<void> {
-  const toml = await (await connect()).get<string>("/api/config");
+  const toml = await (await connect()).call("GET /api/config");
   // A file must get every byte as it is.
   const shown = process.stdout.isTTY ? toml.split("\n").map(printable).join("\n") : toml;
   show(options, { toml }, () => process.stdout.write(shown));
 }
 
 async function release(options: OutputOptions): Promise<void> {
-  const result = await (await connect()).send<{ released: Scope[] }>("POST", "/api/config/release", {});
+  const result = await (await connect()).call("POST /api/config/release");
   show(options, result, () =>
     say(result.released[0] ? `Released ${result.released.join(", ")}.` : "No level is managed."),
   );

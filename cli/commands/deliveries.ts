@@ -2,12 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { countDeliveries, formatCount } from "@/lib/base/counts";
 import { notFound, TierhookError } from "@/lib/base/errors";
-import type { BulkRequest, BulkResult, Job, LeftOut } from "@/lib/controls/bulk/schemas";
+import type { BulkRequest, Job, LeftOut } from "@/lib/controls/bulk/schemas";
 import { CATEGORIES, STATES } from "@/lib/events/delivery";
-import type { Lane } from "@/lib/health/lanes/schemas";
-import type { Status } from "@/lib/health/status/schemas";
 import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
-import type { Delivery, DeliveryDetail } from "@/lib/history/deliveries/schemas";
 import { type Api, connect } from "../api";
 import { EXIT } from "../failure";
 import { localTime, type OutputOptions, say, sayTable, show } from "../output";
@@ -69,7 +66,7 @@ function bulkCommand(parent: Command, verb: Job["kind"], description: string): C
       }
       const which = counted !== undefined ? { count_id: counted } : ids.length > 0 ? { ids } : { filter, except };
       const body: BulkRequest = { ...which, dry_run: dryRun, keep: dryRun, resend };
-      const result = await api.send<BulkResult>("POST", `/api/deliveries/${verb}`, { body });
+      const result = await api.call(`POST /api/deliveries/${verb}`, { body });
       if (result.job_id && options.wait !== false) return followJob(api, result.job_id, options);
       show(options, result, () => {
         say(`${dryRun ? "Would" : "Will"} ${verb} ${countDeliveries(result.matched)}.`);
@@ -100,9 +97,9 @@ function follow(api: Api, id: string): Promise<Job> {
   return withProgress(async (report) => {
     for (;;) {
       await sleep(POLL_MS);
-      const job = await api.get<Job>(`/api/jobs/${id}`);
+      const job = await api.call("GET /api/jobs/{id}", { params: { id } });
       if (job.state !== "running") return job;
-      if ((await api.get<Status>("/api/status")).workers.length === 0) {
+      if ((await api.call("GET /api/status")).workers.length === 0) {
         throw new TierhookError("no_worker", `No worker is running. Job ${id} is stored, and goes on when one starts.`);
       }
       report(`${formatCount(job.done)} of ${formatCount(job.matched)}`);
@@ -112,7 +109,7 @@ function follow(api: Api, id: string): Promise<Job> {
 
 async function list(options: FilterOptions & OutputOptions & { limit: number }): Promise<void> {
   const api = await connect();
-  const page = await api.list<Delivery>("/api/deliveries", await filterOf(api, options), options.limit);
+  const page = await api.list("GET /api/deliveries", await filterOf(api, options), options.limit);
   show(options, page, () => {
     sayTable(
       ["ID", "QUEUED", "EVENT", "TARGET", "STATE", "ATTEMPTS", "LAST RESULT"],
@@ -132,20 +129,20 @@ async function list(options: FilterOptions & OutputOptions & { limit: number }):
 }
 
 async function showOne(id: string, options: OutputOptions): Promise<void> {
-  const delivery = await (await connect()).get<DeliveryDetail>(`/api/deliveries/${encodeURIComponent(id)}`);
+  const delivery = await (await connect()).call("GET /api/deliveries/{id}", { params: { id } });
   show(options, delivery, () => {
     const { event, event_id, target_key, state, explanation, next_attempt_at, history } = delivery;
     say(`${event} ${event_id} to ${target_key}: ${state}`);
     if (explanation) say(`${explanation.cause} ${explanation.next_step}`);
-    if (next_attempt_at) say(`Next try: ${localTime(next_attempt_at)}`);
+    if (next_attempt_at) say(`Next attempt: ${localTime(next_attempt_at)}`);
     say("");
     sayTable(
       ["ATTEMPT", "AT", "MS", "RESULT"],
-      history.map((tried) => [
-        tried.attempt,
-        localTime(tried.at),
-        Math.round(tried.latency_ms),
-        tried.explanation?.cause ?? String(tried.status),
+      history.map((made) => [
+        made.attempt,
+        localTime(made.at),
+        Math.round(made.latency_ms),
+        made.explanation?.cause ?? String(made.status),
       ]),
       "No attempt was made.",
     );
@@ -174,7 +171,7 @@ async function filterOf(api: Api, options: FilterOptions): Promise<DeliveryFilte
 }
 
 async function laneId(api: Api, target: string): Promise<string> {
-  const lanes = (await api.list<Lane>("/api/targets", { removed: true })).items;
+  const lanes = (await api.list("GET /api/targets", { removed: true })).items;
   const named = lanes.filter(({ name, target_key }) => target === name || target === target_key);
   if (named.length > 1) {
     const keys = named.map(({ target_key }) => `'${target_key}'`).join(" or ");

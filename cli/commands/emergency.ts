@@ -3,6 +3,7 @@ import { plural } from "@/lib/base/counts";
 import { shellQuote } from "@/lib/base/shell-quote";
 import type { StopReport } from "@/lib/controls/emergency/schemas";
 import type { Scope } from "@/lib/events/scope";
+import { prepare } from "@/server/api/client/calls";
 import { connect } from "../api";
 import { type OutputOptions, say, show } from "../output";
 import { followJob } from "./deliveries";
@@ -29,8 +30,8 @@ async function stop({
   mode,
   replace,
   ...options
-}: Options & { mode: string; replace?: boolean }): Promise<void> {
-  const report = await (await connect()).send<StopReport>("POST", "/api/emergency", { body: { scope, mode, replace } });
+}: Options & { mode: StopReport["mode"]; replace?: boolean }): Promise<void> {
+  const report = await (await connect()).call("POST /api/emergency", { body: { scope, mode, replace } });
   const what = report.mode === "all" ? "All sending" : "Sending of data events";
   show(options, report, () => {
     say(`${what} is stopped at ${scope}. Events are still taken in. Lift the stop with \`tierhook resume\`.`);
@@ -40,7 +41,7 @@ async function stop({
 
 async function resume({ scope, replay, ...options }: Options & { replay?: boolean }): Promise<void> {
   const api = await connect();
-  const { headers } = await api.exchange("DELETE", "/api/emergency", { query: { scope, replay } });
+  const { headers } = await api.send(prepare("DELETE /api/emergency", { query: { scope, replay } }));
   const stopped = Number(headers["tierhook-stopped"]);
   const filter = Object.fromEntries(new URLSearchParams(String(headers["tierhook-replay-filter"])));
   if (!options.json) say(`Sending goes on at ${scope}.`);

@@ -34,7 +34,3 @@ export interface WriteOptions extends OutputOptions {
 export function dependantsOption(): Option {
   return new Option("--remove-dependants", "also remove the overrides at lower levels that this would break");
 }
-
-export function writeQuery({ dryRun, removeDependants }: WriteOptions): Record<string, boolean | undefined> {
-  return { dry_run: dryRun, remove_dependants: removeDependants };
-}

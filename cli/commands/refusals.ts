@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import { plural } from "@/lib/base/counts";
-import type { InboxRow, Refusal } from "@/lib/ingest/refusals/schemas";
 import { connect } from "../api";
 import { localTime, type OutputOptions, say, sayTable, show } from "../output";
 import { command } from "./options";
@@ -17,23 +16,23 @@ export function addRefusalCommands(program: Command): void {
 }
 
 async function list(options: OutputOptions): Promise<void> {
-  const page = await (await connect()).list<Refusal>("/api/refusals");
+  const page = await (await connect()).list("GET /api/refusals");
   const rows = page.items.map((item) => [localTime(item.last_at), item.count, item.token, item.address, item.detail]);
   show(options, page, () => sayTable(["LAST", "REQUESTS", "TOKEN", "FROM", "WHY"], rows, "Nothing was refused."));
 }
 
 async function clear({ until, ...options }: OutputOptions & { until?: string }): Promise<void> {
-  const result = await (await connect()).send<{ cleared: number }>("DELETE", "/api/refusals", { query: { until } });
+  const result = await (await connect()).call("DELETE /api/refusals", { query: { until } });
   show(options, result, () => say(`Cleared ${plural(result.cleared, "refusal")}.`));
 }
 
 async function listInbox(options: OutputOptions): Promise<void> {
-  const page = await (await connect()).list<InboxRow>("/api/inbox");
+  const page = await (await connect()).list("GET /api/inbox");
   const rows = page.items.map(({ id, detail }) => [id, detail]);
   show(options, page, () => sayTable(["ID", "WHY"], rows, "No row was refused."));
 }
 
 async function discard(id: string, options: OutputOptions): Promise<void> {
-  await (await connect()).send("DELETE", `/api/inbox/${encodeURIComponent(id)}`);
+  await (await connect()).call("DELETE /api/inbox/{id}", { params: { id } });
   show(options, { id }, () => say(`Discarded row ${id}.`));
 }

@@ -13,10 +13,7 @@ export function addStatusCommand(program: Command): void {
   command(program, "status", `say how things stand; exits ${EXIT.attention} when something needs attention`).action(
     async (options: OutputOptions) => {
       const api = await connect();
-      const [status, { items: lanes }] = await Promise.all([
-        api.get<Status>("/api/status"),
-        api.list<Lane>("/api/targets"),
-      ]);
+      const [status, { items: lanes }] = await Promise.all([api.call("GET /api/status"), api.list("GET /api/targets")]);
       show(options, { ...status, lanes }, () => sayStatus(status, lanes));
       if (status.attention.length > 0) process.exitCode = EXIT.attention;
     },

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { NewToken, Token } from "@/lib/access/tokens";
+import type { Token } from "@/lib/access/tokens";
 import { notFound } from "@/lib/base/errors";
 import { connect } from "../api";
 import { localTime, type OutputOptions, say, sayTable, show } from "../output";
@@ -16,7 +16,7 @@ export function addTokenCommands(program: Command): void {
 }
 
 async function list(options: OutputOptions): Promise<void> {
-  const page = await (await connect()).list<Token>("/api/tokens");
+  const page = await (await connect()).list("GET /api/tokens");
   const rows = page.items.map((token) => [
     token.id,
     token.name,
@@ -30,8 +30,8 @@ async function list(options: OutputOptions): Promise<void> {
   );
 }
 
-async function create(name: string, { role, ...options }: OutputOptions & { role: string }): Promise<void> {
-  const made = await (await connect()).send<NewToken>("POST", "/api/tokens", { body: { name, role } });
+async function create(name: string, { role, ...options }: OutputOptions & { role: Token["role"] }): Promise<void> {
+  const made = await (await connect()).call("POST /api/tokens", { body: { name, role } });
   show(options, made, () => {
     // Stdout holds the token alone, for TOKEN=$(tierhook token create …).
     console.error("Copy the token now. It is not shown again.");
@@ -41,9 +41,9 @@ async function create(name: string, { role, ...options }: OutputOptions & { role
 
 async function remove(name: string, options: OutputOptions): Promise<void> {
   const api = await connect();
-  const { items } = await api.list<Token>("/api/tokens");
+  const { items } = await api.list("GET /api/tokens");
   const token = items.find((each) => each.name === name) ?? items.find(({ id }) => id === name);
   if (!token) throw notFound(`token "${name}"`);
-  await api.send("DELETE", `/api/tokens/${token.id}`);
+  await api.call("DELETE /api/tokens/{id}", { params: { id: token.id } });
   show(options, token, () => say(`Removed the token ${token.name}.`));
 }

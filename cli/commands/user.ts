@@ -1,8 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { text } from "node:stream/consumers";
 import { type Command, Option } from "commander";
-import type { SignInRequest } from "@/lib/access/sign-in-requests";
-import type { Token } from "@/lib/access/tokens";
 import type { User } from "@/lib/access/users";
 import { notFound } from "@/lib/base/errors";
 import { type Api, connect } from "../api";
@@ -11,7 +9,6 @@ import { localTime, type OutputOptions, say, sayTable, show } from "../output";
 import { command, roleOption } from "./options";
 
 interface Options extends OutputOptions {
-  role?: string;
   passwordStdin?: boolean;
   sso?: boolean;
   revokeTokens?: boolean;
@@ -44,24 +41,24 @@ export function addUserCommands(program: Command): void {
 }
 
 async function list(options: Options): Promise<void> {
-  const page = await (await connect()).list<User>("/api/users");
+  const page = await (await connect()).list("GET /api/users");
   const rows = page.items.map(({ email, role, last_sign_in_at }) => [email, role, localTime(last_sign_in_at)]);
   show(options, page, () => sayTable(["EMAIL", "ROLE", "LAST SIGNED IN"], rows, "No users yet."));
 }
 
-async function add(email: string, options: Options): Promise<void> {
+async function add(email: string, options: Options & Pick<User, "role">): Promise<void> {
   const password = options.sso ? undefined : await newPassword(options);
   const body = { email, role: options.role, password };
-  const user = await (await connect()).send<User>("POST", "/api/users", { body });
+  const user = await (await connect()).call("POST /api/users", { body });
   showWithPassword(options, user, password, `Added ${user.email} as ${user.role}.`);
 }
 
-async function update(email: string, options: Options): Promise<void> {
+async function update(email: string, options: Options & Pick<User, "role">): Promise<void> {
   const api = await connect();
   const { id } = await find(api, email);
   const tokens = await tokensOf(api, id, options);
   const body = { role: options.role, revoke_tokens: tokens.revoked };
-  const user = await api.send<User>("PATCH", `/api/users/${id}`, { body });
+  const user = await api.call("PATCH /api/users/{id}", { params: { id }, body });
   show(options, user, () => say(`${user.email} is now ${user.role}.`, ...tokens.lines));
 }
 
@@ -69,13 +66,16 @@ async function remove(email: string, options: Options): Promise<void> {
   const api = await connect();
   const user = await find(api, email);
   const tokens = await tokensOf(api, user.id, options);
-  await api.send("DELETE", `/api/users/${user.id}`, { query: { revoke_tokens: tokens.revoked.join() || undefined } });
+  await api.call("DELETE /api/users/{id}", {
+    params: { id: user.id },
+    query: { revoke_tokens: tokens.revoked.join() || undefined },
+  });
   show(options, user, () => say(`Removed ${user.email}.`, ...tokens.lines));
 }
 
 /** Which of the tokens that a user made are to be revoked, and a line on what becomes of each. */
 async function tokensOf(api: Api, id: string, options: Options): Promise<{ revoked: string[]; lines: string[] }> {
-  const theirs = (await api.list<Token>("/api/tokens")).items.filter(({ user_id }) => user_id === id);
+  const theirs = (await api.list("GET /api/tokens")).items.filter(({ user_id }) => user_id === id);
   const fate = options.revokeTokens ? "is revoked" : "still works. `tierhook token remove` revokes it";
   return {
     revoked: options.revokeTokens ? theirs.map((token) => token.id) : [],
@@ -84,7 +84,7 @@ async function tokensOf(api: Api, id: string, options: Options): Promise<{ revok
 }
 
 async function requests(options: Options): Promise<void> {
-  const page = await (await connect()).list<SignInRequest>("/api/sign-in-requests");
+  const page = await (await connect()).list("GET /api/sign-in-requests");
   const rows = page.items.map(({ id, email, role, subject, replaces, asked_at }) => {
     return [id, email, role, subject, replaces ? "linked to another" : "not verified", localTime(asked_at)];
   });
@@ -92,19 +92,19 @@ async function requests(options: Options): Promise<void> {
 }
 
 async function approve(id: string, options: Options): Promise<void> {
-  await (await connect()).send("POST", `/api/sign-in-requests/${encodeURIComponent(id)}/approve`);
+  await (await connect()).call("POST /api/sign-in-requests/{id}/approve", { params: { id } });
   show(options, { id }, () => say(`Approved request ${id}. They can sign in now.`));
 }
 
 async function decline(id: string, options: Options): Promise<void> {
-  await (await connect()).send("DELETE", `/api/sign-in-requests/${encodeURIComponent(id)}`);
+  await (await connect()).call("DELETE /api/sign-in-requests/{id}", { params: { id } });
   show(options, { id }, () => say(`Declined request ${id}.`));
 }
 
 async function unlink(email: string, options: Options): Promise<void> {
   const api = await connect();
   const user = await find(api, email);
-  await api.send("DELETE", `/api/users/${user.id}/link`);
+  await api.call("DELETE /api/users/{id}/link", { params: { id: user.id } });
   show(options, { ...user, linked: false }, () =>
     say(`${user.email} is unlinked from single sign-on, and signed out.`),
   );
@@ -113,7 +113,11 @@ async function unlink(email: string, options: Options): Promise<void> {
 async function reset(email: string, options: Options): Promise<void> {
   const password = await newPassword(options);
   const settings = loadSettings();
-  const viaServer = async (): Promise<User> => patch(await connect(settings), email, { password });
+  const viaServer = async (): Promise<User> => {
+    const api = await connect(settings);
+    const { id } = await find(api, email);
+    return api.call("PATCH /api/users/{id}", { params: { id }, body: { password } });
+  };
   const user = await viaServer().catch(async (error) => {
     if (settings.TIERHOOK_URL) throw error;
     return (await import("../reset-password")).resetInDatabase(settings, email, password);
@@ -131,11 +135,7 @@ function showWithPassword(options: Options, user: User, password: string | undef
 }
 
 async function find(api: Api, email: string): Promise<User> {
-  const user = (await api.list<User>("/api/users")).items.find((each) => each.email === email.toLowerCase());
+  const user = (await api.list("GET /api/users")).items.find((each) => each.email === email.toLowerCase());
   if (!user) throw notFound(`user ${email}`);
   return user;
-}
-
-async function patch(api: Api, email: string, body: object): Promise<User> {
-  return api.send<User>("PATCH", `/api/users/${(await find(api, email)).id}`, { body });
 }

@@ -1,12 +1,9 @@
 import type { Command } from "commander";
 import { notFound, TierhookError } from "@/lib/base/errors";
 import type { Explanation } from "@/lib/config/explain";
-import type { BlockView, TargetView } from "@/lib/config/fields";
-import type { SavedBlock } from "@/lib/config-edit/blocks";
-import type { Diff } from "@/lib/config-edit/diff";
-import type { ScopeTree } from "@/lib/config-edit/tree";
-import type { TestResult } from "@/lib/controls/test-send";
+import type { TargetView } from "@/lib/config/fields";
 import { pairScope, type Scope } from "@/lib/events/scope";
+import { blockRead, blockWrite } from "@/server/api/client/blocks";
 import { type Api, connect } from "../api";
 import { diffLines, secretLines } from "../diff-lines";
 import { EXIT } from "../failure";
@@ -47,12 +44,13 @@ function withEdits(target: Command): Command {
     .option("--set <field=value>", "any field, such as max_attempts=5 or auth.mode=bearer; may be repeated", repeated);
 }
 
-const explain = (api: Api, scope: Scope): Promise<Explanation> => api.get("/api/webhooks/explain", { scope });
+const explain = (api: Api, scope: Scope): Promise<Explanation> =>
+  api.call("GET /api/webhooks/explain", { query: { scope } });
 
 async function list(options: OutputOptions & { scope?: Scope; explain?: boolean }): Promise<void> {
   const api = await connect();
   const everyScope = async (): Promise<Scope[]> => {
-    const { pairs } = await api.get<ScopeTree>("/api/scopes");
+    const { pairs } = await api.call("GET /api/scopes");
     return ["global", ...pairs.map(({ uid }) => pairScope(uid))];
   };
   const items: Explanation[] = [];
@@ -110,28 +108,20 @@ async function changeTargets(
   change: (targets: TargetView[], api: Api) => Promise<TargetView[]>,
 ): Promise<void> {
   const api = await connect();
-  const { path, query } = blockRoute(options.scope);
-  const { body: block, headers } = await api.exchange<BlockView>("GET", path, { query });
+  const { data: block, headers } = await api.send(blockRead(options.scope));
   const body = { ...block, targets: await change(block.targets ?? [], api) };
-  const result = await writeWithCare<SavedBlock | Diff>(options, (write) =>
-    api.send("PUT", path, { query: { ...query, ...write }, headers: { "if-match": headers.etag }, body }),
-  );
+  const result = await writeWithCare(options, async (query) => {
+    return (await api.send(blockWrite(options.scope, { query, body, ifMatch: headers.etag }))).data;
+  });
   show(options, result, () => {
     if ("changed" in result) say(...diffLines(result), "This was a dry run: nothing was stored.");
     else say(done, ...secretLines(result.signing_secrets));
   });
 }
 
-function blockRoute(scope: Scope): { path: string; query?: Record<string, string | undefined> } {
-  const [level, ...rest] = scope.split(":");
-  if (level === "global") return { path: "/api/webhooks" };
-  if (level === "pair") return { path: `/api/pairs/${encodeURIComponent(rest.join(":"))}/webhooks` };
-  return { path: "/api/accounts/webhooks", query: { provider: rest[0], email: rest.slice(1).join(":") } };
-}
-
 async function test(name: string, options: Options): Promise<void> {
   const body = { scope: options.scope, name };
-  const result = await (await connect()).send<TestResult>("POST", "/api/webhooks/test", { body });
+  const result = await (await connect()).call("POST /api/webhooks/test", { body });
   show(options, result, () => {
     if (result.ok)
       say(`${name} answered ${result.status} in ${Math.round(result.latency_ms)} ms. ${result.doubt ?? ""}`.trim());

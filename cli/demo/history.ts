@@ -4,6 +4,7 @@ import { withClient } from "@/lib/base/db/with-client";
 import type { DeliveryKey, StoredAttempt } from "@/lib/events/delivery";
 import { LATENCY_BOUNDS_MS, latencyBucket } from "@/lib/queue/latency";
 import type { Api } from "../api";
+import { postEvents } from "../event-lines";
 import { between } from "./chance";
 import { blockedDeletion, type DemoEvent, syncRun } from "./events";
 import { RECEIVER_OF, type TargetName } from "./household";
@@ -38,7 +39,7 @@ export async function backfill(api: Api, databaseUrl: string): Promise<void> {
   const now = Date.now();
   const events = pastEvents(now);
   for (let start = 0; start < events.length; start += EVENTS_PER_REQUEST) {
-    await api.send("POST", "/api/events", { body: events.slice(start, start + EVENTS_PER_REQUEST) });
+    await postEvents(api, JSON.stringify(events.slice(start, start + EVENTS_PER_REQUEST)));
   }
   await withClient(databaseUrl, async (client) => {
     await client.query(`

@@ -4,10 +4,10 @@ import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { NewToken } from "@/lib/access/tokens";
 import { readSettings, SETTING_NAMES, type Settings } from "@/lib/base/settings";
 import { clusterUrl } from "@/lib/install/postgres/start";
 import { connect } from "../api";
+import { postEvents } from "../event-lines";
 import { say } from "../output";
 import { serve } from "../processes/serve";
 import { between } from "./chance";
@@ -32,7 +32,7 @@ export async function runDemo(dev: boolean): Promise<void> {
   await serve(settings, dev, async () => {
     const api = await connect(settings);
     const body = demoConfiguration(await startReceivers());
-    await api.send("PUT", "/api/config", { body, headers: { "content-type": "application/toml" } });
+    await api.call("PUT /api/config", { body, bodyType: "application/toml" });
     await backfill(api, await clusterUrl(dataDir));
     await sendBadEvent(settings);
     void keepSyncing(settings);
@@ -48,20 +48,16 @@ export async function runDemo(dev: boolean): Promise<void> {
 /** A home-made script that gets the time wrong, so that the Events page has a refusal to show. */
 async function sendBadEvent(settings: Settings): Promise<void> {
   const admin = await connect(settings);
-  const { token } = await admin.send<NewToken>("POST", "/api/tokens", {
-    body: { name: "backup-script", role: "ingest" },
-  });
+  const { token } = await admin.call("POST /api/tokens", { body: { name: "backup-script", role: "ingest" } });
   const script = await connect({ ...settings, TIERHOOK_TOKEN: token });
-  await script
-    .send("POST", "/api/events", { body: { event: "backup.finished", occurred_at: "last night" } })
-    .catch(() => {});
+  await postEvents(script, JSON.stringify({ event: "backup.finished", occurred_at: "last night" })).catch(() => {});
 }
 
 async function keepSyncing(settings: Settings): Promise<never> {
   for (;;) {
     // Each web process has a token of its own, and a sync that falls between two of them is simply left out.
     await connect(settings)
-      .then((api) => api.send("POST", "/api/events", { body: syncRun(Date.now()) }))
+      .then((api) => postEvents(api, JSON.stringify(syncRun(Date.now()))))
       .catch(() => {});
     await sleep(between(4000, 16_000));
   }

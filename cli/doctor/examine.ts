@@ -29,7 +29,7 @@ export async function examine(): Promise<Check[]> {
   let status: Status | undefined;
   try {
     const api = await connect(settings);
-    status = await api.get<Status>("/api/status");
+    status = await api.call("GET /api/status");
     checks.push(passed("server", `Tierhook ${status.version} answers at ${api.url}, and reaches its database.`));
     checks.push(...examineWorkers(status));
     for (const { kind, message, next_step } of status.attention) {

@@ -1,12 +1,9 @@
 import { z } from "zod";
-import type { Page } from "@/lib/base/paging";
 import { originOf } from "@/lib/base/url";
 import { holdSchema } from "@/lib/config/holds";
-import type { ResolvedView } from "@/lib/config/views";
-import type { ScopeTree } from "@/lib/config-edit/tree";
 import { accountScope, pairScope } from "@/lib/events/scope";
 import { laneSchema } from "@/lib/health/lanes/schemas";
-import { type Status, statusSchema } from "@/lib/health/status/schemas";
+import { statusSchema } from "@/lib/health/status/schemas";
 import { deadLetterGroupSchema } from "@/lib/history/deliveries/schemas";
 import type { Api } from "../api";
 
@@ -18,7 +15,7 @@ import type { Api } from "../api";
 export const scopesAnswer = z.object({ scopes: z.array(z.string()) });
 
 export async function scopes(api: Api): Promise<z.input<typeof scopesAnswer>> {
-  const { accounts, pairs } = await api.get<ScopeTree>("/api/scopes");
+  const { accounts, pairs } = await api.call("GET /api/scopes");
   return { scopes: ["global", ...accounts.map(accountScope), ...pairs.map(({ uid }) => pairScope(uid))] };
 }
 
@@ -42,7 +39,7 @@ export const resolvedAnswer = z.object({
 });
 
 export async function resolved(api: Api, scope: string): Promise<z.input<typeof resolvedAnswer>> {
-  const { targets, dropped, holds } = await api.get<ResolvedView>("/api/webhooks/resolved", { scope });
+  const { targets, dropped, holds } = await api.call("GET /api/webhooks/resolved", { query: { scope } });
   return {
     dropped,
     holds,
@@ -74,8 +71,8 @@ export const healthAnswer = statusSchema.pick({ version: true, totals: true, bac
 });
 
 export async function health(api: Api): Promise<z.input<typeof healthAnswer>> {
-  const status = await api.get<Status>("/api/status");
-  const { items } = await api.list<z.input<typeof lane>>("/api/targets");
+  const status = await api.call("GET /api/status");
+  const { items } = await api.list("GET /api/targets");
   const needs_attention = [...new Set(status.attention.map(({ kind }) => kind))];
   return { ...status, workers: status.workers.length, needs_attention, targets: items };
 }
@@ -97,7 +94,7 @@ export const failuresAnswer = z.object({
 });
 
 export async function failures(api: Api): Promise<z.input<typeof failuresAnswer>> {
-  const dead = await api.get<Page<z.input<typeof group>>>("/api/dead-letters");
-  const lanes = await api.list<z.input<typeof lane>>("/api/targets");
+  const dead = await api.call("GET /api/dead-letters");
+  const lanes = await api.list("GET /api/targets");
   return { dead_letters: dead.items, failing: lanes.items.filter(({ reason }) => reason) };
 }

@@ -16,7 +16,7 @@ interface Props<Offered extends Role> {
   roles: readonly Offered[];
   /** Shown until one is chosen. */
   initial: Offered;
-  onChange?(role: Offered): void;
+  onChange?(role: NoInfer<Offered>): void;
 }
 
 /** A form's `role`, with what the chosen one may do. */
