@@ -1,0 +1,129 @@
+import { CLOSED } from "@/lib/policy/breaker";
+import * as on from "@/lib/policy/lane/events";
+import { nextAction } from "@/lib/policy/lane/next";
+import { readEnded } from "@/lib/policy/lane/reading";
+import { pageRead } from "@/lib/policy/lane/review";
+import { setupOf } from "@/lib/policy/lane/setup";
+import { Lane, readAgain } from "@/lib/policy/lane/state";
+import { verdictAfterAttempt } from "@/lib/policy/verdict";
+import { configurationOf, target } from "@/tests/support/levels";
+
+const ANSWERS = {
+  ok: () => ({ delivered: true }),
+  down: () => ({ retry: true, countsForBreaker: true }),
+  refused: () => ({ retry: false, countsForBreaker: false }),
+  busy: (now) => ({ retry: true, countsForBreaker: true, retryAfter: now + 3000 }),
+};
+
+/** One lane with a table, a receiver and a clock that the test moves. `watch` sees each action before it begins. */
+export function laneWorld(fields, watch) {
+  const entry = { id: 1, target_key: "global|bus", name: "bus", state: "active" };
+  const routing = {
+    version: 1,
+    configuration: configurationOf({ global: { targets: [target({ retry_base_seconds: 1, ...fields })] } }),
+    lanes: new Map([[entry.target_key, entry]]),
+    lanesById: new Map([[1, entry]]),
+    stops: new Map(),
+  };
+  const lane = new Lane(setupOf(routing, entry));
+  const moment = { now: 1e6, leased: true, canSettle: true };
+  const world = { lane, moment, rows: new Map(), requests: [], statements: [], wakeAt: Infinity, askedUntil: 0 };
+  const { rows, requests, statements } = world;
+  const isDue = (row) => row.due_at <= moment.now;
+  const untaken = () => [...rows.values()].filter((row) => !lane.taken.has(row.event_seq));
+  let lastSeq = 0;
+
+  function select({ ordered, held, ordinary, priority }) {
+    if (ordered) return untaken().slice(0, ordinary);
+    const found = untaken().filter((row) => held || isDue(row));
+    const goesAhead = (row) => row.priority && !(held && row.retrying);
+    return [...found.filter(goesAhead).slice(0, priority), ...found.filter((r) => !goesAhead(r)).slice(0, ordinary)];
+  }
+
+  /** A statement sees the table as it was at its start. This gives the function that ends it. */
+  function begin(action) {
+    const waiting = untaken();
+    if (action.do === "review") return () => pageRead(lane, action.review, waiting, null, moment.now);
+    if (action.do === "bringForward") {
+      for (const row of waiting) rows.set(row.event_seq, { ...row, due_at: Math.min(row.due_at, moment.now) });
+      return () => on.broughtForward(lane, action.which, false);
+    }
+    const later = [...rows.values()].filter((row) => !isDue(row)).map((row) => row.due_at);
+    const reading = { config_version: 1, next_retry_at: Math.min(...later), deliveries: select(action) };
+    return () => {
+      lane.fence = 1;
+      if (lane.breakerEpoch < 0) on.breakerRead(lane, { ...CLOSED, breaker_epoch: 0, last_attempt_at: null });
+      readEnded(lane, action, reading);
+    };
+  }
+
+  function step() {
+    const action = nextAction(lane, moment);
+    watch(action, world);
+    if (action.do === "wait") {
+      world.wakeAt = action.until;
+      return;
+    }
+    if (action.do === "send") {
+      on.sendBegan(lane, action, moment.now);
+      if (action.group.length > 0) requests.push(action);
+    } else {
+      on.statementBegan(lane, action);
+      statements.push(begin(action));
+    }
+    step();
+  }
+
+  const happenings = {
+    queue(n) {
+      const priority = n % 4 === 0;
+      for (let left = 1 + (n % 3); left > 0; left--) {
+        const counts = { event_seq: ++lastSeq, slot: 1, attempts: 0, attempts_at_replay: 0, replays: 0, bytes: 1 };
+        const event = { type: "sync.failed", subject: { pair: null, account: null }, priority, history: [] };
+        rows.set(lastSeq, { ...counts, ...event, due_at: moment.now, aged_from: moment.now });
+      }
+      on.queued(lane, priority);
+    },
+    answer(n) {
+      const [send] = requests.splice(n % requests.length, 1);
+      if (!send) return;
+      const { now } = moment;
+      const outcome = Object.values(ANSWERS)[n % 7]?.(now) ?? ANSWERS.ok();
+      const attempt = { outcome, startedAt: now, endedAt: now, latencyMs: 0, free: send.held, chance: 0 };
+      world.askedUntil = outcome.retryAfter ?? world.askedUntil;
+      const verdicts = send.group.map((ready) => verdictAfterAttempt(ready.delivery, ready.target, attempt));
+      on.sendEnded(lane, send, verdicts, attempt, now);
+    },
+    endStatement(n) {
+      const end = statements.pop();
+      if (!end) return;
+      const fails = n === 13;
+      if (!fails) end();
+      on.statementEnded(lane, fails);
+    },
+    settle() {
+      const verdicts = lane.verdicts.splice(0);
+      for (const { event_seq, state, due_at, attempts } of verdicts) {
+        const row = rows.get(event_seq);
+        if (state !== "retrying") rows.delete(event_seq);
+        else rows.set(event_seq, { ...row, retrying: true, due_at, attempts: attempts ?? row.attempts });
+      }
+      if (verdicts.length > 0) on.settled(lane, verdicts);
+    },
+    poll() {
+      const [due, oldest_aged_from] = [[...rows.values()].filter(isDue), rows.values().next().value?.aged_from];
+      const backlog = { due: due.length > 0, priority_due: due.some((row) => row.priority), oldest_aged_from };
+      if (rows.size > 0) on.polled(lane, { ...backlog, breaker_epoch: 0 }, moment.now);
+    },
+    pass: (n) => Object.assign(moment, { now: Math.min(moment.now + n * n, Math.ceil(world.wakeAt)) }),
+    disturb: (n) => (n % 2 ? readAgain(lane) : on.rowChanged(lane)),
+    lease: (n) => Object.assign(moment, { leased: n % 5 !== 1, canSettle: n % 5 !== 2 }),
+  };
+
+  /** `n` picks among the ways that it can happen. With 0, it goes well. */
+  function happen(what, n = 0) {
+    happenings[what](n);
+    step();
+  }
+  return Object.assign(world, { happen });
+}
