@@ -6,7 +6,7 @@ export class Clock {
     return Math.round(performance.now() + this.#offset);
   }
 
-  /** The database read `time` between two readings of `performance.now()`. The clock moves no further than it must. */
+  /** The database said `time` between two readings of `performance.now()`. Corrects the clock just enough to agree. */
   observe(time: number, before: number, after: number): void {
     this.#offset = Math.min(Math.max(this.#offset, time - after), time - before);
   }

@@ -5,7 +5,7 @@ import type { Clock } from "./clock";
 
 /** Sending stops this long before the lease ends, to allow for clocks that run at different speeds. */
 const MARGIN_MS = 1000;
-/** After an outage every lease has run out. Each worker gives the others this long to come back. */
+/** After an outage every lease has run out. A worker waits this long before it takes the lanes of others. */
 const GRACE_MS = 2500;
 
 /** A worker's one lease, which covers all its lanes. */

@@ -15,7 +15,7 @@ export interface Reporter {
 
 const GATHER_MS = 40;
 const RETRY_MS = 500;
-/** Every lane waits for the statement that is under way. Past this many verdicts, it takes only small reports. */
+/** A long statement holds up every lane. Once it has this many verdicts, only small reports are added to it. */
 const MOST_VERDICTS = 5000;
 const SMALL_REPORT = 10;
 

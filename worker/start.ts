@@ -3,6 +3,7 @@ import type { Context } from "@/lib/base/context";
 import { openHotDatabase } from "@/lib/base/db/hot";
 import { listen } from "@/lib/base/db/listen";
 import type { Hint, LaneHintKind } from "@/lib/base/db/notify";
+import { DRAIN_MS } from "@/lib/base/drain";
 import { EMPTY_CONFIGURATION } from "@/lib/config/configuration";
 import { runJobStep } from "@/lib/controls/bulk/run";
 import { announce } from "@/lib/health/notices/announce";
@@ -22,11 +23,9 @@ import { repeat } from "./repeat";
 import { Settler } from "./settler";
 
 export interface Worker {
-  /** Takes no new work, waits up to 10 s for what is in flight, records it and frees its lanes. */
+  /** Takes no new work, waits up to `DRAIN_MS` for what is in flight, records it and frees its lanes. */
   stop(): Promise<void>;
 }
-
-const DRAIN_MS = 10_000;
 
 export async function startWorker(ctx: Context): Promise<Worker> {
   // A connection of its own, so that the lease never waits behind the lanes' reads.

@@ -1,9 +1,8 @@
 import { closeSync, openSync } from "node:fs";
 import { devNull } from "node:os";
 import { isatty } from "node:tty";
+import { DRAIN_MS } from "@/lib/base/drain";
 
-/** How long work in flight may take once a process is told to stop. */
-export const DRAIN_MS = 10_000;
 /** The drain, and a moment to record it. Past this a process ends whatever it is waiting for. */
 export const EXIT_MS = DRAIN_MS + 2000;
 

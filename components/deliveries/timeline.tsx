@@ -6,7 +6,7 @@ import { plural } from "@/lib/base/counts";
 import type { Attempt, DeliveryDetail } from "@/lib/history/deliveries/schemas";
 import { describeOutcome, STATE_LOOKS } from "./wording";
 
-/** A delivery's life, oldest first: queued, each attempt, and its end or its next try. */
+/** A delivery's life, oldest first: queued, each attempt, and its end or its next attempt. */
 export function Timeline({ delivery }: { delivery: DeliveryDetail }): ReactNode {
   const { state, history, finished_at, next_attempt_at } = delivery;
   return (
@@ -25,7 +25,7 @@ export function Timeline({ delivery }: { delivery: DeliveryDetail }): ReactNode 
       {!finished_at && (
         <Step
           tone="info"
-          title={history.length > 0 ? "Next try" : "First try"}
+          title={history.length > 0 ? "Next attempt" : "First attempt"}
           time={next_attempt_at ? <RelativeTime time={next_attempt_at} wording="due" /> : "when the target is resumed"}
         />
       )}

@@ -25,7 +25,7 @@ export const CATEGORY_LABELS: Record<Category, string> = {
   render_failed: "Could not be written",
 };
 
-/** How a try ended, in a few words: "HTTP 200", "Refused (HTTP 401)", "Network error". */
+/** How an attempt ended, in a few words: "HTTP 200", "Refused (HTTP 401)", "Network error". */
 export function describeOutcome(category: Category | null, status: number | null): string {
   if (!category) return status ? `HTTP ${status}` : "";
   const answered = status && (category.startsWith("http_") || category === "gone");

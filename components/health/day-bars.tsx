@@ -8,7 +8,7 @@ const WIDTH = 4;
 /** One failure among thousands must still show. */
 const LEAST = 2;
 
-/** Tries per hour over the last day, failures on top. Plain SVG: there is one in each row. */
+/** Attempts per hour over the last day, failures on top. Plain SVG: there is one in each row. */
 export function DayBars({ day: { from, delivered, failed } }: { day: Lane["last_day"] }): ReactNode {
   const hours = delivered.map((good, hour) => ({
     good,

@@ -7,7 +7,7 @@ import type { Hold, Lane } from "@/lib/health/lanes/schemas";
 const UNTIL: Partial<Record<Hold["kind"], string>> = {
   breaker: "Next probe:",
   retry_after: "Sending goes on",
-  ordered: "Next try:",
+  ordered: "Next attempt:",
 };
 
 function whyNotSending({ removed, state, fires }: Lane): string | undefined {

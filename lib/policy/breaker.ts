@@ -49,7 +49,7 @@ export function afterAttempt(
   { now, probe, ownEvent }: { now: number; probe: boolean; ownEvent: boolean },
 ): Breaker {
   if (outcome.delivered) {
-    // One request that got through does not take back what the receiver asked of the others.
+    // A success does not cancel a Retry-After that another request was given.
     return (breaker.hold_until ?? 0) > now ? { ...CLOSED, hold_until: breaker.hold_until } : CLOSED;
   }
   const next: Breaker = {

@@ -67,7 +67,7 @@ export function verdictAfterAttempt(delivery: Waiting, target: RetrySettings, at
   return { ...spent, state: "retrying", due_at };
 }
 
-/** Days of probes that end alike make one entry. */
+/** Free attempts in a row that end alike share one entry, so that days of probes do not fill the history. */
 function withFreeAttempt(history: StoredAttempt[], entry: StoredAttempt): StoredAttempt[] {
   const last = history.at(-1);
   const alike = last?.free && last.status === entry.status && last.error_code === entry.error_code;

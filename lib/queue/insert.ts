@@ -65,15 +65,12 @@ interface Inserted {
 export async function insertEvents(sql: Sql, version: number, planned: PlannedEvent[]): Promise<Inserted | null> {
   const plans = [...new Set(planned.map(({ plan }) => plan))];
   const column = (value: (item: PlannedEvent) => string): string => planned.map(value).join(SEPARATOR);
-  const byPlan = (among: EventPlan[], value: (plan: EventPlan) => unknown): string =>
-    JSON.stringify(Object.fromEntries(among.map((plan) => [plan.id, value(plan)])));
+  const byPlan = (value: (plan: EventPlan) => unknown): string =>
+    JSON.stringify(Object.fromEntries(plans.map((plan) => [plan.id, value(plan)])));
 
   const [row] = await sql<{ holds: boolean; event_ids: string | null; known: Inserted["known"] | null }>(INSERT, [
     version,
-    byPlan(
-      plans.filter(({ stored }) => !stored),
-      ({ explanation }) => explanation,
-    ),
+    byPlan(({ explanation }) => explanation),
     column(({ event }) => event.event_id),
     column(({ event }) => event.type),
     column(({ event }) => event.occurred_at),
@@ -86,7 +83,7 @@ export async function insertEvents(sql: Sql, version: number, planned: PlannedEv
     planned.map(({ event }) => event.subject.pair),
     planned.map(({ plan }) => plan.account?.provider),
     planned.map(({ plan }) => plan.account?.email.toLowerCase()),
-    byPlan(plans, ({ deliveries, priority, stopped }) => deliveries.map((item) => ({ ...item, priority, stopped }))),
+    byPlan(({ deliveries, priority, stopped }) => deliveries.map((item) => ({ ...item, priority, stopped }))),
     [...hintsFor("lanes", plans), ...hintsFor("priority", plans)],
   ]);
   return row?.holds ? { newIds: new Set(row.event_ids?.split(SEPARATOR)), known: row.known ?? [] } : null;

@@ -20,8 +20,6 @@ export interface EventPlan {
   /** Its lanes that have a `max_backlog`. */
   caps: Cap[];
   explanation: { passed_over: { name: string; reason: string }[]; notes: string[] };
-  /** Whether its row in `routings` is known to be committed. */
-  stored: boolean;
 }
 
 export interface Cap {
@@ -56,7 +54,6 @@ export function planEvent(routing: Routing, event: IncomingEvent, heldBack?: str
     stopped: isStopped(routing.stops, type, route.account),
     caps: [],
     explanation: { passed_over: [...route.passed_over], notes: route.notes },
-    stored: false,
   };
   for (const [index, { name, target_key, schema_version, max_backlog, overflow }] of route.targets.entries()) {
     const reason = objections[index];

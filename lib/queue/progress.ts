@@ -9,7 +9,7 @@ export function isGated({ event, plan }: PlannedEvent): boolean {
   return event.type === "transfer.progress" && plan.deliveries.length > 0 && !isFinal(event.data);
 }
 
-/** No later event makes up for the one that says a transfer is whole. */
+/** The event that says a transfer is complete always goes on, since no later one would say it. */
 function isFinal(data: string): boolean {
   const { bytes, total } = JSON.parse(data);
   const amount = (value: unknown): number => (typeof value === "object" ? Number.NaN : Number(value));

@@ -3,7 +3,7 @@ import { laneHint, notify } from "@/lib/base/db/notify";
 import type { DeliveryKey } from "@/lib/events/delivery";
 import { lockLanes } from "./lanes/lock";
 
-/** A finished delivery as someone saw it. If it has been replayed since, their wish no longer applies to it. */
+/** A finished delivery as an operator saw it. If it has been replayed since, it is left alone. */
 export interface Seen extends DeliveryKey {
   replays: number;
 }

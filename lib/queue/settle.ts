@@ -21,10 +21,10 @@ const LANE_COLUMNS = [
   ),
 ];
 
-/** A verdict with a history is that of an attempt, and then speaks for `last_status` even by its absence. */
+/** A verdict with a history follows an attempt. If that got no status, the old `last_status` is cleared. */
 const LAST_STATUS = "case when found.history is null then waiting.last_status else found.last_status end";
 
-/** Only an attempt that counts puts a delivery off. After a probe or a move it is as overdue as it was. */
+/** Only an attempt that counts can make `due_at` later. After a probe or a move, the earlier time stays. */
 const DUE_AT = `least(${timestamp("found.due_at")}, case when found.attempts is null then waiting.due_at end)`;
 
 /**

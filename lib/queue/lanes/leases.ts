@@ -39,7 +39,7 @@ export interface Renewal extends Share {
 
 /**
  * Renews the lease on all of the worker's lanes. Gives nothing when another worker has found it expired.
- * With `reap`, it does the same to others: a renewal and a deletion of one row cannot both succeed.
+ * With `reap`, it deletes the workers whose lease has expired. A renewal and a deletion of one row cannot both succeed.
  */
 export async function renew(
   sql: Sql,

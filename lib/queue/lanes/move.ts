@@ -56,7 +56,7 @@ export async function moveWaiting(tx: Db, after: Configuration, from: LaneEntry,
       await deadLetter(tx.sql, "target_disabled", OF_KINDS, values);
       continue;
     }
-    // The wait that one receiver earned does not hold for another.
+    // A back-off from the old receiver does not apply to the new one.
     const move = `update waiting_deliveries set lane_id = $3, due_at = least(due_at, now()) where ${OF_KINDS}`;
     await tx.sql(move, [...values, to.id]);
     await notify(tx.sql, laneHint("lanes", [to.id]));
