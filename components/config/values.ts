@@ -3,6 +3,7 @@ import { formatCount } from "@/lib/base/counts";
 import { FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
 import { withoutPassword } from "@/lib/config/url-password";
 import type { EventChoice } from "@/lib/events/patterns";
+import { FORMATS } from "@/lib/payload/formats";
 
 /** The words for each value of the fields that have a few. */
 export const CHOICES: Partial<Record<FieldName, Record<string, string>>> = {
@@ -10,14 +11,7 @@ export const CHOICES: Partial<Record<FieldName, Record<string, string>>> = {
   payload_form: { standard: "Standard", minimal: "Minimal" },
   schema_version: { 1: "1: the daemon's shape", 2: "2: Standard Webhooks" },
   overflow: { drop_oldest: "Drop the oldest", drop_newest: "Drop the newest" },
-  format: {
-    envelope: "JSON envelope",
-    ntfy: "ntfy",
-    gotify: "Gotify",
-    slack: "Slack",
-    discord: "Discord",
-    template: "Template",
-  },
+  format: Object.fromEntries(Object.entries(FORMATS).map(([name, { label }]) => [name, label])),
 };
 
 export const AUTH_MODES = {

@@ -3,7 +3,8 @@
 import { RadioGroup } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { Code } from "@/components/ui/copy";
-import { PRESETS, type Preset } from "@/lib/payload/presets";
+import { FORMATS, type FormatName } from "@/lib/payload/formats";
+import { PRESETS, presetAt } from "@/lib/payload/presets";
 import type { Draft } from "./draft";
 import { EVERYDAY_EVENTS, URGENT_EVENTS } from "./event-choice";
 import { inForce, isInherited, unlessDefault, useForm } from "./form-context";
@@ -12,8 +13,7 @@ import { GroupError, Setting } from "./setting";
 
 /** What a new target starts with. A push or chat service checks no signature, and its reader wants few messages. */
 export function startFor(format: unknown): Draft {
-  const isForPeople = format !== "envelope" && format !== "template";
-  return isForPeople
+  return FORMATS[format as FormatName].sends === "message"
     ? { events: URGENT_EVENTS, signature: undefined }
     : { events: EVERYDAY_EVENTS, signature: { scheme: "standard" } };
 }
@@ -22,27 +22,29 @@ export function startFor(format: unknown): Draft {
 export function Destination({ isNew, afterUrl }: { isNew: boolean; afterUrl: ReactNode }): ReactNode {
   const form = useForm();
   const { draft } = form;
-  const format = inForce(form, "format");
+  const format = inForce(form, "format") as FormatName;
+  const usesTemplate = FORMATS[format].sends === "template";
   const url = String(inForce(form, "url") ?? "");
-  const [chosen, setChosen] = useState(url.includes("/api/webhook/") ? "home-assistant" : undefined);
+  const [chosen, setChosen] = useState(presetAt(url)?.label);
   const [putAside, setPutAside] = useState<Draft>();
-  const fitting = PRESETS.filter(({ fields }) => fields.format === format);
-  const preset = (fitting.find(({ id }) => id === chosen) ?? fitting[0]) as Preset;
+  const { presets } = FORMATS[format];
+  const preset = presets.find(({ label }) => label === chosen) ?? presets[0];
 
-  function choose(id: string): void {
-    const { fields } = PRESETS.find((other) => other.id === id) as Preset;
-    const patch: Draft = { format: unlessDefault(form, "format", fields.format) };
-    if (fields.template) {
-      Object.assign(patch, putAside ?? { template: inForce(form, "template") ? draft.template : fields.template });
-    } else if (format === "template") {
+  function choose(label: string): void {
+    const next = PRESETS.find((other) => other.label === label);
+    if (!next) return;
+    const patch: Draft = { format: unlessDefault(form, "format", next.format) };
+    if (next.template) {
+      Object.assign(patch, putAside ?? { template: inForce(form, "template") ? draft.template : next.template });
+    } else if (usesTemplate) {
       setPutAside({ template: draft.template, content_type: draft.content_type });
       Object.assign(patch, { template: undefined, content_type: undefined });
     }
-    const [was, is] = [startFor(format), startFor(fields.format)];
+    const [was, is] = [startFor(format), startFor(next.format)];
     for (const field of isNew ? (["events", "signature"] as const) : []) {
       if (JSON.stringify(draft[field]) === JSON.stringify(was[field])) patch[field] = is[field];
     }
-    setChosen(id);
+    setChosen(label);
     form.set(patch);
   }
 
@@ -53,14 +55,14 @@ export function Destination({ isNew, afterUrl }: { isNew: boolean; afterUrl: Rea
       <Setting name="format" layout="group" hint={preset.description}>
         <RadioGroup.Root
           aria-label="Kind of receiver"
-          value={preset.id}
+          value={preset.label}
           onValueChange={choose}
           className="flex flex-wrap gap-1.5"
         >
-          {PRESETS.map(({ id, label }) => (
+          {PRESETS.map(({ label }) => (
             <RadioGroup.Item
-              key={id}
-              value={id}
+              key={label}
+              value={label}
               className="h-7 rounded-md border border-line-strong px-2.5 text-xs font-medium text-muted shadow-control hover:bg-sunken aria-checked:border-ink aria-checked:bg-ink aria-checked:text-inverse max-md:h-8"
             >
               {label}
@@ -85,7 +87,7 @@ export function Destination({ isNew, afterUrl }: { isNew: boolean; afterUrl: Rea
           )
         }
       />
-      {(format === "template" || draft.template !== undefined || draft.content_type !== undefined) && (
+      {(usesTemplate || draft.template !== undefined || draft.content_type !== undefined) && (
         <>
           <PlainField
             name="template"

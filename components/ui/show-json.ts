@@ -1,31 +1,22 @@
-import { type Node, parseTree } from "jsonc-parser";
+import { format, type Node, parseTree } from "jsonc-parser";
 
 // Payloads are shown from their text. JSON.parse would round large integers and reorder numeric keys.
 
-const TOKEN = /"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+/g;
-
 /** Lays JSON out on indented lines, changing nothing but its white space. Other text comes back as it is. */
-export function indentJson(text: string): string {
+export function formatJson(text: string): string {
   try {
     JSON.parse(text);
   } catch {
     return text;
   }
-  let depth = 0;
-  const newLine = () => `\n${"  ".repeat(depth)}`;
-  const tokens = (text.match(TOKEN) ?? []).map((token) => {
-    if (token === "{" || token === "[") {
-      depth += 1;
-      return token + newLine();
-    }
-    if (token === "}" || token === "]") {
-      depth -= 1;
-      return newLine() + token;
-    }
-    if (token === ",") return token + newLine();
-    return token === ":" ? ": " : token;
+  // The library's own `applyEdits` copies the whole text for each edit, which takes minutes for a large event.
+  let done = 0;
+  const pieces = format(text, undefined, { insertSpaces: true, tabSize: 2 }).flatMap(({ offset, length, content }) => {
+    const kept = text.slice(done, offset);
+    done = offset + length;
+    return [kept, content];
   });
-  return tokens.join("");
+  return pieces.join("") + text.slice(done);
 }
 
 export interface JsonField {

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import type { Role } from "@/lib/base/roles";
 import { type Configuration, hasScope, labelOf, pairAt, scopesOf } from "@/lib/config/configuration";
 import { changedKeys } from "@/lib/config/edits";
 import type { Block, Target } from "@/lib/config/fields";
-import { maskBlock, maskTarget } from "@/lib/config/mask";
+import { maskBlock, maskDefaults, maskTarget } from "@/lib/config/mask";
 import { type Resolution, resolutionOf } from "@/lib/config/resolve";
 import { pairScope, type Scope } from "@/lib/events/scope";
 
@@ -45,7 +46,7 @@ export function diffOf(before: Configuration, after: Configuration, cautions: st
     scope,
     label: labelOf(hasScope(after, scope) ? after : before, scope),
     change: kindOf(hasScope(before, scope), hasScope(after, scope)),
-    fields: fieldChanges(settingsAt(before, scope), settingsAt(after, scope)),
+    fields: fieldChanges(settingsAt(before, scope, "admin"), settingsAt(after, scope, "admin")),
     targets: targetChanges(before.blocks.get(scope)?.targets ?? [], after.blocks.get(scope)?.targets ?? []),
   }));
   const event_types = changedKeys(before.eventTypes, after.eventTypes);
@@ -66,7 +67,7 @@ export function auditedSides(before: Configuration, after: Configuration): { bef
       present.map((scope) => {
         const others = byName(other.blocks.get(scope)?.targets ?? []);
         const targets = own.blocks.get(scope)?.targets?.filter((one) => !isDeepStrictEqual(one, others.get(one.name)));
-        return [scope, { ...settingsAt(own, scope), ...maskBlock({ targets }, "viewer") }];
+        return [scope, { ...settingsAt(own, scope, "viewer"), ...maskBlock({ targets }, "viewer") }];
       }),
     );
   };
@@ -86,13 +87,13 @@ function changedScopes(before: Configuration, after: Configuration): Scope[] {
 }
 
 /** All that a scope says, apart from its targets. */
-function settingsAt(configuration: Configuration, scope: Scope): Members {
+function settingsAt(configuration: Configuration, scope: Scope, role: Role): Members {
   const { targets: _targets, defaults = {}, ...switches }: Block = configuration.blocks.get(scope) ?? {};
   const record = configuration.accounts.get(scope) ?? pairAt(configuration, scope);
   return Object.fromEntries([
     ...Object.entries(record ?? {}).filter(([field, value]) => value && field !== "seq"),
     ...Object.entries(switches),
-    ...Object.entries(defaults).map(([field, value]) => [`defaults.${field}`, value]),
+    ...Object.entries(maskDefaults(defaults, role)).map(([field, value]) => [`defaults.${field}`, value]),
     ...(configuration.managed.has(scope) ? [["managed", true]] : []),
   ]);
 }

@@ -1,16 +1,19 @@
 import { z } from "zod";
 import { isTable, line, prose } from "@/lib/base/text";
+import { open, visibilityOf, visible } from "./visibility";
 
 const word = line(1024).min(1);
-const literal = prose(16_384).nullish().describe("Never read back. Leave it out to keep it; `null` alone clears it.");
-const variable = line(256).min(1).optional().describe("The environment variable that the worker reads it from.");
-const stored = z.boolean().optional().describe("True when one is stored. Send it back to keep that one.");
+const literal = visible("secret", prose(16_384).nullish()).describe(
+  "Never read back. Leave it out to keep it; `null` alone clears it.",
+);
+const variable = open(line(256).min(1).optional()).describe("The environment variable that the worker reads it from.");
+const stored = open(z.boolean().optional()).describe("True when one is stored. Send it back to keep that one.");
 
 type SecretShape<Name extends string> = Record<Name, typeof literal> &
   Record<`${Name}_env`, typeof variable> &
   Record<`${Name}_set`, typeof stored>;
 
-/** A secret comes as three fields. Masking and keeping find it by its `_set` field. */
+/** A secret comes as three members: itself, the variable to read it from instead, and the mark that a read shows. */
 function secret<Name extends string>(name: Name): SecretShape<Name> {
   return { [name]: literal, [`${name}_env`]: variable, [`${name}_set`]: stored } as SecretShape<Name>;
 }
@@ -30,40 +33,41 @@ const claims = z
     "Use text, numbers, booleans, lists and tables: 8 deep and 8,192 characters at most.",
   );
 
+// Only admins read a member, unless it says otherwise with `open`, `visible` or `secret`.
 export const authSchema = z.discriminatedUnion("mode", [
-  z.strictObject({ mode: z.literal("none") }),
-  z.strictObject({ mode: z.literal("basic"), username: word, ...secret("password") }),
-  z.strictObject({ mode: z.literal("bearer"), ...secret("token") }),
-  z.strictObject({ mode: z.literal("custom"), header: word, ...secret("value") }),
+  z.strictObject({ mode: open(z.literal("none")) }),
+  z.strictObject({ mode: open(z.literal("basic")), username: open(word), ...secret("password") }),
+  z.strictObject({ mode: open(z.literal("bearer")), ...secret("token") }),
+  z.strictObject({ mode: open(z.literal("custom")), header: open(word), ...secret("value") }),
   z.strictObject({
-    mode: z.literal("jwt"),
-    algorithm: z.enum(["HS256", "RS256", "ES256"]),
+    mode: open(z.literal("jwt")),
+    algorithm: open(z.enum(["HS256", "RS256", "ES256"])),
     ...secret("key"),
-    key_file: line(4096).min(1).optional(),
-    issuer: word.optional(),
-    audience: word.optional(),
-    subject: word.optional(),
-    ttl_seconds: z.int().min(1).max(31_536_000).optional(),
-    extra_claims: claims.optional(),
+    key_file: open(line(4096).min(1)).optional(),
+    issuer: open(word).optional(),
+    audience: open(word).optional(),
+    subject: open(word).optional(),
+    ttl_seconds: open(z.int().min(1).max(31_536_000)).optional(),
+    extra_claims: visible("names", claims).optional(),
   }),
   z.strictObject({
-    mode: z.literal("oauth2"),
-    token_url: line(8192).min(1),
-    client_id: word,
+    mode: open(z.literal("oauth2")),
+    token_url: visible("origin", line(8192).min(1)),
+    client_id: open(word),
     ...secret("client_secret"),
-    scope: word.optional(),
+    scope: open(word).optional(),
   }),
 ]);
 
 export const signatureSchema = z.strictObject({
-  scheme: z.enum(["hmac", "standard"]).optional(),
+  scheme: open(z.enum(["hmac", "standard"])).optional(),
   ...secret("secret"),
-  algorithm: z.enum(["sha256", "sha512"]).optional(),
-  header: word.optional(),
-  timestamp_header: word.optional(),
+  algorithm: open(z.enum(["sha256", "sha512"])).optional(),
+  header: open(word).optional(),
+  timestamp_header: open(word).optional(),
 });
 
-export const clientCertSchema = z.strictObject({ cert: prose(65_536), ...secret("key") });
+export const clientCertSchema = z.strictObject({ cert: open(prose(65_536)), ...secret("key") });
 
 /** As it is stored: a secret is there or it is not. */
 type Stored<Written> = {
@@ -79,12 +83,13 @@ export type Signature = Stored<z.output<typeof signatureSchema>> & {
   in_file?: true;
 };
 
-export const CREDENTIAL_FIELDS = ["auth", "signature", "client_cert"] as const;
-export type CredentialField = (typeof CREDENTIAL_FIELDS)[number];
+const CREDENTIALS = { auth: authSchema, signature: signatureSchema, client_cert: clientCertSchema };
+export type CredentialField = keyof typeof CREDENTIALS;
+export const CREDENTIAL_FIELDS = Object.keys(CREDENTIALS) as CredentialField[];
 
 /** The schema of a credential: for `auth`, that of its mode, if it has a known one. */
 export function credentialSchema(field: CredentialField, credential: object): z.ZodObject | undefined {
-  if (field !== "auth") return field === "signature" ? signatureSchema : clientCertSchema;
+  if (field !== "auth") return CREDENTIALS[field];
   return authSchema.options.find(({ shape }) => "mode" in credential && shape.mode.value === credential.mode);
 }
 
@@ -97,6 +102,6 @@ export function belongsToAnotherMode(auth: object, key: string): boolean {
 
 /** The field of a credential that holds its secret. None has more than one. */
 export function secretNameOf(field: CredentialField, credential: object): string | undefined {
-  const keys = Object.keys(credentialSchema(field, credential)?.shape ?? {});
-  return keys.find((key) => key.endsWith("_set"))?.slice(0, -"_set".length);
+  const members = Object.entries(credentialSchema(field, credential)?.shape ?? {});
+  return members.find(([, schema]) => visibilityOf(schema) === "secret")?.[0];
 }

@@ -5,7 +5,7 @@ import type { Scope } from "@/lib/events/scope";
 import { type Configuration, labelOf, pairAt, requireScope } from "./configuration";
 import { defaultsSchema, type Target, targetSchema } from "./fields";
 import { holdSchema, holdsOn, type Standing } from "./holds";
-import { maskTarget } from "./mask";
+import { maskDefaults, maskTarget } from "./mask";
 import { removes } from "./merge";
 import { placeOf } from "./place";
 import { type ResolvedTarget, resolveLevels, resolveScope } from "./resolve";
@@ -73,7 +73,13 @@ export function explainScope(standing: Standing, scope: Scope, role: Role, type?
     levels: scopes.map((level) => {
       const { enabled = null, defaults = {} } = configuration.blocks.get(level) ?? {};
       const managed = configuration.managed.has(level);
-      return { scope: level, label: labelOf(configuration, level), managed, enabled, defaults };
+      return {
+        scope: level,
+        label: labelOf(configuration, level),
+        managed,
+        enabled,
+        defaults: maskDefaults(defaults, role),
+      };
     }),
     targets: [...resolveLevels(configuration, scopes).outcomes].map(([name, { target, dropped }]) => ({
       name,

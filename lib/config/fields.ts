@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { line, prose } from "@/lib/base/text";
 import type { Scope } from "@/lib/events/scope";
+import { DEFAULT_FORMAT, FORMAT_NAMES } from "@/lib/payload/formats";
 import {
   type Auth,
   authSchema,
@@ -9,6 +10,7 @@ import {
   type Signature,
   signatureSchema,
 } from "./credentials";
+import { open, visible } from "./visibility";
 
 export type { Auth, Signature };
 
@@ -26,6 +28,7 @@ const headerName = line(256).min(1);
  */
 type FieldKind = "own" | "target" | "tuning" | "lane";
 
+/** Only admins read a field, unless its schema says otherwise with `open` or `visible`. */
 function field<Schema extends z.ZodType, Default extends z.output<Schema> | undefined = undefined>(
   label: string,
   help: string,
@@ -36,84 +39,124 @@ function field<Schema extends z.ZodType, Default extends z.output<Schema> | unde
 }
 
 const TARGET = {
-  url: field("URL", "The http or https address to POST to. Its path and query go out as typed.", line(8192).min(1)),
-  events: field("Events", "Event names, in which `*` stands for any text. Replaces the inherited list.", patterns),
+  url: field(
+    "URL",
+    "The http or https address to POST to. Its path and query go out as typed.",
+    visible("origin", line(8192).min(1)),
+  ),
+  events: field(
+    "Events",
+    "Event names, in which `*` stands for any text. Replaces the inherited list.",
+    open(patterns),
+  ),
   headers: field(
     "Headers",
     "Extra request headers. Each replaces an inherited one of that name, in any letter case.",
-    z
-      .record(headerName, z.string().max(8192))
-      .refine((headers) => Object.keys(headers).length <= MOST_HEADERS, `Use at most ${MOST_HEADERS} headers.`),
+    visible(
+      "names",
+      z
+        .record(headerName, z.string().max(8192))
+        .refine((headers) => Object.keys(headers).length <= MOST_HEADERS, `Use at most ${MOST_HEADERS} headers.`),
+    ),
     {},
   ),
-  auth: field("Authentication", "How Tierhook proves who it is. Replaced whole.", authSchema, { mode: "none" }),
-  signature: field("Signature", "How the body is signed. Replaced whole.", signatureSchema),
-  client_cert: field("Client certificate", "The certificate and key for mutual TLS. Replaced whole.", clientCertSchema),
-  when: field("Condition", "Send only if this Liquid condition holds, such as `data.errors > 0`.", prose(2000)),
+  auth: field("Authentication", "How Tierhook proves who it is. Replaced whole.", open(authSchema), { mode: "none" }),
+  signature: field("Signature", "How the body is signed. Replaced whole.", open(signatureSchema)),
+  client_cert: field(
+    "Client certificate",
+    "The certificate and key for mutual TLS. Replaced whole.",
+    open(clientCertSchema),
+  ),
+  when: field("Condition", "Send only if this Liquid condition holds, such as `data.errors > 0`.", open(prose(2000))),
   when_events: field(
     "Condition applies to",
     "The events that `when` tests; the others pass. Without it, all.",
-    patterns.min(1),
+    open(patterns.min(1)),
   ),
   template: field("Template", "The body in Liquid, for the `template` format.", prose(65_536)),
-  content_type: field("Content type", "The media type of the template's output.", line(256).min(1)),
+  content_type: field("Content type", "The media type of the template's output.", open(line(256).min(1))),
 };
 
 const TUNING = {
-  enabled: field("Enabled", "Whether the target fires.", z.boolean(), true),
-  timeout_seconds: field("Time-out", "Seconds that a whole request may take.", seconds(600), 15),
-  max_attempts: field("Attempts", "Tries before a delivery becomes a dead letter.", z.int().min(1).max(1e6), 12),
-  retry_base_seconds: field("First retry", "Seconds until the first retry. It doubles.", seconds(YEAR_SECONDS), 5),
-  retry_max_seconds: field("Longest wait", "The most seconds between two tries.", seconds(YEAR_SECONDS), 21_600),
-  retry_on: field("Retry on", "`any` also retries 3xx and 4xx, except 410.", z.enum(["transient", "any"]), "transient"),
-  max_age_seconds: field("Give up after", "Seconds until a waiting delivery expires.", seconds(YEAR_SECONDS), 259_200),
-  verify_tls: field("Verify TLS", "Whether the receiver's certificate is checked.", z.boolean(), true),
-  ca_cert: field("Private CA", "The PEM certificate of a CA to trust.", prose(65_536)),
+  enabled: field("Enabled", "Whether the target fires.", open(z.boolean()), true),
+  timeout_seconds: field("Time-out", "Seconds that a whole request may take.", open(seconds(600)), 15),
+  max_attempts: field("Attempts", "Tries before a delivery becomes a dead letter.", open(z.int().min(1).max(1e6)), 12),
+  retry_base_seconds: field(
+    "First retry",
+    "Seconds until the first retry. It doubles.",
+    open(seconds(YEAR_SECONDS)),
+    5,
+  ),
+  retry_max_seconds: field("Longest wait", "The most seconds between two tries.", open(seconds(YEAR_SECONDS)), 21_600),
+  retry_on: field(
+    "Retry on",
+    "`any` also retries 3xx and 4xx, except 410.",
+    open(z.enum(["transient", "any"])),
+    "transient",
+  ),
+  max_age_seconds: field(
+    "Give up after",
+    "Seconds until a waiting delivery expires.",
+    open(seconds(YEAR_SECONDS)),
+    259_200,
+  ),
+  verify_tls: field("Verify TLS", "Whether the receiver's certificate is checked.", open(z.boolean()), true),
+  ca_cert: field("Private CA", "The PEM certificate of a CA to trust.", open(prose(65_536))),
   allow_private_network: field(
     "Allow private network",
     "Lets it reach private addresses while `allow_private_addresses` is off.",
-    z.boolean(),
+    open(z.boolean()),
     false,
   ),
-  include_paths: field("Include paths", "Whether file and folder names are sent.", z.boolean(), true),
-  max_files_per_event: field("Files per event", "The most names in each file list.", z.int().min(0).max(1e6), 100),
+  include_paths: field("Include paths", "Whether file and folder names are sent.", open(z.boolean()), true),
+  max_files_per_event: field(
+    "Files per event",
+    "The most names in each file list.",
+    open(z.int().min(0).max(1e6)),
+    100,
+  ),
   payload_form: field(
     "Payload",
     "`minimal` keeps only ids, states, numbers and booleans.",
-    z.enum(["standard", "minimal"]),
+    open(z.enum(["standard", "minimal"])),
     "standard",
   ),
-  schema_version: field("Envelope version", "2 is the Standard Webhooks shape.", z.literal([1, 2]), 1),
+  schema_version: field("Envelope version", "2 is the Standard Webhooks shape.", open(z.literal([1, 2])), 1),
   format: field(
     "Format",
     "The JSON envelope, a message for people, or your own template.",
-    z.enum(["envelope", "ntfy", "gotify", "slack", "discord", "template"]),
-    "envelope",
+    open(z.enum(FORMAT_NAMES)),
+    DEFAULT_FORMAT,
   ),
 };
 
 const LANE = {
-  concurrency: field("Concurrency", "Requests in flight at once.", z.int().min(1).max(256), 1),
-  ordered: field("Strict order", "A retry holds back everything behind it.", z.boolean(), false),
-  rate_limit_per_second: field("Rate limit", "The most requests in a second.", z.number().min(0.0001).max(1e6)),
+  concurrency: field("Concurrency", "Requests in flight at once.", open(z.int().min(1).max(256)), 1),
+  ordered: field("Strict order", "A retry holds back everything behind it.", open(z.boolean()), false),
+  rate_limit_per_second: field("Rate limit", "The most requests in a second.", open(z.number().min(0.0001).max(1e6))),
   breaker_threshold: field(
     "Breaker threshold",
     "Failures in a row that open the breaker. 0 means no breaker.",
-    z.int().min(0).max(1e6),
+    open(z.int().min(0).max(1e6)),
     10,
   ),
-  breaker_probe_seconds: field("First probe", "Seconds until an open breaker tries again.", seconds(86_400), 10),
-  max_backlog: field("Backlog limit", "The most deliveries that may wait.", z.int().min(1).max(1e9)),
+  breaker_probe_seconds: field("First probe", "Seconds until an open breaker tries again.", open(seconds(86_400)), 10),
+  max_backlog: field("Backlog limit", "The most deliveries that may wait.", open(z.int().min(1).max(1e9))),
   overflow: field(
     "On overflow",
     "Which deliveries become dead letters at the backlog limit.",
-    z.enum(["drop_oldest", "drop_newest"]),
+    open(z.enum(["drop_oldest", "drop_newest"])),
     "drop_oldest",
   ),
   batch: field(
     "Batch",
     "Sends up to `max_events` in one request, waiting up to `max_wait_seconds` for them.",
-    z.strictObject({ max_events: z.int().min(1).max(1000), max_wait_seconds: z.number().min(0).max(3600) }),
+    open(
+      z.strictObject({
+        max_events: open(z.int().min(1).max(1000)),
+        max_wait_seconds: open(z.number().min(0).max(3600)),
+      }),
+    ),
   ),
 };
 
@@ -130,21 +173,27 @@ const OWN = {
   name: field(
     "Name",
     "Levels that use the same name mean the same target.",
-    line(100)
-      .trim()
-      // An accent can be typed in two ways that look the same.
-      .normalize()
-      .min(1)
-      .regex(/^[^|]*$/, "Leave out the | character."),
+    open(
+      line(100)
+        .trim()
+        // An accent can be typed in two ways that look the same.
+        .normalize()
+        .min(1)
+        .regex(/^[^|]*$/, "Leave out the | character."),
+    ),
   ),
-  define: field("Define", "Says that the name is new at this level. Needed below global.", z.boolean()),
-  events_add: field("Add events", "Events to send besides the inherited ones.", patterns),
-  events_remove: field("Remove events", "Events to leave out, even where a wildcard covers them.", patterns),
-  headers_remove: field("Remove headers", "Inherited headers to leave out.", z.array(headerName).max(MOST_HEADERS)),
+  define: field("Define", "Says that the name is new at this level. Needed below global.", open(z.boolean())),
+  events_add: field("Add events", "Events to send besides the inherited ones.", open(patterns)),
+  events_remove: field("Remove events", "Events to leave out, even where a wildcard covers them.", open(patterns)),
+  headers_remove: field(
+    "Remove headers",
+    "Inherited headers to leave out.",
+    open(z.array(headerName).max(MOST_HEADERS)),
+  ),
   fields_remove: field(
     "Remove fields",
     "Inherited fields to do without, such as `signature`, `client_cert`, `batch` or `when`.",
-    z.array(z.enum(REMOVABLE_FIELDS)).max(REMOVABLE_FIELDS.length),
+    open(z.array(z.enum(REMOVABLE_FIELDS)).max(REMOVABLE_FIELDS.length)),
   ),
 };
 
@@ -181,6 +230,15 @@ function shapeOf<Fields extends Table>(table: Fields): Shape<Fields> {
 export const defaultsSchema = z.strictObject(shapeOf({ ...TUNING, ...LANE })).meta({ id: "Defaults" });
 
 export const inheritedShape = shapeOf(INHERITED);
+
+/** What the resolver adds to a target's fields. */
+export const derivedShape = {
+  events_excluded: open(z.array(z.string())).describe("Left out although a pattern in `events` covers them."),
+  target_key: open(z.string()),
+  sources: open(z.record(z.string(), z.string().describe("A scope, or `default`."))).describe(
+    "Where each field came from.",
+  ),
+};
 
 export const targetSchema = z
   .strictObject({ ...shapeOf(OWN), name: OWN.name.schema, ...inheritedShape })

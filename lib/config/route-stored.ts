@@ -1,4 +1,5 @@
 import { accountScope, pairScope, type Scope, type Subject } from "@/lib/events/scope";
+import { FORMATS } from "@/lib/payload/formats";
 import { type Configuration, type DeletedLevel, perConfiguration } from "./configuration";
 import { CREDENTIAL_FIELDS } from "./credentials";
 import { entryAt } from "./edits";
@@ -118,7 +119,7 @@ function narrowest(now: EffectiveTarget, then: EffectiveTarget): EffectiveTarget
     payload_form: then.payload_form === "minimal" ? "minimal" : now.payload_form,
     max_files_per_event: Math.min(now.max_files_per_event, then.max_files_per_event),
     // A template or a message may leave out what the envelope would tell.
-    ...(then.format !== "envelope" && {
+    ...(FORMATS[then.format].sends !== "events" && {
       format: then.format,
       template: then.template,
       content_type: then.content_type,

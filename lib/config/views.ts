@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { Role } from "@/lib/base/roles";
 import type { Scope } from "@/lib/events/scope";
 import { type Configuration, requireScope } from "./configuration";
-import { type Defaults, defaultsSchema, FIELD_LIST, inheritedShape } from "./fields";
+import { type Defaults, defaultsSchema, derivedShape, FIELD_LIST, inheritedShape } from "./fields";
 import { holdSchema, holdsOn, type Standing } from "./holds";
-import { maskTarget } from "./mask";
+import { maskDefaults, maskTarget } from "./mask";
 import { blockSwitchOf, inheritedResolution, type Level, resolveScope } from "./resolve";
 
 const source = z.string().describe("A scope, or `default`.");
@@ -15,9 +15,7 @@ export const effectiveSchema = z
     ...inheritedShape,
     url: z.string().describe("Only its origin, unless an admin asks."),
     events: z.array(z.string()),
-    events_excluded: z.array(z.string()).describe("Left out although a pattern in `events` covers them."),
-    target_key: z.string(),
-    sources: z.record(z.string(), source).describe("Where each field came from."),
+    ...derivedShape,
   })
   .meta({ id: "EffectiveTarget", description: "A target with every level merged and every default filled in." });
 export type EffectiveView = z.output<typeof effectiveSchema>;
@@ -61,7 +59,7 @@ export function inheritedView(configuration: Configuration, scope: Scope, role: 
   return {
     enabled: blockSwitch?.block.enabled ?? true,
     enabled_source: blockSwitch?.scope ?? "default",
-    ...defaultsIn(levels),
+    ...defaultsIn(levels, role),
     targets: [...outcomes.values()].map(({ target, dropped }) => ({
       target: maskTarget(target, role),
       dropped: dropped?.reason ?? null,
@@ -69,7 +67,7 @@ export function inheritedView(configuration: Configuration, scope: Scope, role: 
   };
 }
 
-function defaultsIn(levels: Level[]): Pick<InheritedView, "defaults" | "default_sources"> {
+function defaultsIn(levels: Level[], role: Role): Pick<InheritedView, "defaults" | "default_sources"> {
   const defaults: Record<string, unknown> = {};
   const default_sources: Record<string, string> = {};
   for (const { name, default: builtIn } of FIELD_LIST.filter((field) => field.name in defaultsSchema.shape)) {
@@ -77,5 +75,5 @@ function defaultsIn(levels: Level[]): Pick<InheritedView, "defaults" | "default_
     defaults[name] = lowest?.block.defaults?.[name as keyof Defaults] ?? builtIn;
     default_sources[name] = lowest?.scope ?? "default";
   }
-  return { defaults, default_sources };
+  return { defaults: maskDefaults(defaults, role), default_sources };
 }

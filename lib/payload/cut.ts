@@ -1,4 +1,3 @@
-const graphemes = new Intl.Segmenter("en", { granularity: "grapheme" });
 const ELLIPSIS = "…";
 
 interface Fitting {
@@ -17,7 +16,7 @@ export function cut(text: string, limit: number, fitting: Fitting = {}): string 
   if (measure(whole) <= limit) return whole;
   let room = limit - measure(ELLIPSIS);
   let kept = "";
-  for (const { segment } of graphemes.segment(head)) {
+  for (const { segment } of new Intl.Segmenter("en", { granularity: "grapheme" }).segment(head)) {
     const piece = write(segment);
     room -= measure(piece);
     if (room < 0) break;

@@ -1,15 +1,14 @@
+import type { FormatName } from "./formats";
+import type { FormatTarget } from "./formats/format";
+
 /** The fields of a target that decide what it is sent. lib/config/fields.ts declares them. */
-export interface PayloadTarget {
+export interface PayloadTarget extends FormatTarget {
   name: string;
   target_key: string;
-  url: string;
   when?: string;
   when_events?: string[];
-  format: "envelope" | "ntfy" | "gotify" | "slack" | "discord" | "template";
-  template?: string;
-  content_type?: string;
+  format: FormatName;
   include_paths: boolean;
   max_files_per_event: number;
   payload_form: "standard" | "minimal";
-  batch?: object;
 }

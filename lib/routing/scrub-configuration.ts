@@ -1,33 +1,39 @@
+import type { z } from "zod";
 import { scrubFromLogs } from "@/lib/base/log";
 import type { Configuration } from "@/lib/config/configuration";
-import { CREDENTIAL_FIELDS, secretNameOf } from "@/lib/config/credentials";
-import type { Target } from "@/lib/config/fields";
+import { defaultsSchema, targetSchema } from "@/lib/config/fields";
+import { membersOf, visibilityOf } from "@/lib/config/visibility";
 
-/** Other headers hold ordinary words, such as `urgent`, and hiding those would garble the lines that have them. */
-const SECRET_HEADER = /auth|token|key|secret|pass|sign|cookie|session|credential|jwt/i;
+/** A header or claim with another name holds ordinary words, such as `urgent`. Hiding those would garble the log. */
+const SECRET_NAME = /auth|token|key|secret|pass|sign|cookie|session|credential|jwt/i;
 
 /** Nothing logs these on purpose. This is for the error that nobody foresaw. */
 export function scrubConfiguration({ blocks }: Configuration): void {
-  for (const { targets = [] } of blocks.values()) {
-    scrubFromLogs(targets.flatMap(secretsOf).filter((secret) => typeof secret === "string"));
+  for (const { defaults, targets = [] } of blocks.values()) {
+    const found = [
+      ...unloggable(defaultsSchema, defaults),
+      ...targets.flatMap((target) => [...unloggable(targetSchema, target), target.signature?.previous?.secret]),
+    ];
+    scrubFromLogs(found.filter((text) => typeof text === "string"));
   }
 }
 
-function secretsOf(target: Target): unknown[] {
-  const credentials = CREDENTIAL_FIELDS.flatMap((field) => {
-    const credential: Record<string, unknown> = target[field] ?? {};
-    const name = secretNameOf(field, credential);
-    return name ? [credential[name], process.env[String(credential[`${name}_env`])]] : [];
+/** What the log must not show of a value, by the visibility of its members. */
+export function unloggable(schema: z.ZodType, value: unknown): unknown[] {
+  const members = (value ?? {}) as Record<string, unknown>;
+  return Object.entries(membersOf(schema, value) ?? {}).flatMap(([name, member]) => {
+    const own = members[name];
+    const visibility = visibilityOf(member);
+    if (visibility === "secret") return [own, process.env[String(members[`${name}_env`])]];
+    if (own === undefined) return [];
+    if (visibility === "origin") return beyondOrigin(own as string);
+    if (visibility === "names") return Object.entries(own as object).flatMap(ifSecret);
+    return [...unloggable(member, own), ...(visibility === "admin" ? [own].flat() : [])];
   });
-  const urls = [target.url, target.auth?.mode === "oauth2" ? target.auth.token_url : undefined];
-  return [
-    ...credentials,
-    target.signature?.previous?.secret,
-    ...Object.entries(target.headers ?? {}).flatMap(([name, value]) =>
-      SECRET_HEADER.test(name) || looksLikeKey(String(value)) ? [value] : [],
-    ),
-    ...urls.flatMap((url) => (url ? beyondOrigin(url) : [])),
-  ];
+}
+
+function ifSecret([name, value]: [string, unknown]): unknown[] {
+  return SECRET_NAME.test(name) || looksLikeKey(String(value)) ? [value] : [];
 }
 
 function beyondOrigin(text: string): string[] {

@@ -1,10 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { FIELD_LIST } from "@/lib/config/fields";
+import { visibilityOf } from "@/lib/config/visibility";
 import { effectiveAt } from "@/lib/config-edit/edit-target";
 import { currentConfiguration } from "@/lib/routing/current";
 import { startApp } from "@/tests/support/app";
 import { target } from "@/tests/support/levels";
+import { expectTable } from "@/tests/support/manual";
 
 const page = readFileSync("docs/configuration.md", "utf8");
 
@@ -17,12 +19,19 @@ function cellsOf(line) {
   return line.replaceAll("`", "").slice(2, -2).split(" | ");
 }
 
-test("the table of fields is the one that the code declares", () => {
-  const rows = FIELD_LIST.map(({ name, kind, help, default: value }) => {
+test("the table of fields is the one that the code declares (-u rewrites it)", async () => {
+  const othersSee = {
+    open: "",
+    origin: "the origin",
+    names: "the names",
+    admin: "`[hidden]`",
+    secret: "that it is set",
+  };
+  const rows = FIELD_LIST.map(({ name, kind, help, schema, default: value }) => {
     const shown = value === undefined || typeof value === "object" ? "" : `\`${value}\``;
-    return `| \`${name}\` | ${kind} | ${shown} | ${help} |`.replace("|  |", "| |");
+    return [`\`${name}\``, kind, shown, help, othersSee[visibilityOf(schema)]];
   });
-  expect(tableAt("| field | kind")).toEqual(rows);
+  await expectTable("docs/configuration.md", "| field | kind", rows);
 });
 
 test("the example routes events as its table says", async () => {

@@ -1,20 +1,20 @@
 import { readFileSync } from "node:fs";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
+import { formatCount } from "@/lib/base/counts";
 import { catalogueEntry } from "@/lib/events/catalogue/catalogue";
 import { exampleEvent } from "@/lib/events/catalogue/example-event";
 import { payloadProblems } from "@/lib/payload/check-target";
+import { FORMATS } from "@/lib/payload/formats";
 import { render, target } from "@/tests/lib/payload/support";
+import { expectTable } from "@/tests/support/manual";
 
 const page = readFileSync("docs/formats.md", "utf8");
 const event = exampleEvent(catalogueEntry("deletion.blocked"));
 const examples = [...page.matchAll(/```toml\n([^`]+)```\s+```text\n([^`]+)\n```/g)].map((match) => match.slice(1));
-const services = [...page.matchAll(/^\| `(\w+)` \| `(http.+?)` \| `(.+?)` \| (.+?) \|/gm)].map((match) =>
-  match.slice(1),
-);
 
 test("every example is found", () => {
-  expect([examples.length, services.length]).toEqual([3, 4]);
+  expect(examples).toHaveLength(3);
 });
 
 test.each(examples)("example %#", (toml, expected) => {
@@ -24,8 +24,15 @@ test.each(examples)("example %#", (toml, expected) => {
   expect(fields.format === "ntfy" ? `${JSON.parse(body).title}\n${JSON.parse(body).message}` : body).toBe(expected);
 });
 
-test.each(services)("the row of %s", (format, url, postedTo, members) => {
-  const request = render(event, { format, url });
-  expect(request.url).toBe(postedTo);
-  expect(Object.keys(JSON.parse(request.body))).toEqual(members.match(/\w+/g));
+test("the table of services follows from the formats (-u rewrites it)", async () => {
+  const rows = Object.entries(FORMATS)
+    .filter(([, { sends }]) => sends === "message")
+    .map(([format, { presets, limit, pace }]) => {
+      const url = presets[0].url_example;
+      const request = render(event, { format, url });
+      const members = Object.keys(JSON.parse(request.body)).join("`, `");
+      const limits = [limit && `${formatCount(limit.most)} ${limit.unit}`, pace && `${pace.perSecond} a second`];
+      return [`\`${format}\``, `\`${url}\``, `\`${request.url}\``, `\`${members}\``, limits.filter(Boolean).join(", ")];
+    });
+  await expectTable("docs/formats.md", "| `format` | your", rows);
 });

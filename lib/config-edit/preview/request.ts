@@ -8,8 +8,8 @@ import { exampleEvent } from "@/lib/events/catalogue/example-event";
 import type { StoredEvent } from "@/lib/events/event";
 import { payloadProblems } from "@/lib/payload/check-target";
 import { conditionHolds } from "@/lib/payload/condition";
+import { DEFAULT_FORMAT, FORMATS } from "@/lib/payload/formats";
 import { messageFor } from "@/lib/payload/messages/message";
-import { PRESETS } from "@/lib/payload/presets";
 import { pathKeyOf, RenderError, renderRequest } from "@/lib/payload/render";
 import { shapeEvent } from "@/lib/payload/shape";
 import { readStoredEvent } from "./stored-event";
@@ -48,7 +48,7 @@ export const requestPreviewSchema = z
     message: z
       .object({ title: z.string(), body: z.string(), level: z.enum(["urgent", "problem", "good", "info", "quiet"]) })
       .nullable()
-      .describe("For ntfy, Gotify, Slack and Discord: what a person would read, as plain text."),
+      .describe("For a format for people: what a person would read, as plain text."),
     holds: z.boolean().describe("Whether the event meets the draft's `when`."),
   })
   .meta({ id: "RequestPreview" });
@@ -56,8 +56,8 @@ export type RequestPreview = z.output<typeof requestPreviewSchema>;
 
 /** Renders one event for a target that is still being typed. Nothing is stored or sent. */
 export async function previewDraft(ctx: Context, draft: z.output<typeof requestDraftSchema>): Promise<RequestPreview> {
-  const { name = "my-target", format = "envelope" } = draft.target;
-  const url = draft.target.url ?? PRESETS.find(({ fields }) => fields.format === format)?.url_example ?? "";
+  const { name = "my-target", format = DEFAULT_FORMAT } = draft.target;
+  const url = draft.target.url ?? FORMATS[format].presets[0].url_example;
   const target = standaloneTarget({ ...draft.target, name, url, events: ["*"] });
   const problems = payloadProblems(target);
   if (problems.length > 0) throw invalid(problems.map(({ path, message }) => ({ path: `target.${path}`, message })));
@@ -65,7 +65,6 @@ export async function previewDraft(ctx: Context, draft: z.output<typeof requestD
   const event = draft.event_id ? await readStoredEvent(ctx, draft.event_id) : exampleOf(draft.event);
   if (!event) throw notFound(`event ${draft.event_id}`);
   const options = { schemaVersion: target.schema_version, now: Date.now(), pathKey: pathKeyOf(ctx.keyring) };
-  const forPeople = format !== "envelope" && format !== "template";
   try {
     const request = renderRequest([{ event, attempt: 1 }], target, options);
     return {
@@ -73,7 +72,7 @@ export async function previewDraft(ctx: Context, draft: z.output<typeof requestD
       content_type: request.contentType,
       body: request.body,
       note: request.note ?? null,
-      message: forPeople ? messageFor(shapeEvent(event, target, options.pathKey)) : null,
+      message: FORMATS[format].sends === "message" ? messageFor(shapeEvent(event, target, options.pathKey)) : null,
       holds: conditionHolds(target, event),
     };
   } catch (error) {

@@ -2,7 +2,7 @@ import { countDeliveries, formatDuration } from "@/lib/base/counts";
 import type { ConfiguredLane } from "@/lib/config/lanes";
 import { deliveryId } from "@/lib/events/delivery";
 import type { DeadLetterGroup } from "@/lib/history/deliveries/schemas";
-import { formatRateLimit } from "@/lib/payload/formats/limits";
+import { FORMATS } from "@/lib/payload/formats";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import type { LaneRow } from "./rows";
 import type { Health, Hold, Reason } from "./schemas";
@@ -82,7 +82,7 @@ export function holdOf(row: LaneRow, lane: ConfiguredLane | undefined): Hold | n
   }
   const rate = Math.min(
     lane.settings.rate_limit_per_second ?? Infinity,
-    formatRateLimit(lane.target.format) ?? Infinity,
+    FORMATS[lane.target.format].pace?.perSecond ?? Infinity,
   );
   if (rate < Infinity && row.oldest_due_seconds >= 1) return hold("rate_limit", `It sends at most ${rate} a second.`);
   return null;

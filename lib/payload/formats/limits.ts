@@ -1,6 +1,5 @@
-import type { PayloadTarget } from "../target";
+import { FORMATS, type FormatName } from ".";
 
-/** The requests a second that the service behind a format allows, where it has a fixed rate. */
-export function formatRateLimit(format: PayloadTarget["format"]): number | undefined {
-  return format === "slack" ? 1 : undefined;
+export function formatRateLimit(format: FormatName): number | undefined {
+  return FORMATS[format].pace?.perSecond;
 }

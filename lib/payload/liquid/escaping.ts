@@ -3,8 +3,6 @@ import { MAX_BODY_BYTES } from "../body-size";
 import { RenderError } from "../render-error";
 import { writeJson, writeText } from "./values";
 
-export const DEFAULT_CONTENT_TYPE = "application/json";
-
 export type Syntax = "json" | "form" | "markup" | "text";
 
 const SYNTAXES: [RegExp, Syntax][] = [

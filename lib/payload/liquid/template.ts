@@ -3,7 +3,7 @@ import { Context, LiquidError } from "liquidjs";
 import { jsonMistake } from "@/lib/base/json-mistake";
 import type { StoredEvent } from "@/lib/events/event";
 import { isOversized } from "../body-size";
-import type { DeliveryFacts } from "../envelope";
+import type { DeliveryFacts } from "../formats/format";
 import { messageFor } from "../messages/message";
 import { RenderError } from "../render-error";
 import { liquid } from "./engine";

@@ -1,24 +1,24 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { indentJson, jsonFields } from "@/components/ui/show-json";
+import { formatJson, jsonFields } from "@/components/ui/show-json";
 
 test("indenting gives what JSON.stringify would, for values that it keeps", () => {
   fc.assert(
     fc.property(fc.jsonValue({ stringUnit: "binary" }), (value) => {
-      expect(indentJson(JSON.stringify(value))).toBe(JSON.stringify(value, null, 2));
+      expect(formatJson(JSON.stringify(value))).toBe(JSON.stringify(value, null, 2));
     }),
     { seed: 1 },
   );
 });
 
 test("indenting keeps digits, escapes and the order of keys", () => {
-  expect(indentJson('{"b":9007199254740993, "1":1.50e400,"s":"\\u0000 \\ud83d{,:"}')).toBe(
+  expect(formatJson('{"b":9007199254740993, "1":1.50e400,"s":"\\u0000 \\ud83d{,:"}')).toBe(
     '{\n  "b": 9007199254740993,\n  "1": 1.50e400,\n  "s": "\\u0000 \\ud83d{,:"\n}',
   );
 });
 
 test("text that is not JSON stays as it is", () => {
-  expect(indentJson("Synced: 3 files, {ok}")).toBe("Synced: 3 files, {ok}");
+  expect(formatJson("Synced: 3 files, {ok}")).toBe("Synced: 3 files, {ok}");
 });
 
 test("fields have paths, exact numbers, and visible control characters", () => {

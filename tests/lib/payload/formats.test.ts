@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
 import { exampleEvent } from "@/lib/events/catalogue/example-event";
 import { cut } from "@/lib/payload/cut";
-import { formatRateLimit } from "@/lib/payload/formats/limits";
+import { FORMATS } from "@/lib/payload/formats";
 import { messageFor } from "@/lib/payload/messages/message";
 import { PEOPLE_FORMATS, shownBy } from "./stand-ins";
 import { DELETION, render, SEEDED, sent, stored } from "./support";
@@ -126,7 +126,8 @@ test.each([
 });
 
 test("only Slack has a fixed rate", () => {
-  expect(["envelope", ...PEOPLE_FORMATS].map(formatRateLimit)).toEqual([undefined, undefined, undefined, 1, undefined]);
+  const rates = ["envelope", "ntfy", "gotify", "slack", "discord"].map((name) => FORMATS[name].pace?.perSecond);
+  expect(rates).toEqual([undefined, undefined, undefined, 1, undefined]);
 });
 
 test("a cut keeps as many whole characters as fit", () => {

@@ -145,7 +145,8 @@ test.each([
   expect(payloadProblems(target(fields)).map((problem) => problem.path)).toEqual([path]);
 });
 
-test.each(PRESETS)("the preset $label works as it comes", ({ fields, url_example }) => {
+test.each(PRESETS)("the preset $label works as it comes", ({ format, template, url_example }) => {
+  const fields = { format, template };
   expect(payloadProblems(target({ ...fields, url: url_example }))).toEqual([]);
   expect(render(DELETION, { ...fields, url: url_example }).body).toMatch(/4,?213/);
 });

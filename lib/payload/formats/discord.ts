@@ -1,0 +1,41 @@
+import { cut } from "../cut";
+import { type Format, jsonRequest } from "./format";
+import { splitUrl } from "./url";
+
+const MOST_CHARACTERS = 2000;
+
+export const discord: Format = {
+  label: "Discord",
+  sends: "message",
+  presets: [
+    {
+      label: "Discord",
+      description: "A message in a channel.",
+      url_example: "https://discord.com/api/webhooks/…",
+      url_hint: "In the channel's settings: Integrations, Webhooks, Copy Webhook URL.",
+    },
+  ],
+  limit: { most: MOST_CHARACTERS, unit: "characters" },
+  render({ url }, content) {
+    const { title, body } = content.message();
+    const heading = `**${fit(title, 500)}**\n`;
+    const text = heading + fit(body, MOST_CHARACTERS - heading.length);
+    return jsonRequest(withWait(url), { content: text, allowed_mentions: { parse: [] } });
+  },
+};
+
+/** Discord has no plain text. A backslash disarms a markup character, and is not shown. */
+const withBackslashes = (text: string): string => text.replace(/[\\*_~`|[\]<>#]/g, "\\$&");
+
+/** Puts a zero-width space into what Discord knows by its shape: a mention, an emoji's name, an invitation, a list. */
+const inert = (text: string): string =>
+  text.replace(/@(?=everyone|here)|:(?=[\w+-]+:)|discord(?:app)?(?=\.)|^(?=-|\d+\. )/gim, "$&\u200b");
+
+const fit = (text: string, most: number): string => cut(inert(text), most, { escape: withBackslashes });
+
+/** Without `wait`, Discord answers 204 even for a message that it goes on to drop. */
+function withWait(url: string): string {
+  const { base, query } = splitUrl(url);
+  const others = query.split(/^\?|&/).filter((parameter) => parameter && !/^wait(=|$)/.test(parameter));
+  return `${base}?${[...others, "wait=true"].join("&")}`;
+}

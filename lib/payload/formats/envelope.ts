@@ -1,0 +1,56 @@
+import type { StoredEvent } from "@/lib/events/event";
+import { type Format, type Item, JSON_TYPE } from "./format";
+
+export const envelope: Format = {
+  label: "JSON envelope",
+  sends: "events",
+  presets: [
+    {
+      label: "Webhook",
+      description: "The whole event as JSON, for your own code.",
+      url_example: "https://example.com/hooks/sync",
+      url_hint: "Any http or https address that takes a POST.",
+    },
+    {
+      label: "Home Assistant",
+      description: "Starts an automation, which finds the event in trigger.json.",
+      url_example: "http://homeassistant.local:8123/api/webhook/my-webhook-id",
+      url_hint: "Give an automation a Webhook trigger, and copy its URL.",
+      receiver: {
+        url: /^https?:\/\/[^?#]+\/api\/webhook\/[^/?#]+(\?|$)/i,
+        doubt:
+          "Home Assistant answers 200 to any webhook id, also one that it does not know. Check in the automation's traces that it ran.",
+      },
+    },
+  ],
+  render({ url, batch }, { schemaVersion, withinSize }) {
+    const write = schemaVersion === 2 ? version2 : version1;
+    const { text, note } = withinSize((items) =>
+      batch ? `{"events":[${items.map(write).join(",")}]}` : write(items[0]),
+    );
+    return { url, contentType: JSON_TYPE, body: text, note };
+  },
+};
+
+// Envelopes are put together as text: parsing `source`, `scope` and `data` would round their large numbers.
+const quote = JSON.stringify;
+
+function version1({ event, delivery: { target, target_key, attempt, sent_at } }: Item): string {
+  return (
+    `{"schema_version":1,"event":${quote(event.type)},"event_id":${quote(event.event_id)},` +
+    `"occurred_at":"${event.occurred_at}","source":${event.source},"scope":${event.scope},` +
+    `"delivery":{"target":${quote(target)},"target_key":${quote(target_key)},"attempt":${attempt},` +
+    `"sent_at":"${sent_at}"},"data":${event.data}${correlation(event)}}`
+  );
+}
+
+function version2({ event }: Item): string {
+  return (
+    `{"type":${quote(event.type)},"timestamp":"${event.occurred_at}","id":${quote(event.event_id)},` +
+    `"source":${event.source},"scope":${event.scope},"data":${event.data}${correlation(event)}}`
+  );
+}
+
+function correlation({ correlation_id }: StoredEvent): string {
+  return correlation_id ? `,"correlation_id":${quote(correlation_id)}` : "";
+}

@@ -1,0 +1,83 @@
+// The target form imports every format, so they use no package and nothing of Node's. What needs one comes in `Content`.
+import type { StoredEvent } from "@/lib/events/event";
+import type { Message } from "../messages/message";
+
+/** Everything that Tierhook knows about one value of a target's `format`. */
+export interface Format {
+  label: string;
+  /**
+   * `events`: whole events for a program, and the only kind that can go in a batch. `message`: words for a person.
+   * `template`: whatever the target's own template makes.
+   */
+  sends: "events" | "message" | "template";
+  /** The form's choices that lead to this format. The first is the usual one. */
+  presets: [Preset, ...Preset[]];
+  /** The longest text that the service takes. */
+  limit?: { most: number; unit: "bytes" | "characters" };
+  /** How fast the service takes requests, where that is fixed. */
+  pace?: { perSecond: number };
+  /** Why a target cannot be saved with this format, by the field to mend. */
+  problems?(target: FormatTarget): Partial<Record<keyof FormatTarget, string>>;
+  /** Throws `RenderError`. */
+  render(target: FormatTarget, content: Content): RenderedRequest;
+}
+
+/** The fields of a target that a format may read. */
+export interface FormatTarget {
+  url: string;
+  template?: string;
+  content_type?: string;
+  batch?: object;
+}
+
+export interface Preset {
+  label: string;
+  description: string;
+  /** For the URL box's placeholder, previews and the manual. */
+  url_example: string;
+  /** Where to find the URL. */
+  url_hint: string;
+  /** The template that a new target starts with. */
+  template?: string;
+  /** For a receiver that shares its format with others: how its URLs look, and why a 2xx from it proves little. */
+  receiver?: { url: RegExp; doubt: string };
+}
+
+/** What there is to send, already without whatever the target may not see. */
+export interface Content {
+  /** One, unless the target has `batch`. */
+  items: [Item, ...Item[]];
+  schemaVersion: number;
+  /** The first event, in words. */
+  message(): Message;
+  /** The text that `write` makes of the items. If it is too large, it is made again without their file lists. */
+  withinSize(write: (items: Content["items"]) => string): { text: string; note?: string };
+  /** Fills in a Liquid template, with values escaped for the content type. */
+  liquid(source: string, contentType: string, event: StoredEvent, delivery: DeliveryFacts): string;
+}
+
+export interface Item {
+  event: StoredEvent;
+  delivery: DeliveryFacts;
+}
+
+export interface DeliveryFacts {
+  target: string;
+  target_key: string;
+  attempt: number;
+  sent_at: string;
+}
+
+export interface RenderedRequest {
+  url: string;
+  contentType: string;
+  body: string;
+  /** For the delivery's history. */
+  note?: string;
+}
+
+export const JSON_TYPE = "application/json";
+
+export function jsonRequest(url: string, body: object): RenderedRequest {
+  return { url, contentType: JSON_TYPE, body: JSON.stringify(body) };
+}

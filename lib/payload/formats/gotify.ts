@@ -1,0 +1,24 @@
+import { type Format, jsonRequest } from "./format";
+import { splitUrl } from "./url";
+
+/** Gotify's Android app makes a sound from 4, and pops up from 8. */
+const PRIORITIES = { urgent: 10, problem: 8, good: 5, info: 5, quiet: 2 };
+
+export const gotify: Format = {
+  label: "Gotify",
+  sends: "message",
+  presets: [
+    {
+      label: "Gotify",
+      description: "A push notification from your Gotify server.",
+      url_example: "https://gotify.example.com/message?token=…",
+      url_hint: "Your server's address with an application's token, from Gotify's Apps page.",
+    },
+  ],
+  render({ url }, content) {
+    const { base, query } = splitUrl(url);
+    const { title, body, level } = content.message();
+    const endpoint = /\/\/.+\/message$/.test(base) ? base : `${base}/message`;
+    return jsonRequest(endpoint + query, { title, message: body, priority: PRIORITIES[level] });
+  },
+};

@@ -1,0 +1,53 @@
+import { cut } from "../cut";
+import { RenderError } from "../render-error";
+import { type Format, jsonRequest } from "./format";
+import { splitUrl } from "./url";
+
+/** ntfy makes an attachment of a longer message, and refuses JSON of twice that. Counting as JSON keeps within both. */
+const MOST_BYTES = 4095;
+const bytesInJson = (text: string): number => new TextEncoder().encode(JSON.stringify(text)).length - 2;
+
+const LEVELS = {
+  urgent: { tags: ["rotating_light"], priority: 5 },
+  problem: { tags: ["warning"], priority: 4 },
+  good: { tags: ["white_check_mark"], priority: 3 },
+  info: { tags: ["information_source"], priority: 3 },
+  quiet: { tags: ["page_facing_up"], priority: 2 },
+};
+
+const URL_HELP =
+  "For ntfy, use the topic's URL, such as https://ntfy.sh/my-topic. A topic has up to 64 letters, digits, - and _.";
+
+export const ntfy: Format = {
+  label: "ntfy",
+  sends: "message",
+  presets: [
+    {
+      label: "ntfy",
+      description: "A push notification on your phone.",
+      url_example: "https://ntfy.sh/my-topic",
+      url_hint: "The topic's URL. For a protected topic, add an access token as bearer authentication.",
+    },
+  ],
+  limit: { most: MOST_BYTES, unit: "bytes" },
+  problems: ({ url }) => (addressOf(url) ? {} : { url: URL_HELP }),
+  render({ url }, content) {
+    const address = addressOf(url);
+    if (!address) throw new RenderError("format_url", URL_HELP);
+    const { title, body, level } = content.message();
+    return jsonRequest(address.root, {
+      topic: address.topic,
+      // ntfy reads the title as a mail header, and would decode =?…?= into any text at all.
+      title: title.replaceAll("=?", "=\u200b?"),
+      message: cut(body, MOST_BYTES, { measure: bytesInJson }),
+      ...LEVELS[level],
+    });
+  },
+};
+
+/** The server's root and the topic, from a topic's URL. The server may be under a path. */
+function addressOf(url: string): { root: string; topic: string } | undefined {
+  const { base, query } = splitUrl(url);
+  const [, server, topic] = /^([^/]*\/\/.+)\/([\w-]{1,64})$/.exec(base) ?? [];
+  return topic ? { root: `${server}/${query}`, topic } : undefined;
+}
