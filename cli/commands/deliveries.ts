@@ -150,24 +150,12 @@ async function showOne(id: string, options: OutputOptions): Promise<void> {
 }
 
 async function filterOf(api: Api, options: FilterOptions): Promise<DeliveryFilter> {
-  const { state, category, cause, event, eventId, pair, account, since, until, search } = options;
-  const finished = { finished_since: options.finishedSince, finished_until: options.finishedUntil };
+  const { state, category, cause, event, pair, account, since, until } = options;
+  const { eventId, search, finishedSince, finishedUntil } = options;
+  const renamed = { event_id: eventId, q: search, finished_since: finishedSince, finished_until: finishedUntil };
   // An empty value is passed on and refused: it must not turn into "everything".
   const target = options.target === undefined ? undefined : await laneId(api, options.target);
-  return {
-    target,
-    state,
-    category,
-    cause,
-    event,
-    event_id: eventId,
-    pair,
-    account,
-    since,
-    until,
-    q: search,
-    ...finished,
-  };
+  return { target, state, category, cause, event, pair, account, since, until, ...renamed };
 }
 
 async function laneId(api: Api, target: string): Promise<string> {

@@ -44,8 +44,8 @@ function sayStatus({ version, workers, totals, targets, attention }: Status, lan
       ]),
     "No targets yet. Add one with `tierhook webhook add`.",
   );
-  const troubled = lanes.filter(({ health, reason }) => health === "degraded" && reason);
-  if (troubled.length > 0) say("", ...troubled.map(({ name, reason }) => `${name}: ${reason?.cause}`));
+  const degraded = lanes.filter(({ health, reason }) => health === "degraded" && reason);
+  if (degraded.length > 0) say("", ...degraded.map(({ name, reason }) => `${name}: ${reason?.cause}`));
   const retried = totals.retrying > 0 && "Nothing needs attention yet, but some deliveries are being retried.";
   const calm = retried || (targets.degraded > 0 ? "Nothing needs attention yet." : "All is well.");
   say("", attention.length === 0 ? calm : "Needs attention:");

@@ -131,19 +131,19 @@ async function finish(client: pg.Client, played: Played[]): Promise<void> {
 }
 
 async function storeStatistics(client: pg.Client, played: Played[]): Promise<void> {
-  const tries = played.flatMap(({ lane_id, history }) =>
+  const attempts = played.flatMap(({ lane_id, history }) =>
     history.map(({ at, latency_ms, category }) => [lane_id, at, latency_ms, latencyBucket(latency_ms), +!category]),
   );
-  const counts = [...LATENCY_BOUNDS_MS, null].map((_, index) => `count(*) filter (where (try->3)::int = ${index})`);
+  const counts = [...LATENCY_BOUNDS_MS, null].map((_, index) => `count(*) filter (where (attempt->3)::int = ${index})`);
   await client.query(
     `insert into lane_stats (lane_id, span_seconds, bucket, delivered, failed, latency_sum_ms, latency_counts,
                              latency_max_ms)
-     select (try->0)::int, span, to_timestamp(coalesce((try->1)::bigint / 1000 / nullif(span, 0) * span, 0)),
-            sum((try->4)::int), sum(1 - (try->4)::int), sum((try->2)::int), array[${counts.join()}],
-            max((try->2)::int)
-     from jsonb_array_elements($1) as try, unnest(array[0, 60, 3600]) as span
+     select (attempt->0)::int, span, to_timestamp(coalesce((attempt->1)::bigint / 1000 / nullif(span, 0) * span, 0)),
+            sum((attempt->4)::int), sum(1 - (attempt->4)::int), sum((attempt->2)::int), array[${counts.join()}],
+            max((attempt->2)::int)
+     from jsonb_array_elements($1) as attempt, unnest(array[0, 60, 3600]) as span
      group by 1, 2, 3`,
-    [JSON.stringify(tries)],
+    [JSON.stringify(attempts)],
   );
 }
 

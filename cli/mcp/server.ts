@@ -20,7 +20,7 @@ export async function serveMcp(): Promise<void> {
       const structuredContent = allowed.parse(await ask(await connect(settings)));
       return { structuredContent, content: [{ type: "text", text: JSON.stringify(structuredContent) }] };
     } catch (error) {
-      // Other failures name local paths.
+      // Only the server's refusals are passed on: other failures can name this machine's paths.
       const isRefusal = error instanceof TierhookError && error.code !== "unauthenticated";
       const text = isRefusal ? error.message : "Tierhook cannot be reached. `tierhook doctor` says why.";
       return { isError: true, content: [{ type: "text", text }] };

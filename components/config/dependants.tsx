@@ -10,7 +10,7 @@ import { formatCount } from "@/lib/base/counts";
 import type { Dependant } from "@/lib/config-edit/review";
 import { scopeName } from "./scopes";
 
-/** The entries below that stand in a change's way, if removing them is all it would take. Else it throws the error on. */
+/** The lower levels' entries that a refusal lists, if removing them would let the change through. Else it rethrows. */
 function removableIn(error: unknown): Dependant[] {
   const dependants = error instanceof ApiError ? (error.problem.dependants as Dependant[] | undefined) : undefined;
   const isOnlyFault = dependants && (error as ApiError).errors.length <= dependants.length;
@@ -36,7 +36,7 @@ interface Removal {
   notice: ReactNode;
 }
 
-/** For a write that has no dry run: a first refusal lists the dependants, and the second try removes them if agreed. */
+/** For a write that has no dry run: a first refusal lists the dependants, and the second request removes them if agreed. */
 export function useDependants(): Removal {
   const [dependants, setDependants] = useState<Dependant[]>([]);
   const [agreed, setAgreed] = useState(false);

@@ -127,7 +127,7 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
               onChange={({ target }) => {
                 const file = target.files?.[0];
                 if (file) run(async () => compare(decodeUtf8(new Uint8Array(await file.arrayBuffer()), "The file")));
-                // Or choosing the same file again, once mended, would be no change.
+                // Cleared, so that choosing the same file again after mending it fires this event again.
                 target.value = "";
               }}
             />

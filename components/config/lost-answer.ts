@@ -4,7 +4,7 @@ import type { Diff } from "@/lib/config-edit/diff";
 
 /**
  * Finds out whether a save whose answer was lost went through: it did if the same save would now change nothing.
- * A second try at it is refused as stale, so that counts too. Any other failure is thrown on.
+ * Repeating such a save is refused as stale, so that refusal is checked too. Any other failure is rethrown.
  */
 export async function unlessStored(error: ApiError, dryRun: () => Promise<Diff>): Promise<undefined> {
   const inDoubt = error.isOutage || error.code === "stale";

@@ -55,7 +55,7 @@ interface PairProps {
 }
 
 export function PairDialog({ pair: latest, accounts, onClose }: PairProps): ReactNode {
-  // As the boxes were filled. Only what differs from it is sent, so that another admin's edit is not undone.
+  // The pair as it was when the form opened. Only changes to it are sent, so that another admin's edit is not undone.
   const [pair] = useState(latest);
   const [scope, choose] = useScope();
   const dependants = useDependants();

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { useStatus } from "@/components/api/use-status";
-import { useAccounts } from "@/components/api/use-subjects";
+import { useAll } from "@/components/api/use-subjects";
 import { Confirm } from "@/components/ui/confirm";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
@@ -22,7 +22,7 @@ export function StopDialog({ onClose }: { onClose(): void }): ReactNode {
   const [scope, setScope] = useState("global");
   const [mode, setMode] = useState<Mode>("all");
   const [replace, setReplace] = useState(false);
-  const accounts = useAccounts();
+  const accounts = useAll("GET /api/accounts");
   const inForce = useStatus().data?.emergency_stops.find((stop) => stop.scope === scope);
   const weaker = inForce?.mode === "all" && mode === "data";
   return (

@@ -20,7 +20,7 @@ export function RefusedRequests(): ReactNode {
   const clear = useAction(() => api("DELETE /api/refusals", { query: { until: items[0]?.last_at } }));
   if (items.length === 0) return null;
 
-  // A stranger's noise must not hide one of the installation's own senders.
+  // Refusals of unknown senders can be many, and must not crowd out those of senders with a valid token.
   const namedFirst = items.toSorted((a, b) => Number(a.token === null) - Number(b.token === null));
   const actions = (
     <>

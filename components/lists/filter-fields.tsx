@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { useClock } from "@/components/api/clock";
-import { useAccounts, useEventTypes, useLanes, usePairs } from "@/components/api/use-subjects";
+import { useAll, useEventTypes } from "@/components/api/use-subjects";
 import { CATEGORY_LABELS } from "@/components/deliveries/wording";
 import { Field } from "@/components/ui/field";
 import { formatExactTime } from "@/components/ui/format";
@@ -24,7 +24,7 @@ export const FILTER_FIELDS: FieldSpec[] = [
     label: "Target",
     kind: {
       useOptions: () =>
-        useLanes().map(({ id, name, scope, scope_label }) => [
+        useAll("GET /api/targets").map(({ id, name, scope, scope_label }) => [
           id,
           scope === "global" ? name : `${name} (${scope_label})`,
         ]),
@@ -34,12 +34,17 @@ export const FILTER_FIELDS: FieldSpec[] = [
   { name: "cause", label: "Status or error code", kind: "text" },
   { name: "event", label: "Event type", kind: { useOptions: () => useEventTypes().map((type) => [type, type]) } },
   { name: "event_id", label: "Event id", kind: "text" },
-  { name: "pair", label: "Pair", kind: { useOptions: () => usePairs().map(({ uid, title }) => [uid, title]) } },
+  {
+    name: "pair",
+    label: "Pair",
+    kind: { useOptions: () => useAll("GET /api/pairs").map(({ uid, title }) => [uid, title]) },
+  },
   {
     name: "account",
     label: "Account",
     kind: {
-      useOptions: () => useAccounts().map(({ provider, email }) => [`${provider}:${email}`, `${email} (${provider})`]),
+      useOptions: () =>
+        useAll("GET /api/accounts").map(({ provider, email }) => [`${provider}:${email}`, `${email} (${provider})`]),
     },
   },
   { name: "since", label: "From", kind: "time" },

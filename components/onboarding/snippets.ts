@@ -19,7 +19,7 @@ export function daemonBlock(origin: string, token: string): string {
     `url = "${origin}/api/events"`,
     'events = ["*"]',
     `auth = { mode = "bearer", token = "${token}" }`,
-    // The daemon's queue is in memory, and its own few tries do not outlast a restart of Tierhook.
+    // The daemon's queue is in memory, and its own few attempts do not outlast a restart of Tierhook.
     "max_attempts = 10",
   ].join("\n");
 }

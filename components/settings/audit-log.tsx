@@ -2,7 +2,7 @@
 
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
-import { useAccounts, usePairs } from "@/components/api/use-subjects";
+import { useAll } from "@/components/api/use-subjects";
 import { FieldChanges } from "@/components/config/diff";
 import { withNames } from "@/components/config/scopes";
 import { AUDIT_FILTERS, useFilters } from "@/components/lists/filters";
@@ -26,7 +26,10 @@ import { ACTIONS, changesBetween, deedOf, idsIn } from "./audit-words";
 export function AuditLog(): ReactNode {
   const filters = useFilters(["q", ...AUDIT_FILTERS]);
   const [openId, open] = usePanel("entry");
-  const scopes = [...useAccounts(), ...usePairs()].map(({ scope, title }) => ({ scope, label: title }));
+  const scopes = [...useAll("GET /api/accounts"), ...useAll("GET /api/pairs")].map(({ scope, title }) => ({
+    scope,
+    label: title,
+  }));
 
   /** A subject is a scope, a target's key, or a name. */
   function nameOf(subject: string): string {

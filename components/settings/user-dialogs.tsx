@@ -61,7 +61,7 @@ export function EditUser({ user, isYou, onClose }: UserProps): ReactNode {
         ...(isDemoted && { revoke_tokens: tokens.ids }),
       },
     });
-    // This page is an admin's.
+    // Only admins may see this page, so whoever demotes themselves must leave it.
     if (isYou && isDemoted) return location.reload();
     await refreshAll();
     toast.success(`Saved ${user.email}`);

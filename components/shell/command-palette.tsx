@@ -4,7 +4,7 @@ import { Command } from "cmdk";
 import { Folder, type LucideIcon, OctagonPause, Plus, Search, Upload, UserRound, Webhook } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { useAccounts, useLanes, usePairs } from "@/components/api/use-subjects";
+import { useAll } from "@/components/api/use-subjects";
 import { useCan } from "@/components/api/user";
 import { configHref } from "@/components/config/scopes";
 import { Overlay } from "@/components/ui/dialog";
@@ -88,9 +88,9 @@ function keyOf({ href, label }: Entry): string {
 }
 
 function useEntries(typed: string): Record<string, Entry[]> {
-  const lanes = useLanes();
-  const pairs = usePairs();
-  const accounts = useAccounts();
+  const lanes = useAll("GET /api/targets");
+  const pairs = useAll("GET /api/pairs");
+  const accounts = useAll("GET /api/accounts");
   const isAdmin = useCan("admin");
   const isOperator = useCan("operator");
 

@@ -19,7 +19,7 @@ export function explainRefusal(code: string): string {
 export async function enterWithPassword(email: unknown, password: unknown, destination: string): Promise<void> {
   // next-auth's client leaves the page when its first request fails, and what was typed would go with it.
   await send({ method: "GET", path: "/api/auth/providers" });
-  // It reads `error` from the address that it would go on to: by default this page's, which may hold an earlier one.
+  // next-auth reads `error` from `callbackUrl`. The default is this page's address, which may hold an earlier error.
   const answer = await signIn("credentials", { email, password, redirect: false, callbackUrl: "/" });
   if (!answer?.ok || answer.error) throw new Error(explainRefusal(answer?.error ?? ""));
   location.assign(destination);

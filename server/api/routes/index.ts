@@ -1,6 +1,10 @@
 import type { Route } from "../route";
 import { accessRoutes } from "./access";
-import { configRoutes } from "./config";
+import { blockRoutes } from "./config/blocks";
+import { eventTypeRoutes } from "./config/event-types";
+import { fileRoutes } from "./config/file";
+import { recordRoutes } from "./config/records";
+import { viewRoutes } from "./config/views";
 import { deliveriesRoutes } from "./deliveries";
 import { eventsRoutes } from "./events";
 import { previewsRoutes } from "./previews";
@@ -13,7 +17,11 @@ const table = [
   ...sendingRoutes,
   ...eventsRoutes,
   ...refusalsRoutes,
-  ...configRoutes,
+  ...recordRoutes,
+  ...blockRoutes,
+  ...viewRoutes,
+  ...fileRoutes,
+  ...eventTypeRoutes,
   ...previewsRoutes,
   ...targetsRoutes,
   ...deliveriesRoutes,
