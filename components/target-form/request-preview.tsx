@@ -6,13 +6,8 @@ import { CodeBlock } from "@/components/ui/copy";
 import { JsonBlock } from "@/components/ui/json-block";
 import { Notice } from "@/components/ui/notice";
 import type { FieldName } from "@/lib/config/fields";
+import { PAYLOAD_FIELDS } from "@/lib/payload/target";
 import { usePreview } from "./use-preview";
-
-/** The fields that shape a body. */
-const SHAPING = [
-  ...["name", "when", "when_events", "format", "template", "content_type", "batch"],
-  ...["include_paths", "max_files_per_event", "payload_form", "schema_version"],
-] as FieldName[];
 
 const LEVELS = {
   urgent: ["bad", "Urgent"],
@@ -24,7 +19,7 @@ const LEVELS = {
 
 /** What a target would get for the example of an event type: a message as a person sees it, or else the body. */
 export function RequestPreview({ fieldOf, event }: { fieldOf(name: FieldName): unknown; event: string }): ReactNode {
-  const target = Object.fromEntries(SHAPING.map((name) => [name, fieldOf(name)]));
+  const target = Object.fromEntries(PAYLOAD_FIELDS.map((name) => [name, fieldOf(name)]));
   const { data, problem } = usePreview("POST /api/previews/request", { target, event });
   if (problem) {
     return (

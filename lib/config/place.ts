@@ -11,7 +11,7 @@ const configuredByEmail = perConfiguration((configuration) => {
 });
 
 /**
- * The accounts that could serve a pair which names `named`; one does if it is alone. Configured accounts come first,
+ * The accounts that a pair could mean by `named`. With several, it uses none. Configured accounts come first,
  * so that discovering an account never takes a pair away from the one whose settings it has.
  */
 function accountsServing(configuration: Configuration, named: AccountRef): Account[] {

@@ -44,7 +44,7 @@ export interface Resolved {
 
 const NOTHING: Resolution = { levels: [], outcomes: new Map(), rejected: [] };
 
-// Blocks never change, so a thousand pairs share their account's work, and a save redoes only what lies below it.
+// A cache by block, which is never changed: pairs reuse their account's result, and a save redoes only the levels below.
 const descents = new WeakMap<Resolution, WeakMap<Block, Resolution>>();
 
 /** The resolver: from the blocks, highest first, to what becomes of every target. It never throws. */

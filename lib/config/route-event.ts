@@ -16,7 +16,7 @@ export interface EventRoute {
 /** Types that are about one pair, whether or not the producer says which. */
 const ABOUT_A_PAIR = ["sync.*", "file.*", "conflict.*", "deletion.*", "transfer.*", "pair.*"];
 
-/** Producers choose the keys, so the memo has to end somewhere. */
+/** Producers can invent any number of types and pairs, so the cache of routes needs a limit. */
 const MOST_ROUTES = 20_000;
 
 const routesOf = perConfiguration(() => new Map<string, EventRoute>());
@@ -39,7 +39,7 @@ export function routeEvent(configuration: Configuration, type: string, subject: 
 
 function routeForPair(configuration: Configuration, type: string, uid: string, said: AccountRef | null): EventRoute {
   const pair = configuration.pairs.get(uid);
-  // The record learns from an event only after that is routed, so this goes by what it is about to say.
+  // The pair's record is updated only after routing. If this event will move it to another account, route by that one.
   const named = !pair || (said && verdictOn(configuration, pair, said) === "moves") ? said : accountNamedBy(pair);
   const { scopes, account, warnings } = placeOfPair(configuration, uid, named);
   const chosen = choose(resolveLevels(configuration, scopes), type);

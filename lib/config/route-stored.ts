@@ -107,7 +107,7 @@ function asItWas(configuration: Configuration, eventSeq: number): Configuration 
   return past;
 }
 
-// The sender keeps connections and batches by target object, so the same two must give the same one.
+// Connections and batches are kept per target object, so the same two targets must always give the same object.
 const narrowed = new WeakMap<EffectiveTarget, WeakMap<EffectiveTarget, EffectiveTarget>>();
 
 function narrowest(now: EffectiveTarget, then: EffectiveTarget): EffectiveTarget {

@@ -39,7 +39,7 @@ export function conditionProblem(when: string): string | undefined {
   }
 }
 
-/** A producer may put anything in `data` and `source`, so there only a slip of one key counts as a mistake. */
+/** A producer may put anything in `data` and `source`, so there only a name one typo away from a known one is refused. */
 function misspelling(written: string): string | undefined {
   const [dotted = ""] = written.split("[");
   if (KNOWN_PATHS.has(dotted)) return undefined;

@@ -39,8 +39,8 @@ export function combine(clauses: Clause[], holds: (clause: Clause) => boolean): 
 }
 
 /**
- * For a priority event, a test of a `data` member that it lacks is unknown, and the event goes unless the condition is
- * false either way. A `not` is part of its clause, so the best case is that every unknown clause holds.
+ * Tests clauses against an event. A priority event must not be lost because it lacks a member of `data`, so for such an
+ * event a clause that reads a missing member counts as true, with or without `not`.
  */
 export function judgeOf(event: StoredEvent): (clause: Clause) => boolean {
   const context = new Context(eventVariables(event), liquid.options, { sync: true });

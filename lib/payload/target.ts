@@ -12,3 +12,9 @@ export interface PayloadTarget extends FormatTarget {
   max_files_per_event: number;
   payload_form: "standard" | "minimal";
 }
+
+/** Those that a preview needs. It can do without the URL. */
+export const PAYLOAD_FIELDS = [
+  ...(["name", "when", "when_events", "format", "template", "content_type", "batch"] as const),
+  ...(["include_paths", "max_files_per_event", "payload_form", "schema_version"] as const),
+];

@@ -1,4 +1,4 @@
-// An allowlist of names and of values: a known member that holds the wrong kind of thing could hold a path.
+// Only known members are kept, and only with the kind of value that is expected: a count sent as text could be a path.
 import { createHmac } from "node:crypto";
 import { catalogueEntry } from "@/lib/events/catalogue/catalogue";
 import type { JsonSchema } from "@/lib/events/catalogue/schemas";
@@ -43,7 +43,7 @@ function label(text: string, pattern: RegExp): string | undefined {
   return allowed ? text : undefined;
 }
 
-/** All of an event that Tierhook made. */
+/** Tierhook's own events hold no paths, so every plain member that the catalogue declares can stay. */
 function keepDeclared(data: string, { properties = {} }: JsonSchema): string {
   return mapMembers(data, ({ key, text }) =>
     Object.hasOwn(properties, key) && !/^[[{]/.test(text) ? text : undefined,

@@ -12,23 +12,13 @@ import { DEFAULT_FORMAT, FORMATS } from "@/lib/payload/formats";
 import { messageFor } from "@/lib/payload/messages/message";
 import { pathKeyOf, RenderError, renderRequest } from "@/lib/payload/render";
 import { shapeEvent } from "@/lib/payload/shape";
+import { PAYLOAD_FIELDS } from "@/lib/payload/target";
 import { readStoredEvent } from "./stored-event";
 
+const PICKED = ["url", ...PAYLOAD_FIELDS] as const;
+
 const draftSchema = targetSchema
-  .pick({
-    name: true,
-    url: true,
-    when: true,
-    when_events: true,
-    format: true,
-    template: true,
-    content_type: true,
-    include_paths: true,
-    max_files_per_event: true,
-    payload_form: true,
-    schema_version: true,
-    batch: true,
-  })
+  .pick(Object.fromEntries(PICKED.map((name) => [name, true])) as Record<(typeof PICKED)[number], true>)
   .partial()
   .strip()
   .describe("The fields that shape a request, inherited ones included. All are optional, and others are ignored.");

@@ -9,6 +9,7 @@ import { routeStored } from "@/lib/config/route-stored";
 import { parseDeliveryId, type StoredAttempt } from "@/lib/events/delivery";
 import type { StoredEvent } from "@/lib/events/event";
 import { accountOf } from "@/lib/events/scope";
+import { FORMATS } from "@/lib/payload/formats";
 import { pathKeyOf, RenderError, renderRequest } from "@/lib/payload/render";
 import { currentConfiguration } from "@/lib/routing/current";
 import { explainFailure } from "@/lib/transport/explain-failure";
@@ -78,11 +79,11 @@ function requestOf(
     now: last?.at ?? Date.now(),
     pathKey: pathKeyOf(ctx.keyring),
   };
-  // A body can hold credentials too: ntfy's has the URL's path as its topic, and a template's has whatever was typed.
+  // A body can hold credentials too: a format may put a part of the URL in it, and a template whatever was typed.
   const isAdmin = allows(role, "admin");
   const origin = originOf(target.url);
   const shown = isAdmin ? target : { ...target, url: `${origin}/hidden` };
-  const hidesTemplate = !isAdmin && target.format === "template";
+  const hidesTemplate = !isAdmin && FORMATS[target.format].sends === "template";
   try {
     const rendered = renderRequest(
       [

@@ -16,7 +16,7 @@ import {
 } from "./words";
 import type { MessageLevel, Writer } from "./writer";
 
-/** Whatever is not plainly "none" is bad news, be it a count, a list of errors or a text. */
+/** Producers report errors as a count, a list or a text. Any value that does not plainly say "none" counts as errors. */
 function errorsIn(value: unknown): string | undefined {
   const count = Array.isArray(value) ? value.length : value;
   return !count || amount(count) === 0 ? undefined : (counted(count, "error") ?? "errors");

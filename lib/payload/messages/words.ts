@@ -42,7 +42,7 @@ export function counted(value: unknown, one: string, many = `${one}s`): string |
   return count && `${count} ${amount(value) === 1 ? one : many}`;
 }
 
-/** Rounded down, so that only the whole is 100 %. Only nothing is 0 %. */
+/** Rounded down, so that 999 of 1,000 is not "100 %". A share that rounds to 0 is "under 1 %". */
 export function percent(ofPart: unknown, ofWhole: unknown): string | undefined {
   const [part, whole] = [amount(ofPart), amount(ofWhole)];
   if (part === undefined || whole === undefined || whole <= 0) return undefined;

@@ -11,5 +11,5 @@ interface Facts {
   account?: string;
 }
 
-/** What to do comes before lists of files, because a long message loses its end. */
+/** Words one type of event. Advice goes above lists of files, because a long message is cut at its end. */
 export type Writer = (facts: Facts) => { title: Part[]; lines: Part[]; level: MessageLevel };

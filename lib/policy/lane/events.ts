@@ -1,6 +1,6 @@
 import type { Routing } from "@/lib/config/routing";
 import { isOwn } from "@/lib/events/catalogue/catalogue";
-import { formatRateLimit } from "@/lib/payload/formats/limits";
+import { FORMATS } from "@/lib/payload/formats";
 import { afterAttempt, type Breaker, isHeld, isOpen } from "../breaker";
 import { isExpired } from "../destination";
 import { type Attempt, type Verdict, verdictUnsent } from "../verdict";
@@ -94,7 +94,7 @@ export function sendBegan(lane: Lane, { kind, settings, group, expired }: Send, 
   for (const ready of [...group, ...expired]) queue.splice(queue.indexOf(ready), 1);
   for (const { delivery } of expired) addVerdict(lane, verdictUnsent(delivery, "expired"));
   if (!group[0]) return;
-  const rate = settings.rate_limit_per_second ?? formatRateLimit(group[0].target.format);
+  const rate = settings.rate_limit_per_second ?? FORMATS[group[0].target.format].pace?.perSecond;
   if (rate) lane.nextSlotAt = Math.max(now - TIMER_SLACK_MS, lane.nextSlotAt) + 1000 / rate;
   lane.unansweredSince ??= now;
   lane.inFlight[kind]++;

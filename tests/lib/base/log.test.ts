@@ -74,7 +74,7 @@ test("errors of the database and of parsers give their code, and none of the val
 test.each(["setTimeout(() => { throw error })", "Promise.reject(error)"])(
   "%s is logged, and ends the process",
   (fail) => {
-    const script = `import { createLogger, logUncaught, scrubFromLogs } from "./lib/log.ts";
+    const script = `import { createLogger, logUncaught, scrubFromLogs } from "./lib/base/log.ts";
     scrubFromLogs(["hunter22"]);
     logUncaught(createLogger("info", "test"));
     const error = Object.assign(new Error("with hunter22"), { request: "private" });

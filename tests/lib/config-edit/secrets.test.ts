@@ -144,7 +144,7 @@ test("secrets reach no reader, and what may hold one reaches admins alone", asyn
 
   const lines = [];
   const log = createLogger("info", "test", { write: (line) => lines.push(line) });
-  log.info("/PRIVATE?key=PRIVATE SECRET-client PRIVATE header at http://127.0.0.1:9900");
+  log.info("127.0.0.1:9900/PRIVATE?key=PRIVATE SECRET-client PRIVATE header at http://127.0.0.1:9900");
   expect(JSON.parse(lines[0]).msg).toBe("[secret] [secret] [secret] at http://127.0.0.1:9900");
 });
 
