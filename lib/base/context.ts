@@ -1,6 +1,7 @@
 import { type Database, openDatabase } from "./db/database";
 import type { Keyring } from "./keyring";
 import type { Logger } from "./log";
+import { memoize } from "./memoize";
 import type { Settings } from "./settings";
 
 /** What one process has opened. Functions in lib take it as their first argument. */
@@ -16,10 +17,4 @@ export function createContext(settings: Settings, databaseUrl: string, keyring: 
 }
 
 /** State that belongs to a context, such as a cache: made on first use, and gone with the context. */
-export function perContext<State>(create: (ctx: Context) => State): (ctx: Context) => State {
-  const states = new WeakMap<Context, State>();
-  return (ctx) => {
-    if (!states.has(ctx)) states.set(ctx, create(ctx));
-    return states.get(ctx) as State;
-  };
-}
+export const perContext: <State>(create: (ctx: Context) => State) => (ctx: Context) => State = memoize;

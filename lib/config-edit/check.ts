@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { FieldError } from "@/lib/base/errors";
+import { memoize } from "@/lib/base/memoize";
 import { nearest } from "@/lib/base/plain-words";
 import type { Settings } from "@/lib/base/settings";
 import { originOf } from "@/lib/base/url";
@@ -23,11 +24,7 @@ interface Touched {
 
 /** What is wrong with the levels of `after` as a whole, and was not before. Without settings: only their structure. */
 export function problemsOfChange(before: Configuration, after: Configuration, settings?: Settings): Problem[] {
-  const known = new Map<ResolvedTarget, FieldError[]>();
-  const faults = (outcome: ResolvedTarget): FieldError[] => {
-    if (!known.has(outcome)) known.set(outcome, faultsOf(outcome, settings));
-    return known.get(outcome) as FieldError[];
-  };
+  const faults = memoize((outcome: ResolvedTarget) => faultsOf(outcome, settings));
   const isOld = (fault: FieldError, { target }: ResolvedTarget, precedent: ResolvedTarget): boolean =>
     isDeepStrictEqual(target[fieldOf(fault)], precedent.target[fieldOf(fault)]) &&
     faults(precedent).some((other) => isDeepStrictEqual(other, fault));

@@ -65,6 +65,12 @@ test("a level that the file drops is emptied, and only a release frees the level
   });
 });
 
+test("a file that drops the global level leaves private addresses off", async () => {
+  const app = await startManaged("[webhooks]\nallow_private_addresses = false");
+  await app.reload('[[accounts]]\nemail = "work@example.com"');
+  expect(await app.ok("GET", "/api/webhooks")).toEqual({ allow_private_addresses: false });
+});
+
 test("a bad file leaves the configuration in force and shows its error, until a good one", async () => {
   const app = await startManaged(bus());
   const before = await app.ok("GET", "/api/webhooks");

@@ -88,7 +88,7 @@ test("a target that is disabled or switched off counts neither as down nor as he
   const app = await startOutbox([target("down"), target("disabled"), target("off", { enabled: false })]);
   await app.setLane("down", openBreaker());
   await app.setLane("disabled", { ...openBreaker(), state: "disabled" });
-  await app.setLane("off", { last_attempt_at: ago(1) });
+  await app.setLane("off", { ...openBreaker(), last_attempt_at: ago(1) });
   expect((await app.ok("GET", "/api/status")).targets).toMatchObject({ total: 3, down: 1, healthy: 0, disabled: 1 });
   expect((await app.ok("GET", "/api/targets?health=down")).items).toMatchObject([{ name: "down" }]);
   expect((await app.ok("GET", "/metrics")).match(/^tierhook_target_down.* 1$/gm)).toHaveLength(1);

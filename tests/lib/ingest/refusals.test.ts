@@ -37,6 +37,15 @@ test("refusals are grouped by sender and cause, name a revoked token, and hold n
   expect(await app.attention()).toEqual([]);
 });
 
+test("a sender that was told to try again needs no attention", async () => {
+  const app = await startWithToken();
+  for (const code of ["too_many_requests", "database_unavailable"]) {
+    recordRefusal(app.ctx, { code, token: "daemon", address: "127.0.0.1", detail: "" });
+  }
+  expect(await app.refusals()).toHaveLength(2);
+  expect(await app.attention()).toEqual([]);
+});
+
 test("clearing keeps what was refused after the list was read", async () => {
   const app = await startWithToken();
   await app.post("{");
