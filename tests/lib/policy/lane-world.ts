@@ -88,7 +88,7 @@ export function laneWorld(fields, watch) {
       const [send] = requests.splice(n % requests.length, 1);
       if (!send) return;
       const { now } = moment;
-      const outcome = Object.values(ANSWERS)[n % 7]?.(now) ?? ANSWERS.ok();
+      const outcome = Object.values(ANSWERS)[n % 5]?.(now) ?? ANSWERS.ok();
       const attempt = { outcome, startedAt: now, endedAt: now, latencyMs: 0, free: send.held, chance: 0 };
       world.askedUntil = outcome.retryAfter ?? world.askedUntil;
       const verdicts = send.group.map((ready) => verdictAfterAttempt(ready.delivery, ready.target, attempt));
@@ -115,9 +115,13 @@ export function laneWorld(fields, watch) {
       const backlog = { due: due.length > 0, priority_due: due.some((row) => row.priority), oldest_aged_from };
       if (rows.size > 0) on.polled(lane, { ...backlog, breaker_epoch: 0 }, moment.now);
     },
+    /** The database is quick for once. */
+    catchUp() {
+      for (const what of ["endStatement", "settle", "endStatement", "endStatement"]) happen(what);
+    },
     pass: (n) => Object.assign(moment, { now: Math.min(moment.now + n * n, Math.ceil(world.wakeAt)) }),
     disturb: (n) => (n % 2 ? readAgain(lane) : on.rowChanged(lane)),
-    lease: (n) => Object.assign(moment, { leased: n % 5 !== 1, canSettle: n % 5 !== 2 }),
+    lease: (n) => Object.assign(moment, { leased: n % 9 !== 1, canSettle: n % 9 !== 2 }),
   };
 
   /** `n` picks among the ways that it can happen. With 0, it goes well. */

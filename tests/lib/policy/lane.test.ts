@@ -16,7 +16,7 @@ const settings = fc.record(
   },
   { requiredKeys: ["concurrency", "ordered", "breaker_threshold"] },
 );
-const OFTEN = ["queue", "answer", "answer", "endStatement", "endStatement", "settle", "pass"];
+const OFTEN = ["queue", "answer", "answer", "endStatement", "settle", "catchUp", "catchUp", "pass"];
 const happening = fc.constantFrom(...OFTEN, ...OFTEN, "poll", "disturb", "lease");
 const history = fc.array(fc.tuple(happening, fc.nat(50)), { minLength: 40, maxLength: 150, size: "max" });
 
@@ -38,7 +38,7 @@ function always(rule) {
     }
     expect([...world.rows.keys()]).toEqual([]);
   });
-  fc.assert(property, { seed: 11, numRuns: 200 });
+  fc.assert(property, { seed: 11, numRuns: 200, unbiased: true });
   expect(sent).toBeGreaterThan(1000);
 }
 
