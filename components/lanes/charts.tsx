@@ -45,7 +45,7 @@ export function Charts({ laneId }: { laneId: string }): ReactNode {
     >
       <Loaded resource={series}>
         {({ points, total }) => {
-          const tries = total.delivered + total.failed;
+          const attempts = total.delivered + total.failed;
           const shared = { points, range };
           return (
             <div className="grid gap-3 md:grid-cols-3">
@@ -60,9 +60,9 @@ export function Charts({ laneId }: { laneId: string }): ReactNode {
               </Chart>
               <Chart
                 {...shared}
-                title="Failed tries"
+                title="Failed attempts"
                 figure={formatCount(total.failed)}
-                note={total.failed > 0 && `${Number(((100 * total.failed) / tries).toPrecision(2))} % of all`}
+                note={total.failed > 0 && `${Number(((100 * total.failed) / attempts).toPrecision(2))} % of all`}
                 isEmpty={total.failed === 0}
                 describe={({ failed }) => `${formatCount(failed)} failed`}
               >

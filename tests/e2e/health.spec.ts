@@ -31,7 +31,7 @@ test("shows which target is broken, why and since when, without a click", async 
   await expect(page.getByRole("status").filter({ hasText: "The queue is held" })).toContainText(
     /breaker is open.*Next probe: in/,
   );
-  await expect(page.getByRole("figure").filter({ hasText: "Failed tries" }).getByRole("application")).toBeVisible();
+  await expect(page.getByRole("figure").filter({ hasText: "Failed attempts" }).getByRole("application")).toBeVisible();
   await page.getByRole("radio", { name: "1 hour" }).click();
   await expect(page).toHaveURL(/range=1h/);
   await expect(rowsOf(page, "Deliveries")).toHaveCount(6);
