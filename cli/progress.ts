@@ -24,8 +24,3 @@ export async function withProgress<Result>(work: (report: Report) => Promise<Res
 export function percent(part: number, whole: number): string {
   return `${Math.floor((100 * part) / Math.max(whole, 1))} %`;
 }
-
-export function sizeOf(bytes: number): string {
-  if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;
-  return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
-}

@@ -1,19 +1,23 @@
 import { statSync } from "node:fs";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { Command } from "commander";
-import { countDeliveries, plural } from "@/lib/base/counts";
+import { countDeliveries, formatBytes, plural } from "@/lib/base/counts";
 import { TierhookError } from "@/lib/base/errors";
+import { createKeyring } from "@/lib/base/keyring";
 import type { Settings } from "@/lib/base/settings";
 import type { RowCounts } from "@/lib/install/backup/archive";
+import { checkKey, readKey } from "@/lib/install/key-file";
 import { loadSettings } from "../environment";
 import { withDatabase } from "../local-database";
 import { localTime, type OutputOptions, say, show } from "../output";
-import { percent, sizeOf, withProgress } from "../progress";
+import { percent, withProgress } from "../progress";
 import { command } from "./options";
 
 export function addBackupCommands(program: Command): void {
   command(program, "backup <file>", "write the database and its key to one file, also while running").action(backup);
   command(program, "restore <file>", "fill an empty data directory or database from a backup").action(restore);
+  const key = program.command("key").description("the key that seals the secrets");
+  command(key, "rotate", "seal everything under a new key, while Tierhook is stopped").action(rotate);
 }
 
 async function backup(path: string, options: OutputOptions): Promise<void> {
@@ -27,15 +31,18 @@ async function backup(path: string, options: OutputOptions): Promise<void> {
   }
   const rows = await withProgress((report) =>
     withDatabase(settings, (url) =>
-      writeBackup(settings, url, file, {
-        onProgress: (table, bytes) => report(`Backing up ${table}: ${sizeOf(bytes)} read so far`),
-        signal: interrupted.signal,
+      writeBackup(settings, url, file, (table, bytes) => {
+        interrupted.signal.throwIfAborted();
+        report(`Backing up ${table}: ${formatBytes(bytes)} read so far`);
       }),
     ),
   );
   const bytes = statSync(file).size;
   show(options, { file, bytes, rows }, () =>
-    say(`Wrote ${file} (${sizeOf(bytes)}): ${contents(rows)}.`, "It holds the key to your secrets. Keep it private."),
+    say(
+      `Wrote ${file} (${formatBytes(bytes)}): ${contents(rows)}.`,
+      "It holds the key to your secrets. Keep it private.",
+    ),
   );
 }
 
@@ -43,17 +50,43 @@ async function restore(path: string, options: OutputOptions): Promise<void> {
   const settings = localSettings();
   const file = resolve(path);
   const { checkBackup, restoreBackup } = await import("@/lib/install/backup/restore");
+  const { beginRestore, endRestore } = await import("@/lib/install/backup/coming-back");
   const { size } = statSync(file);
   const result = await withProgress(async (report) => {
     const progress = (doing: string) => (bytes: number) => report(`${doing}: ${percent(bytes, size)}`);
     const found = await checkBackup(file, progress("Checking"));
     const fill = (url: string): Promise<RowCounts> => restoreBackup(settings, url, found, progress("Restoring"));
-    return { file, created_at: found.manifest.created_at, rows: await withDatabase(settings, fill, { create: true }) };
+    // Said now, because a key that does not fit would otherwise be found only after the old cluster has moved.
+    if (settings.TIERHOOK_SECRET_KEY) checkKey(settings, await readKey(settings), createKeyring(found.key).id);
+    let old_cluster: string | null = null;
+    const rows = await withDatabase(settings, fill, async () => {
+      old_cluster = await beginRestore(settings);
+    });
+    if (!settings.DATABASE_URL) await endRestore(settings);
+    return { file, created_at: found.manifest.created_at, rows, old_cluster };
   });
   show(options, result, () =>
     say(
       `Restored the backup of ${localTime(result.created_at)}: ${contents(result.rows)}.`,
+      ...(result.old_cluster ? [`The cluster that was here is now ${result.old_cluster}, unchanged.`] : []),
       "Start it with `tierhook serve`.",
+    ),
+  );
+}
+
+async function rotate(options: OutputOptions): Promise<void> {
+  const settings = localSettings();
+  const { rotateKey } = await import("@/lib/install/rotate-key");
+  const key_id = await withProgress((report) =>
+    withDatabase(settings, (url) => rotateKey(settings, url, (table) => report(`Sealing ${table}`))),
+  );
+  show(options, { key_id }, () =>
+    say(
+      `Everything is sealed under the key with the id ${key_id}. Everyone has to sign in again.`,
+      settings.TIERHOOK_SECRET_KEY
+        ? "Now set TIERHOOK_SECRET_KEY to the new key, for every Tierhook process."
+        : `It is in ${join(settings.TIERHOOK_DATA_DIR, "secret.key")}. Workers on other machines need it too.`,
+      "Earlier backups still hold the old key, and the secrets that it opens.",
     ),
   );
 }

@@ -5,7 +5,7 @@ import { withClient } from "@/lib/base/db/with-client";
 import { createKeyring, type Keyring } from "@/lib/base/keyring";
 import type { Settings } from "@/lib/base/settings";
 import { lanesOf } from "@/lib/config/lanes";
-import { checkKey, readKey, storedKeyId } from "@/lib/install/key-file";
+import { keyOfDatabase } from "@/lib/install/key-file";
 import { appliedMigrations, checkServer, pendingMigrations } from "@/lib/install/migrate";
 import { checkPooler } from "@/lib/install/pooler";
 import { loadConfiguration } from "@/lib/routing/load";
@@ -49,9 +49,7 @@ async function examine(client: pg.Client, url: string, settings: Settings): Prom
 
   let keyring: Keyring;
   try {
-    const key = await readKey(settings);
-    checkKey(settings, key, await storedKeyId(client));
-    keyring = createKeyring(key);
+    keyring = createKeyring(await keyOfDatabase(client, settings));
   } catch (error) {
     return { checks: [database, refused("key", reasonOf(error), "Run this as the user that runs Tierhook.")] };
   }

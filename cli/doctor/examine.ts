@@ -1,17 +1,12 @@
-import { existsSync } from "node:fs";
-import { statfs } from "node:fs/promises";
-import { plural } from "@/lib/base/counts";
+import { formatBytes, plural } from "@/lib/base/counts";
+import { readDisk } from "@/lib/base/disk";
 import type { Settings } from "@/lib/base/settings";
 import type { Status } from "@/lib/health/status/schemas";
 import { connect } from "../api";
 import { loadSettings } from "../environment";
 import { reasonOf } from "../failure";
-import { sizeOf } from "../progress";
 import { type Check, failed, passed, refused } from "./check";
 import { examineDatabase, type MissingSecret } from "./database";
-
-/** Room for the database's write-ahead log to grow between two checkpoints. */
-const LEAST_FREE_BYTES = 1e9;
 
 /** With TIERHOOK_URL, only what that server can say of itself. */
 export async function examine(): Promise<Check[]> {
@@ -24,7 +19,7 @@ export async function examine(): Promise<Check[]> {
   }
   const checks = [passed("settings", "All are valid.")];
   const local = settings.TIERHOOK_URL ? undefined : await examineDatabase(settings);
-  if (local) checks.push(...(await examineDisk(settings)), ...local.checks);
+  if (local) checks.push(...examineDisk(settings), ...local.checks);
 
   let status: Status | undefined;
   try {
@@ -34,6 +29,7 @@ export async function examine(): Promise<Check[]> {
     checks.push(...examineWorkers(status));
     for (const { kind, message, next_step } of status.attention) {
       if (kind === "config_file") checks.push(failed("config", message, next_step));
+      if (kind === "backup_failed") checks.push(failed("disk", message, next_step));
     }
   } catch (error) {
     const fix = "Start `tierhook serve` with the same settings. If it runs, check TIERHOOK_URL and TIERHOOK_TOKEN.";
@@ -52,11 +48,11 @@ export async function examine(): Promise<Check[]> {
   return checks;
 }
 
-async function examineDisk({ DATABASE_URL, TIERHOOK_DATA_DIR }: Settings): Promise<Check[]> {
-  if (DATABASE_URL || !existsSync(TIERHOOK_DATA_DIR)) return [];
-  const { bavail, bsize } = await statfs(TIERHOOK_DATA_DIR);
-  const finding = `${sizeOf(bavail * bsize)} are free for ${TIERHOOK_DATA_DIR}.`;
-  if (bavail * bsize >= LEAST_FREE_BYTES) return [passed("disk", finding)];
+function examineDisk({ DATABASE_URL, TIERHOOK_DATA_DIR }: Settings): Check[] {
+  const disk = !DATABASE_URL && readDisk(TIERHOOK_DATA_DIR);
+  if (!disk) return [];
+  const finding = `${formatBytes(disk.free)} are free for ${TIERHOOK_DATA_DIR}.`;
+  if (disk.free >= disk.low) return [passed("disk", finding)];
   return [failed("disk", finding, "Free some space, or lower TIERHOOK_RETENTION_DAYS. A full disk stops ingest.")];
 }
 

@@ -2,9 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Context, createContext } from "@/lib/base/context";
 import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
 import { withClient } from "@/lib/base/db/with-client";
-import { createKeyring } from "@/lib/base/keyring";
 import type { Logger } from "@/lib/base/log";
 import type { Settings } from "@/lib/base/settings";
+import { makeBackup, type Outcome, recordBackup } from "@/lib/install/backup/automatic";
+import { makesBackups } from "@/lib/install/backup/folder";
 import { unlockDatabase } from "@/lib/install/key-file";
 import { migrate } from "@/lib/install/migrate";
 import { clusterUrl } from "@/lib/install/postgres/start";
@@ -13,21 +14,27 @@ import { reasonOf } from "../failure";
 const RETRY_MS = 1000;
 const TRIES_PER_WARNING = 30;
 
-/** Migrates the database and checks the key against it. */
+/** Migrates the database, after a backup, and checks the key against it. */
 export async function openContext(settings: Settings, log: Logger): Promise<Context> {
   const url = settings.DATABASE_URL ?? (await clusterUrl(settings.TIERHOOK_DATA_DIR));
-  await migrate(url);
-  const key = await withClient(url, (client) => unlockDatabase(client, settings));
-  return createContext(settings, url, createKeyring(key), log);
+  let backup: Outcome;
+  await migrate(url, async (before) => {
+    if (!makesBackups(settings)) return;
+    log.info("making a backup before the upgrade");
+    backup = await makeBackup(settings, url, log, { before });
+  });
+  const ctx = createContext(settings, url, await withClient(url, (client) => unlockDatabase(client, settings)), log);
+  await recordBackup(ctx.db.sql, backup);
+  return ctx;
 }
 
-/** Repeats a step of the start for as long as the database is away. */
+/** Repeats a step of the start for as long as the database is away, or the disk is full. */
 export async function waitingForDatabase<Result>(log: Logger, step: () => Promise<Result>): Promise<Result> {
   for (let tries = 0; ; tries++) {
     try {
       return await step();
     } catch (error) {
-      if (!isDatabaseUnavailable(error)) throw error;
+      if (!isDatabaseUnavailable(error) && (error as NodeJS.ErrnoException).code !== "ENOSPC") throw error;
       if (tries % TRIES_PER_WARNING === 0) log.warn(`waiting for the database (${reasonOf(error)})`);
       await sleep(RETRY_MS);
     }

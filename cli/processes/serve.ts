@@ -1,5 +1,7 @@
 import { TierhookError } from "@/lib/base/errors";
 import type { Settings } from "@/lib/base/settings";
+import { checkNothingIsLost } from "@/lib/install/backup/coming-back";
+import { tendSpareRoom } from "@/lib/install/disk/spare-room";
 import { lockDataDir } from "@/lib/install/postgres/lock";
 import { type Cluster, startCluster } from "@/lib/install/postgres/start";
 import { EXIT } from "../failure";
@@ -12,6 +14,7 @@ export async function serve(settings: Settings, dev: boolean, beforeWorker?: () 
   const lifetime = watchSignals();
   const log = processLogger(settings, "serve");
   const dataDir = settings.TIERHOOK_DATA_DIR;
+  if (!settings.DATABASE_URL) tendSpareRoom(dataDir);
   const lock = await lockDataDir(dataDir);
   if (!lock) {
     throw new TierhookError(
@@ -31,7 +34,11 @@ export async function serve(settings: Settings, dev: boolean, beforeWorker?: () 
   }
 
   async function run(): Promise<void> {
-    if (!settings.DATABASE_URL) cluster = await startCluster(dataDir, [], { binDir: settings.TIERHOOK_PG_BIN, log });
+    if (!settings.DATABASE_URL) {
+      checkNothingIsLost(settings);
+      setInterval(() => tendSpareRoom(dataDir), 1000);
+      cluster = await startCluster(dataDir, [], { binDir: settings.TIERHOOK_PG_BIN, log, waitForRoom: true });
+    }
     // The web process goes first: it migrates and checks the key, so that a refusal is said once.
     if (!(await start(dev ? ["web", "--dev"] : ["web"], ["--restarted"]))) return;
     const reload = (): void => children[0]?.signal("SIGHUP");

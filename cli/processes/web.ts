@@ -4,6 +4,7 @@ import type { Context } from "@/lib/base/context";
 import type { Settings } from "@/lib/base/settings";
 import { loadManagedFile } from "@/lib/config-edit/managed";
 import { flushRefusals } from "@/lib/ingest/refusals/record";
+import { startUpkeep } from "@/lib/install/upkeep";
 import { currentConfiguration } from "@/lib/routing/current";
 import { createWebServer } from "@/server/http";
 import { withSignIn } from "@/server/sign-in";
@@ -26,7 +27,7 @@ export async function runWeb(
   const lifetime = watchSignals();
   const exit = exitWhenEnding(lifetime);
 
-  const standIn = createStandIn(log);
+  const standIn = createStandIn(settings, log);
   const address = await listen(standIn, settings.PORT, settings.TIERHOOK_HOST);
   const urls = urlsOf(address);
 
@@ -37,7 +38,8 @@ export async function runWeb(
     return { ...(await bootstrapAccess(ctx)), configuration: await currentConfiguration(ctx) };
   });
   lifetime.onReload(() => void reload(ctx));
-  await issueLocalToken(ctx, urls.local);
+  startUpkeep(ctx);
+  await waitingForDatabase(log, () => issueLocalToken(ctx, urls.local));
 
   const pages = await withSignIn(ctx, async () => startPages(dev, address.port, log));
   const server = createWebServer(ctx, pages);

@@ -13,6 +13,7 @@ const STATUS_OF = {
   too_many_requests: 429,
   internal: 500,
   database_unavailable: 503,
+  disk_full: 503,
   no_worker: 503,
   cannot_start: 503,
 } as const;

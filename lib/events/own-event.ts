@@ -4,7 +4,7 @@ import type { IncomingEvent } from "./event";
 
 export const OWN_SOURCE: string = JSON.stringify({ app: "tierhook", version: VERSION });
 
-/** An event of Tierhook's own, about the target with the key `about`. */
+/** An event of Tierhook's own, about a subject such as the disk, or the target with the key `about`. */
 export function ownEvent(type: string, about: string, data: object, now: Date): IncomingEvent {
   return {
     event_id: randomUUID(),

@@ -1,5 +1,8 @@
 import { type Context, perContext } from "@/lib/base/context";
 import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
+import { diskFull } from "@/lib/base/disk";
+import { roomOf } from "@/lib/base/room";
+import { isPriority } from "@/lib/events/catalogue/catalogue";
 import type { IncomingEvent } from "@/lib/events/event";
 import { type Stored, storeEvents } from "@/lib/queue/enqueue";
 import { ingestCounters } from "./counters";
@@ -27,6 +30,12 @@ const commitQueueOf = perContext((): CommitQueue => ({ waiting: [], writing: fal
  * share the next one, so that a flush of the disk serves them all.
  */
 export async function acceptEvents(ctx: Context, events: IncomingEvent[]): Promise<Receipt> {
+  const { takes } = roomOf(ctx);
+  if (takes === "none") throw diskFull("no event is taken in");
+  // A request is stored whole or not at all, so a priority event brings along those that came with it.
+  if (takes === "priority" && !events.some(({ type }) => isPriority(type))) {
+    throw diskFull("only priority events are taken in");
+  }
   const commits = commitQueueOf(ctx);
   const stored = await new Promise<Stored>((resolve, reject) => {
     commits.waiting.push({ events, resolve, reject });

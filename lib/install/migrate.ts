@@ -11,14 +11,20 @@ import { checkPooler } from "./pooler";
 const MIGRATIONS_DIR = join(PACKAGE_ROOT, "prisma/migrations");
 const OLDEST_SERVER = 14;
 
-/** Brings the database up to this release, in one transaction. Processes that start together take turns. */
-export async function migrate(url: string): Promise<void> {
+/**
+ * Brings the database up to this release, in one transaction. Processes that start together take turns.
+ * `beforeUpgrade` runs when a database that is not empty is about to change, and is given the first migration's name.
+ */
+export async function migrate(url: string, beforeUpgrade?: (migration: string) => Promise<void>): Promise<void> {
   await withClient(url, async (client) => {
     await checkPooler(client, url);
     await lockMigrations(client);
     await checkServer(client);
-    const pending = await pendingMigrations(await appliedMigrations(client), "This database");
-    if (pending.length > 0) await applyMigrations(client, pending.length);
+    const applied = await appliedMigrations(client);
+    const pending = await pendingMigrations(applied, "This database");
+    if (!pending[0]) return;
+    if (applied.length > 0) await beforeUpgrade?.(pending[0]);
+    await applyMigrations(client, pending.length);
   });
 }
 

@@ -1,8 +1,20 @@
 import { type Context, perContext } from "@/lib/base/context";
 import type { Sql } from "@/lib/base/db/sql";
+import { sweepWhenDue } from "./sweep";
 
 const BATCH = 1000;
+/** Deleting a row logs about as many bytes as it takes. */
+const BATCH_BYTES = 4_000_000;
 const UNWANTED_DAYS = 7;
+
+/** The first of these events, as many as one batch holds, and at least one. Asking a value's size does not read it. */
+function batchOf(condition: string): string {
+  const bytes = "pg_column_size(data) + pg_column_size(scope) + pg_column_size(source) + 200 * (deliveries + 1)";
+  return `select seq from (
+            select seq, sum(${bytes}) over (order by seq rows between unbounded preceding and 1 preceding) as before
+            from (select * from events where ${condition} order by seq limit ${BATCH}) first) sized
+          where coalesce(before, 0) < ${BATCH_BYTES}`;
+}
 
 /** How far this process's pass over the events has come. Old events that must stay are passed once, not every step. */
 const progress = perContext(() => ({ seq: 0 }));
@@ -12,8 +24,19 @@ export async function pruneStep(ctx: Context): Promise<boolean> {
   const { sql } = ctx.db;
   // A million days is for ever, and still a date that Postgres can hold.
   const days = Math.min(ctx.settings.TIERHOOK_RETENTION_DAYS, 1_000_000);
-  const more = [await pruneHistory(sql, days, progress(ctx)), await pruneUnwanted(sql), await pruneRecords(sql)];
+  const more = [await pruneHistory(sql, days, progress(ctx)), await pruneUnwanted(sql), await pruneRecords(ctx)];
+  if (!more.includes(true)) await sweepWhenDue(ctx);
+  else if (!ctx.settings.DATABASE_URL) await keepWalShort(sql);
   return more.includes(true);
+}
+
+/** PostgreSQL lets its log outgrow `max_wal_size` when it is written faster than a checkpoint runs. Pruning can wait. */
+async function keepWalShort(sql: Sql): Promise<void> {
+  const [long] = await sql(
+    `select from pg_control_checkpoint()
+     where pg_current_wal_insert_lsn() - redo_lsn > pg_size_bytes(current_setting('max_wal_size')) / 4`,
+  );
+  if (long) await sql("checkpoint");
 }
 
 /** A dead letter stays until someone replays or discards it. */
@@ -27,7 +50,7 @@ const OUTLIVED = "state <> 'dead_letter' and finished_at < (select at from cutof
 async function pruneHistory(sql: Sql, days: number, pass: { seq: number }): Promise<boolean> {
   const [reached] = await sql<{ seq: number | null; more: boolean | null }>(
     `with cutoff as (select now() - $2::float8 * interval '1 day' as at),
-     batch as (select seq from events where seq > $1 order by seq limit ${BATCH}),
+     batch as (${batchOf("seq > $1")}),
      old as (
        select seq from events
        where seq = any(array(select seq from batch)) and deliveries > 0 and received_at < (select at from cutoff)
@@ -57,10 +80,10 @@ async function pruneHistory(sql: Sql, days: number, pass: { seq: number }): Prom
 async function pruneUnwanted(sql: Sql): Promise<boolean> {
   const pruned = await sql(
     `delete from events where received_at < now() - interval '${UNWANTED_DAYS} days' and seq = any(array(
-       select seq from events where deliveries = 0 order by seq limit ${BATCH} for update skip locked))
+       select seq from events where seq = any(array(${batchOf("deliveries = 0")})) for update skip locked))
      returning 1`,
   );
-  return pruned.length === BATCH;
+  return pruned.length > 0;
 }
 
 /** A count can be confirmed for an hour. */
@@ -74,11 +97,14 @@ const STALE = {
   jobs: `(finished_at < now() - interval '7 days' or ${UNCONFIRMED})
          and not exists (select from job_items where job_id = jobs.id)`,
   workers: "lease_until < now() - interval '1 day'",
+  progress_gates: "passed_at < now() - interval '1 minute'",
 };
 
-async function pruneRecords(sql: Sql): Promise<boolean> {
+async function pruneRecords({ db: { sql }, settings }: Context): Promise<boolean> {
+  const auditDays = settings.TIERHOOK_AUDIT_DAYS;
+  const audit = auditDays ? { audit_entries: `at < now() - ${auditDays} * interval '1 day'` } : {};
   let more = false;
-  for (const [table, condition] of Object.entries(STALE)) {
+  for (const [table, condition] of Object.entries({ ...STALE, ...audit })) {
     const pruned = await sql(
       `delete from ${table} where ctid = any(array(
          select ctid from ${table} where ${condition} limit ${BATCH} for update skip locked))

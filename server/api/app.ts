@@ -1,7 +1,10 @@
 import type { HttpBindings } from "@hono/node-server";
 import { Hono, type Context as HonoContext } from "hono";
 import type { Context } from "@/lib/base/context";
+import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
+import { diskFull, NO_DATABASE } from "@/lib/base/disk";
 import { notFound, TierhookError } from "@/lib/base/errors";
+import { roomOf } from "@/lib/base/room";
 import { readText } from "../read-body";
 import { SECURITY_HEADERS } from "../security-headers";
 import { authorize } from "./authenticate";
@@ -56,6 +59,7 @@ async function answer(ctx: Context, route: Route, { req, env }: HonoContext<Env>
 }
 
 function refuse(ctx: Context, error: unknown): Response {
-  const { body, ...init } = problemFor(error, ctx.log);
+  const isForWantOfRoom = roomOf(ctx).takes === "none" && isDatabaseUnavailable(error);
+  const { body, ...init } = problemFor(isForWantOfRoom ? diskFull(NO_DATABASE) : error, ctx.log);
   return new Response(body, init);
 }

@@ -66,6 +66,8 @@ export async function createInstall(settings = {}, program = [process.execPath, 
     TIERHOOK_HOST: "127.0.0.1",
     TIERHOOK_DATA_DIR: join(root, "data"),
     TIERHOOK_ADMIN_TOKEN: ADMIN_TOKEN,
+    // A backup would begin half a minute into whichever test or benchmark is running.
+    TIERHOOK_BACKUP_KEEP: "0",
     ...settings,
   };
   const url = `http://127.0.0.1:${env.PORT}`;

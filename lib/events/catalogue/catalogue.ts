@@ -64,6 +64,11 @@ export const CATALOGUE: readonly CatalogueEntry[] = [
   entry("tierhook.target.down", "Another target keeps failing.", "down", "nothing", "own"),
   entry("tierhook.target.recovered", "A target that was down works again.", "recovered", "nothing", "own"),
   entry("tierhook.delivery.dead_lettered", "Deliveries became dead letters.", "deadLettered", "nothing", "own"),
+  entry("tierhook.backup.failed", "The daily backup failed, was skipped or is overdue.", "backup", "nothing", "own"),
+  entry("tierhook.backup.recovered", "A backup was made again.", "over", "nothing", "own"),
+  entry("tierhook.disk.low", "Tierhook's disk is nearly full.", "diskLow", "nothing", "own"),
+  entry("tierhook.disk.full", "Tierhook's disk is full, and events are refused.", "diskFull", "nothing", "own"),
+  entry("tierhook.disk.recovered", "Tierhook's disk has room again.", "over", "nothing", "own"),
 ];
 
 const BY_TYPE = new Map(CATALOGUE.map((known) => [known.type, known]));

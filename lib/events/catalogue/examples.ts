@@ -12,6 +12,8 @@ const notice = {
   dead_letters: 0,
 };
 
+const diskNotice = { next_step: "Free some space.", since: notice.since };
+
 /** An example of `data` for each shape. */
 export const EXAMPLES: Record<keyof typeof SCHEMAS, Record<string, unknown>> = {
   empty: {},
@@ -62,6 +64,10 @@ export const EXAMPLES: Record<keyof typeof SCHEMAS, Record<string, unknown>> = {
   down: notice,
   recovered: { ...notice, down_seconds: 896 },
   deadLettered: { ...notice, waiting: 0, dead_letters: 5, count: 3 },
+  backup: { ...diskNotice, cause: "The backup was skipped, because it would nearly fill its disk." },
+  diskLow: { ...diskNotice, cause: "The disk is nearly full: after 1.7 GB more, ordinary events are refused." },
+  diskFull: { ...diskNotice, cause: "The disk is full, so only priority events are taken in." },
+  over: { since: notice.since },
 };
 
 const account = { provider: "gdrive", email: "work@example.com" };

@@ -41,6 +41,9 @@ const notice = {
   dead_letters: integer("The target's dead letters."),
 };
 
+const troubleSince = text("When the trouble began.");
+const trouble = object({ cause: notice.cause, next_step: notice.next_step, since: troubleSince });
+
 /** The shapes of `data`. Several event types share one. */
 export const SCHEMAS = {
   empty: object({}),
@@ -90,4 +93,8 @@ export const SCHEMAS = {
   down: object(notice),
   recovered: object({ ...notice, down_seconds: number("How long the target was down.") }),
   deadLettered: object({ ...notice, count: integer("New dead letters since the last notice.") }),
+  backup: trouble,
+  diskLow: trouble,
+  diskFull: trouble,
+  over: object({ since: troubleSince }),
 };

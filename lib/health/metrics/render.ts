@@ -1,8 +1,10 @@
 import { Counter, Gauge, Registry } from "prom-client";
 import type { Context } from "@/lib/base/context";
+import { roomOf } from "@/lib/base/room";
 import { VERSION } from "@/lib/base/version";
 import { STATES } from "@/lib/events/delivery";
 import { ingestCounters } from "@/lib/ingest/counters";
+import { readStorage } from "@/lib/install/storage";
 import { readStops } from "@/lib/routing/stops";
 import { type LaneRow, readLaneRows } from "../lanes/rows";
 import { liveWorkers } from "../status/workers";
@@ -24,7 +26,12 @@ const LANE_GAUGES: Record<string, [help: string, read: (lane: LaneRow) => number
 /** Read from the database at each scrape, so any web process answers for all workers. Only ingest is its own. */
 export async function renderMetrics(ctx: Context): Promise<string> {
   const { sql } = ctx.db;
-  const [rows, workers, stops] = await Promise.all([readLaneRows(ctx), liveWorkers(sql), readStops(sql)]);
+  const [rows, workers, stops, storage] = await Promise.all([
+    readLaneRows(ctx),
+    liveWorkers(sql),
+    readStops(sql),
+    readStorage(ctx),
+  ]);
   const lanes = rows.filter(({ removed, dead_letter }) => !removed || dead_letter > 0);
   const registry = new Registry();
   const named = (name: string, help: string, labelNames: string[] = []) => ({
@@ -37,6 +44,20 @@ export async function renderMetrics(ctx: Context): Promise<string> {
   new Gauge(named("build_info", "Always 1; the label has the version.", ["version"])).set({ version: VERSION }, 1);
   new Gauge(named("workers", "Workers that are alive.")).set(workers.length);
   new Gauge(named("emergency_stops", "Emergency stops in force.")).set(stops.length);
+
+  const { backups, bytes } = storage;
+  const figures: [string, string, number][] = [
+    [
+      "last_backup_timestamp_seconds",
+      "When the last automatic backup was made, or 0.",
+      Date.parse(backups.last?.at ?? "") / 1000 || 0,
+    ],
+    ["backup_failed", "1 while the backup has failed, was skipped or is overdue.", Number(backups.problem !== null)],
+    ["data_bytes", "What the tables take on disk.", Object.values(bytes).reduce((sum, part) => sum + part, 0)],
+    ["disk_low", "1 while the private cluster's disk is nearly full, or full.", Number(roomOf(ctx).isLow)],
+    ["disk_full", "1 while events are refused for want of room.", Number(roomOf(ctx).takes !== "all")],
+  ];
+  for (const [name, help, value] of figures) new Gauge(named(name, help)).set(value);
 
   const { accepted, duplicates, refused } = ingestCounters(ctx);
   const events = new Counter(named("ingest_events_total", "Events that this process took in.", ["result"]));

@@ -10,10 +10,11 @@ import { storeTakenEvents } from "@/lib/queue/enqueue";
 import { readTallies, type Tally, totalOf } from "@/lib/queue/tallies";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import { type DueNotice, takeDueNotices } from "./due";
+import { takeTroubleEvents } from "./troubles";
 
 const OWN_TYPES = CATALOGUE.filter(({ own }) => own).map(({ type }) => type);
 
-/** Turns what has happened to the lanes into Tierhook's own events, for the targets that name them. */
+/** Turns what has happened to the lanes, the backups and the disk into Tierhook's own events, for the targets that name them. */
 export async function announce(ctx: Context, routing: Routing): Promise<void> {
   const listeners = (type: string): string[] =>
     routeEvent(routing.configuration, type, { pair: null, account: null }).targets.map(({ target_key }) => target_key);
@@ -21,14 +22,10 @@ export async function announce(ctx: Context, routing: Routing): Promise<void> {
 
   await storeTakenEvents(ctx, async (sql) => {
     const due = await takeDueNotices(sql);
-    if (due.length === 0) return [];
-    const tallies = await readTallies(
-      sql,
-      due.map(({ lane_id }) => lane_id),
-    );
-    return due
-      .map((notice) => toEvent(routing, notice, tallies))
-      .filter(({ type, about }) => listeners(type).some((key) => key !== about));
+    const laneIds = due.map(({ lane_id }) => lane_id);
+    const tallies = due.length > 0 ? await readTallies(sql, laneIds) : [];
+    const events = [...due.map((notice) => toEvent(routing, notice, tallies)), ...(await takeTroubleEvents(sql))];
+    return events.filter(({ type, about }) => listeners(type).some((key) => key !== about));
   });
 }
 

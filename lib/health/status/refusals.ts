@@ -10,7 +10,7 @@ export async function attentionToRefusals(ctx: Context): Promise<Attention[]> {
     ctx.db.sql<{ token: string; count: number; detail: string }>(
       `select token, sum(count)::bigint as count, (array_agg(detail order by last_at desc))[1] as detail from refusals
        where token is not null and last_at > now() - interval '1 day'
-         and code not in ('too_many_requests', 'database_unavailable')
+         and code not in ('too_many_requests', 'database_unavailable', 'disk_full')
        group by token order by max(last_at) desc`,
     ),
     ctx.db.sql<{ count: number }>("select count(*) from inbox where refusal is not null having count(*) > 0"),

@@ -22,9 +22,12 @@ export type LiveWorker = z.output<typeof workerSchema>;
 const attentionSchema = z
   .object({
     kind: z.enum([
+      "disk_full",
       "no_worker",
       "emergency_stop",
       "config_file",
+      "disk_low",
+      "backup_failed",
       "target_down",
       "target_behind",
       "missing_secret",
@@ -48,6 +51,7 @@ export const statusSchema = z
     targets: z.record(z.enum([...healthSchema.options, "total", "paused", "disabled"]), z.int()),
     backlog_oldest_seconds: z.number(),
     last_event_at: z.iso.datetime().nullable(),
+    last_backup_at: z.iso.datetime().nullable().describe("Of the last automatic backup."),
     emergency_stops: z.array(stopSchema),
     attention: z.array(attentionSchema).describe("Worst first. Empty when all is well."),
   })

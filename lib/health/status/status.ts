@@ -10,21 +10,24 @@ import { type LaneRow, readLaneRows } from "../lanes/rows";
 import { healthSchema } from "../lanes/schemas";
 import { attentionToRefusals } from "./refusals";
 import type { Attention, LiveWorker, Status } from "./schemas";
+import { attentionToUpkeep } from "./upkeep";
 import { liveWorkers, missingSecretsOf } from "./workers";
 
 export async function readStatus(ctx: Context): Promise<Status> {
   const { sql } = ctx.db;
-  const [rows, workers, stops, refused, [installation]] = await Promise.all([
+  const [rows, workers, stops, refused, upkeep, [installation]] = await Promise.all([
     readLaneRows(ctx),
     liveWorkers(sql),
     readStops(sql),
     attentionToRefusals(ctx),
+    attentionToUpkeep(ctx),
     withIsoTimes(sql)(
       `select now(), (select received_at from events order by seq desc limit 1) as last_event_at,
+              (select made_at from last_backup) as last_backup_at,
               exists (select from managed_file where sealed_error is not null) as bad_file`,
     ),
   ]);
-  const { now, last_event_at, bad_file } = installation as Pick<Status, "now" | "last_event_at"> & {
+  const { now, last_event_at, last_backup_at, bad_file } = installation as Pick<Status, "now" | "last_event_at" | "last_backup_at"> & {
     bad_file: boolean;
   };
   const lanes = rows.filter(({ removed }) => !removed);
@@ -47,8 +50,11 @@ export async function readStatus(ctx: Context): Promise<Status> {
     },
     backlog_oldest_seconds: rows.reduce((oldest, row) => Math.max(oldest, row.oldest_due_seconds), 0),
     last_event_at,
+    last_backup_at,
     emergency_stops: stops,
-    attention: [...ofInstallation(workers, stops, bad_file), ...refused, ...ofTargets(rows, workers)],
+    attention: [...upkeep.filter(({ kind }) => kind === "disk_full"),
+      ...ofInstallation(workers, stops, bad_file),
+      ...upkeep.filter(({ kind }) => kind !== "disk_full"), ...refused, ...ofTargets(rows, workers)],
   };
 }
 

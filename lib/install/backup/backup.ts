@@ -8,25 +8,22 @@ import { TierhookError } from "@/lib/base/errors";
 import type { Settings } from "@/lib/base/settings";
 import { VERSION } from "@/lib/base/version";
 import { writeDurably } from "@/lib/base/write-durably";
-import { checkKey, readKey, storedKeyId } from "../key-file";
+import { keyOfDatabase } from "../key-file";
 import { appliedMigrations } from "../migrate";
 import { type Entry, KEY, MANIFEST, type Manifest, PART_BYTES, packArchive, type RowCounts } from "./archive";
 import { copyStatement, prepareForCopy } from "./copy";
 
-interface Watcher {
-  onProgress(table: string, bytes: number): void;
-  signal: AbortSignal;
-}
+/** Whatever it throws ends the backup, and leaves no file. */
+type OnProgress = (table: string, bytes: number) => void;
 
 /** Writes one moment of the database, and its key, to `file`. Tierhook may be running meanwhile. */
-export function writeBackup(settings: Settings, url: string, file: string, watcher: Watcher): Promise<RowCounts> {
+export function writeBackup(settings: Settings, url: string, file: string, onProgress: OnProgress): Promise<RowCounts> {
   checkDestination(file);
   return withClient(url, async (client) => {
     await prepareForCopy(client);
     await client.query("begin isolation level repeatable read read only");
     const manifest = await describe(client);
-    const key = await readKey(settings);
-    checkKey(settings, key, await storedKeyId(client));
+    const key = await keyOfDatabase(client, settings);
     const counts: RowCounts = {};
 
     async function* entries(key: Buffer): AsyncGenerator<Entry> {
@@ -37,10 +34,9 @@ export function writeBackup(settings: Settings, url: string, file: string, watch
         const rows = client.query(copyStreams.to(copyStatement(table, "to stdout")));
         let number = 0;
         for await (const content of inParts(rows)) {
-          watcher.signal.throwIfAborted();
           yield { name: `${table.name}/${number++}`, content };
           bytes += content.length;
-          watcher.onProgress(table.name, bytes);
+          onProgress(table.name, bytes);
         }
         counts[table.name] = rows.rowCount;
       }

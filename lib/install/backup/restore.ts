@@ -43,7 +43,9 @@ export function restoreBackup(settings: Settings, url: string, backup: Backup, o
     await lockMigrations(client);
     await makeRoom(client, settings);
     const present = await readKey(settings);
-    if (present) checkKey(settings, present, createKeyring(backup.key).id);
+    // A private cluster's key file serves no other database, so it can give way to the key from before a rotation.
+    const isFixed = settings.TIERHOOK_SECRET_KEY || settings.DATABASE_URL;
+    if (present && isFixed) checkKey(settings, present, createKeyring(backup.key).id);
     await applyMigrations(client, backup.manifest.migrations.length);
 
     await client.query("begin");
@@ -51,7 +53,10 @@ export function restoreBackup(settings: Settings, url: string, backup: Backup, o
     for (const { name, value } of backup.manifest.sequences) {
       await client.query("select setval($1, $2)", [qualified(name), value]);
     }
-    if (!present) await writeKey(settings, backup.key);
+    if (!present?.equals(backup.key)) {
+      if (present) await writeKey(settings, present, `secret.key.old-${createKeyring(present).id}`);
+      await writeKey(settings, backup.key);
+    }
     await client.query("commit");
     await client.query(`analyze ${backup.manifest.tables.map(({ name }) => qualified(name)).join(", ")}`);
     return counts;

@@ -78,13 +78,28 @@ function matchingServer(dataDir: string, binDir: string | undefined): string {
     );
   }
   if (!hasCluster(dataDir)) return servers[0].binDir;
-  const needed = Number(readFileSync(join(clusterDir(dataDir), "PG_VERSION"), "utf8"));
-  const match = servers.find(({ major }) => major === needed);
+  const match = servers.find(({ major }) => major === versionOf(dataDir));
   if (match) return match.binDir;
   throw new TierhookError(
     "cannot_start",
-    `The database in ${dataDir} was made by PostgreSQL ${needed}, but the one found is ${servers[0].major}. ` +
-      `Install PostgreSQL ${needed}, or set TIERHOOK_PG_BIN to its programs. ` +
-      "Then `tierhook backup` and `tierhook restore` can move the data to another version.",
+    `${whyNoServer(dataDir, binDir)} Then \`tierhook backup\` and \`tierhook restore\` can move the data to another version.`,
+  );
+}
+
+function versionOf(dataDir: string): number {
+  return Number(readFileSync(join(clusterDir(dataDir), "PG_VERSION"), "utf8"));
+}
+
+/** Whether there is a PostgreSQL here, but not the one that made the cluster. */
+export function lacksItsServer(dataDir: string, binDir: string | undefined): boolean {
+  const servers = findServers(binDir);
+  return servers.length > 0 && servers.every(({ major }) => major !== versionOf(dataDir));
+}
+
+export function whyNoServer(dataDir: string, binDir: string | undefined): string {
+  const needed = versionOf(dataDir);
+  return (
+    `The database in ${dataDir} was made by PostgreSQL ${needed}, but the one found is ${findServers(binDir)[0]?.major}. ` +
+    `Install PostgreSQL ${needed}, or set TIERHOOK_PG_BIN to its programs.`
   );
 }

@@ -1,5 +1,6 @@
 import { realpath } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDiskExhausted } from "@/lib/base/disk";
 import { TierhookError } from "@/lib/base/errors";
 import type { Logger } from "@/lib/base/log";
 import { createCluster } from "./create";
@@ -13,6 +14,13 @@ export interface Cluster {
   stop(): Promise<void>;
 }
 
+interface Options {
+  binDir?: string;
+  log?: Logger;
+  /** A start that fails on a full disk is then no error, and is tried again like any restart. */
+  waitForRoom?: boolean;
+}
+
 const RESTART_MS = 1000;
 /** How many times a start waits for the backends of a killed server to notice and end. */
 const START_TRIES = 30;
@@ -24,7 +32,7 @@ const START_TRIES = 30;
 export async function startCluster(
   dataDir: string,
   parameters: string[] = [],
-  { binDir = process.env.TIERHOOK_PG_BIN, log }: { binDir?: string; log?: Logger } = {},
+  { binDir = process.env.TIERHOOK_PG_BIN, log, waitForRoom }: Options = {},
 ): Promise<Cluster> {
   await makeDataDir(dataDir);
   const programs = programsFor(dataDir, binDir);
@@ -32,7 +40,11 @@ export async function startCluster(
   const dir = await realpath(clusterDir(dataDir));
   const start = (): Promise<Postmaster> => startPostmaster(dir, programs, parameters, log);
 
-  let postmaster = await startAfterOldBackends(start);
+  let postmaster = await startAfterOldBackends(start).catch((error): Postmaster => {
+    if (!waitForRoom || !(isDiskExhausted(dataDir) || String(error).includes("No space left"))) throw error;
+    log?.error(`the disk of ${dataDir} is full; the database starts once some space is free`);
+    return { exited: Promise.resolve(), stop: async () => {} };
+  });
   let stopping = false;
   let restarting: Promise<void> | undefined;
   async function restart(): Promise<void> {

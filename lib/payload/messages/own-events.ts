@@ -13,6 +13,14 @@ function deadLetters({ dead_letters }: Fields): Part {
   );
 }
 
+function trouble(title: string): Writer {
+  return ({ data }) => ({ level: "problem", title: [title], lines: [text(data.cause), text(data.next_step)] });
+}
+
+function recovery(title: string, line: string): Writer {
+  return () => ({ level: "good", title: [title], lines: [line] });
+}
+
 /** The events that Tierhook makes itself. */
 export const OWN_WRITERS: Record<string, Writer> = {
   "webhook.test": ({ data }) => ({
@@ -49,4 +57,9 @@ export const OWN_WRITERS: Record<string, Writer> = {
     ],
     lines: [...diagnosis(data), "Once that is mended, press Replay all on Tierhook's dead letters page."],
   }),
+  "tierhook.backup.failed": trouble("Tierhook's backup failed"),
+  "tierhook.backup.recovered": recovery("Tierhook's backups recovered", "They need nothing more from you."),
+  "tierhook.disk.low": trouble("Tierhook's disk is nearly full"),
+  "tierhook.disk.full": trouble("Tierhook's disk is full"),
+  "tierhook.disk.recovered": recovery("Tierhook's disk has room again", "Every event is taken in."),
 };

@@ -19,20 +19,21 @@ async function setUp() {
 
 test("processes that start together make one key, which only its owner can read", async () => {
   const { unlock, file } = await setUp();
-  const keys = await Promise.all([unlock(), unlock(), unlock()]);
-  expect(new Set(keys.map((key) => key.toString("base64")))).toEqual(new Set([readFileSync(file, "utf8").trim()]));
+  const keyrings = await Promise.all([unlock(), unlock(), unlock()]);
+  const { id } = createKeyring(Buffer.from(readFileSync(file, "utf8"), "base64"));
+  expect(keyrings.map((keyring) => keyring.id)).toEqual([id, id, id]);
   expect(statSync(file).mode & 0o777).toBe(0o600);
 });
 
 test("a missing, different or damaged key is refused, and none is made in its place", async () => {
   const { unlock, file } = await setUp();
-  const key = await unlock();
-  const { id } = createKeyring(key);
+  const { id } = await unlock();
+  const key = readFileSync(file, "utf8");
   rmSync(file);
   await expect(unlock()).rejects.toThrow(`needs the key with the id ${id}, but there is no key`);
   const other = { TIERHOOK_SECRET_KEY: randomBytes(32).toString("base64") };
   await expect(unlock(other)).rejects.toThrow(`${id}, but the key in TIERHOOK_SECRET_KEY has the id`);
-  expect(await unlock({ TIERHOOK_SECRET_KEY: key.toString("base64") })).toEqual(key);
+  expect(await unlock({ TIERHOOK_SECRET_KEY: key })).toMatchObject({ id });
   expect(existsSync(file)).toBe(false);
   writeFileSync(file, "");
   await expect(unlock()).rejects.toThrow("is damaged");

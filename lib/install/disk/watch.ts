@@ -1,0 +1,59 @@
+import type { Context } from "@/lib/base/context";
+import { formatBytes } from "@/lib/base/counts";
+import { withClient } from "@/lib/base/db/with-client";
+import { type Disk, LAST_BYTES, readDisk } from "@/lib/base/disk";
+import { type Room, roomOf } from "@/lib/base/room";
+import { noteTrouble, type Trouble } from "../troubles";
+import { fitWal, reclaim, reusableBytes } from "./cluster-room";
+import { AMPLE_BYTES } from "./spare-room";
+
+/** A line that was crossed counts as crossed until there is this much more, so that nothing flaps. */
+const MARGIN = 1.125;
+
+/** Updates what ingest takes. It asks only the disk, so it works while the database does not. Gives the ms to the next. */
+export function measureRoom(ctx: Context): number {
+  const disk = readDisk(ctx.settings.TIERHOOK_DATA_DIR);
+  if (disk) Object.assign(roomOf(ctx), judgeRoom(disk, roomOf(ctx)));
+  // A burst of large events writes some tens of megabytes a second.
+  return disk && disk.free < disk.reserve + AMPLE_BYTES / 8 ? 50 : 1000;
+}
+
+export function judgeRoom({ free, reserve, low }: Disk, was: Room): Room {
+  const room = free + was.reusable;
+  const margin = was.takes === "all" ? 1 : MARGIN;
+  const isFull = room < reserve * margin || free < 2 * LAST_BYTES * margin;
+  const whenFull = free < LAST_BYTES ? "none" : "priority";
+  const isLow = isFull || room < low * (was.isLow ? MARGIN : 1);
+  return { takes: isFull ? whenFull : "all", isLow, reusable: was.reusable };
+}
+
+/** Suits the private cluster to the room that it has, and notes any trouble. Gives the ms to the next time. */
+export async function tendCluster(ctx: Context): Promise<number> {
+  const room = roomOf(ctx);
+  const disk = readDisk(ctx.settings.TIERHOOK_DATA_DIR);
+  if (!disk) return 60_000;
+  await noteTrouble(ctx.db.sql, "disk", diskTrouble(ctx));
+  await withClient(ctx.db.url, async (client) => {
+    await fitWal(client, disk.free);
+    if (room.takes !== "all") await reclaim(client);
+    room.reusable = disk.free < disk.low * MARGIN ? await reusableBytes(client) : 0;
+  });
+  return disk.free < AMPLE_BYTES ? 2000 : 30_000;
+}
+
+export function diskTrouble(ctx: Context): Trouble | undefined {
+  const { takes, isLow, reusable } = roomOf(ctx);
+  if (!isLow) return undefined;
+  const next_step = "Free some space, or lower TIERHOOK_RETENTION_DAYS and restart. Tierhook then goes on by itself.";
+  if (takes === "none") return { state: "full", cause: "The disk is full, so every event is refused.", next_step };
+  if (takes === "priority") {
+    return { state: "full", cause: "The disk is full, so only priority events are taken in.", next_step };
+  }
+  const { free = 0, reserve = 0 } = readDisk(ctx.settings.TIERHOOK_DATA_DIR) ?? {};
+  const left = formatBytes(Math.max(free + reusable - reserve, 0));
+  return {
+    state: "low",
+    cause: `The disk is nearly full: after ${left} more, ordinary events are refused.`,
+    next_step,
+  };
+}
