@@ -36,6 +36,20 @@ groups:
         annotations:
           summary: "{{ $labels.target_key }} has {{ $value }} dead letters to replay or discard."
 
+      - alert: TierhookBackupFailed
+        expr: max(tierhook_backup_failed) == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "The daily backup failed, was skipped or is overdue. The health page says why."
+
+      - alert: TierhookDiskLow
+        expr: max(tierhook_disk_low) == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Tierhook's disk is nearly full. When it is full, events are refused."
+
       - alert: TierhookEmergencyStop
         expr: max(tierhook_emergency_stops) > 0
         for: 1h

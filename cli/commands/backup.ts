@@ -12,9 +12,17 @@ import { withDatabase } from "../local-database";
 import { localTime, type OutputOptions, say, show } from "../output";
 import { percent, withProgress } from "../progress";
 import { command } from "./options";
+import { addStorageCommand, backUpOnServer } from "./storage";
 
 export function addBackupCommands(program: Command): void {
-  command(program, "backup <file>", "write the database and its key to one file, also while running").action(backup);
+  addStorageCommand(program);
+  command(
+    program,
+    "backup [file]",
+    "write the database and its key to a file, or to the folder of daily backups",
+  ).action((path: string | undefined, options: OutputOptions) =>
+    path === undefined ? backUpOnServer(options) : backup(path, options),
+  );
   command(program, "restore <file>", "fill an empty data directory or database from a backup").action(restore);
   const key = program.command("key").description("the key that seals the secrets");
   command(key, "rotate", "seal everything under a new key, while Tierhook is stopped").action(rotate);

@@ -4,6 +4,7 @@ import { signInWithOidc } from "@/lib/access/single-sign-on";
 import { routes } from "@/server/api/routes";
 import { PASSWORD, signedIn } from "@/tests/support/access";
 import { numbered, startRunning } from "@/tests/support/running";
+import { tempDir } from "@/tests/support/temp-dir";
 
 /** Events have a record of their own, and a preview changes nothing. */
 const NOT_AUDITED = [
@@ -55,6 +56,8 @@ test("every route that writes leaves an audit entry, under the name of who calle
   await write("POST /api/emergency", { scope: "global", mode: "all" });
   await write("DELETE /api/emergency", undefined, { query: "?scope=global" });
 
+  Object.assign(app.ctx.settings, { TIERHOOK_BACKUP_DIR: tempDir() });
+  await write("POST /api/backups");
   await write("DELETE /api/refusals");
   const [row] = await app.sql("insert into inbox (body, refusal) values ('', 'Not JSON.') returning id");
   await write("DELETE /api/inbox/{id}", undefined, row);
@@ -74,6 +77,9 @@ test("every route that writes leaves an audit entry, under the name of who calle
   await write("PUT /api/accounts/webhooks", block, account);
   await write("PUT /api/pairs/{uid}/webhooks", block, pair);
   await write("PUT /api/config", "[webhooks]\nenabled = true");
+  await app.sql("insert into managed_scopes values ('global')");
+  await app.sql("update installation set config_version = config_version + 1");
+  await write("POST /api/config/release");
   await write("DELETE /api/pairs/{uid}", undefined, pair);
   await write("DELETE /api/accounts", undefined, account);
 

@@ -22,7 +22,14 @@ const EXCEPTIONS = {
     "DELETE /api/emergency",
     "DELETE /api/refusals",
   ],
-  admin: ["GET /api/config", "GET /api/users", "GET /api/sign-in-requests", "GET /api/tokens", "GET /api/audit"],
+  admin: [
+    "GET /api/config",
+    "GET /api/users",
+    "GET /api/sign-in-requests",
+    "GET /api/tokens",
+    "GET /api/audit",
+    "GET /api/storage",
+  ],
 };
 const MAY = {
   nobody: ["open"],

@@ -2,6 +2,7 @@
 export const DEEDS = new Map([
   ["account.create", "Added an account"],
   ["account.delete", "Deleted an account"],
+  ["backup.start", "Started a backup"],
   ["block.save", "Saved a level"],
   ["config.import", "Imported a file"],
   ["config.load", "Loaded the managed file"],
@@ -14,6 +15,7 @@ export const DEEDS = new Map([
   ["event_type.add", "Added an event type"],
   ["inbox.discard", "Discarded a row of the SQL inbox"],
   ["job.cancel", "Cancelled a job"],
+  ["key.rotate", "Rotated the key"],
   ["pair.create", "Added a pair"],
   ["pair.delete", "Deleted a pair"],
   ["pair.edit", "Edited a pair"],

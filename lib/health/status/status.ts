@@ -27,7 +27,10 @@ export async function readStatus(ctx: Context): Promise<Status> {
               exists (select from managed_file where sealed_error is not null) as bad_file`,
     ),
   ]);
-  const { now, last_event_at, last_backup_at, bad_file } = installation as Pick<Status, "now" | "last_event_at" | "last_backup_at"> & {
+  const { now, last_event_at, last_backup_at, bad_file } = installation as Pick<
+    Status,
+    "now" | "last_event_at" | "last_backup_at"
+  > & {
     bad_file: boolean;
   };
   const lanes = rows.filter(({ removed }) => !removed);
@@ -52,9 +55,13 @@ export async function readStatus(ctx: Context): Promise<Status> {
     last_event_at,
     last_backup_at,
     emergency_stops: stops,
-    attention: [...upkeep.filter(({ kind }) => kind === "disk_full"),
+    attention: [
+      ...upkeep.filter(({ kind }) => kind === "disk_full"),
       ...ofInstallation(workers, stops, bad_file),
-      ...upkeep.filter(({ kind }) => kind !== "disk_full"), ...refused, ...ofTargets(rows, workers)],
+      ...upkeep.filter(({ kind }) => kind !== "disk_full"),
+      ...refused,
+      ...ofTargets(rows, workers),
+    ],
   };
 }
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { egressPolicySchema, readEgressPolicy } from "@/lib/access/egress-policy";
 import { withinDeadline } from "@/lib/base/db/deadline";
 import { TierhookError } from "@/lib/base/errors";
+import { readStorage, startBackup, storageSchema } from "@/lib/install/storage";
 import { openApiDocument } from "../openapi";
 import { defineRoute, type Route } from "../route";
 
@@ -31,6 +32,27 @@ export const systemRoutes = [
     summary: "Say where requests may go",
     result: egressPolicySchema,
     handle: ({ ctx }) => readEgressPolicy(ctx),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/api/storage",
+    role: "admin",
+    tag,
+    summary: "Show the last backup, and what the data takes on disk",
+    result: storageSchema,
+    handle: ({ ctx }) => readStorage(ctx),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/api/backups",
+    role: "admin",
+    tag,
+    summary: "Start a backup like the daily one",
+    description: "`GET /api/storage` has its progress, and then its result.",
+    body: z.strictObject({}).optional(),
+    status: 202,
+    result: storageSchema,
+    handle: ({ ctx, actor }) => startBackup(ctx, actor),
   }),
 ];
 

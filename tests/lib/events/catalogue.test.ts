@@ -22,7 +22,14 @@ test("a schema refuses a member of the wrong kind", () => {
 });
 
 test("marks priority, high-volume and own types", () => {
-  const own = ["tierhook.target.down", "tierhook.target.recovered", "tierhook.delivery.dead_lettered"];
+  const own = [
+    "tierhook.target.down",
+    "tierhook.target.recovered",
+    "tierhook.delivery.dead_lettered",
+    ...["backup.failed", "backup.recovered", "disk.low", "disk.full", "disk.recovered"].map(
+      (type) => `tierhook.${type}`,
+    ),
+  ];
   expect(types.filter(isOwn)).toEqual(own);
   expect(types.filter(isPriority)).toEqual(["deletion.blocked", "sync.failed", "account.auth_failed", ...own]);
   expect(types.filter((type) => catalogueEntry(type).high_volume)).toEqual(
