@@ -1,5 +1,12 @@
 import querystring from "node:querystring";
 
+/** The schemes that a target's URL may have. `lib/transport/list.ts` names the transport of each. */
+const SCHEMES = {
+  http: { port: 80, secure: false },
+  https: { port: 443, secure: true },
+};
+export type Scheme = keyof typeof SCHEMES;
+
 /** A URL taken apart for sending. */
 export interface Destination {
   origin: string;
@@ -9,32 +16,39 @@ export interface Destination {
   port: number;
   /** The path and query as typed. */
   path: string;
-  /** The `Authorization` value for `user:password@`. */
-  basicAuth?: string;
+  /** `user:password`, unescaped. */
+  credentials?: string;
 }
 
 // WHATWG's parser resolves `..` and re-escapes the query, which breaks signed URLs. It gets the host and port only.
-const PARTS = /^(https?):\/\/(?:([^/?#\\]*)@)?([^/?#@\\]+)([/?][^#]*)?(?:#.*)?$/i;
+const PARTS = /^\w+:\/\/(?:([^/?#\\]*)@)?([^/?#@\\]+)([/?][^#]*)?(?:#.*)?$/i;
+
+export function schemeOf(url: string): Scheme | undefined {
+  const scheme = url.slice(0, Math.max(url.indexOf("://"), 0)).toLowerCase();
+  return Object.hasOwn(SCHEMES, scheme) ? (scheme as Scheme) : undefined;
+}
 
 /** The URL's parts, or what is wrong with it. The reason never quotes the URL, which may hold a credential. */
 export function parseUrl(url: string): Destination | { problem: string } {
-  if (!/^https?:\/\//i.test(url)) return { problem: "The URL must start with http:// or https://." };
+  const scheme = schemeOf(url);
+  if (!scheme) return { problem: `The URL must start with ${Object.keys(SCHEMES).join(":// or ")}://.` };
   if (/[\s\p{Cc}\p{Cs}]/u.test(url)) {
     return { problem: "The URL holds a space, a line break or a broken character. Write a space as %20." };
   }
-  const [, scheme, userinfo, authority, rest = ""] = PARTS.exec(url) ?? [];
-  const parsed = authority && URL.parse(`${scheme}://${authority}`);
+  const [, userinfo, authority = "", rest = ""] = PARTS.exec(url) ?? [];
+  const parsed = URL.parse(`http://${authority}`);
   if (!parsed || parsed.port === "0") {
     return { problem: "The URL's host or port is not valid. In a password, write / ? and # as %2F, %3F and %23." };
   }
-  const secure = parsed.protocol === "https:";
+  const { secure, port: usualPort } = SCHEMES[scheme];
+  const port = Number(/:(\d+)$/.exec(authority)?.[1] ?? usualPort);
   return {
-    origin: parsed.origin,
+    origin: `${scheme}://${parsed.hostname}${port === usualPort ? "" : `:${port}`}`,
     secure,
     host: parsed.hostname.replace(/^\[|\]$/g, ""),
-    port: Number(parsed.port) || (secure ? 443 : 80),
+    port,
     path: escapeNonAscii(rest.startsWith("/") ? rest : `/${rest}`),
-    basicAuth: userinfo ? basicAuthOf(userinfo) : undefined,
+    credentials: userinfo && querystring.unescape(escapeNonAscii(userinfo.includes(":") ? userinfo : `${userinfo}:`)),
   };
 }
 
@@ -44,12 +58,7 @@ export function originOf(url: string): string {
   return "problem" in destination ? "" : destination.origin;
 }
 
-function basicAuthOf(userinfo: string): string {
-  const pair = userinfo.includes(":") ? userinfo : `${userinfo}:`;
-  return `Basic ${Buffer.from(querystring.unescape(escapeNonAscii(pair))).toString("base64")}`;
-}
-
-/** A request line is ASCII, so these are the one thing that cannot go as typed. */
+/** A request line is ASCII, so other characters cannot go as typed. */
 function escapeNonAscii(text: string): string {
   return text.replace(/\P{ASCII}+/gu, encodeURIComponent);
 }

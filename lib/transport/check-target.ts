@@ -1,21 +1,16 @@
-import { isAbsolute } from "node:path";
 import type { FieldError } from "@/lib/base/errors";
 import type { Settings } from "@/lib/base/settings";
 import { parseUrl } from "@/lib/base/url";
 import type { EffectiveTarget } from "@/lib/config/fields";
-import { headerProblems } from "./check-headers";
 import { classifyError } from "./classify-error";
 import { withinTime } from "./deadline";
 import { allowedAddresses } from "./dial";
 import { egressPolicy, privateAccess } from "./egress";
-import { explainCode, failureOf, OutboundError } from "./error-codes";
-import { secretInHeader } from "./headers";
-import { jwtKey } from "./jwt";
-import { leadsInto } from "./key-file";
+import { explainCode, failureOf, valueProblems } from "./error-codes";
 import { parseCertificates, parsePrivateKey } from "./keys";
+import { transportOf } from "./list";
 import { type ResolveHost, resolveHost } from "./resolve-host";
 import { isOwnVariable, VARIABLE_NAME, variablesOf } from "./secrets";
-import { standardKey } from "./signature";
 import { secureContextOf } from "./tls";
 
 /** A name that takes longer counts as one that does not resolve yet. */
@@ -28,9 +23,7 @@ const LOOKUP_PATIENCE_MS = 2000;
 export function targetProblems(target: EffectiveTarget, settings: Settings): FieldError[] {
   return [
     ...urlsOf(target).flatMap(({ path, parsed }) => ("problem" in parsed ? [{ path, message: parsed.problem }] : [])),
-    ...headerProblems(target),
-    ...authProblems(target, settings),
-    ...signatureProblems(target),
+    ...transportOf(target).problems(target, settings),
     ...variableProblems(target),
     ...certificateProblems(target),
   ];
@@ -59,61 +52,9 @@ export async function egressProblems(
   return (await Promise.all(checks)).flat();
 }
 
-function urlsOf({ url, auth }: EffectiveTarget): { path: string; parsed: ReturnType<typeof parseUrl> }[] {
-  const urls = [{ path: "url", parsed: parseUrl(url) }];
-  if (auth.mode === "oauth2") urls.push({ path: "auth.token_url", parsed: parseUrl(auth.token_url) });
-  return urls;
-}
-
-/** Puts a field's value to the use that sending would, so that the two cannot disagree. */
-function tryValue(path: string, value: string | undefined, use: (value: string) => unknown): FieldError[] {
-  try {
-    if (value) use(value);
-    return [];
-  } catch (error) {
-    if (!(error instanceof OutboundError)) throw error;
-    return [{ path, message: error.message }];
-  }
-}
-
-function authProblems({ auth }: EffectiveTarget, settings: Settings): FieldError[] {
-  switch (auth.mode) {
-    case "basic":
-      return auth.username.includes(":")
-        ? [{ path: "auth.username", message: "Basic auth cannot carry a username with a colon in it." }]
-        : [];
-    case "bearer":
-      return tryValue("auth.token", auth.token, secretInHeader);
-    case "custom":
-      return tryValue("auth.value", auth.value, secretInHeader);
-    case "jwt":
-      return [
-        ...tryValue("auth.key", auth.key, (key) => jwtKey(auth.algorithm, Buffer.from(key))),
-        ...(auth.key_file ? keyFileProblems(auth.key_file, settings) : []),
-      ];
-    default:
-      return [];
-  }
-}
-
-function keyFileProblems(file: string, settings: Settings): FieldError[] {
-  const path = "auth.key_file";
-  if (!isAbsolute(file) || file.length > 4096 || file.includes("\0")) {
-    return [{ path, message: "Give the key file's full path, starting with /." }];
-  }
-  return leadsInto(file, settings.TIERHOOK_DATA_DIR) ? [{ path, message: explainCode("key_file_forbidden") }] : [];
-}
-
-function signatureProblems({ signature }: EffectiveTarget): FieldError[] {
-  if (signature?.scheme !== "standard") return [];
-  const ofHmac = (["algorithm", "header", "timestamp_header"] as const).filter((field) => signature[field]);
-  return [
-    ...tryValue("signature.secret", signature.secret, standardKey),
-    ...ofHmac.map((field) => ({
-      path: `signature.${field}`,
-      message: "Only the hmac scheme takes this field. Remove it, or change the scheme.",
-    })),
-  ];
+function urlsOf(target: EffectiveTarget): { path: string; parsed: ReturnType<typeof parseUrl> }[] {
+  const urls = { url: target.url, ...transportOf(target).otherUrls(target) };
+  return Object.entries(urls).map(([path, url]) => ({ path, parsed: parseUrl(url) }));
 }
 
 function variableProblems(target: EffectiveTarget): FieldError[] {
@@ -129,13 +70,15 @@ function certificateProblems({ ca_cert, client_cert }: EffectiveTarget): FieldEr
   const unreadable = [
     ...publicPemProblems("ca_cert", ca_cert),
     ...publicPemProblems("client_cert.cert", client_cert?.cert),
-    ...tryValue("client_cert.key", client_cert?.key, parsePrivateKey),
+    ...valueProblems("client_cert.key", client_cert?.key, parsePrivateKey),
   ];
   if (unreadable.length > 0) return unreadable;
-  return tryValue("client_cert.key", client_cert?.key, (key) => secureContextOf(undefined, client_cert?.cert, key));
+  return valueProblems("client_cert.key", client_cert?.key, (key) =>
+    secureContextOf(undefined, client_cert?.cert, key),
+  );
 }
 
 function publicPemProblems(path: string, pem: string | undefined): FieldError[] {
-  if (!pem?.includes("PRIVATE KEY-----")) return tryValue(path, pem, parseCertificates);
+  if (!pem?.includes("PRIVATE KEY-----")) return valueProblems(path, pem, parseCertificates);
   return [{ path, message: "This holds a private key, and certificates are not kept secret. Give certificates only." }];
 }

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { connect, isIP, type LookupFunction, type Socket } from "node:net";
 import { connect as connectTls } from "node:tls";
 import type { Destination } from "@/lib/base/url";
+import { startDeadline, withinTime } from "./deadline";
 import { addressRefusal, destinationRefusal, type EgressPolicy, type PrivateAccess } from "./egress";
 import { OutboundError } from "./error-codes";
 import type { ResolveHost } from "./resolve-host";
@@ -44,45 +45,27 @@ export async function allowedAddresses(
   return addresses.filter((_, index) => !refusals[index]);
 }
 
-/** One attempt to connect. Only addresses that passed the rules are dialled, with no second lookup in between. */
-export class Dial {
-  readonly connected: Promise<Socket>;
-  private socket?: Socket;
-  private cancelled = false;
-  private reject!: (error: Error) => void;
-
-  constructor(network: Network, route: Route) {
-    const timer = setTimeout(() => this.cancel(), CONNECT_TIMEOUT_MS);
-    this.connected = new Promise<Socket>((resolve, reject) => {
-      this.reject = reject;
-      this.open(network, route).then(resolve, reject);
-    }).finally(() => clearTimeout(timer));
-  }
-
-  /** What running out of time means at this stage. */
-  get timeoutCode(): "connect_timeout" | "dns_failed" {
-    return this.socket ? "connect_timeout" : "dns_failed";
-  }
-
-  cancel(): void {
-    this.cancelled = true;
-    this.reject(new OutboundError(this.timeoutCode));
-    this.socket?.destroy();
-  }
-
-  private async open(network: Network, { destination, access, tls }: Route): Promise<Socket> {
-    const addresses = await allowedAddresses(network, destination, access);
-    if (this.cancelled) throw new OutboundError(this.timeoutCode);
-    const { host, port, secure } = destination;
-    const lookup: LookupFunction = (_host, _options, answer) => process.nextTick(answer, null, addresses);
-    const options = { host, port, lookup, autoSelectFamily: true, autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT_MS };
-    const servername = isIP(host) ? undefined : host.replace(/\.$/, "");
-    const socket = secure ? connectTls({ ...options, ...tls.options, servername }) : connect(options);
-    this.socket = socket;
-    // A TLS alert after the handshake ("certificate required") leaves the socket open, and undici would report only
-    // the close that follows.
-    socket.on("error", () => socket.destroy());
-    await once(socket, secure ? "secureConnect" : "connect");
-    return socket.setNoDelay(true);
-  }
+/**
+ * Connects, with TLS if the destination is secure. Only addresses that passed the rules are dialled, with no second
+ * lookup in between.
+ */
+export async function dial(
+  network: Network,
+  { destination, access, tls }: Route,
+  onResolved?: () => void,
+): Promise<Socket> {
+  const deadline = performance.now() + CONNECT_TIMEOUT_MS;
+  const addresses = await withinTime(allowedAddresses(network, destination, access), CONNECT_TIMEOUT_MS, "dns_failed");
+  onResolved?.();
+  const { host, port, secure } = destination;
+  const lookup: LookupFunction = (_host, _options, answer) => process.nextTick(answer, null, addresses);
+  const options = { host, port, lookup, autoSelectFamily: true, autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT_MS };
+  const servername = isIP(host) ? undefined : host.replace(/\.$/, "");
+  const socket = secure ? connectTls({ ...options, ...tls.options, servername }) : connect(options);
+  // A TLS alert after the handshake ("certificate required") leaves the socket open, and a client would report only
+  // the close that follows.
+  socket.on("error", () => socket.destroy());
+  const timer = startDeadline(deadline - performance.now(), () => socket.destroy(new OutboundError("connect_timeout")));
+  await once(socket, secure ? "secureConnect" : "connect").finally(() => clearTimeout(timer));
+  return socket.setNoDelay(true);
 }

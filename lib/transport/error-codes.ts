@@ -1,7 +1,5 @@
-interface Explanation {
-  cause: string;
-  next_step: string;
-}
+import type { FieldError } from "@/lib/base/errors";
+import type { Explanation } from "@/lib/events/delivery";
 
 const NETWORK = {
   connection_refused: {
@@ -158,7 +156,7 @@ const SECRET = {
 export const ERROR_CODES = { ...NETWORK, ...EGRESS, ...SECRET };
 export type OutboundCode = keyof typeof ERROR_CODES;
 
-export type Failure = "network_error" | "egress_denied" | "secret_unavailable";
+type Failure = "network_error" | "egress_denied" | "secret_unavailable";
 
 export function failureOf(code: OutboundCode): Failure {
   if (code in EGRESS) return "egress_denied";
@@ -174,5 +172,16 @@ export class OutboundError extends Error {
 
   constructor(readonly code: OutboundCode) {
     super(explainCode(code));
+  }
+}
+
+/** Checks a field's value with the function that sending uses on it, so that the two cannot disagree. */
+export function valueProblems(path: string, value: string | undefined, use: (value: string) => unknown): FieldError[] {
+  try {
+    if (value) use(value);
+    return [];
+  } catch (error) {
+    if (!(error instanceof OutboundError)) throw error;
+    return [{ path, message: error.message }];
   }
 }

@@ -18,6 +18,15 @@ interface Undelivered {
   retryAfter?: number;
 }
 
+/** What the database keeps of a failure. */
+export interface StoredFailure {
+  category: Category;
+  error_code?: string | null;
+  status?: number | null;
+}
+
+export type Words = readonly [cause: string, nextStep: string];
+
 /** The outcome of an attempt that got no answer. */
 export function unanswered(error_code: OutboundCode): Outcome {
   const category = failureOf(error_code);

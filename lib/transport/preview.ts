@@ -1,39 +1,4 @@
-import { parseUrl } from "@/lib/base/url";
-import type { Auth, EffectiveTarget } from "@/lib/config/fields";
-import type { RenderedRequest } from "@/lib/payload/render";
-import { authHeaderName, contentTypeOf, fixedHeaders, urlAuthorization } from "./headers";
-import { signatureHeaderNames } from "./signature";
+import { transportOf } from "./list";
+import type { Transport } from "./transport";
 
-const AUTH_PLACEHOLDERS: Record<Auth["mode"], string> = {
-  none: "",
-  basic: "Basic <credentials>",
-  bearer: "Bearer <token>",
-  custom: "<secret>",
-  jwt: "Bearer <jwt>",
-  oauth2: "Bearer <access token>",
-};
-
-/**
- * The URL and headers that `send` would use, with a placeholder for each secret and signature. The URL's path and the
- * target's own header values are as they are sent, so they are for admins only.
- */
-export function previewRequest(
-  target: EffectiveTarget,
-  request: RenderedRequest,
-  id: string,
-): { url: string; headers: Record<string, string> } {
-  const { auth, signature } = target;
-  const headers = [["Content-Type", contentTypeOf(target, request)], ["Webhook-Id", id], ...fixedHeaders(target)];
-  if (signature) {
-    const { header, timestamp_header } = signatureHeaderNames(signature);
-    const prefix = signature.scheme === "standard" ? "v1," : `${signature.algorithm ?? "sha256"}=`;
-    headers.push([timestamp_header, "<unix seconds>"], [header, `${prefix}<signature>`]);
-  }
-  const authHeader = authHeaderName(target);
-  if (authHeader) headers.push([authHeader, AUTH_PLACEHOLDERS[auth.mode]]);
-
-  const destination = parseUrl(request.url);
-  if ("problem" in destination) return { url: "", headers: Object.fromEntries(headers) };
-  if (urlAuthorization(target, destination)) headers.push(["Authorization", AUTH_PLACEHOLDERS.basic]);
-  return { url: destination.origin + destination.path, headers: Object.fromEntries(headers) };
-}
+export const previewRequest: Transport["preview"] = (target, ...rest) => transportOf(target).preview(target, ...rest);

@@ -26,6 +26,7 @@ export function fromSecret<T>(source: SecretSource, make: (secret: string) => T)
   return () => remembered(readSecret(source));
 }
 
+/** Calls `make` again only when the input differs from the last. */
 export function rememberLast<Input, Output>(make: (input: Input) => Output): (input: Input) => Output {
   let last: { input: Input; output: Output } | undefined;
   return (input) => {

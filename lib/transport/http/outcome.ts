@@ -1,12 +1,13 @@
 import type { EffectiveTarget } from "@/lib/config/fields";
-import type { Category } from "@/lib/events/delivery";
-import type { Outcome } from "../outcome";
+import type { Category, Explanation } from "@/lib/events/delivery";
+import type { Outcome, StoredFailure, Words } from "../outcome";
+import type { Answer } from "./exchange";
 
 const TRANSIENT_4XX = [408, 429];
 export const PAYLOAD_REJECTIONS = [400, 413, 415, 422];
 
 export function outcomeOf(
-  { status, retryAfter }: { status: number; retryAfter?: string },
+  { status, retryAfter }: Answer,
   target: Pick<EffectiveTarget, "retry_on" | "retry_max_seconds">,
   now: number,
 ): Outcome {
@@ -40,4 +41,37 @@ function retryAfterMs(header: string | undefined, now: number): number {
   if (!/\d\d:\d\d:\d\d/.test(text)) return 0;
   // The oldest form of an HTTP date names no zone, and is GMT all the same.
   return Date.parse(/ \d{4}$/.test(text) ? `${text} GMT` : text) - now || 0;
+}
+
+const BY_CATEGORY: Partial<Record<Category, Words>> = {
+  http_300: ["The receiver answered with a redirect", "Redirects are not followed. Give the target the final URL."],
+  http_400: ["The receiver refused the request", "Look in the receiver's log for its reason."],
+  http_500: ["The receiver failed on the request", "Look in the receiver's log for the error."],
+  gone: ["The receiver says that this URL is gone for good", "Give the target a new URL, or remove it."],
+};
+
+const REJECTED: Words = ["The receiver did not accept the body", "Check that it expects this target's format."];
+const BEHIND_PROXY = "Check that the service behind it is running.";
+
+const BY_STATUS: Record<number, Words> = {
+  400: REJECTED,
+  401: ["The receiver did not accept the credentials", "Check the target's authentication and signing secret."],
+  403: ["The receiver denied access", "Check what the target's credentials are allowed to do."],
+  404: ["The receiver has nothing at this path", "Check the path in the target's URL."],
+  405: ["The receiver does not take a POST at this path", "Check the path in the target's URL."],
+  408: ["The receiver gave up waiting for the request", "Check the network between the worker and the receiver."],
+  413: ["The body was too large for the receiver", "Lower max_files_per_event, or raise the receiver's limit."],
+  415: ["The receiver does not take this content type", "Check that it expects this target's format."],
+  422: REJECTED,
+  429: ["The receiver is getting too many requests", "Give this target a rate limit."],
+  502: ["The receiver's proxy got no valid answer", BEHIND_PROXY],
+  503: ["The receiver is unavailable", "Check whether it is starting, overloaded or in maintenance."],
+  504: ["The receiver's proxy got no answer in time", BEHIND_PROXY],
+};
+
+export function explain({ category, status }: StoredFailure): Explanation | undefined {
+  const general = BY_CATEGORY[category];
+  if (!general) return undefined;
+  const [cause, next_step] = BY_STATUS[status ?? 0] ?? general;
+  return { cause: status ? `${cause} (HTTP ${status}).` : `${cause}.`, next_step };
 }

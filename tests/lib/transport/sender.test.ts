@@ -1,6 +1,8 @@
 import { createServer } from "node:net";
 import { afterEach, expect, test, vi } from "vitest";
 import { VERSION } from "@/lib/base/version";
+import { CATEGORIES } from "@/lib/events/delivery";
+import { explainFailure } from "@/lib/transport/explain-failure";
 import { startReceiver } from "@/tests/support/start-receiver";
 import { answerWithoutEnd, dropReused, failed, listen, startSender, targetOf, watchSockets } from "./support";
 
@@ -178,7 +180,7 @@ test.each(["destroy", "resetAndDestroy"])("a reused connection that meets %s is 
   const receiver = await startReceiver(dropReused(end));
   const send = startSender();
   const target = targetOf(receiver.url);
-  // Three idle connections, all of them stale: the second try must not take another of these.
+  // Three idle connections, all of them stale: the second request must not take another of these.
   await Promise.all([send(target), send(target), send(target)]);
   expect(await send(target, { id: "again" })).toMatchObject({ status: 200 });
   expect(receiver.ids().slice(3)).toEqual(["again", "again"]);
@@ -235,4 +237,21 @@ test("what cannot be sent is a result too", async () => {
     expect(await send(target)).toEqual(failed("network_error", "invalid_request"));
   }
   expect(receiver.requests).toEqual([]);
+});
+
+test("a request that ran out of time while connecting is not sent afterwards", async () => {
+  const receiver = await startReceiver();
+  const sockets = watchSockets(receiver.server);
+  let answer;
+  const send = startSender({}, () => new Promise((resolve) => (answer = resolve)));
+  const target = targetOf(receiver.url.replace("127.0.0.1", "nas"), { timeout_seconds: 0.05 });
+  expect(await send(target)).toEqual(failed("network_error", "dns_failed"));
+  answer([{ address: "127.0.0.1", family: 4 }]);
+  await expect.poll(() => [sockets.total, sockets.open.size]).toEqual([1, 0]);
+  expect(receiver.requests).toEqual([]);
+});
+
+test("every category has words of its own, here or in its transport", () => {
+  const causes = CATEGORIES.map((category) => explainFailure({ category }).cause);
+  expect(new Set([...causes, explainFailure({ category: "unknown" }).cause]).size).toBe(CATEGORIES.length + 1);
 });

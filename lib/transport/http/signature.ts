@@ -1,7 +1,7 @@
 import { createHmac, createSecretKey, type KeyObject } from "node:crypto";
 import type { Signature } from "@/lib/config/fields";
-import { OutboundError } from "./error-codes";
-import { fromSecret } from "./secrets";
+import { OutboundError } from "../error-codes";
+import { fromSecret } from "../secrets";
 
 /** Gives the signature's headers for these exact bytes, names and values in turn. */
 export type Sign = (id: string, now: number, body: Buffer) => string[];

@@ -1,11 +1,10 @@
 import { z } from "zod";
-import { basicAuthorization } from "./auth";
-import type { Connections } from "./connections";
-import { withinTime } from "./deadline";
-import type { Route } from "./dial";
-import { failureOf, OutboundError } from "./error-codes";
+import { withinTime } from "../deadline";
+import type { Route } from "../dial";
+import { failureOf, OutboundError } from "../error-codes";
 import { type Answer, type Post, post } from "./exchange";
-import { isHeaderValue, USER_AGENT } from "./headers";
+import { basicAuthorization, isHeaderValue, USER_AGENT } from "./headers";
+import type { Pools } from "./pools";
 
 export interface OAuthClient {
   /** To the token endpoint. */
@@ -18,7 +17,7 @@ export interface OAuthClient {
 
 interface Token {
   value: Promise<string>;
-  /** In epoch milliseconds; never, while it is being fetched. */
+  /** In epoch milliseconds. Infinity while it is being fetched. */
   renewAt: number;
 }
 
@@ -39,7 +38,7 @@ const grantSchema = z.object({
 export class OAuthTokens {
   private readonly tokens = new Map<string, Token>();
 
-  constructor(private readonly connections: Connections) {}
+  constructor(private readonly pools: Pools) {}
 
   /** Sends with the cached token, and after a 401 once more with a new one, all within the request's time-out. */
   async post(client: OAuthClient, request: Post, now: number): Promise<Answer> {
@@ -49,7 +48,7 @@ export class OAuthTokens {
     const sendWith = async (token: Token) => {
       const value = await withinTime(token.value, deadline - performance.now(), "token_unreachable");
       const headers = [...request.headers, "Authorization", `Bearer ${value}`];
-      return post(this.connections, { ...request, headers, timeoutMs: deadline - performance.now() });
+      return post(this.pools, { ...request, headers, timeoutMs: deadline - performance.now() });
     };
 
     const token = this.current(key, client, now);
@@ -92,7 +91,7 @@ export class OAuthTokens {
     const ask = async (authorization: string[], fields: Record<string, string>) => {
       const form = new URLSearchParams({ grant_type: "client_credentials", ...(scope && { scope }), ...fields });
       const chunks: Buffer[] = [];
-      const { status } = await post(this.connections, {
+      const { status } = await post(this.pools, {
         route,
         headers: [...TOKEN_HEADERS, ...authorization],
         body: Buffer.from(form.toString()),
@@ -103,7 +102,7 @@ export class OAuthTokens {
     };
 
     // RFC 6749 asks for basic auth, form-encoded. Some servers take the secret in the body only.
-    let answer = await ask(["Authorization", basicAuthorization(formEncode(id), formEncode(secret))], {});
+    let answer = await ask(["Authorization", basicAuthorization(`${formEncode(id)}:${formEncode(secret)}`)], {});
     if (answer.refused) answer = await ask([], { client_id: id, client_secret: secret });
     if (answer.refused) throw new OutboundError("token_refused");
     if (answer.status >= 300) throw new OutboundError("token_failed");
@@ -125,7 +124,7 @@ function formEncode(text: string): string {
   return encodeURIComponent(text.toWellFormed());
 }
 
-/** The usual codes would send the user to the receiver, which was never tried. */
+/** The usual codes would send the user to the receiver, which got no request. */
 function blameTokenEndpoint({ code }: OutboundError): never {
   if (failureOf(code) === "egress_denied") throw new OutboundError("token_url_denied");
   if (code === "interrupted") throw new OutboundError(code);

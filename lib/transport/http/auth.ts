@@ -1,14 +1,10 @@
 import type { Auth } from "@/lib/config/fields";
-import { secretInHeader } from "./headers";
+import { fromSecret } from "../secrets";
+import { basicAuthorization, secretInHeader } from "./headers";
 import { prepareJwt } from "./jwt";
-import { fromSecret } from "./secrets";
 
 /** Gives the header that proves who sends, as its name and value. */
 export type Authenticate = (id: string, now: number) => string[] | Promise<string[]>;
-
-export function basicAuthorization(username: string, password: string): string {
-  return `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`;
-}
 
 /** Every mode that needs no request of its own. */
 export function prepareAuth(auth: Exclude<Auth, { mode: "none" | "oauth2" }>, dataDir: string): Authenticate {
@@ -16,7 +12,7 @@ export function prepareAuth(auth: Exclude<Auth, { mode: "none" | "oauth2" }>, da
     case "basic":
       return fromSecret({ value: auth.password, env: auth.password_env }, (password) => [
         "Authorization",
-        basicAuthorization(auth.username, password),
+        basicAuthorization(`${auth.username}:${password}`),
       ]);
     case "bearer":
       return fromSecret({ value: auth.token, env: auth.token_env }, (token) => [

@@ -1,7 +1,7 @@
 import type { Destination } from "@/lib/base/url";
 import { VERSION } from "@/lib/base/version";
 import type { EffectiveTarget } from "@/lib/config/fields";
-import { OutboundError } from "./error-codes";
+import { OutboundError } from "../error-codes";
 
 export const USER_AGENT = `Tierhook/${VERSION}`;
 
@@ -18,14 +18,19 @@ export function secretInHeader(secret: string): string {
   return secret;
 }
 
+export function basicAuthorization(credentials: string): string {
+  return `Basic ${Buffer.from(credentials).toString("base64")}`;
+}
+
 export function authHeaderName({ auth }: EffectiveTarget): string | undefined {
   if (auth.mode === "none") return undefined;
   return auth.mode === "custom" ? auth.header : "Authorization";
 }
 
 /** The URL's `user:password@`, unless the target's `auth` needs the same header. */
-export function urlAuthorization(target: EffectiveTarget, destination: Destination): string | undefined {
-  return authHeaderName(target)?.toLowerCase() === "authorization" ? undefined : destination.basicAuth;
+export function urlAuthorization(target: EffectiveTarget, { credentials }: Destination): string | undefined {
+  if (!credentials || authHeaderName(target)?.toLowerCase() === "authorization") return undefined;
+  return basicAuthorization(credentials);
 }
 
 /** The headers that are the same in each request to a target. */

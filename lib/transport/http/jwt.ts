@@ -1,10 +1,10 @@
 import { createSecretKey, type KeyObject } from "node:crypto";
 import { CompactSign } from "jose";
 import type { Auth } from "@/lib/config/fields";
-import { OutboundError } from "./error-codes";
-import { readKeyFile } from "./key-file";
-import { parsePrivateKey } from "./keys";
-import { fromSecret, rememberLast } from "./secrets";
+import { OutboundError } from "../error-codes";
+import { readKeyFile } from "../key-file";
+import { parsePrivateKey } from "../keys";
+import { fromSecret, rememberLast } from "../secrets";
 
 type JwtAuth = Extract<Auth, { mode: "jwt" }>;
 

@@ -5,6 +5,8 @@ const MOST_BYTES = 64 * 1024;
 const STATUS_LINE = /^\s*HTTP\/\d(?:\.\d)?[ \t]+([1-5]\d\d)(?!\d)/i;
 const END_OF_HEAD = /\r?\n\r?\n/;
 
+const usedSockets = new WeakSet<Socket>();
+
 /** undici calls a handler's `onConnect` and then, in the same tick, tells this channel which socket it writes to. */
 let onSocket: ((socket: Socket) => void) | undefined;
 subscribe("undici:client:sendHeaders", (message) => {
@@ -18,6 +20,8 @@ subscribe("undici:client:sendHeaders", (message) => {
  */
 export class StatusLine {
   status?: number;
+  /** Whether the socket has carried a request before this one. */
+  reused = false;
   #unread = "";
   #socket?: Socket;
 
@@ -25,6 +29,8 @@ export class StatusLine {
   watch(): void {
     onSocket = (socket) => {
       this.stop();
+      this.reused = usedSockets.has(socket);
+      usedSockets.add(socket);
       this.#socket = socket.on("data", this.#read);
     };
   }
@@ -43,7 +49,7 @@ export class StatusLine {
         this.status = status;
         break;
       }
-      // undici hangs up on a `100 Continue` that it did not ask for, but waits on after a 102.
+      // undici hangs up on a `100 Continue` that it did not ask for, but waits on after a 102. So make it one.
       const lastDigit = chunk.length - text.length + line[0].length - 1;
       if (status === 100 && lastDigit >= 0) chunk.write("2", lastDigit);
       const end = END_OF_HEAD.exec(text);

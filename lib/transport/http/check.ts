@@ -1,8 +1,20 @@
+import { isAbsolute } from "node:path";
 import type { FieldError } from "@/lib/base/errors";
+import type { Settings } from "@/lib/base/settings";
 import { parseUrl } from "@/lib/base/url";
 import type { EffectiveTarget } from "@/lib/config/fields";
-import { authHeaderName, isHeaderName, isHeaderValue, isReplaceable, urlAuthorization } from "./headers";
-import { signatureHeaderNames } from "./signature";
+import { explainCode, valueProblems } from "../error-codes";
+import { leadsInto } from "../key-file";
+import {
+  authHeaderName,
+  isHeaderName,
+  isHeaderValue,
+  isReplaceable,
+  secretInHeader,
+  urlAuthorization,
+} from "./headers";
+import { jwtKey } from "./jwt";
+import { signatureHeaderNames, standardKey } from "./signature";
 
 const ALWAYS_TAKEN = [
   "host",
@@ -21,8 +33,12 @@ const ALWAYS_TAKEN = [
   "expect",
 ];
 
+export function problems(target: EffectiveTarget, settings: Settings): FieldError[] {
+  return [...headerProblems(target), ...authProblems(target, settings), ...signatureProblems(target)];
+}
+
 /** Headers that cannot be sent, or that would be sent twice. */
-export function headerProblems(target: EffectiveTarget): FieldError[] {
+function headerProblems(target: EffectiveTarget): FieldError[] {
   const { auth, signature, headers } = target;
   const problems: FieldError[] = [];
   const setters = new Map(ALWAYS_TAKEN.map((name) => [name, "Tierhook sets it itself"]));
@@ -65,4 +81,44 @@ export function headerProblems(target: EffectiveTarget): FieldError[] {
 
 function unsendable(name: string): string {
   return `The header ${name} cannot carry a line break or a character outside Latin-1, such as an emoji. Remove or encode it.`;
+}
+
+function authProblems({ auth }: EffectiveTarget, settings: Settings): FieldError[] {
+  switch (auth.mode) {
+    case "basic":
+      return auth.username.includes(":")
+        ? [{ path: "auth.username", message: "Basic auth cannot carry a username with a colon in it." }]
+        : [];
+    case "bearer":
+      return valueProblems("auth.token", auth.token, secretInHeader);
+    case "custom":
+      return valueProblems("auth.value", auth.value, secretInHeader);
+    case "jwt":
+      return [
+        ...valueProblems("auth.key", auth.key, (key) => jwtKey(auth.algorithm, Buffer.from(key))),
+        ...(auth.key_file ? keyFileProblems(auth.key_file, settings) : []),
+      ];
+    default:
+      return [];
+  }
+}
+
+function keyFileProblems(file: string, settings: Settings): FieldError[] {
+  const path = "auth.key_file";
+  if (!isAbsolute(file) || file.length > 4096 || file.includes("\0")) {
+    return [{ path, message: "Give the key file's full path, starting with /." }];
+  }
+  return leadsInto(file, settings.TIERHOOK_DATA_DIR) ? [{ path, message: explainCode("key_file_forbidden") }] : [];
+}
+
+function signatureProblems({ signature }: EffectiveTarget): FieldError[] {
+  if (signature?.scheme !== "standard") return [];
+  const ofHmac = (["algorithm", "header", "timestamp_header"] as const).filter((field) => signature[field]);
+  return [
+    ...valueProblems("signature.secret", signature.secret, standardKey),
+    ...ofHmac.map((field) => ({
+      path: `signature.${field}`,
+      message: "Only the hmac scheme takes this field. Remove it, or change the scheme.",
+    })),
+  ];
 }

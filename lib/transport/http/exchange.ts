@@ -1,0 +1,117 @@
+import { type Dispatcher, errors } from "undici";
+import { classifyError } from "../classify-error";
+import { startDeadline } from "../deadline";
+import type { Route } from "../dial";
+import { type OutboundCode, OutboundError } from "../error-codes";
+import type { Pools, RoutePool } from "./pools";
+import { StatusLine } from "./status-line";
+
+const MAX_BODY_BYTES = 64 * 1024;
+
+const UNDICI_CODES: Record<string, OutboundCode> = {
+  UND_ERR_SOCKET: "connection_reset",
+  UND_ERR_HEADERS_OVERFLOW: "invalid_response",
+  UND_ERR_INVALID_ARG: "invalid_request",
+  UND_ERR_NOT_SUPPORTED: "invalid_request",
+  UND_ERR_DESTROYED: "interrupted",
+};
+
+export interface Post {
+  route: Route;
+  /** Names and values in turn. */
+  headers: string[];
+  body: Buffer;
+  timeoutMs: number;
+  /** Gets the answer's body, which is otherwise dropped. */
+  chunks?: Buffer[];
+}
+
+export interface Answer {
+  status: number;
+  retryAfter?: string;
+}
+
+/** Rejects with an `OutboundError`, and only when no status came. A fault after the status changes nothing. */
+export async function post(pools: Pools, request: Post): Promise<Answer> {
+  const deadline = performance.now() + request.timeoutMs;
+  const { key } = request.route;
+  let result = await exchange(pools.get(request.route), request);
+  if (result === "stale") {
+    // The receiver closed an idle connection just as it was reused, which says nothing about its health.
+    pools.retire(key);
+    result = await exchange(pools.get(request.route), { ...request, timeoutMs: deadline - performance.now() });
+  }
+  if (typeof result === "object") return result;
+  // A pool counts a connection as busy for good once it has refused a request's arguments.
+  if (result === "invalid_request") pools.retire(key);
+  throw new OutboundError(result === "stale" ? "connection_reset" : result);
+}
+
+/** One request and its answer, through undici's raw handler methods, which cost the least. */
+function exchange(via: RoutePool, request: Post): Promise<Answer | OutboundCode | "stale"> {
+  const { route, headers, body, timeoutMs, chunks } = request;
+  return new Promise((resolve) => {
+    const statusLine = new StatusLine();
+    let abort: (() => void) | undefined;
+    let answer: Answer | undefined;
+    let answerBegan = false;
+    let bodyBytes = 0;
+    let ended = false;
+    const timer = startDeadline(timeoutMs, () =>
+      end(abort ? "timeout" : via.resolving ? "dns_failed" : "connect_timeout"),
+    );
+
+    function end(withoutStatus: OutboundCode | "stale"): void {
+      if (ended) return;
+      ended = true;
+      clearTimeout(timer);
+      statusLine.stop();
+      resolve(answer ?? (statusLine.status ? { status: statusLine.status } : withoutStatus));
+      abort?.();
+    }
+
+    const handler: Dispatcher.DispatchHandler = {
+      onConnect(abortRequest) {
+        abort = abortRequest;
+        if (ended) abort();
+        else statusLine.watch();
+      },
+      onResponseStarted() {
+        answerBegan = true;
+      },
+      onHeaders(status, raw) {
+        if (status >= 200) answer = { status, retryAfter: status >= 300 ? retryAfterIn(raw) : undefined };
+        return true;
+      },
+      onData(chunk) {
+        bodyBytes += chunk.length;
+        if (bodyBytes > MAX_BODY_BYTES) end("invalid_response");
+        else chunks?.push(chunk);
+        return true;
+      },
+      onComplete() {
+        // undici frees the connection in a `setImmediate` that it sets after this call. Ending any sooner would make the
+        // lane's next request open a second connection, and a small receiver serves one at a time.
+        queueMicrotask(() => setImmediate(end, "invalid_response"));
+      },
+      onError(error) {
+        const code = codeOf(error);
+        // An `OutboundError` comes from dialling. Any other reset before `onConnect` hit a connection that was idle.
+        if (code !== "connection_reset" || error instanceof OutboundError) end(code);
+        else if (answerBegan) end("invalid_response");
+        else end(statusLine.reused || !abort ? "stale" : code);
+      },
+    };
+    via.pool.dispatch({ method: "POST", path: route.destination.path, headers, body }, handler);
+  });
+}
+
+function codeOf(error: Error): OutboundCode {
+  if (error instanceof errors.HTTPParserError) return "invalid_response";
+  return UNDICI_CODES[String((error as NodeJS.ErrnoException).code)] ?? classifyError(error);
+}
+
+function retryAfterIn(headers: Buffer[]): string | undefined {
+  const at = headers.findIndex((name, index) => index % 2 === 0 && name.toString().toLowerCase() === "retry-after");
+  return at < 0 ? undefined : headers[at + 1]?.toString().trim();
+}

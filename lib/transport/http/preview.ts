@@ -1,0 +1,32 @@
+import { parseUrl } from "@/lib/base/url";
+import type { Auth, EffectiveTarget } from "@/lib/config/fields";
+import type { RenderedRequest } from "@/lib/payload/render";
+import type { Preview } from "../transport";
+import { authHeaderName, contentTypeOf, fixedHeaders, urlAuthorization } from "./headers";
+import { signatureHeaderNames } from "./signature";
+
+const AUTH_PLACEHOLDERS: Record<Auth["mode"], string> = {
+  none: "",
+  basic: "Basic <credentials>",
+  bearer: "Bearer <token>",
+  custom: "<secret>",
+  jwt: "Bearer <jwt>",
+  oauth2: "Bearer <access token>",
+};
+
+export function preview(target: EffectiveTarget, request: RenderedRequest, id: string): Preview {
+  const { auth, signature } = target;
+  const headers = [["Content-Type", contentTypeOf(target, request)], ["Webhook-Id", id], ...fixedHeaders(target)];
+  if (signature) {
+    const { header, timestamp_header } = signatureHeaderNames(signature);
+    const prefix = signature.scheme === "standard" ? "v1," : `${signature.algorithm ?? "sha256"}=`;
+    headers.push([timestamp_header, "<unix seconds>"], [header, `${prefix}<signature>`]);
+  }
+  const authHeader = authHeaderName(target);
+  if (authHeader) headers.push([authHeader, AUTH_PLACEHOLDERS[auth.mode]]);
+
+  const destination = parseUrl(request.url);
+  if ("problem" in destination) return { url: "", headers: Object.fromEntries(headers) };
+  if (urlAuthorization(target, destination)) headers.push(["Authorization", AUTH_PLACEHOLDERS.basic]);
+  return { url: destination.origin + destination.path, headers: Object.fromEntries(headers) };
+}

@@ -1,0 +1,76 @@
+import type { Settings } from "@/lib/base/settings";
+import { type Destination, parseUrl } from "@/lib/base/url";
+import type { EffectiveTarget } from "@/lib/config/fields";
+import type { RenderedRequest } from "@/lib/payload/render";
+import { type Network, routeTo } from "../dial";
+import { OutboundError } from "../error-codes";
+import { fromSecret, rememberLast } from "../secrets";
+import { prepareTls } from "../tls";
+import type { AttemptOptions, Session } from "../transport";
+import { prepareAuth } from "./auth";
+import { type Answer, post } from "./exchange";
+import { contentTypeOf, fixedHeaders, urlAuthorization } from "./headers";
+import { OAuthTokens } from "./oauth2";
+import { outcomeOf } from "./outcome";
+import { Pools } from "./pools";
+import { prepareSignature } from "./signature";
+
+type Send = (request: RenderedRequest, options: AttemptOptions) => Promise<Answer>;
+
+export function open(network: Network, settings: Settings): Session {
+  const pools = new Pools(network);
+  const tokens = new OAuthTokens(pools);
+  const prepared = new WeakMap<EffectiveTarget, Send>();
+
+  /** Keys and certificates are parsed once for a target, not for each request. */
+  function prepare(target: EffectiveTarget): Send {
+    const { auth, signature } = target;
+    const tls = prepareTls(target);
+    const sign = signature && prepareSignature(signature);
+    const authenticate =
+      auth.mode !== "oauth2" && auth.mode !== "none" && prepareAuth(auth, settings.TIERHOOK_DATA_DIR);
+    const clientSecret =
+      auth.mode === "oauth2" && fromSecret({ value: auth.client_secret, env: auth.client_secret_env }, String);
+    const fixed = fixedHeaders(target).flat();
+    const parse = rememberLast(destinationOf);
+    const timeoutMs = target.timeout_seconds * 1000;
+
+    const send: Send = async (request, { id, now, access }) => {
+      // Not the target's URL: a format may have changed it.
+      const destination = parse(request.url);
+      const body = Buffer.from(request.body);
+      const headers = ["Content-Type", contentTypeOf(target, request), "Webhook-Id", id, ...fixed];
+      const fromUrl = urlAuthorization(target, destination);
+      if (fromUrl) headers.push("Authorization", fromUrl);
+      if (sign) headers.push(...sign(id, now, body));
+      if (authenticate) headers.push(...(await authenticate(id, now)));
+      const outgoing = { route: routeTo(destination, access, tls()), headers, body, timeoutMs };
+      if (!clientSecret) return await post(pools, outgoing);
+
+      const route = routeTo(destinationOf(auth.token_url), access, tls());
+      return tokens.post(
+        { route, id: auth.client_id, secret: clientSecret(), scope: auth.scope, timeoutMs },
+        outgoing,
+        now,
+      );
+    };
+    prepared.set(target, send);
+    return send;
+  }
+
+  return {
+    async send(target, request, options) {
+      const began = performance.now();
+      const answer = await (prepared.get(target) ?? prepare(target))(request, options);
+      return outcomeOf(answer, target, options.now + Math.round(performance.now() - began));
+    },
+    closeIdle: (origin) => pools.closeIdle(origin),
+    close: () => pools.close(),
+  };
+}
+
+function destinationOf(url: string): Destination {
+  const destination = parseUrl(url);
+  if ("problem" in destination) throw new OutboundError("invalid_request");
+  return destination;
+}
