@@ -1,7 +1,7 @@
 // Installs, generates and builds whatever is missing or older than its sources.
 // `node scripts/build.js [client|cli|pages]` stops after that step.
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { installPackages } from "./install.js";
 import { ROOT, run } from "./run.js";
@@ -42,7 +42,8 @@ async function bundle() {
   const { build } = await import("esbuild");
   rmSync("dist", { recursive: true, force: true });
   await build({
-    entryPoints: { tierhook: "cli/main.ts" },
+    entryPoints: ["cli/main.ts"],
+    outExtension: { ".js": ".mjs" },
     outdir: "dist",
     bundle: true,
     splitting: true,
@@ -51,6 +52,8 @@ async function bundle() {
     platform: "node",
     target: "node20.19",
   }).catch(() => process.exit(1));
+  copyFileSync("cli/launch.cjs", "dist/tierhook.js");
+  writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
 }
 
 /**
