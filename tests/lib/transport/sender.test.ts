@@ -242,11 +242,11 @@ test("what cannot be sent is a result too", async () => {
 test("a request that ran out of time while connecting is not sent afterwards", async () => {
   const receiver = await startReceiver();
   const sockets = watchSockets(receiver.server);
-  let answer;
-  const send = startSender({}, () => new Promise((resolve) => (answer = resolve)));
+  const lookups = [];
+  const send = startSender({}, () => new Promise((resolve) => lookups.push(resolve)));
   const target = targetOf(receiver.url.replace("127.0.0.1", "nas"), { timeout_seconds: 0.05 });
   expect(await send(target)).toEqual(failed("network_error", "dns_failed"));
-  answer([{ address: "127.0.0.1", family: 4 }]);
+  lookups[0]([{ address: "127.0.0.1", family: 4 }]);
   await expect.poll(() => [sockets.total, sockets.open.size]).toEqual([1, 0]);
   expect(receiver.requests).toEqual([]);
 });
