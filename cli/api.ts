@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { type Dispatcher, request } from "undici";
-import { readLocalToken } from "@/lib/access/local-token";
+import { readLocalToken } from "@/lib/access/local-token-file";
 import { TierhookError } from "@/lib/base/errors";
 import type { Page } from "@/lib/base/paging";
 import { explainProxyAnswer } from "@/lib/base/proxy-answer";

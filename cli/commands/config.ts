@@ -3,7 +3,6 @@ import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
 import { decodeUtf8 } from "@/lib/base/utf8";
 import { scopesOf } from "@/lib/config/configuration";
-import { explainScope } from "@/lib/config/explain";
 import type { Scope } from "@/lib/events/scope";
 import { connect } from "../api";
 import { diffLines, secretLines } from "../diff-lines";
@@ -62,6 +61,7 @@ async function release(options: OutputOptions): Promise<void> {
 }
 
 async function explain(file: string, options: OutputOptions & { scope?: Scope }): Promise<void> {
+  const { explainScope } = await import("@/lib/config/explain");
   const { configurationFromToml } = await import("@/lib/config-edit/toml/offline");
   const configuration = configurationFromToml(await read(file));
   const scopes = options.scope ? [options.scope] : scopesOf(configuration);

@@ -3,17 +3,19 @@ import { format } from "node:util";
 import type { Logger } from "@/lib/base/log";
 import { PACKAGE_ROOT } from "@/lib/install/package-root";
 
-/** Starts Next in the background. Ingest and REST neither wait for it nor fail with it. */
+/** Next starts with the first request for a page. Ingest and REST neither wait for it nor fail with it. */
 export function startPages(dev: boolean, port: number, log: Logger): RequestListener {
   Object.assign(process.env, { NODE_ENV: dev ? "development" : "production", NEXT_TELEMETRY_DISABLED: "1" });
   if (!dev) logConsole(log);
-  const handler = import("next").then(async ({ default: next }) => {
+  async function start(): Promise<RequestListener> {
+    const { default: next } = await import("next");
     const app = next({ dev, dir: PACKAGE_ROOT, port });
     await app.prepare();
     return app.getRequestHandler();
-  });
-  handler.catch((err) => log.error({ err }, "the dashboard did not start"));
+  }
+  let handler: Promise<RequestListener> | undefined;
   return (request, response) => {
+    handler ??= start();
     handler
       .then((handle) => handle(request, response))
       .catch((err) => {

@@ -24,6 +24,7 @@ const EXCEPTIONS = {
   ],
   admin: [
     "GET /api/config",
+    "GET /api/scopes/deletion",
     "GET /api/users",
     "GET /api/sign-in-requests",
     "GET /api/tokens",

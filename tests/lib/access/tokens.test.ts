@@ -1,7 +1,8 @@
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, inject, test, vi } from "vitest";
-import { issueLocalToken, readLocalToken } from "@/lib/access/local-token";
+import { issueLocalToken } from "@/lib/access/local-token";
+import { readLocalToken } from "@/lib/access/local-token-file";
 import { actorOfToken } from "@/lib/access/token-lookup";
 import { withClient } from "@/lib/base/db/with-client";
 import { applyMigrations, migrate } from "@/lib/install/migrate";

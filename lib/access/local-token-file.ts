@@ -1,0 +1,26 @@
+// Every command reads this file, so it imports nothing that is slow to load.
+import { mkdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { writeDurably } from "@/lib/base/write-durably";
+
+const FILE = "cli-token.json";
+
+interface LocalToken {
+  url: string;
+  token: string;
+}
+
+export async function writeLocalToken(dataDir: string, local: LocalToken): Promise<void> {
+  await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  await writeDurably(join(dataDir, FILE), JSON.stringify(local));
+}
+
+/** Null when no server has run on this data directory. */
+export async function readLocalToken(dataDir: string): Promise<LocalToken | null> {
+  try {
+    return JSON.parse(await readFile(join(dataDir, FILE), "utf8"));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return null;
+    throw error;
+  }
+}
