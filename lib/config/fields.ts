@@ -80,14 +80,24 @@ const TARGET = {
 const TUNING = {
   enabled: field("Enabled", "Whether the target fires.", open(z.boolean()), true),
   timeout_seconds: field("Time-out", "Seconds that a whole request may take.", open(seconds(600)), 15),
-  max_attempts: field("Attempts", "Tries before a delivery becomes a dead letter.", open(z.int().min(1).max(1e6)), 12),
+  max_attempts: field(
+    "Attempts",
+    "Attempts before a delivery becomes a dead letter.",
+    open(z.int().min(1).max(1e6)),
+    12,
+  ),
   retry_base_seconds: field(
     "First retry",
     "Seconds until the first retry. It doubles.",
     open(seconds(YEAR_SECONDS)),
     5,
   ),
-  retry_max_seconds: field("Longest wait", "The most seconds between two tries.", open(seconds(YEAR_SECONDS)), 21_600),
+  retry_max_seconds: field(
+    "Longest wait",
+    "The most seconds between two attempts.",
+    open(seconds(YEAR_SECONDS)),
+    21_600,
+  ),
   retry_on: field(
     "Retry on",
     "`any` also retries 3xx and 4xx, except 410.",
@@ -140,7 +150,12 @@ const LANE = {
     open(z.int().min(0).max(1e6)),
     10,
   ),
-  breaker_probe_seconds: field("First probe", "Seconds until an open breaker tries again.", open(seconds(86_400)), 10),
+  breaker_probe_seconds: field(
+    "First probe",
+    "Seconds until an open breaker sends a probe.",
+    open(seconds(86_400)),
+    10,
+  ),
   max_backlog: field("Backlog limit", "The most deliveries that may wait.", open(z.int().min(1).max(1e9))),
   overflow: field(
     "On overflow",
