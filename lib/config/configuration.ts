@@ -1,4 +1,5 @@
 import { notFound } from "@/lib/base/errors";
+import { memoize } from "@/lib/base/memoize";
 import { type AccountRef, pairScope, type Scope } from "@/lib/events/scope";
 import type { Block } from "./fields";
 
@@ -70,15 +71,7 @@ export const EMPTY_CONFIGURATION: Configuration = {
 };
 
 /** Works `compute` out once for each configuration. */
-export function perConfiguration<Value>(
-  compute: (configuration: Configuration) => Value,
-): (configuration: Configuration) => Value {
-  const values = new WeakMap<Configuration, Value>();
-  return (configuration) => {
-    if (!values.has(configuration)) values.set(configuration, compute(configuration));
-    return values.get(configuration) as Value;
-  };
-}
+export const perConfiguration: <Value>(compute: (of: Configuration) => Value) => (of: Configuration) => Value = memoize;
 
 /** Global, then the accounts, then the pairs. */
 export const scopesOf = perConfiguration(({ accounts, pairs }): Scope[] => [

@@ -1,3 +1,4 @@
+import { memoize } from "@/lib/base/memoize";
 import { accountScope, pairScope, type Scope, type Subject } from "@/lib/events/scope";
 import { FORMATS } from "@/lib/payload/formats";
 import { type Configuration, type DeletedLevel, perConfiguration } from "./configuration";
@@ -51,7 +52,7 @@ export function routeStored(configuration: Configuration, delivery: StoredDelive
         remedy: "Give that level a URL again and replay, or discard.",
       };
     }
-    target = narrowest(target, then.target);
+    target = narrowed(target)(then.target);
   }
   if (binding.some((level) => tookIdentity(configuration, level, delivery))) {
     const reason = "its headers or credentials went with a deleted account or pair";
@@ -108,12 +109,11 @@ function asItWas(configuration: Configuration, eventSeq: number): Configuration 
 }
 
 // Connections and batches are kept per target object, so the same two targets must always give the same object.
-const narrowed = new WeakMap<EffectiveTarget, WeakMap<EffectiveTarget, EffectiveTarget>>();
+const narrowed = memoize((now: EffectiveTarget) => memoize((then: EffectiveTarget) => narrowest(now, then)));
 
 function narrowest(now: EffectiveTarget, then: EffectiveTarget): EffectiveTarget {
   if (now === then) return now;
-  const known = narrowed.get(now) ?? new WeakMap<EffectiveTarget, EffectiveTarget>();
-  const target = known.get(then) ?? {
+  return {
     ...now,
     include_paths: now.include_paths && then.include_paths,
     payload_form: then.payload_form === "minimal" ? "minimal" : now.payload_form,
@@ -125,6 +125,4 @@ function narrowest(now: EffectiveTarget, then: EffectiveTarget): EffectiveTarget
       content_type: then.content_type,
     }),
   };
-  narrowed.set(now, known.set(then, target));
-  return target;
 }

@@ -5,11 +5,10 @@ import { filterText } from "@/lib/base/paging";
 import { standaloneTarget, targetSchema } from "@/lib/config/fields";
 import { catalogueEntry } from "@/lib/events/catalogue/catalogue";
 import { exampleEvent } from "@/lib/events/catalogue/example-event";
-import type { StoredEvent } from "@/lib/events/event";
 import { payloadProblems } from "@/lib/payload/check-target";
 import { conditionHolds } from "@/lib/payload/condition";
 import { DEFAULT_FORMAT, FORMATS } from "@/lib/payload/formats";
-import { messageFor } from "@/lib/payload/messages/message";
+import { type LabelledEvent, messageFor } from "@/lib/payload/messages/message";
 import { pathKeyOf, RenderError, renderRequest } from "@/lib/payload/render";
 import { shapeEvent } from "@/lib/payload/shape";
 import { PAYLOAD_FIELDS } from "@/lib/payload/target";
@@ -56,7 +55,7 @@ export async function previewDraft(ctx: Context, draft: z.output<typeof requestD
   if (!event) throw notFound(`event ${draft.event_id}`);
   const options = { schemaVersion: target.schema_version, now: Date.now(), pathKey: pathKeyOf(ctx.keyring) };
   try {
-    const request = renderRequest([{ event, attempt: 1 }], target, options);
+    const request = renderRequest([{ event, attempt: 1, pairLabel: event.pairLabel }], target, options);
     return {
       url: request.url,
       content_type: request.contentType,
@@ -71,7 +70,7 @@ export async function previewDraft(ctx: Context, draft: z.output<typeof requestD
 }
 
 /** A type outside the catalogue borrows the test event's example. */
-function exampleOf(type: string): StoredEvent | undefined {
+function exampleOf(type: string): LabelledEvent | undefined {
   const entry = catalogueEntry(type) ?? catalogueEntry("webhook.test");
   return entry && exampleEvent({ ...entry, type });
 }

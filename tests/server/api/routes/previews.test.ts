@@ -35,6 +35,18 @@ test("previews a stored event without damage", async () => {
   expect((await app.call("POST", REQUEST, { target: {}, event_id: "two" })).status).toBe(404);
 });
 
+test("previews a stored event with its pair's configured label, as it would be sent", async () => {
+  const app = await startApp();
+  await app.ok("POST", "/api/pairs", { uid: "a", label: "Taxes" });
+  await app.ok("POST", "/api/events", {
+    event: "sync.failed",
+    event_id: "one",
+    scope: { pair_id: "a", pair_label: "/tmp" },
+  });
+  const { body, message } = await app.ok("POST", REQUEST, { target: { format: "ntfy" }, event_id: "one" });
+  for (const text of [body, JSON.stringify(message)]) expect(text).toContain("Taxes");
+});
+
 test("a refusal names the field", async () => {
   const app = await startApp();
   for (const [route, body, path] of [
