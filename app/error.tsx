@@ -5,6 +5,11 @@ import { useApi } from "@/components/api/use-api";
 import { DeadEnd } from "@/components/shell/dead-end";
 import { Button } from "@/components/ui/button";
 
+const OUTAGES: Record<string, string> = {
+  database_unavailable: "The database is away",
+  disk_full: "Tierhook’s disk is full",
+};
+
 /** The server keeps an error's cause to itself, so this asks whether the database is away, and waits for it. */
 export default function PageError(): ReactNode {
   const { error } = useApi("GET /healthz", { live: true });
@@ -24,10 +29,7 @@ export default function PageError(): ReactNode {
     );
   }
   return (
-    <DeadEnd
-      title={error?.code === "database_unavailable" ? "The database is away" : "Tierhook does not answer"}
-      action={retry}
-    >
+    <DeadEnd title={OUTAGES[error?.code ?? ""] ?? "Tierhook does not answer"} action={retry}>
       Events that were taken in are safe. This page comes back by itself when the outage ends.
     </DeadEnd>
   );

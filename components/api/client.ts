@@ -30,7 +30,7 @@ export class ApiError extends Error {
 
   /** Whether the server or its database is away, as opposed to this one request being wrong. */
   get isOutage(): boolean {
-    return this.code === "unreachable" || this.code === "database_unavailable";
+    return this.code === "unreachable" || this.code === "database_unavailable" || this.code === "disk_full";
   }
 }
 

@@ -12,6 +12,7 @@ export function headline({ attention, targets, totals }: Status): { tone: Tone; 
 
   if (has("no_worker")) return { tone: "bad", sentence: "Nothing is being sent, because no worker is running." };
   const urgent = [
+    has("disk_full") && "the disk is full",
     has("emergency_stop") && "an emergency stop is in force",
     has("target_down") && `${are(targets.down)} down`,
     has("missing_secret") && "a secret is missing",
@@ -19,6 +20,8 @@ export function headline({ attention, targets, totals }: Status): { tone: Tone; 
     has("config_file") && "the configuration file has an error",
   ].filter((part) => part !== false);
   const parts = [...urgent];
+  if (has("disk_low")) parts.push("the disk is nearly full");
+  if (has("backup_failed")) parts.push("the backup failed");
   const behind = attention.filter(({ kind }) => kind === "target_behind").length;
   if (behind > 0) parts.push(`${are(behind)} behind`);
   if (has("dead_letters")) parts.push(`${plural(totals.dead_letter, "dead letter")} can be replayed`);

@@ -20,6 +20,7 @@ const ICONS = {
 } as const;
 
 const MOST_NOTICES = 5;
+const SAID_HERE = ["config_file", "missing_secret", "disk_low", "backup_failed"];
 const ON_EVENTS_PAGE = ["refusals", "inbox"];
 
 export function Headline({ status, lost }: { status?: Status; lost: boolean }): ReactNode {
@@ -54,7 +55,7 @@ export function OtherAttention({ status }: { status: Status }): ReactNode {
     </ButtonLink>
   );
   return status.attention
-    .filter(({ kind }) => kind === "config_file" || kind === "missing_secret" || ON_EVENTS_PAGE.includes(kind))
+    .filter(({ kind }) => SAID_HERE.includes(kind) || ON_EVENTS_PAGE.includes(kind))
     .slice(0, MOST_NOTICES)
     .map(({ kind, message, next_step }) => (
       <Notice key={message} tone="warn" title={message} action={ON_EVENTS_PAGE.includes(kind) && seeWhy}>

@@ -12,6 +12,7 @@ import { ApiReference } from "./api-reference";
 import { AuditLog } from "./audit-log";
 import { Catalogue } from "./catalogue";
 import { Egress } from "./egress";
+import { BackupsAndDisk } from "./storage";
 import { Tokens } from "./tokens";
 import { Users } from "./users";
 
@@ -20,6 +21,7 @@ const TABS = [
   { value: "tokens", label: "Tokens", role: "admin", Content: Tokens },
   { value: "account", label: "Your account", role: "viewer", Content: Account },
   { value: "audit", label: "Audit log", role: "admin", Content: AuditLog },
+  { value: "storage", label: "Backups and disk", role: "admin", Content: BackupsAndDisk },
   { value: "egress", label: "Egress policy", role: "viewer", Content: Egress },
   { value: "emergency", label: "Emergency stop", role: "operator", Content: Emergency },
   { value: "catalogue", label: "Event catalogue", role: "viewer", Content: Catalogue },

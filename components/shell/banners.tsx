@@ -1,6 +1,6 @@
 "use client";
 
-import { CircleAlert, type LucideIcon, OctagonPause, Unplug } from "lucide-react";
+import { CircleAlert, HardDrive, type LucideIcon, OctagonPause, Unplug } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { useStatus } from "@/components/api/use-status";
 import { ResumeButton } from "@/components/emergency/resume-button";
@@ -9,10 +9,11 @@ import { cn } from "@/components/ui/cn";
 import { Code } from "@/components/ui/copy";
 import { RelativeTime } from "@/components/ui/time";
 
-/** What must be known on every page: a lost connection, no worker, an emergency stop. */
+/** What must be known on every page: a lost connection, a full disk, no worker, an emergency stop. */
 export function Banners(): ReactNode {
   const { data: status, error } = useStatus();
   const signedOut = error?.code === "unauthenticated";
+  const full = status?.attention.find(({ kind }) => kind === "disk_full");
 
   useEffect(() => {
     if (signedOut) location.assign(`/login?${new URLSearchParams({ next: location.pathname + location.search })}`);
@@ -29,6 +30,11 @@ export function Banners(): ReactNode {
             </>
           )}
           This page keeps trying.
+        </Banner>
+      )}
+      {!error && full && (
+        <Banner icon={HardDrive} title={full.message}>
+          {full.next_step}
         </Banner>
       )}
       {status?.workers.length === 0 && (

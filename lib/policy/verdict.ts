@@ -49,7 +49,7 @@ export function verdictAfterAttempt(delivery: Waiting, target: RetrySettings, at
   if (outcome.delivered) {
     const entry = { attempt: attempts, at, latency_ms, status: last_status, note };
     const state = "delivered";
-    return { event_seq, slot, replays, state, attempts, last_status, history: [...history, entry] };
+    return { event_seq, slot, replays, state, attempts, last_status, history: withAttempt(history, entry) };
   }
 
   const { category, error_code, retryAfter } = outcome;
@@ -60,7 +60,7 @@ export function verdictAfterAttempt(delivery: Waiting, target: RetrySettings, at
     return { ...failed, state: "retrying", due_at: attempt.endedAt, history: withFreeAttempt(history, entry) };
   }
 
-  const spent = { ...failed, attempts, history: [...history, entry] };
+  const spent = { ...failed, attempts, history: withAttempt(history, entry) };
   const used = attempts - delivery.attempts_at_replay;
   if (!outcome.retry || used >= target.max_attempts) return { ...spent, state: "dead_letter" };
   const due_at = retryDueAt(used, target, { now: attempt.endedAt, chance: attempt.chance, retryAfter });
@@ -73,7 +73,12 @@ function withFreeAttempt(history: StoredAttempt[], entry: StoredAttempt): Stored
   const alike = last?.free && last.status === entry.status && last.error_code === entry.error_code;
   return alike
     ? [...history.slice(0, -1), { ...entry, free: true, repeated: (last.repeated ?? 1) + 1 }]
-    : [...history, { ...entry, free: true }];
+    : withAttempt(history, { ...entry, free: true });
+}
+
+/** A long history keeps how it began and how it goes now. The attempts' numbers show the gap. */
+function withAttempt(history: StoredAttempt[], entry: StoredAttempt): StoredAttempt[] {
+  return history.length < 50 ? [...history, entry] : [...history.slice(0, 10), ...history.slice(-39), entry];
 }
 
 export function verdictUnsent({ event_seq, slot, replays }: Waiting, category: Category, error_code?: string): Verdict {
