@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { line, prose } from "@/lib/base/text";
+import { timeZoneSchema } from "@/lib/base/time-zone";
 import type { Scope } from "@/lib/events/scope";
 import { DEFAULT_FORMAT, FORMAT_NAMES } from "@/lib/payload/formats";
 import {
@@ -137,6 +138,11 @@ const TUNING = {
     "The JSON envelope, a message for people, or your own template.",
     open(z.enum(FORMAT_NAMES)),
     DEFAULT_FORMAT,
+  ),
+  time_zone: field(
+    "Time zone",
+    "An IANA name, for quiet hours and the times in messages. Without it, the server's.",
+    open(timeZoneSchema),
   ),
 };
 

@@ -1,7 +1,8 @@
 import type { Subject } from "./scope";
+import type { EventLevel, Wording } from "./wording";
 
 /** An event as it is stored and rendered. `source`, `scope` and `data` are JSON text, `{}` when absent. */
-export interface StoredEvent {
+export interface StoredEvent extends Wording {
   event_id: string;
   type: string;
   /** UTC with milliseconds. */
@@ -27,6 +28,8 @@ export interface Sighting {
 export interface IncomingEvent extends StoredEvent, Sighting {
   /** For Tierhook's own events: the key of the target they are about, which never gets them. */
   about?: string;
+  /** For the end of a problem: the level that the problem had, where the sender says so. `min_level` goes by it. */
+  ends?: EventLevel;
   /** The id that it came with. Storing it may give it another `event_id`. */
   given_id?: string;
 }

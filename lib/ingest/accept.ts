@@ -2,8 +2,8 @@ import { type Context, perContext } from "@/lib/base/context";
 import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
 import { diskFull } from "@/lib/base/disk";
 import { roomOf } from "@/lib/base/room";
-import { isPriority } from "@/lib/events/catalogue/catalogue";
 import type { IncomingEvent } from "@/lib/events/event";
+import { hasPriority } from "@/lib/events/level";
 import { type Stored, storeEvents } from "@/lib/queue/enqueue";
 import { ingestCounters } from "./counters";
 import { discover } from "./discover";
@@ -33,7 +33,7 @@ export async function acceptEvents(ctx: Context, events: IncomingEvent[]): Promi
   const { takes } = roomOf(ctx);
   if (takes === "none") throw diskFull("no event is taken in");
   // A request is stored whole or not at all, so a priority event brings along those that came with it.
-  if (takes === "priority" && !events.some(({ type }) => isPriority(type))) {
+  if (takes === "priority" && !events.some(hasPriority)) {
     throw diskFull("only priority events are taken in");
   }
   const commits = commitQueueOf(ctx);
@@ -65,7 +65,9 @@ function takeGroup(waiting: WaitingRequest[]): WaitingRequest[] {
   let size = 0;
   let count = 0;
   for (const { events } of waiting) {
-    for (const { data, scope, source } of events) size += data.length + scope.length + source.length + 100;
+    for (const { data, scope, source, message } of events) {
+      size += data.length + scope.length + source.length + (message?.length ?? 0) + 100;
+    }
     if (count > 0 && size > COMMIT_SIZE) break;
     count++;
   }

@@ -3,11 +3,12 @@ import type { z } from "zod";
 import { type FieldError, invalid } from "@/lib/base/errors";
 import type { IncomingEvent } from "@/lib/events/event";
 import type { Subject } from "@/lib/events/scope";
-import { eventSchema } from "./schemas";
+import { readWording, WORDING } from "@/lib/events/wording";
+import { checkedSchema, eventSchema } from "./schemas";
 import { type ReadScope, readScope, storable } from "./scope";
 import { type MemberTexts, splitBody } from "./split";
 
-type EventFields = z.output<typeof eventSchema>;
+type EventFields = z.output<typeof checkedSchema>;
 
 const MEMBERS: ReadonlySet<string> = new Set(Object.keys(eventSchema.shape));
 const MOST_ERRORS = 20;
@@ -25,10 +26,12 @@ export function parseEvents(text: string, now: number, requestId?: string): Inco
   for (const [index, members] of events.entries()) {
     const scopeText = members.get("scope") ?? "{}";
     const known = knownScopes.get(scopeText);
-    const result = eventSchema.safeParse(outline(members, known === undefined));
+    const values = outline(members, known === undefined);
+    const result = checkedSchema.safeParse(values);
     if (result.success) {
       const scope = known ?? cacheScope(scopeText, readScope(result.data.scope ?? {}));
-      parsed.push(toEvent(result.data, members, scope, now, requestId));
+      const event = toEvent(result.data, members, scope, now, requestId);
+      parsed.push(WORDING.some((name) => members.has(name)) ? { ...event, ...readWording(values) } : event);
     }
     for (const { path, message } of result.error?.issues ?? []) {
       errors.push({ path: (isArray ? [index, ...path] : path).join("."), message });

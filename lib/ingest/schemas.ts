@@ -30,31 +30,42 @@ const NOT_IN_A_TYPE =
 const freeObject = z.object({}, "Must be an object.").meta({ additionalProperties: true }).nullish();
 
 /** Members it does not name are ignored: a producer may drop an event for good when it is refused. */
-export const eventSchema = z
-  .object({
-    event: z
-      .string('Is required: the type, such as "sync.completed".')
-      .regex(
-        new RegExp(`^[^${NOT_IN_A_TYPE}]{1,128}$`, "u"),
-        "Must be 1 to 128 characters, without spaces, invisible characters or *.",
-      ),
-    event_id: z
-      .string("Must be a string.")
-      .regex(/^[\w.:-]{0,128}$/, "Must be at most 128 of A-Z a-z 0-9 _ . : -")
+export const checkedSchema = z.object({
+  event: z
+    .string('Is required: the type, such as "sync.completed".')
+    .regex(
+      new RegExp(`^[^${NOT_IN_A_TYPE}]{1,128}$`, "u"),
+      "Must be 1 to 128 characters, without spaces, invisible characters or *.",
+    ),
+  event_id: z
+    .string("Must be a string.")
+    .regex(/^[\w.:-]{0,128}$/, "Must be at most 128 of A-Z a-z 0-9 _ . : -")
+    .nullish()
+    .describe("A second event with the same id and type is a duplicate. A UUID if absent."),
+  occurred_at: optionalText(128)
+    .transform((text, { issues }) => {
+      const time = text ? toUtcMilliseconds(text) : undefined;
+      const message = "Must be an RFC 3339 time with an offset, such as 2026-08-20T12:34:56Z.";
+      if (time === null) issues.push({ code: "custom", input: text, message });
+      return time;
+    })
+    .describe("RFC 3339, ISO 8601 or RFC 5322, with an offset. The time of arrival if absent."),
+  correlation_id: optionalText(1024).describe("The request's `X-Request-Id` if absent."),
+  source: freeObject.describe("Who sends it, such as `app`, `version` and `instance_id`."),
+  scope: scopeSchema.nullish().describe("The pair and account that it is about."),
+  data: freeObject.describe("Passed on as the text that it is, so no value or order of keys changes."),
+});
+
+/** These four are never refused, so they are only described here. `readWording` reads them. */
+export const eventSchema = checkedSchema
+  .extend({
+    title: z.string().nullish().describe("For a person to read. Cut at 250 characters."),
+    message: z.string().nullish().describe("For a person to read. Cut at 4,000 characters."),
+    level: z
+      .string()
       .nullish()
-      .describe("A second event with the same id and type is a duplicate. A UUID if absent."),
-    occurred_at: optionalText(128)
-      .transform((text, { issues }) => {
-        const time = text ? toUtcMilliseconds(text) : undefined;
-        const message = "Must be an RFC 3339 time with an offset, such as 2026-08-20T12:34:56Z.";
-        if (time === null) issues.push({ code: "custom", input: text, message });
-        return time;
-      })
-      .describe("RFC 3339, ISO 8601 or RFC 5322, with an offset. The time of arrival if absent."),
-    correlation_id: optionalText(1024).describe("The request's `X-Request-Id` if absent."),
-    source: freeObject.describe("Who sends it, such as `app`, `version` and `instance_id`."),
-    scope: scopeSchema.nullish().describe("The pair and account that it is about."),
-    data: freeObject.describe("Passed on as the text that it is, so no value or order of keys changes."),
+      .describe("`urgent`, `problem`, `good`, `info`, `quiet`, or a usual word such as `error`."),
+    link: z.string().nullish().describe("An http or https address for the message to open. Any other is ignored."),
   })
   .meta({ id: "IncomingEvent" });
 

@@ -1,6 +1,7 @@
 import { Context, isTruthy, toValueSync } from "liquidjs";
-import { isOwn, isPriority } from "@/lib/events/catalogue/catalogue";
+import { isOwn } from "@/lib/events/catalogue/catalogue";
 import type { StoredEvent } from "@/lib/events/event";
+import { hasPriority } from "@/lib/events/level";
 import { covers } from "@/lib/events/patterns";
 import { liquid } from "./liquid/engine";
 import { type Clause, parseCondition, type Reading } from "./liquid/parse-condition";
@@ -18,7 +19,7 @@ export function conditionHolds(target: Conditioned, event: StoredEvent): boolean
     const clauses = clausesFor(target, event.type);
     return clauses.length === 0 || combine(clauses, judgeOf(event));
   } catch {
-    return isPriority(event.type);
+    return hasPriority(event);
   }
 }
 
@@ -47,5 +48,5 @@ export function judgeOf(event: StoredEvent): (clause: Clause) => boolean {
   const isUnknown = ({ path, value }: Reading): boolean =>
     /^data[.[]/.test(path) && toValueSync(value.evaluate(context)) === undefined;
   return ({ test, readings }) =>
-    (isPriority(event.type) && readings.some(isUnknown)) || isTruthy(toValueSync(test.evaluate(context)), context);
+    (hasPriority(event) && readings.some(isUnknown)) || isTruthy(toValueSync(test.evaluate(context)), context);
 }

@@ -1,6 +1,7 @@
 import { catalogueEntry } from "@/lib/events/catalogue/catalogue";
 import type { StoredEvent } from "@/lib/events/event";
 import { isBoolean, isNumber, mapMembers } from "@/lib/events/json-text";
+import { NO_WORDS } from "@/lib/events/wording";
 import { cutFileLists } from "./file-lists";
 import type { LabelledEvent } from "./messages/message";
 import type { PayloadTarget } from "./target";
@@ -24,6 +25,7 @@ function minimal(event: StoredEvent): LabelledEvent {
   const declared = catalogueEntry(event.type)?.schema.properties;
   return {
     ...event,
+    ...NO_WORDS,
     pairLabel: undefined,
     scope: mapMembers(event.scope, ({ key, text }) => (key === "pair_id" ? text : undefined)),
     data: mapMembers(event.data, ({ key, text }) =>

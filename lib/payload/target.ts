@@ -11,10 +11,11 @@ export interface PayloadTarget extends FormatTarget {
   include_paths: boolean;
   max_files_per_event: number;
   payload_form: "standard" | "minimal";
+  time_zone?: string;
 }
 
 /** Those that a preview needs. It can do without the URL. */
 export const PAYLOAD_FIELDS = [
   ...(["name", "when", "when_events", "format", "template", "content_type", "batch"] as const),
-  ...(["include_paths", "max_files_per_event", "payload_form", "schema_version"] as const),
+  ...(["include_paths", "max_files_per_event", "payload_form", "schema_version", "time_zone"] as const),
 ];

@@ -4,6 +4,7 @@ import { catalogueEntry } from "@/lib/events/catalogue/catalogue";
 import type { JsonSchema } from "@/lib/events/catalogue/schemas";
 import type { StoredEvent } from "@/lib/events/event";
 import { appendMember, elementsOf, isBoolean, isNumber, mapMembers } from "@/lib/events/json-text";
+import { NO_WORDS } from "@/lib/events/wording";
 
 const WORD = /^[\w:-]{0,128}$/;
 const WORD_OR_EMAIL = /^[\w:-]{0,128}$|^[^\s/\\@]{1,128}@[^\s/\\@]{1,255}$/;
@@ -25,6 +26,7 @@ export function withoutPaths(event: StoredEvent, pathKey: Buffer): StoredEvent {
   const own = known?.own && JSON.parse(event.source).app === "tierhook";
   return {
     ...event,
+    ...NO_WORDS,
     source: keepNames(event.source, ["app", "version", "instance_id"]),
     scope: mapMembers(event.scope, ({ key, text }) => {
       if (key === "account") return keepNames(text, ["provider", "email"]);

@@ -1,6 +1,7 @@
 import { CHANNEL, laneHint } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
 import type { IncomingEvent } from "@/lib/events/event";
+import { WORDING } from "@/lib/events/wording";
 import type { EventPlan } from "./plan";
 
 export interface PlannedEvent {
@@ -23,11 +24,13 @@ const INSERT = `
   ),
   stored as (
     insert into events (event_id, type, occurred_at, routing_id, source, scope, data,
-                        deliveries, correlation_id, pair_uid, account_provider, account_email)
+                        deliveries, correlation_id, pair_uid, account_provider, account_email,
+                        title, message, level, link)
     select * from unnest(
       string_to_array($3, chr(30)), string_to_array($4, chr(30)), string_to_array($5, chr(30))::timestamptz[],
       string_to_array($6, chr(30)), string_to_array($7, chr(30)), string_to_array($8, chr(30)),
-      string_to_array($9, chr(30)), $10::int[], $11::text[], $12::text[], $13::text[], $14::text[])
+      string_to_array($9, chr(30)), $10::int[], $11::text[], $12::text[], $13::text[], $14::text[],
+      $17::text[], $18::text[], $19::text[], $20::text[])
     where (select holds from current) and not exists (select from known where type <> given_type)
     on conflict (event_id) do nothing
     returning seq, event_id, routing_id
@@ -85,6 +88,10 @@ export async function insertEvents(sql: Sql, version: number, planned: PlannedEv
     planned.map(({ plan }) => plan.account?.email.toLowerCase()),
     byPlan(({ deliveries, priority, stopped }) => deliveries.map((item) => ({ ...item, priority, stopped }))),
     [...hintsFor("lanes", plans), ...hintsFor("priority", plans)],
+    // Most events have none of these, and `unnest` fills a missing column with nulls.
+    ...WORDING.map((name) =>
+      planned.some(({ event }) => event[name]) ? planned.map(({ event }) => event[name]) : null,
+    ),
   ]);
   return row?.holds ? { newIds: new Set(row.event_ids?.split(SEPARATOR)), known: row.known ?? [] } : null;
 }

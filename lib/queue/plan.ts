@@ -3,8 +3,8 @@ import type { EffectiveTarget } from "@/lib/config/fields";
 import { routeEvent } from "@/lib/config/route-event";
 import type { Routing } from "@/lib/config/routing";
 import { isStopped } from "@/lib/config/stops";
-import { isPriority } from "@/lib/events/catalogue/catalogue";
 import type { IncomingEvent } from "@/lib/events/event";
+import { hasPriority } from "@/lib/events/level";
 import type { AccountRef } from "@/lib/events/scope";
 import { conditionHolds } from "@/lib/payload/condition";
 
@@ -42,7 +42,10 @@ export function planEvent(routing: Routing, event: IncomingEvent, heldBack?: str
     plans = new Map();
     plansOf.set(routing, plans);
   }
-  const key = [type, subject.pair, subject.account?.provider, subject.account?.email, ...objections].join("\0");
+  const priority = hasPriority(event);
+  const key = [type, priority, subject.pair, subject.account?.provider, subject.account?.email, ...objections].join(
+    "\0",
+  );
   const known = plans.get(key);
   if (known) return known;
 
@@ -50,7 +53,7 @@ export function planEvent(routing: Routing, event: IncomingEvent, heldBack?: str
     id: "",
     account: route.account,
     deliveries: [],
-    priority: isPriority(type),
+    priority,
     stopped: isStopped(routing.stops, type, route.account),
     caps: [],
     explanation: { passed_over: [...route.passed_over], notes: route.notes },

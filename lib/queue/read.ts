@@ -13,8 +13,12 @@ interface Wanted extends Read {
 }
 
 const READ_AHEAD_BYTES = 16 * 1024;
-const BYTES = "(octet_length(source) + octet_length(scope) + octet_length(data))";
+const BYTES = "(octet_length(source) + octet_length(scope) + octet_length(data) + coalesce(octet_length(message), 0))";
 const OCCURRED_AT = `to_char(occurred_at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
+
+/** As JSON, or null for an event that has none. */
+const WORDING = `case when coalesce(title, message, level, link) is not null then
+  json_strip_nulls(json_build_object('title', title, 'message', message, 'level', level, 'link', link)) end`;
 
 const IN_ORDER = "state, event_seq, slot";
 const IS_DUE = `due_at <= ${timestamp("$3")}`;
@@ -74,7 +78,7 @@ const statementFor = (choice: string): string => `
   from lanes where id = $1 and worker_id = $2 and $6::int >= 0
   union all
   select concat_ws(chr(30), ${FACTS},
-                   case when ${BYTES} <= ${READ_AHEAD_BYTES} then concat_ws(chr(30), source, scope, data) end),
+                   case when ${BYTES} <= ${READ_AHEAD_BYTES} then concat_ws(chr(30), source, scope, data, ${WORDING}) end),
          ${FREE_TEXT}
   from (${choice}) ${WITH_EVENT}
   where exists (select from lanes where id = $1 and worker_id = $2)`;
@@ -94,7 +98,9 @@ export async function readDeliveries(sql: Sql, wanted: Wanted): Promise<Reading 
 
 function toDelivery({ facts, pair_uid, account_provider, account_email, correlation_id }: Row): Delivery {
   const parts = facts.split("\x1e");
-  const [history = "", type = "", event_id = "", occurred_at = "", source, scope = "", data = ""] = parts.slice(11);
+  const [history = "", type = "", event_id = "", occurred_at = "", source, scope = "", data = "", wording] =
+    parts.slice(11);
+  const event = source ? { event_id, type, occurred_at, correlation_id, source, scope, data } : null;
   return {
     event_seq: Number(parts[0]),
     slot: Number(parts[1]),
@@ -110,13 +116,15 @@ function toDelivery({ facts, pair_uid, account_provider, account_email, correlat
     history: JSON.parse(history),
     type,
     subject: { pair: pair_uid, account: account_email ? { provider: account_provider, email: account_email } : null },
-    event: source ? { event_id, type, occurred_at, correlation_id, source, scope, data } : null,
+    event: wording ? { ...event, ...JSON.parse(wording) } : event,
   };
 }
 
 export async function readEvent(sql: Sql, seq: number): Promise<StoredEvent | undefined> {
   const [event] = await sql<StoredEvent>(
-    `select event_id, type, ${OCCURRED_AT} as occurred_at, correlation_id, source, scope, data from events where seq = $1`,
+    `select event_id, type, ${OCCURRED_AT} as occurred_at, correlation_id, source, scope, data,
+            title, message, level, link
+     from events where seq = $1`,
     [seq],
   );
   return event;

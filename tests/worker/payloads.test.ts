@@ -118,3 +118,45 @@ test("an alert passes a condition about another type, under its pair's configure
   expect(answer.deliveries).toBe(1);
   await expect.poll(() => app.receiver.requests[0]?.json.title, { timeout: 15_000 }).toBe("Deletion blocked in Taxes");
 });
+
+test("an event's title, message, level and link arrive in both envelopes, and only the level without paths", async () => {
+  const events = ["*"];
+  const { app, post, received } = await start({
+    one: { events },
+    two: { events, schema_version: 2 },
+    bare: { events, include_paths: false },
+    minimal: { events, payload_form: "minimal" },
+    picky: { events, when: 'level == "urgent" and title contains "Door"' },
+  });
+  const words = { title: "Door \x1e open", message: 'It is "open"\nagain', link: "https://nas.lan/door?a=1" };
+  const large = { filler: "x".repeat(20_000) };
+  await post([
+    { event: "door.shut" },
+    { event: "door.open", ...words, level: "CRITICAL" },
+    { event: "door.large", ...words, level: "ok", data: large },
+  ]);
+  const sent = async (name) =>
+    Object.fromEntries(
+      (await received(name, 3)).map(({ json: { event, type, title, message, level, link } }) => [
+        event ?? type,
+        { title, message, level, link },
+      ]),
+    );
+  for (const name of ["one", "two"]) {
+    expect(await sent(name)).toEqual({
+      "door.shut": {},
+      "door.open": { ...words, level: "urgent" },
+      "door.large": { ...words, level: "good" },
+    });
+  }
+  for (const name of ["bare", "minimal"]) {
+    expect(await sent(name)).toEqual({
+      "door.shut": {},
+      "door.open": { level: "urgent" },
+      "door.large": { level: "good" },
+    });
+  }
+  expect((await received("picky"))[0].json.event).toBe("door.open");
+  const { items } = await app.ok("GET", "/api/deliveries");
+  expect([...new Set(items.filter(({ priority }) => priority).map(({ event }) => event))]).toEqual(["door.open"]);
+});

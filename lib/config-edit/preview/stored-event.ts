@@ -7,7 +7,8 @@ import { currentConfiguration } from "@/lib/routing/current";
 
 export async function readStoredEvent(ctx: Context, eventId: string): Promise<LabelledEvent | undefined> {
   const [row] = await withIsoTimes(ctx.db.sql)<StoredEvent & { pair_uid: string | null }>(
-    "select event_id, type, occurred_at, correlation_id, source, scope, data, pair_uid from events where event_id = $1",
+    `select event_id, type, occurred_at, correlation_id, source, scope, data, title, message, level, link, pair_uid
+     from events where event_id = $1`,
     [eventId],
   );
   return row && { ...row, pairLabel: configuredLabel(await currentConfiguration(ctx), row.pair_uid) };

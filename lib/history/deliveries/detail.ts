@@ -33,7 +33,8 @@ export async function readDelivery(ctx: Context, actor: Actor, id: string): Prom
   const configuration = await currentConfiguration(ctx);
   const row = await findDelivery(ctx.db.sql, id);
   const [stored] = await withIsoTimes(ctx.db.sql)<EventAndHistory>(
-    `select e.event_id, e.type, e.occurred_at, e.correlation_id, e.source, e.scope, e.data, d.schema_version, d.history
+    `select e.event_id, e.type, e.occurred_at, e.correlation_id, e.source, e.scope, e.data,
+            e.title, e.message, e.level, e.link, d.schema_version, d.history
      from events e, ${deliveriesOf("e.seq")} d where e.seq = $1 and d.slot = $2`,
     [row.event_seq, row.slot],
   );

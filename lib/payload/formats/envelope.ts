@@ -1,4 +1,5 @@
 import type { StoredEvent } from "@/lib/events/event";
+import { WORDING } from "@/lib/events/wording";
 import { type Format, type Item, JSON_TYPE } from "./format";
 
 export const envelope: Format = {
@@ -40,17 +41,21 @@ function version1({ event, delivery: { target, target_key, attempt, sent_at } }:
     `{"schema_version":1,"event":${quote(event.type)},"event_id":${quote(event.event_id)},` +
     `"occurred_at":"${event.occurred_at}","source":${event.source},"scope":${event.scope},` +
     `"delivery":{"target":${quote(target)},"target_key":${quote(target_key)},"attempt":${attempt},` +
-    `"sent_at":"${sent_at}"},"data":${event.data}${correlation(event)}}`
+    `"sent_at":"${sent_at}"},"data":${event.data}${optional(event)}}`
   );
 }
 
 function version2({ event }: Item): string {
   return (
     `{"type":${quote(event.type)},"timestamp":"${event.occurred_at}","id":${quote(event.event_id)},` +
-    `"source":${event.source},"scope":${event.scope},"data":${event.data}${correlation(event)}}`
+    `"source":${event.source},"scope":${event.scope},"data":${event.data}${optional(event)}}`
   );
 }
 
-function correlation({ correlation_id }: StoredEvent): string {
-  return correlation_id ? `,"correlation_id":${quote(correlation_id)}` : "";
+const OPTIONAL = ["correlation_id", ...WORDING] as const;
+
+function optional(event: StoredEvent): string {
+  let members = "";
+  for (const name of OPTIONAL) if (event[name]) members += `,"${name}":${quote(event[name])}`;
+  return members;
 }

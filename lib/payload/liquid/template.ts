@@ -13,7 +13,7 @@ import { runInTime } from "./run";
 import { defineLazily } from "./values";
 import { EVENT_VARIABLES, eventVariables } from "./variables";
 
-export const TEMPLATE_VARIABLES = [...EVENT_VARIABLES, "delivery", "message"];
+export const TEMPLATE_VARIABLES = [...EVENT_VARIABLES, "delivery"];
 
 export const parseTemplate = remembered((source) => liquid.parse(source));
 
@@ -26,7 +26,8 @@ export function renderTemplate(
   const syntax = syntaxOf(contentType);
   if (!syntax) throw new RenderError("template_failed", "Values cannot be escaped for this content type.");
   const variables = Object.assign(eventVariables(event), { delivery });
-  defineLazily(variables, "message", () => messageFor(event));
+  // In a template, `message` is the whole message for a person. What the producer wrote is its `text`.
+  defineLazily(variables, "message", () => ({ ...messageFor(event), ...(event.message && { text: event.message }) }));
   const writer = new BodyWriter(syntax);
   try {
     const context = new Context(variables, liquid.options, { sync: true }, { liquid });

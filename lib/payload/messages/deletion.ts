@@ -33,7 +33,6 @@ export const deletionBlocked: Writer = ({ data, inPair }) => {
   const breaches = nested.length > 0 ? nested : [data];
   const [worst = data] = breaches.toSorted((a, b) => (amount(b.count) ?? 0) - (amount(a.count) ?? 0));
   return {
-    level: "urgent",
     title: [`Deletion blocked${inPair}`, headline(worst)],
     lines: [
       joined(breaches.map(explain), "\n") || text(data.message, 1000) || "A sync was about to delete many files.",

@@ -1,17 +1,18 @@
 import type { StoredEvent } from "@/lib/events/event";
 import { membersOf } from "@/lib/events/json-text";
+import { levelOf } from "@/lib/events/level";
+import type { EventLevel } from "@/lib/events/wording";
 import { cut } from "../cut";
 import { readObject } from "../liquid/values";
 import { OWN_WRITERS } from "./own-events";
 import { SYNC_WRITERS } from "./sync-events";
 import { baseName, type Fields, fields, joined, type Part, phrase, text } from "./words";
-import type { MessageLevel } from "./writer";
 
 /** An event for a person to read, in plain text. Neither the title nor the body is ever empty. */
 export interface Message {
   title: string;
   body: string;
-  level: MessageLevel;
+  level: EventLevel;
 }
 
 export type LabelledEvent = StoredEvent & { pairLabel?: string };
@@ -26,11 +27,15 @@ export function messageFor(event: LabelledEvent): Message {
   const pair = pairName(event.pairLabel ? { ...scope, pair_label: event.pairLabel } : scope);
   const inPair = pair ? ` in ${pair}` : "";
   const writer = WRITERS.get(event.type);
-  const { title, lines, level } = writer
+  const { title, lines } = writer
     ? writer({ data: readObject(event.data), pair, inPair, account })
-    : { title: [`${text(event.type)}${inPair}`], lines: listMembers(event.data), level: "info" as const };
+    : { title: [`${text(event.type)}${inPair}`], lines: listMembers(event.data) };
   const footer = joined([account, `${event.occurred_at.slice(0, 16).replace("T", " ")} UTC`], " · ");
-  return { title: cut(joined(title, ": "), 200), body: joined([...lines, footer], "\n"), level };
+  return {
+    title: text(event.title) ?? cut(joined(title, ": "), 200),
+    body: joined([...(event.message ? [text(event.message, 4000)] : lines), footer], "\n"),
+    level: levelOf(event),
+  };
 }
 
 /** The daemon labels a pair with its folder's whole path. */

@@ -14,22 +14,20 @@ function deadLetters({ dead_letters }: Fields): Part {
 }
 
 function trouble(title: string): Writer {
-  return ({ data }) => ({ level: "problem", title: [title], lines: [text(data.cause), text(data.next_step)] });
+  return ({ data }) => ({ title: [title], lines: [text(data.cause), text(data.next_step)] });
 }
 
 function recovery(title: string, line: string): Writer {
-  return () => ({ level: "good", title: [title], lines: [line] });
+  return () => ({ title: [title], lines: [line] });
 }
 
 /** The events that Tierhook makes itself. */
 export const OWN_WRITERS: Record<string, Writer> = {
   "webhook.test": ({ data }) => ({
-    level: "info",
     title: ["Test from Tierhook"],
     lines: [text(data.message, 1000), "If you can read this, the target works."],
   }),
   "tierhook.target.down": ({ data }) => ({
-    level: "problem",
     title: ["Target down", text(data.target)],
     lines: [
       ...diagnosis(data),
@@ -39,7 +37,6 @@ export const OWN_WRITERS: Record<string, Writer> = {
     ],
   }),
   "tierhook.target.recovered": ({ data }) => ({
-    level: "good",
     title: ["Target recovered", text(data.target)],
     lines: [
       phrase`It works again, after ${duration(data.down_seconds)}.` ?? "It works again.",
@@ -48,7 +45,6 @@ export const OWN_WRITERS: Record<string, Writer> = {
     ],
   }),
   "tierhook.delivery.dead_lettered": ({ data }) => ({
-    level: "problem",
     title: [
       joined(
         [`${counted(data.count, "delivery", "deliveries") ?? "Deliveries"} failed for good`, text(data.target)],

@@ -14,7 +14,7 @@ import {
   someFiles,
   text,
 } from "./words";
-import type { MessageLevel, Writer } from "./writer";
+import type { Writer } from "./writer";
 
 /** Producers report errors as a count, a list or a text. Any value that does not plainly say "none" counts as errors. */
 function errorsIn(value: unknown): string | undefined {
@@ -32,7 +32,6 @@ const syncCompleted: Writer = ({ data, inPair }) => {
   const folders = amount(data.mkdirs) !== 0 && phrase`${counted(data.mkdirs, "folder")} made`;
   const idle = amount(data.uploaded) === 0 && !conflicts && "no changes";
   return {
-    level: errors || conflicts ? "problem" : "good",
     title: [`Sync finished${inPair}`, joined([errors, ...changes]) || folders || idle],
     lines: [
       errors && "Some files were not synced. The sync app's log says which, and why.",
@@ -48,7 +47,6 @@ const syncCompleted: Writer = ({ data, inPair }) => {
 const aboutPair =
   (what: string, line: string): Writer =>
   ({ data, pair }) => ({
-    level: "info",
     title: [`Pair ${what}`, pair],
     lines: [line, phrase`Status: ${text(data.status ?? data.state)}`, phrase`Reason: ${text(data.reason)}`],
   });
@@ -56,15 +54,13 @@ const aboutPair =
 const aboutFile =
   (what: string): Writer =>
   ({ data, inPair }) => ({
-    level: "quiet",
     title: [`File ${what}${inPair}`, baseName(data.path)],
     lines: [joined([text(data.path) ?? phrase`A ${text(data.extension)} file`, bytes(data.size)])],
   });
 
 const aboutActivity =
-  (what: string, level: MessageLevel, advice?: string): Writer =>
+  (what: string, advice?: string): Writer =>
   ({ data }) => ({
-    level,
     title: [joined([`Syncing ${what}`, data.account_id === null ? "all accounts" : text(data.account_id)], " for ")],
     lines: [
       phrase`This affects ${counted(data.pairs, "pair")}.`,
@@ -76,7 +72,6 @@ const aboutActivity =
 export const SYNC_WRITERS: Record<string, Writer> = {
   "deletion.blocked": deletionBlocked,
   "sync.failed": ({ data, inPair }) => ({
-    level: "problem",
     title: [`Sync failed${inPair}`],
     lines: [
       text(data.error, 1000),
@@ -85,7 +80,6 @@ export const SYNC_WRITERS: Record<string, Writer> = {
     ],
   }),
   "account.auth_failed": ({ account }) => ({
-    level: "problem",
     title: ["Sign-in needed", account],
     lines: [
       "The provider no longer accepts this account's sign-in, so its folders do not sync.",
@@ -93,13 +87,11 @@ export const SYNC_WRITERS: Record<string, Writer> = {
     ],
   }),
   "sync.started": ({ inPair }) => ({
-    level: "quiet",
     title: [`Sync started${inPair}`],
     lines: ["Looking for changes."],
   }),
   "sync.completed": syncCompleted,
   "conflict.detected": ({ data, inPair }) => ({
-    level: "problem",
     title: [`Conflict${inPair}`, baseName(data.path)],
     lines: [
       `${text(data.path) ?? "A file"} changed both on the computer and in the cloud.`,
@@ -107,7 +99,6 @@ export const SYNC_WRITERS: Record<string, Writer> = {
     ],
   }),
   "conflict.resolved": ({ data, inPair }) => ({
-    level: "good",
     title: [`Conflict resolved${inPair}`, baseName(data.path)],
     lines: [`${text(data.path) ?? "The file"} syncs again.`],
   }),
@@ -117,29 +108,25 @@ export const SYNC_WRITERS: Record<string, Writer> = {
   "pair.resumed": aboutPair("resumed", "It syncs again."),
   "pair.status_changed": aboutPair("status changed", "The sync app shows what it is doing now."),
   "account.added": ({ account }) => ({
-    level: "info",
     title: ["Account added", account],
     lines: ["Its folders can now be synced."],
   }),
   "account.removed": ({ account }) => ({
-    level: "info",
     title: ["Account removed", account],
     lines: ["Its folders no longer sync."],
   }),
-  "daemon.started": () => ({ level: "info", title: ["Sync daemon started"], lines: ["It is watching for changes."] }),
+  "daemon.started": () => ({ title: ["Sync daemon started"], lines: ["It is watching for changes."] }),
   "daemon.stopping": () => ({
-    level: "info",
     title: ["Sync daemon stopping"],
     lines: ["Nothing syncs until it starts again."],
   }),
-  "activity.stopped": aboutActivity("stopped", "problem", "Resume it in the sync app when you are ready."),
-  "activity.resumed": aboutActivity("resumed", "good"),
+  "activity.stopped": aboutActivity("stopped", "Resume it in the sync app when you are ready."),
+  "activity.resumed": aboutActivity("resumed"),
   "file.uploaded": aboutFile("uploaded"),
   "file.downloaded": aboutFile("downloaded"),
   "file.deleted": aboutFile("deleted"),
   "file.moved": aboutFile("moved"),
   "transfer.progress": ({ data, inPair }) => ({
-    level: "quiet",
     title: [
       `${data.direction === "upload" ? "Uploading" : data.direction === "download" ? "Downloading" : "Transferring"}${inPair}`,
       joined([baseName(data.path), percent(data.bytes, data.total)]),

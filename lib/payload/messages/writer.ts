@@ -1,7 +1,5 @@
 import type { Fields, Part } from "./words";
 
-export type MessageLevel = "urgent" | "problem" | "good" | "info" | "quiet";
-
 interface Facts {
   data: Fields;
   /** The pair's short name. */
@@ -12,4 +10,4 @@ interface Facts {
 }
 
 /** Words one type of event. Advice goes above lists of files, because a long message is cut at its end. */
-export type Writer = (facts: Facts) => { title: Part[]; lines: Part[]; level: MessageLevel };
+export type Writer = (facts: Facts) => { title: Part[]; lines: Part[] };

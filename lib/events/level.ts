@@ -1,0 +1,45 @@
+import { catalogueEntry, isPriority } from "./catalogue/catalogue";
+import { memberTexts } from "./json-text";
+import { EVENT_LEVELS, type EventLevel } from "./wording";
+
+/** What an event's level follows from. Without `data`, a finished sync is taken to have gone well. */
+export interface Levelled {
+  type: string;
+  level?: EventLevel | null;
+  data?: string;
+}
+
+const TYPES: Partial<Record<EventLevel, string[]>> = {
+  urgent: ["deletion.blocked"],
+  problem: ["sync.failed", "account.auth_failed", "conflict.detected", "activity.stopped"],
+  good: ["sync.completed", "conflict.resolved", "activity.resumed"],
+  quiet: ["sync.started", "file.uploaded", "file.downloaded", "file.deleted", "file.moved", "transfer.progress"],
+};
+const BY_TYPE = new Map(EVENT_LEVELS.flatMap((level) => (TYPES[level] ?? []).map((type) => [type, level] as const)));
+
+export function isBelow(level: EventLevel, other: EventLevel): boolean {
+  return EVENT_LEVELS.indexOf(level) < EVENT_LEVELS.indexOf(other);
+}
+
+/** The level that an event came with, unless the catalogue gives its type a higher one. */
+export function levelOf({ type, level, data }: Levelled): EventLevel {
+  const entry = catalogueEntry(type);
+  if (!entry) return level ?? "info";
+  let least = BY_TYPE.get(type) ?? "info";
+  if (entry.own) least = type.endsWith(".recovered") ? "good" : "problem";
+  if (type === "sync.completed" && data && wentWrong(data)) least = "problem";
+  return level && isBelow(least, level) ? level : least;
+}
+
+/** Whether the event passes a lane's backlog. */
+export function hasPriority({ type, level }: Levelled): boolean {
+  return level === "urgent" || isPriority(type);
+}
+
+/** Producers report errors as a count, a list or a text. Any value that does not plainly say "none" counts as errors. */
+const NONE = /^(null|false|""|\[\s*\]|-?0(\.0+)?|"\s*-?0+(\.0+)?\s*")$/;
+
+function wentWrong(data: string): boolean {
+  const { errors = "0", files = "{}" } = memberTexts(data);
+  return !NONE.test(errors) || /^\[\s*[^\s\]]/.test(memberTexts(files).conflicted ?? "");
+}
