@@ -55,6 +55,10 @@ export function describeValue(path: string, value: unknown): string {
   if (given.client_cert) return listed("Mutual TLS", variableOf(given.client_cert));
   if (given.headers) return describeHeaders(given.headers);
   if (given.batch) return `Up to ${given.batch.max_events} events, within ${given.batch.max_wait_seconds} s`;
+  if (given.quiet_hours) {
+    const { from, to, days } = given.quiet_hours;
+    return listed(`${from} to ${to}`, days?.map(capital).join(", "));
+  }
   if (given.template) return "Liquid template";
   if (given.ca_cert) return "PEM certificate";
   if (given.rate_limit_per_second) return `${value} a second`;

@@ -6,6 +6,7 @@ import type { Settings } from "@/lib/base/settings";
 import { originOf } from "@/lib/base/url";
 import type { Configuration } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
+import { holdingProblems } from "@/lib/config/holding";
 import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
 import { type Rejected, type Resolution, type ResolvedTarget, resolutionOf, resolve } from "@/lib/config/resolve";
 import type { Scope } from "@/lib/events/scope";
@@ -94,6 +95,7 @@ function touchedBy(before: Configuration, after: Configuration): Touched[] {
 
 function faultsOf({ target, dropped }: ResolvedTarget, settings?: Settings): FieldError[] {
   const faults = settings ? [...targetProblems(target, settings), ...payloadProblems(target)] : [];
+  faults.push(...holdingProblems(target));
   // A disabled target may be incomplete, but what it does set has to be right.
   if (dropped?.cause === "disabled") return faults.filter((fault) => target.sources[fieldOf(fault)] !== "default");
   const missing: FieldError[] = [];

@@ -146,6 +146,9 @@ const TUNING = {
   ),
 };
 
+export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"] as const;
+const timeOfDay = open(z.string().regex(/^([01]\d|2[0-3]):[0-5]\d$/, "Write a time of day, such as 07:00."));
+
 const LANE = {
   concurrency: field("Concurrency", "Requests in flight at once.", open(z.int().min(1).max(256)), 1),
   ordered: field("Strict order", "A retry holds back everything behind it.", open(z.boolean()), false),
@@ -177,6 +180,31 @@ const LANE = {
         max_events: open(z.int().min(1).max(1000)),
         max_wait_seconds: open(z.number().min(0).max(3600)),
       }),
+    ),
+  ),
+  collapse_seconds: field(
+    "Collapse repeats",
+    "Seconds in which a repeated message waits, to go as one. 300 for a format for people, unless `ordered`. 0 switches the budget off too.",
+    open(z.number().min(0).max(86_400)),
+    0,
+  ),
+  messages_per_minute: field(
+    "Messages a minute",
+    "The budget. Messages past it go as one digest. Urgent ones have a budget of their own.",
+    open(z.int().min(1).max(1000)),
+    10,
+  ),
+  quiet_hours: field(
+    "Quiet hours",
+    "Between `from` and `to`, only urgent messages go. `days` are those on which it starts.",
+    open(
+      z
+        .strictObject({
+          from: timeOfDay,
+          to: timeOfDay,
+          days: open(z.array(z.enum(WEEKDAYS)).min(1).max(7)).optional(),
+        })
+        .refine(({ from, to }) => from !== to, { path: ["to"], error: "Choose an end that differs from the start." }),
     ),
   ),
 };

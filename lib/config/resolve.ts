@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Scope } from "@/lib/events/scope";
 import type { Configuration } from "./configuration";
 import { type Block, type Defaults, type EffectiveTarget, FIELD_LIST, type InheritedField } from "./fields";
+import { usualCollapseSeconds, whyCannotHold } from "./holding";
 import { type Merged, merge, newTarget } from "./merge";
 import { placeOf } from "./place";
 
@@ -144,6 +145,13 @@ function finish(merged: Merged, levels: Level[]): ResolvedTarget {
   }
 
   const target = { ...values, ...merged.choice, target_key: `${laneScope}|${name}`, sources } as EffectiveTarget;
+  // A level's `defaults` are for targets of every kind, so these two reach only those that can follow them.
+  for (const field of ["collapse_seconds", "quiet_hours"] as const) {
+    if (merged.sources[field] || !whyCannotHold(target)) continue;
+    Reflect.deleteProperty(target, field);
+    sources[field] = "default";
+  }
+  if (sources.collapse_seconds === "default") target.collapse_seconds = usualCollapseSeconds(target);
   return { merged, target, dropped: whyDropped(target, levels), warnings };
 }
 

@@ -1,0 +1,25 @@
+import type { StoredEvent } from "./event";
+import { memberTexts } from "./json-text";
+import { levelOf } from "./level";
+import { accountScope, pairScope, type Subject } from "./scope";
+
+/** What an event gives good or bad news of. The last message about one concern has to show its latest state. */
+export interface Concern {
+  /** The scope, with the alert or monitor if the event names one. */
+  about: string;
+  /** Absent when it is neither. */
+  news?: "good" | "bad";
+}
+
+const NEWS = { urgent: "bad", problem: "bad", good: "good", info: undefined, quiet: undefined } as const;
+
+/**
+ * A sender that watches several things says which in `source.alert`, with the same text each time. Receivers see it,
+ * so it is an id and not a name. The level `good` ends a problem.
+ */
+export function concernOf(event: StoredEvent, { pair, account }: Subject): Concern {
+  const scope = pair ? pairScope(pair) : account ? accountScope(account) : "global";
+  const { alert } = memberTexts(event.source);
+  // Two senders may use the same id, and their types begin differently.
+  return { about: alert ? `${scope} ${event.type.split(".")[0]} ${alert}` : scope, news: NEWS[levelOf(event)] };
+}
