@@ -61,6 +61,11 @@ const CONTROLS: Partial<Record<FieldName, () => ReactNode>> = {
   batch: BatchField,
 };
 
+export function FieldControl({ name }: { name: FieldName }): ReactNode {
+  const Control = CONTROLS[name];
+  return Control ? <Control /> : <PlainField name={name} />;
+}
+
 /** The fields that `has` accepts, in folded sections. */
 export function Folds({ has, unfolded }: { has(field: FieldName): boolean; unfolded?: boolean }): ReactNode {
   const folds = FOLDS.map(({ title, fields }) => ({ title, fields: fields.filter(has) }));
@@ -87,10 +92,9 @@ function FoldedFields({ title, fields, unfolded }: Fold & { unfolded?: boolean }
             The queue belongs to the level that sets the URL. Change it there, or override the URL here.
           </p>
         )}
-        {fields.map((name) => {
-          const Control = CONTROLS[name];
-          return Control ? <Control key={name} /> : <PlainField key={name} name={name} />;
-        })}
+        {fields.map((name) => (
+          <FieldControl key={name} name={name} />
+        ))}
       </div>
     </Disclosure>
   );

@@ -12,7 +12,7 @@ import type { FieldName, TargetView } from "@/lib/config/fields";
 import { inheritedTarget, targetBase } from "./bases";
 import { CarriedQuestion, carriedAlong } from "./carried-along";
 import { NeverSent } from "./condition-reach";
-import { Destination, startFor } from "./destination";
+import { Destination } from "./destination";
 import { toDraft } from "./draft";
 import { DraftPreview } from "./draft-preview";
 import { DraftTest } from "./draft-test";
@@ -24,6 +24,7 @@ import { MissingSecrets } from "./missing-secrets";
 import { overriding } from "./override";
 import { checkDraft, targetEntry } from "./target-entry";
 import { useDraft } from "./use-draft";
+import { startFor, usePreset } from "./use-preset";
 
 interface Props {
   level: LevelData;
@@ -55,6 +56,8 @@ export function TargetForm({ level: live, name, override, onClose }: Props): Rea
     baseOf: (field) => targetBase(level, name, field, !inherited || draft.url !== undefined),
   };
 
+  const kind = usePreset(form, isNew);
+  const shownAbove = ["format", "include_paths", ...Object.keys(kind.preset.shows ?? {})];
   const [agreedOrigin, setAgreedOrigin] = useState<string>();
   const carried = carriedAlong(form);
   const question = carried && carried.origin !== agreedOrigin && (
@@ -115,12 +118,12 @@ export function TargetForm({ level: live, name, override, onClose }: Props): Rea
               />
             </Field>
           )}
-          <Destination isNew={isNew} afterUrl={question} />
+          <Destination {...kind} afterUrl={question} />
           <EventsField />
           <NeverSent />
           {level.scope === "global" && <WatchSwitch />}
           <MissingSecrets />
-          <Folds has={(field) => field !== "format" && field !== "include_paths"} />
+          <Folds has={(field) => !shownAbove.includes(field)} />
         </div>
         <div className="top-0 lg:sticky lg:[&_section]:max-h-[calc(100dvh-18rem)]">
           <DraftPreview />

@@ -32,7 +32,10 @@ export function schemeOf(url: string): Scheme | undefined {
 export function parseUrl(url: string): Destination | { problem: string } {
   const scheme = schemeOf(url);
   if (!scheme) return { problem: `The URL must start with ${Object.keys(SCHEMES).join(":// or ")}://.` };
-  if (/[\s\p{Cc}\p{Cs}]/u.test(url)) {
+  if (/^\w+:\/\/(?:[^/?#]*@)?[^/?#@]*\{[{%][^/?#@]*(?:[/?#]|$)/.test(url)) {
+    return { problem: "Liquid can stand in the URL's path and query, but not in its host or port." };
+  }
+  if (/[\p{Cc}\p{Cs}]/u.test(url) || /\s/.test(withoutLiquid(url))) {
     return { problem: "The URL holds a space, a line break or a broken character. Write a space as %20." };
   }
   const [, userinfo, authority = "", rest = ""] = PARTS.exec(url) ?? [];
@@ -50,6 +53,11 @@ export function parseUrl(url: string): Destination | { problem: string } {
     path: escapeNonAscii(rest.startsWith("/") ? rest : `/${rest}`),
     credentials: userinfo && querystring.unescape(escapeNonAscii(userinfo.includes(":") ? userinfo : `${userinfo}:`)),
   };
+}
+
+/** The shape of a URL that holds Liquid: a letter stands for each value, and the tags are gone. */
+export function withoutLiquid(url: string): string {
+  return url.replace(/\{\{.*?\}\}|\{%[ -].*?%\}|\{%[a-z]+ .*?%\}/g, (mark) => (mark[1] === "{" ? "x" : ""));
 }
 
 /** Scheme, host and port: all of a URL that may be shown to anyone. Empty when the URL is not valid. */

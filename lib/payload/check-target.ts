@@ -1,5 +1,7 @@
 import type { FieldError } from "@/lib/base/errors";
+import { withoutLiquid } from "@/lib/base/url";
 import { conditionProblem, mistypedType } from "./check-condition";
+import { fillProblems } from "./fill-target";
 import { FORMAT_NAMES, FORMATS } from "./formats";
 import { JSON_TYPE } from "./formats/format";
 import { templateProblem } from "./liquid/check-template";
@@ -9,7 +11,7 @@ import type { PayloadTarget } from "./target";
 /** What would keep this target's requests from being made. Paths are relative to the target. */
 export function payloadProblems(target: PayloadTarget): FieldError[] {
   const { when, format, batch, template, content_type = JSON_TYPE } = target;
-  const problems: FieldError[] = [];
+  const problems = fillProblems(target);
   const refuse = (path: string, message: string | undefined): void => {
     if (message) problems.push({ path, message });
   };
@@ -20,7 +22,8 @@ export function payloadProblems(target: PayloadTarget): FieldError[] {
     const able = FORMAT_NAMES.filter((name) => FORMATS[name].sends === "events").join('" or "');
     refuse("batch", `The format "${format}" sends one event at a time. Remove batch, or use the format "${able}".`);
   }
-  for (const [path, message] of Object.entries(FORMATS[format].problems?.(target) ?? {})) refuse(path, message);
+  const ofFormat = FORMATS[format].problems?.({ ...target, url: withoutLiquid(target.url) });
+  for (const [path, message] of Object.entries(ofFormat ?? {})) refuse(path, message);
   if (!syntaxOf(content_type)) {
     refuse(
       "content_type",

@@ -1,6 +1,7 @@
 import type { Keyring } from "@/lib/base/keyring";
 import type { StoredEvent } from "@/lib/events/event";
 import { isOversized } from "./body-size";
+import { fillHeaders, fillUrl } from "./fill-target";
 import { FORMATS } from "./formats";
 import type { Content, RenderedRequest } from "./formats/format";
 import { renderTemplate } from "./liquid/template";
@@ -39,13 +40,16 @@ export function renderRequest(items: RenderItem[], target: PayloadTarget, option
     event: shapeEvent({ ...event, pairLabel }, target, options.pathKey),
     delivery: { target: name, target_key, attempt, sent_at },
   })) as Content["items"];
-  return FORMATS[target.format].render(target, {
+  const url = fillUrl(target.url, shaped[0]);
+  const request = FORMATS[target.format].render(url === target.url ? target : { ...target, url }, {
     items: shaped,
     schemaVersion: options.schemaVersion,
     message: () => messageFor(shaped[0].event),
     withinSize: (write) => withinSize(shaped, write),
     liquid: renderTemplate,
   });
+  const headers = fillHeaders(target.headers, shaped[0]);
+  return headers ? { ...request, headers } : request;
 }
 
 function withinSize(

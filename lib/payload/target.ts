@@ -8,6 +8,7 @@ export interface PayloadTarget extends FormatTarget {
   when?: string;
   when_events?: string[];
   format: FormatName;
+  headers: Record<string, string>;
   include_paths: boolean;
   max_files_per_event: number;
   payload_form: "standard" | "minimal";

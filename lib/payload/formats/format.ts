@@ -40,7 +40,35 @@ export interface Preset {
   /** The template that a new target starts with. */
   template?: string;
   /** For a receiver that shares its format with others: how its URLs look, and why a 2xx from it proves little. */
-  receiver?: { url: RegExp; doubt: string };
+  receiver?: { url: RegExp; doubt?: string };
+  /** What the form asks in place of the URL. */
+  questions?: Questions;
+  /** Fields that the form shows beside the URL, with their usual controls, and what each starts as: `auth`, say. */
+  shows?: Record<string, unknown>;
+}
+
+export type Answers = Record<string, string>;
+
+export interface Questions {
+  ask: Record<string, Question>;
+  /** The URL and any other fields. It is called while the answers are typed, so any of them may be empty. */
+  write(answers: Answers): { url: string } & Record<string, unknown>;
+  /** The answers that give this target. Undefined if none do, and then the form shows the URL itself. */
+  read(target: { url: string } & Record<string, unknown>): Answers | undefined;
+}
+
+export interface Question {
+  label: string;
+  /** Where to find the answer. */
+  hint?: string;
+  example?: string;
+  /** Hidden while it is typed. */
+  secret?: true;
+  optional?: true;
+  /** Makes it a choice: the words for each value. The first is the usual one. */
+  choices?: Record<string, string>;
+  /** The path of the field that it goes into, where that is not `url`. That field's errors show here. */
+  path?: string;
 }
 
 /** What there is to send, already without whatever the target may not see. */
@@ -72,6 +100,8 @@ export interface RenderedRequest {
   url: string;
   contentType: string;
   body: string;
+  /** The target's `headers` with their Liquid filled in, if they have any. */
+  headers?: Record<string, string>;
   /** For the delivery's history. */
   note?: string;
 }

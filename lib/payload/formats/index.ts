@@ -1,13 +1,11 @@
-import { discord } from "./discord";
-import { envelope } from "./envelope";
-import { gotify } from "./gotify";
-import { ntfy } from "./ntfy";
-import { slack } from "./slack";
-import { template } from "./template";
+import type { Format } from "./format";
+import * as list from "./list";
 
-/** Every format, by the name that a target gives it, in the order of the form and the manual. */
-export const FORMATS = { envelope, ntfy, gotify, slack, discord, template };
-
-export type FormatName = keyof typeof FORMATS;
-export const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
+export type FormatName = keyof typeof list;
+export const FORMATS: Record<FormatName, Format> = { ...list };
 export const DEFAULT_FORMAT: FormatName = "envelope";
+
+const rank = (name: FormatName): number => ["events", "message", "template"].indexOf(FORMATS[name].sends);
+
+/** In the order of the form and the manual. */
+export const FORMAT_NAMES = (Object.keys(FORMATS) as FormatName[]).sort().sort((one, other) => rank(one) - rank(other));

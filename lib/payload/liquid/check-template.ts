@@ -16,9 +16,14 @@ export function templateProblem(source: string, contentType: string): string | u
 }
 
 function findProblem(source: string, contentType: string): string | undefined {
+  return mistakeIn(source) ?? failedTrial(source, contentType);
+}
+
+/** What is wrong with Liquid, whatever the event. */
+export function mistakeIn(source: string): string | undefined {
   try {
     const templates = parseTemplate(source);
-    return brokenExpression(templates) ?? unknownVariable(templates) ?? failedTrial(source, contentType);
+    return brokenExpression(templates) ?? unknownVariable(templates);
   } catch (error) {
     return asRenderError(error as Error).message;
   }

@@ -1,5 +1,5 @@
 import { visit } from "jsonc-parser";
-import { Context, LiquidError } from "liquidjs";
+import { Context, type Emitter, LiquidError } from "liquidjs";
 import { jsonMistake } from "@/lib/base/json-mistake";
 import type { StoredEvent } from "@/lib/events/event";
 import { isOversized } from "../body-size";
@@ -25,15 +25,20 @@ export function renderTemplate(
 ): string {
   const syntax = syntaxOf(contentType);
   if (!syntax) throw new RenderError("template_failed", "Values cannot be escaped for this content type.");
+  const body = runTemplate(source, new BodyWriter(syntax), event, delivery);
+  if (isOversized(body)) throw tooLarge();
+  if (syntax === "json") requireJson(body);
+  return body;
+}
+
+/** Fills in Liquid. The writer escapes each value. Throws `RenderError`. */
+export function runTemplate(source: string, writer: Emitter, event: StoredEvent, delivery: DeliveryFacts): string {
   const variables = Object.assign(eventVariables(event), { delivery });
   // In a template, `message` is the whole message for a person. What the producer wrote is its `text`.
   defineLazily(variables, "message", () => ({ ...messageFor(event), ...(event.message && { text: event.message }) }));
-  const writer = new BodyWriter(syntax);
   try {
     const context = new Context(variables, liquid.options, { sync: true }, { liquid });
     runInTime(liquid.renderer.renderTemplates(parseTemplate(source), context, writer) as Generator, context);
-    if (isOversized(writer.buffer)) throw tooLarge();
-    if (syntax === "json") requireJson(writer.buffer);
   } catch (error) {
     throw error instanceof RenderError ? error : asRenderError(error as Error);
   }

@@ -1,6 +1,7 @@
 import type { Destination } from "@/lib/base/url";
 import { VERSION } from "@/lib/base/version";
 import type { EffectiveTarget } from "@/lib/config/fields";
+import type { RenderedRequest } from "@/lib/payload/render";
 import { OutboundError } from "../error-codes";
 
 export const USER_AGENT = `Tierhook/${VERSION}`;
@@ -33,14 +34,14 @@ export function urlAuthorization(target: EffectiveTarget, { credentials }: Desti
   return basicAuthorization(credentials);
 }
 
-/** The headers that are the same in each request to a target. */
-export function fixedHeaders(target: EffectiveTarget): [string, string][] {
-  const others = Object.entries(target.headers).filter(([name]) => !isReplaceable(name));
-  return [["User-Agent", ownHeader(target, "user-agent") ?? USER_AGENT], ...others];
+/** The target's own headers but for `Content-Type`, and the `User-Agent`. */
+export function listedHeaders(headers: Record<string, string>): [string, string][] {
+  const others = Object.entries(headers).filter(([name]) => !isReplaceable(name));
+  return [["User-Agent", ownHeader(headers, "user-agent") ?? USER_AGENT], ...others];
 }
 
-export function contentTypeOf(target: EffectiveTarget, request: { contentType: string }): string {
-  return ownHeader(target, "content-type") ?? request.contentType;
+export function contentTypeOf(target: EffectiveTarget, request: RenderedRequest): string {
+  return ownHeader(request.headers ?? target.headers, "content-type") ?? request.contentType;
 }
 
 /** Tierhook sends these unless the target's `headers` has its own. */
@@ -48,7 +49,7 @@ export function isReplaceable(name: string): boolean {
   return /^(user-agent|content-type)$/i.test(name);
 }
 
-function ownHeader({ headers }: EffectiveTarget, name: string): string | undefined {
+function ownHeader(headers: Record<string, string>, name: string): string | undefined {
   for (const key in headers) if (key.toLowerCase() === name) return headers[key];
   return undefined;
 }

@@ -2,7 +2,7 @@ import { parseUrl } from "@/lib/base/url";
 import type { Auth, EffectiveTarget } from "@/lib/config/fields";
 import type { RenderedRequest } from "@/lib/payload/render";
 import type { Preview } from "../transport";
-import { authHeaderName, contentTypeOf, fixedHeaders, urlAuthorization } from "./headers";
+import { authHeaderName, contentTypeOf, listedHeaders, urlAuthorization } from "./headers";
 import { signatureHeaderNames } from "./signature";
 
 const AUTH_PLACEHOLDERS: Record<Auth["mode"], string> = {
@@ -16,7 +16,11 @@ const AUTH_PLACEHOLDERS: Record<Auth["mode"], string> = {
 
 export function preview(target: EffectiveTarget, request: RenderedRequest, id: string): Preview {
   const { auth, signature } = target;
-  const headers = [["Content-Type", contentTypeOf(target, request)], ["Webhook-Id", id], ...fixedHeaders(target)];
+  const headers = [
+    ["Content-Type", contentTypeOf(target, request)],
+    ["Webhook-Id", id],
+    ...listedHeaders(request.headers ?? target.headers),
+  ];
   if (signature) {
     const { header, timestamp_header } = signatureHeaderNames(signature);
     const prefix = signature.scheme === "standard" ? "v1," : `${signature.algorithm ?? "sha256"}=`;

@@ -9,7 +9,7 @@ import { prepareTls } from "../tls";
 import type { AttemptOptions, Session } from "../transport";
 import { prepareAuth } from "./auth";
 import { type Answer, post } from "./exchange";
-import { contentTypeOf, fixedHeaders, urlAuthorization } from "./headers";
+import { contentTypeOf, listedHeaders, urlAuthorization } from "./headers";
 import { OAuthTokens } from "./oauth2";
 import { outcomeOf } from "./outcome";
 import { Pools } from "./pools";
@@ -31,7 +31,7 @@ export function open(network: Network, settings: Settings): Session {
       auth.mode !== "oauth2" && auth.mode !== "none" && prepareAuth(auth, settings.TIERHOOK_DATA_DIR);
     const clientSecret =
       auth.mode === "oauth2" && fromSecret({ value: auth.client_secret, env: auth.client_secret_env }, String);
-    const fixed = fixedHeaders(target).flat();
+    const fixed = listedHeaders(target.headers).flat();
     const parse = rememberLast(destinationOf);
     const timeoutMs = target.timeout_seconds * 1000;
 
@@ -39,7 +39,8 @@ export function open(network: Network, settings: Settings): Session {
       // Not the target's URL: a format may have changed it.
       const destination = parse(request.url);
       const body = Buffer.from(request.body);
-      const headers = ["Content-Type", contentTypeOf(target, request), "Webhook-Id", id, ...fixed];
+      const listed = request.headers ? listedHeaders(request.headers).flat() : fixed;
+      const headers = ["Content-Type", contentTypeOf(target, request), "Webhook-Id", id, ...listed];
       const fromUrl = urlAuthorization(target, destination);
       if (fromUrl) headers.push("Authorization", fromUrl);
       if (sign) headers.push(...sign(id, now, body));
