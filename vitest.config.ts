@@ -7,6 +7,9 @@ const RULES = [
   "tests/docs/architecture.test.ts",
 ];
 
+// Messages tell the time in the server's zone, and the tests expect UTC.
+process.env.TZ = "UTC";
+
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {

@@ -14,7 +14,7 @@ type Table = Record<string, unknown>;
 
 /** Inside a table such as `auth`, only these are not text. A token of digits alone is still text. */
 const NOT_TEXT = /^(batch\.|auth\.(ttl_seconds|extra_claims)$)/;
-const LISTS = /(^|_)events$|_(add|remove)$/;
+const LISTS = /^(\w+_)?events$|^\w+_(add|remove)$|^quiet_hours\.days$/;
 
 /** The entry with the flags applied. The server judges the result. */
 export function edited(entry: TargetView, { url, events, header = [], set = [], unset = [] }: TargetEdits): TargetView {
@@ -49,7 +49,9 @@ function parts(path: string): [string, string | undefined] {
 }
 
 function parseValue(path: string, text: string): unknown {
-  if (!path.includes(".") && LISTS.test(path) && !text.startsWith("[")) return text.split(/[\s,]+/).filter(Boolean);
+  const hours = path === "quiet_hours" && /^(\d\d:\d\d)-(\d\d:\d\d)$/.exec(text);
+  if (hours) return { from: hours[1], to: hours[2] };
+  if (LISTS.test(path) && !text.startsWith("[")) return text.split(/[\s,]+/).filter(Boolean);
   const isText = path.includes(".") ? !NOT_TEXT.test(path) : FIELDS[path as FieldName]?.schema?.safeParse(text).success;
   try {
     return isText ? text : JSON.parse(text);

@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { countDeliveries, formatCount, plural } from "@/lib/base/counts";
+import { WORDING } from "@/lib/events/wording";
 import type { Receipt } from "@/lib/ingest/schemas";
 import { connect } from "../api";
 import { postEvents, postFile } from "../event-lines";
@@ -10,6 +11,10 @@ import { command } from "./options";
 
 interface Options extends OutputOptions {
   data?: string;
+  title?: string;
+  message?: string;
+  level?: string;
+  link?: string;
   id?: string;
   pair?: string;
   account?: { provider: string; email: string };
@@ -20,10 +25,14 @@ export function addEmitCommand(program: Command): void {
   const file = new Option("--file <file>", "a file with one JSON event per line, or a JSON array; - reads stdin");
   command(program, "emit [event]", "hand Tierhook an event, or a file of them")
     .option("--data <json>", "the event's data", json)
+    .option("--title <text>", "its title, for a person to read")
+    .option("--message <text>", "its message, for a person to read")
+    .option("--level <level>", "urgent, problem, good, info or quiet")
+    .option("--link <url>", "what a click on the message opens")
     .option("--id <id>", "its event_id, which makes a repeat a duplicate")
     .option("--pair <uid>", "the pair that it is about")
     .option("--account <provider:email>", "the account that it is about", account)
-    .addOption(file.conflicts(["data", "id", "pair", "account"]))
+    .addOption(file.conflicts(["data", ...WORDING, "id", "pair", "account"]))
     .action(async (event: string | undefined, options: Options, self: Command) => {
       if (!event === !options.file) self.error("error: give either an event type or --file");
       const result = options.file ? await emitFile(options.file) : await emitOne(event, options);
@@ -31,8 +40,17 @@ export function addEmitCommand(program: Command): void {
     });
 }
 
-async function emitOne(event: string | undefined, { data = "{}", id, pair, account }: Options): Promise<Receipt> {
-  const envelope = JSON.stringify({ event, event_id: id, scope: { pair_id: pair, account } });
+async function emitOne(event: string | undefined, options: Options): Promise<Receipt> {
+  const { data = "{}", id, pair, account, title, message, level, link } = options;
+  const envelope = JSON.stringify({
+    event,
+    event_id: id,
+    scope: { pair_id: pair, account },
+    title,
+    message,
+    level,
+    link,
+  });
   // Spliced in as text: parsing it would round large numbers.
   return postEvents(await connect(), `${envelope.slice(0, -1)},"data":${data}}`);
 }

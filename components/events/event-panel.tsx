@@ -23,6 +23,7 @@ import { memberTexts } from "@/lib/events/json-text";
 import { accountScope, pairScope } from "@/lib/events/scope";
 import type { Delivery } from "@/lib/history/deliveries/schemas";
 import type { EventDetail } from "@/lib/history/events/schemas";
+import { LevelState, MessageCard } from "./message-card";
 import { FieldList, Payload } from "./payload";
 
 /** The event that the URL names, if any. */
@@ -60,7 +61,13 @@ function scopesOf({ pair, account }: EventDetail): NamedScope[] {
 function Details({ event, answer }: { event: EventDetail; answer: string }): ReactNode {
   return (
     <div className="space-y-7">
+      {(event.title || event.message || event.link) && (
+        <MessageCard {...event} from="As the producer wrote it" level={null} />
+      )}
       <Facts>
+        <Fact name="Level">
+          <LevelState level={event.level} />
+        </Fact>
         <Fact name="Id">
           <span className="flex items-start gap-1">
             <span className="min-w-0 font-mono text-xs/5">{event.event_id}</span>

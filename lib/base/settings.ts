@@ -43,6 +43,10 @@ function defaultDataDir(): string {
 const schema = z.object({
   PORT: port.default(3000),
   TIERHOOK_HOST: z.string().optional(),
+  TIERHOOK_PUBLIC_URL: httpUrl
+    .refine((text) => !/[?#@]/.test(text), "must be the address of the pages alone, such as https://hooks.example.com")
+    .transform((text) => new URL(text).href.replace(/\/+$/, ""))
+    .optional(),
   DATABASE_URL: z
     .string()
     .regex(/^postgres(ql)?:\/\//, "must look like postgresql://user:password@host:5432/database")

@@ -13,7 +13,9 @@ const MINIMAL_KEYS = /^(?:id|state|reason|mode)$|_id$/;
 export function shapeEvent(event: LabelledEvent, target: PayloadTarget, pathKey: Buffer): LabelledEvent {
   // A label is often a folder's name.
   const allowed = target.include_paths ? event : { ...withoutPaths(event, pathKey), pairLabel: undefined };
-  return target.payload_form === "minimal" ? minimal(allowed) : withFileLimit(allowed, target.max_files_per_event);
+  const shaped =
+    target.payload_form === "minimal" ? minimal(allowed) : withFileLimit(allowed, target.max_files_per_event);
+  return target.time_zone ? { ...shaped, timeZone: target.time_zone } : shaped;
 }
 
 export function withFileLimit(event: StoredEvent, max: number): StoredEvent {

@@ -70,7 +70,12 @@ function render({ clock, pathKey, ctx, routing }: Services, group: (Ready & { ev
 
   const { delivery, target } = group[0] as Ready;
   try {
-    const options = { schemaVersion: delivery.schema_version, now: clock.now(), pathKey };
+    const options = {
+      schemaVersion: delivery.schema_version,
+      now: clock.now(),
+      pathKey,
+      publicUrl: ctx.settings.TIERHOOK_PUBLIC_URL,
+    };
     rendered.request = renderRequest(rendered.items, target, options);
   } catch (error) {
     const code = error instanceof RenderError ? error.code : undefined;

@@ -5,6 +5,7 @@ import { filterText } from "@/lib/base/paging";
 import { standaloneTarget, targetSchema } from "@/lib/config/fields";
 import { catalogueEntry } from "@/lib/events/catalogue/catalogue";
 import { exampleEvent } from "@/lib/events/catalogue/example-event";
+import { EVENT_LEVELS } from "@/lib/events/wording";
 import { payloadProblems } from "@/lib/payload/check-target";
 import { conditionHolds } from "@/lib/payload/condition";
 import { DEFAULT_FORMAT, FORMATS } from "@/lib/payload/formats";
@@ -35,7 +36,7 @@ export const requestPreviewSchema = z
     body: z.string(),
     note: z.string().nullable(),
     message: z
-      .object({ title: z.string(), body: z.string(), level: z.enum(["urgent", "problem", "good", "info", "quiet"]) })
+      .object({ title: z.string(), body: z.string(), level: z.enum(EVENT_LEVELS), link: z.string().optional() })
       .nullable()
       .describe("For a format for people: what a person would read, as plain text."),
     holds: z.boolean().describe("Whether the event meets the draft's `when`."),
@@ -53,7 +54,8 @@ export async function previewDraft(ctx: Context, draft: z.output<typeof requestD
 
   const event = draft.event_id ? await readStoredEvent(ctx, draft.event_id) : exampleOf(draft.event);
   if (!event) throw notFound(`event ${draft.event_id}`);
-  const options = { schemaVersion: target.schema_version, now: Date.now(), pathKey: pathKeyOf(ctx.keyring) };
+  const publicUrl = ctx.settings.TIERHOOK_PUBLIC_URL;
+  const options = { schemaVersion: target.schema_version, now: Date.now(), pathKey: pathKeyOf(ctx.keyring), publicUrl };
   try {
     const request = renderRequest([{ event, attempt: 1, pairLabel: event.pairLabel }], target, options);
     return {
@@ -61,7 +63,10 @@ export async function previewDraft(ctx: Context, draft: z.output<typeof requestD
       content_type: request.contentType,
       body: request.body,
       note: request.note ?? null,
-      message: FORMATS[format].sends === "message" ? messageFor(shapeEvent(event, target, options.pathKey)) : null,
+      message:
+        FORMATS[format].sends === "message"
+          ? messageFor(shapeEvent({ ...event, publicUrl }, target, options.pathKey))
+          : null,
       holds: conditionHolds(target, event),
     };
   } catch (error) {

@@ -79,6 +79,7 @@ function requestOf(
     schemaVersion: stored.schema_version,
     now: last?.at ?? Date.now(),
     pathKey: pathKeyOf(ctx.keyring),
+    publicUrl: ctx.settings.TIERHOOK_PUBLIC_URL,
   };
   // A body can hold credentials too: a format may put a part of the URL in it, and a template whatever was typed.
   const isAdmin = allows(role, "admin");

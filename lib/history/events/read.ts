@@ -7,6 +7,7 @@ import { type Actor, allows } from "@/lib/base/roles";
 import type { Configuration } from "@/lib/config/configuration";
 import type { StoredEvent } from "@/lib/events/event";
 import { appendMember } from "@/lib/events/json-text";
+import { levelOf } from "@/lib/events/level";
 import type { SubjectRow } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
 import { readDeliveryRows, toDelivery } from "../deliveries/rows";
@@ -39,24 +40,26 @@ export async function listEvents(ctx: Context, query: EventQuery): Promise<Page<
 /** An `EventDetail` as JSON text, because `source`, `scope` and `data` must not pass through a parser. */
 export async function readEventJson(ctx: Context, actor: Actor, eventId: string): Promise<string> {
   const configuration = await currentConfiguration(ctx);
-  const payload = allows(actor.role, "operator")
-    ? "source, scope, data"
-    : "'null' as source, 'null' as scope, 'null' as data";
   const [row] = await ctx.db.sql<
-    Pick<StoredEvent, "source" | "scope" | "data"> & {
-      seq: number;
-      explanation: Pick<EventDetail, "passed_over" | "notes"> | null;
-    }
+    StoredEvent & { seq: number; explanation: Pick<EventDetail, "passed_over" | "notes"> | null }
   >(
-    `select seq, (select explanation from routings where id = routing_id), ${payload} from events where event_id = $1`,
+    `select seq, (select explanation from routings where id = routing_id), type, source, scope, data,
+            title, message, level, link
+     from events where event_id = $1`,
     [eventId],
   );
   const [item] = row ? await readItems(ctx.db.sql, configuration, [row.seq]) : [];
   if (!row || !item) throw notFound("event with this id");
   const { passed_over = [], notes = [] } = row.explanation ?? {};
   const elsewhere = await targetsElsewhere(ctx.db.sql, configuration, item, passed_over);
-  const described = JSON.stringify({ ...item, passed_over: [...passed_over, ...elsewhere], notes });
-  return (["source", "scope", "data"] as const).reduce((json, key) => appendMember(json, key, row[key]), described);
+  const shown: Partial<StoredEvent> = allows(actor.role, "operator") ? row : {};
+  const { title = null, message = null, link = null } = shown;
+  const wording = { level: levelOf(row), title, message, link };
+  const described = JSON.stringify({ ...item, passed_over: [...passed_over, ...elsewhere], notes, ...wording });
+  return (["source", "scope", "data"] as const).reduce(
+    (json, key) => appendMember(json, key, shown[key] ?? "null"),
+    described,
+  );
 }
 
 type EventRow = SubjectRow & Omit<EventItem, "pair" | "account" | "deliveries"> & { seq: number };

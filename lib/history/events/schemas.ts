@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { subjectShape } from "@/lib/events/scope";
+import { EVENT_LEVELS } from "@/lib/events/wording";
 import { deliverySchema } from "../deliveries/schemas";
 
 export const eventItemSchema = z
@@ -20,10 +21,16 @@ const payloadPart = z
   .nullable()
   .describe("Exactly as it is stored, so it can hold integers that a double cannot. Null for viewers.");
 
+const wordingPart = z.string().nullable().describe("As the producer gave it. Null for viewers.");
+
 export const eventDetailSchema = eventItemSchema
   .extend({
     passed_over: z.array(z.object({ name: z.string(), reason: z.string() })),
     notes: z.array(z.string()),
+    level: z.enum(EVENT_LEVELS).describe("The one that counts: as given, or the catalogue's if that is higher."),
+    title: wordingPart,
+    message: wordingPart,
+    link: wordingPart,
     source: payloadPart,
     scope: payloadPart,
     data: payloadPart,

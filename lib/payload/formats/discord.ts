@@ -17,9 +17,11 @@ export const discord: Format = {
   ],
   limit: { most: MOST_CHARACTERS, unit: "characters" },
   render({ url }, content) {
-    const { title, body } = content.message();
+    const { title, body, link } = content.message();
     const heading = `**${fit(title, 500)}**\n`;
-    const text = heading + fit(body, MOST_CHARACTERS - heading.length);
+    // The angle brackets keep Discord from fetching a preview. A link must not crowd out the message.
+    const ending = link && link.length <= MOST_CHARACTERS / 2 ? `\n<${link}>` : "";
+    const text = heading + fit(body, MOST_CHARACTERS - heading.length - ending.length) + ending;
     return jsonRequest(withWait(url), { content: text, allowed_mentions: { parse: [] } });
   },
 };

@@ -17,8 +17,9 @@ export const gotify: Format = {
   ],
   render({ url }, content) {
     const { base, query } = splitUrl(url);
-    const { title, body, level } = content.message();
+    const { title, body, level, link } = content.message();
     const endpoint = /\/\/.+\/message$/.test(base) ? base : `${base}/message`;
-    return jsonRequest(endpoint + query, { title, message: body, priority: PRIORITIES[level] });
+    const extras = link && { "client::notification": { click: { url: link } } };
+    return jsonRequest(endpoint + query, { title, message: body, priority: PRIORITIES[level], extras });
   },
 };

@@ -34,12 +34,13 @@ export const ntfy: Format = {
   render({ url }, content) {
     const address = addressOf(url);
     if (!address) throw new RenderError("format_url", URL_HELP);
-    const { title, body, level } = content.message();
+    const { title, body, level, link } = content.message();
     return jsonRequest(address.root, {
       topic: address.topic,
       // ntfy reads the title as a mail header, and would decode =?…?= into any text at all.
       title: title.replaceAll("=?", "=\u200b?"),
       message: cut(body, MOST_BYTES, { measure: bytesInJson }),
+      click: link,
       ...LEVELS[level],
     });
   },

@@ -1,24 +1,27 @@
 import type { StoredEvent } from "@/lib/events/event";
-import { membersOf } from "@/lib/events/json-text";
 import { levelOf } from "@/lib/events/level";
 import type { EventLevel } from "@/lib/events/wording";
 import { cut } from "../cut";
 import { readObject } from "../liquid/values";
+import { describeMembers } from "./members";
 import { OWN_WRITERS } from "./own-events";
 import { SYNC_WRITERS } from "./sync-events";
-import { baseName, type Fields, fields, joined, type Part, phrase, text } from "./words";
+import { localTime } from "./time";
+import { baseName, type Fields, fields, joined, paragraphs, phrase, text } from "./words";
 
 /** An event for a person to read, in plain text. Neither the title nor the body is ever empty. */
 export interface Message {
   title: string;
   body: string;
   level: EventLevel;
+  /** What a click on it opens: an http or https address, without spaces or angle brackets. */
+  link?: string;
 }
 
-export type LabelledEvent = StoredEvent & { pairLabel?: string };
+/** An event, and what its message needs from the configuration and the settings. */
+export type LabelledEvent = StoredEvent & { pairLabel?: string; timeZone?: string; publicUrl?: string };
 
 const WRITERS = new Map(Object.entries({ ...SYNC_WRITERS, ...OWN_WRITERS }));
-const MEMBERS_SHOWN = 12;
 
 export function messageFor(event: LabelledEvent): Message {
   const scope = readObject(event.scope);
@@ -26,16 +29,29 @@ export function messageFor(event: LabelledEvent): Message {
   const account = phrase`${text(email)} (${text(provider)})` ?? text(email) ?? text(provider);
   const pair = pairName(event.pairLabel ? { ...scope, pair_label: event.pairLabel } : scope);
   const inPair = pair ? ` in ${pair}` : "";
-  const writer = WRITERS.get(event.type);
-  const { title, lines } = writer
-    ? writer({ data: readObject(event.data), pair, inPair, account })
-    : { title: [`${text(event.type)}${inPair}`], lines: listMembers(event.data) };
-  const footer = joined([account, `${event.occurred_at.slice(0, 16).replace("T", " ")} UTC`], " · ");
+  const written = WRITERS.get(event.type)?.({ data: readObject(event.data), pair, inPair, account });
+  const members = written || (event.title && event.message) ? undefined : describeMembers(event.data);
+  const title = text(event.title) ?? members?.title;
+  const message = paragraphs(event.message, 4000);
+  // A producer's title takes the place of one that said what kind of event this is, and where.
+  const origin = title ? [!written && text(event.type), pair] : [];
+  const footer = joined([...origin, account, localTime(event.occurred_at, event.timeZone)], " · ");
+  const link = event.link ?? pageLink(event.publicUrl, "/events", { open: event.event_id });
   return {
-    title: text(event.title) ?? cut(joined(title, ": "), 200),
-    body: joined([...(event.message ? [text(event.message, 4000)] : lines), footer], "\n"),
+    title: title ? cut(title, 250) : cut(joined(written?.title ?? [`${text(event.type)}${inPair}`], ": "), 200),
+    body: joined([...(message ? [message] : ((written ?? members)?.lines ?? [])), footer], "\n"),
     level: levelOf(event),
+    ...(link && { link }),
   };
+}
+
+/** One of Tierhook's own pages, if it knows its public address. */
+export function pageLink(
+  publicUrl: string | undefined,
+  path: string,
+  query: Record<string, string>,
+): string | undefined {
+  return publicUrl && `${publicUrl}${path}?${new URLSearchParams(query)}`;
 }
 
 /** The daemon labels a pair with its folder's whole path. */
@@ -44,17 +60,4 @@ function pairName({ pair_label, local_path, pair_id }: Fields): string | undefin
   const label = isPath ? baseName(pair_label) : text(pair_label, 60);
   const id = text(pair_id, 60)?.replace(/^([\da-f]{8})-[\da-f-]{27}$/, "$1");
   return label ?? baseName(local_path) ?? phrase`pair ${id}`;
-}
-
-/** For a type that the catalogue does not have. */
-function listMembers(data: string): Part[] {
-  const lines: Part[] = [];
-  let count = 0;
-  for (const member of membersOf(data)) {
-    if (++count > MEMBERS_SHOWN) continue;
-    const value = member.text[0] === '"' ? JSON.parse(member.text) : member.text;
-    if (member.key === "message") lines.unshift(text(value, 1000));
-    else lines.push(phrase`${text(member.key, 60)}: ${text(value)}`);
-  }
-  return [...lines, count > MEMBERS_SHOWN && `and ${count - MEMBERS_SHOWN} more`];
 }

@@ -25,6 +25,13 @@ export function text(value: unknown, limit = 300): string | undefined {
   return line.trim() || undefined;
 }
 
+/** Text that was written as a message, and so keeps its lines. */
+export function paragraphs(value: string | null | undefined, limit: number): string | undefined {
+  const lines = cut(value ?? "", limit).split(/\r\n?|\n/);
+  const kept = lines.map((line) => text(line, limit) ?? "").join("\n");
+  return kept.replace(/\n{3,}/g, "\n\n").trim() || undefined;
+}
+
 /** A number, also one that a script sent as text. */
 export function amount(value: unknown): number | undefined {
   if (typeof value === "string" && /^\s*-?\d{1,15}(\.\d+)?\s*$/.test(value)) return Number(value);

@@ -55,7 +55,7 @@ test("the producer's role can read no table, and other roles cannot emit", async
   for (const { tablename } of tables) {
     await expect(producer.query(`select * from tierhook.${tablename}`)).rejects.toThrow("permission denied");
   }
-  expect(await app.sql("select has_function_privilege('public', 'emit(text, json, json)', 'execute') as may")).toEqual([
+  expect(await app.sql("select has_function_privilege('public', 'emit'::regproc, 'execute') as may")).toEqual([
     { may: false },
   ]);
 });
@@ -112,4 +112,20 @@ test("emit takes the very types and scopes that a worker takes", async () => {
   const emitted = await app.sql("select 1 from inbox");
   await app.startWorker();
   await app.reaches(emitted.map(() => "delivered"));
+});
+
+test("an event can be a message, whose words a viewer does not read", async () => {
+  const app = await startRunning();
+  const producer = await connectProducer(app);
+  const { rows } = await producer.query(
+    `select tierhook.emit('door.open', title => 'Door "A"', message => repeat('x', 5000), level => 'Error', link => 'https://nas.lan/')`,
+  );
+  await app.reaches(["delivered"]);
+  const wording = { title: 'Door "A"', message: "x".repeat(4000), level: "problem", link: "https://nas.lan/" };
+  expect(app.receiver.requests[0].json).toMatchObject(wording);
+  const path = `/api/events/${rows[0].emit}`;
+  expect(await app.ok("GET", path)).toMatchObject(wording);
+  const { token } = await app.ok("POST", "/api/tokens", { name: "viewer", role: "viewer" });
+  const hidden = { title: null, message: null, link: null, data: null, level: "problem" };
+  expect(await app.ok("GET", path, undefined, { token })).toMatchObject(hidden);
 });

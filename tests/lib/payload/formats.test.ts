@@ -53,7 +53,7 @@ describe("messages", () => {
   test("any other event lists its members, its message first", () => {
     const event = stored("backup.done", '{"id":9007199254740993,"disks":["a"],"message":"All safe."}');
     expect(written([event])).toBe(
-      '[info] backup.done\nAll safe.\nid: 9007199254740993\ndisks: ["a"]\n2026-08-20 12:34 UTC\n',
+      "[info] backup.done\nAll safe.\nid: 9007199254740993\ndisks: a\n2026-08-20 12:34 UTC\n",
     );
   });
 });

@@ -35,7 +35,9 @@ const SERVICES = {
   },
   slack(_url, { text, mrkdwn, blocks }) {
     expect(mrkdwn).toBe(false);
-    expect(unescapeSlack(text)).not.toBe("");
+    // Mattermost and Rocket.Chat show this alone, as Markdown.
+    expect(unescapeSlack(text)).toContain("\n");
+    expect(text).not.toMatch(/[*~`]|\b_|_\b|[@#][\w ]|\]\(|:\w+:|^(- |\d+\. )/m);
     return blocks.map((block) => plainText(block.text, { header: 150, section: 3000 }[block.type])).join("\n");
   },
   discord(url, { content, allowed_mentions }) {
