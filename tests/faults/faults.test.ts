@@ -15,7 +15,7 @@ describe.concurrent.each([1, 3])("with %i workers, nothing is lost", (workers) =
 
   for (const [name, { needsSmallDisk }] of Object.entries(FAULTS)) {
     test(`after ${name}`, { concurrent: false, timeout: 180_000 }, async ({ skip }) => {
-      skip(Boolean(needsSmallDisk) && !rig.smallDisk, "only root can mount a small disk");
+      skip(Boolean(needsSmallDisk) && !rig.smallDisk, "this system lets this user mount no small disk");
       const before = rig.ledger.accepted.size;
       await trial(rig, name, options);
       expect(rig.ledger.accepted.size).toBeGreaterThan(before);

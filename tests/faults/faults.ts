@@ -2,7 +2,6 @@ import { spawnSync } from "node:child_process";
 import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { clusterUrl } from "@/lib/install/postgres/start";
 import { waitFor } from "../support/processes";
 import { MISBEHAVIOURS } from "./ledger";
 import { LANES } from "./rig";
@@ -46,7 +45,7 @@ export const FAULTS = {
   "Postgres away": {
     repeats: true,
     async strike(rig, { outageSeconds }) {
-      const socket = join(new URL(await clusterUrl(rig.install.dataDir)).searchParams.get("host"), ".s.PGSQL.5432");
+      const socket = join(rig.install.seenAt, "postgres/.s.PGSQL.5432");
       const refused = refusedWith503(rig);
       await rename(socket, `${socket}.away`);
       for (const { pid, command } of rig.serve.descendants()) {
@@ -60,13 +59,11 @@ export const FAULTS = {
     repeats: true,
     needsSmallDisk: true,
     async strike(rig) {
-      const ballast = join(rig.install.dataDir, "ballast");
       const refused = refusedWith503(rig);
       // Again and again, since Postgres frees a little when it stumbles.
-      const fill = () => spawnSync("dd", ["if=/dev/zero", `of=${ballast}`, "bs=1M", "oflag=append", "conv=notrunc"]);
-      const filler = setInterval(fill, 500);
+      const filler = setInterval(rig.install.fill, 500);
       await refused.finally(() => clearInterval(filler));
-      await rm(ballast);
+      await rm(join(rig.install.seenAt, "filler"));
     },
   },
   ...Object.fromEntries(

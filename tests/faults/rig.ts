@@ -1,9 +1,6 @@
-import { execFileSync } from "node:child_process";
-import { mkdirSync } from "node:fs";
-import { withClient } from "@/lib/base/db/with-client";
-import { clusterUrl } from "@/lib/install/postgres/start";
-import { createInstall, listProcesses, waitFor } from "../support/processes";
+import { listProcesses, waitFor } from "../support/processes";
 import { startLedger } from "./ledger";
+import { installOnSmallDisk } from "./small-disk";
 
 export const LANES = {
   serial: { concurrency: 1 },
@@ -13,13 +10,12 @@ export const LANES = {
 
 /** A real `tierhook serve` and further workers. `smallDisk` says whether its disk can be filled. */
 export async function startRig(workers) {
-  const install = await createInstall();
-  const smallDisk = mountSmallDisk(install.dataDir);
+  const install = await installOnSmallDisk(512);
   const ledger = await startLedger(install);
   const rig = {
     install,
     ledger,
-    smallDisk,
+    smallDisk: install.isSmall,
     serve: undefined,
     extraWorkers: [],
 
@@ -31,8 +27,7 @@ export async function startRig(workers) {
       }
     },
 
-    sql: async (text, values?) =>
-      withClient(await clusterUrl(install.dataDir), async (client) => (await client.query(text, values)).rows),
+    sql: install.sql,
 
     /** As if the 10 s of every killed worker's lease had passed. The others still have to notice, and take over. */
     endDeadLeases: () =>
@@ -55,7 +50,6 @@ export async function startRig(workers) {
       await ledger.stopLoad();
       await ledger.close();
       for (const handle of [...rig.extraWorkers, rig.serve]) if (handle?.isRunning()) await handle.killAll();
-      if (smallDisk) execFileSync("umount", ["--lazy", install.dataDir]);
       await install.close();
     },
   };
@@ -78,15 +72,4 @@ export async function startRig(workers) {
     throw error;
   }
   return rig;
-}
-
-/** Mounting takes root. Without it, the disk is the machine's own, and is not filled. */
-function mountSmallDisk(dir) {
-  mkdirSync(dir);
-  try {
-    execFileSync("mount", ["-t", "tmpfs", "-o", "size=512m,mode=0711", "tierhook-faults", dir], { stdio: "ignore" });
-    return true;
-  } catch {
-    return false;
-  }
 }

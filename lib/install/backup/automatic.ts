@@ -30,9 +30,13 @@ interface Options {
   onProgress?(doing: string): void;
 }
 
-/** A restore makes the table of migrations anew, so its first row tells a copy from the original. */
+/**
+ * A copy differs from its original in one of these: a restore makes the table of migrations anew, a copied database
+ * has another name, and the private cluster is named after its folder.
+ */
 export const SERIES_PREFIX = `(
-  select format('tierhook-%s-%s-', left(instance_id::text, 8), left(md5(to_char(run_on, 'YYYYMMDDHH24MISSUS')), 6))
+  select format('tierhook-%s-%s-', left(instance_id::text, 8), left(md5(concat(
+    to_char(run_on, 'YYYYMMDDHH24MISSUS'), current_database(), current_setting('cluster_name'))), 6))
   from ${SCHEMA}.installation, ${SCHEMA}.migrations where key_id is not null order by migrations.id limit 1)`;
 
 class NoRoom extends Error {}

@@ -16,14 +16,14 @@ export async function fitWal(client: pg.Client, free: number): Promise<void> {
   );
   const { most, is_held, size } = rows[0];
   const fitting = Math.max(2 ** Math.floor(Math.log2((free + size) / 4)), SMALLEST_WAL);
-  if (free + size < AMPLE_BYTES && fitting < most) {
-    await client.query(`alter system set max_wal_size = '${fitting / MIB}MB'`);
-  } else if (is_held && most < AMPLE_BYTES / 4 && fitting >= 4 * most) {
-    await client.query("alter system reset max_wal_size");
-  } else return;
-  await client.query("select pg_reload_conf()");
-  // Only a checkpoint gives back the files that are now too many.
-  if (size > 2 * fitting) await client.query("checkpoint");
+  async function alter(change: string): Promise<void> {
+    await client.query(`alter system ${change}`);
+    await client.query("select pg_reload_conf()");
+  }
+  if (free + size < AMPLE_BYTES && fitting < most) await alter(`set max_wal_size = '${fitting / MIB}MB'`);
+  else if (is_held && most < AMPLE_BYTES / 4 && fitting >= 4 * most) await alter("reset max_wal_size");
+  // A burst leaves more files than that. Only a checkpoint gives them back, and on a quiet server none is due.
+  if (size > fitting) await client.query("checkpoint");
 }
 
 /** Makes the room of pruned rows usable now. Autovacuum would wait for a fifth of a table to be gone. */

@@ -1,6 +1,8 @@
+import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
 import { pruneStep } from "@/lib/queue/prune";
 import { requeue } from "@/lib/queue/revise";
+import { sweepUnused } from "@/lib/queue/sweep";
 import { ago, DAY, startOutbox, target } from "@/tests/support/outbox";
 
 const LONG_AGO = ago(40 * DAY);
@@ -76,4 +78,44 @@ test("old statistics, jobs and workers go; the running totals stay", async () =>
   ]);
   expect(await app.sql("select state from jobs")).toEqual([{ state: "running" }]);
   expect(await app.sql("select from workers")).toEqual([]);
+});
+
+test("a batch of large events is a few of them", async () => {
+  const app = await start();
+  const data = JSON.stringify({ text: randomBytes(1_125_000).toString("base64") });
+  for (let n = 0; n < 5; n++) await app.seed([expired("delivered")], { received_at: LONG_AGO, data });
+  for (let n = 0; n < 5; n++) await app.seed([], { received_at: LONG_AGO, data });
+  await pruneStep(app.ctx);
+  expect(await app.events()).toEqual(["e4", "e5", "e9", "e10"]);
+  await app.prune();
+  expect(await app.events()).toEqual([]);
+});
+
+test("progress gates go, and the audit log does once it has a limit", async () => {
+  const app = await start();
+  await app.insert("progress_gates", { pair_uid: "old", passed_at: LONG_AGO });
+  await app.insert("progress_gates", { pair_uid: "new", passed_at: new Date() });
+  await app.insert("audit_entries", { at: LONG_AGO, actor: "a", actor_kind: "user", action: "a.b", subject: "" });
+  const actions = async () => (await app.sql("select action from audit_entries order by id")).map((row) => row.action);
+  await app.prune();
+  expect(await app.sql("select pair_uid from progress_gates")).toEqual([{ pair_uid: "new" }]);
+  expect(await actions()).toEqual(["block.save", "a.b"]);
+  app.ctx.settings.TIERHOOK_AUDIT_DAYS = 39;
+  await app.prune();
+  expect(await actions()).toEqual(["block.save"]);
+});
+
+test("routings and deleted levels go with their last event, and a routing comes back with its next", async () => {
+  const app = await start();
+  const post = (uid) => app.ok("POST", "/api/events", { event: `${uid}.b`, event_id: uid, scope: { pair_id: uid } });
+  await app.ok("PUT", "/api/webhooks", { targets: [target("a", { events: ["sync.failed"] })] });
+  for (const uid of ["kept", "gone", "again"]) await post(uid);
+  for (const uid of ["kept", "gone"]) await app.ok("DELETE", `/api/pairs/${uid}`);
+  await post("again");
+  await app.sql("delete from events where event_id <> 'kept'");
+  await sweepUnused(app.ctx);
+  expect(await app.sql("select scope from deleted_levels")).toEqual([{ scope: "pair:kept" }]);
+  expect(await app.sql("select from routings")).toHaveLength(1);
+  await post("again");
+  expect((await app.ok("GET", "/api/events/again")).passed_over).toHaveLength(1);
 });
