@@ -24,7 +24,7 @@ export async function noteRefusal(
 }
 
 /** Anyone can write the header, so only a proxy on this machine is believed, and only in the hop that it added. */
-function senderOf(peer: string, forwardedFor: string | string[] = ""): string {
+export function senderOf(peer: string, forwardedFor: string | string[] = ""): string {
   if (!ipaddr.isValid(peer)) return peer;
   const direct = ipaddr.process(peer);
   const hop = String(forwardedFor).split(",").at(-1)?.trim() ?? "";

@@ -6,11 +6,15 @@ import { decodeUtf8 } from "@/lib/base/utf8";
 /** Hears each size that the body is known to reach, and may throw. */
 type Measure = (sizeBytes: number) => void;
 
+export async function readText(request: IncomingMessage, limitBytes: number, reserve?: Measure): Promise<string> {
+  return decodeUtf8(await readBytes(request, limitBytes, reserve), "The body");
+}
+
 /**
- * The request's body as text. The limit and `reserve` apply to it as it is sent, and again as it is inflated.
+ * The request's body. The limit and `reserve` apply to it as it is sent, and again as it is inflated.
  * A refusal comes at once; the rest of the body is then read and not kept, so that the client gets to see it.
  */
-export async function readText(request: IncomingMessage, limitBytes: number, reserve?: Measure): Promise<string> {
+export async function readBytes(request: IncomingMessage, limitBytes: number, reserve?: Measure): Promise<Buffer> {
   let largest = 0;
   function measure(size: number): void {
     if (size <= largest) return;
@@ -27,7 +31,7 @@ export async function readText(request: IncomingMessage, limitBytes: number, res
     throw new TierhookError("malformed_body", `The body is compressed with ${coding}. Use gzip, or nothing.`);
   }
   const bytes = await receive(request, measure);
-  return decodeUtf8(coding ? await inflate(bytes, coding, measure) : bytes, "The body");
+  return coding ? inflate(bytes, coding, measure) : bytes;
 }
 
 function receive(request: IncomingMessage, measure: Measure): Promise<Buffer> {

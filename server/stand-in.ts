@@ -6,7 +6,7 @@ import type { Settings } from "@/lib/base/settings";
 import { problemFor } from "./api/problem";
 
 const STARTING = "Tierhook is starting, or waiting for its database.";
-const FOR_PROGRAMS = /^\/(api\/|(healthz|metrics)(\?|$))/;
+const FOR_PROGRAMS = /^\/(api\/|in\/|(healthz|metrics)(\?|$))/;
 
 const pageSaying = (sentence: string): string => `<!doctype html>
 <html lang="en">

@@ -4,6 +4,7 @@ import type { Context } from "@/lib/base/context";
 import type { Settings } from "@/lib/base/settings";
 import { loadManagedFile } from "@/lib/config-edit/managed";
 import { flushRefusals } from "@/lib/ingest/refusals/record";
+import { flushTallies } from "@/lib/ingest/sources/tallies";
 import { startUpkeep } from "@/lib/install/upkeep";
 import { currentConfiguration } from "@/lib/routing/current";
 import { createWebServer } from "@/server/http";
@@ -46,7 +47,12 @@ export async function runWeb(
   standIn.close();
   await listen(server, address.port, settings.TIERHOOK_HOST);
   // In development, Next's socket for hot reloading never closes, and there is nothing to lose.
-  if (!dev) exit.drainWith(() => drain(server).then(() => flushRefusals(ctx)));
+  if (!dev)
+    exit.drainWith(() =>
+      drain(server)
+        .then(() => flushRefusals(ctx))
+        .then(() => flushTallies(ctx)),
+    );
   printBanner(urls, setupPath, configuration);
   reportReady();
 }

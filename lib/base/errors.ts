@@ -14,6 +14,8 @@ const STATUS_OF = {
   internal: 500,
   database_unavailable: 503,
   disk_full: 503,
+  busy: 503,
+  secret_unavailable: 503,
   no_worker: 503,
   cannot_start: 503,
 } as const;

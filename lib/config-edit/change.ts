@@ -8,7 +8,7 @@ import type { Scope } from "@/lib/events/scope";
 import { syncLanes } from "@/lib/queue/lanes/sync";
 import { currentConfiguration } from "@/lib/routing/current";
 import { loadConfiguration } from "@/lib/routing/load";
-import { storeBlocks, storeDeleted, storeRecords } from "@/lib/routing/store";
+import { storeBlocks, storeDeleted, storeRecords, storeSources } from "@/lib/routing/store";
 import { bumpConfigVersion, lockConfiguration } from "@/lib/routing/version";
 import { backlogCautions } from "./cautions";
 import { egressProblemsOfChange } from "./check";
@@ -74,6 +74,7 @@ export async function changeConfiguration(ctx: Context, actor: Actor, change: Co
     await syncLanes(tx, before, plan.after);
     await bumpConfigVersion(tx);
     await storeDeleted(tx.sql, ctx.keyring, before, plan.after);
+    await storeSources(tx.sql, ctx.keyring, before, plan.after);
     const { action, subject } = change;
     await recordAudit(tx, actor, { action, subject, ...auditedSides(before, plan.after) });
     return resultOf(before, plan);

@@ -1,10 +1,10 @@
 import { distance } from "fastest-levenshtein";
 import type { FieldError } from "@/lib/base/errors";
 import { nearest } from "@/lib/base/plain-words";
-import type { Configuration } from "@/lib/config/configuration";
+import { type Configuration, isOfSource } from "@/lib/config/configuration";
 import type { Target } from "@/lib/config/fields";
 import { knownPatterns, knownTypes } from "@/lib/config/known-types";
-import { covers } from "@/lib/events/patterns";
+import { reaches } from "@/lib/events/patterns";
 
 const LISTS = ["events", "events_add", "events_remove"] as const;
 
@@ -24,7 +24,10 @@ export function checkEvents(
   const warnings: FieldError[] = [];
   for (const field of LISTS) {
     for (const [position, pattern] of (target[field] ?? []).entries()) {
-      if (known.has(pattern) || [...knownTypes(configuration)].some((type) => covers(pattern, type))) continue;
+      // A sender's types are not known before it sends them.
+      if (known.has(pattern) || (isOfSource(configuration, pattern) && !/[\s,A-Z]/.test(pattern))) continue;
+      const needsName = (type: string): boolean => field !== "events_remove" && isOfSource(configuration, type);
+      if ([...knownTypes(configuration)].some((type) => reaches(pattern, type, needsName(type)))) continue;
       const path = `${field}.${position}`;
       const meant = [...known].find((other) => isTypoOf(pattern, other));
       // A comma or a space means that a list was written as one name.

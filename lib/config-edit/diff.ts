@@ -6,7 +6,9 @@ import { changedKeys } from "@/lib/config/edits";
 import type { Block, Target } from "@/lib/config/fields";
 import { maskBlock, maskDefaults, maskTarget } from "@/lib/config/mask";
 import { type Resolution, resolutionOf } from "@/lib/config/resolve";
+import type { Source } from "@/lib/config/sources";
 import { pairScope, type Scope } from "@/lib/events/scope";
+import { sourceTable } from "./sources/file";
 
 const change = z.enum(["added", "removed", "changed"]);
 const fieldChange = z
@@ -26,6 +28,7 @@ export const diffSchema = z
       .describe("What then fires differently. Scopes that change in the same way share an entry."),
     effects_left_out: z.int().optional().describe("How many more scopes change, when there are too many to list."),
     event_types: z.array(z.string()).describe("The event types that are added."),
+    sources: z.array(targetChange).describe("The sources that differ."),
     cautions: z
       .array(z.string())
       .describe("What it costs: in a dry run, the backlog that becomes dead letters; in an import, removed secrets."),
@@ -49,27 +52,45 @@ export function diffOf(before: Configuration, after: Configuration, cautions: st
     fields: fieldChanges(settingsAt(before, scope, "admin"), settingsAt(after, scope, "admin")),
     targets: targetChanges(before.blocks.get(scope)?.targets ?? [], after.blocks.get(scope)?.targets ?? []),
   }));
-  const event_types = changedKeys(before.eventTypes, after.eventTypes);
-  return { changed: !isUnchanged(before, after), levels, ...effectsOf(before, after), event_types, cautions };
+  const event_types = addedTypes(before, after);
+  const sources = changedKeys(before.sources, after.sources).map((name) => {
+    const [was, is] = [before.sources.get(name), after.sources.get(name)];
+    const fields = fieldChanges(shownSource(was), shownSource(is));
+    if (was?.secret && is?.secret && was.secret !== is.secret)
+      fields.push({ field: "secret", before: null, after: null });
+    return { name, change: kindOf(Boolean(was), Boolean(is)), fields };
+  });
+  return { changed: !isUnchanged(before, after), levels, ...effectsOf(before, after), event_types, sources, cautions };
+}
+
+function addedTypes(before: Configuration, after: Configuration): string[] {
+  return changedKeys(before.eventTypes, after.eventTypes).filter((type) => after.eventTypes.has(type));
+}
+
+function shownSource(source: Source | undefined): Members {
+  return source ? { ...sourceTable(source), ...(source.managed && { managed: true }) } : {};
 }
 
 export function isUnchanged(before: Configuration, after: Configuration): boolean {
-  return changedScopes(before, after).length + changedKeys(before.eventTypes, after.eventTypes).length === 0;
+  const sources = changedKeys(before.sources, after.sources);
+  return changedScopes(before, after).length + addedTypes(before, after).length + sources.length === 0;
 }
 
 /** Both sides of a change by scope, as a viewer may see them, without the targets that stay the same. */
 export function auditedSides(before: Configuration, after: Configuration): { before: object; after: object } {
   const scopes = changedScopes(before, after);
-  const types = changedKeys(before.eventTypes, after.eventTypes);
+  const types = addedTypes(before, after);
   const side = (own: Configuration, other: Configuration): Members => {
     const present = scopes.filter((scope) => hasScope(own, scope));
-    return Object.fromEntries(
-      present.map((scope) => {
+    const sources = [...own.sources.values()].filter((source) => source !== other.sources.get(source.name));
+    return Object.fromEntries([
+      ...sources.map((source) => [`source:${source.name}`, shownSource(source)]),
+      ...present.map((scope) => {
         const others = byName(other.blocks.get(scope)?.targets ?? []);
         const targets = own.blocks.get(scope)?.targets?.filter((one) => !isDeepStrictEqual(one, others.get(one.name)));
         return [scope, { ...settingsAt(own, scope, "viewer"), ...maskBlock({ targets }, "viewer") }];
       }),
-    );
+    ]);
   };
   return { before: side(before, after), after: { ...side(after, before), ...(types[0] && { event_types: types }) } };
 }

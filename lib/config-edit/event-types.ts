@@ -4,9 +4,10 @@ import { TierhookError } from "@/lib/base/errors";
 import { type Page, type PageQuery, toPage } from "@/lib/base/paging";
 import type { Actor } from "@/lib/base/roles";
 import { line } from "@/lib/base/text";
-import type { EventType } from "@/lib/config/configuration";
+import { type Configuration, type EventType, isOfSource } from "@/lib/config/configuration";
 import { isKnownType } from "@/lib/config/known-types";
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
+import { prefixOf } from "@/lib/events/patterns";
 import { currentConfiguration } from "@/lib/routing/current";
 import { changeConfiguration } from "./change";
 
@@ -25,6 +26,7 @@ export const eventTypeSchema = z
     priority: z.boolean(),
     high_volume: z.boolean(),
     own: z.boolean().describe("Made by Tierhook. `*` does not cover it."),
+    source: z.string().nullable().describe("The source that it belongs to. Only a pattern with that name covers it."),
     schema: document.describe("The JSON Schema of its `data`."),
     example: document,
     example_scope: document,
@@ -34,10 +36,12 @@ export type EventTypeView = z.output<typeof eventTypeSchema>;
 
 /** The catalogue, then the other types by name. */
 export async function listEventTypes(ctx: Context, { limit, cursor }: PageQuery): Promise<Page<EventTypeView>> {
-  const { eventTypes } = await currentConfiguration(ctx);
+  const configuration = await currentConfiguration(ctx);
   const all = [
-    ...CATALOGUE.map((entry): EventTypeView => ({ ...entry, schema: { ...entry.schema }, origin: "catalogue" })),
-    ...[...eventTypes.values()].map(viewOf),
+    ...CATALOGUE.map(
+      (entry): EventTypeView => ({ ...entry, schema: { ...entry.schema }, origin: "catalogue", source: null }),
+    ),
+    ...[...configuration.eventTypes.values()].map((type) => viewOf(configuration, type)),
   ];
   return toPage(all.slice(all.findIndex(({ type }) => type === cursor) + 1), limit, ({ type }) => type);
 }
@@ -49,7 +53,7 @@ export async function addEventType(
   { type, description }: z.output<typeof newEventTypeSchema>,
 ): Promise<EventTypeView> {
   const added = { type, description, discovered: false };
-  await changeConfiguration(ctx, actor, {
+  const { after } = await changeConfiguration(ctx, actor, {
     action: "event_type.add",
     subject: type,
     plan(configuration) {
@@ -59,11 +63,12 @@ export async function addEventType(
       return { after: { ...configuration, eventTypes: new Map(configuration.eventTypes).set(type, added) } };
     },
   });
-  return viewOf(added);
+  return viewOf(after, added);
 }
 
-function viewOf({ type, description, discovered }: EventType): EventTypeView {
+function viewOf(configuration: Configuration, { type, description, discovered }: EventType): EventTypeView {
   const ordinary = { priority: false, high_volume: false, own: false };
   const shapeless = { schema: { type: "object" }, example: {}, example_scope: {} };
-  return { type, description, origin: discovered ? "seen" : "added", ...ordinary, ...shapeless };
+  const source = isOfSource(configuration, type) ? prefixOf(type) : null;
+  return { type, description, source, origin: discovered ? "seen" : "added", ...ordinary, ...shapeless };
 }

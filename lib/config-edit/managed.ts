@@ -12,6 +12,7 @@ import { changeConfiguration } from "./change";
 import { recordReading } from "./managed-status";
 import { keepingEgressRule } from "./parse-block";
 import type { Plan } from "./review";
+import { withManagedSources, withReleasedSources } from "./sources/file";
 import { planFile } from "./toml/plan";
 import { type ConfigFile, readToml, refuseIfEmpty, targetTablesIn } from "./toml/read";
 
@@ -49,7 +50,7 @@ export async function releaseManaged(ctx: Context, actor: Actor): Promise<{ rele
   const { before } = await changeConfiguration(ctx, actor, {
     action: "config.release",
     subject: SETTING,
-    plan: (configuration) => ({ after: { ...configuration, managed: new Set() } }),
+    plan: (configuration) => ({ after: { ...withReleasedSources(configuration), managed: new Set() } }),
   });
   await ctx.db.sql("delete from managed_file");
   return { released: [...before.managed] };
@@ -66,7 +67,8 @@ function forLog(message: string): string {
 
 function planManaged(configuration: Configuration, file: ConfigFile): Plan {
   // A file that was cut short while it was written must not take every target away.
-  if (configuration.managed.size > 0) refuseIfEmpty(file);
+  if (configuration.managed.size > 0 || [...configuration.sources.values()].some(({ managed }) => managed))
+    refuseIfEmpty(file);
   const plan = planFile(configuration, file);
   const blocks = new Map<Scope, Block>(
     [...configuration.managed].map((scope) => [scope, keepingEgressRule(configuration.blocks.get(scope), {})]),
@@ -75,7 +77,10 @@ function planManaged(configuration: Configuration, file: ConfigFile): Plan {
     blocks.set(scope, markSecretsInFile(plan.after.blocks.get(scope) ?? {}, input));
   }
   // From the stored blocks, so that one which ends up as it was counts as unchanged.
-  const after = withBlocks({ ...plan.after, blocks: configuration.blocks }, blocks);
+  const after = withManagedSources(
+    withBlocks({ ...plan.after, blocks: configuration.blocks }, blocks),
+    file.sources.map(({ name }) => name),
+  );
   return { ...plan, unattended: true, after: { ...after, managed: new Set(file.levels.keys()) } };
 }
 

@@ -1,7 +1,9 @@
 import { notFound } from "@/lib/base/errors";
 import { memoize } from "@/lib/base/memoize";
+import { prefixOf } from "@/lib/events/patterns";
 import { type AccountRef, pairScope, type Scope } from "@/lib/events/scope";
 import type { Block } from "./fields";
+import type { Source } from "./sources";
 
 interface Listed {
   /** Orders the lists. 0 until the record is stored. */
@@ -52,6 +54,10 @@ export interface Configuration {
   eventTypes: ReadonlyMap<string, EventType>;
   /** Oldest first. They still bind the events that came before their deletion. */
   deleted: readonly DeletedLevel[];
+  /** By name. */
+  sources: ReadonlyMap<string, Source>;
+  /** The names that sources had, each with the newest event at the time when it was given up. */
+  formerSources: ReadonlyMap<string, number>;
 }
 
 /**
@@ -68,6 +74,8 @@ export const EMPTY_CONFIGURATION: Configuration = {
   pairs: new Map(),
   eventTypes: new Map(),
   deleted: [],
+  sources: new Map(),
+  formerSources: new Map(),
 };
 
 /** Works `compute` out once for each configuration. */
@@ -96,6 +104,18 @@ export function hasScope(configuration: Configuration, scope: Scope): boolean {
 
 export function requireScope(configuration: Configuration, scope: Scope): void {
   if (!hasScope(configuration, scope)) throw notFound(scope.replace(":", " "));
+}
+
+export function requireSource({ sources }: Configuration, idOrName: string): Source {
+  const source = sources.get(idOrName) ?? [...sources.values()].find(({ id }) => id === idOrName);
+  if (!source) throw notFound(`source ${idOrName}`);
+  return source;
+}
+
+/** Whether the type is a source's. For a stored event, a source that has since been deleted or renamed counts too. */
+export function isOfSource({ sources, formerSources }: Configuration, type: string, eventSeq?: number): boolean {
+  const name = prefixOf(type);
+  return sources.has(name) || (eventSeq !== undefined && eventSeq <= (formerSources.get(name) ?? 0));
 }
 
 /** Whether a person made the record or gave it settings. Events leave such a record alone. */

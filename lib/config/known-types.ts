@@ -1,5 +1,5 @@
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
-import { type Configuration, perConfiguration } from "./configuration";
+import { type Configuration, isOfSource, perConfiguration } from "./configuration";
 
 /** The catalogue, the types seen at ingest and those a user added. */
 export const knownTypes = perConfiguration(
@@ -13,8 +13,10 @@ export function isKnownType(configuration: Configuration, type: string): boolean
 /** The known types, and the usual patterns for them. */
 export const knownPatterns = perConfiguration((configuration): ReadonlySet<string> => {
   const types = [...knownTypes(configuration)];
-  const patterns = types.flatMap((type) =>
-    [...type.matchAll(/\./g)].flatMap(({ index }) => [`${type.slice(0, index)}.*`, `*${type.slice(index)}`]),
-  );
-  return new Set([...types, ...patterns, "*"]);
+  const patterns = types
+    .filter((type) => !isOfSource(configuration, type))
+    .flatMap((type) =>
+      [...type.matchAll(/\./g)].flatMap(({ index }) => [`${type.slice(0, index)}.*`, `*${type.slice(index)}`]),
+    );
+  return new Set([...types, ...patterns, ...[...configuration.sources.keys()].map((name) => `${name}.*`), "*"]);
 });

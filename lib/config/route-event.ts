@@ -1,6 +1,6 @@
-import { covers, wants } from "@/lib/events/patterns";
+import { covers, prefixOf, reaches, wants } from "@/lib/events/patterns";
 import { type AccountRef, accountScope, type Scope, type Subject } from "@/lib/events/scope";
-import { type Configuration, perConfiguration } from "./configuration";
+import { type Configuration, isOfSource, perConfiguration } from "./configuration";
 import type { EffectiveTarget } from "./fields";
 import { accountMeant, accountNamedBy, placeOf, placeOfPair, verdictOn } from "./place";
 import { type Resolution, resolutionOf, resolveLevels } from "./resolve";
@@ -21,34 +21,51 @@ const MOST_ROUTES = 20_000;
 
 const routesOf = perConfiguration(() => new Map<string, EventRoute>());
 
-/** Who gets an event of this type about this subject. A target's `when` is not applied here. */
-export function routeEvent(configuration: Configuration, type: string, subject: Subject): EventRoute {
+/** Who gets an event of this type about this subject; `eventSeq` is a stored one's. A target's `when` is not applied. */
+export function routeEvent(
+  configuration: Configuration,
+  type: string,
+  subject: Subject,
+  eventSeq?: number,
+): EventRoute {
+  const ofSource = isOfSource(configuration, type, eventSeq);
   const routes = routesOf(configuration);
-  const key = `${type}\0${subject.pair ?? ""}\0${subject.account?.provider ?? ""}\0${subject.account?.email ?? ""}`;
+  const key = `${ofSource}\0${type}\0${subject.pair ?? ""}\0${subject.account?.provider ?? ""}\0${subject.account?.email ?? ""}`;
   let route = routes.get(key);
   if (!route) {
     if (routes.size >= MOST_ROUTES) routes.clear();
     const account = subject.account && accountMeant(configuration, subject.account);
     route = subject.pair
-      ? routeForPair(configuration, type, subject.pair, account)
-      : routeWithoutPair(configuration, type, account);
+      ? routeForPair(configuration, type, ofSource, subject.pair, account)
+      : routeWithoutPair(configuration, type, ofSource, account);
     routes.set(key, route);
   }
   return route;
 }
 
-function routeForPair(configuration: Configuration, type: string, uid: string, said: AccountRef | null): EventRoute {
+function routeForPair(
+  configuration: Configuration,
+  type: string,
+  ofSource: boolean,
+  uid: string,
+  said: AccountRef | null,
+): EventRoute {
   const pair = configuration.pairs.get(uid);
   // The pair's record is updated only after routing. If this event will move it to another account, route by that one.
   const named = !pair || (said && verdictOn(configuration, pair, said) === "moves") ? said : accountNamedBy(pair);
   const { scopes, account, warnings } = placeOfPair(configuration, uid, named);
-  const chosen = choose(resolveLevels(configuration, scopes), type);
+  const chosen = choose(resolveLevels(configuration, scopes), type, ofSource);
   return { account: lowerCase(account ?? named ?? said), ...chosen, notes: warnings };
 }
 
-function routeWithoutPair(configuration: Configuration, type: string, account: AccountRef | null): EventRoute {
+function routeWithoutPair(
+  configuration: Configuration,
+  type: string,
+  ofSource: boolean,
+  account: AccountRef | null,
+): EventRoute {
   const scope = account ? accountScope(account) : "global";
-  const { targets, passed_over } = choose(resolutionOf(configuration, scope), type);
+  const { targets, passed_over } = choose(resolutionOf(configuration, scope), type, ofSource);
   const route: EventRoute = { account: lowerCase(account), targets, passed_over, notes: [] };
   if (!ABOUT_A_PAIR.some((pattern) => covers(pattern, type))) return route;
 
@@ -80,19 +97,26 @@ const guardedBelow = perConfiguration((configuration) => {
   return guarded;
 });
 
-function choose({ outcomes }: Resolution, type: string): Pick<EventRoute, "targets" | "passed_over"> {
+function choose(
+  { outcomes }: Resolution,
+  type: string,
+  ofSource: boolean,
+): Pick<EventRoute, "targets" | "passed_over"> {
   const targets: EffectiveTarget[] = [];
   const passed_over: EventRoute["passed_over"] = [];
   for (const [name, { target, dropped }] of outcomes) {
-    if (!dropped && wants(target, type)) targets.push(target);
-    else passed_over.push({ name, reason: dropped?.reason ?? whyUnwanted(target, type) });
+    if (!dropped && wants(target, type, ofSource)) targets.push(target);
+    else passed_over.push({ name, reason: dropped?.reason ?? whyUnwanted(target, type, ofSource) });
   }
   return { targets, passed_over };
 }
 
-function whyUnwanted({ events, sources }: EffectiveTarget, type: string): string {
-  if (events.some((pattern) => covers(pattern, type)))
+function whyUnwanted({ events, sources }: EffectiveTarget, type: string, ofSource: boolean): string {
+  if (events.some((pattern) => reaches(pattern, type, ofSource)))
     return `${type} is excluded from its events at ${sources.events}`;
+  if (ofSource && events.some((pattern) => covers(pattern, type))) {
+    return `a source's events need a pattern with its name, such as ${prefixOf(type)}.*`;
+  }
   if (events.includes("*")) return "its events have *, which does not cover Tierhook's own";
   return `${type} is not among its events at ${sources.events}`;
 }

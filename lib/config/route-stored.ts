@@ -61,8 +61,8 @@ export function routeStored(configuration: Configuration, delivery: StoredDelive
   return { account, target };
 }
 
-function routeIn(configuration: Configuration, { type, subject, name }: StoredDelivery): StoredRoute {
-  const { account, targets, passed_over } = routeEvent(configuration, type, subject);
+function routeIn(configuration: Configuration, { event_seq, type, subject, name }: StoredDelivery): StoredRoute {
+  const { account, targets, passed_over } = routeEvent(configuration, type, subject, event_seq);
   const target = targets.find((one) => one.name === name);
   if (target) return { account, target };
   const reason = passed_over.find((one) => one.name === name)?.reason;

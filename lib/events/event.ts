@@ -30,6 +30,8 @@ export interface IncomingEvent extends StoredEvent, Sighting {
   about?: string;
   /** For the end of a problem: the level that the problem had, where the sender says so. `min_level` goes by it. */
   ends?: EventLevel;
+  /** The source that it came through, as that was configured when it let the event in. */
+  via?: { name: string };
   /** The id that it came with. Storing it may give it another `event_id`. */
   given_id?: string;
 }

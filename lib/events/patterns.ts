@@ -33,9 +33,22 @@ export function overlaps(one: string, other: string): boolean {
   return covers(one, both) && covers(other, both);
 }
 
-export function wants({ events, events_excluded }: EventChoice, type: string): boolean {
+/** What comes before a type's first dot. For a source's event, that is the source's name. */
+export function prefixOf(type: string): string {
+  return type.slice(0, Math.max(type.indexOf("."), 0));
+}
+
+/** As `covers`, but a source's events are reached only by a pattern that begins with its name and a dot. */
+export function reaches(pattern: string, type: string, ofSource: boolean): boolean {
+  return (!ofSource || prefixOf(pattern) === prefixOf(type)) && covers(pattern, type);
+}
+
+/** An exclusion needs no source's name: `*.failed` takes away whatever failed. */
+export function wants({ events, events_excluded }: EventChoice, type: string, ofSource = false): boolean {
   const exclusions = events_excluded.filter((excluded) => covers(excluded, type));
-  return events.some((pattern) => covers(pattern, type) && exclusions.every((wider) => covers(wider, pattern)));
+  return events.some(
+    (pattern) => reaches(pattern, type, ofSource) && exclusions.every((wider) => covers(wider, pattern)),
+  );
 }
 
 export function withEvents(choice: EventChoice, added: string[]): EventChoice {

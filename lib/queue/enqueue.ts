@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Context } from "@/lib/base/context";
 import type { Sql } from "@/lib/base/db/sql";
 import type { Routing } from "@/lib/config/routing";
@@ -13,6 +14,9 @@ import { gateProgress, isGated } from "./progress";
 export type Stored = Map<IncomingEvent, EventPlan>;
 
 class RoutingChanged extends Error {}
+
+/** An event's source was edited or deleted after it let the event in. Nothing was stored. */
+export class SourceChanged extends Error {}
 
 /** Commits events together with their deliveries. */
 export function storeEvents(ctx: Context, events: IncomingEvent[]): Promise<Stored> {
@@ -47,6 +51,8 @@ async function underCurrentRouting(ctx: Context, commit: (routing: Routing) => P
 }
 
 function planEvents(routing: Routing, events: IncomingEvent[]): PlannedEvent[] {
+  const { sources } = routing.configuration;
+  if (events.some(({ via }) => via && !isDeepStrictEqual(via, sources.get(via.name)))) throw new SourceChanged();
   return events.map((event) => ({ event, plan: planEvent(routing, event) }));
 }
 

@@ -1,21 +1,21 @@
 import type { Db } from "@/lib/base/db/database";
 import type { Keyring } from "@/lib/base/keyring";
 import type { Account, Configuration, DeletedLevel, EventType, Pair } from "@/lib/config/configuration";
-import type { Block } from "@/lib/config/fields";
+import type { Source } from "@/lib/config/sources";
 import type { Scope } from "@/lib/events/scope";
 import { scrubConfiguration } from "./scrub-configuration";
 
-// The blocks of the last load, by their sealed text. One that has not changed stays the same object, and so
+// The blocks and sources of the last load, by their sealed text. One that has not changed stays the same object, and so
 // keeps what the resolver has worked out for it.
-const lastOpened = new WeakMap<Keyring, Map<string, Block>>();
+const lastOpened = new WeakMap<Keyring, Map<string, object>>();
 
 export async function loadConfiguration(db: Pick<Db, "sql">, keyring: Keyring): Promise<Configuration> {
-  const opened = new Map<string, Block>();
-  const configuration = await readConfiguration(db, (sealed, scope) => {
-    const key = `${scope} ${sealed}`;
-    const block = lastOpened.get(keyring)?.get(key) ?? JSON.parse(keyring.open(sealed, scope));
-    opened.set(key, block);
-    return block;
+  const opened = new Map<string, object>();
+  const configuration = await readConfiguration(db, (sealed, label) => {
+    const key = `${label} ${sealed}`;
+    const value = lastOpened.get(keyring)?.get(key) ?? JSON.parse(keyring.open(sealed, label));
+    opened.set(key, value);
+    return value;
   });
   lastOpened.set(keyring, opened);
   scrubConfiguration(configuration);
@@ -30,12 +30,14 @@ interface ConfigurationRow {
   pairs: Pair[];
   types: EventType[];
   deleted: (Omit<DeletedLevel, "block"> & { sealed: string })[];
+  sources: { name: string; sealed: string }[];
+  former: [string, number][];
 }
 
 /** One statement, so that the parts belong to one version. */
 export async function readConfiguration(
   db: Pick<Db, "sql">,
-  open: (sealed: string, scope: Scope) => Block,
+  open: (sealed: string, label: string) => object,
 ): Promise<Configuration> {
   const [row] = await db.sql<ConfigurationRow>(`
     select config_version as version,
@@ -44,9 +46,11 @@ export async function readConfiguration(
       (select coalesce(json_agg(accounts order by seq), '[]') from accounts) as accounts,
       (select coalesce(json_agg(pairs order by seq), '[]') from pairs) as pairs,
       (select coalesce(json_agg(event_types order by type), '[]') from event_types) as types,
-      (select coalesce(json_agg(deleted_levels order by id), '[]') from deleted_levels) as deleted
+      (select coalesce(json_agg(deleted_levels order by id), '[]') from deleted_levels) as deleted,
+      (select coalesce(json_agg(sources order by name), '[]') from sources) as sources,
+      (select coalesce(json_agg(json_build_array(name, last_event_seq)), '[]') from former_sources) as former
     from installation`);
-  const { version, blocks, managed, accounts, pairs, types, deleted } = row as ConfigurationRow;
+  const { version, blocks, managed, accounts, pairs, types, deleted, sources, former } = row as ConfigurationRow;
   return {
     version,
     blocks: new Map(blocks.map(({ scope, sealed }) => [scope, open(sealed, scope)])),
@@ -55,5 +59,7 @@ export async function readConfiguration(
     pairs: new Map(pairs.map((pair) => [pair.uid, pair])),
     eventTypes: new Map(types.map((type) => [type.type, type])),
     deleted: deleted.map(({ sealed, ...level }) => ({ ...level, block: open(sealed, level.scope) })),
+    sources: new Map(sources.map(({ name, sealed }) => [name, open(sealed, `source ${name}`) as Source])),
+    formerSources: new Map(former),
   };
 }

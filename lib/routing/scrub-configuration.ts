@@ -8,7 +8,10 @@ import { membersOf, visibilityOf } from "@/lib/config/visibility";
 const SECRET_NAME = /auth|token|key|secret|pass|sign|cookie|session|credential|jwt/i;
 
 /** Nothing logs these on purpose. This is for the error that nobody foresaw. */
-export function scrubConfiguration({ blocks }: Configuration): void {
+export function scrubConfiguration({ blocks, sources }: Configuration): void {
+  for (const { key, old_keys, secret = "" } of sources.values()) {
+    scrubFromLogs([key, secret, ...old_keys.map((old) => old.key)]);
+  }
   for (const { defaults, targets = [] } of blocks.values()) {
     const found = [
       ...unloggable(defaultsSchema, defaults),

@@ -33,6 +33,29 @@ export async function storeBlocks(
   await storeTable(sql, "managed_scopes", ["scope"], was, is, (scope) => ({ scope }));
 }
 
+/** Writes the sources that differ. It comes after the version is raised, so that no later event has a former name. */
+export async function storeSources(
+  sql: Sql,
+  keyring: Keyring,
+  before: Configuration,
+  after: Configuration,
+): Promise<void> {
+  await storeTable(sql, "sources", ["name", "sealed"], before.sources, after.sources, (source, name) => ({
+    name,
+    sealed: keyring.seal(JSON.stringify(source), `source ${name}`),
+  }));
+  const gone = [...before.sources.keys()].filter((name) => !after.sources.has(name));
+  if (gone.length === 0) return;
+  await sql("delete from former_sources where name = any($1) or last_event_seq < (select min(seq) from events)", [
+    gone,
+  ]);
+  await sql("insert into former_sources select unnest($1::text[]), (select coalesce(max(seq), 0) from events)", [gone]);
+  const kept = [...after.sources.values()].map(({ id }) => id);
+  for (const table of ["source_tallies", "refusals"]) {
+    await sql(`delete from ${table} where source_id is not null and source_id <> all($1::text[])`, [kept]);
+  }
+}
+
 /** The deleted accounts and pairs, and the entries that went with them. Of a secret, only that there was one is left. */
 export function deletedLevels(before: Configuration, after: Configuration): Omit<DeletedLevel, "last_event_seq">[] {
   const gone = scopesOf(before).filter((scope) => !hasScope(after, scope));

@@ -62,6 +62,11 @@ test("every route that writes leaves an audit entry, under the name of who calle
   const [row] = await app.sql("insert into inbox (body, refusal) values ('', 'Not JSON.') returning id");
   await write("DELETE /api/inbox/{id}", undefined, row);
 
+  const source = await write("POST /api/sources", { name: "nas", kind: "generic" });
+  await write("PATCH /api/sources/{id}", { enabled: false }, source);
+  await write("POST /api/sources/{id}/rotate", undefined, source);
+  await write("DELETE /api/sources/{id}", undefined, source);
+
   const lane = { id: (await app.lane()).id };
   await write("PATCH /api/targets/{id}", { state: "paused" }, lane);
   await write("PATCH /api/targets/{id}", { timeout_seconds: 3 }, lane);

@@ -1,11 +1,12 @@
 import { stringify } from "smol-toml";
 import type { Context } from "@/lib/base/context";
-import { type Configuration, isConfigured } from "@/lib/config/configuration";
+import { type Configuration, isConfigured, isOfSource } from "@/lib/config/configuration";
 import { maskBlock } from "@/lib/config/mask";
 import { covers } from "@/lib/events/patterns";
 import { pairScope, type Scope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
 import { etagOf } from "../change";
+import { sourceTable } from "../sources/file";
 
 const HEADING = `# Tierhook's configuration. Secrets are left out: a mark such as "token_set = true" keeps the stored one.
 # URLs and header values are in it, so keep this file private.
@@ -31,14 +32,16 @@ export async function exportToml(ctx: Context): Promise<{ text: string; etag: st
   const text = stringify({
     event_types: unlessEmpty(neededTypes(configuration)),
     webhooks: webhooks("global"),
+    sources: unlessEmpty([...configuration.sources.values()].map(sourceTable)),
     accounts: unlessEmpty(accounts),
     sync: unlessEmpty(pairs) && { pairs },
   });
-  return { text: `${HEADING}\n${text}`, etag: etagOf(ctx, [...configuration.blocks]) };
+  return { text: `${HEADING}\n${text}`, etag: etagOf(ctx, [...configuration.blocks, ...configuration.sources]) };
 }
 
 /** Another installation has to know these before it accepts the targets that name them. */
-function neededTypes({ blocks, eventTypes }: Configuration): string[] {
+function neededTypes(configuration: Configuration): string[] {
+  const { blocks, eventTypes } = configuration;
   const targets = [...blocks.values()].flatMap((block) => block.targets ?? []);
   const named = targets.flatMap(({ events = [], events_add = [], events_remove = [] }) => [
     ...events,
@@ -47,6 +50,7 @@ function neededTypes({ blocks, eventTypes }: Configuration): string[] {
   ]);
   const patterns = [...new Set(named)].filter((pattern) => pattern !== "*");
   return [...eventTypes.values()]
+    .filter(({ type, discovered }) => !discovered || !isOfSource(configuration, type))
     .filter(({ type, discovered }) => !discovered || patterns.some((pattern) => covers(pattern, type)))
     .map(({ type }) => type);
 }

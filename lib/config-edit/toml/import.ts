@@ -6,6 +6,7 @@ import { signingSecrets } from "../blocks";
 import { secretCautions } from "../cautions";
 import { changeConfiguration, refuseIfManaged, type WriteOptions } from "../change";
 import { diffOf, diffSchema } from "../diff";
+import { refuseIfInFile } from "../sources/edit";
 import { planFile } from "./plan";
 import { readToml, refuseIfEmpty } from "./read";
 
@@ -30,13 +31,16 @@ export async function importToml(
     ...options,
     action: "config.import",
     subject: "the configuration",
-    replaces: ({ blocks }) => [...blocks],
+    replaces: ({ blocks, sources }) => [...blocks, ...sources],
     plan(configuration) {
       const plan = planFile(configuration, file);
       for (const scope of configuration.managed) {
         const sameBlock = plan.after.blocks.get(scope) === configuration.blocks.get(scope);
         const sameRecord = pairAt(plan.after, scope) === pairAt(configuration, scope);
         if (!sameBlock || !sameRecord) refuseIfManaged(configuration, scope);
+      }
+      for (const [name, source] of configuration.sources) {
+        if (plan.after.sources.get(name) !== source) refuseIfInFile(source);
       }
       return plan;
     },

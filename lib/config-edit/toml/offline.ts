@@ -21,6 +21,7 @@ export function configurationFromToml(text: string): Configuration {
       if (name && credential[`${name}_set`] === true) credential[name] ??= KEPT;
     }
   }
+  for (const source of file.sources) if (source.secret_set && !source.secret_env) source.secret ??= KEPT;
   const plan = review(EMPTY_CONFIGURATION, planFile(EMPTY_CONFIGURATION, file));
   refuseIfWrong(plan);
   return plan.after;

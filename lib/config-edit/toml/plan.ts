@@ -8,14 +8,16 @@ import { editedPair } from "../pairs";
 import { parseBlock } from "../parse-block";
 import { dotted, MOST_PROBLEMS, type Problem, pathInBlock, sentenceOf } from "../problems";
 import type { Plan } from "../review";
+import { planSources } from "../sources/file";
 import type { ConfigFile } from "./read";
 
 /** Adds and updates the file's records, and replaces the levels that it has a `webhooks` table for. */
 export function planFile(configuration: Configuration, file: ConfigFile): Plan {
-  const withRecords = addRecords(configuration, file);
+  const sources = planSources(addRecords(configuration, file), file.sources);
+  const withRecords = addEventTypes(sources.after, file);
   const blocks: [Scope, Block][] = [];
   const problems: Problem[] = [];
-  const warnings: string[] = [];
+  const { warnings } = sources;
   const generated: [string, string][] = [];
   for (const [scope, { input }] of file.levels) {
     if (problems.length >= MOST_PROBLEMS) break;
@@ -31,7 +33,7 @@ export function planFile(configuration: Configuration, file: ConfigFile): Plan {
     after: withBlocks(withRecords, blocks),
     written: new Set(file.levels.keys()),
     problems,
-    errors: file.errors,
+    errors: [...file.errors, ...sources.errors],
     generated,
     warnings: warnings.slice(0, MOST_PROBLEMS),
     locate: (problem) => dotted(file.levels.get(problem.scope)?.path ?? "", pathInBlock(problem)),
@@ -54,10 +56,13 @@ function addRecords(configuration: Configuration, file: ConfigFile): Configurati
     if (saysTheSame && isConfigured(configuration, pairScope(uid), known)) continue;
     pairs.set(uid, editedPair(uid, known, fields));
   }
+  return { ...configuration, accounts, pairs };
+}
 
+function addEventTypes(configuration: Configuration, file: ConfigFile): Configuration {
   const eventTypes = new Map(configuration.eventTypes);
   for (const type of file.eventTypes) {
     if (!isKnownType(configuration, type)) eventTypes.set(type, { type, description: "", discovered: false });
   }
-  return { ...configuration, accounts, pairs, eventTypes };
+  return { ...configuration, eventTypes };
 }

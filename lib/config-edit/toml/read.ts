@@ -9,6 +9,7 @@ import { newAccountSchema, providerSchema } from "../accounts";
 import { newEventTypeSchema } from "../event-types";
 import { derivedUid, newPairSchema, PAIR_DEFAULTS, type PairPatch } from "../pairs";
 import { parseMembers, under } from "../problems";
+import { type SourceTable, sourceTableSchema } from "../sources/schemas";
 import { coerce } from "./coerce";
 
 /** What a file says, apart from the sections and keys that are none of Tierhook's business. */
@@ -16,6 +17,7 @@ export interface ConfigFile {
   accounts: AccountRef[];
   pairs: (PairPatch & { uid: string })[];
   eventTypes: string[];
+  sources: (SourceTable & { path: string })[];
   /** The levels that have a `webhooks` table, not yet validated. */
   levels: Map<Scope, { path: string; input: unknown }>;
   errors: FieldError[];
@@ -26,6 +28,7 @@ export interface ConfigFile {
 const tables = z.array(z.unknown()).max(MOST_RECORDS).optional();
 const topSchema = z.object({
   accounts: tables,
+  sources: tables,
   event_types: z.array(newEventTypeSchema.shape.type).max(MOST_RECORDS).optional(),
   sync: z.object({ pairs: tables }).optional(),
 });
@@ -33,7 +36,7 @@ const accountSchema = newAccountSchema.extend({ provider: providerSchema.optiona
 
 export function readToml(text: string): ConfigFile {
   const document = parseToml(text);
-  const file: ConfigFile = { accounts: [], pairs: [], eventTypes: [], levels: new Map(), errors: [] };
+  const file: ConfigFile = { accounts: [], pairs: [], eventTypes: [], sources: [], levels: new Map(), errors: [] };
 
   /** The table's members that the schema names, or nothing if one of them is bad. */
   function pick<Schema extends z.ZodObject>(schema: Schema, table: unknown, path: string): z.output<Schema> | null {
@@ -70,7 +73,14 @@ export function readToml(text: string): ConfigFile {
     file.pairs.push({ ...fields, uid });
     addLevel(pairScope(uid), table, `sync.pairs.${index}.webhooks`);
   }
-  const said = [file.accounts, file.pairs, file.eventTypes, [...file.levels]].flat();
+  for (const [index, table] of (top?.sources ?? []).entries()) {
+    // These tables are Tierhook's alone, so an unknown key is a mistake: a misspelt secret would check nothing.
+    const { value, errors } = parseMembers(sourceTableSchema, coerce(sourceTableSchema, table));
+    const path = `sources.${index}`;
+    file.errors.push(...under(path, errors));
+    if (errors.length === 0) file.sources.push({ ...(value as SourceTable), path });
+  }
+  const said = [file.sources, file.accounts, file.pairs, file.eventTypes, [...file.levels]].flat();
   // Beside an account or a pair, a misspelt table would still leave every target out without a word.
   const misspelt = Object.keys(document).find((key) => key !== "webhooks" && /^(web[_-]?hooks?|targets)$/i.test(key));
   if (misspelt && document.webhooks === undefined) {

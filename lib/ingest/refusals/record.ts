@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { type Context, perContext } from "@/lib/base/context";
 import type { Refusal } from "./schemas";
 
-type RefusalCause = Pick<Refusal, "code" | "token" | "address" | "detail">;
+type RefusalCause = Pick<Refusal, "code" | "token" | "address" | "detail"> & { source_id?: string };
 
 interface RefusalCount extends RefusalCause {
   count: number;
@@ -11,7 +11,7 @@ interface RefusalCount extends RefusalCause {
   last: number;
 }
 
-/** This many with a known token, and as many without, so that strangers cannot push out the former. */
+/** This many with a known token or source, and as many without, so that strangers cannot push out the former. */
 const MOST_GROUPS = 100;
 const FLUSH_MS = 1000;
 export const KEPT = "interval '7 days'";
@@ -29,10 +29,10 @@ const pendingOf = perContext(() => ({
  */
 export function recordRefusal(ctx: Context, cause: RefusalCause): void {
   const pending = pendingOf(ctx);
-  const tallies = cause.token === null ? pending.strangers : pending.named;
+  const tallies = cause.token === null && !cause.source_id ? pending.strangers : pending.named;
   const key = JSON.stringify([
     cause.code,
-    cause.token,
+    cause.token ?? cause.source_id,
     cause.address,
     cause.detail.replace(/^\d+[.:] ?| \(and .*|\d+/g, ""),
   ]);
@@ -75,9 +75,10 @@ async function write({ db }: Context, tallies: Map<string, RefusalCount>): Promi
     `insert into refusals as stored
      select id, code, token, address, detail, count,
             date_trunc('milliseconds', now() - ($2 - first) * interval '1 ms'),
-            date_trunc('milliseconds', now() - ($2 - last) * interval '1 ms')
+            date_trunc('milliseconds', now() - ($2 - last) * interval '1 ms'), source_id
      from json_to_recordset($1)
-       as tally (id text, code text, token text, address text, detail text, count bigint, first float8, last float8)
+       as tally (id text, code text, token text, address text, detail text, count bigint, first float8, last float8,
+                 source_id text)
      order by id
      on conflict (id) do update set
        detail = excluded.detail, count = stored.count + excluded.count, last_at = greatest(stored.last_at, excluded.last_at)`,
@@ -90,7 +91,9 @@ async function write({ db }: Context, tallies: Map<string, RefusalCount>): Promi
   }
   await db.sql(
     `delete from refusals where last_at < now() - ${KEPT} or id in (
-       select id from (select id, row_number() over (partition by token is null order by last_at desc) from refusals) ranked
+       select id from (
+         select id, row_number() over (partition by coalesce(token, source_id) is null order by last_at desc) from refusals
+       ) ranked
        where row_number > ${MOST_GROUPS})`,
   );
 }

@@ -4,6 +4,7 @@ export const refusalSchema = z
   .object({
     code: z.string().describe("As in the problem document that the sender got."),
     token: z.string().nullable().describe("Its name, if it is known or was revoked."),
+    source: z.string().nullable().describe("The source to whose address it came, by name."),
     address: z.string(),
     detail: z.string().describe("Of the latest request."),
     count: z.int().describe("Requests, not events."),

@@ -10,6 +10,7 @@ import { eventsRoutes } from "./events";
 import { previewsRoutes } from "./previews";
 import { refusalsRoutes } from "./refusals";
 import { sendingRoutes } from "./sending";
+import { sourcesRoutes } from "./sources";
 import { openApiRoute, systemRoutes } from "./system";
 import { targetsRoutes } from "./targets";
 
@@ -17,6 +18,7 @@ const table = [
   ...sendingRoutes,
   ...eventsRoutes,
   ...refusalsRoutes,
+  ...sourcesRoutes,
   ...recordRoutes,
   ...blockRoutes,
   ...viewRoutes,

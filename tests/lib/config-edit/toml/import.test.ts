@@ -150,6 +150,7 @@ test("importing an export changes nothing, and it carries all but the secrets to
     cautions: [],
     warnings: [],
     levels: [],
+    sources: [],
     effects: [],
     event_types: [],
   });

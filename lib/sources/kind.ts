@@ -1,0 +1,60 @@
+import type { Body } from "./body";
+
+/** A request to a source's address. */
+export interface SourceRequest {
+  method: string;
+  /** What follows the key in the path, without slashes around it. */
+  rest: string;
+  query: URLSearchParams;
+  /** By its name in lower case. Empty if absent. */
+  header(name: string): string;
+  bytes: Buffer;
+  /** In epoch milliseconds. */
+  now: number;
+}
+
+/** One event, as a kind understood it. Any member may hold whatever the sender wrote: ingest keeps what it can use. */
+export interface Reading {
+  /** The sender's own type. `message` if absent. */
+  type?: string;
+  /** The sender's id of this delivery. */
+  id?: string;
+  /** The JSON text of an object, if the event is not the whole body. */
+  data?: string;
+  title?: string;
+  message?: string;
+  level?: string;
+  link?: string;
+  /** The alert or monitor that it is about, the same from its start to its end. */
+  about?: string;
+  /** For the end of a problem: the level that the problem had. */
+  ends?: string;
+}
+
+/** One thing to do in the sender. In `paste`, `{address}` stands for the source's whole address. */
+export interface SetupStep {
+  text: string;
+  paste?: string;
+}
+
+/** All that Tierhook knows of one kind of sender. */
+export interface Kind {
+  label: string;
+  /** For the manual and the page, in Markdown: where an event's type and its id come from. */
+  describes: { type: string; id?: string };
+  /** How to set up each of the programs that it is for. */
+  setup: { sender: string; steps: SetupStep[] }[];
+  /** POST and PUT unless set. */
+  methods?: string[];
+  /** For a sender that does not take 202 and a receipt for success. */
+  answer?: { status: number; text: string };
+  /** Absent if the sender can prove nothing but that it has the key. */
+  secret?: {
+    /** What is checked, in Markdown. */
+    checks: string;
+    /** Why the request is not from someone who has the secret, if it is not. It must quote nothing of the request. */
+    fault(request: SourceRequest, secret: string, body: Body): string | undefined;
+  };
+  /** Gives none for a shape that it does not know, which is then read as `generic` reads it. */
+  read(request: SourceRequest, body: Body): Reading[];
+}

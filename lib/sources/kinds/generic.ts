@@ -1,0 +1,55 @@
+import type { Kind } from "../kind";
+import { text } from "../values";
+
+export const generic: Kind = {
+  label: "Any program",
+  describes: { type: "`?event=`, else `message`", id: "`Idempotency-Key`" },
+  setup: [
+    {
+      sender: "curl",
+      steps: [
+        { text: "Send any text, form or JSON.", paste: 'curl -d "disk full" {address}' },
+        {
+          text: "A title, a level, a link and a type can go in the query.",
+          paste: 'curl -d "sda is at 97%" "{address}?event=disk&title=Disk+full&level=urgent"',
+        },
+      ],
+    },
+    {
+      sender: "Proxmox",
+      steps: [
+        {
+          text: "In Datacenter, Notifications, add a Webhook target with the method POST and this URL.",
+          paste: "{address}",
+        },
+        {
+          text: "Give it this body.",
+          paste: '{"title": "{{ escape title }}", "message": "{{ escape message }}", "severity": "{{ severity }}"}',
+        },
+        { text: "Add the target to a notification matcher, and press Test." },
+      ],
+    },
+    {
+      sender: "Synology",
+      steps: [
+        { text: "In Control Panel, Notification, Webhooks, add a custom provider with this URL.", paste: "{address}" },
+        { text: "Choose POST and application/json, and give it this body.", paste: '{"text": "@@TEXT@@"}' },
+      ],
+    },
+  ],
+  read({ query, header }, { fields }) {
+    /** The body's word comes before the query's. */
+    const said = (...names: string[]): string | undefined =>
+      [...names.map((name) => fields[name]), ...names.map((name) => query.get(name))].map(text).find(Boolean);
+    return [
+      {
+        type: text(query.get("event")),
+        id: header("idempotency-key"),
+        title: said("title"),
+        message: said("message", "text"),
+        level: said("level", "severity"),
+        link: said("link", "url"),
+      },
+    ];
+  },
+};

@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { pageOf, pageQuery } from "@/lib/base/paging";
+import { createSource, deleteSource, patchSource, rotateSource } from "@/lib/config-edit/sources/edit";
+import { newSourceSchema, sourcePatchSchema } from "@/lib/config-edit/sources/schemas";
+import { getSource, listSources, sourceDetailSchema, sourceSchema } from "@/lib/health/sources";
+import { describeKinds, sourceKindSchema } from "@/lib/sources/catalogue";
+import { defineRoute } from "../route";
+
+const tag = "Sources";
+const params = z.object({ id: z.string().max(64).describe("The source's id, or its name.") });
+
+export const sourcesRoutes = [
+  defineRoute({
+    method: "GET",
+    path: "/api/source-kinds",
+    role: "viewer",
+    tag,
+    summary: "List the kinds of source, with what to paste where in each sender",
+    result: pageOf(sourceKindSchema),
+    handle: async () => ({ items: describeKinds(), next_cursor: null }),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/api/sources",
+    role: "viewer",
+    tag,
+    summary: "List the sources, with what each has sent",
+    query: pageQuery,
+    result: pageOf(sourceSchema),
+    handle: ({ ctx, actor, query }) => listSources(ctx, actor.role, query),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/api/sources",
+    role: "admin",
+    tag,
+    summary: "Give a sender an address of its own",
+    description: "Only a pattern that begins with `<name>.` covers its events, so add `<name>.*` to a target next.",
+    body: newSourceSchema,
+    status: 201,
+    result: sourceDetailSchema,
+    handle: async ({ ctx, actor, body }) => getSource(ctx, actor.role, await createSource(ctx, actor, body)),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/api/sources/{id}",
+    role: "viewer",
+    tag,
+    summary: "Read a source, with its newest event as a message",
+    params,
+    result: sourceDetailSchema,
+    handle: ({ ctx, actor, params }) => getSource(ctx, actor.role, params.id),
+  }),
+  defineRoute({
+    method: "PATCH",
+    path: "/api/sources/{id}",
+    role: "admin",
+    tag,
+    summary: "Change a source",
+    description:
+      "A new name changes its events' types. Each target's patterns with the old name get twins with the new.",
+    params,
+    body: sourcePatchSchema,
+    result: sourceDetailSchema,
+    handle: async ({ ctx, actor, params, body }) =>
+      getSource(ctx, actor.role, await patchSource(ctx, actor, params.id, body)),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/api/sources/{id}/rotate",
+    role: "admin",
+    tag,
+    summary: "Give a source a new address; the old one works for 24 hours more",
+    params,
+    query: z.object({ at_once: z.stringbool().optional().describe("End every old address now, as after a leak.") }),
+    result: sourceDetailSchema,
+    handle: async ({ ctx, actor, params, query }) =>
+      getSource(ctx, actor.role, await rotateSource(ctx, actor, params.id, query.at_once)),
+  }),
+  defineRoute({
+    method: "DELETE",
+    path: "/api/sources/{id}",
+    role: "admin",
+    tag,
+    summary: "Delete a source; its events stay",
+    params,
+    status: 204,
+    handle: ({ ctx, actor, params }) => deleteSource(ctx, actor, params.id),
+  }),
+];
