@@ -24,6 +24,8 @@ export interface RenderOptions {
   /** Epoch milliseconds. */
   now: number;
   pathKey: Buffer;
+  /** `TIERHOOK_PUBLIC_URL`, for events that have a page there. */
+  publicUrl?: string;
 }
 
 const LISTS_LEFT_OUT = "The body was over 1 MiB, so the file lists were left out.";
@@ -37,7 +39,7 @@ export function renderRequest(items: RenderItem[], target: PayloadTarget, option
   const { name, target_key } = target;
   const sent_at = new Date(options.now).toISOString();
   const shaped = items.map(({ event, attempt, pairLabel }) => ({
-    event: shapeEvent({ ...event, pairLabel }, target, options.pathKey),
+    event: shapeEvent({ ...event, pairLabel, publicUrl: options.publicUrl }, target, options.pathKey),
     delivery: { target: name, target_key, attempt, sent_at },
   })) as Content["items"];
   const url = fillUrl(target.url, shaped[0]);
