@@ -32,8 +32,12 @@ export function privateAccess(allowPrivateAddresses: boolean, allowPrivateNetwor
 }
 
 /** Why the scheme or the host name is refused, if it is. */
-export function destinationRefusal(policy: EgressPolicy, { secure, host }: Destination): OutboundCode | undefined {
-  if (policy.requireHttps && !secure) return "https_required";
+export function destinationRefusal(
+  policy: EgressPolicy,
+  { origin, secure, host }: Destination,
+): OutboundCode | undefined {
+  // SMTP gets its TLS after it has connected, and its transport insists on it then.
+  if (policy.requireHttps && !secure && !origin.startsWith("smtp:")) return "https_required";
   const name = comparableHost(host);
   const matches = (entry: string) => (entry.startsWith("*.") ? name.endsWith(entry.slice(1)) : name === entry);
   return policy.hosts.length === 0 || policy.hosts.some(matches) ? undefined : "host_not_allowed";

@@ -8,7 +8,7 @@ const NETWORK = {
   },
   connection_reset: {
     cause: "The receiver closed the connection without answering.",
-    next_step: "Look in the receiver's log. It may expect https, or a client certificate that it trusts.",
+    next_step: "Look in the receiver's log. It may expect TLS, or a client certificate that it trusts.",
   },
   host_unreachable: {
     cause: "There is no route to the receiver's address.",
@@ -45,7 +45,7 @@ const NETWORK = {
   },
   tls_not_spoken: {
     cause: "The receiver does not speak TLS on this port.",
-    next_step: "Start the URL with http://, or use the receiver's https port.",
+    next_step: "Start the URL with http://, smtp:// or mqtt://, or use the receiver's TLS port.",
   },
   tls_failed: {
     cause: "The TLS handshake failed.",
@@ -54,6 +54,22 @@ const NETWORK = {
   invalid_response: {
     cause: "The answer was not valid HTTP.",
     next_step: "Check that the port in the URL belongs to a web server.",
+  },
+  mail_no_greeting: {
+    cause: "The mail server did not greet in time.",
+    next_step: "Check the port. On 465, the URL must start with smtps://.",
+  },
+  mail_not_spoken: {
+    cause: "The answer was not valid SMTP.",
+    next_step: "Check that the port in the URL belongs to an outgoing mail server.",
+  },
+  mail_no_tls: {
+    cause: "The mail server offers no TLS, so the password was not sent.",
+    next_step: "Use its port 587 or 465, or switch on STARTTLS there.",
+  },
+  mqtt_not_spoken: {
+    cause: "The answer was not valid MQTT.",
+    next_step: "Check that the port in the URL is the broker's own, and not the one for WebSockets.",
   },
   invalid_request: {
     cause: "The URL or a header of this target cannot be sent.",
@@ -91,8 +107,8 @@ const EGRESS = {
     next_step: "Add it to TIERHOOK_EGRESS_HOSTS.",
   },
   https_required: {
-    cause: "This installation sends over https only.",
-    next_step: "Use an https URL, or switch off TIERHOOK_REQUIRE_HTTPS.",
+    cause: "This installation sends over TLS only.",
+    next_step: "Use https, mqtts, or a mail server with TLS, or switch off TIERHOOK_REQUIRE_HTTPS.",
   },
   token_url_denied: {
     cause: "The egress rules do not allow the OAuth2 token URL.",

@@ -44,12 +44,16 @@ export function explainFailure(failure: StoredFailure): Explanation {
       return words ? sentence(words) : general;
     }
     case "expired": {
-      const last = unanswered?.cause ?? (status && `The last answer was HTTP ${status}.`);
+      const last = (unanswered ?? explainAnswer(failure))?.cause ?? (status && `The last answer was HTTP ${status}.`);
       return last ? { ...general, cause: `${general.cause} ${last}` } : general;
     }
     default:
-      return Object.values(TRANSPORTS).flatMap((transport) => transport.explain(failure) ?? [])[0] ?? general;
+      return explainAnswer(failure) ?? general;
   }
+}
+
+function explainAnswer(failure: StoredFailure): Explanation | undefined {
+  return Object.values(TRANSPORTS).flatMap((transport) => transport.explain(failure) ?? [])[0];
 }
 
 function lookUp<Value>(table: Record<string, Value>, code: string | null | undefined): Value | undefined {

@@ -2,7 +2,15 @@ import type { Category } from "@/lib/events/delivery";
 import { failureOf, type OutboundCode } from "./error-codes";
 
 /** How an attempt ended, in terms that hold for every transport. `status` is the receiver's own number for its answer. */
-export type Outcome = { delivered: true; status?: number } | Undelivered;
+export type Outcome = Delivered | Undelivered;
+
+interface Delivered {
+  delivered: true;
+  /** Only HTTP has one. */
+  status?: number;
+  /** The recipients that a mail server refused, while it took the mail for the others. */
+  refused?: string[];
+}
 
 interface Undelivered {
   delivered: false;

@@ -22,8 +22,9 @@ const inPath = (text: string): string => inQuery(text.replace(DOT_SEGMENT, (dots
 /** How a value is written in each place. `before` is what has been written so far. */
 const PLACES = {
   url: (text: string, before: string) => (before.includes("?") ? inQuery(text) : inPath(text)),
-  // A topic has no escapes for a level's end and the wildcards. It is the path of a URL, which its transport decodes.
-  topic: (text: string) => inQuery(text.replace(/[/+#\p{Cc}\p{Noncharacter_Code_Point}]/gu, "_")),
+  // A topic has no escapes for a level's end, the wildcards and the `$` of the broker's own topics.
+  // It is the path of a URL, which its transport decodes.
+  topic: (text: string) => inQuery(text.replace(/^\$|[/+#\p{Cc}\p{Noncharacter_Code_Point}]/gu, "_")),
   header: (text: string) => text.replace(/[\p{Cc}\u2028\u2029]+/gu, " ").replace(/\P{ASCII}+/gu, inQuery),
 };
 export type Place = keyof typeof PLACES;
