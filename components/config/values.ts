@@ -7,6 +7,7 @@ import { FORMATS } from "@/lib/payload/formats";
 
 /** The words for each value of the fields that have a few. */
 export const CHOICES: Partial<Record<FieldName, Record<string, string>>> = {
+  method: { POST: "POST", PUT: "PUT", PATCH: "PATCH" },
   retry_on: { transient: "Failures that may pass", any: "Any failure" },
   payload_form: { standard: "Standard", minimal: "Minimal" },
   schema_version: { 1: "1: the daemon's shape", 2: "2: Standard Webhooks" },
@@ -23,7 +24,7 @@ export const AUTH_MODES = {
   oauth2: "OAuth2 client credentials",
 };
 
-export const SIGNATURE_SCHEMES = { standard: "Standard Webhooks", hmac: "HMAC" };
+export const SIGNATURE_SCHEMES = { standard: "Standard Webhooks", github: "GitHub", hmac: "HMAC" };
 
 /** What a diff can name besides a target's fields. */
 const OTHER_LABELS = new Map([

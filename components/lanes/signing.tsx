@@ -16,7 +16,9 @@ import type { LaneDetail } from "@/lib/health/lanes/schemas";
 function describe(signature: EffectiveView["signature"], canRotate: boolean): string {
   if (!signature)
     return "Requests are not signed. With a signature, the receiver can tell that they come from Tierhook.";
-  const scheme = signature.scheme === "standard" ? "as Standard Webhooks" : "with an HMAC";
+  const scheme = { standard: "as Standard Webhooks", github: "as GitHub signs them", hmac: "with an HMAC" }[
+    signature.scheme ?? "hmac"
+  ];
   if (signature.secret_env)
     return `Requests are signed ${scheme}. To change the secret, change the worker’s variable ${signature.secret_env}.`;
   if (signature.scheme === "standard" && !canRotate)

@@ -20,7 +20,7 @@ interface Fold {
 
 const FOLDS: Fold[] = [
   { title: "Authentication and signature", fields: ["auth", "signature"] },
-  { title: "Headers", fields: ["headers"] },
+  { title: "Headers and method", fields: ["headers", "method"] },
   { title: "Condition", fields: ["when", "when_events"] },
   { title: "Body", fields: ["format", "schema_version", "payload_form", "max_files_per_event", "include_paths"] },
   {

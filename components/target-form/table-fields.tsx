@@ -142,6 +142,11 @@ export function SignatureField(): ReactNode {
     >
       {(scheme, isStored) => {
         const secret = { of: "signature", name: "secret", label: "Signing secret", isStored } as const;
+        if (scheme === "github") {
+          return (
+            <Secret {...secret} whenEmpty="The receiver's webhook secret. It checks X-Hub-Signature-256 with it." />
+          );
+        }
         return scheme === "standard" ? (
           <Secret {...secret} whenEmpty="Leave it empty: Tierhook makes one when you save, and shows it once." />
         ) : (

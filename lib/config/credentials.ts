@@ -60,7 +60,7 @@ export const authSchema = z.discriminatedUnion("mode", [
 ]);
 
 export const signatureSchema = z.strictObject({
-  scheme: open(z.enum(["hmac", "standard"])).optional(),
+  scheme: open(z.enum(["hmac", "standard", "github"])).optional(),
   ...secret("secret"),
   algorithm: open(z.enum(["sha256", "sha512"])).optional(),
   header: open(word).optional(),

@@ -42,7 +42,7 @@ function field<Schema extends z.ZodType, Default extends z.output<Schema> | unde
 const TARGET = {
   url: field(
     "URL",
-    "The http or https address to POST to. Its path and query go out as typed.",
+    "The address to send to. Its path and query go out as typed, with any Liquid filled in.",
     visible("origin", line(8192).min(1)),
   ),
   events: field(
@@ -50,9 +50,15 @@ const TARGET = {
     "Event names, in which `*` stands for any text. Replaces the inherited list.",
     open(patterns),
   ),
+  method: field(
+    "Method",
+    "The HTTP method, for the envelope and templates.",
+    open(z.enum(["POST", "PUT", "PATCH"])),
+    "POST",
+  ),
   headers: field(
     "Headers",
-    "Extra request headers. Each replaces an inherited one of that name, in any letter case.",
+    "Extra request headers, whose values may hold Liquid. Each replaces an inherited one of that name, in any letter case.",
     visible(
       "names",
       z

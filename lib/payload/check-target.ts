@@ -22,6 +22,10 @@ export function payloadProblems(target: PayloadTarget): FieldError[] {
     const able = FORMAT_NAMES.filter((name) => FORMATS[name].sends === "events").join('" or "');
     refuse("batch", `The format "${format}" sends one event at a time. Remove batch, or use the format "${able}".`);
   }
+  const { sends, method = "POST" } = FORMATS[format];
+  if (sends === "message" && ![undefined, "POST", method].includes(target.method)) {
+    refuse("method", `The format "${format}" has its service's method. Remove this one.`);
+  }
   const ofFormat = FORMATS[format].problems?.({ ...target, url: withoutLiquid(target.url) });
   for (const [path, message] of Object.entries(ofFormat ?? {})) refuse(path, message);
   if (!syntaxOf(content_type)) {

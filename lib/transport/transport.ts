@@ -22,6 +22,8 @@ export interface Transport {
 }
 
 export interface Preview {
+  /** For HTTP. */
+  method?: string;
   url: string;
   headers: Record<string, string>;
 }

@@ -1,6 +1,7 @@
 // The target form imports every format, so they use no package and nothing of Node's. What needs one comes in `Content`.
 import type { StoredEvent } from "@/lib/events/event";
 import type { Message } from "../messages/message";
+import type { Failure, ServiceAnswer } from "./answers";
 
 /** Everything that Tierhook knows about one value of a target's `format`. */
 export interface Format {
@@ -16,6 +17,12 @@ export interface Format {
   limit?: { most: number; unit: "bytes" | "characters" };
   /** How fast the service takes requests, where that is fixed. */
   pace?: { perSecond: number };
+  /** Where the service takes no POST. */
+  method?: "PUT";
+  /** What the service's answers mean, by a code that is stored in their place. The first that fits counts. */
+  failures?: Record<string, Failure>;
+  /** The seconds that the service asks to be left alone, where it has its own way to say so. */
+  waitAfter?(answer: ServiceAnswer): number | undefined;
   /** Why a target cannot be saved with this format, by the field to mend. */
   problems?(target: FormatTarget): Partial<Record<keyof FormatTarget, string>>;
   /** Throws `RenderError`. */
@@ -25,6 +32,7 @@ export interface Format {
 /** The fields of a target that a format may read. */
 export interface FormatTarget {
   url: string;
+  method?: string;
   template?: string;
   content_type?: string;
   batch?: object;

@@ -65,7 +65,7 @@ function headerProblems(target: EffectiveTarget): FieldError[] {
   if (authHeader) claim("auth.header", authHeader, `the ${auth.mode} auth mode sets it`);
   if (signature && signature.scheme !== "standard") {
     for (const [field, name] of Object.entries(signatureHeaderNames(signature))) {
-      claim(`signature.${field}`, name, "the signature sets it");
+      claim(signature.scheme === "github" ? "signature.scheme" : `signature.${field}`, name, "the signature sets it");
     }
   }
   for (const [name, value] of Object.entries(headers)) {
@@ -112,10 +112,10 @@ function keyFileProblems(file: string, settings: Settings): FieldError[] {
 }
 
 function signatureProblems({ signature }: EffectiveTarget): FieldError[] {
-  if (signature?.scheme !== "standard") return [];
+  if (!signature?.scheme || signature.scheme === "hmac") return [];
   const ofHmac = (["algorithm", "header", "timestamp_header"] as const).filter((field) => signature[field]);
   return [
-    ...valueProblems("signature.secret", signature.secret, standardKey),
+    ...(signature.scheme === "standard" ? valueProblems("signature.secret", signature.secret, standardKey) : []),
     ...ofHmac.map((field) => ({
       path: `signature.${field}`,
       message: "Only the hmac scheme takes this field. Remove it, or change the scheme.",

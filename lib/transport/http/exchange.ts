@@ -18,17 +18,19 @@ const UNDICI_CODES: Record<string, OutboundCode> = {
 
 export interface Post {
   route: Route;
+  method: string;
   /** Names and values in turn. */
   headers: string[];
   body: Buffer;
   timeoutMs: number;
-  /** Gets the answer's body, which is otherwise dropped. */
-  chunks?: Buffer[];
+  /** Asks for the answer's headers and body, which are otherwise dropped. */
+  keep?: boolean;
 }
 
 export interface Answer {
   status: number;
   retryAfter?: string;
+  kept?: { headers: Record<string, string>; body: Buffer[] };
 }
 
 /** Rejects with an `OutboundError`, and only when no status came. A fault after the status changes nothing. */
@@ -49,7 +51,7 @@ export async function post(pools: Pools, request: Post): Promise<Answer> {
 
 /** One request and its answer, through undici's raw handler methods, which cost the least. */
 function exchange(via: RoutePool, request: Post): Promise<Answer | OutboundCode | "stale"> {
-  const { route, headers, body, timeoutMs, chunks } = request;
+  const { route, method, headers, body, timeoutMs, keep } = request;
   return new Promise((resolve) => {
     const statusLine = new StatusLine();
     let abort: (() => void) | undefined;
@@ -80,13 +82,19 @@ function exchange(via: RoutePool, request: Post): Promise<Answer | OutboundCode 
         answerBegan = true;
       },
       onHeaders(status, raw) {
-        if (status >= 200) answer = { status, retryAfter: status >= 300 ? retryAfterIn(raw) : undefined };
+        if (status < 200) return true;
+        const named = keep || status >= 300 ? byName(raw) : undefined;
+        answer = {
+          status,
+          retryAfter: named?.["retry-after"],
+          kept: keep && named ? { headers: named, body: [] } : undefined,
+        };
         return true;
       },
       onData(chunk) {
         bodyBytes += chunk.length;
         if (bodyBytes > MAX_BODY_BYTES) end("invalid_response");
-        else chunks?.push(chunk);
+        else answer?.kept?.body.push(Buffer.from(chunk));
         return true;
       },
       onComplete() {
@@ -102,7 +110,7 @@ function exchange(via: RoutePool, request: Post): Promise<Answer | OutboundCode 
         else end(statusLine.reused || !abort ? "stale" : code);
       },
     };
-    via.pool.dispatch({ method: "POST", path: route.destination.path, headers, body }, handler);
+    via.pool.dispatch({ method, path: route.destination.path, headers, body }, handler);
   });
 }
 
@@ -111,7 +119,9 @@ function codeOf(error: Error): OutboundCode {
   return UNDICI_CODES[String((error as NodeJS.ErrnoException).code)] ?? classifyError(error);
 }
 
-function retryAfterIn(headers: Buffer[]): string | undefined {
-  const at = headers.findIndex((name, index) => index % 2 === 0 && name.toString().toLowerCase() === "retry-after");
-  return at < 0 ? undefined : headers[at + 1]?.toString().trim();
+/** Of a header that comes twice, the first counts. */
+function byName(raw: Buffer[]): Record<string, string> {
+  const headers: Record<string, string> = Object.create(null);
+  for (let at = 0; at < raw.length; at += 2) headers[String(raw[at]).toLowerCase()] ??= String(raw[at + 1]).trim();
+  return headers;
 }

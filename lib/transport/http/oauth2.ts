@@ -90,15 +90,15 @@ export class OAuthTokens {
     const deadline = performance.now() + timeoutMs;
     const ask = async (authorization: string[], fields: Record<string, string>) => {
       const form = new URLSearchParams({ grant_type: "client_credentials", ...(scope && { scope }), ...fields });
-      const chunks: Buffer[] = [];
-      const { status } = await post(this.pools, {
+      const { status, kept } = await post(this.pools, {
         route,
+        method: "POST",
         headers: [...TOKEN_HEADERS, ...authorization],
         body: Buffer.from(form.toString()),
         timeoutMs: deadline - performance.now(),
-        chunks,
+        keep: true,
       }).catch(blameTokenEndpoint);
-      return { status, refused: [400, 401, 403].includes(status), text: Buffer.concat(chunks).toString() };
+      return { status, refused: [400, 401, 403].includes(status), text: Buffer.concat(kept?.body ?? []).toString() };
     };
 
     // RFC 6749 asks for basic auth, form-encoded. Some servers take the secret in the body only.

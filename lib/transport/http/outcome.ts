@@ -2,6 +2,7 @@ import type { EffectiveTarget } from "@/lib/config/fields";
 import type { Category, Explanation } from "@/lib/events/delivery";
 import type { Outcome, StoredFailure, Words } from "../outcome";
 import type { Answer } from "./exchange";
+import { type Reading, SERVICE_FAILURES } from "./service";
 
 const TRANSIENT_4XX = [408, 429];
 export const PAYLOAD_REJECTIONS = [400, 413, 415, 422];
@@ -10,19 +11,23 @@ export function outcomeOf(
   { status, retryAfter }: Answer,
   target: Pick<EffectiveTarget, "retry_on" | "retry_max_seconds">,
   now: number,
+  reading?: Reading,
 ): Outcome {
-  if (status >= 200 && status < 300) return { delivered: true, status };
+  if (status >= 200 && status < 300 && !reading?.failure) return { delivered: true, status };
 
+  const { failure, error_code, waitSeconds } = reading ?? {};
   const transient = status >= 500 || TRANSIENT_4XX.includes(status);
-  const retry = transient || (target.retry_on === "any" && status !== 410);
-  const askedMs = retry ? retryAfterMs(retryAfter, now) : 0;
-  const payloadRefused = PAYLOAD_REJECTIONS.includes(status);
+  const retry = failure?.retry ?? (transient || (target.retry_on === "any" && status !== 410));
+  const askedMs = !retry ? 0 : waitSeconds === undefined ? retryAfterMs(retryAfter, now) : waitSeconds * 1000;
+  // A failure that a format knows lies with the target, whatever the status: the next payload would fare no better.
+  const payloadRefused = !failure && PAYLOAD_REJECTIONS.includes(status);
   return {
     delivered: false,
     category: categoryOf(status),
     status,
+    ...(error_code && { error_code }),
     retry,
-    countsForBreaker: !payloadRefused,
+    countsForBreaker: !payloadRefused && !failure?.sparesBreaker,
     payloadRefused,
     retryAfter: askedMs > 0 ? now + Math.min(askedMs, target.retry_max_seconds * 1000) : undefined,
   };
@@ -31,10 +36,11 @@ export function outcomeOf(
 function categoryOf(status: number): Category {
   if (status === 410) return "gone";
   if (status >= 500) return "http_500";
-  return status >= 400 ? "http_400" : "http_300";
+  // A 2xx comes here when the service says with it that it has refused.
+  return status >= 300 && status < 400 ? "http_300" : "http_400";
 }
 
-/** Seconds, which Discord gives with a fraction, or an HTTP date. Anything else asks for nothing. */
+/** Seconds, perhaps with a fraction, or an HTTP date. Anything else asks for nothing. */
 function retryAfterMs(header: string | undefined, now: number): number {
   const text = header?.trim() ?? "";
   if (/^\d+(\.\d+)?$/.test(text)) return Number(text) * 1000;
@@ -58,7 +64,7 @@ const BY_STATUS: Record<number, Words> = {
   401: ["The receiver did not accept the credentials", "Check the target's authentication and signing secret."],
   403: ["The receiver denied access", "Check what the target's credentials are allowed to do."],
   404: ["The receiver has nothing at this path", "Check the path in the target's URL."],
-  405: ["The receiver does not take a POST at this path", "Check the path in the target's URL."],
+  405: ["The receiver does not take this method at this path", "Check the target's method, and the path in its URL."],
   408: ["The receiver gave up waiting for the request", "Check the network between the worker and the receiver."],
   413: ["The body was too large for the receiver", "Lower max_files_per_event, or raise the receiver's limit."],
   415: ["The receiver does not take this content type", "Check that it expects this target's format."],
@@ -69,9 +75,10 @@ const BY_STATUS: Record<number, Words> = {
   504: ["The receiver's proxy got no answer in time", BEHIND_PROXY],
 };
 
-export function explain({ category, status }: StoredFailure): Explanation | undefined {
+export function explain({ category, status, error_code }: StoredFailure): Explanation | undefined {
   const general = BY_CATEGORY[category];
   if (!general) return undefined;
+  if (error_code && Object.hasOwn(SERVICE_FAILURES, error_code)) return SERVICE_FAILURES[error_code];
   const [cause, next_step] = BY_STATUS[status ?? 0] ?? general;
   return { cause: status ? `${cause} (HTTP ${status}).` : `${cause}.`, next_step };
 }

@@ -3,6 +3,7 @@ import type { Auth, EffectiveTarget } from "@/lib/config/fields";
 import type { RenderedRequest } from "@/lib/payload/render";
 import type { Preview } from "../transport";
 import { authHeaderName, contentTypeOf, listedHeaders, urlAuthorization } from "./headers";
+import { methodOf } from "./service";
 import { signatureHeaderNames } from "./signature";
 
 const AUTH_PLACEHOLDERS: Record<Auth["mode"], string> = {
@@ -24,13 +25,15 @@ export function preview(target: EffectiveTarget, request: RenderedRequest, id: s
   if (signature) {
     const { header, timestamp_header } = signatureHeaderNames(signature);
     const prefix = signature.scheme === "standard" ? "v1," : `${signature.algorithm ?? "sha256"}=`;
-    headers.push([timestamp_header, "<unix seconds>"], [header, `${prefix}<signature>`]);
+    if (timestamp_header) headers.push([timestamp_header, "<unix seconds>"]);
+    headers.push([header, `${prefix}<signature>`]);
   }
   const authHeader = authHeaderName(target);
   if (authHeader) headers.push([authHeader, AUTH_PLACEHOLDERS[auth.mode]]);
 
+  const method = methodOf(target);
   const destination = parseUrl(request.url);
-  if ("problem" in destination) return { url: "", headers: Object.fromEntries(headers) };
+  if ("problem" in destination) return { method, url: "", headers: Object.fromEntries(headers) };
   if (urlAuthorization(target, destination)) headers.push(["Authorization", AUTH_PLACEHOLDERS.basic]);
-  return { url: destination.origin + destination.path, headers: Object.fromEntries(headers) };
+  return { method, url: destination.origin + destination.path, headers: Object.fromEntries(headers) };
 }

@@ -13,6 +13,7 @@ import { contentTypeOf, listedHeaders, urlAuthorization } from "./headers";
 import { OAuthTokens } from "./oauth2";
 import { outcomeOf } from "./outcome";
 import { Pools } from "./pools";
+import { methodOf, readAnswer, readsAnswers } from "./service";
 import { prepareSignature } from "./signature";
 
 type Send = (request: RenderedRequest, options: AttemptOptions) => Promise<Answer>;
@@ -33,6 +34,8 @@ export function open(network: Network, settings: Settings): Session {
       auth.mode === "oauth2" && fromSecret({ value: auth.client_secret, env: auth.client_secret_env }, String);
     const fixed = listedHeaders(target.headers).flat();
     const parse = rememberLast(destinationOf);
+    const method = methodOf(target);
+    const keep = readsAnswers(target);
     const timeoutMs = target.timeout_seconds * 1000;
 
     const send: Send = async (request, { id, now, access }) => {
@@ -45,7 +48,7 @@ export function open(network: Network, settings: Settings): Session {
       if (fromUrl) headers.push("Authorization", fromUrl);
       if (sign) headers.push(...sign(id, now, body));
       if (authenticate) headers.push(...(await authenticate(id, now)));
-      const outgoing = { route: routeTo(destination, access, tls()), headers, body, timeoutMs };
+      const outgoing = { route: routeTo(destination, access, tls()), method, headers, body, timeoutMs, keep };
       if (!clientSecret) return await post(pools, outgoing);
 
       const route = routeTo(destinationOf(auth.token_url), access, tls());
@@ -63,7 +66,8 @@ export function open(network: Network, settings: Settings): Session {
     async send(target, request, options) {
       const began = performance.now();
       const answer = await (prepared.get(target) ?? prepare(target))(request, options);
-      return outcomeOf(answer, target, options.now + Math.round(performance.now() - began));
+      const now = options.now + Math.round(performance.now() - began);
+      return outcomeOf(answer, target, now, answer.kept && readAnswer(target, request.url, answer, now));
     },
     closeIdle: (origin) => pools.closeIdle(origin),
     close: () => pools.close(),

@@ -8,7 +8,8 @@ export type Sign = (id: string, now: number, body: Buffer) => string[];
 
 const STANDARD_SECRET = /^whsec_(?=.)((?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}(?:==)?|[A-Za-z0-9+/]{3}=?)?)$/;
 
-export function signatureHeaderNames(signature: Signature): { header: string; timestamp_header: string } {
+export function signatureHeaderNames(signature: Signature): { header: string; timestamp_header?: string } {
+  if (signature.scheme === "github") return { header: "X-Hub-Signature-256" };
   if (signature.scheme === "standard") return { header: "Webhook-Signature", timestamp_header: "Webhook-Timestamp" };
   const { header = "X-CDS-Signature", timestamp_header = "X-CDS-Timestamp" } = signature;
   return { header, timestamp_header };
@@ -25,16 +26,20 @@ export function prepareSignature(signature: Signature): Sign {
   const sign = signature.scheme === "standard" ? standardSigner(signature) : hmacSigner(signature);
   return (id, now, body) => {
     const timestamp = String(Math.floor(now / 1000));
-    return [timestamp_header, timestamp, header, sign(timestamp, body, id, now)];
+    const value = sign(timestamp, body, id, now);
+    return timestamp_header ? [timestamp_header, timestamp, header, value] : [header, value];
   };
 }
 
 type Signer = (timestamp: string, body: Buffer, id: string, now: number) => string;
 
-function hmacSigner({ secret, secret_env, algorithm = "sha256" }: Signature): Signer {
+/** GitHub signs the body alone. */
+function hmacSigner({ scheme, secret, secret_env, algorithm = "sha256" }: Signature): Signer {
   const key = fromSecret({ value: secret, env: secret_env }, (text) => createSecretKey(text, "utf8"));
-  return (timestamp, body) =>
-    `${algorithm}=${createHmac(algorithm, key()).update(`${timestamp}.`).update(body).digest("hex")}`;
+  return (timestamp, body) => {
+    const hmac = createHmac(algorithm, key()).update(scheme === "github" ? "" : `${timestamp}.`);
+    return `${algorithm}=${hmac.update(body).digest("hex")}`;
+  };
 }
 
 function standardSigner({ secret, secret_env, previous }: Signature): Signer {
