@@ -2,7 +2,7 @@ import { expect, signInAs, test } from "./support/fixtures";
 import { addTargets, DOCUMENTS, expectTotals, failOn, postEvents, rowsOf } from "./support/scene";
 import { expectSound } from "./support/sound";
 
-const SETTINGS = ["users", "tokens", "audit", "egress", "emergency", "catalogue", "api"].map(
+const SETTINGS = ["users", "tokens", "audit", "storage", "egress", "emergency", "catalogue", "api"].map(
   (tab) => `/settings?tab=${tab}`,
 );
 const MARKUP = `<img src=x onerror=alert(1)><b>${"long".repeat(25)}</b>`;

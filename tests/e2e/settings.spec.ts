@@ -1,3 +1,5 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { agree, button, dialog, field } from "./support/config";
 import { ADMIN, expect, signIn, test } from "./support/fixtures";
 import { expectSound } from "./support/sound";
@@ -159,4 +161,21 @@ test("switches private addresses, adds an event type that targets can name, and 
 
   await page.goto("/config?add=1");
   await expect(page.getByRole("checkbox", { name: "order.created" })).not.toBeChecked();
+});
+
+test.describe(() => {
+  test.use({ env: { TIERHOOK_BACKUP_KEEP: "7" } });
+
+  test("says why a backup failed, and shows the one that is made next", async ({ page, install }) => {
+    const folder = join(install.dataDir, "backups");
+    writeFileSync(folder, "");
+    await page.goto("/settings?tab=storage");
+    await button(page, "Back up now").click();
+    await expect(page.getByRole("tabpanel")).toContainText("could not be written to its folder");
+    rmSync(folder);
+    await button(page, "Back up now").click();
+    await expect(page.getByRole("tabpanel")).toContainText(/tierhook restore .*on the same disk.*are free/);
+    await expect(page.getByRole("tabpanel")).not.toContainText("could not be written");
+    await expectSound(page);
+  });
 });

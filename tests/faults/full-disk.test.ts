@@ -45,11 +45,13 @@ test("a disk of 400 MiB fills, is said to be full, and gets out by itself", { ti
   for (const answer of await Promise.all([1, 2, 3].map(postUntilRefused))) {
     expect(answer).toMatchObject({ status: 503, body: { code: "disk_full" } });
   }
+  // A checkpoint gives a little room back, so the first refusal need not be the last.
+  const toldFull = () => receiver.requests.some(({ json }) => json.event === "tierhook.disk.full");
+  await waitFor(async () => (await postUntilRefused()) && toldFull(), "word that the disk is full");
   expect(accepted).toBeGreaterThan(150);
   // This one waits at the very end of the table, so that no file can shrink when the others are pruned.
   expect((await post(large.replace("file.uploaded", "deletion.blocked"))).status).toBe(202);
   await told("deletion.blocked");
-  await told("tierhook.disk.full");
   expect((await install.run(["backup"])).stderr).toContain("skipped");
   expect((await attention()).slice(0, 2)).toEqual([expect.stringMatching(/^disk_/), "backup_failed"]);
   expect(await stored()).toBe(accepted);

@@ -5,6 +5,8 @@ const PRISMA_CODE = /^(P100[1-8]|P1017|P2024|P2028|P2037)$/;
 /** node-postgres gives these no code. */
 const DRIVER_MESSAGE =
   /Connection terminated|timeout exceeded when trying to connect|timeout expired|not queryable|Query read timeout|connect ENOENT/;
+/** What a new connection hears on a full disk, under the code of an internal error. */
+const NO_ROOM_MESSAGE = /could not write init file/;
 
 /** Whether an error means that the database is away or full, so that the same request can succeed later. */
 export function isDatabaseUnavailable(error: unknown): boolean {
@@ -13,7 +15,7 @@ export function isDatabaseUnavailable(error: unknown): boolean {
   const codes = [code, originalCode].filter((value) => typeof value === "string");
   return (
     codes.some((value) => SQL_STATE.test(value) || SYSTEM_CODE.test(value) || PRISMA_CODE.test(value)) ||
-    (typeof message === "string" && DRIVER_MESSAGE.test(message)) ||
+    (typeof message === "string" && (DRIVER_MESSAGE.test(message) || NO_ROOM_MESSAGE.test(message))) ||
     (cause as { kind?: string } | undefined)?.kind === "DatabaseNotReachable" ||
     isDatabaseUnavailable(cause ?? (meta as { driverAdapterError?: unknown } | undefined)?.driverAdapterError)
   );
