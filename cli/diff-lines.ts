@@ -4,7 +4,7 @@ import { inWords } from "./resolver-tables";
 const SIGN = { added: "+", removed: "-", changed: "~" };
 
 /** A change of configuration, level by level. */
-export function diffLines({ levels, event_types, cautions }: Diff): string[] {
+export function diffLines({ levels, watches, event_types, cautions }: Diff): string[] {
   return [
     ...levels.flatMap(({ scope, label, change, fields, targets }) => [
       `${SIGN[change]} ${scope}${scope.startsWith("pair:") ? ` (${label})` : ""}`,
@@ -13,6 +13,10 @@ export function diffLines({ levels, event_types, cautions }: Diff): string[] {
         `  ${SIGN[target.change]} ${target.name}`,
         ...(target.change === "removed" ? [] : target.fields.map((field) => `      ${fieldLine(field)}`)),
       ]),
+    ]),
+    ...watches.flatMap(({ name, change, fields }) => [
+      `${SIGN[change]} watch ${name}`,
+      ...(change === "removed" ? [] : fields.map((field) => `    ${fieldLine(field)}`)),
     ]),
     ...event_types.map((type) => `+ event type ${type}`),
     ...cautions.map((caution) => `caution: ${caution}`),

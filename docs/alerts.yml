@@ -36,6 +36,12 @@ groups:
         annotations:
           summary: "{{ $labels.target_key }} has {{ $value }} dead letters to replay or discard."
 
+      - alert: TierhookWatchMissed
+        expr: max by (watch) (tierhook_watch_missed) == 1
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.watch }} has gone quiet."
+
       - alert: TierhookBackupFailed
         expr: max(tierhook_backup_failed) == 1
         for: 5m

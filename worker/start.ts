@@ -7,6 +7,7 @@ import { DRAIN_MS } from "@/lib/base/drain";
 import { EMPTY_CONFIGURATION } from "@/lib/config/configuration";
 import { runJobStep } from "@/lib/controls/bulk/run";
 import { announce } from "@/lib/health/notices/announce";
+import { checkWatches } from "@/lib/health/watches/check";
 import { drainInbox } from "@/lib/ingest/inbox";
 import { pathKeyOf } from "@/lib/payload/render";
 import { pruneStep } from "@/lib/queue/prune";
@@ -68,6 +69,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     ...Object.values(hinted),
     secrets,
     every(2, () => announce(ctx, services.routing)),
+    every(2, () => checkWatches(ctx, services.routing.configuration)),
     every(20, () => compactTallies(ctx.db.sql)),
     every(60, () => pruneStep(ctx)),
   ];

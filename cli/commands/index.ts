@@ -9,6 +9,7 @@ import { addRefusalCommands } from "./refusals";
 import { addStatusCommand } from "./status";
 import { addTokenCommands } from "./token";
 import { addUserCommands } from "./user";
+import { addWatchCommands } from "./watch";
 import { addWebhookCommands } from "./webhook";
 
 /** The commands that do one thing and end. */
@@ -22,6 +23,7 @@ export function addCommands(program: Command): void {
   program.commandsGroup("Configure:");
   addWebhookCommands(program);
   addConfigCommands(program);
+  addWatchCommands(program);
   addTokenCommands(program);
   addUserCommands(program);
   program.commandsGroup("Operate:");

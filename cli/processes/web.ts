@@ -3,6 +3,7 @@ import { issueLocalToken } from "@/lib/access/local-token";
 import type { Context } from "@/lib/base/context";
 import type { Settings } from "@/lib/base/settings";
 import { loadManagedFile } from "@/lib/config-edit/managed";
+import { renewGrace } from "@/lib/health/watches/check";
 import { flushRefusals } from "@/lib/ingest/refusals/record";
 import { flushTallies } from "@/lib/ingest/sources/tallies";
 import { startUpkeep } from "@/lib/install/upkeep";
@@ -41,6 +42,7 @@ export async function runWeb(
   lifetime.onReload(() => void reload(ctx));
   startUpkeep(ctx);
   await waitingForDatabase(log, () => issueLocalToken(ctx, urls.local));
+  await waitingForDatabase(log, () => renewGrace(ctx));
 
   const pages = await withSignIn(ctx, async () => startPages(dev, address.port, log));
   const server = createWebServer(ctx, pages);

@@ -14,6 +14,7 @@ import { backlogCautions } from "./cautions";
 import { egressProblemsOfChange } from "./check";
 import { auditedSides, isUnchanged } from "./diff";
 import { type Plan, refuseIfWrong, review, withProblems } from "./review";
+import { storeWatches } from "./store-watches";
 
 export interface WriteOptions {
   /** The request's `If-Match`. */
@@ -71,6 +72,7 @@ export async function changeConfiguration(ctx: Context, actor: Actor, change: Co
     refuseIfWrong(plan);
     await storeRecords(tx.sql, before, plan.after);
     await storeBlocks(tx.sql, ctx.keyring, before, plan.after);
+    await storeWatches(tx.sql, before, plan.after);
     await syncLanes(tx, before, plan.after);
     await bumpConfigVersion(tx);
     await storeDeleted(tx.sql, ctx.keyring, before, plan.after);

@@ -27,6 +27,7 @@ export const diffSchema = z
       .array(z.object({ scopes: z.array(z.object(named)), targets: z.array(targetChange) }))
       .describe("What then fires differently. Scopes that change in the same way share an entry."),
     effects_left_out: z.int().optional().describe("How many more scopes change, when there are too many to list."),
+    watches: z.array(targetChange).describe("The watches that are added, changed or removed."),
     event_types: z.array(z.string()).describe("The event types that are added."),
     sources: z.array(targetChange).describe("The sources that differ."),
     cautions: z
@@ -60,7 +61,20 @@ export function diffOf(before: Configuration, after: Configuration, cautions: st
       fields.push({ field: "secret", before: null, after: null });
     return { name, change: kindOf(Boolean(was), Boolean(is)), fields };
   });
-  return { changed: !isUnchanged(before, after), levels, ...effectsOf(before, after), event_types, sources, cautions };
+  const watches = watchSides(before, after).map(([was, is]) => ({
+    name: (is ?? was)?.name as string,
+    change: kindOf(Boolean(was), Boolean(is)),
+    fields: fieldChanges({ ...was }, { ...is }),
+  }));
+  return {
+    changed: !isUnchanged(before, after),
+    levels,
+    ...effectsOf(before, after),
+    event_types,
+    sources,
+    watches,
+    cautions,
+  };
 }
 
 function addedTypes(before: Configuration, after: Configuration): string[] {
@@ -71,7 +85,18 @@ function shownSource(source: Source | undefined): Members {
   return source ? { ...sourceTable(source), ...(source.managed && { managed: true }) } : {};
 }
 
+/** Each watch that differs, as it was and as it is. */
+function watchSides(before: Configuration, after: Configuration): (Members | undefined)[][] {
+  return changedKeys(before.watches, after.watches).map((id) =>
+    [before, after].map(({ watches }) => {
+      const watch = watches.get(id);
+      return watch && { ...watch.settings, ...(watch.managed && { managed: true }) };
+    }),
+  );
+}
+
 export function isUnchanged(before: Configuration, after: Configuration): boolean {
+  if (watchSides(before, after).length > 0) return false;
   const sources = changedKeys(before.sources, after.sources);
   return changedScopes(before, after).length + addedTypes(before, after).length + sources.length === 0;
 }
@@ -83,7 +108,9 @@ export function auditedSides(before: Configuration, after: Configuration): { bef
   const side = (own: Configuration, other: Configuration): Members => {
     const present = scopes.filter((scope) => hasScope(own, scope));
     const sources = [...own.sources.values()].filter((source) => source !== other.sources.get(source.name));
+    const watches = watchSides(own, other).flatMap(([watch]) => (watch ? [[`watch:${watch.name}`, watch]] : []));
     return Object.fromEntries([
+      ...watches,
       ...sources.map((source) => [`source:${source.name}`, shownSource(source)]),
       ...present.map((scope) => {
         const others = byName(other.blocks.get(scope)?.targets ?? []);

@@ -15,6 +15,7 @@ import type { Plan } from "./review";
 import { withManagedSources, withReleasedSources } from "./sources/file";
 import { planFile } from "./toml/plan";
 import { type ConfigFile, readToml, refuseIfEmpty, targetTablesIn } from "./toml/read";
+import { manageWatches, releaseWatches } from "./toml/watches";
 
 const SETTING = "TIERHOOK_CONFIG_FILE";
 
@@ -50,7 +51,9 @@ export async function releaseManaged(ctx: Context, actor: Actor): Promise<{ rele
   const { before } = await changeConfiguration(ctx, actor, {
     action: "config.release",
     subject: SETTING,
-    plan: (configuration) => ({ after: { ...withReleasedSources(configuration), managed: new Set() } }),
+    plan: (configuration) => ({
+      after: { ...withReleasedSources(configuration), managed: new Set(), watches: releaseWatches(configuration) },
+    }),
   });
   await ctx.db.sql("delete from managed_file");
   return { released: [...before.managed] };
@@ -67,8 +70,8 @@ function forLog(message: string): string {
 
 function planManaged(configuration: Configuration, file: ConfigFile): Plan {
   // A file that was cut short while it was written must not take every target away.
-  if (configuration.managed.size > 0 || [...configuration.sources.values()].some(({ managed }) => managed))
-    refuseIfEmpty(file);
+  const records = [...configuration.sources.values(), ...configuration.watches.values()];
+  if (configuration.managed.size > 0 || records.some(({ managed }) => managed)) refuseIfEmpty(file);
   const plan = planFile(configuration, file);
   const blocks = new Map<Scope, Block>(
     [...configuration.managed].map((scope) => [scope, keepingEgressRule(configuration.blocks.get(scope), {})]),
@@ -81,7 +84,8 @@ function planManaged(configuration: Configuration, file: ConfigFile): Plan {
     withBlocks({ ...plan.after, blocks: configuration.blocks }, blocks),
     file.sources.map(({ name }) => name),
   );
-  return { ...plan, unattended: true, after: { ...after, managed: new Set(file.levels.keys()) } };
+  const watches = manageWatches(after, file.watches);
+  return { ...plan, unattended: true, after: { ...after, watches, managed: new Set(file.levels.keys()) } };
 }
 
 function markSecretsInFile(block: Block, input: unknown): Block {

@@ -4,6 +4,7 @@ import { prefixOf } from "@/lib/events/patterns";
 import { type AccountRef, pairScope, type Scope } from "@/lib/events/scope";
 import type { Block } from "./fields";
 import type { Source } from "./sources";
+import type { Watch } from "./watches";
 
 interface Listed {
   /** Orders the lists. 0 until the record is stored. */
@@ -52,6 +53,8 @@ export interface Configuration {
   pairs: ReadonlyMap<string, Pair>;
   /** The types beyond the catalogue: seen at ingest, or added by a user. */
   eventTypes: ReadonlyMap<string, EventType>;
+  /** By id. */
+  watches: ReadonlyMap<string, Watch>;
   /** Oldest first. They still bind the events that came before their deletion. */
   deleted: readonly DeletedLevel[];
   /** By name. */
@@ -73,6 +76,7 @@ export const EMPTY_CONFIGURATION: Configuration = {
   accounts: new Map(),
   pairs: new Map(),
   eventTypes: new Map(),
+  watches: new Map(),
   deleted: [],
   sources: new Map(),
   formerSources: new Map(),

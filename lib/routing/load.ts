@@ -2,6 +2,7 @@ import type { Db } from "@/lib/base/db/database";
 import type { Keyring } from "@/lib/base/keyring";
 import type { Account, Configuration, DeletedLevel, EventType, Pair } from "@/lib/config/configuration";
 import type { Source } from "@/lib/config/sources";
+import type { Watch } from "@/lib/config/watches";
 import type { Scope } from "@/lib/events/scope";
 import { scrubConfiguration } from "./scrub-configuration";
 
@@ -29,6 +30,7 @@ interface ConfigurationRow {
   accounts: (Account & { scope: Scope })[];
   pairs: Pair[];
   types: EventType[];
+  watches: Watch[];
   deleted: (Omit<DeletedLevel, "block"> & { sealed: string })[];
   sources: { name: string; sealed: string }[];
   former: [string, number][];
@@ -46,11 +48,13 @@ export async function readConfiguration(
       (select coalesce(json_agg(accounts order by seq), '[]') from accounts) as accounts,
       (select coalesce(json_agg(pairs order by seq), '[]') from pairs) as pairs,
       (select coalesce(json_agg(event_types order by type), '[]') from event_types) as types,
+      (select coalesce(json_agg(watch order by id), '[]') from (select id, settings, managed from watches) watch) as watches,
       (select coalesce(json_agg(deleted_levels order by id), '[]') from deleted_levels) as deleted,
       (select coalesce(json_agg(sources order by name), '[]') from sources) as sources,
       (select coalesce(json_agg(json_build_array(name, last_event_seq)), '[]') from former_sources) as former
     from installation`);
-  const { version, blocks, managed, accounts, pairs, types, deleted, sources, former } = row as ConfigurationRow;
+  const { version, blocks, managed, accounts, pairs, types, deleted, sources, former, watches } =
+    row as ConfigurationRow;
   return {
     version,
     blocks: new Map(blocks.map(({ scope, sealed }) => [scope, open(sealed, scope)])),
@@ -58,6 +62,7 @@ export async function readConfiguration(
     accounts: new Map(accounts.map(({ scope, ...account }) => [scope, account])),
     pairs: new Map(pairs.map((pair) => [pair.uid, pair])),
     eventTypes: new Map(types.map((type) => [type.type, type])),
+    watches: new Map(watches.map((watch) => [watch.id, watch])),
     deleted: deleted.map(({ sealed, ...level }) => ({ ...level, block: open(sealed, level.scope) })),
     sources: new Map(sources.map(({ name, sealed }) => [name, open(sealed, `source ${name}`) as Source])),
     formerSources: new Map(former),

@@ -74,6 +74,9 @@ test("every route that writes leaves an audit entry, under the name of who calle
   await write("DELETE /api/targets/{id}", undefined, lane);
 
   const [account, pair, block] = [{ query: `?provider=gdrive&email=${email}` }, { id: "photos" }, { enabled: false }];
+  const watch = await write("POST /api/watches", { name: "nightly", events: ["sync.*"], every_seconds: 60 });
+  await write("PATCH /api/watches/{id}", { enabled: false }, watch);
+  await write("DELETE /api/watches/{id}", undefined, watch);
   await write("POST /api/event-types", { type: "order.created" });
   await write("POST /api/accounts", { provider: "gdrive", email });
   await write("POST /api/pairs", { uid: pair.id, label: "Photos", provider: "gdrive", account_id: email });

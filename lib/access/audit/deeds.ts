@@ -41,4 +41,7 @@ export const DEEDS = new Map([
   ["user.link", "Linked a user to single sign-on"],
   ["user.remove", "Removed a user"],
   ["user.unlink", "Unlinked a user from single sign-on"],
+  ["watch.create", "Added a watch"],
+  ["watch.delete", "Deleted a watch"],
+  ["watch.edit", "Edited a watch"],
 ]);

@@ -5,6 +5,7 @@ import { type Configuration, hasScope, requireSource } from "@/lib/config/config
 import type { Source } from "@/lib/config/sources";
 import { currentConfiguration } from "@/lib/routing/current";
 import { changeConfiguration, refuseIfManaged } from "../change";
+import { followRename } from "../watches";
 import { blankSource, newKey, patched, sourceErrors, withoutSource, withSource, withTwinPatterns } from "./plan";
 import type { NewSource, SourcePatch } from "./schemas";
 
@@ -30,7 +31,8 @@ export function patchSource(ctx: Context, actor: Actor, id: string, patch: Sourc
     const source = patched(was, patch);
     refuseIfBad(configuration, source, was);
     if (source.name === was.name) return withSource(configuration, source);
-    const after = withTwinPatterns(withSource(withoutSource(configuration, was.name), source), was.name, source.name);
+    const renamed = withSource(withoutSource(configuration, was.name), source);
+    const after = followRename(withTwinPatterns(renamed, was.name, source.name), was.name, source.name);
     for (const scope of configuration.managed) {
       if (after.blocks.get(scope) !== configuration.blocks.get(scope)) refuseIfManaged(configuration, scope);
     }

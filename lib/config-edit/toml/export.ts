@@ -29,14 +29,21 @@ export async function exportToml(ctx: Context): Promise<{ text: string; etag: st
       const record = { uid, label: label || undefined, provider, account_id, local_path, remote_folder_id };
       return { ...record, webhooks: webhooks(pairScope(uid)) };
     });
+  const watches = [...configuration.watches.values()]
+    .map(({ settings: { name, events, ...rest } }) => ({ name, events, ...rest }))
+    .sort((one, other) => one.name.localeCompare(other.name));
   const text = stringify({
     event_types: unlessEmpty(neededTypes(configuration)),
     webhooks: webhooks("global"),
     sources: unlessEmpty([...configuration.sources.values()].map(sourceTable)),
     accounts: unlessEmpty(accounts),
     sync: unlessEmpty(pairs) && { pairs },
+    watches: unlessEmpty(watches),
   });
-  return { text: `${HEADING}\n${text}`, etag: etagOf(ctx, [...configuration.blocks, ...configuration.sources]) };
+  return {
+    text: `${HEADING}\n${text}`,
+    etag: etagOf(ctx, [...configuration.blocks, ...configuration.sources, ...configuration.watches]),
+  };
 }
 
 /** Another installation has to know these before it accepts the targets that name them. */

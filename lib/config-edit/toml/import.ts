@@ -7,6 +7,7 @@ import { secretCautions } from "../cautions";
 import { changeConfiguration, refuseIfManaged, type WriteOptions } from "../change";
 import { diffOf, diffSchema } from "../diff";
 import { refuseIfInFile } from "../sources/edit";
+import { managedWatch } from "../watches";
 import { planFile } from "./plan";
 import { readToml, refuseIfEmpty } from "./read";
 
@@ -31,7 +32,7 @@ export async function importToml(
     ...options,
     action: "config.import",
     subject: "the configuration",
-    replaces: ({ blocks, sources }) => [...blocks, ...sources],
+    replaces: ({ blocks, sources, watches }) => [...blocks, ...sources, ...watches],
     plan(configuration) {
       const plan = planFile(configuration, file);
       for (const scope of configuration.managed) {
@@ -41,6 +42,9 @@ export async function importToml(
       }
       for (const [name, source] of configuration.sources) {
         if (plan.after.sources.get(name) !== source) refuseIfInFile(source);
+      }
+      for (const [id, watch] of configuration.watches) {
+        if (watch.managed && plan.after.watches.get(id) !== watch) throw managedWatch(watch);
       }
       return plan;
     },

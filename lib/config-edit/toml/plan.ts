@@ -10,11 +10,12 @@ import { dotted, MOST_PROBLEMS, type Problem, pathInBlock, sentenceOf } from "..
 import type { Plan } from "../review";
 import { planSources } from "../sources/file";
 import type { ConfigFile } from "./read";
+import { addWatches } from "./watches";
 
 /** Adds and updates the file's records, and replaces the levels that it has a `webhooks` table for. */
 export function planFile(configuration: Configuration, file: ConfigFile): Plan {
   const sources = planSources(addRecords(configuration, file), file.sources);
-  const withRecords = addEventTypes(sources.after, file);
+  const withRecords = addWatches(addEventTypes(sources.after, file), file.watches);
   const blocks: [Scope, Block][] = [];
   const problems: Problem[] = [];
   const { warnings } = sources;

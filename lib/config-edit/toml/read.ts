@@ -4,6 +4,7 @@ import { type FieldError, invalid, TierhookError } from "@/lib/base/errors";
 import { isTable } from "@/lib/base/text";
 import { MOST_RECORDS } from "@/lib/config/configuration";
 import { blockSchema } from "@/lib/config/fields";
+import type { WatchSettings } from "@/lib/config/watches";
 import { type AccountRef, accountScope, pairScope, type Scope } from "@/lib/events/scope";
 import { newAccountSchema, providerSchema } from "../accounts";
 import { newEventTypeSchema } from "../event-types";
@@ -11,12 +12,14 @@ import { derivedUid, newPairSchema, PAIR_DEFAULTS, type PairPatch } from "../pai
 import { parseMembers, under } from "../problems";
 import { type SourceTable, sourceTableSchema } from "../sources/schemas";
 import { coerce } from "./coerce";
+import { readWatches } from "./watches";
 
 /** What a file says, apart from the sections and keys that are none of Tierhook's business. */
 export interface ConfigFile {
   accounts: AccountRef[];
   pairs: (PairPatch & { uid: string })[];
   eventTypes: string[];
+  watches: WatchSettings[];
   sources: (SourceTable & { path: string })[];
   /** The levels that have a `webhooks` table, not yet validated. */
   levels: Map<Scope, { path: string; input: unknown }>;
@@ -28,6 +31,7 @@ export interface ConfigFile {
 const tables = z.array(z.unknown()).max(MOST_RECORDS).optional();
 const topSchema = z.object({
   accounts: tables,
+  watches: tables,
   sources: tables,
   event_types: z.array(newEventTypeSchema.shape.type).max(MOST_RECORDS).optional(),
   sync: z.object({ pairs: tables }).optional(),
@@ -36,7 +40,15 @@ const accountSchema = newAccountSchema.extend({ provider: providerSchema.optiona
 
 export function readToml(text: string): ConfigFile {
   const document = parseToml(text);
-  const file: ConfigFile = { accounts: [], pairs: [], eventTypes: [], sources: [], levels: new Map(), errors: [] };
+  const file: ConfigFile = {
+    accounts: [],
+    pairs: [],
+    eventTypes: [],
+    watches: [],
+    sources: [],
+    levels: new Map(),
+    errors: [],
+  };
 
   /** The table's members that the schema names, or nothing if one of them is bad. */
   function pick<Schema extends z.ZodObject>(schema: Schema, table: unknown, path: string): z.output<Schema> | null {
@@ -55,6 +67,7 @@ export function readToml(text: string): ConfigFile {
 
   const top = pick(topSchema, document, "");
   file.eventTypes = top?.event_types ?? [];
+  file.watches = readWatches(top?.watches ?? [], file.errors);
   addLevel("global", document, "webhooks");
   for (const [index, table] of (top?.accounts ?? []).entries()) {
     // The daemon keeps an account that has not signed in yet without an email.
@@ -80,7 +93,7 @@ export function readToml(text: string): ConfigFile {
     file.errors.push(...under(path, errors));
     if (errors.length === 0) file.sources.push({ ...(value as SourceTable), path });
   }
-  const said = [file.sources, file.accounts, file.pairs, file.eventTypes, [...file.levels]].flat();
+  const said = [file.sources, file.accounts, file.pairs, file.eventTypes, file.watches, [...file.levels]].flat();
   // Beside an account or a pair, a misspelt table would still leave every target out without a word.
   const misspelt = Object.keys(document).find((key) => key !== "webhooks" && /^(web[_-]?hooks?|targets)$/i.test(key));
   if (misspelt && document.webhooks === undefined) {

@@ -69,6 +69,8 @@ export const CATALOGUE: readonly CatalogueEntry[] = [
   entry("tierhook.disk.low", "Tierhook's disk is nearly full.", "diskLow", "nothing", "own"),
   entry("tierhook.disk.full", "Tierhook's disk is full, and events are refused.", "diskFull", "nothing", "own"),
   entry("tierhook.disk.recovered", "Tierhook's disk has room again.", "over", "nothing", "own"),
+  entry("tierhook.watch.missed", "An event that a watch expects did not come.", "watch", "nothing", "own"),
+  entry("tierhook.watch.recovered", "A watch that was missed has had its event.", "watch", "nothing", "own"),
 ];
 
 const BY_TYPE = new Map(CATALOGUE.map((known) => [known.type, known]));

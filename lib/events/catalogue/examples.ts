@@ -68,6 +68,13 @@ export const EXAMPLES: Record<keyof typeof SCHEMAS, Record<string, unknown>> = {
   diskLow: { ...diskNotice, cause: "The disk is nearly full: after 1.7 GB more, ordinary events are refused." },
   diskFull: { ...diskNotice, cause: "The disk is full, so only priority events are taken in." },
   over: { since: notice.since },
+  watch: {
+    watch: "Nightly backup",
+    expected: "backup.ok every day",
+    last_seen_at: "2026-03-13T02:31:07.000Z",
+    due_at: "2026-03-14T02:31:07.000Z",
+    silent_seconds: 90000,
+  },
 };
 
 const account = { provider: "gdrive", email: "work@example.com" };

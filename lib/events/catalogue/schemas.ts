@@ -97,4 +97,11 @@ export const SCHEMAS = {
   diskLow: trouble,
   diskFull: trouble,
   over: object({ since: troubleSince }),
+  watch: object({
+    watch: text("The watch's name."),
+    expected: text("Which events it expects, and how often."),
+    last_seen_at: orNull(text("The last event before the silence, or null if none has come.")),
+    due_at: text("When the event was due."),
+    silent_seconds: integer("How long nothing came."),
+  }),
 };

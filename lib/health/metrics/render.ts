@@ -8,6 +8,7 @@ import { readStorage } from "@/lib/install/storage";
 import { readStops } from "@/lib/routing/stops";
 import { type LaneRow, readLaneRows } from "../lanes/rows";
 import { liveWorkers } from "../status/workers";
+import { enabledWatches } from "../watches/read";
 import { addAttempts } from "./attempts";
 
 export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
@@ -71,6 +72,12 @@ export async function renderMetrics(ctx: Context): Promise<string> {
   for (const [name, [help, read]] of Object.entries(LANE_GAUGES)) {
     const gauge = new Gauge(named(name, help, ["target_key"]));
     for (const lane of lanes) gauge.set({ target_key: lane.target_key }, read(lane));
+  }
+  const missed = new Gauge(named("watch_missed", "1 while the watch's event is overdue.", ["watch"]));
+  const seen = new Gauge(named("watch_last_seen_timestamp_seconds", "When its last event came, or 0.", ["watch"]));
+  for (const { name: watch, state, last_seen_at } of await enabledWatches(ctx)) {
+    missed.set({ watch }, Number(state === "missed"));
+    seen.set({ watch }, Date.parse(last_seen_at ?? "") / 1000 || 0);
   }
   await addAttempts(sql, registry, lanes);
   return registry.metrics();

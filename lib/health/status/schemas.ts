@@ -29,6 +29,7 @@ const attentionSchema = z
       "disk_low",
       "backup_failed",
       "target_down",
+      "watch_missed",
       "target_behind",
       "missing_secret",
       "inbox",

@@ -8,6 +8,7 @@ import { readStops } from "@/lib/routing/stops";
 import { behind, healthOf, reasonOf } from "../lanes/health";
 import { type LaneRow, readLaneRows } from "../lanes/rows";
 import { healthSchema } from "../lanes/schemas";
+import { attentionToWatches } from "../watches/read";
 import { attentionToRefusals } from "./refusals";
 import type { Attention, LiveWorker, Status } from "./schemas";
 import { attentionToUpkeep } from "./upkeep";
@@ -15,12 +16,13 @@ import { liveWorkers, missingSecretsOf } from "./workers";
 
 export async function readStatus(ctx: Context): Promise<Status> {
   const { sql } = ctx.db;
-  const [rows, workers, stops, refused, upkeep, [installation]] = await Promise.all([
+  const [rows, workers, stops, refused, upkeep, missed, [installation]] = await Promise.all([
     readLaneRows(ctx),
     liveWorkers(sql),
     readStops(sql),
     attentionToRefusals(ctx),
     attentionToUpkeep(ctx),
+    attentionToWatches(ctx),
     withIsoTimes(sql)(
       `select now(), (select received_at from events order by seq desc limit 1) as last_event_at,
               (select made_at from last_backup) as last_backup_at,
@@ -60,6 +62,7 @@ export async function readStatus(ctx: Context): Promise<Status> {
       ...ofInstallation(workers, stops, bad_file),
       ...upkeep.filter(({ kind }) => kind !== "disk_full"),
       ...refused,
+      ...missed,
       ...ofTargets(rows, workers),
     ],
   };

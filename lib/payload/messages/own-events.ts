@@ -53,6 +53,18 @@ export const OWN_WRITERS: Record<string, Writer> = {
     ],
     lines: [...diagnosis(data), "Once that is mended, press Replay all on Tierhook's dead letters page."],
   }),
+  "tierhook.watch.missed": ({ data }) => ({
+    title: ["Gone quiet", text(data.watch)],
+    lines: [
+      phrase`Nothing has come ${data.last_seen_at === null ? "in its first" : "for"} ${duration(data.silent_seconds)}.`,
+      phrase`Expected: ${text(data.expected)}.`,
+      "Check that it still runs, and that it can reach Tierhook.",
+    ],
+  }),
+  "tierhook.watch.recovered": ({ data }) => ({
+    title: ["Back again", text(data.watch)],
+    lines: [phrase`It was heard from, after ${duration(data.silent_seconds)} of silence.` ?? "It was heard from."],
+  }),
   "tierhook.backup.failed": trouble("Tierhook's backup failed"),
   "tierhook.backup.recovered": recovery("Tierhook's backups recovered", "They need nothing more from you."),
   "tierhook.disk.low": trouble("Tierhook's disk is nearly full"),

@@ -13,6 +13,7 @@ import { sendingRoutes } from "./sending";
 import { sourcesRoutes } from "./sources";
 import { openApiRoute, systemRoutes } from "./system";
 import { targetsRoutes } from "./targets";
+import { watchesRoutes } from "./watches";
 
 const table = [
   ...sendingRoutes,
@@ -24,6 +25,7 @@ const table = [
   ...viewRoutes,
   ...fileRoutes,
   ...eventTypeRoutes,
+  ...watchesRoutes,
   ...previewsRoutes,
   ...targetsRoutes,
   ...deliveriesRoutes,

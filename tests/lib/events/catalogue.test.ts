@@ -26,9 +26,15 @@ test("marks priority, high-volume and own types", () => {
     "tierhook.target.down",
     "tierhook.target.recovered",
     "tierhook.delivery.dead_lettered",
-    ...["backup.failed", "backup.recovered", "disk.low", "disk.full", "disk.recovered"].map(
-      (type) => `tierhook.${type}`,
-    ),
+    ...[
+      "backup.failed",
+      "backup.recovered",
+      "disk.low",
+      "disk.full",
+      "disk.recovered",
+      "watch.missed",
+      "watch.recovered",
+    ].map((type) => `tierhook.${type}`),
   ];
   expect(types.filter(isOwn)).toEqual(own);
   expect(types.filter(isPriority)).toEqual(["deletion.blocked", "sync.failed", "account.auth_failed", ...own]);

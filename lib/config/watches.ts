@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { line } from "@/lib/base/text";
+import { timeZoneSchema } from "@/lib/base/time-zone";
+import { scopeSchema } from "@/lib/events/scope";
+
+export const MOST_WATCHES = 1000;
+const YEAR = 366 * 86_400;
+
+const pattern = line(128)
+  .regex(/^[^\s,]+$/, "Write a type or a pattern, such as sync.completed or backup.*.")
+  .refine((text) => !text.startsWith("tierhook."), "A watch cannot wait for Tierhook's own events.");
+
+export const watchSettingsSchema = z.strictObject({
+  name: line(100).trim().min(1),
+  events: z.array(pattern).min(1).max(50).describe("Types or patterns. Any one event that matches is enough."),
+  scope: scopeSchema.optional().describe("Count only the events of this account or pair."),
+  every_seconds: z
+    .int()
+    .min(1)
+    .max(YEAR)
+    .optional()
+    .describe("The longest that it may take from one event to the next."),
+  cron: line(200).trim().min(1).optional().describe("In place of `every_seconds`: when the job runs, in five fields."),
+  time_zone: timeZoneSchema.optional().describe("Of `cron`, as an IANA name. The server's, unless given."),
+  grace_seconds: z
+    .int()
+    .min(0)
+    .max(YEAR)
+    .optional()
+    .describe("How late an event may be. A tenth of the period and at most an hour, unless given."),
+  enabled: z.boolean().optional(),
+});
+export type WatchSettings = z.output<typeof watchSettingsSchema>;
+
+export interface Watch {
+  id: string;
+  settings: WatchSettings;
+  /** The configuration file owns it. */
+  managed: boolean;
+}
