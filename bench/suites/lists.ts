@@ -1,4 +1,4 @@
-import { alternate, median, reportRatio } from "../figures";
+import { alternate, median, report, reportRatio } from "../figures";
 import type { Install, Lab, Scene } from "../lab";
 import { configure, seedHistory } from "../outbox";
 import { job } from "../peers/events.js";
@@ -23,14 +23,31 @@ const PATHS = [
   "/metrics",
 ];
 
+/** In one event only, the last of the newest ten thousand. */
+const FILE = "Taxes-2025.pdf";
+
 async function filled(scene: Scene, deliveries: number): Promise<Install> {
   const database = await scene.database();
   const install = await scene.tierhook(database);
   await install.start("web");
   await configure(install, "http://127.0.0.1:1");
   await seedHistory(database, deliveries);
+  await database.sql("update events set data = $1 where seq = (select max(seq) - 9999 from events)", [
+    JSON.stringify({ ...job(0).event.data, path: `Documents/${FILE}` }),
+  ]);
   await database.rest();
   return install;
+}
+
+/** Milliseconds until a search has its first match. It follows the cursor, as the page does. */
+async function firstMatch(install: Install, list: string): Promise<number> {
+  const began = performance.now();
+  for (let cursor = ""; ; ) {
+    const { items, next_cursor } = await install.ok("GET", `${list}?q=${FILE.toLowerCase()}${cursor}`);
+    if (items.length > 0) return performance.now() - began;
+    if (!next_cursor) throw new Error(`${list} did not find ${FILE}.`);
+    cursor = `&cursor=${next_cursor}`;
+  }
 }
 
 export function lists(lab: Lab, rounds: number): Promise<void> {
@@ -49,6 +66,10 @@ export function lists(lab: Lab, rounds: number): Promise<void> {
         times.large,
         times.small,
       );
+    }
+    for (const list of ["/api/events", "/api/deliveries"]) {
+      const { times } = await alternate(rounds, { times: () => firstMatch(large, list) });
+      report(`${list}: a file's name, first match`, times, "ms");
     }
   });
 }

@@ -1,61 +1,67 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { countDeliveries, formatCount } from "@/lib/base/counts";
-import { notFound, TierhookError } from "@/lib/base/errors";
-import type { BulkRequest, Job, LeftOut } from "@/lib/controls/bulk/schemas";
+import { TierhookError } from "@/lib/base/errors";
+import { shellQuote } from "@/lib/base/shell-quote";
+import type { BulkRequest, BulkResult, Job, LeftOut } from "@/lib/controls/bulk/schemas";
 import { CATEGORIES, STATES } from "@/lib/events/delivery";
 import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
 import { type Api, connect } from "../api";
 import { EXIT } from "../failure";
 import { localTime, type OutputOptions, say, sayTable, show } from "../output";
 import { withProgress } from "../progress";
+import { type EventOptions, eventFilterOf, instant, laneId, limitOption, listOut, withEventFilters } from "./filters";
 import { command } from "./options";
 
 const POLL_MS = 200;
-const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const DID = { replay: "Replayed", discard: "Discarded", backfill: "Queued" };
 
-type FilterOptions = Omit<DeliveryFilter, "event_id" | "q" | "finished_since" | "finished_until"> & {
-  eventId?: string;
-  search?: string;
-  finishedSince?: string;
-  finishedUntil?: string;
-};
-type BulkOptions = FilterOptions &
-  OutputOptions & { dryRun?: boolean; counted?: string; except?: string[]; resend?: boolean; wait?: boolean };
+type FilterOptions = EventOptions &
+  Pick<DeliveryFilter, "target" | "state" | "category" | "cause"> & {
+    finishedSince?: string;
+    finishedUntil?: string;
+  };
+type JobOptions = OutputOptions & { dryRun?: boolean; counted?: string; wait?: boolean };
+type BulkOptions = FilterOptions & JobOptions & { except?: string[]; resend?: boolean };
 
 export function addDeliveryCommands(program: Command): void {
-  const deliveries = program.command("deliveries").description("list, replay and discard deliveries");
+  const deliveries = program.command("deliveries").description("list, replay, discard and backfill deliveries");
   withFilters(command(deliveries, "list", "list deliveries, newest first"))
-    .option("--limit <count>", "how many", wholeNumber, 50)
+    .addOption(limitOption())
     .action(list);
   command(deliveries, "show <id>", "show one delivery and each of its attempts").action(showOne);
   bulkCommand(deliveries, "replay", "send dead letters again").option("--resend", "allow delivered ones too");
-  bulkCommand(deliveries, "discard", "dismiss dead letters");
+  bulkCommand(deliveries, "discard", "dismiss dead letters, or with --state pending,retrying cancel what waits");
+  const sendMissed = command(
+    deliveries,
+    "backfill <target>",
+    "send a target the stored events that it wants and never had",
+  );
+  withJobOptions(withEventFilters(sendMissed)).action(backfill);
 }
 
 function withFilters(target: Command): Command {
-  return target
+  return withEventFilters(target)
     .option("--target <target>", "a target's name, key or id")
     .option("--state <states>", `one or more of ${STATES.join(",")}`)
     .addOption(new Option("--category <category>", "why it failed").choices(CATEGORIES))
     .option("--cause <cause>", "the status or error code that it failed with")
-    .option("--search <text>", "the beginning of an event id, or part of a type, pair, account or target")
-    .option("--event <type>", "an event type, or prefix.*")
-    .option("--event-id <id>", "one event")
-    .option("--pair <uid>", "one pair")
-    .option("--account <email>", "one account")
-    .option("--since <time>", "a date, an RFC 3339 time, or an age such as 90m, 12h or 7d", instant)
-    .option("--until <time>", "likewise; a day or a minute counts whole", instant)
     .option("--finished-since <time>", "by when it became delivered, dead or discarded", instant)
     .option("--finished-until <time>", "likewise", instant);
 }
 
-function bulkCommand(parent: Command, verb: Job["kind"], description: string): Command {
-  return withFilters(command(parent, `${verb} [ids...]`, `${description}: those named, or all that match`))
-    .option("--except <ids>", "deliveries to leave alone, with commas", (text) => text.split(","))
+function withJobOptions(target: Command): Command {
+  return target
     .option("--dry-run", "only count them, and keep that set for an hour")
     .option("--counted <id>", "take exactly the set that a dry run counted")
-    .option("--no-wait", "leave the job running, and return at once")
+    .option("--no-wait", "leave the job running, and return at once");
+}
+
+function bulkCommand(parent: Command, verb: "replay" | "discard", description: string): Command {
+  return withJobOptions(
+    withFilters(command(parent, `${verb} [ids...]`, `${description}: those named, or all that match`)),
+  )
+    .option("--except <ids>", "deliveries to leave alone, with commas", (text) => text.split(","))
     .action(async (ids: string[], options: BulkOptions) => {
       const api = await connect();
       const filter = await filterOf(api, options);
@@ -66,26 +72,49 @@ function bulkCommand(parent: Command, verb: Job["kind"], description: string): C
       }
       const which = counted !== undefined ? { count_id: counted } : ids.length > 0 ? { ids } : { filter, except };
       const body: BulkRequest = { ...which, dry_run: dryRun, keep: dryRun, resend };
-      const result = await api.call(`POST /api/deliveries/${verb}`, { body });
-      if (result.job_id && options.wait !== false) return followJob(api, result.job_id, options);
-      show(options, result, () => {
-        say(`${dryRun ? "Would" : "Will"} ${verb} ${countDeliveries(result.matched)}.`);
-        sayLeftOut(result.left_out);
-        if (dryRun && result.matched > 0)
-          console.error(`To take exactly these: tierhook deliveries ${verb} --counted ${result.count_id}`);
-      });
+      await sayStarted(api, await api.call(`POST /api/deliveries/${verb}`, { body }), verb, options);
     });
+}
+
+async function backfill(target: string, options: EventOptions & JobOptions): Promise<void> {
+  const api = await connect();
+  const { counted, dryRun } = options;
+  const filter = eventFilterOf(options);
+  const hasFilter = Object.values(filter).some((value) => value !== undefined);
+  if (hasFilter === (counted !== undefined)) {
+    throw new TierhookError("invalid", "Say which events: either a filter, such as --since 7d, or --counted.");
+  }
+  const id = await laneId(api, target);
+  const body = { ...(hasFilter ? { filter } : { count_id: counted }), dry_run: dryRun, keep: dryRun };
+  const result = await api.call("POST /api/targets/{id}/backfill", { params: { id }, body });
+  await sayStarted(api, result, "backfill", options, ` ${shellQuote(target)}`);
+}
+
+async function sayStarted(
+  api: Api,
+  result: BulkResult,
+  verb: Job["kind"],
+  options: JobOptions,
+  args = "",
+): Promise<void> {
+  if (result.job_id && options.wait !== false) return followJob(api, result.job_id, options);
+  show(options, result, () => {
+    say(`${options.dryRun ? "Would" : "Will"} ${verb} ${countDeliveries(result.matched)}.`);
+    sayLeftOut(result.left_out);
+    if (options.dryRun && result.matched > 0)
+      console.error(`To take exactly these: tierhook deliveries ${verb}${args} --counted ${result.count_id}`);
+  });
 }
 
 function sayLeftOut(leftOut: LeftOut[] = []): void {
   for (const { count, cause, next_step } of leftOut) say(`${formatCount(count)} cannot be sent. ${cause} ${next_step}`);
 }
 
-/** Follows a replay or discard to its end, and says what it did. */
+/** Follows a job to its end, and says what it did. */
 export async function followJob(api: Api, job_id: string, options: OutputOptions): Promise<void> {
   const { kind, state, matched, done, skipped, left_out } = await follow(api, job_id);
   show(options, { matched, job_id, left_out, state, done, skipped }, () => {
-    say(`${kind === "replay" ? "Replayed" : "Discarded"} ${countDeliveries(done - skipped)}.`);
+    say(`${DID[kind]} ${countDeliveries(done - skipped)}.`);
     sayLeftOut(left_out);
     if (skipped > 0) say(`Left ${formatCount(skipped)} alone that had changed meanwhile or cannot be sent.`);
     if (state === "cancelled") say("The job was cancelled before its end.");
@@ -109,22 +138,19 @@ function follow(api: Api, id: string): Promise<Job> {
 
 async function list(options: FilterOptions & OutputOptions & { limit: number }): Promise<void> {
   const api = await connect();
-  const page = await api.list("GET /api/deliveries", await filterOf(api, options), options.limit);
-  show(options, page, () => {
-    sayTable(
-      ["ID", "QUEUED", "EVENT", "TARGET", "STATE", "ATTEMPTS", "LAST RESULT"],
-      page.items.map((item) => [
-        item.id,
-        localTime(item.created_at),
-        item.event,
-        item.target_name,
-        item.state,
-        item.attempts,
-        item.explanation?.cause ?? String(item.last_status ?? ""),
-      ]),
-      "No delivery matches.",
-    );
-    if (page.next_cursor) say("", "There are more. Raise --limit, or filter.");
+  await listOut(api, "GET /api/deliveries", await filterOf(api, options), options, {
+    head: ["ID", "QUEUED", "EVENT", "TARGET", "STATE", "ATTEMPTS", "LAST RESULT", "TITLE"],
+    row: (item) => [
+      item.id,
+      localTime(item.created_at),
+      item.event,
+      item.target_name,
+      item.state,
+      item.attempts,
+      item.explanation?.cause ?? String(item.last_status ?? ""),
+      item.headline?.title,
+    ],
+    whenEmpty: "No delivery matches.",
   });
 }
 
@@ -150,32 +176,8 @@ async function showOne(id: string, options: OutputOptions): Promise<void> {
 }
 
 async function filterOf(api: Api, options: FilterOptions): Promise<DeliveryFilter> {
-  const { state, category, cause, event, pair, account, since, until } = options;
-  const { eventId, search, finishedSince, finishedUntil } = options;
-  const renamed = { event_id: eventId, q: search, finished_since: finishedSince, finished_until: finishedUntil };
+  const { state, category, cause, finishedSince: finished_since, finishedUntil: finished_until } = options;
   // An empty value is passed on and refused: it must not turn into "everything".
   const target = options.target === undefined ? undefined : await laneId(api, options.target);
-  return { target, state, category, cause, event, pair, account, since, until, ...renamed };
-}
-
-async function laneId(api: Api, target: string): Promise<string> {
-  const lanes = (await api.list("GET /api/targets", { removed: true })).items;
-  const named = lanes.filter(({ name, target_key }) => target === name || target === target_key);
-  if (named.length > 1) {
-    const keys = named.map(({ target_key }) => `'${target_key}'`).join(" or ");
-    throw new TierhookError("invalid", `Several targets are named ${target}. Give its key: ${keys}.`);
-  }
-  const lane = named[0] ?? lanes.find(({ id }) => id === target);
-  if (!lane) throw notFound(`target "${target}"`);
-  return lane.id;
-}
-
-function instant(text: string): string {
-  const [, count, unit] = /^(\d{1,5})([smhd])$/.exec(text) ?? [];
-  return unit ? new Date(Date.now() - Number(count) * UNIT_MS[unit as keyof typeof UNIT_MS]).toISOString() : text;
-}
-
-function wholeNumber(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
-  return Number(text);
+  return { ...eventFilterOf(options), target, state, category, cause, finished_since, finished_until };
 }

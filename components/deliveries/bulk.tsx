@@ -11,11 +11,12 @@ import { Confirm } from "@/components/ui/confirm";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
-import { countDeliveries } from "@/lib/base/counts";
+import { countDeliveries, plural } from "@/lib/base/counts";
 import type { BulkRequest, BulkResult, Job } from "@/lib/controls/bulk/schemas";
 import { LeftOutReasons } from "./left-out";
 
-export type Choice = { filter: FilterValues; except?: string[] } | { ids: string[] };
+/** `target` is for a backfill, whose filter is about events. It is empty until the user has chosen one. */
+export type Choice = { filter: FilterValues; except?: string[]; target?: string } | { ids: string[] };
 
 export interface Bulk {
   kind: Job["kind"];
@@ -27,11 +28,18 @@ export interface Bulk {
 const WORDS = {
   replay: {
     verb: "Replay",
+    done: "replayed",
     effect: "They are sent again in their original order, with the same event ids, as the target is set up now.",
   },
   discard: {
     verb: "Discard",
-    effect: "They leave the dead letters without being sent. You can still find and replay them under Deliveries.",
+    done: "discarded",
+    effect: "They are not sent. You can still find and replay them under Deliveries.",
+  },
+  backfill: {
+    verb: "Send",
+    done: "sent",
+    effect: "The target gets those that it wants now and has never had, in their original order.",
   },
 };
 
@@ -41,11 +49,20 @@ const PERIODS = [
   ["The last 7 days", 7 * 24],
 ] as const;
 
-/** Counts for a replay or discard. With `keep`, the server holds on to the very set that it counted. */
-export function useCount(kind: Job["kind"], choice: Choice, keep = false): Partial<BulkResult> & { error?: ApiError } {
+function post(kind: Job["kind"], { target = "", ...body }: BulkRequest & { target?: string }): Promise<BulkResult> {
+  if (kind === "backfill") return api("POST /api/targets/{id}/backfill", { params: { id: target }, body });
+  return api(`POST /api/deliveries/${kind}`, { body });
+}
+
+/** Counts for a job, once there is a choice. With `keep`, the server holds on to the very set that it counted. */
+export function useCount(
+  kind: Job["kind"],
+  choice: Choice | null,
+  keep = false,
+): Partial<BulkResult> & { error?: ApiError } {
   const { data, error, isValidating } = useSWR<BulkResult, ApiError>(
-    [kind, choice, keep],
-    () => api(`POST /api/deliveries/${kind}`, { body: { ...(choice as BulkRequest), dry_run: true, keep } }),
+    choice && [kind, choice, keep],
+    () => post(kind, { ...(choice as BulkRequest), dry_run: true, keep }),
     { dedupingInterval: 0, revalidateOnFocus: false, revalidateOnReconnect: false, shouldRetryOnError: !keep },
   );
   // A count from an earlier look must not be confirmed as if it were this one's.
@@ -53,45 +70,50 @@ export function useCount(kind: Job["kind"], choice: Choice, keep = false): Parti
   return error ? { error } : { ...data };
 }
 
+interface Props extends Bulk {
+  /** The period that it opens with. */
+  hours?: number;
+  onClose(): void;
+  onStarted?(): void;
+  children?: ReactNode;
+}
+
+function periodOf(hours: number): { hours: number; since: string } {
+  return { hours, since: new Date(serverNow() - hours * 3_600_000).toISOString() };
+}
+
 /** Shows the count, and on confirmation takes exactly what was counted. */
-export function BulkDialog({
-  kind,
-  choice,
-  what,
-  onClose,
-  onStarted,
-}: Bulk & { onClose(): void; onStarted?(): void }): ReactNode {
-  const [period, setPeriod] = useState({ hours: 0, since: "" });
+export function BulkDialog({ kind, choice, what, onClose, hours = 0, onStarted, children }: Props): ReactNode {
+  const [period, setPeriod] = useState(() => periodOf(hours));
+  const target = "filter" in choice ? choice.target : undefined;
   const narrowed =
     "filter" in choice && period.hours ? { ...choice, filter: { ...choice.filter, since: period.since } } : choice;
-  const { matched, count_id, left_out = [], error } = useCount(kind, narrowed, true);
-  const { verb, effect } = WORDS[kind];
+  const { matched, count_id, left_out = [], error } = useCount(kind, target === "" ? null : narrowed, true);
+  const { verb, done, effect } = WORDS[kind];
+  const counted = kind === "backfill" ? plural(matched ?? 0, "event") : countDeliveries(matched ?? 0);
 
   async function start(): Promise<void> {
-    await api(`POST /api/deliveries/${kind}`, { body: { count_id } });
+    await post(kind, { target, count_id });
     onStarted?.();
     // Closed first, or the refresh would have it count once more.
     flushSync(onClose);
     void refreshAll();
   }
 
-  function choosePeriod(hours: number): void {
-    setPeriod({ hours, since: new Date(serverNow() - hours * 3_600_000).toISOString() });
-  }
-
   return (
     <Confirm
       title={`${verb} ${what}`}
       description={effect}
-      action={matched ? `${verb} ${countDeliveries(matched)}` : verb}
+      action={matched ? `${verb} ${counted}` : verb}
       danger={kind === "discard"}
       disabled={!matched}
       onConfirm={start}
       onClose={onClose}
     >
-      {"filter" in choice && !choice.filter.since && (
+      {children}
+      {"filter" in choice && !choice.filter.since && !choice.filter.event_id && (
         <Field label="Events from">
-          <Select value={period.hours} onChange={(event) => choosePeriod(Number(event.target.value))}>
+          <Select value={period.hours} onChange={(event) => setPeriod(periodOf(Number(event.target.value)))}>
             <option value={0}>Any time</option>
             {PERIODS.map(([label, hours]) => (
               <option key={hours} value={hours}>
@@ -104,8 +126,8 @@ export function BulkDialog({
       {error ? (
         <Notice tone="bad">{error.message}</Notice>
       ) : (
-        <p role="status" className="rounded-lg bg-sunken px-3 py-2.5 font-medium">
-          {matched === undefined ? "Counting…" : `${countDeliveries(matched)} will be ${kind}ed.`}
+        <p role="status" hidden={target === ""} className="rounded-lg bg-sunken px-3 py-2.5 font-medium">
+          {matched === undefined ? "Counting…" : `${counted} will be ${done}.`}
         </p>
       )}
       {left_out.length > 0 && (

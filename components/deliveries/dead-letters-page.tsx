@@ -52,7 +52,10 @@ export function DeadLettersPage(): ReactNode {
             <>
               <DeadLetterGroups groups={items} filters={filters} onBulk={canAct ? setBulk : null} />
               <Section title="One by one" className="mt-8">
-                <FilterBar filters={filters} search="Search ids, types, pairs, targets" />
+                <FilterBar
+                  filters={filters}
+                  search={canAct ? "Search titles, data, ids, targets" : "Search ids, types, pairs, targets"}
+                />
                 <PagedList route="GET /api/deliveries" filters={filters} fixed={DEAD} empty={empty}>
                   {(deliveries) => <DeliveryTable deliveries={deliveries} filter={filter} without="state" />}
                 </PagedList>

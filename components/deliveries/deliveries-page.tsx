@@ -1,13 +1,16 @@
 "use client";
 
-import { Send } from "lucide-react";
-import type { ReactNode } from "react";
+import { Ban, Send } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useCan } from "@/components/api/user";
 import { FilterBar } from "@/components/lists/filter-bar";
 import { DELIVERY_FILTERS, useFilters } from "@/components/lists/filters";
 import { PagedList } from "@/components/lists/paged-list";
+import { Button } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/headings";
 import { EmptyState } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
+import { BulkDialog } from "./bulk";
 import { DeliveryPanel } from "./delivery-panel";
 import { DeliveryTable } from "./delivery-table";
 
@@ -21,6 +24,15 @@ const VIEWS = [
 
 export function DeliveriesPage(): ReactNode {
   const filters = useFilters(DELIVERY_FILTERS);
+  const canAct = useCan("operator");
+  const [cancelling, setCancelling] = useState(false);
+  const showsBacklog = filters.values.state?.split(",").every((state) => state === "pending" || state === "retrying");
+  const cancel = canAct && showsBacklog && (
+    <Button onClick={() => setCancelling(true)}>
+      <Ban />
+      Discard what waits
+    </Button>
+  );
   const empty = (
     <EmptyState icon={Send} title="No deliveries yet">
       One appears here for each target that wants an event.
@@ -28,8 +40,15 @@ export function DeliveriesPage(): ReactNode {
   );
   return (
     <>
-      <PageHeader title="Deliveries" description="What waits to be sent, and what became of the rest." />
-      <FilterBar filters={filters} search="Search ids, types, pairs, targets">
+      <PageHeader
+        title="Deliveries"
+        description="What waits to be sent, and what became of the rest."
+        actions={cancel}
+      />
+      <FilterBar
+        filters={filters}
+        search={canAct ? "Search titles, data, ids, targets" : "Search ids, types, pairs, targets"}
+      >
         <Segmented
           label="State"
           options={VIEWS}
@@ -40,6 +59,18 @@ export function DeliveriesPage(): ReactNode {
       <PagedList route="GET /api/deliveries" filters={filters} empty={empty}>
         {(deliveries) => <DeliveryTable deliveries={deliveries} filter={filters.values} />}
       </PagedList>
+      {cancelling && (
+        <BulkDialog
+          kind="discard"
+          choice={{ filter: filters.values }}
+          what={
+            Object.keys(filters.values).length > 1
+              ? "what waits and matches the filters"
+              : "what waits, for every target"
+          }
+          onClose={() => setCancelling(false)}
+        />
+      )}
       <DeliveryPanel />
     </>
   );

@@ -6,7 +6,8 @@ import type { ReactNode } from "react";
 import { useAction } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import type { FilterValues } from "@/components/lists/filters";
-import { Row, RowButton } from "@/components/lists/row";
+import { Headline } from "@/components/lists/headline";
+import { Row } from "@/components/lists/row";
 import { Subject } from "@/components/lists/subject";
 import { usePanel } from "@/components/lists/use-panel";
 import { IconButton } from "@/components/ui/button";
@@ -14,14 +15,14 @@ import { Table, Td, Th } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import { Checkbox } from "@/components/ui/toggles";
 import { plural } from "@/lib/base/counts";
-import type { Delivery } from "@/lib/history/deliveries/schemas";
+import type { DeliveryItem } from "@/lib/history/deliveries/schemas";
 import { DeliveryState } from "./delivery-state";
 import { replayDelivery } from "./replay";
 import { type Selection, SelectionBar, useSelection } from "./selection";
 import { describeOutcome, isReplayable } from "./wording";
 
 interface Props {
-  deliveries: Delivery[];
+  deliveries: DeliveryItem[];
   /** What they were found by, for selecting all that match. */
   filter: FilterValues;
   /** A column that would read the same in every row. */
@@ -44,10 +45,10 @@ export function DeliveryTable({ deliveries, filter, without }: Props): ReactNode
           />
         </Th>
       )}
-      <Th className="xl:w-[19%]">Event</Th>
+      <Th className="md:w-[30%]">Event</Th>
       {without !== "state" && <Th className="w-32">State</Th>}
       {without !== "target" && <Th className="xl:w-[13%]">Target</Th>}
-      <Th className="w-[18%] max-xl:hidden">Pair or account</Th>
+      <Th className="w-[14%] max-xl:hidden">Pair or account</Th>
       <Th>Last result</Th>
       <Th className="w-28 text-right">Queued</Th>
       {canAct && (
@@ -70,7 +71,7 @@ export function DeliveryTable({ deliveries, filter, without }: Props): ReactNode
 }
 
 interface RowProps extends Pick<Props, "without"> {
-  delivery: Delivery;
+  delivery: DeliveryItem;
   /** Null when there is nothing here that this user can act on. */
   selection: Selection | null;
 }
@@ -98,9 +99,7 @@ function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
         </Td>
       )}
       <Td className="max-md:flex-1 md:min-w-40">
-        <RowButton data-opens={id} onClick={() => open(id)}>
-          {event}
-        </RowButton>
+        <Headline item={delivery} opens={id} onClick={() => open(id)} />
       </Td>
       {without !== "state" && (
         <Td className="max-md:order-2">

@@ -13,9 +13,13 @@ import { LeftOutReasons } from "./left-out";
 
 const LINGER_MS = 6000;
 const RUNNING_REFRESH_MS = 700;
-const VERBS = { replay: ["Replaying", "Replayed"], discard: ["Discarding", "Discarded"] };
+const VERBS = {
+  replay: ["Replaying", "Replayed"],
+  discard: ["Discarding", "Discarded"],
+  backfill: ["Queueing", "Queued"],
+};
 
-/** Bulk replays and discards that are running or have just ended, whoever started them and on whichever page. */
+/** Bulk jobs that are running or have just ended, whoever started them and on whichever page. */
 export function JobProgress(): ReactNode {
   const { data, reload } = useApi("GET /api/jobs", { query: { limit: 10 }, live: true });
   const running = data?.items.some((job) => job.state === "running");

@@ -5,13 +5,13 @@ import { type ReactNode, useState } from "react";
 import type { FilterValues } from "@/components/lists/filters";
 import { Button, IconButton } from "@/components/ui/button";
 import { formatCount } from "@/lib/base/counts";
-import type { Delivery } from "@/lib/history/deliveries/schemas";
-import { type Bulk, BulkDialog, useCount } from "./bulk";
+import type { DeliveryItem } from "@/lib/history/deliveries/schemas";
+import { BulkDialog, useCount } from "./bulk";
 import { isReplayable } from "./wording";
 
 export interface Selection {
   /** The rows to show: while any is selected, those that were there when the first was. */
-  rows: Delivery[];
+  rows: DeliveryItem[];
   /** The ids of the rows that can be selected. */
   selectable: string[];
   ids: string[];
@@ -20,7 +20,7 @@ export interface Selection {
   select(ids: string[], everything?: boolean): void;
 }
 
-export function useSelection(fresh: Delivery[]): Selection {
+export function useSelection(fresh: DeliveryItem[]): Selection {
   const [held, setHeld] = useState<Pick<Selection, "rows" | "ids" | "everything"> | null>(null);
   const { rows, ids, everything } = held ?? { rows: fresh, ids: [], everything: false };
   return {
@@ -36,7 +36,7 @@ export function useSelection(fresh: Delivery[]): Selection {
 /** What can be done with the selected rows. It floats, so that no row moves when it appears. */
 export function SelectionBar({ selection, filter }: { selection: Selection; filter: FilterValues }): ReactNode {
   const { rows, ids, selectable, everything, select } = selection;
-  const [asking, setAsking] = useState<Bulk["kind"] | null>(null);
+  const [asking, setAsking] = useState<"replay" | "discard" | null>(null);
   const states = filter.state?.split(",") ?? ["dead_letter", "discarded"];
   const replayable = {
     ...filter,

@@ -24,6 +24,7 @@ import { accountScope, pairScope } from "@/lib/events/scope";
 import type { Delivery } from "@/lib/history/deliveries/schemas";
 import type { EventDetail } from "@/lib/history/events/schemas";
 import { LevelState, MessageCard } from "./message-card";
+import { MissedBy } from "./missed";
 import { FieldList, Payload } from "./payload";
 
 /** The event that the URL names, if any. */
@@ -103,6 +104,7 @@ function Details({ event, answer }: { event: EventDetail; answer: string }): Rea
           </ul>
         )}
       </Section>
+      <MissedBy event={event} />
       {event.passed_over.length > 0 && (
         <Section title="Passed over">
           <dl className="divide-y rounded-lg border">

@@ -2,11 +2,14 @@
 
 import { ArrowDownToLine } from "lucide-react";
 import type { ReactNode } from "react";
+import { useCan } from "@/components/api/user";
 import { STATE_LOOKS } from "@/components/deliveries/wording";
+import { SendToTarget } from "@/components/lanes/catch-up";
 import { FilterBar } from "@/components/lists/filter-bar";
 import { EVENT_FILTERS, useFilters } from "@/components/lists/filters";
+import { Headline } from "@/components/lists/headline";
 import { PagedList } from "@/components/lists/paged-list";
-import { Row, RowButton } from "@/components/lists/row";
+import { Row } from "@/components/lists/row";
 import { Subject } from "@/components/lists/subject";
 import { usePanel } from "@/components/lists/use-panel";
 import { State } from "@/components/ui/badge";
@@ -30,6 +33,7 @@ const VIEWS = [
 
 export function EventsPage(): ReactNode {
   const filters = useFilters(EVENT_FILTERS);
+  const readsData = useCan("operator");
   const [openId, open] = usePanel("open");
   const empty = (
     <EmptyState icon={ArrowDownToLine} title="No events yet">
@@ -38,18 +42,25 @@ export function EventsPage(): ReactNode {
   );
   const head = (
     <>
-      <Th className="w-1/4">Event</Th>
-      <Th className="w-1/4">Pair or account</Th>
+      <Th className="w-2/5">Event</Th>
+      <Th className="w-1/5">Pair or account</Th>
       <Th>Where it went</Th>
       <Th className="w-28 text-right">Taken in</Th>
     </>
   );
   return (
     <>
-      <PageHeader title="Events" description="What came in, where it went, and why it did not go elsewhere." />
+      <PageHeader
+        title="Events"
+        description="What came in, where it went, and why it did not go elsewhere."
+        actions={<SendToTarget filter={filters.values} />}
+      />
       <RefusedRequests />
       <RefusedInboxRows />
-      <FilterBar filters={filters} search="Search ids, types and pairs">
+      <FilterBar
+        filters={filters}
+        search={readsData ? "Search titles, data, ids, pairs" : "Search ids, types and pairs"}
+      >
         <Segmented
           label="Routing"
           options={VIEWS}
@@ -63,9 +74,7 @@ export function EventsPage(): ReactNode {
             {events.map((event) => (
               <Row key={event.event_id} selected={event.event_id === openId} className="max-md:gap-y-1">
                 <Td className="max-md:flex-1 md:min-w-40">
-                  <RowButton data-opens={event.event_id} onClick={() => open(event.event_id)}>
-                    {event.event}
-                  </RowButton>
+                  <Headline item={event} opens={event.event_id} onClick={() => open(event.event_id)} />
                 </Td>
                 <Td wide className={event.pair || event.account ? "max-md:order-2" : "max-md:hidden"}>
                   <Subject {...event} />

@@ -1,6 +1,6 @@
 "use client";
 
-import { Ban, Ellipsis, FlaskConical, List, Pause, Pencil, Play, RotateCw } from "lucide-react";
+import { Ban, Ellipsis, FlaskConical, History, List, ListX, Pause, Pencil, Play, RotateCw } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
@@ -17,6 +17,7 @@ import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import { countDeliveries } from "@/lib/base/counts";
 import type { LaneState } from "@/lib/config/routing";
 import type { Lane } from "@/lib/health/lanes/schemas";
+import { CatchUpDialog, canCatchUp } from "./catch-up";
 
 function setState(lane: Lane, state: LaneState): Promise<Lane> {
   return api("PATCH /api/targets/{id}", { params: { id: lane.id }, body: { state } });
@@ -92,7 +93,8 @@ export function LaneActions({ lane, inRow }: { lane: Lane; inRow?: boolean }): R
 }
 
 function MoreActions({ lane }: { lane: Lane }): ReactNode {
-  const [disabling, setDisabling] = useState(false);
+  const [asking, ask] = useState<"rename" | "catch up" | "discard" | "disable">();
+  const close = () => ask(undefined);
   const isAdmin = useCan("admin");
   const waiting = lane.backlog.pending + lane.backlog.retrying;
   const trigger = (
@@ -117,20 +119,37 @@ function MoreActions({ lane }: { lane: Lane }): ReactNode {
             See the backlog
           </Link>
         </MenuItem>
+        <MenuItem disabled={!canCatchUp(lane)} onSelect={() => ask("catch up")}>
+          <History />
+          Send earlier events
+        </MenuItem>
         <MenuSeparator />
-        <MenuItem danger disabled={lane.state === "disabled"} onSelect={() => setDisabling(true)}>
+        <MenuItem danger disabled={waiting === 0} onSelect={() => ask("discard")}>
+          <ListX />
+          Discard what waits
+        </MenuItem>
+        <MenuItem danger disabled={lane.state === "disabled"} onSelect={() => ask("disable")}>
           <Ban />
           Disable
         </MenuItem>
       </Menu>
-      {disabling && (
+      {asking === "catch up" && <CatchUpDialog lane={lane} hours={24} onClose={close} />}
+      {asking === "discard" && (
+        <BulkDialog
+          kind="discard"
+          choice={{ filter: { target: lane.id, state: "pending,retrying" } }}
+          what={`what waits for ${lane.name}`}
+          onClose={close}
+        />
+      )}
+      {asking === "disable" && (
         <Confirm
           danger
           title={`Disable ${lane.name}?`}
           description="Nothing is queued for it while it is disabled, so the events of that time can never be replayed to it. To keep them, pause it instead."
           action="Disable"
           onConfirm={() => setState(lane, "disabled").then(refreshAll)}
-          onClose={() => setDisabling(false)}
+          onClose={close}
         >
           {waiting > 0 && <p>{countDeliveries(waiting)} waiting now will go to the dead letters.</p>}
         </Confirm>

@@ -15,6 +15,7 @@ import { EmptyState, Loaded } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount } from "@/lib/base/counts";
 import type { Lane, LaneDetail } from "@/lib/health/lanes/schemas";
+import { CatchUpOffer } from "./catch-up";
 import { Charts } from "./charts";
 import { LaneActions } from "./lane-actions";
 import { LaneNotices } from "./lane-notices";
@@ -58,6 +59,7 @@ function Details({ lane }: { lane: LaneDetail }): ReactNode {
       <div className="space-y-8">
         <div className="space-y-3">
           <LaneNotices lane={lane} />
+          <CatchUpOffer lane={lane} />
           <Counts lane={lane} />
         </div>
         <Charts laneId={lane.id} />

@@ -2,13 +2,14 @@
 
 import { ChevronRight, ChevronsLeft, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
-import { useRead } from "@/components/api/use-api";
 import { Button } from "@/components/ui/button";
 import { Kbd } from "@/components/ui/kbd";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { urlOf } from "@/server/api/client/calls";
 import { type ItemOf, type ListName, preparePage } from "@/server/api/client/pages";
 import type { Filters, FilterValues } from "./filters";
+import { SearchProgress } from "./search-progress";
+import { useSearch } from "./use-search";
 
 interface Props<Name extends ListName> {
   route: Name;
@@ -25,7 +26,7 @@ export function PagedList<Name extends ListName>({ route, filters, fixed, empty,
   const { values, cursor } = filters;
   // The values are text from the address bar, for the server to judge. `filters.ts` checks their names.
   const request = { ...preparePage(route), query: { ...values, ...fixed, cursor: cursor || null } };
-  const page = useRead(request, { live: true });
+  const [page, search] = useSearch(request);
   const nothing =
     cursor || Object.keys(values).length > 0 ? (
       <EmptyState
@@ -39,12 +40,13 @@ export function PagedList<Name extends ListName>({ route, filters, fixed, empty,
 
   return (
     <Loaded resource={page}>
-      {({ items, next_cursor }) =>
-        items.length === 0 ? (
+      {({ items, next_cursor, searched }) =>
+        items.length === 0 && !searched ? (
           nothing
         ) : (
           <div key={urlOf(request)} className="group">
-            {children(items)}
+            {searched && <SearchProgress searched={searched} search={search} />}
+            {items.length > 0 && children(items)}
             <div className="mt-3 flex min-h-7 items-center gap-2">
               <p className="flex items-center gap-1 text-xs text-faint max-md:hidden">
                 <Kbd>j</Kbd>
@@ -60,7 +62,7 @@ export function PagedList<Name extends ListName>({ route, filters, fixed, empty,
                   Newest
                 </Button>
               )}
-              {next_cursor && (
+              {next_cursor && !searched && (
                 <Button size="sm" onClick={() => filters.turnTo(next_cursor)}>
                   Older
                   <ChevronRight />

@@ -45,7 +45,7 @@ const OUTLIVED = "state <> 'dead_letter' and finished_at < (select at from cutof
 /**
  * Walks the events, oldest first: no delivery finished before its event came in, so finished_deliveries needs no
  * index by time. An event goes when this statement deleted every delivery that it can see. One that a replay holds,
- * or has moved meanwhile, is skipped, and so keeps its event.
+ * or has moved meanwhile, is skipped, and so keeps its event. So is an event that a backfill has just added one to.
  */
 async function pruneHistory(sql: Sql, days: number, pass: { seq: number }): Promise<boolean> {
   const [reached] = await sql<{ seq: number | null; more: boolean | null }>(
@@ -55,6 +55,7 @@ async function pruneHistory(sql: Sql, days: number, pass: { seq: number }): Prom
        select seq from events
        where seq = any(array(select seq from batch)) and deliveries > 0 and received_at < (select at from cutoff)
          and exists (select from finished_deliveries where event_seq = seq and ${OUTLIVED} offset 0)
+         and deliveries = (select deliveries from events seen where seen.seq = events.seq)
        for update skip locked),
      pruned as (
        delete from finished_deliveries where ctid = any(array(
@@ -80,7 +81,7 @@ async function pruneHistory(sql: Sql, days: number, pass: { seq: number }): Prom
 async function pruneUnwanted(sql: Sql): Promise<boolean> {
   const pruned = await sql(
     `delete from events where received_at < now() - interval '${UNWANTED_DAYS} days' and seq = any(array(
-       select seq from events where seq = any(array(${batchOf("deliveries = 0")})) for update skip locked))
+       select seq from events where seq = any(array(${batchOf("deliveries = 0")})) and deliveries = 0 for update skip locked))
      returning 1`,
   );
   return pruned.length > 0;

@@ -32,10 +32,10 @@ function pick(condition: string, order: string, limit: string): string {
 const FIRST_ATTEMPTS = pick(`not priority and ${inState("pending")}`, IN_ORDER, "$5");
 const FIRST_PRIORITY_ATTEMPTS = pick(`priority and ${inState("pending")}`, "state, due_at, event_seq, slot", "$6");
 
-/** A running replay queues old events bit by bit. An ordered lane sends nothing newer than the last that it queued. */
+/** A running replay or backfill queues old events bit by bit. An ordered lane sends nothing newer than the last that it queued. */
 const BEHIND_REPLAYS = `event_seq <= (
   select coalesce(min(last_event_seq), ${Number.MAX_SAFE_INTEGER}) from jobs
-  where state = 'running' and kind = 'replay' and (not collected or $1 = any(lanes)))`;
+  where state = 'running' and kind <> 'discard' and (not collected or $1 = any(lanes)))`;
 const inTurn = (state: "pending" | "retrying"): string =>
   pick(`${inState(state)} and ${BEHIND_REPLAYS}`, IN_ORDER, "$5");
 

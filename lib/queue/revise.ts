@@ -3,13 +3,15 @@ import { laneHint, notify } from "@/lib/base/db/notify";
 import type { DeliveryKey } from "@/lib/events/delivery";
 import { lockLanes } from "./lanes/lock";
 
-/** A finished delivery as an operator saw it. If it has been replayed since, it is left alone. */
+/** A delivery as an operator saw it. If it has been replayed since, it is left alone. */
 export interface Seen extends DeliveryKey {
   replays: number;
 }
 
 const SEEN = "unnest($1::bigint[], $2::int[], $3::int[]) as seen (event_seq, slot, replays)";
 const UNCHANGED = "d.event_seq = seen.event_seq and d.slot = seen.slot and d.replays = seen.replays";
+const KEPT = `event_seq, slot, lane_id, created_at, attempts, replays, schema_version, priority,
+              last_status, category, error_code, history`;
 
 /** Queues finished deliveries again, with a fresh allowance of attempts and age. Says how many. */
 export async function requeue(tx: Db, deliveries: Seen[]): Promise<number> {
@@ -35,21 +37,34 @@ export async function requeue(tx: Db, deliveries: Seen[]): Promise<number> {
   return queued.length;
 }
 
-/** Dismisses dead letters. Says how many. */
+/** Dismisses dead letters, and cancels deliveries that wait. Says how many. */
 export async function discard(tx: Db, deliveries: Seen[]): Promise<number> {
   const { values } = await lock(tx, deliveries);
+  const cancelled = await tx.sql<{ lane_id: number }>(
+    `with moved as (delete from waiting_deliveries d using ${SEEN} where ${UNCHANGED} returning d.*)
+     insert into finished_deliveries (state, ${KEPT}) select 'discarded', ${KEPT} from moved returning lane_id`,
+    values,
+  );
+  if (cancelled.length > 0) {
+    // A new epoch makes the worker put back what it has read ahead.
+    const laneIds = [...new Set(cancelled.map(({ lane_id }) => lane_id))];
+    await tx.sql("update lanes set breaker_epoch = breaker_epoch + 1 where id = any($1::int[])", [laneIds]);
+    await notify(tx.sql, laneHint("breaker", laneIds));
+  }
   const discarded = await tx.sql(
     `update finished_deliveries d set state = 'discarded', finished_at = now() from ${SEEN}
      where ${UNCHANGED} and d.state not in ('delivered', 'discarded') returning d.slot`,
     values,
   );
-  return discarded.length;
+  return cancelled.length + discarded.length;
 }
 
 async function lock(tx: Db, deliveries: Seen[]): Promise<{ values: number[][]; laneIds: number[] }> {
   const values = (["event_seq", "slot", "replays"] as const).map((key) => deliveries.map((seen) => seen[key]));
   const lanes = await tx.sql<{ lane_id: number }>(
-    `select distinct lane_id from ${SEEN}, lateral (select lane_id from finished_deliveries d where ${UNCHANGED} offset 0) d`,
+    `select distinct lane_id from ${SEEN}, lateral (
+       select lane_id from finished_deliveries d where ${UNCHANGED}
+       union all select lane_id from waiting_deliveries d where ${UNCHANGED} offset 0) d`,
     values,
   );
   const laneIds = lanes.map(({ lane_id }) => lane_id);

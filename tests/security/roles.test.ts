@@ -17,6 +17,7 @@ const EXCEPTIONS = {
     "POST /api/deliveries/{id}/replay",
     "POST /api/deliveries/replay",
     "POST /api/deliveries/discard",
+    "POST /api/targets/{id}/backfill",
     "DELETE /api/jobs/{id}",
     "POST /api/emergency",
     "DELETE /api/emergency",

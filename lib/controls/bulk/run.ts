@@ -5,6 +5,7 @@ import type { Routing } from "@/lib/config/routing";
 import { deliveryId } from "@/lib/events/delivery";
 import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
 import { readDeliveryRows } from "@/lib/history/deliveries/rows";
+import { backfill } from "@/lib/queue/backfill";
 import { discard, requeue, type Seen } from "@/lib/queue/revise";
 import { currentRouting } from "@/lib/routing/current";
 import { obstacleTo } from "../obstacles";
@@ -13,6 +14,14 @@ import type { Job } from "./schemas";
 import { snapshotOfFilter } from "./snapshot";
 
 const STEP = 1000;
+
+interface RunningJob {
+  id: number;
+  kind: Job["kind"];
+  lanes: number[];
+  last_event_seq: number;
+  last_slot: number;
+}
 
 /**
  * Takes one job a step further, in one transaction with its progress, so a restart neither repeats nor loses any.
@@ -25,8 +34,8 @@ export async function runJobStep(ctx: Context): Promise<boolean> {
 
   const routing = await currentRouting(ctx);
   return byIndex(ctx.db, async (tx) => {
-    const [job] = await tx.sql<{ id: number; kind: Job["kind"]; last_event_seq: number; last_slot: number }>(
-      `select id, kind, last_event_seq, last_slot from jobs
+    const [job] = await tx.sql<RunningJob>(
+      `select id, kind, lanes, last_event_seq, last_slot from jobs
        where state = 'running' and collected order by stepped_at limit 1 for update skip locked`,
     );
     if (!job) return false;
@@ -39,7 +48,7 @@ export async function runJobStep(ctx: Context): Promise<boolean> {
        select * from taken order by event_seq, slot`,
       [job.id, job.last_event_seq, job.last_slot],
     );
-    const changed = await (job.kind === "replay" ? requeueSendable(tx, routing, items) : discard(tx, items));
+    const changed = await apply(tx, routing, job, items);
     await tx.sql(
       `update jobs
        set done = done + $2::int, skipped = skipped + $3::int, last_event_seq = $4, last_slot = $5, stepped_at = now(),
@@ -50,6 +59,14 @@ export async function runJobStep(ctx: Context): Promise<boolean> {
     );
     return true;
   });
+}
+
+/** Says how many of the items it changed. */
+function apply(tx: Db, routing: Routing, { kind, lanes: [laneId = 0] }: RunningJob, items: Seen[]): Promise<number> {
+  if (kind === "discard") return discard(tx, items);
+  if (kind === "replay") return requeueSendable(tx, routing, items);
+  const seqs = items.map(({ event_seq }) => event_seq);
+  return backfill(tx, routing, laneId, seqs);
 }
 
 /** A stop may have begun, or a target gone, since the job started. */

@@ -1,16 +1,17 @@
 import { z } from "zod";
 import { explanationSchema } from "@/lib/events/delivery";
 import { deliveryFilterSchema } from "@/lib/history/deliveries/filter";
+import { eventFilterSchema } from "@/lib/history/events/filter";
 
 const leftOutSchema = z
   .array(explanationSchema.extend({ count: z.int() }))
-  .describe("Matches that a replay could not send, by reason. They stay as they are, and are not among `matched`.");
+  .describe("Matches that could not be sent, by reason. They stay as they are, and are not among `matched`.");
 export type LeftOut = z.output<typeof leftOutSchema>[number];
 
 export const jobSchema = z
   .object({
     id: z.string(),
-    kind: z.enum(["replay", "discard"]),
+    kind: z.enum(["replay", "discard", "backfill"]),
     state: z.enum(["running", "done", "cancelled"]),
     matched: z.int(),
     done: z.int().describe("How many of `matched` it has dealt with."),
@@ -25,17 +26,23 @@ export type Job = z.output<typeof jobSchema>;
 
 const deliveryIds = z.array(z.string().regex(/^\d{1,15}-\d{1,9}$/, "Expected a delivery's id."));
 
+const counting = {
+  dry_run: z.boolean().optional().describe("Only count the matches."),
+  keep: z
+    .boolean()
+    .optional()
+    .describe("With `dry_run`: work out what the job would take, and keep that set for an hour as `count_id`."),
+  count_id: z.string().min(1).optional().describe("Take exactly the set that was kept. It goes alone."),
+};
+
 export const bulkRequestSchema = z
   .strictObject({
-    filter: deliveryFilterSchema.optional().describe("`state` is `dead_letter` unless given."),
+    filter: deliveryFilterSchema
+      .optional()
+      .describe("`state` is `dead_letter` unless given. A discard of `pending,retrying` cancels what waits."),
     except: deliveryIds.optional().describe("With `filter`: deliveries to leave alone."),
     ids: deliveryIds.min(1).optional(),
-    dry_run: z.boolean().optional().describe("Only count the matches."),
-    keep: z
-      .boolean()
-      .optional()
-      .describe("With `dry_run`: work out what the job would take, and keep that set for an hour as `count_id`."),
-    count_id: z.string().min(1).optional().describe("Take exactly the set that was kept. It goes alone."),
+    ...counting,
     resend: z.boolean().optional().describe("Lets a replay take delivered ones too."),
   })
   .refine(
@@ -46,6 +53,19 @@ export const bulkRequestSchema = z
   .refine(({ except, filter }) => !except || filter, "except needs a filter.")
   .refine(({ keep, dry_run }) => !keep || dry_run, "keep needs dry_run.");
 export type BulkRequest = z.output<typeof bulkRequestSchema>;
+
+export const backfillRequestSchema = z
+  .strictObject({
+    filter: eventFilterSchema
+      .extend({ unwanted: z.union([z.boolean(), z.stringbool()]).optional() })
+      .optional()
+      .describe("As for `GET /api/events`. `{}` is every stored event."),
+    ...counting,
+  })
+  .refine(({ filter, count_id }) => !filter !== !count_id, "Give either filter or count_id.")
+  .refine(({ count_id, dry_run }) => !(count_id && dry_run), "A count_id starts its job, so it takes no dry_run.")
+  .refine(({ keep, dry_run }) => !keep || dry_run, "keep needs dry_run.");
+export type BackfillRequest = z.output<typeof backfillRequestSchema>;
 
 export const bulkResultSchema = z
   .object({

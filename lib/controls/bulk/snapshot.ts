@@ -11,7 +11,7 @@ import {
 import { binder, matchConditions } from "@/lib/history/events/match";
 import { totalOf } from "@/lib/queue/tallies";
 
-/** A query for the `event_seq`, `slot` and `replays` of some finished deliveries. */
+/** A query for the `event_seq`, `slot` and `replays` of some deliveries. */
 export interface Snapshot {
   query: string;
   values: unknown[];
@@ -27,8 +27,9 @@ export function snapshotOfIds(ids: string[], states: DeliveryState[]): Snapshot 
   };
 }
 
+/** A search in the filter reads payloads, so this is for operators. */
 export async function snapshotOfFilter(ctx: Context, filter: DeliveryFilter, except: string[] = []): Promise<Snapshot> {
-  const all = await snapshotOf(ctx, await selectionsOf(ctx, filter));
+  const all = await snapshotOf(ctx, await selectionsOf(ctx, filter, true));
   if (except.length === 0) return all;
   const bind = binder(all.values);
   const [seqs, slots] = keyColumns(except);
@@ -41,9 +42,9 @@ function keyColumns(ids: string[]): number[][] {
   return [keys.map(({ event_seq }) => event_seq), keys.map(({ slot }) => slot)];
 }
 
-/** How many finished deliveries match. From the tallies where they can tell, since a page asks before each action. */
+/** How many deliveries match. From the tallies where they can tell, since a page asks before each action. */
 export async function countMatching(ctx: Context, filter: DeliveryFilter): Promise<number> {
-  const selections = await selectionsOf(ctx, filter);
+  const selections = await selectionsOf(ctx, filter, true);
   const [only, ...others] = selections;
   if (only && others.length === 0 && isTallied(only)) return totalOf(await talliesIn(ctx.db.sql, only));
   return countSnapshot(ctx, await snapshotOf(ctx, selections));
@@ -56,7 +57,9 @@ export async function countSnapshot(ctx: Context, { query, values }: Snapshot): 
 function isTallied(selection: Selection): boolean {
   const { since, until, finished, category, cause, states } = selection;
   const timed = since || until || finished.since || finished.until;
-  return !asksOfEvents(selection) && !timed && !((category || cause) && states.includes("discarded"));
+  return (
+    !asksOfEvents(selection) && !timed && !((category || cause) && states.some((state) => state !== "dead_letter"))
+  );
 }
 
 async function snapshotOf(ctx: Context, selections: Selection[]): Promise<Snapshot> {
@@ -64,11 +67,14 @@ async function snapshotOf(ctx: Context, selections: Selection[]): Promise<Snapsh
   const bind = binder(values);
   // Naming the lanes lets the planner use the indexes that begin with them.
   const everyLane = (await ctx.db.sql<{ id: number }>("select id from lanes")).map(({ id }) => id);
-  const branches = selections.map(({ lanes = everyLane, ...rest }) => {
+  const branches = selections.flatMap(({ lanes = everyLane, ...rest }) => {
     const selection = { ...rest, lanes };
     const join = asksOfEvents(selection) ? "join events e on e.seq = d.event_seq" : "";
     const where = [...deliveryConditions(selection, bind), ...matchConditions(selection.events, bind)];
-    return `select d.event_seq, d.slot, d.replays from finished_deliveries d ${join} where ${where.join(" and ")}`;
+    const waits = selection.states.some((state) => state === "pending" || state === "retrying");
+    return ["finished_deliveries", ...(waits ? ["waiting_deliveries"] : [])].map(
+      (table) => `select d.event_seq, d.slot, d.replays from ${table} d ${join} where ${where.join(" and ")}`,
+    );
   });
   return { query: branches.join(" union "), values };
 }

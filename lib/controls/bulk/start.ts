@@ -3,6 +3,7 @@ import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
 import type { Db } from "@/lib/base/db/database";
 import { notify } from "@/lib/base/db/notify";
+import type { Sql } from "@/lib/base/db/sql";
 import { invalid, TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import { rowId } from "@/lib/base/row-id";
@@ -24,7 +25,12 @@ const MOST_AUDITED = 100;
  * Notes what matches now, and leaves the work to a worker. With `keep` the job waits, and a later request with its
  * `count_id` starts it: that is how a confirmation takes exactly what it showed.
  */
-export async function startJob(ctx: Context, actor: Actor, kind: JobKind, request: BulkRequest): Promise<BulkResult> {
+export async function startJob(
+  ctx: Context,
+  actor: Actor,
+  kind: "replay" | "discard",
+  request: BulkRequest,
+): Promise<BulkResult> {
   const { ids, except, dry_run, keep, count_id } = request;
   if (count_id) return startCounted(ctx, actor, kind, count_id);
   const states = eligibleStates(kind, request);
@@ -43,17 +49,38 @@ export async function startJob(ctx: Context, actor: Actor, kind: JobKind, reques
     return { matched: totalOf(open), job_id: null, ...(left_out.length > 0 && { left_out }) };
   }
 
-  const requestHash = hash("sha256", JSON.stringify([kind, request]));
   const asked = ids
     ? { ids: ids.length, deliveries: ids.slice(0, MOST_AUDITED) }
     : { filter, except: except?.slice(0, MOST_AUDITED) };
+  return openJob(ctx, actor, { kind, request, asked, keep }, (sql, id) =>
+    collect(sql, routing, { id, kind }, snapshot),
+  );
+}
+
+interface NewJob {
+  kind: JobKind;
+  /** Tells a second click from another job. */
+  request: unknown;
+  /** What the audit log says of it. */
+  asked: object;
+  keep?: boolean;
+}
+
+/** Makes a job, has its items noted, and lets it run unless it is to be kept. */
+export function openJob(
+  ctx: Context,
+  actor: Actor,
+  { kind, request, asked, keep }: NewJob,
+  noteItems: (sql: Sql, id: number) => Promise<Collected>,
+): Promise<BulkResult> {
+  const requestHash = hash("sha256", JSON.stringify([kind, request]));
   return ctx.db.transaction(async (tx) => {
     const running = keep ? undefined : await jobOfSameRequest(tx, requestHash);
     if (running) return running;
 
     const data = { kind, requestHash, request: asked, state: "counted", createdBy: actor.name };
     const { id } = await tx.prisma.job.create({ data });
-    const collected = refuseIfNoneLeft(await collect(tx.sql, routing, { id, kind }, snapshot));
+    const collected = refuseIfNoneLeft(kind, await noteItems(tx.sql, id));
     if (keep) return { ...collected, job_id: null, count_id: String(id) };
     await setRunning(tx.sql, id);
     await announceJob(tx, actor, kind, id, { matched: collected.matched, ...asked });
@@ -72,21 +99,33 @@ export async function replayAfterCommit(tx: Db, actor: Actor, filter: DeliveryFi
   return String(id);
 }
 
-async function startCounted(ctx: Context, actor: Actor, kind: JobKind, countId: string): Promise<BulkResult> {
+/** With `laneId`, the count must have been made for that lane. */
+export async function startCounted(
+  ctx: Context,
+  actor: Actor,
+  kind: JobKind,
+  countId: string,
+  laneId?: number,
+): Promise<BulkResult> {
   const routing = await currentRouting(ctx);
   const id = rowId(countId);
   return ctx.db.transaction(async (tx) => {
     const [job] = await tx.sql<Collected & { state: string; request: object }>(
       `select state, request, matched, left_out from jobs
-       where id = $1 and kind = $2 and (state <> 'counted' or created_at > now() - interval '1 hour') for update`,
-      [id, kind],
+       where id = $1 and kind = $2 and (state <> 'counted' or created_at > now() - interval '1 hour')
+         and ($3::int is null or $3 = any(lanes)) for update`,
+      [id, kind, laneId ?? null],
     );
     if (!job) {
       throw new TierhookError("not_found", `There is no such count for a ${kind}. One lasts an hour. Count again.`);
     }
-    if (job.state !== "counted") return { matched: job.matched, left_out: job.left_out, job_id: countId };
+    const counted = { matched: job.matched, left_out: job.left_out };
+    if (job.state !== "counted") return { ...counted, job_id: countId };
 
-    const collected = refuseIfNoneLeft(await dropUnsendable(tx.sql, routing, { id, kind }));
+    const collected = refuseIfNoneLeft(
+      kind,
+      kind === "replay" ? await dropUnsendable(tx.sql, routing, { id, kind }) : counted,
+    );
     await tx.sql("update jobs set created_by = $2 where id = $1", [id, actor.name]);
     await setRunning(tx.sql, id);
     await announceJob(tx, actor, kind, id, { matched: collected.matched, ...job.request });
@@ -105,8 +144,9 @@ async function jobOfSameRequest(tx: Db, requestHash: string): Promise<BulkResult
   return running;
 }
 
-function refuseIfNoneLeft(collected: Collected): Collected {
-  if (collected.matched === 0 && collected.left_out.length > 0) throw cannotReplay(collected.left_out);
+function refuseIfNoneLeft(kind: JobKind, collected: Collected): Collected {
+  if (kind === "replay" && collected.matched === 0 && collected.left_out.length > 0)
+    throw cannotReplay(collected.left_out);
   return collected;
 }
 
@@ -116,8 +156,9 @@ async function announceJob(tx: Db, actor: Actor, kind: JobKind, id: number, what
   await notify(tx.sql, "job");
 }
 
-function eligibleStates(kind: JobKind, { resend }: BulkRequest): DeliveryState[] {
-  if (kind === "discard") return ["dead_letter"];
+function eligibleStates(kind: JobKind, { resend, ids }: BulkRequest): DeliveryState[] {
+  // Cancelling what waits has to be asked for by its state.
+  if (kind === "discard") return ids ? ["dead_letter"] : ["dead_letter", "pending", "retrying"];
   return resend ? ["dead_letter", "discarded", "delivered"] : ["dead_letter", "discarded"];
 }
 
@@ -125,7 +166,7 @@ function checkStates(kind: JobKind, { state = "" }: DeliveryFilter, eligible: st
   if (state.split(",").every((each) => eligible.includes(each))) return;
   const message =
     kind === "discard"
-      ? "Only dead letters can be discarded."
+      ? "Only dead letters and deliveries that wait can be discarded."
       : 'Only dead and discarded deliveries can be replayed, and delivered ones with "resend": true.';
   throw invalid([{ path: "filter.state", message }]);
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CATEGORIES, explanationSchema, STATES } from "@/lib/events/delivery";
 import { subjectShape } from "@/lib/events/scope";
+import { headlineSchema } from "../events/headlines";
 import { deliveryFilterSchema } from "./filter";
 
 const time = z.iso.datetime();
@@ -29,6 +30,11 @@ export const deliverySchema = z
   })
   .meta({ id: "Delivery" });
 export type Delivery = z.output<typeof deliverySchema>;
+
+export const deliveryItemSchema = deliverySchema
+  .extend({ headline: headlineSchema.nullable() })
+  .meta({ id: "DeliveryItem" });
+export type DeliveryItem = z.output<typeof deliveryItemSchema>;
 
 const attemptSchema = z
   .object({

@@ -15,7 +15,7 @@ export interface Selection extends Pick<DeliveryFilter, "category" | "cause" | "
 }
 
 /** A delivery matches the filter when it meets any of these. Only a search gives more than one. */
-export async function selectionsOf(ctx: Context, filter: DeliveryFilter): Promise<Selection[]> {
+export async function selectionsOf(ctx: Context, filter: DeliveryFilter, inPayloads: boolean): Promise<Selection[]> {
   const { sql } = ctx.db;
   const { category, cause, since, until, finished_since, finished_until, q } = filter;
   const asked = STATES.filter((state) => filter.state?.split(",").includes(state) ?? true);
@@ -36,7 +36,7 @@ export async function selectionsOf(ctx: Context, filter: DeliveryFilter): Promis
   if (!q) return [selection];
 
   const configuration = await currentConfiguration(ctx);
-  const matches = await searchMatches(sql, configuration, selection.events, q);
+  const matches = await searchMatches(sql, configuration, selection.events, q, inPayloads);
   const named = await sql<{ id: number }>(
     "select id from lanes where strpos(lower(name), lower($1)) > 0 and ($2::int[] is null or id = any($2))",
     [q, selection.lanes ?? null],

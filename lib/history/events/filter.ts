@@ -24,7 +24,7 @@ export const eventFilterSchema = z
     since: instant.describe("Taken in at or after this time."),
     until: instant.describe("Taken in at or before this time. A day (in UTC) or a minute counts whole."),
     q: filterText.describe(
-      "Search: an event id or its beginning; part of an event type, a pair's label, path or uid, an email or (for deliveries) a target's name.",
+      "Search: an event id or its beginning; part of an event type, a pair's label, path or uid, an email or (for deliveries) a target's name. For operators and admins, also text in an event's title, message or `data`.",
     ),
   })
   .partial();

@@ -1,6 +1,8 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { Configuration } from "@/lib/config/configuration";
 import { type EventFilter, endOf } from "./filter";
+import { plainTitleOf } from "./headlines";
+import { holdsText } from "./text";
 
 /** A filter in the terms of the events table. Every member that is set must hold. */
 export interface EventMatch {
@@ -10,6 +12,8 @@ export interface EventMatch {
   type?: string[];
   account_provider?: string[];
   id_prefix?: [string];
+  /** In its title, message or data. Every event has to be read for this. */
+  text?: [string];
 }
 
 /** Adds a parameter to a statement and gives its placeholder. */
@@ -41,12 +45,27 @@ export async function matchOf(sql: Sql, { event, event_id, pair, account }: Even
   return match;
 }
 
-/** Narrows `match` by a search, once for each thing that the text could name. An event may meet any of them. */
+/** An event matches the filter, apart from its times, when it meets any of these. */
+export async function matchesOf(
+  sql: Sql,
+  configuration: Configuration,
+  filter: EventFilter,
+  inPayloads: boolean,
+): Promise<EventMatch[]> {
+  const match = await matchOf(sql, filter);
+  return filter.q ? searchMatches(sql, configuration, match, filter.q, inPayloads) : [match];
+}
+
+/**
+ * Narrows `match` by a search, once for each thing that the text could name. An event may meet any of them.
+ * `inPayloads` is for those who may read payloads: what a search finds tells what is in them.
+ */
 export async function searchMatches(
   sql: Sql,
   configuration: Configuration,
   match: EventMatch,
   q: string,
+  inPayloads: boolean,
 ): Promise<EventMatch[]> {
   const named = (text: string): boolean => text.toLowerCase().includes(q.toLowerCase());
   const narrow = <Value>(allowed: Value[] | undefined, found: Value[]): Value[] =>
@@ -56,22 +75,35 @@ export async function searchMatches(
   );
   const emails = [...configuration.accounts.values()].map(({ email }) => email.toLowerCase());
   const begun = await seqsByIdPrefix(sql, q);
+  const types = (await storedTypes(sql)).filter((type) => named(type) || (inPayloads && named(plainTitleOf(type))));
   const matches: EventMatch[] = [
     begun.length > FEW_IDS ? { ...match, id_prefix: [q] } : { ...match, seq: narrow(match.seq, begun) },
-    { ...match, type: narrow(match.type, (await storedTypes(sql)).filter(named)) },
+    { ...match, type: narrow(match.type, types) },
     { ...match, pair_uid: narrow(match.pair_uid, [q, ...pairs.map(({ uid }) => uid)]) },
     { ...match, account_email: narrow(match.account_email, emails.filter(named)) },
   ];
+  if (inPayloads) matches.push({ ...match, text: [q] });
   return matches.filter((each) => Object.values(each).every((values) => values.length > 0));
 }
 
 /** SQL over `events e`. */
 export function matchConditions(match: EventMatch, bind: Bind): string[] {
-  return Object.entries(match).map(([column, values]) =>
-    column === "id_prefix"
-      ? `starts_with(e.event_id, ${bind(values[0], "text")})`
-      : `e.${column} = any(${bind(values, column === "seq" ? "bigint[]" : "text[]")})`,
-  );
+  return Object.entries(match).map(([column, values]) => {
+    if (column === "text") return holdsText(values[0], (pattern) => bind(pattern, "text"));
+    if (column === "id_prefix") return `starts_with(e.event_id, ${bind(values[0], "text")})`;
+    return `e.${column} = any(${bind(values, column === "seq" ? "bigint[]" : "text[]")})`;
+  });
+}
+
+/** Whether looking for it means reading the text of any number of events. */
+export function readsText({ text, seq }: EventMatch): boolean {
+  return text !== undefined && seq === undefined;
+}
+
+/** SQL over `events e`, for the part of the Events page's filter that is in no `EventMatch`. */
+export function ownConditions(filter: EventFilter & { unwanted?: boolean }, bind: Bind): string[] {
+  const wanted = filter.unwanted === undefined ? [] : [filter.unwanted ? "e.deliveries = 0" : "e.deliveries > 0"];
+  return [...timeConditions("e.received_at", filter, bind), ...wanted];
 }
 
 export function timeConditions(column: string, { since, until }: EventFilter, bind: Bind): string[] {
@@ -91,7 +123,7 @@ async function seqsByIdPrefix(sql: Sql, prefix: string): Promise<number[]> {
 }
 
 /** Hops from one type to the next in the index, where `distinct` would read every event. */
-async function storedTypes(sql: Sql): Promise<string[]> {
+export async function storedTypes(sql: Sql): Promise<string[]> {
   const rows = await sql<{ type: string }>(
     `with recursive types as (
        select (select min(type) from events where type > '') as type

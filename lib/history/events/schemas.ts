@@ -2,11 +2,13 @@ import { z } from "zod";
 import { subjectShape } from "@/lib/events/scope";
 import { EVENT_LEVELS } from "@/lib/events/wording";
 import { deliverySchema } from "../deliveries/schemas";
+import { headlineSchema } from "./headlines";
 
 export const eventItemSchema = z
   .object({
     event_id: z.string(),
     event: z.string(),
+    headline: headlineSchema.nullable(),
     occurred_at: z.iso.datetime(),
     received_at: z.iso.datetime(),
     correlation_id: z.string().nullable(),
@@ -26,6 +28,9 @@ const wordingPart = z.string().nullable().describe("As the producer gave it. Nul
 export const eventDetailSchema = eventItemSchema
   .extend({
     passed_over: z.array(z.object({ name: z.string(), reason: z.string() })),
+    missed_by: z
+      .array(z.object({ id: z.string(), name: z.string() }))
+      .describe("The targets that want it now and have no delivery of it. Empty for viewers."),
     notes: z.array(z.string()),
     level: z.enum(EVENT_LEVELS).describe("The one that counts: as given, or the catalogue's if that is higher."),
     title: wordingPart,

@@ -8,7 +8,13 @@ import { readDelivery } from "@/lib/history/deliveries/detail";
 import { deliveryFilterSchema, deliveryQuerySchema } from "@/lib/history/deliveries/filter";
 import { deadLetterGroups } from "@/lib/history/deliveries/groups";
 import { listDeliveries } from "@/lib/history/deliveries/list";
-import { deadLetterGroupSchema, deliveryDetailSchema, deliverySchema } from "@/lib/history/deliveries/schemas";
+import {
+  deadLetterGroupSchema,
+  deliveryDetailSchema,
+  deliveryItemSchema,
+  deliverySchema,
+} from "@/lib/history/deliveries/schemas";
+import { searchPageOf } from "@/lib/history/events/search";
 import { defineRoute } from "../route";
 
 const tag = "Deliveries";
@@ -22,8 +28,8 @@ export const deliveriesRoutes = [
     tag,
     summary: "List deliveries, waiting and finished",
     query: deliveryQuerySchema,
-    result: pageOf(deliverySchema),
-    handle: ({ ctx, query }) => listDeliveries(ctx, query),
+    result: searchPageOf(deliveryItemSchema),
+    handle: ({ ctx, actor, query }) => listDeliveries(ctx, actor, query),
   }),
   defineRoute({
     method: "GET",
@@ -53,7 +59,7 @@ export const deliveriesRoutes = [
       path: `/api/deliveries/${kind}`,
       role: "operator",
       tag,
-      summary: `Start a job to ${kind} the dead letters that match`,
+      summary: `Start a job to ${kind} the deliveries that match`,
       body: bulkRequestSchema,
       status: 202,
       result: bulkResultSchema,

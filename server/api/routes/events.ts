@@ -8,6 +8,7 @@ import { readStatus } from "@/lib/health/status/status";
 import { eventQuerySchema } from "@/lib/history/events/filter";
 import { listEvents, readEventJson } from "@/lib/history/events/read";
 import { eventDetailSchema, eventItemSchema } from "@/lib/history/events/schemas";
+import { searchPageOf } from "@/lib/history/events/search";
 import { defineRoute } from "../route";
 
 export const eventsRoutes = [
@@ -18,8 +19,8 @@ export const eventsRoutes = [
     tag: "Events",
     summary: "List the events that came in",
     query: eventQuerySchema,
-    result: pageOf(eventItemSchema),
-    handle: ({ ctx, query }) => listEvents(ctx, query),
+    result: searchPageOf(eventItemSchema),
+    handle: ({ ctx, actor, query }) => listEvents(ctx, actor, query),
   }),
   defineRoute({
     method: "GET",

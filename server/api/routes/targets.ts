@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { pageOf } from "@/lib/base/paging";
 import { removeTarget, rotateSecret } from "@/lib/config-edit/edit-target";
+import { startBackfill } from "@/lib/controls/bulk/backfill";
+import { backfillRequestSchema, bulkResultSchema } from "@/lib/controls/bulk/schemas";
 import {
   findConfiguredLane,
   type LaneReading,
@@ -123,5 +125,16 @@ export const targetsRoutes = [
       const { scope, name } = await findConfiguredLane(ctx, params.id);
       return rotateSecret(ctx, actor, scope, name);
     },
+  }),
+  defineRoute({
+    ...shared,
+    method: "POST",
+    path: "/api/targets/{id}/backfill",
+    role: "operator",
+    summary: "Start a job to send a target the stored events that it wants and has no delivery for",
+    body: backfillRequestSchema,
+    status: 202,
+    result: bulkResultSchema,
+    handle: ({ ctx, actor, params, body }) => startBackfill(ctx, actor, params.id, body),
   }),
 ];

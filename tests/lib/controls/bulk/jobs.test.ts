@@ -115,7 +115,7 @@ test("a request that is unclear starts nothing", async () => {
     { filter: { targt: "1" } },
     { filter: { pair: "" } },
     { filter: { pair: null } },
-    { filter: { state: "pending" } },
+    { filter: { state: "pending,delivered" } },
     { filter: { state: "delivered" } },
     { filter: {}, ids },
     { filter: {}, dryrun: true },

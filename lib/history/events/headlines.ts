@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
+import { type Actor, allows } from "@/lib/base/roles";
+import type { Configuration } from "@/lib/config/configuration";
+import { configuredLabel } from "@/lib/config/pair-label";
+import type { StoredEvent } from "@/lib/events/event";
+import { EVENT_LEVELS } from "@/lib/events/wording";
+import { messageFor } from "@/lib/payload/messages/message";
+
+export const headlineSchema = z
+  .object({
+    title: z.string().describe("The title of its message. For an event of over 32 KiB it is made without `data`."),
+    level: z.enum(EVENT_LEVELS).nullable().describe("Null where it would take reading such an event."),
+  })
+  .meta({ id: "Headline", description: "What happened, for a row of a list. Null for viewers." });
+export type Headline = z.output<typeof headlineSchema>;
+
+/** A list reads no more than this of an event, so it is as quick with large events as with small ones. */
+const MOST_BYTES = 32 * 1024;
+
+/** By `seq`. Empty for a viewer: a title tells of the payload. */
+export async function readHeadlines(
+  sql: Sql,
+  configuration: Configuration,
+  { role }: Actor,
+  seqs: number[],
+): Promise<Map<number, Headline>> {
+  if (!allows(role, "operator") || seqs.length === 0) return new Map();
+  const small = (column: string): string =>
+    `case when octet_length(${column}) <= ${MOST_BYTES} then ${column} else '{}' end as ${column}`;
+  const events = await withIsoTimes(sql)<StoredEvent & { seq: number; pair_uid: string | null; large: boolean }>(
+    `select seq, event_id, type, occurred_at, pair_uid, title, level, '{}' as source, ${small("scope")}, ${small("data")},
+            octet_length(data) > ${MOST_BYTES} as large
+     from events where seq = any($1::bigint[])`,
+    [seqs],
+  );
+  return new Map(
+    events.map((event) => {
+      const { title, level } = messageFor({ ...event, pairLabel: configuredLabel(configuration, event.pair_uid) });
+      // Only its data says whether a sync went well.
+      const isUnknown = event.large && event.type === "sync.completed" && level === "good";
+      return [event.seq, { title, level: isUnknown ? null : level }];
+    }),
+  );
+}
+
+/** The title that events of this type have at the least, such as "Sync failed". */
+export function plainTitleOf(type: string): string {
+  const bare = { event_id: "", correlation_id: null, source: "{}", scope: "{}", data: "{}" };
+  return messageFor({ ...bare, type, occurred_at: new Date(0).toISOString() }).title;
+}
