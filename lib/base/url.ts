@@ -4,6 +4,8 @@ import querystring from "node:querystring";
 const SCHEMES = {
   http: { port: 80, secure: false },
   https: { port: 443, secure: true },
+  mqtt: { port: 1883, secure: false },
+  mqtts: { port: 8883, secure: true },
 };
 export type Scheme = keyof typeof SCHEMES;
 
@@ -31,7 +33,7 @@ export function schemeOf(url: string): Scheme | undefined {
 /** The URL's parts, or what is wrong with it. The reason never quotes the URL, which may hold a credential. */
 export function parseUrl(url: string): Destination | { problem: string } {
   const scheme = schemeOf(url);
-  if (!scheme) return { problem: `The URL must start with ${Object.keys(SCHEMES).join(":// or ")}://.` };
+  if (!scheme) return { problem: "The URL must start with http:// or https://, or with smtp(s):// or mqtt(s)://." };
   if (/^\w+:\/\/(?:[^/?#]*@)?[^/?#@]*\{[{%][^/?#@]*(?:[/?#]|$)/.test(url)) {
     return { problem: "Liquid can stand in the URL's path and query, but not in its host or port." };
   }

@@ -11,6 +11,7 @@ import {
   type Signature,
   signatureSchema,
 } from "./credentials";
+import { emailSchema } from "./email";
 import { open, visible } from "./visibility";
 
 export type { Auth, Signature };
@@ -42,7 +43,7 @@ function field<Schema extends z.ZodType, Default extends z.output<Schema> | unde
 const TARGET = {
   url: field(
     "URL",
-    "The address to send to. Its path and query go out as typed, with any Liquid filled in.",
+    "The http(s), smtp(s) or mqtt(s) address to send to. Its path and query go out as typed, with any Liquid filled in.",
     visible("origin", line(8192).min(1)),
   ),
   events: field(
@@ -82,6 +83,17 @@ const TARGET = {
   ),
   template: field("Template", "The body in Liquid, for the `template` format.", prose(65_536)),
   content_type: field("Content type", "The media type of the template's output.", open(line(256).min(1))),
+  email: field(
+    "Email",
+    "For a mail server: `from`, an address, and `to`, a list of them. Replaced whole.",
+    open(emailSchema),
+  ),
+  retain: field(
+    "Retain",
+    "For MQTT: the broker keeps each topic's last message for later subscribers.",
+    open(z.boolean()),
+    false,
+  ),
 };
 
 const TUNING = {

@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import type { FieldError } from "@/lib/base/errors";
 import type { Settings } from "@/lib/base/settings";
-import { parseUrl } from "@/lib/base/url";
-import type { EffectiveTarget } from "@/lib/config/fields";
+import { parseUrl, schemeOf } from "@/lib/base/url";
+import { type EffectiveTarget, FIELD_LIST } from "@/lib/config/fields";
+import { isOfUse, ONLY_FOR } from "@/lib/config/protocols";
 import { classifyError } from "./classify-error";
 import { withinTime } from "./deadline";
 import { allowedAddresses } from "./dial";
@@ -24,6 +26,7 @@ export function targetProblems(target: EffectiveTarget, settings: Settings): Fie
   return [
     ...urlsOf(target).flatMap(({ path, parsed }) => ("problem" in parsed ? [{ path, message: parsed.problem }] : [])),
     ...transportOf(target).problems(target, settings),
+    ...uselessFields(target),
     ...variableProblems(target),
     ...certificateProblems(target),
   ];
@@ -55,6 +58,15 @@ export async function egressProblems(
 function urlsOf(target: EffectiveTarget): { path: string; parsed: ReturnType<typeof parseUrl> }[] {
   const urls = { url: target.url, ...transportOf(target).otherUrls(target) };
   return Object.entries(urls).map(([path, url]) => ({ path, parsed: parseUrl(url) }));
+}
+
+/** One that a level above the URL's set was meant for that level's own URL, and is ignored. */
+function uselessFields(target: EffectiveTarget): FieldError[] {
+  if (!schemeOf(target.url)) return [];
+  const depthOf = (field: string): number => ["account", "pair"].indexOf(target.sources[field]?.split(":")[0] ?? "");
+  return FIELD_LIST.filter(({ name }) => !isOfUse(name, target.url) && depthOf(name) >= depthOf("url"))
+    .filter(({ name, default: usual }) => !isDeepStrictEqual(Reflect.get(target, name), usual))
+    .map(({ name }) => ({ path: name, message: `Only an ${ONLY_FOR[name]}(s):// URL has a use for this. Remove it.` }));
 }
 
 function variableProblems(target: EffectiveTarget): FieldError[] {

@@ -1,6 +1,7 @@
 import type { StoredEvent } from "@/lib/events/event";
 import { WORDING } from "@/lib/events/wording";
 import { type Format, type Item, JSON_TYPE } from "./format";
+import { MQTT_PRESET } from "./mqtt-preset";
 
 export const envelope: Format = {
   label: "JSON envelope",
@@ -23,6 +24,7 @@ export const envelope: Format = {
           "Home Assistant answers 200 to any webhook id, also one that it does not know. Check in the automation's traces that it ran.",
       },
     },
+    MQTT_PRESET,
   ],
   render({ url, batch }, { schemaVersion, withinSize }) {
     const write = schemaVersion === 2 ? version2 : version1;

@@ -15,7 +15,7 @@ export const template: Format = {
       label: "Template",
       description: "A body of your own, written in Liquid.",
       url_example: "https://example.com/api/notify",
-      url_hint: "Any http or https address that takes a POST.",
+      url_hint: "An http or https address, or a broker and topic: `mqtt://broker.local/home/{{ event }}`.",
       template: STARTER,
     },
   ],

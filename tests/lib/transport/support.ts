@@ -4,7 +4,9 @@ import { Readable } from "node:stream";
 import { expect, onTestFinished } from "vitest";
 import { readSettings } from "@/lib/base/settings";
 import { standaloneTarget } from "@/lib/config/fields";
+import { renderRequest } from "@/lib/payload/render";
 import { createSender } from "@/lib/transport/sender";
+import { DELETION } from "@/tests/lib/payload/support";
 import { makeCaIn } from "@/tests/support/certificates";
 import { tempDir } from "@/tests/support/temp-dir";
 
@@ -24,6 +26,17 @@ export function startSender(env = {}, resolve?) {
       { url, contentType: "application/json", body },
       { id: "evt_1", now: Date.now(), allowPrivateAddresses: true, ...options },
     );
+  return Object.assign(send, { close: sender.close });
+}
+
+/** `send(target, event, options)`: renders the event as a worker would, and sends it. */
+export function startEventSender(env = {}) {
+  const sender = createSender(readSettings(env));
+  onTestFinished(() => sender.close());
+  const send = (target, event = DELETION, { attempt = 1, now = Date.now(), allowPrivateAddresses = true } = {}) => {
+    const request = renderRequest([{ event, attempt }], target, { schemaVersion: 1, now, pathKey: Buffer.alloc(32) });
+    return sender.send(target, request, { id: event.event_id, now, allowPrivateAddresses });
+  };
   return Object.assign(send, { close: sender.close });
 }
 

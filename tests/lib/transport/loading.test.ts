@@ -1,0 +1,25 @@
+import { build } from "esbuild";
+import { expect, test } from "vitest";
+
+test("the libraries for mail and MQTT are loaded only by sending with them", async () => {
+  const { metafile } = await build({
+    entryPoints: ["cli/main.ts"],
+    bundle: true,
+    packages: "external",
+    platform: "node",
+    format: "esm",
+    write: false,
+    metafile: true,
+  });
+  const loaded = (file, seen = new Set([file])) => {
+    for (const { path, kind } of metafile.inputs[file]?.imports ?? []) {
+      const waitsForASend = kind === "dynamic-import" && /^lib\/transport\/\w+\/session\.ts$/.test(file);
+      if (!waitsForASend && !seen.has(path)) loaded(path, seen.add(path));
+    }
+    return [...seen];
+  };
+  const libraries = (file) => loaded(file).filter((path) => /^(nodemailer|mqtt)\b/.test(path));
+  expect(loaded("cli/main.ts")).toContain("lib/transport/mqtt/session.ts");
+  expect(libraries("cli/main.ts")).toEqual([]);
+  expect(libraries("lib/transport/mqtt/connection.ts")).toEqual(["mqtt"]);
+});
