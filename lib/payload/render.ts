@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import type { Keyring } from "@/lib/base/keyring";
 import type { StoredEvent } from "@/lib/events/event";
 import { isOversized } from "./body-size";
@@ -15,6 +16,7 @@ export type { RenderedRequest };
 export interface RenderItem {
   event: StoredEvent;
   attempt: number;
+  delivery?: { slot: number; replays: number };
   /** The label that the event's pair has in the configuration. */
   pairLabel?: string;
 }
@@ -47,11 +49,18 @@ export function renderRequest(items: RenderItem[], target: PayloadTarget, option
     items: shaped,
     schemaVersion: options.schemaVersion,
     message: () => messageFor(shaped[0].event),
+    sendId: () => sendIdOf(target_key, items[0]?.delivery, shaped[0].event),
     withinSize: (write) => withinSize(shaped, write),
     liquid: renderTemplate,
   });
   const headers = fillHeaders(target.headers, shaped[0]);
   return headers ? { ...request, headers } : request;
+}
+
+/** The words are part of it, so that a service never drops other words as a repeat. */
+function sendIdOf(target_key: string, delivery: RenderItem["delivery"], event: StoredEvent): string {
+  const { slot = 0, replays = 0 } = delivery ?? {};
+  return hash("sha256", JSON.stringify([target_key, event.event_id, slot, replays, messageFor(event)])).slice(0, 32);
 }
 
 function withinSize(

@@ -1,6 +1,7 @@
 import type { Category, Explanation } from "@/lib/events/delivery";
 import type { RenderErrorCode } from "@/lib/payload/render-error";
 import { ERROR_CODES } from "./error-codes";
+import { SERVICE_FAILURES } from "./http/service";
 import { TRANSPORTS } from "./list";
 import type { StoredFailure, Words } from "./outcome";
 
@@ -22,7 +23,7 @@ const BY_CATEGORY: Partial<Record<Category, Words>> = {
 
 const BY_RENDER_CODE: Record<RenderErrorCode, Words> = {
   template_failed: ["The template failed on this event", "Preview the template with this event, and mend it."],
-  template_limit: ["The template took too long or made too large a body", "Make it loop over less."],
+  template_limit: ["The template took too long or made too much text", "Make it loop over less."],
   template_not_json: ["The template did not make valid JSON", "Preview the template with this event, and mend it."],
   format_url: ["The URL does not suit the target's format", "Open the target and save it to see why."],
 };
@@ -44,7 +45,10 @@ export function explainFailure(failure: StoredFailure): Explanation {
       return words ? sentence(words) : general;
     }
     case "expired": {
-      const last = (unanswered ?? explainAnswer(failure))?.cause ?? (status && `The last answer was HTTP ${status}.`);
+      const last =
+        lookUp(SERVICE_FAILURES, error_code)?.cause ??
+        (unanswered ?? explainAnswer(failure))?.cause ??
+        (status && `The last answer was HTTP ${status}.`);
       return last ? { ...general, cause: `${general.cause} ${last}` } : general;
     }
     default:

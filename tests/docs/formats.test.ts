@@ -27,12 +27,21 @@ test.each(examples)("example %#", (toml, expected) => {
 test("the table of services follows from the formats (-u rewrites it)", async () => {
   const rows = Object.entries(FORMATS)
     .filter(([, { sends }]) => sends === "message")
-    .map(([format, { presets, limit, pace }]) => {
+    .map(([format, { presets, limit, pace, method = "POST" }]) => {
       const url = presets[0].url_example;
       const request = render(event, { format, url });
       const members = Object.keys(JSON.parse(request.body)).join("`, `");
-      const limits = [limit && `${formatCount(limit.most)} ${limit.unit}`, pace && `${pace.perSecond} a second`];
-      return [`\`${format}\``, `\`${url}\``, `\`${request.url}\``, `\`${members}\``, limits.filter(Boolean).join(", ")];
+      const limits = [
+        limit && `${formatCount(limit.most)} ${limit.unit}`,
+        pace && `${Math.round(pace.perSecond * 60)} a minute`,
+      ];
+      return [
+        `\`${format}\``,
+        `\`${url}\``,
+        `${method} \`${request.url.replace(/\w{32}$/, "<id>")}\``,
+        `\`${members}\``,
+        limits.filter(Boolean).join(", "),
+      ];
     });
   await expectTable("docs/formats.md", "| `format` | your", rows);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { PEOPLE_FORMATS, shownBy } from "@/tests/lib/payload/stand-ins";
+import { PEOPLE_FORMATS, pathFor, shownBy } from "@/tests/lib/payload/stand-ins";
 import { EXAMPLE_EVENTS } from "@/tests/support/examples";
 import { startRunning } from "@/tests/support/running";
 
@@ -8,19 +8,27 @@ const TEMPLATE = '{"text": "{{ message.title }}", "scope": {{ scope }}, "data": 
 const WAIT = { timeout: 15_000 };
 
 async function start(targets) {
-  const app = await startRunning(targets);
+  const app = await startRunning({});
+  const withUrl = ([name, fields]) => [name, { url: app.receiver.url + pathFor(name), ...fields }];
+  const save = (next) => app.configure(Object.fromEntries(Object.entries(next).map(withUrl)));
+  await save(targets);
+  const rootOf = (path) => path.split(/[/?]/)[1];
   // ntfy names its topic in the body, and the others in the path.
   const sentTo = (name) =>
-    app.receiver.requests.filter(({ path, json }) => (path === "/" ? json.topic : path.split(/[/?]/)[1]) === name);
+    app.receiver.requests.filter(
+      ({ path, json }) => (path === "/" ? json.topic : rootOf(path)) === rootOf(pathFor(name)),
+    );
   const received = async (name, count = 1) => {
     await expect.poll(() => sentTo(name).length, WAIT).toBe(count);
     return sentTo(name);
   };
-  return { app, save: app.configure, post: app.post, received };
+  return { app, save, post: app.post, received };
 }
 
 const inEachFormat = (fields) =>
-  Object.fromEntries(FORMATS.map((format) => [format, { format, template: TEMPLATE, ...fields }]));
+  Object.fromEntries(
+    FORMATS.map((format) => [format, { format, template: TEMPLATE, rate_limit_per_second: 1000, ...fields }]),
+  );
 
 test("the daemon's blocked deletion arrives in each format", async () => {
   const { post, received } = await start(inEachFormat({}));

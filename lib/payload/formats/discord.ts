@@ -1,4 +1,5 @@
 import { cut } from "../cut";
+import { type ServiceAnswer, secondsIn } from "./answers";
 import { type Format, jsonRequest } from "./format";
 import { splitUrl } from "./url";
 
@@ -16,6 +17,24 @@ export const discord: Format = {
     },
   ],
   limit: { most: MOST_CHARACTERS, unit: "characters" },
+  failures: {
+    webhook_unknown: {
+      is: ({ json }) => json.code === 10015 || json.code === 50027,
+      cause: "Discord does not know this webhook.",
+      next_step: "It was deleted, or the URL is incomplete. Copy it again from the channel's settings.",
+    },
+    thread_unknown: {
+      is: ({ json }) => json.code === 10003,
+      cause: "Discord does not know this channel or thread.",
+      next_step: "Check thread_id in the target's URL.",
+    },
+    thread_needed: {
+      is: ({ json }) => json.code === 220001,
+      cause: "This Discord channel is a forum, which takes messages only in a post.",
+      next_step: "Add ?thread_id= and the post's id to the target's URL.",
+    },
+  },
+  waitAfter,
   render({ url }, content) {
     const { title, body, link } = content.message();
     const heading = `**${fit(title, 500)}**\n`;
@@ -40,4 +59,13 @@ function withWait(url: string): string {
   const { base, query } = splitUrl(url);
   const others = query.split(/^\?|&/).filter((parameter) => parameter && !/^wait(=|$)/.test(parameter));
   return `${base}?${[...others, "wait=true"].join("&")}`;
+}
+
+/** A limit on the whole channel lasts longer than the webhook's own, which is what `X-RateLimit-Reset-After` tells. */
+function waitAfter({ url, status, headers, text, json }: ServiceAnswer): number | undefined {
+  if (status !== 429) return undefined;
+  const asked = secondsIn(json.retry_after) ?? secondsIn(headers["retry-after"]) ?? 0;
+  // Before version 8, and with no version, Discord counts whole milliseconds. The page of its firewall counts seconds.
+  const isOld = /\/api\/(v[67]\/)?webhooks\//.test(url) && Number.isInteger(asked) && /^(\{|$)/.test(text);
+  return Math.max(isOld ? asked / 1000 : asked, secondsIn(headers["x-ratelimit-reset-after"]) ?? 0) || undefined;
 }

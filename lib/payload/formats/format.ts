@@ -16,7 +16,7 @@ export interface Format {
   /** The longest text that the service takes. */
   limit?: { most: number; unit: "bytes" | "characters" };
   /** How fast the service takes requests, where that is fixed. */
-  pace?: { perSecond: number };
+  pace?: { perSecond: number; burst?: number };
   /** Where the service takes no POST. */
   method?: "PUT";
   /** What the service's answers mean, by a code that is stored in their place. The first that fits counts. */
@@ -86,6 +86,8 @@ export interface Content {
   schemaVersion: number;
   /** The first event, in words. */
   message(): Message;
+  /** For a service that drops repeats: the same on each retry of this message, and new on a replay. */
+  sendId(): string;
   /** The text that `write` makes of the items. If it is too large, it is made again without their file lists. */
   withinSize(write: (items: Content["items"]) => string): { text: string; note?: string };
   /** Fills in a Liquid template, with values escaped for the content type. */

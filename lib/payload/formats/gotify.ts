@@ -15,6 +15,13 @@ export const gotify: Format = {
       url_hint: "Your server's address with an application's token, from Gotify's Apps page.",
     },
   ],
+  failures: {
+    token_refused: {
+      is: ({ json }) => json.errorCode === 401,
+      cause: "Gotify did not accept the token.",
+      next_step: "Use an application's token, from Gotify's Apps page. A client's token cannot send.",
+    },
+  },
   render({ url }, content) {
     const { base, query } = splitUrl(url);
     const { title, body, level, link } = content.message();

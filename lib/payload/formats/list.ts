@@ -2,6 +2,9 @@
 export { discord } from "./discord";
 export { envelope } from "./envelope";
 export { gotify } from "./gotify";
+export { matrix } from "./matrix";
 export { ntfy } from "./ntfy";
+export { pushover } from "./pushover";
 export { slack } from "./slack";
+export { telegram } from "./telegram";
 export { template } from "./template";

@@ -30,6 +30,18 @@ export const ntfy: Format = {
     },
   ],
   limit: { most: MOST_BYTES, unit: "bytes" },
+  failures: {
+    forbidden: {
+      is: ({ json }) => json.code === 40101 || json.code === 40301,
+      cause: "ntfy does not let this target publish to the topic.",
+      next_step: "Give it an access token that may write to the topic, as bearer authentication.",
+    },
+    daily_quota: {
+      is: ({ json }) => json.code === 42908,
+      cause: "The day's quota of messages at ntfy is used up.",
+      next_step: "They go when it is renewed. Send fewer events, or use a paid plan or your own server.",
+    },
+  },
   problems: ({ url }) => (addressOf(url) ? {} : { url: URL_HELP }),
   render({ url }, content) {
     const address = addressOf(url);

@@ -1,5 +1,6 @@
 import { cut } from "../cut";
 import { type Format, jsonRequest } from "./format";
+import { inert } from "./inert";
 
 const MOST_IN_HEADER = 150;
 const MOST_CHARACTERS = 3000;
@@ -18,6 +19,23 @@ export const slack: Format = {
   ],
   limit: { most: MOST_CHARACTERS, unit: "characters" },
   pace: { perSecond: 1 },
+  failures: {
+    webhook_unknown: {
+      is: ({ text }) => /^(invalid_token|no_(service|service_id|active_hooks|team)|team_disabled)$/.test(text),
+      cause: "Slack does not know this webhook.",
+      next_step: "It was removed or switched off, or the URL is incomplete. Copy a current one from your Slack app.",
+    },
+    channel_gone: {
+      is: ({ text }) => /^channel_(not_found|is_archived)$/.test(text),
+      cause: "The Slack channel was archived or deleted.",
+      next_step: "Bring it back, or make a webhook for another channel.",
+    },
+    forbidden: {
+      is: ({ text }) => /^(action_prohibited|posting_to_general_channel_denied)$/.test(text),
+      cause: "Slack does not let this webhook post in its channel.",
+      next_step: "Ask the workspace's admin, or make a webhook for another channel.",
+    },
+  },
   render({ url }, content) {
     const { title, body, link } = content.message();
     const blocks = [plainBlock("header", fit(title, MOST_IN_HEADER)), plainBlock("section", fit(body))];
@@ -33,17 +51,6 @@ const withEntities = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 const fit = (text: string, most = MOST_CHARACTERS): string => cut(text, most, { escape: withEntities });
 const plainBlock = (type: string, text: string): object => ({ type, text: { type: "plain_text", text, emoji: false } });
-
-const LOOK_ALIKES: Record<string, string> = { "*": "∗", _: "ˍ", "~": "∼", "`": "ˋ" };
-
-/**
- * The three services share no way to escape. So what marks text up gives way to a look-alike (but for an underscore
- * inside a word, which marks nothing), and a zero-width space breaks up mentions, links, emoji, lists and tables.
- */
-const inert = (text: string): string =>
-  text
-    .replace(/[*~`]|(?<![a-z\d])_|_(?![a-z\d])/gi, (mark) => LOOK_ALIKES[mark] as string)
-    .replace(/[@#\\]|\](?=[([:])|\|(?=\|)|:(?=[\w+-]+:)|^(?=[-+=|:]|\d+[.)] )/gm, "$&\u200b");
 
 /** All three take this form. It shows the host, so that a reader sees where a producer's link leads. */
 function anchorOf(link: string): string {

@@ -5,7 +5,7 @@ import { exampleEvent } from "@/lib/events/catalogue/example-event";
 import { cut } from "@/lib/payload/cut";
 import { FORMATS } from "@/lib/payload/formats";
 import { messageFor } from "@/lib/payload/messages/message";
-import { PEOPLE_FORMATS, shownBy } from "./stand-ins";
+import { PEOPLE_FORMATS, pathFor, shownBy } from "./stand-ins";
 import { DELETION, render, SEEDED, sent, stored } from "./support";
 
 const HOSTILE = "@everyone <!channel> [x](y).txt";
@@ -59,15 +59,14 @@ describe("messages", () => {
 });
 
 describe.each(PEOPLE_FORMATS)("%s", (format) => {
+  const fields = { format, url: `http://127.0.0.1${format === "ntfy" ? "/topic" : pathFor(format)}` };
   const shown = (event) => {
-    const { url, body } = render(event, { format });
+    const { url, body } = render(event, fields);
     return shownBy(format, url, body);
   };
 
   test("a blocked deletion matches its golden file", async () => {
-    await expect(`${JSON.stringify(sent(DELETION, { format }), null, 2)}\n`).toMatchFileSnapshot(
-      `golden/${format}.json`,
-    );
+    await expect(`${JSON.stringify(sent(DELETION, fields), null, 2)}\n`).toMatchFileSnapshot(`golden/${format}.json`);
     expect(shown(DELETION)).toContain("4,213 of 5,001 files");
   });
 
@@ -81,13 +80,20 @@ describe.each(PEOPLE_FORMATS)("%s", (format) => {
     expect(shown(stored("sync.failed", { error }))).toContain("a.example # b");
   });
 
+  test("markup, a mention and a line break in a name stay text", () => {
+    expect(shown(stored("file.uploaded", { path: "@everyone <b>[x](y)\n@room" }))).toContain(
+      "@everyone <b>[x](y) @room",
+    );
+  });
+
   test.each(["&", '"', "夏", FAMILY, "*"])("a long text of %s is cut between characters", (unit) => {
     const long = unit.repeat(5000);
     const data = {
       message: long,
       ...Object.fromEntries(Array.from({ length: 20 }, (_, index) => [`k${index}`, long])),
     };
-    const text = shown(stored("other", data, { scope: JSON.stringify({ pair_label: long }) }));
+    // Apprise gets a look-alike for a star.
+    const text = shown(stored("other", data, { scope: JSON.stringify({ pair_label: long }) })).replaceAll("∗", "*");
     expect(text).toContain(`${unit}…`);
     expect(text.replaceAll(unit, "")).toMatch(/^[\w\s:…-]+$/);
   });

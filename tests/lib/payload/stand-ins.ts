@@ -50,7 +50,39 @@ const SERVICES = {
     );
     return text.replace(/\\(.)/g, "$1");
   },
+  telegram(url, { chat_id, text, entities, parse_mode }) {
+    expect(url.pathname).toMatch(/^\/bot\d+:[\w-]+\/sendMessage$/);
+    expect([chat_id, parse_mode]).toEqual([expect.stringMatching(/^(-?\d+|@\w+)$/), undefined]);
+    expect(text.length).toBeLessThanOrEqual(4096);
+    expect(entities).toEqual([{ type: "bold", offset: 0, length: text.indexOf("\n") }]);
+    expect(text).not.toMatch(/(^|[\s(<])[@#/]\w/);
+    return text;
+  },
+  matrix(url, body, raw) {
+    expect(url.pathname).toMatch(/^\/_matrix\/client\/v3\/rooms\/![^/]+\/send\/m\.room\.message\/[\w-]+$/);
+    onlyKeys(body, ["msgtype", "body", "m.mentions"]);
+    expect([body.msgtype, body["m.mentions"]]).toEqual([expect.stringMatching(/^m\.(text|notice)$/), {}]);
+    expect(Buffer.byteLength(raw)).toBeLessThan(60_000);
+    expect(body.body).not.toMatch(/\B@room/);
+    return body.body;
+  },
+  pushover(url, { token, user, title, message, priority, html, url: link = "" }) {
+    expect([url.pathname, html]).toEqual(["/1/messages.json", undefined]);
+    expect(`${token} ${user}`).toMatch(/^[A-Za-z0-9]{30} [A-Za-z0-9]{30}$/);
+    expect([-2, -1, 0, 1]).toContain(priority);
+    expect([title.length <= 250, message.length > 0, message.length <= 1024, link.length <= 512]).not.toContain(false);
+    return `${title}\n${message}`;
+  },
 };
+
+/** The path and query that each takes. */
+export const pathFor = (format) =>
+  ({
+    telegram: "/bot1:A-b/sendMessage?chat_id=-42",
+    matrix: "/_matrix/client/v3/rooms/!r:example.com",
+    pushover: `/1/messages.json?token=${"t".repeat(30)}&user=${"u".repeat(30)}`,
+    apprise: "/notify/home",
+  })[format] ?? `/${format}`;
 
 export const PEOPLE_FORMATS = Object.keys(SERVICES);
 

@@ -1,0 +1,88 @@
+import { cut } from "../cut";
+import { type ServiceAnswer, secondsIn } from "./answers";
+import { type Format, jsonRequest, type Questions } from "./format";
+import { decoded, encoded, serverUrl, splitUrl } from "./url";
+
+/** An event may have 65,536 bytes with all that servers add. A character here takes three at most. */
+const MOST_CHARACTERS = 16_000;
+const ROOM_URL = /^(.+)\/_matrix\/client\/(?:v3|r0)\/rooms\/([^/]*)$/;
+
+const questions: Questions = {
+  ask: {
+    server: {
+      label: "Homeserver",
+      example: "https://matrix.example.com",
+      hint: "In Element: Settings, Help & About. The access token of the account that sends is there too.",
+    },
+    room: {
+      label: "Room id",
+      example: "!AbCdEf:example.com",
+      hint: "In the room's settings, under Advanced. The account must have joined it. Messages are not encrypted.",
+    },
+  },
+  write: ({ server, room }) => ({ url: `${serverUrl(server)}/_matrix/client/v3/rooms/${encoded(room)}` }),
+  read({ url }) {
+    const [, server, part = ""] = ROOM_URL.exec(url) ?? [];
+    const room = decoded(part);
+    return server && room !== undefined && !/[{?]/.test(url) ? { server, room } : undefined;
+  },
+};
+
+const hasCode = (code: RegExp) => (answer: ServiceAnswer) => code.test(String(answer.json.errcode));
+
+export const matrix: Format = {
+  label: "Matrix",
+  sends: "message",
+  presets: [
+    {
+      label: "Matrix",
+      description: "A message in a room.",
+      url_example: "https://matrix.example.com/_matrix/client/v3/rooms/!room:example.com",
+      url_hint: "The homeserver's address, then `/_matrix/client/v3/rooms/` and the room's id.",
+      questions,
+      shows: { auth: { mode: "bearer" } },
+    },
+  ],
+  method: "PUT",
+  limit: { most: MOST_CHARACTERS, unit: "characters" },
+  // What Synapse allows unless its admin says otherwise.
+  pace: { perSecond: 0.2, burst: 10 },
+  failures: {
+    token_refused: {
+      is: hasCode(/^M_(UNKNOWN|MISSING)_TOKEN$/),
+      cause: "The Matrix server did not accept the access token.",
+      next_step: "Give the target a current one, as bearer authentication. Signing out ends a session's token.",
+    },
+    forbidden: {
+      is: hasCode(/^M_(FORBIDDEN|NOT_FOUND)$/),
+      cause: "The Matrix account may not write in this room.",
+      next_step: "Check the room's id, invite the account, and have it join.",
+    },
+    not_a_homeserver: {
+      is: ({ status }) => status === 404 || status === 405,
+      cause: "No Matrix server answers at this address.",
+      next_step: "Use the homeserver's own address, which often differs from the domain in a user's name.",
+    },
+  },
+  waitAfter: ({ json }) => (secondsIn(json.retry_after_ms) ?? 0) / 1000 || undefined,
+  problems({ url }) {
+    const [, server, room = ""] = ROOM_URL.exec(splitUrl(url).base) ?? [];
+    if (server && /^(!|%21|x$)/.test(room)) return {};
+    return {
+      url: "Give the room's id, which starts with !, not a #name. The URL ends in /_matrix/client/v3/rooms/<id>.",
+    };
+  },
+  render({ url }, content) {
+    const { base, query } = splitUrl(url);
+    const { title, body, level, link } = content.message();
+    const ending = link ? `\n${link}` : "";
+    // A server that does not know `m.mentions` still looks for @room in the text.
+    const text = `${title}\n${body}`.replace(/(?<!\w)@(?=\w)/g, "@\u200b");
+    return jsonRequest(`${base}/send/m.room.message/${content.sendId()}${query}`, {
+      // A notice makes no sound.
+      msgtype: level === "quiet" ? "m.notice" : "m.text",
+      body: cut(text, MOST_CHARACTERS - ending.length) + ending,
+      "m.mentions": {},
+    });
+  },
+};
