@@ -1,4 +1,5 @@
 // Every format, by the name that a target gives it.
+export { apprise } from "./apprise";
 export { discord } from "./discord";
 export { envelope } from "./envelope";
 export { gotify } from "./gotify";

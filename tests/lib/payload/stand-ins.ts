@@ -50,6 +50,14 @@ const SERVICES = {
     );
     return text.replace(/\\(.)/g, "$1");
   },
+  apprise(url, { title, body, type, format }) {
+    expect([url.pathname, format]).toEqual([expect.stringMatching(/^\/notify\/[\w-]{1,128}$/), "text"]);
+    expect(["info", "success", "warning", "failure"]).toContain(type);
+    expect(body).not.toBe("");
+    // The chats behind it get the text as it is.
+    expect(`${title}\n${body}`).not.toMatch(/[*~`]|[@#<][\w!]|\]\(/);
+    return `${title}\n${body}`;
+  },
   telegram(url, { chat_id, text, entities, parse_mode }) {
     expect(url.pathname).toMatch(/^\/bot\d+:[\w-]+\/sendMessage$/);
     expect([chat_id, parse_mode]).toEqual([expect.stringMatching(/^(-?\d+|@\w+)$/), undefined]);

@@ -40,6 +40,8 @@ test.each([
   ["slack", [410, "channel_is_archived"], "archived"],
   ["slack", [404, "no_service"], "Slack does not know this webhook"],
   ["ntfy", [403, { code: 40301 }], "publish to the topic"],
+  ["apprise", [204], "Apprise sent nothing"],
+  ["apprise", [424], "some of its services"],
   ["gotify", [401, { errorCode: 401 }], "Gotify did not accept the token"],
 ])("%s's %j ends the delivery and is put in words", async (format, answer, words) => {
   const outcome = await outcomeOf(format, answer);
@@ -72,6 +74,7 @@ test("each preset's questions make a valid target and read it back", () => {
   const answers = {
     telegram: { token: "12:A-b", chat: "@news", topic: "7" },
     matrix: { server: "https://m.example/pre", room: "!a/b#:c.example" },
+    apprise: { server: "http://nas:8000", key: "home", tag: "a,b c" },
     pushover: { user: "u", token: "t", device: "a b,c" },
   };
   for (const [format, given] of Object.entries(answers)) {
