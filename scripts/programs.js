@@ -11,6 +11,7 @@ const MANAGERS = [
     install: "apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends",
     postgres: "postgresql",
     chromium: "chromium fonts-liberation",
+    alertmanager: "prometheus-alertmanager",
   },
   { name: "dnf", install: "dnf install -y", postgres: "postgresql-server", chromium: "chromium" },
   { name: "pacman", install: "pacman -S --needed --noconfirm", postgres: "postgresql", chromium: "chromium" },
@@ -28,6 +29,11 @@ const NEEDS = {
   postgres: { title: "PostgreSQL 14 or later", key: "postgres", isMet: hasPostgres },
   database: { title: "PostgreSQL 14 or later", key: "postgres", isMet: () => setting("DATABASE_URL") || hasPostgres() },
   promtool: { title: "promtool", key: "prometheus", isMet: () => onPath("promtool") },
+  alertmanager: {
+    title: "Alertmanager",
+    key: "alertmanager",
+    isMet: () => ["prometheus-alertmanager", "alertmanager"].some(onPath),
+  },
   chromium: { title: "Chromium", key: "chromium", isMet: () => ["chromium", "chromium-browser"].some(onPath) },
 };
 
