@@ -6,8 +6,9 @@ export interface Body {
   data: string;
   /** The members of `data`, for reading. */
   fields: Record<string, unknown>;
-  /** The body as text, or the JSON that a form carried. */
   text: string;
+  /** The JSON that a form carried, which is then the `data`. */
+  carried?: string;
 }
 
 /** The fields in which GitHub, Slack and Discord put JSON into a form. */
@@ -32,7 +33,7 @@ function decode(bytes: Buffer, contentType: string): string {
   return new TextDecoder(encoding).decode(bytes);
 }
 
-function fromJson(body: string): Body | undefined {
+export function fromJson(body: string): Body | undefined {
   const text = body.trim();
   if (!/^[{["]/.test(text)) return undefined;
   try {
@@ -67,7 +68,7 @@ async function readMultipart(bytes: Buffer, contentType: string): Promise<[strin
 function fromForm(entries: [string, unknown][], text: string): Body {
   const carried = entries.find(([name, value]) => CARRIERS.includes(name) && /^\s*\{/.test(String(value)));
   const json = carried && fromJson(String(carried[1]));
-  if (json) return { ...json, text: String(carried[1]) };
+  if (json) return { ...json, carried: String(carried[1]) };
   const values = new Map<string, unknown[]>();
   for (const [name, value] of entries) {
     if (!values.get(name)?.push(value)) values.set(name, [value]);

@@ -1,7 +1,31 @@
 import type { Kind } from "./kind";
+import { alertmanager } from "./kinds/alertmanager";
+import { arr } from "./kinds/arr";
+import { cloudevents } from "./kinds/cloudevents";
+import { discord } from "./kinds/discord";
 import { generic } from "./kinds/generic";
+import { github } from "./kinds/github";
+import { gitlab } from "./kinds/gitlab";
+import { ping } from "./kinds/ping";
+import { slack } from "./kinds/slack";
+import { standard } from "./kinds/standard";
+import { stripe } from "./kinds/stripe";
+import { uptimeKuma } from "./kinds/uptime-kuma";
 
-const LIST = { generic };
+const LIST = {
+  generic,
+  github,
+  gitlab,
+  alertmanager,
+  uptime_kuma: uptimeKuma,
+  arr,
+  slack,
+  discord,
+  standard,
+  stripe,
+  cloudevents,
+  ping,
+};
 
 export type KindName = keyof typeof LIST;
 

@@ -1,3 +1,4 @@
+import type { EventLevel } from "@/lib/events/wording";
 import type { Body } from "./body";
 
 /** A request to a source's address. */
@@ -28,7 +29,7 @@ export interface Reading {
   /** The alert or monitor that it is about, the same from its start to its end. */
   about?: string;
   /** For the end of a problem: the level that the problem had. */
-  ends?: string;
+  ends?: EventLevel;
 }
 
 /** One thing to do in the sender. In `paste`, `{address}` stands for the source's whole address. */
@@ -56,5 +57,5 @@ export interface Kind {
     fault(request: SourceRequest, secret: string, body: Body): string | undefined;
   };
   /** Gives none for a shape that it does not know, which is then read as `generic` reads it. */
-  read(request: SourceRequest, body: Body): Reading[];
+  read(request: SourceRequest, body: Body, sourceName: string): Reading[];
 }

@@ -1,5 +1,6 @@
 // A sender may put any value anywhere. These read one as what is expected, or as nothing.
 import { isTable } from "@/lib/base/text";
+import type { Reading } from "./kind";
 
 export type Fields = Record<string, unknown>;
 
@@ -20,4 +21,39 @@ export function firstLine(value: unknown, most = 100): string | undefined {
 /** The parts that are there. */
 export function joined(parts: (string | undefined | false)[], separator = "\n"): string | undefined {
   return parts.filter(Boolean).join(separator) || undefined;
+}
+
+/** The first few of a list, a line each, and how many more there are. */
+export function listed<Item>(items: Item[], line: (item: Item) => string | undefined, most = 10): string | undefined {
+  return joined([...items.slice(0, most).map(line), items.length > most && `and ${items.length - most} more`]);
+}
+
+/** `pull_request` or `SeriesAdd`, in plain words. */
+export function inWords(name: string): string {
+  return name
+    .slice(0, 100)
+    .replace(/(?<=[a-z])(?=[A-Z])|[_.]/g, " ")
+    .toLowerCase();
+}
+
+/** What an object says under the usual names. Of several, the first that says a thing counts. */
+export function usualWords(...objects: Fields[]): Pick<Reading, "title" | "message" | "level" | "link"> {
+  const said = (...names: string[]): string | undefined => {
+    for (const fields of objects) for (const name of names) if (text(fields[name])) return text(fields[name]);
+    return undefined;
+  };
+  return {
+    title: said("title"),
+    message: said("message", "text"),
+    level: said("level", "severity"),
+    link: said("link", "url"),
+  };
+}
+
+/** Chats have no levels, so senders colour a message: red to yellow for a problem, and green for good news. */
+export function levelOfColour(rgb: unknown): string | undefined {
+  if (typeof rgb !== "number") return undefined;
+  const [red, green, blue] = [(rgb >> 16) & 255, (rgb >> 8) & 255, rgb & 255];
+  if (red > blue + 90 && red >= green) return "problem";
+  return green > red + 40 && green > blue + 30 ? "good" : undefined;
 }

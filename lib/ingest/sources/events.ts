@@ -18,15 +18,14 @@ export function eventsOf(
   request: SourceRequest,
   body: Body,
 ): IncomingEvent[] {
-  const own = KINDS[source.kind].read(request, body);
-  const readings = own.length > 0 ? own : KINDS.generic.read(request, body);
+  const own = KINDS[source.kind].read(request, body, source.name);
+  const readings = own.length > 0 ? own : KINDS.generic.read(request, body, source.name);
   if (readings.length > MAX_EVENTS) {
     throw invalid([{ path: "", message: "The batch is over the limit of 1,000 events. Send it in parts." }]);
   }
   const shared = {
     ...scopeOf(configuration, source),
     via: source,
-    source: JSON.stringify({ app: source.name, kind: source.kind }),
     occurred_at: new Date(request.now).toISOString(),
     correlation_id: storable(request.header("x-request-id").slice(0, 1024)) ?? null,
   };
@@ -38,16 +37,20 @@ export function eventsOf(
     const data = keyless(reading.data ?? body.data);
     refuseIfTooDeep(data);
     const [title, message, link] = [reading.title, reading.message, reading.link].map(keyless);
+    // Receivers see it even without paths, so it must name nothing.
+    const alert = reading.about && hash("sha256", source.id + reading.about, "base64url").slice(0, 16);
     const opening = firstLine(message);
     return {
       ...shared,
       event_id: reading.id ? eventId(source, reading.id) : randomUUID(),
+      source: JSON.stringify({ app: source.name, kind: source.kind, alert }),
+      ends: reading.ends,
       type: typeOf(source, reading),
       data,
       ...readWording({
         title: title || (opening && `${source.name}: ${opening}`),
         message,
-        level: reading.level,
+        level: reading.level ?? request.query.get("level"),
         link,
       }),
     };

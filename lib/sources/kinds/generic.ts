@@ -1,5 +1,5 @@
 import type { Kind } from "../kind";
-import { text } from "../values";
+import { text, usualWords } from "../values";
 
 export const generic: Kind = {
   label: "Any program",
@@ -38,18 +38,7 @@ export const generic: Kind = {
     },
   ],
   read({ query, header }, { fields }) {
-    /** The body's word comes before the query's. */
-    const said = (...names: string[]): string | undefined =>
-      [...names.map((name) => fields[name]), ...names.map((name) => query.get(name))].map(text).find(Boolean);
-    return [
-      {
-        type: text(query.get("event")),
-        id: header("idempotency-key"),
-        title: said("title"),
-        message: said("message", "text"),
-        level: said("level", "severity"),
-        link: said("link", "url"),
-      },
-    ];
+    const words = query.size > 0 ? usualWords(fields, Object.fromEntries(query)) : usualWords(fields);
+    return [{ type: text(query.get("event")), id: header("idempotency-key"), ...words }];
   },
 };
