@@ -11,3 +11,7 @@ export function useAll<Name extends ListName>(name: Name): ItemOf<Name>[] {
 export function useEventTypes(): string[] {
   return useAll("GET /api/event-types").map(({ type }) => type);
 }
+
+export function useSourceNames(): string[] {
+  return useAll("GET /api/sources").map(({ name }) => name);
+}

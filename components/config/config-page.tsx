@@ -12,6 +12,7 @@ import { Menu, MenuItem } from "@/components/ui/menu";
 import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
+import { PairWatches } from "@/components/watches/quiet-watches";
 import type { ManagedFile } from "@/lib/config-edit/managed-status";
 import type { ScopeTree } from "@/lib/config-edit/tree";
 import { BlockSaver } from "./block-saver";
@@ -111,6 +112,7 @@ function ScopeView({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree }
       {tree.managed_file && <FileError file={tree.managed_file} />}
       <ScopeHeader summary={summary} tree={tree} actions={actions} />
       {managed && <ManagedNotice tree={tree} />}
+      {pair && <PairWatches scope={scope} title={summary.title} />}
       <Loaded resource={resource}>
         {(level) => (
           <>

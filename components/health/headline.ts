@@ -10,11 +10,14 @@ export function headline({ attention, targets, totals }: Status): { tone: Tone; 
   const has = (kind: string) => attention.some((item) => item.kind === kind);
   const are = (count: number) => `${plural(count, "target")} ${count === 1 ? "is" : "are"}`;
 
+  const missed = attention.filter(({ kind }) => kind === "watch_missed").length;
+
   if (has("no_worker")) return { tone: "bad", sentence: "Nothing is being sent, because no worker is running." };
   const urgent = [
     has("disk_full") && "the disk is full",
     has("emergency_stop") && "an emergency stop is in force",
     has("target_down") && `${are(targets.down)} down`,
+    missed > 0 && `${plural(missed, "watch is", "watches are")} missed`,
     has("missing_secret") && "a secret is missing",
     (has("refusals") || has("inbox")) && "some events were refused",
     has("config_file") && "the configuration file has an error",

@@ -21,7 +21,13 @@ const ICONS = {
 
 const MOST_NOTICES = 5;
 const SAID_HERE = ["config_file", "missing_secret", "disk_low", "backup_failed"];
-const ON_EVENTS_PAGE = ["refusals", "inbox"];
+const SEE_WHY = { href: "/events", children: "See why" };
+/** The page that says more of a kind. */
+const LINKS: Record<string, typeof SEE_WHY> = {
+  refusals: SEE_WHY,
+  inbox: SEE_WHY,
+  watch_missed: { href: "/sources", children: "See the watches" },
+};
 
 export function Headline({ status, lost }: { status?: Status; lost: boolean }): ReactNode {
   const known = status ? headline(status) : { tone: "neutral" as const, sentence: "Checking…" };
@@ -49,16 +55,16 @@ export function Headline({ status, lost }: { status?: Status; lost: boolean }): 
 
 /** What needs attention and has no banner or row of its own. */
 export function OtherAttention({ status }: { status: Status }): ReactNode {
-  const seeWhy = (
-    <ButtonLink href="/events" size="sm">
-      See why
-    </ButtonLink>
-  );
   return status.attention
-    .filter(({ kind }) => SAID_HERE.includes(kind) || ON_EVENTS_PAGE.includes(kind))
+    .filter(({ kind }) => SAID_HERE.includes(kind) || kind in LINKS)
     .slice(0, MOST_NOTICES)
     .map(({ kind, message, next_step }) => (
-      <Notice key={message} tone="warn" title={message} action={ON_EVENTS_PAGE.includes(kind) && seeWhy}>
+      <Notice
+        key={message}
+        tone="warn"
+        title={message}
+        action={LINKS[kind] && <ButtonLink size="sm" {...LINKS[kind]} />}
+      >
         <Prose text={next_step} />
       </Notice>
     ));

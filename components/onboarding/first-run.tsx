@@ -1,6 +1,6 @@
 "use client";
 
-import { FlaskConical, KeyRound, LoaderCircle, Plus } from "lucide-react";
+import { Antenna, FlaskConical, KeyRound, LoaderCircle, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { useAction, useApi } from "@/components/api/use-api";
@@ -37,6 +37,7 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
   const earlierToken = useApi("GET /api/tokens", { query: { limit: 1000 } }).data?.items.findLast(
     ({ role }) => role === "ingest",
   );
+  const source = useApi("GET /api/sources", { query: { limit: 1 } }).data?.items[0];
   const [token, setToken] = useState<NewToken>();
 
   const test = useAction(async ({ scope, name }: Lane) => {
@@ -51,7 +52,7 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
 
   const hasToken = Boolean(token ?? earlierToken);
   const isThrough = event !== undefined && gotThrough(event);
-  const done = [Boolean(lane), result?.ok === true, hasToken, isThrough];
+  const done = [Boolean(lane), result?.ok === true, hasToken || Boolean(source), isThrough];
   const current = done.lastIndexOf(true) + 1;
   const step = (number: number) => {
     const state = done[number - 1] ? "done" : number - 1 === (lane ? current : 0) ? "current" : "later";
@@ -111,24 +112,32 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
           </Step>
           <Step
             {...step(3)}
-            title="Make an ingest token"
+            title="Make an ingest token, or add a source"
             description={
               token
                 ? `“${token.name}” is in the text below. It is shown only here, so copy it now.`
                 : earlierToken
                   ? `“${earlierToken.name}” cannot be shown again. Put it in place of YOUR_TOKEN below, or make another.`
-                  : "It lets a program post events, and nothing else."
+                  : "A token lets your own program post events. A source is an address for Alertmanager, GitHub, a cron job and the like."
             }
             action={
               !token && (
-                <Button variant={variant(3)} busy={makeToken.busy} onClick={() => makeToken.run()}>
-                  <KeyRound /> {earlierToken ? "Make another" : "Make a token"}
-                </Button>
+                <>
+                  <ButtonLink href="/sources?add=source">
+                    <Antenna /> Add a source
+                  </ButtonLink>
+                  <Button variant={variant(3)} busy={makeToken.busy} onClick={() => makeToken.run()}>
+                    <KeyRound /> {earlierToken ? "Make another" : "Make a token"}
+                  </Button>
+                </>
               )
             }
           />
           <Step {...step(4)} title="Send an event" description="With a curl line, or from the cloud-drive-sync daemon.">
             {hasToken && <ProducerSnippets token={token?.token ?? "YOUR_TOKEN"} type={sample} />}
+            {source && !event && (
+              <ButtonLink href={`/sources?source=${source.id}`}>Set up the sender of {source.name}</ButtonLink>
+            )}
             {event ? (
               <Arrival event={event} doubt={target && doubtAbout(target.url)} onClose={onClose} />
             ) : (

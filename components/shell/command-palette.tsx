@@ -1,7 +1,18 @@
 "use client";
 
 import { Command } from "cmdk";
-import { Folder, type LucideIcon, OctagonPause, Plus, Search, Upload, UserRound, Webhook } from "lucide-react";
+import {
+  AlarmClock,
+  Antenna,
+  Folder,
+  type LucideIcon,
+  OctagonPause,
+  Plus,
+  Search,
+  Upload,
+  UserRound,
+  Webhook,
+} from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { useAll } from "@/components/api/use-subjects";
@@ -56,7 +67,7 @@ export function CommandPalette({ onStop, onClose }: { onStop(): void; onClose():
           <Command.Input
             value={typed}
             onValueChange={setTyped}
-            placeholder="Jump to a page, target, pair or event id"
+            placeholder="Jump to a page, target, source, pair or event id"
             className="h-12 min-w-0 flex-1 text-base outline-none placeholder:text-faint pointer-coarse:text-lg"
           />
         </div>
@@ -91,11 +102,15 @@ function useEntries(typed: string): Record<string, Entry[]> {
   const lanes = useAll("GET /api/targets");
   const pairs = useAll("GET /api/pairs");
   const accounts = useAll("GET /api/accounts");
+  const sources = useAll("GET /api/sources");
+  const watches = useAll("GET /api/watches");
   const isAdmin = useCan("admin");
   const isOperator = useCan("operator");
 
   const actions: Entry[] = [];
   if (isAdmin) actions.push({ label: "Add a target", Icon: Plus, href: "/config?add=1" });
+  if (isAdmin) actions.push({ label: "Add a source", Icon: Plus, href: "/sources?add=source" });
+  if (isAdmin) actions.push({ label: "Add a watch", Icon: Plus, href: "/sources?add=watch" });
   if (isAdmin) actions.push({ label: "Import a configuration", Icon: Upload, href: "/config?import=1" });
   if (isOperator) actions.push({ label: "Emergency stop", Icon: OctagonPause });
   if (typed === "") return { Pages: PAGES, Actions: actions };
@@ -108,6 +123,17 @@ function useEntries(typed: string): Record<string, Entry[]> {
     Pages: matching(PAGES),
     Targets: matching(
       lanes.map((lane) => ({ label: lane.name, note: lane.scope_label, Icon: Webhook, href: `/targets/${lane.id}` })),
+    ),
+    Sources: matching(
+      sources.map(({ id, name, kind }) => ({ label: name, note: kind, Icon: Antenna, href: `/sources?source=${id}` })),
+    ),
+    Watches: matching(
+      watches.map(({ id, name, state }) => ({
+        label: name,
+        note: state,
+        Icon: AlarmClock,
+        href: `/sources#watch-${id}`,
+      })),
     ),
     Pairs: matching(
       pairs.map(({ scope, title, account_id }) => ({

@@ -17,8 +17,10 @@ export function Navigation({ onNavigate }: { onNavigate(): void }): ReactNode {
   const path = usePathname();
   const current = path.startsWith("/targets/") ? "/" : path;
   const status = useStatus().data;
+  const missed = status?.attention.filter(({ kind }) => kind === "watch_missed").length;
   const notes: Record<string, ReactNode> = {
     "/": status?.targets.down ? <span className="text-bad">{formatCount(status.targets.down)} down</span> : null,
+    "/sources": missed ? <span className="text-bad">{formatCount(missed)} missed</span> : null,
     "/dead-letters": status?.totals.dead_letter ? formatCount(status.totals.dead_letter) : null,
   };
   return (

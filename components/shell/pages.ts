@@ -1,4 +1,4 @@
-import { Activity, ArrowDownToLine, GitBranch, Layers, MailWarning, Send, Settings } from "lucide-react";
+import { Activity, Antenna, ArrowDownToLine, GitBranch, Layers, MailWarning, Send, Settings } from "lucide-react";
 
 export const PAGES = [
   { href: "/", label: "Health", Icon: Activity },
@@ -6,6 +6,7 @@ export const PAGES = [
   { href: "/deliveries", label: "Deliveries", Icon: Send },
   { href: "/events", label: "Events", Icon: ArrowDownToLine },
   { href: "/config", label: "Configuration", Icon: Layers },
+  { href: "/sources", label: "Sources", Icon: Antenna },
   { href: "/resolver", label: "Resolver", Icon: GitBranch },
   { href: "/settings", label: "Settings", Icon: Settings },
 ];

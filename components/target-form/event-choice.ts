@@ -1,7 +1,7 @@
 import type { TargetView } from "@/lib/config/fields";
 import { merge, newTarget } from "@/lib/config/merge";
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
-import { covers, type EventChoice, overlaps } from "@/lib/events/patterns";
+import { covers, type EventChoice, overlaps, prefixOf } from "@/lib/events/patterns";
 
 export type EventLists = Pick<TargetView, "events" | "events_add" | "events_remove">;
 
@@ -29,10 +29,21 @@ export function choiceOf(inherited: EventChoice, { events, events_add, events_re
   return merge(above, "global", { name: "", events, events_add, events_remove }).choice;
 }
 
+/** Whether some event is of both patterns. A source's events are only of the patterns that begin with its name. */
+export function touches(one: string, other: string, sources: string[]): boolean {
+  const [first, second] = [one, other].map(prefixOf) as [string, string];
+  return overlaps(one, other) && (first === second || !(sources.includes(first) || sources.includes(second)));
+}
+
 /** Whether the choice has all that the pattern matches, types that are still to come included. */
-export function hasWhole({ events, events_excluded }: EventChoice, pattern: string): boolean {
+export function hasWhole({ events, events_excluded }: EventChoice, pattern: string, sources: string[] = []): boolean {
   const exclusions = events_excluded.filter((excluded) => overlaps(excluded, pattern));
-  return events.some((wanted) => covers(wanted, pattern) && exclusions.every((wider) => covers(wider, wanted)));
+  return events.some(
+    (wanted) =>
+      touches(wanted, pattern, sources) &&
+      covers(wanted, pattern) &&
+      exclusions.every((wider) => covers(wider, wanted)),
+  );
 }
 
 /** The lists after ticking or unticking a type or a pattern. They say no more than it takes. */
@@ -42,9 +53,11 @@ export function toggled(
   pattern: string,
   on: boolean,
   knownTypes: string[],
+  sources: string[] = [],
 ): EventLists {
   const own = lists.events ? "events" : "events_add";
-  const without = (list?: string[]) => list?.filter((other) => !covers(pattern, other));
+  const without = (list?: string[]) =>
+    list?.filter((other) => !(covers(pattern, other) && touches(pattern, other, sources)));
   // Removal comes last within a level, so a wider removal has to be spelt out to let one type through.
   const removals = lists.events_remove?.flatMap((removed) =>
     on && removed !== pattern && covers(removed, pattern)
@@ -57,7 +70,7 @@ export function toggled(
     events_remove: without(removals),
   };
   const choice = choiceOf(inherited, next);
-  if (on) return hasWhole(choice, pattern) ? next : { ...next, [own]: [...(next[own] ?? []), pattern] };
-  const remains = choice.events.some((wanted) => overlaps(wanted, pattern));
+  if (on) return hasWhole(choice, pattern, sources) ? next : { ...next, [own]: [...(next[own] ?? []), pattern] };
+  const remains = choice.events.some((wanted) => touches(wanted, pattern, sources));
   return remains ? { ...next, events_remove: [...(next.events_remove ?? []), pattern] } : next;
 }

@@ -4,6 +4,7 @@ import { Check } from "lucide-react";
 import { Checkbox as Radix, Toolbar } from "radix-ui";
 import type { ReactNode } from "react";
 import { useCatalogue } from "@/components/api/use-catalogue";
+import { useSourceNames } from "@/components/api/use-subjects";
 import { describeEvents } from "@/components/config/values";
 import { Field } from "@/components/ui/field";
 import { Segmented } from "@/components/ui/tabs";
@@ -18,6 +19,8 @@ type KnownType = Pick<CatalogueEntry, "type" | "description" | "high_volume" | "
 
 interface Events {
   types: readonly KnownType[];
+  /** The names of the sources. */
+  sources: string[];
   choice: EventChoice;
   toggle(pattern: string, on: boolean): void;
 }
@@ -25,17 +28,18 @@ interface Events {
 export function useEvents(): Events {
   const form = useForm();
   const types = useCatalogue().data?.items ?? CATALOGUE;
+  const sources = useSourceNames();
   const above = form.inherited ?? NO_EVENTS;
   const lists = form.draft as EventLists;
 
   function toggle(pattern: string, on: boolean): void {
     const names = types.map(({ type }) => type);
-    const next = toggled(above, lists, pattern, on, names);
+    const next = toggled(above, lists, pattern, on, names, sources);
     // An empty list keeps the field overridden.
     form.set({ ...next, events_add: next.events_add ?? (next.events ? undefined : []) });
   }
 
-  return { types, choice: choiceOf(above, lists), toggle };
+  return { types, sources, choice: choiceOf(above, lists), toggle };
 }
 
 const WAYS = [
@@ -45,9 +49,14 @@ const WAYS = [
 
 export function EventsField(): ReactNode {
   const form = useForm();
-  const { types, choice, toggle } = useEvents();
+  const events = useEvents();
+  const { types, sources, choice, toggle } = events;
   const ordinary = types.filter(({ own }) => !own);
-  const groups = [...new Set(ordinary.map(({ type }) => groupOf(type)))];
+  const ofSources = sources.map((name) => `${name}.*`);
+  const groups = [...new Set(ordinary.map(({ type }) => groupOf(type)))].filter((group) => !ofSources.includes(group));
+  const row = (group: string) => (
+    <Group key={group} {...events} group={group} types={ordinary.filter(({ type }) => groupOf(type) === group)} />
+  );
   const way = form.draft.events ? "replace" : "adjust";
   const error = ["events", "events_add", "events_remove"].map(form.errorAt).find(Boolean);
 
@@ -71,17 +80,13 @@ export function EventsField(): ReactNode {
         <Field inline label={<span className="font-normal">Every event, future types too</span>} className="px-3 py-2">
           <Checkbox checked={hasWhole(choice, "*")} onCheckedChange={(on) => toggle("*", on === true)} />
         </Field>
-        <div className="space-y-1 px-3 py-2">
-          {groups.map((group) => (
-            <Group
-              key={group}
-              group={group}
-              types={ordinary.filter(({ type }) => groupOf(type) === group)}
-              choice={choice}
-              toggle={toggle}
-            />
-          ))}
-        </div>
+        <div className="space-y-1 px-3 py-2">{groups.map(row)}</div>
+        {sources.length > 0 && (
+          <div className="space-y-1 px-3 py-2">
+            <p className="text-xs text-faint">Sources. “Every event” leaves them out, so tick each one.</p>
+            {ofSources.map(row)}
+          </div>
+        )}
       </div>
       <GroupError error={error && (choice.events.length === 0 ? "Tick at least one event." : error)} />
     </Setting>
@@ -89,9 +94,12 @@ export function EventsField(): ReactNode {
 }
 
 /** One stop for the Tab key: the arrows move between a group's types. */
-function Group({ group, types, choice, toggle }: Events & { group: string }): ReactNode {
+function Group({ group, types, sources, choice, toggle }: Events & { group: string }): ReactNode {
   const word = group.replace(/\.\*$/, "");
-  const ticked = types.filter(({ type }) => wants(choice, type)).length;
+  const isSource = sources.includes(word);
+  const ticked = types.filter(({ type }) => wants(choice, type, isSource)).length;
+  // Nobody knows all the types that a source will send.
+  const isWhole = isSource ? hasWhole(choice, group, sources) : ticked === types.length;
   return (
     <Toolbar.Root aria-label={`${word} events`} className="flex gap-2">
       {/* biome-ignore lint/a11y/noLabelWithoutControl: the checkbox is inside it */}
@@ -99,7 +107,7 @@ function Group({ group, types, choice, toggle }: Events & { group: string }): Re
         <Toolbar.Button asChild>
           <Checkbox
             aria-label={word === group ? group : `All ${word} events`}
-            checked={ticked === types.length || (ticked > 0 && "indeterminate")}
+            checked={isWhole || (ticked > 0 && "indeterminate")}
             onCheckedChange={(on) => toggle(group, on === true)}
           />
         </Toolbar.Button>
@@ -112,7 +120,7 @@ function Group({ group, types, choice, toggle }: Events & { group: string }): Re
               <Radix.Root
                 aria-label={type}
                 title={description}
-                checked={wants(choice, type)}
+                checked={wants(choice, type, isSource)}
                 onCheckedChange={(on) => toggle(type, on === true)}
                 className="flex h-6 max-w-full items-center gap-1 rounded-md border border-dashed border-line-strong px-1.5 text-xs text-faint hover:text-ink aria-checked:border-solid aria-checked:bg-sunken aria-checked:text-ink max-md:h-7"
               >
@@ -136,8 +144,8 @@ export function WatchSwitch(): ReactNode {
   return (
     <Field
       inline
-      label="Tell me here when another target breaks"
-      hint="When one goes down, when it recovers, and when its deliveries become dead letters."
+      label="Tell me here when something breaks"
+      hint="When another target goes down or has dead letters, a watch is missed, or the backup or the disk fails."
     >
       <Switch
         checked={types.some(({ type, own }) => own && wants(choice, type))}

@@ -57,7 +57,7 @@ test("has every field, shows errors at theirs, tests the draft, and saves only w
   await field(form, "Verify TLS").dblclick();
   await tick(form, "Every event, future types too").click();
   await tick(form, "All file events").click();
-  await field(form, "Tell me here when another target breaks").click();
+  await field(form, "Tell me here when something breaks").click();
   await button(form, "Test").click();
   await expect(form.getByText("The test arrived")).toBeVisible();
   expect(receiver.requests[0].headers).toMatchObject({ authorization: "Bearer bus-token", "x-tenant": "work" });
@@ -172,7 +172,7 @@ test("previews each preset as it is typed, and tries a condition on recent event
   const [body, message] = [form.getByRole("region", { name: "request body" }), form.getByRole("figure")];
   const preset = (name) => form.getByRole("radio", { name }).click();
   await expect(body).toContainText('"event": "deletion.blocked"');
-  await expect(form.getByText("Tell me here when another target breaks")).toHaveCount(0);
+  await expect(form.getByText("Tell me here when something breaks")).toHaveCount(0);
 
   await preset("Template");
   await field(form, "Template").fill('{"n": "{{ event | upcase }}"}');

@@ -39,3 +39,11 @@ test("ticking and unticking again leaves an inherited list alone", () => {
     expect(Object.values(lists).flat().filter(Boolean)).toEqual([]);
   }
 });
+
+test("a source is ticked apart from every event", () => {
+  const tick = (events, pattern, on) => toggled(NO_EVENTS, { events }, pattern, on, [], ["nas"]);
+  expect(tick(["*"], "nas.*", true)).toEqual({ events: ["*", "nas.*"] });
+  expect(tick(["*", "nas.*"], "nas.*", false)).toEqual({ events: ["*"] });
+  expect(tick(["sync.*", "nas.*"], "*", true)).toEqual({ events: ["nas.*", "*"] });
+  expect(tick(["*", "nas.*"], "*", false)).toEqual({ events: ["nas.*"] });
+});

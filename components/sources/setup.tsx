@@ -1,0 +1,47 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { CodeBlock } from "@/components/ui/copy";
+import { Disclosure } from "@/components/ui/disclosure";
+import { Section } from "@/components/ui/headings";
+import { Prose } from "@/components/ui/prose";
+import { Segmented } from "@/components/ui/tabs";
+import { RelativeTime } from "@/components/ui/time";
+import type { Source, SourceKind } from "./source";
+
+/** What to paste where. The address is the one that this browser reached the server under. */
+export function Setup({ source, kind: { setup } }: { source: Source; kind: SourceKind }): ReactNode {
+  const [chosen, choose] = useState<string>();
+  const { sender = "", steps = [] } = setup.find((one) => one.sender === chosen) ?? setup[0] ?? {};
+  const senders = setup.map((one) => ({ value: one.sender, label: one.sender }));
+  const address = location.origin + source.path;
+  const isLoopback = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
+  return (
+    <Section title="Its address">
+      <CodeBlock label="address" code={address} />
+      <p className="mt-1.5 text-xs text-faint">
+        Keep it as you would a password.
+        {isLoopback && ` From another machine, put this server's name in place of ${location.hostname}.`}
+        {source.old_path_until && (
+          <>
+            {" "}
+            The address before it stops working <RelativeTime time={source.old_path_until} />.
+          </>
+        )}
+      </p>
+      <Disclosure title="What to paste where" defaultOpen={!source.last_heard_at} className="mt-1 -mb-3">
+        {senders.length > 1 && <Segmented label="Program" value={sender} onChange={choose} options={senders} />}
+        <ol className="mt-2.5 space-y-3">
+          {steps.map(({ text, paste }, index) => (
+            <li key={text} className="space-y-1.5">
+              <p className="text-muted">
+                <Prose text={text} />
+              </p>
+              {paste && <CodeBlock label={`text of step ${index + 1}`} code={paste.replaceAll("{address}", address)} />}
+            </li>
+          ))}
+        </ol>
+      </Disclosure>
+    </Section>
+  );
+}

@@ -1,0 +1,115 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { api } from "@/components/api/client";
+import { refreshAll } from "@/components/api/use-api";
+import { useSubmit } from "@/components/api/use-submit";
+import { ScopeSelect } from "@/components/config/scope-select";
+import { Field } from "@/components/ui/field";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Input, Select } from "@/components/ui/input";
+import { PasswordInput } from "@/components/ui/password-input";
+import { Prose } from "@/components/ui/prose";
+import { Segmented } from "@/components/ui/tabs";
+import { type Source, useKinds } from "./source";
+
+interface Props {
+  /** Without one, it adds a source. */
+  source?: Source;
+  onSaved(source: Source): void;
+  onClose(): void;
+}
+
+type Values = Record<"name" | "scope" | "kind", string> & { secret?: string; secret_env?: string };
+
+const PLACES = [
+  { value: "none", label: "None" },
+  { value: "secret", label: "Stored here" },
+  { value: "secret_env", label: "In a variable" },
+];
+
+export function SourceForm({ source, onSaved, onClose }: Props): ReactNode {
+  const kinds = useKinds();
+  const [kind, setKind] = useState(source?.kind ?? "generic");
+  const [place, setPlace] = useState(source?.secret_env ? "secret_env" : source?.secret_set ? "secret" : "none");
+  const chosen = kinds.find((one) => one.kind === kind);
+  const isStored = source?.secret_set && !source.secret_env;
+
+  // A box that is not shown removes its value, and an empty one keeps it.
+  const form = useSubmit(async ({ name, scope, secret, secret_env }: Values) => {
+    const secrets = chosen && { secret: secret === "" ? undefined : (secret ?? null), secret_env: secret_env ?? null };
+    const body = { name, kind, scope, ...secrets };
+    const saved = await (source
+      ? api("PATCH /api/sources/{id}", { params: { id: source.id }, body })
+      : api("POST /api/sources", { body }));
+    await refreshAll();
+    onSaved(saved);
+  });
+
+  const secretField = chosen?.secret && (
+    <div className="space-y-2">
+      <p className="font-medium">Secret</p>
+      <Segmented label="Where the secret is kept" value={place} onChange={setPlace} options={PLACES} />
+      {place === "none" && <p className="text-xs text-faint">Whoever has the address can then send.</p>}
+      {place === "secret" && (
+        <Field label="Shared with the sender" error={form.errorAt("secret")} hint={<Prose text={chosen.secret} />}>
+          <PasswordInput
+            name="secret"
+            autoComplete="new-password"
+            required={!isStored}
+            placeholder={isStored ? "Unchanged" : ""}
+          />
+        </Field>
+      )}
+      {place === "secret_env" && (
+        <Field
+          label="Variable of the web process"
+          error={form.errorAt("secret_env")}
+          hint={<Prose text={chosen.secret} />}
+        >
+          <Input name="secret_env" autoComplete="off" defaultValue={source?.secret_env ?? ""} required />
+        </Field>
+      )}
+    </div>
+  );
+  return (
+    <FormDialog
+      title={source ? `Edit ${source.name}` : "Add a source"}
+      action={source ? "Save" : "Add source"}
+      form={form}
+      onClose={onClose}
+    >
+      <Field
+        label="Sender"
+        error={form.errorAt("kind")}
+        hint={chosen && `For ${chosen.setup.map(({ sender }) => sender).join(", ")}.`}
+      >
+        <Select name="kind" value={kind} onChange={({ target }) => setKind(target.value as typeof kind)}>
+          {kinds.map((one) => (
+            <option key={one.kind} value={one.kind}>
+              {one.label}
+            </option>
+          ))}
+        </Select>
+      </Field>
+      <Field
+        label="Name"
+        error={form.errorAt("name")}
+        hint={`Each of its event types begins with this.${source ? " Its targets and watches follow a new name." : ""}`}
+      >
+        <Input
+          name="name"
+          autoComplete="off"
+          autoCapitalize="none"
+          defaultValue={source?.name}
+          placeholder="nas"
+          required
+        />
+      </Field>
+      {secretField}
+      <Field label="Level" error={form.errorAt("scope")} hint="Its events go to the targets of this level.">
+        <ScopeSelect initial={source?.scope} global="Global" />
+      </Field>
+    </FormDialog>
+  );
+}

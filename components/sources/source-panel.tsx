@@ -1,0 +1,120 @@
+"use client";
+
+import { LoaderCircle } from "lucide-react";
+import type { ReactNode } from "react";
+import { useApi } from "@/components/api/use-api";
+import { useCan } from "@/components/api/user";
+import { Hearers } from "@/components/config/hearers";
+import { ButtonLink } from "@/components/ui/button";
+import { Code } from "@/components/ui/copy";
+import { SidePanel } from "@/components/ui/dialog";
+import { Section } from "@/components/ui/headings";
+import { withQuery } from "@/components/ui/href";
+import { MessageCard } from "@/components/ui/message-card";
+import { Notice } from "@/components/ui/notice";
+import { Loaded } from "@/components/ui/states";
+import { RelativeTime } from "@/components/ui/time";
+import { QuietWatches } from "@/components/watches/quiet-watches";
+import { plural } from "@/lib/base/counts";
+import type { WatchView } from "@/lib/health/watches/read";
+import { Setup } from "./setup";
+import { type SourceDetail, useKind, watchesOn } from "./source";
+import { SourceActions } from "./source-actions";
+import { SourceState } from "./source-table";
+
+interface Props {
+  id: string;
+  watches: WatchView[];
+  onClose(): void;
+}
+
+/** One source, in the order in which it is set up. */
+export function SourcePanel({ id, watches, onClose }: Props): ReactNode {
+  const resource = useApi("GET /api/sources/{id}", { params: { id }, live: 1500 });
+  const { data } = resource;
+  const kind = useKind(data?.kind);
+  const isAdmin = useCan("admin");
+  const summary = data && (
+    <div className="flex flex-wrap gap-x-4">
+      <SourceState source={data} watches={watches} />
+      {kind?.label}
+    </div>
+  );
+  return (
+    <SidePanel
+      title={data?.name ?? "Source"}
+      description={summary}
+      footer={isAdmin && data && <SourceActions source={data} watches={watchesOn(data, watches)} onDeleted={onClose} />}
+      onClose={onClose}
+    >
+      <Loaded resource={resource}>
+        {(source) => (
+          <div className="space-y-7">
+            {source.managed && (
+              <Notice>The configuration file owns this source. Only its address can change here.</Notice>
+            )}
+            {source.path && kind && <Setup source={source} kind={kind} />}
+            <Heard source={source} />
+            <Section title="Who should hear of it?">
+              {isAdmin ? (
+                <Hearers scope={source.scope} pattern={`${source.name}.*`} />
+              ) : (
+                <p className="text-muted">{source.targets.join(", ") || "No target asks for its events yet."}</p>
+              )}
+            </Section>
+            <QuietWatches
+              watches={watchesOn(source, watches)}
+              draft={{ name: source.name, events: [`${source.name}.*`] }}
+            />
+          </div>
+        )}
+      </Loaded>
+    </SidePanel>
+  );
+}
+
+function Heard({ source }: { source: SourceDetail }): ReactNode {
+  const { name, enabled, counts, last_heard_at, last_event, refusals } = source;
+  const tally = [
+    plural(counts.accepted, "event"),
+    plural(counts.duplicates, "repeat"),
+    plural(counts.refused, "refused request"),
+  ];
+  const seeAll = last_event && (
+    <ButtonLink size="sm" href={withQuery("/events", { event: `${name}.*` })}>
+      See its events
+    </ButtonLink>
+  );
+  return (
+    <Section
+      title="What it has sent"
+      description={(last_heard_at || counts.refused > 0) && tally.join(" · ")}
+      actions={seeAll}
+    >
+      <div className="space-y-2.5" aria-live="polite">
+        {!enabled && <Notice>It is disabled, so its requests are refused.</Notice>}
+        {enabled && !last_heard_at && (
+          <p className="flex items-center gap-2 text-muted">
+            <LoaderCircle className="size-3.5 motion-safe:animate-spin" /> Waiting for the first request…
+          </p>
+        )}
+        {last_event?.message && <MessageCard message={last_event.message} />}
+      </div>
+      {last_heard_at && (
+        <p className="mt-2 text-xs text-faint">
+          Last heard <RelativeTime time={last_heard_at} />
+          {last_event && (
+            <>
+              , as <Code>{last_event.type}</Code>
+            </>
+          )}
+        </p>
+      )}
+      {refusals.slice(0, 5).map(({ address, detail, count, last_at }) => (
+        <Notice key={address + detail} tone="warn" title={detail} className="mt-2.5">
+          {plural(count, "request")} from {address} refused, the last <RelativeTime time={last_at} />.
+        </Notice>
+      ))}
+    </Section>
+  );
+}

@@ -1,0 +1,21 @@
+import { useApi } from "@/components/api/use-api";
+import type { WatchView } from "@/lib/health/watches/read";
+import type { AnswerOf } from "@/server/api/client/calls";
+import type { ItemOf } from "@/server/api/client/pages";
+
+export type Source = ItemOf<"GET /api/sources">;
+export type SourceDetail = AnswerOf<"GET /api/sources/{id}">;
+export type SourceKind = AnswerOf<"GET /api/source-kinds">["items"][number];
+
+export function useKinds(): SourceKind[] {
+  return useApi("GET /api/source-kinds").data?.items ?? [];
+}
+
+export function useKind(name: string | undefined): SourceKind | undefined {
+  return useKinds().find(({ kind }) => kind === name);
+}
+
+/** The watches that wait for this source and nothing else. */
+export function watchesOn({ name }: Source, watches: WatchView[]): WatchView[] {
+  return watches.filter(({ events }) => events.every((pattern) => pattern.startsWith(`${name}.`)));
+}
