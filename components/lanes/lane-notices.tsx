@@ -2,12 +2,16 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
+import { HOLD_WORDS } from "@/lib/events/delivery";
 import type { Hold, Lane } from "@/lib/health/lanes/schemas";
 
 const UNTIL: Partial<Record<Hold["kind"], string>> = {
   breaker: "Next probe:",
   retry_after: "Sending goes on",
   ordered: "Next attempt:",
+  repeat: "The next goes",
+  budget: "It goes",
+  quiet_hours: "It goes",
 };
 
 function whyNotSending({ removed, state, fires }: Lane): string | undefined {
@@ -31,7 +35,7 @@ export function LaneNotices({ lane }: { lane: Lane }): ReactNode {
       )}
       {hold && (
         <Notice
-          title="The queue is held"
+          title={hold.kind in HOLD_WORDS ? "Messages wait for a summary" : "The queue is held"}
           action={
             hold.delivery_id && (
               <ButtonLink size="sm" href={`?delivery=${hold.delivery_id}`}>

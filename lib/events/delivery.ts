@@ -38,6 +38,16 @@ export function parseDeliveryId(id: string): DeliveryKey | null {
   return match && { event_seq: Number(match[1]), slot: Number(match[2]) };
 }
 
+/** Why a message waits to go in a summary: it is a repeat, past the budget, or came in quiet hours. */
+export const HOLD_REASONS = ["repeat", "budget", "quiet_hours"] as const;
+export type HoldReason = (typeof HOLD_REASONS)[number];
+
+export const HOLD_WORDS: Record<HoldReason, string> = {
+  repeat: "Repeats wait for the end of their window, and then go as one message.",
+  budget: "Messages past the budget wait, and then go as one digest.",
+  quiet_hours: "It is in quiet hours. All but urgent messages wait, and then go as one digest.",
+};
+
 /** One entry of a delivery's `history`. To keep history small, a member that does not apply is absent. */
 export interface StoredAttempt {
   /** The number that the receiver was told. */
@@ -54,6 +64,8 @@ export interface StoredAttempt {
   repeated?: number;
   /** What shaping did to the body, such as `files_dropped`. */
   note?: string;
+  /** The summary that the request carried, and how many deliveries were in it. */
+  summary?: { id: string; count: number };
 }
 
 export const explanationSchema = z

@@ -3,6 +3,7 @@ import type { Sql } from "@/lib/base/db/sql";
 import type { IncomingEvent } from "@/lib/events/event";
 import { WORDING } from "@/lib/events/wording";
 import type { EventPlan } from "./plan";
+import { IS_URGENT } from "./urgent";
 
 export interface PlannedEvent {
   event: IncomingEvent;
@@ -33,18 +34,18 @@ const INSERT = `
       $17::text[], $18::text[], $19::text[], $20::text[])
     where (select holds from current) and not exists (select from known where type <> given_type)
     on conflict (event_id) do nothing
-    returning seq, event_id, routing_id
+    returning seq, event_id, routing_id, ${IS_URGENT} as urgent
   ),
   planned as (
-    select stored.seq, delivery.*
+    select stored.seq, stored.urgent, delivery.*
     from stored, rows from (
       jsonb_to_recordset($15::jsonb -> stored.routing_id)
         as (lane_id int, schema_version smallint, priority boolean, stopped boolean)
     ) with ordinality as delivery (lane_id, schema_version, priority, stopped, slot)
   ),
   queued as (
-    insert into waiting_deliveries (event_seq, slot, lane_id, schema_version, priority)
-    select seq, slot, lane_id, schema_version, priority from planned where not stopped
+    insert into waiting_deliveries (event_seq, slot, lane_id, schema_version, priority, urgent)
+    select seq, slot, lane_id, schema_version, priority, urgent from planned where not stopped
   ),
   stopped as (
     insert into finished_deliveries (event_seq, slot, lane_id, schema_version, priority, created_at, state, category)

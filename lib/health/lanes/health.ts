@@ -1,8 +1,8 @@
 import { countDeliveries, formatDuration } from "@/lib/base/counts";
 import type { ConfiguredLane } from "@/lib/config/lanes";
-import { deliveryId } from "@/lib/events/delivery";
+import { deliveryId, HOLD_WORDS } from "@/lib/events/delivery";
 import type { DeadLetterGroup } from "@/lib/history/deliveries/schemas";
-import { FORMATS } from "@/lib/payload/formats";
+import { paceOf } from "@/lib/policy/pace";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import type { LaneRow } from "./rows";
 import type { Health, Hold, Reason } from "./schemas";
@@ -76,14 +76,12 @@ export function holdOf(row: LaneRow, lane: ConfiguredLane | undefined): Hold | n
     return hold("breaker", "The breaker is open. Deliveries wait until a probe gets through.", until);
   }
   if (row.hold_until) return hold("retry_after", "The receiver asked for a pause, with Retry-After.", row.hold_until);
+  if (row.next_probe_at) return hold("retry_after", "The receiver is getting too many requests.", row.next_probe_at);
   if (lane.settings.ordered && row.first_retry) {
     const message = "It keeps strict order, and the first in line is waiting for a retry.";
     return { ...hold("ordered", message, new Date(row.first_retry.due_at)), delivery_id: deliveryId(row.first_retry) };
   }
-  const rate = Math.min(
-    lane.settings.rate_limit_per_second ?? Infinity,
-    FORMATS[lane.target.format].pace?.perSecond ?? Infinity,
-  );
+  const rate = lane.settings.rate_limit_per_second ?? paceOf(lane.target)?.perSecond ?? Infinity;
   if (rate < Infinity && row.oldest_due_seconds >= 1) return hold("rate_limit", `It sends at most ${rate} a second.`);
-  return null;
+  return row.first_held && hold(row.first_held.held, HOLD_WORDS[row.first_held.held], new Date(row.first_held.due_at));
 }

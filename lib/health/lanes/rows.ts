@@ -4,7 +4,7 @@ import { notFound } from "@/lib/base/errors";
 import { rowId } from "@/lib/base/row-id";
 import { lanesOf } from "@/lib/config/lanes";
 import type { LaneState } from "@/lib/config/routing";
-import { type Category, STATES } from "@/lib/events/delivery";
+import { type Category, type HoldReason, STATES } from "@/lib/events/delivery";
 import type { Scope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
 import { PAYLOAD_REJECTIONS } from "@/lib/transport/http/outcome";
@@ -44,6 +44,8 @@ export interface LaneRow {
   behind_seconds: number;
   /** The oldest delivery that waits for a retry. */
   first_retry: { event_seq: number; slot: number; due_at: string; last_attempt_at: string | null } | null;
+  /** Of those that wait to go in a summary, the one that is due first. */
+  first_held: { held: HoldReason; due_at: string } | null;
   /** The database's clock. */
   now: Date;
 }
@@ -80,7 +82,10 @@ export async function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]
                 as oldest_due_seconds,
               case when retrying > 0 then (
                 select json_build_object('event_seq', event_seq, 'slot', slot, 'due_at', due_at, 'last_attempt_at', last_attempt_at)
-                from ${WAITING} and state = 'retrying' order by lane_id, event_seq limit 1) end as first_retry
+                from ${WAITING} and state = 'retrying' order by lane_id, event_seq limit 1) end as first_retry,
+              case when pending > 0 then (
+                select json_build_object('held', held, 'due_at', due_at) from ${WAITING} and state = 'pending'
+                  and due_at > now() and held is not null order by lane_id, due_at limit 1) end as first_held
        from lanes lane, lateral (
          select ${STATES.map(count).join()}
          from lane_tallies where lane_id = lane.id) counts

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { targetSchema } from "@/lib/config/fields";
 import { laneStateSchema } from "@/lib/config/routing";
 import { effectiveSchema } from "@/lib/config/views";
-import { CATEGORIES, explanationSchema } from "@/lib/events/delivery";
+import { CATEGORIES, explanationSchema, HOLD_REASONS } from "@/lib/events/delivery";
 
 const time = z.iso.datetime();
 
@@ -33,7 +33,7 @@ export type Reason = z.output<typeof reasonSchema>;
 
 const holdSchema = z
   .object({
-    kind: z.enum(["paused", "breaker", "retry_after", "ordered", "rate_limit"]),
+    kind: z.enum(["paused", "breaker", "retry_after", "ordered", "rate_limit", ...HOLD_REASONS]),
     message: z.string(),
     until: time.nullable(),
     delivery_id: z.string().nullable().describe("For `ordered`: the delivery that the others wait behind."),

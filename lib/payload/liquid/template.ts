@@ -4,7 +4,7 @@ import { jsonMistake } from "@/lib/base/json-mistake";
 import type { StoredEvent } from "@/lib/events/event";
 import { isOversized } from "../body-size";
 import type { DeliveryFacts } from "../formats/format";
-import { messageFor } from "../messages/message";
+import { type LabelledEvent, messageFor } from "../messages/message";
 import { RenderError } from "../render-error";
 import { liquid } from "./engine";
 import { BodyWriter, syntaxOf, tooLarge } from "./escaping";
@@ -13,7 +13,7 @@ import { runInTime } from "./run";
 import { defineLazily } from "./values";
 import { EVENT_VARIABLES, eventVariables } from "./variables";
 
-export const TEMPLATE_VARIABLES = [...EVENT_VARIABLES, "delivery"];
+export const TEMPLATE_VARIABLES = [...EVENT_VARIABLES, "delivery", "summary"];
 
 export const parseTemplate = remembered((source) => liquid.parse(source));
 
@@ -33,7 +33,7 @@ export function renderTemplate(
 
 /** Fills in Liquid. The writer escapes each value. Throws `RenderError`. */
 export function runTemplate(source: string, writer: Emitter, event: StoredEvent, delivery: DeliveryFacts): string {
-  const variables = Object.assign(eventVariables(event), { delivery });
+  const variables = Object.assign(eventVariables(event), { delivery, summary: (event as LabelledEvent).summary });
   // In a template, `message` is the whole message for a person. What the producer wrote is its `text`.
   defineLazily(variables, "message", () => ({ ...messageFor(event), ...(event.message && { text: event.message }) }));
   try {

@@ -18,12 +18,32 @@ export interface Message {
   link?: string;
 }
 
+/** Many events as one message. Templates get it under these names. */
+export interface Summary {
+  /** The same for the same events. */
+  id: string;
+  count: number;
+  first_at: string;
+  last_at: string;
+  /** Worst first. */
+  titles: { title: string; level: EventLevel; count: number }[];
+  /** The titles that say how things stand now, where the news has changed. */
+  latest: string[];
+  message: Message;
+}
+
 /** An event, and what its message needs from the configuration and the settings. */
-export type LabelledEvent = StoredEvent & { pairLabel?: string; timeZone?: string; publicUrl?: string };
+export type LabelledEvent = StoredEvent & {
+  pairLabel?: string;
+  timeZone?: string;
+  publicUrl?: string;
+  summary?: Summary;
+};
 
 const WRITERS = new Map(Object.entries({ ...SYNC_WRITERS, ...OWN_WRITERS }));
 
 export function messageFor(event: LabelledEvent): Message {
+  if (event.summary) return event.summary.message;
   const scope = readObject(event.scope);
   const { provider, email } = fields(scope.account);
   const account = phrase`${text(email)} (${text(provider)})` ?? text(email) ?? text(provider);

@@ -1,0 +1,29 @@
+import { originOf } from "@/lib/base/url";
+import type { EffectiveTarget } from "@/lib/config/fields";
+import { FORMATS } from "@/lib/payload/formats";
+
+/** A request's claim on its service's pace. It may go while those before it are at most `aheadMs` ahead of that pace. */
+export interface Turn {
+  /** Targets with the same key share the pace, in all workers. */
+  key: string;
+  costMs: number;
+  aheadMs: number;
+}
+
+/** A target's own rate limit takes the place of its format's pace. */
+export function paceOf({
+  format,
+  rate_limit_per_second,
+}: EffectiveTarget): { perSecond: number; burst?: number } | undefined {
+  return rate_limit_per_second ? undefined : FORMATS[format].pace;
+}
+
+/** A sixth of a burst is kept for urgent messages. */
+export function turnFor(target: EffectiveTarget, urgent: boolean): Turn | undefined {
+  const pace = paceOf(target);
+  if (!pace) return undefined;
+  const { perSecond, burst = 1 } = pace;
+  const allowed = urgent ? burst : Math.max(1, burst - Math.ceil(burst / 6));
+  const costMs = 1000 / perSecond;
+  return { key: `${target.format} ${originOf(target.url)}`, costMs, aheadMs: (allowed - 1) * costMs };
+}
