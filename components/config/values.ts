@@ -9,6 +9,13 @@ import { FORMATS } from "@/lib/payload/formats";
 export const CHOICES: Partial<Record<FieldName, Record<string, string>>> = {
   method: { POST: "POST", PUT: "PUT", PATCH: "PATCH" },
   retry_on: { transient: "Failures that may pass", any: "Any failure" },
+  min_level: {
+    quiet: "Everything",
+    info: "All but the quiet ones",
+    good: "Problems and good news",
+    problem: "Only problems",
+    urgent: "Only what is urgent",
+  },
   payload_form: { standard: "Standard", minimal: "Minimal" },
   schema_version: { 1: "1: the daemon's shape", 2: "2: Standard Webhooks" },
   overflow: { drop_oldest: "Drop the oldest", drop_newest: "Drop the newest" },

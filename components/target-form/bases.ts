@@ -1,7 +1,8 @@
 import { says } from "@/components/config/entries";
 import { scopeName } from "@/components/config/scopes";
 import type { LevelData } from "@/components/config/use-level";
-import { type Defaults, FIELDS, type FieldName } from "@/lib/config/fields";
+import { type Defaults, type EffectiveTarget, FIELDS, type FieldName } from "@/lib/config/fields";
+import { usualCollapseSeconds, whyCannotHold } from "@/lib/config/holding";
 import type { EffectiveView } from "@/lib/config/views";
 
 /** What a field is while this level leaves it alone. */
@@ -9,6 +10,8 @@ export interface Base {
   value: unknown;
   /** Such as "from account work@example.com". Absent for a built-in default. */
   origin?: string;
+  /** A level above set it on the target itself. */
+  onTarget?: boolean;
 }
 
 export function inheritedTarget(level: LevelData, name: string | undefined): EffectiveView | undefined {
@@ -33,7 +36,11 @@ export function targetBase(level: LevelData, name: string | undefined, field: Fi
   const steps = level.explanation.targets.find((target) => target.name === name)?.steps.slice(0, -1) ?? [];
   const isSetAbove = kind === "target" || steps.some(({ set }) => says(set, field));
   if (above && (isSetAbove || (kind === "lane" && !setsUrl))) {
-    return { value: Reflect.get(above, field), origin: describeSource(level, above.sources[field], !isSetAbove) };
+    return {
+      value: Reflect.get(above, field),
+      origin: describeSource(level, above.sources[field], !isSetAbove),
+      onTarget: isSetAbove,
+    };
   }
   const own = level.block.defaults?.[field as keyof Defaults];
   if (own !== undefined) return { value: own, origin: describeSource(level, level.scope, true) };
@@ -42,4 +49,12 @@ export function targetBase(level: LevelData, name: string | undefined, field: Fi
     value: defaults[field as keyof Defaults] ?? FIELDS[field].default,
     origin: describeSource(level, default_sources[field], true),
   };
+}
+
+/** As in the resolver: whether a default holds messages back depends on the target's format, and on strict order. */
+export function holdingBase(field: FieldName, base: Base, inForce: (field: FieldName) => unknown): Base {
+  if (base.onTarget || (field !== "collapse_seconds" && field !== "quiet_hours")) return base;
+  const target = { format: inForce("format"), ordered: inForce("ordered") } as EffectiveTarget;
+  if (base.origin && !whyCannotHold(target)) return base;
+  return { value: field === "collapse_seconds" ? usualCollapseSeconds(target) : undefined };
 }

@@ -5,6 +5,7 @@ import { keysOf, says } from "@/components/config/entries";
 import { describeValue } from "@/components/config/values";
 import { Disclosure } from "@/components/ui/disclosure";
 import type { FieldName, TargetView } from "@/lib/config/fields";
+import { CollapseField, MinLevelField, QuietHoursField, TimeZoneField } from "./alert-fields";
 import { ConditionField } from "./condition-field";
 import { ConditionReach } from "./condition-reach";
 import { toEntry } from "./draft";
@@ -21,6 +22,10 @@ interface Fold {
 const FOLDS: Fold[] = [
   { title: "Authentication and signature", fields: ["auth", "signature"] },
   { title: "Headers and method", fields: ["headers", "method"] },
+  {
+    title: "How much, and when",
+    fields: ["min_level", "quiet_hours", "collapse_seconds", "messages_per_minute", "time_zone"],
+  },
   { title: "Condition", fields: ["when", "when_events"] },
   { title: "Body", fields: ["format", "schema_version", "payload_form", "max_files_per_event", "include_paths"] },
   {
@@ -59,6 +64,10 @@ const CONTROLS: Partial<Record<FieldName, () => ReactNode>> = {
   when: ConditionField,
   when_events: ConditionReach,
   batch: BatchField,
+  min_level: MinLevelField,
+  quiet_hours: QuietHoursField,
+  collapse_seconds: CollapseField,
+  time_zone: TimeZoneField,
 };
 
 export function FieldControl({ name }: { name: FieldName }): ReactNode {

@@ -14,6 +14,7 @@ import { Setting } from "./setting";
 
 /** Where the field's own help speaks of values that the form shows under other words. */
 const HINTS: Partial<Record<FieldName, string>> = {
+  messages_per_minute: "Messages past this many come as one. Urgent ones are counted apart.",
   retry_on: "Any failure also retries redirects and refusals, except 410 Gone.",
   payload_form: "Minimal keeps only ids, states, numbers and booleans.",
   schema_version: "The shape of the JSON envelope.",
@@ -26,10 +27,12 @@ interface Props {
   label?: string;
   hint?: ReactNode;
   placeholder?: string;
+  /** The id of a `datalist` with suggestions. */
+  list?: string;
 }
 
 /** A field that is one switch, choice, number or text, as its declaration says. */
-export function PlainField({ name, label, placeholder, ...props }: Props): ReactNode {
+export function PlainField({ name, label, placeholder, list, ...props }: Props): ReactNode {
   const form = useForm();
   const { hint = <Prose text={HINTS[name] ?? FIELDS[name].help} /> } = props;
   const setting = { name, label, hint };
@@ -86,6 +89,7 @@ export function PlainField({ name, label, placeholder, ...props }: Props): React
         <Textarea rows={name === "template" ? 8 : 3} className="font-mono text-xs/5" {...text} />
       ) : (
         <Input
+          list={list}
           inputMode={name === "url" ? "url" : undefined}
           className={name === "when" ? "font-mono" : undefined}
           {...text}

@@ -1,21 +1,14 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { State } from "@/components/ui/badge";
+import { exactDuration } from "@/components/config/values";
+import { MessageCard } from "@/components/events/message-card";
 import { CodeBlock } from "@/components/ui/copy";
 import { JsonBlock } from "@/components/ui/json-block";
 import { Notice } from "@/components/ui/notice";
-import type { FieldName } from "@/lib/config/fields";
+import type { FieldName, TargetView } from "@/lib/config/fields";
 import { PAYLOAD_FIELDS } from "@/lib/payload/target";
 import { usePreview } from "./use-preview";
-
-const LEVELS = {
-  urgent: ["bad", "Urgent"],
-  problem: ["warn", "Problem"],
-  good: ["good", "Good news"],
-  info: ["info", "Information"],
-  quiet: ["neutral", "Quiet"],
-} as const;
 
 /** What a target would get for the example of an event type: a message as a person sees it, or else the body. */
 export function RequestPreview({ fieldOf, event }: { fieldOf(name: FieldName): unknown; event: string }): ReactNode {
@@ -30,17 +23,11 @@ export function RequestPreview({ fieldOf, event }: { fieldOf(name: FieldName): u
   }
   if (!data) return <div role="status" aria-label="Loading" className="h-40 rounded-lg bg-sunken" />;
 
-  const { message, body, content_type, holds } = data;
+  const { message, body, content_type, holds, level, below_level } = data;
   return (
     <div className="space-y-2">
       {message ? (
-        <figure aria-label="Message" className="rounded-xl border bg-raised p-3.5 shadow-control">
-          <div className="flex justify-between text-xs text-faint">
-            Tierhook <State tone={LEVELS[message.level][0]}>{LEVELS[message.level][1]}</State>
-          </div>
-          <p className="mt-1.5 font-semibold wrap-anywhere">{message.title}</p>
-          <p className="mt-1 whitespace-pre-wrap text-muted wrap-anywhere">{message.body}</p>
-        </figure>
+        <MessageCard from="Tierhook" {...message} message={message.body} />
       ) : content_type.includes("json") ? (
         <JsonBlock label="request body" text={body} />
       ) : (
@@ -49,6 +36,23 @@ export function RequestPreview({ fieldOf, event }: { fieldOf(name: FieldName): u
       {!holds && (
         <p className="text-xs text-warn">This example does not meet the condition, so it would not be sent.</p>
       )}
+      {below_level && <p className="text-xs text-warn">This example would not be sent: {below_level}.</p>}
+      {holds && !below_level && <Timing fieldOf={fieldOf} isUrgent={level === "urgent"} />}
     </div>
   );
+}
+
+/** What can make the message wait. */
+function Timing({ fieldOf, isUrgent }: { fieldOf(name: FieldName): unknown; isUrgent: boolean }): ReactNode {
+  const hours = fieldOf("quiet_hours") as TargetView["quiet_hours"];
+  const window = Number(fieldOf("collapse_seconds"));
+  const sentences = [
+    hours &&
+      (isUrgent
+        ? "It is urgent, so it comes in quiet hours too."
+        : `From ${hours.from} it waits until ${hours.to}, and then comes with the others as one.`),
+    window > 0 &&
+      `Repeats within ${exactDuration(window)} come as one, and so do messages past ${fieldOf("messages_per_minute")} a minute.`,
+  ].filter(Boolean);
+  return sentences.length > 0 && <p className="text-xs text-muted">{sentences.join(" ")}</p>;
 }

@@ -9,7 +9,9 @@ import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { VERBATIM } from "@/components/ui/verbatim";
 import type { FieldName, TargetView } from "@/lib/config/fields";
-import { inheritedTarget, targetBase } from "./bases";
+import { FORMATS, type FormatName } from "@/lib/payload/formats";
+import { PERSONAL_FIELDS } from "./alert-fields";
+import { holdingBase, inheritedTarget, targetBase } from "./bases";
 import { CarriedQuestion, carriedAlong } from "./carried-along";
 import { NeverSent } from "./condition-reach";
 import { Destination } from "./destination";
@@ -17,8 +19,8 @@ import { toDraft } from "./draft";
 import { DraftPreview } from "./draft-preview";
 import { DraftTest } from "./draft-test";
 import { EventsField, WatchSwitch } from "./events-field";
-import { Folds } from "./folds";
-import type { Form } from "./form-context";
+import { FieldControl, Folds } from "./folds";
+import { type Form, inForce } from "./form-context";
 import { FormPanel } from "./form-panel";
 import { MissingSecrets } from "./missing-secrets";
 import { overriding } from "./override";
@@ -53,11 +55,15 @@ export function TargetForm({ level: live, name, override, onClose }: Props): Rea
     isTarget: true,
     opensAt: override,
     inherited: inherited && { events: inherited.events, events_excluded: inherited.events_excluded },
-    baseOf: (field) => targetBase(level, name, field, !inherited || draft.url !== undefined),
+    baseOf(field) {
+      const base = targetBase(level, name, field, !inherited || draft.url !== undefined);
+      return holdingBase(field, base, (other) => inForce(form, other));
+    },
   };
 
   const kind = usePreset(form, isNew);
-  const shownAbove = ["format", "include_paths", ...Object.keys(kind.preset.shows ?? {})];
+  const personal = FORMATS[inForce(form, "format") as FormatName].sends === "message" ? PERSONAL_FIELDS : [];
+  const shownAbove = ["format", "include_paths", ...personal, ...Object.keys(kind.preset.shows ?? {})];
   const [agreedOrigin, setAgreedOrigin] = useState<string>();
   const carried = carriedAlong(form);
   const question = carried && carried.origin !== agreedOrigin && (
@@ -122,6 +128,9 @@ export function TargetForm({ level: live, name, override, onClose }: Props): Rea
           <EventsField />
           <NeverSent />
           {level.scope === "global" && <WatchSwitch />}
+          {personal.map((field) => (
+            <FieldControl key={field} name={field} />
+          ))}
           <MissingSecrets />
           <Folds has={(field) => !shownAbove.includes(field)} />
         </div>

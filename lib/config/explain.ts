@@ -9,7 +9,7 @@ import { maskDefaults, maskTarget } from "./mask";
 import { removes } from "./merge";
 import { placeOf } from "./place";
 import { type ResolvedTarget, resolveLevels, resolveScope } from "./resolve";
-import { routeEvent } from "./route-event";
+import { routeType } from "./route-event";
 import { effectiveSchema } from "./views";
 
 const stepSchema = z.object({
@@ -145,6 +145,6 @@ function whoGets(configuration: Configuration, scope: Scope, role: Role, type: s
     pair: pairAt(configuration, scope)?.uid ?? null,
     account: configuration.accounts.get(scope) ?? null,
   };
-  const { targets, passed_over, notes } = routeEvent(configuration, type, subject);
+  const { targets, passed_over, notes } = routeType(configuration, type, subject);
   return { type, targets: targets.map((target) => maskTarget(target, role)), passed_over, notes };
 }

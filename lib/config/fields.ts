@@ -2,6 +2,7 @@ import { z } from "zod";
 import { line, prose } from "@/lib/base/text";
 import { timeZoneSchema } from "@/lib/base/time-zone";
 import type { Scope } from "@/lib/events/scope";
+import { EVENT_LEVELS } from "@/lib/events/wording";
 import { DEFAULT_FORMAT, FORMAT_NAMES } from "@/lib/payload/formats";
 import {
   type Auth,
@@ -156,6 +157,12 @@ const TUNING = {
     "The JSON envelope, a message for people, or your own template.",
     open(z.enum(FORMAT_NAMES)),
     DEFAULT_FORMAT,
+  ),
+  min_level: field(
+    "Least level",
+    "Passes over events below this level. The end of a problem counts as the problem does.",
+    open(z.enum(EVENT_LEVELS)),
+    "quiet",
   ),
   time_zone: field(
     "Time zone",

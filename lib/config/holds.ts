@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { belowLevel } from "@/lib/events/min-level";
 import { accountScope, type Scope } from "@/lib/events/scope";
 import { outlookOf } from "@/lib/payload/outlook";
 import type { Configuration } from "./configuration";
@@ -27,11 +28,17 @@ export function holdsOn(standing: Standing, scope: Scope, targets: EffectiveTarg
   const stopped = type ? isStopped(stops, type, account) : modes.some(Boolean);
   const held = type ? "it" : modes.includes("all") ? "its events" : "its sync, file, conflict and transfer events";
   return targets.flatMap((target): Hold[] => {
-    const { name, target_key, when, when_events } = target;
+    const { name, target_key, when, when_events, min_level } = target;
     const passes = type && outlookOf(target, type).passes;
     const state = lanes?.get(target_key)?.state;
-    const provided =
-      when && passes !== "always" ? ` if ${when}${when_events && !type ? ` (for ${when_events.join(", ")})` : ""}` : "";
+    // A type outside the catalogue can come at any level.
+    const mayBeBelow = belowLevel(min_level, { type: type ?? "", level: "quiet" });
+    const provided = [
+      when && passes !== "always" && ` if ${when}${when_events && !type ? ` (for ${when_events.join(", ")})` : ""}`,
+      mayBeBelow && ` if its level is ${min_level === "urgent" ? min_level : `at least ${min_level}`}`,
+    ]
+      .filter(Boolean)
+      .join(", and");
     if (state === "disabled") return [{ name, state, reason: "nothing is queued for it until it is enabled" }];
     if (stopped) return [{ name, state: "stopped", reason: `an emergency stop holds ${held} as dead letters` }];
     if (state === "paused") return [{ name, state, reason: `events wait${provided} until it is resumed` }];

@@ -1,3 +1,4 @@
+import { belowLevel, hasUsualLevel } from "@/lib/events/min-level";
 import { covers, prefixOf, reaches, wants } from "@/lib/events/patterns";
 import { type AccountRef, accountScope, type Scope, type Subject } from "@/lib/events/scope";
 import { type Configuration, isOfSource, perConfiguration } from "./configuration";
@@ -41,6 +42,18 @@ export function routeEvent(
     routes.set(key, route);
   }
   return route;
+}
+
+/** Who would get a usual event of this type. `holdsOn` says for whom that depends on the event itself. */
+export function routeType(configuration: Configuration, type: string, subject: Subject): EventRoute {
+  const route = routeEvent(configuration, type, subject);
+  const typical: EventRoute = { ...route, targets: [], passed_over: [...route.passed_over] };
+  for (const target of route.targets) {
+    const reason = hasUsualLevel(type) && belowLevel(target.min_level, { type });
+    if (reason) typical.passed_over.push({ name: target.name, reason });
+    else typical.targets.push(target);
+  }
+  return typical;
 }
 
 function routeForPair(

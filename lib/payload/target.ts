@@ -17,6 +17,6 @@ export interface PayloadTarget extends FormatTarget {
 
 /** Those that a preview needs. It can do without the URL. */
 export const PAYLOAD_FIELDS = [
-  ...(["name", "when", "when_events", "format", "template", "content_type", "batch"] as const),
+  ...(["name", "when", "when_events", "format", "template", "content_type", "batch", "min_level"] as const),
   ...(["include_paths", "max_files_per_event", "payload_form", "schema_version", "time_zone"] as const),
 ];

@@ -5,6 +5,7 @@ import type { Routing } from "@/lib/config/routing";
 import { isStopped } from "@/lib/config/stops";
 import type { IncomingEvent } from "@/lib/events/event";
 import { hasPriority } from "@/lib/events/level";
+import { belowLevel } from "@/lib/events/min-level";
 import type { AccountRef } from "@/lib/events/scope";
 import { conditionHolds } from "@/lib/payload/condition";
 
@@ -77,5 +78,5 @@ function objection(routing: Routing, target: EffectiveTarget, event: IncomingEve
   if (routing.lanes.get(target.target_key)?.state === "disabled") return "the target is disabled";
   if (event.about === target.target_key) return "the event is about this target";
   if (!conditionHolds(target, event)) return `its condition did not hold: ${target.when}`;
-  return undefined;
+  return belowLevel(target.min_level, event);
 }

@@ -5,6 +5,8 @@ import { filterText } from "@/lib/base/paging";
 import { standaloneTarget, targetSchema } from "@/lib/config/fields";
 import { catalogueEntry } from "@/lib/events/catalogue/catalogue";
 import { exampleEvent } from "@/lib/events/catalogue/example-event";
+import { levelOf } from "@/lib/events/level";
+import { belowLevel } from "@/lib/events/min-level";
 import { EVENT_LEVELS } from "@/lib/events/wording";
 import { payloadProblems } from "@/lib/payload/check-target";
 import { conditionHolds } from "@/lib/payload/condition";
@@ -40,6 +42,8 @@ export const requestPreviewSchema = z
       .nullable()
       .describe("For a format for people: what a person would read, as plain text."),
     holds: z.boolean().describe("Whether the event meets the draft's `when`."),
+    level: z.enum(EVENT_LEVELS),
+    below_level: z.string().nullable().describe("Why the draft's `min_level` passes the event over, if it does."),
   })
   .meta({ id: "RequestPreview" });
 export type RequestPreview = z.output<typeof requestPreviewSchema>;
@@ -68,6 +72,8 @@ export async function previewDraft(ctx: Context, draft: z.output<typeof requestD
           ? messageFor(shapeEvent({ ...event, publicUrl }, target, options.pathKey))
           : null,
       holds: conditionHolds(target, event),
+      level: levelOf(event),
+      below_level: belowLevel(target.min_level, event) ?? null,
     };
   } catch (error) {
     throw error instanceof RenderError ? invalid([{ path: "target.template", message: error.message }]) : error;

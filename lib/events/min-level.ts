@@ -1,0 +1,20 @@
+import { catalogueEntry } from "./catalogue/catalogue";
+import type { IncomingEvent } from "./event";
+import { isBelow, type Levelled, levelOf } from "./level";
+import type { EventLevel } from "./wording";
+
+const ENDS_A_PROBLEM = /(^|[._-])(resolved|up|recovered)$|^activity\.resumed$/;
+
+/** Why a target with this `min_level` passes an event over, if it does. Who heard of a problem also hears of its end. */
+export function belowLevel(least: EventLevel, event: Levelled & Pick<IncomingEvent, "ends">): string | undefined {
+  if (least === "quiet") return undefined;
+  const level = levelOf(event);
+  const ended = event.ends ?? (level === "good" && ENDS_A_PROBLEM.test(event.type) ? "problem" : level);
+  if (!isBelow(level, least) || !isBelow(ended, least)) return undefined;
+  return `its level is ${level}, below the target's min_level of ${least}`;
+}
+
+/** Whether a type's events have one level, unless a producer raises it. A finished sync is a problem if it had errors. */
+export function hasUsualLevel(type: string): boolean {
+  return catalogueEntry(type) !== undefined && type !== "sync.completed";
+}
