@@ -14,7 +14,7 @@ type Table = Record<string, unknown>;
 
 /** Inside a table such as `auth`, only these are not text. A token of digits alone is still text. */
 const NOT_TEXT = /^(batch\.|auth\.(ttl_seconds|extra_claims)$)/;
-const LISTS = /^(\w+_)?events$|^\w+_(add|remove)$|^quiet_hours\.days$/;
+const LISTS = /^(\w+_)?events$|^\w+_(add|remove)$|^quiet_hours\.days$|^email\.to$/;
 
 /** The entry with the flags applied. The server judges the result. */
 export function edited(entry: TargetView, { url, events, header = [], set = [], unset = [] }: TargetEdits): TargetView {

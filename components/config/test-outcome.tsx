@@ -22,7 +22,7 @@ export function TestOutcome({
     </Notice>
   ) : (
     <Notice tone={doubt ? "info" : "good"} title={doubt ? "The receiver answered" : "The test arrived"} {...notice}>
-      The receiver answered HTTP {status} in {formatLatency(latency_ms)}. {doubt}
+      The receiver {status ? `answered HTTP ${status}` : "took it"} in {formatLatency(latency_ms)}. {doubt}
     </Notice>
   );
 }

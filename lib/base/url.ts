@@ -4,6 +4,8 @@ import querystring from "node:querystring";
 const SCHEMES = {
   http: { port: 80, secure: false },
   https: { port: 443, secure: true },
+  smtp: { port: 25, secure: false },
+  smtps: { port: 465, secure: true },
   mqtt: { port: 1883, secure: false },
   mqtts: { port: 8883, secure: true },
 };

@@ -18,6 +18,7 @@ export interface TestAnswer {
   status?: number;
   category?: Category;
   error_code?: string;
+  refused?: string[];
 }
 
 /** The `webhook.test` event, about the account or pair that is being tested. */

@@ -18,17 +18,21 @@ import { doubtAbout } from "@/lib/payload/presets";
 import { closeBreaker } from "@/lib/queue/lanes/close-breaker";
 import { currentRouting } from "@/lib/routing/current";
 import { explainFailure } from "@/lib/transport/explain-failure";
+import { explainPartlyRefused } from "@/lib/transport/refusals";
 import type { TestAnswer, TestRequest } from "./test-request";
 
 export const testResultSchema = z
   .object({
-    ok: z.boolean().describe("Whether the receiver answered with a 2xx."),
+    ok: z.boolean().describe("Whether the receiver took it."),
     status: z.int().nullable(),
     latency_ms: z.int(),
     error: z.string().nullable().describe("A fixed code: the error code, or else the category."),
     category: z.enum(CATEGORIES).nullable(),
     explanation: explanationSchema.nullable(),
-    doubt: z.string().optional().describe("Why a 2xx from this receiver does not prove that the event was used."),
+    doubt: z
+      .string()
+      .optional()
+      .describe("Why this success does not prove that the event was used, or reached everyone."),
   })
   .meta({ id: "TestResult" });
 export type TestResult = z.output<typeof testResultSchema>;
@@ -97,7 +101,10 @@ async function answerTo(ctx: Context, id: string, { timeout_seconds }: Effective
   }
 }
 
-function toResult({ latency_ms, status, category, error_code }: TestAnswer, { url }: EffectiveTarget): TestResult {
+function toResult(answer: TestAnswer, { url }: EffectiveTarget): TestResult {
+  const { latency_ms, status, category, error_code, refused } = answer;
+  const partly = refused && explainPartlyRefused(refused);
+  const doubt = partly ? `${partly.cause} ${partly.next_step}` : doubtAbout(url);
   return {
     ok: !category,
     status: status ?? null,
@@ -105,7 +112,7 @@ function toResult({ latency_ms, status, category, error_code }: TestAnswer, { ur
     error: error_code ?? category ?? null,
     category: category ?? null,
     explanation: category ? explainFailure({ category, error_code, status }) : null,
-    doubt: category ? undefined : doubtAbout(url),
+    doubt: category ? undefined : doubt,
   };
 }
 

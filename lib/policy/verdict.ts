@@ -1,6 +1,7 @@
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { Category, DeliveryKey, StoredAttempt } from "@/lib/events/delivery";
 import type { Outcome } from "@/lib/transport/outcome";
+import { explainPartlyRefused } from "@/lib/transport/refusals";
 import { retryDueAt } from "./backoff";
 
 /** What the rules need to know of a waiting delivery. */
@@ -47,7 +48,8 @@ export function verdictAfterAttempt(delivery: Waiting, target: RetrySettings, at
   const attempts = delivery.attempts + 1;
   const last_status = outcome.status;
   if (outcome.delivered) {
-    const entry = { attempt: attempts, at, latency_ms, status: last_status, note };
+    const remark = outcome.refused ? explainPartlyRefused(outcome.refused).cause : note;
+    const entry = { attempt: attempts, at, latency_ms, status: last_status, note: remark };
     const state = "delivered";
     return { event_seq, slot, replays, state, attempts, last_status, history: withAttempt(history, entry) };
   }

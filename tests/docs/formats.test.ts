@@ -26,7 +26,7 @@ test.each(examples)("example %#", (toml, expected) => {
 
 test("the table of services follows from the formats (-u rewrites it)", async () => {
   const rows = Object.entries(FORMATS)
-    .filter(([, { sends }]) => sends === "message")
+    .filter(([, { sends, presets }]) => sends === "message" && presets[0].url_example.startsWith("http"))
     .map(([format, { presets, limit, pace, method = "POST" }]) => {
       const url = presets[0].url_example;
       const request = render(event, { format, url });

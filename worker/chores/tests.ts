@@ -35,7 +35,7 @@ async function sendTest(
     const allowPrivateAddresses = allowsPrivateAddresses(configuration);
     const outcome = await sender.send(target, request, { id: event.event_id, now, allowPrivateAddresses });
     const { latency_ms } = outcome;
-    if (outcome.delivered) return { latency_ms, status: outcome.status };
+    if (outcome.delivered) return { latency_ms, status: outcome.status, refused: outcome.refused };
     return { latency_ms, status: outcome.status, category: outcome.category, error_code: outcome.error_code };
   } catch (error) {
     if (!(error instanceof RenderError)) throw error;

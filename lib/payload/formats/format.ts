@@ -112,6 +112,8 @@ export interface RenderedRequest {
   body: string;
   /** The target's `headers` with their Liquid filled in, if they have any. */
   headers?: Record<string, string>;
+  /** What a mail has besides `body`, which is its plain part. `id` is the left half of its Message-ID. */
+  mail?: { id: string; subject: string; html: string; urgent: boolean };
   /** For the delivery's history. */
   note?: string;
 }

@@ -3,7 +3,7 @@ import type { Writer } from "./writer";
 
 function diagnosis({ cause, next_step, origin }: Fields): Part[] {
   // The host alone, which reads better than an address that was made unclickable.
-  const host = typeof origin === "string" ? text(origin.replace(/^https?:\/\//, "")) : undefined;
+  const host = typeof origin === "string" ? text(origin.replace(/^\w+:\/\//, "")) : undefined;
   return [joined([text(cause), text(next_step)], " "), phrase`Receiver: ${host}`];
 }
 

@@ -1,0 +1,38 @@
+import MailComposer from "nodemailer/lib/mail-composer";
+import { encodeWord } from "nodemailer/lib/mime-funcs";
+import { senderOf } from "@/lib/config/email";
+import type { EffectiveTarget } from "@/lib/config/fields";
+import type { RenderedRequest } from "@/lib/payload/render";
+import { OutboundError } from "../error-codes";
+import type { AttemptOptions } from "../transport";
+import { messageIdOf } from "./message-id";
+
+export interface Mail {
+  from: string;
+  to: string[];
+  raw: Buffer;
+}
+
+export async function compose(
+  target: EffectiveTarget,
+  request: RenderedRequest,
+  { now }: AttemptOptions,
+): Promise<Mail> {
+  if (!target.email || !request.mail) throw new OutboundError("invalid_request");
+  const { subject, html, urgent } = request.mail;
+  const { name, address } = senderOf(target.email.from);
+  const to = [...new Set(target.email.to)];
+  const composer = new MailComposer({
+    from: { name: name || "Tierhook", address },
+    to,
+    // Left as it is, =?…?= would be decoded by the reader, into any text at all.
+    subject: subject.includes("=?") ? encodeWord(subject, "B", 52) : subject,
+    text: request.body,
+    html,
+    messageId: messageIdOf(target, request),
+    date: new Date(now),
+    // The first keeps an out-of-office reply from coming back.
+    headers: { "Auto-Submitted": "auto-generated", ...(urgent && { Importance: "high", "X-Priority": "1" }) },
+  });
+  return { from: address, to, raw: await composer.compile().build() };
+}
