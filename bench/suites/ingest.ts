@@ -9,11 +9,17 @@ const CONNECTIONS = 64;
 const WARM_UP = 8000;
 const COUNT = 32_000;
 
+/** What follows `POST` in the head of the request with this event. */
+type Head = (event: { event: string; event_id: string }) => string;
+
+const toIngest: Head = () => `/api/events HTTP/1.1\r\nAuthorization: Bearer ${ADMIN_TOKEN}`;
+
 /** Events a second. Plain sockets, so that the load takes little of the two cores. */
-async function post(url: string, count: number, prefix: string): Promise<number> {
+async function post(url: string, headOf: Head, count: number, prefix: string): Promise<number> {
   const requests = Array.from({ length: count }, (_, n) => {
-    const body = JSON.stringify(job(n, prefix).event);
-    const head = `POST /api/events HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer ${ADMIN_TOKEN}\r\n`;
+    const { event } = job(n, prefix);
+    const body = JSON.stringify(event);
+    const head = `POST ${headOf(event)}\r\nHost: bench\r\n`;
     return Buffer.from(`${head}Content-Type: application/json\r\nContent-Length: ${body.length}\r\n\r\n${body}`);
   });
   const connection = (): Promise<void> =>
@@ -35,9 +41,9 @@ async function post(url: string, count: number, prefix: string): Promise<number>
   return count / ((performance.now() - began) / 1000);
 }
 
-async function rate(url: string): Promise<number> {
-  await post(url, WARM_UP, "warm");
-  return post(url, COUNT, "timed");
+async function rate(url: string, headOf = toIngest): Promise<number> {
+  await post(url, headOf, WARM_UP, "warm");
+  return post(url, headOf, COUNT, "timed");
 }
 
 export async function ingest(lab: Lab, rounds: number): Promise<void> {
@@ -49,9 +55,24 @@ export async function ingest(lab: Lab, rounds: number): Promise<void> {
         await configure(install, "http://127.0.0.1:1");
         return rate(install.url);
       }),
+    source: () =>
+      lab.scene(async (scene) => {
+        const install = await scene.tierhook(await scene.database());
+        await install.start("web");
+        // With this name, its events get the same types as the others.
+        const { path } = await install.ok("POST", "/api/sources", { name: "bench", kind: "generic" });
+        await configure(install, "http://127.0.0.1:1");
+        const query = (type: string): string => `?event=${type.replace("bench.", "")}`;
+        return rate(
+          install.url,
+          ({ event, event_id }) => `${path}${query(event)} HTTP/1.1\r\nIdempotency-Key: ${event_id}`,
+        );
+      }),
     bare: () => lab.scene(async (scene) => rate((await scene.peer("bare-ingest", (await scene.database()).url)).url)),
   });
   report("Tierhook, an event and a delivery each", rates.Tierhook, "a second");
+  report("The same bodies through a generic source", rates.source, "a second");
   report("node:http with one INSERT a request", rates.bare, "a second");
   reportRatio("Tierhook to the bare server", rates.Tierhook, rates.bare);
+  reportRatio("The source to POST /api/events", rates.source, rates.Tierhook);
 }

@@ -17,8 +17,16 @@ export function addRefusalCommands(program: Command): void {
 
 async function list(options: OutputOptions): Promise<void> {
   const page = await (await connect()).list("GET /api/refusals");
-  const rows = page.items.map((item) => [localTime(item.last_at), item.count, item.token, item.address, item.detail]);
-  show(options, page, () => sayTable(["LAST", "REQUESTS", "TOKEN", "FROM", "WHY"], rows, "Nothing was refused."));
+  const rows = page.items.map((item) => [
+    localTime(item.last_at),
+    item.count,
+    item.token ?? item.source,
+    item.address,
+    item.detail,
+  ]);
+  show(options, page, () =>
+    sayTable(["LAST", "REQUESTS", "TOKEN OR SOURCE", "FROM", "WHY"], rows, "Nothing was refused."),
+  );
 }
 
 async function clear({ until, ...options }: OutputOptions & { until?: string }): Promise<void> {

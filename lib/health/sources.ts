@@ -90,7 +90,7 @@ export async function getSource(ctx: Context, role: Role, id: string): Promise<z
   return { ...view, last_event: { event_id, type, occurred_at, message } };
 }
 
-async function readTallies(ctx: Context): Promise<Map<string, TallyRow>> {
+export async function readTallies(ctx: Context): Promise<Map<string, TallyRow>> {
   await flushTallies(ctx);
   const rows = await withIsoTimes(ctx.db.sql)<TallyRow>("select * from source_tallies");
   return new Map(rows.map((row) => [row.source_id, row]));

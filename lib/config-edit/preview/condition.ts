@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Context } from "@/lib/base/context";
 import { invalid } from "@/lib/base/errors";
+import { isOfSource } from "@/lib/config/configuration";
 import { inheritedShape } from "@/lib/config/fields";
 import { knownTypes } from "@/lib/config/known-types";
 import { wants } from "@/lib/events/patterns";
@@ -46,7 +47,9 @@ export async function tryCondition(
   if (problem) throw invalid([{ path: "when", message: problem }]);
 
   const configuration = await currentConfiguration(ctx);
-  const types = [...knownTypes(configuration)].filter((type) => wants({ events, events_excluded }, type));
+  const types = [...knownTypes(configuration)].filter((type) =>
+    wants({ events, events_excluded }, type, isOfSource(configuration, type)),
+  );
   const [, pair] = /^pair:(.+)$/.exec(scope) ?? [];
   const [, provider, email] = /^account:([^:]*):(.+)$/.exec(scope) ?? [];
   // The latest of each type first, so that a rare type is found through its index.

@@ -10,6 +10,7 @@ import { type LaneRow, readLaneRows } from "../lanes/rows";
 import { liveWorkers } from "../status/workers";
 import { enabledWatches } from "../watches/read";
 import { addAttempts } from "./attempts";
+import { addSources } from "./sources";
 
 export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
@@ -79,6 +80,7 @@ export async function renderMetrics(ctx: Context): Promise<string> {
     missed.set({ watch }, Number(state === "missed"));
     seen.set({ watch }, Date.parse(last_seen_at ?? "") / 1000 || 0);
   }
+  await addSources(ctx, registry);
   await addAttempts(sql, registry, lanes);
   return registry.metrics();
 }

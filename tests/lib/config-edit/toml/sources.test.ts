@@ -1,0 +1,71 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { loadManagedFile } from "@/lib/config-edit/managed";
+import { startApp } from "@/tests/support/app";
+import { tempDir } from "@/tests/support/temp-dir";
+
+const GIT = '[[sources]]\nname = "git"\nkind = "gitlab"\nsecret = "hunter2hunter2"\n';
+const NAS = '[[sources]]\nname = "nas"\nkind = "generic"\n';
+const TARGET = '[[webhooks.targets]]\nname = "hook"\nurl = "http://127.0.0.1:9/"\nevents = ["git.push", "nas.*"]\n';
+
+test("an export marks the key and the secret as kept, so importing it changes nothing", async () => {
+  const app = await startApp();
+  expect(await app.ok("PUT", "/api/config", GIT + NAS + TARGET)).toMatchObject({
+    sources: [{ name: "git", change: "added" }, { name: "nas" }],
+    warnings: [],
+  });
+  const { path } = await app.ok("GET", "/api/sources/git");
+  await app.ok("POST", path, { object_kind: "push" }, { headers: { "x-gitlab-token": "hunter2hunter2" } });
+  const text = await app.ok("GET", "/api/config");
+  expect(text).toContain('kind = "gitlab"\nkey_set = true\nsecret_set = true');
+  expect(text + JSON.stringify(await app.ok("GET", "/api/audit"))).not.toMatch(new RegExp(`hunter2|${path.slice(4)}`));
+  expect((await app.ok("PUT", "/api/config", text)).changed).toBe(false);
+
+  const elsewhere = await startApp();
+  expect((await elsewhere.call("PUT", "/api/config", text)).body.detail).toContain("none is stored here");
+  const { warnings } = await elsewhere.ok(
+    "PUT",
+    "/api/config",
+    text.replace("secret_set = true", 'secret_env = "GIT"'),
+  );
+  expect(warnings[0]).toContain("so is its address");
+
+  await app.ok("PUT", "/api/config", text.replace("secret_set = true", ""));
+  expect(await app.ok("GET", "/api/sources/git")).toMatchObject({ path, secret_set: true });
+  await app.ok("PUT", "/api/config", text.replace("secret_set = true", "secret_set = false"));
+  expect(await app.ok("GET", "/api/sources/git")).toMatchObject({ path, secret_set: false });
+});
+
+test("a misspelt secret and a source that is listed twice are refused", async () => {
+  const app = await startApp();
+  const paths = async (text) => (await app.call("PUT", "/api/config", text)).body.errors.map(({ path }) => path);
+  expect(await paths(GIT.replace("secret", "secrett"))).toEqual(["sources.0.secrett"]);
+  expect(await paths(NAS + NAS)).toEqual(["sources.1.name"]);
+});
+
+test("the managed file owns its sources, and they keep their addresses from one reading to the next", async () => {
+  const file = join(tempDir(), "tierhook.toml");
+  const app = await startApp({ TIERHOOK_CONFIG_FILE: file });
+  const load = async (text) => {
+    writeFileSync(file, text);
+    await loadManagedFile(app.ctx);
+    return (await app.ok("GET", "/api/sources")).items;
+  };
+  await app.ok("POST", "/api/sources", { name: "own", kind: "ping" });
+  await load(GIT + NAS);
+  const { path } = await app.ok("POST", "/api/sources/nas/rotate");
+  const writes = [
+    ["PATCH", "/api/sources/nas", {}],
+    ["DELETE", "/api/sources/nas"],
+    ["PUT", "/api/config", `${NAS}enabled = false`],
+  ];
+  for (const write of writes) expect((await app.call(...write)).body.code).toBe("managed");
+  await expect(load("")).rejects.toThrow("empty");
+  expect(await load(NAS)).toMatchObject([
+    { name: "nas", path, managed: true },
+    { name: "own", managed: false },
+  ]);
+  await app.ok("POST", "/api/config/release");
+  await app.ok("DELETE", "/api/sources/nas");
+});
