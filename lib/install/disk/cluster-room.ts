@@ -26,6 +26,16 @@ export async function fitWal(client: pg.Client, free: number): Promise<void> {
   if (size > fitting) await client.query("checkpoint");
 }
 
+/** An idle connection keeps the log's file open that it last wrote to, and so its room, though the file is deleted. */
+export async function endIdleConnections(client: pg.Client): Promise<void> {
+  await client.query(
+    `select pg_terminate_backend(pid) from pg_stat_activity
+     where application_name = current_setting('application_name') and state = 'idle'
+       and backend_start < now() - interval '10 seconds' and query not like 'listen %'
+       and pid not in (select pid from pg_locks where locktype = 'advisory')`,
+  );
+}
+
 /** Makes the room of pruned rows usable now. Autovacuum would wait for a fifth of a table to be gone. */
 export async function reclaim(client: pg.Client): Promise<void> {
   // Paced, so that checkpoints keep up with what it logs.

@@ -4,7 +4,7 @@ import { withClient } from "@/lib/base/db/with-client";
 import { type Disk, LAST_BYTES, readDisk } from "@/lib/base/disk";
 import { type Room, roomOf } from "@/lib/base/room";
 import { noteTrouble, type Trouble } from "../troubles";
-import { fitWal, reclaim, reusableBytes } from "./cluster-room";
+import { endIdleConnections, fitWal, reclaim, reusableBytes } from "./cluster-room";
 import { AMPLE_BYTES } from "./spare-room";
 
 /** A line that was crossed counts as crossed until there is this much more, so that nothing flaps. */
@@ -18,7 +18,7 @@ export function measureRoom(ctx: Context): number {
   return disk && disk.free < disk.reserve + AMPLE_BYTES / 8 ? 50 : 1000;
 }
 
-export function judgeRoom({ free, reserve, low }: Disk, was: Room): Room {
+function judgeRoom({ free, reserve, low }: Disk, was: Room): Room {
   const room = free + was.reusable;
   const margin = was.takes === "all" ? 1 : MARGIN;
   const isFull = room < reserve * margin || free < 2 * LAST_BYTES * margin;
@@ -36,6 +36,10 @@ export async function tendCluster(ctx: Context): Promise<number> {
   await withClient(ctx.db.url, async (client) => {
     await fitWal(client, disk.free);
     if (room.takes !== "all") await reclaim(client);
+    // Only when this is all that keeps ordinary events out. The pools connect again.
+    if (room.takes !== "all" && disk.free + room.reusable >= disk.reserve * MARGIN && disk.free < 3 * LAST_BYTES) {
+      await endIdleConnections(client);
+    }
     room.reusable = disk.free < disk.low * MARGIN ? await reusableBytes(client) : 0;
   });
   return disk.free < AMPLE_BYTES ? 2000 : 30_000;
