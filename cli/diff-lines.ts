@@ -4,8 +4,11 @@ import { inWords } from "./resolver-tables";
 const SIGN = { added: "+", removed: "-", changed: "~" };
 
 /** A change of configuration, level by level. */
-export function diffLines({ levels, watches, event_types, cautions }: Diff): string[] {
+export function diffLines({ renames = [], levels, watches, event_types, cautions }: Diff): string[] {
   return [
+    ...renames.map(
+      ({ scope, from, to }) => `~ ${scope}: ${from} is renamed to ${to}, and keeps its secrets, backlog and history`,
+    ),
     ...levels.flatMap(({ scope, label, change, fields, targets }) => [
       `${SIGN[change]} ${scope}${scope.startsWith("pair:") ? ` (${label})` : ""}`,
       ...fields.map((field) => `    ${fieldLine(field)}`),

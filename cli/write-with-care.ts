@@ -10,7 +10,7 @@ export async function writeWithCare<Result extends AnswerOf<"PUT /api/webhooks">
   options: WriteOptions,
   write: (query: QueryOf<"PUT /api/webhooks">) => Promise<Result>,
 ): Promise<Result> {
-  const query = { dry_run: options.dryRun, remove_dependants: options.removeDependants };
+  const query = { dry_run: options.dryRun, remove_dependants: options.removeDependants, rename: options.rename };
   if (!options.dryRun) {
     const { cautions } = diffOf(await write({ ...query, dry_run: true }));
     for (const caution of cautions) console.error(printable(`caution: ${caution}`));

@@ -16,6 +16,7 @@ export function addConfigCommands(program: Command): void {
   const config = program.command("config").description("import, export and explain the configuration as TOML");
   command(config, "import <file>", "replace the levels that the file has a webhooks table for; - reads stdin")
     .option("--dry-run", "only show what would change")
+    .option("--no-rename", "take a new name with the same URL for a new target")
     .addOption(dependantsOption())
     .action(importFile);
   command(config, "export", "print the configuration, without its secrets").action(exportAll);

@@ -5,6 +5,7 @@ import { addDeliveryCommands } from "./deliveries";
 import { addDoctorCommand } from "./doctor";
 import { addEmergencyCommands } from "./emergency";
 import { addEmitCommand } from "./emit";
+import { addEventCommands } from "./events";
 import { addRefusalCommands } from "./refusals";
 import { addStatusCommand } from "./status";
 import { addTokenCommands } from "./token";
@@ -29,6 +30,7 @@ export function addCommands(program: Command): void {
   program.commandsGroup("Operate:");
   addStatusCommand(program);
   addDeliveryCommands(program);
+  addEventCommands(program);
   addEmitCommand(program);
   addRefusalCommands(program);
   addEmergencyCommands(program);

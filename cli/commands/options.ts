@@ -28,6 +28,7 @@ export function repeated(value: string, before: string[] = []): string[] {
 
 export interface WriteOptions extends OutputOptions {
   dryRun?: boolean;
+  rename?: boolean;
   removeDependants?: boolean;
 }
 

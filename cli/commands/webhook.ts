@@ -12,6 +12,7 @@ import { printable } from "../printable";
 import { sayScopes, sayTarget } from "../resolver-tables";
 import { edited, type TargetEdits } from "../target-edits";
 import { writeWithCare } from "../write-with-care";
+import { laneId } from "./filters";
 import { command, dependantsOption, repeated, scopeOption, type WriteOptions } from "./options";
 
 type Options = WriteOptions & TargetEdits & { scope: Scope };
@@ -33,6 +34,9 @@ export function addWebhookCommands(program: Command): void {
     .option("--unset <field>", "inherit this field again; may be repeated", repeated)
     .action(update);
   writing("remove", "remove what a scope says about a target").action(remove);
+  command(webhook, "rename <name> <new-name>", "rename a target at every level; its backlog and history stay").action(
+    rename,
+  );
   named("test", "have a worker send webhook.test once").action(test);
 }
 
@@ -99,6 +103,13 @@ function remove(name: string, options: Options): Promise<void> {
       `${scope} only inherits "${name}". Update it with --set enabled=false instead.`,
     );
   });
+}
+
+async function rename(target: string, name: string, options: OutputOptions): Promise<void> {
+  const api = await connect();
+  const params = { id: await laneId(api, target) };
+  const lane = await api.call("POST /api/targets/{id}/rename", { params, body: { name } });
+  show(options, lane, () => say(`Renamed ${target} to ${lane.name}.`));
 }
 
 /** Reads the scope's block and writes it back, unless someone else has changed it meanwhile. */

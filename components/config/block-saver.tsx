@@ -4,11 +4,13 @@ import { createContext, type ReactNode, use, useState } from "react";
 import { toast } from "sonner";
 import { type ApiError, send } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
+import { CatchUpDialog, offerCatchUp } from "@/components/lanes/catch-up";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import type { BlockView } from "@/lib/config/fields";
 import type { Diff } from "@/lib/config-edit/diff";
 import type { Dependant } from "@/lib/config-edit/review";
+import type { Lane } from "@/lib/health/lanes/schemas";
 import { blockWrite, diffOf } from "@/server/api/client/blocks";
 import type { QueryOf } from "@/server/api/client/calls";
 import { Dependants, tryOut } from "./dependants";
@@ -46,6 +48,7 @@ export function useSaveBlock(): Save {
 export function BlockSaver({ children }: { children: ReactNode }): ReactNode {
   const [question, setQuestion] = useState<Question>();
   const [secrets, setSecrets] = useState<Record<string, string>>();
+  const [catchingUp, setCatchingUp] = useState<Lane>();
 
   const save: Save = async ({ scope, etag }, block, wording) => {
     const put = (query: QueryOf<"PUT /api/webhooks">, ifMatch?: string | null) =>
@@ -69,6 +72,10 @@ export function BlockSaver({ children }: { children: ReactNode }): ReactNode {
       await refreshAll();
       if (saved && "signing_secrets" in saved) setSecrets(saved.signing_secrets);
       toast.success(wording.done);
+      for (const { name, change, fields } of diff.levels.flatMap(({ targets }) => targets)) {
+        if (change === "added" && fields.some(({ field }) => field === "url"))
+          void offerCatchUp(`${scope}|${name}`, setCatchingUp);
+      }
       return true;
     } finally {
       setQuestion(undefined);
@@ -79,6 +86,7 @@ export function BlockSaver({ children }: { children: ReactNode }): ReactNode {
     <SaveContext value={save}>
       {children}
       {question && <Review {...question} />}
+      {catchingUp && <CatchUpDialog lane={catchingUp} hours={24} onClose={() => setCatchingUp(undefined)} />}
       {secrets && <SigningSecrets secrets={secrets} onClose={() => setSecrets(undefined)} />}
     </SaveContext>
   );

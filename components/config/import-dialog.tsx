@@ -12,6 +12,7 @@ import { Field } from "@/components/ui/field";
 import { Textarea } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { Tabs } from "@/components/ui/tabs";
+import { Checkbox } from "@/components/ui/toggles";
 import { decodeUtf8 } from "@/lib/base/utf8";
 import type { Diff } from "@/lib/config-edit/diff";
 import type { Dependant } from "@/lib/config-edit/review";
@@ -30,6 +31,9 @@ interface Preview {
   dependants: Dependant[];
   /** Of the configuration that the diff was made against. */
   etag: string | null;
+  /** Those that the file seems to make, and whether the user takes them as that. */
+  renames: Diff["renames"];
+  rename: boolean;
 }
 
 export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
@@ -56,18 +60,18 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
     setBusy(false);
   }
 
-  async function compare(toml: string): Promise<void> {
+  async function compare(toml: string, rename = true): Promise<void> {
     setText(toml);
     const { etag } = await send(prepare("GET /api/config"));
     const { result: diff, dependants } = await tryOut((remove_dependants) =>
-      put(toml, { dry_run: true, remove_dependants }),
+      put(toml, { dry_run: true, remove_dependants, rename }),
     );
     setAgreed(dependants.length === 0);
-    setPreview({ diff, dependants, etag });
+    setPreview({ diff, dependants, etag, rename, renames: rename ? diff.renames : preview?.renames });
   }
 
-  async function apply({ dependants, etag }: Preview): Promise<void> {
-    const query = { remove_dependants: dependants.length > 0 || undefined };
+  async function apply({ dependants, etag, rename }: Preview): Promise<void> {
+    const query = { remove_dependants: dependants.length > 0 || undefined, rename };
     const saved = await put(text, query, etag).catch((error) =>
       unlessStored(error, () => put(text, { dry_run: true })),
     );
@@ -109,6 +113,16 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
         {error && <SaveRefusal error={error} />}
         {preview ? (
           <>
+            {preview.renames && (
+              <Field
+                inline
+                label={`Rename ${preview.renames.map(({ from, to }) => `${from} to ${to}`).join(", ")}`}
+                hint="The URL is the same. A renamed target keeps its secrets, backlog, dead letters and history."
+                className="card px-3 py-2.5 wrap-anywhere"
+              >
+                <Checkbox checked={preview.rename} onCheckedChange={(on) => run(() => compare(text, on === true))} />
+              </Field>
+            )}
             <Cautions diff={preview.diff} />
             {preview.dependants.length > 0 && (
               <Dependants dependants={preview.dependants} agreed={agreed} onAgree={setAgreed} />

@@ -1,10 +1,11 @@
 "use client";
 
-import { Ellipsis, FlaskConical, Pencil, Trash2, Undo2 } from "lucide-react";
+import { Ellipsis, FlaskConical, Pencil, TextCursorInput, Trash2, Undo2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { useAction } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
+import { RenameDialog } from "@/components/lanes/rename-dialog";
 import { describeSource, targetBase } from "@/components/target-form/bases";
 import { toDraft } from "@/components/target-form/draft";
 import { targetEntry } from "@/components/target-form/target-entry";
@@ -37,6 +38,7 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
   const save = useSaveBlock();
   const canTest = useCan("operator") && effective.url !== "";
   const [result, setResult] = useState<TestResult>();
+  const [renaming, setRenaming] = useState(false);
   const entry = entryIn(level.block, name);
   const isDefinedHere = steps.at(-1)?.action === "defines";
 
@@ -115,6 +117,12 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
                 </IconButton>
               }
             >
+              {effective.url !== "" && (
+                <MenuItem onSelect={() => setRenaming(true)}>
+                  <TextCursorInput />
+                  Rename
+                </MenuItem>
+              )}
               <MenuItem danger={isDefinedHere} onSelect={() => remove.run()}>
                 {isDefinedHere ? <Trash2 /> : <Undo2 />}
                 {isDefinedHere ? "Delete target" : "Reset all overrides"}
@@ -123,6 +131,7 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
           )}
         </div>
       </div>
+      {renaming && <RenameDialog lane={effective} onClose={() => setRenaming(false)} />}
       {result && <TestOutcome result={result} className="mx-4 mb-3" />}
       {dropped ? (
         <p className="border-t px-4 py-2.5 text-muted wrap-anywhere">

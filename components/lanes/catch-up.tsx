@@ -1,6 +1,8 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { api } from "@/components/api/client";
 import { serverNow } from "@/components/api/clock";
 import { useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
@@ -12,8 +14,9 @@ import { Select } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { plural } from "@/lib/base/counts";
 import type { Lane } from "@/lib/health/lanes/schemas";
+import { laneWithKey } from "./rename-dialog";
 
-const DAY_MS = 86_400_000;
+const aWeekAgo = (): string => new Date(serverNow() - 7 * 86_400_000).toISOString();
 
 export const canCatchUp = (lane: Lane): boolean => lane.fires && !lane.removed && lane.state !== "disabled";
 
@@ -31,6 +34,22 @@ export function CatchUpDialog({ lane, hours, onClose }: { lane: Lane; hours: num
   );
 }
 
+/** Says so if a target that was just added has missed any of the last week's events. */
+export async function offerCatchUp(key: string, onAccept: (lane: Lane) => void): Promise<void> {
+  try {
+    const lane = await laneWithKey(key);
+    const body = { filter: { since: aWeekAgo() }, dry_run: true };
+    const { matched } = await api("POST /api/targets/{id}/backfill", { params: { id: lane.id }, body });
+    if (matched === 0) return;
+    toast(`${lane.name} wants ${plural(matched, "event")} of the last week`, {
+      action: { label: "Catch up", onClick: () => onAccept(lane) },
+      duration: 20_000,
+    });
+  } catch {
+    // The target's own page makes the same offer.
+  }
+}
+
 /** For a target that has delivered nothing before the last day: the offer of what came in before it. */
 export function CatchUpOffer({ lane }: { lane: Lane }): ReactNode {
   const isNew = lane.last_day.delivered.reduce((sum, count) => sum + count, 0) >= lane.backlog.delivered;
@@ -39,7 +58,7 @@ export function CatchUpOffer({ lane }: { lane: Lane }): ReactNode {
 
 function Offer({ lane }: { lane: Lane }): ReactNode {
   const [hours, setHours] = useState(0);
-  const [since] = useState(() => new Date(serverNow() - 7 * DAY_MS).toISOString());
+  const [since] = useState(aWeekAgo);
   const running = useApi("GET /api/jobs", { query: { state: "running" }, live: true }).data?.items;
   const isCatchingUp = running?.some(({ kind }) => kind === "backfill") ?? true;
   const choice = { target: lane.id, filter: { since } };

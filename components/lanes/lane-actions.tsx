@@ -1,6 +1,18 @@
 "use client";
 
-import { Ban, Ellipsis, FlaskConical, History, List, ListX, Pause, Pencil, Play, RotateCw } from "lucide-react";
+import {
+  Ban,
+  Ellipsis,
+  FlaskConical,
+  History,
+  List,
+  ListX,
+  Pause,
+  Pencil,
+  Play,
+  RotateCw,
+  TextCursorInput,
+} from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
@@ -18,6 +30,7 @@ import { countDeliveries } from "@/lib/base/counts";
 import type { LaneState } from "@/lib/config/routing";
 import type { Lane } from "@/lib/health/lanes/schemas";
 import { CatchUpDialog, canCatchUp } from "./catch-up";
+import { RenameDialog } from "./rename-dialog";
 
 function setState(lane: Lane, state: LaneState): Promise<Lane> {
   return api("PATCH /api/targets/{id}", { params: { id: lane.id }, body: { state } });
@@ -113,6 +126,12 @@ function MoreActions({ lane }: { lane: Lane }): ReactNode {
             </Link>
           </MenuItem>
         )}
+        {isAdmin && (
+          <MenuItem onSelect={() => ask("rename")}>
+            <TextCursorInput />
+            Rename
+          </MenuItem>
+        )}
         <MenuItem asChild>
           <Link href={withQuery("/deliveries", { target: lane.id, state: "pending,retrying" })}>
             <List />
@@ -133,6 +152,7 @@ function MoreActions({ lane }: { lane: Lane }): ReactNode {
           Disable
         </MenuItem>
       </Menu>
+      {asking === "rename" && <RenameDialog lane={lane} onClose={close} />}
       {asking === "catch up" && <CatchUpDialog lane={lane} hours={24} onClose={close} />}
       {asking === "discard" && (
         <BulkDialog

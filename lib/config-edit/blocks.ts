@@ -7,9 +7,10 @@ import { type BlockView, blockSchema } from "@/lib/config/fields";
 import { maskBlock } from "@/lib/config/mask";
 import type { Scope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
-import { changeConfiguration, etagOf, refuseIfManaged, type WriteOptions } from "./change";
-import { type Diff, diffOf } from "./diff";
+import { changeConfiguration, diffOfEdit, etagOf, refuseIfManaged, type WriteOptions } from "./change";
+import type { Diff } from "./diff";
 import { parseBlock } from "./parse-block";
+import { renamesIn } from "./rename";
 
 export const signingSecrets = z
   .record(z.string(), z.string())
@@ -34,11 +35,12 @@ export async function saveBlock(
   input: unknown,
   options: WriteOptions = {},
 ): Promise<{ result: SavedBlock | Diff; etag: string }> {
-  const { before, after, shownOnce, cautions } = await changeConfiguration(ctx, actor, {
+  const edit = await changeConfiguration(ctx, actor, {
     ...options,
     action: "block.save",
     subject: scope,
     replaces: ({ blocks }) => blocks.get(scope),
+    renames: (configuration) => renamesIn(configuration, [[scope, { input }]]),
     plan(configuration) {
       requireScope(configuration, scope);
       refuseIfManaged(configuration, scope);
@@ -46,7 +48,8 @@ export async function saveBlock(
       return { problems, generated, after: withBlocks(configuration, [[scope, block]]), written: new Set([scope]) };
     },
   });
-  if (options.dryRun) return { result: diffOf(before, after, cautions), etag: etagOf(ctx, before.blocks.get(scope)) };
+  const { before, after, shownOnce } = edit;
+  if (options.dryRun) return { result: diffOfEdit(edit), etag: etagOf(ctx, before.blocks.get(scope)) };
   const block = after.blocks.get(scope);
   return { result: { ...maskBlock(block ?? {}, actor.role), ...shownOnce }, etag: etagOf(ctx, block) };
 }

@@ -12,20 +12,29 @@ import { accountOf, type SubjectRow } from "@/lib/events/scope";
 import { currentRouting } from "@/lib/routing/current";
 import { deletedLevels } from "@/lib/routing/store";
 
-/** For each target: how much of its backlog the change would turn into dead letters. */
-export async function backlogCautions(ctx: Context, before: Configuration, after: Configuration): Promise<string[]> {
+/** For each target: how much of its backlog the change would turn into dead letters. `before` is `stored` after any renames. */
+export async function backlogCautions(
+  ctx: Context,
+  before: Configuration,
+  after: Configuration,
+  stored: Configuration,
+): Promise<string[]> {
   const deleted = deletedLevels(before, after).map((level) => ({ ...level, last_event_seq: Infinity }));
+  // A rename keeps the order of the lanes.
+  const storedKeys = [...lanesOf(stored).keys()];
   const losing = [...lanesOf(before)]
-    .filter(([, lane]) => deleted[0] || mayLoseEvents(lane, after))
-    .map(([key]) => key);
+    .map(([target_key, lane], index) => ({ target_key, lane, stored_key: storedKeys[index] }))
+    .filter(({ lane }) => deleted[0] || mayLoseEvents(lane, after))
+    .map(({ lane: { name }, ...keys }) => ({ ...keys, name }));
   if (losing.length === 0) return [];
   const groups = await ctx.db.sql<
     SubjectRow & { target_key: string; name: string; type: string; event_seq: number; count: number }
   >(
-    `select target_key, name, type, pair_uid, account_provider, account_email, max(seq) as event_seq, count(*)
-     from lanes join waiting_deliveries on lane_id = id join events on seq = event_seq
-     where target_key = any($1::text[]) group by 1, 2, 3, 4, 5, 6 order by 1`,
-    [losing],
+    `select losing.target_key, losing.name, type, pair_uid, account_provider, account_email, max(seq) as event_seq, count(*)
+     from json_to_recordset($1::json) as losing (target_key text, stored_key text, name text)
+     join lanes on lanes.target_key = stored_key join waiting_deliveries on lane_id = id join events on seq = event_seq
+     group by 1, 2, 3, 4, 5, 6 order by 1`,
+    [JSON.stringify(losing)],
   );
   const { lanes } = await currentRouting(ctx);
   const lost = new Map<string, number>();

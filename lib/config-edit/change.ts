@@ -4,15 +4,18 @@ import type { Context } from "@/lib/base/context";
 import { TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import type { Configuration } from "@/lib/config/configuration";
+import { changedKeys } from "@/lib/config/edits";
+import { type Rename, withRename } from "@/lib/config/rename";
 import type { Scope } from "@/lib/events/scope";
+import { renameLanes } from "@/lib/queue/lanes/rename";
 import { syncLanes } from "@/lib/queue/lanes/sync";
 import { currentConfiguration } from "@/lib/routing/current";
 import { loadConfiguration } from "@/lib/routing/load";
-import { storeBlocks, storeDeleted, storeRecords, storeSources } from "@/lib/routing/store";
+import { storeBlocks, storeDeleted, storeRecords, storeRenamedLevels, storeSources } from "@/lib/routing/store";
 import { bumpConfigVersion, lockConfiguration } from "@/lib/routing/version";
 import { backlogCautions } from "./cautions";
 import { egressProblemsOfChange } from "./check";
-import { auditedSides, isUnchanged } from "./diff";
+import { auditedSides, type Diff, diffOf, isUnchanged } from "./diff";
 import { type Plan, refuseIfWrong, review, withProblems } from "./review";
 import { storeWatches } from "./store-watches";
 
@@ -21,6 +24,8 @@ export interface WriteOptions {
   ifMatch?: string | null;
   /** Also remove the entries at lower levels that the change would break. */
   removeDependants?: boolean;
+  /** False takes a new name with an old URL for a new target. */
+  rename?: boolean;
   /** Check everything and store nothing. */
   dryRun?: boolean;
   /** The request's `Host`. */
@@ -32,10 +37,18 @@ interface ConfigEdit extends WriteOptions {
   subject: string;
   /** What the change replaces. The write is refused if that is not what the user, or this request, first saw. */
   replaces?(configuration: Configuration): unknown;
+  /** These come first: `plan` gets the configuration with the new names. */
+  renames?(configuration: Configuration): Rename[];
   plan(configuration: Configuration): Plan;
 }
 
-interface EditResult {
+interface RenamingPlan extends Plan {
+  renames: Rename[];
+  /** The configuration after the renames, and before the rest of the change. */
+  renamed: Configuration;
+}
+
+interface EditResult extends Pick<RenamingPlan, "renames" | "renamed"> {
   before: Configuration;
   after: Configuration;
   /** Spread it into the answer: this is the one time that these are shown. */
@@ -48,17 +61,23 @@ interface EditResult {
 /** The one way to change the configuration. */
 export async function changeConfiguration(ctx: Context, actor: Actor, change: ConfigEdit): Promise<EditResult> {
   const etagIn = (configuration: Configuration): string => etagOf(ctx, change.replaces?.(configuration));
-  const reviewed = (configuration: Configuration): Plan =>
-    review(configuration, change.plan(configuration), ctx.settings, change.removeDependants);
+  const reviewed = (configuration: Configuration): RenamingPlan => {
+    const renames = (change.rename !== false && change.renames?.(configuration)) || [];
+    const renamed = renames.reduce(withRename, configuration);
+    const plan = review(renamed, change.plan(renamed), ctx.settings, change.removeDependants);
+    if (!plan.unattended)
+      for (const scope of changedKeys(configuration.blocks, renamed.blocks)) refuseIfManaged(configuration, scope);
+    return { ...plan, renames, renamed };
+  };
 
   // The slow checks, DNS above all, come before the lock, for which ingest's discoveries also wait.
   const seen = await currentConfiguration(ctx);
   const planned = reviewed(seen);
   refuseIfStale(change.ifMatch, etagIn(seen), change.subject);
-  const egress = await egressProblemsOfChange(seen, planned.after, ctx.settings, change.reachedAt);
+  const egress = await egressProblemsOfChange(planned.renamed, planned.after, ctx.settings, change.reachedAt);
   refuseIfWrong(withProblems(planned, egress));
   if (change.dryRun) {
-    const cautions = await backlogCautions(ctx, seen, planned.after);
+    const cautions = await backlogCautions(ctx, planned.renamed, planned.after, seen);
     return { ...resultOf(seen, planned), shownOnce: {}, cautions };
   }
   if (isUnchanged(seen, planned.after)) return resultOf(seen, planned);
@@ -73,9 +92,11 @@ export async function changeConfiguration(ctx: Context, actor: Actor, change: Co
     await storeRecords(tx.sql, before, plan.after);
     await storeBlocks(tx.sql, ctx.keyring, before, plan.after);
     await storeWatches(tx.sql, before, plan.after);
-    await syncLanes(tx, before, plan.after);
+    for (const rename of plan.renames) await renameLanes(tx, before, rename);
+    await syncLanes(tx, plan.renamed, plan.after);
+    await storeRenamedLevels(tx.sql, ctx.keyring, before, plan.renamed);
     await bumpConfigVersion(tx);
-    await storeDeleted(tx.sql, ctx.keyring, before, plan.after);
+    await storeDeleted(tx.sql, ctx.keyring, plan.renamed, plan.after);
     await storeSources(tx.sql, ctx.keyring, before, plan.after);
     const { action, subject } = change;
     await recordAudit(tx, actor, { action, subject, ...auditedSides(before, plan.after) });
@@ -83,9 +104,18 @@ export async function changeConfiguration(ctx: Context, actor: Actor, change: Co
   });
 }
 
-function resultOf(before: Configuration, { after, generated = [], warnings = [] }: Plan): EditResult {
+function resultOf(
+  before: Configuration,
+  { after, renames, renamed, generated = [], warnings = [] }: RenamingPlan,
+): EditResult {
   const shownOnce = generated.length > 0 ? { signing_secrets: Object.fromEntries(generated) } : {};
-  return { before, after, warnings, shownOnce, cautions: [] };
+  return { before, after, renames, renamed, warnings, shownOnce, cautions: [] };
+}
+
+/** A renamed target is listed as that, and by its new name where more of it changes. */
+export function diffOfEdit({ renames, renamed, after, cautions }: EditResult, more: string[] = []): Diff {
+  const diff = diffOf(renamed, after, [...cautions, ...more]);
+  return renames.length > 0 ? { ...diff, changed: true, renames } : diff;
 }
 
 /** Keyed, because the value holds secrets and viewers see the tag. */

@@ -20,6 +20,10 @@ const named = { scope: z.string(), label: z.string() };
 export const diffSchema = z
   .object({
     changed: z.boolean(),
+    renames: z
+      .array(z.object({ scope: z.string(), from: z.string(), to: z.string() }))
+      .optional()
+      .describe("Targets with a new name and the same URL. They keep their ids, secrets, backlog and history."),
     levels: z
       .array(z.object({ ...named, change, fields: z.array(fieldChange), targets: z.array(targetChange) }))
       .describe("What is written: each scope whose record or block differs."),

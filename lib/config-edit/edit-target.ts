@@ -43,7 +43,9 @@ export async function patchTarget(
   if (!isTable(patch)) throw invalid([{ path: "", message: "Send an object with the fields to change." }]);
   for (const [path, fixed] of Object.entries({ name, scope, target_key: `${scope}|${name}` })) {
     if (patch[path] === undefined || patch[path] === fixed) continue;
-    throw invalid([{ path, message: `A ${path} cannot change. Add a target with the new ${path} instead.` }]);
+    const remedy =
+      path === "name" ? "Use POST /api/targets/{id}/rename." : `Add a target with the new ${path} instead.`;
+    throw invalid([{ path, message: `A ${path} cannot change here. ${remedy}` }]);
   }
   const { scope: _scope, target_key: _key, ...fields } = patch;
   const { after, shownOnce } = await changeConfiguration(ctx, actor, {

@@ -11,6 +11,7 @@ import type { Scope } from "@/lib/events/scope";
 import { changeConfiguration } from "./change";
 import { recordReading } from "./managed-status";
 import { keepingEgressRule } from "./parse-block";
+import { renamesIn } from "./rename";
 import type { Plan } from "./review";
 import { withManagedSources, withReleasedSources } from "./sources/file";
 import { planFile } from "./toml/plan";
@@ -31,6 +32,7 @@ export async function loadManagedFile(ctx: Context): Promise<void> {
     const { warnings } = await changeConfiguration(ctx, systemActor(SETTING), {
       action: "config.load",
       subject: path,
+      renames: (configuration) => renamesIn(configuration, file.levels),
       plan: (configuration) => planManaged(configuration, file),
     });
     for (const warning of warnings) ctx.log.warn(warning);

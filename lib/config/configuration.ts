@@ -34,6 +34,8 @@ export interface EventType {
 
 /** A deleted account or pair as it was. */
 export interface DeletedLevel {
+  /** Absent until it is stored. */
+  id?: number;
   scope: Scope;
   /** The newest event at that time. */
   last_event_seq: number;

@@ -90,7 +90,7 @@ function isAbout({ pair, account }: Subject, scope: Scope): boolean {
 const pastsOf = perConfiguration(() => new Map<number, Configuration>());
 
 /** Today's configuration, with the levels put back that have been deleted since this event. */
-function asItWas(configuration: Configuration, eventSeq: number): Configuration {
+export function asItWas(configuration: Configuration, eventSeq: number): Configuration {
   const pasts = pastsOf(configuration);
   const known = pasts.get(eventSeq);
   if (known) return known;

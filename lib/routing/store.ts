@@ -93,6 +93,19 @@ export async function storeDeleted(
   await sql("delete from deleted_levels where (last_event_seq >= (select min(seq) from events)) is not true");
 }
 
+/** Writes the deleted levels whose blocks a rename has changed. */
+export async function storeRenamedLevels(
+  sql: Sql,
+  keyring: Keyring,
+  before: Configuration,
+  after: Configuration,
+): Promise<void> {
+  for (const [index, { id, scope, block }] of after.deleted.entries()) {
+    if (block === before.deleted[index]?.block) continue;
+    await sql("update deleted_levels set sealed = $2 where id = $1", [id, keyring.seal(JSON.stringify(block), scope)]);
+  }
+}
+
 /** The first column is the key. An edit shares the values it leaves alone, so identity tells what changed. */
 async function storeTable<Key extends string, Value>(
   sql: Sql,

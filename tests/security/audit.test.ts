@@ -70,7 +70,9 @@ test("every route that writes leaves an audit entry, under the name of who calle
   const lane = { id: (await app.lane()).id };
   await write("PATCH /api/targets/{id}", { state: "paused" }, lane);
   await write("PATCH /api/targets/{id}", { timeout_seconds: 3 }, lane);
+  await write("POST /api/targets/{id}/backfill", { filter: {} }, lane);
   await write("POST /api/targets/{id}/rotate-secret", undefined, lane);
+  await write("POST /api/targets/{id}/rename", { name: "renamed" }, lane);
   await write("DELETE /api/targets/{id}", undefined, lane);
 
   const [account, pair, block] = [{ query: `?provider=gdrive&email=${email}` }, { id: "photos" }, { enabled: false }];

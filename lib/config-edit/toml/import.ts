@@ -4,8 +4,9 @@ import type { Actor } from "@/lib/base/roles";
 import { pairAt } from "@/lib/config/configuration";
 import { signingSecrets } from "../blocks";
 import { secretCautions } from "../cautions";
-import { changeConfiguration, refuseIfManaged, type WriteOptions } from "../change";
-import { diffOf, diffSchema } from "../diff";
+import { changeConfiguration, diffOfEdit, refuseIfManaged, type WriteOptions } from "../change";
+import { diffSchema } from "../diff";
+import { renamesIn } from "../rename";
 import { refuseIfInFile } from "../sources/edit";
 import { managedWatch } from "../watches";
 import { planFile } from "./plan";
@@ -28,11 +29,12 @@ export async function importToml(
 ): Promise<ImportResult> {
   const file = readToml(text);
   refuseIfEmpty(file);
-  const { before, after, shownOnce, warnings, cautions } = await changeConfiguration(ctx, actor, {
+  const edit = await changeConfiguration(ctx, actor, {
     ...options,
     action: "config.import",
     subject: "the configuration",
     replaces: ({ blocks, sources, watches }) => [...blocks, ...sources, ...watches],
+    renames: (configuration) => renamesIn(configuration, file.levels),
     plan(configuration) {
       const plan = planFile(configuration, file);
       for (const scope of configuration.managed) {
@@ -49,5 +51,6 @@ export async function importToml(
       return plan;
     },
   });
-  return { ...diffOf(before, after, [...cautions, ...secretCautions(before, after)]), warnings, ...shownOnce };
+  const { renamed, after, warnings, shownOnce } = edit;
+  return { ...diffOfEdit(edit, secretCautions(renamed, after)), warnings, ...shownOnce };
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { pageOf } from "@/lib/base/paging";
 import { removeTarget, rotateSecret } from "@/lib/config-edit/edit-target";
+import { renameSchema, renameTarget } from "@/lib/config-edit/rename";
 import { startBackfill } from "@/lib/controls/bulk/backfill";
 import { backfillRequestSchema, bulkResultSchema } from "@/lib/controls/bulk/schemas";
 import {
@@ -124,6 +125,20 @@ export const targetsRoutes = [
     async handle({ ctx, actor, params }) {
       const { scope, name } = await findConfiguredLane(ctx, params.id);
       return rotateSecret(ctx, actor, scope, name);
+    },
+  }),
+  defineRoute({
+    ...shared,
+    method: "POST",
+    path: "/api/targets/{id}/rename",
+    role: "admin",
+    summary: "Rename a target at every level that names it; its id, secrets, backlog and history stay",
+    body: renameSchema,
+    result: laneDetailSchema,
+    async handle({ ctx, actor, params, body, responseHeaders }) {
+      const { scope, name } = await findConfiguredLane(ctx, params.id);
+      await renameTarget(ctx, actor, scope, name, body.name);
+      return withEtag(responseHeaders, await readLane(ctx, actor, params.id));
     },
   }),
   defineRoute({

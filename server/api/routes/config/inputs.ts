@@ -16,6 +16,10 @@ export const dependantsQuery = z.object({
 
 export const writeQuery = dependantsQuery.extend({
   dry_run: z.stringbool().optional().describe("Check it and answer the diff, but store nothing."),
+  rename: z
+    .stringbool()
+    .optional()
+    .describe("`false` takes a new name with the same URL for a new target, not for a rename."),
 });
 
 export function writeOptions(query: z.output<typeof writeQuery>, headers: Headers): WriteOptions {
@@ -23,6 +27,7 @@ export function writeOptions(query: z.output<typeof writeQuery>, headers: Header
     ifMatch: headers.get("if-match"),
     reachedAt: headers.get("x-forwarded-host") ?? headers.get("host"),
     dryRun: query.dry_run,
+    rename: query.rename,
     removeDependants: query.remove_dependants,
   };
 }

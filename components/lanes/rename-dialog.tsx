@@ -1,0 +1,49 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { toast } from "sonner";
+import { api } from "@/components/api/client";
+import { refreshAll } from "@/components/api/use-api";
+import { useSubmit } from "@/components/api/use-submit";
+import { Field } from "@/components/ui/field";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Input } from "@/components/ui/input";
+import { VERBATIM } from "@/components/ui/verbatim";
+import type { Lane } from "@/lib/health/lanes/schemas";
+
+/** The configuration knows a target by its key, and REST by its lane's id. */
+export async function laneWithKey(key: string): Promise<Lane> {
+  const { items } = await api("GET /api/targets", { query: { q: key, limit: 1000 } });
+  const lane = items.find(({ target_key }) => target_key === key);
+  if (!lane) throw new Error("This target has been renamed or removed meanwhile.");
+  return lane;
+}
+
+export function RenameDialog({
+  lane,
+  onClose,
+}: {
+  lane: Pick<Lane, "name" | "target_key">;
+  onClose(): void;
+}): ReactNode {
+  const form = useSubmit(async (body: { name: string }) => {
+    const { id } = await laneWithKey(lane.target_key);
+    const { name } = await api("POST /api/targets/{id}/rename", { params: { id }, body });
+    await refreshAll();
+    toast.success(`Renamed ${lane.name} to ${name}`);
+    onClose();
+  });
+  return (
+    <FormDialog
+      title={`Rename ${lane.name}`}
+      description="At every level that names it. Its secrets, backlog, dead letters and history stay."
+      action="Rename"
+      form={form}
+      onClose={onClose}
+    >
+      <Field label="Name" error={form.errorAt("name")}>
+        <Input name="name" defaultValue={lane.name} required {...VERBATIM} />
+      </Field>
+    </FormDialog>
+  );
+}
