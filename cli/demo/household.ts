@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { stringify } from "smol-toml";
 import type { Block } from "@/lib/config/fields";
 import type { Kind } from "./receivers";
+import { SOURCES, WATCHES } from "./senders";
 
 const WORK = { provider: "gdrive", email: "work@example.com" };
 const FAMILY = { provider: "nextcloud", email: "family@example.org" };
@@ -69,7 +70,13 @@ export function demoConfiguration(receivers: Record<Kind, string>): string {
       },
       {
         ...at("phone", "/nas-alerts"),
-        events: ["deletion.blocked", "sync.failed", "account.auth_failed", "tierhook.*"],
+        events: [
+          "deletion.blocked",
+          "sync.failed",
+          "account.auth_failed",
+          "tierhook.*",
+          ...SOURCES.map(({ name }) => `${name}.*`),
+        ],
         format: "ntfy",
       },
       { ...at("log-archive", "/ingest"), events: ["*"], events_remove: ["transfer.progress"], concurrency: 8 },
@@ -129,5 +136,5 @@ export function demoConfiguration(receivers: Record<Kind, string>): string {
     { ...WORK, webhooks: work },
     { ...FAMILY, webhooks: family },
   ];
-  return stringify({ webhooks: global, accounts, sync: { pairs } });
+  return stringify({ webhooks: global, accounts, sync: { pairs }, sources: SOURCES, watches: WATCHES });
 }

@@ -15,6 +15,7 @@ import { syncRun } from "./events";
 import { backfill } from "./history";
 import { demoConfiguration } from "./household";
 import { startReceivers } from "./receivers";
+import { hearSenders } from "./senders";
 
 /** The demo takes no other setting, so that it can never touch a real installation. */
 const KEPT = /^(PORT|TIERHOOK_(HOST|PG_BIN|LOG_LEVEL|ADMIN_\w+))$/;
@@ -34,6 +35,7 @@ export async function runDemo(dev: boolean): Promise<void> {
     const body = demoConfiguration(await startReceivers());
     await api.call("PUT /api/config", { body, bodyType: "application/toml" });
     await backfill(api, await clusterUrl(dataDir));
+    await hearSenders(api, await clusterUrl(dataDir));
     await sendBadEvent(settings);
     void keepSyncing(settings);
     say(

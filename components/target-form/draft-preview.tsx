@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from "react";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
-import { wants } from "@/lib/events/patterns";
+import { prefixOf, wants } from "@/lib/events/patterns";
 import { useEvents } from "./events-field";
 import { inForce, useForm } from "./form-context";
 import { RequestPreview } from "./request-preview";
@@ -11,9 +11,9 @@ import { RequestPreview } from "./request-preview";
 /** The draft's request, for an example of one of the events that are ticked. */
 export function DraftPreview(): ReactNode {
   const form = useForm();
-  const { types, choice } = useEvents();
+  const { types, sources, choice } = useEvents();
   const [picked, setPicked] = useState("");
-  const wanted = types.map(({ type }) => type).filter((type) => wants(choice, type));
+  const wanted = types.map(({ type }) => type).filter((type) => wants(choice, type, sources.includes(prefixOf(type))));
   const offered = wanted.length > 0 ? wanted : ["webhook.test"];
   const event = offered.includes(picked) ? picked : (offered[0] as string);
   return (

@@ -39,6 +39,10 @@ async function keepWalShort(sql: Sql): Promise<void> {
   if (long) await sql("checkpoint");
 }
 
+/** Events stay until the watches have read them, however long no worker ran. Null while no watch is switched on. */
+const READ_BY_WATCHES =
+  "(select read_until from watch_clock where exists (select from watches where due_at is not null))";
+
 /** A dead letter stays until someone replays or discards it. */
 const OUTLIVED = "state <> 'dead_letter' and finished_at < (select at from cutoff)";
 
@@ -49,7 +53,7 @@ const OUTLIVED = "state <> 'dead_letter' and finished_at < (select at from cutof
  */
 async function pruneHistory(sql: Sql, days: number, pass: { seq: number }): Promise<boolean> {
   const [reached] = await sql<{ seq: number | null; more: boolean | null }>(
-    `with cutoff as (select now() - $2::float8 * interval '1 day' as at),
+    `with cutoff as (select least(now() - $2::float8 * interval '1 day', ${READ_BY_WATCHES}) as at),
      batch as (${batchOf("seq > $1")}),
      old as (
        select seq from events
@@ -80,7 +84,8 @@ async function pruneHistory(sql: Sql, days: number, pass: { seq: number }): Prom
 
 async function pruneUnwanted(sql: Sql): Promise<boolean> {
   const pruned = await sql(
-    `delete from events where received_at < now() - interval '${UNWANTED_DAYS} days' and seq = any(array(
+    `delete from events where received_at < least(now() - interval '${UNWANTED_DAYS} days', ${READ_BY_WATCHES})
+     and seq = any(array(
        select seq from events where seq = any(array(${batchOf("deliveries = 0")})) and deliveries = 0 for update skip locked))
      returning 1`,
   );

@@ -24,6 +24,11 @@ test("the demo is alive from its first moment, touches no real installation, and
 
   expect((await install.ok("GET", "/api/refusals")).items).toMatchObject([{ token: "backup-script", code: "invalid" }]);
 
+  const { items: sources } = await install.ok("GET", "/api/sources");
+  expect(sources.map(({ counts }) => counts.accepted)).toEqual([1, 1, 2, 1, 2]);
+  const states = async () => (await install.ok("GET", "/api/watches")).items.map(({ state }) => state);
+  await expect.poll(states, { timeout: 60_000 }).toEqual(["up", "missed", "up"]);
+
   const delivered = async () => (await install.ok("GET", "/api/status")).totals.delivered;
   const before = await delivered();
   await expect.poll(delivered).toBeGreaterThan(before);

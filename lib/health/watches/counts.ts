@@ -13,7 +13,7 @@ type Subject = Pick<WatchSettings, "events" | "scope">;
 export function countsType(configuration: Configuration, { events }: Subject, type: string): boolean {
   if (events.includes(type)) return true;
   const source = configuration.sources.get(prefixOf(type));
-  if (String(source?.kind) === "ping" && !type.endsWith(".ok")) return false;
+  if (source?.kind === "ping" && !type.endsWith(".ok")) return false;
   return events.some((wanted) => reaches(wanted, type, source !== undefined));
 }
 
