@@ -34,6 +34,7 @@ const NEEDS = {
     key: "alertmanager",
     isMet: () => ["prometheus-alertmanager", "alertmanager"].some(onPath),
   },
+  mosquitto_pub: { title: "mosquitto_pub", key: "mosquitto-clients", isMet: () => onPath("mosquitto_pub") },
   chromium: { title: "Chromium", key: "chromium", isMet: () => ["chromium", "chromium-browser"].some(onPath) },
 };
 

@@ -67,6 +67,7 @@ export function describeValue(path: string, value: unknown): string {
     const { from, to, days } = given.quiet_hours;
     return listed(`${from} to ${to}`, days?.map(capital).join(", "));
   }
+  if (given.email) return `From ${given.email.from} to ${given.email.to.join(", ")}`;
   if (given.template) return "Liquid template";
   if (given.ca_cert) return "PEM certificate";
   if (given.rate_limit_per_second) return `${value} a second`;

@@ -27,7 +27,10 @@ const FOLDS: Fold[] = [
     fields: ["min_level", "quiet_hours", "collapse_seconds", "messages_per_minute", "time_zone"],
   },
   { title: "Condition", fields: ["when", "when_events"] },
-  { title: "Body", fields: ["format", "schema_version", "payload_form", "max_files_per_event", "include_paths"] },
+  {
+    title: "Body",
+    fields: ["format", "schema_version", "payload_form", "max_files_per_event", "include_paths", "retain"],
+  },
   {
     title: "Sending and retries",
     fields: [

@@ -9,6 +9,7 @@ import { Field } from "@/components/ui/field";
 import { Input } from "@/components/ui/input";
 import { VERBATIM } from "@/components/ui/verbatim";
 import type { FieldName, TargetView } from "@/lib/config/fields";
+import { isOfUse } from "@/lib/config/protocols";
 import { FORMATS, type FormatName } from "@/lib/payload/formats";
 import { PERSONAL_FIELDS } from "./alert-fields";
 import { holdingBase, inheritedTarget, targetBase } from "./bases";
@@ -20,7 +21,7 @@ import { DraftPreview } from "./draft-preview";
 import { DraftTest } from "./draft-test";
 import { EventsField, WatchSwitch } from "./events-field";
 import { FieldControl, Folds } from "./folds";
-import { type Form, inForce } from "./form-context";
+import { type Form, inForce, isSetHere } from "./form-context";
 import { FormPanel } from "./form-panel";
 import { MissingSecrets } from "./missing-secrets";
 import { overriding } from "./override";
@@ -64,6 +65,9 @@ export function TargetForm({ level: live, name, override, onClose }: Props): Rea
   const kind = usePreset(form, isNew);
   const personal = FORMATS[inForce(form, "format") as FormatName].sends === "message" ? PERSONAL_FIELDS : [];
   const shownAbove = ["format", "include_paths", ...personal, ...Object.keys(kind.preset.shows ?? {})];
+  // A field of another protocol shows only while it is set here, so that it can be taken away.
+  const matters = (field: FieldName): boolean =>
+    isOfUse(field, String(inForce(form, "url") || kind.preset.url_example)) || isSetHere(form, field);
   const [agreedOrigin, setAgreedOrigin] = useState<string>();
   const carried = carriedAlong(form);
   const question = carried && carried.origin !== agreedOrigin && (
@@ -132,7 +136,7 @@ export function TargetForm({ level: live, name, override, onClose }: Props): Rea
             <FieldControl key={field} name={field} />
           ))}
           <MissingSecrets />
-          <Folds has={(field) => !shownAbove.includes(field)} />
+          <Folds has={(field) => !shownAbove.includes(field) && matters(field)} />
         </div>
         <div className="top-0 lg:sticky lg:[&_section]:max-h-[calc(100dvh-18rem)]">
           <DraftPreview />

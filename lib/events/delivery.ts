@@ -62,7 +62,7 @@ export interface StoredAttempt {
   free?: true;
   /** How many free attempts in a row ended the same way; the entry is the last of them. */
   repeated?: number;
-  /** What shaping did to the body, such as `files_dropped`. */
+  /** What shaping did to the body, or whom a mail did not reach. */
   note?: string;
   /** The summary that the request carried, and how many deliveries were in it. */
   summary?: { id: string; count: number };

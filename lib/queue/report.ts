@@ -19,6 +19,8 @@ export interface AttemptStats {
   latency_counts: number[];
   last_attempt_at?: number;
   last_delivered_at?: number;
+  /** By the mail that was delivered last. */
+  refused_recipients?: string[];
   last_failure_at?: number;
   last_failure_category?: string;
   last_failure_code?: string;
@@ -49,6 +51,7 @@ export function countAttempt(
   if (outcome.delivered) {
     stats.delivered += deliveries;
     stats.last_delivered_at = endedAt;
+    stats.refused_recipients = outcome.refused;
     return;
   }
   stats.failed += deliveries;

@@ -16,6 +16,8 @@ const LANE_COLUMNS = [
   ...BREAKER_COUNTS.map((column) => breakerColumn(column)),
   ...BREAKER_TIMES.map((column) => breakerColumn(column, timestamp(`report.${column}`))),
   ...LAST_TIMES.map((column) => `${column} = coalesce(${timestamp(`report.${column}`)}, lanes.${column})`),
+  `refused_recipients = case when report.last_delivered_at is null then lanes.refused_recipients
+                             else coalesce(report.refused_recipients, '{}') end`,
   ...LAST_FAILURE.map(
     (column) => `${column} = case when report.last_failure_at is null then lanes.${column} else report.${column} end`,
   ),
@@ -38,7 +40,7 @@ const SETTLE = `
     from json_to_recordset($2::json) as report (
       id int, fence int, breaker_epoch int, breaker_failures int, failed_probes int, failed_tries int,
       failed_producer_event boolean, ${[...BREAKER_TIMES, ...LAST_TIMES].map((column) => `${column} float8`)},
-      last_failure_category text, last_failure_code text, last_failure_status smallint,
+      last_failure_category text, last_failure_code text, last_failure_status smallint, refused_recipients text[],
       delivered int, failed int, latency_sum_ms bigint, latency_counts bigint[], latency_max_ms int)
     where lanes.id = report.id and lanes.fence = report.fence and report.id in (select id from locked)
     returning lanes.id, report.delivered, report.failed, report.latency_sum_ms, report.latency_counts,

@@ -4,6 +4,7 @@ import { deliveryId, HOLD_WORDS } from "@/lib/events/delivery";
 import type { DeadLetterGroup } from "@/lib/history/deliveries/schemas";
 import { paceOf } from "@/lib/policy/pace";
 import { explainFailure } from "@/lib/transport/explain-failure";
+import { explainPartlyRefused } from "@/lib/transport/refusals";
 import type { LaneRow } from "./rows";
 import type { Health, Hold, Reason } from "./schemas";
 
@@ -12,7 +13,8 @@ const UNANSWERED_SECONDS = 5;
 
 export function healthOf(row: LaneRow): Health {
   if (row.down) return "down";
-  if (row.retrying > 0 || row.dead_letter > 0 || behind(row) || unanswered(row)) return "degraded";
+  if (row.retrying > 0 || row.dead_letter > 0 || behind(row) || unanswered(row) || partlyRefused(row))
+    return "degraded";
   return row.in_use && row.last_attempt_at ? "healthy" : "idle";
 }
 
@@ -20,7 +22,9 @@ export function healthOf(row: LaneRow): Health {
 export function reasonOf(row: LaneRow, latestDead?: DeadLetterGroup): Reason | null {
   const [present, late] = [failing(row) ?? unanswered(row), behind(row)];
   if (present && late && !row.down) return { ...present, cause: `${present.cause} ${late.cause}` };
-  return present ?? late ?? retriesLeft(row) ?? (latestDead ? deadLettersLeft(row, latestDead) : null);
+  return (
+    present ?? late ?? partlyRefused(row) ?? retriesLeft(row) ?? (latestDead ? deadLettersLeft(row, latestDead) : null)
+  );
 }
 
 function failing(row: LaneRow): Reason | undefined {
@@ -42,6 +46,12 @@ export function behind({ behind_seconds: seconds, now }: LaneRow): Reason | unde
   const next_step = "If it does not catch up, check that a worker runs, and raise its concurrency or rate limit.";
   const since = new Date(now.getTime() - seconds * 1000);
   return withoutFailure(`It is ${formatDuration(seconds)} behind.`, next_step, since);
+}
+
+function partlyRefused({ refused_recipients, last_delivered_at, now }: LaneRow): Reason | undefined {
+  if (refused_recipients.length === 0) return undefined;
+  const { cause, next_step } = explainPartlyRefused(refused_recipients);
+  return withoutFailure(cause, next_step, last_delivered_at ?? now);
 }
 
 /** The lane's last failure is over, and need not be that of these deliveries. */

@@ -8,6 +8,7 @@ import { type Category, type HoldReason, STATES } from "@/lib/events/delivery";
 import type { Scope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
 import { PAYLOAD_REJECTIONS } from "@/lib/transport/http/outcome";
+import { PAYLOAD_REFUSALS } from "@/lib/transport/refusals";
 import type { Backlog } from "./schemas";
 
 export interface LaneRow {
@@ -30,6 +31,8 @@ export interface LaneRow {
   failing_since: Date | null;
   last_attempt_at: Date | null;
   last_delivered_at: Date | null;
+  /** Those whom the last mail did not reach, and who are still among its recipients. */
+  refused_recipients: string[];
   last_failure_at: Date | null;
   last_failure_category: Category | null;
   last_failure_code: string | null;
@@ -55,12 +58,16 @@ const WAITING = "waiting_deliveries where lane_id = any(array[lane.id])";
 const dueFirst = (state: string): string => `case when ${state} > 0 then (
   select due_at from ${WAITING} and state = '${state}' order by lane_id, due_at limit 1) end`;
 
+/** Over HTTP the status tells, unless a format has read a cause from the answer. Elsewhere the code does. */
+const REFUSED_A_PAYLOAD = `(last_failure_code in ('${PAYLOAD_REFUSALS.join("', '")}')
+  or last_failure_code is null and last_failure_status in (${PAYLOAD_REJECTIONS}))`;
+
 /**
  * SQL over `lanes`. A receiver that refuses a payload is up, and whoever disabled a target knows that it takes nothing.
  * The egress rules stop every request, though the breaker does not count that.
  */
 export const IS_DOWN = `(state <> 'disabled' and removed_at is null and (breaker_opened_at is not null
-  or (breaker_failures >= 3 and coalesce(last_failure_status, 0) not in (${PAYLOAD_REJECTIONS}))
+  or (breaker_failures >= 3 and ${REFUSED_A_PAYLOAD} is not true)
   or (failed_tries >= 3 and last_failure_category is not distinct from 'egress_denied')))`;
 
 function count(state: string): string {
@@ -75,7 +82,7 @@ export async function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]
       `select id, target_key, scope, name, state, removed_at is not null as removed, paused_at, breaker_opened_at,
               next_probe_at, case when hold_until > now() then hold_until end as hold_until, failing_since,
               last_attempt_at, last_delivered_at, last_failure_at, last_failure_category, last_failure_code,
-              last_failure_status, counts.*, now(), ${IS_DOWN} as down,
+              last_failure_status, refused_recipients, counts.*, now(), ${IS_DOWN} as down,
               (select to_timestamp((unanswered->>lane.id::text)::float8 / 1000) from workers
                where id = lane.worker_id and lease_until > now()) as unanswered_since,
               greatest(0, round(extract(epoch from now() - least(${dueFirst("pending")}, ${dueFirst("retrying")})), 3))::float8
@@ -98,7 +105,9 @@ export async function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]
     const in_use = row.state !== "disabled" && !!lane?.uses.length;
     const late = row.oldest_due_seconds - (lane?.settings.batch?.max_wait_seconds ?? 0);
     const behind_seconds = in_use && row.state === "active" ? Math.max(0, late) : 0;
-    return { ...row, in_use, down: row.down && in_use, behind_seconds };
+    const isRecipient = (address: string) => lane?.uses.some(({ target }) => target.email?.to.includes(address));
+    const refused_recipients = row.refused_recipients.filter(isRecipient);
+    return { ...row, refused_recipients, in_use, down: row.down && in_use, behind_seconds };
   });
 }
 
