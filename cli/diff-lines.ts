@@ -1,10 +1,10 @@
-import type { Diff, FieldChange } from "@/lib/config-edit/diff";
+import type { Diff, FieldChange, TargetChange } from "@/lib/config-edit/diff";
 import { inWords } from "./resolver-tables";
 
 const SIGN = { added: "+", removed: "-", changed: "~" };
 
 /** A change of configuration, level by level. */
-export function diffLines({ renames = [], levels, watches, event_types, cautions }: Diff): string[] {
+export function diffLines({ renames = [], levels, sources, watches, event_types, cautions }: Diff): string[] {
   return [
     ...renames.map(
       ({ scope, from, to }) => `~ ${scope}: ${from} is renamed to ${to}, and keeps its secrets, backlog and history`,
@@ -17,10 +17,8 @@ export function diffLines({ renames = [], levels, watches, event_types, cautions
         ...(target.change === "removed" ? [] : target.fields.map((field) => `      ${fieldLine(field)}`)),
       ]),
     ]),
-    ...watches.flatMap(({ name, change, fields }) => [
-      `${SIGN[change]} watch ${name}`,
-      ...(change === "removed" ? [] : fields.map((field) => `    ${fieldLine(field)}`)),
-    ]),
+    ...sources.flatMap((source) => recordLines("source", source)),
+    ...watches.flatMap((watch) => recordLines("watch", watch)),
     ...event_types.map((type) => `+ event type ${type}`),
     ...cautions.map((caution) => `caution: ${caution}`),
   ];
@@ -34,4 +32,11 @@ function fieldLine({ field, before, after }: FieldChange): string {
   if (before === null) return `${field}: ${inWords(after)}`;
   const [was, is] = [inWords(before), inWords(after)];
   return was === is ? `${field}: its secret changes` : `${field}: ${was} -> ${is}`;
+}
+
+function recordLines(noun: string, { name, change, fields }: TargetChange): string[] {
+  return [
+    `${SIGN[change]} ${noun} ${name}`,
+    ...(change === "removed" ? [] : fields.map((field) => `    ${fieldLine(field)}`)),
+  ];
 }
