@@ -4,7 +4,7 @@ import { countDeliveries, formatCount } from "@/lib/base/counts";
 import { TierhookError } from "@/lib/base/errors";
 import { shellQuote } from "@/lib/base/shell-quote";
 import type { BulkRequest, BulkResult, Job, LeftOut } from "@/lib/controls/bulk/schemas";
-import { CATEGORIES, STATES } from "@/lib/events/delivery";
+import { CATEGORIES, HOLD_WORDS, STATES } from "@/lib/events/delivery";
 import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
 import { type Api, connect } from "../api";
 import { EXIT } from "../failure";
@@ -160,6 +160,9 @@ async function showOne(id: string, options: OutputOptions): Promise<void> {
     const { event, event_id, target_key, state, explanation, next_attempt_at, history } = delivery;
     say(`${event} ${event_id} to ${target_key}: ${state}`);
     if (explanation) say(`${explanation.cause} ${explanation.next_step}`);
+    if (delivery.held) say(HOLD_WORDS[delivery.held]);
+    const summary = history.at(-1)?.summary;
+    if (summary) say(`It went in a summary of ${plural(summary.count, "message")}: ${summary.id}`);
     if (next_attempt_at) say(`Next attempt: ${localTime(next_attempt_at)}`);
     say("");
     sayTable(

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { formatCount, plural } from "@/lib/base/counts";
+import { HOLD_WORDS } from "@/lib/events/delivery";
 import type { Health, Lane } from "@/lib/health/lanes/schemas";
 import type { Status } from "@/lib/health/status/schemas";
 import { connect } from "../api";
@@ -46,6 +47,8 @@ function sayStatus({ version, workers, totals, targets, attention }: Status, lan
   );
   const degraded = lanes.filter(({ health, reason }) => health === "degraded" && reason);
   if (degraded.length > 0) say("", ...degraded.map(({ name, reason }) => `${name}: ${reason?.cause}`));
+  const holding = lanes.filter(({ hold }) => hold && hold.kind in HOLD_WORDS);
+  if (holding.length > 0) say("", ...holding.map(({ name, hold }) => `${name}: ${hold?.message}`));
   const retried = totals.retrying > 0 && "Nothing needs attention yet, but some deliveries are being retried.";
   const calm = retried || (targets.degraded > 0 ? "Nothing needs attention yet." : "All is well.");
   say("", attention.length === 0 ? calm : "Needs attention:");

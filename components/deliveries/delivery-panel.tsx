@@ -18,6 +18,7 @@ import { withQuery } from "@/components/ui/href";
 import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { plural } from "@/lib/base/counts";
+import { HOLD_WORDS } from "@/lib/events/delivery";
 import type { DeliveryDetail } from "@/lib/history/deliveries/schemas";
 import { BulkDialog } from "./bulk";
 import { curlCommand } from "./curl";
@@ -61,6 +62,7 @@ function Details({ delivery }: { delivery: DeliveryDetail }): ReactNode {
           {explanation.next_step}
         </Notice>
       )}
+      {delivery.held && <Notice title="It waits for a summary">{HOLD_WORDS[delivery.held]}</Notice>}
       <Facts>
         <Fact name="State">
           <span className="flex flex-wrap items-center gap-2">
@@ -92,6 +94,7 @@ function Details({ delivery }: { delivery: DeliveryDetail }): ReactNode {
         {request && (
           <p className="mt-2 text-xs text-faint">
             As the target’s present settings make it. Secrets and signatures are placeholders.
+            {delivery.history.at(-1)?.summary && " This is its own message. The summary went in its place."}
           </p>
         )}
       </Section>

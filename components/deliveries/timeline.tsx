@@ -34,7 +34,7 @@ export function Timeline({ delivery }: { delivery: DeliveryDetail }): ReactNode 
 }
 
 function AttemptStep({ attempt, previous }: { attempt: Attempt; previous?: Attempt }): ReactNode {
-  const { category, status, explanation, free, repeated, note } = attempt;
+  const { category, status, explanation, free, repeated, note, summary } = attempt;
   const gap = previous ? (Date.parse(attempt.at) - Date.parse(previous.at)) / 1000 : 0;
   const newCause = explanation?.cause !== previous?.explanation?.cause && explanation?.cause;
   const title = (
@@ -47,7 +47,8 @@ function AttemptStep({ attempt, previous }: { attempt: Attempt; previous?: Attem
       {gap >= 1 && <span className="font-normal text-faint">after {formatDuration(gap)}</span>}
     </>
   );
-  const remarks = [newCause, free && "This spent no attempt.", note].filter(Boolean).join(" ");
+  const inSummary = summary && `It went in a summary of ${plural(summary.count, "message")}.`;
+  const remarks = [newCause, free && "This spent no attempt.", inSummary, note].filter(Boolean).join(" ");
   return (
     <Step tone={category ? "bad" : "good"} title={title} time={<RelativeTime time={attempt.at} />}>
       {remarks}

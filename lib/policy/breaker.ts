@@ -32,14 +32,19 @@ export function isOpen(breaker: Breaker): boolean {
   return breaker.breaker_opened_at !== null;
 }
 
-/** Whether the breaker or a Retry-After keeps ordinary deliveries waiting. */
+/** Whether the breaker, a 429 or a Retry-After keeps deliveries waiting. */
 export function isHeld(breaker: Breaker, now: number): boolean {
-  return isOpen(breaker) || (breaker.hold_until ?? 0) > now;
+  return isOpen(breaker) || breaker.next_probe_at !== null || (breaker.hold_until ?? 0) > now;
 }
 
 /** When a held lane may next send: its probe, or the end of the Retry-After. */
 export function heldUntil(breaker: Breaker): number {
   return Math.max(breaker.next_probe_at ?? 0, breaker.hold_until ?? 0);
+}
+
+/** A 429 that names no time. The lane is then probed, as past an open breaker. */
+export function asksForRest(outcome: Outcome): boolean {
+  return !outcome.delivered && outcome.status === 429 && outcome.retryAfter === undefined;
 }
 
 export function afterAttempt(
@@ -65,7 +70,8 @@ export function afterAttempt(
     if (!probe) return next;
     next.failed_probes += Number(outcome.countsForBreaker);
   } else {
-    if (threshold === 0 || next.breaker_failures < threshold) return next;
+    const next_probe_at = asksForRest(outcome) ? now + firstWait * 1000 : null;
+    if (threshold === 0 || next.breaker_failures < threshold) return { ...next, next_probe_at };
     next.breaker_opened_at = now;
   }
   const waitSeconds = Math.min(firstWait * 2 ** next.failed_probes, Math.max(firstWait, LONGEST_PROBE_SECONDS));

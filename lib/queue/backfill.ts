@@ -8,6 +8,7 @@ import type { IncomingEvent, StoredEvent } from "@/lib/events/event";
 import { accountOf, type SubjectRow } from "@/lib/events/scope";
 import { lockLanes } from "./lanes/lock";
 import { planEvent } from "./plan";
+import { IS_URGENT } from "./urgent";
 
 const BATCH_BYTES = 8_000_000;
 
@@ -92,9 +93,9 @@ export async function backfill(tx: Db, routing: Routing, laneId: number, seqs: n
      given as (
        update events set deliveries = deliveries + 1 where seq = any(array(select seq from locked))
        returning seq, deliveries, received_at)
-     insert into waiting_deliveries (event_seq, slot, lane_id, created_at, replays, schema_version, priority)
+     insert into waiting_deliveries (event_seq, slot, lane_id, created_at, replays, schema_version, priority, urgent)
      select seq, deliveries, $1::int, received_at, 1, ($2::jsonb -> seq::text ->> 'schema_version')::smallint,
-            ($2::jsonb -> seq::text ->> 'priority')::boolean
+            ($2::jsonb -> seq::text ->> 'priority')::boolean, (select ${IS_URGENT} from events where events.seq = given.seq)
      from given returning slot`,
     [laneId, JSON.stringify(Object.fromEntries(wanted.map((one) => [one.seq, one]))), wanted.map(({ seq }) => seq)],
   );

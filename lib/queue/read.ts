@@ -10,6 +10,8 @@ interface Wanted extends Read {
   workerId: string;
   /** The events of deliveries that the worker has already taken. A lane has one delivery of an event. */
   except: number[];
+  /** The deliveries of just these events, in place of what is next in line. */
+  only?: number[];
 }
 
 const READ_AHEAD_BYTES = 16 * 1024;
@@ -30,7 +32,9 @@ function pick(condition: string, order: string, limit: string): string {
 }
 
 const FIRST_ATTEMPTS = pick(`not priority and ${inState("pending")}`, IN_ORDER, "$5");
-const FIRST_PRIORITY_ATTEMPTS = pick(`priority and ${inState("pending")}`, "state, due_at, event_seq, slot", "$6");
+const BY_DUE = "state, due_at, event_seq, slot";
+const FIRST_PRIORITY_ATTEMPTS = pick(`priority and not urgent and ${inState("pending")}`, BY_DUE, "$6");
+const FIRST_URGENT_ATTEMPTS = pick(`urgent and ${inState("pending")}`, BY_DUE, "$7");
 
 /** A running replay or backfill queues old events bit by bit. An ordered lane sends nothing newer than the last that it queued. */
 const BEHIND_REPLAYS = `event_seq <= (
@@ -39,9 +43,10 @@ const BEHIND_REPLAYS = `event_seq <= (
 const inTurn = (state: "pending" | "retrying"): string =>
   pick(`${inState(state)} and ${BEHIND_REPLAYS}`, IN_ORDER, "$5");
 
-/** The ways to choose what a lane sends next. `$5` limits ordinary deliveries, `$6` priority ones. */
+/** The ways to choose what a lane sends next. `$5` limits ordinary deliveries, `$6` priority ones, `$7` urgent ones. */
 const CHOICES = {
-  due: `${pick(`priority and ${inState("retrying")} and ${IS_DUE}`, "state, due_at, event_seq, slot", "$6")}
+  due: `${pick(`urgent and ${inState("retrying")} and ${IS_DUE}`, BY_DUE, "$7")} union all ${FIRST_URGENT_ATTEMPTS}
+    union all ${pick(`priority and not urgent and ${inState("retrying")} and ${IS_DUE}`, BY_DUE, "$6")}
     union all ${FIRST_PRIORITY_ATTEMPTS} union all
     (${pick(`not priority and state = 'retrying' and ${IS_DUE}`, "due_at, event_seq", "$5")}
      union all ${FIRST_ATTEMPTS} limit $5)`,
@@ -49,12 +54,16 @@ const CHOICES = {
   ordered: `${inTurn("pending")} union all ${inTurn("retrying")}
     order by event_seq limit $5`,
   /** For a probe, the delivery whose last attempt is longest ago. One that has had none comes first. */
-  held: `${FIRST_PRIORITY_ATTEMPTS} union all
-    (${FIRST_ATTEMPTS} union all ${pick("state = 'retrying'", "last_attempt_at, event_seq", "$5")} limit $5)`,
+  held: `${FIRST_URGENT_ATTEMPTS} union all ${pick(`urgent and ${inState("retrying")}`, "last_attempt_at, event_seq", "$7")}
+    union all ${FIRST_PRIORITY_ATTEMPTS} union all
+    (${FIRST_ATTEMPTS} union all ${pick("not urgent and state = 'retrying'", "last_attempt_at, event_seq", "$5")} limit $5)`,
+  only: `select waiting.* from unnest($4::bigint[]) as wanted (seq),
+    lateral (select * from waiting_deliveries where event_seq = wanted.seq offset 0) waiting where lane_id = $1`,
 };
 
 /** Values that cannot contain chr(30) are joined by it into one column, which is far cheaper to send and parse. */
-const FACTS = `event_seq, slot, attempts, attempts_at_replay, replays, priority, state, schema_version,
+const FACTS = `event_seq, slot, attempts, attempts_at_replay, replays,
+  case when urgent then 'u' when priority then 't' else 'f' end, state, coalesce(held, ''), schema_version,
   (${ms("due_at")})::bigint, (${ms("aged_from")})::bigint, ${BYTES}, history, type, event_id, ${OCCURRED_AT}`;
 const FREE_TEXT = "pair_uid, account_provider, account_email, correlation_id";
 
@@ -68,14 +77,14 @@ interface Row {
 
 const WITH_EVENT = "chosen, lateral (select * from events where seq = chosen.event_seq offset 0) event";
 
-/** The first row is the lane's own. `$6::int >= 0` only gives `$6` a type where the choice does not use it. */
+/** The first row is the lane's own. The sum only gives types to the limits that a choice does not use. */
 const statementFor = (choice: string): string => `
   select json_build_array(fence, breaker_epoch, (select config_version from installation),
            (select ${ms("due_at")} from waiting_deliveries
             where lane_id = $1 and state = 'retrying' and due_at > ${timestamp("$3")}
             order by due_at, event_seq limit 1))::text as facts,
          null as pair_uid, null as account_provider, null as account_email, null as correlation_id
-  from lanes where id = $1 and worker_id = $2 and $6::int >= 0
+  from lanes where id = $1 and worker_id = $2 and $5::int + $6::int + $7::int >= 0
   union all
   select concat_ws(chr(30), ${FACTS},
                    case when ${BYTES} <= ${READ_AHEAD_BYTES} then concat_ws(chr(30), source, scope, data, ${WORDING}) end),
@@ -87,9 +96,9 @@ const STATEMENTS = Object.fromEntries(Object.entries(CHOICES).map(([name, choice
 
 /** Reads ahead without writing. Gives nothing when the lane is not this worker's. */
 export async function readDeliveries(sql: Sql, wanted: Wanted): Promise<Reading | undefined> {
-  const { laneId, workerId, now, except, ordinary, priority, ordered, held } = wanted;
-  const choice = ordered ? "ordered" : held ? "held" : "due";
-  const values = [laneId, workerId, now, `{${except}}`, ordinary, priority];
+  const { laneId, workerId, now, except, only, ordinary, priority, urgent, ordered, held } = wanted;
+  const choice = only ? "only" : ordered ? "ordered" : held ? "held" : "due";
+  const values = [laneId, workerId, now, `{${only ?? except}}`, ordinary, priority, urgent];
   const [lane, ...rows] = await sql<Row>(STATEMENTS[choice] as string, values);
   if (!lane) return undefined;
   const [fence, breaker_epoch, config_version, next_retry_at] = JSON.parse(lane.facts);
@@ -99,7 +108,7 @@ export async function readDeliveries(sql: Sql, wanted: Wanted): Promise<Reading 
 function toDelivery({ facts, pair_uid, account_provider, account_email, correlation_id }: Row): Delivery {
   const parts = facts.split("\x1e");
   const [history = "", type = "", event_id = "", occurred_at = "", source, scope = "", data = "", wording] =
-    parts.slice(11);
+    parts.slice(12);
   const event = source ? { event_id, type, occurred_at, correlation_id, source, scope, data } : null;
   return {
     event_seq: Number(parts[0]),
@@ -107,12 +116,14 @@ function toDelivery({ facts, pair_uid, account_provider, account_email, correlat
     attempts: Number(parts[2]),
     attempts_at_replay: Number(parts[3]),
     replays: Number(parts[4]),
-    priority: parts[5] === "t",
+    priority: parts[5] !== "f",
+    urgent: parts[5] === "u",
     retrying: parts[6] === "retrying",
-    schema_version: Number(parts[7]),
-    due_at: Number(parts[8]),
-    aged_from: Number(parts[9]),
-    bytes: Number(parts[10]),
+    held: (parts[7] || undefined) as Delivery["held"],
+    schema_version: Number(parts[8]),
+    due_at: Number(parts[9]),
+    aged_from: Number(parts[10]),
+    bytes: Number(parts[11]),
     history: JSON.parse(history),
     type,
     subject: { pair: pair_uid, account: account_email ? { provider: account_provider, email: account_email } : null },

@@ -45,7 +45,7 @@ test("rejections of a payload do not open the breaker", async () => {
   expect(await app.lane()).toMatchObject({ breaker_opened_at: null, failed_tries: 5 });
 });
 
-test("a priority event gets one free try through an open breaker", async () => {
+test("priority events get one free try per probe interval through an open breaker", async () => {
   const app = await startRunning(
     { hook: { breaker_threshold: 1, breaker_probe_seconds: 300 } },
     { respond: () => 503 },
@@ -56,10 +56,20 @@ test("a priority event gets one free try through an open breaker", async () => {
   await app.reaches(["retrying", "pending", "retrying"]);
   expect(await attemptsOf(app)).toEqual([1, 0, 0]);
 
-  app.receiver.respond = () => 200;
   await app.post({ event: "sync.failed", event_id: "p1" });
-  await app.reaches(Array(4).fill("delivered"));
-  expect(app.receiver.ids().slice(0, 3)).toEqual(["e0", "p0", "p1"]);
+  await app.worker.stop();
+  expect(app.receiver.ids()).toEqual(["e0", "p0"]);
+});
+
+test("a 429 that names no time holds the lane, spends no attempts, and the most urgent goes first", async () => {
+  const app = await startRunning({ hook: { breaker_probe_seconds: 0.3, max_attempts: 2 } }, { respond: () => 429 });
+  await app.post([...numbered(30, { event: "sync.failed" }), { event: "deletion.blocked", event_id: "urgent" }]);
+  const { requests } = app.receiver;
+  await expect.poll(() => requests.length).toBeGreaterThanOrEqual(6);
+  expect(app.receiver.ids().slice(2, 6)).toEqual(Array(4).fill("urgent"));
+  expect(requests[5].at - requests[2].at).toBeGreaterThan(800);
+  app.receiver.respond = () => 200;
+  await app.reaches(Array(31).fill("delivered"));
 });
 
 test.each([

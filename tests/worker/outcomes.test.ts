@@ -24,10 +24,9 @@ test("each answer leads to its outcome", async () => {
     404: ["dead_letter", 1, "http_400"],
     408: ["dead_letter", 3, "http_400"],
     410: ["dead_letter", 1, "gone"],
-    429: ["dead_letter", 3, "http_400"],
     503: ["dead_letter", 3, "http_500"],
   };
-  const retryAny = { 204: 1, 302: 3, 404: 3, 408: 3, 410: 1, 429: 3, 503: 3 };
+  const retryAny = { 204: 1, 302: 3, 404: 3, 408: 3, 410: 1, 503: 3 };
   const fields = { max_attempts: 3, breaker_threshold: 0 };
   const app = await startRunning(
     { hook: fields, any: { ...fields, retry_on: "any" } },

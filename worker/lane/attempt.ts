@@ -1,8 +1,10 @@
 import { hash } from "node:crypto";
+import type { Context } from "@/lib/base/context";
 import { configuredLabel } from "@/lib/config/pair-label";
 import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
 import type { StoredEvent } from "@/lib/events/event";
 import { conditionHolds } from "@/lib/payload/condition";
+import { type LabelledEvent, pageLink, type Summary } from "@/lib/payload/messages/message";
 import { RenderError, type RenderedRequest, type RenderItem, renderRequest } from "@/lib/payload/render";
 import type { Delivery, Ready } from "@/lib/policy/lane/state";
 import { type Attempt, type Verdict, verdictAfterAttempt, verdictUnsent } from "@/lib/policy/verdict";
@@ -58,12 +60,13 @@ function batchId(items: RenderItem[]): string {
 
 function render({ clock, pathKey, ctx, routing }: Services, group: (Ready & { event?: StoredEvent })[]): Rendered {
   const rendered: Rendered = { verdicts: [], items: [] };
-  for (const { delivery, target, event = delivery.event as StoredEvent } of group) {
+  for (const { delivery, target, summary, event = delivery.event as StoredEvent } of group) {
     if (!conditionHolds(target, event)) {
       rendered.verdicts.push(verdictUnsent(delivery, "target_disabled"));
     } else {
       const pairLabel = configuredLabel(routing.configuration, delivery.subject.pair);
-      rendered.items.push({ delivery, event, attempt: delivery.attempts + 1, pairLabel });
+      const sent = summary ? asSummary(event, summary, routing.lanes.get(target.target_key)?.id, ctx) : event;
+      rendered.items.push({ delivery, event: sent, attempt: delivery.attempts + 1, pairLabel });
     }
   }
   if (rendered.items.length === 0) return rendered;
@@ -83,6 +86,12 @@ function render({ clock, pathKey, ctx, routing }: Services, group: (Ready & { ev
     for (const item of rendered.items) rendered.verdicts.push(verdictUnsent(item.delivery, "render_failed", code));
   }
   return rendered;
+}
+
+/** A summary goes as the newest of its events would, under its own id and in its own words. */
+function asSummary(event: StoredEvent, summary: Summary, laneId: number | undefined, ctx: Context): LabelledEvent {
+  const link = pageLink(ctx.settings.TIERHOOK_PUBLIC_URL, "/deliveries", { target: String(laneId) });
+  return { ...event, event_id: summary.id, summary: { ...summary, message: { ...summary.message, link } } };
 }
 
 async function withEvents({ ctx }: Services, group: Ready[]): Promise<(Ready & { event: StoredEvent })[]> {

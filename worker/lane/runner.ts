@@ -1,17 +1,22 @@
 import type { LaneHintKind } from "@/lib/base/db/notify";
 import { type Breaker, isOpen } from "@/lib/policy/breaker";
 import * as on from "@/lib/policy/lane/events";
+import { dueListed, type Gather, nextPage, pagePiled, written } from "@/lib/policy/lane/gathering";
 import { nextAction, type Send, type Statement, waitsForSettling } from "@/lib/policy/lane/next";
-import { type Read, readEnded } from "@/lib/policy/lane/reading";
+import { type Read, type Reading, readEnded } from "@/lib/policy/lane/reading";
 import { pageRead } from "@/lib/policy/lane/review";
-import { type Lane, type Review, readAgain } from "@/lib/policy/lane/state";
+import { type Lane, type Review, readAgain, type Write } from "@/lib/policy/lane/state";
 import type { Attempt } from "@/lib/policy/verdict";
+import { listDue } from "@/lib/queue/due";
 import { bringRetriesForward, readBreaker } from "@/lib/queue/lanes/breaker";
+import { takeTurnInPace } from "@/lib/queue/pace";
 import { readAged, readDeliveries } from "@/lib/queue/read";
 import { countAttempt, type LaneReport, noAttempts } from "@/lib/queue/report";
+import { writeTogether } from "@/lib/queue/together";
 import { currentRouting, routingAtLeast } from "@/lib/routing/current";
 import type { Reporter } from "../settler";
 import { makeAttempt } from "./attempt";
+import { pileUp } from "./gather";
 import type { Services } from "./services";
 
 /** Timers cannot be longer than about 24 days, and waking early costs nothing. */
@@ -31,7 +36,9 @@ export class LaneRunner implements Reporter {
   ) {}
 
   get idle(): boolean {
-    return this.lane.taken.size === 0 && ["none", "failed"].includes(this.lane.statement);
+    const { taken, statement, writes } = this.lane;
+    // After a write has failed, the next worker sends those deliveries again.
+    return taken.size === 0 && (statement === "failed" || (statement === "none" && writes.length === 0));
   }
 
   get unreported(): number {
@@ -73,6 +80,7 @@ export class LaneRunner implements Reporter {
   }
 
   lost(): void {
+    this.lane.writes = [];
     this.leave();
     this.onLost();
   }
@@ -113,7 +121,7 @@ export class LaneRunner implements Reporter {
     const before = lane.breaker;
     on.sendEnded(lane, send, result?.verdicts ?? [], result?.attempt, result?.attempt?.endedAt ?? services.clock.now());
     if (result?.attempt) {
-      countAttempt(this.#stats, result.attempt, result.carried);
+      countAttempt(this.#stats, result.attempt, result.carried + (send.group[0]?.others?.length ?? 0));
       this.#log(result.attempt, before);
     }
     this.#step();
@@ -135,7 +143,12 @@ export class LaneRunner implements Reporter {
     on.statementBegan(this.lane, statement);
     try {
       if (statement.do === "read") await this.#read(statement);
-      else if (statement.do === "review") await this.#review(statement.review);
+      else if (statement.do === "gather") await this.#gather(statement);
+      else if (statement.do === "write") await this.#write(statement.write);
+      else if (statement.do === "takeTurn") {
+        const waitMs = await takeTurnInPace(this.services.ctx.db.hot.sql, statement.turn);
+        on.turnAnswered(this.lane, statement.kind, waitMs, this.services.clock.now());
+      } else if (statement.do === "review") await this.#review(statement.review);
       else await this.#bringForward(statement.which);
       on.statementEnded(this.lane, false);
     } catch (error) {
@@ -146,17 +159,55 @@ export class LaneRunner implements Reporter {
   }
 
   async #read(read: Read): Promise<void> {
+    const reading = await this.#fetch(read);
+    if (reading) readEnded(this.lane, read, reading);
+  }
+
+  /** Whatever puts the ready deliveries back also drops the piles, and so ends a round. */
+  async #gather(gather: Gather): Promise<void> {
+    const { lane, services } = this;
+    const { kind, now, held } = gather;
+    if (!lane.piles[kind]) {
+      const taken = new Set(lane.taken);
+      const { due, nextDueAt } = await listDue(services.ctx.db.hot.sql, lane.setup.lane.id, gather);
+      if (lane.statement === "outdated") return readAgain(lane);
+      dueListed(
+        lane,
+        gather,
+        due.filter((seq) => !taken.has(seq)),
+        nextDueAt,
+      );
+    }
+    const pile = lane.piles[kind]?.pile;
+    if (!pile) return;
+    const none = { urgent: 0, priority: 0, ordinary: 0 };
+    const reading = await this.#fetch({ do: "read", now, held, ordered: false, ...none }, nextPage(lane, kind));
+    if (!reading) return;
+    if (lane.statement === "outdated" || reading.config_version !== lane.setup.routing.version) return readAgain(lane);
+    await pileUp(services, lane, pile, reading.deliveries);
+    pagePiled(lane, kind, services.clock.now());
+  }
+
+  async #write(write: Write): Promise<void> {
+    const { setup, fence = 0, memory } = this.lane;
+    const isOwn = await writeTogether(this.services.ctx.db.hot.sql, { id: setup.lane.id, fence }, write, memory);
+    if (isOwn) written(this.lane, write);
+    else this.lost();
+  }
+
+  /** Reads deliveries, and catches up with what the lane's row says. Gives nothing when the lane has changed hands. */
+  async #fetch(read: Read, only?: number[]): Promise<Reading | undefined> {
     const { lane, services, workerId } = this;
     const { sql } = services.ctx.db.hot;
     const laneId = lane.setup.lane.id;
-    const reading = await readDeliveries(sql, { ...read, laneId, workerId, except: [...lane.taken] });
+    const reading = await readDeliveries(sql, { ...read, laneId, workerId, except: [...lane.taken], only });
     lane.fence ??= reading?.fence;
-    if (!reading || reading.fence !== lane.fence) return this.lost();
+    if (!reading || reading.fence !== lane.fence) return void this.lost();
     if (reading.config_version !== lane.setup.routing.version) {
       services.routing = await routingAtLeast(services.ctx, reading.config_version);
     }
     if (reading.breaker_epoch !== lane.breakerEpoch) on.breakerRead(lane, await readBreaker(sql, laneId));
-    readEnded(lane, read, reading);
+    return reading;
   }
 
   async #review(review: Review): Promise<void> {

@@ -39,10 +39,15 @@ export async function readDelivery(ctx: Context, actor: Actor, id: string): Prom
     [row.event_seq, row.slot],
   );
   if (!stored) throw notFound("delivery with this id");
+  const [waiting] = await ctx.db.sql<Pick<DeliveryDetail, "held">>(
+    "select held from waiting_deliveries where event_seq = $1 and slot = $2 and state = 'pending' and held <> 'recalled'",
+    [row.event_seq, row.slot],
+  );
   return {
     ...toDelivery(row, configuration),
     schema_version: stored.schema_version,
     history: stored.history.map(toAttempt),
+    held: waiting?.held ?? null,
     ...requestOf(ctx, actor, configuration, row, stored),
   };
 }
@@ -60,6 +65,7 @@ function toAttempt(stored: StoredAttempt): Attempt {
     free: stored.free ?? false,
     repeated: stored.repeated ?? 1,
     note: stored.note ?? null,
+    summary: stored.summary ?? null,
   };
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CATEGORIES, explanationSchema, STATES } from "@/lib/events/delivery";
+import { CATEGORIES, explanationSchema, HOLD_REASONS, STATES } from "@/lib/events/delivery";
 import { subjectShape } from "@/lib/events/scope";
 import { headlineSchema } from "../events/headlines";
 import { deliveryFilterSchema } from "./filter";
@@ -48,6 +48,10 @@ const attemptSchema = z
     free: z.boolean().describe("It did not count toward `max_attempts`, as the breaker's probe does not."),
     repeated: z.int().describe("How many attempts in a row ended this way; this is the last of them."),
     note: z.string().nullable().describe("What shaping did to the body."),
+    summary: z
+      .object({ id: z.string(), count: z.int() })
+      .nullable()
+      .describe("The summary that it went in, and how many deliveries that stood for."),
   })
   .meta({ id: "Attempt" });
 export type Attempt = z.output<typeof attemptSchema>;
@@ -67,6 +71,7 @@ export const deliveryDetailSchema = deliverySchema
   .extend({
     schema_version: z.int(),
     history: z.array(attemptSchema).describe("Oldest first."),
+    held: z.enum(HOLD_REASONS).nullable().describe("Why it waits to go in a summary."),
     request: requestSchema.nullable(),
     no_request: z.string().nullable().describe("Why `request` is null."),
   })

@@ -30,6 +30,8 @@ export const ntfy: Format = {
     },
   ],
   limit: { most: MOST_BYTES, unit: "bytes" },
+  // It takes 60 at once, and bans an address that keeps going. Tests of a target need a few of those.
+  pace: { perSecond: 0.2, burst: 55 },
   failures: {
     forbidden: {
       is: ({ json }) => json.code === 40101 || json.code === 40301,

@@ -18,7 +18,7 @@ export const slack: Format = {
     },
   ],
   limit: { most: MOST_CHARACTERS, unit: "characters" },
-  pace: { perSecond: 1 },
+  pace: { perSecond: 1, burst: 4 },
   failures: {
     webhook_unknown: {
       is: ({ text }) => /^(invalid_token|no_(service|service_id|active_hooks|team)|team_disabled)$/.test(text),

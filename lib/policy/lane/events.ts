@@ -1,18 +1,23 @@
 import type { Routing } from "@/lib/config/routing";
 import { isOwn } from "@/lib/events/catalogue/catalogue";
-import { FORMATS } from "@/lib/payload/formats";
-import { afterAttempt, type Breaker, isHeld, isOpen } from "../breaker";
+import { afterAttempt, asksForRest, type Breaker, isHeld, isOpen } from "../breaker";
 import { isExpired } from "../destination";
+import type { Memory } from "../summaries/memory";
+import { isQuiet } from "../summaries/quiet-hours";
 import { type Attempt, type Verdict, verdictUnsent } from "../verdict";
+import { gatherBegan, parcelEnded } from "./gathering";
+import { requestsInFlight } from "./limits";
 import type { Send, Statement } from "./next";
 import { considerReview } from "./review";
 import { setupOf } from "./setup";
-import { addVerdict, KINDS, type Lane, putBack, type Ready, readAgain } from "./state";
+import { addVerdict, KINDS, type Kind, type Lane, putBack, type Ready, readAgain } from "./state";
 
 // What happens to a lane, a function for each. They change the lane that they are given, and nothing else.
 
 /** Timers fire late. A rate-limited lane may make up this much of it. */
 const TIMER_SLACK_MS = 2;
+/** A turn that is not used soon would bunch with later ones. */
+const TURN_MS = 1000;
 
 /** What the poll saw of a lane in which something waits. */
 export interface Backlog {
@@ -27,6 +32,10 @@ export function polled(lane: Lane, backlog: Backlog, now: number): void {
   if (backlog.breaker_epoch > lane.breakerEpoch) rowChanged(lane);
   lane.unread.ordinary ||= backlog.due;
   lane.unread.priority ||= backlog.priority_due;
+  lane.unread.urgent ||= backlog.priority_due;
+  const { gathersFor } = lane.setup;
+  const meetsQuiet = ({ target }: Ready): boolean => isQuiet(target, now);
+  if (gathersFor && [...lane.ready.priority, ...lane.ready.ordinary].some(meetsQuiet)) readAgain(lane);
   if (lane.recovered && lane.breaker.breaker_failures === 0) {
     lane.recovered = false;
     lane.bringForward ??= "waited";
@@ -41,6 +50,7 @@ export function polled(lane: Lane, backlog: Backlog, now: number): void {
 export function queued(lane: Lane, priority: boolean): void {
   lane.unread.ordinary = true;
   lane.unread.priority ||= priority;
+  lane.unread.urgent ||= priority;
 }
 
 /** Someone else may have written the lane's row, and its deliveries with it. */
@@ -53,12 +63,14 @@ export function routingChanged(lane: Lane, routing: Routing, now: number): void 
   lane.setup = setupOf(routing, routing.lanesById.get(lane.setup.lane.id) ?? lane.setup.lane);
   // A rate that has been raised or lifted applies at once.
   lane.nextSlotAt = Math.min(lane.nextSlotAt, now + 1000 / (lane.setup.settings?.rate_limit_per_second ?? 1));
+  for (const kind of KINDS) lane.nextTurnAt[kind] = 0;
   readAgain(lane);
 }
 
-export type StoredBreaker = Breaker & { breaker_epoch: number; last_attempt_at: number | null };
+export type StoredBreaker = Breaker & { breaker_epoch: number; last_attempt_at: number | null; memory?: Memory | null };
 
-export function breakerRead(lane: Lane, { breaker_epoch, last_attempt_at, ...breaker }: StoredBreaker): void {
+export function breakerRead(lane: Lane, { breaker_epoch, last_attempt_at, memory, ...breaker }: StoredBreaker): void {
+  lane.memory ??= memory ?? undefined;
   lane.breakerEpoch = breaker_epoch;
   lane.breaker = breaker;
   // The rate holds across a change of worker.
@@ -70,6 +82,7 @@ export function breakerRead(lane: Lane, { breaker_epoch, last_attempt_at, ...bre
 export function statementBegan(lane: Lane, statement: Statement): void {
   lane.statement = "running";
   if (statement.do === "review") lane.review = undefined;
+  if (statement.do === "gather") gatherBegan(lane, statement);
   if (statement.do !== "read") return;
   // Cleared now and not at the end: a hint that comes during the read is about rows that it may not see.
   lane.rowIsStale = false;
@@ -80,6 +93,13 @@ export function statementBegan(lane: Lane, statement: Statement): void {
 export function broughtForward(lane: Lane, which: Lane["bringForward"], more: boolean): void {
   if (!more && lane.bringForward === which) lane.bringForward = undefined;
   lane.unread.ordinary = true;
+  lane.unread.urgent = true;
+}
+
+/** `wait` is 0 if the lane got its turn. */
+export function turnAnswered(lane: Lane, kind: Kind, waitMs: number, now: number): void {
+  if (waitMs > 0) lane.nextTurnAt[kind] = now + waitMs;
+  else lane.turnUntil[kind] = now + TURN_MS;
 }
 
 export function statementEnded(lane: Lane, failed: boolean): void {
@@ -89,12 +109,14 @@ export function statementEnded(lane: Lane, failed: boolean): void {
 
 const bytesOf = (group: Ready[]): number => group.reduce((total, { delivery }) => total + delivery.bytes, 0);
 
-export function sendBegan(lane: Lane, { kind, settings, group, expired }: Send, now: number): void {
+export function sendBegan(lane: Lane, { kind, held, settings, group, expired }: Send, now: number): void {
   const queue = lane.ready[kind];
   for (const ready of [...group, ...expired]) queue.splice(queue.indexOf(ready), 1);
   for (const { delivery } of expired) addVerdict(lane, verdictUnsent(delivery, "expired"));
   if (!group[0]) return;
-  const rate = settings.rate_limit_per_second ?? FORMATS[group[0].target.format].pace?.perSecond;
+  lane.turnUntil[kind] = 0;
+  if (held && kind !== "ordinary") lane.nextTryAt = now + settings.breaker_probe_seconds * 1000;
+  const rate = settings.rate_limit_per_second;
   if (rate) lane.nextSlotAt = Math.max(now - TIMER_SLACK_MS, lane.nextSlotAt) + 1000 / rate;
   lane.unansweredSince ??= now;
   lane.inFlight[kind]++;
@@ -112,13 +134,15 @@ export function sendEnded(
   const { inFlight, breaker: before } = lane;
   inFlight[send.kind]--;
   inFlight.bytes -= bytesOf(send.group);
-  lane.unansweredSince = inFlight.ordinary + inFlight.priority > 0 ? now : undefined;
+  lane.unansweredSince = requestsInFlight(lane) > 0 ? now : undefined;
   for (const verdict of verdicts) addVerdict(lane, verdict);
+  if (send.group[0]?.parcel && verdicts[0]) parcelEnded(lane, send.group[0], verdicts[0], attempt);
   if (verdicts.length === 0) {
     for (const { delivery } of send.group) lane.taken.delete(delivery.event_seq);
     putBack(lane);
     // The next poll finds them again. Reading at once could fail in a loop.
     lane.unread.ordinary = false;
+    lane.unread.urgent = false;
   }
   if (!attempt) return;
 
@@ -126,11 +150,13 @@ export function sendEnded(
   const probe = send.held && send.kind === "ordinary";
   const ownEvent = send.group.every(({ delivery }) => isOwn(delivery.type));
   lane.breaker = afterAttempt(before, attempt.outcome, settings, { now, probe, ownEvent });
+  if (asksForRest(attempt.outcome)) lane.nextTryAt = now + settings.breaker_probe_seconds * 1000;
+  if (send.held) lane.lastHeldAt = now;
   if (isOpen(before) && !isOpen(lane.breaker)) lane.bringForward = "all";
   else if (attempt.outcome.delivered && before.breaker_failures > 0) lane.recovered = true;
   const blocks = settings.ordered && verdicts.some(isRetry);
   if (blocks) lane.blockedUntil = Infinity;
-  if (blocks || lane.bringForward || isHeld(lane.breaker, now)) readAgain(lane);
+  if (blocks || send.held || lane.bringForward || isHeld(lane.breaker, now)) readAgain(lane);
 }
 
 const isRetry = ({ state }: Verdict): boolean => state === "retrying";
@@ -140,7 +166,7 @@ export function settled(lane: Lane, verdicts: Verdict[]): void {
   lane.unsettled -= verdicts.length;
   if (!lane.verdicts.some(isRetry)) lane.blockedUntil = 0;
   // Only a new read learns when those retries are due: one that is under way has skipped them.
-  if (verdicts.some(isRetry)) lane.unread.ordinary = true;
+  if (verdicts.some(isRetry)) lane.unread.ordinary = lane.unread.urgent = true;
 }
 
 export function leaving(lane: Lane): void {

@@ -7,6 +7,7 @@ import { addVerdict, type Delivery, type Lane, readAgain } from "./state";
 const DEEPEST = 512;
 const MOST_AT_ONCE = 2000;
 const PRIORITY_DEPTH = 64;
+const AHEAD = ["urgent", "priority"] as const;
 
 /** Read the lane's row, and at most this many deliveries of each kind. */
 export interface Read {
@@ -16,6 +17,7 @@ export interface Read {
   ordered: boolean;
   ordinary: number;
   priority: number;
+  urgent: number;
 }
 
 /** The deliveries, and what the lane's row said in the snapshot that they were read in. */
@@ -29,12 +31,12 @@ export interface Reading {
 
 export function nextRead(lane: Lane, settings: LaneSettings | undefined, now: number): Read | undefined {
   const ordered = settings?.ordered ?? false;
-  const read: Read = { do: "read", now, held: isHeld(lane.breaker, now), ordered, ordinary: 0, priority: 0 };
+  const read: Read = { do: "read", now, held: isHeld(lane.breaker, now), ordered, ordinary: 0, priority: 0, urgent: 0 };
   if (lane.rowIsStale) return read;
-  if (!settings) return undefined;
+  if (!settings || lane.setup.gathersFor) return undefined;
   if (lane.unread.ordinary || now >= lane.nextRetryAt) read.ordinary = ordinaryWanted(lane, settings, now);
-  if (!ordered && lane.ready.priority.length < PRIORITY_DEPTH / 2) read.priority = PRIORITY_DEPTH;
-  return read.ordinary > 0 || (read.priority > 0 && lane.unread.priority) ? read : undefined;
+  for (const kind of AHEAD) if (!ordered && lane.ready[kind].length < PRIORITY_DEPTH / 2) read[kind] = PRIORITY_DEPTH;
+  return read.ordinary > 0 || AHEAD.some((kind) => read[kind] > 0 && lane.unread[kind]) ? read : undefined;
 }
 
 function ordinaryWanted(lane: Lane, settings: LaneSettings, now: number): number {
@@ -61,22 +63,23 @@ export function readEnded(lane: Lane, read: Read, reading: Reading): void {
     readAgain(lane);
     return;
   }
-  const found = { ordinary: 0, priority: 0 };
+  const found = { urgent: 0, ordinary: 0, priority: 0 };
   for (const delivery of reading.deliveries) {
     if (ordered && !held && delivery.retrying && delivery.due_at > now + 1) {
       lane.blockedUntil = delivery.due_at;
       unread.ordinary = true;
       break;
     }
-    // On a held lane, only a priority event's first attempt goes ahead.
-    const kind = delivery.priority && !ordered && !(held && delivery.retrying) ? "priority" : "ordinary";
+    // On a held lane, a priority event that is not urgent goes ahead only for its first attempt.
+    const ahead = delivery.urgent ? "urgent" : delivery.priority && !(held && delivery.retrying) && "priority";
+    const kind = (!ordered && ahead) || "ordinary";
     found[kind]++;
     lane.taken.add(delivery.event_seq);
     const destination = destinationOf(setup.routing, setup.lane, delivery, now);
     if ("verdict" in destination) addVerdict(lane, destination.verdict);
     else lane.ready[kind].push({ delivery, target: destination.target });
   }
-  if (read.priority > 0 && found.priority >= read.priority) unread.priority = true;
+  for (const kind of AHEAD) if (read[kind] > 0 && found[kind] >= read[kind]) unread[kind] = true;
   if (read.ordinary === 0) return;
 
   const full = found.ordinary >= read.ordinary;

@@ -1,4 +1,4 @@
-import type { LaneSettings } from "@/lib/config/fields";
+import type { EffectiveTarget, LaneSettings } from "@/lib/config/fields";
 import { lanesOf } from "@/lib/config/lanes";
 import type { LaneEntry, Routing } from "@/lib/config/routing";
 
@@ -8,6 +8,8 @@ export interface LaneSetup {
   lane: LaneEntry;
   /** Absent when the lane is removed or disabled: what reaches it can only move on or become a dead letter. */
   settings?: LaneSettings;
+  /** A target of the lane that collapses or has quiet hours. The lane then gathers, where others read ahead. */
+  gathersFor?: EffectiveTarget;
   /** The least `max_age_seconds` of any scope that sends through it. */
   shortestAgeMs: number;
   /** Whether another lane has its name, and so may have become the place for some of its deliveries. */
@@ -18,21 +20,23 @@ export function setupOf(routing: Routing, lane: LaneEntry): LaneSetup {
   const lanes = lanesOf(routing.configuration);
   const { settings, uses = [] } = lanes.get(lane.target_key) ?? {};
   const open = settings && uses.length > 0 && lane.state !== "disabled";
+  const gathersFor = uses.find(({ target }) => target.collapse_seconds || target.quiet_hours)?.target;
   return {
+    gathersFor,
     routing,
     lane,
-    settings: open ? reconciled(settings) : undefined,
+    settings: open ? reconciled(settings, !!gathersFor) : undefined,
     shortestAgeMs: uses.reduce((least, { target }) => Math.min(least, target.max_age_seconds * 1000), Infinity),
     sharesName: [...lanes].some(([key, { name }]) => name === lane.name && key !== lane.target_key),
   };
 }
 
-/** Strict order allows one request at a time, and a batch larger than the backlog would never fill. */
-function reconciled(settings: LaneSettings): LaneSettings {
+/** Strict order and summaries allow one request at a time, and a batch larger than the backlog would never fill. */
+function reconciled(settings: LaneSettings, gathers: boolean): LaneSettings {
   const { ordered, concurrency, batch, max_backlog = Infinity } = settings;
   return {
     ...settings,
-    concurrency: ordered ? 1 : concurrency,
+    concurrency: ordered || gathers ? 1 : concurrency,
     batch: batch && { ...batch, max_events: Math.min(batch.max_events, max_backlog) },
   };
 }

@@ -1,13 +1,19 @@
 import type { EffectiveTarget } from "@/lib/config/fields";
+import type { HoldReason } from "@/lib/events/delivery";
 import type { StoredEvent } from "@/lib/events/event";
+import type { Summary } from "@/lib/payload/messages/message";
 import { type Breaker, CLOSED } from "../breaker";
 import type { Routable } from "../destination";
+import type { Memory, Parcel } from "../summaries/memory";
+import type { Held, Pile } from "../summaries/pile";
 import type { Verdict } from "../verdict";
 import type { LaneSetup } from "./setup";
 
 /** A waiting delivery as the worker reads it. */
 export interface Delivery extends Routable {
   priority: boolean;
+  urgent: boolean;
+  held?: Held;
   retrying: boolean;
   schema_version: number;
   due_at: number;
@@ -21,10 +27,24 @@ export interface Delivery extends Routable {
 export interface Ready {
   delivery: Delivery;
   target: EffectiveTarget;
+  /** In a lane that gathers: what the request carries, with the events of the deliveries besides this one. */
+  parcel?: Parcel;
+  others?: number[];
+  summary?: Summary;
+}
+
+/** One change to many deliveries. The lane's memory is stored with each, also with one that has no members. */
+export interface Write {
+  urgent: boolean;
+  members: number[];
+  change:
+    | { hold: HoldReason; until: number; about?: string }
+    | { recall: string[] }
+    | { like: Verdict; attempts_allowed: number; retry_at?: number };
 }
 
 /** In the order in which they are sent. */
-export const KINDS = ["priority", "ordinary"] as const;
+export const KINDS = ["urgent", "priority", "ordinary"] as const;
 export type Kind = (typeof KINDS)[number];
 
 /** A pass over a lane's deliveries by age. `after` is where it has come to: an `aged_from` and an `event_seq`. */
@@ -54,8 +74,8 @@ export class Lane {
 
   /** The `event_seq` of each delivery that is ready, in flight or not yet settled. Reads skip these. */
   readonly taken = new Set<number>();
-  readonly ready: Record<Kind, Ready[]> = { priority: [], ordinary: [] };
-  readonly inFlight = { priority: 0, ordinary: 0, bytes: 0 };
+  readonly ready: Record<Kind, Ready[]> = { urgent: [], priority: [], ordinary: [] };
+  readonly inFlight = { urgent: 0, priority: 0, ordinary: 0, bytes: 0 };
   /** While requests are in flight: when the last one ended, or else when the first began. */
   unansweredSince?: number;
   /** The verdicts for the next report. `unsettled` also counts those of a report that is being written. */
@@ -63,10 +83,16 @@ export class Lane {
   unsettled = 0;
 
   /** Whether the database may hold deliveries that have not been read. */
-  readonly unread = { priority: true, ordinary: true };
+  readonly unread = { urgent: true, priority: true, ordinary: true };
   readonly readAhead = { depth: 1, lastReadAt: 0 };
   /** When the rate limit lets the next request go. */
   nextSlotAt = 0;
+  /** Until when the turn that it took in its service's pace is good, and when to ask for one again. */
+  readonly turnUntil = { urgent: 0, priority: 0, ordinary: 0 };
+  readonly nextTurnAt = { urgent: 0, priority: 0, ordinary: 0 };
+  /** When a held lane may next try a priority event, and when it was last held. */
+  nextTryAt = 0;
+  lastHeldAt = 0;
   /** When the first retry that was not due at the last read will be. */
   nextRetryAt = Infinity;
   /** An ordered lane reads nothing before this time, because its oldest delivery is not due or not settled. */
@@ -82,12 +108,18 @@ export class Lane {
   nextReviewAt = 0;
   reviewedWhole?: LaneSetup;
 
+  /** For a lane that gathers: the piles that are being read, with the events still to read, and what to write. */
+  piles: Partial<Record<Kind, { pile: Pile<Ready>; unread: number[]; more: boolean }>> = {};
+  writes: Write[] = [];
+  memory?: Memory;
+
   constructor(public setup: LaneSetup) {}
 }
 
 /** Lets go of the ready deliveries. They are still in the database, where the next read finds them. */
 export function putBack(lane: Lane): void {
   if (lane.statement === "running") lane.statement = "outdated";
+  lane.piles = {};
   for (const kind of KINDS) {
     for (const { delivery } of lane.ready[kind].splice(0)) lane.taken.delete(delivery.event_seq);
   }

@@ -39,7 +39,8 @@ export async function creditPause(tx: Db, id: number): Promise<void> {
   if (!(await lockIfStill(tx, id, "paused"))) return;
   await tx.sql(
     `update waiting_deliveries
-     set aged_from = least(now(), aged_from + (now() - (select paused_at from lanes where id = $1))) where lane_id = $1`,
+     set aged_from = least(now(), aged_from + (now() - (select paused_at from lanes where id = $1)))
+     where lane_id = $1 and aged_from < now()`,
     [id],
   );
   await tx.sql("update lanes set paused_at = now() where id = $1", [id]);

@@ -8,14 +8,14 @@ export function survey(sql: Sql, workerId: string): Promise<(Backlog & { id: num
   return sql(
     `select id, breaker_epoch, ${ms("oldest.aged_from")} as oldest_aged_from,
             coalesce(
-              (select true from waiting_deliveries where lane_id = lanes.id and ${inState("pending")}
-               order by state, event_seq, slot limit 1),
+              (select true from waiting_deliveries where lane_id = lanes.id and state = 'pending' and due_at <= now()
+               order by due_at limit 1),
               (select due_at <= now() from waiting_deliveries where lane_id = lanes.id and state = 'retrying'
                order by due_at, event_seq limit 1),
               false) as due,
             coalesce(
               (select true from waiting_deliveries
-               where lane_id = lanes.id and priority and ${inState("pending")}
+               where lane_id = lanes.id and priority and ${inState("pending")} and due_at <= now()
                order by state, due_at limit 1),
               (select due_at <= now() from waiting_deliveries
                where lane_id = lanes.id and priority and ${inState("retrying")}

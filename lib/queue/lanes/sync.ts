@@ -37,13 +37,16 @@ export async function syncLanes(tx: Db, before: Configuration, after: Configurat
   const removed = stored.filter(({ target_key, present }) => present && !is.has(target_key));
   const silenced = stored.filter((lane) => is.has(lane.target_key) && fires(was, lane) && !fires(is, lane));
   const edited = stored.filter(({ target_key: key, failing }) => failing && isEdited(was.get(key), is.get(key)));
+  const retimed = stored.filter(
+    ({ target_key: key }) => was.has(key) && holdsOf(was.get(key)) !== holdsOf(is.get(key)),
+  );
   const names = reroutedNames(before, after);
   // What waits for the URL of a deleted scope goes nowhere else.
   const named = stored.filter(
     ({ name, scope, target_key: key }) => names.has(name) && hasScope(after, scope) && (was.has(key) || is.has(key)),
   );
   const rerouted = named.filter((lane) => named.some((other) => other !== lane && other.name === lane.name));
-  const touched = [...revived, ...removed, ...silenced, ...edited, ...rerouted];
+  const touched = [...revived, ...removed, ...silenced, ...edited, ...retimed, ...rerouted];
   if (touched.length === 0) return;
 
   // Events that are being taken in under the old routes must be there to be moved, and further ones must wait.
@@ -53,6 +56,12 @@ export async function syncLanes(tx: Db, before: Configuration, after: Configurat
   await lockLanes(tx, idsOf(touched));
   await tx.sql("update lanes set removed_at = null where id = any($1::int[])", [idsOf(revived)]);
   await closeBreaker(tx.sql, idsOf([...removed, ...edited]));
+  // What is held is judged again under the new rules.
+  await tx.sql(
+    `update waiting_deliveries set due_at = now(), aged_from = aged_from - (due_at - now())
+     where lane_id = any($1::int[]) and state = 'pending' and due_at > now()`,
+    [idsOf(retimed)],
+  );
   for (const lane of rerouted) await moveWaiting(tx, after, lane, rerouted);
   await deadLetter(tx.sql, "target_removed", "lane_id = any($1::int[])", [idsOf(removed)]);
   await deadLetter(tx.sql, "target_disabled", "lane_id = any($1::int[])", [idsOf(silenced)]);
@@ -84,6 +93,18 @@ function isEdited(was: ConfiguredLane | undefined, is: ConfiguredLane | undefine
     was.uses.some(({ scope, target }) => !isSame(target, now.get(scope))) ||
     is.uses.some(({ scope, target }) => !knownScopes.has(scope) && ![...known].some((old) => isSame(old, target)))
   );
+}
+
+/** All that decides until when a lane holds a message. */
+function holdsOf(lane: ConfiguredLane | undefined): string {
+  const targets = lane?.uses.map(({ target }) => target) ?? [];
+  const target = targets.find(({ collapse_seconds, quiet_hours }) => collapse_seconds || quiet_hours);
+  return JSON.stringify([
+    target?.collapse_seconds,
+    target?.messages_per_minute,
+    target?.quiet_hours,
+    target?.time_zone,
+  ]);
 }
 
 function isSame(a: EffectiveTarget, b: EffectiveTarget | undefined): boolean {

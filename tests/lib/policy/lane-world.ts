@@ -13,6 +13,7 @@ const ANSWERS = {
   down: () => ({ retry: true, countsForBreaker: true }),
   refused: () => ({ retry: false, countsForBreaker: false }),
   busy: (now) => ({ retry: true, countsForBreaker: true, retryAfter: now + 3000 }),
+  tooMany: () => ({ retry: true, countsForBreaker: true, status: 429 }),
 };
 
 /** One lane with a table, a receiver and a clock that the test moves. `watch` sees each action before it begins. */
@@ -33,11 +34,11 @@ export function laneWorld(fields, watch) {
   const untaken = () => [...rows.values()].filter((row) => !lane.taken.has(row.event_seq));
   let lastSeq = 0;
 
-  function select({ ordered, held, ordinary, priority }) {
+  function select({ ordered, held, ordinary, priority, urgent }) {
     if (ordered) return untaken().slice(0, ordinary);
     const found = untaken().filter((row) => held || isDue(row));
-    const goesAhead = (row) => row.priority && !(held && row.retrying);
-    return [...found.filter(goesAhead).slice(0, priority), ...found.filter((r) => !goesAhead(r)).slice(0, ordinary)];
+    const kindOf = (row) => (row.urgent ? 0 : row.priority && !(held && row.retrying) ? 1 : 2);
+    return [urgent, priority, ordinary].flatMap((most, kind) => found.filter((r) => kindOf(r) === kind).slice(0, most));
   }
 
   /** A statement sees the table as it was at its start. This gives the function that ends it. */
@@ -79,7 +80,13 @@ export function laneWorld(fields, watch) {
       const priority = n % 4 === 0;
       for (let left = 1 + (n % 3); left > 0; left--) {
         const counts = { event_seq: ++lastSeq, slot: 1, attempts: 0, attempts_at_replay: 0, replays: 0, bytes: 1 };
-        const event = { type: "sync.failed", subject: { pair: null, account: null }, priority, history: [] };
+        const event = {
+          type: "sync.failed",
+          subject: { pair: null, account: null },
+          priority,
+          urgent: n % 8 === 0,
+          history: [],
+        };
         rows.set(lastSeq, { ...counts, ...event, due_at: moment.now, aged_from: moment.now });
       }
       on.queued(lane, priority);
@@ -88,7 +95,7 @@ export function laneWorld(fields, watch) {
       const [send] = requests.splice(n % requests.length, 1);
       if (!send) return;
       const { now } = moment;
-      const outcome = Object.values(ANSWERS)[n % 5]?.(now) ?? ANSWERS.ok();
+      const outcome = Object.values(ANSWERS)[n % 7]?.(now) ?? ANSWERS.ok();
       const attempt = { outcome, startedAt: now, endedAt: now, latencyMs: 0, free: send.held, chance: 0 };
       world.askedUntil = outcome.retryAfter ?? world.askedUntil;
       const verdicts = send.group.map((ready) => verdictAfterAttempt(ready.delivery, ready.target, attempt));

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isHeld, isOpen } from "@/lib/policy/breaker";
+import { isHeld } from "@/lib/policy/breaker";
 import { nextAction } from "@/lib/policy/lane/next";
 import { laneWorld } from "./lane-world";
 
@@ -46,10 +46,10 @@ const isQuiet = ({ requests, statements, lane }) => requests.length + statements
 const isRequest = (action) => action.do === "send" && action.group.length > 0;
 const eventsOf = (send) => send.group.map(({ delivery }) => delivery.event_seq);
 
-test("concurrency is kept, with one further slot for priority events, and no delivery is in flight twice", () =>
+test("concurrency is kept, with a further slot each for urgent and other priority events, and no delivery is in flight twice", () =>
   always(({ concurrency }) => (action, { requests, rows }) => {
     if (!isRequest(action)) return;
-    expect(requests.length).toBeLessThanOrEqual(concurrency);
+    expect(requests.length).toBeLessThanOrEqual(concurrency + Number(action.kind === "urgent"));
     expect(requests.filter(({ kind }) => kind === action.kind).length).toBeLessThan(concurrency);
     expect(eventsOf(action).filter((seq) => !rows.has(seq) || requests.flatMap(eventsOf).includes(seq))).toEqual([]);
   }));
@@ -70,14 +70,24 @@ test("nothing begins without a lease or while results cannot be written, and one
     expect(statements.length).toBeLessThanOrEqual(1);
   }));
 
-test("a held lane sends only a priority event's first attempt, and one probe when that is due", () =>
-  always(() => (action, { lane: { breaker }, moment: { now }, requests, askedUntil }) => {
-    if (!isRequest(action) || !(isOpen(breaker) || now < askedUntil)) return;
-    expect(action.group).toHaveLength(1);
-    const { priority, retrying } = action.group[0].delivery;
-    if (action.kind === "priority") return expect(priority && !retrying).toBe(true);
-    expect(now).toBeGreaterThanOrEqual(Math.max(askedUntil, breaker.next_probe_at));
-    expect(requests.filter(({ kind }) => kind === "ordinary")).toEqual([]);
+test("a held lane obeys Retry-After, tries one priority event per probe interval, and probes when that is due", () =>
+  always(() => {
+    let triedAt = 0;
+    return (action, { lane: { breaker }, moment: { now }, requests, askedUntil }) => {
+      if (!isRequest(action) || !(breaker.next_probe_at || now < askedUntil)) return;
+      expect(action.group).toHaveLength(1);
+      expect(now).toBeGreaterThanOrEqual(askedUntil);
+      expect(now).toBeGreaterThanOrEqual(action.kind === "ordinary" ? breaker.next_probe_at : triedAt + 10_000);
+      expect(requests.filter(({ kind }) => kind === action.kind)).toEqual([]);
+      if (action.kind !== "ordinary") triedAt = now;
+    };
+  }));
+
+test("no urgent delivery that has been read waits for a lesser one", () =>
+  always(() => (action, { lane, requests }) => {
+    if (lane.ready.urgent.length === 0 || lane.breaker.next_probe_at || requests.some(({ kind }) => kind === "urgent"))
+      return;
+    if (action.do === "send") expect(action.kind).toBe("urgent");
   }));
 
 test("an ordered lane has one request in flight, for its oldest deliveries that have not ended", () =>

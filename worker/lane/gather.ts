@@ -1,0 +1,60 @@
+import { configuredLabel } from "@/lib/config/pair-label";
+import { conditionHolds } from "@/lib/payload/condition";
+import { fillHeaders, fillUrl } from "@/lib/payload/fill-target";
+import { type LabelledEvent, type Message, messageFor } from "@/lib/payload/messages/message";
+import { RenderError } from "@/lib/payload/render";
+import { shapeEvent } from "@/lib/payload/shape";
+import type { PayloadTarget } from "@/lib/payload/target";
+import { destinationOf } from "@/lib/policy/destination";
+import { isLate } from "@/lib/policy/lane/gathering";
+import { addVerdict, type Delivery, type Lane, type Ready } from "@/lib/policy/lane/state";
+import { addToPile, type Pile } from "@/lib/policy/summaries/pile";
+import { verdictUnsent } from "@/lib/policy/verdict";
+import { readEvent } from "@/lib/queue/read";
+import type { Services } from "./services";
+
+/** Resolves a page of deliveries, and adds each to the pile or gives it a verdict. */
+export async function pileUp(services: Services, lane: Lane, pile: Pile<Ready>, page: Delivery[]): Promise<void> {
+  const { ctx, clock, pathKey } = services;
+  const { routing, lane: entry } = lane.setup;
+  for (const delivery of page.sort((a, b) => a.event_seq - b.event_seq)) {
+    const destination = destinationOf(routing, entry, delivery, clock.now());
+    if ("verdict" in destination) {
+      addVerdict(lane, destination.verdict);
+      continue;
+    }
+    const { target } = destination;
+    const event = delivery.event ?? (await readEvent(ctx.db.hot.sql, delivery.event_seq));
+    if (!event) continue;
+    if (!conditionHolds(target, event)) {
+      addVerdict(lane, verdictUnsent(delivery, "target_disabled"));
+      continue;
+    }
+    const labelled = { ...event, pairLabel: configuredLabel(routing.configuration, delivery.subject.pair) };
+    const shaped = (): LabelledEvent => shapeEvent(labelled, target, pathKey);
+    // Few messages of a pile are ever read, but a large event must not stay in memory for that.
+    const message = delivery.event ? worded(labelled, target, pathKey) : constant(messageFor(shaped()));
+    pile.late ||= isLate(lane, delivery, clock.now());
+    const words = { whole: messageFor(labelled), message, address: addressOf(target, shaped) };
+    addToPile(pile, { delivery, target }, event, words);
+  }
+}
+
+const constant = (message: Message) => (): Message => message;
+
+const worded = (event: LabelledEvent, target: PayloadTarget, pathKey: Buffer) => (): Message =>
+  messageFor(shapeEvent(event, target, pathKey));
+
+/** An event's id and time are in no two addresses alike, and a summary has its own. */
+function addressOf({ url, headers, name, target_key }: PayloadTarget, shaped: () => LabelledEvent): string {
+  if (![url, ...Object.values(headers)].some((text) => text.includes("{"))) return "";
+  const time = new Date(0).toISOString();
+  const event = { ...shaped(), event_id: "id", occurred_at: time };
+  const item = { event, delivery: { target: name, target_key, attempt: 1, sent_at: time } };
+  try {
+    return JSON.stringify([fillUrl(url, item), fillHeaders(headers, item)]);
+  } catch (error) {
+    if (error instanceof RenderError) return error.code;
+    throw error;
+  }
+}
