@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, Option } from "commander";
-import { countDeliveries, formatCount } from "@/lib/base/counts";
+import { countDeliveries, formatCount, plural } from "@/lib/base/counts";
 import { TierhookError } from "@/lib/base/errors";
 import { shellQuote } from "@/lib/base/shell-quote";
 import type { BulkRequest, BulkResult, Job, LeftOut } from "@/lib/controls/bulk/schemas";
