@@ -5,6 +5,7 @@ import { addDeliveryCommands } from "./deliveries";
 import { addDoctorCommand } from "./doctor";
 import { addEmergencyCommands } from "./emergency";
 import { addEmitCommand } from "./emit";
+import { addEventTypeCommands } from "./event-type";
 import { addEventCommands } from "./events";
 import { addRefusalCommands } from "./refusals";
 import { addStatusCommand } from "./status";
@@ -25,6 +26,7 @@ export function addCommands(program: Command): void {
   addWebhookCommands(program);
   addConfigCommands(program);
   addWatchCommands(program);
+  addEventTypeCommands(program);
   addTokenCommands(program);
   addUserCommands(program);
   program.commandsGroup("Operate:");

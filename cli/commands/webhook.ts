@@ -12,6 +12,7 @@ import { printable } from "../printable";
 import { sayScopes, sayTarget } from "../resolver-tables";
 import { edited, type TargetEdits } from "../target-edits";
 import { writeWithCare } from "../write-with-care";
+import { addCoverageCommand } from "./coverage";
 import { laneId } from "./filters";
 import { command, dependantsOption, repeated, scopeOption, type WriteOptions } from "./options";
 
@@ -23,6 +24,7 @@ export function addWebhookCommands(program: Command): void {
     .addOption(scopeOption())
     .option("--explain", "show what each level does to each target")
     .action(list);
+  addCoverageCommand(webhook);
 
   const named = (verb: string, description: string): Command =>
     command(webhook, `${verb} <name>`, description).addOption(scopeOption().default("global"));

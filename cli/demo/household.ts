@@ -78,6 +78,7 @@ export function demoConfiguration(receivers: Record<Kind, string>): string {
           ...SOURCES.map(({ name }) => `${name}.*`),
         ],
         format: "ntfy",
+        min_level: "problem",
       },
       { ...at("log-archive", "/ingest"), events: ["*"], events_remove: ["transfer.progress"], concurrency: 8 },
       { ...at("backup-monitor", "/ping/nas"), events: ["sync.completed", "sync.failed"] },
@@ -98,6 +99,7 @@ export function demoConfiguration(receivers: Record<Kind, string>): string {
         define: true,
         events: ["sync.completed", "sync.failed", "conflict.detected"],
         format: "slack",
+        time_zone: "Europe/Berlin",
       },
     ],
   };

@@ -11,7 +11,11 @@ export const FORM_PARAMETERS = {
   defaults: parseAsString,
 };
 
-const PARAMETERS = { ...FORM_PARAMETERS, scope: parseAsString.withDefault("global") };
+// Global stays in the URL too: without a scope, the Resolver shows all pairs.
+const PARAMETERS = {
+  ...FORM_PARAMETERS,
+  scope: parseAsString.withDefault("global").withOptions({ clearOnDefault: false }),
+};
 
 /** The chosen scope, which lives in the URL. A form that was asked for at one scope does not follow to the next. */
 export function useScope(): [scope: string, choose: (scope: string) => void] {

@@ -1,6 +1,6 @@
 "use client";
 
-import { Layers, Webhook } from "lucide-react";
+import { Layers, Table2, Webhook } from "lucide-react";
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { useApi } from "@/components/api/use-api";
@@ -17,20 +17,37 @@ import { EmptyState, Loaded } from "@/components/ui/states";
 import { plural } from "@/lib/base/counts";
 import type { Explanation } from "@/lib/config/explain";
 import type { ScopeTree } from "@/lib/config-edit/tree";
+import { AllPairs } from "./all-pairs";
 import { LevelsTable } from "./levels-table";
 
 export function ResolverPage(): ReactNode {
+  const [[scope], [event]] = [useQueryState("scope"), useQueryState("event")];
+  const showsOne = scope !== null || event !== null;
+  const byLevel = <ScopeLayout>{(summary, tree) => <Resolution summary={summary} tree={tree} />}</ScopeLayout>;
+  const other = showsOne ? (
+    <ButtonLink href="/resolver">
+      <Table2 /> All pairs
+    </ButtonLink>
+  ) : (
+    <ButtonLink href="/resolver?scope=global">
+      <Layers /> Level by level
+    </ButtonLink>
+  );
   return (
     <>
-      <PageHeader title="Resolver" description="Who hears about a pair, and which level decided that." />
-      <ScopeLayout>{(summary, tree) => <Resolution summary={summary} tree={tree} />}</ScopeLayout>
+      <PageHeader
+        title="Resolver"
+        description="Who hears about a pair, and which level decided that."
+        actions={other}
+      />
+      {showsOne ? byLevel : <AllPairs withoutPairs={byLevel} />}
     </>
   );
 }
 
 function Resolution({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree }): ReactNode {
   const { scope } = summary;
-  const [event, setEvent] = useQueryState("event", { defaultValue: "" });
+  const [event, setEvent] = useQueryState("event", { defaultValue: "", clearOnDefault: false });
   const types = [...new Set([...useEventTypes(), event])].filter(Boolean);
   const resource = useApi("GET /api/webhooks/explain", {
     query: { scope, event: event || undefined },

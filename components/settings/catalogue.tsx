@@ -14,6 +14,7 @@ import { SearchBox } from "@/components/lists/search-box";
 import { usePanel } from "@/components/lists/use-panel";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
+import { Confirm } from "@/components/ui/confirm";
 import { CodeBlock } from "@/components/ui/copy";
 import { SidePanel } from "@/components/ui/dialog";
 import { Disclosure } from "@/components/ui/disclosure";
@@ -97,8 +98,10 @@ function kindOf({ own, priority, high_volume, origin }: EventTypeView): { name: 
 function TypePanel({ entry, onClose }: { entry: EventTypeView; onClose(): void }): ReactNode {
   const { type, description, schema, example, example_scope } = entry;
   const fields = fieldsOf(schema, {});
+  const canRemove = useCan("admin") && entry.origin !== "catalogue";
   const footer = (
     <>
+      {canRemove && <RemoveType type={type} onRemoved={onClose} />}
       <ButtonLink href={withQuery("/events", { event: type })}>Recent events</ButtonLink>
       <ButtonLink href={withQuery("/resolver", { event: type })}>Who gets it</ButtonLink>
     </>
@@ -125,6 +128,33 @@ function TypePanel({ entry, onClose }: { entry: EventTypeView; onClose(): void }
         </Disclosure>
       </div>
     </SidePanel>
+  );
+}
+
+function RemoveType({ type, onRemoved }: { type: string; onRemoved(): void }): ReactNode {
+  const [asking, setAsking] = useState(false);
+  async function remove(): Promise<void> {
+    await api("DELETE /api/event-types/{type}", { params: { type } });
+    onRemoved();
+    await refreshAll();
+    toast.success(`Removed ${type}`);
+  }
+  return (
+    <>
+      <Button className="mr-auto" onClick={() => setAsking(true)}>
+        Remove
+      </Button>
+      {asking && (
+        <Confirm
+          title={<span className="wrap-anywhere">Remove {type}?</span>}
+          description="Its events and deliveries stay. If a producer sends it again, it comes back."
+          action="Remove type"
+          danger
+          onConfirm={remove}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </>
   );
 }
 

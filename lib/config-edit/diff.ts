@@ -102,7 +102,8 @@ function watchSides(before: Configuration, after: Configuration): (Members | und
 export function isUnchanged(before: Configuration, after: Configuration): boolean {
   if (watchSides(before, after).length > 0) return false;
   const sources = changedKeys(before.sources, after.sources);
-  return changedScopes(before, after).length + addedTypes(before, after).length + sources.length === 0;
+  const types = changedKeys(before.eventTypes, after.eventTypes);
+  return changedScopes(before, after).length + types.length + sources.length === 0;
 }
 
 /** Both sides of a change by scope, as a viewer may see them, without the targets that stay the same. */

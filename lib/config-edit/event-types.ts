@@ -1,12 +1,12 @@
 import { z } from "zod";
 import type { Context } from "@/lib/base/context";
-import { TierhookError } from "@/lib/base/errors";
+import { notFound, TierhookError } from "@/lib/base/errors";
 import { type Page, type PageQuery, toPage } from "@/lib/base/paging";
 import type { Actor } from "@/lib/base/roles";
 import { line } from "@/lib/base/text";
 import { type Configuration, type EventType, isOfSource } from "@/lib/config/configuration";
 import { isKnownType } from "@/lib/config/known-types";
-import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
+import { CATALOGUE, catalogueEntry } from "@/lib/events/catalogue/catalogue";
 import { prefixOf } from "@/lib/events/patterns";
 import { currentConfiguration } from "@/lib/routing/current";
 import { changeConfiguration } from "./change";
@@ -64,6 +64,30 @@ export async function addEventType(
     },
   });
   return viewOf(after, added);
+}
+
+/** Its events and deliveries stay, and the next event of this type brings it back. */
+export async function removeEventType(ctx: Context, actor: Actor, type: string): Promise<void> {
+  await changeConfiguration(ctx, actor, {
+    action: "event_type.remove",
+    subject: type,
+    plan(configuration) {
+      if (catalogueEntry(type)) throw new TierhookError("conflict", `${type} is built in, and cannot be removed.`);
+      const eventTypes = new Map(configuration.eventTypes);
+      if (!eventTypes.delete(type)) throw notFound(`event type ${type}`);
+      refuseIfNamed(configuration, type);
+      return { after: { ...configuration, eventTypes } };
+    },
+  });
+}
+
+function refuseIfNamed({ blocks }: Configuration, type: string): void {
+  for (const [scope, { targets = [] }] of blocks) {
+    for (const { name, events, events_add, events_remove, when_events } of targets) {
+      if (![events, events_add, events_remove, when_events].some((list) => list?.includes(type))) continue;
+      throw new TierhookError("conflict", `The target "${name}" at ${scope} names ${type}. Take it out there first.`);
+    }
+  }
 }
 
 function viewOf(configuration: Configuration, { type, description, discovered }: EventType): EventTypeView {

@@ -99,3 +99,23 @@ test("--events may be repeated", async () => {
     "deletion.blocked",
   ]);
 });
+
+test("quiet hours can be given as a span, and their days as a list", () => {
+  const set = ["quiet_hours=22:00-07:00", "quiet_hours.days=mon,tue", "min_level=problem", "collapse_seconds=0"];
+  expect(edited({ name: "phone" }, { set })).toEqual({
+    name: "phone",
+    quiet_hours: { from: "22:00", to: "07:00", days: ["mon", "tue"] },
+    min_level: "problem",
+    collapse_seconds: 0,
+  });
+});
+
+test("adds and removes an event type, and warns of a pair that nobody hears of", async () => {
+  const { tierhook, refusal } = await served();
+  await tierhook("event-type", "add", "order.payd", "--description", "A slip");
+  expect(await tierhook("event-type", "list")).toMatch(/order.payd +added +A slip/);
+  await tierhook("event-type", "remove", "order.payd");
+  expect(await refusal("event-type", "remove", "order.payd")).toMatch(/no event type order.payd/);
+  await tierhook("emit", "door.open", "--pair", "shed", "--title", "Door open", "--level", "error");
+  expect(await tierhook("webhook", "coverage")).toMatch(/shed +NOBODY.*in 1 pair/s);
+});

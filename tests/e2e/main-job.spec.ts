@@ -39,6 +39,7 @@ test("from an import to a replay, and through kill -9", async ({ page, install, 
 
     await page.goto("/resolver");
     const row = (name) => rowsOf(page, "Targets, level by level").filter({ hasText: name });
+    await page.getByRole("link", { name: "Level by level" }).click();
     await page.getByRole("treeitem", { name: /Documents/ }).click();
     await expect(row("home-assistant")).toContainText(/disabled at pair .*Documents/i);
     await expect(row("ops-bus").getByRole("cell").last()).toContainText("deletion.blocked");

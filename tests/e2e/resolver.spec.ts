@@ -8,6 +8,14 @@ test("says in two steps why a pair does not notify a target, and who would get a
   const cells = (name) => page.getByRole("row", { name: new RegExp(`^${name}`) }).getByRole("cell");
 
   await page.getByRole("link", { name: "Resolver" }).click();
+  await expect(page.getByText(/A blocked deletion would be told for all/)).toBeVisible();
+  await install.ok("POST", "/api/pairs", { uid: "taxes", label: "Taxes" });
+  await install.ok("PUT", "/api/pairs/taxes/webhooks", { enabled: false });
+  await page.reload();
+  await expect(page.getByRole("row").nth(1)).toContainText(/^TaxesNobody is told of a blocked deletion.*Off/);
+  await expect(page.getByRole("row", { name: /Documents/ })).toContainText("Gets itwith paths, overridden by the pair");
+  await expectSound(page);
+  await page.getByRole("link", { name: "Level by level" }).click();
   await page.getByRole("treeitem", { name: "Documents" }).click();
   await expect(page.getByRole("columnheader")).toHaveText([
     "Target",

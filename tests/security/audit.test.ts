@@ -80,6 +80,7 @@ test("every route that writes leaves an audit entry, under the name of who calle
   await write("PATCH /api/watches/{id}", { enabled: false }, watch);
   await write("DELETE /api/watches/{id}", undefined, watch);
   await write("POST /api/event-types", { type: "order.created" });
+  await write("DELETE /api/event-types/{type}", undefined, { id: "order.created" });
   await write("POST /api/accounts", { provider: "gdrive", email });
   await write("POST /api/pairs", { uid: pair.id, label: "Photos", provider: "gdrive", account_id: email });
   await write("PATCH /api/pairs/{uid}", { label: "Pictures" }, pair);

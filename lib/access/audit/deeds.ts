@@ -14,6 +14,7 @@ export const DEEDS = new Map([
   ["emergency.lift", "Lifted an emergency stop"],
   ["emergency.stop", "Stopped sending"],
   ["event_type.add", "Added an event type"],
+  ["event_type.remove", "Removed an event type"],
   ["inbox.discard", "Discarded a row of the SQL inbox"],
   ["job.cancel", "Cancelled a job"],
   ["key.rotate", "Rotated the key"],

@@ -1,5 +1,12 @@
-import { pageOf, pageQuery } from "@/lib/base/paging";
-import { addEventType, eventTypeSchema, listEventTypes, newEventTypeSchema } from "@/lib/config-edit/event-types";
+import { z } from "zod";
+import { filterText, pageOf, pageQuery } from "@/lib/base/paging";
+import {
+  addEventType,
+  eventTypeSchema,
+  listEventTypes,
+  newEventTypeSchema,
+  removeEventType,
+} from "@/lib/config-edit/event-types";
 import { defineRoute } from "../../route";
 import { tag } from "./inputs";
 
@@ -24,5 +31,15 @@ export const eventTypeRoutes = [
     status: 201,
     result: eventTypeSchema,
     handle: ({ ctx, actor, body }) => addEventType(ctx, actor, body),
+  }),
+  defineRoute({
+    method: "DELETE",
+    path: "/api/event-types/{type}",
+    role: "admin",
+    tag,
+    summary: "Remove an event type that no target names; its events stay",
+    params: z.object({ type: filterText }),
+    status: 204,
+    handle: ({ ctx, actor, params }) => removeEventType(ctx, actor, params.type),
   }),
 ];

@@ -3,6 +3,7 @@ import { explainScope, explanationSchema } from "@/lib/config/explain";
 import { inheritedSchema, inheritedView, resolvedSchema, resolvedView } from "@/lib/config/views";
 import { scopeTree, treeSchema } from "@/lib/config-edit/tree";
 import { pairScope, scopeSchema } from "@/lib/events/scope";
+import { coverageQuerySchema, coverageSchema, readCoverage } from "@/lib/health/coverage";
 import { currentConfiguration, currentRouting } from "@/lib/routing/current";
 import { defineRoute } from "../../route";
 import { pairParams, tag } from "./inputs";
@@ -51,5 +52,13 @@ export const viewRoutes = [
     result: explanationSchema,
     handle: async ({ ctx, actor, query }) =>
       explainScope(await currentRouting(ctx), query.scope, actor.role, query.event),
+  }),
+  defineRoute({
+    ...reading,
+    path: "/api/webhooks/coverage",
+    summary: "Read every pair against every target, and where nobody would hear of a blocked deletion",
+    query: coverageQuerySchema,
+    result: coverageSchema,
+    handle: ({ ctx, query }) => readCoverage(ctx, query),
   }),
 ];
