@@ -21,7 +21,7 @@ import { plural } from "@/lib/base/counts";
 import { HOLD_WORDS } from "@/lib/events/delivery";
 import type { DeliveryDetail } from "@/lib/history/deliveries/schemas";
 import { BulkDialog } from "./bulk";
-import { curlCommand } from "./curl";
+import { commandFor } from "./command";
 import { DeliveryState } from "./delivery-state";
 import { replayDelivery } from "./replay";
 import { RequestView } from "./request-view";
@@ -86,10 +86,7 @@ function Details({ delivery }: { delivery: DeliveryDetail }): ReactNode {
       <Section title="Attempts">
         <Timeline delivery={delivery} />
       </Section>
-      <Section
-        title="Request"
-        actions={request?.body != null && <CopyButton worded label="Copy as curl" text={curlCommand(request)} />}
-      >
+      <Section title="Request" actions={request?.body != null && <CopyButton worded {...commandFor(request)} />}>
         {request ? <RequestView request={request} /> : <p className="text-muted">{delivery.no_request}</p>}
         {request && (
           <p className="mt-2 text-xs text-faint">

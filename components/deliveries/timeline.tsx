@@ -41,7 +41,7 @@ function AttemptStep({ attempt, previous }: { attempt: Attempt; previous?: Attem
     <>
       {free ? plural(repeated, "probe") : `Attempt ${attempt.attempt}`}
       <span className="font-normal text-muted">
-        {category ? describeOutcome(category, status) : `Delivered (HTTP ${status})`} ·{" "}
+        {category ? describeOutcome(category, status) : status ? `Delivered (HTTP ${status})` : "Delivered"} ·{" "}
         {formatLatency(attempt.latency_ms)}
       </span>
       {gap >= 1 && <span className="font-normal text-faint">after {formatDuration(gap)}</span>}

@@ -37,7 +37,7 @@ function setState(lane: Lane, state: LaneState): Promise<Lane> {
 }
 
 async function sendTest({ scope, name }: Lane): Promise<void> {
-  const { status, latency_ms, explanation } = await api("POST /api/webhooks/test", { body: { scope, name } });
+  const { status, latency_ms, explanation, doubt } = await api("POST /api/webhooks/test", { body: { scope, name } });
   if (explanation)
     toast.error(`The test of ${name} failed`, {
       description: `${explanation.cause} ${explanation.next_step}`,
@@ -45,7 +45,8 @@ async function sendTest({ scope, name }: Lane): Promise<void> {
     });
   else
     toast.success(`${name} took the test`, {
-      description: `It answered HTTP ${status} in ${formatLatency(latency_ms)}.`,
+      description:
+        `It answered ${status ? `HTTP ${status} ` : ""}in ${formatLatency(latency_ms)}. ${doubt ?? ""}`.trim(),
     });
 }
 

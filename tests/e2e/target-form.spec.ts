@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { FIELD_LIST } from "../../lib/config/fields";
+import { isOfUse } from "../../lib/config/protocols";
 import { agree, button, dialog, field, globalTargets, unfold } from "./support/config";
 import { expect, test } from "./support/fixtures";
 import { addTargets, DOCUMENTS, postEvents } from "./support/scene";
@@ -29,7 +30,9 @@ test("has every field, shows errors at theirs, tests the draft, and saves only w
   for (const title of FOLDS) await unfold(form, title);
   await form.getByRole("radio", { name: "Template" }).click();
   const settings = await form.locator("[data-setting]").evaluateAll((all) => all.map((one) => one.dataset.setting));
-  expect(settings.sort()).toEqual(FIELD_LIST.flatMap(({ name, kind }) => (kind === "own" ? [] : name)).sort());
+  expect(settings.sort()).toEqual(
+    FIELD_LIST.flatMap(({ name, kind }) => (kind === "own" || !isOfUse(name, receiver.url) ? [] : name)).sort(),
+  );
   await form.getByRole("radio", { name: "Webhook" }).click();
   await field(form, "Authentication mode").selectOption("bearer");
   await field(form, "Attempts").fill("many");

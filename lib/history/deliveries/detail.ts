@@ -97,6 +97,7 @@ function requestOf(
       [
         {
           event: stored,
+          delivery: row,
           attempt: last?.attempt ?? row.attempts + 1,
           pairLabel: configuredLabel(configuration, row.pair_uid),
         },

@@ -47,7 +47,7 @@ const attemptSchema = z
     explanation: explanationSchema.nullable(),
     free: z.boolean().describe("It did not count toward `max_attempts`, as the breaker's probe does not."),
     repeated: z.int().describe("How many attempts in a row ended this way; this is the last of them."),
-    note: z.string().nullable().describe("What shaping did to the body."),
+    note: z.string().nullable().describe("What shaping did to the body, or whom a mail did not reach."),
     summary: z
       .object({ id: z.string(), count: z.int() })
       .nullable()
