@@ -44,7 +44,7 @@ export function addWebhookCommands(program: Command): void {
 
 function withEdits(target: Command): Command {
   return target
-    .option("--url <url>", "where to POST")
+    .option("--url <url>", "where to send: http(s), smtp(s) or mqtt(s)")
     .option("--events <events>", "names or patterns, with commas: sync.*,deletion.blocked; may be repeated", repeated)
     .option("--header <name:value>", "a request header; may be repeated", repeated)
     .option("--set <field=value>", "any field, such as max_attempts=5 or auth.mode=bearer; may be repeated", repeated);
@@ -137,7 +137,9 @@ async function test(name: string, options: Options): Promise<void> {
   const result = await (await connect()).call("POST /api/webhooks/test", { body });
   show(options, result, () => {
     if (result.ok)
-      say(`${name} answered ${result.status} in ${Math.round(result.latency_ms)} ms. ${result.doubt ?? ""}`.trim());
+      say(
+        `${name} ${result.status ? `answered ${result.status}` : "took it"} in ${Math.round(result.latency_ms)} ms. ${result.doubt ?? ""}`.trim(),
+      );
     else console.error(printable(`error: ${result.explanation?.cause} ${result.explanation?.next_step}`));
   });
   if (!result.ok) process.exitCode = EXIT.failed;
