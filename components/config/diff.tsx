@@ -79,6 +79,20 @@ export function Writes({ levels }: Pick<Diff, "levels">): ReactNode {
   );
 }
 
+/** The sources and the watches that a change writes. */
+export function RecordWrites({ diff: { sources, watches } }: { diff: Diff }): ReactNode {
+  return Object.entries({ Sources: sources, Watches: watches }).map(
+    ([title, changes]) =>
+      changes.length > 0 && (
+        <div key={title} className="mt-3">
+          <Group head={<p className="font-medium">{title}</p>}>
+            <TargetChanges targets={changes} words={WRITTEN} />
+          </Group>
+        </div>
+      ),
+  );
+}
+
 function Group({ head, children }: { head: ReactNode; children: ReactNode }): ReactNode {
   return (
     <div className="divide-y overflow-hidden rounded-lg border">

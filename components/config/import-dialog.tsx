@@ -18,7 +18,7 @@ import type { Diff } from "@/lib/config-edit/diff";
 import type { Dependant } from "@/lib/config-edit/review";
 import { prepare, type QueryOf } from "@/server/api/client/calls";
 import { Dependants, tryOut } from "./dependants";
-import { Cautions, Effects, Writes } from "./diff";
+import { Cautions, Effects, RecordWrites, Writes } from "./diff";
 import { unlessStored } from "./lost-answer";
 import { SaveRefusal } from "./save-refusal";
 import { SigningSecrets } from "./signing-secrets";
@@ -172,6 +172,7 @@ function Changes({ diff }: { diff: Diff }): ReactNode {
   return (
     <Tabs label="Changes" value={view} onChange={setView} options={VIEWS}>
       {view === "writes" ? <Writes levels={diff.levels} /> : <Effects diff={diff} />}
+      {view === "writes" && <RecordWrites diff={diff} />}
       {view === "writes" && diff.event_types.length > 0 && (
         <p className="mt-3 text-muted wrap-anywhere">New event types: {diff.event_types.join(", ")}.</p>
       )}

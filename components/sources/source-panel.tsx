@@ -5,12 +5,12 @@ import type { ReactNode } from "react";
 import { useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Hearers } from "@/components/config/hearers";
+import { MessageCard } from "@/components/events/message-card";
 import { ButtonLink } from "@/components/ui/button";
 import { Code } from "@/components/ui/copy";
 import { SidePanel } from "@/components/ui/dialog";
 import { Section } from "@/components/ui/headings";
 import { withQuery } from "@/components/ui/href";
-import { MessageCard } from "@/components/ui/message-card";
 import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
@@ -75,6 +75,7 @@ export function SourcePanel({ id, watches, onClose }: Props): ReactNode {
 
 function Heard({ source }: { source: SourceDetail }): ReactNode {
   const { name, enabled, counts, last_heard_at, last_event, refusals } = source;
+  const message = last_event?.message;
   const tally = [
     plural(counts.accepted, "event"),
     plural(counts.duplicates, "repeat"),
@@ -98,7 +99,9 @@ function Heard({ source }: { source: SourceDetail }): ReactNode {
             <LoaderCircle className="size-3.5 motion-safe:animate-spin" /> Waiting for the first request…
           </p>
         )}
-        {last_event?.message && <MessageCard message={last_event.message} />}
+        {message && (
+          <MessageCard from="Tierhook" {...message} message={message.body} link={message.link ?? undefined} />
+        )}
       </div>
       {last_heard_at && (
         <p className="mt-2 text-xs text-faint">
