@@ -79,7 +79,7 @@ test("keeps filters, page and panel in the URL, so that Back works", async ({ pa
   await page.reload();
   await expect(rows).toHaveText([/file.uploaded.*phone/]);
 
-  await rows.getByRole("button", { name: "file.uploaded" }).click();
+  await rows.getByRole("button", { name: "File uploaded" }).click();
   await expect(page).toHaveURL(/delivery=/);
   await page.goBack();
   await expect(page.getByRole("dialog")).toBeHidden();

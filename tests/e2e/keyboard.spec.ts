@@ -21,7 +21,7 @@ test("a list works by keyboard alone", async ({ page, install, receiver }) => {
   await keys("j");
   await expect(panel).toContainText("event-3");
   await keys("Escape");
-  await expect(rows.nth(1).getByRole("button", { name: "sync.completed" })).toBeFocused();
+  await expect(rows.nth(1).getByRole("button", { name: "Sync finished" })).toBeFocused();
 
   await keys("r");
   await expect.poll(() => receiver.ids()).toEqual(["event-4"]);
@@ -37,7 +37,7 @@ test("a list works by keyboard alone", async ({ page, install, receiver }) => {
   await keys("j", "j", "j", "r");
   await expect(rows).toHaveCount(1);
   await keys("j");
-  await expect(rows.getByRole("button", { name: "file.uploaded" })).toBeFocused();
+  await expect(rows.getByRole("button", { name: "File uploaded" })).toBeFocused();
 
   await page.goto("/deliveries");
   await expect(rows).toHaveCount(5);

@@ -61,7 +61,9 @@ export async function readEventJson(ctx: Context, actor: Actor, eventId: string)
   );
   const [item] = row ? await readItems(ctx.db.sql, configuration, actor, [row.seq]) : [];
   if (!row || !item) throw notFound("event with this id");
-  const { passed_over = [], notes = [] } = row.explanation ?? {};
+  const { passed_over: passedThen = [], notes = [] } = row.explanation ?? {};
+  // A backfill may have made up for it since.
+  const passed_over = passedThen.filter(({ name }) => !item.deliveries.some(({ target_name }) => target_name === name));
   const elsewhere = await targetsElsewhere(ctx.db.sql, configuration, item, passed_over);
   const shown: Partial<StoredEvent> = allows(actor.role, "operator") ? row : {};
   const { title = null, message = null, link = null } = shown;

@@ -57,7 +57,7 @@ test("a kept secret passes to no other mode, scheme, name or level", async () =>
   const answers = [
     await save(app, { auth: { mode: "custom", header: "X-Key", value_set: true } }),
     await save(app, { signature: { scheme: "hmac", secret_set: true } }),
-    await save(app, { name: "renamed", ...marked }),
+    await save(app, { name: "another", url: "http://127.0.0.1:9/another", ...marked }),
     await app.call("PUT", "/api/pairs/a/webhooks", { targets: [{ name: "bus", ...marked }] }),
   ];
   for (const { body } of answers) expect(body.detail).toMatch(/_set is true, but none is stored/);
