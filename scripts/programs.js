@@ -11,6 +11,7 @@ const MANAGERS = [
     install: "apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends",
     postgres: "postgresql",
     chromium: "chromium fonts-liberation",
+    mosquitto: "mosquitto mosquitto-clients",
     alertmanager: "prometheus-alertmanager",
   },
   { name: "dnf", install: "dnf install -y", postgres: "postgresql-server", chromium: "chromium" },
@@ -34,7 +35,7 @@ const NEEDS = {
     key: "alertmanager",
     isMet: () => ["prometheus-alertmanager", "alertmanager"].some(onPath),
   },
-  mosquitto_pub: { title: "mosquitto_pub", key: "mosquitto-clients", isMet: () => onPath("mosquitto_pub") },
+  mosquitto: { title: "Mosquitto", key: "mosquitto", isMet: () => ["mosquitto", "mosquitto_pub"].every(onPath) },
   chromium: { title: "Chromium", key: "chromium", isMet: () => ["chromium", "chromium-browser"].some(onPath) },
 };
 

@@ -66,6 +66,17 @@ export const FAULTS = {
       await rm(join(rig.install.seenAt, "filler"));
     },
   },
+  "kill -9 of the mail server and the broker": {
+    repeats: true,
+    async strike({ ledger, sql }) {
+      const servers = Object.values<{ kill(): unknown; start(): unknown }>(ledger.wires.servers);
+      await Promise.all(servers.map((server) => server.kill()));
+      const open = () =>
+        sql("select from tierhook.lanes where breaker_opened_at is not null and name in ('mail', 'mqtt')");
+      await waitFor(async () => (await open()).length === 2, "both breakers to open");
+      await Promise.all(servers.map((server) => server.start()));
+    },
+  },
   ...Object.fromEntries(
     Object.entries(MISBEHAVIOURS).map(([name, misbehave]) => [
       `a receiver that ${name}`,

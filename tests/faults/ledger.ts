@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { listenReceiver } from "../support/receiver";
+import { startWireServers } from "./wire-servers";
 
 /** How a receiver can fail. */
 export const MISBEHAVIOURS = {
@@ -32,14 +33,18 @@ export async function startLedger(client) {
     misbehaved: 0,
   };
 
+  function arrive(lane, arrival) {
+    if (!ledger.arrivals.has(lane)) ledger.arrivals.set(lane, []);
+    ledger.arrivals.get(lane).push(arrival);
+  }
+  const wires = await startWireServers(arrive);
   const receiver = await listenReceiver(({ path, id, at }, response) => {
     receiver.requests.length = 0;
     const lane = path.slice(1);
     const misbehave = ledger.misbehaving.get(lane);
     if (misbehave) ledger.misbehaved++;
     if (misbehave && misbehave(response) !== "acknowledged") return undefined;
-    if (!ledger.arrivals.has(lane)) ledger.arrivals.set(lane, []);
-    ledger.arrivals.get(lane).push({ id, at });
+    arrive(lane, { id, at });
     return misbehave ? undefined : 200;
   });
 
@@ -48,7 +53,11 @@ export async function startLedger(client) {
   let next = 0;
   async function produce(size) {
     while (producing) {
-      const events = Array.from({ length: size }, () => ({ event: "file.uploaded", event_id: `e${next++}` }));
+      const events = Array.from({ length: size }, () => `e${next++}`).map((id) => ({
+        event: id.endsWith("0") ? "file.moved" : "file.uploaded",
+        event_id: id,
+        title: id,
+      }));
       const answer = await client.call("POST", "/api/events", events).catch(() => null);
       if (answer) ledger.statuses[answer.status] = (ledger.statuses[answer.status] ?? 0) + 1;
       if (answer?.status === 202) for (const id of answer.body.event_ids) ledger.accepted.add(id);
@@ -58,6 +67,7 @@ export async function startLedger(client) {
 
   return Object.assign(ledger, {
     url: receiver.url,
+    wires,
     startLoad() {
       if (producing) return;
       producing = true;
@@ -67,6 +77,6 @@ export async function startLedger(client) {
       producing = false;
       await Promise.all(producers);
     },
-    close: () => receiver.close(),
+    close: () => Promise.all([receiver.close(), wires.close()]),
   });
 }

@@ -8,6 +8,11 @@ export const LANES = {
   ordered: { concurrency: 1, ordered: true },
 };
 
+/** Mail and MQTT cost more to receive, so these lanes get one event in ten: those whose id ends in 0. */
+export const WIRE_LANES = { mail: { concurrency: 8 }, mqtt: { concurrency: 1, ordered: true } };
+export const ALL_LANES = { ...LANES, ...WIRE_LANES };
+export const takes = (lane, id) => lane in LANES || id.endsWith("0");
+
 /** A real `tierhook serve` and further workers. `smallDisk` says whether its disk can be filled. */
 export async function startRig(workers) {
   const install = await installOnSmallDisk(512);
@@ -58,12 +63,13 @@ export async function startRig(workers) {
     await rig.startAll();
     await install.ok("PUT", "/api/webhooks", {
       defaults: { timeout_seconds: 1, retry_base_seconds: 0.2, retry_max_seconds: 1, max_attempts: 100 },
-      targets: Object.entries(LANES).map(([name, fields]) => ({
+      targets: Object.entries(ALL_LANES).map(([name, fields]) => ({
         name,
         url: `${ledger.url}/${name}`,
-        events: ["*"],
+        events: [name in WIRE_LANES ? "file.moved" : "*"],
         breaker_threshold: 3,
         breaker_probe_seconds: 0.2,
+        ...ledger.wires.targets[name],
         ...fields,
       })),
     });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { waitFor } from "../support/processes";
 import { FAULTS } from "./faults";
-import { LANES } from "./rig";
+import { ALL_LANES as LANES, takes } from "./rig";
 
 /**
  * Results are written every 40 ms, and a lane gets up to 150 events a second here: a crash repeats about 6.
@@ -45,7 +45,12 @@ export async function trial(rig, name, options) {
 /** Waits until some events that are accepted from now on have arrived in every lane. */
 async function caughtUp(ledger, timeoutMs?) {
   ledger.mark ??= ledger.accepted.size + 20;
-  const id = await waitFor(() => [...ledger.accepted][ledger.mark], "events to be accepted", timeoutMs);
+  const forAll = (id) => Object.keys(LANES).every((lane) => takes(lane, id));
+  const id = await waitFor(
+    () => [...ledger.accepted].slice(ledger.mark).find(forAll),
+    "events to be accepted",
+    timeoutMs,
+  );
   const arrived = (lane) => ledger.arrivals.get(lane)?.findLast((arrival) => arrival.id === id);
   await waitFor(() => Object.keys(LANES).every(arrived), "every lane to send", timeoutMs);
   ledger.mark = undefined;
@@ -78,7 +83,7 @@ async function audit({ ledger, install, sql }) {
     const arrivals = ledger.arrivals.get(name);
     const arrived = new Set(arrivals.map((arrival) => arrival.id));
     assert.deepEqual(
-      [...ledger.accepted].filter((eventId) => !arrived.has(eventId)),
+      [...ledger.accepted].filter((eventId) => takes(name, eventId) && !arrived.has(eventId)),
       [],
       `missing in ${name}`,
     );
