@@ -8,6 +8,7 @@ import { addEmitCommand } from "./emit";
 import { addEventTypeCommands } from "./event-type";
 import { addEventCommands } from "./events";
 import { addRefusalCommands } from "./refusals";
+import { addSourceCommands } from "./source";
 import { addStatusCommand } from "./status";
 import { addTokenCommands } from "./token";
 import { addUserCommands } from "./user";
@@ -25,6 +26,7 @@ export function addCommands(program: Command): void {
   program.commandsGroup("Configure:");
   addWebhookCommands(program);
   addConfigCommands(program);
+  addSourceCommands(program);
   addWatchCommands(program);
   addEventTypeCommands(program);
   addTokenCommands(program);
