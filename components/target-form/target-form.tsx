@@ -118,7 +118,7 @@ export function TargetForm({ level: live, name, override, onClose }: Props): Rea
             <Field
               label="Name"
               error={form.errorAt("name")}
-              hint="Lower levels refer to it by this name, so it cannot change later."
+              hint="Lower levels refer to it by this name."
             >
               <Input
                 {...VERBATIM}
