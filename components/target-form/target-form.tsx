@@ -115,11 +115,7 @@ export function TargetForm({ level: live, name, override, onClose }: Props): Rea
       <div className="grid grid-cols-1 items-start gap-x-8 gap-y-5 lg:grid-cols-[minmax(0,5fr)_minmax(0,4fr)]">
         <div className="space-y-5">
           {isNew && (
-            <Field
-              label="Name"
-              error={form.errorAt("name")}
-              hint="Lower levels refer to it by this name."
-            >
+            <Field label="Name" error={form.errorAt("name")} hint="Lower levels refer to it by this name.">
               <Input
                 {...VERBATIM}
                 placeholder="my-receiver"
