@@ -33,7 +33,7 @@ export interface Reading {
 }
 
 /** One thing to do in the sender. In `paste`, `{address}` stands for the source's whole address. */
-export interface SetupStep {
+interface SetupStep {
   text: string;
   paste?: string;
 }
