@@ -14,6 +14,7 @@ const TYPES = {
   Float: "float8",
   Int: "int4",
   Json: "jsonb",
+  "@db.Json": "json",
   SmallInt: "int2",
   String: "text",
   Timestamptz: "timestamptz",
@@ -37,7 +38,7 @@ function columnsOfModels() {
     const fields = [...body.matchAll(/^ +(\w+) +(\w+)(\?|\[\])?(.*)$/gm)].filter(([, , type]) => !isRelation(type));
     return fields.map(([, name, type, modifier, attributes]) => ({
       column: `${table}.${/@map\("(\w+)"\)/.exec(attributes)?.[1] ?? name}`,
-      type: (modifier === "[]" ? "_" : "") + TYPES[/@db\.(\w+)/.exec(attributes)?.[1] ?? type],
+      type: (modifier === "[]" ? "_" : "") + TYPES[/@db\.Json\b|(?<=@db\.)\w+/.exec(attributes)?.[0] ?? type],
       optional: modifier === "?",
       has_default: attributes.includes("@default"),
       in_key: attributes.includes("@id") || key.includes(name),
