@@ -151,6 +151,7 @@ test("importing an export changes nothing, and it carries all but the secrets to
     warnings: [],
     levels: [],
     sources: [],
+    watches: [],
     effects: [],
     event_types: [],
   });
