@@ -19,7 +19,7 @@ export function Egress(): ReactNode {
       className="max-w-3xl"
     >
       <Loaded resource={useApi("GET /api/egress")}>
-        {({ allow_private_addresses: allowsPrivate, cidrs, hosts, require_https }) => (
+        {({ allow_private_addresses: allowsPrivate, cidrs, hosts, require_https, proxy, no_proxy }) => (
           <dl className="card divide-y">
             <Rule
               name="Private addresses"
@@ -43,7 +43,16 @@ export function Egress(): ReactNode {
             <Rule name="Plain http" value={require_https ? "Refused" : "Allowed"}>
               <Code>TIERHOOK_REQUIRE_HTTPS</Code> refuses it.
             </Rule>
-            <Rule name="Redirects and proxies" value="Never used">
+            <Rule name="Proxy" value={proxy ?? "None"}>
+              With <Code>TIERHOOK_PROXY</Code>, HTTP requests to public addresses go through one. Mail and MQTT never
+              do.
+            </Rule>
+            {proxy && (
+              <Rule name="Not through the proxy" value={["Private addresses", ...no_proxy].join(", ")}>
+                Add others with <Code>TIERHOOK_NO_PROXY</Code>.
+              </Rule>
+            )}
+            <Rule name="Redirects" value="Never followed">
               A request goes to the target's own address, or nowhere.
             </Rule>
           </dl>

@@ -8,6 +8,8 @@ export const egressPolicySchema = z.object({
   cidrs: z.array(z.string()).describe("`TIERHOOK_EGRESS_CIDRS`: ranges that are allowed although they would not be."),
   hosts: z.array(z.string()).describe("`TIERHOOK_EGRESS_HOSTS`. Empty means any host."),
   require_https: z.boolean().describe("`TIERHOOK_REQUIRE_HTTPS`."),
+  proxy: z.string().nullable().describe("`TIERHOOK_PROXY`, without its user and password."),
+  no_proxy: z.array(z.string()).describe("`TIERHOOK_NO_PROXY`."),
 });
 export type EgressPolicy = z.output<typeof egressPolicySchema>;
 
@@ -19,5 +21,7 @@ export async function readEgressPolicy(ctx: Context): Promise<EgressPolicy> {
     cidrs: ctx.settings.TIERHOOK_EGRESS_CIDRS,
     hosts: ctx.settings.TIERHOOK_EGRESS_HOSTS,
     require_https: ctx.settings.TIERHOOK_REQUIRE_HTTPS,
+    proxy: ctx.settings.TIERHOOK_PROXY ? new URL(ctx.settings.TIERHOOK_PROXY).origin : null,
+    no_proxy: ctx.settings.TIERHOOK_NO_PROXY,
   };
 }

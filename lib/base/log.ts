@@ -18,10 +18,11 @@ export function scrubFromLogs(found: Iterable<string>): void {
 }
 
 export function scrubSettings(settings: Settings): void {
-  const { DATABASE_URL } = settings;
   const named = Object.entries(settings).filter(([name]) => /_(KEY|PASSWORD|TOKEN|SECRET)$/.test(name));
-  const databasePassword = DATABASE_URL && URL.parse(DATABASE_URL)?.password;
-  const values = [DATABASE_URL, databasePassword, ...named.map(([, value]) => value)];
+  const urls = [settings.DATABASE_URL, settings.TIERHOOK_PROXY].flatMap(
+    (url) => url && [url, URL.parse(url)?.password],
+  );
+  const values = [...urls, ...named.map(([, value]) => value)];
   scrubFromLogs(values.filter((value) => typeof value === "string"));
 }
 

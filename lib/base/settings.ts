@@ -27,6 +27,16 @@ const host = z.string().regex(/^[^/@]+$/, {
   error: "takes host names alone, such as hooks.example.com, without a scheme or path",
 });
 
+const proxy = z.string().refine((text) => {
+  const url = URL.parse(text);
+  return /^https?:$/.test(url?.protocol ?? "") && url?.pathname === "/" && !/[?#\s]/.test(text) && url.port !== "0";
+}, "must look like http://proxy.lan:3128 or https://user:password@proxy.lan, with / ? and # in a password percent-encoded");
+const hostOrRange = z
+  .string()
+  .refine((text) => /^(\*|\*?[\w.-]+)$/.test(text) || ipaddr.isValid(text) || ipaddr.isValidCIDR(text), {
+    error: "takes host names, addresses and ranges, such as example.com or 203.0.113.0/24, without a scheme or port",
+  });
+
 function listOf(item: z.ZodString): z.ZodType<string[], string | undefined> {
   return z
     .string()
@@ -77,6 +87,8 @@ const schema = z.object({
   TIERHOOK_EGRESS_CIDRS: listOf(range),
   TIERHOOK_EGRESS_HOSTS: listOf(host),
   TIERHOOK_REQUIRE_HTTPS: z.stringbool("must be true or false").default(false),
+  TIERHOOK_PROXY: proxy.optional(),
+  TIERHOOK_NO_PROXY: listOf(hostOrRange),
   TIERHOOK_OIDC_ISSUER: httpUrl.optional(),
   TIERHOOK_OIDC_CLIENT_ID: z.string().optional(),
   TIERHOOK_OIDC_CLIENT_SECRET: z.string().optional(),

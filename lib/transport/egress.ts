@@ -46,12 +46,26 @@ export function destinationRefusal(
 /** Why an IP address may not be dialled, if it may not. */
 export function addressRefusal(policy: EgressPolicy, access: PrivateAccess, text: string): OutboundCode | undefined {
   const address = parseAddress(text);
-  const listed = policy.ranges.some((range) => range[0].kind() === address.kind() && address.match(range));
+  const listed = policy.ranges.some((range) => inRange(address, range));
   if (PRIVATE_RANGES.has(address.range())) {
     return access === "any" || (access === "listed" && listed) ? undefined : "address_private";
   }
-  const isPublic = address.range() === "unicast" && (address.kind() === "ipv4" || address.match(GLOBAL_IPV6));
-  return isPublic || listed ? undefined : "address_reserved";
+  return isPublic(text) || listed ? undefined : "address_reserved";
+}
+
+export function isPublic(text: string): boolean {
+  const address = parseAddress(text);
+  return address.range() === "unicast" && (address.kind() === "ipv4" || address.match(GLOBAL_IPV6));
+}
+
+/** Whether an entry of `TIERHOOK_NO_PROXY` covers a host name or an address. A name covers those below it. */
+export function covers(entry: string, host: string): boolean {
+  if (ipaddr.isValidCIDR(entry)) return ipaddr.isValid(host) && inRange(parseAddress(host), ipaddr.parseCIDR(entry));
+  return entry === "*" || `.${comparableHost(host)}`.endsWith(`.${comparableHost(entry.replace(/^\*?\./, ""))}`);
+}
+
+function inRange(address: Address, range: [Address, number]): boolean {
+  return range[0].kind() === address.kind() && address.match(range);
 }
 
 /** A mapped address comes back as the IPv4 address that it reaches. */

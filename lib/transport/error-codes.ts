@@ -83,6 +83,26 @@ const NETWORK = {
     cause: "The TLS handshake with the OAuth2 token endpoint failed.",
     next_step: "Check its certificate. If a private CA signed it, add that CA to this target.",
   },
+  proxy_unreachable: {
+    cause: "The proxy could not be reached.",
+    next_step: "Check TIERHOOK_PROXY where the worker runs, and that the proxy is running.",
+  },
+  proxy_tls_failed: {
+    cause: "The TLS handshake with the proxy failed.",
+    next_step: "If it takes plain http, start TIERHOOK_PROXY with http://. Name a private CA in NODE_EXTRA_CA_CERTS.",
+  },
+  proxy_login_refused: {
+    cause: "The proxy did not accept the user and password.",
+    next_step: "Give them in TIERHOOK_PROXY, as in http://user:password@proxy.lan:3128.",
+  },
+  proxy_denied: {
+    cause: "The proxy does not allow this host or port.",
+    next_step: "Allow it in the proxy, or add the host to TIERHOOK_NO_PROXY.",
+  },
+  proxy_failed: {
+    cause: "The proxy could not connect to this host.",
+    next_step: "Check the host and port in the URL, and look in the proxy's log.",
+  },
   interrupted: {
     cause: "The worker stopped before the receiver answered.",
     next_step: "Nothing to do: the delivery is sent again.",

@@ -1,7 +1,6 @@
 import type { Category, Explanation } from "@/lib/events/delivery";
 import type { RenderErrorCode } from "@/lib/payload/render-error";
 import { ERROR_CODES } from "./error-codes";
-import { SERVICE_FAILURES } from "./http/service";
 import { TRANSPORTS } from "./list";
 import type { StoredFailure, Words } from "./outcome";
 
@@ -45,10 +44,7 @@ export function explainFailure(failure: StoredFailure): Explanation {
       return words ? sentence(words) : general;
     }
     case "expired": {
-      const last =
-        lookUp(SERVICE_FAILURES, error_code)?.cause ??
-        (unanswered ?? explainAnswer(failure))?.cause ??
-        (status && `The last answer was HTTP ${status}.`);
+      const last = (unanswered ?? explainAnswer(failure))?.cause ?? (status && `The last answer was HTTP ${status}.`);
       return last ? { ...general, cause: `${general.cause} ${last}` } : general;
     }
     default:

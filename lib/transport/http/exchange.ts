@@ -1,10 +1,11 @@
 import { type Dispatcher, errors } from "undici";
 import { classifyError } from "../classify-error";
-import { startDeadline } from "../deadline";
-import type { Route } from "../dial";
+import { startDeadline, withinTime } from "../deadline";
 import { type OutboundCode, OutboundError } from "../error-codes";
 import type { Pools, RoutePool } from "./pools";
+import type { ChooseWay, HttpRoute } from "./proxy";
 import { StatusLine } from "./status-line";
+import { proxyHeaders } from "./tunnel";
 
 const MAX_BODY_BYTES = 64 * 1024;
 
@@ -17,7 +18,7 @@ const UNDICI_CODES: Record<string, OutboundCode> = {
 };
 
 export interface Post {
-  route: Route;
+  route: HttpRoute;
   method: string;
   /** Names and values in turn. */
   headers: string[];
@@ -34,7 +35,28 @@ export interface Answer {
 }
 
 /** Rejects with an `OutboundError`, and only when no status came. A fault after the status changes nothing. */
-export async function post(pools: Pools, request: Post): Promise<Answer> {
+export function post(pools: Pools, request: Post): Promise<Answer> {
+  return pools.chooseWay ? postByWay(pools, request, pools.chooseWay) : postOnRoute(pools, request);
+}
+
+async function postByWay(pools: Pools, request: Post, chooseWay: ChooseWay): Promise<Answer> {
+  const deadline = performance.now() + request.timeoutMs;
+  const route = await withinTime(chooseWay(request.route), request.timeoutMs, "dns_failed");
+  const timeoutMs = deadline - performance.now();
+  const { proxy, destination } = route;
+  if (!proxy || destination.secure) return postOnRoute(pools, { ...request, route, timeoutMs });
+
+  // With no tunnel, the proxy reads the request itself.
+  const whole = { ...route, destination: { ...destination, path: destination.origin + destination.path } };
+  const headers = [...request.headers, ...proxyHeaders(proxy)];
+  const answer = await postOnRoute(pools, { ...request, route: whole, headers, timeoutMs, keep: true });
+  // tinyproxy refuses a wrong password as a receiver would, but under its own name.
+  const isTinyproxy = answer.status === 401 && /tinyproxy/i.test(answer.kept?.headers["www-authenticate"] ?? "");
+  if (answer.status === 407 || isTinyproxy) throw new OutboundError("proxy_login_refused");
+  return answer;
+}
+
+async function postOnRoute(pools: Pools, request: Post): Promise<Answer> {
   const deadline = performance.now() + request.timeoutMs;
   const { key } = request.route;
   let result = await exchange(pools.get(request.route), request);

@@ -127,6 +127,6 @@ function formEncode(text: string): string {
 /** The usual codes would send the user to the receiver, which got no request. */
 function blameTokenEndpoint({ code }: OutboundError): never {
   if (failureOf(code) === "egress_denied") throw new OutboundError("token_url_denied");
-  if (code === "interrupted") throw new OutboundError(code);
+  if (/^(interrupted|proxy_(unreachable|tls_failed|login_refused))$/.test(code)) throw new OutboundError(code);
   throw new OutboundError(code.startsWith("tls_") ? "token_tls_failed" : "token_unreachable");
 }

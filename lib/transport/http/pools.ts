@@ -1,7 +1,9 @@
 import { Pool } from "undici";
 import { classifyError } from "../classify-error";
-import { dial, type Network, type Route } from "../dial";
+import { dial, type Network } from "../dial";
 import { OutboundError } from "../error-codes";
+import type { ChooseWay, HttpRoute } from "./proxy";
+import { dialThrough } from "./tunnel";
 
 /** However long a receiver offers to keep an idle connection. */
 const MAX_IDLE_MS = 30_000;
@@ -20,9 +22,12 @@ export class Pools {
   private readonly all = new Set<Pool>();
   private closed = false;
 
-  constructor(private readonly network: Network) {}
+  constructor(
+    private readonly network: Network,
+    readonly chooseWay?: ChooseWay,
+  ) {}
 
-  get(route: Route): RoutePool {
+  get(route: HttpRoute): RoutePool {
     if (this.closed) throw new OutboundError("interrupted");
     return this.current.get(route.key) ?? this.open(route);
   }
@@ -44,7 +49,7 @@ export class Pools {
     for (const pool of this.all) pool.destroy(() => {});
   }
 
-  private open(route: Route): RoutePool {
+  private open(route: HttpRoute): RoutePool {
     const { origin } = route.destination;
     const pool = new Pool(origin, {
       // `post` keeps one deadline for the whole request.
@@ -53,8 +58,11 @@ export class Pools {
       keepAliveMaxTimeout: MAX_IDLE_MS,
       maxHeaderSize: 64 * 1024,
       connect: (_options, done) => {
-        entry.resolving = true;
-        dial(this.network, route, () => (entry.resolving = false)).then(
+        entry.resolving = !route.proxy;
+        const dialling = route.proxy
+          ? dialThrough(route.proxy, this.network, route)
+          : dial(this.network, route, () => (entry.resolving = false));
+        dialling.then(
           (socket) => done(null, socket),
           (error) => done(new OutboundError(classifyError(error)), null),
         );

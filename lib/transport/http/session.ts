@@ -13,13 +13,14 @@ import { contentTypeOf, listedHeaders, urlAuthorization } from "./headers";
 import { OAuthTokens } from "./oauth2";
 import { outcomeOf } from "./outcome";
 import { Pools } from "./pools";
+import { waysOut } from "./proxy";
 import { methodOf, readAnswer, readsAnswers } from "./service";
 import { prepareSignature } from "./signature";
 
 type Send = (request: RenderedRequest, options: AttemptOptions) => Promise<Answer>;
 
 export function open(network: Network, settings: Settings): Session {
-  const pools = new Pools(network);
+  const pools = new Pools(network, waysOut(network, settings));
   const tokens = new OAuthTokens(pools);
   const prepared = new WeakMap<EffectiveTarget, Send>();
 

@@ -58,8 +58,19 @@ test("an unknown or repeated query parameter is refused", async () => {
 });
 
 test("the egress policy is the settings and the global block's switch", async () => {
-  const app = await startApp({ TIERHOOK_EGRESS_CIDRS: "10.1.0.0/16", TIERHOOK_REQUIRE_HTTPS: "true" });
-  const policy = { allow_private_addresses: true, cidrs: ["10.1.0.0/16"], hosts: [], require_https: true };
+  const app = await startApp({
+    TIERHOOK_EGRESS_CIDRS: "10.1.0.0/16",
+    TIERHOOK_REQUIRE_HTTPS: "true",
+    TIERHOOK_PROXY: "http://me:hush@127.0.0.1:1",
+  });
+  const policy = {
+    proxy: "http://127.0.0.1:1",
+    no_proxy: [],
+    allow_private_addresses: true,
+    cidrs: ["10.1.0.0/16"],
+    hosts: [],
+    require_https: true,
+  };
   expect(await app.ok("GET", "/api/egress")).toEqual(policy);
   await app.ok("PUT", "/api/webhooks", { allow_private_addresses: false });
   expect(await app.ok("GET", "/api/egress")).toEqual({ ...policy, allow_private_addresses: false });
