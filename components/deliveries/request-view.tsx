@@ -6,7 +6,7 @@ import type { DeliveryRequest } from "@/lib/history/deliveries/schemas";
 const VERBS: Record<string, string> = { smtp: "MAIL", mqtt: "PUBLISH" };
 
 export function RequestView({
-  request: { origin, url, headers, body, note },
+  request: { method, origin, url, headers, body, note },
 }: {
   request: DeliveryRequest;
 }): ReactNode {
@@ -15,7 +15,7 @@ export function RequestView({
     <div className="space-y-2">
       <div className="rounded-lg border bg-canvas font-mono text-xs/5 wrap-anywhere">
         <p className="border-b px-3 py-2">
-          <span className="font-semibold">{verb ?? "POST"}</span> {verb ? origin : (url ?? `${origin}/…`)}
+          <span className="font-semibold">{verb ?? method}</span> {verb ? origin : (url ?? `${origin}/…`)}
         </p>
         <dl className="grid gap-x-4 px-3 py-2 sm:grid-cols-[fit-content(45%)_1fr]">
           {Object.entries(headers).map(([name, value]) => (

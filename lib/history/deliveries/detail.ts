@@ -105,11 +105,12 @@ function requestOf(
       shown,
       options,
     );
-    const { url, headers } = previewRequest(target, rendered, row.event_id);
+    const { method = null, url, headers } = previewRequest(target, rendered, row.event_id);
     const request = {
+      method,
       origin,
       url: isAdmin ? url : null,
-      headers: isAdmin ? headers : Object.fromEntries(Object.keys(headers).map((name) => [name, null])),
+      headers: isAdmin ? headers : withoutValues(headers, target.headers),
       body: allows(role, "operator") && !hidesTemplate ? rendered.body : null,
       note: hidesTemplate ? "Only admins see what a template makes." : (rendered.note ?? null),
     };
@@ -120,4 +121,12 @@ function requestOf(
     const { cause } = explainFailure({ category: "render_failed", error_code: error.code });
     return { request: null, no_request: isAdmin ? `${cause} ${error.message}` : cause };
   }
+}
+
+/** Tierhook's own headers tell no secret, unless the target has replaced them. */
+function withoutValues(sent: Record<string, string>, listed: object): Record<string, string | null> {
+  const replaced = Object.keys(listed).map((name) => name.toLowerCase());
+  const isOpen = (name: string): boolean =>
+    /^(content-type|webhook-id|user-agent)$/i.test(name) && !replaced.includes(name.toLowerCase());
+  return Object.fromEntries(Object.entries(sent).map(([name, value]) => [name, isOpen(name) ? value : null]));
 }

@@ -58,13 +58,16 @@ export type Attempt = z.output<typeof attemptSchema>;
 
 const requestSchema = z
   .object({
+    method: z.string().nullable().describe("Null where it is not HTTP."),
     origin: z.string(),
     url: z.string().nullable().describe("For admins."),
-    headers: z.record(z.string(), z.string().nullable()).describe("Values are for admins. Secrets are placeholders."),
+    headers: z
+      .record(z.string(), z.string().nullable())
+      .describe("Values are for admins, but for those that Tierhook sets. Secrets are placeholders."),
     body: z.string().nullable().describe("For operators and admins; what a template makes, for admins."),
     note: z.string().nullable(),
   })
-  .meta({ id: "DeliveryRequest", description: "The POST as the target's present settings would make it." });
+  .meta({ id: "DeliveryRequest", description: "The request as the target's present settings would make it." });
 export type DeliveryRequest = z.output<typeof requestSchema>;
 
 export const deliveryDetailSchema = deliverySchema

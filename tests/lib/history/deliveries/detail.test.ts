@@ -28,7 +28,12 @@ test("each role sees its share of the request, and none a secret", async () => {
   expect(admin.text).not.toContain("the-token");
 
   const operator = await as("operator");
-  expect(operator.body.request).toMatchObject({ origin: "http://127.0.0.1:9", url: null, headers: { "X-Key": null } });
+  expect(operator.body.request).toMatchObject({
+    origin: "http://127.0.0.1:9",
+    url: null,
+    method: "POST",
+    headers: { "X-Key": null, "Content-Type": "application/json", "Webhook-Id": expect.any(String) },
+  });
   expect(operator.text.match(/the-\w+/g)).toEqual(["the-file"]);
   expect((await as("viewer")).text).not.toMatch(/the-\w+/);
 });
