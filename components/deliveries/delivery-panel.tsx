@@ -86,10 +86,7 @@ function Details({ delivery }: { delivery: DeliveryDetail }): ReactNode {
       <Section title="Attempts">
         <Timeline delivery={delivery} />
       </Section>
-      <Section
-        title="Request"
-        actions={request?.method && request.body !== null && <CopyButton worded {...commandFor(request)} />}
-      >
+      <Section title="Request" actions={request?.body != null && <CopyButton worded {...commandFor(request)} />}>
         {request ? <RequestView request={request} /> : <p className="text-muted">{delivery.no_request}</p>}
         {request && (
           <p className="mt-2 text-xs text-faint">
