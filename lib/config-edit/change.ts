@@ -10,7 +10,6 @@ import type { Scope } from "@/lib/events/scope";
 import { renameLanes } from "@/lib/queue/lanes/rename";
 import { syncLanes } from "@/lib/queue/lanes/sync";
 import { currentConfiguration } from "@/lib/routing/current";
-import { loadConfiguration } from "@/lib/routing/load";
 import { storeBlocks, storeDeleted, storeRecords, storeRenamedLevels, storeSources } from "@/lib/routing/store";
 import { bumpConfigVersion, lockConfiguration } from "@/lib/routing/version";
 import { backlogCautions } from "./cautions";
@@ -84,7 +83,7 @@ export async function changeConfiguration(ctx: Context, actor: Actor, change: Co
 
   return ctx.db.transaction(async (tx) => {
     await lockConfiguration(tx);
-    const locked = await loadConfiguration(tx, ctx.keyring);
+    const locked = await currentConfiguration(ctx);
     const overtaken = locked.version !== seen.version;
     if (overtaken && etagIn(locked) !== etagIn(seen)) throw stale(change.subject);
     const [before, plan] = overtaken ? [locked, reviewed(locked)] : [seen, planned];

@@ -1,3 +1,4 @@
+import { memoize } from "@/lib/base/memoize";
 import type { Scope } from "@/lib/events/scope";
 import { perConfiguration, scopesOf } from "./configuration";
 import { type EffectiveTarget, FIELD_LIST, type LaneSettings } from "./fields";
@@ -32,7 +33,17 @@ export const lanesOf = perConfiguration((configuration): Map<string, ConfiguredL
   return lanes;
 });
 
-function settingsOf(target: EffectiveTarget): LaneSettings {
+/** The keys of the lanes that have each name. */
+export const laneKeysByName = perConfiguration((configuration): Map<string, string[]> => {
+  const keys = new Map<string, string[]>();
+  for (const [key, { name }] of lanesOf(configuration)) {
+    if (!keys.has(name)) keys.set(name, []);
+    keys.get(name)?.push(key);
+  }
+  return keys;
+});
+
+const settingsOf = memoize((target: EffectiveTarget): LaneSettings => {
   const present = LANE_FIELDS.filter((field) => target[field] !== undefined);
   return Object.fromEntries(present.map((field) => [field, target[field]])) as LaneSettings;
-}
+});

@@ -2,16 +2,16 @@ import { isDeepStrictEqual } from "node:util";
 import type { Db } from "@/lib/base/db/database";
 import { type Configuration, isConfigured, MOST_RECORDS, type Pair } from "@/lib/config/configuration";
 import { isKnownType } from "@/lib/config/known-types";
-import { accountMeant, verdictOn } from "@/lib/config/place";
+import { accountMeant, placeOfPair, verdictOn } from "@/lib/config/place";
 import type { Sighting } from "@/lib/events/event";
 import { type AccountRef, accountScope, pairScope } from "@/lib/events/scope";
 import { readConfiguration } from "@/lib/routing/load";
 import { storeRecords } from "@/lib/routing/store";
 import { bumpConfigVersion, lockConfiguration } from "@/lib/routing/version";
 
-/** The sightings that would teach the configuration something. */
-export function unknownIn(configuration: Configuration, sightings: Sighting[]): Sighting[] {
-  const pairs = changedPairs(configuration, sightings);
+/** The sightings that would teach the configuration something. Without `revise`, a pair only has its blanks filled in. */
+export function unknownIn(configuration: Configuration, sightings: Sighting[], revise = true): Sighting[] {
+  const pairs = changedPairs(configuration, sightings, revise);
   return sightings.filter(
     ({ type, subject }) =>
       isNewType(configuration, type) ||
@@ -52,14 +52,14 @@ function isNewAccount(configuration: Configuration, type: string, said: AccountR
 }
 
 /** The pairs that end up different after all the sightings. */
-function changedPairs(configuration: Configuration, sightings: Sighting[]): Map<string, Pair> {
+function changedPairs(configuration: Configuration, sightings: Sighting[], revise = true): Map<string, Pair> {
   const changed = new Map<string, Pair>();
   for (const sighting of sightings) {
     const uid = sighting.subject.pair;
     if (!uid) continue;
     const known = changed.get(uid) ?? configuration.pairs.get(uid);
     if (!known && configuration.pairs.size >= MOST_RECORDS) continue;
-    const pair = pairAfter(configuration, known ?? blankPair(uid), sighting);
+    const pair = pairAfter(configuration, known ?? blankPair(uid), sighting, revise);
     if (pair !== known) changed.set(uid, pair);
   }
   for (const [uid, pair] of changed) if (isDeepStrictEqual(pair, configuration.pairs.get(uid))) changed.delete(uid);
@@ -72,11 +72,11 @@ function blankPair(uid: string): Pair {
 }
 
 /** The pair after one sighting: the same object if that told nothing new. */
-function pairAfter(configuration: Configuration, known: Pair, sighting: Sighting): Pair {
+function pairAfter(configuration: Configuration, known: Pair, sighting: Sighting, revise: boolean): Pair {
   let pair = known;
   const open = !isConfigured(configuration, pairScope(pair.uid), pair);
   const learn = (field: keyof Pair, said: string | undefined): void => {
-    if (!open || !said || said === pair[field]) return;
+    if (!open || !said || said === pair[field] || (pair[field] && !revise)) return;
     const text = asOneLine(said);
     if (text !== pair[field]) pair = { ...pair, [field]: text };
   };
@@ -87,7 +87,12 @@ function pairAfter(configuration: Configuration, known: Pair, sighting: Sighting
   const said = sighting.subject.account;
   if (!said) return pair;
   const verdict = verdictOn(configuration, pair, said);
-  if (verdict === "moves") return { ...pair, provider: said.provider, account_id: said.email, seen_under: null };
+  if (verdict === "moves") {
+    // An account with settings keeps its pairs, so a move to one decides where later events go.
+    const { account } = placeOfPair(configuration, pair.uid, said);
+    const matters = !pair.account_id || (account && configuration.blocks.has(accountScope(account)));
+    return revise || matters ? { ...pair, provider: said.provider, account_id: said.email, seen_under: null } : pair;
+  }
   return verdict === "agrees" || pair.seen_under ? pair : { ...pair, seen_under: accountScope(said) };
 }
 

@@ -1,7 +1,8 @@
 import type { z } from "zod";
 import { scrubFromLogs } from "@/lib/base/log";
+import { memoize } from "@/lib/base/memoize";
 import type { Configuration } from "@/lib/config/configuration";
-import { defaultsSchema, targetSchema } from "@/lib/config/fields";
+import { type Block, defaultsSchema, targetSchema } from "@/lib/config/fields";
 import { membersOf, visibilityOf } from "@/lib/config/visibility";
 
 /** A header or claim with another name holds ordinary words, such as `urgent`. Hiding those would garble the log. */
@@ -12,14 +13,17 @@ export function scrubConfiguration({ blocks, sources }: Configuration): void {
   for (const { key, old_keys, secret = "" } of sources.values()) {
     scrubFromLogs([key, secret, ...old_keys.map((old) => old.key)]);
   }
-  for (const { defaults, targets = [] } of blocks.values()) {
-    const found = [
-      ...unloggable(defaultsSchema, defaults),
-      ...targets.flatMap((target) => [...unloggable(targetSchema, target), target.signature?.previous?.secret]),
-    ];
-    scrubFromLogs(found.filter((text) => typeof text === "string"));
-  }
+  for (const block of blocks.values()) scrubBlock(block);
 }
+
+/** Once for each: a block that has not changed is the same object after every load. */
+const scrubBlock = memoize(({ defaults, targets = [] }: Block): void => {
+  const found = [
+    ...unloggable(defaultsSchema, defaults),
+    ...targets.flatMap((target) => [...unloggable(targetSchema, target), target.signature?.previous?.secret]),
+  ];
+  scrubFromLogs(found.filter((text) => typeof text === "string"));
+});
 
 /** What the log must not show of a value, by the visibility of its members. */
 export function unloggable(schema: z.ZodType, value: unknown): unknown[] {

@@ -1,5 +1,5 @@
 import type { EffectiveTarget, LaneSettings } from "@/lib/config/fields";
-import { lanesOf } from "@/lib/config/lanes";
+import { laneKeysByName, lanesOf } from "@/lib/config/lanes";
 import type { LaneEntry, Routing } from "@/lib/config/routing";
 
 /** How a lane runs under one version of the routing. */
@@ -17,8 +17,8 @@ export interface LaneSetup {
 }
 
 export function setupOf(routing: Routing, lane: LaneEntry): LaneSetup {
-  const lanes = lanesOf(routing.configuration);
-  const { settings, uses = [] } = lanes.get(lane.target_key) ?? {};
+  const namesakes = laneKeysByName(routing.configuration).get(lane.name) ?? [];
+  const { settings, uses = [] } = lanesOf(routing.configuration).get(lane.target_key) ?? {};
   const open = settings && uses.length > 0 && lane.state !== "disabled";
   const gathersFor = uses.find(({ target }) => target.collapse_seconds || target.quiet_hours)?.target;
   return {
@@ -27,7 +27,7 @@ export function setupOf(routing: Routing, lane: LaneEntry): LaneSetup {
     lane,
     settings: open ? reconciled(settings, !!gathersFor) : undefined,
     shortestAgeMs: uses.reduce((least, { target }) => Math.min(least, target.max_age_seconds * 1000), Infinity),
-    sharesName: [...lanes].some(([key, { name }]) => name === lane.name && key !== lane.target_key),
+    sharesName: namesakes.some((key) => key !== lane.target_key),
   };
 }
 

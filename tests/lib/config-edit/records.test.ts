@@ -152,3 +152,21 @@ test("every route's refusal names the field and says what to do", async () => {
   ]);
   expect((await app.call("GET", "/api/pairs?limit=1001")).body.detail).toBe("limit: Use at most 1000.");
 });
+
+test("a pair that every event describes differently is revised once, and what is new is still recorded at once", async () => {
+  const app = await startLevels();
+  const post = (scope) => app.ok("POST", "/api/events", { event: "sync.failed", scope: { pair_id: "new", ...scope } });
+  const shows = (fields) =>
+    expect.poll(async () => (await app.call("GET", "/api/pairs/new")).body).toMatchObject(fields);
+  const version = async () => (await app.sql("select config_version from installation"))[0].config_version;
+  for (const pair_label of ["first", "second"]) {
+    await post({ pair_label, local_path: "/0", account: OTHER });
+    await shows({ label: pair_label });
+  }
+  const before = await version();
+  for (let n = 1; n <= 10; n++)
+    await post({ pair_label: `run ${n}`, local_path: `/${n}`, account: n % 2 ? WORK : OTHER });
+  expect(await version()).toBe(before);
+  await post({ remote_folder_id: "root" });
+  await shows({ remote_folder_id: "root" });
+});
