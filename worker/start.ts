@@ -11,6 +11,7 @@ import { checkWatches } from "@/lib/health/watches/check";
 import { drainInbox } from "@/lib/ingest/inbox";
 import { pathKeyOf } from "@/lib/payload/render";
 import { pruneStep } from "@/lib/queue/prune";
+import { runRewrites } from "@/lib/queue/rewrites/run";
 import { compactTallies } from "@/lib/queue/tallies";
 import { createSender } from "@/lib/transport/sender";
 import { reportMissingSecrets } from "./chores/secrets";
@@ -63,6 +64,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   const hinted = {
     test: every(2, () => sendTests(services)),
     inbox: every(2, () => drainInbox(ctx)),
+    rewrite: every(3, () => runRewrites(ctx)),
     job: every(3, () => runJobStep(ctx)),
   };
   const chores = [

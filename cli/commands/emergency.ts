@@ -46,11 +46,12 @@ async function resume({ scope, replay, ...options }: Options & { replay?: boolea
   const filter = Object.fromEntries(new URLSearchParams(String(headers["tierhook-replay-filter"])));
   if (!options.json) say(`Sending goes on at ${scope}.`);
   if (replay) return followJob(api, String(headers["tierhook-job"]), options);
-  show(options, { scope, stopped, filter }, () => {
-    if (stopped === 0) return;
+  const counting = "tierhook-counting" in headers;
+  show(options, { scope, stopped, counting, filter }, () => {
+    if (stopped === 0 && !counting) return;
     const flags = Object.entries(filter).map(([name, value]) => `--${name.replace("_", "-")} ${shellWord(value)}`);
     say(
-      `The stop left ${plural(stopped, "dead letter")}. To send them:`,
+      `The stop left ${plural(stopped, "dead letter")}${counting ? " so far" : ""}. To send them:`,
       `  tierhook deliveries replay ${flags.join(" ")}`,
     );
   });

@@ -43,17 +43,21 @@ function ResumeDialog({ stop, onClose }: { stop: EmergencyStop; onClose(): void 
     <Confirm
       title="Resume sending"
       description={`${describeStop(stop)} at present.`}
-      action={replay && report?.stopped ? "Resume and replay" : "Resume"}
+      action={replay && (report?.stopped || report?.counting) ? "Resume and replay" : "Resume"}
       disabled={!report}
       onConfirm={resume}
       onClose={onClose}
     >
       <Loaded resource={reports}>
         {() =>
-          report?.stopped ? (
+          report?.stopped || report?.counting ? (
             <Field
               inline
-              label={`Replay the ${plural(report.stopped, "stopped delivery", "stopped deliveries")}`}
+              label={
+                report.counting
+                  ? "Replay the stopped deliveries, which are still being counted"
+                  : `Replay the ${plural(report.stopped, "stopped delivery", "stopped deliveries")}`
+              }
               hint="That includes any it stops until you resume. Otherwise they stay among the dead letters, where you can replay them later."
             >
               <Checkbox checked={replay} onCheckedChange={(checked) => setReplay(checked === true)} />

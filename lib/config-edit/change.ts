@@ -9,6 +9,8 @@ import { type Rename, withRename } from "@/lib/config/rename";
 import type { Scope } from "@/lib/events/scope";
 import { renameLanes } from "@/lib/queue/lanes/rename";
 import { syncLanes } from "@/lib/queue/lanes/sync";
+import { beginRewrites } from "@/lib/queue/rewrites/begin";
+import { takeFirstSteps } from "@/lib/queue/rewrites/run";
 import { currentConfiguration } from "@/lib/routing/current";
 import { storeBlocks, storeDeleted, storeRecords, storeRenamedLevels, storeSources } from "@/lib/routing/store";
 import { bumpConfigVersion, lockConfiguration } from "@/lib/routing/version";
@@ -81,7 +83,7 @@ export async function changeConfiguration(ctx: Context, actor: Actor, change: Co
   }
   if (isUnchanged(seen, planned.after)) return resultOf(seen, planned);
 
-  return ctx.db.transaction(async (tx) => {
+  const { result, rewrites } = await ctx.db.transaction(async (tx) => {
     await lockConfiguration(tx);
     const locked = await currentConfiguration(ctx);
     const overtaken = locked.version !== seen.version;
@@ -92,15 +94,18 @@ export async function changeConfiguration(ctx: Context, actor: Actor, change: Co
     await storeBlocks(tx.sql, ctx.keyring, before, plan.after);
     await storeWatches(tx.sql, before, plan.after);
     for (const rename of plan.renames) await renameLanes(tx, before, rename);
-    await syncLanes(tx, plan.renamed, plan.after);
+    const orders = await syncLanes(tx, plan.renamed, plan.after);
     await storeRenamedLevels(tx.sql, ctx.keyring, before, plan.renamed);
     await bumpConfigVersion(tx);
+    const rewrites = await beginRewrites(tx.sql, orders);
     await storeDeleted(tx.sql, ctx.keyring, plan.renamed, plan.after);
     await storeSources(tx.sql, ctx.keyring, before, plan.after);
     const { action, subject } = change;
     await recordAudit(tx, actor, { action, subject, ...auditedSides(before, plan.after) });
-    return resultOf(before, plan);
+    return { result: resultOf(before, plan), rewrites };
   });
+  await takeFirstSteps(ctx, rewrites);
+  return result;
 }
 
 function resultOf(

@@ -20,4 +20,6 @@ export interface LaneEntry {
   target_key: string;
   name: string;
   state: LaneState;
+  /** The pauses that have ended, oldest first, in milliseconds. */
+  pauses?: [from: number, to: number][] | null;
 }

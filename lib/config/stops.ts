@@ -15,8 +15,8 @@ export type StopMode = EmergencyStop["mode"];
 /** The emergency stops in force, by scope: `global`, or an account's. */
 export type Stops = ReadonlyMap<string, StopMode>;
 
-/** The event types that mode `data` stops. Its source is a valid PostgreSQL pattern too. */
-export const DATA_EVENTS = /^((sync|file|conflict)\.|transfer\.progress$)/;
+/** The event types that mode `data` stops. */
+const DATA_EVENTS = /^((sync|file|conflict)\.|transfer\.progress$)/;
 
 export function isStopped(stops: Stops, type: string, account: AccountRef | null): boolean {
   const modes = [stops.get("global"), account && stops.get(accountScope(account))];

@@ -93,9 +93,11 @@ export async function backfill(tx: Db, routing: Routing, laneId: number, seqs: n
      given as (
        update events set deliveries = deliveries + 1 where seq = any(array(select seq from locked))
        returning seq, deliveries, received_at)
-     insert into waiting_deliveries (event_seq, slot, lane_id, created_at, replays, schema_version, priority, urgent)
+     insert into waiting_deliveries (event_seq, slot, lane_id, created_at, replays, schema_version, priority, urgent,
+                                     queued_under)
      select seq, deliveries, $1::int, received_at, 1, ($2::jsonb -> seq::text ->> 'schema_version')::smallint,
-            ($2::jsonb -> seq::text ->> 'priority')::boolean, (select ${IS_URGENT} from events where events.seq = given.seq)
+            ($2::jsonb -> seq::text ->> 'priority')::boolean, (select ${IS_URGENT} from events where events.seq = given.seq),
+            (select config_version from installation)
      from given returning slot`,
     [laneId, JSON.stringify(Object.fromEntries(wanted.map((one) => [one.seq, one]))), wanted.map(({ seq }) => seq)],
   );

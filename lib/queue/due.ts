@@ -1,12 +1,13 @@
 import type { Sql } from "@/lib/base/db/sql";
 import { type Gather, MOST_GATHERED } from "@/lib/policy/lane/gathering";
 import { inState } from "./in-state";
+import { NO_REWRITE, PASSED_OR_NEWER, WITH_GATE } from "./rewrites/gate";
 import { ms, timestamp } from "./time";
 
 const NOW = `greatest(now(), ${timestamp("$2")})`;
 
 const listing = (condition: string, until: string, order: string, most = MOST_GATHERED): string => `
-  (select event_seq from waiting_deliveries
+  (select event_seq, queued_under from waiting_deliveries
    where lane_id = $1 and ${condition} and due_at <= ${until} order by ${order} limit ${most})`;
 
 /** On a held lane, a retry is due whenever the lane may try. */
@@ -30,7 +31,9 @@ export async function listDue(
   { kind, now, held }: Gather,
 ): Promise<{ due: number[]; nextDueAt: number | null }> {
   const [row] = await sql<{ due: number[] | null; next: number | null }>(
-    `select (select json_agg(event_seq) from (select * from (${LISTINGS[kind]}) listed limit ${MOST_GATHERED}) due) as due,
+    `${WITH_GATE}
+     select (select json_agg(event_seq) from (select * from (${LISTINGS[kind]}) listed
+                where ${kind === "ordinary" ? NO_REWRITE : PASSED_OR_NEWER} limit ${MOST_GATHERED}) due) as due,
             ceil(${ms(`least(${nextDue("pending")}, ${nextDue("retrying")})`)}) as next`,
     [laneId, now, held],
   );

@@ -44,8 +44,8 @@ const INSERT = `
     ) with ordinality as delivery (lane_id, schema_version, priority, stopped, slot)
   ),
   queued as (
-    insert into waiting_deliveries (event_seq, slot, lane_id, schema_version, priority, urgent)
-    select seq, slot, lane_id, schema_version, priority, urgent from planned where not stopped
+    insert into waiting_deliveries (event_seq, slot, lane_id, schema_version, priority, urgent, queued_under)
+    select seq, slot, lane_id, schema_version, priority, urgent, $1::int from planned where not stopped
   ),
   stopped as (
     insert into finished_deliveries (event_seq, slot, lane_id, schema_version, priority, created_at, state, category)

@@ -3,6 +3,7 @@ import type { StoredEvent } from "@/lib/events/event";
 import type { Read, Reading } from "@/lib/policy/lane/reading";
 import type { Delivery, Review } from "@/lib/policy/lane/state";
 import { inState } from "./in-state";
+import { isRewritten, NO_REWRITE, PASSED, PASSED_OR_NEWER, WITH_GATE } from "./rewrites/gate";
 import { ms, timestamp } from "./time";
 
 interface Wanted extends Read {
@@ -26,8 +27,10 @@ const IN_ORDER = "state, event_seq, slot";
 const IS_DUE = `due_at <= ${timestamp("$3")}`;
 
 function pick(condition: string, order: string, limit: string): string {
+  // `$5` limits ordinary deliveries.
+  const gate = order === IN_ORDER ? PASSED : limit === "$5" ? NO_REWRITE : PASSED_OR_NEWER;
   return `(select * from waiting_deliveries
-           where lane_id = $1 and ${condition} and event_seq not in (select unnest($4::bigint[]))
+           where lane_id = $1 and ${condition} and ${gate} and event_seq not in (select unnest($4::bigint[]))
            order by ${order} limit ${limit})`;
 }
 
@@ -61,10 +64,14 @@ const CHOICES = {
     lateral (select * from waiting_deliveries where event_seq = wanted.seq offset 0) waiting where lane_id = $1`,
 };
 
+/** With the pauses that it sat through. Most deliveries are newer than the last, and skip the call. */
+const AGED_FROM = `case when aged_from < (select ${timestamp("(pauses -> -1 ->> 1)::float8")} from lanes where id = $1)
+  then with_pauses(aged_from, lane_id) else aged_from end`;
+
 /** Values that cannot contain chr(30) are joined by it into one column, which is far cheaper to send and parse. */
 const FACTS = `event_seq, slot, attempts, attempts_at_replay, replays,
   case when urgent then 'u' when priority then 't' else 'f' end, state, coalesce(held, ''), schema_version,
-  (${ms("due_at")})::bigint, (${ms("aged_from")})::bigint, ${BYTES}, history, type, event_id, ${OCCURRED_AT}`;
+  (${ms("due_at")})::bigint, (${ms(AGED_FROM)})::bigint, ${BYTES}, history, type, event_id, ${OCCURRED_AT}`;
 const FREE_TEXT = "pair_uid, account_provider, account_email, correlation_id";
 
 interface Row {
@@ -78,7 +85,7 @@ interface Row {
 const WITH_EVENT = "chosen, lateral (select * from events where seq = chosen.event_seq offset 0) event";
 
 /** The first row is the lane's own. The sum only gives types to the limits that a choice does not use. */
-const statementFor = (choice: string): string => `
+const statementFor = (choice: string): string => `${WITH_GATE}
   select json_build_array(fence, breaker_epoch, (select config_version from installation),
            (select ${ms("due_at")} from waiting_deliveries
             where lane_id = $1 and state = 'retrying' and due_at > ${timestamp("$3")}
@@ -154,6 +161,7 @@ export async function readAged(
     `select concat_ws(chr(30), ${FACTS}) as facts, ${FREE_TEXT}, aged_from::text, event_seq
      from (select * from waiting_deliveries
            where lane_id = $1 and aged_from <= ${timestamp("$2")} and (aged_from, event_seq) > ($3::timestamptz, $4::bigint)
+             and not ${isRewritten("$1")}
            order by aged_from, event_seq limit $5) ${WITH_EVENT}`,
     [laneId, agedBefore, ...after, PAGE],
   );

@@ -20,9 +20,10 @@ export async function requeue(tx: Db, deliveries: Seen[]): Promise<number> {
   const queued = await tx.sql(
     `with moved as (delete from finished_deliveries d using ${SEEN} where ${UNCHANGED} returning d.*)
      insert into waiting_deliveries (event_seq, slot, lane_id, created_at, attempts, attempts_at_replay, replays,
-                                     schema_version, priority, history, urgent)
+                                     schema_version, priority, history, urgent, queued_under)
      select event_seq, slot, lane_id, created_at, attempts, attempts, replays + 1, schema_version, priority, history,
-            priority and coalesce((select ${IS_URGENT} from events where seq = event_seq), false)
+            priority and coalesce((select ${IS_URGENT} from events where seq = event_seq), false),
+            (select config_version from installation)
      from moved returning slot`,
     values,
   );

@@ -73,6 +73,8 @@ const SETTLE = `
     update waiting_deliveries waiting
     set state = coalesce(found.state, waiting.state), lane_id = coalesce(found.to_lane, waiting.lane_id),
         due_at = ${DUE_AT},
+        aged_from = case when found.to_lane is null then aged_from else with_pauses(aged_from, waiting.lane_id) end,
+        queued_under = case when found.to_lane is null then queued_under else (select config_version from installation) end,
         attempts = coalesce(found.attempts, waiting.attempts),
         history = coalesce(found.history, waiting.history), last_status = ${LAST_STATUS},
         category = coalesce(found.category, waiting.category),

@@ -18,7 +18,7 @@ const statement = (changes: string): string => `
 const HOLD = statement(`, held as (
   update waiting_deliveries waiting
   set state = 'pending', held = $5, held_about = $6, due_at = ${timestamp("$7")},
-      aged_from = aged_from + (${timestamp("$7")} - now())
+      aged_from = with_pauses(aged_from, lane_id) + (${timestamp("$7")} - now())
   from members where waiting.ctid = members.place)`);
 
 const RECALL = statement(`, recalled as (

@@ -38,7 +38,7 @@ async function load(ctx: Context): Promise<Routing> {
   const { hot } = ctx.db;
   const configuration = await loadConfiguration(hot, ctx.keyring);
   const stops = await hot.sql<{ scope: string; mode: StopMode }>("select scope, mode from emergency_stops");
-  const lanes = await hot.sql<LaneEntry>("select id, target_key, name, state from lanes");
+  const lanes = await hot.sql<LaneEntry>("select id, target_key, name, state, pauses from lanes");
   return {
     version: configuration.version,
     configuration,

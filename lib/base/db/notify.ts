@@ -7,7 +7,7 @@ export const CHANNEL = "tierhook";
  * `config`: the routing changed. `lanes`: deliveries were queued in these lanes. `priority`: and some pass the
  * backlog. `breaker`: someone else wrote these lanes' breakers or waiting deliveries.
  */
-export type Hint = "config" | "test" | "inbox" | "job" | `${LaneHintKind}:${string}`;
+export type Hint = "config" | "test" | "inbox" | "job" | "rewrite" | `${LaneHintKind}:${string}`;
 export type LaneHintKind = "lanes" | "priority" | "breaker";
 
 /** A NOTIFY payload holds 8,000 bytes. Past this many lanes a hint names none, which means all. */

@@ -7,6 +7,7 @@ import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
 import { readDeliveryRows } from "@/lib/history/deliveries/rows";
 import { backfill } from "@/lib/queue/backfill";
 import { discard, requeue, type Seen } from "@/lib/queue/revise";
+import { isStopUnderWay } from "@/lib/queue/rewrites/run";
 import { currentRouting } from "@/lib/routing/current";
 import { obstacleTo } from "../obstacles";
 import { collect, setRunning } from "./collect";
@@ -84,7 +85,8 @@ function collectLate(ctx: Context): Promise<boolean> {
       `select id, kind, request -> 'filter' as filter from jobs
        where state = 'running' and not collected limit 1 for update skip locked`,
     );
-    if (!job) return false;
+    // What a stop held is all there only when it has gone through the backlog.
+    if (!job || (await isStopUnderWay(tx.sql))) return false;
     // Events that were being stored as the job began need a moment to commit.
     await tx.sql("select pg_sleep_until(created_at + interval '250 ms')::text from jobs where id = $1", [job.id]);
     await collect(tx.sql, await currentRouting(ctx), job, await snapshotOfFilter(ctx, job.filter));

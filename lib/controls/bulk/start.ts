@@ -9,6 +9,7 @@ import type { Actor } from "@/lib/base/roles";
 import { rowId } from "@/lib/base/row-id";
 import type { DeliveryState } from "@/lib/events/delivery";
 import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
+import { finishRewrites } from "@/lib/queue/rewrites/run";
 import { totalOf } from "@/lib/queue/tallies";
 import { currentRouting } from "@/lib/routing/current";
 import { cannotReplay } from "../obstacles";
@@ -36,6 +37,8 @@ export async function startJob(
   const states = eligibleStates(kind, request);
   const filter = { state: "dead_letter", ...request.filter };
   checkStates(kind, filter, states);
+  // A filter must not match just the part of a backlog that has become dead letters so far.
+  if (!ids) await finishRewrites(ctx, filter.target ? Number(filter.target) : undefined);
   const snapshot = ids ? snapshotOfIds(ids, states) : await snapshotOfFilter(ctx, filter, except);
   const routing = await currentRouting(ctx);
   if (dry_run && !keep) {

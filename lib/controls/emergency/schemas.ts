@@ -17,6 +17,9 @@ export type StopRequest = z.output<typeof stopRequestSchema>;
 export const stopReportSchema = stopSchema
   .extend({
     stopped: z.int().describe("The dead letters in its scope that were stopped since it began."),
+    counting: z
+      .boolean()
+      .describe("It is still going through a long backlog, so `stopped` may grow. None of that is sent."),
     filter: deliveryFilterSchema.describe("Replays them, once the stop is lifted."),
   })
   .meta({ id: "EmergencyStopReport" });

@@ -1,17 +1,14 @@
 import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
-import { laneHint, notify } from "@/lib/base/db/notify";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { notFound, TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import { requireScope } from "@/lib/config/configuration";
 import type { EmergencyStop } from "@/lib/config/stops";
-import { DATA_EVENTS } from "@/lib/config/stops";
 import { type Scope, scopeSchema } from "@/lib/events/scope";
 import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
-import { deadLetter } from "@/lib/queue/dead-letter";
-import { lockLanes } from "@/lib/queue/lanes/lock";
-import { readTallies } from "@/lib/queue/tallies";
+import { beginRewrites } from "@/lib/queue/rewrites/begin";
+import { finishRewrites, isStopUnderWay, takeFirstSteps } from "@/lib/queue/rewrites/run";
 import { currentConfiguration, currentRouting } from "@/lib/routing/current";
 import { readStops } from "@/lib/routing/stops";
 import { bumpConfigVersion } from "@/lib/routing/version";
@@ -25,11 +22,11 @@ export async function reportStops(ctx: Context): Promise<StopReport[]> {
   return Promise.all((await readStops(ctx.db.sql)).map((stop) => report(ctx, stop)));
 }
 
-/** Starts a stop, or strengthens one. It is in force before what waits is made dead letters, which may take long. */
+/** Starts a stop, or strengthens one. It is in force at once, and a long backlog becomes dead letters afterwards. */
 export async function startStop(ctx: Context, actor: Actor, request: StopRequest): Promise<StopReport> {
   const scope = scopeSchema.parse(request.scope);
   requireScope(await currentConfiguration(ctx), scope);
-  const stop = await ctx.db.transaction(async (tx) => {
+  const { stop, rewrites } = await ctx.db.transaction(async (tx) => {
     await bumpConfigVersion(tx);
     const [before] = await tx.sql<Pick<EmergencyStop, "mode">>("select mode from emergency_stops where scope = $1", [
       scope,
@@ -41,9 +38,10 @@ export async function startStop(ctx: Context, actor: Actor, request: StopRequest
       [scope, mode, actor.name],
     );
     await recordAudit(tx, actor, { action: "emergency.stop", subject: scope, before, after: { mode } });
-    return started as EmergencyStop;
+    const rewrites = await beginRewrites(tx.sql, [{ change: { kind: "stopped", scope, mode } }]);
+    return { stop: started as EmergencyStop, rewrites };
   });
-  await deadLetterWaiting(ctx, scope);
+  await takeFirstSteps(ctx, rewrites);
   return report(ctx, stop);
 }
 
@@ -78,11 +76,14 @@ async function checkReplay(ctx: Context, scope: Scope): Promise<void> {
   if (!stop) return;
   const routing = await currentRouting(ctx);
   const stops = new Map([...routing.stops].filter(([other]) => other !== scope));
-  const { open, left_out } = await sortBySendable(
-    ctx.db.sql,
-    { ...routing, stops },
-    await snapshotOfFilter(ctx, heldBy(stop)),
-  );
+  const { query, values } = await snapshotOfFilter(ctx, heldBy(stop));
+  const sort = (limit: string) =>
+    sortBySendable(ctx.db.sql, { ...routing, stops }, { query: `${query} ${limit}`, values });
+  // One that can be sent is enough, and is nearly always among the first.
+  const first = await sort("limit 1000");
+  if (first.open.length > 0 || first.left_out.length === 0) return;
+  await finishRewrites(ctx);
+  const { open, left_out } = await sort("");
   if (open.length > 0 || left_out.length === 0) return;
   const { message } = cannotReplay(left_out);
   throw new TierhookError(
@@ -91,30 +92,10 @@ async function checkReplay(ctx: Context, scope: Scope): Promise<void> {
   );
 }
 
-/** Lane by lane, so that a long backlog holds up no lane but its own. */
-async function deadLetterWaiting(ctx: Context, scope: Scope): Promise<void> {
-  const waiting = (await readTallies(ctx.db.sql)).filter(({ state }) => state === "pending" || state === "retrying");
-  for (const laneId of new Set(waiting.map(({ lane_id }) => lane_id))) {
-    await ctx.db.transaction(async (tx) => {
-      await lockLanes(tx, [laneId]);
-      // Reads the stop again: it may have been lifted meanwhile.
-      const stopped = await deadLetter(
-        tx.sql,
-        "stopped",
-        `lane_id = $1 and exists (
-           select from events e, emergency_stops stop
-           where e.seq = waiting.event_seq and stop.scope = $2 and (stop.mode = 'all' or e.type ~ $3)
-             and stop.scope in ('global', 'account:' || e.account_provider || ':' || e.account_email)
-           offset 0)`,
-        [laneId, scope, DATA_EVENTS.source],
-      );
-      if (stopped.length > 0) await notify(tx.sql, laneHint("breaker", [laneId]));
-    });
-  }
-}
-
 async function report(ctx: Context, stop: EmergencyStop, filter = heldBy(stop)): Promise<StopReport> {
-  return { ...stop, stopped: await countMatching(ctx, filter), filter };
+  // Asked first, so that a count which is said to be whole is.
+  const counting = await isStopUnderWay(ctx.db.sql, stop.scope, stop.started_at);
+  return { ...stop, stopped: await countMatching(ctx, filter), counting, filter };
 }
 
 /** What this stop has held back, without what earlier ones left. */

@@ -79,6 +79,12 @@ export function holdOf(row: LaneRow, lane: ConfiguredLane | undefined): Hold | n
     until: until?.toISOString() ?? null,
     delivery_id: null,
   });
+  if (row.rewritten) {
+    return hold(
+      "rewrite",
+      "A stop or a change is in force and still being applied to the backlog, so the counts are changing. Other events wait for that, unless they have priority.",
+    );
+  }
   if (row.state === "disabled" || !lane) return null;
   if (row.state === "paused") return hold("paused", "It is paused. Deliveries queue, and do not age.");
   if (row.breaker_opened_at) {

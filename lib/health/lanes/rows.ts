@@ -21,6 +21,8 @@ export interface LaneRow {
   /** Neither removed nor disabled, nor switched off in every scope. */
   in_use: boolean;
   down: boolean;
+  /** Its backlog is being moved, or made dead letters. */
+  rewritten: boolean;
   /** Since when it has had requests in flight and no answer. */
   unanswered_since: Date | null;
   paused_at: Date | null;
@@ -83,6 +85,7 @@ export async function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]
               next_probe_at, case when hold_until > now() then hold_until end as hold_until, failing_since,
               last_attempt_at, last_delivered_at, last_failure_at, last_failure_category, last_failure_code,
               last_failure_status, refused_recipients, counts.*, now(), ${IS_DOWN} as down,
+              id in (select unnest(rewrites.lanes || into_lanes) from rewrites where holds) as rewritten,
               (select to_timestamp((unanswered->>lane.id::text)::float8 / 1000) from workers
                where id = lane.worker_id and lease_until > now()) as unanswered_since,
               greatest(0, round(extract(epoch from now() - least(${dueFirst("pending")}, ${dueFirst("retrying")})), 3))::float8
@@ -104,7 +107,7 @@ export async function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]
     const lane = configured.get(row.target_key);
     const in_use = row.state !== "disabled" && !!lane?.uses.length;
     const late = row.oldest_due_seconds - (lane?.settings.batch?.max_wait_seconds ?? 0);
-    const behind_seconds = in_use && row.state === "active" ? Math.max(0, late) : 0;
+    const behind_seconds = in_use && row.state === "active" && !row.rewritten ? Math.max(0, late) : 0;
     const isRecipient = (address: string) => lane?.uses.some(({ target }) => target.email?.to.includes(address));
     const refused_recipients = row.refused_recipients.filter(isRecipient);
     return { ...row, refused_recipients, in_use, down: row.down && in_use, behind_seconds };

@@ -33,7 +33,7 @@ export type Reason = z.output<typeof reasonSchema>;
 
 const holdSchema = z
   .object({
-    kind: z.enum(["paused", "breaker", "retry_after", "ordered", "rate_limit", ...HOLD_REASONS]),
+    kind: z.enum(["rewrite", "paused", "breaker", "retry_after", "ordered", "rate_limit", ...HOLD_REASONS]),
     message: z.string(),
     until: time.nullable(),
     delivery_id: z.string().nullable().describe("For `ordered`: the delivery that the others wait behind."),

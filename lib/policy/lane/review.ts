@@ -1,3 +1,4 @@
+import type { LaneEntry } from "@/lib/config/routing";
 import { isHeld } from "../breaker";
 import { destinationOf, type Routable } from "../destination";
 import { addVerdict, type Lane, type Review } from "./state";
@@ -16,9 +17,14 @@ export function considerReview(lane: Lane, oldestAgedFrom: number, now: number):
   if (lane.review || lane.fence === undefined || (setup.settings && setup.lane.state === "paused")) return;
   const stalled = isHeld(lane.breaker, now) || lane.blockedUntil > now;
   const mayBeMisplaced = setup.sharesName && stalled && lane.reviewedWhole !== setup;
-  const agedBefore = !setup.settings || mayBeMisplaced ? EVERYTHING : now - setup.shortestAgeMs;
+  const agedBefore = !setup.settings || mayBeMisplaced ? EVERYTHING : ageLimit(setup.lane, setup.shortestAgeMs, now);
   if (agedBefore < oldestAgedFrom || now < lane.nextReviewAt) return;
   lane.review = { setup, agedBefore, after: ["-infinity", 0], startedAt: now, foundAny: false };
+}
+
+/** What has waited since before this time is older than `ageMs`. The lane's pauses do not count. */
+function ageLimit({ pauses }: LaneEntry, ageMs: number, now: number): number {
+  return (pauses ?? []).reduceRight((limit, [from, to]) => (to > limit ? limit - (to - from) : limit), now - ageMs);
 }
 
 /** Judges one page. `after` is where the next begins, if there is one. */

@@ -1,26 +1,25 @@
 import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
-import type { Db } from "@/lib/base/db/database";
 import { laneHint, notify } from "@/lib/base/db/notify";
+import type { Sql } from "@/lib/base/db/sql";
 import { TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import type { LaneState } from "@/lib/config/routing";
 import { bumpConfigVersion } from "@/lib/routing/version";
-import { deadLetter } from "../dead-letter";
+import { beginRewrites } from "../rewrites/begin";
+import { takeFirstSteps } from "../rewrites/run";
+import { ms } from "../time";
 
-/**
- * The state is the lane's own, not the configuration's: changing it checks no URL, and works on a managed level.
- * Work on the backlog has transactions of its own, because saves and stops wait for the version's lock.
- */
+/** The state is the lane's own, not the configuration's: changing it checks no URL, and works on a managed level. */
 export async function setLaneState(ctx: Context, actor: Actor, id: number, state: LaneState): Promise<void> {
-  if (state === "active") await ctx.db.transaction((tx) => creditPause(tx, id));
-  await ctx.db.transaction(async (tx) => {
+  const rewrites = await ctx.db.transaction(async (tx) => {
     const [lane] = await tx.sql<{ target_key: string; state: LaneState }>(
       "select target_key, state from lanes where id = $1 and removed_at is null for update",
       [id],
     );
     if (!lane) throw targetRemoved();
-    if (lane.state === state) return;
+    if (lane.state === state) return [];
+    await endPauses(tx.sql, [id]);
     await tx.sql(
       "update lanes set state = $2::text, paused_at = case $2::text when 'paused' then now() end where id = $1",
       [id, state],
@@ -30,28 +29,23 @@ export async function setLaneState(ctx: Context, actor: Actor, id: number, state
     await recordAudit(tx, actor, { action, subject: lane.target_key, before: { state: lane.state }, after: { state } });
     await notify(tx.sql, laneHint("breaker", [id]));
     await notify(tx.sql, laneHint("lanes", [id]));
+    return state === "disabled" ? beginRewrites(tx.sql, [{ change: { kind: "target_disabled" }, lanes: [id] }]) : [];
   });
-  if (state === "disabled") await ctx.db.transaction((tx) => emptyDisabled(tx, id));
+  await takeFirstSteps(ctx, rewrites);
 }
 
-/** Takes the pause so far off the age of what waits in a paused lane. What came during the pause has not aged at all. */
-export async function creditPause(tx: Db, id: number): Promise<void> {
-  if (!(await lockIfStill(tx, id, "paused"))) return;
-  await tx.sql(
-    `update waiting_deliveries
-     set aged_from = least(now(), aged_from + (now() - (select paused_at from lanes where id = $1)))
-     where lane_id = $1 and aged_from < now()`,
-    [id],
+/** Notes the pause that these lanes are in as ended, and forgets those that are older than all that waits. */
+export async function endPauses(sql: Sql, ids: number[]): Promise<void> {
+  await sql(
+    `update lanes set paused_at = null, pauses = (
+       select jsonb_agg(span order by span -> 0)
+       from jsonb_array_elements(
+         coalesce(pauses, '[]') || jsonb_build_array(jsonb_build_array(${ms("paused_at")}, ${ms("now()")}))) span
+       where (span ->> 1)::float8 > (
+         select ${ms("aged_from")} from waiting_deliveries where lane_id = lanes.id order by aged_from limit 1))
+     where id = any($1::int[]) and paused_at is not null`,
+    [ids],
   );
-  await tx.sql("update lanes set paused_at = now() where id = $1", [id]);
-}
-
-async function emptyDisabled(tx: Db, id: number): Promise<void> {
-  if (await lockIfStill(tx, id, "disabled")) await deadLetter(tx.sql, "target_disabled", "lane_id = $1", [id]);
-}
-
-async function lockIfStill(tx: Db, id: number, state: LaneState): Promise<boolean> {
-  return (await tx.sql("select id from lanes where id = $1 and state = $2 for update", [id, state])).length > 0;
 }
 
 export function targetRemoved(): TierhookError {

@@ -1,36 +1,38 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Db } from "@/lib/base/db/database";
 import { laneHint, notify } from "@/lib/base/db/notify";
-import { type Configuration, hasScope } from "@/lib/config/configuration";
+import type { Configuration } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { type ConfiguredLane, lanesOf } from "@/lib/config/lanes";
-import type { LaneState } from "@/lib/config/routing";
-import type { Scope } from "@/lib/events/scope";
-import { deadLetter } from "../dead-letter";
+import type { RewriteOrder } from "../rewrites/begin";
 import { closeBreaker } from "./close-breaker";
 import { lockLanes } from "./lock";
-import { moveWaiting, reroutedNames } from "./move";
+import { movesOf } from "./move";
+import { endPauses } from "./state";
 
 interface StoredLane {
   id: number;
   target_key: string;
-  scope: Scope;
-  name: string;
-  state: LaneState;
   present: boolean;
   /** Whether closing its breaker would change anything. */
   failing: boolean;
 }
 
-/** Makes the lanes follow a change of the configuration, in the transaction that stores it. */
-export async function syncLanes(tx: Db, before: Configuration, after: Configuration): Promise<void> {
+/** Makes the lanes follow a change of the configuration, in the transaction that stores it. Says what their backlogs need. */
+export async function syncLanes(tx: Db, before: Configuration, after: Configuration): Promise<RewriteOrder[]> {
   const [was, is] = [lanesOf(before), lanesOf(after)];
-  await addLanes(tx, is);
+  const moves = movesOf(before, after);
+  const changed = [...new Set([...was.keys(), ...is.keys()])].filter((key) => !isUntouched(was.get(key), is.get(key)));
+  await addLanes(
+    tx,
+    [...is].filter(([key]) => !was.has(key)),
+  );
   const stored = await tx.sql<StoredLane>(
-    `select id, target_key, scope, name, state, removed_at is null as present,
+    `select id, target_key, removed_at is null as present,
             failed_tries > 0 or breaker_opened_at is not null or hold_until is not null or (
               select sum(count) from lane_tallies where lane_id = lanes.id and state = 'retrying') > 0 as failing
-     from lanes`,
+     from lanes where target_key in (select json_array_elements_text($1::json))`,
+    [JSON.stringify([...changed, ...moves.from, ...moves.into])],
   );
   const fires = (lanes: typeof is, { target_key }: StoredLane): boolean => !!lanes.get(target_key)?.uses.length;
   const revived = stored.filter(({ target_key, present }) => !present && is.has(target_key));
@@ -38,48 +40,49 @@ export async function syncLanes(tx: Db, before: Configuration, after: Configurat
   const silenced = stored.filter((lane) => is.has(lane.target_key) && fires(was, lane) && !fires(is, lane));
   const edited = stored.filter(({ target_key: key, failing }) => failing && isEdited(was.get(key), is.get(key)));
   const retimed = stored.filter(
-    ({ target_key: key }) => was.has(key) && holdsOf(was.get(key)) !== holdsOf(is.get(key)),
+    ({ target_key: key }) => was.has(key) && is.has(key) && holdsOf(was.get(key)) !== holdsOf(is.get(key)),
   );
-  const names = reroutedNames(before, after);
-  // What waits for the URL of a deleted scope goes nowhere else.
-  const named = stored.filter(
-    ({ name, scope, target_key: key }) => names.has(name) && hasScope(after, scope) && (was.has(key) || is.has(key)),
-  );
-  const rerouted = named.filter((lane) => named.some((other) => other !== lane && other.name === lane.name));
-  const touched = [...revived, ...removed, ...silenced, ...edited, ...retimed, ...rerouted];
-  if (touched.length === 0) return;
+  const touched = [...revived, ...removed, ...silenced, ...edited];
+  const sources = stored.filter(({ target_key }) => moves.from.has(target_key));
+  const receivers = sources.length > 0 ? stored.filter(({ target_key }) => moves.into.has(target_key)) : [];
 
   // Events that are being taken in under the old routes must be there to be moved, and further ones must wait.
-  if (rerouted.some(({ target_key }) => is.get(target_key)?.settings.ordered)) {
+  if (receivers.some(({ target_key }) => is.get(target_key)?.settings.ordered)) {
     await tx.sql("lock table events in share mode");
   }
-  await lockLanes(tx, idsOf(touched));
-  await tx.sql("update lanes set removed_at = null where id = any($1::int[])", [idsOf(revived)]);
-  await closeBreaker(tx.sql, idsOf([...removed, ...edited]));
-  // What is held is judged again under the new rules.
-  await tx.sql(
-    `update waiting_deliveries set due_at = now(), aged_from = aged_from - (due_at - now())
-     where lane_id = any($1::int[]) and state = 'pending' and due_at > now()`,
-    [idsOf(retimed)],
-  );
-  for (const lane of rerouted) await moveWaiting(tx, after, lane, rerouted);
-  await deadLetter(tx.sql, "target_removed", "lane_id = any($1::int[])", [idsOf(removed)]);
-  await deadLetter(tx.sql, "target_disabled", "lane_id = any($1::int[])", [idsOf(silenced)]);
-  // Active, so that a worker looks at what is replayed into it, and so that it starts afresh if it comes back.
-  await tx.sql("update lanes set removed_at = now(), state = 'active', paused_at = null where id = any($1::int[])", [
-    idsOf(removed),
-  ]);
-  await notify(tx.sql, laneHint("breaker", idsOf(touched)));
+  if (touched.length > 0) {
+    await lockLanes(tx, idsOf(touched));
+    await tx.sql("update lanes set removed_at = null where id = any($1::int[])", [idsOf(revived)]);
+    await endPauses(tx.sql, idsOf(removed));
+    // Active, so that a worker looks at what is replayed into it, and so that it starts afresh if it comes back.
+    await tx.sql("update lanes set removed_at = now(), state = 'active' where id = any($1::int[])", [idsOf(removed)]);
+    await closeBreaker(tx.sql, idsOf([...removed, ...edited]));
+    await notify(tx.sql, laneHint("breaker", idsOf(touched)));
+  }
+  return [
+    // What is held is judged again under the new rules.
+    { change: { kind: "release" }, lanes: idsOf(retimed) },
+    { change: { kind: "move" }, lanes: idsOf(sources), into: idsOf(receivers) },
+    { change: { kind: "target_removed" }, lanes: idsOf(removed) },
+    { change: { kind: "target_disabled" }, lanes: idsOf(silenced) },
+  ];
 }
 
-async function addLanes(tx: Db, lanes: Map<string, ConfiguredLane>): Promise<void> {
-  const rows = [...lanes].map(([target_key, { scope, name }]) => ({ target_key, scope, name }));
-  // Not `on conflict`, which would use up an id for every lane at every save.
+async function addLanes(tx: Db, lanes: [string, ConfiguredLane][]): Promise<void> {
+  const rows = lanes.map(([target_key, { scope, name }]) => ({ target_key, scope, name }));
+  // Not `on conflict`, which would use up an id for every lane that comes back.
   await tx.sql(
     `insert into lanes (target_key, scope, name)
      select * from json_to_recordset($1::json) as wanted (target_key text, scope text, name text)
      where target_key not in (select target_key from lanes)`,
     [JSON.stringify(rows)],
+  );
+}
+
+function isUntouched(was: ConfiguredLane | undefined, is: ConfiguredLane | undefined): boolean {
+  if (!was || !is || was.uses.length !== is.uses.length) return false;
+  return was.uses.every(
+    ({ scope, target }, index) => is.uses[index]?.scope === scope && is.uses[index].target === target,
   );
 }
 

@@ -68,9 +68,10 @@ export const eventsRoutes = [
     }),
     status: 204,
     async handle({ ctx, actor, query, responseHeaders }) {
-      const { stopped, filter, job_id } = await liftStop(ctx, actor, query.scope, query.replay ?? false);
+      const { stopped, counting, filter, job_id } = await liftStop(ctx, actor, query.scope, query.replay ?? false);
       if (job_id) responseHeaders.set("tierhook-job", job_id);
       responseHeaders.set("tierhook-stopped", String(stopped));
+      if (counting) responseHeaders.set("tierhook-counting", "true");
       responseHeaders.set("tierhook-replay-filter", new URLSearchParams(filter).toString());
     },
   }),

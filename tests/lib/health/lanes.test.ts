@@ -113,7 +113,7 @@ test("it says what holds each queue", async () => {
   expect((await app.lane("free")).hold).toBeNull();
 });
 
-test("resuming adds the pause to each delivery's age, never past now", async () => {
+test("a pause is taken off each delivery's age, as far as it sat through it", async () => {
   const app = await startOutbox();
   const path = `/api/targets/${await app.laneId("a")}`;
   const [id] = await app.seed([{ aged_from: ago(5000) }, { aged_from: ago(1000) }]);
@@ -123,7 +123,7 @@ test("resuming adds the pause to each delivery's age, never past now", async () 
   await app.ok("PATCH", path, { state: "paused" });
   expect(await app.ok("PATCH", path, { state: "active" })).toMatchObject({ state: "active", paused_at: null });
   const ages = await app.sql(
-    "select date_part('epoch', now() - aged_from) as age from waiting_deliveries order by slot",
+    "select date_part('epoch', now() - with_pauses(aged_from, lane_id)) as age from waiting_deliveries order by slot",
   );
   expect(ages.map(({ age }) => age)).toEqual([expect.closeTo(2000, -2), expect.closeTo(0, -2)]);
   const audit = await app.sql("select action from audit_entries where subject = 'global|a' order by id");
