@@ -1,7 +1,7 @@
 "use client";
 
 import { Pencil, Plus, Webhook } from "lucide-react";
-import { useQueryState, useQueryStates } from "nuqs";
+import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { useAction } from "@/components/api/use-api";
 import { defaultBase, describeSource } from "@/components/target-form/bases";
@@ -23,7 +23,7 @@ import { entryIn, keysOf } from "./entries";
 import { kindOf } from "./scopes";
 import { TargetCard } from "./target-card";
 import type { LevelData } from "./use-level";
-import { FORM_PARAMETERS } from "./use-scope";
+import { useOpenForm } from "./use-scope";
 import { ValueRow } from "./value-row";
 import { describeValue } from "./values";
 
@@ -37,12 +37,10 @@ interface Props {
 
 /** What a level says: its switch, its targets and its defaults, with the forms that change them. */
 export function LevelView({ level, canEdit }: Props): ReactNode {
-  const [open, setOpen] = useQueryStates(FORM_PARAMETERS);
+  const [open, show, close] = useOpenForm();
   const [filter, setFilter] = useQueryState("name", { defaultValue: "" });
   const { targets } = level.explanation;
   const matching = targets.filter(({ name }) => name.toLowerCase().includes(filter.trim().toLowerCase()));
-  const show = (form: Partial<typeof open>) => setOpen(form, { history: "push" });
-  const close = () => setOpen(null);
 
   const edited = targets.find(({ name }) => name === open.target)?.name;
   const entry = edited === undefined ? undefined : entryIn(level.block, edited);
