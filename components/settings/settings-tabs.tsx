@@ -4,6 +4,7 @@ import { useSearchParams } from "next/navigation";
 import { type ReactNode, useEffect } from "react";
 import { useUser } from "@/components/api/user";
 import { EmergencyControl } from "@/components/emergency/control";
+import { SETTINGS_TABS } from "@/components/shell/pages";
 import { Section } from "@/components/ui/headings";
 import { Tabs } from "@/components/ui/tabs";
 import { allows } from "@/lib/base/roles";
@@ -16,17 +17,17 @@ import { BackupsAndDisk } from "./storage";
 import { Tokens } from "./tokens";
 import { Users } from "./users";
 
-const TABS = [
-  { value: "users", label: "Users", role: "admin", Content: Users },
-  { value: "tokens", label: "Tokens", role: "admin", Content: Tokens },
-  { value: "account", label: "Your account", role: "viewer", Content: Account },
-  { value: "audit", label: "Audit log", role: "admin", Content: AuditLog },
-  { value: "storage", label: "Backups and disk", role: "admin", Content: BackupsAndDisk },
-  { value: "egress", label: "Egress policy", role: "viewer", Content: Egress },
-  { value: "emergency", label: "Emergency stop", role: "operator", Content: Emergency },
-  { value: "catalogue", label: "Event catalogue", role: "viewer", Content: Catalogue },
-  { value: "api", label: "API reference", role: "viewer", Content: ApiReference },
-] as const;
+const CONTENT = {
+  users: Users,
+  tokens: Tokens,
+  account: Account,
+  audit: AuditLog,
+  storage: BackupsAndDisk,
+  egress: Egress,
+  emergency: Emergency,
+  catalogue: Catalogue,
+  api: ApiReference,
+};
 
 function Emergency(): ReactNode {
   return (
@@ -43,13 +44,15 @@ function Emergency(): ReactNode {
 export function SettingsTabs(): ReactNode {
   const { role } = useUser();
   const asked = useSearchParams().get("tab");
-  const tabs = TABS.filter((tab) => allows(role, tab.role));
-  const { value, Content } = tabs.find((tab) => tab.value === asked) ?? (tabs[0] as (typeof tabs)[number]);
+  const tabs = SETTINGS_TABS.filter((tab) => allows(role, tab.role));
+  const { value } = tabs.find((tab) => tab.value === asked) ?? (tabs[0] as (typeof tabs)[number]);
+  const Content = CONTENT[value];
 
   // On a phone, a link can lead to a tab that lies beyond the edge.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the selected tab is found in the page
   useEffect(() => {
     document.querySelector("[role=tab][aria-selected=true]")?.scrollIntoView({ block: "nearest", inline: "center" });
-  }, []);
+  }, [value]);
 
   // The whole query is replaced, because one tab's filters mean nothing to the next.
   const open = (tab: string) => history.replaceState(null, "", `?tab=${tab}`);

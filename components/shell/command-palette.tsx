@@ -9,6 +9,7 @@ import {
   OctagonPause,
   Plus,
   Search,
+  Settings,
   Upload,
   UserRound,
   Webhook,
@@ -16,11 +17,12 @@ import {
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { useAll } from "@/components/api/use-subjects";
-import { useCan } from "@/components/api/user";
+import { useCan, useUser } from "@/components/api/user";
 import { configHref } from "@/components/config/scopes";
 import { Overlay } from "@/components/ui/dialog";
 import { withQuery } from "@/components/ui/href";
-import { PAGES } from "./pages";
+import { allows } from "@/lib/base/roles";
+import { PAGES, SETTINGS_TABS } from "./pages";
 
 const PER_GROUP = 8;
 
@@ -67,7 +69,7 @@ export function CommandPalette({ onStop, onClose }: { onStop(): void; onClose():
           <Command.Input
             value={typed}
             onValueChange={setTyped}
-            placeholder="Jump to a page, target, source, pair or event id"
+            placeholder="Jump to a page, setting, target, source, pair or event"
             className="h-12 min-w-0 flex-1 text-base outline-none placeholder:text-faint pointer-coarse:text-lg"
           />
         </div>
@@ -104,6 +106,7 @@ function useEntries(typed: string): Record<string, Entry[]> {
   const accounts = useAll("GET /api/accounts");
   const sources = useAll("GET /api/sources");
   const watches = useAll("GET /api/watches");
+  const { role } = useUser();
   const isAdmin = useCan("admin");
   const isOperator = useCan("operator");
 
@@ -152,6 +155,13 @@ function useEntries(typed: string): Record<string, Entry[]> {
       })),
     ),
     Actions: matching(actions),
+    Settings: matching(
+      SETTINGS_TABS.filter((tab) => allows(role, tab.role)).map(({ value, label }) => ({
+        label,
+        Icon: Settings,
+        href: `/settings?tab=${value}`,
+      })),
+    ),
     Search: [
       { label: `Events matching “${typed}”`, Icon: Search, href: withQuery("/events", { q: typed }) },
       { label: `Deliveries matching “${typed}”`, Icon: Search, href: withQuery("/deliveries", { q: typed }) },

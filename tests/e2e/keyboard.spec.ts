@@ -46,11 +46,12 @@ test("a list works by keyboard alone", async ({ page, install, receiver }) => {
   await expect(rows).toHaveText([/file.uploaded.*Dead letter/]);
 });
 
-test("Ctrl-K jumps to a page, a target, a pair or an event", async ({ page, install, receiver }) => {
+test("Ctrl-K jumps to a page, a setting, a target, a pair or an event", async ({ page, install, receiver }) => {
   const { archive } = await addTargets(install, receiver, { archive: {} });
   await postEvents(install, 1, "needle");
   for (const [typed, choice, url] of [
     ["dead", "Dead letters", "/dead-letters"],
+    ["backup", "Backups and disk", "/settings?tab=storage"],
     ["archi", "archive", `/targets/${archive}`],
     ["docum", "Documents", /config\?scope=pair(:|%3A)documents/],
     ["needle-1", "Events matching", "/events?q=needle-1"],
