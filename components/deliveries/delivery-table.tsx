@@ -45,10 +45,10 @@ export function DeliveryTable({ deliveries, filter, without }: Props): ReactNode
           />
         </Th>
       )}
-      <Th className="md:w-[30%]">Event</Th>
+      <Th className="md:w-[30%] xl:w-[39%]">Event</Th>
       {without !== "state" && <Th className="w-32">State</Th>}
       {without !== "target" && <Th className="xl:w-[13%]">Target</Th>}
-      <Th className="w-[14%] max-xl:hidden">Pair or account</Th>
+      <Th className="w-[12%] max-xl:hidden">Pair or account</Th>
       <Th>Last result</Th>
       <Th className="w-28 text-right">Queued</Th>
       {canAct && (
@@ -117,7 +117,7 @@ function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
           </Link>
         </Td>
       )}
-      <Td wide className="max-md:order-3 md:max-xl:hidden">
+      <Td className="max-md:order-3 md:max-xl:hidden">
         <Subject {...delivery} />
       </Td>
       <Td className="text-muted max-md:order-2">
@@ -125,7 +125,7 @@ function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
         {attempts > 1 && <span className="text-faint"> · {plural(attempts, "attempt")}</span>}
         {delivery.state === "retrying" && next_attempt_at && (
           <span className="text-faint">
-            {" · next "}
+            {" · again "}
             <RelativeTime time={next_attempt_at} wording="due" />
           </span>
         )}

@@ -36,7 +36,7 @@ export function Headline({ status, lost }: { status?: Status; lost: boolean }): 
     <div className="flex gap-3">
       <Icon className={cn("mt-0.5 size-6 shrink-0", colour)} />
       <div className="min-w-0">
-        <h1 className="text-xl font-semibold">
+        <h1 className="text-lg font-semibold md:text-xl">
           {lost ? "Health is unknown while the connection is lost." : known.sentence}
         </h1>
         <p className="mt-0.5 min-h-5 text-muted">

@@ -20,7 +20,7 @@ export function Headline({ item: { event, event_id, headline }, opens, onClick }
       <span className="flex flex-wrap gap-x-2.5 text-xs text-faint">
         {headline?.level && <LevelState level={headline.level} />}
         {headline && headline.title !== event && <span className="wrap-anywhere">{event}</span>}
-        <span title={event_id} className="max-w-28 truncate font-mono">
+        <span title={event_id} className="w-12 max-w-28 grow truncate font-mono">
           {event_id}
         </span>
       </span>

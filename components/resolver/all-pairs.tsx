@@ -83,7 +83,7 @@ function Verdict({ told: { no, perhaps, yes } }: Pick<Coverage, "told">): ReactN
   if (no + perhaps === 0)
     return (
       <p role="status">
-        A blocked deletion would be told for {yes > 1 ? `all ${plural(yes, "pair")}` : "the one pair"}.
+        Someone would be told of a blocked deletion in {yes > 1 ? `all ${plural(yes, "pair")}` : "the one pair"}.
       </p>
     );
   const sentences = [

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
 import { useAction, useApi } from "@/components/api/use-api";
 import { Button } from "@/components/ui/button";
-import { Code } from "@/components/ui/copy";
+import { Code, CopyButton } from "@/components/ui/copy";
 import { Figure, Figures } from "@/components/ui/figures";
 import { Fact, Facts, Section } from "@/components/ui/headings";
 import { Notice } from "@/components/ui/notice";
@@ -29,6 +29,7 @@ export function BackupsAndDisk(): ReactNode {
 
 function Backups({ folder, keep, last, progress, problem }: Storage["backups"]): ReactNode {
   const start = useAction(() => api("POST /api/backups", { body: {} }));
+  const restore = last && `tierhook restore ${shellQuote(last.file)}`;
   const button = (
     <Button busy={start.busy || progress !== null} onClick={() => start.run()}>
       Back up now
@@ -65,9 +66,14 @@ function Backups({ folder, keep, last, progress, problem }: Storage["backups"]):
             )}
           </Fact>
           {folder && <Fact name="Folder">{folder}</Fact>}
-          {last && (
+          {restore && (
             <Fact name="To come back">
-              <Code>tierhook restore {shellQuote(last.file)}</Code>
+              <span className="flex items-start gap-1">
+                <span className="min-w-0">
+                  <Code>{restore}</Code>
+                </span>
+                <CopyButton text={restore} label="Copy the command" />
+              </span>
             </Fact>
           )}
         </Facts>

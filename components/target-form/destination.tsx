@@ -20,7 +20,7 @@ export function Destination({ preset, choose, afterUrl }: PresetChoice & { after
   const usesTemplate = FORMATS[inForce(form, "format") as FormatName].sends === "template";
   const url = String(inForce(form, "url") ?? "");
   const host = URL.canParse(url) && new URL(url).host;
-  const where = host ? <span className="font-medium text-muted wrap-anywhere">{host}</span> : "this host";
+  const where = host ? <span className="font-medium text-muted wrap-anywhere">{host}</span> : "the receiver";
   return (
     <>
       <Setting name="format" layout="group" hint={preset.description}>

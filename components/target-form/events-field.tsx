@@ -132,7 +132,7 @@ function Group({ group, types, sources, choice, toggle }: Events & { group: stri
             </Toolbar.Button>
           ),
         )}
-        {types.some(({ high_volume }) => high_volume) && <span className="pl-1 text-xs text-faint">high volume</span>}
+        {types.some(({ high_volume }) => high_volume) && <span className="pl-1 text-xs text-faint">(high volume)</span>}
       </div>
     </Toolbar.Root>
   );

@@ -8,7 +8,7 @@ test("says in two steps why a pair does not notify a target, and who would get a
   const cells = (name) => page.getByRole("row", { name: new RegExp(`^${name}`) }).getByRole("cell");
 
   await page.getByRole("link", { name: "Resolver" }).click();
-  await expect(page.getByText(/A blocked deletion would be told for all/)).toBeVisible();
+  await expect(page.getByText(/Someone would be told of a blocked deletion in all/)).toBeVisible();
   await install.ok("POST", "/api/pairs", { uid: "taxes", label: "Taxes" });
   await install.ok("PUT", "/api/pairs/taxes/webhooks", { enabled: false });
   await page.reload();
