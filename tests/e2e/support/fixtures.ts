@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { test as base, expect } from "@playwright/test";
 import { createInstall } from "../../support/processes";
 import { listenReceiver } from "../../support/receiver";
@@ -7,17 +8,35 @@ export { expect, signIn };
 
 export const ADMIN = { email: "admin@example.com", password: "correct horse battery staple" };
 
+const ENV = { TZ: "UTC", TIERHOOK_ADMIN_EMAIL: ADMIN.email, TIERHOOK_ADMIN_PASSWORD: ADMIN.password };
+
 export const test = base.extend({
   /** More of the server's environment, for `test.use`. */
   env: [{}, { option: true }],
   /** Whether `page` starts signed in as `ADMIN`, on Health. */
   signedIn: [true, { option: true }],
 
+  /** The data directory of an installation that was started once. Copying it is quicker than initdb and the migrations. */
+  template: [
+    // biome-ignore lint/correctness/noEmptyPattern: as below
+    async ({}, use) => {
+      const install = await createInstall(ENV);
+      try {
+        await (await install.start("serve")).stop();
+        await use(install.dataDir);
+      } finally {
+        await install.close();
+      }
+    },
+    { scope: "worker" },
+  ],
+
   /** An empty installation of the test's own, with `tierhook serve` running as `install.serve`. */
-  install: async ({ env }, use) => {
-    const admin = { TIERHOOK_ADMIN_EMAIL: ADMIN.email, TIERHOOK_ADMIN_PASSWORD: ADMIN.password };
-    const install = await createInstall({ TZ: "UTC", ...admin, ...env });
+  install: async ({ env, template }, use) => {
+    const install = await createInstall({ ...ENV, ...env });
     try {
+      // Other settings may change what a first start does. Unlike Node's copy, `cp -a` keeps the cluster's owner.
+      if (Object.keys(env).length === 0) execFileSync("cp", ["-a", template, install.dataDir]);
       install.serve = await install.start("serve");
       await use(install);
     } finally {
