@@ -1,7 +1,8 @@
+import type { HotDatabase } from "@/lib/base/db/hot";
 import type { LaneHintKind } from "@/lib/base/db/notify";
-import type { Sql } from "@/lib/base/db/sql";
 import { setupOf } from "@/lib/policy/lane/setup";
 import { Lane } from "@/lib/policy/lane/state";
+import { followClock } from "@/lib/queue/clock/step";
 import { type Heartbeat, rebalance, type Share } from "@/lib/queue/lanes/leases";
 import { survey } from "@/lib/queue/lanes/survey";
 import { routingAtLeast } from "@/lib/routing/current";
@@ -13,17 +14,17 @@ import type { Lease } from "./lease";
 export class Dispatcher {
   readonly #services: Services;
   readonly #lease: Lease;
-  readonly #sql: Sql;
+  readonly #control: HotDatabase;
   readonly #runners = new Map<number, LaneRunner>();
   /** Lanes that are finishing their requests before they change hands. */
   readonly #leaving = new Map<number, LaneRunner>();
   #share: Share | undefined;
   #stopping = false;
 
-  constructor(services: Services, lease: Lease, sql: Sql) {
+  constructor(services: Services, lease: Lease, control: HotDatabase) {
     this.#services = services;
     this.#lease = lease;
-    this.#sql = sql;
+    this.#control = control;
   }
 
   get idle(): boolean {
@@ -41,9 +42,11 @@ export class Dispatcher {
   /** Renews the lease, takes and gives up lanes, and wakes those with work. */
   async poll(): Promise<void> {
     const services = this.#services;
+    const step_ms = await followClock(this.#control);
+    if (step_ms) services.ctx.log.warn({ step_ms }, "the database's clock was set back, and all waits with it");
     let renewal = await this.#lease.renew(this.#heartbeat());
     if (!renewal) {
-      services.ctx.log.warn("the lease ran out, and other workers have taken this one's lanes");
+      if (!step_ms) services.ctx.log.warn("the lease ran out, and other workers have taken this one's lanes");
       this.#share = undefined;
       this.#leaveLanesOutsideShare();
       renewal = await this.#lease.renew(this.#heartbeat());
@@ -56,8 +59,9 @@ export class Dispatcher {
     }
     this.#share = renewal;
     this.#leaveLanesOutsideShare();
-    await rebalance(this.#sql, this.#lease.workerId, renewal, [...this.#leaving.keys()]);
-    for (const backlog of await survey(this.#sql, this.#lease.workerId)) this.#runnerOf(backlog.id)?.polled(backlog);
+    await rebalance(this.#control.sql, this.#lease.workerId, renewal, [...this.#leaving.keys()]);
+    for (const backlog of await survey(this.#control.sql, this.#lease.workerId))
+      this.#runnerOf(backlog.id)?.polled(backlog);
   }
 
   windDown(): void {

@@ -10,6 +10,7 @@ import { announce } from "@/lib/health/notices/announce";
 import { checkWatches } from "@/lib/health/watches/check";
 import { drainInbox } from "@/lib/ingest/inbox";
 import { pathKeyOf } from "@/lib/payload/render";
+import { setDeliveriesBack } from "@/lib/queue/clock/deliveries";
 import { pruneStep } from "@/lib/queue/prune";
 import { runRewrites } from "@/lib/queue/rewrites/run";
 import { compactTallies } from "@/lib/queue/tallies";
@@ -51,7 +52,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     },
     leased: () => lease.valid,
   };
-  const dispatcher = new Dispatcher(services, lease, control.sql);
+  const dispatcher = new Dispatcher(services, lease, control);
   await dispatcher.poll().catch(logFailure);
 
   const every = (seconds: number, work: () => Promise<unknown>) => repeat(seconds * 1000, work, logFailure);
@@ -72,6 +73,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     secrets,
     every(2, () => announce(ctx, services.routing)),
     every(2, () => checkWatches(ctx, services.routing.configuration)),
+    every(2, () => setDeliveriesBack(ctx.db.hot)),
     every(20, () => compactTallies(ctx.db.sql)),
     every(60, () => pruneStep(ctx)),
   ];

@@ -13,9 +13,10 @@ describe.concurrent.each([1, 3])("with %i workers, nothing is lost", (workers) =
   }, 120_000);
   afterAll(() => rig?.close());
 
-  for (const [name, { needsSmallDisk }] of Object.entries(FAULTS)) {
+  for (const [name, { needs }] of Object.entries(FAULTS)) {
+    if (needs === "standby") continue;
     test(`after ${name}`, { concurrent: false, timeout: 180_000 }, async ({ skip }) => {
-      skip(Boolean(needsSmallDisk) && !rig.smallDisk, "this system lets this user mount no small disk");
+      skip(Boolean(needs) && !rig.has[needs], "this system lets this user mount no small disk");
       const before = rig.ledger.accepted.size;
       await trial(rig, name, options);
       expect(rig.ledger.accepted.size).toBeGreaterThan(before);

@@ -3,6 +3,7 @@ import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { waitFor } from "../support/processes";
+import { STEP_BACK } from "./clock";
 import { MISBEHAVIOURS } from "./ledger";
 import { LANES } from "./rig";
 
@@ -16,7 +17,7 @@ async function refusedWith503({ ledger }) {
 
 /**
  * Each fault strikes and then ends; none repairs Tierhook. `repeats` says whether it may make a lane send
- * again what was in flight or not yet settled.
+ * again what was in flight or not yet settled. `needs` names what the rig must have.
  */
 export const FAULTS = {
   "kill -9 of a worker": {
@@ -24,11 +25,40 @@ export const FAULTS = {
     strike: async (rig, { random }) => signal(await rig.leaseholder(random), "SIGKILL"),
   },
   "kill -9 of the web process": { strike: ({ serve }) => signal(serve.pidOf("web"), "SIGKILL") },
-  "kill -9 of Postgres": { repeats: true, strike: ({ serve }) => signal(serve.pidOf("postgres"), "SIGKILL") },
+  "kill -9 of Postgres": {
+    repeats: true,
+    needs: "cluster",
+    strike: ({ serve }) => signal(serve.pidOf("postgres"), "SIGKILL"),
+  },
   "kill -9 of serve": { repeats: true, strike: ({ serve }) => serve.stop("SIGKILL") },
   "kill -9 of everything at once": {
     repeats: true,
     strike: ({ serve, extraWorkers }) => Promise.all([serve, ...extraWorkers].map((handle) => handle.killAll())),
+  },
+  "kill -9 of everything, and the clock comes back an hour earlier": {
+    repeats: true,
+    async strike({ serve, extraWorkers, sql }) {
+      // The database goes last, since the times are changed through it. Until then serve must restart nothing.
+      signal(serve.pid, "SIGSTOP");
+      for (const name of ["web", "worker"]) signal(serve.pidOf(name), "SIGKILL");
+      await Promise.all(extraWorkers.map((handle) => handle.killAll()));
+      await waitFor(() => sql(STEP_BACK), "the clock to step back");
+      await serve.killAll();
+    },
+  },
+  "the clock set back an hour while everything runs": {
+    repeats: true,
+    strike: ({ sql }) => waitFor(() => sql(STEP_BACK), "the clock to step back"),
+  },
+  "kill -9 of the primary, and its standby promoted": {
+    repeats: true,
+    needs: "standby",
+    async strike(rig) {
+      const standby = await rig.replicated.addStandby();
+      const before = rig.ledger.accepted.size;
+      await waitFor(() => rig.ledger.accepted.size > before + 50, "events to be replicated");
+      await rig.replicated.failOver(standby, () => refusedWith503(rig));
+    },
   },
   "a worker frozen past its lease": {
     repeats: true,
@@ -41,8 +71,9 @@ export const FAULTS = {
       signal(pid, "SIGCONT");
     },
   },
-  "Postgres restarted": { strike: ({ serve }) => signal(serve.pidOf("postgres"), "SIGINT") },
+  "Postgres restarted": { needs: "cluster", strike: ({ serve }) => signal(serve.pidOf("postgres"), "SIGINT") },
   "Postgres away": {
+    needs: "cluster",
     repeats: true,
     async strike(rig, { outageSeconds }) {
       const socket = join(rig.install.seenAt, "postgres/.s.PGSQL.5432");
@@ -57,7 +88,7 @@ export const FAULTS = {
   },
   "a full disk": {
     repeats: true,
-    needsSmallDisk: true,
+    needs: "smallDisk",
     async strike(rig) {
       const refused = refusedWith503(rig);
       // Again and again, since Postgres frees a little when it stumbles.

@@ -24,6 +24,9 @@ function every(socket, ms, write) {
 export async function startLedger(client) {
   const ledger = {
     accepted: new Set(),
+    /** How many requests the source has accepted, and where it listens. */
+    heard: 0,
+    sourcePath: "",
     /** How often ingest answered with each status. */
     statuses: {},
     /** By lane: the ids that were acknowledged, in order, with when they came. */
@@ -65,13 +68,24 @@ export async function startLedger(client) {
     }
   }
 
+  async function produceAtSource() {
+    while (producing) {
+      const request = { method: "POST", body: "the disk is warm", headers: { "idempotency-key": `s${next++}` } };
+      const answer = await fetch(`${client.url}${ledger.sourcePath}?event=disk`, request).catch(() => null);
+      await answer?.body?.cancel();
+      if (answer?.ok) ledger.heard++;
+      else if (answer) ledger.statuses[answer.status] = (ledger.statuses[answer.status] ?? 0) + 1;
+      await sleep(100);
+    }
+  }
+
   return Object.assign(ledger, {
     url: receiver.url,
     wires,
     startLoad() {
       if (producing) return;
       producing = true;
-      producers = [1, 1, 4].map(produce);
+      producers = [...[1, 1, 4].map(produce), produceAtSource()];
     },
     async stopLoad() {
       producing = false;

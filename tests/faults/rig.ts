@@ -1,6 +1,7 @@
 import { listProcesses, waitFor } from "../support/processes";
 import { startLedger } from "./ledger";
 import { installOnSmallDisk } from "./small-disk";
+import { startReplicated } from "./standby";
 
 export const LANES = {
   serial: { concurrency: 1 },
@@ -13,26 +14,34 @@ export const WIRE_LANES = { mail: { concurrency: 8 }, mqtt: { concurrency: 1, or
 export const ALL_LANES = { ...LANES, ...WIRE_LANES };
 export const takes = (lane, id) => lane in LANES || id.endsWith("0");
 
-/** A real `tierhook serve` and further workers. `smallDisk` says whether its disk can be filled. */
-export async function startRig(workers) {
-  const install = await installOnSmallDisk(512);
+/** It gets what comes in through the source. All of that reads alike, so one message stands for many events. */
+const COLLAPSING = { format: "ntfy", collapse_seconds: 1, messages_per_minute: 600, rate_limit_per_second: 50 };
+
+/** A real `tierhook serve` and further workers: on the private cluster, or `withStandby` on a PostgreSQL that can fail over. */
+export async function startRig(workers, { withStandby = false } = {}) {
+  const replicated = withStandby ? await startReplicated() : undefined;
+  const install = await installOnSmallDisk(512, replicated && { DATABASE_URL: replicated.url });
   const ledger = await startLedger(install);
   const rig = {
     install,
     ledger,
-    smallDisk: install.isSmall,
+    replicated,
+    /** What a fault may need. */
+    has: { cluster: !replicated, standby: withStandby, smallDisk: !replicated && install.isSmall },
     serve: undefined,
     extraWorkers: [],
 
     /** Starts what is not running, as a service manager would. */
     async startAll() {
       if (!rig.serve?.isRunning()) rig.serve = await install.start("serve");
-      for (let n = 0; n < workers - 1; n++) {
+      const starts = Array.from({ length: workers - 1 }, async (_, n) => {
         if (!rig.extraWorkers[n]?.isRunning()) rig.extraWorkers[n] = await install.start("worker");
-      }
+      });
+      // All have ended before any is tried again.
+      for (const start of await Promise.allSettled(starts)) if (start.status === "rejected") throw start.reason;
     },
 
-    sql: install.sql,
+    sql: (replicated ?? install).sql,
 
     /** As if the 10 s of every killed worker's lease had passed. The others still have to notice, and take over. */
     endDeadLeases: () =>
@@ -56,22 +65,27 @@ export async function startRig(workers) {
       await ledger.close();
       for (const handle of [...rig.extraWorkers, rig.serve]) if (handle?.isRunning()) await handle.killAll();
       await install.close();
+      await replicated?.close();
     },
   };
 
   try {
     await rig.startAll();
+    ledger.sourcePath = (await install.ok("POST", "/api/sources", { name: "nas", kind: "generic" })).path;
+    const quick = { breaker_threshold: 3, breaker_probe_seconds: 0.2 };
     await install.ok("PUT", "/api/webhooks", {
       defaults: { timeout_seconds: 1, retry_base_seconds: 0.2, retry_max_seconds: 1, max_attempts: 100 },
-      targets: Object.entries(ALL_LANES).map(([name, fields]) => ({
-        name,
-        url: `${ledger.url}/${name}`,
-        events: [name in WIRE_LANES ? "file.moved" : "*"],
-        breaker_threshold: 3,
-        breaker_probe_seconds: 0.2,
-        ...ledger.wires.targets[name],
-        ...fields,
-      })),
+      targets: [
+        ...Object.entries(ALL_LANES).map(([name, fields]) => ({
+          name,
+          url: `${ledger.url}/${name}`,
+          events: [name in WIRE_LANES ? "file.moved" : "file.*"],
+          ...quick,
+          ...ledger.wires.targets[name],
+          ...fields,
+        })),
+        { name: "phone", url: `${ledger.url}/phone`, events: ["nas.*"], ...quick, ...COLLAPSING },
+      ],
     });
   } catch (error) {
     await rig.close();

@@ -1,4 +1,4 @@
-// `npm run soak -- [faults] [seed]`: random faults under load, half with one worker and half with three.
+// `npm run soak -- [faults] [seed]`: random faults under load, shared among the rigs below.
 import { FAULTS } from "./faults";
 import { startRig } from "./rig";
 import { seeded, trial } from "./trial";
@@ -6,10 +6,13 @@ import { seeded, trial } from "./trial";
 const [count = 100, seed = Math.ceil(Math.random() * 2 ** 30)] = process.argv.slice(2).map(Number);
 console.log(`${count} faults, seed ${seed}`);
 
-async function soak(workers, faults) {
+const RIGS = [{ workers: 1 }, { workers: 3 }, { workers: 2, withStandby: true }];
+const RECOVER_WITHIN_SECONDS = 15;
+
+async function soak({ workers, withStandby = false }, faults) {
   const random = seeded(seed + workers);
-  const rig = await startRig(workers);
-  const names = Object.keys(FAULTS).filter((name) => rig.smallDisk || !FAULTS[name].needsSmallDisk);
+  const rig = await startRig(workers, { withStandby });
+  const names = Object.keys(FAULTS).filter((name) => rig.has[FAULTS[name].needs] ?? true);
   const results = [];
   try {
     for (let n = 1; n <= faults; n++) {
@@ -19,19 +22,29 @@ async function soak(workers, faults) {
       console.log(
         `${workers} worker(s), ${n}/${faults}: ${name}; caught up in ${seconds.toFixed(1)} s, ${repeats} repeats`,
       );
-      results.push({ seconds, repeats });
+      results.push({ name, seconds, repeats });
     }
-    return { results, accepted: rig.ledger.accepted.size };
+    return { results, accepted: rig.ledger.accepted.size + rig.ledger.heard };
   } finally {
     await rig.close();
   }
 }
 
-const runs = await Promise.allSettled([soak(1, Math.floor(count / 2)), soak(3, Math.ceil(count / 2))]);
+const runs = await Promise.allSettled(RIGS.map((rig, n) => soak(rig, Math.floor((count + n) / RIGS.length))));
 for (const run of runs) if (run.status === "rejected") throw run.reason;
-const worst = (figure) => Math.max(...runs.flatMap(({ value }) => value.results.map((result) => result[figure])));
+const results = runs.flatMap(({ value }) => value.results);
+for (const name of Object.keys(FAULTS)) {
+  const times = results.filter((result) => result.name === name).map(({ seconds }) => seconds);
+  if (times.length > 0) console.log(`${times.length} × ${name}: at worst ${Math.max(...times).toFixed(1)} s`);
+}
+const worst = (figure) => Math.max(...results.map((result) => result[figure]));
 const accepted = runs.reduce((total, { value }) => total + value.accepted, 0);
 console.log(
   `${accepted} events accepted, none missing. At worst: caught up in ${worst("seconds").toFixed(1)} s, ` +
     `${worst("repeats")} repeats in a lane.`,
 );
+const slow = results.filter(({ seconds }) => seconds > RECOVER_WITHIN_SECONDS);
+if (slow.length > 0) {
+  console.log(`${slow.length} took more than ${RECOVER_WITHIN_SECONDS} s.`);
+  process.exitCode = 1;
+}

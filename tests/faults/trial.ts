@@ -9,6 +9,9 @@ import { ALL_LANES as LANES, takes } from "./rig";
  */
 const MOST_REPEATS = 50;
 
+/** A storm's summaries come ever more rarely, up to an hour apart. What is held for one is not late, unless it is held longer. */
+const NOT_HELD = "held is null or state <> 'pending' or due_at not between now() and now() + interval '1 hour'";
+
 /**
  * Strikes a loaded rig with one fault, and checks the promise against the ledger. Gives the seconds from the
  * fault's end until every lane had caught up, and the most repeats that a lane sent.
@@ -30,7 +33,7 @@ export async function trial(rig, name, options) {
 
   await ledger.stopLoad();
   await waitFor(
-    async () => (await rig.sql("select from tierhook.waiting_deliveries limit 1")).length === 0,
+    async () => (await rig.sql(`select from tierhook.waiting_deliveries where ${NOT_HELD} limit 1`)).length === 0,
     "the backlog",
   );
   await audit(rig);
@@ -71,8 +74,11 @@ async function audit({ ledger, install, sql }) {
     Object.keys(ledger.statuses).filter((status) => !["202", "503"].includes(status)),
     [],
   );
-  const { items: lanes } = await install.ok("GET", "/api/targets");
+  const { items } = await install.ok("GET", "/api/targets");
+  const lanes = items.filter(({ name }) => name in LANES);
   assert.equal(lanes.length, Object.keys(LANES).length);
+
+  await auditCollapsing(ledger, sql);
 
   for (const { id, name, backlog } of lanes) {
     const rows = await sql(
@@ -104,6 +110,20 @@ async function audit({ ledger, install, sql }) {
     assert.ok(late.length <= LANES[name].concurrency + 1, `${name} sent ${late.length} that were settled`);
     ledger.audited = { ...ledger.audited, [name]: arrivals.length };
   }
+}
+
+/** Each event from the source has been told of, or is held for the next summary. */
+async function auditCollapsing(ledger, sql) {
+  const [{ events, delivered, held }] = await sql(
+    `select count(*)::int as events, count(*) filter (where finished.state = 'delivered')::int as delivered,
+            count(waiting.held)::int as held
+     from tierhook.events left join tierhook.finished_deliveries finished on finished.event_seq = seq
+       left join tierhook.waiting_deliveries waiting on waiting.event_seq = seq
+     where type = 'nas.disk'`,
+  );
+  assert.ok(events >= ledger.heard, `the source accepted ${ledger.heard}, and ${events} are stored`);
+  assert.equal(delivered + held, events, "every event from the source is delivered or held");
+  assert.ok(delivered > 0 && ledger.arrivals.has("phone"), "the collapsing target gets messages");
 }
 
 /** Numbers from 0 to 1 that a seed repeats. */

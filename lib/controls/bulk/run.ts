@@ -88,7 +88,9 @@ function collectLate(ctx: Context): Promise<boolean> {
     // What a stop held is all there only when it has gone through the backlog.
     if (!job || (await isStopUnderWay(tx.sql))) return false;
     // Events that were being stored as the job began need a moment to commit.
-    await tx.sql("select pg_sleep_until(created_at + interval '250 ms')::text from jobs where id = $1", [job.id]);
+    await tx.sql("select pg_sleep_until(least(created_at, now()) + interval '250 ms')::text from jobs where id = $1", [
+      job.id,
+    ]);
     await collect(tx.sql, await currentRouting(ctx), job, await snapshotOfFilter(ctx, job.filter));
     await setRunning(tx.sql, job.id);
     return true;

@@ -1,11 +1,12 @@
 import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import type { LiveWorker } from "./schemas";
 
+/** One that was seen in the future has not run since the clock was set back. */
 export function liveWorkers(sql: Sql): Promise<LiveWorker[]> {
   return withIsoTimes(sql)(
     `select id, host, pid, version, started_at, seen_at, missing_secrets,
             (select count(*) from lanes where worker_id = workers.id) as lanes
-     from workers where lease_until > now() order by started_at`,
+     from workers where lease_until > now() and seen_at < now() + interval '5 seconds' order by started_at`,
   );
 }
 

@@ -44,9 +44,11 @@ const TAKE_TURN = `
                       then now() else least(resumed_at, now()) end
   from turn returning now(), resumed_at, since, read_until as until`;
 
+/** Events from before the clock was set back must not count again when it reaches their time. */
 const HEARD = `
   select type, pair_uid, account_provider, account_email, max(received_at) as at
-  from events where received_at > $1 and received_at <= $2 group by 1, 2, 3, 4`;
+  from events where received_at > $1 and received_at <= $2 and seq > (select last_event_seq from clock)
+  group by 1, 2, 3, 4`;
 
 type Heard = SubjectRow & { type: string; at: Date };
 

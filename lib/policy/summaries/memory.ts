@@ -47,6 +47,14 @@ export function memoryUnder(rules: Rules, known?: Memory): Memory {
   return { rules: name, urgent: unused(), lesser: unused(), windows: {}, told: known?.told ?? {}, holding: [] };
 }
 
+/** For when the clock has been set back by `ms`. */
+export function setBack({ urgent, lesser, windows }: Memory, ms: number): void {
+  for (const budget of [urgent, lesser]) budget.sent = budget.sent.map((at) => at - ms);
+  for (const wait of [urgent.round, urgent.flood, lesser.round, lesser.flood, ...Object.values(windows)]) {
+    wait.until -= ms;
+  }
+}
+
 /** One request: a `single` message, `repeats` at the end of their window, what was past the `budget`, or a `backlog`. */
 export interface Parcel<Member extends Group = Group> {
   kind: "single" | "repeats" | "budget" | "backlog";

@@ -22,7 +22,11 @@ export async function register(sql: Sql, workerId: string): Promise<void> {
 
 /** Frees the worker's lanes at once. */
 export async function resign(sql: Sql, workerId: string): Promise<void> {
-  await sql("delete from workers where id = $1", [workerId]);
+  await sql(
+    `with resigned as (delete from workers where id = $1 returning seen_at)
+     update clock set stopped_at = greatest(stopped_at, seen_at) from resigned`,
+    [workerId],
+  );
 }
 
 /** What a worker says of itself. */
@@ -40,6 +44,7 @@ export interface Renewal extends Share {
 /**
  * Renews the lease on all of the worker's lanes. Gives nothing when another worker has found it expired.
  * With `reap`, it deletes the workers whose lease has expired. A renewal and a deletion of one row cannot both succeed.
+ * `seen_at` never goes back: it is how `followClock` notices that the clock has.
  */
 export async function renew(
   sql: Sql,
@@ -48,7 +53,7 @@ export async function renew(
 ): Promise<Renewal | undefined> {
   const [renewal] = await sql<Renewal>(
     `with renewed as (
-       update workers set seen_at = now(), lease_until = ${LEASE_END}, stopping = $3, unanswered = $4
+       update workers set seen_at = greatest(seen_at, now()), lease_until = ${LEASE_END}, stopping = $3, unanswered = $4
        where id = $1 returning id),
      reaped as (
        delete from workers where id = any(array(

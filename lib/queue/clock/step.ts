@@ -1,0 +1,88 @@
+// A clock that is set back would make every stored wait longer by as much. So the stored times are set back with it.
+import type { HotDatabase } from "@/lib/base/db/hot";
+import type { Sql } from "@/lib/base/db/sql";
+import { type Memory, setBack } from "@/lib/policy/summaries/memory";
+import { ms } from "../time";
+
+/** A smaller step is waited out. */
+const LEAST_STEP_MS = 2000;
+
+/**
+ * By table, the times that something waits for or counts from. History stays as it was written. So does `aged_from`:
+ * a clock that was wrong may be put right again, and everything that waits would expire at once.
+ */
+export const WAITS: Record<string, string[]> = {
+  clock: ["stopped_at"],
+  lanes: [
+    ...["paused_at", "breaker_opened_at", "next_probe_at", "hold_until", "failing_since"],
+    ...["last_attempt_at", "last_delivered_at", "last_failure_at"],
+  ],
+  lane_notices: ["down_since", "down_noticed_at", "recovery_noticed_at", "dead_letters_noticed_at"],
+  paces: ["clear_at"],
+  progress_gates: ["passed_at"],
+  watch_clock: ["checked_at", "read_until", "resumed_at"],
+  watches: ["counts_from", "last_seen_at", "missed_at"],
+  jobs: ["created_at", "stepped_at"],
+  test_sends: ["created_at"],
+  sessions: ["expires_at"],
+  failed_sign_ins: ["expires_at"],
+  sign_in_requests: ["asked_at"],
+  api_tokens: ["last_used_at"],
+  last_backup: ["made_at"],
+};
+
+/** How much later it has been than it is. The latest event tells of a time in which no worker ran. */
+const STEP = `
+  select round(${ms(`greatest(stopped_at, (select max(seen_at) from workers),
+                              case when latest.seq > last_event_seq then latest.at end) - clock_timestamp()`)}) as step_ms,
+         latest.seq
+  from clock, (select max(seq) as seq, max(received_at) as at from events
+               where received_at = (select max(received_at) from events)) latest`;
+
+export const STEP_INTERVAL = "(select step_ms * interval '1 millisecond' from clock)";
+
+async function readStep(sql: Sql): Promise<{ step_ms: number; seq: number | null } | undefined> {
+  const [step] = await sql<{ step_ms: number; seq: number | null }>(STEP);
+  return step && step.step_ms > LEAST_STEP_MS ? step : undefined;
+}
+
+/** Makes up for a step back of the database's clock, if there was one, and gives its length in milliseconds. */
+export async function followClock(db: HotDatabase): Promise<number | undefined> {
+  if (!(await readStep(db.sql))) return undefined;
+  return db.transaction(async (sql) => {
+    await sql("select from clock for update");
+    // Another worker may have been first.
+    const step = await readStep(sql);
+    if (!step) return undefined;
+    await sql(
+      `update clock set stepped_at = clock_timestamp(), stepped_xid = pg_current_xact_id()::text::bigint, step_ms = $1,
+         next_event_seq = 0, last_event_seq = greatest(last_event_seq, $2)`,
+      [step.step_ms, step.seq],
+    );
+    await endLeases(sql);
+    await setMemoriesBack(sql, step.step_ms);
+    for (const [table, columns] of Object.entries(WAITS)) {
+      await sql(`update ${table} set ${columns.map((column) => `${column} = ${column} - ${STEP_INTERVAL}`)}`);
+    }
+    // A cron names a time of day, not a wait.
+    await sql(`update watches set due_at = due_at - ${STEP_INTERVAL} where settings ->> 'cron' is null`);
+    return step.step_ms;
+  });
+}
+
+/** Workers hold times of the old clock in memory. Now they can write none of them, and read each lane anew. */
+async function endLeases(sql: Sql): Promise<void> {
+  await sql("delete from workers");
+  await sql("select from lanes order by id for update");
+  await sql("update lanes set worker_id = null, fence = fence + 1");
+}
+
+async function setMemoriesBack(sql: Sql, stepMs: number): Promise<void> {
+  const lanes = await sql<{ id: number; memory: Memory }>("select id, memory from lanes where memory is not null");
+  for (const { memory } of lanes) setBack(memory, stepMs);
+  await sql(
+    `update lanes set memory = given.memory::json
+     from unnest($1::int[], $2::text[]) as given (id, memory) where lanes.id = given.id`,
+    [lanes.map(({ id }) => id), lanes.map(({ memory }) => JSON.stringify(memory))],
+  );
+}
