@@ -3,7 +3,11 @@ import { createUnzip } from "node:zlib";
 import { TierhookError } from "@/lib/base/errors";
 import { decodeUtf8 } from "@/lib/base/utf8";
 
-/** Hears each size that the body is known to reach, and may throw. */
+/** A body of which less than this comes in this time has stalled. */
+const STALL_BYTES = 10 * 1024;
+const STALL_MS = 10_000;
+
+/** Hears each size that the body has reached, and may throw. */
 type Measure = (sizeBytes: number) => void;
 
 export async function readText(request: IncomingMessage, limitBytes: number, reserve?: Measure): Promise<string> {
@@ -19,9 +23,7 @@ export async function readBytes(request: IncomingMessage, limitBytes: number, re
   function measure(size: number): void {
     if (size <= largest) return;
     largest = size;
-    if (size > limitBytes) {
-      throw new TierhookError("too_large", `The body is over the limit of ${limitBytes / 1024 / 1024} MiB.`);
-    }
+    refuseOver(limitBytes, size);
     reserve?.(size);
   }
 
@@ -30,32 +32,53 @@ export async function readBytes(request: IncomingMessage, limitBytes: number, re
   if (coding === "br" || coding === "zstd") {
     throw new TierhookError("malformed_body", `The body is compressed with ${coding}. Use gzip, or nothing.`);
   }
+  // A declared length takes no room: the body may never come.
+  refuseOver(limitBytes, Number(request.headers["content-length"] ?? 0));
   const bytes = await receive(request, measure);
   return coding ? inflate(bytes, coding, measure) : bytes;
+}
+
+function refuseOver(limitBytes: number, size: number): void {
+  if (size > limitBytes) {
+    throw new TierhookError("too_large", `The body is over the limit of ${limitBytes / 1024 / 1024} MiB.`);
+  }
 }
 
 function receive(request: IncomingMessage, measure: Measure): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
+    let sizeAtLastProgress = 0;
+    const timer = setTimeout(() => {
+      fail(new TierhookError("body_stalled", "The body stalled: less than 10 KiB of it came in 10 seconds."));
+    }, STALL_MS);
 
+    function fail(refusal: unknown): void {
+      clearTimeout(timer);
+      request.off("data", keep);
+      chunks.length = 0;
+      reject(refusal);
+    }
     function keep(chunk: Buffer): void {
       try {
         size += chunk.length;
         measure(size);
         chunks.push(chunk);
+        if (size - sizeAtLastProgress < STALL_BYTES) return;
+        sizeAtLastProgress = size;
+        timer.refresh();
       } catch (refusal) {
-        request.off("data", keep);
-        chunks.length = 0;
-        reject(refusal);
+        fail(refusal);
       }
     }
-    const cutShort = (): void => reject(new TierhookError("malformed_body", "The request ended before its body did."));
+    const cutShort = (): void => fail(new TierhookError("malformed_body", "The request ended before its body did."));
 
     if (request.destroyed) return cutShort();
-    measure(Number(request.headers["content-length"] ?? 0));
     request.on("data", keep).on("error", cutShort);
-    request.on("end", () => resolve(Buffer.concat(chunks.splice(0))));
+    request.on("end", () => {
+      clearTimeout(timer);
+      resolve(Buffer.concat(chunks.splice(0)));
+    });
   });
 }
 

@@ -4,6 +4,7 @@ const STATUS_OF = {
   forbidden: 403,
   not_found: 404,
   method_not_allowed: 405,
+  body_stalled: 408,
   already_exists: 409,
   conflict: 409,
   managed: 409,

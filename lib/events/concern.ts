@@ -1,5 +1,5 @@
 import type { StoredEvent } from "./event";
-import { memberTexts } from "./json-text";
+import { memberText } from "./json-text";
 import { levelOf } from "./level";
 import { accountScope, pairScope, type Subject } from "./scope";
 
@@ -19,7 +19,7 @@ const NEWS = { urgent: "bad", problem: "bad", good: "good", info: undefined, qui
  */
 export function concernOf(event: StoredEvent, { pair, account }: Subject): Concern {
   const scope = pair ? pairScope(pair) : account ? accountScope(account) : "global";
-  const { alert } = memberTexts(event.source);
+  const alert = memberText(event.source, "alert");
   // Two senders may use the same id, and their types begin differently.
   return { about: alert ? `${scope} ${event.type.split(".")[0]} ${alert}` : scope, news: NEWS[levelOf(event)] };
 }

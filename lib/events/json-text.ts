@@ -1,5 +1,5 @@
 // Valid JSON is taken apart by offsets and put together from the same slices, so no value is ever written anew.
-import { createScanner, type JSONScanner } from "jsonc-parser";
+import { onceIfLarge } from "./recent";
 
 export interface Member {
   key: string;
@@ -11,16 +11,57 @@ export interface Member {
 
 /** The members of an object, duplicates too, in order. Anything else has none. */
 export function* membersOf(json: string): Generator<Member> {
-  const scanner = createScanner(json, true);
-  if (next(scanner, json) !== "{") return;
-  while (next(scanner, json) === '"') {
-    const key = scanner.getTokenValue();
-    const keyText = json.slice(scanner.getTokenOffset(), scanner.getPosition());
-    scanner.scan(); // The colon.
-    scanner.scan();
-    yield { key, keyText, text: takeValue(scanner, json) };
-    scanner.scan(); // A comma, or the end.
+  const { count, at } = indexOf(json);
+  for (let index = 0; index < count; index++) yield at(index);
+}
+
+/** One member's value as it was written. Of duplicates, the last counts. */
+export function memberText(json: string, key: string): string | undefined {
+  return indexOf(json).find(key);
+}
+
+/** Where an object's members are in its text. A member costs five numbers, and no string until it is asked for. */
+export interface MemberIndex {
+  count: number;
+  at(index: number): Member;
+  find(key: string): string | undefined;
+}
+
+export const indexOf = onceIfLarge((json): MemberIndex => {
+  const hashes: number[] = [];
+  /** The start and the end of each key, and of its value. */
+  const offsets: number[] = [];
+  const opening = skipSpace(json, 0);
+  for (let start = json[opening] === "{" ? afterMark(json, opening) : -1; json[start] === '"'; ) {
+    const keyEnd = stringEnd(json, start);
+    const valueStart = afterMark(json, keyEnd);
+    const end = valueEnd(json, valueStart);
+    hashes.push(hashOf(keyOf(json.slice(start, keyEnd))));
+    offsets.push(start, keyEnd, valueStart, end);
+    start = afterMark(json, end);
   }
+
+  function at(index: number): Member {
+    const keyText = json.slice(offsets[4 * index], offsets[4 * index + 1]);
+    return { key: keyOf(keyText), keyText, text: json.slice(offsets[4 * index + 2], offsets[4 * index + 3]) };
+  }
+  function find(key: string): string | undefined {
+    const hash = hashOf(key);
+    for (let index = hashes.length - 1; index >= 0; index--) {
+      const member = hashes[index] === hash && at(index);
+      if (member && member.key === key) return member.text;
+    }
+    return undefined;
+  }
+  return { count: hashes.length, at, find };
+});
+
+const keyOf = (keyText: string): string => (keyText.includes("\\") ? JSON.parse(keyText) : keyText.slice(1, -1));
+
+function hashOf(key: string): number {
+  let hash = 0;
+  for (let at = 0; at < key.length; at++) hash = (Math.imul(hash, 31) + key.charCodeAt(at)) & 0x3fffffff;
+  return hash;
 }
 
 /** Each member's value as it was written, by its key. */
@@ -30,12 +71,12 @@ export function memberTexts(json: string): Record<string, string> {
 
 /** The elements of an array, each as it was written. */
 export function* elementsOf(json: string): Generator<string> {
-  const scanner = createScanner(json, true);
-  if (next(scanner, json) !== "[" || next(scanner, json) === "]") return;
-  yield takeValue(scanner, json);
-  while (next(scanner, json) === ",") {
-    scanner.scan();
-    yield takeValue(scanner, json);
+  const opening = skipSpace(json, 0);
+  if (json[opening] !== "[") return;
+  for (let start = afterMark(json, opening); start < json.length && json[start] !== "]"; ) {
+    const end = valueEnd(json, start);
+    yield json.slice(start, end);
+    start = afterMark(json, end);
   }
 }
 
@@ -57,20 +98,33 @@ export function appendMember(json: string, key: string, text: string): string {
 export const isNumber = (text: string): boolean => /^[-\d]/.test(text);
 export const isBoolean = (text: string): boolean => text === "true" || text === "false";
 
-/** Moves to the next token. Its first character tells its kind; past the end there is none. */
-function next(scanner: JSONScanner, json: string): string | undefined {
-  scanner.scan();
-  return json[scanner.getTokenOffset()];
+function skipSpace(json: string, from: number): number {
+  let at = from;
+  while (at < json.length && json.charCodeAt(at) <= 32) at++;
+  return at;
 }
 
-/** The value that begins at the current token. The scanner is left on its last token. */
-function takeValue(scanner: JSONScanner, json: string): string {
-  const start = scanner.getTokenOffset();
-  let depth = 0;
-  for (let token = json[start]; token !== undefined; token = next(scanner, json)) {
-    if (token === "{" || token === "[") depth++;
-    else if (token === "}" || token === "]") depth--;
-    if (depth === 0) break;
+/** What follows the next bracket, colon or comma. */
+const afterMark = (json: string, from: number): number => skipSpace(json, skipSpace(json, from) + 1);
+
+function stringEnd(json: string, start: number): number {
+  for (let quote = json.indexOf('"', start + 1); quote >= 0; quote = json.indexOf('"', quote + 1)) {
+    let backslashes = 0;
+    while (json[quote - backslashes - 1] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return quote + 1;
   }
-  return json.slice(start, scanner.getPosition());
+  return json.length;
+}
+
+function valueEnd(json: string, start: number): number {
+  let depth = 0;
+  let at = start;
+  while (at < json.length) {
+    const character = json[at] as string;
+    if (depth === 0 && (character === "," || character === "}" || character === "]" || character <= " ")) break;
+    if (character === "{" || character === "[") depth++;
+    else if (character === "}" || character === "]") depth--;
+    at = character === '"' ? stringEnd(json, at) : at + 1;
+  }
+  return at;
 }

@@ -1,5 +1,5 @@
 import { catalogueEntry, isPriority } from "./catalogue/catalogue";
-import { memberTexts } from "./json-text";
+import { memberText } from "./json-text";
 import { EVENT_LEVELS, type EventLevel } from "./wording";
 
 /** What an event's level follows from. Without `data`, a finished sync is taken to have gone well. */
@@ -40,6 +40,6 @@ export function hasPriority({ type, level }: Levelled): boolean {
 const NONE = /^(null|false|""|\[\s*\]|-?0(\.0+)?|"\s*-?0+(\.0+)?\s*")$/;
 
 function wentWrong(data: string): boolean {
-  const { errors = "0", files = "{}" } = memberTexts(data);
-  return !NONE.test(errors) || /^\[\s*[^\s\]]/.test(memberTexts(files).conflicted ?? "");
+  if (!NONE.test(memberText(data, "errors") ?? "0")) return true;
+  return /^\[\s*[^\s\]]/.test(memberText(memberText(data, "files") ?? "{}", "conflicted") ?? "");
 }

@@ -11,6 +11,7 @@ import type { Receipt } from "./schemas";
 
 interface WaitingRequest {
   events: IncomingEvent[];
+  size: number;
   resolve(stored: Stored): void;
   reject(error: unknown): void;
 }
@@ -23,7 +24,13 @@ interface CommitQueue {
 /** One commit takes requests until it holds this many characters. */
 const COMMIT_SIZE = 1_000_000;
 
-const commitQueueOf = perContext((): CommitQueue => ({ waiting: [], writing: false }));
+/** A request that is larger than that is slow to write, and has a queue apart so that the others do not wait for it. */
+const commitQueuesOf = perContext(
+  (): Record<"small" | "large", CommitQueue> => ({
+    small: { waiting: [], writing: false },
+    large: { waiting: [], writing: false },
+  }),
+);
 
 /**
  * Resolves once the events and their deliveries are durable. Requests that come while a commit is under way
@@ -36,9 +43,13 @@ export async function acceptEvents(ctx: Context, events: IncomingEvent[]): Promi
   if (takes === "priority" && !events.some(hasPriority)) {
     throw diskFull("only priority events are taken in");
   }
-  const commits = commitQueueOf(ctx);
+  let size = 0;
+  for (const { data, scope, source, message } of events) {
+    size += data.length + scope.length + source.length + (message?.length ?? 0) + 100;
+  }
+  const commits = commitQueuesOf(ctx)[size > COMMIT_SIZE ? "large" : "small"];
   const stored = await new Promise<Stored>((resolve, reject) => {
-    commits.waiting.push({ events, resolve, reject });
+    commits.waiting.push({ events, size, resolve, reject });
     if (!commits.writing) void writeAll(ctx, commits);
   });
 
@@ -64,10 +75,8 @@ async function writeAll(ctx: Context, commits: CommitQueue): Promise<void> {
 function takeGroup(waiting: WaitingRequest[]): WaitingRequest[] {
   let size = 0;
   let count = 0;
-  for (const { events } of waiting) {
-    for (const { data, scope, source, message } of events) {
-      size += data.length + scope.length + source.length + (message?.length ?? 0) + 100;
-    }
+  for (const request of waiting) {
+    size += request.size;
     if (count > 0 && size > COMMIT_SIZE) break;
     count++;
   }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { z } from "zod";
 import { type FieldError, invalid } from "@/lib/base/errors";
 import type { IncomingEvent } from "@/lib/events/event";
+import { memberText } from "@/lib/events/json-text";
 import type { Subject } from "@/lib/events/scope";
 import { readWording, WORDING } from "@/lib/events/wording";
 import { checkedSchema, eventSchema } from "./schemas";
@@ -63,7 +64,7 @@ function outline(members: MemberTexts, withScope: boolean): Record<string, unkno
 /** The daemon's `activity.*` events have an empty scope, and name their account in `data`. */
 function subjectOf(type: string, subject: Subject, data: string | undefined): Subject {
   if (!type.startsWith("activity.") || subject.account || subject.pair || !data) return subject;
-  const named: unknown = JSON.parse(data)?.account_id;
+  const named: unknown = JSON.parse(memberText(data, "account_id") ?? "null");
   const email = typeof named === "string" && named.length <= 320 && storable(named);
   return email ? { pair: null, account: { provider: "", email } } : subject;
 }

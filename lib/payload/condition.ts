@@ -1,9 +1,9 @@
-import { Context, isTruthy, toValueSync } from "liquidjs";
+import { isTruthy, toValueSync } from "liquidjs";
 import { isOwn } from "@/lib/events/catalogue/catalogue";
 import type { StoredEvent } from "@/lib/events/event";
 import { hasPriority } from "@/lib/events/level";
 import { covers } from "@/lib/events/patterns";
-import { liquid } from "./liquid/engine";
+import { EventContext } from "./liquid/engine";
 import { type Clause, parseCondition, type Reading } from "./liquid/parse-condition";
 import { remembered } from "./liquid/remembered";
 import { eventVariables } from "./liquid/variables";
@@ -15,12 +15,22 @@ const parsed = remembered(parseCondition);
 
 /** Whether the whole event, before any shaping, gets past the target's condition. */
 export function conditionHolds(target: Conditioned, event: StoredEvent): boolean {
-  try {
-    const clauses = clausesFor(target, event.type);
-    return clauses.length === 0 || combine(clauses, judgeOf(event));
-  } catch {
-    return hasPriority(event);
-  }
+  return conditionsOn(event)(target);
+}
+
+/** The same for any number of targets, which share one reading of the event. */
+export function conditionsOn(event: StoredEvent): (target: Conditioned) => boolean {
+  let judge: ReturnType<typeof judgeOf> | undefined;
+  return (target) => {
+    try {
+      const clauses = clausesFor(target, event.type);
+      if (clauses.length === 0) return true;
+      judge ??= judgeOf(event);
+      return combine(clauses, judge);
+    } catch {
+      return hasPriority(event);
+    }
+  };
 }
 
 /** The clauses that events of this type have to meet: none, where the condition is not about them. */
@@ -44,7 +54,7 @@ export function combine(clauses: Clause[], holds: (clause: Clause) => boolean): 
  * event a clause that reads a missing member counts as true, with or without `not`.
  */
 export function judgeOf(event: StoredEvent): (clause: Clause) => boolean {
-  const context = new Context(eventVariables(event), liquid.options, { sync: true });
+  const context = new EventContext(eventVariables(event));
   const isUnknown = ({ path, value }: Reading): boolean =>
     /^data[.[]/.test(path) && toValueSync(value.evaluate(context)) === undefined;
   return ({ test, readings }) =>

@@ -7,7 +7,7 @@ import type { IncomingEvent } from "@/lib/events/event";
 import { hasPriority } from "@/lib/events/level";
 import { belowLevel } from "@/lib/events/min-level";
 import type { AccountRef } from "@/lib/events/scope";
-import { conditionHolds } from "@/lib/payload/condition";
+import { conditionsOn } from "@/lib/payload/condition";
 
 /** Where an event goes, and why not elsewhere. Events that go alike share one plan. */
 export interface EventPlan {
@@ -36,7 +36,8 @@ const plansOf = new WeakMap<Routing, Map<string, EventPlan>>();
 export function planEvent(routing: Routing, event: IncomingEvent, heldBack?: string): EventPlan {
   const { type, subject } = event;
   const route = routeEvent(routing.configuration, type, subject);
-  const objections = route.targets.map((target) => objection(routing, target, event) ?? heldBack);
+  const holds = conditionsOn(event);
+  const objections = route.targets.map((target) => objection(routing, target, event, holds) ?? heldBack);
 
   let plans = plansOf.get(routing);
   if (!plans || plans.size > MOST_PLANS) {
@@ -74,9 +75,14 @@ export function planEvent(routing: Routing, event: IncomingEvent, heldBack?: str
 }
 
 /** Why a target that takes this type of event does not get this one. */
-function objection(routing: Routing, target: EffectiveTarget, event: IncomingEvent): string | undefined {
+function objection(
+  routing: Routing,
+  target: EffectiveTarget,
+  event: IncomingEvent,
+  holds: (target: EffectiveTarget) => boolean,
+): string | undefined {
   if (routing.lanes.get(target.target_key)?.state === "disabled") return "the target is disabled";
   if (event.about === target.target_key) return "the event is about this target";
-  if (!conditionHolds(target, event)) return `its condition did not hold: ${target.when}`;
+  if (!holds(target)) return `its condition did not hold: ${target.when}`;
   return belowLevel(target.min_level, event);
 }

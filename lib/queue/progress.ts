@@ -1,5 +1,6 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { Routing } from "@/lib/config/routing";
+import { memberText } from "@/lib/events/json-text";
 import type { PlannedEvent } from "./insert";
 import { planEvent } from "./plan";
 
@@ -11,7 +12,7 @@ export function isGated({ event, plan }: PlannedEvent): boolean {
 
 /** The event that says a transfer is complete always goes on, since no later one would say it. */
 function isFinal(data: string): boolean {
-  const { bytes, total } = JSON.parse(data);
+  const [bytes, total] = ["bytes", "total"].map((key) => JSON.parse(memberText(data, key) ?? "null"));
   const amount = (value: unknown): number => (typeof value === "object" ? Number.NaN : Number(value));
   return amount(total) > 0 && amount(bytes) >= amount(total);
 }

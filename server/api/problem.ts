@@ -35,6 +35,7 @@ export function problemFor(thrown: unknown, log: Logger): ProblemAnswer {
   };
   if (status === 401) headers["www-authenticate"] = "Bearer";
   if (status === 405) headers.allow = (details.allow as string[]).join(", ");
+  if (status === 408) headers.connection = "close";
   if (status === 429 || status === 503) headers["retry-after"] = String(details.retry_after_seconds ?? 2);
   const problem = { type: "about:blank", title: STATUS_CODES[status], status, code, detail: message, ...details };
   return { status, headers, body: JSON.stringify(problem) };

@@ -10,6 +10,7 @@ import type { Delivery, Ready } from "@/lib/policy/lane/state";
 import { type Attempt, type Verdict, verdictAfterAttempt, verdictUnsent } from "@/lib/policy/verdict";
 import { readEvent } from "@/lib/queue/read";
 import type { Services } from "./services";
+import type { Turn } from "./turns";
 
 /** A verdict on each delivery, and the request if one was made. */
 export interface AttemptResult {
@@ -25,13 +26,21 @@ interface Rendered {
 }
 
 /** Renders, signs and sends one request. It rejects only when an event could not be read, and then sent nothing. */
-export async function makeAttempt(services: Services, group: Ready[], free: boolean): Promise<AttemptResult> {
+export async function makeAttempt(
+  services: Services,
+  group: Ready[],
+  free: boolean,
+  turn?: Turn,
+): Promise<AttemptResult> {
   const { clock, sender, routing } = services;
   const { target } = group[0] as Ready;
-  const { verdicts, items, request } = group.every(({ delivery }) => delivery.event)
+  const { verdicts, items, request } = !turn
     ? render(services, group)
-    : await inTurn(async () => render(services, await withEvents(services, group)));
+    : group.every(({ delivery }) => delivery.event)
+      ? turn.timed(() => render(services, group))
+      : await withEvents(services, group).then((loaded) => turn.timed(() => render(services, loaded)));
   if (!request) return { verdicts, carried: 0 };
+  turn?.holds(request.body.length);
 
   const id = target.batch ? batchId(items) : (items[0] as RenderItem).event.event_id;
   // A request may hang for a long time, and a large event must not stay in memory with it.
@@ -102,16 +111,4 @@ async function withEvents({ ctx }: Services, group: Ready[]): Promise<(Ready & {
     loaded.push({ ...ready, event });
   }
   return loaded;
-}
-
-let lastTurn: Promise<unknown> = Promise.resolve();
-
-/** Large events are read and shaped one at a time in the process, which bounds the memory they take. */
-function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-  const turn = lastTurn.then(work);
-  lastTurn = turn.then(
-    () => {},
-    () => {},
-  );
-  return turn;
 }

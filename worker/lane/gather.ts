@@ -11,34 +11,59 @@ import { addVerdict, type Delivery, type Lane, type Ready } from "@/lib/policy/l
 import { addToPile, type Pile } from "@/lib/policy/summaries/pile";
 import { verdictUnsent } from "@/lib/policy/verdict";
 import { readEvent } from "@/lib/queue/read";
+import { needToPile } from "./need";
 import type { Services } from "./services";
+import { Seat, turnsOf } from "./turns";
 
 /** Resolves a page of deliveries, and adds each to the pile or gives it a verdict. */
 export async function pileUp(services: Services, lane: Lane, pile: Pile<Ready>, page: Delivery[]): Promise<void> {
-  const { ctx, clock, pathKey } = services;
+  const { ctx, clock } = services;
   const { routing, lane: entry } = lane.setup;
+  const seat = new Seat();
   for (const delivery of page.sort((a, b) => a.event_seq - b.event_seq)) {
     const destination = destinationOf(routing, entry, delivery, clock.now());
     if ("verdict" in destination) {
       addVerdict(lane, destination.verdict);
       continue;
     }
-    const { target } = destination;
-    const event = delivery.event ?? (await readEvent(ctx.db.hot.sql, delivery.event_seq));
-    if (!event) continue;
-    if (!conditionHolds(target, event)) {
-      addVerdict(lane, verdictUnsent(delivery, "target_disabled"));
-      continue;
+    const ready = { delivery, target: destination.target };
+    const need = needToPile(ready);
+    const turn = need && (await turnsOf(ctx).wait(seat, need));
+    try {
+      const event = delivery.event ?? (await readEvent(ctx.db.hot.sql, delivery.event_seq));
+      if (!event) continue;
+      const pairLabel = configuredLabel(routing.configuration, delivery.subject.pair);
+      const add = (): void => pileOne(services, lane, pile, ready, { ...event, pairLabel });
+      if (turn) turn.timed(add);
+      else add();
+    } finally {
+      turn?.end();
     }
-    const labelled = { ...event, pairLabel: configuredLabel(routing.configuration, delivery.subject.pair) };
-    const shaped = (): LabelledEvent => shapeEvent(labelled, target, pathKey);
-    // Few messages of a pile are ever read, but a large event must not stay in memory for that.
-    const message = delivery.event ? worded(labelled, target, pathKey) : constant(messageFor(shaped()));
-    pile.late ||= isLate(lane, delivery, clock.now());
-    const words = { whole: messageFor(labelled), message, address: addressOf(target, shaped) };
-    addToPile(pile, { delivery, target }, event, words);
   }
 }
+
+function pileOne(
+  { clock, pathKey }: Services,
+  lane: Lane,
+  pile: Pile<Ready>,
+  ready: Ready,
+  event: LabelledEvent,
+): void {
+  const { delivery, target } = ready;
+  if (!conditionHolds(target, event)) {
+    addVerdict(lane, verdictUnsent(delivery, "target_disabled"));
+    return;
+  }
+  const shaped = (): LabelledEvent => shapeEvent(event, target, pathKey);
+  pile.late ||= isLate(lane, delivery, clock.now());
+  // Few messages of a pile are ever read, but a large event must not stay in memory for that.
+  const message = delivery.event ? worded(event, target, pathKey) : constant(copied(messageFor(shaped())));
+  const whole = delivery.event ? messageFor(event) : copied(messageFor(event));
+  addToPile(pile, ready, event, { whole, message, address: addressOf(target, shaped) });
+}
+
+/** A slice of an event's text would keep all of it in memory. */
+const copied = (message: Message): Message => structuredClone(message);
 
 const constant = (message: Message) => (): Message => message;
 

@@ -5,7 +5,7 @@ import { dueListed, type Gather, nextPage, pagePiled, written } from "@/lib/poli
 import { nextAction, type Send, type Statement, waitsForSettling } from "@/lib/policy/lane/next";
 import { type Read, type Reading, readEnded } from "@/lib/policy/lane/reading";
 import { pageRead } from "@/lib/policy/lane/review";
-import { type Lane, type Review, readAgain, type Write } from "@/lib/policy/lane/state";
+import { type Kind, type Lane, type Ready, type Review, readAgain, type Write } from "@/lib/policy/lane/state";
 import type { Attempt } from "@/lib/policy/verdict";
 import { listDue } from "@/lib/queue/due";
 import { bringRetriesForward, readBreaker } from "@/lib/queue/lanes/breaker";
@@ -17,7 +17,9 @@ import { currentRouting, routingAtLeast } from "@/lib/routing/current";
 import type { Reporter } from "../settler";
 import { makeAttempt } from "./attempt";
 import { pileUp } from "./gather";
+import { needOf } from "./need";
 import type { Services } from "./services";
+import { Seat, turnsOf } from "./turns";
 
 /** Timers cannot be longer than about 24 days, and waking early costs nothing. */
 const LONGEST_SLEEP_MS = 3_600_000;
@@ -27,6 +29,11 @@ export class LaneRunner implements Reporter {
   #stats = noAttempts();
   #timer?: NodeJS.Timeout;
   #timerAt = Infinity;
+  readonly #seat = new Seat(() => this.#step());
+  readonly #admits = (group: Ready[], kind: Kind): boolean => {
+    const need = needOf(group, kind);
+    return !need || turnsOf(this.services.ctx).admits(this.#seat, need);
+  };
 
   constructor(
     readonly lane: Lane,
@@ -93,7 +100,12 @@ export class LaneRunner implements Reporter {
   #step(): void {
     const { lane, services } = this;
     this.#followRouting();
-    const moment = { now: services.clock.now(), leased: services.leased(), canSettle: !services.settler.failing };
+    const moment = {
+      now: services.clock.now(),
+      leased: services.leased(),
+      canSettle: !services.settler.failing,
+      admits: this.#admits,
+    };
     let action = nextAction(lane, moment);
     for (; action.do !== "wait"; action = nextAction(lane, moment)) {
       void (action.do === "send" ? this.#send(action, moment.now) : this.#run(action));
@@ -117,7 +129,10 @@ export class LaneRunner implements Reporter {
     const { lane, services } = this;
     on.sendBegan(lane, send, now);
     if (send.group.length === 0) return;
-    const result = await makeAttempt(services, send.group, send.held).catch(services.logFailure);
+    const need = needOf(send.group, send.kind);
+    const turn = need && turnsOf(services.ctx).begin(this.#seat, need);
+    const result = await makeAttempt(services, send.group, send.held, turn).catch(services.logFailure);
+    turn?.end();
     const before = lane.breaker;
     on.sendEnded(lane, send, result?.verdicts ?? [], result?.attempt, result?.attempt?.endedAt ?? services.clock.now());
     if (result?.attempt) {

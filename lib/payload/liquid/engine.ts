@@ -1,6 +1,16 @@
-import { type Context, type Emitter, filters, Liquid, Tag, type TagToken, type TopLevelToken, Value } from "liquidjs";
+import {
+  Context,
+  defaultOperators,
+  type Emitter,
+  filters,
+  Liquid,
+  Tag,
+  type TagToken,
+  type TopLevelToken,
+  Value,
+} from "liquidjs";
 import { Escaped, Printed } from "./escaping";
-import { JsonText, writeJson, writeText } from "./values";
+import { JsonText, sizeIfWide, writeJson, writeText } from "./values";
 
 const chargeTo = (context: Context) => (length: number) => context.memoryLimit.use(length);
 
@@ -26,7 +36,14 @@ class EchoTag extends Tag {
   }
 }
 
+/** Liquid lists an object's keys to compare it with `empty` or `blank`. A wide one is neither, and equals only itself. */
+function equals(left: unknown, right: unknown): boolean {
+  if (sizeIfWide(left) || sizeIfWide(right)) return left === right;
+  return (defaultOperators["=="] as typeof equals)(left, right);
+}
+
 export const liquid = new Liquid({
+  operators: { ...defaultOperators, "==": equals, "!=": (left: unknown, right: unknown) => !equals(left, right) },
   // An empty map takes the place of the file system.
   templates: {},
   strictFilters: true,
@@ -41,6 +58,18 @@ export const liquid = new Liquid({
     return print(value, this.context) as unknown as string;
   },
 });
+
+/** What conditions and templates are run in. */
+export class EventContext extends Context {
+  constructor(variables: object, renderLimit?: number) {
+    super(variables, liquid.options, { sync: true, renderLimit }, { liquid });
+  }
+
+  override readProperty(...[object, key]: Parameters<Context["readProperty"]>): unknown {
+    const size = key === "size" && sizeIfWide(object);
+    return size && !Object.hasOwn(object, "size") ? size : super.readProperty(object, key);
+  }
+}
 
 // The first four read files; the others write values without escaping them.
 for (const name of ["include", "render", "layout", "block", "cycle", "tablerow"]) delete liquid.tags[name];

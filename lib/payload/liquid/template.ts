@@ -1,12 +1,12 @@
 import { visit } from "jsonc-parser";
-import { Context, type Emitter, LiquidError } from "liquidjs";
+import { type Emitter, LiquidError } from "liquidjs";
 import { jsonMistake } from "@/lib/base/json-mistake";
 import type { StoredEvent } from "@/lib/events/event";
 import { isOversized } from "../body-size";
 import type { DeliveryFacts } from "../formats/format";
 import { type LabelledEvent, messageFor } from "../messages/message";
 import { RenderError } from "../render-error";
-import { liquid } from "./engine";
+import { EventContext, liquid } from "./engine";
 import { BodyWriter, syntaxOf, tooLarge } from "./escaping";
 import { remembered } from "./remembered";
 import { runInTime } from "./run";
@@ -31,17 +31,23 @@ export function renderTemplate(
   return body;
 }
 
+/** A request's body, URL and headers share one limit of time, in milliseconds. */
+const spentOn = new WeakMap<DeliveryFacts, number>();
+
 /** Fills in Liquid. The writer escapes each value. Throws `RenderError`. */
 export function runTemplate(source: string, writer: Emitter, event: StoredEvent, delivery: DeliveryFacts): string {
   const variables = Object.assign(eventVariables(event), { delivery, summary: (event as LabelledEvent).summary });
   // In a template, `message` is the whole message for a person. What the producer wrote is its `text`.
   defineLazily(variables, "message", () => ({ ...messageFor(event), ...(event.message && { text: event.message }) }));
+  const spentMs = spentOn.get(delivery) ?? 0;
+  const began = performance.now();
   try {
-    const context = new Context(variables, liquid.options, { sync: true }, { liquid });
+    const context = new EventContext(variables, liquid.options.renderLimit - spentMs);
     runInTime(liquid.renderer.renderTemplates(parseTemplate(source), context, writer) as Generator, context);
   } catch (error) {
     throw error instanceof RenderError ? error : asRenderError(error as Error);
   }
+  spentOn.set(delivery, spentMs + performance.now() - began);
   return writer.buffer;
 }
 

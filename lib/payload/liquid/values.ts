@@ -1,5 +1,6 @@
 import { Drop } from "liquidjs";
-import { elementsOf, isNumber, membersOf } from "@/lib/events/json-text";
+import { elementsOf, indexOf, isNumber, type MemberIndex, membersOf } from "@/lib/events/json-text";
+import { onceIfLarge } from "@/lib/events/recent";
 
 /** JSON text that is written out as it is. */
 export class JsonText extends Drop {
@@ -46,23 +47,82 @@ export function readNumber(text: string): number | ExactNumber {
   return faithful && Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : new ExactNumber(text);
 }
 
-const sources = new WeakMap<object, string>();
+/** On an object or a list from an event: the text that it came as. */
+const SOURCE = Symbol();
+type Sourced = { [SOURCE]?: string };
 
 /** The value of JSON text. An object's members are read when asked for, so a list that nobody uses is never built. */
 function readValue(text: string): unknown {
+  if (text[0] === '"') return text.includes("\\") ? JSON.parse(text) : text.slice(1, -1);
   if (isNumber(text)) return readNumber(text);
-  if (text[0] === "{") return readObject(text);
+  if (text[0] === "{") return lazyObject(text);
   if (text[0] !== "[") return JSON.parse(text);
-  const list = Array.from(elementsOf(text), readValue);
-  sources.set(list, text);
+  const list: unknown[] & Sourced = Array.from(elementsOf(text), readValue);
+  list[SOURCE] = text;
   return list;
 }
 
-export function readObject(text: string): Record<string, unknown> {
-  const object = {};
-  for (const member of membersOf(text)) defineLazily(object, member.key, () => readValue(member.text));
-  sources.set(object, text);
-  return object;
+/** Going through more would hold the process up, and no template could do it in its time. */
+const MOST_MEMBERS_LISTED = 100_000;
+
+class Members {
+  #index?: MemberIndex;
+  #texts?: Map<string, string>;
+  #values?: Map<string, unknown>;
+
+  constructor(readonly text: string) {}
+
+  get index(): MemberIndex {
+    this.#index ??= indexOf(this.text);
+    return this.#index;
+  }
+
+  /** Undefined for no such member. */
+  value(key: string): unknown {
+    this.#values ??= new Map();
+    if (!this.#values.has(key)) {
+      const text = this.#texts ? this.#texts.get(key) : this.index.find(key);
+      this.#values.set(key, text && readValue(text));
+    }
+    return this.#values.get(key);
+  }
+
+  /** In the order of a plain object's. */
+  keys(): string[] {
+    if (this.index.count > MOST_MEMBERS_LISTED) throw new Error("object size limit exceeded");
+    this.#texts ??= new Map(Array.from(membersOf(this.text), ({ key, text }) => [key, text]));
+    return Object.keys(Object.fromEntries(this.#texts));
+  }
+}
+
+const MEMBERS = Symbol();
+
+const AS_OBJECT: ProxyHandler<Members> = {
+  get(members, key) {
+    if (typeof key === "symbol") return key === SOURCE ? members.text : key === MEMBERS ? members : undefined;
+    const value = members.value(key);
+    return value === undefined ? Reflect.get(Object.prototype, key) : value;
+  },
+  has: (members, key) => typeof key === "string" && members.value(key) !== undefined,
+  getOwnPropertyDescriptor(members, key) {
+    const value = typeof key === "string" ? members.value(key) : undefined;
+    return value === undefined ? undefined : { value, enumerable: true, configurable: true };
+  },
+  getPrototypeOf: () => Object.prototype,
+  ownKeys: (members) => members.keys(),
+};
+
+/** A proxy, because an object may have a million members of which one is read. */
+function lazyObject(text: string): Record<string, unknown> {
+  return new Proxy(new Members(text), AS_OBJECT) as never;
+}
+
+export const readObject = onceIfLarge(lazyObject);
+
+/** How many members an event's object has, if they are so many that Liquid must not count them by listing them. */
+export function sizeIfWide(value: unknown): number | undefined {
+  const count = (value as { [MEMBERS]?: Members } | undefined)?.[MEMBERS]?.index.count;
+  return count && count > 1000 ? count : undefined;
 }
 
 export function defineLazily(object: object, key: string, read: () => unknown): void {
@@ -76,7 +136,7 @@ export function writeJson(value: unknown, charge: (length: number) => void = () 
   let text: string | undefined;
   if (value instanceof JsonText) text = value.valueOf();
   else if (value instanceof Drop || !isObject) text = JSON.stringify(value?.valueOf()) ?? "null";
-  else text = sources.get(value);
+  else text = (value as Sourced)[SOURCE];
   charge(text?.length ?? 2);
   if (text !== undefined) return text;
   if (Array.isArray(value)) return `[${value.map((item) => writeJson(item, charge)).join(",")}]`;

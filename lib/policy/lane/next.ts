@@ -14,6 +14,8 @@ export interface Moment {
   leased: boolean;
   /** While results cannot be written, each further request could become a repeat. */
   canSettle: boolean;
+  /** Whether the worker has the memory and the time for this request now. If not, it wakes the lane when it may have. */
+  admits?(group: Ready[], kind: Kind): boolean;
 }
 
 /** One request for `group`, unless that is empty. `expired` came up with it, but are too old to go. */
@@ -41,12 +43,14 @@ export type Statement =
 type Wait = { do: "wait"; until: number };
 
 /** What the lane should do now. It changes nothing: `events.ts` records that an action began, and how it ended. */
-export function nextAction(lane: Lane, { now, leased, canSettle }: Moment): Send | Statement | Wait {
+export function nextAction(lane: Lane, { now, leased, canSettle, admits }: Moment): Send | Statement | Wait {
   if (!leased || !canSettle) return { do: "wait", until: Infinity };
   if (lane.phase === "leaving")
     return (lane.statement === "none" && nextWrite(lane)) || { do: "wait", until: Infinity };
   const settings = lane.setup.lane.state === "active" ? lane.setup.settings : undefined;
-  const sending: Send | TakeTurn | Wait = settings ? nextSend(lane, settings, now) : { do: "wait", until: Infinity };
+  const sending: Send | TakeTurn | Wait = settings
+    ? nextSend(lane, settings, now, admits)
+    : { do: "wait", until: Infinity };
   if (sending.do !== "wait") return sending;
   const statement = lane.statement === "none" && nextStatement(lane, settings, now);
   if (statement) return statement;
@@ -58,7 +62,7 @@ export function nextAction(lane: Lane, { now, leased, canSettle }: Moment): Send
   return { do: "wait", until: Math.min(sending.until, ...readTimes.filter((time) => time > now)) };
 }
 
-function nextSend(lane: Lane, settings: LaneSettings, now: number): Send | TakeTurn | Wait {
+function nextSend(lane: Lane, settings: LaneSettings, now: number, admits: Moment["admits"]): Send | TakeTurn | Wait {
   const held = isHeld(lane.breaker, now);
   let until = Infinity;
   for (const kind of KINDS) {
@@ -77,6 +81,7 @@ function nextSend(lane: Lane, settings: LaneSettings, now: number): Send | TakeT
     if (turn) return { do: "takeTurn", kind, turn };
     const chosen = held || kind !== "ordinary" ? queue.slice(0, 1) : chooseBatch(queue, settings, now);
     if ("until" in chosen) return { do: "wait", until: Math.min(until, chosen.until) };
+    if (admits && !admits(chosen, kind)) break;
 
     const send: Send = { do: "send", kind, held, settings, group: [], expired: [] };
     for (const ready of chosen) send[isExpired(ready.delivery, ready.target, now) ? "expired" : "group"].push(ready);

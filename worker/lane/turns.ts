@@ -1,0 +1,141 @@
+// A large event takes memory, and Liquid takes time, of a process that all lanes share. Such requests go in turns.
+import { perContext } from "@/lib/base/context";
+
+const MIB = 1024 * 1024;
+
+/** The characters of request bodies in flight at which a pool starts no more. No pool can crowd out another. */
+const POOLS = { priority: 8 * MIB, largePriority: 16 * MIB, ordinary: 16 * MIB, large: 48 * MIB };
+
+/** Work that takes longer is slow. Half as long a rest follows it, in which no other slow work begins. */
+const QUICK_MS = 5;
+/** After this much work of any kind, the process first sees to its sockets and timers. */
+const SLICE_MS = 20;
+/** For each millisecond that its last turn took, a lane lets those pass who ask up to this many later. */
+const HANDICAP = 50;
+
+export interface Need {
+  pool: keyof typeof POOLS;
+  /** Whether an event has to be read. A pool reads one at a time, as the size of its body is not yet known. */
+  loads: boolean;
+  priority: boolean;
+}
+
+export interface Turn {
+  /** Runs the work that takes the processor. The event has been read by then. */
+  timed<Result>(work: () => Result): Result;
+  /** Counts a body against the pool, until the turn ends. */
+  holds(size: number): void;
+  end(): void;
+}
+
+/** One who takes turns, and what its last ones cost. */
+export class Seat {
+  workMs?: number;
+  turnMs = 1000;
+  askedAt?: number;
+
+  /** `wake` asks again. */
+  constructor(public wake: () => void = () => {}) {}
+}
+
+class Turns {
+  readonly #held = { priority: 0, largePriority: 0, ordinary: 0, large: 0 };
+  readonly #loading = new Set<Need["pool"]>();
+  readonly #waiting = new Map<Seat, Need>();
+  #woken?: Seat;
+  #sliceMs = 0;
+  #restUntil = 0;
+  #wakesSoon = false;
+  #restTimer?: NodeJS.Timeout;
+
+  /** Whether a turn may begin now. If not, the seat is woken when one may. */
+  admits(seat: Seat, need: Need): boolean {
+    this.#waiting.delete(seat);
+    const isNext = this.#woken === seat || ![...this.#waiting.values()].some(({ pool }) => pool === need.pool);
+    if (isNext && this.#isFree(seat, need)) return true;
+    seat.askedAt ??= performance.now();
+    this.#waiting.set(seat, need);
+    this.#wakeSoon();
+    return false;
+  }
+
+  begin(seat: Seat, { pool, loads }: Need): Turn {
+    const began = performance.now();
+    let isLoading = loads;
+    let size = 0;
+    seat.askedAt = undefined;
+    if (loads) this.#loading.add(pool);
+    const loaded = (): void => {
+      if (isLoading) this.#loading.delete(pool);
+      isLoading = false;
+      this.#wakeSoon();
+    };
+    return {
+      timed: (work) => {
+        const before = performance.now();
+        try {
+          return work();
+        } finally {
+          this.#worked(seat, performance.now() - before);
+          loaded();
+        }
+      },
+      holds: (more) => {
+        size += more;
+        this.#held[pool] += more;
+      },
+      end: () => {
+        seat.turnMs = performance.now() - began;
+        this.#held[pool] -= size;
+        loaded();
+      },
+    };
+  }
+
+  wait(seat: Seat, need: Need): Promise<Turn> {
+    return new Promise((resolve) => {
+      seat.wake = () => this.admits(seat, need) && resolve(this.begin(seat, need));
+      seat.wake();
+    });
+  }
+
+  /** Work that has not been seen yet counts as slow, but a priority event gets the benefit of the doubt. */
+  #isFree({ workMs }: Seat, { pool, loads, priority }: Need): boolean {
+    if (this.#sliceMs >= SLICE_MS || this.#held[pool] >= POOLS[pool] || (loads && this.#loading.has(pool)))
+      return false;
+    return (workMs === undefined ? priority : workMs <= QUICK_MS) || performance.now() >= this.#restUntil;
+  }
+
+  #worked(seat: Seat, tookMs: number): void {
+    this.#sliceMs += tookMs;
+    // One quick event does not clear a lane's name.
+    seat.workMs = Math.max(tookMs, (seat.workMs ?? 0) / 2);
+    if (seat.workMs > QUICK_MS) this.#restUntil = Math.max(this.#restUntil, performance.now() + seat.workMs / 2);
+  }
+
+  #wakeSoon(): void {
+    if (this.#wakesSoon) return;
+    this.#wakesSoon = true;
+    setImmediate(() => this.#wake());
+  }
+
+  #wake(): void {
+    this.#wakesSoon = false;
+    this.#sliceMs = 0;
+    const resting = performance.now() < this.#restUntil;
+    const place = ({ askedAt = 0, turnMs }: Seat): number => askedAt + HANDICAP * turnMs;
+    const line = [...this.#waiting].sort(([a, x], [b, y]) => +y.priority - +x.priority || place(a) - place(b));
+    for (const [seat, need] of line) {
+      if (!this.#isFree(seat, need)) continue;
+      this.#waiting.delete(seat);
+      this.#woken = seat;
+      seat.wake();
+      this.#woken = undefined;
+    }
+    clearTimeout(this.#restTimer);
+    if (!resting || this.#waiting.size === 0) return;
+    this.#restTimer = setTimeout(() => this.#wakeSoon(), Math.max(1, this.#restUntil - performance.now()));
+  }
+}
+
+export const turnsOf = perContext(() => new Turns());
