@@ -86,7 +86,7 @@ export async function heavy(lab: Lab): Promise<void> {
       targets(1, () => ({ url, format: "template", template: LOOP, concurrency: 64 })),
     );
     await beside("a nested loop, 64 events", "deletion.blocked", async () => {
-      await Promise.all(many(64, () => post(JSON.stringify({ items: many(500, Number) }))));
+      await Promise.all(many(64, () => post(JSON.stringify({ items: many(500, (n) => n) }))));
       await delay(10_000);
     });
   });

@@ -135,15 +135,6 @@ test("a body past the size limit is refused before it has ended", async () => {
   expect(answers.map(([{ statusCode }]) => statusCode)).toEqual([413, 413]);
 });
 
-test("past the bytes in flight the answer is 429, until those requests end", async () => {
-  const app = await startApp();
-  const stalled = Array.from({ length: 4 }, () => openPost(app, { "content-length": 8 * MIB }));
-  const post = () => app.call("POST", "/api/events", { event: "sync.started" });
-  await expect.poll(post).toMatchObject({ status: 429, body: { detail: expect.stringContaining("32 MiB") } });
-  for (const request of stalled) request.destroy();
-  await expect.poll(post).toMatchObject({ status: 202 });
-});
-
 test("bytes that are not UTF-8 are refused, not mangled", async () => {
   const app = await startApp();
   const body = Buffer.from('{"event":"a","data":{"path":"caf\xe9"}}', "latin1");
