@@ -18,6 +18,7 @@ const SUITES: Record<string, (lab: Lab, rounds: number) => Promise<void>> = {
   ...(await import("./suites/latency")),
   ...(await import("./suites/lists")),
   ...(await import("./suites/scale")),
+  ...(await import("./suites/neighbour")),
   ...(await import("./suites/footprint")),
 };
 

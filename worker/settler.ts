@@ -6,6 +6,8 @@ import { type Settlement, settle } from "@/lib/queue/settle";
 export interface Reporter {
   /** How many verdicts its next report holds. */
   readonly unreported: number;
+  /** It is sending a backlog quickly, and nothing has failed. */
+  readonly draining?: boolean;
   /** Hands over what has happened since the last report. */
   report(): LaneReport;
   settled(report: LaneReport): void;
@@ -18,6 +20,12 @@ const RETRY_MS = 500;
 /** A long statement holds up every lane. Once it has this many verdicts, only small reports are added to it. */
 const MOST_VERDICTS = 5000;
 const SMALL_REPORT = 10;
+/**
+ * Each report updates the same few rows of its lane. While any transaction is open on the server their old versions
+ * stay, and every later report walks them. So a lane that is draining reports once it has this many, or after this long.
+ */
+const FULL_REPORT = 200;
+const DRAINING_MS = 500;
 
 /** Writes the results of all lanes together, one statement at a time. A report is kept until it is written or refused. */
 export class Settler {
@@ -25,7 +33,8 @@ export class Settler {
   failing = false;
   readonly #sql: Sql;
   readonly #logFailure: (error: unknown) => void;
-  readonly #waiting = new Set<Reporter>();
+  /** With the time by which each is written, even if it is draining. */
+  readonly #waiting = new Map<Reporter, number>();
   readonly #unwritten = new Map<Reporter, LaneReport>();
   #timer?: NodeJS.Timeout;
   #writing = false;
@@ -39,7 +48,7 @@ export class Settler {
 
   /** With `hurry`, it does not wait for more results to gather. */
   soon(reporter: Reporter, hurry: boolean): void {
-    this.#waiting.add(reporter);
+    if (hurry || !this.#waiting.has(reporter)) this.#waiting.set(reporter, hurry ? 0 : performance.now() + DRAINING_MS);
     this.#hurried ||= hurry && !this.#unwritten.has(reporter);
     this.#schedule(GATHER_MS);
   }
@@ -62,7 +71,8 @@ export class Settler {
     this.#writing = true;
     this.#hurried = false;
     let room = MOST_VERDICTS;
-    for (const reporter of this.#waiting) {
+    for (const [reporter, dueAt] of this.#waiting) {
+      if (reporter.draining && reporter.unreported < FULL_REPORT && startedAt < dueAt) continue;
       if (this.#unwritten.has(reporter) || (room <= 0 && reporter.unreported > SMALL_REPORT)) continue;
       room -= reporter.unreported;
       this.#unwritten.set(reporter, reporter.report());
@@ -70,7 +80,7 @@ export class Settler {
     }
 
     const entries = [...this.#unwritten];
-    const settlements = await this.#settle(entries.map(([, report]) => report));
+    const settlements = entries.length === 0 ? [] : await this.#settle(entries.map(([, report]) => report));
     for (const [index, [reporter, report]] of entries.entries()) {
       if (settlements[index] === "busy") continue;
       this.#unwritten.delete(reporter);

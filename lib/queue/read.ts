@@ -34,7 +34,7 @@ function pick(condition: string, order: string, limit: string): string {
            order by ${order} limit ${limit})`;
 }
 
-const FIRST_ATTEMPTS = pick(`not priority and ${inState("pending")}`, IN_ORDER, "$5");
+const FIRST_ATTEMPTS = pick(`not priority and ${inState("pending")} and event_seq >= $8`, IN_ORDER, "$5");
 const BY_DUE = "state, due_at, event_seq, slot";
 const FIRST_PRIORITY_ATTEMPTS = pick(`priority and not urgent and ${inState("pending")}`, BY_DUE, "$6");
 const FIRST_URGENT_ATTEMPTS = pick(`urgent and ${inState("pending")}`, BY_DUE, "$7");
@@ -91,7 +91,7 @@ const statementFor = (choice: string): string => `${WITH_GATE}
             where lane_id = $1 and state = 'retrying' and due_at > ${timestamp("$3")}
             order by due_at, event_seq limit 1))::text as facts,
          null as pair_uid, null as account_provider, null as account_email, null as correlation_id
-  from lanes where id = $1 and worker_id = $2 and $5::int + $6::int + $7::int >= 0
+  from lanes where id = $1 and worker_id = $2 and $5::int + $6::int + $7::int + $8::bigint >= 0
   union all
   select concat_ws(chr(30), ${FACTS},
                    case when ${BYTES} <= ${READ_AHEAD_BYTES} then concat_ws(chr(30), source, scope, data, ${WORDING}) end),
@@ -105,7 +105,7 @@ const STATEMENTS = Object.fromEntries(Object.entries(CHOICES).map(([name, choice
 export async function readDeliveries(sql: Sql, wanted: Wanted): Promise<Reading | undefined> {
   const { laneId, workerId, now, except, only, ordinary, priority, urgent, ordered, held } = wanted;
   const choice = only ? "only" : ordered ? "ordered" : held ? "held" : "due";
-  const values = [laneId, workerId, now, `{${only ?? except}}`, ordinary, priority, urgent];
+  const values = [laneId, workerId, now, `{${only ?? except}}`, ordinary, priority, urgent, wanted.from ?? 0];
   const [lane, ...rows] = await sql<Row>(STATEMENTS[choice] as string, values);
   if (!lane) return undefined;
   const [fence, breaker_epoch, config_version, next_retry_at] = JSON.parse(lane.facts);

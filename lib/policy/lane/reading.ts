@@ -7,6 +7,10 @@ import { addVerdict, type Delivery, type Lane, readAgain } from "./state";
 const DEEPEST = 512;
 const MOST_AT_ONCE = 2000;
 const PRIORITY_DEPTH = 64;
+/** A lane is draining while reads of this many come back full. */
+const DRAINING_DEPTH = 64;
+/** A replay, a move or a late commit can put a delivery behind a lane's position. It waits this long at most. */
+const START_OVER_MS = 5000;
 const AHEAD = ["urgent", "priority"] as const;
 
 /** Read the lane's row, and at most this many deliveries of each kind. */
@@ -18,6 +22,8 @@ export interface Read {
   ordinary: number;
   priority: number;
   urgent: number;
+  /** Leaves out ordinary first attempts of earlier events. */
+  from?: number;
 }
 
 /** The deliveries, and what the lane's row said in the snapshot that they were read in. */
@@ -35,6 +41,7 @@ export function nextRead(lane: Lane, settings: LaneSettings | undefined, now: nu
   if (lane.rowIsStale) return read;
   if (!settings || lane.setup.gathersFor) return undefined;
   if (lane.unread.ordinary || now >= lane.nextRetryAt) read.ordinary = ordinaryWanted(lane, settings, now);
+  if (now < lane.position.startedAt + START_OVER_MS) read.from = lane.position.from;
   for (const kind of AHEAD) if (!ordered && lane.ready[kind].length < PRIORITY_DEPTH / 2) read[kind] = PRIORITY_DEPTH;
   return read.ordinary > 0 || AHEAD.some((kind) => read[kind] > 0 && lane.unread[kind]) ? read : undefined;
 }
@@ -83,11 +90,22 @@ export function readEnded(lane: Lane, read: Read, reading: Reading): void {
   if (read.ordinary === 0) return;
 
   const full = found.ordinary >= read.ordinary;
-  unread.ordinary ||= full;
+  unread.ordinary ||= full || Boolean(read.from);
+  movePosition(lane, read, full && read.ordinary >= DRAINING_DEPTH ? reading.deliveries : []);
   lane.nextRetryAt = reading.next_retry_at ?? Infinity;
   // Aim to read as much as the lane sends in half a second.
   const elapsed = now - readAhead.lastReadAt;
   if (full && elapsed < 250) readAhead.depth = Math.min(read.ordinary * 4, DEEPEST);
   else if (elapsed > 1000) readAhead.depth = Math.ceil((readAhead.depth * 500) / elapsed);
   readAhead.lastReadAt = now;
+}
+
+/**
+ * While any transaction is open on the server, the rows of what was sent stay in the index, and a read from the start
+ * walks them all. An ordered lane does that even so, since it must never pass a delivery over.
+ */
+function movePosition({ position }: Lane, { from, now, ordered }: Read, deliveries: Delivery[]): void {
+  if (!from) position.startedAt = now;
+  const firsts = ordered ? [] : deliveries.filter(({ priority, retrying }) => !priority && !retrying);
+  position.from = firsts.reduce((last, { event_seq }) => Math.max(last, event_seq), 0);
 }

@@ -1,0 +1,30 @@
+import { expect, test } from "vitest";
+import { readDeliveries } from "@/lib/queue/read";
+import { idsOf, numbered, startRunning } from "@/tests/support/running";
+
+test("what commits behind a draining lane's position is sent too, and nothing twice", async () => {
+  const app = await startRunning({ hook: { concurrency: 32 } }, { worker: false });
+  const events = numbered(600);
+  await app.post(events);
+  const [{ row }] = await app.sql("delete from waiting_deliveries w where event_seq = 1 returning to_json(w)::text as row");
+  let late = null;
+  app.receiver.respond = async () => {
+    late ??= app.sql("insert into waiting_deliveries select * from json_populate_record(null::waiting_deliveries, $1::json)", [row]);
+    await late;
+    return 200;
+  };
+  await app.startWorker();
+  await expect.poll(() => app.states(), { timeout: 30_000 }).toEqual(Array(600).fill("delivered"));
+  expect(app.receiver.ids().sort()).toEqual(idsOf(events).sort());
+});
+
+test("a read begins at the position, but for priority events", async () => {
+  const app = await startRunning({ hook: {} }, { worker: false });
+  await app.post([{ event: "deletion.blocked" }, ...numbered(4)]);
+  const [lane] = await app.sql("update lanes set worker_id = gen_random_uuid() returning id, worker_id");
+  const { deliveries } = await readDeliveries(app.ctx.db.hot.sql, {
+    ...{ do: "read", now: Date.now(), held: false, ordered: false, ordinary: 9, priority: 9, urgent: 9 },
+    ...{ laneId: lane.id, workerId: lane.worker_id, except: [], from: 4 },
+  });
+  expect(deliveries.map(({ event_seq }) => event_seq)).toEqual([1, 4, 5]);
+});
