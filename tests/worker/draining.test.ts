@@ -6,10 +6,15 @@ test("what commits behind a draining lane's position is sent too, and nothing tw
   const app = await startRunning({ hook: { concurrency: 32 } }, { worker: false });
   const events = numbered(600);
   await app.post(events);
-  const [{ row }] = await app.sql("delete from waiting_deliveries w where event_seq = 1 returning to_json(w)::text as row");
+  const [{ row }] = await app.sql(
+    "delete from waiting_deliveries w where event_seq = 1 returning to_json(w)::text as row",
+  );
   let late = null;
   app.receiver.respond = async () => {
-    late ??= app.sql("insert into waiting_deliveries select * from json_populate_record(null::waiting_deliveries, $1::json)", [row]);
+    late ??= app.sql(
+      "insert into waiting_deliveries select * from json_populate_record(null::waiting_deliveries, $1::json)",
+      [row],
+    );
     await late;
     return 200;
   };
