@@ -52,6 +52,10 @@ export class LaneRunner implements Reporter {
     return this.lane.verdicts.length;
   }
 
+  get draining(): boolean {
+    return this.lane.position.from > 0 && this.lane.breaker.failed_tries === 0;
+  }
+
   hinted(kind: LaneHintKind): void {
     if (kind === "breaker") on.rowChanged(this.lane);
     else on.queued(this.lane, kind === "priority");
