@@ -20,6 +20,7 @@ export class Dispatcher {
   readonly #leaving = new Map<number, LaneRunner>();
   #share: Share | undefined;
   #stopping = false;
+  #polls = 0;
 
   constructor(services: Services, lease: Lease, control: HotDatabase) {
     this.#services = services;
@@ -60,13 +61,22 @@ export class Dispatcher {
     this.#share = renewal;
     this.#leaveLanesOutsideShare();
     await rebalance(this.#control.sql, this.#lease.workerId, renewal, [...this.#leaving.keys()]);
-    for (const backlog of await survey(this.#control.sql, this.#lease.workerId))
+    for (const backlog of await survey(this.#control.sql, this.#lease.workerId, this.#needNoSurvey()))
       this.#runnerOf(backlog.id)?.polled(backlog);
   }
 
   windDown(): void {
     this.#stopping = true;
     this.#leaveLanesOutsideShare();
+  }
+
+  /** A draining lane reads by itself, and surveying it may walk the rows of all that it has sent. Every fifth poll does. */
+  #needNoSurvey(): number[] {
+    if (++this.#polls % 5 === 0) return [];
+    const lately = this.#services.clock.now() - 1000;
+    return [...this.#runners]
+      .filter(([, { draining, lane }]) => draining && lane.readAhead.lastReadAt > lately)
+      .map(([id]) => id);
   }
 
   #heartbeat(): Heartbeat {

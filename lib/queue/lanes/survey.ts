@@ -4,7 +4,7 @@ import { inState } from "../in-state";
 import { ms } from "../time";
 
 /** This worker's lanes in which something waits. It finds the same work as the hints do, for when one is lost. */
-export function survey(sql: Sql, workerId: string): Promise<(Backlog & { id: number })[]> {
+export function survey(sql: Sql, workerId: string, except: number[]): Promise<(Backlog & { id: number })[]> {
   return sql(
     `select id, breaker_epoch, ${ms("oldest.aged_from")} as oldest_aged_from,
             coalesce(
@@ -23,7 +23,7 @@ export function survey(sql: Sql, workerId: string): Promise<(Backlog & { id: num
               false) as priority_due
      from lanes, lateral (
        select aged_from from waiting_deliveries where lane_id = lanes.id order by aged_from limit 1) oldest
-     where worker_id = $1`,
-    [workerId],
+     where worker_id = $1 and id <> all($2::int[])`,
+    [workerId, except],
   );
 }
