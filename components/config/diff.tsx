@@ -17,7 +17,7 @@ const WRITTEN: Words = { added: "Added", removed: "Removed", changed: "Changed" 
 const FIRING: Words = { added: "Starts firing", removed: "Stops firing", changed: "Changes" };
 
 /** Bookkeeping that follows from the other changes. */
-const UNSAID = ["name", "define", "target_key"];
+const UNSAID = ["name", "define", "target_key", "key_set"];
 const AND = new Intl.ListFormat("en-GB");
 
 /** What a change costs, and what in it may be a mistake. */

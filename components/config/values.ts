@@ -42,6 +42,12 @@ const OTHER_LABELS = new Map([
   ["remote_folder_id", "Remote folder"],
   ["uid", "ID"],
   ["seen_under", "Seen under"],
+  ["secret_set", "Stored secret"],
+  ["secret_env", "Secret's variable"],
+  ["scope", "Level"],
+  ["every_seconds", "At least every"],
+  ["cron", "Schedule"],
+  ["grace_seconds", "Grace"],
 ]);
 
 export function fieldLabel(field: string): string {
@@ -67,7 +73,8 @@ export function describeValue(path: string, value: unknown): string {
     const { from, to, days } = given.quiet_hours;
     return listed(`${from} to ${to}`, days?.map(capital).join(", "));
   }
-  if (given.email) return `From ${given.email.from} to ${given.email.to.join(", ")}`;
+  // An account has an email too, which is plain text.
+  if (given.email?.to) return `From ${given.email.from} to ${given.email.to.join(", ")}`;
   if (given.template) return "Liquid template";
   if (given.ca_cert) return "PEM certificate";
   if (given.rate_limit_per_second) return `${value} a second`;
