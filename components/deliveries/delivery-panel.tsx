@@ -91,7 +91,7 @@ function Details({ delivery }: { delivery: DeliveryDetail }): ReactNode {
         {request && (
           <p className="mt-2 text-xs text-faint">
             As the target’s present settings make it. Secrets and signatures are placeholders.
-            {delivery.history.at(-1)?.summary && " This is its own message. The summary went in its place."}
+            {delivery.history.at(-1)?.summary && " This message was not sent by itself: a summary went in its place."}
           </p>
         )}
       </Section>

@@ -60,6 +60,7 @@ function scopesOf({ pair, account }: EventDetail): NamedScope[] {
 }
 
 function Details({ event, answer }: { event: EventDetail; answer: string }): ReactNode {
+  const passedOver = event.passed_over.filter(({ name }) => !event.missed_by.some((one) => one.name === name));
   return (
     <div className="space-y-7">
       {(event.title || event.message || event.link) && (
@@ -105,10 +106,10 @@ function Details({ event, answer }: { event: EventDetail; answer: string }): Rea
         )}
       </Section>
       <MissedBy event={event} />
-      {event.passed_over.length > 0 && (
+      {passedOver.length > 0 && (
         <Section title="Passed over">
           <dl className="divide-y rounded-lg border">
-            {event.passed_over.map(({ name, reason }) => (
+            {passedOver.map(({ name, reason }) => (
               <div key={name} className="grid gap-x-4 px-3 py-2 wrap-anywhere sm:grid-cols-[1fr_2fr]">
                 <dt className="font-medium">{name}</dt>
                 <dd className="text-muted">{withNames(reason, scopesOf(event))}</dd>

@@ -9,9 +9,9 @@ const UNTIL: Partial<Record<Hold["kind"], string>> = {
   breaker: "Next probe:",
   retry_after: "Sending goes on",
   ordered: "Next attempt:",
-  repeat: "The next goes",
-  budget: "It goes",
-  quiet_hours: "It goes",
+  repeat: "The next summary goes",
+  budget: "The digest goes",
+  quiet_hours: "The digest goes",
 };
 
 function whyNotSending({ removed, state, fires }: Lane): string | undefined {
