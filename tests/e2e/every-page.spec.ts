@@ -47,8 +47,11 @@ test("every page is clean under axe in both themes, fits 390 px, and shows marku
   page,
   install,
   receiver,
+  expectedErrors,
 }) => {
   test.slow();
+  // The stop below refuses a replay's count.
+  expectedErrors.push(/status of 409.*replay/);
   const { pages, panels } = await furnish(install, receiver);
   await install.ok("POST", "/api/emergency", { scope: "global", mode: "data" });
   for (const address of [...pages, ...panels, ...SETTINGS]) {

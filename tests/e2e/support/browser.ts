@@ -10,7 +10,7 @@ const executablePath = ["chromium", "chromium-browser", "google-chrome"]
 
 export const launchOptions = {
   executablePath,
-  args: [`--host-resolver-rules=MAP ${HOST} 127.0.0.1`, "--no-proxy-server"],
+  args: [`--host-resolver-rules=MAP ${HOST} 127.0.0.1`, "--no-proxy-server", "--disable-gpu"],
 };
 
 /** An installation's address as the browser knows it. */

@@ -13,7 +13,11 @@ export async function expectSound(page) {
     await page.setViewportSize({ width, height: 900 });
     const where = `${page.url()}, ${colorScheme}, ${width} px`;
     await expect.poll(() => page.evaluate(sidewaysScroll), { message: where }).toBe(0);
-    const { violations } = await new AxeBuilder({ page }).analyze();
+    // The usual mode, made for frames, opens a second page and loads axe into it for each check.
+    const { violations } = await new AxeBuilder({ page })
+      .setLegacyMode()
+      .options({ resultTypes: ["violations"] })
+      .analyze();
     const found = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 200)}`));
     expect.soft(found, where).toEqual([]);
   }
