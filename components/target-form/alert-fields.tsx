@@ -15,7 +15,7 @@ import { GroupError, Setting } from "./setting";
 export const PERSONAL_FIELDS: FieldName[] = ["min_level", "quiet_hours"];
 
 export function MinLevelField(): ReactNode {
-  return <PlainField name="min_level" label="What to send" hint="Who hears of a problem also hears when it is over." />;
+  return <PlainField name="min_level" hint="Who hears of a problem also hears when it is over." />;
 }
 
 export function CollapseField(): ReactNode {

@@ -159,7 +159,7 @@ const TUNING = {
     DEFAULT_FORMAT,
   ),
   min_level: field(
-    "Least level",
+    "What to send",
     "Passes over events below this level. The end of a problem counts as the problem does.",
     open(z.enum(EVENT_LEVELS)),
     "quiet",
