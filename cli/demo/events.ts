@@ -30,6 +30,13 @@ export function blockedDeletion(at: number): DemoEvent[] {
   return asEvents(pair, [["deletion.blocked", data]], at);
 }
 
+/** The same complaint many times over, which people get as one message and a summary. */
+export function storm(endsAt: number): DemoEvent[] {
+  const [, , pair] = PAIRS;
+  const refusal: Step = ["account.auth_failed", {}];
+  return asEvents(pair, Array(25).fill(refusal), endsAt);
+}
+
 function failure(): Step[] {
   return [["sync.failed", { phase: oneOf(["scan", "upload"]), error: oneOf(ERRORS) }]];
 }

@@ -78,9 +78,10 @@ function play({ name, created_at, data }: Queued, now: number): StoredAttempt[] 
   const kind = RECEIVER_OF[name];
   const hoursAgo = (now - created_at.getTime()) / HOUR;
   const inBadSpell = kind === "flaky" && hoursAgo < BAD_SPELL.from && hoursAgo > BAD_SPELL.to;
+  let at = created_at.getTime() + between(3, 12);
+  if (kind === "smtp" || kind === "mqtt") return [{ attempt: 1, at, latency_ms: BEHAVIOURS.healthy().latency_ms }];
   const behaviour: Behaviour = BEHAVIOURS[kind === "down" ? "healthy" : kind];
   const history: StoredAttempt[] = [];
-  let at = created_at.getTime() + between(3, 12);
   for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
     const { status = 200, latency_ms } = inBadSpell ? { status: 502, latency_ms: between(20, 60) } : behaviour(data);
     const category = status >= 500 ? "http_500" : status >= 400 ? "http_400" : undefined;

@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
-import type { AddressInfo } from "node:net";
+import { type AddressInfo, createServer as createSocketServer } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { between } from "./chance";
+import { SINKS } from "./sinks";
 
 /** How a receiver answers a body: with a status after a delay, or, with no status, by dropping the connection. */
 export type Behaviour = (body: string) => { status?: number; latency_ms: number };
@@ -16,14 +17,21 @@ export const BEHAVIOURS = {
   down: () => ({ latency_ms: between(1, 4) }),
 } satisfies Record<string, Behaviour>;
 
-export type Kind = keyof typeof BEHAVIOURS;
+export type Kind = keyof typeof BEHAVIOURS | keyof typeof SINKS;
 
 /** Starts a receiver of each kind on loopback, and gives their URLs. They end with the process. */
 export async function startReceivers(): Promise<Record<Kind, string>> {
-  const urls = Object.entries(BEHAVIOURS).map(async ([kind, behaviour]) => {
-    const server = createServer(answering(behaviour));
+  const servers = [
+    ...Object.entries(BEHAVIOURS).map(([kind, how]) => ({
+      kind,
+      scheme: "http",
+      server: createServer(answering(how)),
+    })),
+    ...Object.entries(SINKS).map(([kind, sink]) => ({ kind, scheme: kind, server: createSocketServer(sink) })),
+  ];
+  const urls = servers.map(async ({ kind, scheme, server }) => {
     await once(server.listen(0, "127.0.0.1"), "listening");
-    return [kind, `http://127.0.0.1:${(server.address() as AddressInfo).port}`];
+    return [kind, `${scheme}://127.0.0.1:${(server.address() as AddressInfo).port}`];
   });
   return Object.fromEntries(await Promise.all(urls));
 }

@@ -11,7 +11,7 @@ import { postEvents } from "../event-lines";
 import { say } from "../output";
 import { serve } from "../processes/serve";
 import { between } from "./chance";
-import { syncRun } from "./events";
+import { storm, syncRun } from "./events";
 import { backfill } from "./history";
 import { demoConfiguration } from "./household";
 import { startReceivers } from "./receivers";
@@ -36,6 +36,7 @@ export async function runDemo(dev: boolean): Promise<void> {
     await api.call("PUT /api/config", { body, bodyType: "application/toml" });
     await backfill(api, await clusterUrl(dataDir));
     await hearSenders(api, await clusterUrl(dataDir));
+    await postEvents(api, JSON.stringify(storm(Date.now())));
     await sendBadEvent(settings);
     void keepSyncing(settings);
     say(

@@ -11,7 +11,7 @@ test("the demo is alive from its first moment, touches no real installation, and
 
   const { items: lanes } = await install.ok("GET", "/api/targets");
   const lane = (name) => lanes.find((each) => each.name === name);
-  expect(lanes.every(({ origin }) => origin.startsWith("http://127.0.0.1:"))).toBe(true);
+  expect(lanes.every(({ origin }) => origin.includes("://127.0.0.1:"))).toBe(true);
   expect(new Set(lanes.map(({ scope }) => scope.split(":")[0]))).toEqual(new Set(["global", "account", "pair"]));
   expect(["home-assistant", "team-chat", "backup-monitor"].map((name) => lane(name).health)).toEqual([
     "healthy",
@@ -28,6 +28,17 @@ test("the demo is alive from its first moment, touches no real installation, and
   expect(sources.map(({ counts }) => counts.accepted)).toEqual([1, 1, 2, 1, 2]);
   const states = async () => (await install.ok("GET", "/api/watches")).items.map(({ state }) => state);
   await expect.poll(states, { timeout: 60_000 }).toEqual(["up", "missed", "up"]);
+
+  const newest = async (name) => {
+    const { items } = await install.ok("GET", `/api/deliveries?target=${lane(name).id}`);
+    return install.ok("GET", `/api/deliveries/${items[0].id}`);
+  };
+  await expect
+    .poll(() => newest("mail"), { timeout: 60_000 })
+    .toMatchObject({ state: "delivered", history: [{ summary: { count: expect.any(Number) } }] });
+  expect(await install.ok("POST", "/api/webhooks/test", { scope: "global", name: "mqtt-bus" })).toMatchObject({
+    ok: true,
+  });
 
   const delivered = async () => (await install.ok("GET", "/api/status")).totals.delivered;
   const before = await delivered();
