@@ -1,4 +1,4 @@
-import { countDeliveries, formatDuration } from "@/lib/base/counts";
+import { countDeliveries, formatCount, formatDuration } from "@/lib/base/counts";
 import type { ConfiguredLane } from "@/lib/config/lanes";
 import { deliveryId, HOLD_WORDS } from "@/lib/events/delivery";
 import type { DeadLetterGroup } from "@/lib/history/deliveries/schemas";
@@ -98,6 +98,9 @@ export function holdOf(row: LaneRow, lane: ConfiguredLane | undefined): Hold | n
     return { ...hold("ordered", message, new Date(row.first_retry.due_at)), delivery_id: deliveryId(row.first_retry) };
   }
   const rate = lane.settings.rate_limit_per_second ?? paceOf(lane.target)?.perSecond ?? Infinity;
-  if (rate < Infinity && row.oldest_due_seconds >= 1) return hold("rate_limit", `It sends at most ${rate} a second.`);
+  if (rate < Infinity && row.oldest_due_seconds >= 1) {
+    const most = rate < 1 ? `one in ${formatCount(1 / rate)} s` : `${formatCount(rate)} a second`;
+    return hold("rate_limit", `It sends at most ${most}.`);
+  }
   return row.first_held && hold(row.first_held.held, HOLD_WORDS[row.first_held.held], new Date(row.first_held.due_at));
 }

@@ -17,8 +17,8 @@ export const discord: Format = {
     },
   ],
   limit: { most: MOST_CHARACTERS, unit: "characters" },
-  // A webhook takes 5 in 2 s, and a channel 30 a minute.
-  pace: { perSecond: 0.5, burst: 5 },
+  // A webhook takes 5 in 2 s, and a channel 30 a minute, the burst among them.
+  pace: { perSecond: 0.4, burst: 5 },
   failures: {
     webhook_unknown: {
       is: ({ json }) => json.code === 10015 || json.code === 50027,

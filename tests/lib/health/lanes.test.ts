@@ -98,7 +98,7 @@ test("it says what holds each queue", async () => {
   const app = await startOutbox([
     target("asked"),
     target("strict", { ordered: true }),
-    target("slow", { rate_limit_per_second: 2 }),
+    target("slow", { rate_limit_per_second: 1 / 3 }),
     target("free"),
   ]);
   await app.setLane("asked", { hold_until: ago(-60) });
@@ -109,7 +109,7 @@ test("it says what holds each queue", async () => {
   ]);
   expect((await app.lane("asked")).hold.kind).toBe("retry_after");
   expect((await app.lane("strict")).hold).toMatchObject({ kind: "ordered", delivery_id: head });
-  expect((await app.lane("slow")).hold.kind).toBe("rate_limit");
+  expect((await app.lane("slow")).hold).toMatchObject({ kind: "rate_limit", message: "It sends at most one in 3 s." });
   expect((await app.lane("free")).hold).toBeNull();
 });
 
