@@ -45,7 +45,7 @@ export function addSourceCommands(program: Command): void {
   command(source, "rotate <name>", "print a new address; the old one works for 24 hours more")
     .option("--at-once", "end the old address now")
     .action(rotate);
-  command(source, "remove <name>", "delete a source; its events stay").action(remove);
+  command(source, "remove <name>", "delete a source and the watches on it alone; its events stay").action(remove);
 }
 
 async function list(options: OutputOptions): Promise<void> {

@@ -31,7 +31,6 @@ export function SourceActions({ source, watches, onDeleted }: Props): ReactNode 
 
   async function remove(): Promise<void> {
     await api("DELETE /api/sources/{id}", { params });
-    for (const { id } of own) await api("DELETE /api/watches/{id}", { params: { id } });
     onDeleted();
   }
 

@@ -1,4 +1,5 @@
 import { useApi } from "@/components/api/use-api";
+import { areOnlyFor } from "@/lib/events/patterns";
 import type { WatchView } from "@/lib/health/watches/read";
 import type { AnswerOf } from "@/server/api/client/calls";
 import type { ItemOf } from "@/server/api/client/pages";
@@ -17,5 +18,5 @@ export function useKind(name: string | undefined): SourceKind | undefined {
 
 /** The watches that wait for this source and nothing else. */
 export function watchesOn({ name }: Source, watches: WatchView[]): WatchView[] {
-  return watches.filter(({ events }) => events.every((pattern) => pattern.startsWith(`${name}.`)));
+  return watches.filter(({ events }) => areOnlyFor(name, events));
 }

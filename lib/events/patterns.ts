@@ -38,6 +38,11 @@ export function prefixOf(type: string): string {
   return type.slice(0, Math.max(type.indexOf("."), 0));
 }
 
+/** Whether all of the patterns are for this source. */
+export function areOnlyFor(name: string, patterns: string[]): boolean {
+  return patterns.every((pattern) => prefixOf(pattern) === name);
+}
+
 /** As `covers`, but a source's events are reached only by a pattern that begins with its name and a dot. */
 export function reaches(pattern: string, type: string, ofSource: boolean): boolean {
   return (!ofSource || prefixOf(pattern) === prefixOf(type)) && covers(pattern, type);

@@ -75,7 +75,11 @@ test("only a pattern with the source's name reaches its events, also after a ren
   await app.startWorker();
   await app.reaches(["delivered", "delivered"], "asked");
 
+  for (const [name, events] of Object.entries({ alone: ["build.*"], also: ["build.*", "sync.*"] })) {
+    await app.ok("POST", "/api/watches", { name, events, every_seconds: 3600 });
+  }
   await app.ok("DELETE", `/api/sources/${ci.id}`);
+  expect((await app.ok("GET", "/api/watches")).items).toMatchObject([{ name: "also" }]);
   expect((await ci.send("x")).status).toBe(404);
   const configuration = await currentConfiguration(app.ctx);
   for (const { type, seq } of await storedEvents(app)) {

@@ -3,6 +3,7 @@ import { invalid, TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import { type Configuration, hasScope, requireSource } from "@/lib/config/configuration";
 import type { Source } from "@/lib/config/sources";
+import { areOnlyFor } from "@/lib/events/patterns";
 import { currentConfiguration } from "@/lib/routing/current";
 import { changeConfiguration, refuseIfManaged } from "../change";
 import { followRename } from "../watches";
@@ -49,10 +50,14 @@ export function rotateSource(ctx: Context, actor: Actor, id: string, atOnce = fa
   });
 }
 
+/** The watches that wait for it alone go with it: they could only ever be missed. */
 export async function deleteSource(ctx: Context, actor: Actor, id: string): Promise<void> {
   await changeSource(ctx, actor, "source.delete", id, (configuration, was) => {
     refuseIfInFile(was);
-    return withoutSource(configuration, was.name);
+    const watches = [...configuration.watches].filter(
+      ([, { managed, settings }]) => managed || !areOnlyFor(was.name, settings.events),
+    );
+    return { ...withoutSource(configuration, was.name), watches: new Map(watches) };
   });
 }
 

@@ -82,7 +82,7 @@ export const sourcesRoutes = [
     path: "/api/sources/{id}",
     role: "admin",
     tag,
-    summary: "Delete a source; its events stay",
+    summary: "Delete a source and the watches on it alone; its events stay",
     params,
     status: 204,
     handle: ({ ctx, actor, params }) => deleteSource(ctx, actor, params.id),
