@@ -1,5 +1,5 @@
 import type { Subject } from "./scope";
-import type { EventLevel, Wording } from "./wording";
+import type { Wording } from "./wording";
 
 /** An event as it is stored and rendered. `source`, `scope` and `data` are JSON text, `{}` when absent. */
 export interface StoredEvent extends Wording {
@@ -28,8 +28,6 @@ export interface Sighting {
 export interface IncomingEvent extends StoredEvent, Sighting {
   /** For Tierhook's own events: the key of the target they are about, which never gets them. */
   about?: string;
-  /** For the end of a problem: the level that the problem had, where the sender says so. `min_level` goes by it. */
-  ends?: EventLevel;
   /** The source that it came through, as that was configured when it let the event in. */
   via?: { name: string };
   /** The id that it came with. Storing it may give it another `event_id`. */

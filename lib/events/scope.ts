@@ -22,6 +22,13 @@ export function pairScope(uid: string): Scope {
   return `pair:${uid}`;
 }
 
+/** The pair or the account that a scope names. */
+export function subjectAt(scope: Scope): Subject {
+  const [, pair = null] = /^pair:(.+)$/s.exec(scope) ?? [];
+  const [, provider = "", email] = /^account:([^:]*):(.+)$/s.exec(scope) ?? [];
+  return { pair, account: email ? { provider, email } : null };
+}
+
 /** A scope as a user writes it, brought to the form it is stored in. */
 export const scopeSchema = z
   .string()

@@ -28,7 +28,7 @@ export interface Reading {
   link?: string;
   /** The alert or monitor that it is about, the same from its start to its end. */
   about?: string;
-  /** For the end of a problem: the level that the problem had. */
+  /** For news that ends a problem: the level that it counts as for `min_level`, which is the problem's if there was one. */
   ends?: EventLevel;
 }
 

@@ -5,7 +5,7 @@ import { isOfSource } from "@/lib/config/configuration";
 import { inheritedShape } from "@/lib/config/fields";
 import { knownTypes } from "@/lib/config/known-types";
 import { wants } from "@/lib/events/patterns";
-import { scopeSchema, subjectShape } from "@/lib/events/scope";
+import { scopeSchema, subjectAt, subjectShape } from "@/lib/events/scope";
 import { conditionProblem } from "@/lib/payload/check-condition";
 import { conditionHolds } from "@/lib/payload/condition";
 import { outlookOf, outlookSchema } from "@/lib/payload/outlook";
@@ -50,8 +50,7 @@ export async function tryCondition(
   const types = [...knownTypes(configuration)].filter((type) =>
     wants({ events, events_excluded }, type, isOfSource(configuration, type)),
   );
-  const [, pair] = /^pair:(.+)$/.exec(scope) ?? [];
-  const [, provider, email] = /^account:([^:]*):(.+)$/.exec(scope) ?? [];
+  const { pair, account } = subjectAt(scope);
   // The latest of each type first, so that a rare type is found through its index.
   const latest = await ctx.db.sql<{ event_id: string; pair_uid: string | null }>(
     `select event_id, pair_uid from unnest($1::text[]) as wanted (type), lateral (
@@ -60,7 +59,7 @@ export async function tryCondition(
          and ($4::text is null or (account_provider = $3 and account_email = $4))
        order by seq desc limit $5) as found
      order by seq desc limit $5`,
-    [types, pair, provider, email, limit],
+    [types, pair, account?.provider, account?.email, limit],
   );
 
   const items: ConditionTrial["items"] = [];

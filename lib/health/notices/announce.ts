@@ -46,5 +46,6 @@ function toEvent(routing: Routing, notice: DueNotice, tallies: Tally[]): Incomin
     down_seconds: until ? Math.round((until.getTime() - since.getTime()) / 1000) : undefined,
     count: count ?? undefined,
   };
-  return ownEvent(type, target_key, data, new Date());
+  // The id outlasts a rename, and a target's recovery does not end its dead letters.
+  return ownEvent(type, target_key, data, new Date(), `${type.split(".")[1]}:${lane_id}`);
 }

@@ -3,6 +3,7 @@ import { invalid } from "@/lib/base/errors";
 import { type Configuration, pairAt } from "@/lib/config/configuration";
 import type { Source } from "@/lib/config/sources";
 import type { IncomingEvent } from "@/lib/events/event";
+import { subjectAt } from "@/lib/events/scope";
 import { readWording } from "@/lib/events/wording";
 import { KINDS } from "@/lib/sources";
 import type { Body } from "@/lib/sources/body";
@@ -37,14 +38,13 @@ export function eventsOf(
     const data = keyless(reading.data ?? body.data);
     refuseIfTooDeep(data);
     const [title, message, link] = [reading.title, reading.message, reading.link].map(keyless);
-    // Receivers see it even without paths, so it must name nothing.
+    // Receivers see it even in the minimal form, so it must name nothing.
     const alert = reading.about && hash("sha256", source.id + reading.about, "base64url").slice(0, 16);
     const opening = firstLine(message);
     return {
       ...shared,
       event_id: reading.id ? eventId(source, reading.id) : randomUUID(),
-      source: JSON.stringify({ app: source.name, kind: source.kind, alert }),
-      ends: reading.ends,
+      source: JSON.stringify({ app: source.name, kind: source.kind, alert, ends: reading.ends }),
       type: typeOf(source, reading),
       data,
       ...readWording({
@@ -71,11 +71,8 @@ function eventId(source: Source, given: string): string {
 }
 
 function scopeOf(configuration: Configuration, { scope }: Source): ReadScope {
-  if (scope.startsWith("pair:")) {
-    return readScope({ pair_id: scope.slice("pair:".length), pair_label: pairAt(configuration, scope)?.label });
-  }
-  const [, provider, email] = /^account:([^:]*):(.+)$/.exec(scope) ?? [];
-  return readScope({ account: { provider, email } });
+  const { pair, account } = subjectAt(scope);
+  return readScope({ pair_id: pair, pair_label: pairAt(configuration, scope)?.label, account: { ...account } });
 }
 
 /** The event around `data` is level 1. */

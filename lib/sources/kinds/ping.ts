@@ -34,7 +34,10 @@ export const ping: Kind = {
     const isJson = bytes.length <= MOST_BYTES && body.data === body.text;
     const data = isJson ? body.data : JSON.stringify({ text: message || undefined, exit_status: status });
     if (rest === "start") return [{ type: "started", data, title: `${name} started`, message, level: "quiet" }];
-    if (rest !== "fail" && !status) return [{ type: "ok", data, title: `${name} ran`, message, level: "quiet" }];
+    if (rest !== "fail" && !status) {
+      // It ends a failure if there was one, which cannot be known here.
+      return [{ type: "ok", data, title: `${name} ran`, message, level: "quiet", ends: "quiet" }];
+    }
     const title = `${name} failed${status ? ` with exit status ${status}` : ""}`;
     return [{ type: "failed", data, title, message, level: "problem" }];
   },

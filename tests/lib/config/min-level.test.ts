@@ -11,7 +11,7 @@ test.each([
   ["problem", { type: "kuma.up", level: "good" }, true],
   ["problem", { type: "nas.backup", level: "good" }, false],
   ["urgent", { type: "kuma.up", level: "good" }, false],
-  ["urgent", { type: "prometheus.resolved", level: "good", ends: "urgent" }, true],
+  ["urgent", { type: "prometheus.resolved", level: "good", source: '{"ends":"urgent"}' }, true],
   ["urgent", { type: "deletion.blocked", level: "quiet" }, true],
   ["info", { type: "file.uploaded" }, false],
   ["good", { type: "door.open" }, false],
