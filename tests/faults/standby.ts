@@ -61,6 +61,7 @@ export async function startReplicated() {
     async addStandby() {
       const dir = join(root, String(++count));
       await run("pg_basebackup", "-D", dir, "-h", primary.dir, "-p5432", "-Utierhook", "-R", "-N", "--checkpoint=fast");
+      await rm(join(dir, ".s.PGSQL.5432.lock"), { force: true });
       const standby = await start(dir);
       await primary.sql("alter system set synchronous_standby_names = '*'");
       await primary.sql("select pg_reload_conf()");

@@ -123,7 +123,8 @@ async function auditCollapsing(ledger, sql) {
   );
   assert.ok(events >= ledger.heard, `the source accepted ${ledger.heard}, and ${events} are stored`);
   assert.equal(delivered + held, events, "every event from the source is delivered or held");
-  assert.ok(delivered > 0 && ledger.arrivals.has("phone"), "the collapsing target gets messages");
+  assert.ok(delivered > 0, `none of ${events} events from the source was delivered`);
+  assert.ok(ledger.arrivals.has("phone"), `only ${[...ledger.arrivals.keys()]} got messages`);
 }
 
 /** Numbers from 0 to 1 that a seed repeats. */
