@@ -43,7 +43,8 @@ export async function startLedger(client) {
   const wires = await startWireServers(arrive);
   const receiver = await listenReceiver(({ path, id, at }, response) => {
     receiver.requests.length = 0;
-    const lane = path.slice(1);
+    // The ntfy format posts to the root, and names its topic in the body.
+    const lane = path.slice(1) || "phone";
     const misbehave = ledger.misbehaving.get(lane);
     if (misbehave) ledger.misbehaved++;
     if (misbehave && misbehave(response) !== "acknowledged") return undefined;
