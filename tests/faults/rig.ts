@@ -10,7 +10,7 @@ export const LANES = {
 };
 
 /** Mail and MQTT cost more to receive, so these lanes get one event in ten: those whose id ends in 0. */
-export const WIRE_LANES = { mail: { concurrency: 8 }, mqtt: { concurrency: 1, ordered: true } };
+const WIRE_LANES = { mail: { concurrency: 8 }, mqtt: { concurrency: 1, ordered: true } };
 export const ALL_LANES = { ...LANES, ...WIRE_LANES };
 export const takes = (lane, id) => lane in LANES || id.endsWith("0");
 
