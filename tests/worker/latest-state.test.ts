@@ -65,3 +65,20 @@ test("the end of an urgent alert passes min_level in a preview and a backfill to
   expect([await backfill("all"), await backfill("phone")]).toMatchObject([{ matched: 0 }, { matched: 2 }]);
   await expect.poll(app.ntfy.titles).toEqual(["Disk", "Resolved: Disk"]);
 });
+
+test("a summary says more only to someone who has had the first", async () => {
+  const fields = { events: ["*"], collapse_seconds: 0.2 };
+  const { ntfy, configure, phone, post, sql, reaches, worker, startWorker } = await startPhone({}, fields);
+  ntfy.down = true;
+  await configure({ phone: { ...phone, breaker_threshold: 1, breaker_probe_seconds: 0.3 } });
+  await post(Array(4).fill({ event: "sync.failed" }));
+  await expect
+    .poll(() => sql("select from waiting_deliveries where held = 'repeat' and due_at < now()"))
+    .toHaveLength(3);
+  await worker.stop();
+  await sql("update waiting_deliveries set due_at = now()");
+  ntfy.down = false;
+  await startWorker();
+  await reaches(Array(4).fill("delivered"));
+  expect(ntfy.titles()).toEqual(["4 times: Sync failed"]);
+});

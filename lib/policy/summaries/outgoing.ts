@@ -16,7 +16,10 @@ export function outgoing<Item extends Piled>(
   const oldestFirst = groups.toSorted((a, b) => a.last.delivery.event_seq - b.last.delivery.event_seq);
   const { last: lead, held, alone, about, news } = oldestFirst.at(-1) as Group<Item>;
   const members = groups.flatMap((group) => group.members).sort((a, b) => a - b);
-  const areRepeats = held === "repeat" || kind === "repeats" || (held === "recalled" && told[about]?.news === news);
+  const wereHeld = held === "repeat" || kind === "repeats" || (held === "recalled" && told[about]?.news === news);
+  // The message that they were held behind may have failed, and then goes with them.
+  const areRepeats =
+    wereHeld && !groups.some(({ first: { delivery }, members }) => !delivery.held && members[0] === delivery.event_seq);
   const latest = alone ? [] : latestStates(oldestFirst, told);
   for (const { about, news, last, message } of oldestFirst) {
     const seq = last.delivery.event_seq;
