@@ -57,7 +57,7 @@ async function begin(scene: Scene, targetsAt: (url: string) => object[]) {
   }
   const post = (data: string) =>
     install.ok("POST", "/api/events", Buffer.from(`{"event":"sync.completed","data":${data}}`));
-  const arrived = (count: number) => waitFor(() => seen.others >= count, `${count} requests`, 240_000);
+  const arrived = (count: number) => waitFor(() => seen.others >= count, `${count} requests`, 120_000);
   return { database, worker, beside, post, arrived };
 }
 
@@ -68,7 +68,7 @@ const targets = (count: number, fields: (n: number) => object): object[] =>
 export async function heavy(lab: Lab): Promise<void> {
   await lab.scene(async (scene) => {
     const { database, beside, post, arrived } = await begin(scene, (url) =>
-      targets(20, (n) => ({ url: `${url}/${n}`, when: CONDITIONS[n % 4], min_level: "info" })),
+      targets(20, (n) => ({ url: `${url}/${n}`, when: CONDITIONS[n % 4], min_level: "good" })),
     );
     let expected = 0;
     for (const [name, make] of Object.entries(LARGE)) {
