@@ -17,6 +17,7 @@ const SUITES: Record<string, (lab: Lab, rounds: number) => Promise<void>> = {
   ...(await import("./suites/ingest")),
   ...(await import("./suites/latency")),
   ...(await import("./suites/lists")),
+  ...(await import("./suites/heavy")),
   ...(await import("./suites/scale")),
   ...(await import("./suites/neighbour")),
   ...(await import("./suites/footprint")),

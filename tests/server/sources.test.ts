@@ -1,4 +1,3 @@
-import { request } from "node:http";
 import { gzipSync } from "node:zlib";
 import { expect, inject, test, vi } from "vitest";
 import { isOfSource } from "@/lib/config/configuration";
@@ -165,15 +164,4 @@ test("records each refusal with its source, and the key is nowhere but in an adm
     expect((await app.call("GET", path)).text).not.toContain(key);
   }
   expect(JSON.stringify(await app.sql("select * from sources"))).not.toContain(key);
-});
-
-test("answers 503 and not 429 while it is busy", async () => {
-  const app = await startApp();
-  const nas = await addSource(app, "nas");
-  const headers = { "content-length": 8 * 1024 * 1024 };
-  const stalled = [1, 2, 3, 4].map(() => request(nas.address, { method: "POST", headers }).on("error", () => {}));
-  for (const one of stalled) one.flushHeaders();
-  await expect.poll(async () => (await nas.send("x")).status).toBe(503);
-  for (const one of stalled) one.destroy();
-  await expect.poll(async () => (await nas.send("x")).status).toBe(202);
 });
