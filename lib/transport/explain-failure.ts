@@ -4,9 +4,12 @@ import { ERROR_CODES } from "./error-codes";
 import { TRANSPORTS } from "./list";
 import type { StoredFailure, Words } from "./outcome";
 
-/** The categories of a receiver's answers are explained by their transport. */
+/** A receiver's answer is explained by its transport, where that knows the answer's code. */
 const BY_CATEGORY: Partial<Record<Category, Words>> = {
   network_error: ["The receiver could not be reached", "Check that it is running, then send a test."],
+  mail_deferred: ["The mail server put the mail off", "If it lasts, look in its log."],
+  mail_refused: ["The mail server refused the mail", "Look in its log for the reason."],
+  broker_refused: ["The broker refused the message", "Look in its log for the reason."],
   egress_denied: ["The egress rules do not allow this address", "Change the target's URL, or the rules."],
   secret_unavailable: ["A secret could not be read", "Set its variable or key file where the worker runs."],
   expired: ["It waited longer than the target's maximum age", "Replay it, or raise max_age_seconds."],

@@ -59,6 +59,8 @@ async function everyRead(install) {
     jobs: await all("/api/jobs"),
     events: await all("/api/events", "event_id"),
     pairs: await all("/api/pairs", "uid"),
+    sources: await all("/api/sources"),
+    watches: await all("/api/watches"),
   };
   const paths = [...routes.filter(({ method }) => method === "GET").map(({ path }) => path), ...PAGES];
   return [
@@ -104,6 +106,11 @@ test("a marker in every secret, URL, header and response shows up nowhere that i
   await install.ok("PUT", "/api/pairs/photos/webhooks", {
     targets: [override, { ...bearer, name: "own", define: true }],
   });
+  const source = await install.ok("POST", "/api/sources", { name: "ci", kind: "gitlab", secret: `${SECRET}-source` });
+  await install.ok("POST", "/api/watches", { name: "Builds", events: ["ci.*"], every_seconds: 3600 });
+  const signed = (token) => ({ token: null, headers: { "x-gitlab-token": token } });
+  await install.ok("POST", source.path, { object_kind: "push", ref: PAYLOAD }, signed(`${SECRET}-source`));
+  expect((await install.call("POST", source.path, {}, signed(`${SECRET}-wrong`))).status).toBe(401);
   const event = { event: "sync.failed", data: { error: PAYLOAD } };
   await install.ok("POST", "/api/events", [event, { ...event, scope: { pair_id: "photos", account } }]);
   const deadLetters = async () => (await install.ok("GET", "/api/deliveries?state=dead_letter")).items.length;
@@ -118,7 +125,7 @@ test("a marker in every secret, URL, header and response shows up nowhere that i
     expect(sent).toContain(marker);
   }
 
-  const hidden = [...secrets, PRIVATE, btoa(`bob:${PRIVATE}`)];
+  const hidden = [...secrets, PRIVATE, source.path.slice("/in/".length), btoa(`bob:${PRIVATE}`)];
   const expectNone = (markers, text, where) =>
     expect
       .soft(

@@ -25,6 +25,8 @@ export function binder(values: unknown[]): Bind {
 
 /** Up to this many events are looked up by the beginning of their id. For more, walking all events is quicker. */
 const FEW_IDS = 2000;
+/** A shorter text may be an event's id and also an order's number in other events. */
+const SHORTEST_PASTED_ID = 16;
 
 /** The filter without its search and its times. */
 export async function matchOf(sql: Sql, { event, event_id, pair, account }: EventFilter): Promise<EventMatch> {
@@ -82,7 +84,10 @@ export async function searchMatches(
     { ...match, pair_uid: narrow(match.pair_uid, [q, ...pairs.map(({ uid }) => uid)]) },
     { ...match, account_email: narrow(match.account_email, emails.filter(named)) },
   ];
-  if (inPayloads) matches.push({ ...match, text: [q] });
+  // Whoever pastes an event's id wants that event at once, not after a walk through all newer ones.
+  const isPastedId =
+    q.length >= SHORTEST_PASTED_ID && (await sql("select from events where event_id = $1", [q])).length;
+  if (inPayloads && !isPastedId) matches.push({ ...match, text: [q] });
   return matches.filter((each) => Object.values(each).every((values) => values.length > 0));
 }
 

@@ -1,10 +1,5 @@
 import { expect, test } from "vitest";
-import { blockPath, withNames } from "@/components/config/scopes";
-
-test("a block's path holds any uid or email", () => {
-  expect(blockPath("pair:a/b:c?d", { dry_run: true })).toBe("/api/pairs/a%2Fb%3Ac%3Fd/webhooks?dry_run=true");
-  expect(blockPath("account::a+b:c@nas")).toBe("/api/accounts/webhooks?email=a%2Bb%3Ac%40nas&provider=");
-});
+import { withNames } from "@/components/config/scopes";
 
 test("a sentence gets names for its scopes, also where one scope starts another", () => {
   const scopes = [

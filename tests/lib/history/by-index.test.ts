@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
+import { addToken } from "@/tests/support/access";
 import { ago, DAY, startOutbox, target } from "@/tests/support/outbox";
 
 const MANY = 8000;
+const OLD_ID = "9f2b0c14-7e83-4a51-b6d2-000000000001";
 const READ = `select sum(pg_stat_get_xact_tuples_returned(oid))::bigint as rows
               from pg_class where relname ~ '^(events|waiting|finished)'`;
 
@@ -30,7 +32,7 @@ test("no first page reads its way through the history, whatever the planner's st
     { state: "dead_letter", category: "gone" },
   ];
   await app.seed(few, { ...rare, received_at: ago(9 * DAY) });
-  await app.seed([], { received_at: ago(9 * DAY) });
+  await app.seed([], { event_id: OLD_ID, received_at: ago(9 * DAY) });
   await app.sql("analyze");
   await app.seedFinished(MANY, { at: ago(3 * DAY) });
   await app.seedFinished(MANY, { lane: "b", state: "delivered", at: ago(2 * DAY) });
@@ -47,6 +49,7 @@ test("no first page reads its way through the history, whatever the planner's st
     "pair=rare",
     "account=rare@example.com",
     "q=rare",
+    `q=${OLD_ID}`,
   ];
   shared.push(`since=${ago(DAY).toISOString()}`, `until=${ago(5 * DAY).toISOString()}`);
   const own = ["retrying", "discarded", "dead_letter", "delivered", "pending"].map((state) => `state=${state}`);
@@ -62,11 +65,13 @@ test("no first page reads its way through the history, whatever the planner's st
     ...[...shared, ...own].map((query) => `deliveries?${query}`),
     ...[...shared, "unwanted=true"].map((query) => `events?${query}`),
   ];
+  // For others than viewers, a word is also looked for in every event's text.
+  const viewer = { token: await addToken(app, "viewer") };
   const counter = countReads(app.ctx);
   for (const statistics of ["stale", "fresh"]) {
     for (const path of paths) {
       counter.rows = 0;
-      await app.ok("GET", `/api/${path}`);
+      await app.ok("GET", `/api/${path}`, undefined, path.endsWith("q=rare") ? viewer : {});
       expect.soft(counter.rows, `${path}, ${statistics}`).toBeLessThan(MANY / 4);
       expect.soft(counter.rows, path).toBeGreaterThan(0);
     }

@@ -131,9 +131,9 @@ test.each([
   expect(render(DELETION, { format, url }).url).toBe(expected);
 });
 
-test("only Slack has a fixed rate", () => {
+test("a service that limits its rate has a pace", () => {
   const rates = ["envelope", "ntfy", "gotify", "slack", "discord"].map((name) => FORMATS[name].pace?.perSecond);
-  expect(rates).toEqual([undefined, undefined, undefined, 1, undefined]);
+  expect(rates).toEqual([undefined, 0.2, undefined, 1, 0.4]);
 });
 
 test("a cut keeps as many whole characters as fit", () => {

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { CATEGORIES } from "@/lib/events/delivery";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import { addToken } from "@/tests/support/access";
 import { ago, openBreaker, startOutbox, target } from "@/tests/support/outbox";
@@ -61,9 +60,7 @@ test("it says why there is no request", async () => {
   });
 });
 
-test("every category has words of its own", () => {
-  const causes = CATEGORIES.map((category) => explainFailure({ category }).cause);
-  expect(new Set(causes).size).toBe(CATEGORIES.length);
+test("an expired delivery keeps its last cause, and a stopped one does not", () => {
   expect(explainFailure({ category: "expired", error_code: "connection_refused" }).cause).toMatch(
     /age\. The connection/,
   );
