@@ -37,13 +37,14 @@ class EchoTag extends Tag {
 }
 
 /** Liquid lists an object's keys to compare it with `empty` or `blank`. A wide one is neither, and equals only itself. */
-function equals(left: unknown, right: unknown): boolean {
-  if (sizeIfWide(left) || sizeIfWide(right)) return left === right;
-  return (defaultOperators["=="] as typeof equals)(left, right);
+function comparing(operator: "==" | "!=") {
+  const usual = defaultOperators[operator] as (left: unknown, right: unknown, context: Context) => boolean;
+  return (left: unknown, right: unknown, context: Context): boolean =>
+    sizeIfWide(left) || sizeIfWide(right) ? (left === right) === (operator === "==") : usual(left, right, context);
 }
 
 export const liquid = new Liquid({
-  operators: { ...defaultOperators, "==": equals, "!=": (left: unknown, right: unknown) => !equals(left, right) },
+  operators: { ...defaultOperators, "==": comparing("=="), "!=": comparing("!=") },
   // An empty map takes the place of the file system.
   templates: {},
   strictFilters: true,
