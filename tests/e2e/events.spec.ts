@@ -75,7 +75,7 @@ test("keeps filters, page and panel in the URL, so that Back works", async ({ pa
   await page.getByLabel("Target", { exact: true }).selectOption("phone");
   await page.getByLabel("From", { exact: true }).fill("2020-01-02T03:45");
   await page.keyboard.press("Escape");
-  await expect(page).toHaveURL(/since=2020-01-01T14:00:00/);
+  await expect(page).toHaveURL(/since=2020-01-01T14:00Z/);
   await page.reload();
   await expect(rows).toHaveText([/file.uploaded.*phone/]);
 
