@@ -79,7 +79,9 @@ test("tests, pauses and resumes a target from its row", async ({ page, install, 
   await expectTotals(install, { delivered: 2 });
 });
 
-test("rotates a signing secret, and disables a target", async ({ page, install, receiver }) => {
+test("rotates a signing secret, and disables a target", async ({ page, install, receiver, expectedErrors }) => {
+  // The page may count what the target could catch up on before it reads that it is disabled.
+  expectedErrors.push(/status of 409.*backfill/);
   const { nas } = await addTargets(install, receiver, { nas: { signature: { scheme: "standard" } } });
   await page.goto(`/targets/${nas}`);
   await page.getByRole("button", { name: "Rotate the secret" }).click();
