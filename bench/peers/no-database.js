@@ -2,7 +2,11 @@
 import { jobs, SECRET } from "./events.js";
 import { createSend, IN_FLIGHT, sendAll } from "./send.js";
 
-const [count, receiverUrl] = process.argv.slice(2);
-const all = jobs(Number(count));
+const send = createSend(process.argv[2], SECRET);
+let all = [];
+process.on("message", ({ run, count }) => {
+  if (run) void sendAll(send, all, IN_FLIGHT);
+  else all = jobs(count);
+  process.send({});
+});
 process.send({});
-await sendAll(createSend(receiverUrl, SECRET), all, IN_FLIGHT);

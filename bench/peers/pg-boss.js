@@ -6,11 +6,10 @@ import { createSend, IN_FLIGHT, sendAll } from "./send.js";
 const [connectionString, receiverUrl] = process.argv.slice(2);
 const send = createSend(receiverUrl, SECRET);
 const boss = await new PgBoss({ connectionString, supervise: false, schedule: false }).start();
-process.send({});
 
-async function loop() {
+async function loop(batchSize) {
   for (;;) {
-    const batch = await boss.fetch("send", { batchSize: 2000 });
+    const batch = await boss.fetch("send", { batchSize, priority: false });
     if (batch.length === 0) return;
     await sendAll(
       send,
@@ -23,4 +22,12 @@ async function loop() {
     );
   }
 }
-await Promise.all([loop(), loop()]);
+
+let running;
+process.on("message", async ({ run, backlog }) => {
+  // Each fetch sorts the whole backlog, so a longer one wants larger batches.
+  if (run) running = Promise.all([loop(backlog / 16), loop(backlog / 16)]);
+  else await running;
+  process.send({});
+});
+process.send({});

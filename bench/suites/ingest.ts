@@ -8,13 +8,14 @@ import { job } from "../peers/events.js";
 const CONNECTIONS = 64;
 const WARM_UP = 8000;
 const COUNT = 32_000;
+const TIMED_SECONDS = 10;
 
 /** What follows `POST` in the head of the request with this event. */
 type Head = (event: { event: string; event_id: string }) => string;
 
 const toIngest: Head = () => `/api/events HTTP/1.1\r\nAuthorization: Bearer ${ADMIN_TOKEN}`;
 
-/** Events a second. Plain sockets, so that the load takes little of the two cores. */
+/** The seconds that it takes. Plain sockets, so that the load takes little of the two cores. */
 async function post(url: string, headOf: Head, count: number, prefix: string): Promise<number> {
   const requests = Array.from({ length: count }, (_, n) => {
     const { event } = job(n, prefix);
@@ -38,12 +39,14 @@ async function post(url: string, headOf: Head, count: number, prefix: string): P
     });
   const began = performance.now();
   await Promise.all(Array.from({ length: CONNECTIONS }, connection));
-  return count / ((performance.now() - began) / 1000);
+  return (performance.now() - began) / 1000;
 }
 
 async function rate(url: string, headOf = toIngest): Promise<number> {
   await post(url, headOf, WARM_UP, "warm");
-  return post(url, headOf, COUNT, "timed");
+  let [sent, seconds] = [0, 0];
+  for (; seconds < TIMED_SECONDS; sent += COUNT) seconds += await post(url, headOf, COUNT, `from${sent}`);
+  return sent / seconds;
 }
 
 export async function ingest(lab: Lab, rounds: number): Promise<void> {
@@ -72,7 +75,7 @@ export async function ingest(lab: Lab, rounds: number): Promise<void> {
   });
   report("Tierhook, an event and a delivery each", rates.Tierhook, "a second");
   report("The same bodies through a generic source", rates.source, "a second");
-  report("node:http with one INSERT a request", rates.bare, "a second");
+  report("node:http with group commit", rates.bare, "a second");
   reportRatio("Tierhook to the bare server", rates.Tierhook, rates.bare);
   reportRatio("The source to POST /api/events", rates.source, rates.Tierhook);
 }

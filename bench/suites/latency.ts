@@ -54,7 +54,7 @@ async function openPeer(scene: Scene, receiverUrl: string): Promise<Add> {
   const { url } = await scene.database();
   const utils = await openGraphile(url);
   scene.defer(() => utils.release());
-  await scene.peer("graphile", url, receiverUrl);
+  await (await scene.peer("graphile", url, receiverUrl)).ask({ run: true });
   return (item) => utils.addJob("send", item);
 }
 
