@@ -10,7 +10,7 @@ try {
   await install.start("demo");
   const page = await browser.newPage({
     baseURL: browserUrl(install),
-    viewport: { width: 1440, height: 800 },
+    viewport: { width: 1440, height: 1000 },
     deviceScaleFactor: 1.5,
   });
   await signIn(page, user);
