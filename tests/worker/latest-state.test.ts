@@ -70,11 +70,9 @@ test("a summary says more only to someone who has had the first", async () => {
   const fields = { events: ["*"], collapse_seconds: 0.2 };
   const { ntfy, configure, phone, post, sql, reaches, worker, startWorker } = await startPhone({}, fields);
   ntfy.down = true;
-  await configure({ phone: { ...phone, breaker_threshold: 1, breaker_probe_seconds: 0.3 } });
+  await configure({ phone: { ...phone, retry_base_seconds: 600 } });
   await post(Array(4).fill({ event: "sync.failed" }));
-  await expect
-    .poll(() => sql("select from waiting_deliveries where held = 'repeat' and due_at < now()"))
-    .toHaveLength(3);
+  await reaches(Array(4).fill("retrying"));
   await worker.stop();
   await sql("update waiting_deliveries set due_at = now()");
   ntfy.down = false;
