@@ -1,15 +1,21 @@
 // Installs Tierhook outside the checkout, from a packed tarball and from this repository's last commit, and checks
-// that each one serves its pages, styled, and delivers an event. Name `tarball` or `git` to check only that one.
+// that each one installs quietly, serves its pages, styled, and delivers an event by HTTP, mail and MQTT.
+// Name `tarball` or `git` to check only that one.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { VERSION } from "@/lib/base/version";
 import { PACKAGE_ROOT } from "@/lib/install/package-root";
+import { listenBroker } from "@/tests/support/broker";
+import { listenMailServer } from "@/tests/support/mail-server";
 import { createInstall, waitFor } from "@/tests/support/processes";
 import { listenReceiver } from "@/tests/support/receiver";
+
+// npm has a few lines of its own to say about install scripts and deprecated packages.
+const MAX_WARNINGS = 10;
 
 const scratch = mkdtempSync(join(tmpdir(), "tierhook-package-"));
 
@@ -22,7 +28,15 @@ const SOURCES: Record<string, () => string> = {
 };
 
 function npm(cwd: string, ...args: string[]): void {
-  execFileSync("npm", [...args, "--loglevel=error"], { cwd, stdio: "inherit" });
+  const { status, stderr } = spawnSync("npm", [...args, "--loglevel=warn"], {
+    cwd,
+    encoding: "utf8",
+    maxBuffer: Number.POSITIVE_INFINITY,
+  });
+  assert.equal(status, 0, stderr);
+  const warnings = stderr.match(/^npm warn.*/gim) ?? [];
+  for (const warning of warnings.slice(0, MAX_WARNINGS)) console.error(warning);
+  assert.ok(warnings.length <= MAX_WARNINGS, `npm ${args[0]} printed ${warnings.length} lines of warnings`);
 }
 
 async function checkPages(url: string): Promise<void> {
@@ -41,12 +55,15 @@ async function check(name: string, source: string): Promise<void> {
   npm(scratch, "install", "--global", "--prefix", prefix, source);
   const admin = { TIERHOOK_ADMIN_EMAIL: "admin@example.com", TIERHOOK_ADMIN_PASSWORD: "a long password" };
   const install = await createInstall(admin, [join(prefix, "bin/tierhook")]);
-  const receiver = await listenReceiver();
+  const [receiver, mail, broker] = await Promise.all([listenReceiver(), listenMailServer(), listenBroker()]);
+  const email = ["--format", "email", "--set", "email.from=nas@example.com", "--set", "email.to=me@example.com"];
   try {
     await install.start("serve");
     await checkPages(install.url);
     for (const args of [
       ["webhook", "add", "hook", "--url", receiver.url, "--events", "*"],
+      ["webhook", "add", "mail", "--url", mail.url, "--events", "*", ...email],
+      ["webhook", "add", "bus", "--url", `${broker.url}/events`, "--events", "*"],
       ["emit", "sync.completed", "--id", name],
       ["backup", "backup.tar.gz"],
     ]) {
@@ -54,9 +71,11 @@ async function check(name: string, source: string): Promise<void> {
       assert.equal(code, 0, stderr);
     }
     await waitFor(() => receiver.ids().includes(name), "the delivery");
-    console.log(`Installed from ${name}: the pages are styled, and an event was delivered.`);
+    await waitFor(() => mail.mails.length, "the mail");
+    await waitFor(() => broker.published.length, "the MQTT message");
+    console.log(`Installed from ${name}: the pages are styled, and an event was delivered by HTTP, mail and MQTT.`);
   } finally {
-    await Promise.all([install.close(), receiver.close()]);
+    await Promise.all([install.close(), receiver.close(), mail.close(), broker.close()]);
   }
 }
 

@@ -11,18 +11,9 @@ export function installPackages() {
   const wanted = Object.entries(packagesIn("package-lock.json")).filter(([path, { optional }]) => path && !optional);
   if (wanted.every(([path, { version }]) => installed[path]?.version === version)) return;
   console.error("Installing packages…");
-  installLocked(ROOT, "--include=dev");
-}
-
-/**
- * @param {string} dir Holds package.json and its lockfile.
- * @param {"--include=dev" | "--omit=dev"} dev
- * @returns {void}
- */
-export function installLocked(dir, dev) {
   // Under `npm install -g`, this inherits the setting that would make it install globally too.
-  const local = ["--global=false", "--location=project", `--prefix=${dir}`, "--dry-run=false"];
-  run("npm", ["ci", ...local, dev, "--include=optional", "--ignore-scripts", "--no-audit", "--no-fund"]);
+  const local = ["--global=false", "--location=project", `--prefix=${ROOT}`, "--dry-run=false"];
+  run("npm", ["ci", ...local, "--include=dev", "--include=optional", "--ignore-scripts", "--no-audit", "--no-fund"]);
 }
 
 /**
