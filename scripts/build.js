@@ -47,7 +47,9 @@ async function bundle() {
     outdir: "dist",
     bundle: true,
     splitting: true,
-    packages: "external",
+    // What only devDependencies name goes into the bundle. That is how nodemailer ships: as a dependency it would
+    // conflict with the older one that next-auth names as a peer, since `overrides` apply only in a checkout.
+    external: Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies),
     format: "esm",
     platform: "node",
     target: "node20.19",

@@ -10,8 +10,7 @@ const inCheckout = ["install", "ci"].includes(npm_command) && npm_config_local_p
 // `npm install --global git+…` runs a second, also global, install in its temporary clone. That one replaces the
 // package's folder with a link to the clone, which is then deleted, so the folder is put back here. It must hold no
 // dependencies yet. That is why package.json has `bundleDependencies`: npm unpacks a package that bundles anything
-// before its dependencies, and any other package at the same time as them. The bundled one is nodemailer, which npm
-// would otherwise report as in conflict with next-auth's optional peer, since `overrides` apply only in a checkout.
+// before its dependencies, and any other package at the same time as them. Any small dependency will do there.
 const installed = join(npm_config_global_prefix, "lib/node_modules/tierhook");
 const linksToClone =
   basename(ROOT).startsWith("git-clone") && existsSync(installed) && realpathSync(installed) === ROOT;
