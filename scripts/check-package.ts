@@ -56,7 +56,7 @@ async function check(name: string, source: string): Promise<void> {
   const admin = { TIERHOOK_ADMIN_EMAIL: "admin@example.com", TIERHOOK_ADMIN_PASSWORD: "a long password" };
   const install = await createInstall(admin, [join(prefix, "bin/tierhook")]);
   const [receiver, mail, broker] = await Promise.all([listenReceiver(), listenMailServer(), listenBroker()]);
-  const email = ["--format", "email", "--set", "email.from=nas@example.com", "--set", "email.to=me@example.com"];
+  const email = ["--set", "format=email", "--set", "email.from=nas@example.com", "--set", "email.to=me@example.com"];
   try {
     await install.start("serve");
     await checkPages(install.url);
