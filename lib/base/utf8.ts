@@ -7,13 +7,17 @@ const decoder = new TextDecoder("utf-8", { fatal: true });
 
 /** Text without its byte-order mark. `subject` is what a refusal calls it, such as "The body". */
 export function decodeUtf8(bytes: Uint8Array, subject: string): string {
-  const start = Array.from(bytes.subarray(0, 4), (byte) => byte.toString(16).padStart(2, "0")).join("");
-  for (const [name, signature] of Object.entries(WIDE_ENCODINGS)) {
-    if (signature.test(start)) throw new TierhookError("malformed_body", `${subject} is in ${name}. It must be UTF-8.`);
-  }
+  if (!bytes[0] || !bytes[1] || bytes[0] >= 0xfe) refuseWideEncoding(bytes, subject);
   try {
     return decoder.decode(bytes);
   } catch {
     throw new TierhookError("malformed_body", `${subject} is not valid UTF-8.`);
+  }
+}
+
+function refuseWideEncoding(bytes: Uint8Array, subject: string): void {
+  const start = Array.from(bytes.subarray(0, 4), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  for (const [name, signature] of Object.entries(WIDE_ENCODINGS)) {
+    if (signature.test(start)) throw new TierhookError("malformed_body", `${subject} is in ${name}. It must be UTF-8.`);
   }
 }

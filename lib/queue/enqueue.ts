@@ -42,7 +42,9 @@ async function underCurrentRouting(ctx: Context, commit: (routing: Routing) => P
   for (let routing = cachedRouting(ctx); ; routing = await currentRouting(ctx)) {
     if (!routing) continue;
     try {
-      return await commit(routing);
+      const stored = await commit(routing);
+      for (const plan of stored.values()) plan.stored = true;
+      return stored;
     } catch (error) {
       // Two processes deadlock when they store the same ids in a different order. One of them has then won.
       if (!(error instanceof RoutingChanged) && (error as { code?: string }).code !== DEADLOCK) throw error;

@@ -69,12 +69,15 @@ interface Inserted {
 export async function insertEvents(sql: Sql, version: number, planned: PlannedEvent[]): Promise<Inserted | null> {
   const plans = [...new Set(planned.map(({ plan }) => plan))];
   const column = (value: (item: PlannedEvent) => string): string => planned.map(value).join(SEPARATOR);
-  const byPlan = (value: (plan: EventPlan) => unknown): string =>
-    JSON.stringify(Object.fromEntries(plans.map((plan) => [plan.id, value(plan)])));
+  const byPlan = (value: (plan: EventPlan) => unknown, among = plans): string =>
+    JSON.stringify(Object.fromEntries(among.map((plan) => [plan.id, value(plan)])));
 
   const [row] = await sql<{ holds: boolean; event_ids: string | null; known: Inserted["known"] | null }>(INSERT, [
     version,
-    byPlan(({ explanation }) => explanation),
+    byPlan(
+      ({ explanation }) => explanation,
+      plans.filter(({ stored }) => !stored),
+    ),
     column(({ event }) => event.event_id),
     column(({ event }) => event.type),
     column(({ event }) => event.occurred_at),

@@ -21,6 +21,8 @@ export interface EventPlan {
   /** Its lanes that have a `max_backlog`. */
   caps: Cap[];
   explanation: { passed_over: { name: string; reason: string }[]; notes: string[] };
+  /** Set once its row in `routings` is committed. Sending that again with each commit slows ingest by a tenth. */
+  stored?: true;
 }
 
 export interface Cap {

@@ -111,7 +111,11 @@ const bytesOf = (group: Ready[]): number => group.reduce((total, { delivery }) =
 
 export function sendBegan(lane: Lane, { kind, held, settings, group, expired }: Send, now: number): void {
   const queue = lane.ready[kind];
-  for (const ready of [...group, ...expired]) queue.splice(queue.indexOf(ready), 1);
+  for (const ready of [...group, ...expired]) {
+    // Unlike `splice`, `shift` does not move the rest of the queue.
+    if (queue[0] === ready) queue.shift();
+    else queue.splice(queue.indexOf(ready), 1);
+  }
   for (const { delivery } of expired) addVerdict(lane, verdictUnsent(delivery, "expired"));
   if (!group[0]) return;
   lane.turnUntil[kind] = 0;

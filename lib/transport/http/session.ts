@@ -39,6 +39,8 @@ export function open(network: Network, settings: Settings): Session {
     const keep = readsAnswers(target);
     const timeoutMs = target.timeout_seconds * 1000;
 
+    let last: ReturnType<typeof routeTo> | undefined;
+
     const send: Send = async (request, { id, now, access }) => {
       // Not the target's URL: a format may have changed it.
       const destination = parse(request.url);
@@ -49,10 +51,15 @@ export function open(network: Network, settings: Settings): Session {
       if (fromUrl) headers.push("Authorization", fromUrl);
       if (sign) headers.push(...sign(id, now, body));
       if (authenticate) headers.push(...(await authenticate(id, now)));
-      const outgoing = { route: routeTo(destination, access, tls()), method, headers, body, timeoutMs, keep };
+      const identity = tls();
+      // Making a route's key, and finding its pool by a new one, would cost each request a microsecond.
+      if (last?.destination !== destination || last.access !== access || last.tls !== identity) {
+        last = routeTo(destination, access, identity);
+      }
+      const outgoing = { route: last, method, headers, body, timeoutMs, keep };
       if (!clientSecret) return await post(pools, outgoing);
 
-      const route = routeTo(destinationOf(auth.token_url), access, tls());
+      const route = routeTo(destinationOf(auth.token_url), access, identity);
       return tokens.post(
         { route, id: auth.client_id, secret: clientSecret(), scope: auth.scope, timeoutMs },
         outgoing,
