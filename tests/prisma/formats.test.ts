@@ -14,29 +14,43 @@ import { startReceiver } from "@/tests/support/start-receiver";
 import { tempDir } from "@/tests/support/temp-dir";
 import { startTestWorker } from "@/tests/support/worker";
 
-const FORMAT_1 = "tests/fixtures/format-1";
-const KEY = Buffer.alloc(32, "format-1");
-const INGEST_TOKEN = "thk_RmHZae4aGXUox8sCI322Rw01P4MuDEdDCaSROU4YFtY";
-/** Of taxes-1.pdf, as receivers were told it then. */
-const PATH_HASH = "11c7f23b95b632d9ed07c815f2e01352ec3a5a6ae483aac893a617a76b6e885f";
 /** The port is inside the sealed blocks. */
 const RECEIVER_PORT = 9900;
 
 const LOADERS = {
-  database: (url) => withClient(url, (client) => client.query(readFileSync(`${FORMAT_1}/database.sql`, "utf8"))),
-  async backup(url) {
-    const backup = await checkBackup(`${FORMAT_1}/backup.tar.gz`, () => {});
-    expect(backup.key).toEqual(KEY);
+  database: (url, folder) => withClient(url, (client) => client.query(readFileSync(`${folder}/database.sql`, "utf8"))),
+  async backup(url, folder, key) {
+    const backup = await checkBackup(`${folder}/backup.tar.gz`, () => {});
+    expect(backup.key).toEqual(key);
     await restoreBackup(readSettings({ TIERHOOK_DATA_DIR: tempDir() }), url, backup, () => {});
   },
 };
 
-test.each(Object.keys(LOADERS))("a %s of format 1 opens whole, and goes on sending", async (kind) => {
+async function open(format, kind) {
+  const key = Buffer.alloc(32, `format-${format}`);
   const DATABASE_URL = await createDatabase(inject("clusterUrl"), { template: "template0" });
-  await LOADERS[kind](DATABASE_URL);
+  await LOADERS[kind](DATABASE_URL, `tests/fixtures/format-${format}`, key);
   await migrate(DATABASE_URL);
-  const app = await startApp({ DATABASE_URL, TIERHOOK_RETENTION_DAYS: "36500" }, createKeyring(KEY));
+  const app = await startApp({ DATABASE_URL, TIERHOOK_RETENTION_DAYS: "36500" }, createKeyring(key));
   const listed = async (path, member) => (await app.ok("GET", path)).items.map((item) => item[member]).sort();
+  const attempt = { email: "viewer@example.com", password: "correct horse battery staple", address: "::1" };
+  expect(await signInWithPassword(app.ctx, attempt)).not.toBeNull();
+
+  async function resumePaused() {
+    const receiver = await startReceiver(undefined, RECEIVER_PORT);
+    await startTestWorker(app);
+    const paused = (await app.ok("GET", "/api/targets")).items.find(({ name }) => name === "paused");
+    await app.ok("PATCH", `/api/targets/${paused.id}`, { state: "active" });
+    return receiver;
+  }
+  return { app, listed, resumePaused };
+}
+
+test.each(Object.keys(LOADERS))("a %s of format 1 opens whole, and goes on sending", async (kind) => {
+  const INGEST_TOKEN = "thk_RmHZae4aGXUox8sCI322Rw01P4MuDEdDCaSROU4YFtY";
+  /** Of taxes-1.pdf, as receivers were told it then. */
+  const PATH_HASH = "11c7f23b95b632d9ed07c815f2e01352ec3a5a6ae483aac893a617a76b6e885f";
+  const { app, listed, resumePaused } = await open(1, kind);
 
   expect(await app.ok("GET", "/api/status")).toMatchObject({
     totals: { pending: 5, retrying: 1, delivered: 8, dead_letter: 5, discarded: 1 },
@@ -49,17 +63,12 @@ test.each(Object.keys(LOADERS))("a %s of format 1 opens whole, and goes on sendi
   expect(await listed("/api/jobs", "state")).toEqual(["done"]);
   expect(await listed("/api/events", "event_id")).toHaveLength(8);
   expect(await listed("/api/audit", "action")).toContain("emergency.stop");
-  const attempt = { email: "viewer@example.com", password: "correct horse battery staple", address: "::1" };
-  expect(await signInWithPassword(app.ctx, attempt)).not.toBeNull();
 
   // What was valid then can be saved again, though a new secret would have to be longer.
   await app.ok("PUT", "/api/webhooks", await app.ok("GET", "/api/webhooks"));
   await app.ok("PUT", "/api/config", await app.ok("GET", "/api/config"));
 
-  await startTestWorker(app);
-  const receiver = await startReceiver(undefined, RECEIVER_PORT);
-  const paused = (await app.ok("GET", "/api/targets")).items.find(({ state }) => state === "paused");
-  await app.ok("PATCH", `/api/targets/${paused.id}`, { state: "active" });
+  const receiver = await resumePaused();
   const scope = { pair_id: "documents" };
   await app.ok("POST", "/api/events", { event: "file.moved", event_id: "new", scope }, { token: INGEST_TOKEN });
 
@@ -74,4 +83,37 @@ test.each(Object.keys(LOADERS))("a %s of format 1 opens whole, and goes on sendi
       "x-tenant": "work",
       "webhook-signature": expect.any(String),
     });
+});
+
+test.each(Object.keys(LOADERS))("a %s of format 2 opens whole, and goes on sending", async (kind) => {
+  const INGEST_TOKEN = "thk_x7NcsodRn4TiikrMCiR4jniHceUHmvd7OLNd_lgt-7k";
+  const SOURCE_PATH = "/in/5fe94ca3e2a0eb9dc4fd23a09eb427dd";
+  const { app, listed, resumePaused } = await open(2, kind);
+
+  const { totals } = await app.ok("GET", "/api/status");
+  expect(totals).toEqual({ pending: 7, retrying: 1, delivered: 7, dead_letter: 2, discarded: 0 });
+  const targets = ["broker", "bus", "failing", "mail", "paused", "phone", "refusing"];
+  expect(await listed("/api/targets", "name")).toEqual(targets);
+  expect(await listed("/api/events", "event_id")).toHaveLength(7);
+  expect(await listed("/api/refusals", "code")).toEqual(["malformed_body"]);
+  expect(await app.ok("GET", "/api/sources/nas")).toMatchObject({ path: SOURCE_PATH, counts: { accepted: 3 } });
+  expect((await app.ok("GET", "/api/watches")).items).toMatchObject([
+    { name: "Nightly dump", cron: "30 2 * * *", time_zone: "Europe/Berlin", last_seen_at: "2026-12-31T07:36:44.554Z" },
+  ]);
+  expect(await app.ok("GET", "/api/events/blocked")).toMatchObject({ headline: { title: "40 files kept" } });
+  expect(await app.ok("GET", "/api/deliveries/6-2")).toMatchObject({ target_name: "phone", held: "repeat" });
+  await app.ok("PUT", "/api/config", await app.ok("GET", "/api/config"));
+
+  const receiver = await resumePaused();
+  await app.ok("POST", "/api/events", { event: "file.moved", event_id: "new" }, { token: INGEST_TOKEN });
+  await app.ok("POST", `${SOURCE_PATH}?event=disk`, { title: "Disk is cool" }, { token: null });
+
+  await expect.poll(() => receiver.ids("/paused")).toEqual(["file-1", "file-2", "blocked", "new"]);
+  // The second is of a pair that was deleted, whose settings still keep its paths back.
+  const [first, second] = receiver.requests.filter(({ path }) => path === "/paused");
+  expect(first.json.data.path_sha256).toMatch(/^b86b6d6ad28f16e193b5ccd0d08a7e84/);
+  expect(second.json.data.path_sha256).toMatch(/^0a61afa94fb9f255397b061f3d326682/);
+  await expect
+    .poll(() => receiver.requests.find(({ path, json }) => path === "/bus" && json.title === "Disk is cool")?.headers)
+    .toMatchObject({ authorization: "Bearer sealed-token", "webhook-signature": expect.any(String) });
 });
