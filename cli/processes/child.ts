@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import type { Logger } from "@/lib/base/log";
+import { ALLOCATOR } from "./heap";
 import { EXIT_MS } from "./signals";
 
 export interface Child {
@@ -26,7 +27,9 @@ export function superviseChild(args: string[], whenRestarted: string[], log: Log
 
   const started = new Promise<boolean>((resolve) => {
     function start(): void {
-      child = fork(process.argv[1] as string, [...args, "--no-dotenv", ...(wasReady ? whenRestarted : [])]);
+      child = fork(process.argv[1] as string, [...args, "--no-dotenv", ...(wasReady ? whenRestarted : [])], {
+        env: { ...ALLOCATOR, ...process.env },
+      });
       child.on("message", (message) => {
         if (message !== "ready") return;
         wasReady = true;

@@ -8,3 +8,13 @@ import { setFlagsFromString } from "node:v8";
 export function tuneHeap(): void {
   setFlagsFromString("--heap-growing-percent=100 --semi-space-growth-factor=16");
 }
+
+/**
+ * For a process's environment. Left alone, glibc keeps what a large buffer or a compilation has freed, in an arena for
+ * each thread: 30 MiB in an idle installation.
+ */
+export const ALLOCATOR = {
+  MALLOC_ARENA_MAX: "2",
+  MALLOC_MMAP_THRESHOLD_: "1048576",
+  MALLOC_TRIM_THRESHOLD_: "1048576",
+};

@@ -21,7 +21,9 @@ export function createPool(url: string, config: pg.PoolConfig, parameters: reado
     ...connectionConfig(url),
     ...config,
     Client,
-    idleTimeoutMillis: 300_000,
+    // Each connection is a process of about 4 MiB on the server. One stays, so that an event after a pause finds it ready.
+    idleTimeoutMillis: 30_000,
+    min: 1,
     onConnect: async (client) => {
       // A broken connection fails its statement, which is where the error is handled.
       client.on("error", () => {});
