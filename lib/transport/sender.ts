@@ -1,3 +1,4 @@
+import { memoize } from "@/lib/base/memoize";
 import type { Settings } from "@/lib/base/settings";
 import { originOf } from "@/lib/base/url";
 import type { EffectiveTarget } from "@/lib/config/fields";
@@ -29,11 +30,12 @@ export function createSender(settings: Settings, resolve: ResolveHost = resolveH
   let privateWasAllowed = false;
   let closed = false;
 
-  function sessionOf(transport: Transport): Session {
+  const sessionOf = memoize((target: EffectiveTarget): Session => {
+    const transport = transportOf(target);
     const session = sessions.get(transport) ?? transport.open({ policy: egressPolicy(settings), resolve }, settings);
     sessions.set(transport, session);
     return session;
-  }
+  });
 
   return {
     async send(target, request, { id, now, allowPrivateAddresses }) {
@@ -43,14 +45,17 @@ export function createSender(settings: Settings, resolve: ResolveHost = resolveH
       privateWasAllowed = allowPrivateAddresses;
 
       const began = performance.now();
-      const session = sessionOf(transportOf(target));
+      const session = sessionOf(target);
       const access = privateAccess(allowPrivateAddresses, target.allow_private_network);
-      const outcome = await session.send(target, request, { id, now, access }).catch((error) => {
+      let outcome: Outcome;
+      try {
+        outcome = await session.send(target, request, { id, now, access });
+      } catch (error) {
         const code = classifyError(error);
         if (failureOf(code) === "egress_denied") session.closeIdle(originOf(request.url));
-        return unanswered(code);
-      });
-      return { latency_ms: Math.round(performance.now() - began), ...outcome };
+        outcome = unanswered(code);
+      }
+      return Object.assign(outcome, { latency_ms: Math.round(performance.now() - began) });
     },
     async close() {
       closed = true;

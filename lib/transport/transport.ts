@@ -30,7 +30,7 @@ export interface Preview {
 
 /** A transport's connections in one worker. */
 export interface Session {
-  /** Makes one attempt within the target's time-out. Rejects when no answer came. */
+  /** Makes one attempt within the target's time-out. Throws or rejects when no answer came. */
   send(target: EffectiveTarget, request: RenderedRequest, options: AttemptOptions): Promise<Outcome>;
   /** Closes the connections to one origin, or all, once they carry no request. */
   closeIdle(origin?: string): void;

@@ -1,10 +1,10 @@
 import { type Dispatcher, errors } from "undici";
+import { afterIo } from "@/lib/base/abreast";
 import { classifyError } from "../classify-error";
 import { startDeadline, withinTime } from "../deadline";
 import { type OutboundCode, OutboundError } from "../error-codes";
-import type { Pools, RoutePool } from "./pools";
+import type { Connection, Connections } from "./connections";
 import type { ChooseWay, HttpRoute } from "./proxy";
-import { StatusLine } from "./status-line";
 import { proxyHeaders } from "./tunnel";
 
 const MAX_BODY_BYTES = 64 * 1024;
@@ -35,105 +35,114 @@ export interface Answer {
 }
 
 /** Rejects with an `OutboundError`, and only when no status came. A fault after the status changes nothing. */
-export function post(pools: Pools, request: Post): Promise<Answer> {
-  return pools.chooseWay ? postByWay(pools, request, pools.chooseWay) : postOnRoute(pools, request);
+export function post(connections: Connections, request: Post): Promise<Answer> {
+  return connections.chooseWay
+    ? postByWay(connections, request, connections.chooseWay)
+    : postOnRoute(connections, request);
 }
 
-async function postByWay(pools: Pools, request: Post, chooseWay: ChooseWay): Promise<Answer> {
+async function postByWay(connections: Connections, request: Post, chooseWay: ChooseWay): Promise<Answer> {
   const deadline = performance.now() + request.timeoutMs;
   const route = await withinTime(chooseWay(request.route), request.timeoutMs, "dns_failed");
   const timeoutMs = deadline - performance.now();
   const { proxy, destination } = route;
-  if (!proxy || destination.secure) return postOnRoute(pools, { ...request, route, timeoutMs });
+  if (!proxy || destination.secure) return postOnRoute(connections, { ...request, route, timeoutMs });
 
   // With no tunnel, the proxy reads the request itself.
   const whole = { ...route, destination: { ...destination, path: destination.origin + destination.path } };
   const headers = [...request.headers, ...proxyHeaders(proxy)];
-  const answer = await postOnRoute(pools, { ...request, route: whole, headers, timeoutMs, keep: true });
+  const answer = await postOnRoute(connections, { ...request, route: whole, headers, timeoutMs, keep: true });
   // tinyproxy refuses a wrong password as a receiver would, but under its own name.
   const isTinyproxy = answer.status === 401 && /tinyproxy/i.test(answer.kept?.headers["www-authenticate"] ?? "");
   if (answer.status === 407 || isTinyproxy) throw new OutboundError("proxy_login_refused");
   return answer;
 }
 
-async function postOnRoute(pools: Pools, request: Post): Promise<Answer> {
+async function postOnRoute(connections: Connections, request: Post): Promise<Answer> {
   const deadline = performance.now() + request.timeoutMs;
-  const { key } = request.route;
-  let result = await exchange(pools.get(request.route), request);
+  let result = await new Exchange(connections, request).result;
   if (result === "stale") {
     // The receiver closed an idle connection just as it was reused, which says nothing about its health.
-    pools.retire(key);
-    result = await exchange(pools.get(request.route), { ...request, timeoutMs: deadline - performance.now() });
+    connections.closeIdle(request.route.destination.origin);
+    result = await new Exchange(connections, { ...request, timeoutMs: deadline - performance.now() }).result;
   }
   if (typeof result === "object") return result;
-  // A pool counts a connection as busy for good once it has refused a request's arguments.
-  if (result === "invalid_request") pools.retire(key);
   throw new OutboundError(result === "stale" ? "connection_reset" : result);
 }
 
+type Fault = OutboundCode | "stale";
+
 /** One request and its answer, through undici's raw handler methods, which cost the least. */
-function exchange(via: RoutePool, request: Post): Promise<Answer | OutboundCode | "stale"> {
-  const { route, method, headers, body, timeoutMs, keep } = request;
-  return new Promise((resolve) => {
-    const statusLine = new StatusLine();
-    let abort: (() => void) | undefined;
-    let answer: Answer | undefined;
-    let answerBegan = false;
-    let bodyBytes = 0;
-    let ended = false;
-    const timer = startDeadline(timeoutMs, () =>
-      end(abort ? "timeout" : via.resolving ? "dns_failed" : "connect_timeout"),
-    );
+class Exchange implements Dispatcher.DispatchHandler {
+  readonly result: Promise<Answer | Fault>;
+  #resolve?: (result: Answer | Fault) => void;
+  readonly #connections: Connections;
+  readonly #connection: Connection;
+  readonly #timer: NodeJS.Timeout;
+  readonly #keep?: boolean;
+  #stage: "connecting" | "sent" | "answering" = "connecting";
+  #answer?: Answer;
+  #bodyBytes = 0;
 
-    function end(withoutStatus: OutboundCode | "stale"): void {
-      if (ended) return;
-      ended = true;
-      clearTimeout(timer);
-      statusLine.stop();
-      resolve(answer ?? (statusLine.status ? { status: statusLine.status } : withoutStatus));
-      abort?.();
-    }
+  constructor(connections: Connections, { route, method, headers, body, timeoutMs, keep }: Post) {
+    this.#connections = connections;
+    this.#connection = connections.take(route);
+    this.#keep = keep;
+    this.result = new Promise((resolve) => (this.#resolve = resolve));
+    this.#timer = startDeadline(timeoutMs, () => {
+      const unconnected = this.#connection.resolving ? "dns_failed" : "connect_timeout";
+      this.#end(this.#stage === "connecting" ? unconnected : "timeout");
+    });
+    this.#connection.client.dispatch({ method, path: route.destination.path, headers, body }, this);
+  }
 
-    const handler: Dispatcher.DispatchHandler = {
-      onConnect(abortRequest) {
-        abort = abortRequest;
-        if (ended) abort();
-        else statusLine.watch();
-      },
-      onResponseStarted() {
-        answerBegan = true;
-      },
-      onHeaders(status, raw) {
-        if (status < 200) return true;
-        const named = keep || status >= 300 ? byName(raw) : undefined;
-        answer = {
-          status,
-          retryAfter: named?.["retry-after"],
-          kept: keep && named ? { headers: named, body: [] } : undefined,
-        };
-        return true;
-      },
-      onData(chunk) {
-        bodyBytes += chunk.length;
-        if (bodyBytes > MAX_BODY_BYTES) end("invalid_response");
-        else answer?.kept?.body.push(Buffer.from(chunk));
-        return true;
-      },
-      onComplete() {
-        // undici frees the connection in a `setImmediate` that it sets after this call. Ending any sooner would make the
-        // lane's next request open a second connection, and a small receiver serves one at a time.
-        queueMicrotask(() => setImmediate(end, "invalid_response"));
-      },
-      onError(error) {
-        const code = codeOf(error);
-        // An `OutboundError` comes from dialling. Any other reset before `onConnect` hit a connection that was idle.
-        if (code !== "connection_reset" || error instanceof OutboundError) end(code);
-        else if (answerBegan) end("invalid_response");
-        else end(statusLine.reused || !abort ? "stale" : code);
-      },
-    };
-    via.pool.dispatch({ method, path: route.destination.path, headers, body }, handler);
-  });
+  onConnect(): void {
+    this.#stage = "sent";
+    this.#connection.statusLine.expect();
+  }
+
+  onResponseStarted(): void {
+    this.#stage = "answering";
+  }
+
+  onHeaders(status: number, raw: Buffer[]): boolean {
+    if (status < 200) return true;
+    const named = this.#keep || status >= 300 ? byName(raw) : undefined;
+    const kept = this.#keep && named ? { headers: named, body: [] } : undefined;
+    this.#answer = { status, retryAfter: named?.["retry-after"], kept };
+    return true;
+  }
+
+  onData(chunk: Buffer): boolean {
+    this.#bodyBytes += chunk.length;
+    if (this.#bodyBytes > MAX_BODY_BYTES) this.#end("invalid_response");
+    else this.#answer?.kept?.body.push(Buffer.from(chunk));
+    return true;
+  }
+
+  onComplete(): void {
+    // undici then polls once more before it reuses the connection, and so sees a receiver that has hung up unannounced.
+    void afterIo().then(() => this.#end());
+  }
+
+  onError(error: Error): void {
+    const code = codeOf(error);
+    // An `OutboundError` comes from dialling. Any other reset before the request was sent hit an idle connection.
+    if (code !== "connection_reset" || error instanceof OutboundError) this.#end(code);
+    else if (this.#stage === "answering") this.#end("invalid_response");
+    else this.#end(this.#stage === "connecting" || this.#connection.statusLine.requests > 1 ? "stale" : code);
+  }
+
+  #end(fault?: Fault): void {
+    const resolve = this.#resolve;
+    if (!resolve) return;
+    this.#resolve = undefined;
+    clearTimeout(this.#timer);
+    const status = this.#stage !== "connecting" && this.#connection.statusLine.status;
+    resolve(this.#answer ?? (status ? { status } : (fault ?? "invalid_response")));
+    if (fault) this.#connections.end(this.#connection);
+    else this.#connections.giveBack(this.#connection);
+  }
 }
 
 function codeOf(error: Error): OutboundCode {

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { withinTime } from "../deadline";
 import type { Route } from "../dial";
 import { failureOf, OutboundError } from "../error-codes";
+import type { Connections } from "./connections";
 import { type Answer, type Post, post } from "./exchange";
 import { basicAuthorization, isHeaderValue, USER_AGENT } from "./headers";
-import type { Pools } from "./pools";
 
 export interface OAuthClient {
   /** To the token endpoint. */
@@ -38,7 +38,7 @@ const grantSchema = z.object({
 export class OAuthTokens {
   private readonly tokens = new Map<string, Token>();
 
-  constructor(private readonly pools: Pools) {}
+  constructor(private readonly connections: Connections) {}
 
   /** Sends with the cached token, and after a 401 once more with a new one, all within the request's time-out. */
   async post(client: OAuthClient, request: Post, now: number): Promise<Answer> {
@@ -48,7 +48,7 @@ export class OAuthTokens {
     const sendWith = async (token: Token) => {
       const value = await withinTime(token.value, deadline - performance.now(), "token_unreachable");
       const headers = [...request.headers, "Authorization", `Bearer ${value}`];
-      return post(this.pools, { ...request, headers, timeoutMs: deadline - performance.now() });
+      return post(this.connections, { ...request, headers, timeoutMs: deadline - performance.now() });
     };
 
     const token = this.current(key, client, now);
@@ -90,7 +90,7 @@ export class OAuthTokens {
     const deadline = performance.now() + timeoutMs;
     const ask = async (authorization: string[], fields: Record<string, string>) => {
       const form = new URLSearchParams({ grant_type: "client_credentials", ...(scope && { scope }), ...fields });
-      const { status, kept } = await post(this.pools, {
+      const { status, kept } = await post(this.connections, {
         route,
         method: "POST",
         headers: [...TOKEN_HEADERS, ...authorization],

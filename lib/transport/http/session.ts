@@ -1,28 +1,31 @@
+import { abreast } from "@/lib/base/abreast";
+import { memoize } from "@/lib/base/memoize";
 import type { Settings } from "@/lib/base/settings";
 import { type Destination, parseUrl } from "@/lib/base/url";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { RenderedRequest } from "@/lib/payload/render";
 import { type Network, routeTo } from "../dial";
 import { OutboundError } from "../error-codes";
+import type { Outcome } from "../outcome";
 import { fromSecret, rememberLast } from "../secrets";
 import { prepareTls } from "../tls";
 import type { AttemptOptions, Session } from "../transport";
 import { prepareAuth } from "./auth";
-import { type Answer, post } from "./exchange";
+import { Connections } from "./connections";
+import { post } from "./exchange";
 import { contentTypeOf, listedHeaders, urlAuthorization } from "./headers";
 import { OAuthTokens } from "./oauth2";
 import { outcomeOf } from "./outcome";
-import { Pools } from "./pools";
 import { waysOut } from "./proxy";
 import { methodOf, readAnswer, readsAnswers } from "./service";
 import { prepareSignature } from "./signature";
 
-type Send = (request: RenderedRequest, options: AttemptOptions) => Promise<Answer>;
+type Send = (request: RenderedRequest, options: AttemptOptions) => Promise<Outcome>;
 
 export function open(network: Network, settings: Settings): Session {
-  const pools = new Pools(network, waysOut(network, settings));
-  const tokens = new OAuthTokens(pools);
-  const prepared = new WeakMap<EffectiveTarget, Send>();
+  const connections = new Connections(network, waysOut(network, settings));
+  const tokens = new OAuthTokens(connections);
+  const prepared = memoize(prepare);
 
   /** Keys and certificates are parsed once for a target, not for each request. */
   function prepare(target: EffectiveTarget): Send {
@@ -41,7 +44,8 @@ export function open(network: Network, settings: Settings): Session {
 
     let last: ReturnType<typeof routeTo> | undefined;
 
-    const send: Send = async (request, { id, now, access }) => {
+    return async (request, { id, now, access }) => {
+      const began = performance.now();
       // Not the target's URL: a format may have changed it.
       const destination = parse(request.url);
       const body = Buffer.from(request.body);
@@ -49,7 +53,9 @@ export function open(network: Network, settings: Settings): Session {
       const headers = ["Content-Type", contentTypeOf(target, request), "Webhook-Id", id, ...listed];
       const fromUrl = urlAuthorization(target, destination);
       if (fromUrl) headers.push("Authorization", fromUrl);
+      await abreast();
       if (sign) headers.push(...sign(id, now, body));
+      await abreast();
       if (authenticate) headers.push(...(await authenticate(id, now)));
       const identity = tls();
       // Making a route's key, and finding its pool by a new one, would cost each request a microsecond.
@@ -57,28 +63,23 @@ export function open(network: Network, settings: Settings): Session {
         last = routeTo(destination, access, identity);
       }
       const outgoing = { route: last, method, headers, body, timeoutMs, keep };
-      if (!clientSecret) return await post(pools, outgoing);
-
-      const route = routeTo(destinationOf(auth.token_url), access, identity);
-      return tokens.post(
-        { route, id: auth.client_id, secret: clientSecret(), scope: auth.scope, timeoutMs },
-        outgoing,
-        now,
-      );
+      const client = clientSecret && {
+        route: routeTo(destinationOf(auth.token_url), access, identity),
+        id: auth.client_id,
+        secret: clientSecret(),
+        scope: auth.scope,
+        timeoutMs,
+      };
+      const answer = await (client ? tokens.post(client, outgoing, now) : post(connections, outgoing));
+      const endedAt = now + Math.round(performance.now() - began);
+      return outcomeOf(answer, target, endedAt, answer.kept && readAnswer(target, request.url, answer, endedAt));
     };
-    prepared.set(target, send);
-    return send;
   }
 
   return {
-    async send(target, request, options) {
-      const began = performance.now();
-      const answer = await (prepared.get(target) ?? prepare(target))(request, options);
-      const now = options.now + Math.round(performance.now() - began);
-      return outcomeOf(answer, target, now, answer.kept && readAnswer(target, request.url, answer, now));
-    },
-    closeIdle: (origin) => pools.closeIdle(origin),
-    close: () => pools.close(),
+    send: (target, request, options) => prepared(target)(request, options),
+    closeIdle: (origin) => connections.closeIdle(origin),
+    close: () => connections.close(),
   };
 }
 

@@ -1,18 +1,8 @@
-import { subscribe } from "node:diagnostics_channel";
 import type { Socket } from "node:net";
 
 const MOST_BYTES = 64 * 1024;
 const STATUS_LINE = /^\s*HTTP\/\d(?:\.\d)?[ \t]+([1-5]\d\d)(?!\d)/i;
 const END_OF_HEAD = /\r?\n\r?\n/;
-
-const usedSockets = new WeakSet<Socket>();
-
-/** undici calls a handler's `onConnect` and then, in the same tick, tells this channel which socket it writes to. */
-let onSocket: ((socket: Socket) => void) | undefined;
-subscribe("undici:client:sendHeaders", (message) => {
-  onSocket?.((message as { socket: Socket }).socket);
-  onSocket = undefined;
-});
 
 /**
  * Reads the status of an answer from the socket itself. undici gives none unless every header is valid too,
@@ -20,28 +10,26 @@ subscribe("undici:client:sendHeaders", (message) => {
  */
 export class StatusLine {
   status?: number;
-  /** Whether the socket has carried a request before this one. */
-  reused = false;
-  #unread = "";
-  #socket?: Socket;
+  /** How many requests the socket has been given. */
+  requests = 0;
+  /** Undefined while no status is awaited. */
+  #unread?: string;
 
-  /** Call it from `onConnect`. */
-  watch(): void {
-    onSocket = (socket) => {
-      this.stop();
-      this.reused = usedSockets.has(socket);
-      usedSockets.add(socket);
-      this.#socket = socket.on("data", this.#read);
-    };
+  /** Each chunk comes here just before undici parses it. */
+  watch(socket: Socket): void {
+    this.requests = 0;
+    socket.on("data", (chunk: Buffer) => this.#read(chunk));
   }
 
-  stop(): void {
-    this.#socket?.off("data", this.#read);
+  /** A request is about to be written. */
+  expect(): void {
+    this.requests++;
+    this.status = undefined;
     this.#unread = "";
   }
 
-  /** Each chunk comes here just before undici parses it. */
-  readonly #read = (chunk: Buffer): void => {
+  #read(chunk: Buffer): void {
+    if (this.#unread === undefined) return;
     let text = this.#unread + chunk.toString("latin1");
     for (let line = STATUS_LINE.exec(text); line; line = STATUS_LINE.exec(text)) {
       const status = Number(line[1]);
@@ -56,7 +44,6 @@ export class StatusLine {
       if (!end) break;
       text = text.slice(end.index + end[0].length);
     }
-    if (this.status || text.length > MOST_BYTES) this.stop();
-    else this.#unread = text;
-  };
+    this.#unread = this.status || text.length > MOST_BYTES ? undefined : text;
+  }
 }

@@ -1,0 +1,20 @@
+// A busy process is a fifth quicker when it takes all its requests through one stage before it begins the next: the
+// code of a whole request does not fit the processor's cache, and that of a stage does.
+
+const NOW = Promise.resolve();
+
+/** Lets the others that are being worked on catch up. No I/O and no timer comes in between. */
+export const abreast = (): Promise<void> => NOW;
+
+let turn: Promise<void> | undefined;
+
+/** Resolves, for all who wait at once, when the event loop has seen to its sockets. */
+export function afterIo(): Promise<void> {
+  turn ??= new Promise((resolve) =>
+    setImmediate(() => {
+      turn = undefined;
+      resolve();
+    }),
+  );
+  return turn;
+}
