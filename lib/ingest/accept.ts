@@ -1,3 +1,4 @@
+import { abreast } from "@/lib/base/abreast";
 import { type Context, perContext } from "@/lib/base/context";
 import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
 import { diskFull } from "@/lib/base/disk";
@@ -68,6 +69,7 @@ export async function acceptEvents(ctx: Context, events: IncomingEvent[]): Promi
 
 async function writeAll(ctx: Context, commits: CommitQueue): Promise<void> {
   commits.writing = true;
+  await abreast();
   while (commits.waiting.length > 0) await commit(ctx, commits, takeGroup(commits.waiting));
   commits.writing = false;
 }

@@ -1,5 +1,7 @@
+import { cells, column, SEPARATOR } from "@/lib/base/db/columns";
 import { CHANNEL, laneHint } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
+import { memoize } from "@/lib/base/memoize";
 import type { IncomingEvent } from "@/lib/events/event";
 import { WORDING } from "@/lib/events/wording";
 import type { EventPlan } from "./plan";
@@ -10,14 +12,11 @@ export interface PlannedEvent {
   plan: EventPlan;
 }
 
-/** Separates the rows of a column. JSON text and ids cannot hold it, so they need no escaping on their way in. */
-const SEPARATOR = "\x1e";
-
 const INSERT = `
   with current as (select config_version = $1::int as holds from installation),
   known as materialized (
     select given.event_id, given.type as given_type, found.type
-    from unnest(string_to_array($3, chr(30)), string_to_array($4, chr(30))) as given (event_id, type),
+    from unnest(${cells(3)}, ${cells(4)}) as given (event_id, type),
          lateral (select type from events where event_id = given.event_id limit 1) as found
   ),
   explained as (
@@ -28,9 +27,8 @@ const INSERT = `
                         deliveries, correlation_id, pair_uid, account_provider, account_email,
                         title, message, level, link)
     select * from unnest(
-      string_to_array($3, chr(30)), string_to_array($4, chr(30)), string_to_array($5, chr(30))::timestamptz[],
-      string_to_array($6, chr(30)), string_to_array($7, chr(30)), string_to_array($8, chr(30)),
-      string_to_array($9, chr(30)), $10::int[], $11::text[], $12::text[], $13::text[], $14::text[],
+      ${cells(3)}, ${cells(4)}, ${cells(5, "timestamptz")}, ${cells(6)}, ${cells(7)}, ${cells(8)}, ${cells(9)},
+      ${cells(10, "int")}, $11::text[], $12::text[], $13::text[], $14::text[],
       $17::text[], $18::text[], $19::text[], $20::text[])
     where (select holds from current) and not exists (select from known where type <> given_type)
     on conflict (event_id) do nothing
@@ -68,37 +66,39 @@ interface Inserted {
  */
 export async function insertEvents(sql: Sql, version: number, planned: PlannedEvent[]): Promise<Inserted | null> {
   const plans = [...new Set(planned.map(({ plan }) => plan))];
-  const column = (value: (item: PlannedEvent) => string): string => planned.map(value).join(SEPARATOR);
-  const byPlan = (value: (plan: EventPlan) => unknown, among = plans): string =>
-    JSON.stringify(Object.fromEntries(among.map((plan) => [plan.id, value(plan)])));
+  /** For text that may hold any character. Most events have little of it, and `unnest` fills a missing column with nulls. */
+  const freeText = (textOf: (item: PlannedEvent) => string | null | undefined): unknown[] | null => {
+    const texts = planned.map(textOf);
+    return texts.some((text) => typeof text === "string") ? texts : null;
+  };
+  const unstored = plans.filter(({ stored }) => !stored);
 
   const [row] = await sql<{ holds: boolean; event_ids: string | null; known: Inserted["known"] | null }>(INSERT, [
     version,
-    byPlan(
-      ({ explanation }) => explanation,
-      plans.filter(({ stored }) => !stored),
-    ),
-    column(({ event }) => event.event_id),
-    column(({ event }) => event.type),
-    column(({ event }) => event.occurred_at),
-    column(({ plan }) => plan.id),
-    column(({ event }) => event.source),
-    column(({ event }) => event.scope),
-    column(({ event }) => event.data),
-    planned.map(({ plan }) => plan.deliveries.length),
-    planned.map(({ event }) => event.correlation_id),
-    planned.map(({ event }) => event.subject.pair),
-    planned.map(({ plan }) => plan.account?.provider),
-    planned.map(({ plan }) => plan.account?.email.toLowerCase()),
-    byPlan(({ deliveries, priority, stopped }) => deliveries.map((item) => ({ ...item, priority, stopped }))),
+    JSON.stringify(Object.fromEntries(unstored.map(({ id, explanation }) => [id, explanation]))),
+    column(planned, ({ event }) => event.event_id),
+    column(planned, ({ event }) => event.type),
+    column(planned, ({ event }) => event.occurred_at),
+    column(planned, ({ plan }) => plan.id),
+    column(planned, ({ event }) => event.source),
+    column(planned, ({ event }) => event.scope),
+    column(planned, ({ event }) => event.data),
+    column(planned, ({ plan }) => plan.deliveries.length),
+    freeText(({ event }) => event.correlation_id),
+    freeText(({ event }) => event.subject.pair),
+    freeText(({ plan }) => plan.account?.provider),
+    freeText(({ plan }) => plan.account?.email.toLowerCase()),
+    `{${plans.map(deliveriesMember)}}`,
     [...hintsFor("lanes", plans), ...hintsFor("priority", plans)],
-    // Most events have none of these, and `unnest` fills a missing column with nulls.
-    ...WORDING.map((name) =>
-      planned.some(({ event }) => event[name]) ? planned.map(({ event }) => event[name]) : null,
-    ),
+    ...WORDING.map((name) => freeText(({ event }) => event[name])),
   ]);
   return row?.holds ? { newIds: new Set(row.event_ids?.split(SEPARATOR)), known: row.known ?? [] } : null;
 }
+
+/** A plan's deliveries as a member of a JSON object, under its id. */
+const deliveriesMember = memoize(({ id, deliveries, priority, stopped }: EventPlan): string => {
+  return `"${id}":${JSON.stringify(deliveries.map((delivery) => ({ ...delivery, priority, stopped })))}`;
+});
 
 function hintsFor(kind: "lanes" | "priority", plans: EventPlan[]): string[] {
   const laneIds = plans

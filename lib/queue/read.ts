@@ -131,7 +131,7 @@ function toDelivery({ facts, pair_uid, account_provider, account_email, correlat
     due_at: Number(parts[9]),
     aged_from: Number(parts[10]),
     bytes: Number(parts[11]),
-    history: JSON.parse(history),
+    history: history === "[]" ? [] : JSON.parse(history),
     type,
     subject: { pair: pair_uid, account: account_email ? { provider: account_provider, email: account_email } : null },
     event: wording ? { ...event, ...JSON.parse(wording) } : event,

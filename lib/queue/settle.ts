@@ -1,3 +1,4 @@
+import { cells, column } from "@/lib/base/db/columns";
 import type { Sql } from "@/lib/base/db/sql";
 import type { LaneReport } from "./report";
 import { timestamp } from "./time";
@@ -29,6 +30,48 @@ const LAST_STATUS = "case when found.history is null then waiting.last_status el
 /** Only an attempt that counts can make `due_at` later. After a probe or a move, the earlier time stays. */
 const DUE_AT = `least(${timestamp("found.due_at")}, case when found.attempts is null then waiting.due_at end)`;
 
+const VERDICT_TYPES = {
+  lane_id: "int",
+  event_seq: "bigint",
+  slot: "int",
+  replays: "int",
+  state: "text",
+  to_lane: "int",
+  attempts: "int",
+  history: "jsonb",
+  last_status: "smallint",
+  category: "text",
+  error_code: "text",
+  last_attempt_at: "float8",
+  due_at: "float8",
+};
+
+/** SQL for the verdicts that `columnsOf` puts in the parameters from `first` on. */
+function verdictsFrom(first: number): string {
+  const arrays = Object.values(VERDICT_TYPES).map((type, index) => cells(first + index, type));
+  return `unnest(${arrays}) as verdict (${Object.keys(VERDICT_TYPES)})`;
+}
+
+function columnsOf(reports: LaneReport[]): (string | null)[] {
+  const verdicts = reports.flatMap(({ verdicts }) => verdicts);
+  const laneIds = reports.flatMap(({ lane, verdicts }) => verdicts.map(() => lane.id));
+  return [
+    column(laneIds, (id) => id),
+    column(verdicts, ({ event_seq }) => event_seq),
+    column(verdicts, ({ slot }) => slot),
+    column(verdicts, ({ replays }) => replays),
+    column(verdicts, ({ state }) => state),
+    column(verdicts, ({ to_lane }) => to_lane),
+    column(verdicts, ({ attempts }) => attempts),
+    column(verdicts, ({ history }) => JSON.stringify(history)),
+    column(verdicts, ({ last_status }) => last_status),
+    column(verdicts, ({ category }) => category),
+    column(verdicts, ({ error_code }) => error_code),
+    column(verdicts, ({ last_attempt_at }) => last_attempt_at),
+    column(verdicts, ({ due_at }) => due_at),
+  ];
+}
+
 /**
  * Rows are found by key first and then written by `ctid`, which leaves the planner no worse way to join them.
  * A delivery that arrived is delivered, whatever has happened to its row meanwhile.
@@ -42,19 +85,17 @@ const SETTLE = `
       failed_producer_event boolean, ${[...BREAKER_TIMES, ...LAST_TIMES].map((column) => `${column} float8`)},
       last_failure_category text, last_failure_code text, last_failure_status smallint, refused_recipients text[],
       delivered int, failed int, latency_sum_ms bigint, latency_counts bigint[], latency_max_ms int)
-    where lanes.id = report.id and lanes.fence = report.fence and report.id in (select id from locked)
+    where lanes.id = report.id and lanes.fence = report.fence and report.id = any(array(select id from locked))
     returning lanes.id, report.delivered, report.failed, report.latency_sum_ms, report.latency_counts,
               report.latency_max_ms
   ),
   found as materialized (
     select verdict.*, waiting.place
-    from json_to_recordset($3::json) as verdict (
-      lane_id int, event_seq bigint, slot int, replays int, state text, to_lane int, attempts int, history jsonb,
-      last_status smallint, category text, error_code text, last_attempt_at float8, due_at float8),
+    from ${verdictsFrom(3)},
     lateral (
       select ctid as place, replays, lane_id from waiting_deliveries
       where event_seq = verdict.event_seq and slot = verdict.slot offset 0) waiting
-    where verdict.lane_id in (select id from owned)
+    where verdict.lane_id = any(array(select id from owned))
       and (verdict.state = 'delivered' or (waiting.replays, waiting.lane_id) = (verdict.replays, verdict.lane_id))
   ),
   ended as (
@@ -101,30 +142,28 @@ const DELIVER_LATE = `
   update finished_deliveries finished
   set state = 'delivered', attempts = verdict.attempts, history = verdict.history, last_status = verdict.last_status,
       category = null, error_code = null, finished_at = now()
-  from json_to_recordset($1::json) as verdict (event_seq bigint, slot int, attempts int, history jsonb, last_status smallint),
+  from ${verdictsFrom(1)},
   lateral (
     select ctid as place, state from finished_deliveries
     where event_seq = verdict.event_seq and slot = verdict.slot offset 0) found
-  where finished.ctid = found.place and found.state <> 'delivered'`;
+  where finished.ctid = found.place and found.state <> 'delivered' and verdict.state = 'delivered'`;
 
 /** `busy`: someone else holds the lane's row, so write it later. `lost`: the lane has changed hands. */
 export type Settlement = "settled" | "busy" | "lost";
 
 /** Writes the reports of any number of lanes, at most one each, in one statement. */
 export async function settle(sql: Sql, reports: LaneReport[]): Promise<Settlement[]> {
-  const verdicts = reports.flatMap(({ lane, verdicts }) =>
-    verdicts.map((verdict) => Object.assign(verdict, { lane_id: lane.id })),
-  );
   const [result] = await sql<{ locked: number[]; owned: number[]; delivered: number }>(SETTLE, [
     reports.map(({ lane }) => lane.id),
     JSON.stringify(reports.map(({ lane, breaker, stats }) => ({ ...lane, ...breaker, ...stats }))),
-    JSON.stringify(verdicts),
+    ...columnsOf(reports),
   ]);
   const locked = new Set(result?.locked);
   const owned = new Set(result?.owned);
 
-  const delivered = verdicts.filter(({ state, lane_id }) => state === "delivered" && owned.has(lane_id));
-  if (delivered.length !== result?.delivered) await sql(DELIVER_LATE, [JSON.stringify(delivered)]);
+  const written = reports.filter(({ lane }) => owned.has(lane.id));
+  const delivered = written.flatMap(({ verdicts }) => verdicts.filter(({ state }) => state === "delivered"));
+  if (delivered.length !== result?.delivered) await sql(DELIVER_LATE, columnsOf(written));
   return reports.map(({ lane: { id } }) => {
     if (owned.has(id)) return "settled";
     return locked.has(id) ? "lost" : "busy";

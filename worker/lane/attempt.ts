@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { abreast } from "@/lib/base/abreast";
 import type { Context } from "@/lib/base/context";
 import { configuredLabel } from "@/lib/config/pair-label";
 import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
@@ -34,6 +35,7 @@ export async function makeAttempt(
 ): Promise<AttemptResult> {
   const { clock, sender, routing } = services;
   const { target } = group[0] as Ready;
+  await abreast();
   const { verdicts, items, request } = !turn
     ? render(services, group)
     : group.every(({ delivery }) => delivery.event)

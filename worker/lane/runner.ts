@@ -1,3 +1,4 @@
+import { abreast } from "@/lib/base/abreast";
 import type { LaneHintKind } from "@/lib/base/db/notify";
 import { type Breaker, isOpen } from "@/lib/policy/breaker";
 import * as on from "@/lib/policy/lane/events";
@@ -29,6 +30,7 @@ export class LaneRunner implements Reporter {
   #stats = noAttempts();
   #timer?: NodeJS.Timeout;
   #timerAt = Infinity;
+  #stepsSoon = false;
   readonly #seat = new Seat(() => this.#step());
   readonly #admits = (group: Ready[], kind: Kind): boolean => {
     const need = needOf(group, kind);
@@ -143,6 +145,11 @@ export class LaneRunner implements Reporter {
       countAttempt(this.#stats, result.attempt, result.carried + (send.group[0]?.others?.length ?? 0));
       this.#log(result.attempt, before);
     }
+    // One step serves all the requests that have ended together.
+    if (this.#stepsSoon) return;
+    this.#stepsSoon = true;
+    await abreast();
+    this.#stepsSoon = false;
     this.#step();
   }
 

@@ -36,7 +36,8 @@ export const envelope: Format = {
 };
 
 // Envelopes are put together as text: parsing `source`, `scope` and `data` would round their large numbers.
-const quote = JSON.stringify;
+// A name or an id seldom needs escaping, and looking is quicker than `JSON.stringify`.
+const quote = (text: string): string => (/^[\w.:|-]*$/.test(text) ? `"${text}"` : JSON.stringify(text));
 
 function version1({ event, delivery: { target, target_key, attempt, sent_at } }: Item): string {
   return (
@@ -58,6 +59,6 @@ const OPTIONAL = ["correlation_id", ...WORDING] as const;
 
 function optional(event: StoredEvent): string {
   let members = "";
-  for (const name of OPTIONAL) if (event[name]) members += `,"${name}":${quote(event[name])}`;
+  for (const name of OPTIONAL) if (event[name]) members += `,"${name}":${JSON.stringify(event[name])}`;
   return members;
 }

@@ -4,7 +4,8 @@ import { destinationOf } from "../destination";
 import { hasSlot, mustSettleFirst } from "./limits";
 import { addVerdict, type Delivery, type Lane, readAgain } from "./state";
 
-const DEEPEST = 512;
+/** What is read further ahead grows old in the heap, where it is dear to collect. */
+const DEEPEST = 256;
 const MOST_AT_ONCE = 2000;
 const PRIORITY_DEPTH = 64;
 /** A lane is draining while reads of this many come back full. */
