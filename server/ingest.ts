@@ -1,6 +1,6 @@
 import type { IncomingMessage, RequestListener } from "node:http";
 import type { Context } from "@/lib/base/context";
-import { acceptEvents } from "@/lib/ingest/accept";
+import { acceptEvents, gatherRequests } from "@/lib/ingest/accept";
 import { ingestCounters } from "@/lib/ingest/counters";
 import { MAX_REQUEST_BYTES } from "@/lib/ingest/limits";
 import { parseEvents } from "@/lib/ingest/parse";
@@ -18,6 +18,7 @@ export function createIngest(ctx: Context): RequestListener {
     await authorize(ctx, request, "ingest");
     return withRoom(ctx, "too_many_requests", async (reserve) => {
       const text = await readText(request, MAX_REQUEST_BYTES, reserve);
+      await gatherRequests(ctx);
       const requestId = request.headers["x-request-id"] as string | undefined;
       return acceptEvents(ctx, parseEvents(text, Date.now(), requestId));
     });

@@ -1,6 +1,5 @@
 import type { IncomingMessage } from "node:http";
 import { createUnzip } from "node:zlib";
-import { afterIo } from "@/lib/base/abreast";
 import { TierhookError } from "@/lib/base/errors";
 import { decodeUtf8 } from "@/lib/base/utf8";
 
@@ -36,7 +35,6 @@ export async function readBytes(request: IncomingMessage, limitBytes: number, re
   // A declared length takes no room: the body may never come.
   refuseOver(limitBytes, Number(request.headers["content-length"] ?? 0));
   const bytes = await receive(request, measure);
-  await afterIo();
   return coding ? inflate(bytes, coding, measure) : bytes;
 }
 

@@ -1,4 +1,4 @@
-// A busy process is a fifth quicker when it takes all its requests through one stage before it begins the next: the
+// A busy process is a tenth quicker when it takes all its requests through one stage before it begins the next: the
 // code of a whole request does not fit the processor's cache, and that of a stage does.
 
 const NOW = Promise.resolve();

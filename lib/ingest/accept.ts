@@ -1,4 +1,4 @@
-import { abreast } from "@/lib/base/abreast";
+import { abreast, afterIo } from "@/lib/base/abreast";
 import { type Context, perContext } from "@/lib/base/context";
 import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
 import { diskFull } from "@/lib/base/disk";
@@ -32,6 +32,11 @@ const commitQueuesOf = perContext(
     large: { waiting: [], writing: false },
   }),
 );
+
+/** Under load, gathers the requests that have come in together, so that they go through each stage abreast. */
+export function gatherRequests(ctx: Context): Promise<void> | undefined {
+  return commitQueuesOf(ctx).small.writing ? afterIo() : undefined;
+}
 
 /**
  * Resolves once the events and their deliveries are durable. Requests that come while a commit is under way

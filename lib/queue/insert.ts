@@ -12,15 +12,12 @@ export interface PlannedEvent {
   plan: EventPlan;
 }
 
-const INSERT = `
+const insertWith = (more: string): string => `
   with current as (select config_version = $1::int as holds from installation),
   known as materialized (
     select given.event_id, given.type as given_type, found.type
     from unnest(${cells(3)}, ${cells(4)}) as given (event_id, type),
          lateral (select type from events where event_id = given.event_id limit 1) as found
-  ),
-  explained as (
-    insert into routings select key, value from jsonb_each($2::jsonb) on conflict do nothing
   ),
   stored as (
     insert into events (event_id, type, occurred_at, routing_id, source, scope, data,
@@ -44,15 +41,24 @@ const INSERT = `
   queued as (
     insert into waiting_deliveries (event_seq, slot, lane_id, schema_version, priority, urgent, queued_under)
     select seq, slot, lane_id, schema_version, priority, urgent, $1::int from planned where not stopped
-  ),
-  stopped as (
-    insert into finished_deliveries (event_seq, slot, lane_id, schema_version, priority, created_at, state, category)
-    select seq, slot, lane_id, schema_version, priority, now(), 'dead_letter', 'stopped' from planned where stopped
   )
+  ${more}
   select holds, (select string_agg(event_id, chr(30)) from stored) as event_ids,
          (select json_agg(array[event_id, type]) from known) as known,
          (select count(pg_notify('${CHANNEL}', hint)) from unnest($16::text[]) hint) as hints
   from current`;
+
+const INSERT = insertWith(`,
+  explained as (
+    insert into routings select key, value from jsonb_each($2::jsonb) on conflict do nothing
+  ),
+  stopped as (
+    insert into finished_deliveries (event_seq, slot, lane_id, schema_version, priority, created_at, state, category)
+    select seq, slot, lane_id, schema_version, priority, now(), 'dead_letter', 'stopped' from planned where stopped
+  )`);
+
+/** Nearly every commit has no new plan and none that is stopped, and this starts quicker. */
+const USUAL_INSERT = insertWith(", unexplained as (select $2::jsonb)");
 
 interface Inserted {
   newIds: Set<string>;
@@ -72,8 +78,9 @@ export async function insertEvents(sql: Sql, version: number, planned: PlannedEv
     return texts.some((text) => typeof text === "string") ? texts : null;
   };
   const unstored = plans.filter(({ stored }) => !stored);
+  const statement = unstored.length > 0 || plans.some(({ stopped }) => stopped) ? INSERT : USUAL_INSERT;
 
-  const [row] = await sql<{ holds: boolean; event_ids: string | null; known: Inserted["known"] | null }>(INSERT, [
+  const [row] = await sql<{ holds: boolean; event_ids: string | null; known: Inserted["known"] | null }>(statement, [
     version,
     JSON.stringify(Object.fromEntries(unstored.map(({ id, explanation }) => [id, explanation]))),
     column(planned, ({ event }) => event.event_id),

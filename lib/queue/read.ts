@@ -2,8 +2,8 @@ import type { Sql } from "@/lib/base/db/sql";
 import type { StoredEvent } from "@/lib/events/event";
 import type { Read, Reading } from "@/lib/policy/lane/reading";
 import type { Delivery, Review } from "@/lib/policy/lane/state";
-import { inState } from "./in-state";
-import { isRewritten, NO_REWRITE, PASSED, PASSED_OR_NEWER, WITH_GATE } from "./rewrites/gate";
+import { CHOICES, PLAIN } from "./choices";
+import { isRewritten, WITH_GATE } from "./rewrites/gate";
 import { ms, timestamp } from "./time";
 
 interface Wanted extends Read {
@@ -22,47 +22,6 @@ const OCCURRED_AT = `to_char(occurred_at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
 /** As JSON, or null for an event that has none. */
 const WORDING = `case when coalesce(title, message, level, link) is not null then
   json_strip_nulls(json_build_object('title', title, 'message', message, 'level', level, 'link', link)) end`;
-
-const IN_ORDER = "state, event_seq, slot";
-const IS_DUE = `due_at <= ${timestamp("$3")}`;
-
-function pick(condition: string, order: string, limit: string): string {
-  // `$5` limits ordinary deliveries.
-  const gate = order === IN_ORDER ? PASSED : limit === "$5" ? NO_REWRITE : PASSED_OR_NEWER;
-  return `(select * from waiting_deliveries
-           where lane_id = $1 and ${condition} and ${gate} and event_seq not in (select unnest($4::bigint[]))
-           order by ${order} limit ${limit})`;
-}
-
-const FIRST_ATTEMPTS = pick(`not priority and ${inState("pending")} and event_seq >= $8`, IN_ORDER, "$5");
-const BY_DUE = "state, due_at, event_seq, slot";
-const FIRST_PRIORITY_ATTEMPTS = pick(`priority and not urgent and ${inState("pending")}`, BY_DUE, "$6");
-const FIRST_URGENT_ATTEMPTS = pick(`urgent and ${inState("pending")}`, BY_DUE, "$7");
-
-/** A running replay or backfill queues old events bit by bit. An ordered lane sends nothing newer than the last that it queued. */
-const BEHIND_REPLAYS = `event_seq <= (
-  select coalesce(min(last_event_seq), ${Number.MAX_SAFE_INTEGER}) from jobs
-  where state = 'running' and kind <> 'discard' and (not collected or $1 = any(lanes)))`;
-const inTurn = (state: "pending" | "retrying"): string =>
-  pick(`${inState(state)} and ${BEHIND_REPLAYS}`, IN_ORDER, "$5");
-
-/** The ways to choose what a lane sends next. `$5` limits ordinary deliveries, `$6` priority ones, `$7` urgent ones. */
-const CHOICES = {
-  due: `${pick(`urgent and ${inState("retrying")} and ${IS_DUE}`, BY_DUE, "$7")} union all ${FIRST_URGENT_ATTEMPTS}
-    union all ${pick(`priority and not urgent and ${inState("retrying")} and ${IS_DUE}`, BY_DUE, "$6")}
-    union all ${FIRST_PRIORITY_ATTEMPTS} union all
-    (${pick(`not priority and state = 'retrying' and ${IS_DUE}`, "due_at, event_seq", "$5")}
-     union all ${FIRST_ATTEMPTS} limit $5)`,
-  /** Due or not: a retry that is not due holds back what is behind it. */
-  ordered: `${inTurn("pending")} union all ${inTurn("retrying")}
-    order by event_seq limit $5`,
-  /** For a probe, the delivery whose last attempt is longest ago. One that has had none comes first. */
-  held: `${FIRST_URGENT_ATTEMPTS} union all ${pick(`urgent and ${inState("retrying")}`, "last_attempt_at, event_seq", "$7")}
-    union all ${FIRST_PRIORITY_ATTEMPTS} union all
-    (${FIRST_ATTEMPTS} union all ${pick("not urgent and state = 'retrying'", "last_attempt_at, event_seq", "$5")} limit $5)`,
-  only: `select waiting.* from unnest($4::bigint[]) as wanted (seq),
-    lateral (select * from waiting_deliveries where event_seq = wanted.seq offset 0) waiting where lane_id = $1`,
-};
 
 /** With the pauses that it sat through. Most deliveries are newer than the last, and skip the call. */
 const AGED_FROM = `case when aged_from < (select ${timestamp("(pauses -> -1 ->> 1)::float8")} from lanes where id = $1)
@@ -84,14 +43,11 @@ interface Row {
 
 const WITH_EVENT = "chosen, lateral (select * from events where seq = chosen.event_seq offset 0) event";
 
-/** The first row is the lane's own. The sum only gives types to the limits that a choice does not use. */
-const statementFor = (choice: string): string => `${WITH_GATE}
-  select json_build_array(fence, breaker_epoch, (select config_version from installation),
-           (select ${ms("due_at")} from waiting_deliveries
-            where lane_id = $1 and state = 'retrying' and due_at > ${timestamp("$3")}
-            order by due_at, event_seq limit 1))::text as facts,
+/** The first row is the lane's own. The sum only gives types to the values that a choice does not use. */
+const statementFor = (choice: string, nextRetry: string): string => `
+  select json_build_array(fence, breaker_epoch, (select config_version from installation), ${nextRetry})::text as facts,
          null as pair_uid, null as account_provider, null as account_email, null as correlation_id
-  from lanes where id = $1 and worker_id = $2 and $5::int + $6::int + $7::int + $8::bigint >= 0
+  from lanes where id = $1 and worker_id = $2 and $3::float8 + $5::int + $6::int + $7::int + $8::bigint >= 0
   union all
   select concat_ws(chr(30), ${FACTS},
                    case when ${BYTES} <= ${READ_AHEAD_BYTES} then concat_ws(chr(30), source, scope, data, ${WORDING}) end),
@@ -99,14 +55,23 @@ const statementFor = (choice: string): string => `${WITH_GATE}
   from (${choice}) ${WITH_EVENT}
   where exists (select from lanes where id = $1 and worker_id = $2)`;
 
-const STATEMENTS = Object.fromEntries(Object.entries(CHOICES).map(([name, choice]) => [name, statementFor(choice)]));
+const NEXT_RETRY = `(select ${ms("due_at")} from waiting_deliveries
+  where lane_id = $1 and state = 'retrying' and due_at > ${timestamp("$3")} order by due_at, event_seq limit 1)`;
+
+const STATEMENTS = Object.fromEntries(
+  Object.entries(CHOICES).map(([name, choice]) => [name, WITH_GATE + statementFor(choice, NEXT_RETRY)]),
+);
+
+/** Starting a statement takes PostgreSQL longer than reading a delivery, and this has few parts. It gives no rows if it does not apply. */
+const PLAIN_STATEMENT = `select * from (${statementFor(PLAIN.choice, "null")}) plain where ${PLAIN.applies}`;
 
 /** Reads ahead without writing. Gives nothing when the lane is not this worker's. */
 export async function readDeliveries(sql: Sql, wanted: Wanted): Promise<Reading | undefined> {
   const { laneId, workerId, now, except, only, ordinary, priority, urgent, ordered, held } = wanted;
   const choice = only ? "only" : ordered ? "ordered" : held ? "held" : "due";
   const values = [laneId, workerId, now, `{${only ?? except}}`, ordinary, priority, urgent, wanted.from ?? 0];
-  const [lane, ...rows] = await sql<Row>(STATEMENTS[choice] as string, values);
+  const plain = choice === "due" && wanted.plain ? await sql<Row>(PLAIN_STATEMENT, values) : [];
+  const [lane, ...rows] = plain.length > 0 ? plain : await sql<Row>(STATEMENTS[choice] as string, values);
   if (!lane) return undefined;
   const [fence, breaker_epoch, config_version, next_retry_at] = JSON.parse(lane.facts);
   return { fence, breaker_epoch, config_version, next_retry_at, deliveries: rows.map(toDelivery) };

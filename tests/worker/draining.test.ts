@@ -23,13 +23,34 @@ test("what commits behind a draining lane's position is sent too, and nothing tw
   expect(app.receiver.ids().sort()).toEqual(idsOf(events).sort());
 });
 
+async function eventsRead(app, more) {
+  const [lane] = await app.sql("update lanes set worker_id = gen_random_uuid() returning id, worker_id");
+  const { deliveries } = await readDeliveries(app.ctx.db.hot.sql, {
+    ...{ do: "read", now: Date.now() + 1000, held: false, ordered: false, ordinary: 9, priority: 9, urgent: 9 },
+    ...{ laneId: lane.id, workerId: lane.worker_id, except: [], ...more },
+  });
+  return deliveries.map(({ event_seq }) => event_seq);
+}
+
 test("a read begins at the position, but for priority events", async () => {
   const app = await startRunning({ hook: {} }, { worker: false });
   await app.post([{ event: "deletion.blocked" }, ...numbered(4)]);
-  const [lane] = await app.sql("update lanes set worker_id = gen_random_uuid() returning id, worker_id");
-  const { deliveries } = await readDeliveries(app.ctx.db.hot.sql, {
-    ...{ do: "read", now: Date.now(), held: false, ordered: false, ordinary: 9, priority: 9, urgent: 9 },
-    ...{ laneId: lane.id, workerId: lane.worker_id, except: [], from: 4 },
-  });
-  expect(deliveries.map(({ event_seq }) => event_seq)).toEqual([1, 4, 5]);
+  expect(await eventsRead(app, { from: 4 })).toEqual([1, 4, 5]);
+});
+
+test.each([
+  ["nothing else", "select", [1, 2, 3]],
+  ["a priority event", "update waiting_deliveries set priority = true where event_seq = 3", [3, 1, 2]],
+  ["a retry", "update waiting_deliveries set state = 'retrying' where event_seq = 2", [2, 1, 3]],
+  [
+    "a rewrite",
+    `insert into rewrites (version, change, holds, lanes, into_lanes, last_event_seq)
+     select 99, '{"kind": "target_disabled"}', true, array_agg(id), '{}', 1 from lanes`,
+    [1],
+  ],
+])("a lane that expects only ordinary events reads the right ones when there is %s", async (_, change, expected) => {
+  const app = await startRunning({ hook: {} }, { worker: false });
+  await app.post(numbered(3));
+  await app.sql(change);
+  expect(await eventsRead(app, { plain: true })).toEqual(expected);
 });

@@ -8,7 +8,7 @@ import { KINDS } from "@/lib/sources";
 import { type Body, readBody } from "@/lib/sources/body";
 import type { SourceRequest } from "@/lib/sources/kind";
 import { fromSecret } from "@/lib/transport/secrets";
-import { acceptEvents } from "../accept";
+import { acceptEvents, gatherRequests } from "../accept";
 import type { Receipt } from "../schemas";
 import { eventsOf } from "./events";
 import { sourceWithKey } from "./find";
@@ -28,6 +28,7 @@ export async function receive(ctx: Context, arrival: Arrival): Promise<{ source:
   let reading: Promise<[SourceRequest, Body]> | undefined;
   const read = async (): Promise<[SourceRequest, Body]> => {
     const bytes = await arrival.readBytes();
+    await gatherRequests(ctx);
     return [{ ...arrival, bytes }, await readBody(bytes, arrival.header("content-type"))];
   };
 

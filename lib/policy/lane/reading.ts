@@ -25,6 +25,8 @@ export interface Read {
   urgent: number;
   /** Leaves out ordinary first attempts of earlier events. */
   from?: number;
+  /** The lane knows of no retry and no priority delivery. */
+  plain?: boolean;
 }
 
 /** The deliveries, and what the lane's row said in the snapshot that they were read in. */
@@ -43,6 +45,7 @@ export function nextRead(lane: Lane, settings: LaneSettings | undefined, now: nu
   if (!settings || lane.setup.gathersFor) return undefined;
   if (lane.unread.ordinary || now >= lane.nextRetryAt) read.ordinary = ordinaryWanted(lane, settings, now);
   if (now < lane.position.startedAt + START_OVER_MS) read.from = lane.position.from;
+  read.plain = lane.nextRetryAt === Infinity && !AHEAD.some((kind) => lane.unread[kind]);
   for (const kind of AHEAD) if (!ordered && lane.ready[kind].length < PRIORITY_DEPTH / 2) read[kind] = PRIORITY_DEPTH;
   return read.ordinary > 0 || AHEAD.some((kind) => read[kind] > 0 && lane.unread[kind]) ? read : undefined;
 }
