@@ -5,8 +5,8 @@ import { seeded, trial } from "./trial";
 
 // The two rigs run side by side: most of their time is spent waiting for a lease to run out.
 describe.concurrent.each([1, 3])("with %i workers, nothing is lost", (workers) => {
-  // The frozen worker and the outage each wait a lease out in earnest. The kills need not do so again.
-  const options = { random: seeded(1234567), outageSeconds: 11, skipDeadLeases: true };
+  // The outage outlasts a lease.
+  const options = { random: seeded(1234567), outageSeconds: 11 };
   let rig = null;
   beforeAll(async () => {
     rig = await startRig(workers);

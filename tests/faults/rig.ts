@@ -1,4 +1,4 @@
-import { listProcesses, waitFor } from "../support/processes";
+import { waitFor } from "../support/processes";
 import { startLedger } from "./ledger";
 import { installOnSmallDisk } from "./small-disk";
 import { startReplicated } from "./standby";
@@ -42,12 +42,6 @@ export async function startRig(workers, { withStandby = false } = {}) {
     },
 
     sql: (replicated ?? install).sql,
-
-    /** As if the 10 s of every killed worker's lease had passed. The others still have to notice, and take over. */
-    endDeadLeases: () =>
-      rig.sql("update tierhook.workers set lease_until = now() where pid <> all($1) and lease_until > now()", [
-        listProcesses().map(({ pid }) => pid),
-      ]),
 
     /** One of the workers that hold a lane. */
     async leaseholder(random) {

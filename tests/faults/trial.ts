@@ -26,7 +26,6 @@ export async function trial(rig, name, options) {
   const endedAt = Date.now();
   await waitFor(async () => {
     await rig.startAll();
-    if (options.skipDeadLeases) await rig.endDeadLeases();
     return caughtUp(ledger, 2000);
   }, `sending to resume after ${name}`);
   const seconds = (Date.now() - endedAt) / 1000;

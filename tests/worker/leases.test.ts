@@ -1,4 +1,6 @@
+import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { pidSpace } from "@/lib/base/pids";
 import { gate, idsOf, numbered, startRunning } from "@/tests/support/running";
 
 const owners = async (app) => new Set((await app.sql("select worker_id from lanes")).map((lane) => lane.worker_id));
@@ -51,6 +53,30 @@ test("a worker whose lease was taken joins again", async () => {
   await expect.poll(() => app.sql("select from workers")).toHaveLength(1);
   await app.post(numbered(1, { prefix: "f" }));
   await app.reaches(["delivered", "delivered"]);
+});
+
+test("a worker that starts ends the leases of those that it can see have died, and no others", async () => {
+  const app = await startRunning(undefined, { worker: false });
+  const gone = spawnSync("true").pid;
+  const others = {
+    dead: [gone, pidSpace()],
+    alive: [process.ppid, pidSpace()],
+    elsewhere: [gone, "a container"],
+    unknown: [gone, null],
+  };
+  for (const [name, values] of Object.entries(others)) {
+    await app.sql(
+      `insert into workers (id, version, pid, pid_space, host, stopping, lease_until)
+       values (gen_random_uuid(), $1, $2, $3, 'nas', true, now() + interval '1 hour')`,
+      [name, ...values],
+    );
+  }
+  await app.sql("update lanes set worker_id = (select id from workers where version = 'dead')");
+  await app.post(numbered(1));
+  await app.startWorker();
+  await app.reaches(["delivered"]);
+  const left = await app.sql("select version from workers where host = 'nas' order by 1");
+  expect(left.map(({ version }) => version)).toEqual(["alive", "elsewhere", "unknown"]);
 });
 
 test("a lane that someone holds locked is settled afterwards, and the others meanwhile", async () => {

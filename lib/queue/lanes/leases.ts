@@ -1,5 +1,6 @@
 import { hostname } from "node:os";
 import type { Sql } from "@/lib/base/db/sql";
+import { hasEnded, pidSpace } from "@/lib/base/pids";
 import { VERSION } from "@/lib/base/version";
 import { ms } from "../time";
 
@@ -12,12 +13,16 @@ export interface Share {
   workers: number;
 }
 
+/** It also ends the lease of each worker that it can see has died, so that after a crash the lanes need not wait it out. */
 export async function register(sql: Sql, workerId: string): Promise<void> {
-  await sql(
-    `insert into workers (id, host, pid, version, lease_until) values ($1, $2, $3, $4, ${LEASE_END})
-     on conflict do nothing`,
-    [workerId, hostname(), process.pid, VERSION],
+  const neighbours = await sql<{ id: string; pid: number }>(
+    `with registered as (
+       insert into workers (id, host, pid, pid_space, version, lease_until) values ($1, $2, $3, $4, $5, ${LEASE_END})
+       on conflict do nothing)
+     select id, pid from workers where pid_space = $4`,
+    [workerId, hostname(), process.pid, pidSpace(), VERSION],
   );
+  for (const { id, pid } of neighbours) if (hasEnded(pid)) await resign(sql, id);
 }
 
 /** Frees the worker's lanes at once. */
