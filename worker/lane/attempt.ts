@@ -35,7 +35,8 @@ export async function makeAttempt(
 ): Promise<AttemptResult> {
   const { clock, sender, routing } = services;
   const { target } = group[0] as Ready;
-  await abreast();
+  // Work in a turn is timed at once, since the next turn depends on it.
+  if (!turn) await abreast();
   const { verdicts, items, request } = !turn
     ? render(services, group)
     : group.every(({ delivery }) => delivery.event)
