@@ -7,10 +7,10 @@ import { freePort } from "./processes";
 const PROGRAM = `
   const { SMTPServer } = require("smtp-server");
   const { simpleParser } = require("mailparser");
-  const onData = async (stream, _session, done) => {
-    const { subject } = await simpleParser(stream);
+  // A sender that is killed leaves a mail unfinished, which fails the parser.
+  const onData = (stream, _session, done) => simpleParser(stream).then(({ subject }) => {
     process.stdout.write(JSON.stringify({ subject, at: Date.now() }) + "\\n", () => done());
-  };
+  }, done);
   new SMTPServer({ authOptional: true, hideSTARTTLS: true, disableReverseLookup: true, onData })
     .on("error", () => {})
     .listen(process.argv[1], "127.0.0.1", () => console.log("ready"));`;

@@ -24,10 +24,12 @@ export async function listenMailServer(options = {}) {
     },
     onMailFrom: byName,
     onRcptTo: byName,
-    async onData(stream, { envelope, secure }, done) {
-      const to = envelope.rcptTo.map(({ address }) => address);
-      mails.push(Object.assign(await simpleParser(stream), { recipients: to, secure }));
-      done();
+    onData(stream, { envelope, secure }, done) {
+      const recipients = envelope.rcptTo.map(({ address }) => address);
+      simpleParser(stream).then((mail) => {
+        mails.push(Object.assign(mail, { recipients, secure }));
+        done();
+      }, done);
     },
     ...options,
   }).on("error", () => {});
