@@ -24,6 +24,7 @@ interface CommitQueue {
 
 /** One commit takes requests until it holds this many characters. */
 const COMMIT_SIZE = 1_000_000;
+/** So few requests always share a commit. */
 const SMALL_GROUP = 16;
 
 /** A request that is larger than that is slow to write, and has a queue apart so that the others do not wait for it. */

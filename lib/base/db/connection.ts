@@ -10,7 +10,9 @@ interface Config extends pg.ClientConfig {
 }
 
 export function connectionConfig(url: string): Config {
-  return { ...asForPsql(url), types, keepAlive: true, connectionTimeoutMillis: 5000, application_name: "tierhook" };
+  // A pool keeps one connection for good, and a firewall may forget one that is silent for a few minutes.
+  const keepAlive = { keepAlive: true, keepAliveInitialDelayMillis: 60_000 };
+  return { ...asForPsql(url), ...keepAlive, types, connectionTimeoutMillis: 5000, application_name: "tierhook" };
 }
 
 /** Left alone, node-postgres takes every `sslmode` but `disable` for `verify-full`. */

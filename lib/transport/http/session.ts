@@ -58,7 +58,7 @@ export function open(network: Network, settings: Settings): Session {
       await abreast();
       if (authenticate) headers.push(...(await authenticate(id, now)));
       const identity = tls();
-      // Making a route's key, and finding its pool by a new one, would cost each request a microsecond.
+      // Making a route's key, and finding a connection by a new one, would cost each request a microsecond.
       if (last?.destination !== destination || last.access !== access || last.tls !== identity) {
         last = routeTo(destination, access, identity);
       }
