@@ -1,3 +1,4 @@
+import { SEPARATOR } from "@/lib/base/db/columns";
 import type { Sql } from "@/lib/base/db/sql";
 import type { StoredEvent } from "@/lib/events/event";
 import type { Read, Reading } from "@/lib/policy/lane/reading";
@@ -78,7 +79,7 @@ export async function readDeliveries(sql: Sql, wanted: Wanted): Promise<Reading 
 }
 
 function toDelivery({ facts, pair_uid, account_provider, account_email, correlation_id }: Row): Delivery {
-  const parts = facts.split("\x1e");
+  const parts = facts.split(SEPARATOR);
   const [history = "", type = "", event_id = "", occurred_at = "", source, scope = "", data = "", wording] =
     parts.slice(12);
   const event = source ? { event_id, type, occurred_at, correlation_id, source, scope, data } : null;

@@ -1,5 +1,6 @@
-import { cells, column } from "@/lib/base/db/columns";
+import { type Cell, cells, column } from "@/lib/base/db/columns";
 import type { Sql } from "@/lib/base/db/sql";
+import type { Verdict } from "@/lib/policy/verdict";
 import type { LaneReport } from "./report";
 import { timestamp } from "./time";
 
@@ -30,46 +31,31 @@ const LAST_STATUS = "case when found.history is null then waiting.last_status el
 /** Only an attempt that counts can make `due_at` later. After a probe or a move, the earlier time stays. */
 const DUE_AT = `least(${timestamp("found.due_at")}, case when found.attempts is null then waiting.due_at end)`;
 
-const VERDICT_TYPES = {
-  lane_id: "int",
-  event_seq: "bigint",
-  slot: "int",
-  replays: "int",
-  state: "text",
-  to_lane: "int",
-  attempts: "int",
-  history: "jsonb",
-  last_status: "smallint",
-  category: "text",
-  error_code: "text",
-  last_attempt_at: "float8",
-  due_at: "float8",
-};
+const VERDICT_COLUMNS: [name: keyof Verdict, type: string, cellOf: (verdict: Verdict) => Cell][] = [
+  ["event_seq", "bigint", ({ event_seq }) => event_seq],
+  ["slot", "int", ({ slot }) => slot],
+  ["replays", "int", ({ replays }) => replays],
+  ["state", "text", ({ state }) => state],
+  ["to_lane", "int", ({ to_lane }) => to_lane],
+  ["attempts", "int", ({ attempts }) => attempts],
+  ["history", "jsonb", ({ history }) => JSON.stringify(history)],
+  ["last_status", "smallint", ({ last_status }) => last_status],
+  ["category", "text", ({ category }) => category],
+  ["error_code", "text", ({ error_code }) => error_code],
+  ["last_attempt_at", "float8", ({ last_attempt_at }) => last_attempt_at],
+  ["due_at", "float8", ({ due_at }) => due_at],
+];
 
 /** SQL for the verdicts that `columnsOf` puts in the parameters from `first` on. */
 function verdictsFrom(first: number): string {
-  const arrays = Object.values(VERDICT_TYPES).map((type, index) => cells(first + index, type));
-  return `unnest(${arrays}) as verdict (${Object.keys(VERDICT_TYPES)})`;
+  const arrays = VERDICT_COLUMNS.map(([, type], index) => cells(first + 1 + index, type));
+  return `unnest(${cells(first, "int")}, ${arrays}) as verdict (lane_id, ${VERDICT_COLUMNS.map(([name]) => name)})`;
 }
 
 function columnsOf(reports: LaneReport[]): (string | null)[] {
   const verdicts = reports.flatMap(({ verdicts }) => verdicts);
   const laneIds = reports.flatMap(({ lane, verdicts }) => verdicts.map(() => lane.id));
-  return [
-    column(laneIds, (id) => id),
-    column(verdicts, ({ event_seq }) => event_seq),
-    column(verdicts, ({ slot }) => slot),
-    column(verdicts, ({ replays }) => replays),
-    column(verdicts, ({ state }) => state),
-    column(verdicts, ({ to_lane }) => to_lane),
-    column(verdicts, ({ attempts }) => attempts),
-    column(verdicts, ({ history }) => JSON.stringify(history)),
-    column(verdicts, ({ last_status }) => last_status),
-    column(verdicts, ({ category }) => category),
-    column(verdicts, ({ error_code }) => error_code),
-    column(verdicts, ({ last_attempt_at }) => last_attempt_at),
-    column(verdicts, ({ due_at }) => due_at),
-  ];
+  return [column(laneIds, (id) => id), ...VERDICT_COLUMNS.map(([, , cellOf]) => column(verdicts, cellOf))];
 }
 
 /**

@@ -3,7 +3,7 @@
 /** JSON text, numbers, ids and codes cannot hold it. */
 export const SEPARATOR = "\x1e";
 
-type Cell = string | number | null | undefined;
+export type Cell = string | number | null | undefined;
 
 /** One column of the rows, or null if none has a value: `unnest` fills a missing column with nulls. */
 export function column<Row>(rows: Row[], cellOf: (row: Row) => Cell): string | null {
