@@ -85,10 +85,27 @@ test.each(Object.keys(LOADERS))("a %s of format 1 opens whole, and goes on sendi
     });
 });
 
-test.each(Object.keys(LOADERS))("a %s of format 2 opens whole, and goes on sending", async (kind) => {
-  const INGEST_TOKEN = "thk_x7NcsodRn4TiikrMCiR4jniHceUHmvd7OLNd_lgt-7k";
-  const SOURCE_PATH = "/in/5fe94ca3e2a0eb9dc4fd23a09eb427dd";
-  const { app, listed, resumePaused } = await open(2, kind);
+/** These hold the same installation. The hashes are of its two paths, as receivers were told them then. */
+const LATER_FORMATS = [
+  {
+    format: 2,
+    ingestToken: "thk_x7NcsodRn4TiikrMCiR4jniHceUHmvd7OLNd_lgt-7k",
+    sourcePath: "/in/5fe94ca3e2a0eb9dc4fd23a09eb427dd",
+    lastPing: "2026-12-31T07:36:44.554Z",
+    pathHashes: ["b86b6d6ad28f16e193b5ccd0d08a7e84", "0a61afa94fb9f255397b061f3d326682"],
+  },
+  {
+    format: 3,
+    ingestToken: "thk_D0gFJvkNWHcxOWpY369uEtH_Hy__3bRXNyoEDBQYEZg",
+    sourcePath: "/in/fddf6cf0fd096ba589aeeb7ce30c95c7",
+    lastPing: "2026-12-31T10:38:17.947Z",
+    pathHashes: ["d9be522191ae1782df5ab8433510e852", "9778859f7a4c755c39963373454ca53f"],
+  },
+].flatMap((stored) => Object.keys(LOADERS).map((kind) => ({ ...stored, kind })));
+
+test.each(LATER_FORMATS)("a $kind of format $format opens whole, and goes on sending", async (stored) => {
+  const { format, kind, ingestToken, sourcePath, lastPing, pathHashes } = stored;
+  const { app, listed, resumePaused } = await open(format, kind);
 
   const { totals } = await app.ok("GET", "/api/status");
   expect(totals).toEqual({ pending: 7, retrying: 1, delivered: 7, dead_letter: 2, discarded: 0 });
@@ -96,23 +113,22 @@ test.each(Object.keys(LOADERS))("a %s of format 2 opens whole, and goes on sendi
   expect(await listed("/api/targets", "name")).toEqual(targets);
   expect(await listed("/api/events", "event_id")).toHaveLength(7);
   expect(await listed("/api/refusals", "code")).toEqual(["malformed_body"]);
-  expect(await app.ok("GET", "/api/sources/nas")).toMatchObject({ path: SOURCE_PATH, counts: { accepted: 3 } });
+  expect(await app.ok("GET", "/api/sources/nas")).toMatchObject({ path: sourcePath, counts: { accepted: 3 } });
   expect((await app.ok("GET", "/api/watches")).items).toMatchObject([
-    { name: "Nightly dump", cron: "30 2 * * *", time_zone: "Europe/Berlin", last_seen_at: "2026-12-31T07:36:44.554Z" },
+    { name: "Nightly dump", cron: "30 2 * * *", time_zone: "Europe/Berlin", last_seen_at: lastPing },
   ]);
   expect(await app.ok("GET", "/api/events/blocked")).toMatchObject({ headline: { title: "40 files kept" } });
   expect(await app.ok("GET", "/api/deliveries/6-2")).toMatchObject({ target_name: "phone", held: "repeat" });
   await app.ok("PUT", "/api/config", await app.ok("GET", "/api/config"));
 
   const receiver = await resumePaused();
-  await app.ok("POST", "/api/events", { event: "file.moved", event_id: "new" }, { token: INGEST_TOKEN });
-  await app.ok("POST", `${SOURCE_PATH}?event=disk`, { title: "Disk is cool" }, { token: null });
+  await app.ok("POST", "/api/events", { event: "file.moved", event_id: "new" }, { token: ingestToken });
+  await app.ok("POST", `${sourcePath}?event=disk`, { title: "Disk is cool" }, { token: null });
 
   await expect.poll(() => receiver.ids("/paused")).toEqual(["file-1", "file-2", "blocked", "new"]);
   // The second is of a pair that was deleted, whose settings still keep its paths back.
-  const [first, second] = receiver.requests.filter(({ path }) => path === "/paused");
-  expect(first.json.data.path_sha256).toMatch(/^b86b6d6ad28f16e193b5ccd0d08a7e84/);
-  expect(second.json.data.path_sha256).toMatch(/^0a61afa94fb9f255397b061f3d326682/);
+  const files = receiver.requests.filter(({ path }) => path === "/paused").slice(0, 2);
+  expect(files.map(({ json }) => json.data.path_sha256.slice(0, 32))).toEqual(pathHashes);
   await expect
     .poll(() => receiver.requests.find(({ path, json }) => path === "/bus" && json.title === "Disk is cool")?.headers)
     .toMatchObject({ authorization: "Bearer sealed-token", "webhook-signature": expect.any(String) });
