@@ -1,5 +1,6 @@
 import { SEPARATOR } from "@/lib/base/db/columns";
 import type { Sql } from "@/lib/base/db/sql";
+import { rememberLast } from "@/lib/base/memoize";
 import type { StoredEvent } from "@/lib/events/event";
 import type { Read, Reading } from "@/lib/policy/lane/reading";
 import type { Delivery, Review } from "@/lib/policy/lane/state";
@@ -21,40 +22,36 @@ const BYTES = "(octet_length(source) + octet_length(scope) + octet_length(data) 
 const OCCURRED_AT = `to_char(occurred_at, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
 
 /** As JSON, or null for an event that has none. */
-const WORDING = `case when coalesce(title, message, level, link) is not null then
-  json_strip_nulls(json_build_object('title', title, 'message', message, 'level', level, 'link', link)) end`;
+const FREE_TEXT = `case when coalesce(correlation_id, title, message, level, link) is not null then json_strip_nulls(
+  json_build_object('correlation_id', correlation_id, 'title', title, 'message', message, 'level', level, 'link', link)) end`;
 
 /** With the pauses that it sat through. Most deliveries are newer than the last, and skip the call. */
 const AGED_FROM = `case when aged_from < (select ${timestamp("(pauses -> -1 ->> 1)::float8")} from lanes where id = $1)
   then with_pauses(aged_from, lane_id) else aged_from end`;
 
-/** Values that cannot contain chr(30) are joined by it into one column, which is far cheaper to send and parse. */
-const FACTS = `event_seq, slot, attempts, attempts_at_replay, replays,
+const FACTS = `concat_ws(chr(30), event_seq, slot, attempts, attempts_at_replay, replays,
   case when urgent then 'u' when priority then 't' else 'f' end, state, coalesce(held, ''), schema_version,
-  (${ms("due_at")})::bigint, (${ms(AGED_FROM)})::bigint, ${BYTES}, history, type, event_id, ${OCCURRED_AT}`;
-const FREE_TEXT = "pair_uid, account_provider, account_email, correlation_id";
+  (${ms("due_at")})::bigint, (${ms(AGED_FROM)})::bigint, ${BYTES}, history,
+  json_build_array(type, pair_uid, account_provider, account_email))`;
 
-interface Row {
-  facts: string;
-  pair_uid: string | null;
-  account_provider: string;
-  account_email: string | null;
-  correlation_id: string | null;
-}
+const EVENT = `case when ${BYTES} > ${READ_AHEAD_BYTES} then ''
+  else concat_ws(chr(30), event_id, ${OCCURRED_AT}, source, scope, data, ${FREE_TEXT}) end`;
+
+/**
+ * Deliveries come as one text, in which chr(29) parts each one's facts from its event and from the next. Numbers, ids
+ * and JSON hold no such character. Rows and columns would cost far more to send, to parse and to keep in the heap.
+ */
+const pageOf = (event: string): string => `string_agg(${FACTS} || chr(29) || ${event}, chr(29))`;
 
 const WITH_EVENT = "chosen, lateral (select * from events where seq = chosen.event_seq offset 0) event";
 
-/** The first row is the lane's own. The sum only gives types to the values that a choice does not use. */
+/** The sum only gives types to the values that a choice does not use. */
 const statementFor = (choice: string, nextRetry: string): string => `
-  select json_build_array(fence, breaker_epoch, (select config_version from installation), ${nextRetry})::text as facts,
-         null as pair_uid, null as account_provider, null as account_email, null as correlation_id
-  from lanes where id = $1 and worker_id = $2 and $3::float8 + $5::int + $6::int + $7::int + $8::bigint >= 0
-  union all
-  select concat_ws(chr(30), ${FACTS},
-                   case when ${BYTES} <= ${READ_AHEAD_BYTES} then concat_ws(chr(30), source, scope, data, ${WORDING}) end),
-         ${FREE_TEXT}
-  from (${choice}) ${WITH_EVENT}
-  where exists (select from lanes where id = $1 and worker_id = $2)`;
+  select fence, breaker_epoch, (select config_version from installation), ${nextRetry} as next_retry_at,
+         (select ${pageOf(EVENT)} from (${choice}) ${WITH_EVENT}) as page
+  from lanes where id = $1 and worker_id = $2 and $3::float8 + $5::int + $6::int + $7::int + $8::bigint >= 0`;
+
+type Row = Omit<Reading, "deliveries"> & { page: string | null };
 
 const NEXT_RETRY = `(select ${ms("due_at")} from waiting_deliveries
   where lane_id = $1 and state = 'retrying' and due_at > ${timestamp("$3")} order by due_at, event_seq limit 1)`;
@@ -63,8 +60,8 @@ const STATEMENTS = Object.fromEntries(
   Object.entries(CHOICES).map(([name, choice]) => [name, WITH_GATE + statementFor(choice, NEXT_RETRY)]),
 );
 
-/** Starting a statement takes PostgreSQL longer than reading a delivery, and this has few parts. It gives no rows if it does not apply. */
-const PLAIN_STATEMENT = `select * from (${statementFor(PLAIN.choice, "null")}) plain where ${PLAIN.applies}`;
+/** Starting a statement takes PostgreSQL longer than reading a delivery, and this has few parts. It gives no row if it does not apply. */
+const PLAIN_STATEMENT = `${statementFor(PLAIN.choice, "null")} and ${PLAIN.applies}`;
 
 /** Reads ahead without writing. Gives nothing when the lane is not this worker's. */
 export async function readDeliveries(sql: Sql, wanted: Wanted): Promise<Reading | undefined> {
@@ -72,36 +69,53 @@ export async function readDeliveries(sql: Sql, wanted: Wanted): Promise<Reading 
   const choice = only ? "only" : ordered ? "ordered" : held ? "held" : "due";
   const values = [laneId, workerId, now, `{${only ?? except}}`, ordinary, priority, urgent, wanted.from ?? 0];
   const plain = choice === "due" && wanted.plain ? await sql<Row>(PLAIN_STATEMENT, values) : [];
-  const [lane, ...rows] = plain.length > 0 ? plain : await sql<Row>(STATEMENTS[choice] as string, values);
-  if (!lane) return undefined;
-  const [fence, breaker_epoch, config_version, next_retry_at] = JSON.parse(lane.facts);
-  return { fence, breaker_epoch, config_version, next_retry_at, deliveries: rows.map(toDelivery) };
+  const [row] = plain.length > 0 ? plain : await sql<Row>(STATEMENTS[choice] as string, values);
+  if (!row) return undefined;
+  const { page, ...lane } = row;
+  return { ...lane, deliveries: deliveriesOn(page) };
 }
 
-function toDelivery({ facts, pair_uid, account_provider, account_email, correlation_id }: Row): Delivery {
-  const parts = facts.split(SEPARATOR);
-  const [history = "", type = "", event_id = "", occurred_at = "", source, scope = "", data = "", wording] =
-    parts.slice(12);
-  const event = source ? { event_id, type, occurred_at, correlation_id, source, scope, data } : null;
-  return {
-    event_seq: Number(parts[0]),
-    slot: Number(parts[1]),
-    attempts: Number(parts[2]),
-    attempts_at_replay: Number(parts[3]),
-    replays: Number(parts[4]),
-    priority: parts[5] !== "f",
-    urgent: parts[5] === "u",
-    retrying: parts[6] === "retrying",
-    held: (parts[7] || undefined) as Delivery["held"],
-    schema_version: Number(parts[8]),
-    due_at: Number(parts[9]),
-    aged_from: Number(parts[10]),
-    bytes: Number(parts[11]),
-    history: history === "[]" ? [] : JSON.parse(history),
-    type,
-    subject: { pair: pair_uid, account: account_email ? { provider: account_provider, email: account_email } : null },
-    event: wording ? { ...event, ...JSON.parse(wording) } : event,
-  };
+const NO_HISTORY: Delivery["history"] = [];
+
+function deliveriesOn(page: string | null): Delivery[] {
+  const texts = page?.split("\x1d") ?? [];
+  const aboutOf = rememberLast((text: string): Pick<Delivery, "type" | "subject"> => {
+    const [type, pair, provider, email] = JSON.parse(text);
+    return { type, subject: { pair, account: email ? { provider, email } : null } };
+  });
+  const deliveries: Delivery[] = [];
+  for (let at = 0; at < texts.length; at += 2) {
+    const facts = (texts[at] as string).split(SEPARATOR);
+    const { type, subject } = aboutOf(facts[13] as string);
+    deliveries.push({
+      event_seq: Number(facts[0]),
+      slot: Number(facts[1]),
+      attempts: Number(facts[2]),
+      attempts_at_replay: Number(facts[3]),
+      replays: Number(facts[4]),
+      priority: facts[5] !== "f",
+      urgent: facts[5] === "u",
+      retrying: facts[6] === "retrying",
+      held: (facts[7] || undefined) as Delivery["held"],
+      schema_version: Number(facts[8]),
+      due_at: Number(facts[9]),
+      aged_from: Number(facts[10]),
+      bytes: Number(facts[11]),
+      history: facts[12] === "[]" ? NO_HISTORY : JSON.parse(facts[12] as string),
+      type,
+      subject,
+      packed: texts[at + 1] as string,
+    });
+  }
+  return deliveries;
+}
+
+/** The event that was read ahead with a delivery, unless it was too large. */
+export function unpackEvent({ packed, type }: Delivery): StoredEvent | undefined {
+  if (!packed) return undefined;
+  const [event_id = "", occurred_at = "", source = "", scope = "", data = "", freeText] = packed.split(SEPARATOR);
+  const event = { event_id, type, occurred_at, correlation_id: null, source, scope, data };
+  return freeText ? { ...event, ...JSON.parse(freeText) } : event;
 }
 
 export async function readEvent(sql: Sql, seq: number): Promise<StoredEvent | undefined> {
@@ -123,14 +137,13 @@ export async function readAged(
   { agedBefore, after }: Review,
 ): Promise<{ deliveries: Delivery[]; next: Review["after"] | null }> {
   // `aged_from` comes back as text, which keeps its microseconds.
-  const rows = await sql<Row & { aged_from: string; event_seq: number }>(
-    `select concat_ws(chr(30), ${FACTS}) as facts, ${FREE_TEXT}, aged_from::text, event_seq
+  const [row] = await sql<{ page: string | null; next: Review["after"] | null }>(
+    `select ${pageOf("''")} as page, json_agg(json_build_array(aged_from::text, event_seq)) -> ${PAGE - 1} as next
      from (select * from waiting_deliveries
            where lane_id = $1 and aged_from <= ${timestamp("$2")} and (aged_from, event_seq) > ($3::timestamptz, $4::bigint)
              and not ${isRewritten("$1")}
-           order by aged_from, event_seq limit $5) ${WITH_EVENT}`,
-    [laneId, agedBefore, ...after, PAGE],
+           order by aged_from, event_seq limit ${PAGE}) ${WITH_EVENT}`,
+    [laneId, agedBefore, ...after],
   );
-  const last = rows[PAGE - 1];
-  return { deliveries: rows.map(toDelivery), next: last ? [last.aged_from, last.event_seq] : null };
+  return { deliveries: deliveriesOn(row?.page ?? null), next: row?.next ?? null };
 }

@@ -1,4 +1,5 @@
 import { scrubFromLogs } from "@/lib/base/log";
+import { rememberLast } from "@/lib/base/memoize";
 import type { Settings } from "@/lib/base/settings";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { OutboundError } from "./error-codes";
@@ -24,15 +25,6 @@ export function fromSecret<T>(source: SecretSource, make: (secret: string) => T)
     return make(secret);
   });
   return () => remembered(readSecret(source));
-}
-
-/** Calls `make` again only when the input differs from the last. */
-export function rememberLast<Input, Output>(make: (input: Input) => Output): (input: Input) => Output {
-  let last: { input: Input; output: Output } | undefined;
-  return (input) => {
-    if (!last || last.input !== input) last = { input, output: make(input) };
-    return last.output;
-  };
 }
 
 function readSecret({ value, env }: SecretSource): string {

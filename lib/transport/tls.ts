@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { type ConnectionOptions, createSecureContext, type SecureContext } from "node:tls";
+import { rememberLast } from "@/lib/base/memoize";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { OutboundError } from "./error-codes";
 import { parseCertificates, parsePrivateKey } from "./keys";
-import { fromSecret, rememberLast } from "./secrets";
+import { fromSecret } from "./secrets";
 
 /** Whom a target trusts, and who it says it is. Targets that differ in either have different keys. */
 export interface TlsIdentity {

@@ -9,7 +9,7 @@ import { type LabelledEvent, pageLink, type Summary } from "@/lib/payload/messag
 import { RenderError, type RenderedRequest, type RenderItem, renderRequest } from "@/lib/payload/render";
 import type { Delivery, Ready } from "@/lib/policy/lane/state";
 import { type Attempt, type Verdict, verdictAfterAttempt, verdictUnsent } from "@/lib/policy/verdict";
-import { readEvent } from "@/lib/queue/read";
+import { readEvent, unpackEvent } from "@/lib/queue/read";
 import type { Services } from "./services";
 import type { Turn } from "./turns";
 
@@ -39,7 +39,7 @@ export async function makeAttempt(
   if (!turn) await abreast();
   const { verdicts, items, request } = !turn
     ? render(services, group)
-    : group.every(({ delivery }) => delivery.event)
+    : group.every(({ delivery }) => delivery.packed)
       ? turn.timed(() => render(services, group))
       : await withEvents(services, group).then((loaded) => turn.timed(() => render(services, loaded)));
   if (!request) return { verdicts, carried: 0 };
@@ -72,7 +72,7 @@ function batchId(items: RenderItem[]): string {
 
 function render({ clock, pathKey, ctx, routing }: Services, group: (Ready & { event?: StoredEvent })[]): Rendered {
   const rendered: Rendered = { verdicts: [], items: [] };
-  for (const { delivery, target, summary, event = delivery.event as StoredEvent } of group) {
+  for (const { delivery, target, summary, event = unpackEvent(delivery) as StoredEvent } of group) {
     if (!conditionHolds(target, event)) {
       rendered.verdicts.push(verdictUnsent(delivery, "target_disabled"));
     } else {
@@ -109,7 +109,7 @@ function asSummary(event: StoredEvent, summary: Summary, laneId: number | undefi
 async function withEvents({ ctx }: Services, group: Ready[]): Promise<(Ready & { event: StoredEvent })[]> {
   const loaded = [];
   for (const ready of group) {
-    const event = ready.delivery.event ?? (await readEvent(ctx.db.hot.sql, ready.delivery.event_seq));
+    const event = unpackEvent(ready.delivery) ?? (await readEvent(ctx.db.hot.sql, ready.delivery.event_seq));
     if (!event) throw new Error("A waiting delivery's event is gone.");
     loaded.push({ ...ready, event });
   }

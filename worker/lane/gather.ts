@@ -10,7 +10,7 @@ import { isLate } from "@/lib/policy/lane/gathering";
 import { addVerdict, type Delivery, type Lane, type Ready } from "@/lib/policy/lane/state";
 import { addToPile, type Pile } from "@/lib/policy/summaries/pile";
 import { verdictUnsent } from "@/lib/policy/verdict";
-import { readEvent } from "@/lib/queue/read";
+import { readEvent, unpackEvent } from "@/lib/queue/read";
 import { needToPile } from "./need";
 import type { Services } from "./services";
 import { Seat, turnsOf } from "./turns";
@@ -30,7 +30,7 @@ export async function pileUp(services: Services, lane: Lane, pile: Pile<Ready>, 
     const need = needToPile(ready);
     const turn = need && (await turnsOf(ctx).wait(seat, need));
     try {
-      const event = delivery.event ?? (await readEvent(ctx.db.hot.sql, delivery.event_seq));
+      const event = unpackEvent(delivery) ?? (await readEvent(ctx.db.hot.sql, delivery.event_seq));
       if (!event) continue;
       const pairLabel = configuredLabel(routing.configuration, delivery.subject.pair);
       const add = (): void => pileOne(services, lane, pile, ready, { ...event, pairLabel });
@@ -57,8 +57,8 @@ function pileOne(
   const shaped = (): LabelledEvent => shapeEvent(event, target, pathKey);
   pile.late ||= isLate(lane, delivery, clock.now());
   // Few messages of a pile are ever read, but a large event must not stay in memory for that.
-  const message = delivery.event ? worded(event, target, pathKey) : constant(copied(messageFor(shaped())));
-  const whole = delivery.event ? messageFor(event) : copied(messageFor(event));
+  const message = delivery.packed ? worded(event, target, pathKey) : constant(copied(messageFor(shaped())));
+  const whole = delivery.packed ? messageFor(event) : copied(messageFor(event));
   addToPile(pile, ready, event, { whole, message, address: addressOf(target, shaped) });
 }
 

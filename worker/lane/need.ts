@@ -18,7 +18,7 @@ function hasLiquid(target: EffectiveTarget): boolean {
 /** What a request takes of the worker. Nothing for most: their events are small, and their targets have no Liquid. */
 export function needOf(group: Ready[], kind: Kind): Need | undefined {
   const { target } = group[0] as Ready;
-  const loads = group.some(({ delivery }) => !delivery.event);
+  const loads = group.some(({ delivery }) => !delivery.packed);
   if (!loads && !hasLiquid(target)) return undefined;
   const priority = kind !== "ordinary";
   // A message is short, however large its event is.
@@ -30,7 +30,7 @@ export function needOf(group: Ready[], kind: Kind): Need | undefined {
 
 /** What it takes to add a delivery to a pile, which keeps only its words. */
 export function needToPile({ delivery, target }: Ready): Need | undefined {
-  const { event, priority } = delivery;
-  if (event && !addressHasLiquid(target)) return undefined;
-  return { loads: !event, priority, pool: priority ? "priority" : "ordinary" };
+  const { packed, priority } = delivery;
+  if (packed && !addressHasLiquid(target)) return undefined;
+  return { loads: !packed, priority, pool: priority ? "priority" : "ordinary" };
 }

@@ -1,6 +1,5 @@
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { HoldReason } from "@/lib/events/delivery";
-import type { StoredEvent } from "@/lib/events/event";
 import type { Summary } from "@/lib/payload/messages/message";
 import { type Breaker, CLOSED } from "../breaker";
 import type { Routable } from "../destination";
@@ -19,8 +18,8 @@ export interface Delivery extends Routable {
   due_at: number;
   /** The size of its event's text. */
   bytes: number;
-  /** Null when the event is too large to read ahead. */
-  event: StoredEvent | null;
+  /** Its event, for `unpackEvent`. Empty when the event is too large to read ahead. */
+  packed: string;
 }
 
 /** A delivery that has been resolved, and waits in memory for its request. */

@@ -1,10 +1,11 @@
 import { createSecretKey, type KeyObject } from "node:crypto";
 import { CompactSign } from "jose";
+import { rememberLast } from "@/lib/base/memoize";
 import type { Auth } from "@/lib/config/fields";
 import { OutboundError } from "../error-codes";
 import { readKeyFile } from "../key-file";
 import { parsePrivateKey } from "../keys";
-import { fromSecret, rememberLast } from "../secrets";
+import { fromSecret } from "../secrets";
 
 type JwtAuth = Extract<Auth, { mode: "jwt" }>;
 

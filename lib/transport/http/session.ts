@@ -1,5 +1,5 @@
 import { abreast } from "@/lib/base/abreast";
-import { memoize } from "@/lib/base/memoize";
+import { memoize, rememberLast } from "@/lib/base/memoize";
 import type { Settings } from "@/lib/base/settings";
 import { type Destination, parseUrl } from "@/lib/base/url";
 import type { EffectiveTarget } from "@/lib/config/fields";
@@ -7,7 +7,7 @@ import type { RenderedRequest } from "@/lib/payload/render";
 import { type Network, routeTo } from "../dial";
 import { OutboundError } from "../error-codes";
 import type { Outcome } from "../outcome";
-import { fromSecret, rememberLast } from "../secrets";
+import { fromSecret } from "../secrets";
 import { prepareTls } from "../tls";
 import type { AttemptOptions, Session } from "../transport";
 import { prepareAuth } from "./auth";
