@@ -1,7 +1,7 @@
-import { createHmac, createSecretKey, type KeyObject } from "node:crypto";
 import type { Signature } from "@/lib/config/fields";
 import { OutboundError } from "../error-codes";
 import { fromSecret } from "../secrets";
+import { type Hmac, prepareHmac } from "./hmac";
 
 /** Gives the signature's headers for these exact bytes, names and values in turn. */
 export type Sign = (id: string, now: number, body: Buffer) => string[];
@@ -15,10 +15,10 @@ export function signatureHeaderNames(signature: Signature): { header: string; ti
   return { header, timestamp_header };
 }
 
-export function standardKey(secret: string): KeyObject {
+export function standardKey(secret: string): Buffer {
   const base64 = STANDARD_SECRET.exec(secret)?.[1];
   if (!base64) throw new OutboundError("signing_secret_invalid");
-  return createSecretKey(base64, "base64");
+  return Buffer.from(base64, "base64");
 }
 
 export function prepareSignature(signature: Signature): Sign {
@@ -35,19 +35,16 @@ type Signer = (timestamp: string, body: Buffer, id: string, now: number) => stri
 
 /** GitHub signs the body alone. */
 function hmacSigner({ scheme, secret, secret_env, algorithm = "sha256" }: Signature): Signer {
-  const key = fromSecret({ value: secret, env: secret_env }, (text) => createSecretKey(text, "utf8"));
-  return (timestamp, body) => {
-    const hmac = createHmac(algorithm, key()).update(scheme === "github" ? "" : `${timestamp}.`);
-    return `${algorithm}=${hmac.update(body).digest("hex")}`;
-  };
+  const hmac = fromSecret({ value: secret, env: secret_env }, (text) => prepareHmac(algorithm, Buffer.from(text)));
+  return (timestamp, body) => `${algorithm}=${hmac()(scheme === "github" ? "" : `${timestamp}.`, body, "hex")}`;
 }
 
 function standardSigner({ secret, secret_env, previous }: Signature): Signer {
-  const key = fromSecret({ value: secret, env: secret_env }, standardKey);
-  const previousKey = fromSecret({ value: previous?.secret }, standardKey);
+  const withSecret = (text: string): Hmac => prepareHmac("sha256", standardKey(text));
+  const current = fromSecret({ value: secret, env: secret_env }, withSecret);
+  const former = fromSecret({ value: previous?.secret }, withSecret);
   return (timestamp, body, id, now) => {
-    const signWith = (signingKey: KeyObject) =>
-      `v1,${createHmac("sha256", signingKey).update(`${id}.${timestamp}.`).update(body).digest("base64")}`;
-    return previous && now < previous.until ? `${signWith(key())} ${signWith(previousKey())}` : signWith(key());
+    const signWith = (hmac: Hmac): string => `v1,${hmac(`${id}.${timestamp}.`, body, "base64")}`;
+    return previous && now < previous.until ? `${signWith(current())} ${signWith(former())}` : signWith(current());
   };
 }
