@@ -19,6 +19,7 @@ export type Stops = ReadonlyMap<string, StopMode>;
 const DATA_EVENTS = /^((sync|file|conflict)\.|transfer\.progress$)/;
 
 export function isStopped(stops: Stops, type: string, account: AccountRef | null): boolean {
+  if (stops.size === 0) return false;
   const modes = [stops.get("global"), account && stops.get(accountScope(account))];
   return modes.includes("all") || (modes.includes("data") && DATA_EVENTS.test(type));
 }

@@ -65,11 +65,13 @@ const PLAIN_STATEMENT = `${statementFor(PLAIN.choice, "null")} and ${PLAIN.appli
 
 /** Reads ahead without writing. Gives nothing when the lane is not this worker's. */
 export async function readDeliveries(sql: Sql, wanted: Wanted): Promise<Reading | undefined> {
-  const { laneId, workerId, now, except, only, ordinary, priority, urgent, ordered, held } = wanted;
+  const { laneId, workerId, now, except, only, ordinary, priority, urgent, ordered, held, from = 0 } = wanted;
   const choice = only ? "only" : ordered ? "ordered" : held ? "held" : "due";
-  const values = [laneId, workerId, now, `{${only ?? except}}`, ordinary, priority, urgent, wanted.from ?? 0];
-  const plain = choice === "due" && wanted.plain ? await sql<Row>(PLAIN_STATEMENT, values) : [];
-  const [row] = plain.length > 0 ? plain : await sql<Row>(STATEMENTS[choice] as string, values);
+  const read = async (statement: string, events: number[]): Promise<Row | undefined> =>
+    (await sql<Row>(statement, [laneId, workerId, now, `{${events}}`, ordinary, priority, urgent, from]))[0];
+  const inReach = except.filter((seq) => seq >= from);
+  const plain = choice === "due" && wanted.plain && (await read(PLAIN_STATEMENT, inReach));
+  const row = plain || (await read(STATEMENTS[choice] as string, only ?? except));
   if (!row) return undefined;
   const { page, ...lane } = row;
   return { ...lane, deliveries: deliveriesOn(page) };

@@ -12,6 +12,8 @@ import type { TlsIdentity } from "./tls";
 const CONNECT_TIMEOUT_MS = 5000;
 /** Node gives each address of a name 250 ms, which is too little for a far host. */
 const ADDRESS_TIMEOUT_MS = 1500;
+/** All sockets read into this, and copy out what came. Node would allocate as much for every answer, however short. */
+const READ_BUFFER = Buffer.alloc(64 * 1024);
 
 export interface Network {
   policy: EgressPolicy;
@@ -59,9 +61,19 @@ export async function dial(
   onResolved?.();
   const { host, port, secure } = destination;
   const lookup: LookupFunction = (_host, _options, answer) => process.nextTick(answer, null, addresses);
-  const options = { host, port, lookup, autoSelectFamily: true, autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT_MS };
+  const options = {
+    host,
+    port,
+    lookup,
+    autoSelectFamily: true,
+    autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT_MS,
+    onread: {
+      buffer: READ_BUFFER,
+      callback: (size: number) => socket.push(Buffer.from(READ_BUFFER.subarray(0, size))),
+    },
+  };
   const servername = isIP(host) ? undefined : host.replace(/\.$/, "");
-  const socket = secure ? connectTls({ ...options, ...tls.options, servername }) : connect(options);
+  const socket: Socket = secure ? connectTls({ ...options, ...tls.options, servername }) : connect(options);
   // A TLS alert after the handshake ("certificate required") leaves the socket open, and a client would report only
   // the close that follows.
   socket.on("error", () => socket.destroy());
