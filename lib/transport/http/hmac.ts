@@ -11,11 +11,19 @@ export type Hmac = (prefix: string, body: Buffer, encoding: "hex" | "base64") =>
  */
 export function prepareHmac(algorithm: keyof typeof BLOCK_BYTES, secret: Buffer): Hmac {
   const block = BLOCK_BYTES[algorithm];
-  const key = Buffer.concat([secret.length > block ? hash(algorithm, secret, "buffer") : secret], block);
-  const [inner, outer] = [0x36, 0x5c].map((pad) => key.map((byte) => byte ^ pad)) as [Buffer, Buffer];
-  const last = Buffer.concat([outer], block + block / 2);
+  const key = secret.length > block ? hash(algorithm, secret, "buffer") : secret;
+  const inner = padded(key, 0x36, block);
+  // The inner hash is written after the key.
+  const outer = padded(key, 0x5c, block + block / 2);
   return (prefix, body, encoding) => {
-    last.write(hash(algorithm, Buffer.concat([inner, Buffer.from(prefix), body]), "binary"), block, "binary");
-    return hash(algorithm, last, encoding);
+    outer.write(hash(algorithm, Buffer.concat([inner, Buffer.from(prefix), body]), "binary"), block, "binary");
+    return hash(algorithm, outer, encoding);
   };
+}
+
+/** Not from the pool of small buffers, all of which it would keep in memory. */
+function padded(key: Buffer, pad: number, size: number): Buffer {
+  const bytes = Buffer.alloc(size, pad);
+  for (const [at, byte] of key.entries()) bytes[at] = byte ^ pad;
+  return bytes;
 }
