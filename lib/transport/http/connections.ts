@@ -1,5 +1,6 @@
 import { Client } from "undici";
 import { classifyError } from "../classify-error";
+import { startDeadline } from "../deadline";
 import { dial, type Network } from "../dial";
 import { OutboundError } from "../error-codes";
 import type { ChooseWay, HttpRoute } from "./proxy";
@@ -15,6 +16,9 @@ export class Connection {
   readonly statusLine = new StatusLine();
   /** Whether it waits for the name server. */
   resolving = false;
+  /** Called when the request that it carries is out of time. */
+  expire?: () => void;
+  #deadline?: { ms: number; timer: NodeJS.Timeout };
 
   constructor(
     network: Network,
@@ -40,6 +44,18 @@ export class Connection {
         );
       },
     });
+  }
+
+  /** One timer serves request after request: setting it again costs a fraction of a new one. */
+  startDeadline(ms: number): void {
+    if (this.#deadline?.ms === ms) return void this.#deadline.timer.refresh();
+    clearTimeout(this.#deadline?.timer);
+    this.#deadline = { ms, timer: startDeadline(ms, () => this.expire?.()) };
+  }
+
+  end(): void {
+    clearTimeout(this.#deadline?.timer);
+    this.client.destroy(() => {});
   }
 }
 
@@ -75,7 +91,7 @@ export class Connections {
     if (others?.length) this.#idle.set(key, others);
     else this.#idle.delete(key);
     this.#open.delete(connection);
-    connection.client.destroy(() => {});
+    connection.end();
   }
 
   /** Ends the connections to one origin, or all, once they carry no request. */

@@ -1,7 +1,7 @@
 import { type Dispatcher, errors } from "undici";
 import { afterIo } from "@/lib/base/abreast";
 import { classifyError } from "../classify-error";
-import { startDeadline, withinTime } from "../deadline";
+import { withinTime } from "../deadline";
 import { type OutboundCode, OutboundError } from "../error-codes";
 import type { Connection, Connections } from "./connections";
 import type { ChooseWay, HttpRoute } from "./proxy";
@@ -78,7 +78,6 @@ class Exchange implements Dispatcher.DispatchHandler {
   #resolve?: (result: Answer | Fault) => void;
   readonly #connections: Connections;
   readonly #connection: Connection;
-  readonly #timer: NodeJS.Timeout;
   readonly #keep?: boolean;
   #stage: "connecting" | "sent" | "answering" = "connecting";
   #answer?: Answer;
@@ -89,10 +88,11 @@ class Exchange implements Dispatcher.DispatchHandler {
     this.#connection = connections.take(route);
     this.#keep = keep;
     this.result = new Promise((resolve) => (this.#resolve = resolve));
-    this.#timer = startDeadline(timeoutMs, () => {
+    this.#connection.startDeadline(timeoutMs);
+    this.#connection.expire = () => {
       const unconnected = this.#connection.resolving ? "dns_failed" : "connect_timeout";
       this.#end(this.#stage === "connecting" ? unconnected : "timeout");
-    });
+    };
     this.#connection.client.dispatch({ method, path: route.destination.path, headers, body }, this);
   }
 
@@ -137,7 +137,7 @@ class Exchange implements Dispatcher.DispatchHandler {
     const resolve = this.#resolve;
     if (!resolve) return;
     this.#resolve = undefined;
-    clearTimeout(this.#timer);
+    this.#connection.expire = undefined;
     const status = this.#stage !== "connecting" && this.#connection.statusLine.status;
     resolve(this.#answer ?? (status ? { status } : (fault ?? "invalid_response")));
     if (fault) this.#connections.end(this.#connection);

@@ -255,3 +255,27 @@ test("every category has words of its own, here or in its transport", () => {
   const causes = CATEGORIES.map((category) => explainFailure({ category }).cause);
   expect(new Set([...causes, explainFailure({ category: "unknown" }).cause]).size).toBe(CATEGORIES.length + 1);
 });
+
+test("each request on a connection has its whole time, and no more", async () => {
+  const answers = [];
+  const receiver = await startReceiver(() => new Promise((resolve) => answers.push(resolve)));
+  const sockets = watchSockets(receiver.server);
+  const send = startSender();
+  const [brief, patient] = [0.2, 0.4].map((timeout_seconds) => targetOf(receiver.url, { timeout_seconds }));
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  async function after(ms, target) {
+    const result = send(target);
+    while (answers.length === 0) await new Promise(setImmediate);
+    vi.advanceTimersByTime(ms);
+    answers.pop()(200);
+    return result;
+  }
+
+  for (const _ of [1, 2]) expect(await after(199, brief)).toMatchObject({ status: 200 });
+  vi.advanceTimersByTime(300);
+  expect(await after(199, brief)).toMatchObject({ status: 200 });
+  expect(await after(399, patient)).toMatchObject({ status: 200 });
+  vi.advanceTimersByTime(300);
+  expect(await after(400, patient)).toEqual(failed("network_error", "timeout"));
+  expect(sockets.total).toBe(1);
+});
