@@ -9,7 +9,8 @@ import { type LabelledEvent, pageLink, type Summary } from "@/lib/payload/messag
 import { RenderError, type RenderedRequest, type RenderItem, renderRequest } from "@/lib/payload/render";
 import type { Delivery, Ready } from "@/lib/policy/lane/state";
 import { type Attempt, type Verdict, verdictAfterAttempt, verdictUnsent } from "@/lib/policy/verdict";
-import { readEvent, unpackEvent } from "@/lib/queue/read";
+import { unpackEvent } from "@/lib/queue/page";
+import { readEvent } from "@/lib/queue/read";
 import type { Services } from "./services";
 import type { Turn } from "./turns";
 
