@@ -2,6 +2,7 @@ import type { Db } from "@/lib/base/db/database";
 import { laneHint, notify } from "@/lib/base/db/notify";
 import type { DeliveryKey } from "@/lib/events/delivery";
 import { lockLanes } from "./lanes/lock";
+import { WHOLE_HISTORY } from "./lone-attempt";
 import { IS_URGENT } from "./urgent";
 
 /** A delivery as an operator saw it. If it has been replayed since, it is left alone. */
@@ -21,8 +22,8 @@ export async function requeue(tx: Db, deliveries: Seen[]): Promise<number> {
     `with moved as (delete from finished_deliveries d using ${SEEN} where ${UNCHANGED} returning d.*)
      insert into waiting_deliveries (event_seq, slot, lane_id, created_at, attempts, attempts_at_replay, replays,
                                      schema_version, priority, history, urgent, queued_under)
-     select event_seq, slot, lane_id, created_at, attempts, attempts, replays + 1, schema_version, priority, history,
-            priority and coalesce((select ${IS_URGENT} from events where seq = event_seq), false),
+     select event_seq, slot, lane_id, created_at, attempts, attempts, replays + 1, schema_version, priority,
+            ${WHOLE_HISTORY}, priority and coalesce((select ${IS_URGENT} from events where seq = event_seq), false),
             (select config_version from installation)
      from moved returning slot`,
     values,

@@ -1,6 +1,7 @@
 import { type Cell, cells, column } from "@/lib/base/db/columns";
 import type { Sql } from "@/lib/base/db/sql";
 import type { Verdict } from "@/lib/policy/verdict";
+import { loneAttempt } from "./lone-attempt";
 import type { LaneReport } from "./report";
 import { timestamp } from "./time";
 
@@ -25,20 +26,23 @@ const LANE_COLUMNS = [
   ),
 ];
 
-/** A verdict with a history follows an attempt. If that got no status, the old `last_status` is cleared. */
-const LAST_STATUS = "case when found.history is null then waiting.last_status else found.last_status end";
+/** After an attempt that got no status, the old `last_status` is cleared. */
+const LAST_STATUS = `case when found.history is null and found.sent_at is null then waiting.last_status
+                          else found.last_status end`;
 
 /** Only an attempt that counts can make `due_at` later. After a probe or a move, the earlier time stays. */
 const DUE_AT = `least(${timestamp("found.due_at")}, case when found.attempts is null then waiting.due_at end)`;
 
-const VERDICT_COLUMNS: [name: keyof Verdict, type: string, cellOf: (verdict: Verdict) => Cell][] = [
+const VERDICT_COLUMNS: [name: string, type: string, cellOf: (verdict: Verdict) => Cell][] = [
   ["event_seq", "bigint", ({ event_seq }) => event_seq],
   ["slot", "int", ({ slot }) => slot],
   ["replays", "int", ({ replays }) => replays],
   ["state", "text", ({ state }) => state],
   ["to_lane", "int", ({ to_lane }) => to_lane],
   ["attempts", "int", ({ attempts }) => attempts],
-  ["history", "jsonb", ({ history }) => JSON.stringify(history)],
+  ["history", "jsonb", (verdict) => (loneAttempt(verdict) ? null : JSON.stringify(verdict.history))],
+  ["sent_at", "bigint", (verdict) => loneAttempt(verdict)?.at],
+  ["latency_ms", "int", (verdict) => loneAttempt(verdict)?.latency_ms],
   ["last_status", "smallint", ({ last_status }) => last_status],
   ["category", "text", ({ category }) => category],
   ["error_code", "text", ({ error_code }) => error_code],
@@ -89,11 +93,12 @@ const SETTLE = `
     where waiting.ctid = found.place and found.state in ('delivered', 'dead_letter')
     returning waiting.event_seq, waiting.slot, found.lane_id, waiting.created_at, waiting.replays,
               waiting.schema_version, waiting.priority, found.state, coalesce(found.attempts, waiting.attempts),
-              coalesce(found.history, waiting.history), ${LAST_STATUS}, found.category, found.error_code
+              coalesce(found.history, waiting.history), ${LAST_STATUS}, found.category, found.error_code,
+              ${timestamp("found.sent_at")}, found.latency_ms
   ),
   finished as (
     insert into finished_deliveries (event_seq, slot, lane_id, created_at, replays, schema_version, priority,
-                                     state, attempts, history, last_status, category, error_code)
+                                     state, attempts, history, last_status, category, error_code, sent_at, latency_ms)
     select * from ended
   ),
   kept as (
@@ -126,7 +131,9 @@ const SETTLE = `
 /** A stop, an overflow or a removal made these dead letters while their requests were in flight. */
 const DELIVER_LATE = `
   update finished_deliveries finished
-  set state = 'delivered', attempts = verdict.attempts, history = verdict.history, last_status = verdict.last_status,
+  set state = 'delivered', attempts = verdict.attempts, last_status = verdict.last_status,
+      history = coalesce(verdict.history, finished.history),
+      sent_at = ${timestamp("verdict.sent_at")}, latency_ms = verdict.latency_ms,
       category = null, error_code = null, finished_at = now()
   from ${verdictsFrom(1)},
   lateral (

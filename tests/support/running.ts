@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { WHOLE_HISTORY } from "@/lib/queue/lone-attempt";
 import { startApp } from "./app";
 import { targetsAt } from "./receiver";
 import { startReceiver } from "./start-receiver";
@@ -33,7 +34,7 @@ export async function startRunning(targets = { hook: {} }, { respond = undefined
       `select event_id, name, target_key, delivery.* from (
          select event_seq, slot, lane_id, state, attempts, last_status, category, error_code, history, due_at
          from waiting_deliveries union all
-         select event_seq, slot, lane_id, state, attempts, last_status, category, error_code, history, null
+         select event_seq, slot, lane_id, state, attempts, last_status, category, error_code, ${WHOLE_HISTORY}, null
          from finished_deliveries) delivery
        join events on seq = event_seq join lanes on id = lane_id
        where $1::text is null or name = $1 order by event_seq, slot`,

@@ -2,19 +2,20 @@ import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import type { Configuration } from "@/lib/config/configuration";
 import { type DeliveryKey, deliveryId } from "@/lib/events/delivery";
 import type { SubjectRow } from "@/lib/events/scope";
+import { WHOLE_HISTORY } from "@/lib/queue/lone-attempt";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import { subjectOf } from "../events/subject";
 import type { Delivery } from "./schemas";
 
 const SHARED_COLUMNS = `event_seq, slot, lane_id, state, priority, attempts, replays, schema_version,
-                        last_status, category, error_code, history, created_at`;
+                        last_status, category, error_code, created_at`;
 
 /** A FROM item: the deliveries of the event `seq`, waiting or finished. `offset 0` keeps it on the primary keys. */
 export function deliveriesOf(seq: string): string {
   return `lateral (
-    select ${SHARED_COLUMNS}, due_at, null as finished_at from waiting_deliveries where event_seq = ${seq}
+    select ${SHARED_COLUMNS}, history, due_at, null as finished_at from waiting_deliveries where event_seq = ${seq}
     union all
-    select ${SHARED_COLUMNS}, null, finished_at from finished_deliveries where event_seq = ${seq}
+    select ${SHARED_COLUMNS}, ${WHOLE_HISTORY}, null, finished_at from finished_deliveries where event_seq = ${seq}
     offset 0)`;
 }
 
