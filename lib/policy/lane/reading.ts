@@ -110,6 +110,7 @@ export function readEnded(lane: Lane, read: Read, reading: Reading): void {
  */
 function movePosition({ position }: Lane, { from, now, ordered }: Read, deliveries: Delivery[]): void {
   if (!from) position.startedAt = now;
+  position.draining = deliveries.length > 0;
   const firsts = ordered ? [] : deliveries.filter(({ priority, retrying }) => !priority && !retrying);
   position.from = firsts.reduce((last, { event_seq }) => Math.max(last, event_seq), 0);
 }

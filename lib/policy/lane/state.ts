@@ -84,8 +84,8 @@ export class Lane {
   /** Whether the database may hold deliveries that have not been read. */
   readonly unread = { urgent: true, priority: true, ordinary: true };
   readonly readAhead = { depth: 1, lastReadAt: 0 };
-  /** While it drains a backlog: the event from which it reads on, else 0. And when it last read from the start. */
-  readonly position = { from: 0, startedAt: 0 };
+  /** Whether it drains a backlog, the event from which it then reads on, and when it last read from the start. */
+  readonly position = { draining: false, from: 0, startedAt: 0 };
   /** When the rate limit lets the next request go. */
   nextSlotAt = 0;
   /** Until when the turn that it took in its service's pace is good, and when to ask for one again. */
@@ -121,6 +121,7 @@ export class Lane {
 export function putBack(lane: Lane): void {
   if (lane.statement === "running") lane.statement = "outdated";
   lane.piles = {};
+  lane.position.draining = false;
   lane.position.from = 0;
   for (const kind of KINDS) {
     for (const { delivery } of lane.ready[kind].splice(0)) lane.taken.delete(delivery.event_seq);
