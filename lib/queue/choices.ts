@@ -17,6 +17,7 @@ function pick(condition: string, order: string, limit: string, gate = gateFor(or
 }
 
 const IS_FIRST_ATTEMPT = `not priority and ${inState("pending")} and event_seq >= $8`;
+const IS_RETRY = `state = 'retrying' and due_at >= ${timestamp("$9")}`;
 const FIRST_ATTEMPTS = pick(IS_FIRST_ATTEMPT, IN_ORDER, "$5");
 const BY_DUE = "state, due_at, event_seq, slot";
 const FIRST_PRIORITY_ATTEMPTS = pick(`priority and not urgent and ${inState("pending")}`, BY_DUE, "$6");
@@ -26,18 +27,21 @@ const FIRST_URGENT_ATTEMPTS = pick(`urgent and ${inState("pending")}`, BY_DUE, "
 const BEHIND_REPLAYS = `event_seq <= (
   select coalesce(min(last_event_seq), ${Number.MAX_SAFE_INTEGER}) from jobs
   where state = 'running' and kind <> 'discard' and (not collected or $1 = any(lanes)))`;
-const inTurn = (state: "pending" | "retrying"): string =>
-  pick(`${inState(state)} and ${BEHIND_REPLAYS}`, IN_ORDER, "$5");
+/** Such an old event is behind the lane's position, and must not be passed over. A backfill counts as a replay. */
+const POSITION_IN_ORDER = `(select case when sum(count) > 0 then 0 else $8 end from lane_tallies
+  where lane_id = $1 and state = 'pending' and cause = 'replay')`;
+const inTurn = (state: "pending" | "retrying", from: string): string =>
+  pick(`${inState(state)} and event_seq >= ${from} and ${BEHIND_REPLAYS}`, IN_ORDER, "$5");
 
-/** The ways to choose what a lane sends next. `$5` limits ordinary deliveries, `$6` priority ones, `$7` urgent ones. */
+/** The ways to choose what a lane sends next. `$5` limits ordinary deliveries, `$6` priority ones, `$7` urgent ones. `$8` and `$9` are its position. */
 export const CHOICES = {
   due: `${pick(`urgent and ${inState("retrying")} and ${IS_DUE}`, BY_DUE, "$7")} union all ${FIRST_URGENT_ATTEMPTS}
     union all ${pick(`priority and not urgent and ${inState("retrying")} and ${IS_DUE}`, BY_DUE, "$6")}
     union all ${FIRST_PRIORITY_ATTEMPTS} union all
-    (${pick(`not priority and state = 'retrying' and ${IS_DUE}`, "due_at, event_seq", "$5")}
+    (${pick(`not priority and ${IS_RETRY} and ${IS_DUE}`, "due_at, event_seq", "$5")}
      union all ${FIRST_ATTEMPTS} limit $5)`,
   /** Due or not: a retry that is not due holds back what is behind it. */
-  ordered: `${inTurn("pending")} union all ${inTurn("retrying")}
+  ordered: `${inTurn("pending", POSITION_IN_ORDER)} union all ${inTurn("retrying", "0")}
     order by event_seq limit $5`,
   /** For a probe, the delivery whose last attempt is longest ago. One that has had none comes first. */
   held: `${FIRST_URGENT_ATTEMPTS} union all ${pick(`urgent and ${inState("retrying")}`, "last_attempt_at, event_seq", "$7")}
@@ -54,5 +58,5 @@ const none = (condition: string, order: string): string =>
 /** The same as `due`, while nothing but ordinary first attempts waits. */
 export const PLAIN = {
   choice: pick(IS_FIRST_ATTEMPT, IN_ORDER, "$5", "true"),
-  applies: `${none("priority", "state, due_at")} and ${none("state = 'retrying'", "due_at")} and not ${isRewritten("$1")}`,
+  applies: `${none("priority", "state, due_at")} and ${none(IS_RETRY, "due_at")} and not ${isRewritten("$1")}`,
 };

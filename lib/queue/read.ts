@@ -22,7 +22,7 @@ const WITH_EVENT = "chosen, lateral (select * from events where seq = chosen.eve
 const statementFor = (choice: string, nextRetry: string): string => `
   select fence, breaker_epoch, (select config_version from installation), ${nextRetry} as next_retry_at,
          (select ${PAGE} from (${choice}) ${WITH_EVENT}) as page
-  from lanes where id = $1 and worker_id = $2 and $3::float8 + $5::int + $6::int + $7::int + $8::bigint >= 0`;
+  from lanes where id = $1 and worker_id = $2 and $3::float8 + $5::int + $6::int + $7::int + $8::bigint + $9::float8 >= 0`;
 
 type Row = Omit<Reading, "deliveries"> & { page: string | null };
 
@@ -38,10 +38,11 @@ const PLAIN_STATEMENT = `${statementFor(PLAIN.choice, "null")} and ${PLAIN.appli
 
 /** Reads ahead without writing. Gives nothing when the lane is not this worker's. */
 export async function readDeliveries(sql: Sql, wanted: Wanted): Promise<Reading | undefined> {
-  const { laneId, workerId, now, except, only, ordinary, priority, urgent, ordered, held, from = 0 } = wanted;
+  const { laneId, workerId, now, except, only, ordinary, priority, urgent, ordered, held } = wanted;
+  const { event_seq: from = 0, due_at: dueFrom = 0 } = wanted.from ?? {};
   const choice = only ? "only" : ordered ? "ordered" : held ? "held" : "due";
   const read = async (statement: string, events: number[]): Promise<Row | undefined> =>
-    (await sql<Row>(statement, [laneId, workerId, now, `{${events}}`, ordinary, priority, urgent, from]))[0];
+    (await sql<Row>(statement, [laneId, workerId, now, `{${events}}`, ordinary, priority, urgent, from, dueFrom]))[0];
   const inReach = except.filter((seq) => seq >= from);
   const plain = choice === "due" && wanted.plain && (await read(PLAIN_STATEMENT, inReach));
   const row = plain || (await read(STATEMENTS[choice] as string, only ?? except));

@@ -35,7 +35,37 @@ async function eventsRead(app, more) {
 test("a read begins at the position, but for priority events", async () => {
   const app = await startRunning({ hook: {} }, { worker: false });
   await app.post([{ event: "deletion.blocked" }, ...numbered(4)]);
-  expect(await eventsRead(app, { from: 4 })).toEqual([1, 4, 5]);
+  expect(await eventsRead(app, { from: { event_seq: 4, due_at: 0 } })).toEqual([1, 4, 5]);
+});
+
+test("a read of retries begins at the position's time, but for priority events", async () => {
+  const app = await startRunning({ hook: {} }, { worker: false });
+  await app.post([{ event: "deletion.blocked" }, ...numbered(4)]);
+  await app.sql("update waiting_deliveries set state = 'retrying', due_at = to_timestamp(event_seq)");
+  expect(await eventsRead(app, { from: { event_seq: 0, due_at: 4000 } })).toEqual([1, 4, 5]);
+});
+
+test("an ordered lane reads on from its position, unless a replay waits behind it", async () => {
+  const app = await startRunning({ hook: {} }, { worker: false });
+  await app.post(numbered(4));
+  const read = { ordered: true, from: { event_seq: 3, due_at: 0 } };
+  expect(await eventsRead(app, read)).toEqual([3, 4]);
+  await app.sql("update waiting_deliveries set replays = 1 where event_seq = 1");
+  expect(await eventsRead(app, read)).toEqual([1, 2, 3, 4]);
+});
+
+test("a backlog of retries goes by when each was due, before the first attempts, and nothing twice", async () => {
+  const app = await startRunning({ hook: {} }, { worker: false });
+  const events = numbered(1000);
+  await app.post(events);
+  // Many share a millisecond, to which some are rounded up.
+  await app.sql(
+    `update waiting_deliveries set state = 'retrying', due_at = to_timestamp(1e9 + event_seq * 0.000007)
+     where event_seq > 300`,
+  );
+  await app.startWorker();
+  await expect.poll(() => app.receiver.ids().length, { timeout: 30_000 }).toBe(1000);
+  expect(app.receiver.ids()).toEqual(idsOf([...events.slice(300), ...events.slice(0, 300)]));
 });
 
 test.each([

@@ -55,7 +55,7 @@ export class LaneRunner implements Reporter {
   }
 
   get draining(): boolean {
-    return this.lane.position.draining && this.lane.breaker.failed_tries === 0;
+    return !!this.lane.position && this.lane.breaker.failed_tries === 0;
   }
 
   hinted(kind: LaneHintKind): void {

@@ -2,7 +2,7 @@ import type { LaneSettings } from "@/lib/config/fields";
 import { heldUntil, isHeld } from "../breaker";
 import { destinationOf } from "../destination";
 import { hasSlot, mustSettleFirst } from "./limits";
-import { addVerdict, type Delivery, type Lane, readAgain } from "./state";
+import { addVerdict, type Delivery, type Lane, type Position, readAgain } from "./state";
 
 /** What is read further ahead grows old in the heap, where it is dear to collect. */
 const DEEPEST = 256;
@@ -23,8 +23,7 @@ export interface Read {
   ordinary: number;
   priority: number;
   urgent: number;
-  /** Leaves out ordinary first attempts of earlier events. */
-  from?: number;
+  from?: Position;
   /** The lane knows of no retry and no priority delivery. */
   plain?: boolean;
 }
@@ -44,7 +43,7 @@ export function nextRead(lane: Lane, settings: LaneSettings | undefined, now: nu
   if (lane.rowIsStale) return read;
   if (!settings || lane.setup.gathersFor) return undefined;
   if (lane.unread.ordinary || now >= lane.nextRetryAt) read.ordinary = ordinaryWanted(lane, settings, now);
-  if (now < lane.position.startedAt + START_OVER_MS) read.from = lane.position.from;
+  if (lane.position && now < lane.position.startedAt + START_OVER_MS) read.from = lane.position;
   read.plain = lane.nextRetryAt === Infinity && !AHEAD.some((kind) => lane.unread[kind]);
   for (const kind of AHEAD) if (!ordered && lane.ready[kind].length < PRIORITY_DEPTH / 2) read[kind] = PRIORITY_DEPTH;
   return read.ordinary > 0 || AHEAD.some((kind) => read[kind] > 0 && lane.unread[kind]) ? read : undefined;
@@ -95,7 +94,9 @@ export function readEnded(lane: Lane, read: Read, reading: Reading): void {
 
   const full = found.ordinary >= read.ordinary;
   unread.ordinary ||= full || Boolean(read.from);
-  movePosition(lane, read, full && read.ordinary >= DRAINING_DEPTH ? reading.deliveries : []);
+  const drains = full && read.ordinary >= DRAINING_DEPTH;
+  const startedAt = (read.from && lane.position?.startedAt) ?? now;
+  lane.position = drains ? { ...positionAfter(read, reading.deliveries), startedAt } : undefined;
   lane.nextRetryAt = reading.next_retry_at ?? Infinity;
   // Aim to read as much as the lane sends in half a second.
   const elapsed = now - readAhead.lastReadAt;
@@ -106,11 +107,11 @@ export function readEnded(lane: Lane, read: Read, reading: Reading): void {
 
 /**
  * While any transaction is open on the server, the rows of what was sent stay in the index, and a read from the start
- * walks them all. An ordered lane does that even so, since it must never pass a delivery over.
+ * walks them all. First attempts come only when no more retries are due.
  */
-function movePosition({ position }: Lane, { from, now, ordered }: Read, deliveries: Delivery[]): void {
-  if (!from) position.startedAt = now;
-  position.draining = deliveries.length > 0;
-  const firsts = ordered ? [] : deliveries.filter(({ priority, retrying }) => !priority && !retrying);
-  position.from = firsts.reduce((last, { event_seq }) => Math.max(last, event_seq), 0);
+function positionAfter({ from, now }: Read, deliveries: Delivery[]): Position {
+  const first = deliveries.findLast(({ priority, retrying }) => !priority && !retrying);
+  if (first) return { event_seq: first.event_seq, due_at: now - START_OVER_MS };
+  // The database has microseconds, which were rounded.
+  return { event_seq: from?.event_seq ?? 0, due_at: (deliveries.at(-1)?.due_at ?? 1) - 1 };
 }

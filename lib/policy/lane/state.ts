@@ -55,6 +55,12 @@ export interface Review {
   foundAny: boolean;
 }
 
+/** Leaves out the ordinary first attempts of earlier events, and the ordinary retries that were due earlier. */
+export interface Position {
+  event_seq: number;
+  due_at: number;
+}
+
 /** All that a worker knows about a lane that it leases. Times are epoch milliseconds. */
 export class Lane {
   /** A lane that is leaving starts nothing more. What is in flight ends and is settled. */
@@ -84,8 +90,8 @@ export class Lane {
   /** Whether the database may hold deliveries that have not been read. */
   readonly unread = { urgent: true, priority: true, ordinary: true };
   readonly readAhead = { depth: 1, lastReadAt: 0 };
-  /** Whether it drains a backlog, the event from which it then reads on, and when it last read from the start. */
-  readonly position = { draining: false, from: 0, startedAt: 0 };
+  /** Only while it drains a backlog: from where it reads on, and when it last read from the start. */
+  position?: Position & { startedAt: number };
   /** When the rate limit lets the next request go. */
   nextSlotAt = 0;
   /** Until when the turn that it took in its service's pace is good, and when to ask for one again. */
@@ -121,8 +127,7 @@ export class Lane {
 export function putBack(lane: Lane): void {
   if (lane.statement === "running") lane.statement = "outdated";
   lane.piles = {};
-  lane.position.draining = false;
-  lane.position.from = 0;
+  lane.position = undefined;
   for (const kind of KINDS) {
     for (const { delivery } of lane.ready[kind].splice(0)) lane.taken.delete(delivery.event_seq);
   }
