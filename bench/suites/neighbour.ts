@@ -7,6 +7,19 @@ import { configure, queue } from "../outbox";
 const COUNT = Number(process.env.BENCH_BACKLOG ?? 500_000);
 const TABLES = ["waiting_deliveries", "lanes", "lane_stats", "lane_tallies"];
 
+interface Backlog {
+  /** The fields of one target that takes all events, in place of the sixteen. */
+  only?: object;
+  retrying?: boolean;
+}
+
+/** Each is read from the database in a way of its own. */
+const BACKLOGS: Record<string, Backlog> = {
+  "16 lanes": {},
+  "one ordered lane": { only: { ordered: true } },
+  "one lane of retries": { only: { concurrency: 16 }, retrying: true },
+};
+
 async function buffersByTable(database: Database): Promise<number[]> {
   const rows = await database.sql(
     `select (heap_blks_hit + heap_blks_read + idx_blks_hit + idx_blks_read)::float8 as buffers
@@ -16,14 +29,21 @@ async function buffersByTable(database: Database): Promise<number[]> {
   return rows.map(({ buffers = 0 }) => buffers);
 }
 
-async function drainOnce(scene: Scene, isOpen: boolean): Promise<{ rate: number; buffers: number[] }> {
+async function drainOnce(
+  scene: Scene,
+  { only, retrying }: Backlog,
+  isOpen: boolean,
+): Promise<{ rate: number; buffers: number[] }> {
   const database = await scene.database();
   const install = await scene.tierhook(database);
   const receiver = await scene.peer("receiver");
   const web = await install.start("web");
   await configure(install, receiver.url);
+  const target = { name: "only", url: receiver.url, events: ["bench.*"], ...only };
+  if (only) await install.ok("PUT", "/api/webhooks", { targets: [target] });
   await queue(install, COUNT);
   await web.stop();
+  if (retrying) await database.sql("update waiting_deliveries set state = 'retrying'");
   await database.rest();
   const before = await buffersByTable(database);
 
@@ -44,9 +64,16 @@ async function drainOnce(scene: Scene, isOpen: boolean): Promise<{ rate: number;
 
 /** While someone's transaction is open, PostgreSQL keeps every row that was deleted or updated since it began. */
 export async function neighbour(lab: Lab, rounds: number): Promise<void> {
+  for (const [name, backlog] of Object.entries(BACKLOGS)) {
+    console.log(`  ${name}`);
+    await compare(lab, rounds, backlog);
+  }
+}
+
+async function compare(lab: Lab, rounds: number, backlog: Backlog): Promise<void> {
   const results = await alternate(rounds, {
-    alone: () => lab.scene((scene) => drainOnce(scene, false)),
-    "beside an open transaction": () => lab.scene((scene) => drainOnce(scene, true)),
+    alone: () => lab.scene((scene) => drainOnce(scene, backlog, false)),
+    "beside an open transaction": () => lab.scene((scene) => drainOnce(scene, backlog, true)),
   });
   const [alone = [], beside = []] = Object.values(results).map((drains) => drains.map(({ rate }) => rate));
   for (const [name, drains] of Object.entries(results)) {
