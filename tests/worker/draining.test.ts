@@ -2,15 +2,17 @@ import { expect, test } from "vitest";
 import { readDeliveries } from "@/lib/queue/read";
 import { idsOf, numbered, startRunning } from "@/tests/support/running";
 
-test("what commits behind a draining lane's position is sent too, and nothing twice", async () => {
-  const app = await startRunning({ hook: { concurrency: 32 } }, { worker: false });
-  const events = numbered(600);
+/** Sends 1,000 events, of which the first commits only when 200 have arrived. Gives the ids in their order of arrival. */
+async function drainWithLateCommit(fields) {
+  const app = await startRunning({ hook: fields }, { worker: false });
+  const events = numbered(1000);
   await app.post(events);
   const [{ row }] = await app.sql(
     "delete from waiting_deliveries w where event_seq = 1 returning to_json(w)::text as row",
   );
   let late = null;
   app.receiver.respond = async () => {
+    if (app.receiver.requests.length < 200) return 200;
     late ??= app.sql(
       "insert into waiting_deliveries select * from json_populate_record(null::waiting_deliveries, $1::json)",
       [row],
@@ -19,8 +21,18 @@ test("what commits behind a draining lane's position is sent too, and nothing tw
     return 200;
   };
   await app.startWorker();
-  await expect.poll(() => app.states(), { timeout: 30_000 }).toEqual(Array(600).fill("delivered"));
-  expect(app.receiver.ids().sort()).toEqual(idsOf(events).sort());
+  await expect.poll(() => app.states(), { timeout: 30_000 }).toEqual(Array(1000).fill("delivered"));
+  return { arrived: app.receiver.ids(), posted: idsOf(events) };
+}
+
+test("what commits behind a draining lane's position is sent too, and nothing twice", async () => {
+  const { arrived, posted } = await drainWithLateCommit({ concurrency: 32 });
+  expect(arrived.sort()).toEqual(posted.sort());
+});
+
+test("in an ordered lane, what commits late is passed only by what had been read ahead", async () => {
+  const { arrived, posted } = await drainWithLateCommit({ ordered: true });
+  expect(arrived.indexOf(posted[0])).toBeLessThan(600);
 });
 
 async function eventsRead(app, more) {

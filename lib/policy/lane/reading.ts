@@ -12,6 +12,8 @@ const PRIORITY_DEPTH = 64;
 const DRAINING_DEPTH = 64;
 /** A replay, a move or a late commit can put a delivery behind a lane's position. It waits this long at most. */
 const START_OVER_MS = 5000;
+/** An event may commit after later ones, and no write lasts this long. An ordered lane's position stays behind all that is newer. */
+const LATEST_COMMIT_MS = 30_000;
 const AHEAD = ["urgent", "priority"] as const;
 
 /** Read the lane's row, and at most this many deliveries of each kind. */
@@ -109,8 +111,9 @@ export function readEnded(lane: Lane, read: Read, reading: Reading): void {
  * While any transaction is open on the server, the rows of what was sent stay in the index, and a read from the start
  * walks them all. First attempts come only when no more retries are due.
  */
-function positionAfter({ from, now }: Read, deliveries: Delivery[]): Position {
-  const first = deliveries.findLast(({ priority, retrying }) => !priority && !retrying);
+function positionAfter({ from, now, ordered }: Read, deliveries: Delivery[]): Position {
+  const newest = ordered ? now - LATEST_COMMIT_MS : Infinity;
+  const first = deliveries.findLast(({ priority, retrying, due_at }) => !priority && !retrying && due_at < newest);
   if (first) return { event_seq: first.event_seq, due_at: now - START_OVER_MS };
   // The database has microseconds, which were rounded.
   return { event_seq: from?.event_seq ?? 0, due_at: (deliveries.at(-1)?.due_at ?? 1) - 1 };
