@@ -15,7 +15,7 @@ const NOT_IN_WAITS = {
   clock: ["stepped_at"],
   emergency_stops: ["started_at"],
   events: ["occurred_at", "received_at"],
-  finished_deliveries: ["created_at", "finished_at"],
+  finished_deliveries: ["created_at", "finished_at", "sent_at"],
   jobs: ["finished_at"],
   lanes: ["created_at", "removed_at"],
   managed_file: ["read_at"],
