@@ -1,5 +1,5 @@
 // Nearly every delivery arrives at its first attempt, with nothing to remark. `finished_deliveries` keeps such an attempt
-// in columns: as JSON in `history`, it would double the row and be a tenth of the database's work in a drain.
+// in columns: as JSON in `history`, it would take more disk and be a tenth of the database's work in a drain.
 import type { StoredAttempt } from "@/lib/events/delivery";
 import type { Verdict } from "@/lib/policy/verdict";
 import { ms } from "./time";
