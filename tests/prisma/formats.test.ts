@@ -93,6 +93,7 @@ const LATER_FORMATS = [
     sourcePath: "/in/5fe94ca3e2a0eb9dc4fd23a09eb427dd",
     lastPing: "2026-12-31T07:36:44.554Z",
     pathHashes: ["b86b6d6ad28f16e193b5ccd0d08a7e84", "0a61afa94fb9f255397b061f3d326682"],
+    attempt: { at: "2026-12-31T07:36:42.361Z", latency_ms: 37 },
   },
   {
     format: 3,
@@ -100,11 +101,20 @@ const LATER_FORMATS = [
     sourcePath: "/in/fddf6cf0fd096ba589aeeb7ce30c95c7",
     lastPing: "2026-12-31T10:38:17.947Z",
     pathHashes: ["d9be522191ae1782df5ab8433510e852", "9778859f7a4c755c39963373454ca53f"],
+    attempt: { at: "2026-12-31T10:38:15.803Z", latency_ms: 31 },
+  },
+  {
+    format: 4,
+    ingestToken: "thk_l-aO8O9-CSZ3rT0s5kHoXqSVyu92abQDkbPyOob5EmE",
+    sourcePath: "/in/4597978d827d563bbba32cbe28e7ae58",
+    lastPing: "2026-12-31T14:48:17.684Z",
+    pathHashes: ["76f92d0fd1e27ce5085bd9ffa86e3f09", "2becadb9951526a4b6c760f09d6e81af"],
+    attempt: { at: "2026-12-31T14:48:15.524Z", latency_ms: 26 },
   },
 ].flatMap((stored) => Object.keys(LOADERS).map((kind) => ({ ...stored, kind })));
 
 test.each(LATER_FORMATS)("a $kind of format $format opens whole, and goes on sending", async (stored) => {
-  const { format, kind, ingestToken, sourcePath, lastPing, pathHashes } = stored;
+  const { format, kind, ingestToken, sourcePath, lastPing, pathHashes, attempt } = stored;
   const { app, listed, resumePaused } = await open(format, kind);
 
   const { totals } = await app.ok("GET", "/api/status");
@@ -119,6 +129,7 @@ test.each(LATER_FORMATS)("a $kind of format $format opens whole, and goes on sen
   ]);
   expect(await app.ok("GET", "/api/events/blocked")).toMatchObject({ headline: { title: "40 files kept" } });
   expect(await app.ok("GET", "/api/deliveries/6-2")).toMatchObject({ target_name: "phone", held: "repeat" });
+  expect((await app.ok("GET", "/api/deliveries/1-1")).history).toMatchObject([{ attempt: 1, status: 200, ...attempt }]);
   await app.ok("PUT", "/api/config", await app.ok("GET", "/api/config"));
 
   const receiver = await resumePaused();
