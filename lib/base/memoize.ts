@@ -7,11 +7,13 @@ export function memoize<Key extends object, Value>(compute: (key: Key) => Value)
   };
 }
 
-/** Calls `make` again only when the input differs from the last. */
-export function rememberLast<Input, Output>(make: (input: Input) => Output): (input: Input) => Output {
-  let last: { input: Input; output: Output } | undefined;
-  return (input) => {
-    if (!last || last.input !== input) last = { input, output: make(input) };
+/** Calls `make` again only when an input differs from the last. */
+export function rememberLast<Inputs extends unknown[], Output>(
+  make: (...inputs: Inputs) => Output,
+): (...inputs: Inputs) => Output {
+  let last: { inputs: Inputs; output: Output } | undefined;
+  return (...inputs) => {
+    if (!last?.inputs.every((input, index) => input === inputs[index])) last = { inputs, output: make(...inputs) };
     return last.output;
   };
 }

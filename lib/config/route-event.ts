@@ -1,3 +1,4 @@
+import { rememberLast } from "@/lib/base/memoize";
 import { belowLevel, hasUsualLevel } from "@/lib/events/min-level";
 import { covers, prefixOf, reaches, wants } from "@/lib/events/patterns";
 import { type AccountRef, accountScope, type Scope, type Subject } from "@/lib/events/scope";
@@ -29,20 +30,26 @@ export function routeEvent(
   subject: Subject,
   eventSeq?: number,
 ): EventRoute {
-  const ofSource = isOfSource(configuration, type, eventSeq);
-  const routes = routesOf(configuration);
-  const key = `${ofSource}\0${type}\0${subject.pair ?? ""}\0${subject.account?.provider ?? ""}\0${subject.account?.email ?? ""}`;
-  let route = routes.get(key);
-  if (!route) {
-    if (routes.size >= MOST_ROUTES) routes.clear();
-    const account = subject.account && accountMeant(configuration, subject.account);
-    route = subject.pair
-      ? routeForPair(configuration, type, ofSource, subject.pair, account)
-      : routeWithoutPair(configuration, type, ofSource, account);
-    routes.set(key, route);
-  }
-  return route;
+  return cachedRoute(configuration, type, subject, isOfSource(configuration, type, eventSeq));
 }
+
+/** A lane's deliveries come in runs with one subject, and only the first of a run needs its key made. */
+const cachedRoute = rememberLast(
+  (configuration: Configuration, type: string, subject: Subject, ofSource: boolean): EventRoute => {
+    const routes = routesOf(configuration);
+    const key = `${ofSource}\0${type}\0${subject.pair ?? ""}\0${subject.account?.provider ?? ""}\0${subject.account?.email ?? ""}`;
+    let route = routes.get(key);
+    if (!route) {
+      if (routes.size >= MOST_ROUTES) routes.clear();
+      const account = subject.account && accountMeant(configuration, subject.account);
+      route = subject.pair
+        ? routeForPair(configuration, type, ofSource, subject.pair, account)
+        : routeWithoutPair(configuration, type, ofSource, account);
+      routes.set(key, route);
+    }
+    return route;
+  },
+);
 
 /** Who would get a usual event of this type. `holdsOn` says for whom that depends on the event itself. */
 export function routeType(configuration: Configuration, type: string, subject: Subject): EventRoute {

@@ -55,7 +55,8 @@ export function createSender(settings: Settings, resolve: ResolveHost = resolveH
         if (failureOf(code) === "egress_denied") session.closeIdle(originOf(request.url));
         outcome = unanswered(code);
       }
-      return Object.assign(outcome, { latency_ms: Math.round(performance.now() - began) });
+      (outcome as SendResult).latency_ms = Math.round(performance.now() - began);
+      return outcome as SendResult;
     },
     async close() {
       closed = true;

@@ -10,15 +10,20 @@ import { dialThrough } from "./tunnel";
 /** However long a receiver offers to keep an idle connection. */
 const MAX_IDLE_MS = 30_000;
 
+interface Timed {
+  deadline: number;
+  expire(): void;
+}
+
 /** Carries one request at a time. It dials for the first, and again if the receiver has hung up. */
 export class Connection {
   readonly client: Client;
   readonly statusLine = new StatusLine();
   /** Whether it waits for the name server. */
   resolving = false;
-  /** Called when the request that it carries is out of time. */
-  expire?: () => void;
-  #deadline?: { ms: number; timer: NodeJS.Timeout };
+  carried?: Timed;
+  #timer?: NodeJS.Timeout;
+  #timerAt = Infinity;
 
   constructor(
     network: Network,
@@ -46,15 +51,21 @@ export class Connection {
     });
   }
 
-  /** One timer serves request after request: setting it again costs a fraction of a new one. */
-  startDeadline(ms: number): void {
-    if (this.#deadline?.ms === ms) return void this.#deadline.timer.refresh();
-    clearTimeout(this.#deadline?.timer);
-    this.#deadline = { ms, timer: startDeadline(ms, () => this.expire?.()) };
+  /** Most requests end long before the timer of an earlier one fires, and so need none of their own. */
+  watch(request: Timed): void {
+    this.carried = request;
+    if (request.deadline >= this.#timerAt) return;
+    clearTimeout(this.#timer);
+    this.#timerAt = request.deadline;
+    this.#timer = startDeadline(request.deadline - performance.now(), () => {
+      this.#timerAt = Infinity;
+      if (this.carried === request) request.expire();
+      else if (this.carried) this.watch(this.carried);
+    });
   }
 
   end(): void {
-    clearTimeout(this.#deadline?.timer);
+    clearTimeout(this.#timer);
     this.client.destroy(() => {});
   }
 }

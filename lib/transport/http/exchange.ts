@@ -23,7 +23,8 @@ export interface Post {
   /** Names and values in turn. */
   headers: string[];
   body: Buffer;
-  timeoutMs: number;
+  /** As `performance.now()` counts. */
+  deadline: number;
   /** Asks for the answer's headers and body, which are otherwise dropped. */
   keep?: boolean;
 }
@@ -42,39 +43,38 @@ export function post(connections: Connections, request: Post): Promise<Answer> {
 }
 
 async function postByWay(connections: Connections, request: Post, chooseWay: ChooseWay): Promise<Answer> {
-  const deadline = performance.now() + request.timeoutMs;
-  const route = await withinTime(chooseWay(request.route), request.timeoutMs, "dns_failed");
-  const timeoutMs = deadline - performance.now();
+  const route = await withinTime(chooseWay(request.route), request.deadline - performance.now(), "dns_failed");
   const { proxy, destination } = route;
-  if (!proxy || destination.secure) return postOnRoute(connections, { ...request, route, timeoutMs });
+  if (!proxy || destination.secure) return postOnRoute(connections, { ...request, route });
 
   // With no tunnel, the proxy reads the request itself.
   const whole = { ...route, destination: { ...destination, path: destination.origin + destination.path } };
   const headers = [...request.headers, ...proxyHeaders(proxy)];
-  const answer = await postOnRoute(connections, { ...request, route: whole, headers, timeoutMs, keep: true });
+  const answer = await postOnRoute(connections, { ...request, route: whole, headers, keep: true });
   // tinyproxy refuses a wrong password as a receiver would, but under its own name.
   const isTinyproxy = answer.status === 401 && /tinyproxy/i.test(answer.kept?.headers["www-authenticate"] ?? "");
   if (answer.status === 407 || isTinyproxy) throw new OutboundError("proxy_login_refused");
   return answer;
 }
 
-async function postOnRoute(connections: Connections, request: Post): Promise<Answer> {
-  const deadline = performance.now() + request.timeoutMs;
-  let result = await new Exchange(connections, request).result;
-  if (result === "stale") {
-    // The receiver closed an idle connection just as it was reused, which says nothing about its health.
-    connections.closeIdle(request.route.destination.origin);
-    result = await new Exchange(connections, { ...request, timeoutMs: deadline - performance.now() }).result;
-  }
-  if (typeof result === "object") return result;
-  throw new OutboundError(result === "stale" ? "connection_reset" : result);
+function postOnRoute(connections: Connections, request: Post, isRepeat = false): Promise<Answer> {
+  return new Promise((resolve, reject) => {
+    new Exchange(connections, request, (result) => {
+      if (typeof result === "object") return resolve(result);
+      if (result !== "stale") return reject(new OutboundError(result));
+      if (isRepeat) return reject(new OutboundError("connection_reset"));
+      // The receiver closed an idle connection just as it was reused, which says nothing about its health.
+      connections.closeIdle(request.route.destination.origin);
+      resolve(postOnRoute(connections, request, true));
+    });
+  });
 }
 
 type Fault = OutboundCode | "stale";
 
 /** One request and its answer, through undici's raw handler methods, which cost the least. */
 class Exchange implements Dispatcher.DispatchHandler {
-  readonly result: Promise<Answer | Fault>;
+  readonly deadline: number;
   #resolve?: (result: Answer | Fault) => void;
   readonly #connections: Connections;
   readonly #connection: Connection;
@@ -83,17 +83,24 @@ class Exchange implements Dispatcher.DispatchHandler {
   #answer?: Answer;
   #bodyBytes = 0;
 
-  constructor(connections: Connections, { route, method, headers, body, timeoutMs, keep }: Post) {
+  constructor(
+    connections: Connections,
+    { route, method, headers, body, deadline, keep }: Post,
+    resolve: (result: Answer | Fault) => void,
+  ) {
     this.#connections = connections;
     this.#connection = connections.take(route);
     this.#keep = keep;
-    this.result = new Promise((resolve) => (this.#resolve = resolve));
-    this.#connection.startDeadline(timeoutMs);
-    this.#connection.expire = () => {
-      const unconnected = this.#connection.resolving ? "dns_failed" : "connect_timeout";
-      this.#end(this.#stage === "connecting" ? unconnected : "timeout");
-    };
-    this.#connection.client.dispatch({ method, path: route.destination.path, headers, body }, this);
+    this.deadline = deadline;
+    this.#resolve = resolve;
+    this.#connection.watch(this);
+    // `blocking` is for pipelining, and has undici look at its queue once more.
+    this.#connection.client.dispatch({ method, path: route.destination.path, headers, body, blocking: false }, this);
+  }
+
+  expire(): void {
+    const unconnected = this.#connection.resolving ? "dns_failed" : "connect_timeout";
+    this.#end(this.#stage === "connecting" ? unconnected : "timeout");
   }
 
   onConnect(): void {
@@ -137,11 +144,11 @@ class Exchange implements Dispatcher.DispatchHandler {
     const resolve = this.#resolve;
     if (!resolve) return;
     this.#resolve = undefined;
-    this.#connection.expire = undefined;
+    this.#connection.carried = undefined;
     const status = this.#stage !== "connecting" && this.#connection.statusLine.status;
-    resolve(this.#answer ?? (status ? { status } : (fault ?? "invalid_response")));
     if (fault) this.#connections.end(this.#connection);
     else this.#connections.giveBack(this.#connection);
+    resolve(this.#answer ?? (status ? { status } : (fault ?? "invalid_response")));
   }
 }
 

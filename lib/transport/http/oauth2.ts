@@ -44,11 +44,10 @@ export class OAuthTokens {
   async post(client: OAuthClient, request: Post, now: number): Promise<Answer> {
     const { route, id, secret, scope, timeoutMs } = client;
     const key = JSON.stringify([route.key, route.destination.path, id, secret, scope, timeoutMs]);
-    const deadline = performance.now() + request.timeoutMs;
     const sendWith = async (token: Token) => {
-      const value = await withinTime(token.value, deadline - performance.now(), "token_unreachable");
+      const value = await withinTime(token.value, request.deadline - performance.now(), "token_unreachable");
       const headers = [...request.headers, "Authorization", `Bearer ${value}`];
-      return post(this.connections, { ...request, headers, timeoutMs: deadline - performance.now() });
+      return post(this.connections, { ...request, headers });
     };
 
     const token = this.current(key, client, now);
@@ -95,7 +94,7 @@ export class OAuthTokens {
         method: "POST",
         headers: [...TOKEN_HEADERS, ...authorization],
         body: Buffer.from(form.toString()),
-        timeoutMs: deadline - performance.now(),
+        deadline,
         keep: true,
       }).catch(blameTokenEndpoint);
       return { status, refused: [400, 401, 403].includes(status), text: Buffer.concat(kept?.body ?? []).toString() };

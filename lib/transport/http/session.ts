@@ -38,11 +38,11 @@ export function open(network: Network, settings: Settings): Session {
       auth.mode === "oauth2" && fromSecret({ value: auth.client_secret, env: auth.client_secret_env }, String);
     const fixed = listedHeaders(target.headers).flat();
     const parse = rememberLast(destinationOf);
+    // Making a route's key, and finding a connection by a new one, would cost each request a microsecond.
+    const routeOf = rememberLast(routeTo);
     const method = methodOf(target);
     const keep = readsAnswers(target);
     const timeoutMs = target.timeout_seconds * 1000;
-
-    let last: ReturnType<typeof routeTo> | undefined;
 
     return async (request, { id, now, access }) => {
       const began = performance.now();
@@ -58,11 +58,8 @@ export function open(network: Network, settings: Settings): Session {
       await abreast();
       if (authenticate) headers.push(...(await authenticate(id, now)));
       const identity = tls();
-      // Making a route's key, and finding a connection by a new one, would cost each request a microsecond.
-      if (last?.destination !== destination || last.access !== access || last.tls !== identity) {
-        last = routeTo(destination, access, identity);
-      }
-      const outgoing = { route: last, method, headers, body, timeoutMs, keep };
+      const route = routeOf(destination, access, identity);
+      const outgoing = { route, method, headers, body, deadline: began + timeoutMs, keep };
       const client = clientSecret && {
         route: routeTo(destinationOf(auth.token_url), access, identity),
         id: auth.client_id,

@@ -256,13 +256,13 @@ test("every category has words of its own, here or in its transport", () => {
   expect(new Set([...causes, explainFailure({ category: "unknown" }).cause]).size).toBe(CATEGORIES.length + 1);
 });
 
-test("each request on a connection has its whole time, and no more", async () => {
+test.each([50, 400])("each request on a connection has its whole time, and no more than its %i ms", async (lastMs) => {
   const answers = [];
   const receiver = await startReceiver(() => new Promise((resolve) => answers.push(resolve)));
   const sockets = watchSockets(receiver.server);
   const send = startSender();
   const [brief, patient] = [0.2, 0.4].map((timeout_seconds) => targetOf(receiver.url, { timeout_seconds }));
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
   async function after(ms, target) {
     const result = send(target);
     while (answers.length === 0) await new Promise(setImmediate);
@@ -275,7 +275,8 @@ test("each request on a connection has its whole time, and no more", async () =>
   vi.advanceTimersByTime(300);
   expect(await after(199, brief)).toMatchObject({ status: 200 });
   expect(await after(399, patient)).toMatchObject({ status: 200 });
-  vi.advanceTimersByTime(300);
-  expect(await after(400, patient)).toEqual(failed("network_error", "timeout"));
+  expect(await after(10, patient)).toMatchObject({ status: 200 });
+  const last = targetOf(receiver.url, { timeout_seconds: lastMs / 1000 });
+  expect(await after(lastMs, last)).toEqual(failed("network_error", "timeout"));
   expect(sockets.total).toBe(1);
 });
