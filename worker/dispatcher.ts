@@ -75,7 +75,7 @@ export class Dispatcher {
     if (++this.#polls % 5 === 0) return [];
     const lately = this.#services.clock.now() - 1000;
     return [...this.#runners]
-      .filter(([, { draining, lane }]) => draining && lane.readAhead.lastReadAt > lately)
+      .filter(([, { draining, lane }]) => draining && (lane.drain?.readAt ?? 0) > lately)
       .map(([id]) => id);
   }
 

@@ -10,14 +10,16 @@ const TABLES = ["waiting_deliveries", "lanes", "lane_stats", "lane_tallies"];
 interface Backlog {
   /** The fields of one target that takes all events, in place of the sixteen. */
   only?: object;
-  retrying?: boolean;
+  /** SQL that changes each delivery. */
+  set?: string;
 }
 
 /** Each is read from the database in a way of its own. */
 const BACKLOGS: Record<string, Backlog> = {
   "16 lanes": {},
   "one ordered lane": { only: { ordered: true } },
-  "one lane of retries": { only: { concurrency: 16 }, retrying: true },
+  "one lane of retries": { only: { concurrency: 16 }, set: "state = 'retrying'" },
+  "one lane of priority events": { only: { concurrency: 16 }, set: "priority = true" },
 };
 
 async function buffersByTable(database: Database): Promise<number[]> {
@@ -31,7 +33,7 @@ async function buffersByTable(database: Database): Promise<number[]> {
 
 async function drainOnce(
   scene: Scene,
-  { only, retrying }: Backlog,
+  { only, set }: Backlog,
   isOpen: boolean,
 ): Promise<{ rate: number; buffers: number[] }> {
   const database = await scene.database();
@@ -43,7 +45,7 @@ async function drainOnce(
   if (only) await install.ok("PUT", "/api/webhooks", { targets: [target] });
   await queue(install, COUNT);
   await web.stop();
-  if (retrying) await database.sql("update waiting_deliveries set state = 'retrying'");
+  if (set) await database.sql(`update waiting_deliveries set ${set}`);
   await database.rest();
   const before = await buffersByTable(database);
 

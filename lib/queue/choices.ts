@@ -20,8 +20,10 @@ const IS_FIRST_ATTEMPT = `not priority and ${inState("pending")} and event_seq >
 const IS_RETRY = `state = 'retrying' and due_at >= ${timestamp("$9")}`;
 const FIRST_ATTEMPTS = pick(IS_FIRST_ATTEMPT, IN_ORDER, "$5");
 const BY_DUE = "state, due_at, event_seq, slot";
-const FIRST_PRIORITY_ATTEMPTS = pick(`priority and not urgent and ${inState("pending")}`, BY_DUE, "$6");
-const FIRST_URGENT_ATTEMPTS = pick(`urgent and ${inState("pending")}`, BY_DUE, "$7");
+const IS_PRIORITY = `priority and not urgent and due_at >= ${timestamp("$10")}`;
+const IS_URGENT = `urgent and due_at >= ${timestamp("$11")}`;
+const FIRST_PRIORITY_ATTEMPTS = pick(`${IS_PRIORITY} and ${inState("pending")}`, BY_DUE, "$6");
+const FIRST_URGENT_ATTEMPTS = pick(`${IS_URGENT} and ${inState("pending")}`, BY_DUE, "$7");
 
 /** A running replay or backfill queues old events bit by bit. An ordered lane sends nothing newer than the last that it queued. */
 const BEHIND_REPLAYS = `event_seq <= (
@@ -33,10 +35,10 @@ const POSITION_IN_ORDER = `(select case when sum(count) > 0 then 0 else $8 end f
 const inTurn = (state: "pending" | "retrying", from: string): string =>
   pick(`${inState(state)} and event_seq >= ${from} and ${BEHIND_REPLAYS}`, IN_ORDER, "$5");
 
-/** The ways to choose what a lane sends next. `$5` limits ordinary deliveries, `$6` priority ones, `$7` urgent ones. `$8` and `$9` are its position. */
+/** The ways to choose what a lane sends next. `$5` limits ordinary deliveries, `$6` priority ones, `$7` urgent ones. `$8` to `$11` are its position. */
 export const CHOICES = {
-  due: `${pick(`urgent and ${inState("retrying")} and ${IS_DUE}`, BY_DUE, "$7")} union all ${FIRST_URGENT_ATTEMPTS}
-    union all ${pick(`priority and not urgent and ${inState("retrying")} and ${IS_DUE}`, BY_DUE, "$6")}
+  due: `${pick(`${IS_URGENT} and ${inState("retrying")} and ${IS_DUE}`, BY_DUE, "$7")} union all ${FIRST_URGENT_ATTEMPTS}
+    union all ${pick(`${IS_PRIORITY} and ${inState("retrying")} and ${IS_DUE}`, BY_DUE, "$6")}
     union all ${FIRST_PRIORITY_ATTEMPTS} union all
     (${pick(`not priority and ${IS_RETRY} and ${IS_DUE}`, "due_at, event_seq", "$5")}
      union all ${FIRST_ATTEMPTS} limit $5)`,
@@ -54,9 +56,12 @@ export const CHOICES = {
 /** The order picks the index. */
 const none = (condition: string, order: string): string =>
   `(select 1 from waiting_deliveries where lane_id = $1 and ${condition} order by ${order} limit 1) is null`;
+const noPriority = (state: "pending" | "retrying"): string =>
+  none(`priority and ${inState(state)} and due_at >= ${timestamp("least($10, $11)")}`, "state, due_at");
 
 /** The same as `due`, while nothing but ordinary first attempts waits. */
 export const PLAIN = {
   choice: pick(IS_FIRST_ATTEMPT, IN_ORDER, "$5", "true"),
-  applies: `${none("priority", "state, due_at")} and ${none(IS_RETRY, "due_at")} and not ${isRewritten("$1")}`,
+  applies: `${noPriority("pending")} and ${noPriority("retrying")}
+    and ${none(IS_RETRY, "due_at")} and not ${isRewritten("$1")}`,
 };

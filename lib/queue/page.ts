@@ -76,9 +76,8 @@ export function deliveriesOn(page?: string | null): Delivery[] {
   return deliveries;
 }
 
-/** The event that was read ahead with a delivery, unless it was too large. */
-export function unpackEvent({ packed, type }: Delivery): StoredEvent | undefined {
-  if (!packed) return undefined;
+/** The event that was read ahead with a delivery. */
+export function unpackEvent({ packed, type }: Delivery): StoredEvent {
   const [event_id = "", occurred_at = "", source = "", scope = "", data = "", freeText] = packed.split(SEPARATOR);
   const event = { event_id, type, occurred_at, correlation_id: null, source, scope, data };
   return freeText ? { ...event, ...JSON.parse(freeText) } : event;

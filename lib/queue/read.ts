@@ -1,9 +1,10 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { StoredEvent } from "@/lib/events/event";
-import type { Read, Reading } from "@/lib/policy/lane/reading";
-import type { Delivery, Review } from "@/lib/policy/lane/state";
+import { START } from "@/lib/policy/lane/position";
+import type { Reading } from "@/lib/policy/lane/reading";
+import type { Delivery, Read, Review } from "@/lib/policy/lane/state";
 import { CHOICES, PLAIN } from "./choices";
-import { deliveriesOn, OCCURRED_AT, PAGE, PAGE_WITHOUT_EVENTS } from "./page";
+import { deliveriesOn, OCCURRED_AT, PAGE, PAGE_WITHOUT_EVENTS, unpackEvent } from "./page";
 import { isRewritten, WITH_GATE } from "./rewrites/gate";
 import { ms, timestamp } from "./time";
 
@@ -18,11 +19,12 @@ interface Wanted extends Read {
 
 const WITH_EVENT = "chosen, lateral (select * from events where seq = chosen.event_seq offset 0) event";
 
-/** The sum only gives types to the values that a choice does not use. */
+/** The array only gives types to the values that a choice does not use. */
 const statementFor = (choice: string, nextRetry: string): string => `
   select fence, breaker_epoch, (select config_version from installation), ${nextRetry} as next_retry_at,
          (select ${PAGE} from (${choice}) ${WITH_EVENT}) as page
-  from lanes where id = $1 and worker_id = $2 and $3::float8 + $5::int + $6::int + $7::int + $8::bigint + $9::float8 >= 0`;
+  from lanes where id = $1 and worker_id = $2
+    and array[$3::float8, $5::int, $6::int, $7::int, $8::bigint, $9::float8, $10::float8, $11::float8] is not null`;
 
 type Row = Omit<Reading, "deliveries"> & { page: string | null };
 
@@ -39,11 +41,12 @@ const PLAIN_STATEMENT = `${statementFor(PLAIN.choice, "null")} and ${PLAIN.appli
 /** Reads ahead without writing. Gives nothing when the lane is not this worker's. */
 export async function readDeliveries(sql: Sql, wanted: Wanted): Promise<Reading | undefined> {
   const { laneId, workerId, now, except, only, ordinary, priority, urgent, ordered, held } = wanted;
-  const { event_seq: from = 0, due_at: dueFrom = 0 } = wanted.from ?? {};
+  const { event_seq, due_at } = wanted.from ?? START;
+  const position = [event_seq, due_at.ordinary, due_at.priority, due_at.urgent];
   const choice = only ? "only" : ordered ? "ordered" : held ? "held" : "due";
   const read = async (statement: string, events: number[]): Promise<Row | undefined> =>
-    (await sql<Row>(statement, [laneId, workerId, now, `{${events}}`, ordinary, priority, urgent, from, dueFrom]))[0];
-  const inReach = except.filter((seq) => seq >= from);
+    (await sql<Row>(statement, [laneId, workerId, now, `{${events}}`, ordinary, priority, urgent, ...position]))[0];
+  const inReach = except.filter((seq) => seq >= event_seq);
   const plain = choice === "due" && wanted.plain && (await read(PLAIN_STATEMENT, inReach));
   const row = plain || (await read(STATEMENTS[choice] as string, only ?? except));
   if (!row) return undefined;
@@ -51,12 +54,13 @@ export async function readDeliveries(sql: Sql, wanted: Wanted): Promise<Reading 
   return { ...lane, deliveries: deliveriesOn(page) };
 }
 
-export async function readEvent(sql: Sql, seq: number): Promise<StoredEvent | undefined> {
+export async function eventOf(sql: Sql, delivery: Delivery): Promise<StoredEvent | undefined> {
+  if (delivery.packed) return unpackEvent(delivery);
   const [event] = await sql<StoredEvent>(
     `select event_id, type, ${OCCURRED_AT} as occurred_at, correlation_id, source, scope, data,
             title, message, level, link
      from events where seq = $1`,
-    [seq],
+    [delivery.event_seq],
   );
   return event;
 }

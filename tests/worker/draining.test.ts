@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { START } from "@/lib/policy/lane/position";
 import { readDeliveries } from "@/lib/queue/read";
 import { idsOf, numbered, startRunning } from "@/tests/support/running";
 
@@ -35,6 +36,8 @@ test("in an ordered lane, what commits late is passed only by what had been read
   expect(arrived.indexOf(posted[0])).toBeLessThan(600);
 });
 
+const position = (event_seq, due_at = {}) => ({ event_seq, due_at: { ...START.due_at, ...due_at } });
+
 async function eventsRead(app, more) {
   const [lane] = await app.sql("update lanes set worker_id = gen_random_uuid() returning id, worker_id");
   const { deliveries } = await readDeliveries(app.ctx.db.hot.sql, {
@@ -47,20 +50,36 @@ async function eventsRead(app, more) {
 test("a read begins at the position, but for priority events", async () => {
   const app = await startRunning({ hook: {} }, { worker: false });
   await app.post([{ event: "deletion.blocked" }, ...numbered(4)]);
-  expect(await eventsRead(app, { from: { event_seq: 4, due_at: 0 } })).toEqual([1, 4, 5]);
+  expect(await eventsRead(app, { from: position(4) })).toEqual([1, 4, 5]);
 });
 
 test("a read of retries begins at the position's time, but for priority events", async () => {
   const app = await startRunning({ hook: {} }, { worker: false });
   await app.post([{ event: "deletion.blocked" }, ...numbered(4)]);
   await app.sql("update waiting_deliveries set state = 'retrying', due_at = to_timestamp(event_seq)");
-  expect(await eventsRead(app, { from: { event_seq: 0, due_at: 4000 } })).toEqual([1, 4, 5]);
+  expect(await eventsRead(app, { from: position(0, { ordinary: 4000 }) })).toEqual([1, 4, 5]);
+});
+
+test.each([
+  ["priority", "pending"],
+  ["priority", "retrying"],
+  ["urgent", "pending"],
+  ["urgent", "retrying"],
+])("%s deliveries that are %s are read from a time of their own", async (kind, state) => {
+  const app = await startRunning({ hook: {} }, { worker: false });
+  await app.post(numbered(4));
+  await app.sql(
+    "update waiting_deliveries set priority = true, urgent = $1, state = $2, due_at = to_timestamp(event_seq)",
+    [kind === "urgent", state],
+  );
+  const later = { urgent: 9000, priority: 9000, ordinary: 9000 };
+  expect(await eventsRead(app, { plain: true, from: position(9, { ...later, [kind]: 3000 }) })).toEqual([3, 4]);
 });
 
 test("an ordered lane reads on from its position, unless a replay waits behind it", async () => {
   const app = await startRunning({ hook: {} }, { worker: false });
   await app.post(numbered(4));
-  const read = { ordered: true, from: { event_seq: 3, due_at: 0 } };
+  const read = { ordered: true, from: position(3) };
   expect(await eventsRead(app, read)).toEqual([3, 4]);
   await app.sql("update waiting_deliveries set replays = 1 where event_seq = 1");
   expect(await eventsRead(app, read)).toEqual([1, 2, 3, 4]);
@@ -78,6 +97,31 @@ test("a backlog of retries goes by when each was due, before the first attempts,
   await app.startWorker();
   await expect.poll(() => app.receiver.ids().length, { timeout: 30_000 }).toBe(1000);
   expect(app.receiver.ids()).toEqual(idsOf([...events.slice(300), ...events.slice(0, 300)]));
+});
+
+test("backlogs of each kind go in turn, and what turns up behind the position goes too", async () => {
+  const app = await startRunning({ hook: {} }, { worker: false });
+  const events = numbered(1000);
+  await app.post(events);
+  await app.sql(
+    `update waiting_deliveries set priority = event_seq > 300, urgent = event_seq > 700,
+       state = case when event_seq = 1000 then 'retrying' else state end,
+       due_at = to_timestamp(case when event_seq = 1000 then 1e10 else 1e9 + event_seq * 0.0007 end)`,
+  );
+  app.receiver.respond = async () => {
+    if (app.receiver.requests.length === 450) {
+      await app.sql("update waiting_deliveries set due_at = to_timestamp(1) where event_seq = 1000");
+    }
+    return 200;
+  };
+  await app.startWorker();
+  await expect.poll(() => app.receiver.ids().length, { timeout: 30_000 }).toBe(1000);
+  const [ordinary, priority, urgent] = [events.slice(0, 300), events.slice(300, 700), events.slice(700, 999)].map(
+    idsOf,
+  );
+  for (const kind of [ordinary, priority, urgent])
+    expect(app.receiver.ids().filter((id) => kind.includes(id))).toEqual(kind);
+  expect(app.receiver.ids()).toContain(events[999].event_id);
 });
 
 test.each([

@@ -10,7 +10,7 @@ import { RenderError, type RenderedRequest, type RenderItem, renderRequest } fro
 import type { Delivery, Ready } from "@/lib/policy/lane/state";
 import { type Attempt, type Verdict, verdictAfterAttempt, verdictUnsent } from "@/lib/policy/verdict";
 import { unpackEvent } from "@/lib/queue/page";
-import { readEvent } from "@/lib/queue/read";
+import { eventOf } from "@/lib/queue/read";
 import type { Services } from "./services";
 import type { Turn } from "./turns";
 
@@ -73,7 +73,7 @@ function batchId(items: RenderItem[]): string {
 
 function render({ clock, pathKey, ctx, routing }: Services, group: (Ready & { event?: StoredEvent })[]): Rendered {
   const rendered: Rendered = { verdicts: [], items: [] };
-  for (const { delivery, target, summary, event = unpackEvent(delivery) as StoredEvent } of group) {
+  for (const { delivery, target, summary, event = unpackEvent(delivery) } of group) {
     if (!conditionHolds(target, event)) {
       rendered.verdicts.push(verdictUnsent(delivery, "target_disabled"));
     } else {
@@ -110,7 +110,7 @@ function asSummary(event: StoredEvent, summary: Summary, laneId: number | undefi
 async function withEvents({ ctx }: Services, group: Ready[]): Promise<(Ready & { event: StoredEvent })[]> {
   const loaded = [];
   for (const ready of group) {
-    const event = unpackEvent(ready.delivery) ?? (await readEvent(ctx.db.hot.sql, ready.delivery.event_seq));
+    const event = await eventOf(ctx.db.hot.sql, ready.delivery);
     if (!event) throw new Error("A waiting delivery's event is gone.");
     loaded.push({ ...ready, event });
   }

@@ -10,8 +10,7 @@ import { isLate } from "@/lib/policy/lane/gathering";
 import { addVerdict, type Delivery, type Lane, type Ready } from "@/lib/policy/lane/state";
 import { addToPile, type Pile } from "@/lib/policy/summaries/pile";
 import { verdictUnsent } from "@/lib/policy/verdict";
-import { unpackEvent } from "@/lib/queue/page";
-import { readEvent } from "@/lib/queue/read";
+import { eventOf } from "@/lib/queue/read";
 import { needToPile } from "./need";
 import type { Services } from "./services";
 import { Seat, turnsOf } from "./turns";
@@ -31,7 +30,7 @@ export async function pileUp(services: Services, lane: Lane, pile: Pile<Ready>, 
     const need = needToPile(ready);
     const turn = need && (await turnsOf(ctx).wait(seat, need));
     try {
-      const event = unpackEvent(delivery) ?? (await readEvent(ctx.db.hot.sql, delivery.event_seq));
+      const event = await eventOf(ctx.db.hot.sql, delivery);
       if (!event) continue;
       const pairLabel = configuredLabel(routing.configuration, delivery.subject.pair);
       const add = (): void => pileOne(services, lane, pile, ready, { ...event, pairLabel });

@@ -4,9 +4,17 @@ import { type Breaker, isOpen } from "@/lib/policy/breaker";
 import * as on from "@/lib/policy/lane/events";
 import { dueListed, type Gather, nextPage, pagePiled, written } from "@/lib/policy/lane/gathering";
 import { nextAction, type Send, type Statement, waitsForSettling } from "@/lib/policy/lane/next";
-import { type Read, type Reading, readEnded } from "@/lib/policy/lane/reading";
+import { type Reading, readEnded } from "@/lib/policy/lane/reading";
 import { pageRead } from "@/lib/policy/lane/review";
-import { type Kind, type Lane, type Ready, type Review, readAgain, type Write } from "@/lib/policy/lane/state";
+import {
+  type Kind,
+  type Lane,
+  type Read,
+  type Ready,
+  type Review,
+  readAgain,
+  type Write,
+} from "@/lib/policy/lane/state";
 import type { Attempt } from "@/lib/policy/verdict";
 import { listDue } from "@/lib/queue/due";
 import { bringRetriesForward, readBreaker } from "@/lib/queue/lanes/breaker";
@@ -55,7 +63,7 @@ export class LaneRunner implements Reporter {
   }
 
   get draining(): boolean {
-    return !!this.lane.position && this.lane.breaker.failed_tries === 0;
+    return !!this.lane.drain && this.lane.breaker.failed_tries === 0;
   }
 
   hinted(kind: LaneHintKind): void {

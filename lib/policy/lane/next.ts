@@ -5,8 +5,8 @@ import { type Turn, turnFor } from "../pace";
 import { chooseBatch } from "./batch";
 import { type Gather, nextGather, urgentIsAhead } from "./gathering";
 import { hasSlot, mustSettleFirst, notBefore, probeMayGo } from "./limits";
-import { nextRead, type Read } from "./reading";
-import { KINDS, type Kind, type Lane, type Ready, type Review, type Write } from "./state";
+import { nextRead } from "./reading";
+import { KINDS, type Kind, type Lane, type Read, type Ready, type Review, type Write } from "./state";
 
 /** What a lane needs to know beyond itself. */
 export interface Moment {

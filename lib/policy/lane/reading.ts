@@ -2,33 +2,14 @@ import type { LaneSettings } from "@/lib/config/fields";
 import { heldUntil, isHeld } from "../breaker";
 import { destinationOf } from "../destination";
 import { hasSlot, mustSettleFirst } from "./limits";
-import { addVerdict, type Delivery, type Lane, type Position, readAgain } from "./state";
+import { drainAfter, positionOf } from "./position";
+import { addVerdict, type Delivery, KINDS, type Kind, type Lane, type Read, readAgain } from "./state";
 
 /** What is read further ahead grows old in the heap, where it is dear to collect. */
 const DEEPEST = 256;
 const MOST_AT_ONCE = 2000;
 const PRIORITY_DEPTH = 64;
-/** A lane is draining while reads of this many come back full. */
-const DRAINING_DEPTH = 64;
-/** A replay, a move or a late commit can put a delivery behind a lane's position. It waits this long at most. */
-const START_OVER_MS = 5000;
-/** An event may commit after later ones, and no write lasts this long. An ordered lane's position stays behind all that is newer. */
-const LATEST_COMMIT_MS = 30_000;
 const AHEAD = ["urgent", "priority"] as const;
-
-/** Read the lane's row, and at most this many deliveries of each kind. */
-export interface Read {
-  do: "read";
-  now: number;
-  held: boolean;
-  ordered: boolean;
-  ordinary: number;
-  priority: number;
-  urgent: number;
-  from?: Position;
-  /** The lane knows of no retry and no priority delivery. */
-  plain?: boolean;
-}
 
 /** The deliveries, and what the lane's row said in the snapshot that they were read in. */
 export interface Reading {
@@ -45,7 +26,7 @@ export function nextRead(lane: Lane, settings: LaneSettings | undefined, now: nu
   if (lane.rowIsStale) return read;
   if (!settings || lane.setup.gathersFor) return undefined;
   if (lane.unread.ordinary || now >= lane.nextRetryAt) read.ordinary = ordinaryWanted(lane, settings, now);
-  if (lane.position && now < lane.position.startedAt + START_OVER_MS) read.from = lane.position;
+  read.from = positionOf(lane, now);
   read.plain = lane.nextRetryAt === Infinity && !AHEAD.some((kind) => lane.unread[kind]);
   for (const kind of AHEAD) if (!ordered && lane.ready[kind].length < PRIORITY_DEPTH / 2) read[kind] = PRIORITY_DEPTH;
   return read.ordinary > 0 || AHEAD.some((kind) => read[kind] > 0 && lane.unread[kind]) ? read : undefined;
@@ -75,7 +56,7 @@ export function readEnded(lane: Lane, read: Read, reading: Reading): void {
     readAgain(lane);
     return;
   }
-  const found = { urgent: 0, ordinary: 0, priority: 0 };
+  const found: Record<Kind, Delivery[]> = { urgent: [], ordinary: [], priority: [] };
   for (const delivery of reading.deliveries) {
     if (ordered && !held && delivery.retrying && delivery.due_at > now + 1) {
       lane.blockedUntil = delivery.due_at;
@@ -85,36 +66,22 @@ export function readEnded(lane: Lane, read: Read, reading: Reading): void {
     // On a held lane, a priority event that is not urgent goes ahead only for its first attempt.
     const ahead = delivery.urgent ? "urgent" : delivery.priority && !(held && delivery.retrying) && "priority";
     const kind = (!ordered && ahead) || "ordinary";
-    found[kind]++;
+    found[kind].push(delivery);
     lane.taken.add(delivery.event_seq);
     const destination = destinationOf(setup.routing, setup.lane, delivery, now);
     if ("verdict" in destination) addVerdict(lane, destination.verdict);
     else lane.ready[kind].push({ delivery, target: destination.target });
   }
-  for (const kind of AHEAD) if (read[kind] > 0 && found[kind] >= read[kind]) unread[kind] = true;
+  const isFull = (kind: Kind): boolean => read[kind] > 0 && found[kind].length >= read[kind];
+  lane.drain = drainAfter(lane, read, found);
+  // Before it rests, a lane looks behind its position.
+  for (const kind of KINDS) unread[kind] ||= isFull(kind) || (!!read.from && !lane.drain);
   if (read.ordinary === 0) return;
 
-  const full = found.ordinary >= read.ordinary;
-  unread.ordinary ||= full || Boolean(read.from);
-  const drains = full && read.ordinary >= DRAINING_DEPTH;
-  const startedAt = (read.from && lane.position?.startedAt) ?? now;
-  lane.position = drains ? { ...positionAfter(read, reading.deliveries), startedAt } : undefined;
   lane.nextRetryAt = reading.next_retry_at ?? Infinity;
   // Aim to read as much as the lane sends in half a second.
   const elapsed = now - readAhead.lastReadAt;
-  if (full && elapsed < 250) readAhead.depth = Math.min(read.ordinary * 4, DEEPEST);
+  if (isFull("ordinary") && elapsed < 250) readAhead.depth = Math.min(read.ordinary * 4, DEEPEST);
   else if (elapsed > 1000) readAhead.depth = Math.ceil((readAhead.depth * 500) / elapsed);
   readAhead.lastReadAt = now;
-}
-
-/**
- * While any transaction is open on the server, the rows of what was sent stay in the index, and a read from the start
- * walks them all. First attempts come only when no more retries are due.
- */
-function positionAfter({ from, now, ordered }: Read, deliveries: Delivery[]): Position {
-  const newest = ordered ? now - LATEST_COMMIT_MS : Infinity;
-  const first = deliveries.findLast(({ priority, retrying, due_at }) => !priority && !retrying && due_at < newest);
-  if (first) return { event_seq: first.event_seq, due_at: now - START_OVER_MS };
-  // The database has microseconds, which were rounded.
-  return { event_seq: from?.event_seq ?? 0, due_at: (deliveries.at(-1)?.due_at ?? 1) - 1 };
 }

@@ -55,10 +55,24 @@ export interface Review {
   foundAny: boolean;
 }
 
-/** Leaves out the ordinary first attempts of earlier events, and the ordinary retries that were due earlier. */
+/** Leaves out the ordinary first attempts of earlier events, and of the other deliveries those that were due earlier. */
 export interface Position {
   event_seq: number;
-  due_at: number;
+  due_at: Record<Kind, number>;
+}
+
+/** Read the lane's row, and at most this many deliveries of each kind. */
+export interface Read {
+  do: "read";
+  now: number;
+  held: boolean;
+  ordered: boolean;
+  ordinary: number;
+  priority: number;
+  urgent: number;
+  from?: Position;
+  /** The lane knows of no retry and no priority delivery. */
+  plain?: boolean;
 }
 
 /** All that a worker knows about a lane that it leases. Times are epoch milliseconds. */
@@ -90,8 +104,8 @@ export class Lane {
   /** Whether the database may hold deliveries that have not been read. */
   readonly unread = { urgent: true, priority: true, ordinary: true };
   readonly readAhead = { depth: 1, lastReadAt: 0 };
-  /** Only while it drains a backlog: from where it reads on, and when it last read from the start. */
-  position?: Position & { startedAt: number };
+  /** Only while it drains a backlog. `startedAt` is when it last read from the start. */
+  drain?: { kinds: Kind[]; position: Position; startedAt: number; readAt: number };
   /** When the rate limit lets the next request go. */
   nextSlotAt = 0;
   /** Until when the turn that it took in its service's pace is good, and when to ask for one again. */
@@ -127,7 +141,7 @@ export class Lane {
 export function putBack(lane: Lane): void {
   if (lane.statement === "running") lane.statement = "outdated";
   lane.piles = {};
-  lane.position = undefined;
+  lane.drain = undefined;
   for (const kind of KINDS) {
     for (const { delivery } of lane.ready[kind].splice(0)) lane.taken.delete(delivery.event_seq);
   }

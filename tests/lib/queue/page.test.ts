@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { deliveriesOn, PAGE, unpackEvent } from "@/lib/queue/page";
-import { readAged, readEvent } from "@/lib/queue/read";
+import { deliveriesOn, PAGE } from "@/lib/queue/page";
+import { eventOf, readAged } from "@/lib/queue/read";
 import { numbered, startRunning } from "@/tests/support/running";
 
 const ODD = 'a\x1d\x1e"\\\n\u{1f600}';
@@ -23,10 +23,11 @@ test("a page keeps its deliveries apart, whatever their text holds", async () =>
     { event_seq: 3, attempts: 3, type: "file.deleted", subject: { pair: null, account: null } },
     { event_seq: 4, attempts: 4, type: "file.moved" },
   ]);
-  const [, second, third, large] = deliveries.map(unpackEvent);
-  expect({ ...second, level: null, link: null }).toEqual(await readEvent(app.sql, 2));
+  const [, second, third, large] = await Promise.all(deliveries.map((delivery) => eventOf(app.sql, delivery)));
+  expect({ ...second, level: null, link: null }).toEqual(await eventOf(app.sql, { event_seq: 2, packed: "" }));
   expect(third).toMatchObject({ correlation_id: null, scope: "{}", data: "{}" });
-  expect(large).toBeUndefined();
+  expect(deliveries[3].packed).toBe("");
+  expect(JSON.parse(large.data).x).toHaveLength(20_000);
 });
 
 test("pages by age reach each delivery once", async () => {
