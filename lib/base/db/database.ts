@@ -10,10 +10,12 @@ export interface Db {
   sql: Sql;
 }
 
+export type Isolation = Prisma.TransactionIsolationLevel;
+
 export interface Database extends Db {
   url: string;
   hot: HotDatabase;
-  transaction<Result>(work: (tx: Db) => Promise<Result>): Promise<Result>;
+  transaction<Result>(work: (tx: Db) => Promise<Result>, isolationLevel?: Isolation): Promise<Result>;
   close(): Promise<void>;
 }
 
@@ -36,7 +38,8 @@ export function openDatabase(url: string): Database {
       return prisma();
     },
     sql: async (text, values) => (await pool.query(text, values)).rows,
-    transaction: (work) => prisma().$transaction((tx) => work({ prisma: tx, sql: sqlIn(tx) }), TRANSACTION_LIMITS),
+    transaction: (work, isolationLevel) =>
+      prisma().$transaction((tx) => work({ prisma: tx, sql: sqlIn(tx) }), { ...TRANSACTION_LIMITS, isolationLevel }),
     async close() {
       await client?.$disconnect();
       await Promise.all([pool.end(), hot.close()]);

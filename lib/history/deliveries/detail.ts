@@ -1,4 +1,5 @@
 import type { Context } from "@/lib/base/context";
+import { atOneMoment } from "@/lib/base/db/by-index";
 import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import { notFound } from "@/lib/base/errors";
 import { type Actor, allows } from "@/lib/base/roles";
@@ -17,7 +18,7 @@ import { previewRequest } from "@/lib/transport/preview";
 import { type DeliveryRow, deliveriesOf, readDeliveryRows, toDelivery } from "./rows";
 import type { Attempt, DeliveryDetail } from "./schemas";
 
-interface EventAndHistory extends StoredEvent {
+interface EventAndHistory extends StoredEvent, Pick<DeliveryDetail, "held"> {
   schema_version: number;
   history: StoredAttempt[];
 }
@@ -29,25 +30,27 @@ export async function findDelivery(sql: Sql, id: string): Promise<DeliveryRow> {
   return row;
 }
 
-export async function readDelivery(ctx: Context, actor: Actor, id: string): Promise<DeliveryDetail> {
-  const configuration = await currentConfiguration(ctx);
-  const row = await findDelivery(ctx.db.sql, id);
-  const [stored] = await withIsoTimes(ctx.db.sql)<EventAndHistory>(
+async function readStored(sql: Sql, id: string): Promise<[DeliveryRow, EventAndHistory]> {
+  const row = await findDelivery(sql, id);
+  const [stored] = await withIsoTimes(sql)<EventAndHistory>(
     `select e.event_id, e.type, e.occurred_at, e.correlation_id, e.source, e.scope, e.data,
-            e.title, e.message, e.level, e.link, d.schema_version, d.history
+            e.title, e.message, e.level, e.link, d.schema_version, d.history,
+            (select held from waiting_deliveries
+             where event_seq = $1 and slot = $2 and state = 'pending' and held <> 'recalled') as held
      from events e, ${deliveriesOf("e.seq")} d where e.seq = $1 and d.slot = $2`,
     [row.event_seq, row.slot],
   );
-  if (!stored) throw notFound("delivery with this id");
-  const [waiting] = await ctx.db.sql<Pick<DeliveryDetail, "held">>(
-    "select held from waiting_deliveries where event_seq = $1 and slot = $2 and state = 'pending' and held <> 'recalled'",
-    [row.event_seq, row.slot],
-  );
+  return [row, stored as EventAndHistory];
+}
+
+export async function readDelivery(ctx: Context, actor: Actor, id: string): Promise<DeliveryDetail> {
+  const configuration = await currentConfiguration(ctx);
+  const [row, stored] = await atOneMoment(ctx.db, ({ sql }) => readStored(sql, id));
   return {
     ...toDelivery(row, configuration),
     schema_version: stored.schema_version,
     history: stored.history.map(toAttempt),
-    held: waiting?.held ?? null,
+    held: stored.held,
     ...requestOf(ctx, actor, configuration, row, stored),
   };
 }

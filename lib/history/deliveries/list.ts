@@ -1,5 +1,5 @@
 import type { Context } from "@/lib/base/context";
-import { byIndex } from "@/lib/base/db/by-index";
+import { atOneMoment } from "@/lib/base/db/by-index";
 import { invalid } from "@/lib/base/errors";
 import { toPage } from "@/lib/base/paging";
 import { type Actor, allows } from "@/lib/base/roles";
@@ -25,7 +25,7 @@ export async function listDeliveries(
   const configuration = await currentConfiguration(ctx);
   const selections = await selectionsOf(ctx, query, allows(actor.role, "operator"));
 
-  return byIndex(ctx.db, async ({ sql }) => {
+  return atOneMoment(ctx.db, async ({ sql }) => {
     const { found, paused } = await searchBack(sql, {
       range: await seqRange(sql, query, after?.event_seq),
       limit: query.limit,

@@ -1,5 +1,5 @@
 import type { Context } from "@/lib/base/context";
-import { byIndex } from "@/lib/base/db/by-index";
+import { atOneMoment } from "@/lib/base/db/by-index";
 import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import { notFound } from "@/lib/base/errors";
 import { toPage } from "@/lib/base/paging";
@@ -23,7 +23,7 @@ import { subjectOf } from "./subject";
 
 export async function listEvents(ctx: Context, actor: Actor, query: EventQuery): Promise<SearchPage<EventItem>> {
   const configuration = await currentConfiguration(ctx);
-  return byIndex(ctx.db, async ({ sql }) => {
+  return atOneMoment(ctx.db, async ({ sql }) => {
     const matches = await matchesOf(sql, configuration, query, allows(actor.role, "operator"));
     const { found, paused } = await searchBack(sql, {
       range: await seqRange(sql, query, query.cursor === undefined ? undefined : Number(query.cursor) - 1),
