@@ -53,6 +53,7 @@ function defaultDataDir(): string {
 const schema = z.object({
   PORT: port.default(3000),
   TIERHOOK_HOST: z.string().optional(),
+  TIERHOOK_MAIL_PORT: port.optional(),
   TIERHOOK_PUBLIC_URL: httpUrl
     .refine((text) => !/[?#@]/.test(text), "must be the address of the pages alone, such as https://hooks.example.com")
     .transform((text) => new URL(text).href.replace(/\/+$/, ""))
@@ -84,6 +85,7 @@ const schema = z.object({
     .transform(Number)
     .default(7),
   TIERHOOK_CONFIG_FILE: path.optional(),
+  TIERHOOK_HEARTBEAT_URL: httpUrl.optional(),
   TIERHOOK_EGRESS_CIDRS: listOf(range),
   TIERHOOK_EGRESS_HOSTS: listOf(host),
   TIERHOOK_REQUIRE_HTTPS: z.stringbool("must be true or false").default(false),

@@ -17,6 +17,7 @@ import { open, visible } from "./visibility";
 
 export type { Auth, Signature };
 
+const WEEK_SECONDS = 604_800;
 const YEAR_SECONDS = 31_536_000;
 export const MOST_TARGETS = 2000;
 const MOST_HEADERS = 64;
@@ -218,6 +219,16 @@ const LANE = {
     "The budget. Messages past it go as one digest. Urgent ones have a budget of their own.",
     open(z.int().min(1).max(1000)),
     10,
+  ),
+  remind_seconds: field(
+    "Remind me",
+    "Seconds until a person is told again of an open problem that nobody has acknowledged. Without it, only urgent ones are, after 30 minutes. 0 is never.",
+    open(z.number().min(0).max(WEEK_SECONDS)),
+  ),
+  delay_seconds: field(
+    "Only if nobody has reacted after",
+    "A person is told only of problems that are still open and unacknowledged after this long, or at once if the other targets for people fail.",
+    open(z.number().min(0).max(WEEK_SECONDS)),
   ),
   quiet_hours: field(
     "Quiet hours",

@@ -8,9 +8,14 @@ type Holding = Pick<EffectiveTarget, "format" | "ordered">;
 
 const WINDOW_SECONDS = 300;
 
+/** A person's target is told how problems stand. Any other gets each event. */
+export function isForPerson({ format, ordered }: Holding): boolean {
+  return FORMATS[format].sends === "message" && !ordered;
+}
+
 /** The default of `collapse_seconds`. */
-export function usualCollapseSeconds({ format, ordered }: Holding): number {
-  return FORMATS[format].sends === "message" && !ordered ? WINDOW_SECONDS : 0;
+export function usualCollapseSeconds(target: Holding): number {
+  return isForPerson(target) ? WINDOW_SECONDS : 0;
 }
 
 export function whyCannotHold({ format, ordered }: Holding): string | undefined {

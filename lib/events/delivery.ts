@@ -38,15 +38,29 @@ export function parseDeliveryId(id: string): DeliveryKey | null {
   return match && { event_seq: Number(match[1]), slot: Number(match[2]) };
 }
 
-/** Why a message waits to go in a summary: it is a repeat, past the budget, or came in quiet hours. */
-export const HOLD_REASONS = ["repeat", "budget", "quiet_hours"] as const;
+/** Why a delivery to a person waits although its receiver works. */
+export const HOLD_REASONS = ["mute", "delay", "quiet_hours", "repeat", "budget"] as const;
 export type HoldReason = (typeof HOLD_REASONS)[number];
 
 export const HOLD_WORDS: Record<HoldReason, string> = {
+  mute: "It is muted. What is still open when the mute ends is told then.",
+  delay: "It is told only if it is still open and unacknowledged after the target's delay.",
   repeat: "Repeats wait for the end of their window, and then go as one message.",
   budget: "Messages past the budget wait, and then go as one digest.",
   quiet_hours: "It is in quiet hours. All but urgent messages wait, and then go as one digest.",
 };
+
+/** Why no message needed a delivery. It is then `discarded`, with one of these as its `error_code` and no category. */
+export const UNNEEDED_WORDS = {
+  outdated: "Newer news of the same problem had come.",
+  already_told: "The target had told this already.",
+  acknowledged: "Someone had acknowledged the problem.",
+  problem_closed: "The problem was over before this was sent.",
+  never_told: "The target had not told of the problem that this is about.",
+  muted: "It was muted.",
+  not_lasting: "A target with a delay is told only of problems that last.",
+} as const;
+export type Unneeded = keyof typeof UNNEEDED_WORDS;
 
 /** One entry of a delivery's `history`. To keep history small, a member that does not apply is absent. */
 export interface StoredAttempt {

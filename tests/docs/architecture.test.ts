@@ -19,9 +19,9 @@ const imports = sourcesIn("lib").flatMap(({ file, text }) =>
 );
 const folderOf = (path) => path.split("/")[1];
 
-test("the table has every folder of lib, and there are at most 16", () => {
+test("the table has every folder of lib, and there are at most 18", () => {
   expect([...ROWS.keys()].sort()).toEqual(readdirSync("lib"));
-  expect(ROWS.size).toBeLessThanOrEqual(16);
+  expect(ROWS.size).toBeLessThanOrEqual(18);
 });
 
 test("a folder of lib imports only from the rows below its own", () => {

@@ -16,6 +16,8 @@ export interface Message {
   level: EventLevel;
   /** What a click on it opens: an http or https address, without spaces or angle brackets. */
   link?: string;
+  /** The address that acknowledges the open problems that it names. A GET shows a page, and a POST acts. */
+  acknowledge?: string;
 }
 
 /** Many events as one message. Templates get it under these names. */
