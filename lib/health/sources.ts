@@ -5,7 +5,7 @@ import { type Page, type PageQuery, toPage } from "@/lib/base/paging";
 import { allows, type Role } from "@/lib/base/roles";
 import { type Configuration, requireSource } from "@/lib/config/configuration";
 import { resolutionOf } from "@/lib/config/resolve";
-import type { Source } from "@/lib/config/sources";
+import { SOURCE_LEVELS, type Source } from "@/lib/config/sources";
 import { readStoredEvent } from "@/lib/config-edit/preview/stored-event";
 import { EVENT_LEVELS } from "@/lib/events/wording";
 import { listRefusals } from "@/lib/ingest/refusals/list";
@@ -24,6 +24,7 @@ export const sourceSchema = z
     old_path_until: z.iso.datetime().nullable().describe("After a rotation: until when the old address works."),
     secret_set: z.boolean(),
     secret_env: z.string().nullable(),
+    level: z.enum(SOURCE_LEVELS).nullable().describe("Of a message of free text that states none."),
     scope: z.string(),
     enabled: z.boolean(),
     managed: z.boolean().describe("The configuration file owns it."),
@@ -117,6 +118,7 @@ function viewOf(
     old_path_until: until > Date.now() ? new Date(until).toISOString() : null,
     secret_set: source.secret !== undefined,
     secret_env: source.secret_env ?? null,
+    level: source.level ?? null,
     scope,
     enabled,
     managed,

@@ -6,13 +6,14 @@ import { blankSource, patched, sourceErrors, withoutSource, withSource } from ".
 import type { SourceTable } from "./schemas";
 
 /** A source as an export, a diff and the audit log show it: with marks in place of its key and its secret. */
-export function sourceTable({ name, kind, secret, secret_env, scope, enabled }: Source): SourceTable {
+export function sourceTable({ name, kind, secret, secret_env, level, scope, enabled }: Source): SourceTable {
   return {
     name,
     kind,
     key_set: true,
     ...(secret && { secret_set: true }),
     ...(secret_env && { secret_env }),
+    ...(level && { level }),
     ...(scope !== "global" && { scope }),
     ...(!enabled && { enabled }),
   };
@@ -29,7 +30,13 @@ export function planSources(
     const { name } = given;
     const was = configuration.sources.get(name);
     const removed = secret_set === false && { secret: given.secret ?? null };
-    const source = patched(was ?? blankSource(given), { scope: null, enabled: true, ...given, ...removed });
+    const source = patched(was ?? blankSource(given), {
+      level: null,
+      scope: null,
+      enabled: true,
+      ...given,
+      ...removed,
+    });
     const errors = sourceErrors(plan.after, source, was);
     if (seen.has(name)) errors.push({ path: "name", message: "The file lists this source twice. Keep one." });
     if (secret_set && !source.secret && !given.secret_env) {

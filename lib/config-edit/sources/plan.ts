@@ -24,9 +24,10 @@ export function patched(source: Source, patch: SourcePatch): Source {
   const { secret = patch.secret_env ? null : source.secret, secret_env = patch.secret ? null : source.secret_env } =
     patch;
   const { name = source.name, kind = source.kind, scope = source.scope, enabled = source.enabled } = patch;
-  const { secret: _secret, secret_env: _variable, ...rest } = source;
-  const secrets = { ...(secret && { secret }), ...(secret_env && { secret_env }) };
-  const result = { ...rest, name, kind, scope: scope ?? "global", enabled, ...secrets };
+  const { level = source.level } = patch;
+  const { secret: _secret, secret_env: _variable, level: _level, ...rest } = source;
+  const optional = { ...(secret && { secret }), ...(secret_env && { secret_env }), ...(level && { level }) };
+  const result = { ...rest, name, kind, scope: scope ?? "global", enabled, ...optional };
   return isDeepStrictEqual(result, source) ? source : result;
 }
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { line } from "@/lib/base/text";
+import { SOURCE_LEVELS } from "@/lib/config/sources";
 import { scopeSchema } from "@/lib/events/scope";
 import { KIND_NAMES } from "@/lib/sources";
 import { isOwnVariable, VARIABLE_NAME } from "@/lib/transport/secrets";
@@ -18,6 +19,10 @@ export const newSourceSchema = z.strictObject({
   kind: z.enum(KIND_NAMES),
   secret: line(1024).regex(/\S/, "This is blank.").nullish().describe("What the sender signs with. `null` removes it."),
   secret_env: variable.nullish().describe("The web process's variable that holds the secret."),
+  level: z
+    .enum(SOURCE_LEVELS)
+    .nullish()
+    .describe("Of a message of free text that states none. With `urgent`, all of its bad news is urgent."),
   scope: scopeSchema.nullish(),
   enabled: z.boolean().optional(),
 });
