@@ -16,6 +16,8 @@ export const discord: Format = {
       url_hint: "In the channel's settings: Integrations, Webhooks, Copy Webhook URL.",
     },
   ],
+  // The webhook's id stays, and tells one from another.
+  secret: { part: /(?<=\/webhooks\/[^/?#]+\/)[^/?#{]+/g, knownBy: /\/api\/(v\d+\/)?webhooks\/\d+\// },
   limit: { most: MOST_CHARACTERS, unit: "characters" },
   // A webhook takes 5 in 2 s, and a channel 30 a minute, the burst among them.
   pace: { perSecond: 0.4, burst: 5 },

@@ -26,6 +26,8 @@ export const envelope: Format = {
     },
     MQTT_PRESET,
   ],
+  // Whoever knows a webhook's id in Home Assistant can start its automation.
+  secret: { part: /(?<=\/api\/webhook\/)[^/?#{]+(?=[?#]|$)/g, knownBy: /\/api\/webhook\// },
   render({ url, batch }, { schemaVersion, withinSize }) {
     const write = schemaVersion === 2 ? version2 : version1;
     const { text, note } = withinSize((items) =>

@@ -13,6 +13,12 @@ export interface Format {
   sends: "events" | "message" | "template";
   /** The form's choices that lead to this format. The first is the usual one. */
   presets: [Preset, ...Preset[]];
+  /**
+   * The credential in the service's URLs, where that is not a password or a parameter such as `token`, which are secret
+   * in any URL. `part` matches it alone, or `URL_MASK` in its place, and has the flag `g`. `knownBy` recognises the
+   * service's URLs on a target of another format, such as a template.
+   */
+  secret?: { part: RegExp; knownBy: RegExp };
   /** The longest text that the service takes. */
   limit?: { most: number; unit: "bytes" | "characters" };
   /** How fast the service takes requests, where that is fixed. */

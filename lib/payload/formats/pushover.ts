@@ -44,6 +44,7 @@ export const pushover: Format = {
       questions,
     },
   ],
+  secret: { part: /(?<=[?&]user=)[^&#{]+/g, knownBy: /\/1\/messages\.json\?/ },
   limit: { most: MOST_CHARACTERS, unit: "characters" },
   pace: { perSecond: 1 },
   failures: {

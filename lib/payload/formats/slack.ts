@@ -17,6 +17,11 @@ export const slack: Format = {
         "The URL under Incoming Webhooks in your Slack app's settings. Those of Mattermost and Rocket.Chat work too.",
     },
   ],
+  // All after the path's first segment, or a path that has only one. Mattermost and Rocket.Chat have a long key under /hooks/.
+  secret: {
+    part: /(?<=^\w+:\/\/[^/?#]+\/[^/?#]+\/)[^?#{]+|(?<=^\w+:\/\/[^/?#]+\/)[^/?#{]+(?=\/?(?:[?#]|$))/g,
+    knownBy: /^https:\/\/hooks\.slack(-gov)?\.com\/|\/hooks\/([a-z\d]{26}|\w{17,24}\/\w{48}|\*+)$/,
+  },
   limit: { most: MOST_CHARACTERS, unit: "characters" },
   pace: { perSecond: 1, burst: 4 },
   failures: {

@@ -27,7 +27,7 @@ const questions: Questions = {
     }),
   }),
   read({ url }) {
-    const token = /^https:\/\/api\.telegram\.org\/bot([\w:-]*)\/sendMessage$/.exec(splitUrl(url).base)?.[1];
+    const token = /^https:\/\/api\.telegram\.org\/bot([\w:*-]*)\/sendMessage$/.exec(splitUrl(url).base)?.[1];
     const { chat_id: chat = "", message_thread_id: topic = "", ...others } = parametersOf(url);
     return token === undefined || url.includes("{") || Object.keys(others)[0] ? undefined : { token, chat, topic };
   },
@@ -48,6 +48,7 @@ export const telegram: Format = {
       questions,
     },
   ],
+  secret: { part: /(?<=[^/]\/bot)[^/?#{]+(?=\/\w+\/?(?:[?#]|$))/g, knownBy: /\/bot(\d+:[\w-]+|\*+)\// },
   limit: { most: MOST_CHARACTERS, unit: "characters" },
   // A group takes 20 a minute, and any chat one a second.
   pace: { perSecond: 20 / 60 },
@@ -80,7 +81,7 @@ export const telegram: Format = {
   },
   waitAfter: (answer) => secondsIn(parametersIn(answer).retry_after),
   problems({ url }) {
-    if (!/\/bot(\d+:[\w-]+|x)\/sendMessage$/.test(splitUrl(url).base)) {
+    if (!/\/bot(\d+:[\w-]+|x|\*+)\/sendMessage$/.test(splitUrl(url).base)) {
       return { url: `A bot's token is a number, a colon and letters. The whole URL is like ${URL_EXAMPLE}.` };
     }
     const isChat = /^(-?\d+|@\w+|x)$/.test(parametersOf(url).chat_id ?? "");

@@ -1,6 +1,7 @@
 import { parseUrl } from "@/lib/base/url";
 import type { Auth, EffectiveTarget } from "@/lib/config/fields";
 import type { RenderedRequest } from "@/lib/payload/render";
+import { maskUrl } from "@/lib/payload/url-secrets";
 import type { Preview } from "../transport";
 import { authHeaderName, contentTypeOf, listedHeaders, urlAuthorization } from "./headers";
 import { methodOf } from "./service";
@@ -35,5 +36,6 @@ export function preview(target: EffectiveTarget, request: RenderedRequest, id: s
   const destination = parseUrl(request.url);
   if ("problem" in destination) return { method, url: "", headers: Object.fromEntries(headers) };
   if (urlAuthorization(target, destination)) headers.push(["Authorization", AUTH_PLACEHOLDERS.basic]);
-  return { method, url: destination.origin + destination.path, headers: Object.fromEntries(headers) };
+  const url = maskUrl(destination.origin + destination.path, target.format);
+  return { method, url, headers: Object.fromEntries(headers) };
 }
