@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { cleared } from "@/components/config/entries";
 import { CREDENTIAL_FIELDS } from "@/lib/config/credentials";
 import { FIELD_LIST, FIELDS, type FieldName, REMOVABLE_FIELDS, type TargetView } from "@/lib/config/fields";
 
@@ -77,4 +78,31 @@ export function changedFields(before: Draft, after: Draft): FieldName[] {
 /** Someone else's save, with the fields that this user changed laid over it. */
 export function rebase(original: Draft, mine: Draft, theirs: Draft): Draft {
   return { ...theirs, ...Object.fromEntries(changedFields(original, mine).map((name) => [name, mine[name]])) };
+}
+
+/** What a field starts from when it is overridden. A stored secret stays at its own level, so it is left out. */
+export function overriding(field: FieldName, inherited: unknown): Draft {
+  if (field === "events") return { events_add: [] };
+  if (field === "when_events") return { when_events: inherited ?? [] };
+  if (field === "headers") return { headers: [["", ""]] };
+  if (!inherited || !CREDENTIAL_FIELDS.some((name) => name === field)) return { [field]: inherited ?? "" };
+  const members = Object.entries(inherited).filter(([key, value]) => value !== null && !key.endsWith("_set"));
+  return { [field]: Object.fromEntries(members) };
+}
+
+/** The scheme, host and port, of which `URL.origin` knows only for HTTP. */
+export function hostOf(url: unknown): string | undefined {
+  if (!URL.canParse(String(url))) return undefined;
+  const { protocol, host } = new URL(String(url));
+  return `${protocol}//${host}`;
+}
+
+/**
+ * The patch that makes a field inherit again. What this level says of credentials and headers was meant for the host of
+ * its own URL, so it goes with that URL: the first receiver must get its own again, and no other's.
+ */
+export function resetting(field: FieldName, draft: Draft, inherited: unknown): Draft {
+  const leavesHost = field === "url" && draft.url && hostOf(draft.url) !== hostOf(inherited);
+  const fields: FieldName[] = leavesHost ? [field, ...CREDENTIAL_FIELDS, "headers"] : [field];
+  return Object.assign({}, ...fields.map(cleared));
 }

@@ -1,7 +1,6 @@
 import type { TargetView } from "@/lib/config/fields";
-import { merge, newTarget } from "@/lib/config/merge";
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
-import { covers, type EventChoice, overlaps, prefixOf } from "@/lib/events/patterns";
+import { covers, type EventChoice, overlaps, prefixOf, withEvents, withoutEvents } from "@/lib/events/patterns";
 
 export type EventLists = Pick<TargetView, "events" | "events_add" | "events_remove">;
 
@@ -25,12 +24,13 @@ export function groupOf(type: string): string {
 }
 
 export function choiceOf(inherited: EventChoice, { events, events_add, events_remove }: EventLists): EventChoice {
-  const above = { ...newTarget("", "global"), choice: inherited };
-  return merge(above, "global", { name: "", events, events_add, events_remove }).choice;
+  const added = withEvents(events ? withEvents(NO_EVENTS, events) : inherited, events_add ?? []);
+  return events_remove?.length ? withoutEvents(added, events_remove) : added;
 }
 
-/** Whether some event is of both patterns. A source's events are only of the patterns that begin with its name. */
+/** Whether some event is of both patterns. A source's events are only of `**` and of patterns that begin with its name. */
 export function touches(one: string, other: string, sources: string[]): boolean {
+  if (one === "**" || other === "**") return true;
   const [first, second] = [one, other].map(prefixOf) as [string, string];
   return overlaps(one, other) && (first === second || !(sources.includes(first) || sources.includes(second)));
 }

@@ -2,15 +2,14 @@
 
 import { type ReactNode, useEffect, useRef } from "react";
 import { flushSync } from "react-dom";
-import { cleared, keysOf } from "@/components/config/entries";
+import { keysOf } from "@/components/config/entries";
 import { describeValue } from "@/components/config/values";
 import { cn } from "@/components/ui/cn";
 import { Field } from "@/components/ui/field";
 import { TextButton } from "@/components/ui/text-button";
 import { FIELDS, type FieldName } from "@/lib/config/fields";
-import type { Draft } from "./draft";
+import { type Draft, overriding, resetting } from "./draft";
 import { canRemove, isInherited, isSetHere, useForm } from "./form-context";
-import { overriding } from "./override";
 
 interface Props {
   name: FieldName;
@@ -52,7 +51,7 @@ export function Setting(props: Props): ReactNode {
       form.draft[name] === null ||
       (kind !== "target" && layout !== "group" && form.draft[name] !== ""));
   const reset = canReset && (
-    <TextButton aria-label={`Reset ${label}`} onClick={() => change(cleared(name))}>
+    <TextButton aria-label={`Reset ${label}`} onClick={() => change(resetting(name, form.draft, value))}>
       Reset
     </TextButton>
   );

@@ -1,5 +1,6 @@
 import { closest } from "fastest-levenshtein";
 import type { z } from "zod";
+import { formatDuration } from "./counts";
 import type { FieldError } from "./errors";
 
 /** By edit distance alone, "timeout" would be nearer to "name" than to "timeout_seconds". */
@@ -23,9 +24,16 @@ const KINDS: Record<string, string> = {
   record: "an object",
 };
 
+/** A limit with its unit. A length of time may have been typed in days or in seconds, so it is given both ways. */
+function limitOf({ origin, path }: z.core.$ZodRawIssue, limit: number | bigint): string {
+  if (!/(^|_)seconds$/.test(String(path?.at(-1)))) {
+    return `${limit}${{ string: " characters", array: " entries" }[String(origin)] ?? ""}`;
+  }
+  return limit < 60 ? `${limit} s` : `${formatDuration(Number(limit))} (${limit} s)`;
+}
+
 /** Zod's messages, as advice. None of these repeats the value, which may be a secret. */
 export function plainWords(issue: z.core.$ZodRawIssue): string | undefined {
-  const unit = { string: " characters", array: " entries" }[String(issue.origin)] ?? "";
   switch (issue.code) {
     case "invalid_type":
       return issue.input === undefined
@@ -35,9 +43,9 @@ export function plainWords(issue: z.core.$ZodRawIssue): string | undefined {
       return `Use one of: ${issue.values.join(", ")}.`;
     case "too_small":
       if (issue.input === "") return "Fill this in, or leave it out.";
-      return `Use ${issue.inclusive === false ? "more than" : "at least"} ${issue.minimum}${unit}.`;
+      return `Use ${issue.inclusive === false ? "more than" : "at least"} ${limitOf(issue, issue.minimum)}.`;
     case "too_big":
-      return `Use at most ${issue.maximum}${unit}.`;
+      return `Use at most ${limitOf(issue, issue.maximum)}.`;
     case "invalid_key":
       return "Use a name of 1 to 256 characters, on one line.";
     case "unrecognized_keys":

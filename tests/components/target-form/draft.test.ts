@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { changedFields, rebase, toDraft, toEntry } from "@/components/target-form/draft";
+import { changedFields, rebase, resetting, toDraft, toEntry } from "@/components/target-form/draft";
+import { plainWords } from "@/lib/base/plain-words";
+import { targetSchema } from "@/lib/config/fields";
 
 test("what was read is saved as it was, false and 0 included", () => {
   const entry = {
@@ -53,4 +55,25 @@ test("after a conflict, only the fields changed here go over the other save", ()
 test("a space in the box of a stored secret keeps the secret", () => {
   const auth = { mode: "bearer", token: null, token_set: true };
   expect(toEntry({ auth: { ...auth, token: " " } })).toEqual({ auth });
+});
+
+test("Reset beside a URL on another host takes along what was said for that host", () => {
+  const forHost = { auth: { mode: "none" }, fields_remove: ["signature"], headers_remove: ["X-Key"] };
+  const reset = (url, inherited) => {
+    const draft = toDraft({ url, max_attempts: 3, ...forHost });
+    return toEntry({ ...draft, ...resetting("url", draft, inherited) });
+  };
+  expect(reset("http://other/hook", "http://first/hook")).toEqual({ max_attempts: 3 });
+  expect(reset("mqtt://other/topic", "mqtt://first/topic")).toEqual({ max_attempts: 3 });
+  expect(reset("http://first/other", "http://first/hook")).toEqual({ max_attempts: 3, ...forHost });
+});
+
+test("a limit on a length of time is given in days as well as in seconds", () => {
+  const entry = { name: "phone", max_attempts: 1e7, max_age_seconds: 400 * 86_400, timeout_seconds: 0 };
+  const { issues } = targetSchema.safeParse(entry, { error: plainWords }).error;
+  expect(issues.map(({ message }) => message)).toEqual([
+    "Use at least 0.001 s.",
+    "Use at most 1000000.",
+    "Use at most 365 days (31536000 s).",
+  ]);
 });
