@@ -11,6 +11,7 @@ import { checkWatches } from "@/lib/health/watches/check";
 import { drainInbox } from "@/lib/ingest/inbox";
 import { pathKeyOf } from "@/lib/payload/render";
 import { setDeliveriesBack } from "@/lib/queue/clock/deliveries";
+import { lapseProblems } from "@/lib/queue/problems";
 import { pruneStep } from "@/lib/queue/prune";
 import { runRewrites } from "@/lib/queue/rewrites/run";
 import { compactTallies } from "@/lib/queue/tallies";
@@ -75,6 +76,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     every(2, () => checkWatches(ctx, services.routing.configuration)),
     every(2, () => setDeliveriesBack(ctx.db.hot)),
     every(20, () => compactTallies(ctx.db.sql)),
+    every(10, () => lapseProblems(ctx.db.sql)),
     every(60, () => pruneStep(ctx)),
   ];
 

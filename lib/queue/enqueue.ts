@@ -1,13 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Context } from "@/lib/base/context";
 import type { Sql } from "@/lib/base/db/sql";
+import { configuredLabel } from "@/lib/config/pair-label";
 import type { Routing } from "@/lib/config/routing";
 import type { IncomingEvent } from "@/lib/events/event";
+import { awaitsSequel, type Problem } from "@/lib/problems/change";
+import { newsOf } from "@/lib/problems/news";
 import { cachedRouting, currentRouting } from "@/lib/routing/current";
 import { assignIds } from "./ids";
 import { insertEvents, type PlannedEvent } from "./insert";
 import { dropOverflow } from "./overflow";
 import { type EventPlan, planEvent } from "./plan";
+import { lockProblems, saveProblems } from "./problems";
 import { gateProgress, isGated } from "./progress";
 
 /** The events that were new, each with the plan that it was stored under. The rest were duplicates. */
@@ -22,7 +26,7 @@ export class SourceChanged extends Error {}
 export function storeEvents(ctx: Context, events: IncomingEvent[]): Promise<Stored> {
   return underCurrentRouting(ctx, (routing) => {
     const planned = planEvents(routing, events);
-    const oneStatement = !planned.some((item) => isGated(item) || item.plan.caps.length > 0);
+    const oneStatement = !planned.some((item) => item.news || isGated(item) || item.plan.caps.length > 0);
     return oneStatement
       ? write(ctx.db.hot.sql, routing, planned)
       : ctx.db.hot.transaction((sql) => write(sql, routing, planned));
@@ -36,7 +40,10 @@ export function storeTakenEvents(ctx: Context, take: (sql: Sql) => Promise<Incom
   );
 }
 
-const DEADLOCK = "40P01";
+/** Two processes stored the same ids in a different order, or opened the same problem. One of them has then won. */
+function lostRace({ code, table }: { code?: string; table?: string }): boolean {
+  return code === "40P01" || (code === "23505" && table === "problems");
+}
 
 async function underCurrentRouting(ctx: Context, commit: (routing: Routing) => Promise<Stored>): Promise<Stored> {
   for (let routing = cachedRouting(ctx); ; routing = await currentRouting(ctx)) {
@@ -46,8 +53,7 @@ async function underCurrentRouting(ctx: Context, commit: (routing: Routing) => P
       for (const plan of stored.values()) plan.stored = true;
       return stored;
     } catch (error) {
-      // Two processes deadlock when they store the same ids in a different order. One of them has then won.
-      if (!(error instanceof RoutingChanged) && (error as { code?: string }).code !== DEADLOCK) throw error;
+      if (!(error instanceof RoutingChanged) && !lostRace(error as object)) throw error;
     }
   }
 }
@@ -55,15 +61,53 @@ async function underCurrentRouting(ctx: Context, commit: (routing: Routing) => P
 function planEvents(routing: Routing, events: IncomingEvent[]): PlannedEvent[] {
   const { sources } = routing.configuration;
   if (events.some(({ via }) => via && !isDeepStrictEqual(via, sources.get(via.name)))) throw new SourceChanged();
-  return events.map((event) => ({ event, plan: planEvent(routing, event) }));
+  return events.map((event) => ({
+    event,
+    plan: planEvent(routing, event),
+    news: newsOf(event, routing.configuration),
+  }));
 }
 
 async function write(sql: Sql, routing: Routing, candidates: PlannedEvent[]): Promise<Stored> {
   if (candidates.length === 0) return new Map();
-  const fresh = await insertNew(sql, routing, await gateProgress(sql, routing, candidates));
+  const news = candidates.flatMap((item) => item.news ?? []);
+  const problems = news.length > 0 ? await lockProblems(sql, news) : undefined;
+  const planned = problems ? withAudiences(routing, candidates, problems.stored) : candidates;
+  const fresh = await insertNew(sql, routing, await gateProgress(sql, routing, planned));
+  if (problems) {
+    for (const { event, news, plan, seq = 0 } of fresh) {
+      const pairLabel = configuredLabel(routing.configuration, event.subject.pair);
+      if (news) problems.ledger.note({ seq, event, news, account: plan.account, people: plan.people, pairLabel });
+    }
+    await saveProblems(sql, problems.ledger);
+  }
   const caps = new Map(fresh.flatMap(({ plan }) => plan.caps.map((cap) => [cap.laneId, cap] as const)));
   for (const cap of caps.values()) await dropOverflow(sql, cap);
   return new Map(fresh.map(({ event, plan }) => [event, plan]));
+}
+
+/**
+ * Plans good news again, for those who have heard of its problem or hear of it in this commit. One too many does no harm,
+ * since a lane discards an end that it does not owe.
+ */
+function withAudiences(routing: Routing, planned: PlannedEvent[], stored: Problem[]): PlannedEvent[] {
+  // A one-off's audience waits for any good news of its sender, and another's for news with its key.
+  const heard = new Map<string, number[]>();
+  const hear = (awaited: string, lanes: number[]): void =>
+    void heard.set(awaited, [...new Set([...(heard.get(awaited) ?? []), ...lanes])]);
+  for (const problem of stored)
+    hear(awaitsSequel(problem, problem.sender) ? problem.sender : problem.key, problem.audience);
+
+  return planned.map((item) => {
+    const { event, news, plan } = item;
+    if (news?.report) hear(news.report.one_off ? news.sender : news.report.key, plan.people);
+    if (!news || news.report) return item;
+    const awaited = [...news.ends.map(({ key }) => key), ...(news.good ? [news.sender] : [])];
+    const lanes = awaited.flatMap((one) => heard.get(one) ?? []);
+    // By name, since a level may have given the target an address of its own meanwhile.
+    const audience = new Set(lanes.map((id) => routing.lanesById.get(id)?.name));
+    return audience.size > 0 ? { ...item, plan: planEvent(routing, event, { audience }) } : item;
+  });
 }
 
 /** One round, unless an id belongs to another type, or another process stores it at the same moment. */
@@ -73,7 +117,8 @@ async function insertNew(sql: Sql, routing: Routing, planned: PlannedEvent[]): P
   for (let left = assignIds(planned, storedTypes); left.length > 0; ) {
     const inserted = await insertEvents(sql, routing.version, left);
     if (!inserted) throw new RoutingChanged();
-    const isNew = ({ event }: PlannedEvent): boolean => inserted.newIds.has(event.event_id);
+    for (const item of left) item.seq = inserted.seqs.get(item.event.event_id);
+    const isNew = ({ seq }: PlannedEvent): boolean => seq !== undefined;
     if (left.every(isNew)) return fresh.concat(left);
 
     for (const item of left.filter(isNew)) {

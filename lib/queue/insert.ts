@@ -1,15 +1,19 @@
-import { cells, column, SEPARATOR } from "@/lib/base/db/columns";
+import { cells, column } from "@/lib/base/db/columns";
 import { CHANNEL, laneHint } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
 import { memoize } from "@/lib/base/memoize";
 import type { IncomingEvent } from "@/lib/events/event";
 import { WORDING } from "@/lib/events/wording";
+import type { News } from "@/lib/problems/news";
 import type { EventPlan } from "./plan";
 import { IS_URGENT } from "./urgent";
 
 export interface PlannedEvent {
   event: IncomingEvent;
   plan: EventPlan;
+  news?: News;
+  /** Set once it is stored. */
+  seq?: number;
 }
 
 const insertWith = (more: string): string => `
@@ -43,7 +47,7 @@ const insertWith = (more: string): string => `
     select seq, slot, lane_id, schema_version, priority, urgent, $1::int from planned where not stopped
   )
   ${more}
-  select holds, (select string_agg(event_id, chr(30)) from stored) as event_ids,
+  select holds, (select json_agg(json_build_array(event_id, seq)) from stored) as stored,
          (select json_agg(array[event_id, type]) from known) as known,
          (select count(pg_notify('${CHANNEL}', hint)) from unnest($16::text[]) hint) as hints
   from current`;
@@ -61,7 +65,8 @@ const INSERT = insertWith(`,
 const USUAL_INSERT = insertWith(", unexplained as (select $2::jsonb)");
 
 interface Inserted {
-  newIds: Set<string>;
+  /** By id, the `seq` of each new event. */
+  seqs: Map<string, number>;
   /** The ids that were stored before, each with its event's type. */
   known: [string, string][];
 }
@@ -80,26 +85,29 @@ export async function insertEvents(sql: Sql, version: number, planned: PlannedEv
   const unstored = plans.filter(({ stored }) => !stored);
   const statement = unstored.length > 0 || plans.some(({ stopped }) => stopped) ? INSERT : USUAL_INSERT;
 
-  const [row] = await sql<{ holds: boolean; event_ids: string | null; known: Inserted["known"] | null }>(statement, [
-    version,
-    JSON.stringify(Object.fromEntries(unstored.map(({ id, explanation }) => [id, explanation]))),
-    column(planned, ({ event }) => event.event_id),
-    column(planned, ({ event }) => event.type),
-    column(planned, ({ event }) => event.occurred_at),
-    column(planned, ({ plan }) => plan.id),
-    column(planned, ({ event }) => event.source),
-    column(planned, ({ event }) => event.scope),
-    column(planned, ({ event }) => event.data),
-    column(planned, ({ plan }) => plan.deliveries.length),
-    freeText(({ event }) => event.correlation_id),
-    freeText(({ event }) => event.subject.pair),
-    freeText(({ plan }) => plan.account?.provider),
-    freeText(({ plan }) => plan.account?.email.toLowerCase()),
-    `{${plans.map(deliveriesMember)}}`,
-    [...hintsFor("lanes", plans), ...hintsFor("priority", plans)],
-    ...WORDING.map((name) => freeText(({ event }) => event[name])),
-  ]);
-  return row?.holds ? { newIds: new Set(row.event_ids?.split(SEPARATOR)), known: row.known ?? [] } : null;
+  const [row] = await sql<{ holds: boolean; stored: [string, number][] | null; known: Inserted["known"] | null }>(
+    statement,
+    [
+      version,
+      JSON.stringify(Object.fromEntries(unstored.map(({ id, explanation }) => [id, explanation]))),
+      column(planned, ({ event }) => event.event_id),
+      column(planned, ({ event }) => event.type),
+      column(planned, ({ event }) => event.occurred_at),
+      column(planned, ({ plan }) => plan.id),
+      column(planned, ({ event }) => event.source),
+      column(planned, ({ event }) => event.scope),
+      column(planned, ({ event }) => event.data),
+      column(planned, ({ plan }) => plan.deliveries.length),
+      freeText(({ event }) => event.correlation_id),
+      freeText(({ event }) => event.subject.pair),
+      freeText(({ plan }) => plan.account?.provider),
+      freeText(({ plan }) => plan.account?.email.toLowerCase()),
+      `{${plans.map(deliveriesMember)}}`,
+      [...hintsFor("lanes", plans), ...hintsFor("priority", plans)],
+      ...WORDING.map((name) => freeText(({ event }) => event[name])),
+    ],
+  );
+  return row?.holds ? { seqs: new Map(row.stored), known: row.known ?? [] } : null;
 }
 
 /** A plan's deliveries as a member of a JSON object, under its id. */

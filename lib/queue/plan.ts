@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { EffectiveTarget } from "@/lib/config/fields";
+import { isForPerson } from "@/lib/config/holding";
 import { routeEvent } from "@/lib/config/route-event";
 import type { Routing } from "@/lib/config/routing";
 import { isStopped } from "@/lib/config/stops";
@@ -15,6 +16,8 @@ export interface EventPlan {
   id: string;
   account: AccountRef | null;
   deliveries: { lane_id: number; schema_version: number }[];
+  /** Those of its lanes whose targets are for people. */
+  people: number[];
   priority: boolean;
   /** Under an emergency stop, its deliveries begin as dead letters. */
   stopped: boolean;
@@ -34,12 +37,22 @@ export interface Cap {
 const MOST_PLANS = 10_000;
 const plansOf = new WeakMap<Routing, Map<string, EventPlan>>();
 
-/** `heldBack` is a reason for which no target gets the event. */
-export function planEvent(routing: Routing, event: IncomingEvent, heldBack?: string): EventPlan {
+interface Circumstances {
+  /** A reason for which no target gets the event. */
+  withheld?: string;
+  /** For good news: the names of the targets that have heard of the problem. */
+  audience?: Set<string | undefined>;
+}
+
+export function planEvent(
+  routing: Routing,
+  event: IncomingEvent,
+  { withheld, audience }: Circumstances = {},
+): EventPlan {
   const { type, subject } = event;
   const route = routeEvent(routing.configuration, type, subject);
   const holds = conditionsOn(event);
-  const objections = route.targets.map((target) => objection(routing, target, event, holds) ?? heldBack);
+  const objections = route.targets.map((target) => objection(routing, target, event, holds, audience) ?? withheld);
 
   let plans = plansOf.get(routing);
   if (!plans || plans.size > MOST_PLANS) {
@@ -57,17 +70,20 @@ export function planEvent(routing: Routing, event: IncomingEvent, heldBack?: str
     id: "",
     account: route.account,
     deliveries: [],
+    people: [],
     priority,
     stopped: isStopped(routing.stops, type, route.account),
     caps: [],
     explanation: { passed_over: [...route.passed_over], notes: route.notes },
   };
-  for (const [index, { name, target_key, schema_version, max_backlog, overflow }] of route.targets.entries()) {
+  for (const [index, target] of route.targets.entries()) {
+    const { name, target_key, schema_version, max_backlog, overflow } = target;
     const reason = objections[index];
     const laneId = routing.lanes.get(target_key)?.id;
     if (laneId === undefined) throw new Error(`The target ${target_key} has no lane.`);
     if (reason) plan.explanation.passed_over.push({ name, reason });
     else plan.deliveries.push({ lane_id: laneId, schema_version });
+    if (!reason && isForPerson(target)) plan.people.push(laneId);
     if (!reason && max_backlog) plan.caps.push({ laneId, maxBacklog: max_backlog, overflow });
   }
   const content = JSON.stringify([plan.deliveries, plan.priority, plan.stopped, plan.explanation]);
@@ -82,9 +98,11 @@ function objection(
   target: EffectiveTarget,
   event: IncomingEvent,
   holds: (target: EffectiveTarget) => boolean,
+  audience: Circumstances["audience"],
 ): string | undefined {
   if (routing.lanes.get(target.target_key)?.state === "disabled") return "the target is disabled";
   if (event.about === target.target_key) return "the event is about this target";
+  if (audience?.has(target.name) && isForPerson(target)) return undefined;
   if (!holds(target)) return `its condition did not hold: ${target.when}`;
-  return belowLevel(target.min_level, event);
+  return belowLevel(target.min_level, event, isForPerson(target));
 }

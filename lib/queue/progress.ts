@@ -31,6 +31,8 @@ export async function gateProgress(sql: Sql, routing: Routing, planned: PlannedE
   );
   const open = new Set(opened.map(({ pair_uid }) => pair_uid));
   return planned.map((item) =>
-    !isGated(item) || open.delete(pairOf(item)) ? item : { ...item, plan: planEvent(routing, item.event, TOO_SOON) },
+    !isGated(item) || open.delete(pairOf(item))
+      ? item
+      : { ...item, plan: planEvent(routing, item.event, { withheld: TOO_SOON }) },
   );
 }

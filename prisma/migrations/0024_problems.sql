@@ -46,6 +46,7 @@ create table problems (
 create index problems_open on problems (level, opened_at) where closed_at is null;
 create index problems_of_sender on problems (sender) where closed_at is null;
 create index problems_awaiting_sequel on problems (sender) where closed_at is null and one_off and audience <> '{}';
+create index problems_of_lane on problems (lane_id, generation) where lane_id is not null;
 create index problems_closed on problems (closed_at, id) where closed_at is not null;
 
 -- What each event was to a problem. lib/problems/change.ts explains the roles. A row goes with its event.
@@ -125,3 +126,10 @@ create table ack_links (
 );
 
 alter table waiting_deliveries add reminder boolean not null default false;
+
+-- Tierhook's own problems are announced again, which opens their rows.
+alter table lane_notices drop down_since, drop down_noticed_at, drop recovery_noticed_at;
+update troubles set noticed_state = 'recovered', noticed_at = null where state <> 'recovered';
+
+-- When its last test failed. Null once one has passed.
+alter table lanes add test_failed_at timestamptz;

@@ -1,31 +1,22 @@
 import type { Context } from "@/lib/base/context";
+import type { Sql } from "@/lib/base/db/sql";
 import { originOf } from "@/lib/base/url";
 import { lanesOf } from "@/lib/config/lanes";
-import { routeEvent } from "@/lib/config/route-event";
 import type { Routing } from "@/lib/config/routing";
-import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
 import type { IncomingEvent } from "@/lib/events/event";
 import { ownEvent } from "@/lib/events/own-event";
 import { storeTakenEvents } from "@/lib/queue/enqueue";
 import { readTallies, type Tally, totalOf } from "@/lib/queue/tallies";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import { type DueNotice, takeDueNotices } from "./due";
-import { takeTroubleEvents } from "./troubles";
 
-const OWN_TYPES = CATALOGUE.filter(({ own }) => own).map(({ type }) => type);
-
-/** Turns what has happened to the lanes, the backups and the disk into Tierhook's own events, for the targets that name them. */
+/** Turns what has happened to the lanes, the backups and the disk into Tierhook's own events, and so into problems. */
 export async function announce(ctx: Context, routing: Routing): Promise<void> {
-  const listeners = (type: string): string[] =>
-    routeEvent(routing.configuration, type, { pair: null, account: null }).targets.map(({ target_key }) => target_key);
-  if (OWN_TYPES.every((type) => listeners(type).length === 0)) return;
-
   await storeTakenEvents(ctx, async (sql) => {
     const due = await takeDueNotices(sql);
     const laneIds = due.map(({ lane_id }) => lane_id);
     const tallies = due.length > 0 ? await readTallies(sql, laneIds) : [];
-    const events = [...due.map((notice) => toEvent(routing, notice, tallies)), ...(await takeTroubleEvents(sql))];
-    return events.filter(({ type, about }) => listeners(type).some((key) => key !== about));
+    return [...due.map((notice) => toEvent(routing, notice, tallies)), ...(await takeTroubleEvents(sql))];
   });
 }
 
@@ -48,4 +39,18 @@ function toEvent(routing: Routing, notice: DueNotice, tallies: Tally[]): Incomin
   };
   // The id outlasts a rename, and a target's recovery does not end its dead letters.
   return ownEvent(type, target_key, data, new Date(), `${type.split(".")[1]}:${lane_id}`);
+}
+
+/** What has changed with the backups and the disk, at most once a minute each unless the disk has become full. */
+async function takeTroubleEvents(sql: Sql): Promise<IncomingEvent[]> {
+  const due = await sql<{ subject: string; state: string; cause: string; next_step: string; since: Date }>(
+    `update troubles set noticed_state = state, noticed_at = now()
+     where state <> noticed_state and (
+       noticed_state = 'low' and state = 'full' or (noticed_at between now() - interval '1 minute' and now()) is not true)
+     returning subject, state, cause, next_step, since`,
+  );
+  return due.map(({ subject, state, since, cause, next_step }) => {
+    const data = { ...(state !== "recovered" && { cause, next_step }), since: since.toISOString() };
+    return ownEvent(`tierhook.${subject}.${state}`, subject, data, new Date());
+  });
 }

@@ -22,40 +22,45 @@ const minuteHasPassed = (column: string): string => `coalesce(${column} <= now()
 const LAST_FAILURE =
   "last_failure_category as category, last_failure_code as error_code, last_failure_status as status";
 
+/** The latest problem of each lane that was ever down. */
+const LAST_OUTAGE = `(
+  select distinct on (lane_id) lane_id, last_at, closed_at, closed_by from problems
+  where lane_id is not null and event = 'tierhook.target.down' order by lane_id, generation desc)`;
+
 /** As on the health page, but not for failing to deliver only Tierhook's own events: those cause no more of them. */
 const WENT_DOWN = `
-  with due as (
-    select id as lane_id, failing_since as since, ${LAST_FAILURE}
-    from lanes left join lane_notices on lane_id = id
-    where ${IS_DOWN} and failed_producer_event
-      and down_since is null and ${minuteHasPassed("down_noticed_at")}),
-  noted as (
-    insert into lane_notices (lane_id, down_since, down_noticed_at) select lane_id, since, now() from due
-    on conflict (lane_id) do update set down_since = excluded.down_since, down_noticed_at = now())
-  select 'tierhook.target.down' as type, * from due`;
+  select 'tierhook.target.down' as type, id as lane_id, failing_since as since, ${LAST_FAILURE}
+  from lanes left join ${LAST_OUTAGE} outage on lane_id = id
+  where ${IS_DOWN} and failed_producer_event
+    and (lane_id is null or closed_at is not null) and ${minuteHasPassed("last_at")}`;
 
 /** Only a delivery proves it: an edit closes the breaker too. */
 const RECOVERED = `
-  with due as (
-    select lane_id, down_since as since, last_delivered_at as until, ${LAST_FAILURE}
-    from lanes join lane_notices on lane_id = id
-    where last_delivered_at > down_since and not ${IS_DOWN}
-      and ${minuteHasPassed("recovery_noticed_at")}),
-  noted as (
-    update lane_notices set down_since = null, recovery_noticed_at = now()
-    where lane_id in (select lane_id from due))
-  select 'tierhook.target.recovered' as type, * from due`;
+  select 'tierhook.target.recovered' as type, lane_id, last_at as since, last_delivered_at as until, ${LAST_FAILURE}
+  from lanes join ${LAST_OUTAGE} outage on lane_id = id
+  where closed_by is distinct from 'event' and last_delivered_at > last_failure_at and not ${IS_DOWN}`;
+
+/** Dead letters that a person caused are no news to them. */
+const IS_NEWS = "state = 'dead_letter' and category not in ('stopped', 'target_removed', 'target_disabled')";
+
+/** A person has dealt with these, so no event says that they are over: the dead letters are gone, or nothing fails or waits. */
+const CLOSE_DEALT_WITH = `
+  update problems set closed_at = now(), closed_by = 'removal'
+  where lane_id is not null and closed_at is null and case event
+    when 'tierhook.delivery.dead_lettered' then
+      (select coalesce(sum(count), 0) from lane_tallies where lane_id = problems.lane_id and ${IS_NEWS}) = 0
+    else not exists (select from lanes where id = problems.lane_id and (${IS_DOWN} or last_delivered_at > last_failure_at))
+      and not exists (select from waiting_deliveries where lane_id = problems.lane_id) end`;
 
 /**
- * Dead letters that a person caused are no news to them. Counting ends a second ago, so that it misses
- * none that is about to commit; a lane with no notice yet counts from a minute before that.
+ * Counting ends a second ago, so that it misses none that is about to commit.
+ * A lane with no notice yet counts from a minute before that.
  */
 const DEAD_LETTERED = `
   with causes as (
     select lane_id, category, coalesce(dead_letters_noticed_at, now() - interval '61 seconds') as after
     from lane_tallies left join lane_notices using (lane_id)
-    where state = 'dead_letter' and category not in ('stopped', 'target_removed', 'target_disabled')
-      and ${minuteHasPassed("dead_letters_noticed_at + interval '1 second'")}
+    where ${IS_NEWS} and ${minuteHasPassed("dead_letters_noticed_at + interval '1 second'")}
     group by 1, 2, 3 having sum(count) > 0),
   fresh as (
     select causes.lane_id, causes.category, dead.* from causes, lateral (
@@ -73,10 +78,11 @@ const DEAD_LETTERED = `
     on conflict (lane_id) do update set dead_letters_noticed_at = excluded.dead_letters_noticed_at)
   select 'tierhook.delivery.dead_lettered' as type, * from due`;
 
-/** Finds what is due to be said, at most once a minute per lane and type, and notes it as said. Needs a transaction. */
+/** Finds what is due to be said, at most once a minute per lane and type. Needs the transaction that stores the events. */
 export async function takeDueNotices(sql: Sql): Promise<DueNotice[]> {
   const due: DueNotice[] = [];
   if (!(await takeTurn(sql, "lane_notices"))) return due;
+  await sql(CLOSE_DEALT_WITH);
   for (const statement of [RECOVERED, WENT_DOWN, DEAD_LETTERED]) due.push(...(await sql<DueNotice>(statement)));
   return due;
 }

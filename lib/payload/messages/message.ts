@@ -46,6 +46,14 @@ const WRITERS = new Map(Object.entries({ ...SYNC_WRITERS, ...OWN_WRITERS }));
 
 export function messageFor(event: LabelledEvent): Message {
   if (event.summary) return event.summary.message;
+  const { title, text: lines, origin } = partsOf(event);
+  const footer = joined([origin, localTime(event.occurred_at, event.timeZone)], " · ");
+  const link = event.link ?? pageLink(event.publicUrl, "/events", { open: event.event_id });
+  return { title, body: joined([lines, footer], "\n"), level: levelOf(event), ...(link && { link }) };
+}
+
+/** An event's words. `origin` is what its last line says besides the time. */
+export function partsOf(event: LabelledEvent): { title: string; text: string; origin: string } {
   const scope = readObject(event.scope);
   const { provider, email } = fields(scope.account);
   const account = phrase`${text(email)} (${text(provider)})` ?? text(email) ?? text(provider);
@@ -57,13 +65,10 @@ export function messageFor(event: LabelledEvent): Message {
   const message = paragraphs(event.message, 4000);
   // A producer's title takes the place of one that said what kind of event this is, and where.
   const origin = title ? [!written && text(event.type), pair] : [];
-  const footer = joined([...origin, account, localTime(event.occurred_at, event.timeZone)], " · ");
-  const link = event.link ?? pageLink(event.publicUrl, "/events", { open: event.event_id });
   return {
     title: title ? cut(title, 250) : cut(joined(written?.title ?? [`${text(event.type)}${inPair}`], ": "), 200),
-    body: joined([...(message ? [message] : ((written ?? members)?.lines ?? [])), footer], "\n"),
-    level: levelOf(event),
-    ...(link && { link }),
+    text: joined(message ? [message] : ((written ?? members)?.lines ?? []), "\n"),
+    origin: joined([...origin, account], " · "),
   };
 }
 

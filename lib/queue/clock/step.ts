@@ -17,7 +17,12 @@ export const WAITS: Record<string, string[]> = {
     ...["paused_at", "breaker_opened_at", "next_probe_at", "hold_until", "failing_since"],
     ...["last_attempt_at", "last_delivered_at", "last_failure_at"],
   ],
-  lane_notices: ["down_since", "down_noticed_at", "recovery_noticed_at", "dead_letters_noticed_at"],
+  lane_notices: ["dead_letters_noticed_at"],
+  problems: ["opened_at", "last_at", "news_at", "acknowledged_at", "closed_at"],
+  tellings: ["told_at", "reminded_at"],
+  budgets: ["last_at", "storm_since"],
+  mutes: ["created_at", "until"],
+  ack_links: ["expires_at"],
   paces: ["clear_at"],
   progress_gates: ["passed_at"],
   watch_clock: ["checked_at", "read_until", "resumed_at"],
@@ -30,6 +35,9 @@ export const WAITS: Record<string, string[]> = {
   api_tokens: ["last_used_at"],
   last_backup: ["made_at"],
 };
+
+/** A problem that ended long before the step is history, and there may be a million. */
+const STILL_WAITING: Record<string, string> = { problems: "closed_at is null or closed_at > now() - interval '1 day'" };
 
 /** How much later it has been than it is. The latest event tells of a time in which no worker ran. */
 const STEP = `
@@ -62,7 +70,8 @@ export async function followClock(db: HotDatabase): Promise<number | undefined> 
     await endLeases(sql);
     await setMemoriesBack(sql, step.step_ms);
     for (const [table, columns] of Object.entries(WAITS)) {
-      await sql(`update ${table} set ${columns.map((column) => `${column} = ${column} - ${STEP_INTERVAL}`)}`);
+      const changes = columns.map((column) => `${column} = ${column} - ${STEP_INTERVAL}`);
+      await sql(`update ${table} set ${changes} where ${STILL_WAITING[table] ?? "true"}`);
     }
     // A cron names a time of day, not a wait.
     await sql(`update watches set due_at = due_at - ${STEP_INTERVAL} where settings ->> 'cron' is null`);

@@ -4,6 +4,7 @@ import { laneHint, notify } from "@/lib/base/db/notify";
 import type { Configuration } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { type ConfiguredLane, lanesOf } from "@/lib/config/lanes";
+import { closeRemoved } from "../problems";
 import type { RewriteOrder } from "../rewrites/begin";
 import { closeBreaker } from "./close-breaker";
 import { lockLanes } from "./lock";
@@ -59,6 +60,7 @@ export async function syncLanes(tx: Db, before: Configuration, after: Configurat
     await closeBreaker(tx.sql, idsOf([...removed, ...edited]));
     await notify(tx.sql, laneHint("breaker", idsOf(touched)));
   }
+  await closeRemoved(tx.sql, before, after, idsOf(removed));
   return [
     // What is held is judged again under the new rules.
     { change: { kind: "release" }, lanes: idsOf(retimed) },
