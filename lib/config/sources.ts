@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import type { Scope } from "@/lib/events/scope";
 import type { KindName } from "@/lib/sources";
 
@@ -24,4 +25,20 @@ export interface Source {
   enabled: boolean;
   /** The configuration file owns it. */
   managed: boolean;
+}
+
+/** Long enough not to be guessed, and fit for a path and for a mail address. */
+const KEY = /^[\w-]{16,64}$/;
+
+/** The key in a variable of this process, or why there is none. */
+export function keyIn(variable: string): { key?: string; fault?: string } {
+  const key = process.env[variable]?.trim();
+  if (!key) return { fault: `The variable ${variable} is not set for the web process.` };
+  return KEY.test(key) ? { key } : { fault: `The variable ${variable} must hold 16 to 64 letters, digits, _ and -.` };
+}
+
+/** While its variable holds no key, a source has one that nobody was given, so that an earlier one stops working. */
+export function withKeyFromVariable(source: Source): Source {
+  if (!source.key_env) return source;
+  return { ...source, key: keyIn(source.key_env).key ?? hash("sha256", source.key).slice(0, 32) };
 }

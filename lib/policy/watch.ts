@@ -1,7 +1,10 @@
-// When a watch is due, and when it is missed. Times are epoch milliseconds.
+// Which events a watch counts, when it is due, and when it is missed. Times are epoch milliseconds.
 import { Cron } from "croner";
 import { memoize } from "@/lib/base/memoize";
-import type { WatchSettings } from "@/lib/config/watches";
+import { type Configuration, perConfiguration } from "@/lib/config/configuration";
+import type { Source } from "@/lib/config/sources";
+import type { Watch, WatchSettings } from "@/lib/config/watches";
+import { areOnlyFor, prefixOf, reaches } from "@/lib/events/patterns";
 
 type Schedule = Pick<WatchSettings, "every_seconds" | "cron" | "time_zone" | "grace_seconds">;
 
@@ -9,6 +12,43 @@ const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
 
 /** A job whose clock is a little ahead reports before its time. That still counts for the run it belongs to. */
 const EARLY_MS = 5000;
+
+/**
+ * Whether an event of this type is a sign of life. A job that only ever starts, or fails, is not doing its work, so a
+ * ping source's other types count only where they are named in full.
+ */
+export function countsType({ sources }: Configuration, events: string[], type: string): boolean {
+  if (events.includes(type)) return true;
+  const source = sources.get(prefixOf(type));
+  if (type.startsWith("tierhook.") || (source?.kind === "ping" && !type.endsWith(".ok"))) return false;
+  return events.some((wanted) => reaches(wanted, type, source !== undefined));
+}
+
+/** The ping source whose successes are what the watch waits for. The two together are a job. */
+export function jobOf(configuration: Configuration, { events }: WatchSettings): Source | undefined {
+  const source = configuration.sources.get(prefixOf(events[0] ?? ""));
+  if (source?.kind !== "ping" || !areOnlyFor(source.name, events)) return undefined;
+  return countsType(configuration, events, `${source.name}.ok`) ? source : undefined;
+}
+
+/** Producers can invent any number of types. */
+const MOST_TYPES = 10_000;
+const watchesByType = perConfiguration(() => new Map<string, Watch[]>());
+
+/** The watches that count this type, or whose job it is news of. */
+export function watchesOf(configuration: Configuration, type: string): Watch[] {
+  const byType = watchesByType(configuration);
+  const known = byType.get(type);
+  if (known) return known;
+  const watches = [...configuration.watches.values()].filter(
+    ({ settings }) =>
+      settings.enabled !== false &&
+      (countsType(configuration, settings.events, type) || jobOf(configuration, settings)?.name === prefixOf(type)),
+  );
+  if (byType.size >= MOST_TYPES) byType.clear();
+  byType.set(type, watches);
+  return watches;
+}
 
 function cronOf(pattern: string, timezone?: string): Cron {
   return new Cron(pattern, { timezone, mode: "5-part" });
