@@ -15,6 +15,7 @@ interface Options extends OutputOptions {
   message?: string;
   level?: string;
   link?: string;
+  alert?: string;
   id?: string;
   pair?: string;
   account?: { provider: string; email: string };
@@ -29,10 +30,11 @@ export function addEmitCommand(program: Command): void {
     .option("--message <text>", "its message, for a person to read")
     .option("--level <level>", "urgent, problem, good, info or quiet")
     .option("--link <url>", "what a click on the message opens")
+    .option("--alert <subject>", "what it is about: the same subject with --level good ends its problem")
     .option("--id <id>", "its event_id, which makes a repeat a duplicate")
     .option("--pair <uid>", "the pair that it is about")
     .option("--account <provider:email>", "the account that it is about", account)
-    .addOption(file.conflicts(["data", ...WORDING, "id", "pair", "account"]))
+    .addOption(file.conflicts(["data", ...WORDING, "alert", "id", "pair", "account"]))
     .action(async (event: string | undefined, options: Options, self: Command) => {
       if (!event === !options.file) self.error("error: give either an event type or --file");
       const result = options.file ? await emitFile(options.file) : await emitOne(event, options);
@@ -41,10 +43,11 @@ export function addEmitCommand(program: Command): void {
 }
 
 async function emitOne(event: string | undefined, options: Options): Promise<Receipt> {
-  const { data = "{}", id, pair, account, title, message, level, link } = options;
+  const { data = "{}", alert, id, pair, account, title, message, level, link } = options;
   const envelope = JSON.stringify({
     event,
     event_id: id,
+    source: alert ? { alert } : undefined,
     scope: { pair_id: pair, account },
     title,
     message,

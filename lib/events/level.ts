@@ -21,10 +21,15 @@ export function isBelow(level: EventLevel, other: EventLevel): boolean {
   return EVENT_LEVELS.indexOf(level) < EVENT_LEVELS.indexOf(other);
 }
 
+/** Whether a type's last word is bad news, as in `backup.failed` or `link_down`. */
+export function namesFailure(type: string): boolean {
+  return /(^|[._:/-])(failed|failure|error|down)$/i.test(type);
+}
+
 /** The level that an event came with, unless the catalogue gives its type a higher one. */
 export function levelOf({ type, level, data }: Levelled): EventLevel {
   const entry = catalogueEntry(type);
-  if (!entry) return level ?? "info";
+  if (!entry) return level ?? (namesFailure(type) ? "problem" : "info");
   let least = BY_TYPE.get(type) ?? "info";
   if (entry.own) least = type.endsWith(".recovered") ? "good" : "problem";
   if (type === "sync.completed" && data && wentWrong(data)) least = "problem";

@@ -20,28 +20,31 @@ export const NO_WORDS: Wording = { title: undefined, message: undefined, link: u
 
 const LONGEST = { title: 250, message: 4000, link: 2000 };
 
-const LEVEL_WORDS = new Map<string, EventLevel>([
-  ...EVENT_LEVELS.map((level) => [level, level] as const),
-  ...["critical", "crit", "emergency", "emerg", "fatal"].map((word) => [word, "urgent"] as const),
-  ...["error", "err", "warning", "warn", "failure", "failed"].map((word) => [word, "problem"] as const),
-  ...["ok", "success"].map((word) => [word, "good"] as const),
-  ...["debug", "trace"].map((word) => [word, "quiet"] as const),
-]);
+const OTHER_WORDS: Record<EventLevel, string[]> = {
+  urgent: ["critical", "crit", "emergency", "emerg", "fatal", "alert", "page", "disaster", "severe"],
+  problem: ["error", "err", "warning", "warn", "failure", "failed", "fail", "down", "high", "major"],
+  good: ["ok", "success"],
+  info: ["notice", "normal", "low"],
+  quiet: ["debug", "trace"],
+};
+const LEVEL_WORDS = new Map(
+  EVENT_LEVELS.flatMap((level) => [level, ...OTHER_WORDS[level]].map((word) => [word, level] as const)),
+);
 
 /** Takes any values and refuses none: long text is cut, and what cannot be used is left out. */
 export function readWording(given: Partial<Record<keyof Wording, unknown>>): Wording {
   const read = {
     title: readText(given.title, LONGEST.title),
     message: readText(given.message, LONGEST.message),
-    level: readLevel(given.level),
+    level: readText(given.level, 100) ? (levelNamed(given.level) ?? "info") : undefined,
     link: readLink(given.link),
   };
   return Object.fromEntries(Object.entries(read).filter(([, value]) => value));
 }
 
-function readLevel(value: unknown): EventLevel | undefined {
-  const word = readText(value, 100)?.trim().toLowerCase();
-  return word ? (LEVEL_WORDS.get(word) ?? "info") : undefined;
+/** The level that a word such as `error` stands for, if it is a known one. */
+export function levelNamed(word: unknown): EventLevel | undefined {
+  return LEVEL_WORDS.get(readText(word, 100)?.trim().toLowerCase() ?? "");
 }
 
 function readText(value: unknown, most: number): string | undefined {

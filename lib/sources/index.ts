@@ -1,4 +1,4 @@
-import type { Kind } from "./kind";
+import type { SourceKind } from "./kind";
 import { alertmanager } from "./kinds/alertmanager";
 import { arr } from "./kinds/arr";
 import { cloudevents } from "./kinds/cloudevents";
@@ -30,5 +30,5 @@ const LIST = {
 export type KindName = keyof typeof LIST;
 
 /** Every kind of source. REST, OpenAPI, the page and the manual's table follow from this. */
-export const KINDS: Record<KindName, Kind> = LIST;
+export const KINDS: Record<KindName, SourceKind> = LIST;
 export const KIND_NAMES = Object.keys(LIST) as [KindName, ...KindName[]];

@@ -15,7 +15,7 @@ export interface SourceRequest {
 }
 
 /** One event, as a kind understood it. Any member may hold whatever the sender wrote: ingest keeps what it can use. */
-export interface Reading {
+export interface SenderEvent {
   /** The sender's own type. `message` if absent. */
   type?: string;
   /** The sender's id of this delivery. */
@@ -24,9 +24,10 @@ export interface Reading {
   data?: string;
   title?: string;
   message?: string;
-  level?: string;
+  /** Absent if the sender states none. */
+  level?: EventLevel;
   link?: string;
-  /** The alert or monitor that it is about, the same from its start to its end. */
+  /** The alert, monitor or workflow that it is about, the same from its start to its end. */
   about?: string;
   /** For news that ends a problem: the level that it counts as for `min_level`, which is the problem's if there was one. */
   ends?: EventLevel;
@@ -39,12 +40,14 @@ interface SetupStep {
 }
 
 /** All that Tierhook knows of one kind of sender. */
-export interface Kind {
+export interface SourceKind {
   label: string;
   /** For the manual and the page, in Markdown: where an event's type and its id come from. */
   describes: { type: string; id?: string };
   /** How to set up each of the programs that it is for. */
   setup: { sender: string; steps: SetupStep[] }[];
+  /** Its senders write what they like, so a message that states no level may be bad news. */
+  freeText?: true;
   /** POST and PUT unless set. */
   methods?: string[];
   /** For a sender that does not take 202 and a receipt for success. */
@@ -57,5 +60,5 @@ export interface Kind {
     fault(request: SourceRequest, secret: string, body: Body): string | undefined;
   };
   /** Gives none for a shape that it does not know, which is then read as `generic` reads it. */
-  read(request: SourceRequest, body: Body, sourceName: string): Reading[];
+  read(request: SourceRequest, body: Body, sourceName: string): SenderEvent[];
 }

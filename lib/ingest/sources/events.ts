@@ -3,12 +3,13 @@ import { invalid } from "@/lib/base/errors";
 import { type Configuration, pairAt } from "@/lib/config/configuration";
 import type { Source } from "@/lib/config/sources";
 import type { IncomingEvent } from "@/lib/events/event";
+import { namesFailure } from "@/lib/events/level";
 import { subjectAt } from "@/lib/events/scope";
-import { readWording } from "@/lib/events/wording";
+import { type EventLevel, levelNamed, readWording } from "@/lib/events/wording";
 import { KINDS } from "@/lib/sources";
 import type { Body } from "@/lib/sources/body";
-import type { Reading, SourceRequest } from "@/lib/sources/kind";
-import { firstLine } from "@/lib/sources/values";
+import type { SenderEvent, SourceRequest } from "@/lib/sources/kind";
+import { firstLine, firstValues, inWords, tellingWords } from "@/lib/sources/values";
 import { MAX_EVENTS, MAX_NESTING } from "../limits";
 import { type ReadScope, readScope, storable } from "../scope";
 
@@ -20,8 +21,9 @@ export function eventsOf(
   body: Body,
 ): IncomingEvent[] {
   const own = KINDS[source.kind].read(request, body, source.name);
-  const readings = own.length > 0 ? own : KINDS.generic.read(request, body, source.name);
-  if (readings.length > MAX_EVENTS) {
+  const read = own.length > 0 ? own : KINDS.generic.read(request, body, source.name);
+  const isFreeText = own.length === 0 || KINDS[source.kind].freeText === true;
+  if (read.length > MAX_EVENTS) {
     throw invalid([{ path: "", message: "The batch is over the limit of 1,000 events. Send it in parts." }]);
   }
   const shared = {
@@ -34,30 +36,54 @@ export function eventsOf(
   const keys = [source.key, ...source.old_keys.map(({ key }) => key)];
   const keyless = (text = ""): string => keys.reduce((rest, key) => rest.replaceAll(key, "[key]"), text);
 
-  return readings.map((reading) => {
-    const data = keyless(reading.data ?? body.data);
+  return read.map((event) => {
+    const data = keyless(event.data ?? body.data);
     refuseIfTooDeep(data);
-    const [title, message, link] = [reading.title, reading.message, reading.link].map(keyless);
-    // Receivers see it even in the minimal form, so it must name nothing.
-    const alert = reading.about && hash("sha256", source.id + reading.about, "base64url").slice(0, 16);
-    const opening = firstLine(message);
+    const [title, message, link] = [event.title, event.message, event.link].map(keyless);
+    const type = typeOf(source, event);
+    const stated =
+      event.level ?? levelNamed(request.query.get("level")) ?? (namesFailure(type) ? "problem" : undefined);
+    const level = stated ?? (isFreeText ? usualLevel(source) : undefined);
     return {
       ...shared,
-      event_id: reading.id ? eventId(source, reading.id) : randomUUID(),
-      source: JSON.stringify({ app: source.name, kind: source.kind, alert, ends: reading.ends }),
-      type: typeOf(source, reading),
+      event_id: event.id ? eventId(source, event.id) : randomUUID(),
+      source: JSON.stringify({
+        app: source.name,
+        kind: source.kind,
+        // Receivers see it even in the minimal form, so it must name nothing.
+        alert: event.about && hash("sha256", source.id + event.about, "base64url").slice(0, 16),
+        ends: raised(source, event.ends),
+        unrated: (isFreeText && !level) || undefined,
+      }),
+      type,
       data,
       ...readWording({
-        title: title || (opening && `${source.name}: ${opening}`),
+        title: title || `${source.name}: ${firstLine(message || gistOf(event, data)) ?? "a message with no text"}`,
         message,
-        level: reading.level ?? request.query.get("level"),
+        level: raised(source, level),
         link,
       }),
     };
   });
 }
 
-function typeOf({ name }: Source, { type = "" }: Reading): string {
+/** Of free text that states no level. A device sends mail when something is wrong, and seldom otherwise. */
+function usualLevel({ level, kind }: Source): EventLevel | undefined {
+  return level ?? ((kind as string) === "mail" ? "problem" : undefined);
+}
+
+/** All the bad news of an urgent source is urgent. */
+function raised(source: Source, level: EventLevel | undefined): EventLevel | undefined {
+  return level === "problem" && source.level === "urgent" ? "urgent" : level;
+}
+
+/** Words for the title of an event that has no title and no message. */
+function gistOf({ type }: SenderEvent, data: string): string | undefined {
+  const fields = JSON.parse(data);
+  return tellingWords(fields) ?? (type ? inWords(type) : firstValues(fields));
+}
+
+function typeOf({ name }: Source, { type = "" }: SenderEvent): string {
   const words = type
     .slice(0, 200)
     .toLowerCase()

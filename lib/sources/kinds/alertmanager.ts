@@ -1,9 +1,16 @@
-import { readWording } from "@/lib/events/wording";
-import type { Kind } from "../kind";
+import { plural } from "@/lib/base/counts";
+import { isTable } from "@/lib/base/text";
+import { appendMember, elementsOf, mapMembers, memberText } from "@/lib/events/json-text";
+import { EVENT_LEVELS, type EventLevel, levelNamed, readWording } from "@/lib/events/wording";
+import type { SenderEvent, SourceKind } from "../kind";
 import { bearerFault, hmac, matchFault, timeFault } from "../proofs";
-import { type Fields, firstLine, joined, listed, table, tables, text } from "../values";
+import { firstLine, joined, type Members, table, text } from "../values";
 
-export const alertmanager: Kind = {
+const MOST_ALERTS = 1000;
+/** Each event repeats the group's members. All the copies together take this many characters at most. */
+const ROOM_FOR_COPIES = 8_000_000;
+
+export const alertmanager: SourceKind = {
   label: "Alertmanager or Grafana",
   describes: { type: "`firing`, `resolved`" },
   setup: [
@@ -47,50 +54,95 @@ export const alertmanager: Kind = {
       );
     },
   },
-  read(_request, { fields }) {
-    const { status } = fields;
-    const alerts = tables(fields.alerts);
-    if ((status !== "firing" && status !== "resolved") || alerts.length === 0) return [];
-    const ended = alerts.filter((alert) => status === "resolved" || alert.status === "resolved");
-    const firing = status === "firing" ? alerts.filter((alert) => alert.status !== "resolved") : [];
-    const current = firing.length > 0 ? firing : ended;
-    const severities = current.map(({ labels }) => readWording({ level: table(labels).severity }).level);
-    const worst = severities.includes("urgent") ? "urgent" : "problem";
-    const [first = {}] = current;
-    const lines = [listed(firing, lineOf), listed(ended, (alert) => `Resolved: ${lineOf(alert)}`)];
-    const runbook = status === "firing" && text(table(fields.commonAnnotations).runbook_url);
-    return [
-      {
+  read(_request, { fields: group, data }) {
+    if ((group.status !== "firing" && group.status !== "resolved") || !Array.isArray(group.alerts)) return [];
+    const texts = [...elementsOf(memberText(data, "alerts") ?? "")];
+    const alerts = group.alerts.flatMap((alert: unknown, index): Alert[] => {
+      if (!isTable(alert)) return [];
+      const status = group.status === "resolved" || alert.status === "resolved" ? "resolved" : "firing";
+      return [{ members: alert, json: texts[index] ?? "{}", status, severity: severityOf(alert) }];
+    });
+    const rank = ({ status, severity }: Alert): number => EVENT_LEVELS.indexOf(status === "firing" ? severity : "good");
+    const taken = alerts.length > MOST_ALERTS ? alerts.sort((a, b) => rank(b) - rank(a)).slice(0, MOST_ALERTS) : alerts;
+    const leftOut = alerts.length - taken.length + (Number(text(group.truncatedAlerts)) || 0);
+    const shared = sharedMembers(data, ROOM_FOR_COPIES / taken.length);
+    const common = appendMember(shared, "truncatedAlerts", JSON.stringify(leftOut));
+    const home = readWording({ link: group.externalURL }).link ?? undefined;
+    const own = taken.length === 1 ? ownWords(group) : {};
+
+    return taken.map(({ members, json, status, severity }): SenderEvent => {
+      const labels = Object.entries(table(members.labels)).sort(([a], [b]) => (a < b ? -1 : 1));
+      const isFiring = status === "firing";
+      return {
         type: status,
-        title: text(fields.title) ?? `${status === "resolved" ? "Resolved: " : ""}${titleOf(current)}`,
-        message: text(fields.message) ?? joined([...lines, runbook && `Runbook: ${runbook}`]),
-        link: text(first.panelURL) ?? text(first.generatorURL) ?? text(fields.externalURL),
-        about: text(fields.groupKey),
-        ...(status === "firing" ? { level: worst } : { level: "good", ends: worst }),
-      },
-    ];
+        data: appendMember(appendMember(common, "status", `"${status}"`), "alerts", `[${json}]`),
+        title: own.title ?? `${isFiring ? "" : "Resolved: "}${titleOf(table(members.labels))}`,
+        message: joined([
+          own.message ?? messageOf(members, isFiring),
+          leftOut > 0 && `Left out of this group: ${plural(leftOut, "more alert")}.`,
+        ]),
+        link: text(members.panelURL) ?? text(members.generatorURL) ?? home,
+        about: text(members.fingerprint) ?? JSON.stringify(labels.map(([name, value]) => [name, text(value)])),
+        ...(isFiring ? { level: severity } : { level: "good", ends: severity }),
+      };
+    });
   },
 };
 
-function titleOf(alerts: Fields[]): string {
-  const all = (label: string): string[] => [
-    ...new Set(alerts.flatMap(({ labels }) => firstLine(table(labels)[label]) ?? [])),
-  ];
-  const [names, instances] = [all("alertname"), all("instance")];
-  const name = joined([...names.slice(0, 3), names.length > 3 && "…"], ", ") ?? "An alert";
-  return joined(
-    [name, instances.length === 1 && `on ${instances[0]}`, alerts.length > 1 && `(${alerts.length} alerts)`],
-    " ",
-  ) as string;
+interface Alert {
+  members: Members;
+  json: string;
+  status: "firing" | "resolved";
+  severity: EventLevel;
 }
 
-/** Without annotations, its labels are all that tells one alert from another. */
-function lineOf(alert: Fields): string {
-  const { alertname, instance, severity: _, ...labels } = table(alert.labels);
-  const { summary, description, message } = table(alert.annotations);
-  const said = joined([text(summary), text(description) ?? text(message)], " – ");
-  const others = Object.entries(labels)
-    .slice(0, 10)
-    .map(([name, value]) => `${name}=${text(value) ?? ""}`);
-  return joined([text(instance), said ?? joined([text(alertname), ...others], " ")], ": ") ?? "An alert";
+/** An alert is a problem unless its `severity` says that it is more, or less. */
+function severityOf({ labels }: Members): EventLevel {
+  const { severity } = table(labels);
+  const level = text(severity)?.toLowerCase() === "none" ? "info" : levelNamed(severity);
+  return level === "urgent" || level === "info" ? level : "problem";
+}
+
+/** What the request says of the whole group, as far as it fits in `room`. */
+function sharedMembers(data: string, room: number): string {
+  let left = room;
+  return mapMembers(data, ({ key, keyText, text: json }) => {
+    const size = keyText.length + json.length + 2;
+    if (["alerts", "status", "truncatedAlerts"].includes(key) || size > left) return undefined;
+    left -= size;
+    return json;
+  });
+}
+
+/** Grafana words the whole group, with a stock text unless someone gave the contact point their own. */
+function ownWords({ title, message }: Members): Pick<SenderEvent, "title" | "message"> {
+  return {
+    title: /^\[(FIRING:\d|RESOLVED\])/.test(text(title) ?? "") ? undefined : text(title),
+    message: /^\*\*(Firing|Resolved)\*\*/.test(text(message) ?? "") ? undefined : text(message),
+  };
+}
+
+/** The labels are all that tells one alert from another. The title depends on no other alert, so each report has the same. */
+function titleOf({ alertname, instance, severity: _, grafana_folder: __, job, ...others }: Members): string {
+  const host = firstLine(instance);
+  const values = [...Object.values(others), !host && job].map((value) => firstLine(value, 60));
+  const which = joined([...new Set(values)], ", ");
+  return joined([firstLine(alertname) ?? "An alert", host && `on ${host}`, which && `(${which})`], " ") as string;
+}
+
+function messageOf(alert: Members, isFiring: boolean): string | undefined {
+  const { alertname: _, instance, severity: __, ...labels } = table(alert.labels);
+  const { summary, description, message, runbook_url, Error: error } = table(alert.annotations);
+  const [first, ...rest] = new Set([summary, description, message, error].flatMap((part) => text(part) ?? []));
+  const [runbook, silence] = isFiring ? [text(runbook_url), text(alert.silenceURL)] : [];
+  return joined([
+    joined([text(instance), first], ": "),
+    ...rest,
+    joined(
+      Object.entries(labels).map(([name, value]) => `${name}=${text(value) ?? ""}`),
+      " ",
+    ),
+    runbook && `Runbook: ${runbook}`,
+    silence && `Silence: ${silence}`,
+  ]);
 }

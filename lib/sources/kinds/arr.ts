@@ -1,6 +1,6 @@
-import type { Kind, Reading } from "../kind";
+import type { SenderEvent, SourceKind } from "../kind";
 import { basicFault } from "../proofs";
-import { type Fields, inWords, joined, listed, table, tables, text } from "../values";
+import { firstOf, inWords, joined, listed, type Members, table, tables, text } from "../values";
 
 const DEEDS = new Map([
   ["Grab", "grabbed"],
@@ -8,7 +8,7 @@ const DEEDS = new Map([
   ["ManualInteractionRequired", "needs you for"],
 ]);
 
-export const arr: Kind = {
+export const arr: SourceKind = {
   label: "Sonarr, Radarr and their kin",
   describes: { type: "`eventType`" },
   setup: [
@@ -27,14 +27,15 @@ export const arr: Kind = {
     const app = text(fields.instanceName);
     const message = text(fields.message);
     if (type === "Health" || type === "HealthRestored") {
-      const state: Reading = type === "Health" ? { level: "problem" } : { level: "good", ends: "problem" };
+      const state: SenderEvent = type === "Health" ? { level: "problem" } : { level: "good", ends: "problem" };
       const title = joined([type === "HealthRestored" && "Resolved", app, message ?? "health check"], ": ");
-      return [{ ...state, type, title, message, link: text(fields.wikiUrl), about: text(fields.type) }];
+      return [{ ...state, type, title, message, link: text(fields.wikiUrl), about: joined([app, text(fields.type)]) }];
     }
     const work = table(fields.series ?? fields.movie ?? fields.artist ?? fields.author);
     const release = table(fields.release);
     const file = table(fields.episodeFile ?? fields.movieFile);
-    const name = type !== "Test" && (text(work.title) ?? text(work.name) ?? text(release.releaseTitle));
+    const name =
+      type !== "Test" && firstOf(work.title, work.name, release.releaseTitle, table(fields.downloadInfo).title);
     const deed = DEEDS.get(type);
     return [
       {
@@ -42,6 +43,7 @@ export const arr: Kind = {
         title: joined([app, joined([deed ?? inWords(type), name], deed ? " " : ": ")], deed ? " " : ": "),
         message: joined([
           message,
+          listed(tables(fields.downloadStatusMessages), reasonLine),
           listed(tables(fields.episodes ?? fields.albums ?? fields.books), partLine),
           text(release.quality) ?? text(file.quality),
         ]),
@@ -52,7 +54,12 @@ export const arr: Kind = {
   },
 };
 
-function partLine({ seasonNumber, episodeNumber, title }: Fields): string | undefined {
+/** Why a download was not imported. The title is a file's name, or the reason itself when there are no messages. */
+function reasonLine({ title, messages }: Members): string | undefined {
+  return (Array.isArray(messages) && listed(messages, text, 3)) || text(title);
+}
+
+function partLine({ seasonNumber, episodeNumber, title }: Members): string | undefined {
   const [season, episode] = [seasonNumber, episodeNumber].map((number) => text(number)?.padStart(2, "0"));
   return joined([season && episode && `S${season}E${episode}`, text(title)], " ");
 }

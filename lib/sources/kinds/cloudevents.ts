@@ -1,11 +1,11 @@
 import { unescape as decodePercents } from "node:querystring";
 import { isTable } from "@/lib/base/text";
 import { elementsOf } from "@/lib/events/json-text";
-import type { Kind, Reading } from "../kind";
+import type { SenderEvent, SourceKind } from "../kind";
 import { bearerFault } from "../proofs";
-import { type Fields, table, text, usualWords } from "../values";
+import { type Members, table, text, usualWords } from "../values";
 
-export const cloudevents: Kind = {
+export const cloudevents: SourceKind = {
   label: "CloudEvents",
   describes: { type: "`type`", id: "`source` and `id`" },
   setup: [
@@ -31,7 +31,7 @@ export const cloudevents: Kind = {
   },
 };
 
-function readEvent({ type, source, id, data }: Fields): Reading {
+function readEvent({ type, source, id, data }: Members): SenderEvent {
   return {
     type: text(type),
     id: text(id) && JSON.stringify([text(source), text(id)]),

@@ -1,9 +1,10 @@
-import type { Kind } from "../kind";
-import { type Fields, joined, levelOfColour, table, tables, text } from "../values";
+import type { SourceKind } from "../kind";
+import { joined, levelOfColour, type Members, table, tables, text } from "../values";
 
-export const discord: Kind = {
+export const discord: SourceKind = {
   label: "Anything that posts to Discord",
   describes: { type: "`message`" },
+  freeText: true,
   setup: [
     {
       sender: "Any",
@@ -20,7 +21,7 @@ export const discord: Kind = {
   },
 };
 
-function embedLines(embed: Fields): (string | undefined)[] {
+function embedLines(embed: Members): (string | undefined)[] {
   const members = tables(embed.fields).map(({ name, value }) => joined([text(name), text(value)], ": "));
   return [text(embed.title), text(embed.description), ...members];
 }

@@ -1,9 +1,18 @@
-import type { Kind } from "../kind";
+import type { EventLevel } from "@/lib/events/wording";
+import type { SourceKind } from "../kind";
 import { text, usualWords } from "../values";
 
-export const generic: Kind = {
+/** Its fourth, `info`, is what it sends when nobody chose one, and so states no level. */
+const APPRISE_TYPES = new Map<unknown, EventLevel>([
+  ["failure", "problem"],
+  ["warning", "problem"],
+  ["success", "good"],
+]);
+
+export const generic: SourceKind = {
   label: "Any program",
   describes: { type: "`?event=`, else `message`", id: "`Idempotency-Key`" },
+  freeText: true,
   setup: [
     {
       sender: "curl",
@@ -39,6 +48,14 @@ export const generic: Kind = {
   ],
   read({ query, header }, { fields }) {
     const words = query.size > 0 ? usualWords(fields, Object.fromEntries(query)) : usualWords(fields);
-    return [{ type: text(query.get("event")), id: header("idempotency-key"), ...words }];
+    return [
+      {
+        ...words,
+        type: text(query.get("event")),
+        id: header("idempotency-key"),
+        level: words.level ?? APPRISE_TYPES.get(fields.type),
+        about: text(fields.alert) ?? text(query.get("alert")),
+      },
+    ];
   },
 };

@@ -1,22 +1,18 @@
 import { plural } from "@/lib/base/counts";
-import type { Kind, Reading } from "../kind";
+import { isTable } from "@/lib/base/text";
+import type { SenderEvent, SourceKind } from "../kind";
 import { hmac, matchFault } from "../proofs";
-import { type Fields, firstLine, inWords, joined, listed, table, tables, text, usualWords } from "../values";
+import { firstLine, firstOf, inWords, joined, listed, type Members, table, tables, text } from "../values";
 
-/** What an event can be about, the most particular first. */
-const SUBJECTS = [
-  "pull_request",
-  "issue",
-  "discussion",
-  "release",
-  "workflow_run",
-  "workflow_job",
-  "check_run",
-  "alert",
-];
-const FAILURES = ["failure", "timed_out", "startup_failure", "error"];
+/** Where an event has what it is about, if that is not under the event's own name. The most particular first. */
+const SUBJECTS = ["pull_request", "issue", "discussion", "alert", "forkee", "team", "key", "rule"];
+const FAILURES = ["failure", "timed_out", "startup_failure", "error", "errored"];
+const SUCCESSES = ["success", "built"];
+/** What is done to a security alert. Any other action leaves it as it is. */
+const RAISED = /^(created?|reopen|auto_reopened|reintroduced|appeared)/;
+const SETTLED = /^(fixed|resolve|dismiss|auto_dismissed|closed)/;
 
-export const github: Kind = {
+export const github: SourceKind = {
   label: "GitHub, Gitea or Forgejo",
   describes: { type: "`X-GitHub-Event`, and `.action`", id: "`X-GitHub-Delivery`" },
   setup: [
@@ -57,20 +53,29 @@ export const github: Kind = {
   read({ header }, { fields }) {
     const [event, id] = [header("x-github-event"), header("x-github-delivery")];
     if (!event) return [];
-    const repository = table(fields.repository);
-    const type = joined([event, text(fields.action)], ".");
-    const place = text(repository.full_name) ?? text(table(fields.organization).login);
-    if (!place) return [{ type, id, ...usualWords(fields) }];
-    const said = event === "push" ? push(fields) : other(event, fields);
-    const sender = text(table(fields.sender).login) ?? text(table(fields.pusher).name);
-    const message = joined([said.message, sender && `By ${sender}`]);
+    // Forgejo has a run's repository and user inside the run.
+    const run = table(fields.run);
+    const repository = table(fields.repository ?? run.repository);
+    const owner = table(fields.organization ?? table(fields.installation).account);
+    const user = table(fields.sender ?? fields.pusher ?? run.trigger_user);
+    const place = text(repository.full_name) ?? text(owner.login);
+    const sender = text(user.login) ?? text(user.name);
+    const said = event === "push" ? push(fields) : (runOf(event, fields) ?? other(event, fields));
     return [
-      { ...said, type, id, title: `${place}: ${said.title}`, message, link: said.link ?? text(repository.html_url) },
+      {
+        ...said,
+        type: joined([event, text(fields.action)], "."),
+        id,
+        title: joined([place, said.title], ": "),
+        message: joined([said.message, sender && `By ${sender}`]),
+        link: said.link ?? text(repository.html_url) ?? text(owner.html_url) ?? text(user.html_url),
+        about: said.about && joined([place, said.about]),
+      },
     ];
   },
 };
 
-function push(fields: Fields): Reading {
+function push(fields: Members): SenderEvent {
   const ref = text(fields.ref)?.replace(/^refs\/(heads|tags)\//, "") ?? "a branch";
   if (fields.deleted === true) return { title: `${ref} deleted` };
   const commits = tables(fields.commits);
@@ -83,23 +88,69 @@ function push(fields: Fields): Reading {
   };
 }
 
-function other(event: string, fields: Fields): Reading {
-  const subject = table(SUBJECTS.map((name) => fields[name]).find(Boolean));
+/** Something that fails or succeeds, again and again: a workflow, a job, a check, a deployment. */
+function runOf(event: string, fields: Members): SenderEvent | undefined {
+  const what = event.startsWith("action_run") ? "run" : event === "page_build" ? "build" : event;
+  if (!/^(run|build|status|deployment_status|(workflow|check)_(run|job|suite))$/.test(what)) return undefined;
+  const run = what === "status" ? fields : table(fields[what]);
+  const outcome = firstOf(run.conclusion, run.state, run.status, fields.action) ?? "";
+  const own = firstOf(run.context, run.name, table(fields.workflow).name, run.workflow_id, run.environment);
+  const name = joined([text(run.workflow_name), own ?? text(table(run.app).name)], " / ");
+  const [head = {}] = tables(run.branches);
+  const branch = firstOf(run.head_branch, run.prettyref, table(run.check_suite).head_branch, head.name);
+  const failedSteps = tables(run.steps).filter(({ conclusion }) => conclusion === "failure");
+  const [commit, repository] = [text(run.head_sha), text(table(fields.repository).html_url)];
+  // A run's name may be its own, and a fork's branch may have the name of one here.
+  const workflow = what === "workflow_run" ? firstOf(run.workflow_id, run.path, name) : name;
+  return {
+    title: joined(
+      [`${what === "run" ? "workflow run" : inWords(event)} ${inWords(outcome)}`, joined([name, branch], " on ")],
+      ": ",
+    ),
+    message: joined([
+      listed(failedSteps, (step) => `${text(step.name) ?? "A step"} failed`),
+      firstOf(table(run.error).message, table(run.output).title, run.description, run.display_title, run.title) ??
+        firstLine(table(run.head_commit).message),
+    ]),
+    level: FAILURES.includes(outcome) ? "problem" : SUCCESSES.includes(outcome) ? "good" : undefined,
+    link:
+      firstOf(run.html_url, run.log_url, run.target_url) ??
+      (repository && commit && `${repository}/commit/${commit}/checks`),
+    about: joined([what, workflow, branch, text(table(run.head_repository).full_name)]),
+  };
+}
+
+function other(event: string, fields: Members): SenderEvent {
+  const subject = table([event, ...SUBJECTS].map((name) => fields[name]).find(isTable));
   const remark = table(fields.comment ?? fields.review);
-  const outcome = text(subject.conclusion) ?? text(fields.state);
-  const action = fields.action === "closed" && subject.merged === true ? "merged" : text(fields.action);
+  const action = fields.action === "closed" && subject.merged === true ? "merged" : (text(fields.action) ?? "");
   const number = text(subject.number);
-  const name = firstLine(subject.title ?? subject.name) ?? text(subject.tag_name) ?? text(fields.ref);
+  const finding = table(subject.security_advisory ?? subject.rule);
+  const name =
+    firstOf(finding.summary, finding.description, subject.secret_type_display_name, subject.affected_package_name) ??
+    firstOf(
+      subject.title,
+      subject.name,
+      subject.summary,
+      subject.tag_name,
+      subject.login,
+      subject.environment,
+      fields.ref,
+    );
   const what = [
     inWords(event === "issues" ? "issue" : event),
     number && `#${number}`,
-    inWords(outcome ?? action ?? ""),
+    action !== "reviewed" && inWords(text(remark.state) ?? action),
   ];
-  const failed = FAILURES.includes(outcome ?? "") || (event.endsWith("_alert") && action === "created");
-  return {
-    title: joined([joined(what, " "), name], ": "),
-    message: text(remark.body) ?? text(subject.body) ?? text(subject.display_title) ?? text(fields.zen),
-    level: failed ? "problem" : outcome === "success" ? "good" : undefined,
-    link: text(remark.html_url) ?? text(subject.html_url),
+  const said = {
+    title: joined([joined(what, " "), firstLine(name)], ": "),
+    // A review without words must not borrow the pull request's. Gitea calls a review's text `content`.
+    message: isTable(fields.comment ?? fields.review)
+      ? firstOf(remark.body, remark.content)
+      : firstOf(subject.body, fields.zen),
+    link: firstOf(remark.html_url, subject.html_url),
   };
+  if (!event.endsWith("_alert")) return said;
+  const level = RAISED.test(action) ? "problem" : SETTLED.test(action) ? "good" : undefined;
+  return { ...said, level, about: joined([event, number ?? text(subject.id)]) };
 }

@@ -1,9 +1,9 @@
 import { plural } from "@/lib/base/counts";
-import type { Kind, Reading } from "../kind";
+import type { SenderEvent, SourceKind } from "../kind";
 import { matchFault, standardFault } from "../proofs";
-import { type Fields, firstLine, inWords, joined, listed, table, tables, text } from "../values";
+import { firstLine, firstOf, inWords, joined, listed, type Members, table, tables, text } from "../values";
 
-export const gitlab: Kind = {
+export const gitlab: SourceKind = {
   label: "GitLab",
   describes: { type: "`object_kind`", id: "`Idempotency-Key`" },
   setup: [
@@ -27,6 +27,7 @@ export const gitlab: Kind = {
     const type = text(fields.object_kind) ?? text(fields.event_name);
     if (!type) return [];
     const project = table(fields.project);
+    const place = text(project.path_with_namespace) ?? text(fields.project_name);
     const said = type.endsWith("push") ? push(fields) : other(type, fields);
     const user = text(fields.user_name) ?? text(table(fields.user).name);
     return [
@@ -34,15 +35,16 @@ export const gitlab: Kind = {
         ...said,
         type,
         id: header("idempotency-key"),
-        title: joined([text(project.path_with_namespace) ?? text(fields.project_name), said.title], ": "),
+        title: joined([place, said.title], ": "),
         message: joined([said.message, user && `By ${user}`]),
         link: said.link ?? text(project.web_url),
+        about: said.about && joined([place, said.about]),
       },
     ];
   },
 };
 
-function push(fields: Fields): Reading {
+function push(fields: Members): SenderEvent {
   const ref = text(fields.ref)?.replace(/^refs\/(heads|tags)\//, "") ?? "a branch";
   if (/^0+$/.test(text(fields.after) ?? "")) return { title: `${ref} deleted` };
   const commits = tables(fields.commits);
@@ -55,20 +57,29 @@ function push(fields: Fields): Reading {
 }
 
 /** A job, a release and a deployment have their members at the top. */
-function other(type: string, fields: Fields): Reading {
+function other(type: string, fields: Members): SenderEvent {
   const subject = table(fields.object_attributes ?? fields);
   const status = text(subject.status) ?? text(subject.build_status);
   const number = text(subject.iid);
   const noted = table(fields.merge_request ?? fields.issue);
-  const name = firstLine(subject.title ?? subject.build_name ?? subject.name ?? subject.ref ?? noted.title);
-  const failed = tables(fields.builds).filter((build) => build.status === "failed");
+  const own = firstOf(subject.title, subject.build_name, subject.name, subject.environment, noted.title);
+  const isRun = ["pipeline", "build", "deployment"].includes(type);
+  const branch = isRun && type !== "deployment" && text(subject.ref);
+  const failed = tables(fields.builds).filter((build) => build.status === "failed" && build.allow_failure !== true);
+  const hasFailed = status === "failed" && subject.build_allow_failure !== true;
+  const [job, project] = [
+    text(subject.build_id),
+    firstOf(table(fields.project).web_url, table(fields.repository).homepage),
+  ];
+  const what = joined([inWords(type), number && `#${number}`, status ?? text(subject.action)], " ");
   return {
-    title: joined([joined([inWords(type), number && `#${number}`, status ?? text(subject.action)], " "), name], ": "),
+    title: joined([what, joined([firstLine(own), branch], " on ")], ": "),
     message:
-      text(subject.note) ??
-      text(subject.description) ??
+      firstOf(subject.note, subject.description, hasFailed && inWords(text(subject.build_failure_reason) ?? "")) ??
       listed(failed, (build) => `${text(build.name) ?? "A job"} failed`),
-    level: status === "failed" ? "problem" : status === "success" ? "good" : undefined,
-    link: text(subject.url),
+    level: hasFailed ? "problem" : status === "success" ? "good" : undefined,
+    link: firstOf(subject.url, subject.deployable_url) ?? (job && project && `${project}/-/jobs/${job}`),
+    // A pipeline's name often holds its commit's title, so its branch alone says which it is.
+    about: isRun ? joined([type, type !== "pipeline" && own, branch]) : undefined,
   };
 }

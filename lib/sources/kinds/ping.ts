@@ -1,8 +1,8 @@
-import type { Kind } from "../kind";
+import type { SourceKind } from "../kind";
 
 const MOST_BYTES = 10_000;
 
-export const ping: Kind = {
+export const ping: SourceKind = {
   label: "A cron job's ping",
   describes: { type: "`ok`, `failed`, `started`" },
   setup: [

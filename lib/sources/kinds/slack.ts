@@ -1,12 +1,13 @@
-import type { Kind } from "../kind";
-import { type Fields, joined, levelOfColour, table, tables, text } from "../values";
+import type { SourceKind } from "../kind";
+import { joined, levelOfColour, type Members, table, tables, text } from "../values";
 
 const ENTITIES = new Map(Object.entries({ amp: "&", lt: "<", gt: ">", quot: '"', "#x27": "'", "#39": "'" }));
-const COLOURS = new Map(Object.entries({ danger: "problem", warning: "problem", good: "good" }));
+const COLOURS = new Map(Object.entries({ danger: "problem", warning: "problem", good: "good" } as const));
 
-export const slack: Kind = {
+export const slack: SourceKind = {
   label: "Anything that posts to Slack",
   describes: { type: "`message`" },
+  freeText: true,
   setup: [
     {
       sender: "TrueNAS",
@@ -51,7 +52,7 @@ export const slack: Kind = {
 
 const textOf = (value: unknown): string | undefined => text(value) ?? text(table(value).text);
 
-function blockLines(block: Fields): (string | undefined)[] {
+function blockLines(block: Members): (string | undefined)[] {
   // Rich text has its words one level further down.
   const elements = tables(block.elements).map(
     (element) => textOf(element.text) ?? joined(tables(element.elements).map(textOf), " "),
@@ -59,7 +60,7 @@ function blockLines(block: Fields): (string | undefined)[] {
   return [textOf(block.text), ...tables(block.fields).map(textOf), ...elements];
 }
 
-function attachmentLines(attachment: Fields): (string | undefined)[] {
+function attachmentLines(attachment: Members): (string | undefined)[] {
   const members = tables(attachment.fields).map(({ title, value }) => joined([text(title), text(value)], ": "));
   const lines = [text(attachment.pretext), text(attachment.title), text(attachment.text), ...members];
   return lines.some(Boolean) ? lines : [text(attachment.fallback)];

@@ -1,8 +1,8 @@
-import type { Kind } from "../kind";
+import type { SourceKind } from "../kind";
 import { standardFault, standardHeader } from "../proofs";
 import { table, text, usualWords } from "../values";
 
-export const standard: Kind = {
+export const standard: SourceKind = {
   label: "Standard Webhooks or Svix",
   describes: { type: "`type`", id: "`Webhook-Id`" },
   setup: [

@@ -1,8 +1,8 @@
-import type { Kind } from "../kind";
+import type { SourceKind } from "../kind";
 import { hmac, matchFault, timeFault } from "../proofs";
 import { inWords, joined, table, text } from "../values";
 
-export const stripe: Kind = {
+export const stripe: SourceKind = {
   label: "Stripe",
   describes: { type: "`type`", id: "`id`" },
   setup: [

@@ -1,16 +1,20 @@
 import { fromJson } from "../body";
-import type { Kind, Reading } from "../kind";
+import type { SenderEvent, SourceKind } from "../kind";
 import { joined, table, text } from "../values";
 
 /** By a heartbeat's `status`. */
-const STATES: (Reading & { says: string })[] = [
+const STATES: (SenderEvent & { says: string })[] = [
   { type: "down", says: "is down", level: "problem" },
   { type: "up", says: "is up", level: "good", ends: "problem" },
   { type: "pending", says: "is not answering yet", level: "info" },
   { type: "maintenance", says: "is under maintenance", level: "info" },
 ];
 
-export const uptimeKuma: Kind = {
+/** A monitor keeps the URL and the host of every type that it once had, so its type says which one counts. */
+const WITH_URL = ["http", "keyword", "json-query", "real-browser", "websocket-upgrade"];
+const WITH_HOST = ["port", "ping", "tailscale-ping", "dns", "steam", "gamedig", "mqtt", "radius", "smtp", "snmp"];
+
+export const uptimeKuma: SourceKind = {
   label: "Uptime Kuma",
   describes: { type: "`up`, `down`, `pending`, `maintenance`, `expiring`, `test`" },
   setup: [
@@ -30,10 +34,13 @@ export const uptimeKuma: Kind = {
     const state = typeof heartbeat.status === "number" && STATES[heartbeat.status];
     if (state) {
       const { says, ...rest } = state;
-      const url = text(monitor.url)?.replace(/^https?:\/\/$/, "");
+      const type = text(monitor.type) ?? "http";
+      const url = WITH_URL.includes(type) ? text(monitor.url)?.replace(/^https?:\/\/$/, "") : undefined;
+      const host = WITH_HOST.includes(type) && text(monitor.hostname);
+      const place = url || (host && joined([host, !type.endsWith("ping") && text(monitor.port)], ":"));
       const title = `${text(monitor.name) ?? "A monitor"} ${says}`;
       const about = text(monitor.id) ?? text(heartbeat.monitorID) ?? text(monitor.name);
-      return [{ ...rest, data, title, message: joined([text(heartbeat.msg) ?? message, url]), link: url, about }];
+      return [{ ...rest, data, title, message: joined([text(heartbeat.msg) ?? message, place]), link: url, about }];
     }
     if (!message || fields.heartbeat) return [];
     // Its warning of a certificate that runs out has no heartbeat either.

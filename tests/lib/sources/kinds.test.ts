@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import { createRequire } from "node:module";
 import { sign } from "@octokit/webhooks-methods";
 import { CloudEvent, HTTP } from "cloudevents";
 import { Webhook } from "standardwebhooks";
@@ -100,5 +101,73 @@ describe("with a secret", () => {
       expect(await fault("github", form, { "x-hub-signature-256": await sign(SECRET, signed) })).toBeUndefined();
     }
     expect((await arrival(`${form}&text=unsigned`))[1].data).toBe(BODY);
+  });
+});
+
+describe("an Alertmanager group", () => {
+  const alert = (status, labels) => ({ status, labels: { alertname: "DiskFull", instance: "nas", ...labels } });
+  const group = (alerts, more) => read("alertmanager", { receiver: "hook", status: "firing", alerts, ...more });
+
+  test("becomes an event for each alert, with that alert's level, words and data", async () => {
+    const alerts = [
+      alert("firing", { mountpoint: "/", severity: "critical" }),
+      alert("resolved", { mountpoint: "/data", severity: "warning" }),
+      alert("firing", { mountpoint: "/tmp", severity: "none" }),
+    ];
+    const events = await group(alerts, { title: "Three disks", message: "Words about all three" });
+    expect(events).toMatchObject([
+      { type: "firing", title: "DiskFull on nas (/)", level: "urgent" },
+      { type: "resolved", title: "Resolved: DiskFull on nas (/data)", level: "good", ends: "problem" },
+      { type: "firing", title: "DiskFull on nas (/tmp)", level: "info" },
+    ]);
+    expect(events.map(({ data }) => JSON.parse(data))).toMatchObject(
+      alerts.map((one) => ({ receiver: "hook", status: one.status, alerts: [one] })),
+    );
+    expect(new Set(events.map(({ about }) => about)).size).toBe(3);
+    const reordered = Object.fromEntries(Object.entries(alerts[0].labels).reverse());
+    expect(await group([{ labels: reordered }])).toMatchObject([{ about: events[0].about }]);
+  });
+
+  test("of over 1,000 keeps the worst, tells of the rest, and does not copy a long text to each", async () => {
+    const alerts = Array.from({ length: 1003 }, (_, n) => alert("firing", { n, severity: n < 1002 ? "info" : "page" }));
+    const events = await group(alerts, { truncatedAlerts: 2, message: "x".repeat(100_000) });
+    expect(events).toHaveLength(1000);
+    expect(events[0]).toMatchObject({ level: "urgent", message: expect.stringContaining("5 more alerts") });
+    expect(JSON.parse(events[0].data)).toEqual({
+      receiver: "hook",
+      status: "firing",
+      truncatedAlerts: 5,
+      alerts: [alerts[1002]],
+    });
+  });
+});
+
+describe("GitHub's published payloads", () => {
+  const published = createRequire(import.meta.url)("@octokit/webhooks-examples");
+  const readAs = async (name, body) => (await read("github", body, { "x-github-event": name }))[0];
+
+  test("each has a title, and a link if it names a repository or a sender", async () => {
+    for (const { name, examples } of published) {
+      for (const body of examples) {
+        const { title, link } = await readAs(name, body);
+        expect(title, name).toMatch(/^(?!.*(undefined|\[object))\S/);
+        if (body.repository || body.sender) expect(link, name).toMatch(/^https?:/);
+      }
+    }
+  });
+
+  test.each([
+    ["workflow_run", "conclusion", "head_branch"],
+    ["workflow_job", "conclusion", "head_branch"],
+    ["check_run", "conclusion", "name"],
+    ["check_suite", "conclusion", "head_branch"],
+    ["deployment_status", "state", "environment"],
+  ])("a failed %s is a problem, which only a success of the same ends", async (name, outcome, which) => {
+    const [body] = published.find((event) => event.name === name).examples;
+    const run = (changes) => readAs(name, { ...body, [name]: { ...body[name], ...changes } });
+    const failed = await run({ [outcome]: "failure", id: 1 });
+    expect(failed).toMatchObject({ level: "problem", title: expect.stringMatching(/failure: \w/) });
+    expect(await run({ [outcome]: "success", id: 2 })).toMatchObject({ level: "good", about: failed.about });
+    expect((await run({ [outcome]: "success", [which]: "other" })).about).not.toBe(failed.about);
   });
 });
