@@ -4,7 +4,9 @@ import { launchOptions } from "./tests/e2e/support/browser";
 export default defineConfig({
   testDir: "tests/e2e",
   testMatch: "*.spec.ts",
-  workers: 2,
+  // One more than a small machine has cores, since each spends part of its time waiting for a page to refresh.
+  workers: 3,
+  fullyParallel: true,
   timeout: 120_000,
   expect: { timeout: 20_000 },
   reporter: "list",

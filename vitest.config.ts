@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
 
 /** Tests that need no database and no build. */
 const RULES = [
@@ -7,15 +8,27 @@ const RULES = [
   "tests/docs/architecture.test.ts",
 ];
 
+/** These wait for leases, outages and processes. Started first, they do so while the others use the cores. */
+const SLOWEST_FIRST = ["faults/faults.test", "faults/", "cli/", "worker/", "docs/", "security/"];
+
+class SlowestFirst extends BaseSequencer {
+  async sort(files) {
+    const rank = ({ moduleId }) => [...SLOWEST_FIRST, ""].findIndex((start) => moduleId.includes(`/tests/${start}`));
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
+
 // Messages tell the time in the server's zone, and the tests expect UTC.
 process.env.TZ = "UTC";
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
-    maxWorkers: 3,
+    maxWorkers: 4,
+    sequence: { sequencer: SlowestFirst },
     // Loading the product takes a second or two, which each file would otherwise spend again.
     isolate: false,
+    experimental: { fsModuleCache: true },
     restoreMocks: true,
     unstubEnvs: true,
     testTimeout: 60_000,

@@ -3,6 +3,8 @@ import { browserUrl } from "./support/browser";
 import { expect, test } from "./support/fixtures";
 import { addTargets, expectTotals, postEvents } from "./support/scene";
 
+test.use({ ownProcesses: true });
+
 test("with the worker stopped every page says so, and a replay waits where it can be cancelled", async ({
   page,
   install,

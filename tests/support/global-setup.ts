@@ -5,20 +5,26 @@ import { migrate } from "@/lib/install/migrate";
 import { startCluster } from "@/lib/install/postgres/start";
 import { createDatabase, TEMPLATE } from "./database";
 
-/** One cluster for the run, with a migrated template that each test clones. */
-export default async function setup(project) {
+/** A cluster with a migrated template that each test clones. */
+export async function startTestCluster() {
   const dir = await mkdtemp(join(tmpdir(), "tierhook-test-"));
-  const cluster = await startCluster(dir, ["fsync=off", "max_connections=300"]);
-  const teardown = async () => {
+  // The launcher would visit every database that a test has left, four times a minute.
+  const cluster = await startCluster(dir, ["fsync=off", "max_connections=300", "autovacuum=off"]);
+  const stop = async () => {
     await cluster.stop();
     await rm(dir, { recursive: true });
   };
   try {
     await migrate(await createDatabase(cluster.url, { name: TEMPLATE, template: "template0" }));
   } catch (error) {
-    await teardown();
+    await stop();
     throw error;
   }
-  project.provide("clusterUrl", cluster.url);
-  return teardown;
+  return { url: cluster.url, stop };
+}
+
+export default async function setup(project) {
+  const { url, stop } = await startTestCluster();
+  project.provide("clusterUrl", url);
+  return stop;
 }

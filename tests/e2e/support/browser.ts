@@ -4,7 +4,8 @@ import { delimiter, join } from "node:path";
 /** Not localhost, where a browser grants what it withholds from plain http on a LAN, such as the clipboard API. */
 const HOST = "nas.test";
 
-const executablePath = ["chromium", "chromium-browser", "google-chrome"]
+// The headless shell is Chromium without its own windows and pages, and takes much less CPU.
+const executablePath = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
   .flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name)))
   .find(existsSync);
 

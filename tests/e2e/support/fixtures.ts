@@ -1,7 +1,10 @@
-import { execFileSync } from "node:child_process";
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
 import { test as base, expect } from "@playwright/test";
 import { createInstall } from "../../support/processes";
 import { listenReceiver } from "../../support/receiver";
+import { visitor } from "../../support/visitor";
 import { browserUrl, signIn } from "./browser";
 
 export { expect, signIn };
@@ -13,33 +16,39 @@ const ENV = { TZ: "UTC", TIERHOOK_ADMIN_EMAIL: ADMIN.email, TIERHOOK_ADMIN_PASSW
 export const test = base.extend({
   /** More of the server's environment, for `test.use`. */
   env: [{}, { option: true }],
+  /** Whether the test needs a real `tierhook serve`, to signal or restart it. One that sets `env` always gets that. */
+  ownProcesses: [false, { option: true }],
   /** Whether `page` starts signed in as `ADMIN`, on Health. */
   signedIn: [true, { option: true }],
 
-  /** The data directory of an installation that was started once. Copying it is quicker than initdb and the migrations. */
-  template: [
+  host: [
     // biome-ignore lint/correctness/noEmptyPattern: as below
     async ({}, use) => {
-      const install = await createInstall(ENV);
-      try {
-        await (await install.start("serve")).stop();
-        await use(install.dataDir);
-      } finally {
-        await install.close();
-      }
+      const child = fork(join(import.meta.dirname, "host.ts"), {
+        execArgv: ["--import", "tsx"],
+        env: { ...process.env, ...ENV },
+      });
+      const exited = once(child, "exit");
+      const died = async () => Promise.reject(new Error(`The host ended with ${await exited}`));
+      const answer = async () => (await Promise.race([once(child, "message"), died()]))[0];
+      const { port } = await answer();
+      await use({ port, ask: (message) => child.send(message) && answer() });
+      child.disconnect();
+      await exited;
     },
-    { scope: "worker" },
+    { scope: "worker", timeout: 120_000 },
   ],
 
-  /** An empty installation of the test's own, with `tierhook serve` running as `install.serve`. */
-  install: async ({ env, template }, use) => {
-    const install = await createInstall({ ...ENV, ...env });
+  /** An empty installation of the test's own. It runs until `install.serve.stop()`. */
+  install: async ({ env, ownProcesses, host }, use) => {
+    const isHosted = !ownProcesses && Object.keys(env).length === 0;
+    const install = await createInstall({ ...ENV, ...env, ...(isHosted && { PORT: String(host.port) }) });
     try {
-      // Other settings may change what a first start does. Unlike Node's copy, `cp -a` keeps the cluster's owner.
-      if (Object.keys(env).length === 0) execFileSync("cp", ["-a", template, install.dataDir]);
-      install.serve = await install.start("serve");
+      if (isHosted) Object.assign(install.env, await host.ask({ env: install.env }));
+      install.serve = isHosted ? { stop: () => host.ask({}) } : await install.start("serve");
       await use(install);
     } finally {
+      await host.ask({});
       await install.close();
     }
   },
@@ -57,24 +66,32 @@ export const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: as above
   expectedErrors: ({}, use) => use([]),
 
-  page: async ({ page, signedIn, expectedErrors }, use) => {
+  page: async ({ page, install, signedIn, expectedErrors }, use) => {
     const errors = [];
     page.on(
       "console",
       (message) => message.type() === "error" && errors.push(`${message.text()} ${message.location().url}`),
     );
     page.on("pageerror", (error) => errors.push(error.stack));
-    if (signedIn) await signIn(page, ADMIN);
+    if (signedIn) await openAs(page, install, ADMIN);
     await use(page);
     expect(errors.filter((error) => !expectedErrors.some((pattern) => pattern.test(error)))).toEqual([]);
   },
 });
 
+/** Opens Health with a session that was got without the form, which has tests of its own. */
+async function openAs(page, install, { email, password }) {
+  const guest = visitor(install.url);
+  await guest.signIn(email, password);
+  await page.context().addCookies([...guest.jar].map(([name, value]) => ({ name, value, url: browserUrl(install) })));
+  await page.goto("/");
+}
+
 /** Makes a user with this role, and signs the page in as them. */
 export async function signInAs(page, install, role) {
   const user = { email: `${role}@example.com`, password: ADMIN.password };
   await install.ok("POST", "/api/users", { ...user, role });
-  await signIn(page, user);
+  await openAs(page, install, user);
 }
 
 /** What the clipboard holds. Over plain http a page can read it only by pasting. */

@@ -5,6 +5,8 @@ import { expect } from "@playwright/test";
 export async function expectSound(page) {
   const before = page.viewportSize();
   await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
+  // The builder's own `analyze` would load axe's megabyte of source twice for each check.
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(new AxeBuilder({ page }).script());
   for (const [colorScheme, width] of [
     ["light", 1440],
     ["dark", 390],
@@ -13,16 +15,15 @@ export async function expectSound(page) {
     await page.setViewportSize({ width, height: 900 });
     const where = `${page.url()}, ${colorScheme}, ${width} px`;
     await expect.poll(() => page.evaluate(sidewaysScroll), { message: where }).toBe(0);
-    // The usual mode, made for frames, opens a second page and loads axe into it for each check.
-    const { violations } = await new AxeBuilder({ page })
-      .setLegacyMode()
-      .options({ resultTypes: ["violations"] })
-      .analyze();
-    const found = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 200)}`));
-    expect.soft(found, where).toEqual([]);
+    expect.soft(await page.evaluate(violations), where).toEqual([]);
   }
   await page.emulateMedia({ colorScheme: "light" });
   await page.setViewportSize(before);
+}
+
+async function violations() {
+  const { violations } = await window.axe.run({ resultTypes: ["violations"] });
+  return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 200)}`));
 }
 
 function sidewaysScroll() {

@@ -1,0 +1,54 @@
+// One process for each browser worker, which runs one installation after another. Starting PostgreSQL, Node and Next
+// for each test would take longer than most tests do.
+import { once } from "node:events";
+import { listen } from "@/cli/processes/listen";
+import { startPages } from "@/cli/processes/pages";
+import { bootstrapAccess } from "@/lib/access/bootstrap";
+import { issueLocalToken } from "@/lib/access/local-token";
+import { createContext } from "@/lib/base/context";
+import { withClient } from "@/lib/base/db/with-client";
+import { createLogger } from "@/lib/base/log";
+import { readSettings } from "@/lib/base/settings";
+import { unlockDatabase } from "@/lib/install/key-file";
+import { createWebServer } from "@/server/http";
+import { withSignIn } from "@/server/sign-in";
+import { startWorker } from "@/worker/start";
+import { createDatabase } from "../../support/database";
+import { startTestCluster } from "../../support/global-setup";
+import { freePort } from "../../support/processes";
+
+const cluster = await startTestCluster();
+const port = await freePort();
+const pages = startPages(false, port, createLogger("error", "pages"));
+let close = async () => {};
+
+/** A web server and a worker on a database of their own. Gives the variables by which commands find them. */
+async function open(env) {
+  const settings = readSettings(env);
+  const url = await createDatabase(cluster.url);
+  const keyring = await withClient(url, (client) => unlockDatabase(client, settings));
+  const log = createLogger("error", "host");
+  const [web, sending] = [1, 2].map(() => createContext(settings, url, keyring, log));
+  await bootstrapAccess(web);
+  await issueLocalToken(web, `http://127.0.0.1:${port}`);
+  const server = createWebServer(web, await withSignIn(web, async () => pages));
+  await listen(server, port, "127.0.0.1");
+  const worker = await startWorker(sending);
+  close = async () => {
+    close = async () => {};
+    log.level = "silent";
+    const closed = once(server.close(), "close");
+    server.closeAllConnections();
+    await Promise.all([closed, worker.stop()]);
+    await Promise.all([web.db.close(), sending.db.close()]);
+  };
+  return { DATABASE_URL: url };
+}
+
+// A message without `env` only closes.
+process.on("message", async ({ env }) => {
+  await close();
+  process.send(env ? await open(env) : {});
+});
+process.on("disconnect", () => cluster.stop().then(() => process.exit()));
+process.send({ port });
