@@ -3,12 +3,14 @@ import { ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
 import { HOLD_WORDS } from "@/lib/events/delivery";
-import type { Hold, Lane } from "@/lib/health/lanes/schemas";
+import type { Lane, LaneHold } from "@/lib/health/lanes/schemas";
 
-const UNTIL: Partial<Record<Hold["kind"], string>> = {
+const UNTIL: Partial<Record<LaneHold["kind"], string>> = {
   breaker: "Next probe:",
   retry_after: "Sending goes on",
   ordered: "Next attempt:",
+  mute: "The mute ends",
+  delay: "The delay ends",
   repeat: "The next summary goes",
   budget: "The digest goes",
   quiet_hours: "The digest goes",
@@ -20,7 +22,7 @@ function whyNotSending({ removed, state, fires }: Lane): string | undefined {
   if (!fires) return "The configuration switches this target off in every scope.";
 }
 
-/** What is wrong with a target, and what holds its queue now. */
+/** What is wrong with a target, and why its deliveries wait. */
 export function LaneNotices({ lane }: { lane: Lane }): ReactNode {
   const { reason, hold } = lane;
   const idle = whyNotSending(lane);
@@ -35,7 +37,7 @@ export function LaneNotices({ lane }: { lane: Lane }): ReactNode {
       )}
       {hold && (
         <Notice
-          title={hold.kind in HOLD_WORDS ? "Messages wait for a summary" : "The queue is held"}
+          title={hold.kind in HOLD_WORDS ? "Messages are held back" : "The queue waits"}
           action={
             hold.delivery_id && (
               <ButtonLink size="sm" href={`?delivery=${hold.delivery_id}`}>

@@ -10,11 +10,21 @@ export interface Context {
   db: Database;
   keyring: Keyring;
   log: Logger;
+  /** Set on one that `contextUntil` made: the process's own. */
+  origin?: Context;
 }
 
 export function createContext(settings: Settings, databaseUrl: string, keyring: Keyring, log: Logger): Context {
   return { settings, db: openDatabase(databaseUrl), keyring, log };
 }
 
-/** State that belongs to a context, such as a cache: made on first use, and gone with the context. */
-export const perContext: <State>(create: (ctx: Context) => State) => (ctx: Context) => State = memoize;
+/** The same context, for a read that `signal` ends. */
+export function contextUntil(ctx: Context, signal: AbortSignal): Context {
+  return { ...ctx, db: ctx.db.until(signal), origin: ctx };
+}
+
+/** State that belongs to a process's context, such as a cache: made on first use, and gone with the context. */
+export function perContext<State>(create: (ctx: Context) => State): (ctx: Context) => State {
+  const stateOf = memoize(create);
+  return (ctx) => stateOf(ctx.origin ?? ctx);
+}

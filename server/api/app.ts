@@ -1,10 +1,13 @@
+import { setMaxListeners } from "node:events";
+import type { ServerResponse } from "node:http";
 import type { HttpBindings } from "@hono/node-server";
 import { Hono, type Context as HonoContext } from "hono";
-import type { Context } from "@/lib/base/context";
+import { type Context, contextUntil } from "@/lib/base/context";
 import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
 import { diskFull, NO_DATABASE } from "@/lib/base/disk";
 import { notFound, TierhookError } from "@/lib/base/errors";
 import { roomOf } from "@/lib/base/room";
+import { isTable } from "@/lib/base/text";
 import { readText } from "../read-body";
 import { SECURITY_HEADERS } from "../security-headers";
 import { authorize } from "./authenticate";
@@ -43,12 +46,15 @@ async function answer(ctx: Context, route: Route, { req, env }: HonoContext<Env>
   const actor = route.role === "open" ? null : await authorize(ctx, env.incoming, route.role);
   const limit = actor ? BODY_LIMIT_BYTES : OPEN_BODY_LIMIT_BYTES;
   const responseHeaders = new Headers({ ...SECURITY_HEADERS, "cache-control": "no-store" });
+  const params = parseParams(route, req.param());
+  const query = parseQuery(route, new URL(req.url).searchParams);
+  const body = route.body && parseBody(route, route.body, await readText(env.incoming, limit));
   const result = await route.handle({
-    ctx,
+    ctx: onlyReads(route, query, body) ? contextUntil(ctx, hangUpOf(env.outgoing)) : ctx,
     actor,
-    params: parseParams(route, req.param()),
-    query: parseQuery(route, new URL(req.url).searchParams),
-    body: route.body && parseBody(route, route.body, await readText(env.incoming, limit)),
+    params,
+    query,
+    body,
     headers: req.raw.headers,
     responseHeaders,
   });
@@ -56,6 +62,24 @@ async function answer(ctx: Context, route: Route, { req, env }: HonoContext<Env>
   if (route.status === 204) return new Response(null, init);
   responseHeaders.set("content-type", route.resultType ?? "application/json");
   return new Response(route.resultType ? (result as string) : JSON.stringify(result), init);
+}
+
+/** A read is of no use once its client has gone. A write goes on to its end. */
+function onlyReads({ method, path }: Route, ...inputs: unknown[]): boolean {
+  const isDryRun = inputs.some((input) => isTable(input) && input.dry_run === true);
+  return method === "GET" || isDryRun || path.startsWith("/api/previews/");
+}
+
+function hangUpOf(response: ServerResponse): AbortSignal {
+  const controller = new AbortController();
+  const onClose = (): void => {
+    if (!response.writableEnded) controller.abort(new TierhookError("busy", "The client has hung up."));
+  };
+  if (response.destroyed) onClose();
+  else response.once("close", onClose);
+  // Each statement under way listens, and a read may run many side by side.
+  setMaxListeners(0, controller.signal);
+  return controller.signal;
 }
 
 function refuse(ctx: Context, error: unknown): Response {

@@ -1,6 +1,12 @@
 import { STATUS_CODES } from "node:http";
 import { z } from "zod";
-import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from "zod-openapi";
+import {
+  createDocument,
+  type ZodOpenApiObject,
+  type ZodOpenApiOperationObject,
+  type ZodOpenApiOverride,
+  type ZodOpenApiPathsObject,
+} from "zod-openapi";
 import { VERSION } from "@/lib/base/version";
 import { problemSchema } from "./problem";
 import type { Route } from "./route";
@@ -14,7 +20,7 @@ export function openApiDocument(routes: Route[]): Record<string, unknown> {
   const paths: ZodOpenApiPathsObject = {};
   for (const route of routes)
     paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: operation(route) };
-  const document = createDocument({
+  const description: ZodOpenApiObject = {
     openapi: "3.1.0",
     info: {
       title: "Tierhook",
@@ -37,9 +43,14 @@ export function openApiDocument(routes: Route[]): Record<string, unknown> {
         },
       },
     },
-  });
-  return { ...document };
+  };
+  return { ...createDocument(description, { override: describeFlag }) };
 }
+
+/** A flag arrives as text and is read as a boolean, which is what a client should be told to send. */
+const describeFlag: ZodOpenApiOverride = ({ zodSchema, jsonSchema }) => {
+  if (zodSchema instanceof z.ZodCodec && zodSchema.out instanceof z.ZodBoolean) jsonSchema.type = "boolean";
+};
 
 function operation(route: Route): ZodOpenApiOperationObject {
   const { status = 200, body, bodyType = "application/json", resultType = "application/json" } = route;

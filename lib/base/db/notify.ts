@@ -5,9 +5,10 @@ export const CHANNEL = "tierhook";
 /**
  * What workers are told. A hint makes them quick; they find the same work by polling when one is lost.
  * `config`: the routing changed. `lanes`: deliveries were queued in these lanes. `priority`: and some pass the
- * backlog. `breaker`: someone else wrote these lanes' breakers or waiting deliveries.
+ * backlog. `breaker`: someone else wrote these lanes' breakers or waiting deliveries. `job`: a job or a rewrite has
+ * a step to take.
  */
-export type Hint = "config" | "test" | "inbox" | "job" | "rewrite" | `${LaneHintKind}:${string}`;
+export type Hint = "config" | "test" | "inbox" | "job" | `${LaneHintKind}:${string}`;
 export type LaneHintKind = "lanes" | "priority" | "breaker";
 
 /** A NOTIFY payload holds 8,000 bytes. Past this many lanes a hint names none, which means all. */

@@ -7,3 +7,9 @@ export function withIsoTimes(sql: Sql): Sql {
   return async (text, values) =>
     (await sql(text, values)).map((row) => Object.fromEntries(Object.entries(row).map(isoTime)));
 }
+
+/** Whether this transaction is the one that works on `table` now. It waits for no other, and keeps the lock to its end. */
+export async function tryLock(sql: Sql, table: string): Promise<boolean> {
+  const [lock] = await sql<{ ours: boolean }>(`select pg_try_advisory_xact_lock('${table}'::regclass::bigint) as ours`);
+  return lock?.ours === true;
+}

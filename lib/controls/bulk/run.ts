@@ -7,7 +7,7 @@ import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
 import { readDeliveryRows } from "@/lib/history/deliveries/rows";
 import { backfill } from "@/lib/queue/backfill";
 import { discard, requeue, type Seen } from "@/lib/queue/revise";
-import { isStopUnderWay } from "@/lib/queue/rewrites/run";
+import { isStopUnderWay, runRewrites } from "@/lib/queue/rewrites/run";
 import { currentRouting } from "@/lib/routing/current";
 import { obstacleTo } from "../obstacles";
 import { collect, setRunning } from "./collect";
@@ -25,9 +25,15 @@ interface RunningJob {
 }
 
 /**
- * Takes one job a step further, in one transaction with its progress, so a restart neither repeats nor loses any.
- * True while there may be more to do.
+ * The worker's one loop for work on more deliveries than a statement should touch: the rewrites, and an operator's jobs.
+ * Each step is a transaction with its progress, so a restart neither repeats nor skips any. True while there may be more.
  */
+export async function runSteps(ctx: Context): Promise<boolean> {
+  const rewrote = await runRewrites(ctx);
+  return (await runJobStep(ctx)) || rewrote;
+}
+
+/** Takes a step in the job that has waited longest for one. */
 export async function runJobStep(ctx: Context): Promise<boolean> {
   const running = await ctx.db.sql<{ collected: boolean }>("select collected from jobs where state = 'running'");
   if (running.length === 0) return false;

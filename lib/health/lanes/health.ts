@@ -6,21 +6,20 @@ import { paceOf } from "@/lib/policy/pace";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import { explainPartlyRefused } from "@/lib/transport/refusals";
 import type { LaneRow } from "./rows";
-import type { Health, Hold, Reason } from "./schemas";
+import type { Health, LaneHold, Reason } from "./schemas";
 
 const BEHIND_SECONDS = 300;
 const UNANSWERED_SECONDS = 5;
 
 export function healthOf(row: LaneRow): Health {
   if (row.down) return "down";
-  if (row.retrying > 0 || row.dead_letter > 0 || behind(row) || unanswered(row) || partlyRefused(row))
-    return "degraded";
+  if (row.dead_letter > 0 || reasonOf(row)) return "degraded";
   return row.in_use && row.last_attempt_at ? "healthy" : "idle";
 }
 
 /** What is wrong now comes before what is left over from earlier. */
 export function reasonOf(row: LaneRow, latestDead?: DeadLetterGroup): Reason | null {
-  const [present, late] = [failing(row) ?? unanswered(row), behind(row)];
+  const [present, late] = [failing(row) ?? unanswered(row) ?? failedTest(row), behind(row)];
   if (present && late && !row.down) return { ...present, cause: `${present.cause} ${late.cause}` };
   return (
     present ?? late ?? partlyRefused(row) ?? retriesLeft(row) ?? (latestDead ? deadLettersLeft(row, latestDead) : null)
@@ -30,15 +29,31 @@ export function reasonOf(row: LaneRow, latestDead?: DeadLetterGroup): Reason | n
 function failing(row: LaneRow): Reason | undefined {
   const { last_failure_category: category, last_failure_status: status, last_failure_code: error_code } = row;
   const since = row.failing_since ?? row.breaker_opened_at;
-  if (!category || !since || !(row.down || row.retrying > 0)) return undefined;
-  return { ...explainFailure({ category, status, error_code }), category, status, since: since.toISOString() };
+  if (!category || !since || !(row.down || row.untried || row.retrying > 0)) return undefined;
+  const reason = { ...explainFailure({ category, status, error_code }), category, status, since: since.toISOString() };
+  if (!row.untried) return reason;
+  const cause = `Its last attempts failed, and nothing is left to send. ${reason.cause}`;
+  return { ...reason, cause, next_step: "Send it a test to see whether it is back." };
 }
 
-function unanswered({ unanswered_since: since, now, last_delivered_at }: LaneRow): Reason | undefined {
+function failedTest({ failed_test: test, in_use }: LaneRow): Reason | undefined {
+  if (!test || !in_use) return undefined;
+  const { cause, next_step } = explainFailure(test);
+  return {
+    cause: `Its last test failed. ${cause}`,
+    next_step: `${next_step} Then test it again.`,
+    category: test.category,
+    status: test.status,
+    since: new Date(test.failed_at).toISOString(),
+  };
+}
+
+function unanswered({ unanswered_since: since, failing_since, now, last_delivered_at }: LaneRow): Reason | undefined {
   const seconds = since ? (now.getTime() - since.getTime()) / 1000 : 0;
   // An answer is on record sooner than the next heartbeat.
   if (!since || seconds < UNANSWERED_SECONDS || since < (last_delivered_at ?? since)) return undefined;
-  return withoutFailure("The receiver has not answered yet.", "Check whether it is stuck or overloaded.", since);
+  const next_step = "Check whether it is stuck or overloaded.";
+  return withoutFailure("The receiver has not answered yet.", next_step, failing_since ?? since);
 }
 
 export function behind({ behind_seconds: seconds, now }: LaneRow): Reason | undefined {
@@ -58,11 +73,13 @@ function partlyRefused({ refused_recipients, last_delivered_at, now }: LaneRow):
 function retriesLeft({ retrying, first_retry, now }: LaneRow): Reason | undefined {
   if (retrying === 0) return undefined;
   const cause = `${countDeliveries(retrying)} from earlier will be tried again.`;
-  return withoutFailure(cause, "Open one to see why it failed.", new Date(first_retry?.last_attempt_at ?? now));
+  return withoutFailure(cause, "Open one to see why it failed.", new Date(first_retry?.first_attempt_at ?? now));
 }
 
-function deadLettersLeft({ last_delivered_at }: LaneRow, latest: DeadLetterGroup): Reason {
-  const { explanation, category, last_status: status, first_at: since, last_at } = latest;
+function deadLettersLeft({ last_delivered_at, failing_since }: LaneRow, latest: DeadLetterGroup): Reason {
+  const { explanation, category, last_status: status, first_at, last_at } = latest;
+  // The trouble began with the first failed attempt, not when the first delivery was given up.
+  const since = failing_since && failing_since < new Date(first_at) ? failing_since.toISOString() : first_at;
   if (!last_delivered_at || last_delivered_at <= new Date(last_at)) return { ...explanation, category, status, since };
   const cause = `Deliveries arrive, but dead letters are left from earlier. ${explanation.cause}`;
   return { cause, next_step: "Replay or discard them.", category, status, since };
@@ -72,8 +89,9 @@ function withoutFailure(cause: string, next_step: string, since: Date): Reason {
   return { cause, next_step, category: null, status: null, since: since.toISOString() };
 }
 
-export function holdOf(row: LaneRow, lane: ConfiguredLane | undefined): Hold | null {
-  const hold = (kind: Hold["kind"], message: string, until?: Date | null): Hold => ({
+/** Why the lane's deliveries wait, if any do or the next one would. */
+export function holdOf(row: LaneRow, lane: ConfiguredLane | undefined): LaneHold | null {
+  const hold = (kind: LaneHold["kind"], message: string, until?: Date | null): LaneHold => ({
     kind,
     message,
     until: until?.toISOString() ?? null,
@@ -87,6 +105,7 @@ export function holdOf(row: LaneRow, lane: ConfiguredLane | undefined): Hold | n
   }
   if (row.state === "disabled" || !lane) return null;
   if (row.state === "paused") return hold("paused", "It is paused. Deliveries queue, and do not age.");
+  if (row.pending + row.retrying === 0 && !row.hold_until) return null;
   if (row.breaker_opened_at) {
     const until = row.hold_until && row.hold_until > (row.next_probe_at ?? 0) ? row.hold_until : row.next_probe_at;
     return hold("breaker", "The breaker is open. Deliveries wait until a probe gets through.", until);

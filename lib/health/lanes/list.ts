@@ -92,7 +92,7 @@ export async function describeLanes(ctx: Context, configuration: Configuration, 
       hold: holdOf(row, lane),
       paused_at: row.paused_at?.toISOString() ?? null,
       breaker_opened_at: row.breaker_opened_at?.toISOString() ?? null,
-      next_probe_at: row.next_probe_at?.toISOString() ?? null,
+      next_probe_at: row.pending + row.retrying > 0 ? (row.next_probe_at?.toISOString() ?? null) : null,
       backlog: backlogOf(row),
       last_day: lastDayOf(row.id),
     };

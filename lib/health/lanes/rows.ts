@@ -21,6 +21,10 @@ export interface LaneRow {
   /** Neither removed nor disabled, nor switched off in every scope. */
   in_use: boolean;
   down: boolean;
+  /** It would be down, but has nothing left to send that could show whether it still is. */
+  untried: boolean;
+  /** Its latest test, if that failed and no delivery has got through since. */
+  failed_test: { failed_at: string; category: Category; error_code: string | null; status: number | null } | null;
   /** Its backlog is being moved, or made dead letters. */
   rewritten: boolean;
   /** Since when it has had requests in flight and no answer. */
@@ -48,7 +52,7 @@ export interface LaneRow {
   /** The part of that which nobody asked for, by a pause or with a batch's wait. */
   behind_seconds: number;
   /** The oldest delivery that waits for a retry. */
-  first_retry: { event_seq: number; slot: number; due_at: string; last_attempt_at: string | null } | null;
+  first_retry: { event_seq: number; slot: number; due_at: string; first_attempt_at: number | null } | null;
   /** Of those that wait to go in a summary, the one that is due first. */
   first_held: { held: HoldReason; due_at: string } | null;
   /** The database's clock. */
@@ -80,18 +84,20 @@ function count(state: string): string {
 export async function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]> {
   const configured = lanesOf(await currentConfiguration(ctx));
   const rows = await byIndex(ctx.db, ({ sql }) =>
-    sql<Omit<LaneRow, "in_use" | "behind_seconds">>(
+    sql<Omit<LaneRow, "in_use" | "untried" | "behind_seconds">>(
       `select id, target_key, scope, name, state, removed_at is not null as removed, paused_at, breaker_opened_at,
               next_probe_at, case when hold_until > now() then hold_until end as hold_until, failing_since,
               last_attempt_at, last_delivered_at, last_failure_at, last_failure_category, last_failure_code,
               last_failure_status, refused_recipients, counts.*, now(), ${IS_DOWN} as down,
               id in (select unnest(rewrites.lanes || into_lanes) from rewrites where holds) as rewritten,
+              (select to_json(test) from failed_tests test
+               where lane_id = lane.id and failed_at > coalesce(last_delivered_at, '-infinity')) as failed_test,
               (select to_timestamp((unanswered->>lane.id::text)::float8 / 1000) from workers
                where id = lane.worker_id and lease_until > now()) as unanswered_since,
               greatest(0, round(extract(epoch from now() - least(${dueFirst("pending")}, ${dueFirst("retrying")})), 3))::float8
                 as oldest_due_seconds,
               case when retrying > 0 then (
-                select json_build_object('event_seq', event_seq, 'slot', slot, 'due_at', due_at, 'last_attempt_at', last_attempt_at)
+                select json_build_object('event_seq', event_seq, 'slot', slot, 'due_at', due_at, 'first_attempt_at', history -> 0 -> 'at')
                 from ${WAITING} and state = 'retrying' order by lane_id, event_seq limit 1) end as first_retry,
               case when pending > 0 then (
                 select json_build_object('held', held, 'due_at', due_at) from ${WAITING} and state = 'pending'
@@ -110,7 +116,9 @@ export async function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]
     const behind_seconds = in_use && row.state === "active" && !row.rewritten ? Math.max(0, late) : 0;
     const isRecipient = (address: string) => lane?.uses.some(({ target }) => target.email?.to.includes(address));
     const refused_recipients = row.refused_recipients.filter(isRecipient);
-    return { ...row, refused_recipients, in_use, down: row.down && in_use, behind_seconds };
+    const isFailing = row.down && in_use;
+    const down = isFailing && row.pending + row.retrying + row.dead_letter > 0;
+    return { ...row, refused_recipients, in_use, down, untried: isFailing && !down, behind_seconds };
   });
 }
 

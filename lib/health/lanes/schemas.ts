@@ -38,8 +38,8 @@ const holdSchema = z
     until: time.nullable(),
     delivery_id: z.string().nullable().describe("For `ordered`: the delivery that the others wait behind."),
   })
-  .meta({ id: "Hold", description: "What holds the lane now." });
-export type Hold = z.output<typeof holdSchema>;
+  .meta({ id: "Hold", description: "Why the lane's deliveries wait." });
+export type LaneHold = z.output<typeof holdSchema>;
 
 export const laneSchema = z
   .object({
@@ -59,7 +59,7 @@ export const laneSchema = z
     hold: holdSchema.nullable(),
     paused_at: time.nullable(),
     breaker_opened_at: time.nullable(),
-    next_probe_at: time.nullable(),
+    next_probe_at: time.nullable().describe("Null while nothing waits that could go as a probe."),
     backlog: backlogSchema,
     last_day: z
       .object({

@@ -12,9 +12,10 @@ import type { StoredEvent } from "@/lib/events/event";
 import { accountOf } from "@/lib/events/scope";
 import { FORMATS } from "@/lib/payload/formats";
 import { pathKeyOf, RenderError, renderRequest } from "@/lib/payload/render";
+import { maskUrl } from "@/lib/payload/url-secrets";
 import { currentConfiguration } from "@/lib/routing/current";
 import { explainFailure } from "@/lib/transport/explain-failure";
-import { previewRequest } from "@/lib/transport/preview";
+import { transportOf } from "@/lib/transport/list";
 import { type DeliveryRow, deliveriesOf, readDeliveryRows, toDelivery } from "./rows";
 import type { Attempt, DeliveryDetail } from "./schemas";
 
@@ -93,7 +94,7 @@ function requestOf(
   // A body can hold credentials too: a format may put a part of the URL in it, and a template whatever was typed.
   const isAdmin = allows(role, "admin");
   const origin = originOf(target.url);
-  const shown = isAdmin ? target : { ...target, url: `${origin}/hidden` };
+  const shown = { ...target, url: isAdmin ? maskUrl(target.url, target.format) : `${origin}/hidden` };
   const hidesTemplate = !isAdmin && FORMATS[target.format].sends === "template";
   try {
     const rendered = renderRequest(
@@ -108,7 +109,7 @@ function requestOf(
       shown,
       options,
     );
-    const { method = null, url, headers } = previewRequest(target, rendered, row.event_id);
+    const { method = null, url, headers } = transportOf(target).preview(target, rendered, row.event_id);
     const request = {
       method,
       origin,

@@ -16,6 +16,12 @@ export async function renameLanes(tx: Db, configuration: Configuration, rename: 
     tx,
     lanes.map(({ id }) => id),
   );
+  await tx.sql(
+    `insert into former_names (lane_id, last_event_seq, name)
+     select id, (select coalesce(max(seq), 0) from events), name from lanes where id = any($1::int[])
+     on conflict do nothing`,
+    [lanes.map(({ id }) => id)],
+  );
   for (const [from, to] of names) {
     const ids = lanes.filter(({ name }) => name === from).map(({ id }) => id);
     await tx.sql("update lanes set name = $2::text, target_key = scope || '|' || $2::text where id = any($1::int[])", [

@@ -2,11 +2,17 @@ import { notify } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
 import type { StopMode } from "@/lib/config/stops";
 
-/** What becomes of the deliveries that wait. `retry` makes retries due, and `release` what is held for a summary. */
+/**
+ * What becomes of the deliveries that wait. `retry` makes retries due, `release` what is held for a summary, and
+ * `clock` lets their times follow the clock's last step back.
+ */
 export type Change =
-  | { kind: "target_disabled" | "target_removed" | "retry" | "release" }
+  | { kind: "target_disabled" | "target_removed" | "retry" | "release" | "clock" }
   | { kind: "stopped"; scope: string; mode: StopMode }
   | { kind: "move" };
+
+/** These change only when deliveries are due, so the lane may go on sending meanwhile. */
+const ONLY_TIMES = ["retry", "release", "clock"];
 
 export interface RewriteOrder {
   change: Change;
@@ -34,10 +40,10 @@ export async function beginRewrites(sql: Sql, orders: RewriteOrder[]): Promise<n
                union all select unnest(into_lanes), 1 from rewrites) waiting
              where $3::int[] is null or lane_id in (select unnest($3::int[])) group by lane_id) backlogs
        where size > 0 having count(*) > 0 returning id`,
-      [JSON.stringify(change), change.kind !== "retry" && change.kind !== "release", lanes ?? null, into],
+      [JSON.stringify(change), !ONLY_TIMES.includes(change.kind), lanes ?? null, into],
     );
     ids.push(...begun.map(({ id }) => id));
   }
-  if (ids.length > 0) await notify(sql, "rewrite");
+  if (ids.length > 0) await notify(sql, "job");
   return ids;
 }

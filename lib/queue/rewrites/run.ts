@@ -12,14 +12,15 @@ const STEP = 2000;
 const LANES_PER_STEP = 50;
 
 /** Rewrites that share a lane run in the order in which they were decided. */
-const HAS_TURN = `not exists (
+const IS_NEXT = `not exists (
   select from rewrites earlier where earlier.id < rewrites.id
     and (earlier.lanes || earlier.into_lanes) && (rewrites.lanes || rewrites.into_lanes))`;
 
+/** With ties, a page never ends between an event's delivery and its reminders. */
 const next = (state: "pending" | "retrying"): string => `(
-  select event_seq, queued_under from waiting_deliveries
+  select event_seq, slot, queued_under from waiting_deliveries
   where lane_id = $1::int and ${inState(state)} and (state, event_seq) > ('${state}', $2::bigint)
-  order by state, event_seq, slot limit $3::int)`;
+  order by state, event_seq fetch first ($3::int) rows with ties)`;
 
 /** For whoever began these, after the commit: with a short backlog the answer then shows the result. */
 export async function takeFirstSteps(ctx: Context, ids: number[]): Promise<void> {
@@ -27,9 +28,9 @@ export async function takeFirstSteps(ctx: Context, ids: number[]): Promise<void>
   for (const id of ids) await step(ctx, id).catch((err) => ctx.log.warn({ err }, "a backlog is left to a worker"));
 }
 
-/** Takes every rewrite whose turn it is a step further. True while there may be more to do. */
+/** Takes a step in every rewrite that waits for no other. True while there may be more to do. */
 export async function runRewrites(ctx: Context): Promise<boolean> {
-  const due = await ctx.db.sql<{ id: number }>(`select id from rewrites where ${HAS_TURN} order by id`);
+  const due = await ctx.db.sql<{ id: number }>(`select id from rewrites where ${IS_NEXT} order by id`);
   for (const { id } of due) await step(ctx, id);
   return due.length > 0;
 }
@@ -61,7 +62,7 @@ export async function isStopUnderWay(sql: Sql, scope?: string, since?: string): 
 function step(ctx: Context, id: number): Promise<void> {
   return byIndex(ctx.db, async (tx) => {
     const [rewrite] = await tx.sql<Rewrite & { into_lanes: number[]; holds: boolean }>(
-      `select * from rewrites where id = $1::int and ${HAS_TURN} for update`,
+      `select * from rewrites where id = $1::int and ${IS_NEXT} for update`,
       [id],
     );
     if (!rewrite) return;
@@ -72,15 +73,16 @@ function step(ctx: Context, id: number): Promise<void> {
     for (const laneId of lanes) {
       const page = await tx.sql<Found & { queued_under: number }>(
         `select waiting.*, type, pair_uid, account_provider, account_email
-         from (${next("pending")} union all ${next("retrying")} order by event_seq limit $3::int) waiting,
+         from (${next("pending")} union all ${next("retrying")}
+               order by event_seq fetch first ($3::int) rows with ties) waiting,
          lateral (select * from events where seq = event_seq offset 0) event order by event_seq`,
         [laneId, after, room],
       );
       const older = page.filter(({ queued_under }) => !rewrite.holds || queued_under < rewrite.version);
       if (older.length > 0) await applyRewrite(tx.sql, routing, rewrite, laneId, older);
       room -= page.length;
-      after = room === 0 ? (page.at(-1) as Found).event_seq : 0;
-      if (room === 0) break;
+      after = room <= 0 ? (page.at(-1) as Found).event_seq : 0;
+      if (room <= 0) break;
       done++;
     }
     const left = rewrite.lanes.slice(done);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { percentile } from "@/lib/health/lanes/stats";
+import { noteTest } from "@/lib/queue/lanes/close-breaker";
 import { LATENCY_BOUNDS_MS, latencyBucket } from "@/lib/queue/latency";
 import { compactTallies } from "@/lib/queue/tallies";
 import { addToken } from "@/tests/support/access";
@@ -41,6 +42,7 @@ test("health comes with its reason, worst first, and can be searched and paged",
   await app.setLane("down", breaker);
   await app.setLane("failing", { ...breaker, breaker_opened_at: null, next_probe_at: null, failed_tries: 3 });
   await app.seed([{ lane: "dead", state: "dead_letter", category: "http_400", last_status: 401 }]);
+  await app.seed([{ lane: "down" }, { lane: "failing" }]);
 
   const list = (query) => app.ok("GET", `/api/targets?${query}`);
   const { items } = await list("order=worst");
@@ -87,11 +89,52 @@ test("past 5 minutes overdue a lane is degraded and says by how much, unless tha
 test("a target that is disabled or switched off counts neither as down nor as healthy", async () => {
   const app = await startOutbox([target("down"), target("disabled"), target("off", { enabled: false })]);
   await app.setLane("down", openBreaker());
+  await app.seed([{ lane: "down" }]);
   await app.setLane("disabled", { ...openBreaker(), state: "disabled" });
   await app.setLane("off", { ...openBreaker(), last_attempt_at: ago(1) });
   expect((await app.ok("GET", "/api/status")).targets).toMatchObject({ total: 3, down: 1, healthy: 0, disabled: 1 });
   expect((await app.ok("GET", "/api/targets?health=down")).items).toMatchObject([{ name: "down" }]);
   expect((await app.ok("GET", "/metrics")).match(/^tierhook_target_down.* 1$/gm)).toHaveLength(1);
+});
+
+test("a target that was down and has nothing left to send promises no probe, and asks for a test", async () => {
+  const app = await startOutbox();
+  await app.setLane("a", openBreaker());
+  await app.seed([{}]);
+  expect(await app.lane("a")).toMatchObject({ health: "down", hold: { kind: "breaker" } });
+  await app.ok("POST", "/api/deliveries/discard", { filter: { state: "pending" } });
+  await app.runJobs();
+  expect(await app.lane("a")).toMatchObject({
+    health: "degraded",
+    reason: { next_step: "Send it a test to see whether it is back." },
+    hold: null,
+    next_probe_at: null,
+  });
+  await noteTest(app.sql, await app.laneId("a"), {});
+  expect(await app.lane("a")).toMatchObject({ health: "healthy", reason: null });
+});
+
+test("a failed test counts until a test or a delivery gets through", async () => {
+  const app = await startOutbox();
+  const id = await app.laneId("a");
+  for (const mend of [() => noteTest(app.sql, id, {}), () => app.sql("update lanes set last_delivered_at = now()")]) {
+    await noteTest(app.sql, id, { category: "http_400", status: 401 });
+    expect(await app.lane("a")).toMatchObject({
+      health: "degraded",
+      reason: { cause: "Its last test failed. The receiver did not accept the credentials (HTTP 401)." },
+    });
+    await mend();
+    expect((await app.lane("a")).reason).toBeNull();
+  }
+});
+
+test("a trouble counts from its first failed attempt, whatever has become of the delivery", async () => {
+  const app = await startOutbox();
+  const { failing_since, last_failure_category } = openBreaker();
+  const history = JSON.stringify([{ attempt: 1, at: failing_since.getTime(), latency_ms: 1 }]);
+  await app.setLane("a", { failing_since, last_failure_category });
+  await app.seed([{ state: "dead_letter" }, { lane: "b", state: "retrying", last_attempt_at: ago(1), history }]);
+  for (const name of ["a", "b"]) expect((await app.lane(name)).reason.since).toBe(failing_since.toISOString());
 });
 
 test("it says what holds each queue", async () => {

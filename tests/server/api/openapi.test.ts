@@ -28,3 +28,12 @@ test("it has every route once, with its role, its path's parameters and its resu
   );
   expect(new Set(operationIds).size).toBe(routes.length);
 });
+
+test("a flag in a query is a boolean", async () => {
+  const { paths } = await (await startApp()).ok("GET", "/api/openapi.json");
+  const flags = Object.values(paths)
+    .flatMap((item) => Object.values(item).flatMap(({ parameters = [] }) => parameters))
+    .filter(({ name }) => /^(dry_run|rename|remove_dependants|replay|removed|unwanted|at_once)$/.test(name));
+  expect(new Set(flags.map(({ name }) => name)).size).toBe(7);
+  expect(new Set(flags.map(({ schema }) => schema.type))).toEqual(new Set(["boolean"]));
+});

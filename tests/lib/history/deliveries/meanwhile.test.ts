@@ -18,6 +18,7 @@ async function whileItFinishes(read) {
     if (--left === 0) await sql(FINISH);
     return rows;
   };
+  db.until = () => db;
   db.sql = counted(sql);
   db.transaction = (work, ...rest) => transaction((tx) => work({ ...tx, sql: counted(tx.sql) }), ...rest);
 
