@@ -1,7 +1,7 @@
-const ELLIPSIS = "…";
+const GRAPHEMES = new Intl.Segmenter("en", { granularity: "grapheme" });
 
 interface Fitting {
-  /** How a service wants text written. It works piece by piece, so that a cut never splits an escape. */
+  /** How a service wants text written. It is applied after the cut, so that a cut never splits an escape. */
   escape?: (text: string) => string;
   /** The room that text takes; UTF-16 units unless set. */
   measure?: (text: string) => number;
@@ -14,13 +14,14 @@ export function cut(text: string, limit: number, fitting: Fitting = {}): string 
   const head = text.slice(0, limit + 2);
   const whole = write(head);
   if (measure(whole) <= limit) return whole;
-  let room = limit - measure(ELLIPSIS);
-  let kept = "";
-  for (const { segment } of new Intl.Segmenter("en", { granularity: "grapheme" }).segment(head)) {
-    const piece = write(segment);
-    room -= measure(piece);
-    if (room < 0) break;
-    kept += piece;
+  const characters = GRAPHEMES.segment(head);
+  const cutAt = (end: number): string => `${write(head.slice(0, characters.containing(end)?.index))}…`;
+  // A binary search for the longest start that fits.
+  let [fits, tooLong] = [0, head.length];
+  while (tooLong - fits > 1) {
+    const middle = Math.floor((fits + tooLong) / 2);
+    if (measure(cutAt(middle)) <= limit) fits = middle;
+    else tooLong = middle;
   }
-  return kept + ELLIPSIS;
+  return cutAt(fits);
 }

@@ -1,5 +1,5 @@
+import { linkLines, withoutMarkdown } from "../links";
 import { type Format, jsonRequest, type Questions } from "./format";
-import { inert } from "./inert";
 import { encoded, parametersOf, serverUrl, splitUrl, withParameters } from "./url";
 
 const TYPES = { urgent: "failure", problem: "warning", good: "success", info: "info", quiet: "info" };
@@ -53,10 +53,11 @@ export const apprise: Format = {
           url: "Give the server and a key of letters, digits, - and _, as in http://apprise.local:8000/notify/my-key.",
         },
   render({ url }, content) {
-    const { title, body, level, link } = content.message();
+    const message = content.message();
+    const { title, body, level } = message;
     return jsonRequest(url, {
       title: asText(title),
-      body: asText(body) + (link ? `\n${link}` : ""),
+      body: asText(body) + linkLines(message),
       type: TYPES[level],
       format: "text",
       // Older servers read it only here.
@@ -66,4 +67,4 @@ export const apprise: Format = {
 };
 
 /** Apprise hands text on as it is to chats that read Markdown and mentions in it. */
-const asText = (text: string): string => inert(text).replaceAll("<", "<\u200b");
+const asText = (text: string): string => withoutMarkdown(text).replaceAll("<", "<\u200b");

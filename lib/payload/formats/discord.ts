@@ -1,6 +1,6 @@
 import { cut } from "../cut";
-import { type ServiceAnswer, secondsIn } from "./answers";
-import { type Format, jsonRequest } from "./format";
+import { aroundAddresses, breakUp, linkLines } from "../links";
+import { type Format, jsonRequest, type ServiceAnswer, secondsIn } from "./format";
 import { splitUrl } from "./url";
 
 const MOST_CHARACTERS = 2000;
@@ -20,7 +20,7 @@ export const discord: Format = {
   secret: { part: /(?<=\/webhooks\/[^/?#]+\/)[^/?#{]+/g, knownBy: /\/api\/(v\d+\/)?webhooks\/\d+\// },
   limit: { most: MOST_CHARACTERS, unit: "characters" },
   // A webhook takes 5 in 2 s, and a channel 30 a minute, the burst among them.
-  pace: { perSecond: 0.4, burst: 5 },
+  pace: { perSecond: 0.4, burst: 5, per: ({ url }) => splitUrl(url).base },
   failures: {
     webhook_unknown: {
       is: ({ json }) => json.code === 10015 || json.code === 50027,
@@ -40,11 +40,10 @@ export const discord: Format = {
   },
   waitAfter,
   render({ url }, content) {
-    const { title, body, link } = content.message();
-    const heading = `**${fit(title, 500)}**\n`;
-    // The angle brackets keep Discord from fetching a preview. A link must not crowd out the message.
-    const ending = link && link.length <= MOST_CHARACTERS / 2 ? `\n<${link}>` : "";
-    const text = heading + fit(body, MOST_CHARACTERS - heading.length - ending.length) + ending;
+    const message = content.message();
+    const heading = `**${fit(message.title, 500)}**\n`;
+    const ending = linkLines(message, MOST_CHARACTERS, inBrackets);
+    const text = heading + fit(message.body, MOST_CHARACTERS - heading.length - ending.length) + ending;
     return jsonRequest(withWait(url), { content: text, allowed_mentions: { parse: [] } });
   },
 };
@@ -52,11 +51,14 @@ export const discord: Format = {
 /** Discord has no plain text. A backslash disarms a markup character, and is not shown. */
 const withBackslashes = (text: string): string => text.replace(/[\\*_~`|[\]<>#]/g, "\\$&");
 
-/** Puts a zero-width space into what Discord knows by its shape: a mention, an emoji's name, an invitation, a list. */
-const inert = (text: string): string =>
-  text.replace(/@(?=everyone|here)|:(?=[\w+-]+:)|discord(?:app)?(?=\.)|^(?=-|\d+\. )/gim, "$&\u200b");
+/** Discord then reads no markup in the address, and fetches no preview. */
+const inBrackets = (address: string): string => `<${address}>`;
 
-const fit = (text: string, most: number): string => cut(inert(text), most, { escape: withBackslashes });
+/** What Discord knows by its shape: a mention, an emoji's name, an invitation, a list. */
+const SHAPES = /@(?=everyone|here)|:(?=[\w+-]+:)|discord(?:app)?(?=\.)|^(?=-|\d+\. )/gim;
+
+const asText = (text: string): string => aroundAddresses(breakUp(text, SHAPES), withBackslashes, inBrackets);
+const fit = (text: string, most: number): string => cut(text, most, { escape: asText });
 
 /** Without `wait`, Discord answers 204 even for a message that it goes on to drop. */
 function withWait(url: string): string {

@@ -1,3 +1,4 @@
+import { aroundAddresses, linkLines } from "../links";
 import type { Message } from "../messages/message";
 import type { Format, Questions } from "./format";
 
@@ -43,26 +44,32 @@ export const email: Format = {
     /^smtps?:/i.test(url) ? {} : { url: "A mail needs a mail server's URL, such as smtp://smtp.example.com:587." },
   render({ url }, content) {
     const message = content.message();
-    const { title, body, level, link } = message;
+    const { title, body, level } = message;
+    const ending = linkLines(message);
     return {
       url,
       contentType: "text/plain; charset=utf-8",
-      body: link ? `${body}\n\n${link}` : body,
+      body: ending ? `${body}\n${ending}` : body,
       mail: { id: content.sendId(), subject: title, html: page(message), urgent: level === "urgent" },
     };
   },
 };
 
 /** No image, and no colour for text or ground, so that it reads the same in a dark mail program. */
-function page({ title, body, level, link }: Message): string {
+function page({ title, body, level, link, acknowledge }: Message): string {
   return [
     '<!doctype html><html><body style="font-family:system-ui,sans-serif;line-height:1.5">',
     `<div style="max-width:40em;border-left:4px solid ${ACCENTS[level]};padding-left:1em">`,
     `<h1 style="font-size:1.15em">${asText(title)}</h1>`,
-    `<p>${asText(body).replaceAll("\n", "<br>\n")}</p>`,
-    ...(link ? [`<p><a href="${asText(link)}">${asText(link)}</a></p>`] : []),
+    `<p>${aroundAddresses(body, asText, anchor).replaceAll("\n", "<br>\n")}</p>`,
+    ...(link ? [`<p>${anchor(link)}</p>`] : []),
+    ...(acknowledge ? [`<p><b>${anchor(acknowledge, "Acknowledge")}</b></p>`] : []),
     "</div></body></html>",
   ].join("\n");
+}
+
+function anchor(address: string, label = address): string {
+  return `<a href="${asText(address)}">${asText(label)}</a>`;
 }
 
 function asText(text: string): string {

@@ -1,7 +1,6 @@
 // The target form imports every format, so they use no package and nothing of Node's. What needs one comes in `Content`.
 import type { StoredEvent } from "@/lib/events/event";
 import type { Message } from "../messages/message";
-import type { Failure, ServiceAnswer } from "./answers";
 
 /** Everything that Tierhook knows about one value of a target's `format`. */
 export interface Format {
@@ -21,12 +20,15 @@ export interface Format {
   secret?: { part: RegExp; knownBy: RegExp };
   /** The longest text that the service takes. */
   limit?: { most: number; unit: "bytes" | "characters" };
-  /** How fast the service takes requests, where that is fixed. */
-  pace?: { perSecond: number; burst?: number };
+  /**
+   * How fast the service takes requests, where that is fixed. Targets on one host share the pace, unless `per` gives
+   * different values for them. Its value may hold a secret.
+   */
+  pace?: { perSecond: number; burst?: number; per?(target: FormatTarget): unknown };
   /** Where the service takes no POST. */
   method?: "PUT";
   /** What the service's answers mean, by a code that is stored in their place. The first that fits counts. */
-  failures?: Record<string, Failure>;
+  failures?: Record<string, ServiceFailure>;
   /** The seconds that the service asks to be left alone, where it has its own way to say so. */
   waitAfter?(answer: ServiceAnswer): number | undefined;
   /** Why a target cannot be saved with this format, by the field to mend. */
@@ -38,6 +40,7 @@ export interface Format {
 /** The fields of a target that a format may read. */
 export interface FormatTarget {
   url: string;
+  auth?: object;
   method?: string;
   template?: string;
   content_type?: string;
@@ -122,6 +125,37 @@ export interface RenderedRequest {
   mail?: { id: string; subject: string; html: string; urgent: boolean };
   /** For the delivery's history. */
   note?: string;
+}
+
+/** What a service answered. A format may look at it; nothing of it but the status is ever stored, logged or shown. */
+export interface ServiceAnswer {
+  /** Where the request went. */
+  url: string;
+  status: number;
+  /** By names in lower case. */
+  headers: Record<string, string>;
+  text: string;
+  /** The body's members, if it is a JSON object. */
+  json: Record<string, unknown>;
+  /** Epoch milliseconds. */
+  now: number;
+}
+
+/** An answer that says what is wrong, in Tierhook's own words. It may have any status, also a 2xx. */
+export interface ServiceFailure {
+  is(answer: ServiceAnswer): boolean;
+  cause: string;
+  next_step: string;
+  /** Without it, the status and the target's `retry_on` decide. */
+  retry?: boolean;
+  /** Keeps it from opening the breaker, whose probes would send the message again. */
+  sparesBreaker?: true;
+}
+
+/** A number of seconds from an answer, if it is one. */
+export function secondsIn(value: unknown): number | undefined {
+  const seconds = typeof value === "string" && value.trim() !== "" ? Number(value) : value;
+  return typeof seconds === "number" && seconds >= 0 ? seconds : undefined;
 }
 
 export const JSON_TYPE = "application/json";

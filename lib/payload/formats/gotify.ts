@@ -1,3 +1,4 @@
+import { linkLines } from "../links";
 import { type Format, jsonRequest } from "./format";
 import { splitUrl } from "./url";
 
@@ -24,9 +25,10 @@ export const gotify: Format = {
   },
   render({ url }, content) {
     const { base, query } = splitUrl(url);
-    const { title, body, level, link } = content.message();
+    const { title, body, level, link, acknowledge } = content.message();
     const endpoint = /\/\/.+\/message$/.test(base) ? base : `${base}/message`;
     const extras = link && { "client::notification": { click: { url: link } } };
-    return jsonRequest(endpoint + query, { title, message: body, priority: PRIORITIES[level], extras });
+    const message = body + linkLines({ acknowledge });
+    return jsonRequest(endpoint + query, { title, message, priority: PRIORITIES[level], extras });
   },
 };

@@ -1,18 +1,22 @@
 import { cut } from "../cut";
-import { type ServiceAnswer, secondsIn } from "./answers";
-import { type Format, jsonRequest, type Questions } from "./format";
+import { breakUp, linkLines } from "../links";
+import { type Format, jsonRequest, type Questions, type ServiceAnswer, secondsIn } from "./format";
 import { decoded, encoded, serverUrl, splitUrl } from "./url";
 
 /** An event may have 65,536 bytes with all that servers add. A character here takes three at most. */
 const MOST_CHARACTERS = 16_000;
 const ROOM_URL = /^(.+)\/_matrix\/client\/(?:v3|r0)\/rooms\/([^/]*)$/;
 
+/** With the Matrix Authentication Service, an app's token is short-lived. That of a login which asks for no refresh token lasts. */
+const LASTING_TOKEN =
+  "The token that Element shows can expire within minutes. For one that lasts, sign the account in with its password at `/_matrix/client/v3/login`, or ask the server's admin.";
+
 const questions: Questions = {
   ask: {
     server: {
       label: "Homeserver",
       example: "https://matrix.example.com",
-      hint: "In Element: Settings, Help & About. The access token of the account that sends is there too.",
+      hint: `In Element: Settings, Help & About. ${LASTING_TOKEN}`,
     },
     room: {
       label: "Room id",
@@ -45,13 +49,13 @@ export const matrix: Format = {
   ],
   method: "PUT",
   limit: { most: MOST_CHARACTERS, unit: "characters" },
-  // What Synapse allows unless its admin says otherwise.
-  pace: { perSecond: 0.2, burst: 10 },
+  // What Synapse allows each account, unless its admin says otherwise.
+  pace: { perSecond: 0.2, burst: 10, per: ({ url, auth }) => [splitUrl(url).query, auth] },
   failures: {
     token_refused: {
       is: hasCode(/^M_(UNKNOWN|MISSING)_TOKEN$/),
       cause: "The Matrix server did not accept the access token.",
-      next_step: "Give the target a current one, as bearer authentication. Signing out ends a session's token.",
+      next_step: `Give the target a new one, as bearer authentication. ${LASTING_TOKEN.replaceAll("`", "")}`,
     },
     forbidden: {
       is: hasCode(/^M_(FORBIDDEN|NOT_FOUND)$/),
@@ -74,13 +78,13 @@ export const matrix: Format = {
   },
   render({ url }, content) {
     const { base, query } = splitUrl(url);
-    const { title, body, level, link } = content.message();
-    const ending = link ? `\n${link}` : "";
+    const message = content.message();
+    const ending = linkLines(message, MOST_CHARACTERS);
     // A server that does not know `m.mentions` still looks for @room in the text.
-    const text = `${title}\n${body}`.replace(/(?<!\w)@(?=\w)/g, "@\u200b");
+    const text = breakUp(`${message.title}\n${message.body}`, /(?<!\w)@(?=\w)/g);
     return jsonRequest(`${base}/send/m.room.message/${content.sendId()}${query}`, {
       // A notice makes no sound.
-      msgtype: level === "quiet" ? "m.notice" : "m.text",
+      msgtype: message.level === "quiet" ? "m.notice" : "m.text",
       body: cut(text, MOST_CHARACTERS - ending.length) + ending,
       "m.mentions": {},
     });

@@ -3,9 +3,11 @@ import { RenderError } from "../render-error";
 import { type Format, jsonRequest } from "./format";
 import { splitUrl } from "./url";
 
-/** ntfy makes an attachment of a longer message, and refuses JSON of twice that. Counting as JSON keeps within both. */
+/** ntfy makes an attachment of a longer message. */
 const MOST_BYTES = 4095;
-const bytesInJson = (text: string): number => new TextEncoder().encode(JSON.stringify(text)).length - 2;
+/** It refuses a longer request. */
+const MOST_IN_REQUEST = 2 * MOST_BYTES;
+const bytesInJson = (value: unknown): number => new TextEncoder().encode(JSON.stringify(value)).length - 2;
 
 const LEVELS = {
   urgent: { tags: ["rotating_light"], priority: 5 },
@@ -47,16 +49,21 @@ export const ntfy: Format = {
   problems: ({ url }) => (addressOf(url) ? {} : { url: URL_HELP }),
   render({ url }, content) {
     const address = addressOf(url);
-    if (!address) throw new RenderError("format_url", URL_HELP);
-    const { title, body, level, link } = content.message();
-    return jsonRequest(address.root, {
-      topic: address.topic,
+    // An empty URL stands for a variable that is not set, which the sender reports and retries.
+    if (!address && url) throw new RenderError("format_url", URL_HELP);
+    const { title, body, level, link, acknowledge } = content.message();
+    const request = {
+      topic: address?.topic,
       // ntfy reads the title as a mail header, and would decode =?…?= into any text at all.
       title: title.replaceAll("=?", "=\u200b?"),
-      message: cut(body, MOST_BYTES, { measure: bytesInJson }),
+      message: "",
       click: link,
+      // `clear` takes the notification away once the POST has been answered.
+      actions: acknowledge && [{ action: "http", label: "Acknowledge", url: acknowledge, method: "POST", clear: true }],
       ...LEVELS[level],
-    });
+    };
+    const room = Math.min(MOST_BYTES, MOST_IN_REQUEST - 2 - bytesInJson(request));
+    return jsonRequest(address?.root ?? url, { ...request, message: cut(body, room, { measure: bytesInJson }) });
   },
 };
 

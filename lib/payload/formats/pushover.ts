@@ -1,6 +1,6 @@
 import { cut } from "../cut";
-import { secondsIn } from "./answers";
-import { type Format, jsonRequest, type Questions } from "./format";
+import { linkLines } from "../links";
+import { type Format, jsonRequest, type Questions, secondsIn } from "./format";
 import { parametersOf, splitUrl, withParameters } from "./url";
 
 const MOST_CHARACTERS = 1024;
@@ -8,8 +8,11 @@ const MOST_IN_TITLE = 250;
 const MOST_IN_LINK = 512;
 const ENDPOINT = "https://api.pushover.net/1/messages.json";
 
-/** 1 passes the phone's quiet hours. 2 would ring until someone answers. */
+/** 1 passes the phone's quiet hours. 2 rings until someone answers, and is only ever chosen in the URL. */
 const PRIORITIES = { urgent: 1, problem: 0, good: 0, info: 0, quiet: -1 };
+
+/** Pushover refuses the priority 2 without these: ring each minute, for an hour. */
+const EMERGENCY = { retry: 60, expire: 3600 };
 
 /** Pushover bans an address that repeats what it has refused. */
 const FINAL = { retry: false, sparesBreaker: true } as const;
@@ -40,7 +43,8 @@ export const pushover: Format = {
       label: "Pushover",
       description: "A push notification on your phone.",
       url_example: `${ENDPOINT}?token=…&user=…`,
-      url_hint: "With your application's `token` and your `user` key. `device`, `sound` and `priority` work too.",
+      url_hint:
+        "With your application's `token` and your `user` key. `device` and `sound` work too, and `priority` for bad news.",
       questions,
     },
   ],
@@ -65,6 +69,12 @@ export const pushover: Format = {
       next_step: "Copy the key again from pushover.net, and sign in to the app on a device.",
       ...FINAL,
     },
+    no_device: {
+      is: ({ json }) => /no active devices/.test(String(json.info)),
+      cause: "Pushover took the message, and has no device to send it to.",
+      next_step: "Sign in to the app on a device, and check that its trial has not ended.",
+      ...FINAL,
+    },
     refused: {
       is: ({ status }) => status >= 400 && status < 500,
       cause: "Pushover refused the message.",
@@ -83,14 +93,28 @@ export const pushover: Format = {
     return token && user ? {} : { url: `Give the API token and the user key: ${ENDPOINT}?token=…&user=….` };
   },
   render({ url }, content) {
-    const { title, body, level, link } = content.message();
+    const { title, body, level, link, acknowledge } = content.message();
+    const { priority: asked, ...parameters } = parametersOf(url);
+    const priority = priorityOf(level, Number.parseInt(asked ?? "", 10));
+    // Pushover has a place for one address. The other goes into the text.
+    const placed = [acknowledge, link].find((address) => address && address.length <= MOST_IN_LINK);
+    const unlessPlaced = (address?: string): string | undefined => (address === placed ? undefined : address);
+    const ending = linkLines({ link: unlessPlaced(link), acknowledge: unlessPlaced(acknowledge) }, MOST_CHARACTERS);
     return jsonRequest(splitUrl(url).base, {
-      priority: PRIORITIES[level],
-      ...parametersOf(url),
+      priority,
+      ...(priority === 2 && EMERGENCY),
+      ...parameters,
       html: undefined,
       title: cut(title, MOST_IN_TITLE),
-      message: cut(body, MOST_CHARACTERS),
-      ...(link && link.length <= MOST_IN_LINK && { url: link }),
+      message: cut(body, MOST_CHARACTERS - ending.length) + ending,
+      ...(placed && { url: placed }),
+      ...(placed && placed === acknowledge && { url_title: "Acknowledge" }),
     });
   },
 };
+
+/** The URL's priority is that of bad news. It can only lower that of other news, so "Resolved" is never an emergency. */
+function priorityOf(level: keyof typeof PRIORITIES, asked: number): number {
+  if (Number.isNaN(asked)) return PRIORITIES[level];
+  return level === "urgent" || level === "problem" ? asked : Math.min(asked, PRIORITIES[level]);
+}

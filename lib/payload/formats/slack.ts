@@ -1,9 +1,10 @@
 import { cut } from "../cut";
+import { addressesIn, aroundAddresses, encodeMarks, withoutMarkdown } from "../links";
 import { type Format, jsonRequest } from "./format";
-import { inert } from "./inert";
 
 const MOST_IN_HEADER = 150;
 const MOST_CHARACTERS = 3000;
+const MOST_ADDRESSES = 5;
 
 export const slack: Format = {
   label: "Slack",
@@ -23,7 +24,7 @@ export const slack: Format = {
     knownBy: /^https:\/\/hooks\.slack(-gov)?\.com\/|\/hooks\/([a-z\d]{26}|\w{17,24}\/\w{48}|\*+)$/,
   },
   limit: { most: MOST_CHARACTERS, unit: "characters" },
-  pace: { perSecond: 1, burst: 4 },
+  pace: { perSecond: 1, burst: 4, per: ({ url }) => url },
   failures: {
     webhook_unknown: {
       is: ({ text }) => /^(invalid_token|no_(service|service_id|active_hooks|team)|team_disabled)$/.test(text),
@@ -42,23 +43,33 @@ export const slack: Format = {
     },
   },
   render({ url }, content) {
-    const { title, body, link } = content.message();
-    const blocks = [plainBlock("header", fit(title, MOST_IN_HEADER)), plainBlock("section", fit(body))];
-    const anchor = link && anchorOf(link);
-    if (anchor) blocks.push({ type: "section", text: { type: "mrkdwn", text: anchor, verbatim: true } });
+    const { title, body, link, acknowledge } = content.message();
+    const ending = [link && anchorOf(link), acknowledge && anchorOf(acknowledge, "Acknowledge")];
+    // Slack makes no link in a block of plain text, so the text's addresses follow it.
+    const quoted = [...new Set(addressesIn(`${title}\n${body}`))].filter((one) => one !== link && URL.canParse(one));
+    const anchors = [...quoted.slice(0, MOST_ADDRESSES).map((address) => anchorOf(address)), ...ending].filter(fits);
+    const blocks = [
+      plainBlock("header", title, MOST_IN_HEADER),
+      plainBlock("section", body, MOST_CHARACTERS),
+      ...anchors.map((text) => ({ type: "section", text: { type: "mrkdwn", text, verbatim: true } })),
+    ];
     // Slack shows `text` in a notification. Mattermost and Rocket.Chat show nothing else, and always as Markdown.
-    const text = fit(inert(`${title}\n${body}`)) + (anchor ? `\n${anchor}` : "");
-    return jsonRequest(url, { text, mrkdwn: false, blocks, ...(link && { unfurl_links: false }) });
+    const lastLines = ["", ...ending.filter(fits)].join("\n");
+    const text = cut(`${title}\n${body}`, MOST_CHARACTERS - lastLines.length, { escape: asMarkdown }) + lastLines;
+    return jsonRequest(url, { text, mrkdwn: false, blocks, ...(anchors.length > 0 && { unfurl_links: false }) });
   },
 };
 
 const withEntities = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-const fit = (text: string, most = MOST_CHARACTERS): string => cut(text, most, { escape: withEntities });
-const plainBlock = (type: string, text: string): object => ({ type, text: { type: "plain_text", text, emoji: false } });
+const asMarkdown = (text: string): string => aroundAddresses(withoutMarkdown(text), withEntities);
+const fits = (anchor?: string): boolean => Boolean(anchor && anchor.length <= MOST_CHARACTERS);
 
-/** All three take this form. It shows the host, so that a reader sees where a producer's link leads. */
-function anchorOf(link: string): string {
-  const address = link.replace(/[|()]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
-  return `<${address}|Open ${fit(inert(new URL(link).host), 100)}>`;
+function plainBlock(type: string, text: string, most: number): object {
+  return { type, text: { type: "plain_text", text: cut(text, most, { escape: withEntities }), emoji: false } };
+}
+
+/** All three take this form. Without a label it shows the host, so that a reader sees where a sender's link leads. */
+function anchorOf(link: string, label = `Open ${new URL(link).host}`): string {
+  return `<${encodeMarks(link, /[|()@]/g)}|${cut(label, 100, { escape: asMarkdown })}>`;
 }

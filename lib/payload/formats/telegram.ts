@@ -1,6 +1,6 @@
 import { cut } from "../cut";
-import { type ServiceAnswer, secondsIn } from "./answers";
-import { type Format, jsonRequest, type Questions } from "./format";
+import { breakUp, linkLines } from "../links";
+import { type Format, jsonRequest, type Questions, type ServiceAnswer, secondsIn } from "./format";
 import { encoded, parametersOf, splitUrl, withParameters } from "./url";
 
 const MOST_CHARACTERS = 4096;
@@ -50,8 +50,8 @@ export const telegram: Format = {
   ],
   secret: { part: /(?<=[^/]\/bot)[^/?#{]+(?=\/\w+\/?(?:[?#]|$))/g, knownBy: /\/bot(\d+:[\w-]+|\*+)\// },
   limit: { most: MOST_CHARACTERS, unit: "characters" },
-  // A group takes 20 a minute, and any chat one a second.
-  pace: { perSecond: 20 / 60 },
+  // A bot may send 20 a minute to each group, and one a second to any chat.
+  pace: { perSecond: 20 / 60, per: ({ url }) => [splitUrl(url).base, parametersOf(url).chat_id] },
   failures: {
     token_refused: {
       is: ({ json }) => json.error_code === 401 || json.error_code === 404,
@@ -88,9 +88,10 @@ export const telegram: Format = {
     return isChat ? {} : { url: "Give the chat, or chat_id: a number, perhaps with a minus, or a channel's @name." };
   },
   render({ url }, content) {
-    const { title, body, level, link } = content.message();
+    const message = content.message();
+    const { title, body, level } = message;
     const heading = inert(title);
-    const ending = link && link.length <= MOST_CHARACTERS / 2 ? `\n${link}` : "";
+    const ending = linkLines(message, MOST_CHARACTERS);
     return jsonRequest(splitUrl(url).base, {
       disable_notification: level === "quiet",
       ...parametersOf(url),
@@ -103,5 +104,5 @@ export const telegram: Format = {
   },
 };
 
-/** Even in plain text, Telegram finds mentions, tags and commands. A zero-width space hides them. */
-const inert = (text: string): string => text.replace(/(?<![\p{L}\p{N}_])[@#/](?=[\p{L}\p{N}_])/gu, "$&\u200b");
+/** Even in plain text, Telegram finds mentions, tags and commands. */
+const inert = (text: string): string => breakUp(text, /(?<![\p{L}\p{N}_])[@#/](?=[\p{L}\p{N}_])/gu);

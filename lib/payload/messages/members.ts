@@ -1,5 +1,5 @@
 import { elementsOf, membersOf } from "@/lib/events/json-text";
-import { type Part, paragraphs, phrase, text } from "./words";
+import { type Part, paragraphs, phrase, sentence, text } from "./words";
 
 const MEMBERS_SHOWN = 12;
 const NESTED_SHOWN = 6;
@@ -12,10 +12,10 @@ export function describeMembers(data: string): { title?: string; lines: Part[] }
   let count = 0;
   for (const { key, text: json } of membersOf(data)) {
     if ((key === "title" || key === "message") && json[0] === '"') said[key] = JSON.parse(json);
-    else if (++count <= MEMBERS_SHOWN) lines.push(phrase`${text(key, 60)}: ${text(inWords(json))}`);
+    else if (++count <= MEMBERS_SHOWN) lines.push(phrase`${text(key, 60)}: ${sentence(inWords(json))}`);
   }
   return {
-    title: text(said.title),
+    title: sentence(said.title),
     lines: [paragraphs(said.message, 1000), ...lines, count > MEMBERS_SHOWN && `and ${count - MEMBERS_SHOWN} more`],
   };
 }

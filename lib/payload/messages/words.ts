@@ -1,5 +1,6 @@
 // Any member of an event may be missing or of the wrong kind. These give undefined then, and the message does without.
 import { cut } from "../cut";
+import { aroundAddresses } from "../links";
 import { ExactNumber, writeText } from "../liquid/values";
 
 export type Fields = Record<string, unknown>;
@@ -16,19 +17,31 @@ export function list(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
-/** A value as one line, which cannot pose as another line, turn the text around, or become a link. */
-export function text(value: unknown, limit = 300): string | undefined {
-  const line = cut(writeText(value), limit)
+/** One line, which cannot pose as another line or turn the text around. */
+function oneLine(value: unknown, limit: number): string {
+  return cut(writeText(value), limit)
     .toWellFormed()
     .replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]+/gu, " ")
-    .replace(/:(?=\/\/)|\bwww(?=\.)/gi, "$&\u200b");
-  return line.trim() || undefined;
+    .trim();
+}
+
+/** A zero-width space keeps an app from making a link of it. */
+const unlinked = (line: string): string => line.replace(/:(?=\/\/)|\bwww(?=\.)/gi, "$&\u200b");
+
+/** A value that a stranger may have chosen, such as a file's name, as one line that holds no link. */
+export function text(value: unknown, limit = 300): string | undefined {
+  return unlinked(oneLine(value, limit)) || undefined;
+}
+
+/** A sender's own words as one line. Its http and https addresses stay whole, so that they open and copy. */
+export function sentence(value: unknown, limit = 300): string | undefined {
+  return aroundAddresses(oneLine(value, limit), unlinked) || undefined;
 }
 
 /** Text that was written as a message, and so keeps its lines. */
 export function paragraphs(value: string | null | undefined, limit: number): string | undefined {
   const lines = cut(value ?? "", limit).split(/\r\n?|\n/);
-  const kept = lines.map((line) => text(line, limit) ?? "").join("\n");
+  const kept = lines.map((line) => sentence(line, limit) ?? "").join("\n");
   return kept.replace(/\n{3,}/g, "\n\n").trim() || undefined;
 }
 

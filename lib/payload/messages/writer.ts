@@ -7,6 +7,8 @@ interface Facts {
   /** " in Documents", or nothing. */
   inPair: string;
   account?: string;
+  /** The target's. */
+  timeZone?: string;
 }
 
 /** Words one type of event. Advice goes above lists of files, because a long message is cut at its end. */

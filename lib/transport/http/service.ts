@@ -3,11 +3,11 @@ import { isTable } from "@/lib/base/text";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { Explanation } from "@/lib/events/delivery";
 import { FORMATS } from "@/lib/payload/formats";
-import type { Failure, ServiceAnswer } from "@/lib/payload/formats/answers";
+import type { ServiceAnswer, ServiceFailure } from "@/lib/payload/formats/format";
 import type { Answer } from "./exchange";
 
 export interface Reading {
-  failure?: Failure;
+  failure?: ServiceFailure;
   /** The format's name and its code for the failure. */
   error_code?: string;
   waitSeconds?: number;
