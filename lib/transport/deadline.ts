@@ -1,7 +1,7 @@
 import { type OutboundCode, OutboundError } from "./error-codes";
 
 /** A longer delay overflows, and the timer fires at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export function startDeadline(ms: number, expire: () => void): NodeJS.Timeout {
   return setTimeout(expire, Math.min(Math.max(Math.ceil(ms), 1), MAX_TIMER_MS));

@@ -10,6 +10,15 @@ interface Delivered {
   status?: number;
   /** The recipients that a mail server refused, while it took the mail for the others. */
   refused?: string[];
+  /** For the delivery's history. */
+  note?: string;
+}
+
+/** Who has a mail that others still wait for. The next attempt leaves them out, unless it carries another mail. */
+export interface Reached {
+  /** The `id` of the request's `mail`. */
+  mail: string;
+  recipients: string[];
 }
 
 interface Undelivered {
@@ -24,6 +33,10 @@ interface Undelivered {
   payloadRefused?: boolean;
   /** When the receiver asked for the next attempt, in epoch milliseconds, at most `retry_max_seconds` away. */
   retryAfter?: number;
+  /** To be given to the next attempt. */
+  reached?: Reached;
+  /** For the delivery's history. */
+  note?: string;
 }
 
 /** What the database keeps of a failure. */

@@ -4,6 +4,10 @@ import type { Outcome, StoredFailure, Words } from "./outcome";
 
 const MAIL = {
   mail_deferred: ["The mail server cannot take the mail now", "If it lasts, look in its log, or at your quota."],
+  mail_recipient_deferred: [
+    "The mail server put off some recipients, and took the mail for the others",
+    "Only they are tried again. If it lasts, check whether their mailbox is full.",
+  ],
   mail_session_refused: ["The mail server refused to talk", "Check that it takes mail from the worker's address."],
   mail_starttls_refused: [
     "The mail server offered TLS, and then refused it",
@@ -54,6 +58,7 @@ export type RefusalCode = keyof typeof MAIL | keyof typeof BROKER;
 
 /** These are about one message, and say nothing against the receiver. */
 export const PAYLOAD_REFUSALS: RefusalCode[] = [
+  "mail_recipient_deferred",
   "mail_too_large",
   "mail_content_refused",
   "mqtt_topic_invalid",

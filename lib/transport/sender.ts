@@ -5,7 +5,7 @@ import type { EffectiveTarget } from "@/lib/config/fields";
 import type { RenderedRequest } from "@/lib/payload/render";
 import { classifyError } from "./classify-error";
 import { egressPolicy, privateAccess } from "./egress";
-import { failureOf } from "./error-codes";
+import { failureOf, OutboundError } from "./error-codes";
 import { transportOf } from "./list";
 import { type Outcome, unanswered } from "./outcome";
 import { type ResolveHost, resolveHost } from "./resolve-host";
@@ -38,23 +38,25 @@ export function createSender(settings: Settings, resolve: ResolveHost = resolveH
   });
 
   return {
-    async send(target, request, { id, now, allowPrivateAddresses }) {
-      if (closed) return { latency_ms: 0, ...unanswered("interrupted") };
+    async send(target, request, { id, now, allowPrivateAddresses, reached, isTest }) {
       // A connection made under a laxer rule is never reused under a stricter one. Nor should it stay open.
       if (privateWasAllowed && !allowPrivateAddresses) for (const session of sessions.values()) session.closeIdle();
       privateWasAllowed = allowPrivateAddresses;
 
       const began = performance.now();
-      const session = sessionOf(target);
       const access = privateAccess(allowPrivateAddresses, target.allow_private_network);
       let outcome: Outcome;
       try {
-        outcome = await session.send(target, request, { id, now, access });
+        if (closed) throw new OutboundError("interrupted");
+        // The URL is empty when `url_env` names a variable that this process lacks.
+        if (!target.url) throw new OutboundError("env_missing");
+        outcome = await sessionOf(target).send(target, request, { id, now, access, reached, isTest });
       } catch (error) {
         const code = classifyError(error);
-        if (failureOf(code) === "egress_denied") session.closeIdle(originOf(request.url));
+        if (failureOf(code) === "egress_denied") sessionOf(target).closeIdle(originOf(request.url));
         outcome = unanswered(code);
       }
+      if (reached && !outcome.delivered) outcome.reached ??= reached;
       (outcome as SendResult).latency_ms = Math.round(performance.now() - began);
       return outcome as SendResult;
     },

@@ -5,7 +5,7 @@ import type { Explanation } from "@/lib/events/delivery";
 import type { RenderedRequest } from "@/lib/payload/render";
 import type { Network } from "./dial";
 import type { PrivateAccess } from "./egress";
-import type { Outcome, StoredFailure } from "./outcome";
+import type { Outcome, Reached, StoredFailure } from "./outcome";
 
 /** A protocol that carries requests. Dialling under the egress rules, TLS and secrets are shared by all. */
 export interface Transport {
@@ -30,7 +30,7 @@ export interface Preview {
 
 /** A transport's connections in one worker. */
 export interface Session {
-  /** Makes one attempt within the target's time-out. Throws or rejects when no answer came. */
+  /** Makes one attempt. Throws or rejects when no answer came. */
   send(target: EffectiveTarget, request: RenderedRequest, options: AttemptOptions): Promise<Outcome>;
   /** Closes the connections to one origin, or all, once they carry no request. */
   closeIdle(origin?: string): void;
@@ -44,4 +44,8 @@ export interface AttemptOptions {
   /** Epoch milliseconds. */
   now: number;
   access: PrivateAccess;
+  /** From the outcome of the attempt before. */
+  reached?: Reached;
+  /** Someone waits for the outcome, so it takes twice the target's time-out at most. */
+  isTest?: boolean;
 }

@@ -1,14 +1,21 @@
 import { randomBytes } from "node:crypto";
 import type { Socket } from "node:net";
 import { type IConnackPacket, MqttClient } from "mqtt";
+// @ts-expect-error The package has no types for this file.
+import packetConstants from "mqtt-packet/constants.js";
 import { classifyError } from "../classify-error";
+import { MAX_TIMER_MS } from "../deadline";
 import { dial, type Network, type Route } from "../dial";
 import { OutboundError } from "../error-codes";
 import type { Login } from "../login";
-import { BrokerRefusal, REASONS } from "./reasons";
+import { ABOUT_A_MESSAGE, BrokerRefusal, REASONS } from "./reasons";
 
 /** The most that a PUBLISH packet adds to its topic and payload. */
 const FRAMING_BYTES = 10;
+
+// Mosquitto answers a message past its `message_size_limit` with a reason that the standard does not list for a PUBACK.
+// The parser would take that for broken MQTT and drop the connection, with every other message on it.
+Object.assign(packetConstants.MQTT5_PUBACK_PUBREC_CODES, { [REASONS.tooLarge]: "Packet too large" });
 
 /** One connection to a broker. It never reconnects or resends: once it has ended, all that waits on it fails. */
 export class Connection {
@@ -88,7 +95,7 @@ export class Connection {
       password: login?.password || undefined,
       reconnectPeriod: 0,
       // The target's time-out is the only one.
-      connectTimeout: 2 ** 31 - 1,
+      connectTimeout: MAX_TIMER_MS,
       writeCache: false,
       // With DEBUG set, it would print the password.
       log: () => {},
@@ -102,6 +109,12 @@ export class Connection {
       socket.on("error", (error) => fail(error));
       client.on("close", () => fail(new OutboundError("connection_reset")));
       client.on("error", (error) => fail(causeOf(error)));
+      client.on("disconnect", ({ reasonCode = 0 }) => {
+        // A broker may refuse a message by hanging up with the reason. With several on their way, nobody knows which.
+        if (this.inFlight.size === 1 && this.waiting.size === 1 && ABOUT_A_MESSAGE.includes(reasonCode)) {
+          this.end(new BrokerRefusal(reasonCode));
+        }
+      });
       client.once("connect", ({ properties }) => {
         this.limits = properties;
         fail = (error) => this.end(error instanceof BrokerRefusal ? new OutboundError("connection_reset") : error);

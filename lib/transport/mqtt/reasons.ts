@@ -14,6 +14,7 @@ const MEANINGS: [RefusalCode, number[]][] = [
   ["mqtt_qos_refused", [REASONS.noQos]],
 ];
 const NOT_AUTHORIZED = 135;
+export const ABOUT_A_MESSAGE = [NOT_AUTHORIZED, 144, REASONS.tooLarge, 153, REASONS.noRetain, REASONS.noQos];
 const WRONG_VERSION = [1, 132];
 
 /** A broker's no, to a login or to a message. */

@@ -8,18 +8,22 @@ import type { AttemptOptions } from "../transport";
 import { messageIdOf } from "./message-id";
 
 export interface Mail {
+  id: string;
   from: string;
+  /** Those who do not have it yet. */
   to: string[];
+  /** Those who have it from an earlier attempt. */
+  reached: string[];
   raw: Buffer;
 }
 
 export async function compose(
   target: EffectiveTarget,
   request: RenderedRequest,
-  { now }: AttemptOptions,
+  { now, reached }: AttemptOptions,
 ): Promise<Mail> {
   if (!target.email || !request.mail) throw new OutboundError("invalid_request");
-  const { subject, html, urgent } = request.mail;
+  const { id, subject, html, urgent } = request.mail;
   const { name, address } = senderOf(target.email.from);
   const to = [...new Set(target.email.to)];
   const composer = new MailComposer({
@@ -34,5 +38,7 @@ export async function compose(
     // The first keeps an out-of-office reply from coming back.
     headers: { "Auto-Submitted": "auto-generated", ...(urgent && { Importance: "high", "X-Priority": "1" }) },
   });
-  return { from: address, to, raw: await composer.compile().build() };
+  const served = to.filter((one) => reached?.mail === id && reached.recipients.includes(one));
+  const raw = await composer.compile().build();
+  return { id, from: address, to: to.filter((one) => !served.includes(one)), reached: served, raw };
 }

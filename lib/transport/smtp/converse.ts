@@ -1,15 +1,18 @@
 import type { Socket } from "node:net";
+import { hostname } from "node:os";
+import { Readable } from "node:stream";
 import { promisify } from "node:util";
 import ipaddr from "ipaddr.js";
 import type { NodemailerError } from "nodemailer/lib/errors";
 import SMTPConnection from "nodemailer/lib/smtp-connection";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { classifyError } from "../classify-error";
+import { MAX_TIMER_MS } from "../deadline";
 import type { Route } from "../dial";
 import { OutboundError } from "../error-codes";
 import type { Login } from "../login";
-import type { Outcome } from "../outcome";
-import { type RefusalCode, refused } from "../refusals";
+import type { Outcome, Reached } from "../outcome";
+import { explainPartlyRefused, type RefusalCode, refused } from "../refusals";
 import type { Mail } from "./compose";
 
 interface Errand {
@@ -18,22 +21,24 @@ interface Errand {
   login?: Login;
   mail: Mail;
   requireTls: boolean;
+  /** Called when the whole mail has gone out, and only the answer to it is left. */
+  onSent(): void;
 }
 
 /** Hands one mail to the server on a connected socket, and says goodbye. Rejects when no answer came. */
 export async function converse(socket: Socket, errand: Errand): Promise<Outcome> {
   const { destination, tls } = errand.route;
-  // Longer than the attempt may take, so that the target's time-out is the only one.
-  const patience = errand.target.timeout_seconds * 1000 + 1000;
   const connection = new SMTPConnection({
     connection: socket,
     host: destination.host.replace(/\.$/, ""),
     secure: destination.secure,
     secured: destination.secure,
     tls: tls.options,
-    connectionTimeout: patience,
-    greetingTimeout: patience,
-    socketTimeout: patience,
+    name: greetingName(errand.mail.from),
+    // The caller keeps the time.
+    connectionTimeout: MAX_TIMER_MS,
+    greetingTimeout: MAX_TIMER_MS,
+    socketTimeout: MAX_TIMER_MS,
   });
   const broken = new Promise<never>((_, reject) => connection.on("error", reject));
   try {
@@ -46,10 +51,17 @@ export async function converse(socket: Socket, errand: Errand): Promise<Outcome>
   }
 }
 
+/** Relays turn away a client that greets with no full domain name. A machine that has none goes by the sender's domain. */
+function greetingName(from: string): string {
+  const own = hostname();
+  const isFull = /\.[a-z][\w-]*$/i.test(own) && !/\.(local|localdomain|lan)$/i.test(own);
+  return isFull ? own : from.slice(from.lastIndexOf("@") + 1);
+}
+
 async function handOver(
   connection: SMTPConnection,
   socket: Socket,
-  { login, mail, requireTls }: Errand,
+  { target, login, mail, requireTls, onSent }: Errand,
 ): Promise<Outcome> {
   const isLoopback = ipaddr.process(socket.remoteAddress ?? "0.0.0.0").range() === "loopback";
   // This includes STARTTLS, if the server offers it.
@@ -61,8 +73,30 @@ async function handOver(
     await promisify(connection.login).call(connection, { user: login.username, pass: login.password });
   }
   const { from, to, raw } = mail;
-  const sent = await promisify(connection.send).call(connection, { from, to, size: raw.length }, raw);
-  return sent?.rejected.length ? { delivered: true, refused: sent.rejected } : { delivered: true };
+  const content = Readable.from([raw]).once("end", onSent);
+  const { accepted = [], rejectedErrors = [] } = await promisify(connection.send)
+    .call(connection, { from, to, size: raw.length }, content)
+    .then((sent) => ({ ...sent }))
+    .catch((error: NodemailerError) => {
+      // That all were refused is no failure of the whole mail, if others have it already.
+      if (error.rejectedErrors && mail.reached.length > 0)
+        return { accepted: [], rejectedErrors: error.rejectedErrors };
+      throw error;
+    });
+  if (rejectedErrors.length === 0) return { delivered: true };
+  return partlySent({ mail: mail.id, recipients: [...mail.reached, ...accepted] }, rejectedErrors, target);
+}
+
+/** Some have the mail. It is tried again for the others as long as any of those is only put off. */
+function partlySent(reached: Reached, refusals: NodemailerError[], target: EffectiveTarget): Outcome {
+  const recipientsOf = (errors: NodemailerError[]): string[] => errors.map(({ recipient }) => String(recipient));
+  const deferrals = refusals.filter(({ responseCode = 0 }) => responseCode < 500);
+  if (!deferrals[0]) {
+    const lost = recipientsOf(refusals);
+    return { delivered: true, refused: lost, note: explainPartlyRefused(lost).cause };
+  }
+  const outcome = refused("mail_recipient_deferred", { status: deferrals[0].responseCode, transient: true }, target);
+  return Object.assign(outcome, { reached, note: `It has not reached ${recipientsOf(refusals).join(", ")}.` });
 }
 
 function outcomeOf(error: NodemailerError, target: EffectiveTarget): Outcome {

@@ -4,6 +4,9 @@ import { type OutboundCode, OutboundError } from "../error-codes";
 import { serverOf } from "../login";
 import type { Session } from "../transport";
 
+/** RFC 5321 gives a server this long to answer a whole mail. It may well deliver one that is given up sooner, and each retry too. */
+const LAST_ANSWER_MS = 600_000;
+
 /** A connection for each mail: they are few, and mail servers do not keep an idle one for long. */
 export function open(network: Network): Session {
   const endings = new Set<(code: OutboundCode) => void>();
@@ -15,12 +18,18 @@ export function open(network: Network): Session {
       const [{ compose }, { converse }] = await Promise.all([import("./compose"), import("./converse")]);
       const mail = await compose(target, request, options);
       if (closed) throw new OutboundError("interrupted");
+      // Those who were still waiting for it have been taken off the target.
+      if (mail.to.length === 0) return { delivered: true };
+      const timeoutMs = target.timeout_seconds * 1000;
 
       return new Promise((resolve, reject) => {
         const dialling = dial(network, route);
         let whenLate = (): OutboundCode => "connect_timeout";
-        // It runs until the connection is gone, so that a server that never says goodbye is left too.
-        const timer = startDeadline(target.timeout_seconds * 1000, () => end(whenLate()));
+        let timer: NodeJS.Timeout | undefined;
+        function allow(ms: number): void {
+          clearTimeout(timer);
+          if (endings.has(end)) timer = startDeadline(ms, () => end(whenLate()));
+        }
         function end(code: OutboundCode): void {
           reject(new OutboundError(code));
           dialling.then((socket) => socket.destroy(), reject);
@@ -31,15 +40,19 @@ export function open(network: Network): Session {
           endings.delete(end);
         }
         endings.add(end);
+        allow(timeoutMs);
         dialling.catch(forget);
         dialling
           .then((socket) => {
             whenLate = () => (socket.bytesRead > 0 ? "timeout" : "mail_no_greeting");
             // The library gets the first word on why a connection closed.
             socket.once("close", () => setImmediate(end, "connection_reset"));
-            return converse(socket, { target, route, login, mail, requireTls: network.policy.requireHttps });
+            const onSent = (): void => allow(options.isTest ? timeoutMs : LAST_ANSWER_MS);
+            return converse(socket, { target, route, login, mail, requireTls: network.policy.requireHttps, onSent });
           })
-          .then(resolve, reject);
+          .then(resolve, reject)
+          // A server that never says goodbye is left too.
+          .then(() => allow(timeoutMs));
       });
     },
     closeIdle() {},

@@ -117,6 +117,31 @@ test("a broker's refusals are told in words", async () => {
   expect(await send(targetOf(`${url}/home/a`, { auth: AUTH }))).toEqual(DELIVERED);
 });
 
+test("a message past Mosquitto's message_size_limit is too large, and those beside it arrive", async () => {
+  const broker = await startBroker({ config: "allow_anonymous true\nmessage_size_limit 2000" });
+  const [target, send] = [targetOf(`${broker.url}/a`), startEventSender()];
+  const outcomes = await Promise.all([1, 5000, 1].map((size) => send(target, stored("a", { text: "x".repeat(size) }))));
+  expect(outcomes).toMatchObject([
+    DELIVERED,
+    { error_code: "mqtt_too_large", status: 149, retry: false, countsForBreaker: false },
+    DELIVERED,
+  ]);
+  expect(logins(broker)).toHaveLength(1);
+});
+
+test.each([
+  [149, { error_code: "mqtt_too_large", retry: false }],
+  [135, { error_code: "mqtt_topic_denied", retry: false }],
+  [139, { error_code: "connection_reset", retry: true }],
+])("a broker that hangs up on a message with the reason %i", async (reason, outcome) => {
+  const broker = createServer(async (socket) => {
+    await once(socket, "data");
+    socket.write(Buffer.from([0x20, 3, 0, 0, 0]));
+    socket.on("data", (packet) => packet[0] >> 4 === 3 && socket.end(Buffer.from([0xe0, 2, reason, 0])));
+  });
+  expect(await startEventSender()(targetOf(`mqtt://127.0.0.1:${await listen(broker)}/a`))).toMatchObject(outcome);
+});
+
 test("mqtts takes a private CA and a client certificate, and the egress rules hold", async () => {
   const ca = makeCa();
   const { port, url } = await startBroker({

@@ -4,11 +4,11 @@ import { payloadProblems } from "@/lib/payload/check-target";
 import { FORMATS } from "@/lib/payload/formats";
 import { targetProblems } from "@/lib/transport/check-target";
 import { explainFailure } from "@/lib/transport/explain-failure";
-import { pathFor } from "@/tests/lib/payload/stand-ins";
-import { DELETION, sent } from "@/tests/lib/payload/support";
+import { PEOPLE_FORMATS, pathFor } from "@/tests/lib/payload/stand-ins";
+import { DELETION, sent, stored } from "@/tests/lib/payload/support";
 import { startRunning } from "@/tests/support/running";
 import { startReceiver } from "@/tests/support/start-receiver";
-import { startSender, targetOf } from "./support";
+import { failed, startEventSender, startSender, targetOf } from "./support";
 
 const NOW = 1_800_000_000_000;
 
@@ -36,6 +36,7 @@ test.each([
   ["matrix", [404, "<html>"], "No Matrix server"],
   ["pushover", [400, { token: "invalid", status: 0 }], "API token"],
   ["pushover", [400, { user: "invalid", status: 0 }], "user key"],
+  ["pushover", [200, { status: 1, info: "no active devices to send to" }], "no device"],
   ["discord", [404, { code: 10015 }], "Discord does not know this webhook"],
   ["slack", [410, "channel_is_archived"], "archived"],
   ["slack", [404, "no_service"], "Slack does not know this webhook"],
@@ -68,6 +69,23 @@ test.each([
 test("what Pushover has refused is not repeated, by retry_on or as a probe", async () => {
   const outcome = await outcomeOf("pushover", [403], { retry_on: "any" });
   expect(outcome).toMatchObject({ retry: false, countsForBreaker: false });
+});
+
+test.each([
+  ["", [1, 0, 0, 0, -1]],
+  ["&priority=2", [2, 2, 0, 0, -1]],
+  ["&priority=-2", [-2, -2, -2, -2, -2]],
+])("Pushover's %j gives the priorities %j", (more, priorities) => {
+  const bodies = ["urgent", "problem", "good", "info", "quiet"].map((level) =>
+    sent(stored("a.b", {}, { level }), { format: "pushover", url: `http://h${pathFor("pushover")}${more}` }),
+  );
+  expect(bodies.map(({ priority }) => priority)).toEqual(priorities);
+  for (const { priority, retry, expire } of bodies) expect(retry >= 30 && expire > 0).toBe(priority === 2);
+});
+
+test.each(PEOPLE_FORMATS)("%s waits for a URL whose variable is not set", async (format) => {
+  const target = { ...targetOf("http://127.0.0.1", { format }), url: "" };
+  expect(await startEventSender()(target)).toEqual(failed("secret_unavailable", "env_missing"));
 });
 
 test("each preset's questions make a valid target and read it back", () => {

@@ -1,4 +1,6 @@
+import { syncBuiltinESMExports } from "node:module";
 import { createServer, Socket } from "node:net";
+import os from "node:os";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { readSettings } from "@/lib/base/settings";
 import { targetProblems } from "@/lib/transport/check-target";
@@ -93,6 +95,60 @@ test("the Message-ID is the same on every attempt, and another for another event
   const ids = mails.map(({ messageId }) => messageId);
   expect(ids.map((id) => ids.indexOf(id))).toEqual([0, 0, 2, 3]);
   for (const id of ids) expect(id).toMatch(/^<\w{32}@example\.com>$/);
+});
+
+test("a recipient who is put off is tried again alone, until they have it or are refused for good", async () => {
+  const answers = { "late@x": 450, "gone@x": 550 };
+  const onRcptTo = ({ address }, _session, done) => done(answers[address] ? reply(answers[address]) : null);
+  const { url, mails } = await startMailServer({ onRcptTo });
+  const to = (...recipients) => mailTo(url, { email: { ...EMAIL, to: recipients } });
+  const [all, send] = [to("me@x", "late@x", "gone@x"), startEventSender()];
+  const putOff = { error_code: "mail_recipient_deferred", status: 450, retry: true, countsForBreaker: false };
+
+  const first = await send(all);
+  expect(first).toMatchObject({ ...putOff, note: "It has not reached late@x, gone@x." });
+  const second = await send(all, DELETION, { reached: first.reached });
+  expect(second).toMatchObject(putOff);
+  const { reached } = await send({ ...all, url: "" }, DELETION, { reached: second.reached });
+  expect(await send(to("me@x"), DELETION, { reached })).toMatchObject({ delivered: true });
+  answers["late@x"] = 550;
+  expect(await send(all, DELETION, { reached })).toMatchObject({ delivered: true, refused: ["late@x", "gone@x"] });
+  answers["late@x"] = 0;
+  expect(await send(all, DELETION, { reached })).toMatchObject({ delivered: true, refused: ["gone@x"] });
+  await send(all, { ...DELETION, title: "Other words" }, { reached });
+
+  expect(mails.map(({ recipients }) => recipients)).toEqual([["me@x"], ["late@x"], ["me@x", "late@x"]]);
+  expect([mails[1].messageId, mails[1].to.text]).toEqual([mails[0].messageId, "me@x, late@x, gone@x"]);
+});
+
+test("the answer to a whole mail may take ten minutes, but not in a test that someone waits for", async () => {
+  const held = [];
+  const { url } = await startMailServer({
+    onData: (stream, _session, done) => stream.resume().on("end", () => held.push(done)),
+  });
+  const [target, send] = [mailTo(url, { timeout_seconds: 2 }), startEventSender()];
+  const patient = send(target);
+  await expect.poll(() => held).toHaveLength(1);
+  // This one begins later, so the first is past its time-out when it gives up.
+  expect(await send(target, DELETION, { isTest: true })).toEqual(failed("network_error", "timeout"));
+  held[0]();
+  expect(await patient).toMatchObject({ delivered: true });
+});
+
+test.each([
+  ["nas", "example.com"],
+  ["localhost.localdomain", "example.com"],
+  ["nas.example.org", "nas.example.org"],
+])("a machine called %s greets as %s", async (name, greeting) => {
+  const greetings = [];
+  const onMailFrom = (_address, { hostNameAppearsAs }, done) => greetings.push(hostNameAppearsAs) && done();
+  const { url } = await startMailServer({ onMailFrom });
+  const hostname = vi.spyOn(os, "hostname").mockReturnValue(name);
+  syncBuiltinESMExports();
+  await startEventSender()(mailTo(url));
+  hostname.mockRestore();
+  syncBuiltinESMExports();
+  expect(greetings).toEqual([greeting]);
 });
 
 const onData = (code) => (stream, _session, done) => stream.resume().on("end", () => done(reply(code)));

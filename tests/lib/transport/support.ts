@@ -33,9 +33,9 @@ export function startSender(env = {}, resolve?) {
 export function startEventSender(env = {}) {
   const sender = createSender(readSettings(env));
   onTestFinished(() => sender.close());
-  const send = (target, event = DELETION, { attempt = 1, now = Date.now(), allowPrivateAddresses = true } = {}) => {
+  const send = (target, event = DELETION, { attempt = 1, now = Date.now(), ...options } = {}) => {
     const request = renderRequest([{ event, attempt }], target, { schemaVersion: 1, now, pathKey: Buffer.alloc(32) });
-    return sender.send(target, request, { id: event.event_id, now, allowPrivateAddresses });
+    return sender.send(target, request, { id: event.event_id, now, allowPrivateAddresses: true, ...options });
   };
   return Object.assign(send, { close: sender.close });
 }
