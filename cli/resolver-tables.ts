@@ -2,7 +2,6 @@ import { originOf } from "@/lib/base/url";
 import type { Explanation } from "@/lib/config/explain";
 import { FIELD_LIST } from "@/lib/config/fields";
 import type { Hold } from "@/lib/config/holds";
-import { withoutPassword } from "@/lib/config/url-password";
 import type { EffectiveView } from "@/lib/config/views";
 import { say, sayTable } from "./output";
 
@@ -69,7 +68,7 @@ export function sayTarget({ name, dropped, effective }: Explanation["targets"][n
 /** A field's value on one line. A stored secret reads `token=(set)`. */
 export function inWords(value: unknown): string {
   if (Array.isArray(value)) return value.map(inWords).join(", ");
-  if (typeof value !== "object" || value === null) return withoutPassword(String(value ?? "(unset)"));
+  if (typeof value !== "object" || value === null) return String(value ?? "(unset)");
   const members = Object.entries(value).filter(([, member]) => member !== null);
   return members
     .map(([key, member]) =>

@@ -4,6 +4,7 @@ import { removes } from "@/lib/config/merge";
 /** The fields of an entry that together make one setting. */
 export function keysOf(field: FieldName): FieldName[] {
   if (field === "events") return ["events", "events_add", "events_remove"];
+  if (field === "url") return ["url", "url_env"];
   return field === "headers" ? ["headers", "headers_remove"] : [field];
 }
 

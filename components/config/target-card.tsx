@@ -7,7 +7,7 @@ import { useAction } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { RenameDialog } from "@/components/lanes/rename-dialog";
 import { describeSource, targetBase } from "@/components/target-form/bases";
-import { toDraft } from "@/components/target-form/draft";
+import { type Draft, resetting, toDraft } from "@/components/target-form/draft";
 import { targetEntry } from "@/components/target-form/target-entry";
 import { Badge } from "@/components/ui/badge";
 import { Button, IconButton } from "@/components/ui/button";
@@ -15,15 +15,16 @@ import { capital } from "@/components/ui/format";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import { TextButton } from "@/components/ui/text-button";
 import { Switch } from "@/components/ui/toggles";
-import { FIELD_LIST, FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
+import { FIELD_LIST, FIELDS, type FieldName, setsUrl } from "@/lib/config/fields";
 import type { TestResult } from "@/lib/controls/test-send";
+import { EVERYTHING } from "@/lib/events/patterns";
 import { useSaveBlock } from "./block-saver";
-import { cleared, entryIn, says, withEntry, withoutEntry } from "./entries";
+import { entryIn, says, withEntry, withoutEntry } from "./entries";
 import { withNames } from "./scopes";
 import { TestOutcome } from "./test-outcome";
 import type { ExplainedTarget, LevelData } from "./use-level";
 import { ValueRow } from "./value-row";
-import { describeEvents, describeValue } from "./values";
+import { describeField } from "./values";
 
 interface Props {
   level: LevelData;
@@ -36,7 +37,8 @@ interface Props {
 export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode {
   const { name, effective, dropped, steps } = target;
   const save = useSaveBlock();
-  const canTest = useCan("operator") && effective.url !== "";
+  const hasAddress = Boolean(effective.url || effective.url_env);
+  const canTest = useCan("operator") && hasAddress;
   const [result, setResult] = useState<TestResult>();
   const [renaming, setRenaming] = useState(false);
   const entry = entryIn(level.block, name);
@@ -46,7 +48,7 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
     setResult(undefined);
     setResult(await api("POST /api/webhooks/test", { body: { scope: level.scope, name } }));
   });
-  const patch = useAction((fields: Partial<TargetView>, title: string, action: string, done: string) => {
+  const patch = useAction((fields: Draft, title: string, action: string, done: string) => {
     const patched = targetEntry(level, { ...toDraft({ ...entry, name }), ...fields });
     return save(level, withEntry(level.block, patched), { title, action, done });
   });
@@ -74,13 +76,16 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
 
   function reset(field: FieldName): void {
     const { label } = FIELDS[field];
-    patch.run(cleared(field), `Reset ${label} of ${name}?`, "Reset", `${label} is inherited again`);
+    const fields = resetting(field, toDraft({ ...entry, name }), targetBase(level, name, field, false).value);
+    patch.run(fields, `Reset ${label} of ${name}?`, "Reset", `${label} is inherited again`);
   }
 
   // What comes from a level's defaults is the same for every target, and is listed once, below them.
   const shown = FIELD_LIST.filter(({ name: field, kind }) => {
-    const isSet = steps.some(({ set }) => says(set, field));
-    return isSet && kind !== "own" && field !== "enabled";
+    // A person's target has these two without anyone setting them.
+    const isUsual = ["events", "min_level"].includes(field) && effective.events.includes(EVERYTHING);
+    const isSet = isUsual || steps.some(({ set }) => says(set, field));
+    return isSet && kind !== "own" && field !== "enabled" && field !== "url_env";
   });
   return (
     <section data-row aria-label={name} className="card">
@@ -117,7 +122,7 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
                 </IconButton>
               }
             >
-              {effective.url !== "" && (
+              {hasAddress && (
                 <MenuItem onSelect={() => setRenaming(true)}>
                   <TextCursorInput />
                   Rename
@@ -143,14 +148,12 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
           {shown.map(({ name: field, label, kind }) => {
             const isOwn = says(entry, field);
 
-            const canOverride = canEdit && !isOwn && (kind !== "lane" || entry?.url !== undefined);
+            const canOverride = canEdit && !isOwn && (kind !== "lane" || setsUrl(entry ?? {}));
             return (
               <ValueRow
                 key={field}
                 label={label}
-                value={
-                  field === "events" ? describeEvents(effective) : describeValue(field, Reflect.get(effective, field))
-                }
+                value={describeField(effective, field)}
                 isOwn={isOwn}
                 note={
                   isOwn

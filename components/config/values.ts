@@ -1,9 +1,10 @@
 import { capital } from "@/components/ui/format";
 import { formatCount } from "@/lib/base/counts";
 import { FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
-import { withoutPassword } from "@/lib/config/url-password";
-import type { EventChoice } from "@/lib/events/patterns";
+import type { EffectiveView } from "@/lib/config/views";
+import { EVERYTHING, type EventChoice } from "@/lib/events/patterns";
 import { FORMATS } from "@/lib/payload/formats";
+import { maskUrl } from "@/lib/payload/url-secrets";
 
 /** The words for each value of the fields that have a few. */
 export const CHOICES: Partial<Record<FieldName, Record<string, string>>> = {
@@ -63,7 +64,8 @@ export function describeValue(path: string, value: unknown): string {
   if (typeof value === "boolean") return value ? "On" : "Off";
   if (Array.isArray(value)) return value.join(", ") || "None";
   const given = { [field]: value } as Partial<TargetView>;
-  if (given.url) return withoutPassword(given.url);
+  if (given.url) return maskUrl(given.url);
+  if (given.url_env) return `$${given.url_env}`;
   if (given.auth) return describeAuth(given.auth);
   if (given.signature) return describeSignature(given.signature);
   if (given.client_cert) return listed("Mutual TLS", variableOf(given.client_cert));
@@ -78,13 +80,24 @@ export function describeValue(path: string, value: unknown): string {
   if (given.template) return "Liquid template";
   if (given.ca_cert) return "PEM certificate";
   if (given.rate_limit_per_second) return `${value} a second`;
-  const choice = CHOICES[field]?.[String(value)];
+  const choice = FIELDS[field]?.choices?.[String(value)];
   if (choice || typeof value !== "number") return choice ?? String(value);
   return field.endsWith("_seconds") ? exactDuration(value) : formatCount(value);
 }
 
+export function describeField(target: EffectiveView, field: FieldName): string {
+  if (field === "events") return describeEvents(target);
+  const shown = field === "url" && target.url_env ? "url_env" : field;
+  return describeValue(shown, Reflect.get(target, shown));
+}
+
+const WILDCARDS = new Map([
+  ["*", "Everything"],
+  [EVERYTHING, "Everything, from every source and Tierhook too"],
+]);
+
 export function describeEvents({ events, events_excluded }: EventChoice): string {
-  const wanted = events.map((pattern) => (pattern === "*" ? "Everything" : pattern)).join(", ") || "None";
+  const wanted = events.map((pattern) => WILDCARDS.get(pattern) ?? pattern).join(", ") || "None";
   return events_excluded.length > 0 ? `${wanted}, except ${events_excluded.join(", ")}` : wanted;
 }
 

@@ -13,10 +13,14 @@ import type { Coverage, CoverageCell, CoverageRow } from "@/lib/health/coverage"
 /** The rest share the last column: a thousand pairs may each have a target of their own. */
 const MOST_COLUMNS = 6;
 
-const STATES: Record<CoverageCell["state"], [string, Tone]> = {
+export const STATES: Record<CoverageCell["state"], [string, Tone]> = {
   gets: ["Gets it", "good"],
   conditional: ["Perhaps", "info"],
   paused: ["Paused", "warn"],
+  delayed: ["Later", "info"],
+  muted: ["Muted", "warn"],
+  down: ["Down", "bad"],
+  incomplete: ["Lacks a secret", "bad"],
   stopped: ["Stopped", "bad"],
   disabled: ["Disabled", "neutral"],
   passed_over: ["Not this event", "neutral"],
@@ -98,10 +102,7 @@ function Cell({ cell, named }: { cell: CoverageCell; named?: boolean }): ReactNo
       <p className={cn("shrink-0 truncate text-xs/5 text-muted max-md:w-28", !named && "md:hidden")}>{name}</p>
       <div className="min-w-0">
         <span className="flex flex-wrap items-center gap-x-2">
-          <State
-            tone={state === "gets" && health === "down" ? "bad" : tone}
-            className={mayGet ? undefined : "text-faint"}
-          >
+          <State tone={tone} className={mayGet ? undefined : "text-faint"}>
             {words}
           </State>
           {ails && (
@@ -110,7 +111,7 @@ function Cell({ cell, named }: { cell: CoverageCell; named?: boolean }): ReactNo
               prefetch={false}
               className={cn("underline", health === "down" ? "text-bad" : "text-warn")}
             >
-              but is {health}
+              {state === "down" ? "see why" : `but is ${health}`}
             </Link>
           )}
         </span>

@@ -17,6 +17,7 @@ import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { TextButton } from "@/components/ui/text-button";
 import type { Explanation } from "@/lib/config/explain";
 import type { EffectiveView } from "@/lib/config/views";
+import { STATES } from "./coverage-table";
 
 type Step = ExplainedTarget["steps"][number];
 
@@ -28,8 +29,6 @@ const DEEDS = {
   disables: "Switches it off",
   enables: "Switches it on",
 };
-
-const HOLD_TONES = { disabled: "neutral", stopped: "bad", paused: "warn", conditional: "info" } as const;
 
 /** Level by level against target by target, and what comes of it. */
 export function LevelsTable({ explanation }: { explanation: Explanation }): ReactNode {
@@ -83,7 +82,7 @@ export function LevelsTable({ explanation }: { explanation: Explanation }): Reac
                 </Td>
               ))}
               <Td wide className="max-md:mb-1 md:border-l md:bg-canvas">
-                <State tone={reason ? "neutral" : hold ? HOLD_TONES[hold.state] : "good"} className="font-medium">
+                <State tone={reason ? "neutral" : hold ? STATES[hold.state][1] : "good"} className="font-medium">
                   {dropped
                     ? "Dropped"
                     : reason

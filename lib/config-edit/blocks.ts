@@ -4,7 +4,7 @@ import type { Actor } from "@/lib/base/roles";
 import { requireScope } from "@/lib/config/configuration";
 import { withBlocks } from "@/lib/config/edits";
 import { type BlockView, blockSchema } from "@/lib/config/fields";
-import { maskBlock } from "@/lib/config/mask";
+import { maskBlockAt } from "@/lib/config/mask";
 import type { Scope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
 import { changeConfiguration, diffOfEdit, etagOf, refuseIfManaged, type WriteOptions } from "./change";
@@ -23,8 +23,7 @@ export type SavedBlock = z.output<typeof savedBlockSchema>;
 export async function readBlock(ctx: Context, actor: Actor, scope: Scope): Promise<{ block: BlockView; etag: string }> {
   const configuration = await currentConfiguration(ctx);
   requireScope(configuration, scope);
-  const block = configuration.blocks.get(scope);
-  return { block: maskBlock(block ?? {}, actor.role), etag: etagOf(ctx, block) };
+  return { block: maskBlockAt(configuration, scope, actor.role), etag: etagOf(ctx, configuration.blocks.get(scope)) };
 }
 
 /** Replaces a scope's block. A dry run gives the diff, and the tag of the block that is still in force. */
@@ -50,6 +49,6 @@ export async function saveBlock(
   });
   const { before, after, shownOnce } = edit;
   if (options.dryRun) return { result: diffOfEdit(edit), etag: etagOf(ctx, before.blocks.get(scope)) };
-  const block = after.blocks.get(scope);
-  return { result: { ...maskBlock(block ?? {}, actor.role), ...shownOnce }, etag: etagOf(ctx, block) };
+  const result = { ...maskBlockAt(after, scope, actor.role), ...shownOnce };
+  return { result, etag: etagOf(ctx, after.blocks.get(scope)) };
 }

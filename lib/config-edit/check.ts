@@ -34,8 +34,11 @@ export function problemsOfChange(before: Configuration, after: Configuration, se
     const resolution = resolutionOf(after, scope);
     return resolution.rejected.filter((entry) => entry.scope === scope).map((entry) => rejection(entry, resolution));
   });
+  // A source's patterns go with it, also the last that a target has.
+  const lostSource = [...before.sources.keys()].some((name) => !after.sources.has(name));
   const effective = touchedBy(before, after).flatMap(({ scope, outcome, precedents }) =>
     faults(outcome)
+      .filter((fault) => !(lostSource && fault.path === "events"))
       .filter((fault) => !precedents.some((precedent) => isOld(fault, outcome, precedent)))
       .map((fault) => placed(after, scope, outcome.target, fault)),
   );
@@ -99,7 +102,8 @@ function faultsOf({ target, dropped }: ResolvedTarget, settings?: Settings): Fie
   // A disabled target may be incomplete, but what it does set has to be right.
   if (dropped?.cause === "disabled") return faults.filter((fault) => target.sources[fieldOf(fault)] !== "default");
   const missing: FieldError[] = [];
-  if (!target.url) missing.push({ path: "url", message: "It would fire with no URL. Set one, or disable the target." });
+  if (!target.url && !target.url_env)
+    missing.push({ path: "url", message: "It would fire with no URL. Set one, or disable the target." });
   if (target.events.length === 0) {
     missing.push({ path: "events", message: "It would fire with no events. Name some, or disable the target." });
   }
@@ -120,7 +124,7 @@ function placed(after: Configuration, scope: Scope, target: EffectiveTarget, fau
   if (fromDefaults && !(fieldOf(fault) in (targets[index] ?? {}))) {
     return { scope, name, field: `defaults.${path}`, message };
   }
-  if (index >= 0) return { scope, name, index, field: path, message };
+  if (index >= 0) return { scope, name, index, field: path === "url" && target.url_env ? "url_env" : path, message };
   return { scope, name, field: defaults ? "defaults" : "enabled", message: `This affects its ${path}. ${message}` };
 }
 

@@ -3,8 +3,8 @@ import { z } from "zod";
 import type { Role } from "@/lib/base/roles";
 import { type Configuration, hasScope, labelOf, pairAt, scopesOf } from "@/lib/config/configuration";
 import { changedKeys } from "@/lib/config/edits";
-import type { Block, Target } from "@/lib/config/fields";
-import { maskBlock, maskDefaults, maskTarget } from "@/lib/config/mask";
+import { type Block, FIELDS, type FieldName, type Target } from "@/lib/config/fields";
+import { formatAt, maskBlock, maskDefaults, maskTarget } from "@/lib/config/mask";
 import { type Resolution, resolutionOf } from "@/lib/config/resolve";
 import type { Source } from "@/lib/config/sources";
 import { pairScope, type Scope } from "@/lib/events/scope";
@@ -46,16 +46,31 @@ export type FieldChange = z.output<typeof fieldChange>;
 /** Each pair with a target of its own repeats all that it inherits, so the list can grow as pairs times targets. */
 const MOST_EFFECTS = 2000;
 
+/** They say where a new target sends, what, and in which shape. */
+const TELLING_FIELDS = [
+  "url",
+  "url_env",
+  "events",
+  "format",
+  "min_level",
+  "when",
+  "when_events",
+  "quiet_hours",
+  "delay_seconds",
+];
+
 type Members = Record<string, unknown>;
 
-/** For admins: it shows URLs and header values. */
+/** For admins: it shows header values, and URLs without their secrets. */
 export function diffOf(before: Configuration, after: Configuration, cautions: string[] = []): Diff {
   const levels = changedScopes(before, after).map((scope) => ({
     scope,
     label: labelOf(hasScope(after, scope) ? after : before, scope),
     change: kindOf(hasScope(before, scope), hasScope(after, scope)),
     fields: fieldChanges(settingsAt(before, scope, "admin"), settingsAt(after, scope, "admin")),
-    targets: targetChanges(before.blocks.get(scope)?.targets ?? [], after.blocks.get(scope)?.targets ?? []),
+    targets: targetChanges(before.blocks.get(scope)?.targets ?? [], after.blocks.get(scope)?.targets ?? [], (was, is) =>
+      changeOf(was, is, [was && formatAt(before, scope, was.name), is && formatAt(after, scope, is.name)]),
+    ),
   }));
   const event_types = addedTypes(before, after);
   const sources = changedKeys(before.sources, after.sources).map((name) => {
@@ -193,7 +208,9 @@ function onceForEach<Side, Result>(work: (was: Side, is: Side) => Result): (was:
 function inBrief(target: TargetChange): TargetChange {
   if (target.change === "changed") return target;
   if (target.change === "removed") return { ...target, fields: [] };
-  return { ...target, fields: target.fields.filter(({ field }) => field === "url" || field === "events") };
+  const tells = ({ field, after }: FieldChange): boolean =>
+    TELLING_FIELDS.includes(field) && after !== null && after !== FIELDS[field as FieldName].default;
+  return { ...target, fields: target.fields.filter(tells) };
 }
 
 function firingOnlyIn(own: Resolution, other: Resolution): Target[] {
@@ -201,14 +218,20 @@ function firingOnlyIn(own: Resolution, other: Resolution): Target[] {
   return differing.filter(([, { dropped }]) => !dropped).map(([, { target }]) => target);
 }
 
-function targetChanges(before: Target[], after: Target[], compare = changeOf): TargetChange[] {
+function targetChanges(before: Target[], after: Target[], compare: typeof changeOf): TargetChange[] {
   const [earlier, now] = [byName(before), byName(after)];
   return changedKeys(earlier, now).flatMap((name) => compare(earlier.get(name), now.get(name)) ?? []);
 }
 
-function changeOf(was: Target | undefined, is: Target | undefined): TargetChange | null {
+function changeOf(
+  was: Target | undefined,
+  is: Target | undefined,
+  formats: (string | undefined)[] = [],
+): TargetChange | null {
   const { name } = (is ?? was) as Target;
-  const [shownWas, shownIs] = [was, is].map((target): Members => (target ? maskTarget(target, "admin") : {}));
+  const [shownWas, shownIs] = [was, is].map(
+    (target, side): Members => (target ? maskTarget(target, "admin", formats[side]) : {}),
+  );
   const fields = fieldChanges({ ...was, name, sources: null }, { ...is, name, sources: null }).map(({ field }) => ({
     field,
     before: shownWas?.[field] ?? null,

@@ -4,8 +4,8 @@ import type { Actor } from "@/lib/base/roles";
 import { isTable } from "@/lib/base/text";
 import type { Configuration } from "@/lib/config/configuration";
 import { entryAt, withoutTargets, withTarget } from "@/lib/config/edits";
-import type { EffectiveTarget, Target, TargetView } from "@/lib/config/fields";
-import { maskTarget } from "@/lib/config/mask";
+import { type EffectiveTarget, setsUrl, type Target, type TargetView } from "@/lib/config/fields";
+import { formatAt, maskTarget } from "@/lib/config/mask";
 import { resolutionOf } from "@/lib/config/resolve";
 import type { EffectiveView } from "@/lib/config/views";
 import type { Scope } from "@/lib/events/scope";
@@ -56,7 +56,8 @@ export async function patchTarget(
     plan(configuration) {
       const stored = requireEntry(configuration, scope, name);
       refuseIfManaged(configuration, scope);
-      return planTarget(configuration, scope, { ...maskTarget(stored, "admin"), ...fields });
+      const replaced = setsUrl(fields) && { url: null, url_env: null };
+      return planTarget(configuration, scope, { ...maskTarget(stored, "admin"), ...replaced, ...fields });
     },
   });
   return { ...reading(ctx, actor, after, scope, name), ...shownOnce };
@@ -135,7 +136,7 @@ export function effectiveAt(configuration: Configuration, scope: Scope, name: st
 function reading(ctx: Context, actor: Actor, configuration: Configuration, scope: Scope, name: string): TargetReading {
   const entry = requireEntry(configuration, scope, name);
   return {
-    target: maskTarget(entry, actor.role),
+    target: maskTarget(entry, actor.role, formatAt(configuration, scope, name)),
     effective: maskTarget(effectiveAt(configuration, scope, name), actor.role),
     managed: configuration.managed.has(scope),
     etag: etagOf(ctx, entry),

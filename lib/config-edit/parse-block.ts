@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { FieldError } from "@/lib/base/errors";
 import { isTable } from "@/lib/base/text";
+import { originOf } from "@/lib/base/url";
 import type { Configuration } from "@/lib/config/configuration";
 import { CREDENTIAL_FIELDS } from "@/lib/config/credentials";
 import {
@@ -9,11 +10,14 @@ import {
   defaultsSchema,
   FIELD_LIST,
   MOST_TARGETS,
+  setsUrl,
   type Target,
   targetSchema,
 } from "@/lib/config/fields";
 import { removes } from "@/lib/config/merge";
+import { resolutionOf } from "@/lib/config/resolve";
 import type { Scope } from "@/lib/events/scope";
+import { maskUrl, URL_MASK, unmaskUrl } from "@/lib/payload/url-secrets";
 import { checkEvents } from "./check-events";
 import { parseCredential } from "./parse-credential";
 import { MOST_PROBLEMS, type Problem, parseMembers, under } from "./problems";
@@ -99,12 +103,30 @@ export function parseTarget(
     if (parsed.generated) generated.push([name, parsed.generated]);
     errors.push(...under(field, parsed.errors));
   }
+  if (target.url?.includes(URL_MASK)) {
+    const url = withKeptSecrets(configuration, scope, name, target.url);
+    if (url) target.url = url;
+    else
+      errors.push({
+        path: "url",
+        message: `No secret is stored for this host to take the place of ${URL_MASK}. Type it again.`,
+      });
+  }
   const events = checkEvents(configuration, target, storedAs(name), fromFile);
   errors.push(...events.errors, ...removalErrors(target));
-  if (isTable(input)) errors.push(...headerErrors(input.headers), ...laneErrors(target, input.url));
+  if (isTable(input)) errors.push(...headerErrors(input.headers), ...laneErrors(target, input));
 
   const placed = ({ path, message }: FieldError): Problem => ({ scope, name, index, field: path, message });
   return { target, problems: errors.map(placed), warnings: events.warnings.map(placed), generated };
+}
+
+/** Fills in a masked URL from the one in force at the scope. A secret never goes to another host by itself. */
+function withKeptSecrets(configuration: Configuration, scope: Scope, name: string, masked: string): string | undefined {
+  const { url = "", url_env, format } = resolutionOf(configuration, scope).outcomes.get(name)?.target ?? {};
+  if (url_env || originOf(url) !== originOf(masked)) return undefined;
+  if (masked === maskUrl(url, format)) return url;
+  const filled = unmaskUrl(masked, url, format);
+  return filled.includes(URL_MASK) ? undefined : filled;
 }
 
 function headerErrors(headers: unknown): FieldError[] {
@@ -126,8 +148,9 @@ function removalErrors(target: Target): FieldError[] {
     .map((name) => ({ path: name, message: "This is set, and also listed in fields_remove. Keep one of the two." }));
 }
 
-function laneErrors(target: Target, url: unknown): FieldError[] {
-  if (url !== undefined && url !== null) return [];
+function laneErrors(target: Target, input: Record<string, unknown>): FieldError[] {
+  if (target.url && target.url_env) return [{ path: "url_env", message: "Set only one of url and url_env." }];
+  if (setsUrl(input)) return [];
   return FIELD_LIST.filter(
     ({ name, kind }) => kind === "lane" && (target[name] !== undefined || removes(target, name)),
   ).map(({ name }) => ({

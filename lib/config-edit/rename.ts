@@ -3,10 +3,12 @@ import type { Context } from "@/lib/base/context";
 import { TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import { type Configuration, labelOf } from "@/lib/config/configuration";
-import { targetSchema } from "@/lib/config/fields";
+import { setsUrl, targetSchema } from "@/lib/config/fields";
+import { formatAt } from "@/lib/config/mask";
 import { type Rename, takenAt, withRename } from "@/lib/config/rename";
 import { resolutionOf } from "@/lib/config/resolve";
 import type { Scope } from "@/lib/events/scope";
+import { maskUrl } from "@/lib/payload/url-secrets";
 import { changeConfiguration } from "./change";
 import { effectiveAt } from "./edit-target";
 import { targetTablesIn } from "./toml/read";
@@ -37,16 +39,27 @@ export function renamesIn(stored: Configuration, written: Iterable<[Scope, { inp
   for (const [scope, { input }] of written) {
     const was = configuration.blocks.get(scope)?.targets ?? [];
     if (was.length === 0) continue;
-    const is = targetTablesIn(input).map(({ name, url }) => ({
+    const is = targetTablesIn(input).map(({ name, url, url_env }) => ({
       name: renameSchema.safeParse({ name }).data?.name,
-      url,
+      address: url ?? url_env,
     }));
     const [wasNames, isNames] = [was, is].map((entries) => new Set(entries.map(({ name }) => name)));
-    const gone = was.filter(({ name, url }) => url && !isNames?.has(name));
+    // An export has the URL without its secrets.
+    const gone = was
+      .filter((entry) => setsUrl(entry) && !isNames?.has(entry.name))
+      .map(({ name, url, url_env }) => ({
+        name,
+        addresses: (url ? [url, maskUrl(url, formatAt(stored, scope, name))] : [url_env]) as unknown[],
+      }));
     const come = is.filter(({ name }) => !wasNames?.has(name));
-    for (const { name: from, url } of gone) {
-      const [heir, ...rivals] = come.filter((entry) => entry.url === url);
-      if (!heir?.name || rivals.length > 0 || gone.some((other) => other.url === url && other.name !== from)) continue;
+    for (const { name: from, addresses } of gone) {
+      const [heir, ...rivals] = come.filter((entry) => addresses.includes(entry.address));
+      if (
+        !heir?.name ||
+        rivals.length > 0 ||
+        gone.some((other) => other.addresses.includes(heir.address) && other.name !== from)
+      )
+        continue;
       const rename = { scope, from, to: heir.name };
       const definedAt = resolutionOf(configuration, scope).outcomes.get(from)?.merged.definedAt;
       if (definedAt !== scope || takenAt(configuration, rename)) continue;

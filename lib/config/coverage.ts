@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { pairScope, type Scope } from "@/lib/events/scope";
-import { outlookOf } from "@/lib/payload/outlook";
 import type { EffectiveTarget } from "./fields";
-import { holdSchema, holdsOn, type Standing } from "./holds";
-import { resolutionOf } from "./resolve";
-import { routeType } from "./route-event";
+import { holdSchema, holdsOn, neverMeets, type Standing } from "./holds";
+import { placeOf } from "./place";
+import { outcomesFor, routeType } from "./route-event";
 
 export const reachSchema = z.object({
   name: z.string(),
@@ -21,18 +20,16 @@ export type Reach = z.output<typeof reachSchema>;
 /** What each of a pair's targets would do with an event of this type. */
 export function reachOf(standing: Standing, uid: string, type: string): Reach[] {
   const scope = pairScope(uid);
-  const route = routeType(standing.configuration, type, { pair: uid, account: null });
-  const { levels, outcomes } = resolutionOf(standing.configuration, scope);
-  const scopes = levels.map((level) => level.scope);
-  return [...outcomes].map(([name, { target, dropped }]) => {
+  const route = routeType(standing.configuration, scope, { type });
+  const { scopes } = placeOf(standing.configuration, scope);
+  return [...outcomesFor(standing.configuration, scopes, type)].map(([name, { target, dropped }]) => {
     const { target_key, include_paths } = target;
     const facts = { name, target_key, include_paths, overridden_at: overriddenAt(target, scopes) };
     const reason = route.passed_over.find((passed) => passed.name === name)?.reason;
     if (reason) return { ...facts, state: dropped ? "off" : "passed_over", reason };
-    const [hold] = holdsOn(standing, scope, [target], type);
+    const [hold] = holdsOn(standing, scope, [target], { type });
     if (!hold) return { ...facts, state: "gets", reason: null };
-    const never = target.when && outlookOf(target, type).passes === "never";
-    return { ...facts, state: never ? "passed_over" : hold.state, reason: hold.reason };
+    return { ...facts, state: neverMeets(target, type) ? "passed_over" : hold.state, reason: hold.reason };
   });
 }
 

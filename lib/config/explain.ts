@@ -2,14 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { Role } from "@/lib/base/roles";
 import type { Scope } from "@/lib/events/scope";
-import { type Configuration, labelOf, pairAt, requireScope } from "./configuration";
+import { labelOf, requireScope } from "./configuration";
 import { defaultsSchema, type Target, targetSchema } from "./fields";
-import { holdSchema, holdsOn, type Standing } from "./holds";
+import { holdSchema, holdsOn, type Standing, toldSchema, wouldTell } from "./holds";
 import { maskDefaults, maskTarget } from "./mask";
 import { removes } from "./merge";
 import { placeOf } from "./place";
 import { type ResolvedTarget, resolveLevels, resolveScope } from "./resolve";
-import { routeType } from "./route-event";
+import { type Asked, routeType } from "./route-event";
 import { effectiveSchema } from "./views";
 
 const stepSchema = z.object({
@@ -46,6 +46,7 @@ export const explanationSchema = z
     event: z
       .object({
         type: z.string(),
+        told: toldSchema,
         targets: z.array(effectiveSchema).describe("Whom the levels choose. See `holds` too."),
         passed_over: z.array(z.object({ name: z.string(), reason: z.string() })),
         notes: z.array(z.string()),
@@ -55,13 +56,12 @@ export const explanationSchema = z
   .meta({ id: "ScopeExplanation", description: "What each level did to each target." });
 export type Explanation = z.output<typeof explanationSchema>;
 
-/** Pure, so it also serves a configuration that was read from a file. With `type`, also who would get such an event. */
-export function explainScope(standing: Standing, scope: Scope, role: Role, type?: string): Explanation {
+/** Pure, so it also serves a configuration that was read from a file. With `asked`, also who would get such an event. */
+export function explainScope(standing: Standing, scope: Scope, role: Role, asked?: Asked): Explanation {
   const { configuration } = standing;
   requireScope(configuration, scope);
   const { targets: firing, warnings } = resolveScope(configuration, scope);
-  const event = type ? whoGets(configuration, scope, role, type) : null;
-  const chosen = firing.filter(({ name }) => !event || event.targets.some((target) => target.name === name));
+  const route = asked && routeType(configuration, scope, asked);
   const { scopes } = placeOf(configuration, scope);
   const stages = scopes.map((level, depth) => ({
     scope: level,
@@ -87,13 +87,25 @@ export function explainScope(standing: Standing, scope: Scope, role: Role, type?
       steps: stages.map(({ scope: level, entries, outcomes }, depth) => {
         const entry = entries.get(name);
         const step = stepOf(level, entry, stages[depth - 1]?.outcomes.get(name), outcomes.get(name));
-        return { scope: level, ...step, set: entry ? maskTarget(entry, role) : null };
+        return {
+          scope: level,
+          ...step,
+          set: entry ? maskTarget(entry, role, outcomes.get(name)?.target.format) : null,
+        };
       }),
       effective: maskTarget(target, role),
     })),
-    holds: holdsOn(standing, scope, chosen, type),
+    holds: holdsOn(standing, scope, route?.targets ?? firing, asked),
     warnings,
-    event,
+    event: route
+      ? {
+          type: asked.type,
+          told: wouldTell(standing, scope, route.targets, asked),
+          targets: route.targets.map((target) => maskTarget(target, role)),
+          passed_over: route.passed_over,
+          notes: route.notes,
+        }
+      : null,
   };
 }
 
@@ -138,13 +150,4 @@ function stepOf(
   ].filter(Boolean);
   const action = above ? (switched ?? (deeds.length > 0 ? "overrides" : "inherits")) : "defines";
   return { action, summary: deeds.join("; ") || "inherits", from_defaults };
-}
-
-function whoGets(configuration: Configuration, scope: Scope, role: Role, type: string): Explanation["event"] {
-  const subject = {
-    pair: pairAt(configuration, scope)?.uid ?? null,
-    account: configuration.accounts.get(scope) ?? null,
-  };
-  const { targets, passed_over, notes } = routeType(configuration, type, subject);
-  return { type, targets: targets.map((target) => maskTarget(target, role)), passed_over, notes };
 }

@@ -3,7 +3,7 @@ import { line, prose } from "@/lib/base/text";
 import { timeZoneSchema } from "@/lib/base/time-zone";
 import type { Scope } from "@/lib/events/scope";
 import { EVENT_LEVELS } from "@/lib/events/wording";
-import { DEFAULT_FORMAT, FORMAT_NAMES } from "@/lib/payload/formats";
+import { DEFAULT_FORMAT, FORMAT_NAMES, FORMATS } from "@/lib/payload/formats";
 import {
   type Auth,
   authSchema,
@@ -32,34 +32,69 @@ const headerName = line(256).min(1);
  */
 type FieldKind = "own" | "target" | "tuning" | "lane";
 
+/** The form's folded sections, in its order. */
+export const FOLDS = {
+  timing: "How much, and when",
+  auth: "Authentication and signature",
+  headers: "Headers and method",
+  condition: "Condition",
+  body: "Body",
+  retries: "Sending and retries",
+  queue: "Queue",
+  tls: "TLS and network",
+};
+
+/** How the form shows a field. */
+interface FieldLook {
+  /** `top` is above the folds, where the form gives it a place of its own. */
+  fold: keyof typeof FOLDS | "top";
+  /** In place of `help`, where that speaks of values which the form shows under other words. */
+  hint?: string;
+  /** The words for each value, for a field that has a few. */
+  choices?: Record<string, string>;
+}
+
 /** Only admins read a field, unless its schema says otherwise with `open` or `visible`. */
 function field<Schema extends z.ZodType, Default extends z.output<Schema> | undefined = undefined>(
+  fold: FieldLook["fold"],
   label: string,
   help: string,
   schema: Schema,
   fallback?: Default,
-): { label: string; help: string; schema: Schema; default: Default } {
-  return { label, help, schema: schema.describe(help), default: fallback as Default };
+  words?: Omit<FieldLook, "fold">,
+): FieldLook & { label: string; help: string; schema: Schema; default: Default } {
+  return { fold, ...words, label, help, schema: schema.describe(help), default: fallback as Default };
 }
 
 const TARGET = {
   url: field(
+    "top",
     "URL",
     "The http(s), smtp(s) or mqtt(s) address to send to. Its path and query go out as typed, with any Liquid filled in.",
     visible("origin", line(8192).min(1)),
   ),
+  url_env: field(
+    "top",
+    "URL's variable",
+    "In place of `url`: the environment variable that holds it.",
+    open(line(256).min(1)),
+  ),
   events: field(
+    "top",
     "Events",
-    "Event names, in which `*` stands for any text. Replaces the inherited list.",
+    "Event names, in which `*` stands for any text. `**` is every type, and a person's default. Replaces the inherited list.",
     open(patterns),
   ),
   method: field(
+    "headers",
     "Method",
     "The HTTP method, for the envelope and templates.",
     open(z.enum(["POST", "PUT", "PATCH"])),
     "POST",
+    { choices: { POST: "POST", PUT: "PUT", PATCH: "PATCH" } },
   ),
   headers: field(
+    "headers",
     "Headers",
     "Extra request headers, whose values may hold Liquid. Each replaces an inherited one of that name, in any letter case.",
     visible(
@@ -70,27 +105,43 @@ const TARGET = {
     ),
     {},
   ),
-  auth: field("Authentication", "How Tierhook proves who it is. Replaced whole.", open(authSchema), { mode: "none" }),
-  signature: field("Signature", "How the body is signed. Replaced whole.", open(signatureSchema)),
+  auth: field("auth", "Authentication", "How Tierhook proves who it is. Replaced whole.", open(authSchema), {
+    mode: "none",
+  }),
+  signature: field("auth", "Signature", "How the body is signed. Replaced whole.", open(signatureSchema)),
   client_cert: field(
+    "tls",
     "Client certificate",
     "The certificate and key for mutual TLS. Replaced whole.",
     open(clientCertSchema),
   ),
-  when: field("Condition", "Send only if this Liquid condition holds, such as `data.errors > 0`.", open(prose(2000))),
+  when: field(
+    "condition",
+    "Condition",
+    "Send only if this Liquid condition holds, such as `data.errors > 0`.",
+    open(prose(2000)),
+  ),
   when_events: field(
+    "condition",
     "Condition applies to",
     "The events that `when` tests; the others pass. Without it, all.",
     open(patterns.min(1)),
   ),
-  template: field("Template", "The body in Liquid, for the `template` format.", prose(65_536)),
-  content_type: field("Content type", "The media type of the template's output.", open(line(256).min(1))),
+  template: field("top", "Template", "The body in Liquid, for the `template` format.", prose(65_536)),
+  content_type: field(
+    "top",
+    "Content type",
+    "The media type of the template's output. Values are escaped for JSON, XML, HTML, plain text or a form.",
+    open(line(256).min(1)),
+  ),
   email: field(
+    "top",
     "Email",
     "For a mail server: `from`, an address, and `to`, a list of them. Replaced whole.",
     open(emailSchema),
   ),
   retain: field(
+    "body",
     "Retain",
     "For MQTT: the broker keeps each topic's last message for later subscribers.",
     open(z.boolean()),
@@ -99,73 +150,113 @@ const TARGET = {
 };
 
 const TUNING = {
-  enabled: field("Enabled", "Whether the target fires.", open(z.boolean()), true),
-  timeout_seconds: field("Time-out", "Seconds that a whole request may take.", open(seconds(600)), 15),
+  enabled: field("retries", "Enabled", "Whether the target fires.", open(z.boolean()), true),
+  timeout_seconds: field("retries", "Time-out", "Seconds that a whole request may take.", open(seconds(600)), 15),
   max_attempts: field(
+    "retries",
     "Attempts",
     "Attempts before a delivery becomes a dead letter.",
     open(z.int().min(1).max(1e6)),
     12,
   ),
   retry_base_seconds: field(
+    "retries",
     "First retry",
     "Seconds until the first retry. It doubles.",
     open(seconds(YEAR_SECONDS)),
     5,
   ),
   retry_max_seconds: field(
+    "retries",
     "Longest wait",
     "The most seconds between two attempts.",
     open(seconds(YEAR_SECONDS)),
     21_600,
   ),
   retry_on: field(
+    "retries",
     "Retry on",
     "`any` also retries 3xx and 4xx, except 410.",
     open(z.enum(["transient", "any"])),
     "transient",
+    {
+      hint: "Any failure also retries redirects and refusals, except 410 Gone.",
+      choices: { transient: "Failures that may pass", any: "Any failure" },
+    },
   ),
   max_age_seconds: field(
+    "retries",
     "Give up after",
     "Seconds until a waiting delivery expires.",
     open(seconds(YEAR_SECONDS)),
     259_200,
   ),
-  verify_tls: field("Verify TLS", "Whether the receiver's certificate is checked.", open(z.boolean()), true),
-  ca_cert: field("Private CA", "The PEM certificate of a CA to trust.", open(prose(65_536))),
+  verify_tls: field("tls", "Verify TLS", "Whether the receiver's certificate is checked.", open(z.boolean()), true),
+  ca_cert: field("tls", "Private CA", "The PEM certificate of a CA to trust.", open(prose(65_536))),
   allow_private_network: field(
+    "tls",
     "Allow private network",
     "Lets it reach private addresses while `allow_private_addresses` is off.",
     open(z.boolean()),
     false,
+    { hint: "Matters only while the egress policy refuses private addresses." },
   ),
-  include_paths: field("Include paths", "Whether file and folder names are sent.", open(z.boolean()), true),
+  include_paths: field(
+    "body",
+    "Include paths",
+    "Whether file and folder names are sent. Off also keeps back a source's words.",
+    open(z.boolean()),
+    true,
+  ),
   max_files_per_event: field(
+    "body",
     "Files per event",
     "The most names in each file list.",
     open(z.int().min(0).max(1e6)),
     100,
   ),
   payload_form: field(
+    "body",
     "Payload",
     "`minimal` keeps only ids, states, numbers and booleans.",
     open(z.enum(["standard", "minimal"])),
     "standard",
+    {
+      hint: "Minimal keeps only ids, states, numbers and booleans.",
+      choices: { standard: "Standard", minimal: "Minimal" },
+    },
   ),
-  schema_version: field("Envelope version", "2 is the Standard Webhooks shape.", open(z.literal([1, 2])), 1),
+  schema_version: field("body", "Envelope version", "2 is the Standard Webhooks shape.", open(z.literal([1, 2])), 1, {
+    hint: "The shape of the JSON envelope.",
+    choices: { 1: "1: the daemon's shape", 2: "2: Standard Webhooks" },
+  }),
   format: field(
+    "body",
     "Format",
     "The JSON envelope, a message for people, or your own template.",
     open(z.enum(FORMAT_NAMES)),
     DEFAULT_FORMAT,
+    { choices: Object.fromEntries(FORMAT_NAMES.map((name) => [name, FORMATS[name].label])) },
   ),
   min_level: field(
+    "timing",
     "What to send",
-    "Passes over events below this level. The end of a problem counts as the problem does.",
+    "Passes over events below this level. The end of a problem counts as the problem does. `problem` for a person with `**`.",
     open(z.enum(EVENT_LEVELS)),
     "quiet",
+    {
+      hint: "Who hears of a problem also hears when it is over.",
+      choices: {
+        quiet: "Everything",
+        info: "All but the quiet ones",
+        good: "Problems and good news",
+        problem: "Only problems",
+        urgent: "Only what is urgent",
+      },
+    },
   ),
   time_zone: field(
+    "timing",
     "Time zone",
     "An IANA name, for quiet hours and the times in messages. Without it, the server's.",
     open(timeZoneSchema),
@@ -173,32 +264,43 @@ const TUNING = {
 };
 
 export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"] as const;
-const timeOfDay = open(z.string().regex(/^([01]\d|2[0-3]):[0-5]\d$/, "Write a time of day, such as 07:00."));
+const TIME_OF_DAY = /^([01]\d|2[0-3]):[0-5]\d$/;
+const TIME_HINT = "Write a time of day, such as 07:00.";
 
 const LANE = {
-  concurrency: field("Concurrency", "Requests in flight at once.", open(z.int().min(1).max(256)), 1),
-  ordered: field("Strict order", "A retry holds back everything behind it.", open(z.boolean()), false),
-  rate_limit_per_second: field("Rate limit", "The most requests in a second.", open(z.number().min(0.0001).max(1e6))),
+  concurrency: field("queue", "Concurrency", "Requests in flight at once.", open(z.int().min(1).max(256)), 1),
+  ordered: field("queue", "Strict order", "A retry holds back everything behind it.", open(z.boolean()), false),
+  rate_limit_per_second: field(
+    "queue",
+    "Rate limit",
+    "The most requests in a second.",
+    open(z.number().min(0.0001).max(1e6)),
+  ),
   breaker_threshold: field(
+    "queue",
     "Breaker threshold",
     "Failures in a row that open the breaker. 0 means no breaker.",
     open(z.int().min(0).max(1e6)),
     10,
   ),
   breaker_probe_seconds: field(
+    "queue",
     "First probe",
     "Seconds until an open breaker sends a probe.",
     open(seconds(86_400)),
     10,
   ),
-  max_backlog: field("Backlog limit", "The most deliveries that may wait.", open(z.int().min(1).max(1e9))),
+  max_backlog: field("queue", "Backlog limit", "The most deliveries that may wait.", open(z.int().min(1).max(1e9))),
   overflow: field(
+    "queue",
     "On overflow",
     "Which deliveries become dead letters at the backlog limit.",
     open(z.enum(["drop_oldest", "drop_newest"])),
     "drop_oldest",
+    { choices: { drop_oldest: "Drop the oldest", drop_newest: "Drop the newest" } },
   ),
   batch: field(
+    "queue",
     "Batch",
     "Sends up to `max_events` in one request, waiting up to `max_wait_seconds` for them.",
     open(
@@ -209,53 +311,76 @@ const LANE = {
     ),
   ),
   collapse_seconds: field(
+    "timing",
     "Collapse repeats",
     "Seconds in which a repeated message waits, to go as one. 300 for a format for people, unless `ordered`. 0 switches the budget off too.",
     open(z.number().min(0).max(86_400)),
     0,
+    { hint: "The same message within this time waits, and all come as one. 0 sends each by itself, however many." },
   ),
   messages_per_minute: field(
+    "timing",
     "Messages a minute",
     "The budget. Messages past it go as one digest. Urgent ones have a budget of their own.",
     open(z.int().min(1).max(1000)),
     10,
+    { hint: "Messages past this many come as one. Urgent ones are counted apart." },
   ),
   remind_seconds: field(
+    "timing",
     "Remind me",
     "Seconds until a person is told again of an open problem that nobody has acknowledged. Without it, only urgent ones are, after 30 minutes. 0 is never.",
     open(z.number().min(0).max(WEEK_SECONDS)),
+    undefined,
+    {
+      hint: "Of a problem that nobody has acknowledged, then less and less often. Left empty, only of urgent ones, after 30 minutes. 0 is never.",
+    },
   ),
   delay_seconds: field(
+    "timing",
     "Only if nobody has reacted after",
     "A person is told only of problems that are still open and unacknowledged after this long, or at once if the other targets for people fail.",
     open(z.number().min(0).max(WEEK_SECONDS)),
+    undefined,
+    {
+      hint: "Tells only of problems that are still open and unacknowledged by then, and at once if the other targets for people fail.",
+    },
   ),
   quiet_hours: field(
+    "timing",
     "Quiet hours",
     "Between `from` and `to`, only urgent messages go. `days` are those on which it starts.",
     open(
       z
         .strictObject({
-          from: timeOfDay,
-          to: timeOfDay,
+          from: open(z.string().regex(TIME_OF_DAY, TIME_HINT)),
+          to: open(z.string().regex(new RegExp(`${TIME_OF_DAY.source}|^24:00$`), TIME_HINT)),
           days: open(z.array(z.enum(WEEKDAYS)).min(1).max(7)).optional(),
         })
-        .refine(({ from, to }) => from !== to, { path: ["to"], error: "Choose an end that differs from the start." }),
+        .refine(({ from, to }) => from !== to, {
+          path: ["to"],
+          error: "Choose an end that differs from the start. A whole day is 00:00 to 24:00.",
+        })
+        .refine(({ from, to, days = WEEKDAYS }) => from !== "00:00" || to !== "24:00" || new Set(days).size < 7, {
+          path: ["to"],
+          error: "Then nothing but the urgent would ever come. Leave out a day, or set min_level to urgent.",
+        }),
     ),
   ),
 };
 
-type Table = Record<string, { label: string; help: string; schema: z.ZodType; default: unknown }>;
+type Table = Record<string, FieldLook & { label: string; help: string; schema: z.ZodType; default: unknown }>;
 const INHERITED = { ...TARGET, ...TUNING, ...LANE };
 export type InheritedField = keyof typeof INHERITED;
 
-/** What a target can do without: every field that has no default, but for the two that it needs in order to fire. */
+/** What a target can do without: every field that has no default, but for those that it needs in order to fire. */
 export const REMOVABLE_FIELDS = (Object.keys(INHERITED) as InheritedField[]).filter(
-  (name) => INHERITED[name].default === undefined && name !== "url" && name !== "events",
+  (name) => INHERITED[name].default === undefined && !["url", "url_env", "events"].includes(name),
 );
 
 const OWN = {
   name: field(
+    "top",
     "Name",
     "Levels that use the same name mean the same target.",
     open(
@@ -267,24 +392,34 @@ const OWN = {
         .regex(/^[^|]*$/, "Leave out the | character."),
     ),
   ),
-  define: field("Define", "Says that the name is new at this level. Needed below global.", open(z.boolean())),
-  events_add: field("Add events", "Events to send besides the inherited ones.", open(patterns)),
-  events_remove: field("Remove events", "Events to leave out, even where a wildcard covers them.", open(patterns)),
+  define: field("top", "Define", "Says that the name is new at this level. Needed below global.", open(z.boolean())),
+  events_add: field("top", "Add events", "Events to send besides the inherited ones.", open(patterns)),
+  events_remove: field(
+    "top",
+    "Remove events",
+    "Events to leave out, even where a wildcard covers them.",
+    open(patterns),
+  ),
   headers_remove: field(
+    "top",
     "Remove headers",
     "Inherited headers to leave out.",
     open(z.array(headerName).max(MOST_HEADERS)),
   ),
   fields_remove: field(
+    "top",
     "Remove fields",
     "Inherited fields to do without, such as `signature`, `client_cert`, `batch` or `when`.",
     open(z.array(z.enum(REMOVABLE_FIELDS)).max(REMOVABLE_FIELDS.length)),
   ),
 };
 
+/** The fields that list types and patterns. */
+export const PATTERN_LISTS = ["events", "events_add", "events_remove", "when_events"] as const;
+
 export type FieldName = keyof typeof OWN | InheritedField;
 
-export interface FieldInfo {
+export interface FieldInfo extends FieldLook {
   name: FieldName;
   kind: FieldKind;
   label: string;
@@ -348,6 +483,11 @@ type Credentials = { auth?: Auth; signature?: Signature; client_cert?: ClientCer
 /** A target and a block as they are stored: with their secrets in clear. */
 export type Target = Omit<TargetView, keyof Credentials> & Credentials;
 export type Block = Omit<BlockView, "targets"> & { targets?: Target[] };
+
+/** Whether an entry gives the target an address, and so a queue, of its own. */
+export function setsUrl({ url, url_env }: { url?: unknown; url_env?: unknown }): boolean {
+  return (url ?? url_env ?? undefined) !== undefined;
+}
 
 /** With the defaults filled in: only a field that has none may be absent. */
 type Filled<Fields extends Table> = {

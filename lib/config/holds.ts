@@ -1,52 +1,101 @@
 import { z } from "zod";
+import { formatDuration } from "@/lib/base/counts";
 import { belowLevel } from "@/lib/events/min-level";
 import { accountScope, type Scope } from "@/lib/events/scope";
 import { outlookOf } from "@/lib/payload/outlook";
 import type { Configuration } from "./configuration";
 import type { EffectiveTarget } from "./fields";
+import { isForPerson } from "./holding";
 import { placeOf } from "./place";
+import type { Asked } from "./route-event";
 import type { Routing } from "./routing";
 import { isStopped } from "./stops";
+
+/** With one of these, the target is not told. With the others it may be, or will be later. */
+const BLOCKING = ["disabled", "stopped", "incomplete"] as const;
 
 export const holdSchema = z
   .object({
     name: z.string(),
-    state: z.enum(["disabled", "stopped", "paused", "conditional"]),
+    state: z
+      .enum([...BLOCKING, "paused", "muted", "down", "conditional", "delayed"])
+      .describe("`incomplete`: a worker lacks one of its variables or key files."),
     reason: z.string(),
   })
   .meta({ id: "TargetHold", description: "Why a target that the levels choose may still not get an event now." });
 export type Hold = z.output<typeof holdSchema>;
 
-/** A configuration that was read from a file has no lanes and no stops. */
-export type Standing = Pick<Routing, "configuration"> & Partial<Pick<Routing, "lanes" | "stops">>;
+export const toldSchema = z
+  .enum(["no", "perhaps", "yes"])
+  .describe("`perhaps`: only by a target that is conditional, delayed, paused, muted or down.");
+export type WouldTell = z.output<typeof toldSchema>;
+
+/** How things stand beyond the configuration. One that was read from a file has none of it. */
+export interface Standing extends Partial<Pick<Routing, "lanes" | "stops">> {
+  configuration: Configuration;
+  /** The variables and key files of the target that a worker cannot read. */
+  lacks?(target: EffectiveTarget): string[];
+  isDown?(target: EffectiveTarget): boolean;
+  isMuted?(target: EffectiveTarget, scope: Scope, type?: string): boolean;
+}
 
 /** For each of the targets, the first thing that stands between it and an event of this type, or of any type. */
-export function holdsOn(standing: Standing, scope: Scope, targets: EffectiveTarget[], type?: string): Hold[] {
+export function holdsOn(standing: Standing, scope: Scope, targets: EffectiveTarget[], asked?: Asked): Hold[] {
   const { configuration, lanes, stops = new Map() } = standing;
-  const account = accountAt(configuration, scope);
+  const account = configuration.accounts.get(scope) ?? placeOf(configuration, scope).account ?? null;
   const modes = [stops.get("global"), account && stops.get(accountScope(account))];
-  const stopped = type ? isStopped(stops, type, account) : modes.some(Boolean);
-  const held = type ? "it" : modes.includes("all") ? "its events" : "its sync, file, conflict and transfer events";
+  const stopped = asked ? isStopped(stops, asked.type, account) : modes.some(Boolean);
+  const held = asked ? "it" : modes.includes("all") ? "its events" : "its sync, file, conflict and transfer events";
   return targets.flatMap((target): Hold[] => {
-    const { name, target_key, when, when_events, min_level } = target;
-    const passes = type && outlookOf(target, type).passes;
+    const { name, target_key, delay_seconds } = target;
+    const hold = (state: Hold["state"], reason: string): Hold[] => [{ name, state, reason }];
     const state = lanes?.get(target_key)?.state;
-    // A type outside the catalogue can come at any level.
-    const mayBeBelow = belowLevel(min_level, { type: type ?? "", level: "quiet" });
-    const provided = [
-      when && passes !== "always" && ` if ${when}${when_events && !type ? ` (for ${when_events.join(", ")})` : ""}`,
-      mayBeBelow && ` if its level is ${min_level === "urgent" ? min_level : `at least ${min_level}`}`,
-    ]
-      .filter(Boolean)
-      .join(", and");
-    if (state === "disabled") return [{ name, state, reason: "nothing is queued for it until it is enabled" }];
-    if (stopped) return [{ name, state: "stopped", reason: `an emergency stop holds ${held} as dead letters` }];
-    if (state === "paused") return [{ name, state, reason: `events wait${provided} until it is resumed` }];
-    const reason = `only${provided}${passes === "never" ? ", which this type never meets" : ""}`;
-    return provided ? [{ name, state: "conditional", reason }] : [];
+    const lacking = standing.lacks?.(target).join(" and ");
+    const provided = provisoOf(target, asked);
+    if (state === "disabled") return hold(state, "nothing is queued for it until it is enabled");
+    if (stopped) return hold("stopped", `an emergency stop holds ${held} as dead letters`);
+    if (lacking) return hold("incomplete", `nothing can be sent while a worker lacks ${lacking}`);
+    if (state === "paused") return hold(state, `events wait${provided} until it is resumed`);
+    if (standing.isMuted?.(target, scope, asked?.type))
+      return hold("muted", `it is told${provided} when the mute ends`);
+    if (standing.isDown?.(target)) return hold("down", `events wait${provided} until it works again`);
+    if (delay_seconds) {
+      return hold(
+        "delayed",
+        `it is told${provided} only of a problem still open after ${formatDuration(delay_seconds)}`,
+      );
+    }
+    const never = asked && neverMeets(target, asked.type) ? ", which this type never meets" : "";
+    return provided ? hold("conditional", `only${provided}${never}`) : [];
   });
 }
 
-function accountAt(configuration: Configuration, scope: Scope) {
-  return configuration.accounts.get(scope) ?? placeOf(configuration, scope).account ?? null;
+/** Whether someone would be told of the event by one of the targets that it is routed to. */
+export function wouldTell(standing: Standing, scope: Scope, targets: EffectiveTarget[], asked: Asked): WouldTell {
+  const reached = targets.filter((target) => !neverMeets(target, asked.type));
+  const holds = holdsOn(standing, scope, reached, asked);
+  if (holds.length < reached.length) return "yes";
+  return holds.every(({ state }) => BLOCKING.some((blocking) => blocking === state)) ? "no" : "perhaps";
+}
+
+export function neverMeets(target: EffectiveTarget, type: string): boolean {
+  return target.when !== undefined && outlookOf(target, type).passes === "never";
+}
+
+/** What depends on the event itself, as " if …". */
+function provisoOf(target: EffectiveTarget, asked?: Asked): string {
+  const { when, when_events, min_level } = target;
+  const isOpen = when && (!asked || outlookOf(target, asked.type).passes !== "always");
+  // A type outside the catalogue can come at any level.
+  const mayBeBelow = belowLevel(
+    min_level,
+    { type: asked?.type ?? "", level: asked?.level ?? "quiet" },
+    isForPerson(target),
+  );
+  return [
+    isOpen && ` if ${when}${when_events && !asked ? ` (for ${when_events.join(", ")})` : ""}`,
+    mayBeBelow && ` if its level is ${min_level === "urgent" ? min_level : `at least ${min_level}`}`,
+  ]
+    .filter(Boolean)
+    .join(", and");
 }

@@ -1,4 +1,5 @@
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
+import { EVERYTHING } from "@/lib/events/patterns";
 import { type Configuration, isOfSource, perConfiguration } from "./configuration";
 
 /** The catalogue, the types seen at ingest and those a user added. */
@@ -18,5 +19,6 @@ export const knownPatterns = perConfiguration((configuration): ReadonlySet<strin
     .flatMap((type) =>
       [...type.matchAll(/\./g)].flatMap(({ index }) => [`${type.slice(0, index)}.*`, `*${type.slice(index)}`]),
     );
-  return new Set([...types, ...patterns, ...[...configuration.sources.keys()].map((name) => `${name}.*`), "*"]);
+  const ofSources = [...configuration.sources.keys()].map((name) => `${name}.*`);
+  return new Set([...types, ...patterns, ...ofSources, "*", EVERYTHING]);
 });

@@ -1,6 +1,9 @@
 import type { z } from "zod";
 import type { Role } from "@/lib/base/roles";
 import { originOf } from "@/lib/base/url";
+import type { Scope } from "@/lib/events/scope";
+import { maskUrl } from "@/lib/payload/url-secrets";
+import type { Configuration } from "./configuration";
 import type { CredentialField } from "./credentials";
 import {
   type Block,
@@ -12,6 +15,7 @@ import {
   type TargetView,
   targetSchema,
 } from "./fields";
+import { resolutionOf } from "./resolve";
 import { membersOf, visibilityOf } from "./visibility";
 
 /** Stands for a text that only admins see. */
@@ -19,12 +23,21 @@ const HIDDEN = "[hidden]";
 
 const TARGET_SHAPE = { ...targetSchema.shape, ...derivedShape };
 
-export function maskBlock(block: Block, role: Role): BlockView {
+/** The format that a target has at a scope, which says what is secret in its URL. */
+export function formatAt(configuration: Configuration, scope: Scope, name: string): string | undefined {
+  return resolutionOf(configuration, scope).outcomes.get(name)?.target.format;
+}
+
+export function maskBlockAt(configuration: Configuration, scope: Scope, role: Role): BlockView {
+  return maskBlock(configuration.blocks.get(scope) ?? {}, role, (name) => formatAt(configuration, scope, name));
+}
+
+export function maskBlock(block: Block, role: Role, formatOf?: (name: string) => string | undefined): BlockView {
   const { defaults, targets } = block;
   return {
     ...block,
     ...(defaults && { defaults: maskDefaults(defaults, role) }),
-    ...(targets && { targets: targets.map((target) => maskTarget(target, role)) }),
+    ...(targets && { targets: targets.map((target) => maskTarget(target, role, formatOf?.(target.name))) }),
   };
 }
 
@@ -32,8 +45,13 @@ export function maskDefaults(defaults: Defaults, role: Role): Defaults {
   return maskMembers(defaultsSchema.shape, defaults, role);
 }
 
-export function maskTarget<Full extends Target>(target: Full, role: Role): Omit<Full, CredentialField> & TargetView {
-  return maskMembers(TARGET_SHAPE, target, role) as Omit<Full, CredentialField> & TargetView;
+export function maskTarget<Full extends Target>(
+  target: Full,
+  role: Role,
+  format: string | undefined = target.format,
+): Omit<Full, CredentialField> & TargetView {
+  const url = target.url && (target.url_env ? originOf(target.url) : maskUrl(target.url, format));
+  return maskMembers(TARGET_SHAPE, { ...target, url }, role) as Omit<Full, CredentialField> & TargetView;
 }
 
 /** What a role may read of an object. A member that no schema declares is Tierhook's own, and nobody reads it. */

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Scope } from "@/lib/events/scope";
 import type { Configuration } from "./configuration";
 import { type Block, type Defaults, type EffectiveTarget, FIELD_LIST, type InheritedField } from "./fields";
-import { usualCollapseSeconds, whyCannotHold } from "./holding";
+import { HOLDING_FIELDS, isForPerson, usualCollapseSeconds, usualMinLevel, whyCannotHold } from "./holding";
 import { type Merged, merge, newTarget } from "./merge";
 import { placeOf } from "./place";
 
@@ -14,7 +14,7 @@ export interface Level {
 /** What became of one name. */
 export interface ResolvedTarget {
   merged: Merged;
-  /** Filled in even when it is dropped; `url` is then empty if no level set one. */
+  /** Filled in even when it is dropped; `url` is empty if no level set one, or this process lacks its variable. */
   target: EffectiveTarget;
   /** Why it does not fire. */
   dropped?: { cause: "disabled" | "url" | "events"; reason: string };
@@ -144,10 +144,14 @@ function finish(merged: Merged, levels: Level[]): ResolvedTarget {
     }
   }
 
-  const target = { ...values, ...merged.choice, target_key: `${laneScope}|${name}`, sources } as EffectiveTarget;
-  // A level's `defaults` are for targets of every kind, so these two reach only those that can follow them.
-  for (const field of ["collapse_seconds", "quiet_hours"] as const) {
-    if (merged.sources[field] || !whyCannotHold(target)) continue;
+  const target = { ...values, target_key: `${laneScope}|${name}`, sources } as EffectiveTarget;
+  Object.assign(target, isForPerson(target) ? merged.personChoice : merged.choice);
+  if (sources.min_level === "default") target.min_level = usualMinLevel(target);
+  // The environment does not change while a process runs, so this too can be cached. Without the variable it fires, and fails.
+  if (target.url_env) target.url = String(process.env[target.url_env] ?? "").trim();
+  // A level's `defaults` are for targets of every kind, so these reach only those that can follow them.
+  for (const field of HOLDING_FIELDS) {
+    if (merged.sources[field] || !whyCannotHold(target, field)) continue;
     Reflect.deleteProperty(target, field);
     sources[field] = "default";
   }
@@ -159,7 +163,7 @@ function whyDropped(target: EffectiveTarget, levels: Level[]): ResolvedTarget["d
   const blockSwitch = blockSwitchOf(levels);
   if (blockSwitch?.block.enabled === false) return { cause: "disabled", reason: `disabled at ${blockSwitch.scope}` };
   if (!target.enabled) return { cause: "disabled", reason: `disabled at ${target.sources.enabled}` };
-  if (!target.url) return { cause: "url", reason: "no level sets a url" };
+  if (!target.url && !target.url_env) return { cause: "url", reason: "no level sets a url" };
   if (target.events.length === 0) return { cause: "events", reason: "it has no events" };
   return undefined;
 }

@@ -1,17 +1,22 @@
 import { rememberLast } from "@/lib/base/memoize";
+import { isOwn } from "@/lib/events/catalogue/catalogue";
 import { belowLevel, hasUsualLevel } from "@/lib/events/min-level";
 import { covers, prefixOf, reaches, wants } from "@/lib/events/patterns";
-import { type AccountRef, accountScope, type Scope, type Subject } from "@/lib/events/scope";
+import { type AccountRef, accountScope, type Scope, type Subject, subjectAt } from "@/lib/events/scope";
+import type { EventLevel } from "@/lib/events/wording";
 import { type Configuration, isOfSource, perConfiguration } from "./configuration";
 import type { EffectiveTarget } from "./fields";
+import { isForPerson } from "./holding";
 import { accountMeant, accountNamedBy, placeOf, placeOfPair, verdictOn } from "./place";
-import { type Resolution, resolutionOf, resolveLevels } from "./resolve";
+import { type Resolution, resolveLevels } from "./resolve";
 
 export interface EventRoute {
   /** The account it was routed under, the email in lower case. */
   account: AccountRef | null;
   targets: EffectiveTarget[];
   passed_over: { name: string; reason: string }[];
+  /** Those of `passed_over` that would take it, if their `events` covered it. */
+  unasked: EffectiveTarget[];
   notes: string[];
 }
 
@@ -51,12 +56,18 @@ const cachedRoute = rememberLast(
   },
 );
 
+/** A type of event, and its level where that is known. */
+export interface Asked {
+  type: string;
+  level?: EventLevel;
+}
+
 /** Who would get a usual event of this type. `holdsOn` says for whom that depends on the event itself. */
-export function routeType(configuration: Configuration, type: string, subject: Subject): EventRoute {
-  const route = routeEvent(configuration, type, subject);
+export function routeType(configuration: Configuration, scope: Scope, { type, level }: Asked): EventRoute {
+  const route = routeEvent(configuration, type, subjectAt(scope));
   const typical: EventRoute = { ...route, targets: [], passed_over: [...route.passed_over] };
   for (const target of route.targets) {
-    const reason = hasUsualLevel(type) && belowLevel(target.min_level, { type });
+    const reason = (level || hasUsualLevel(type)) && belowLevel(target.min_level, { type, level }, isForPerson(target));
     if (reason) typical.passed_over.push({ name: target.name, reason });
     else typical.targets.push(target);
   }
@@ -74,7 +85,7 @@ function routeForPair(
   // The pair's record is updated only after routing. If this event will move it to another account, route by that one.
   const named = !pair || (said && verdictOn(configuration, pair, said) === "moves") ? said : accountNamedBy(pair);
   const { scopes, account, warnings } = placeOfPair(configuration, uid, named);
-  const chosen = choose(resolveLevels(configuration, scopes), type, ofSource);
+  const chosen = choose(outcomesFor(configuration, scopes, type), type, ofSource);
   return { account: lowerCase(account ?? named ?? said), ...chosen, notes: warnings };
 }
 
@@ -85,12 +96,12 @@ function routeWithoutPair(
   account: AccountRef | null,
 ): EventRoute {
   const scope = account ? accountScope(account) : "global";
-  const { targets, passed_over } = choose(resolutionOf(configuration, scope), type, ofSource);
-  const route: EventRoute = { account: lowerCase(account), targets, passed_over, notes: [] };
+  const chosen = choose(outcomesFor(configuration, placeOf(configuration, scope).scopes, type), type, ofSource);
+  const route: EventRoute = { account: lowerCase(account), ...chosen, notes: [] };
   if (!ABOUT_A_PAIR.some((pattern) => covers(pattern, type))) return route;
 
   const guarded = guardedBelow(configuration).get(scope);
-  route.targets = targets.map((target) => {
+  route.targets = chosen.targets.map((target) => {
     const guard = guarded?.get(target.name);
     if (!guard || !target.include_paths) return target;
     route.notes.push(
@@ -117,18 +128,29 @@ const guardedBelow = perConfiguration((configuration) => {
   return guarded;
 });
 
+/** The targets that an event meets. No lower level can keep one of Tierhook's own from a global target; it can only add its own. */
+export function outcomesFor(configuration: Configuration, scopes: Scope[], type: string): Resolution["outcomes"] {
+  const { outcomes } = resolveLevels(configuration, scopes);
+  return isOwn(type) ? new Map([...outcomes, ...resolveLevels(configuration, ["global"]).outcomes]) : outcomes;
+}
+
 function choose(
-  { outcomes }: Resolution,
+  outcomes: Resolution["outcomes"],
   type: string,
   ofSource: boolean,
-): Pick<EventRoute, "targets" | "passed_over"> {
+): Pick<EventRoute, "targets" | "passed_over" | "unasked"> {
   const targets: EffectiveTarget[] = [];
   const passed_over: EventRoute["passed_over"] = [];
+  const unasked: EffectiveTarget[] = [];
   for (const [name, { target, dropped }] of outcomes) {
-    if (!dropped && wants(target, type, ofSource)) targets.push(target);
-    else passed_over.push({ name, reason: dropped?.reason ?? whyUnwanted(target, type, ofSource) });
+    if (!dropped && wants(target, type, ofSource)) {
+      targets.push(target);
+      continue;
+    }
+    passed_over.push({ name, reason: dropped?.reason ?? whyUnwanted(target, type, ofSource) });
+    if (!dropped || dropped.cause === "events") unasked.push(target);
   }
-  return { targets, passed_over };
+  return { targets, passed_over, unasked };
 }
 
 function whyUnwanted({ events, sources }: EffectiveTarget, type: string, ofSource: boolean): string {

@@ -1,4 +1,5 @@
 import { memoize } from "@/lib/base/memoize";
+import { prefixOf } from "@/lib/events/patterns";
 import { accountScope, pairScope, type Scope, type Subject } from "@/lib/events/scope";
 import { FORMATS } from "@/lib/payload/formats";
 import { type Configuration, type DeletedLevel, perConfiguration } from "./configuration";
@@ -18,6 +19,8 @@ interface StoredDelivery {
   name: string;
   /** Of the lane that it is in. */
   target_key: string;
+  /** A back-fill's: the event has never been queued for this target. */
+  isNew?: boolean;
 }
 
 type StoredRoute = Pick<EventRoute, "account"> &
@@ -61,9 +64,11 @@ export function routeStored(configuration: Configuration, delivery: StoredDelive
   return { account, target };
 }
 
-function routeIn(configuration: Configuration, { event_seq, type, subject, name }: StoredDelivery): StoredRoute {
-  const { account, targets, passed_over } = routeEvent(configuration, type, subject, event_seq);
-  const target = targets.find((one) => one.name === name);
+function routeIn(configuration: Configuration, { event_seq, type, subject, name, isNew }: StoredDelivery): StoredRoute {
+  const { account, targets, passed_over, unasked } = routeEvent(configuration, type, subject, event_seq);
+  // A source's patterns go or change with its name. What it sent before then still goes where it was queued.
+  const isFormer = !isNew && event_seq <= (configuration.formerSources.get(prefixOf(type)) ?? 0);
+  const target = (isFormer ? [...targets, ...unasked] : targets).find((one) => one.name === name);
   if (target) return { account, target };
   const reason = passed_over.find((one) => one.name === name)?.reason;
   return reason

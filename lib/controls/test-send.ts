@@ -15,7 +15,7 @@ import { effectiveAt } from "@/lib/config-edit/edit-target";
 import { CATEGORIES, explanationSchema } from "@/lib/events/delivery";
 import type { Scope } from "@/lib/events/scope";
 import { doubtAbout } from "@/lib/payload/presets";
-import { closeBreaker } from "@/lib/queue/lanes/close-breaker";
+import { noteTest } from "@/lib/queue/lanes/close-breaker";
 import { currentRouting } from "@/lib/routing/current";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import { explainPartlyRefused } from "@/lib/transport/refusals";
@@ -41,15 +41,17 @@ const POLL_MS = 25;
 /** For a worker to take the test up, and again for it to write the result. */
 const WORKER_PATIENCE_MS = 4000;
 
-/** Tests a target as it is saved, also one that is switched off. A success closes its breaker. */
+/** Tests a target as it is saved, also one that is switched off. The result counts for its health. */
 export async function testSavedTarget(ctx: Context, actor: Actor, scope: Scope, name: string): Promise<TestResult> {
   const { configuration, lanes } = await currentRouting(ctx);
   requireScope(configuration, scope);
   const target = effectiveAt(configuration, scope, name);
-  if (!target.url) throw new TierhookError("conflict", `The target "${name}" has no url at ${scope}.`);
+  if (!target.url && !target.url_env)
+    throw new TierhookError("conflict", `The target "${name}" has no url at ${scope}.`);
   const result = await testTarget(ctx, actor, scope, target);
   const lane = lanes.get(target.target_key);
-  if (result.ok && lane) await closeBreaker(ctx.db.sql, [lane.id]);
+  const error_code = result.error === result.category ? null : result.error;
+  if (lane) await noteTest(ctx.db.sql, lane.id, { ...result, error_code });
   return result;
 }
 

@@ -1,3 +1,6 @@
+/** The one pattern that covers every type, a source's and Tierhook's own included. */
+export const EVERYTHING = "**";
+
 /** What a target wants. Where both lists match a type, it is wanted only through a narrower pattern. */
 export interface EventChoice {
   events: string[];
@@ -6,9 +9,10 @@ export interface EventChoice {
 
 /**
  * Whether `pattern` matches everything that `other`, a type or a pattern, does. A `*` stands for any text, dots too.
- * Only a pattern that begins with `tierhook` matches Tierhook's own events.
+ * Only `**` and a pattern that begins with `tierhook` match Tierhook's own events.
  */
 export function covers(pattern: string, other: string): boolean {
+  if (pattern === EVERYTHING || other === EVERYTHING) return pattern === EVERYTHING;
   if (other.startsWith("tierhook.") && !pattern.startsWith("tierhook")) return false;
   const [head = "", ...parts] = pattern.split("*");
   const tail = parts.pop();
@@ -26,7 +30,8 @@ export function covers(pattern: string, other: string): boolean {
 /** Whether some type matches both, as `sync.failed` does `sync.*` and `*.failed`. */
 export function overlaps(one: string, other: string): boolean {
   const [first, second] = [one.split("*"), other.split("*")];
-  if (first.length === 1 || second.length === 1) return covers(one, other) || covers(other, one);
+  if (covers(one, other) || covers(other, one)) return true;
+  if (first.length === 1 || second.length === 1) return false;
   const longer = (a = "", b = ""): string => (a.length > b.length ? a : b);
   const inner = [...first.slice(1, -1), ...second.slice(1, -1)];
   const both = [longer(first[0], second[0]), ...inner, longer(first.at(-1), second.at(-1))].join("*");
@@ -43,9 +48,9 @@ export function areOnlyFor(name: string, patterns: string[]): boolean {
   return patterns.every((pattern) => prefixOf(pattern) === name);
 }
 
-/** As `covers`, but a source's events are reached only by a pattern that begins with its name and a dot. */
+/** As `covers`, but a source's events are reached only by `**` and by a pattern that begins with its name and a dot. */
 export function reaches(pattern: string, type: string, ofSource: boolean): boolean {
-  return (!ofSource || prefixOf(pattern) === prefixOf(type)) && covers(pattern, type);
+  return (!ofSource || pattern === EVERYTHING || prefixOf(pattern) === prefixOf(type)) && covers(pattern, type);
 }
 
 /** An exclusion needs no source's name: `*.failed` takes away whatever failed. */

@@ -4,14 +4,22 @@ import { filterText, pageQuery, toPage } from "@/lib/base/paging";
 import { numberCursor } from "@/lib/base/row-id";
 import { labelOf } from "@/lib/config/configuration";
 import { type Reach, reachOf, reachSchema } from "@/lib/config/coverage";
-import { pairScope } from "@/lib/events/scope";
+import { isForPerson } from "@/lib/config/holding";
+import { type Standing, toldSchema, type WouldTell, wouldTell } from "@/lib/config/holds";
+import { type Asked, routeEvent, routeType } from "@/lib/config/route-event";
+import { prefixOf } from "@/lib/events/patterns";
+import { pairScope, type Scope, subjectAt } from "@/lib/events/scope";
+import { muteMatches } from "@/lib/problems/mutes";
+import { activeMutes } from "@/lib/queue/mutes";
 import { currentRouting } from "@/lib/routing/current";
+import { variablesOf } from "@/lib/transport/secrets";
 import { healthOf } from "./lanes/health";
-import { readLaneRows } from "./lanes/rows";
+import { type LaneRow, readLaneRows } from "./lanes/rows";
 import { healthSchema } from "./lanes/schemas";
+import { liveWorkers, missingSecretsOf } from "./status/workers";
 
 const DELETION = "deletion.blocked";
-const TOLD = ["no", "perhaps", "yes"] as const;
+const TOLD = toldSchema.options;
 
 export const coverageQuerySchema = z.strictObject({
   ...pageQuery.shape,
@@ -30,11 +38,7 @@ const rowSchema = z.object({
   uid: z.string(),
   label: z.string(),
   account: z.string().nullable(),
-  told: z
-    .enum(TOLD)
-    .describe(
-      "Whether anybody would hear of a blocked deletion. `perhaps`: only a conditional, paused or down target.",
-    ),
+  told: toldSchema.describe(`Whether anybody would hear of a blocked deletion. ${toldSchema.description}`),
   targets: z.array(cellSchema),
 });
 export type CoverageRow = z.output<typeof rowSchema>;
@@ -46,29 +50,54 @@ export const coverageSchema = z
     event: z.string(),
     names: z.array(z.string()).describe("The targets of this page's pairs, those that most pairs have first."),
     matched: z.int().describe("The pairs that `q` finds."),
-    told: z.record(z.enum(TOLD), z.int()).describe("How many of all pairs have each value of `told`."),
+    told: z.record(toldSchema, z.int()).describe("How many of all pairs have each value of `told`."),
   })
   .meta({ id: "Coverage", description: "Every pair against every target. Pairs that nobody is told of come first." });
 export type Coverage = z.output<typeof coverageSchema>;
 
-export async function readCoverage(ctx: Context, query: z.output<typeof coverageQuerySchema>): Promise<Coverage> {
+/** The routing, and all else that decides now whether a target is told. */
+export async function readStanding(ctx: Context): Promise<Standing & { rows: Map<string, LaneRow> }> {
   const routing = await currentRouting(ctx);
   const { configuration } = routing;
-  const lanes = new Map((await readLaneRows(ctx)).map((row) => [row.target_key, row]));
+  const rows = new Map((await readLaneRows(ctx)).map((row) => [row.target_key, row]));
+  const missing = missingSecretsOf(await liveWorkers(ctx.db.sql));
+  const mutes = await activeMutes(ctx.db.sql);
+  return {
+    ...routing,
+    rows,
+    // Scopes that share a lane may each have credentials of their own.
+    lacks(target) {
+      const needed = [...variablesOf(target).map(({ name }) => name), Reflect.get(target.auth, "key_file")];
+      return missing.get(target.target_key)?.filter((source) => needed.includes(source)) ?? [];
+    },
+    isDown: ({ target_key }) => rows.get(target_key)?.down ?? false,
+    isMuted(target, scope, type = "") {
+      const { pair, account } = subjectAt(scope);
+      const subject = { pair, account: routeEvent(configuration, type, { pair, account }).account };
+      const what = { subject, source_id: configuration.sources.get(prefixOf(type))?.id, title: "" };
+      return isForPerson(target) && mutes.some((mute) => muteMatches(mute, what, configuration, target.name));
+    },
+  };
+}
+
+/** Whether someone would be told of such an event at this scope. `explainScope` gives the reasons too. */
+export function toldAt(standing: Standing, scope: Scope, asked: Asked): WouldTell {
+  return wouldTell(standing, scope, routeType(standing.configuration, scope, asked).targets, asked);
+}
+
+export async function readCoverage(ctx: Context, query: z.output<typeof coverageQuerySchema>): Promise<Coverage> {
+  const standing = await readStanding(ctx);
+  const { configuration, rows } = standing;
   const withLane = (reach: Reach): CoverageCell => {
-    const lane = lanes.get(reach.target_key);
+    const lane = rows.get(reach.target_key);
     return { ...reach, target_id: lane ? String(lane.id) : null, health: lane ? healthOf(lane) : null };
   };
-  const all = [...configuration.pairs.values()].map(({ uid, account_id }): CoverageRow => {
-    const targets = reachOf(routing, uid, DELETION).map(withLane);
-    return {
-      uid,
-      label: labelOf(configuration, pairScope(uid)),
-      account: account_id || null,
-      told: toldBy(targets),
-      targets,
-    };
-  });
+  const all = [...configuration.pairs.values()].map(({ uid, account_id }) => ({
+    uid,
+    label: labelOf(configuration, pairScope(uid)),
+    account: account_id || null,
+    told: toldAt(standing, pairScope(uid), { type: DELETION }),
+  }));
 
   const q = query.q?.toLowerCase() ?? "";
   const byLabel = new Intl.Collator("en", { numeric: true }).compare;
@@ -78,17 +107,10 @@ export async function readCoverage(ctx: Context, query: z.output<typeof coverage
   // Health changes between pages, so the cursor is only a position.
   const start = Number(query.cursor ?? 0);
   const page = toPage(matched.slice(start), query.limit, () => String(start + query.limit));
-  const items = page.items.map((row) =>
-    query.event === DELETION ? row : { ...row, targets: reachOf(routing, row.uid, query.event).map(withLane) },
-  );
+  const items = page.items.map((row) => ({ ...row, targets: reachOf(standing, row.uid, query.event).map(withLane) }));
   const count = (value: CoverageRow["told"]): number => all.filter(({ told }) => told === value).length;
   const told = { no: count("no"), perhaps: count("perhaps"), yes: count("yes") };
   return { ...page, items, event: query.event, names: commonestFirst(items), matched: matched.length, told };
-}
-
-function toldBy(cells: CoverageCell[]): CoverageRow["told"] {
-  if (cells.some(({ state, health }) => state === "gets" && health !== "down")) return "yes";
-  return cells.some(({ state }) => ["gets", "conditional", "paused"].includes(state)) ? "perhaps" : "no";
 }
 
 function commonestFirst(rows: CoverageRow[]): string[] {

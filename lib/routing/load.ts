@@ -1,8 +1,10 @@
 import type { Db } from "@/lib/base/db/database";
 import type { Keyring } from "@/lib/base/keyring";
 import type { Account, Configuration, DeletedLevel, EventType, Pair } from "@/lib/config/configuration";
-import type { Source } from "@/lib/config/sources";
+import { type Block, PATTERN_LISTS, type Target } from "@/lib/config/fields";
+import { type Source, withKeyFromVariable } from "@/lib/config/sources";
 import type { Watch } from "@/lib/config/watches";
+import { EVERYTHING } from "@/lib/events/patterns";
 import type { Scope } from "@/lib/events/scope";
 import { scrubConfiguration } from "./scrub-configuration";
 
@@ -14,13 +16,30 @@ export async function loadConfiguration(db: Pick<Db, "sql">, keyring: Keyring): 
   const opened = new Map<string, object>();
   const configuration = await readConfiguration(db, (sealed, label) => {
     const key = `${label} ${sealed}`;
-    const value = lastOpened.get(keyring)?.get(key) ?? JSON.parse(keyring.open(sealed, label));
+    const value = lastOpened.get(keyring)?.get(key) ?? upToDate(JSON.parse(keyring.open(sealed, label)), label);
     opened.set(key, value);
     return value;
   });
   lastOpened.set(keyring, opened);
   scrubConfiguration(configuration);
   return configuration;
+}
+
+/**
+ * SQL cannot migrate what is sealed, so a block without an `edition` is upgraded each time it is opened. When it was
+ * stored, `**` meant `*` and no target had default events. It must not hear more now.
+ */
+function upToDate({ edition, ...stored }: Block & { edition?: number }, label: string): object {
+  if (edition || !stored.targets) return stored;
+  const targets = stored.targets.map((entry): Target => {
+    const target =
+      (label === "global" || entry.define) && !entry.events_add ? { ...entry, events: entry.events ?? [] } : entry;
+    for (const list of PATTERN_LISTS) {
+      if (target[list]) target[list] = target[list].map((pattern) => (pattern === EVERYTHING ? "*" : pattern));
+    }
+    return target;
+  });
+  return { ...stored, targets };
 }
 
 interface ConfigurationRow {
@@ -64,7 +83,9 @@ export async function readConfiguration(
     eventTypes: new Map(types.map((type) => [type.type, type])),
     watches: new Map(watches.map((watch) => [watch.id, watch])),
     deleted: deleted.map(({ sealed, ...level }) => ({ ...level, block: open(sealed, level.scope) })),
-    sources: new Map(sources.map(({ name, sealed }) => [name, open(sealed, `source ${name}`) as Source])),
+    sources: new Map(
+      sources.map(({ name, sealed }) => [name, withKeyFromVariable(open(sealed, `source ${name}`) as Source)]),
+    ),
     formerSources: new Map(former),
   };
 }

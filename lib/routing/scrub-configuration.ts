@@ -32,8 +32,8 @@ export function unloggable(schema: z.ZodType, value: unknown): unknown[] {
     const own = members[name];
     const visibility = visibilityOf(member);
     if (visibility === "secret") return [own, process.env[String(members[`${name}_env`])]];
+    if (visibility === "origin") return beyondOrigin(String(own ?? process.env[String(members[`${name}_env`])]));
     if (own === undefined) return [];
-    if (visibility === "origin") return beyondOrigin(own as string);
     if (visibility === "names") return Object.entries(own as object).flatMap(ifSecret);
     return [...unloggable(member, own), ...(visibility === "admin" ? [own].flat() : [])];
   });

@@ -3,6 +3,7 @@ import type { Keyring } from "@/lib/base/keyring";
 import { originOf } from "@/lib/base/url";
 import { type Configuration, type DeletedLevel, hasScope, pairAt, scopesOf } from "@/lib/config/configuration";
 import { changedKeys } from "@/lib/config/edits";
+import type { Block } from "@/lib/config/fields";
 import { IDENTITY_FIELDS } from "@/lib/config/route-stored";
 
 /** Writes what differs between two versions of the accounts, pairs and event types. */
@@ -27,7 +28,7 @@ export async function storeBlocks(
 ): Promise<void> {
   await storeTable(sql, "blocks", ["scope", "sealed"], before.blocks, after.blocks, (block, scope) => ({
     scope,
-    sealed: keyring.seal(JSON.stringify(block), scope),
+    sealed: sealBlock(keyring, block, scope),
   }));
   const [was, is] = [new Map(before.managed.entries()), new Map(after.managed.entries())];
   await storeTable(sql, "managed_scopes", ["scope"], was, is, (scope) => ({ scope }));
@@ -81,7 +82,7 @@ export async function storeDeleted(
 ): Promise<void> {
   const rows = deletedLevels(before, after).map(({ block, ...level }) => ({
     ...level,
-    sealed: keyring.seal(JSON.stringify(block), level.scope),
+    sealed: sealBlock(keyring, block, level.scope),
   }));
   if (rows.length === 0) return;
   await sql(
@@ -102,8 +103,13 @@ export async function storeRenamedLevels(
 ): Promise<void> {
   for (const [index, { id, scope, block }] of after.deleted.entries()) {
     if (block === before.deleted[index]?.block) continue;
-    await sql("update deleted_levels set sealed = $2 where id = $1", [id, keyring.seal(JSON.stringify(block), scope)]);
+    await sql("update deleted_levels set sealed = $2 where id = $1", [id, sealBlock(keyring, block, scope)]);
   }
+}
+
+/** `edition` tells `load.ts` that the block needs no upgrade. */
+function sealBlock(keyring: Keyring, block: Block, scope: string): string {
+  return keyring.seal(JSON.stringify({ ...block, edition: 2 }), scope);
 }
 
 /** The first column is the key. An edit shares the values it leaves alone, so identity tells what changed. */

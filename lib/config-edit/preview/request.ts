@@ -3,6 +3,7 @@ import type { Context } from "@/lib/base/context";
 import { invalid, notFound } from "@/lib/base/errors";
 import { filterText } from "@/lib/base/paging";
 import { standaloneTarget, targetSchema } from "@/lib/config/fields";
+import { isForPerson } from "@/lib/config/holding";
 import { catalogueEntry } from "@/lib/events/catalogue/catalogue";
 import { exampleEvent } from "@/lib/events/catalogue/example-event";
 import { levelOf } from "@/lib/events/level";
@@ -15,6 +16,7 @@ import { type LabelledEvent, messageFor } from "@/lib/payload/messages/message";
 import { pathKeyOf, RenderError, renderRequest } from "@/lib/payload/render";
 import { shapeEvent } from "@/lib/payload/shape";
 import { PAYLOAD_FIELDS } from "@/lib/payload/target";
+import { maskUrl } from "@/lib/payload/url-secrets";
 import { readStoredEvent } from "./stored-event";
 
 const PICKED = ["url", ...PAYLOAD_FIELDS] as const;
@@ -60,8 +62,10 @@ export async function previewDraft(ctx: Context, draft: z.output<typeof requestD
   if (!event) throw notFound(`event ${draft.event_id}`);
   const publicUrl = ctx.settings.TIERHOOK_PUBLIC_URL;
   const options = { schemaVersion: target.schema_version, now: Date.now(), pathKey: pathKeyOf(ctx.keyring), publicUrl };
+  // Some services take the URL's secrets in the body.
+  const masked = { ...target, url: maskUrl(url, format) };
   try {
-    const request = renderRequest([{ event, attempt: 1, pairLabel: event.pairLabel }], target, options);
+    const request = renderRequest([{ event, attempt: 1, pairLabel: event.pairLabel }], masked, options);
     return {
       url: request.url,
       content_type: request.contentType,
@@ -73,7 +77,7 @@ export async function previewDraft(ctx: Context, draft: z.output<typeof requestD
           : null,
       holds: conditionHolds(target, event),
       level: levelOf(event),
-      below_level: belowLevel(target.min_level, event) ?? null,
+      below_level: belowLevel(target.min_level, event, isForPerson(target)) ?? null,
     };
   } catch (error) {
     throw error instanceof RenderError ? invalid([{ path: "target.template", message: error.message }]) : error;

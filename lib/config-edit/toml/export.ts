@@ -1,25 +1,23 @@
 import { stringify } from "smol-toml";
 import type { Context } from "@/lib/base/context";
 import { type Configuration, isConfigured, isOfSource } from "@/lib/config/configuration";
-import { maskBlock } from "@/lib/config/mask";
-import { covers } from "@/lib/events/patterns";
+import { maskBlockAt } from "@/lib/config/mask";
+import { covers, EVERYTHING } from "@/lib/events/patterns";
 import { pairScope, type Scope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
 import { etagOf } from "../change";
 import { sourceTable } from "../sources/file";
 
-const HEADING = `# Tierhook's configuration. Secrets are left out: a mark such as "token_set = true" keeps the stored one.
-# URLs and header values are in it, so keep this file private.
+const HEADING = `# Tierhook's configuration. Secrets are left out: a mark such as "token_set = true", or stars in a URL,
+# keeps the stored one. Header values, templates and the rest of each URL are in it, so keep this file private.
 `;
 
 /** What people have configured, in the form that an import reads. Records that only events have named are not in it. */
 export async function exportToml(ctx: Context): Promise<{ text: string; etag: string }> {
   const configuration = await currentConfiguration(ctx);
   // TOML has no null, and the writer leaves out the masked secrets with the other absent values.
-  const webhooks = (scope: Scope): object | undefined => {
-    const block = configuration.blocks.get(scope);
-    return block && maskBlock(block, "admin");
-  };
+  const webhooks = (scope: Scope): object | undefined =>
+    configuration.blocks.has(scope) ? maskBlockAt(configuration, scope, "admin") : undefined;
   const accounts = [...configuration.accounts]
     .filter(([scope, account]) => isConfigured(configuration, scope, account))
     .map(([scope, { provider, email }]) => ({ provider, email, webhooks: webhooks(scope) }));
@@ -55,7 +53,7 @@ function neededTypes(configuration: Configuration): string[] {
     ...events_add,
     ...events_remove,
   ]);
-  const patterns = [...new Set(named)].filter((pattern) => pattern !== "*");
+  const patterns = [...new Set(named)].filter((pattern) => pattern !== "*" && pattern !== EVERYTHING);
   return [...eventTypes.values()]
     .filter(({ type, discovered }) => !discovered || !isOfSource(configuration, type))
     .filter(({ type, discovered }) => !discovered || patterns.some((pattern) => covers(pattern, type)))

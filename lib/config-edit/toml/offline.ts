@@ -1,6 +1,7 @@
 import { isTable } from "@/lib/base/text";
 import { type Configuration, EMPTY_CONFIGURATION } from "@/lib/config/configuration";
 import { CREDENTIAL_FIELDS, secretNameOf } from "@/lib/config/credentials";
+import { URL_MASK } from "@/lib/payload/url-secrets";
 import { refuseIfWrong, review } from "../review";
 import { planFile } from "./plan";
 import { readToml, targetTablesIn } from "./read";
@@ -15,6 +16,7 @@ const KEPT = "kept".repeat(32);
 export function configurationFromToml(text: string): Configuration {
   const file = readToml(text);
   for (const target of [...file.levels.values()].flatMap(({ input }) => targetTablesIn(input))) {
+    if (typeof target.url === "string") target.url = target.url.replaceAll(URL_MASK, "kept");
     for (const field of CREDENTIAL_FIELDS) {
       const credential = target[field];
       const name = isTable(credential) && secretNameOf(field, credential);

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { edited } from "@/cli/target-edits";
-import { withoutPassword } from "@/lib/config/url-password";
 import { parseCredential } from "@/lib/config-edit/parse-credential";
 import { ACCOUNT_BLOCK, pathsOf, startLevels, target, URL } from "@/tests/support/levels";
 
@@ -42,12 +41,4 @@ test.each([
   expect(parseCredential(field, weak).errors).toMatchObject([{ path }]);
   expect(parseCredential(field, weak, weak).value).toEqual(weak);
   expect(parseCredential(field, { ...weak, [path]: null, [`${path}_set`]: true }, weak).value).toEqual(weak);
-});
-
-test.each([
-  ["https://me:p@ss:word@nas/a@b", "https://me:•••@nas/a@b"],
-  ["http://token@nas:80", "http://•••@nas:80"],
-  ["http://nas:80/?to=a@b", "http://nas:80/?to=a@b"],
-])("%s is shown as %s", (url, shown) => {
-  expect(withoutPassword(url)).toBe(shown);
 });

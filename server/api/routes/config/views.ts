@@ -3,8 +3,9 @@ import { explainScope, explanationSchema } from "@/lib/config/explain";
 import { inheritedSchema, inheritedView, resolvedSchema, resolvedView } from "@/lib/config/views";
 import { scopeTree, treeSchema } from "@/lib/config-edit/tree";
 import { pairScope, scopeSchema } from "@/lib/events/scope";
-import { coverageQuerySchema, coverageSchema, readCoverage } from "@/lib/health/coverage";
-import { currentConfiguration, currentRouting } from "@/lib/routing/current";
+import { EVENT_LEVELS } from "@/lib/events/wording";
+import { coverageQuerySchema, coverageSchema, readCoverage, readStanding } from "@/lib/health/coverage";
+import { currentConfiguration } from "@/lib/routing/current";
 import { defineRoute } from "../../route";
 import { pairParams, tag } from "./inputs";
 
@@ -25,7 +26,7 @@ export const viewRoutes = [
     summary: "Read what fires in a scope",
     query: scopeQuery,
     result: resolvedSchema,
-    handle: async ({ ctx, actor, query }) => resolvedView(await currentRouting(ctx), query.scope, actor.role),
+    handle: async ({ ctx, actor, query }) => resolvedView(await readStanding(ctx), query.scope, actor.role),
   }),
   defineRoute({
     ...reading,
@@ -33,8 +34,7 @@ export const viewRoutes = [
     summary: "Read what fires for a pair",
     params: pairParams,
     result: resolvedSchema,
-    handle: async ({ ctx, actor, params }) =>
-      resolvedView(await currentRouting(ctx), pairScope(params.uid), actor.role),
+    handle: async ({ ctx, actor, params }) => resolvedView(await readStanding(ctx), pairScope(params.uid), actor.role),
   }),
   defineRoute({
     ...reading,
@@ -48,10 +48,13 @@ export const viewRoutes = [
     ...reading,
     path: "/api/webhooks/explain",
     summary: "Read what each level does to each target, and who would get an event",
-    query: scopeQuery.extend({ event: z.string().max(256).optional().describe("An event type.") }),
+    query: scopeQuery.extend({
+      event: z.string().max(256).optional().describe("An event type."),
+      level: z.enum(EVENT_LEVELS).optional().describe("The level that the event would state."),
+    }),
     result: explanationSchema,
-    handle: async ({ ctx, actor, query }) =>
-      explainScope(await currentRouting(ctx), query.scope, actor.role, query.event),
+    handle: async ({ ctx, actor, query: { scope, event, level } }) =>
+      explainScope(await readStanding(ctx), scope, actor.role, event ? { type: event, level } : undefined),
   }),
   defineRoute({
     ...reading,
