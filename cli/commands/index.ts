@@ -7,6 +7,7 @@ import { addEmergencyCommands } from "./emergency";
 import { addEmitCommand } from "./emit";
 import { addEventTypeCommands } from "./event-type";
 import { addEventCommands } from "./events";
+import { addProblemCommands } from "./problems";
 import { addRefusalCommands } from "./refusals";
 import { addSourceCommands } from "./source";
 import { addStatusCommand } from "./status";
@@ -33,6 +34,7 @@ export function addCommands(program: Command): void {
   addUserCommands(program);
   program.commandsGroup("Operate:");
   addStatusCommand(program);
+  addProblemCommands(program);
   addDeliveryCommands(program);
   addEventCommands(program);
   addEmitCommand(program);

@@ -21,7 +21,10 @@ export function addStatusCommand(program: Command): void {
   );
 }
 
-function sayStatus({ version, workers, totals, targets, attention }: Status, lanes: Lane[]): void {
+function sayStatus(
+  { version, workers, totals, targets, attention, problems, mutes }: Status,
+  lanes: Lane[],
+): void {
   const figures = [
     plural(workers.length, "worker"),
     `${formatCount(totals.delivered)} delivered`,
@@ -51,6 +54,11 @@ function sayStatus({ version, workers, totals, targets, attention }: Status, lan
   if (holding.length > 0) say("", ...holding.map(({ name, hold }) => `${name}: ${hold?.message}`));
   const retried = totals.retrying > 0 && "Nothing needs attention yet, but some deliveries are being retried.";
   const calm = retried || (targets.degraded > 0 ? "Nothing needs attention yet." : "All is well.");
-  say("", attention.length === 0 ? calm : "Needs attention:");
+  const wrong: string[] = [];
+  if (problems.open > 0)
+    wrong.push(`${plural(problems.open, "problem is", "problems are")} open: see \`tierhook problems\`.`);
+  if (attention.length > 0) wrong.push("Needs attention:");
+  if (mutes > 0) say("", `${plural(mutes, "mute is", "mutes are")} in force: see \`tierhook mute list\`.`);
+  say("", ...(wrong.length > 0 ? wrong : [calm]));
   for (const { message, next_step } of attention) say(`- ${message} ${next_step}`);
 }

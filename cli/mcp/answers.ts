@@ -63,12 +63,14 @@ const lane = laneSchema.pick({
   backlog: true,
 });
 
-export const healthAnswer = statusSchema.pick({ version: true, totals: true, backlog_oldest_seconds: true }).extend({
-  workers: z.int(),
-  needs_attention: z.array(z.string()).describe("The kinds of trouble there are. Empty when all is well."),
-  emergency_stops: z.array(z.object({ scope: z.string(), mode: z.string(), started_at: z.string() })),
-  targets: z.array(lane),
-});
+export const healthAnswer = statusSchema
+  .pick({ version: true, totals: true, backlog_oldest_seconds: true, problems: true, mutes: true })
+  .extend({
+    workers: z.int(),
+    needs_attention: z.array(z.string()).describe("The kinds of trouble that Tierhook itself has."),
+    emergency_stops: z.array(z.object({ scope: z.string(), mode: z.string(), started_at: z.string() })),
+    targets: z.array(lane),
+  });
 
 export async function health(api: Api): Promise<z.input<typeof healthAnswer>> {
   const status = await api.call("GET /api/status");

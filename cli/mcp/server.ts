@@ -33,7 +33,7 @@ export async function serveMcp(): Promise<void> {
 
   plainTool(
     "health",
-    "Whether anything is broken and since when: workers, emergency stops, and each target's health and counters.",
+    "Whether anything is broken and since when: the counts of open problems and mutes, workers, emergency stops, and each target's health and counters.",
     answers.healthAnswer,
     answers.health,
   );

@@ -4,9 +4,14 @@ import { countDeliveries, plural } from "@/lib/base/counts";
 import type { Status } from "@/lib/health/status/schemas";
 
 const LIST = new Intl.ListFormat("en");
+/** The rest is in the list below, which must fit on a phone's first screen. */
+const MOST_CLAUSES = 3;
 
 /** The one sentence that says whether anything needs a person. */
-export function headline({ attention, targets, totals }: Status): { tone: Tone; sentence: string } {
+export function headline({ attention, problems, targets, totals }: Status): {
+  tone: Tone;
+  sentence: string;
+} {
   const has = (kind: string) => attention.some((item) => item.kind === kind);
   const are = (count: number) => `${plural(count, "target")} ${count === 1 ? "is" : "are"}`;
 
@@ -28,10 +33,13 @@ export function headline({ attention, targets, totals }: Status): { tone: Tone; 
   const behind = attention.filter(({ kind }) => kind === "target_behind").length;
   if (behind > 0) parts.push(`${are(behind)} behind`);
   if (has("dead_letters")) parts.push(`${plural(totals.dead_letter, "dead letter")} can be replayed`);
+  // What Tierhook noticed itself has a clause already, unless its cause has just gone.
+  if (problems.open > (parts.length > 0 ? problems.noticed : 0))
+    parts.unshift(`${plural(problems.open, "problem is", "problems are")} open`);
   if (parts.length > 0)
     return {
-      tone: urgent.length > 0 ? "bad" : "warn",
-      sentence: `${capital(LIST.format(parts))}.`,
+      tone: urgent.length > 0 || problems.urgent > 0 ? "bad" : "warn",
+      sentence: `${capital(LIST.format(parts.slice(0, MOST_CLAUSES)))}.`,
     };
 
   if (totals.retrying > 0)
@@ -39,7 +47,7 @@ export function headline({ attention, targets, totals }: Status): { tone: Tone; 
       tone: "warn",
       sentence: `Retrying ${countDeliveries(totals.retrying)}; nothing needs you yet.`,
     };
-  if (targets.degraded > 0) return { tone: "warn", sentence: `${are(targets.degraded)} slow to answer.` };
+  if (targets.degraded > 0) return { tone: "warn", sentence: `${are(targets.degraded)} degraded.` };
   if (targets.paused > 0) return { tone: "info", sentence: `All is well, but ${are(targets.paused)} paused.` };
   if (targets.total === 0) return { tone: "neutral", sentence: "Tierhook is running, and has no targets yet." };
   return { tone: "good", sentence: "All is well." };

@@ -10,11 +10,13 @@ import { SearchBox } from "@/components/lists/search-box";
 import { useSteadyOrder } from "@/components/lists/use-steady-order";
 import { FirstRun } from "@/components/onboarding/first-run";
 import { useFirstRun } from "@/components/onboarding/use-first-run";
+import { ProblemPanel } from "@/components/problems/panel";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { EmptyState, Loaded, LoadingState } from "@/components/ui/states";
 import { LaneTable } from "./lane-table";
-import { Headline, OtherAttention, Totals } from "./summary";
+import { Headline, Totals } from "./summary";
+import { Troubles } from "./troubles";
 
 /** The worst come first, so the page need not load every target to show what is wrong. */
 const PAGE_SIZE = 50;
@@ -25,11 +27,15 @@ export function HealthPage(): ReactNode {
   const isEmpty = status?.targets.total === 0;
   const guide = useFirstRun();
   return (
-    <div className={cn("space-y-6", error && "grayscale")}>
+    <div className={cn("flex flex-col gap-6", error && "grayscale")}>
       <Headline status={status} lost={Boolean(error)} />
-      {status && <OtherAttention status={status} />}
+      {status && <Troubles status={status} />}
       {guide.isShowing && <FirstRun onClose={guide.close} />}
-      {status && !isEmpty && <Totals status={status} />}
+      {status && !isEmpty && (
+        <div className="max-md:order-last">
+          <Totals status={status} />
+        </div>
+      )}
       {status && !isEmpty && <Targets />}
       {!status && !error && <LoadingState />}
       {isEmpty && !guide.isShowing && (
@@ -37,6 +43,7 @@ export function HealthPage(): ReactNode {
           A target is a receiver that events are sent to. An admin adds them under Configuration.
         </EmptyState>
       )}
+      <ProblemPanel />
     </div>
   );
 }

@@ -1,11 +1,8 @@
 import { CircleAlert, CircleCheck, CircleDashed, CirclePause, TriangleAlert, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
-import { ButtonLink } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { Figure, Figures } from "@/components/ui/figures";
 import { formatDuration } from "@/components/ui/format";
-import { Notice } from "@/components/ui/notice";
-import { Prose } from "@/components/ui/prose";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount, plural } from "@/lib/base/counts";
 import type { Status } from "@/lib/health/status/schemas";
@@ -18,16 +15,6 @@ const ICONS = {
   info: [CirclePause, "text-info-mark"],
   neutral: [CircleDashed, "text-faint"],
 } as const;
-
-const MOST_NOTICES = 5;
-const SAID_HERE = ["config_file", "missing_secret", "disk_low", "backup_failed"];
-const SEE_WHY = { href: "/events", children: "See why" };
-/** The page that says more of a kind. */
-const LINKS: Record<string, typeof SEE_WHY> = {
-  refusals: SEE_WHY,
-  inbox: SEE_WHY,
-  watch_missed: { href: "/sources", children: "See the watches" },
-};
 
 export function Headline({ status, lost }: { status?: Status; lost: boolean }): ReactNode {
   const known = status ? headline(status) : { tone: "neutral" as const, sentence: "Checking…" };
@@ -51,23 +38,6 @@ export function Headline({ status, lost }: { status?: Status; lost: boolean }): 
       </div>
     </div>
   );
-}
-
-/** What needs attention and has no banner or row of its own. */
-export function OtherAttention({ status }: { status: Status }): ReactNode {
-  return status.attention
-    .filter(({ kind }) => SAID_HERE.includes(kind) || kind in LINKS)
-    .slice(0, MOST_NOTICES)
-    .map(({ kind, message, next_step }) => (
-      <Notice
-        key={message}
-        tone="warn"
-        title={message}
-        action={LINKS[kind] && <ButtonLink size="sm" {...LINKS[kind]} />}
-      >
-        <Prose text={next_step} />
-      </Notice>
-    ));
 }
 
 export function Totals({ status: { targets, totals, backlog_oldest_seconds: oldest } }: { status: Status }): ReactNode {

@@ -1,15 +1,23 @@
 "use client";
 
-import { CircleAlert, HardDrive, type LucideIcon, OctagonPause, Unplug } from "lucide-react";
+import { BellOff, CircleAlert, HardDrive, type LucideIcon, OctagonPause, Unplug } from "lucide-react";
+import Link from "next/link";
 import { type ReactNode, useEffect } from "react";
+import { api } from "@/components/api/client";
+import { useAction, useApi } from "@/components/api/use-api";
 import { useStatus } from "@/components/api/use-status";
+import { useCan } from "@/components/api/user";
 import { ResumeButton } from "@/components/emergency/resume-button";
 import { describeStop } from "@/components/emergency/wording";
+import { Button } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { Code } from "@/components/ui/copy";
+import { FirstFew } from "@/components/ui/first-few";
 import { RelativeTime } from "@/components/ui/time";
+import { plural } from "@/lib/base/counts";
+import type { MuteView } from "@/lib/controls/mutes";
 
-/** What must be known on every page: a lost connection, a full disk, no worker, an emergency stop. */
+/** What must be known on every page: a lost connection, a full disk, no worker, an emergency stop, a mute. */
 export function Banners(): ReactNode {
   const { data: status, error } = useStatus();
   const signedOut = error?.code === "unauthenticated";
@@ -47,21 +55,61 @@ export function Banners(): ReactNode {
           {describeStop(stop)}. {stop.started_by} stopped it <RelativeTime time={stop.started_at} />.
         </Banner>
       ))}
+      {Boolean(status?.mutes) && <Mutes />}
     </div>
+  );
+}
+
+function Mutes(): ReactNode {
+  const mutes = useApi("GET /api/mutes", { live: true }).data?.items ?? [];
+  return (
+    <div className="bg-info-tint">
+      <FirstFew items={mutes} few={2} more={(count) => `Show ${plural(count, "more mute")}`}>
+        {(mute) => <MuteBanner key={mute.id} mute={mute} />}
+      </FirstFew>
+    </div>
+  );
+}
+
+function MuteBanner({ mute: { id, covers, until, problem_id } }: { mute: MuteView }): ReactNode {
+  const lift = useAction(() => api("DELETE /api/mutes/{id}", { params: { id } }));
+  const action = useCan("operator") && (
+    <Button
+      size="sm"
+      className="max-md:h-10"
+      aria-label={`Lift the mute of ${covers}`}
+      busy={lift.busy}
+      onClick={() => lift.run()}
+    >
+      Lift
+    </Button>
+  );
+  return (
+    <Banner icon={BellOff} title="Muted:" role="status" className="bg-info-tint text-info" action={action}>
+      {problem_id ? (
+        <Link className="link" href={`/problems?open=${problem_id}`}>
+          {covers}
+        </Link>
+      ) : (
+        covers
+      )}
+      . Ends <RelativeTime time={until} wording="due" />.
+    </Banner>
   );
 }
 
 interface BannerProps {
   icon: LucideIcon;
   title: string;
+  role?: "alert" | "status";
   action?: ReactNode;
   className?: string;
   children: ReactNode;
 }
 
-function Banner({ icon: Icon, title, action, className, children }: BannerProps): ReactNode {
+function Banner({ icon: Icon, title, role = "alert", action, className, children }: BannerProps): ReactNode {
   return (
-    <div role="alert" className={cn("border-b border-current/20 bg-bad-tint text-bad", className)}>
+    <div role={role} className={cn("border-b border-current/20 bg-bad-tint text-bad", className)}>
       <div className="mx-auto flex min-h-11 max-w-7xl items-center gap-2.5 px-4 py-2 md:px-8">
         <Icon className="size-4 shrink-0 max-md:mt-0.5 max-md:self-start" />
         <p className="min-w-0 flex-1 text-ink">

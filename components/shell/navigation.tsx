@@ -20,6 +20,9 @@ export function Navigation({ onNavigate }: { onNavigate(): void }): ReactNode {
   const missed = status?.attention.filter(({ kind }) => kind === "watch_missed").length;
   const notes: Record<string, ReactNode> = {
     "/": status?.targets.down ? <span className="text-bad">{formatCount(status.targets.down)} down</span> : null,
+    "/problems": status?.problems.open ? (
+      <span className={cn(status.problems.urgent > 0 && "text-bad")}>{formatCount(status.problems.open)} open</span>
+    ) : null,
     "/sources": missed ? <span className="text-bad">{formatCount(missed)} missed</span> : null,
     "/dead-letters": status?.totals.dead_letter ? formatCount(status.totals.dead_letter) : null,
   };

@@ -1,7 +1,18 @@
-import { Activity, Antenna, ArrowDownToLine, GitBranch, Layers, MailWarning, Send, Settings } from "lucide-react";
+import {
+  Activity,
+  Antenna,
+  ArrowDownToLine,
+  GitBranch,
+  Layers,
+  MailWarning,
+  Send,
+  Settings,
+  Siren,
+} from "lucide-react";
 
 export const PAGES = [
   { href: "/", label: "Health", Icon: Activity },
+  { href: "/problems", label: "Problems", Icon: Siren },
   { href: "/dead-letters", label: "Dead letters", Icon: MailWarning },
   { href: "/deliveries", label: "Deliveries", Icon: Send },
   { href: "/events", label: "Events", Icon: ArrowDownToLine },

@@ -65,6 +65,7 @@ test("tests, pauses and resumes a target from its row", async ({ page, install, 
   failOn(receiver, "/nas", 404);
   await row.getByRole("button", { name: "Test" }).click();
   await expect(page.getByText("The receiver has nothing at this path (HTTP 404). Check the path")).toBeVisible();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("1 target is degraded.");
   mend(receiver);
   await row.getByRole("button", { name: "Test" }).click();
   await expect(page.getByText("nas took the test")).toBeVisible();

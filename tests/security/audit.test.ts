@@ -56,6 +56,12 @@ test("every route that writes leaves an audit entry, under the name of who calle
   await write("POST /api/emergency", { scope: "global", mode: "all" });
   await write("DELETE /api/emergency", undefined, { query: "?scope=global" });
 
+  await app.post({ event: "sync.failed" });
+  const [problem] = (await app.ok("GET", "/api/problems")).items;
+  await write("POST /api/problems/{id}/acknowledge", undefined, problem);
+  await write("POST /api/problems/{id}/close", undefined, problem);
+  await write("DELETE /api/mutes/{id}", undefined, await write("POST /api/mutes", { text: "srv1", seconds: 60 }));
+
   Object.assign(app.ctx.settings, { TIERHOOK_BACKUP_DIR: tempDir() });
   await write("POST /api/backups");
   await write("DELETE /api/refusals");

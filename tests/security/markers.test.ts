@@ -59,6 +59,7 @@ async function everyRead(install) {
     jobs: await all("/api/jobs"),
     events: await all("/api/events", "event_id"),
     pairs: await all("/api/pairs", "uid"),
+    problems: await all("/api/problems"),
     sources: await all("/api/sources"),
     watches: await all("/api/watches"),
   };

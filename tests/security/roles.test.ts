@@ -22,6 +22,11 @@ const EXCEPTIONS = {
     "POST /api/emergency",
     "DELETE /api/emergency",
     "DELETE /api/refusals",
+    "POST /api/problems/{id}/acknowledge",
+    "POST /api/problems/{id}/close",
+    "GET /api/mutes/matches",
+    "POST /api/mutes",
+    "DELETE /api/mutes/{id}",
   ],
   admin: [
     "GET /api/config",

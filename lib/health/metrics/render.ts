@@ -5,8 +5,10 @@ import { VERSION } from "@/lib/base/version";
 import { STATES } from "@/lib/events/delivery";
 import { ingestCounters } from "@/lib/ingest/counters";
 import { readStorage } from "@/lib/install/storage";
+import { activeMutes } from "@/lib/queue/mutes";
 import { readStops } from "@/lib/routing/stops";
 import { type LaneRow, readLaneRows } from "../lanes/rows";
+import { countProblems } from "../problems/overview";
 import { liveWorkers } from "../status/workers";
 import { enabledWatches } from "../watches/read";
 import { addAttempts } from "./attempts";
@@ -28,11 +30,13 @@ const LANE_GAUGES: Record<string, [help: string, read: (lane: LaneRow) => number
 /** Read from the database at each scrape, so any web process answers for all workers. Only ingest is its own. */
 export async function renderMetrics(ctx: Context): Promise<string> {
   const { sql } = ctx.db;
-  const [rows, workers, stops, storage] = await Promise.all([
+  const [rows, workers, stops, storage, problems, mutes] = await Promise.all([
     readLaneRows(ctx),
     liveWorkers(sql),
     readStops(sql),
     readStorage(ctx),
+    countProblems(sql),
+    activeMutes(sql),
   ]);
   const lanes = rows.filter(({ removed, dead_letter }) => !removed || dead_letter > 0);
   const registry = new Registry();
@@ -49,6 +53,10 @@ export async function renderMetrics(ctx: Context): Promise<string> {
 
   const { backups, bytes } = storage;
   const figures: [string, string, number][] = [
+    ["problems_open", "Problems that are open.", problems.open],
+    ["problems_urgent", "Open problems that are urgent.", problems.urgent],
+    ["problems_unacknowledged", "Open problems that nobody has acknowledged.", problems.unacknowledged],
+    ["mutes", "Mutes that last now.", mutes.length],
     [
       "last_backup_timestamp_seconds",
       "When the last automatic backup was made, or 0.",

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { stopSchema } from "@/lib/config/stops";
 import { STATES } from "@/lib/events/delivery";
 import { healthSchema } from "../lanes/schemas";
+import { problemCountsSchema } from "../problems/schemas";
 
 const workerSchema = z
   .object({
@@ -54,7 +55,9 @@ export const statusSchema = z
     last_event_at: z.iso.datetime().nullable(),
     last_backup_at: z.iso.datetime().nullable().describe("Of the last automatic backup."),
     emergency_stops: z.array(stopSchema),
-    attention: z.array(attentionSchema).describe("Worst first. Empty when all is well."),
+    problems: problemCountsSchema.describe("The open ones."),
+    mutes: z.int().describe("How many last now."),
+    attention: z.array(attentionSchema).describe("What is wrong with Tierhook itself, worst first."),
   })
   .meta({ id: "Status" });
 export type Status = z.output<typeof statusSchema>;

@@ -8,33 +8,35 @@ import { readStops } from "@/lib/routing/stops";
 import { behind, healthOf, reasonOf } from "../lanes/health";
 import { type LaneRow, readLaneRows } from "../lanes/rows";
 import { healthSchema } from "../lanes/schemas";
+import { countProblems } from "../problems/overview";
 import { attentionToWatches } from "../watches/read";
 import { attentionToRefusals } from "./refusals";
 import type { Attention, LiveWorker, Status } from "./schemas";
 import { attentionToUpkeep } from "./upkeep";
 import { liveWorkers, missingSecretsOf } from "./workers";
 
+interface Installation extends Pick<Status, "now" | "last_event_at" | "last_backup_at" | "mutes"> {
+  bad_file: boolean;
+}
+
 export async function readStatus(ctx: Context): Promise<Status> {
   const { sql } = ctx.db;
-  const [rows, workers, stops, refused, upkeep, missed, [installation]] = await Promise.all([
+  const [rows, workers, stops, refused, upkeep, missed, problems, [installation]] = await Promise.all([
     readLaneRows(ctx),
     liveWorkers(sql),
     readStops(sql),
     attentionToRefusals(ctx),
     attentionToUpkeep(ctx),
     attentionToWatches(ctx),
-    withIsoTimes(sql)(
+    countProblems(sql),
+    withIsoTimes(sql)<Installation>(
       `select now(), (select received_at from events order by seq desc limit 1) as last_event_at,
               (select made_at from last_backup) as last_backup_at,
+              (select count(*) from mutes where until > now()) as mutes,
               exists (select from managed_file where sealed_error is not null) as bad_file`,
     ),
   ]);
-  const { now, last_event_at, last_backup_at, bad_file } = installation as Pick<
-    Status,
-    "now" | "last_event_at" | "last_backup_at"
-  > & {
-    bad_file: boolean;
-  };
+  const { bad_file, ...figures } = installation as Installation;
   const lanes = rows.filter(({ removed }) => !removed);
   const inState = (state: string): number => lanes.filter((lane) => lane.state === state).length;
   const byHealth = healthSchema.options.map((health) => [
@@ -44,7 +46,7 @@ export async function readStatus(ctx: Context): Promise<Status> {
   const totals = STATES.map((state) => [state, rows.reduce((total, row) => total + row[state], 0)]);
   return {
     version: VERSION,
-    now,
+    ...figures,
     workers,
     totals: Object.fromEntries(totals),
     targets: {
@@ -54,9 +56,8 @@ export async function readStatus(ctx: Context): Promise<Status> {
       disabled: inState("disabled"),
     },
     backlog_oldest_seconds: rows.reduce((oldest, row) => Math.max(oldest, row.oldest_due_seconds), 0),
-    last_event_at,
-    last_backup_at,
     emergency_stops: stops,
+    problems,
     attention: [
       ...upkeep.filter(({ kind }) => kind === "disk_full"),
       ...ofInstallation(workers, stops, bad_file),

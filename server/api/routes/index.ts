@@ -8,6 +8,7 @@ import { viewRoutes } from "./config/views";
 import { deliveriesRoutes } from "./deliveries";
 import { eventsRoutes } from "./events";
 import { previewsRoutes } from "./previews";
+import { problemsRoutes } from "./problems";
 import { refusalsRoutes } from "./refusals";
 import { sendingRoutes } from "./sending";
 import { sourcesRoutes } from "./sources";
@@ -18,6 +19,7 @@ import { watchesRoutes } from "./watches";
 const table = [
   ...sendingRoutes,
   ...eventsRoutes,
+  ...problemsRoutes,
   ...refusalsRoutes,
   ...sourcesRoutes,
   ...recordRoutes,

@@ -1,0 +1,140 @@
+"use client";
+
+import { BellOff } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import { api } from "@/components/api/client";
+import { refreshAll, useApi } from "@/components/api/use-api";
+import { useAll, useSourceNames } from "@/components/api/use-subjects";
+import { useSubmit } from "@/components/api/use-submit";
+import { useCan } from "@/components/api/user";
+import { useNamedScopes } from "@/components/config/scope-select";
+import { Button } from "@/components/ui/button";
+import { Field } from "@/components/ui/field";
+import { FormDialog } from "@/components/ui/form-dialog";
+import { Input, Select } from "@/components/ui/input";
+import { VERBATIM } from "@/components/ui/verbatim";
+import { formatCount, plural } from "@/lib/base/counts";
+import { inUnits } from "@/lib/events/schedule";
+import type { ProblemView } from "@/lib/health/problems/schemas";
+import type { QueryOf } from "@/server/api/client/calls";
+
+type Terms = QueryOf<"GET /api/mutes/matches">;
+
+const HOURS = [0.5, 1, 2, 4, 8, 24, 3 * 24, 7 * 24, 30 * 24];
+const TYPING_PAUSE_MS = 200;
+
+export function MuteButton(): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  if (!useCan("operator")) return null;
+  return (
+    <>
+      <Button onClick={() => setOpen(true)}>
+        <BellOff /> Mute…
+      </Button>
+      {isOpen && <MuteDialog onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+export function MuteDialog({ problem, onClose }: { problem?: ProblemView; onClose(): void }): ReactNode {
+  // A choice is one of a mute's terms as JSON, or empty for a text.
+  const choice = (terms: Terms): string => JSON.stringify(terms);
+  const [chosen, choose] = useState(problem ? choice({ problem_id: problem.id }) : "");
+  const [text, setText] = useState("");
+  const [target, setTarget] = useState("");
+  const [sources, scopes] = [useSourceNames(), useNamedScopes()];
+  const targets = new Set(useAll("GET /api/targets").map(({ name }) => name));
+  const terms: Terms = { ...(chosen ? JSON.parse(chosen) : { text: text.trim() }), target: target || undefined };
+  const form = useSubmit(async ({ seconds }) => {
+    await api("POST /api/mutes", { body: { ...terms, seconds: Number(seconds) } });
+    await refreshAll();
+    onClose();
+  });
+  return (
+    <FormDialog
+      title="Mute"
+      description="People hear nothing that matches, urgent or not. When it ends they are told what is still open. Programs get everything."
+      action="Mute"
+      form={form}
+      onClose={onClose}
+    >
+      <Field label="What">
+        <Select value={chosen} onChange={(event) => choose(event.target.value)}>
+          {problem && <option value={choice({ problem_id: problem.id })}>This problem</option>}
+          <option value="">Everything that names…</option>
+          {sources.map((source) => (
+            <option key={source} value={choice({ source })}>
+              Everything from {source}
+            </option>
+          ))}
+          {scopes.map(({ scope, label }) => (
+            <option key={scope} value={choice({ scope })}>
+              Everything of {label}
+            </option>
+          ))}
+          <option value={choice({ scope: "global" })}>Everything</option>
+        </Select>
+      </Field>
+      {!chosen && (
+        <Field
+          label="Name"
+          hint="A whole word of a title, or of the name of a source, watch or pair, such as srv1."
+          error={form.errorAt("text")}
+        >
+          <Input name="text" required value={text} onChange={(event) => setText(event.target.value)} {...VERBATIM} />
+        </Field>
+      )}
+      <div className="grid grid-cols-2 gap-3">
+        <Field label="For">
+          <Select name="seconds" defaultValue={7200}>
+            {HOURS.map((hours) => (
+              <option key={hours} value={hours * 3600}>
+                {plural(...inUnits(hours * 3600))}
+              </option>
+            ))}
+          </Select>
+        </Field>
+        <Field label="At">
+          <Select value={target} onChange={(event) => setTarget(event.target.value)}>
+            <option value="">Every target</option>
+            {[...targets].map((name) => (
+              <option key={name}>{name}</option>
+            ))}
+          </Select>
+        </Field>
+      </div>
+      {terms.text !== "" && <Matches terms={choice(terms)} />}
+    </FormDialog>
+  );
+}
+
+/** `terms` is JSON, so that a change shows by comparing it. */
+function Matches({ terms }: { terms: string }): ReactNode {
+  const [asked, ask] = useState(terms);
+  useEffect(() => {
+    const timer = setTimeout(() => ask(terms), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [terms]);
+  const { data, error } = useApi("GET /api/mutes/matches", { query: JSON.parse(asked) as Terms });
+  const isCurrent = asked === terms && data && !error;
+  return (
+    <div role="status" className="min-h-16 rounded-lg border bg-sunken px-3 py-2.5">
+      {!isCurrent && <p className="text-muted">{error?.errors[0]?.message ?? error?.message ?? "Looking…"}</p>}
+      {isCurrent && (
+        <>
+          <p className="font-medium">
+            It matches {data.count === 0 ? "no open problem" : plural(data.count, "open problem")} now.
+          </p>
+          <ul className="text-muted">
+            {data.items.map(({ id, title }) => (
+              <li key={id} className="truncate">
+                {title}
+              </li>
+            ))}
+            {data.count > data.items.length && <li>and {formatCount(data.count - data.items.length)} more</li>}
+          </ul>
+        </>
+      )}
+    </div>
+  );
+}

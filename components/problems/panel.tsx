@@ -1,0 +1,157 @@
+"use client";
+
+import Link from "next/link";
+import { type ReactNode, useState } from "react";
+import { useApi } from "@/components/api/use-api";
+import { configHref } from "@/components/config/scopes";
+import { LevelState, MessageCard } from "@/components/events/message-card";
+import { PanelSteps } from "@/components/lists/panel-steps";
+import { usePanel } from "@/components/lists/use-panel";
+import { Button } from "@/components/ui/button";
+import { SidePanel } from "@/components/ui/dialog";
+import { Fact, Facts, Section } from "@/components/ui/headings";
+import { withQuery } from "@/components/ui/href";
+import { Loaded } from "@/components/ui/states";
+import { RelativeTime } from "@/components/ui/time";
+import { formatCount } from "@/lib/base/counts";
+import type { ProblemView } from "@/lib/health/problems/schemas";
+import { ProblemActions } from "./actions";
+import { WAIT_WORDS } from "./row";
+
+const PAGE_SIZE = 20;
+const MOST_SHOWN = 1000;
+
+const CLOSED_BY = {
+  event: "by good news",
+  operator: "by hand",
+  lapse: "because it lapsed",
+  removal: "because what it was about was removed",
+};
+
+/** The problem that the URL names, if any. */
+export function ProblemPanel(): ReactNode {
+  const [id, open] = usePanel("open");
+  const resource = useApi("GET /api/problems/{id}", id ? { params: { id }, live: true } : null);
+  if (!id) return null;
+  const footer = (
+    <>
+      <PanelSteps id={id} />
+      {resource.data && <ProblemActions problem={resource.data} />}
+    </>
+  );
+  return (
+    <SidePanel title={`Problem ${id}`} footer={footer} onClose={() => open(null)}>
+      <Loaded resource={resource}>{(problem) => <Details key={id} problem={problem} />}</Loaded>
+    </SidePanel>
+  );
+}
+
+function Details({ problem }: { problem: ProblemView }): ReactNode {
+  const { closed_at, closed_by, acknowledged_at, muted_until, told, waiting } = problem;
+  const end = problem.own ? "Its recovery closes it" : problem.one_off && "No event closes it: close it by hand";
+  return (
+    <div className="space-y-7">
+      <MessageCard
+        {...problem}
+        from={closed_at ? "Its last report" : "Its latest report"}
+        title={problem.title ?? problem.event}
+      />
+      <Facts>
+        <Fact name="State">
+          {closed_at && closed_by ? (
+            <>
+              Closed <RelativeTime time={closed_at} />, {CLOSED_BY[closed_by]}
+            </>
+          ) : (
+            ["Open", end].filter(Boolean).join(". ")
+          )}
+        </Fact>
+        {problem.about && (
+          <Fact name="About">
+            <Link className="link" href={placeOf(problem)}>
+              {problem.about}
+            </Link>
+          </Fact>
+        )}
+        <Fact name="Opened">
+          <RelativeTime time={problem.opened_at} />
+        </Fact>
+        <Fact name="Reports">
+          {formatCount(problem.count)}, the last <RelativeTime time={problem.last_at} />
+        </Fact>
+        {acknowledged_at && (
+          <Fact name="Acknowledged">
+            <RelativeTime time={acknowledged_at} />
+          </Fact>
+        )}
+        {muted_until && (
+          <Fact name="Muted">
+            Ends <RelativeTime time={muted_until} wording="due" />
+          </Fact>
+        )}
+        <Fact name="Told">{told.join(", ") || "Nobody"}</Fact>
+        {waiting.length > 0 && (
+          <Fact name="Still to tell">
+            {waiting.map(({ target, reason, until }) => (
+              <p key={target}>
+                {target} {WAIT_WORDS[reason]}
+                {until && (
+                  <>
+                    ; due <RelativeTime time={until} wording="due" />
+                  </>
+                )}
+              </p>
+            ))}
+          </Fact>
+        )}
+      </Facts>
+      <Events id={problem.id} />
+    </div>
+  );
+}
+
+/** The page of what `about` names. */
+function placeOf({ target_id, source, event, scope }: ProblemView): string {
+  if (target_id) return `/targets/${target_id}`;
+  return source || event.startsWith("tierhook.watch.") ? withQuery("/sources", { source }) : configHref(scope);
+}
+
+function Events({ id }: { id: string }): ReactNode {
+  const [limit, setLimit] = useState(PAGE_SIZE);
+  const query = { limit };
+  const events = useApi("GET /api/problems/{id}/events", { params: { id }, query, live: true, keepPrevious: true });
+  return (
+    <Section title="Its events" description="Each says where it went, and why not elsewhere.">
+      <Loaded resource={events}>
+        {({ items, next_cursor }) => (
+          <>
+            {items.length === 0 && <p className="text-muted">They are no longer kept.</p>}
+            <ul className="divide-y overflow-hidden rounded-lg border empty:hidden">
+              {items.map(({ event_id, event, headline, received_at, stale }) => (
+                <li key={event_id}>
+                  <Link
+                    prefetch={false}
+                    href={withQuery("/events", { open: event_id })}
+                    className="block px-3 py-2 -outline-offset-2 hover:bg-hover"
+                  >
+                    <span className="block truncate font-medium">{headline?.title ?? event}</span>
+                    <span className="flex flex-wrap gap-x-2.5 text-xs text-faint">
+                      {headline?.level && <LevelState level={headline.level} />}
+                      <RelativeTime time={received_at} />
+                      {stale && "It came after newer news, and changed nothing"}
+                    </span>
+                  </Link>
+                </li>
+              ))}
+            </ul>
+            {next_cursor && limit < MOST_SHOWN && (
+              <Button size="sm" className="mt-3" onClick={() => setLimit(Math.min(limit * 2, MOST_SHOWN))}>
+                Show more
+              </Button>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
