@@ -51,10 +51,12 @@ export function newsOf(event: Scoped, configuration: Configuration): News | unde
   // A source and Tierhook's own subjects stay the same when their scope is edited.
   const scope = source_id || isOwn(event.type) ? "" : scopeOf(event.subject);
   const isJob = jobOfWatch !== undefined || (source_id !== null && textIn(event.source, "kind") === "ping");
-  const subject = isJob ? "job" : textIn(event.source, "alert");
-  const subjects = subject
-    ? [{ key: keyOf(news.sender, scope, subject), after: jobOfWatch && "tierhook.watch.missed" }]
-    : daemonSubjects(event, configuration);
+  const alert = textIn(event.source, "alert");
+  const subjects: Ending[] = [];
+  if (isJob) subjects.push({ key: keyOf(news.sender, scope, "job"), after: jobOfWatch && "tierhook.watch.missed" });
+  // A job's watch has its own key too: it may have been missed before it became the job's.
+  if (alert) subjects.push({ key: keyOf(jobOfWatch ? "tierhook" : news.sender, scope, alert) });
+  if (subjects.length === 0) subjects.push(...daemonSubjects(event, configuration));
 
   if (!isBad) return { ...news, ends: subjects };
   const key = subjects[0]?.key ?? keyOf(news.sender, scope, event.type, ...wordsOf(event));
