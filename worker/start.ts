@@ -5,15 +5,13 @@ import { listen } from "@/lib/base/db/listen";
 import type { Hint, LaneHintKind } from "@/lib/base/db/notify";
 import { DRAIN_MS } from "@/lib/base/drain";
 import { EMPTY_CONFIGURATION } from "@/lib/config/configuration";
-import { runJobStep } from "@/lib/controls/bulk/run";
+import { runSteps } from "@/lib/controls/bulk/run";
 import { announce } from "@/lib/health/notices/announce";
 import { checkWatches } from "@/lib/health/watches/check";
 import { drainInbox } from "@/lib/ingest/inbox";
 import { pathKeyOf } from "@/lib/payload/render";
-import { setDeliveriesBack } from "@/lib/queue/clock/deliveries";
 import { lapseProblems } from "@/lib/queue/problems";
 import { pruneStep } from "@/lib/queue/prune";
-import { runRewrites } from "@/lib/queue/rewrites/run";
 import { compactTallies } from "@/lib/queue/tallies";
 import { createSender } from "@/lib/transport/sender";
 import { reportMissingSecrets } from "./chores/secrets";
@@ -66,15 +64,13 @@ export async function startWorker(ctx: Context): Promise<Worker> {
   const hinted = {
     test: every(2, () => sendTests(services)),
     inbox: every(2, () => drainInbox(ctx)),
-    rewrite: every(3, () => runRewrites(ctx)),
-    job: every(3, () => runJobStep(ctx)),
+    job: every(3, () => runSteps(ctx)),
   };
   const chores = [
     ...Object.values(hinted),
     secrets,
     every(2, () => announce(ctx, services.routing)),
     every(2, () => checkWatches(ctx, services.routing.configuration)),
-    every(2, () => setDeliveriesBack(ctx.db.hot)),
     every(20, () => compactTallies(ctx.db.sql)),
     every(10, () => lapseProblems(ctx.db.sql)),
     every(60, () => pruneStep(ctx)),

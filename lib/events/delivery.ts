@@ -78,6 +78,8 @@ export interface StoredAttempt {
   repeated?: number;
   /** What shaping did to the body, or whom a mail did not reach. */
   note?: string;
+  /** Who has a mail that others still wait for. */
+  reached?: { mail: string; recipients: string[] };
   /** The summary that the request carried, and how many deliveries were in it. */
   summary?: { id: string; count: number };
 }

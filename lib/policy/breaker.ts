@@ -53,7 +53,8 @@ export function afterAttempt(
   settings: BreakerSettings,
   { now, probe, ownEvent }: { now: number; probe: boolean; ownEvent: boolean },
 ): Breaker {
-  if (outcome.delivered) {
+  // A mail server that puts off one recipient works.
+  if (outcome.delivered || outcome.error_code === "mail_recipient_deferred") {
     // A success does not cancel a Retry-After that another request was given.
     return (breaker.hold_until ?? 0) > now ? { ...CLOSED, hold_until: breaker.hold_until } : CLOSED;
   }
@@ -62,7 +63,7 @@ export function afterAttempt(
     breaker_failures: breaker.breaker_failures + Number(outcome.countsForBreaker),
     hold_until: Math.max(breaker.hold_until ?? 0, outcome.retryAfter ?? 0) || null,
     failed_tries: breaker.failed_tries + 1,
-    failing_since: breaker.failing_since ?? now,
+    failing_since: breaker.failing_since ?? now - outcome.latency_ms,
     failed_producer_event: breaker.failed_producer_event || !ownEvent,
   };
   const { breaker_threshold: threshold, breaker_probe_seconds: firstWait } = settings;

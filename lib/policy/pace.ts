@@ -1,6 +1,8 @@
+import { hash } from "node:crypto";
 import { originOf } from "@/lib/base/url";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { FORMATS } from "@/lib/payload/formats";
+import type { Format } from "@/lib/payload/formats/format";
 
 /** A request's claim on its service's pace. It may go while those before it are at most `aheadMs` ahead of that pace. */
 export interface Turn {
@@ -11,10 +13,7 @@ export interface Turn {
 }
 
 /** A target's own rate limit takes the place of its format's pace. */
-export function paceOf({
-  format,
-  rate_limit_per_second,
-}: EffectiveTarget): { perSecond: number; burst?: number } | undefined {
+export function paceOf({ format, rate_limit_per_second }: EffectiveTarget): Format["pace"] {
   return rate_limit_per_second ? undefined : FORMATS[format].pace;
 }
 
@@ -25,5 +24,7 @@ export function turnFor(target: EffectiveTarget, urgent: boolean): Turn | undefi
   const { perSecond, burst = 1 } = pace;
   const allowed = urgent ? burst : Math.max(1, burst - Math.ceil(burst / 6));
   const costMs = 1000 / perSecond;
-  return { key: `${target.format} ${originOf(target.url)}`, costMs, aheadMs: (allowed - 1) * costMs };
+  // What a service counts by may be a secret, such as a bot's token.
+  const key = hash("sha256", JSON.stringify([target.format, originOf(target.url), pace.per?.(target)]));
+  return { key, costMs, aheadMs: (allowed - 1) * costMs };
 }

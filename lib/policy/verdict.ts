@@ -1,7 +1,6 @@
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { Category, DeliveryKey, StoredAttempt } from "@/lib/events/delivery";
 import type { Outcome } from "@/lib/transport/outcome";
-import { explainPartlyRefused } from "@/lib/transport/refusals";
 import { retryDueAt } from "./backoff";
 
 /** What the rules need to know of a waiting delivery. */
@@ -44,18 +43,27 @@ type RetrySettings = Pick<EffectiveTarget, "max_attempts" | "retry_base_seconds"
 
 export function verdictAfterAttempt(delivery: Waiting, target: RetrySettings, attempt: Attempt): Verdict {
   const { event_seq, slot, replays, history } = delivery;
-  const { outcome, startedAt: at, latencyMs: latency_ms, note } = attempt;
+  const { outcome, startedAt: at, latencyMs: latency_ms } = attempt;
+  const note = outcome.note ?? attempt.note;
   const attempts = delivery.attempts + 1;
   const last_status = outcome.status;
   if (outcome.delivered) {
-    const remark = outcome.refused ? explainPartlyRefused(outcome.refused).cause : note;
-    const entry = { attempt: attempts, at, latency_ms, status: last_status, note: remark };
+    const entry = { attempt: attempts, at, latency_ms, status: last_status, note };
     const state = "delivered";
     return { event_seq, slot, replays, state, attempts, last_status, history: withAttempt(history, entry) };
   }
 
-  const { category, error_code, retryAfter } = outcome;
-  const entry: StoredAttempt = { attempt: attempts, at, latency_ms, status: last_status, category, error_code, note };
+  const { category, error_code, retryAfter, reached } = outcome;
+  const entry: StoredAttempt = {
+    attempt: attempts,
+    at,
+    latency_ms,
+    status: last_status,
+    category,
+    error_code,
+    note,
+    reached,
+  };
   const failed = { event_seq, slot, replays, last_status, category, error_code, last_attempt_at: at };
   // While the receiver is known to be failing, only its refusal of this very payload ends a delivery.
   if (attempt.free && (outcome.retry || outcome.countsForBreaker)) {

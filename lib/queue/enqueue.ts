@@ -13,6 +13,7 @@ import { dropOverflow } from "./overflow";
 import { type EventPlan, planEvent } from "./plan";
 import { lockProblems, saveProblems } from "./problems";
 import { gateProgress, isGated } from "./progress";
+import { isWatched, noteForWatches } from "./watches";
 
 /** The events that were new, each with the plan that it was stored under. The rest were duplicates. */
 export type Stored = Map<IncomingEvent, EventPlan>;
@@ -26,7 +27,9 @@ export class SourceChanged extends Error {}
 export function storeEvents(ctx: Context, events: IncomingEvent[]): Promise<Stored> {
   return underCurrentRouting(ctx, (routing) => {
     const planned = planEvents(routing, events);
-    const oneStatement = !planned.some((item) => item.news || isGated(item) || item.plan.caps.length > 0);
+    const oneStatement = !planned.some(
+      (item) => item.news || isWatched(routing.configuration, item) || isGated(item) || item.plan.caps.length > 0,
+    );
     return oneStatement
       ? write(ctx.db.hot.sql, routing, planned)
       : ctx.db.hot.transaction((sql) => write(sql, routing, planned));
@@ -74,6 +77,7 @@ async function write(sql: Sql, routing: Routing, candidates: PlannedEvent[]): Pr
   const problems = news.length > 0 ? await lockProblems(sql, news) : undefined;
   const planned = problems ? withAudiences(routing, candidates, problems.stored) : candidates;
   const fresh = await insertNew(sql, routing, await gateProgress(sql, routing, planned));
+  await noteForWatches(sql, routing.configuration, fresh);
   if (problems) {
     for (const { event, news, plan, seq = 0 } of fresh) {
       const pairLabel = configuredLabel(routing.configuration, event.subject.pair);

@@ -130,6 +130,3 @@ alter table waiting_deliveries add reminder boolean not null default false;
 -- Tierhook's own problems are announced again, which opens their rows.
 alter table lane_notices drop down_since, drop down_noticed_at, drop recovery_noticed_at;
 update troubles set noticed_state = 'recovered', noticed_at = null where state <> 'recovered';
-
--- When its last test failed. Null once one has passed.
-alter table lanes add test_failed_at timestamptz;

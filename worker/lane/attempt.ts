@@ -51,7 +51,8 @@ export async function makeAttempt(
   const carried = items.splice(0).map(({ delivery }) => delivery);
   const startedAt = clock.now();
   const allowPrivateAddresses = allowsPrivateAddresses(routing.configuration);
-  const outcome = await sender.send(target, request, { id, now: startedAt, allowPrivateAddresses });
+  const reached = carried[0]?.history.at(-1)?.reached;
+  const outcome = await sender.send(target, request, { id, now: startedAt, allowPrivateAddresses, reached });
   const endedAt = clock.now();
   const attempt: Attempt = {
     outcome,

@@ -1,5 +1,4 @@
-import type { Sql } from "@/lib/base/db/sql";
-import { takeTurn } from "@/lib/base/db/turn";
+import { type Sql, tryLock } from "@/lib/base/db/sql";
 import type { Category } from "@/lib/events/delivery";
 import { IS_DOWN } from "../lanes/rows";
 
@@ -81,7 +80,7 @@ const DEAD_LETTERED = `
 /** Finds what is due to be said, at most once a minute per lane and type. Needs the transaction that stores the events. */
 export async function takeDueNotices(sql: Sql): Promise<DueNotice[]> {
   const due: DueNotice[] = [];
-  if (!(await takeTurn(sql, "lane_notices"))) return due;
+  if (!(await tryLock(sql, "lane_notices"))) return due;
   await sql(CLOSE_DEALT_WITH);
   for (const statement of [RECOVERED, WENT_DOWN, DEAD_LETTERED]) due.push(...(await sql<DueNotice>(statement)));
   return due;

@@ -7,7 +7,7 @@ import { describeMembers } from "./members";
 import { OWN_WRITERS } from "./own-events";
 import { SYNC_WRITERS } from "./sync-events";
 import { localTime } from "./time";
-import { baseName, type Fields, fields, joined, paragraphs, phrase, text } from "./words";
+import { baseName, type Fields, fields, joined, paragraphs, phrase, sentence, text } from "./words";
 
 /** An event for a person to read, in plain text. Neither the title nor the body is ever empty. */
 export interface Message {
@@ -59,9 +59,15 @@ export function partsOf(event: LabelledEvent): { title: string; text: string; or
   const account = phrase`${text(email)} (${text(provider)})` ?? text(email) ?? text(provider);
   const pair = pairName(event.pairLabel ? { ...scope, pair_label: event.pairLabel } : scope);
   const inPair = pair ? ` in ${pair}` : "";
-  const written = WRITERS.get(event.type)?.({ data: readObject(event.data), pair, inPair, account });
+  const written = WRITERS.get(event.type)?.({
+    data: readObject(event.data),
+    pair,
+    inPair,
+    account,
+    timeZone: event.timeZone,
+  });
   const members = written || (event.title && event.message) ? undefined : describeMembers(event.data);
-  const title = text(event.title) ?? members?.title;
+  const title = sentence(event.title) ?? members?.title;
   const message = paragraphs(event.message, 4000);
   // A producer's title takes the place of one that said what kind of event this is, and where.
   const origin = title ? [!written && text(event.type), pair] : [];

@@ -2,14 +2,15 @@
 import type { HotDatabase } from "@/lib/base/db/hot";
 import type { Sql } from "@/lib/base/db/sql";
 import { type Memory, setBack } from "@/lib/policy/summaries/memory";
+import { beginRewrites } from "../rewrites/begin";
 import { ms } from "../time";
 
 /** A smaller step is waited out. */
 const LEAST_STEP_MS = 2000;
 
 /**
- * By table, the times that something waits for or counts from. History stays as it was written. So does `aged_from`:
- * a clock that was wrong may be put right again, and everything that waits would expire at once.
+ * By table, the times that something waits for or counts from. History stays as it was written. So do `aged_from`,
+ * sessions and links: a clock that was wrong may be put right again, and they would all expire at once.
  */
 export const WAITS: Record<string, string[]> = {
   clock: ["stopped_at"],
@@ -22,18 +23,13 @@ export const WAITS: Record<string, string[]> = {
   tellings: ["told_at", "reminded_at"],
   budgets: ["last_at", "storm_since"],
   mutes: ["created_at", "until"],
-  ack_links: ["expires_at"],
   paces: ["clear_at"],
   progress_gates: ["passed_at"],
-  watch_clock: ["checked_at", "read_until", "resumed_at"],
-  watches: ["counts_from", "last_seen_at", "missed_at"],
+  failed_tests: ["failed_at"],
   jobs: ["created_at", "stepped_at"],
   test_sends: ["created_at"],
-  sessions: ["expires_at"],
   failed_sign_ins: ["expires_at"],
-  sign_in_requests: ["asked_at"],
   api_tokens: ["last_used_at"],
-  last_backup: ["made_at"],
 };
 
 /** A problem that ended long before the step is history, and there may be a million. */
@@ -64,7 +60,7 @@ export async function followClock(db: HotDatabase): Promise<number | undefined> 
     if (!step) return undefined;
     await sql(
       `update clock set stepped_at = clock_timestamp(), stepped_xid = pg_current_xact_id()::text::bigint, step_ms = $1,
-         next_event_seq = 0, last_event_seq = greatest(last_event_seq, $2)`,
+         last_event_seq = greatest(last_event_seq, $2)`,
       [step.step_ms, step.seq],
     );
     await endLeases(sql);
@@ -73,8 +69,7 @@ export async function followClock(db: HotDatabase): Promise<number | undefined> 
       const changes = columns.map((column) => `${column} = ${column} - ${STEP_INTERVAL}`);
       await sql(`update ${table} set ${changes} where ${STILL_WAITING[table] ?? "true"}`);
     }
-    // A cron names a time of day, not a wait.
-    await sql(`update watches set due_at = due_at - ${STEP_INTERVAL} where settings ->> 'cron' is null`);
+    await beginRewrites(sql, [{ change: { kind: "clock" } }]);
     return step.step_ms;
   });
 }
