@@ -51,7 +51,7 @@ export function afterAttempt(
   breaker: Breaker,
   outcome: Outcome,
   settings: BreakerSettings,
-  { now, probe, ownEvent }: { now: number; probe: boolean; ownEvent: boolean },
+  { now, latencyMs = 0, probe, ownEvent }: { now: number; latencyMs?: number; probe: boolean; ownEvent: boolean },
 ): Breaker {
   // A mail server that puts off one recipient works.
   if (outcome.delivered || outcome.error_code === "mail_recipient_deferred") {
@@ -63,7 +63,7 @@ export function afterAttempt(
     breaker_failures: breaker.breaker_failures + Number(outcome.countsForBreaker),
     hold_until: Math.max(breaker.hold_until ?? 0, outcome.retryAfter ?? 0) || null,
     failed_tries: breaker.failed_tries + 1,
-    failing_since: breaker.failing_since ?? now - outcome.latency_ms,
+    failing_since: breaker.failing_since ?? now - latencyMs,
     failed_producer_event: breaker.failed_producer_event || !ownEvent,
   };
   const { breaker_threshold: threshold, breaker_probe_seconds: firstWait } = settings;

@@ -153,7 +153,12 @@ export function sendEnded(
   const settings = lane.setup.settings ?? send.settings;
   const probe = send.held && send.kind === "ordinary";
   const ownEvent = send.group.every(({ delivery }) => isOwn(delivery.type));
-  lane.breaker = afterAttempt(before, attempt.outcome, settings, { now, probe, ownEvent });
+  lane.breaker = afterAttempt(before, attempt.outcome, settings, {
+    now,
+    latencyMs: attempt.latencyMs,
+    probe,
+    ownEvent,
+  });
   if (asksForRest(attempt.outcome)) lane.nextTryAt = now + settings.breaker_probe_seconds * 1000;
   if (send.held) lane.lastHeldAt = now;
   if (isOpen(before) && !isOpen(lane.breaker)) lane.bringForward = "all";
