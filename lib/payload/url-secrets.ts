@@ -31,6 +31,13 @@ export function maskUrl(url: string, format?: string): string {
   return replaceSecrets(url, format, () => URL_MASK);
 }
 
+/** The URL that an admin's preview is rendered from. Of one from a variable, all but the origin is secret. */
+export function shownUrl({ url, url_env, format }: { url: string; url_env?: string; format?: string }): string {
+  if (!url_env) return maskUrl(url, format);
+  const [, scheme, host] = /^(\w+):\/\/(?:[^/?#]*@)?([^/?#]*)/.exec(url) ?? [];
+  return scheme ? `${scheme}://${host}/hidden` : "";
+}
+
 /** Puts the secrets of `stored` back into an edited URL that was shown masked. A mask that has no counterpart stays. */
 export function unmaskUrl(edited: string, stored: string, format?: string): string {
   const kept = new Map<string, string>();

@@ -4,16 +4,13 @@ import type { Settings } from "@/lib/base/settings";
 import { parseUrl, schemeOf } from "@/lib/base/url";
 import { type EffectiveTarget, FIELD_LIST } from "@/lib/config/fields";
 import { isOfUse, ONLY_FOR } from "@/lib/config/protocols";
-import { classifyError } from "./classify-error";
 import { withinTime } from "./deadline";
-import { allowedAddresses } from "./dial";
+import { allowedAddresses, type ResolveHost, resolveHost } from "./dial";
 import { egressPolicy, privateAccess } from "./egress";
-import { explainCode, failureOf, valueProblems } from "./error-codes";
-import { parseCertificates, parsePrivateKey } from "./keys";
+import { classifyError, explainCode, failureOf, valueProblems } from "./error-codes";
 import { transportOf } from "./list";
-import { type ResolveHost, resolveHost } from "./resolve-host";
-import { isOwnVariable, VARIABLE_NAME, variablesOf } from "./secrets";
-import { secureContextOf } from "./tls";
+import { isOwnVariable, leadsInto, VARIABLE_NAME, variablesOf } from "./secrets";
+import { parseCertificates, parsePrivateKey, secureContextOf } from "./tls";
 
 /** A name that takes longer counts as one that does not resolve yet. */
 const LOOKUP_PATIENCE_MS = 2000;
@@ -55,8 +52,16 @@ export async function egressProblems(
   return (await Promise.all(checks)).flat();
 }
 
+/** Whether the key file is a link into the data directory. One on a share that does not answer is judged when it is read. */
+export async function linkedKeyProblems({ auth }: EffectiveTarget, settings: Settings): Promise<FieldError[]> {
+  if (auth.mode !== "jwt" || !auth.key_file) return [];
+  const following = leadsInto(auth.key_file, settings.TIERHOOK_DATA_DIR);
+  const isInside = await withinTime(following, LOOKUP_PATIENCE_MS, "key_file_unreadable").catch(() => false);
+  return isInside ? [{ path: "auth.key_file", message: explainCode("key_file_forbidden") }] : [];
+}
+
 function urlsOf(target: EffectiveTarget): { path: string; parsed: ReturnType<typeof parseUrl> }[] {
-  const urls = { url: target.url, ...transportOf(target).otherUrls(target) };
+  const urls = { url: target.url, ...transportOf(target).otherUrls?.(target) };
   return Object.entries(urls).map(([path, url]) => ({ path, parsed: parseUrl(url) }));
 }
 

@@ -1,19 +1,22 @@
 import type { LookupAddress } from "node:dns";
+import { lookup as lookUpName } from "node:dns/promises";
 import { once } from "node:events";
 import { connect, isIP, type LookupFunction, type Socket } from "node:net";
 import { connect as connectTls } from "node:tls";
-import type { Destination } from "@/lib/base/url";
-import { startDeadline, withinTime } from "./deadline";
+import { type Destination, parseUrl } from "@/lib/base/url";
+import { shared, startDeadline, withinTime } from "./deadline";
 import { addressRefusal, destinationRefusal, type EgressPolicy, type PrivateAccess } from "./egress";
 import { OutboundError } from "./error-codes";
-import type { ResolveHost } from "./resolve-host";
 import type { TlsIdentity } from "./tls";
 
 const CONNECT_TIMEOUT_MS = 5000;
 /** Node gives each address of a name 250 ms, which is too little for a far host. */
 const ADDRESS_TIMEOUT_MS = 1500;
-/** All sockets read into this, and copy out what came. Node would allocate as much for every answer, however short. */
-const READ_BUFFER = Buffer.alloc(64 * 1024);
+
+export type ResolveHost = (host: string) => Promise<LookupAddress[]>;
+
+/** The system's resolver, since a LAN's names are often in the hosts file, mDNS or a search domain. */
+export const resolveHost: ResolveHost = shared((host: string) => lookUpName(host, { all: true }));
 
 export interface Network {
   policy: EgressPolicy;
@@ -26,6 +29,13 @@ export interface Route {
   destination: Destination;
   access: PrivateAccess;
   tls: TlsIdentity;
+}
+
+/** The parts of a URL that is about to be used. */
+export function partsOf(url: string): Destination {
+  const destination = parseUrl(url);
+  if ("problem" in destination) throw new OutboundError("invalid_request");
+  return destination;
 }
 
 export function routeTo(destination: Destination, access: PrivateAccess, tls: TlsIdentity): Route {
@@ -61,19 +71,9 @@ export async function dial(
   onResolved?.();
   const { host, port, secure } = destination;
   const lookup: LookupFunction = (_host, _options, answer) => process.nextTick(answer, null, addresses);
-  const options = {
-    host,
-    port,
-    lookup,
-    autoSelectFamily: true,
-    autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT_MS,
-    onread: {
-      buffer: READ_BUFFER,
-      callback: (size: number) => socket.push(Buffer.from(READ_BUFFER.subarray(0, size))),
-    },
-  };
+  const options = { host, port, lookup, autoSelectFamily: true, autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT_MS };
   const servername = isIP(host) ? undefined : host.replace(/\.$/, "");
-  const socket: Socket = secure ? connectTls({ ...options, ...tls.options, servername }) : connect(options);
+  const socket = secure ? connectTls({ ...options, ...tls.options, servername }) : connect(options);
   // A TLS alert after the handshake ("certificate required") leaves the socket open, and a client would report only
   // the close that follows.
   socket.on("error", () => socket.destroy());

@@ -1,44 +1,30 @@
 import type { FieldError } from "@/lib/base/errors";
+import { memoize } from "@/lib/base/memoize";
 import { type Destination, parseUrl } from "@/lib/base/url";
 import type { EffectiveTarget } from "@/lib/config/fields";
-import { type Route, routeTo } from "./dial";
+import { partsOf, type Route, routeTo } from "./dial";
 import type { PrivateAccess } from "./egress";
-import { OutboundError } from "./error-codes";
 import { fromSecret } from "./secrets";
 import { prepareTls } from "./tls";
 
-// What the protocols share in which a client connects and then logs in: SMTP and MQTT.
+// What SMTP and MQTT share: a client connects, and then logs in with a name and a password.
 
 export interface Login {
   username: string;
   password: string;
 }
 
-interface Server {
-  route: Route;
-  login?: Login;
-}
+/** Secrets are read each time, and a target's certificates parsed once. */
+const tlsOf = memoize(prepareTls);
 
-const prepared = new WeakMap<EffectiveTarget, (url: string, access: PrivateAccess) => Server>();
-
-/** Where to connect for one attempt, and as whom. Secrets are read each time, and certificates parsed once. */
-export function serverOf(target: EffectiveTarget, url: string, access: PrivateAccess): Server {
-  const read = prepared.get(target) ?? prepare(target);
-  prepared.set(target, read);
-  return read(url, access);
-}
-
-function prepare(target: EffectiveTarget): (url: string, access: PrivateAccess) => Server {
+/** Where to connect for one attempt, and as whom. */
+export function serverOf(target: EffectiveTarget, url: string, access: PrivateAccess): { route: Route; login?: Login } {
   const { auth } = target;
-  const tls = prepareTls(target);
-  const login =
-    auth.mode === "basic" &&
-    fromSecret({ value: auth.password, env: auth.password_env }, (password) => ({ username: auth.username, password }));
-  return (url, access) => {
-    const destination = parseUrl(url);
-    if ("problem" in destination) throw new OutboundError("invalid_request");
-    return { route: routeTo(destination, access, tls()), login: login ? login() : loginIn(destination) };
-  };
+  const destination = partsOf(url);
+  const route = routeTo(destination, access, tlsOf(target)());
+  if (auth.mode !== "basic") return { route, login: loginIn(destination) };
+  const password = fromSecret({ value: auth.password, env: auth.password_env }, String)();
+  return { route, login: { username: auth.username, password } };
 }
 
 function loginIn({ credentials }: Destination): Login | undefined {

@@ -1,9 +1,11 @@
+import { readFile, realpath, stat } from "node:fs/promises";
+import { basename, dirname, join, sep } from "node:path";
 import { scrubFromLogs } from "@/lib/base/log";
 import { rememberLast } from "@/lib/base/memoize";
 import type { Settings } from "@/lib/base/settings";
 import type { EffectiveTarget } from "@/lib/config/fields";
+import { shared } from "./deadline";
 import { OutboundError } from "./error-codes";
-import { readKeyFile } from "./key-file";
 
 /** A secret field and its `_env` twin. */
 export interface SecretSource {
@@ -43,12 +45,14 @@ function readVariable(name: string): string {
 }
 
 /** The variables that a target names, each with the path of its field. */
-export function variablesOf({ auth, signature, client_cert }: EffectiveTarget): { path: string; name: string }[] {
-  return Object.entries({ auth, signature, client_cert }).flatMap(([group, fields = {}]) =>
+export function variablesOf(target: EffectiveTarget): { path: string; name: string }[] {
+  const { url_env, auth, signature, client_cert } = target;
+  const inGroups = Object.entries({ auth, signature, client_cert }).flatMap(([group, fields = {}]) =>
     Object.entries(fields)
       .filter(([field, name]) => field.endsWith("_env") && name !== undefined)
       .map(([field, name]) => ({ path: `${group}.${field}`, name: String(name) })),
   );
+  return url_env === undefined ? inGroups : [{ path: "url_env", name: url_env }, ...inGroups];
 }
 
 /** The names of the variables, and the path of the key file, that this process cannot read for a target. */
@@ -59,4 +63,36 @@ export async function missingSecrets(target: EffectiveTarget, settings: Settings
   const keyFile = target.auth.mode === "jwt" && target.auth.key_file;
   if (keyFile) await readKeyFile(keyFile, settings.TIERHOOK_DATA_DIR).catch(() => missing.push(keyFile));
   return [...new Set(missing)];
+}
+
+const MAX_KEY_BYTES = 64 * 1024;
+
+/** The file's bytes as Latin-1, so that a binary key survives, less a final line break. Checked at every read. */
+export const readKeyFile = shared(async (path: string, dataDir: string): Promise<string> => {
+  try {
+    const real = await realpath(path);
+    if (await leadsInto(real, dataDir)) throw new OutboundError("key_file_forbidden");
+    // A pipe or a device would never end.
+    const stats = await stat(real);
+    const isKeySized = stats.isFile() && stats.size > 0 && stats.size <= MAX_KEY_BYTES;
+    const key = isKeySized && (await readFile(real, "latin1")).replace(/\r?\n$/, "");
+    if (key) {
+      scrubFromLogs([key]);
+      return key;
+    }
+  } catch (error) {
+    if (error instanceof OutboundError) throw error;
+  }
+  throw new OutboundError("key_file_unreadable");
+});
+
+export const leadsInto = shared(
+  async (path: string, directory: string): Promise<boolean> =>
+    join(await followLinks(path), sep).startsWith(join(await followLinks(directory), sep)),
+);
+
+/** Follows links as far as the path exists. */
+function followLinks(path: string): Promise<string> {
+  const parent = dirname(path);
+  return realpath(path).catch(async () => (parent === path ? path : join(await followLinks(parent), basename(path))));
 }

@@ -3,12 +3,11 @@ import type { Settings } from "@/lib/base/settings";
 import { originOf } from "@/lib/base/url";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { RenderedRequest } from "@/lib/payload/render";
-import { classifyError } from "./classify-error";
+import { type ResolveHost, resolveHost } from "./dial";
 import { egressPolicy, privateAccess } from "./egress";
-import { failureOf, OutboundError } from "./error-codes";
+import { classifyError, failureOf, OutboundError } from "./error-codes";
 import { transportOf } from "./list";
 import { type Outcome, unanswered } from "./outcome";
-import { type ResolveHost, resolveHost } from "./resolve-host";
 import type { AttemptOptions, Session, Transport } from "./transport";
 
 interface SendOptions extends Omit<AttemptOptions, "access"> {

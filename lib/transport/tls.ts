@@ -1,9 +1,8 @@
-import { createHash } from "node:crypto";
+import { createHash, createPrivateKey, type KeyObject, X509Certificate } from "node:crypto";
 import { type ConnectionOptions, createSecureContext, type SecureContext } from "node:tls";
 import { rememberLast } from "@/lib/base/memoize";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { OutboundError } from "./error-codes";
-import { parseCertificates, parsePrivateKey } from "./keys";
 import { fromSecret } from "./secrets";
 
 /** Whom a target trusts, and who it says it is. Targets that differ in either have different keys. */
@@ -36,6 +35,27 @@ export function secureContextOf(ca?: string, cert?: string, key?: string): Secur
     // The `ca` option would replace the public roots, and a CA under `defaults` would break every public target.
     for (const root of ca ? parseCertificates(ca) : []) secureContext.context.addCACert(root.toString());
     return secureContext;
+  } catch {
+    throw new OutboundError("certificate_invalid");
+  }
+}
+
+/** PKCS#1, SEC1 or PKCS#8. */
+export function parsePrivateKey(pem: string | Buffer): KeyObject {
+  try {
+    return createPrivateKey(pem);
+  } catch {
+    throw new OutboundError("key_invalid");
+  }
+}
+
+/** Every certificate in a PEM, of which there is at least one. */
+export function parseCertificates(pem: string): X509Certificate[] {
+  try {
+    return pem
+      .slice(Math.max(pem.indexOf("-----BEGIN CERTIFICATE"), 0))
+      .split(/(?=-----BEGIN CERTIFICATE)/)
+      .map((block) => new X509Certificate(block));
   } catch {
     throw new OutboundError("certificate_invalid");
   }

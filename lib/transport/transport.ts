@@ -12,7 +12,7 @@ export interface Transport {
   /** What would keep every request to this target from being sent. No message quotes a secret. */
   problems(target: EffectiveTarget, settings: Settings): FieldError[];
   /** The URLs besides `url` that it connects to, by the path of their field. The egress rules judge them too. */
-  otherUrls(target: EffectiveTarget): Record<string, string>;
+  otherUrls?(target: EffectiveTarget): Record<string, string>;
   /** What would be sent, with a placeholder for each secret. The URL's path and the target's own headers are for admins. */
   preview(target: EffectiveTarget, request: RenderedRequest, id: string): Preview;
   /** The words for a failure, if its category is one of this transport's. */

@@ -1,3 +1,4 @@
+import type { Writer } from "./words";
 import {
   amount,
   counted,
@@ -13,7 +14,6 @@ import {
   someFiles,
   text,
 } from "./words";
-import type { Writer } from "./writer";
 
 interface Figures {
   /** These deletions and the recent ones. */

@@ -1,4 +1,5 @@
 import { deletionBlocked } from "./deletion";
+import type { Writer } from "./words";
 import {
   amount,
   baseName,
@@ -14,7 +15,6 @@ import {
   someFiles,
   text,
 } from "./words";
-import type { Writer } from "./writer";
 
 /** Producers report errors as a count, a list or a text. Any value that does not plainly say "none" counts as errors. */
 function errorsIn(value: unknown): string | undefined {

@@ -7,6 +7,20 @@ export type Fields = Record<string, unknown>;
 /** A part of a message, or nothing. */
 export type Part = string | undefined | false;
 
+interface Facts {
+  data: Fields;
+  /** The pair's short name. */
+  pair?: string;
+  /** " in Documents", or nothing. */
+  inPair: string;
+  account?: string;
+  /** The target's. */
+  timeZone?: string;
+}
+
+/** Words one type of event. Advice goes above lists of files, because a long message is cut at its end. */
+export type Writer = (facts: Facts) => { title: Part[]; lines: Part[] };
+
 const numbers = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 });
 
 export function fields(value: unknown): Fields {

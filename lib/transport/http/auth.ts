@@ -1,7 +1,11 @@
+import { createSecretKey, type KeyObject } from "node:crypto";
+import { CompactSign } from "jose";
+import { rememberLast } from "@/lib/base/memoize";
 import type { Auth } from "@/lib/config/fields";
-import { fromSecret } from "../secrets";
+import { OutboundError } from "../error-codes";
+import { fromSecret, readKeyFile } from "../secrets";
+import { parsePrivateKey } from "../tls";
 import { basicAuthorization, secretInHeader } from "./headers";
-import { prepareJwt } from "./jwt";
 
 /** Gives the header that proves who sends, as its name and value. */
 export type Authenticate = (id: string, now: number) => string[] | Promise<string[]>;
@@ -26,4 +30,37 @@ export function prepareAuth(auth: Exclude<Auth, { mode: "none" | "oauth2" }>, da
       return async (id, now) => ["Authorization", `Bearer ${await makeToken(id, now)}`];
     }
   }
+}
+
+type JwtAuth = Extract<Auth, { mode: "jwt" }>;
+
+const DEFAULT_TTL_SECONDS = 300;
+
+export function jwtKey(algorithm: JwtAuth["algorithm"], bytes: Buffer): KeyObject {
+  if (algorithm === "HS256") return createSecretKey(bytes);
+  const key = parsePrivateKey(bytes);
+  const { modulusLength = 0, namedCurve } = key.asymmetricKeyDetails ?? {};
+  const suits =
+    algorithm === "RS256" ? key.asymmetricKeyType === "rsa" && modulusLength >= 2048 : namedCurve === "prime256v1";
+  if (!suits) throw new OutboundError("key_wrong_type");
+  return key;
+}
+
+/** Makes a token for one attempt. A key file is read each time, so replacing it needs no restart. */
+function prepareJwt(auth: JwtAuth, dataDir: string): (id: string, now: number) => Promise<string> {
+  const { algorithm, key_file, ttl_seconds = DEFAULT_TTL_SECONDS } = auth;
+  const keyInFile = rememberLast((bytes: string) => jwtKey(algorithm, Buffer.from(bytes, "latin1")));
+  const keyInText = fromSecret({ value: auth.key, env: auth.key_env }, (text) => jwtKey(algorithm, Buffer.from(text)));
+  const claims = {
+    ...auth.extra_claims,
+    ...(auth.issuer && { iss: auth.issuer }),
+    ...(auth.audience && { aud: auth.audience }),
+    ...(auth.subject && { sub: auth.subject }),
+  };
+  return async (id, now) => {
+    const key = key_file ? keyInFile(await readKeyFile(key_file, dataDir)) : keyInText();
+    const iat = Math.floor(now / 1000);
+    const payload = JSON.stringify({ ...claims, iat, exp: iat + ttl_seconds, jti: id });
+    return new CompactSign(Buffer.from(payload)).setProtectedHeader({ alg: algorithm, typ: "JWT" }).sign(key);
+  };
 }

@@ -1,10 +1,10 @@
-import { isAbsolute } from "node:path";
+import { isAbsolute, join, sep } from "node:path";
 import type { FieldError } from "@/lib/base/errors";
 import type { Settings } from "@/lib/base/settings";
 import { parseUrl } from "@/lib/base/url";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { explainCode, valueProblems } from "../error-codes";
-import { leadsInto } from "../key-file";
+import { jwtKey } from "./auth";
 import {
   authHeaderName,
   isHeaderName,
@@ -13,7 +13,6 @@ import {
   secretInHeader,
   urlAuthorization,
 } from "./headers";
-import { jwtKey } from "./jwt";
 import { signatureHeaderNames, standardKey } from "./signature";
 
 const ALWAYS_TAKEN = [
@@ -108,7 +107,9 @@ function keyFileProblems(file: string, settings: Settings): FieldError[] {
   if (!isAbsolute(file) || file.length > 4096 || file.includes("\0")) {
     return [{ path, message: "Give the key file's full path, starting with /." }];
   }
-  return leadsInto(file, settings.TIERHOOK_DATA_DIR) ? [{ path, message: explainCode("key_file_forbidden") }] : [];
+  // By its name alone. `linkedKeyProblems` follows links, which takes a disk that answers.
+  const isInside = join(file, sep).startsWith(join(settings.TIERHOOK_DATA_DIR, sep));
+  return isInside ? [{ path, message: explainCode("key_file_forbidden") }] : [];
 }
 
 function signatureProblems({ signature }: EffectiveTarget): FieldError[] {

@@ -1,19 +1,12 @@
 import { Client } from "undici";
-import { classifyError } from "../classify-error";
-import { startDeadline } from "../deadline";
 import { dial, type Network } from "../dial";
-import { OutboundError } from "../error-codes";
+import { classifyError, OutboundError } from "../error-codes";
 import type { ChooseWay, HttpRoute } from "./proxy";
+import { dialThrough } from "./proxy";
 import { StatusLine } from "./status-line";
-import { dialThrough } from "./tunnel";
 
 /** However long a receiver offers to keep an idle connection. */
 const MAX_IDLE_MS = 30_000;
-
-interface Timed {
-  deadline: number;
-  expire(): void;
-}
 
 /** Carries one request at a time. It dials for the first, and again if the receiver has hung up. */
 export class Connection {
@@ -21,9 +14,6 @@ export class Connection {
   readonly statusLine = new StatusLine();
   /** Whether it waits for the name server. */
   resolving = false;
-  carried?: Timed;
-  #timer?: NodeJS.Timeout;
-  #timerAt = Infinity;
 
   constructor(
     network: Network,
@@ -49,24 +39,6 @@ export class Connection {
         );
       },
     });
-  }
-
-  /** Most requests end long before the timer of an earlier one fires, and so need none of their own. */
-  watch(request: Timed): void {
-    this.carried = request;
-    if (request.deadline >= this.#timerAt) return;
-    clearTimeout(this.#timer);
-    this.#timerAt = request.deadline;
-    this.#timer = startDeadline(request.deadline - performance.now(), () => {
-      this.#timerAt = Infinity;
-      if (this.carried === request) request.expire();
-      else if (this.carried) this.watch(this.carried);
-    });
-  }
-
-  end(): void {
-    clearTimeout(this.#timer);
-    this.client.destroy(() => {});
   }
 }
 
@@ -102,7 +74,7 @@ export class Connections {
     if (others?.length) this.#idle.set(key, others);
     else this.#idle.delete(key);
     this.#open.delete(connection);
-    connection.end();
+    connection.client.destroy(() => {});
   }
 
   /** Ends the connections to one origin, or all, once they carry no request. */

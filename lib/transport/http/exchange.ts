@@ -1,11 +1,10 @@
 import { type Dispatcher, errors } from "undici";
 import { afterIo } from "@/lib/base/abreast";
-import { classifyError } from "../classify-error";
-import { withinTime } from "../deadline";
-import { type OutboundCode, OutboundError } from "../error-codes";
+import { startDeadline, withinTime } from "../deadline";
+import { classifyError, type OutboundCode, OutboundError } from "../error-codes";
 import type { Connection, Connections } from "./connections";
 import type { ChooseWay, HttpRoute } from "./proxy";
-import { proxyHeaders } from "./tunnel";
+import { proxyHeaders } from "./proxy";
 
 const MAX_BODY_BYTES = 64 * 1024;
 
@@ -29,20 +28,20 @@ export interface Post {
   keep?: boolean;
 }
 
-export interface Answer {
+export interface HttpAnswer {
   status: number;
   retryAfter?: string;
   kept?: { headers: Record<string, string>; body: Buffer[] };
 }
 
 /** Rejects with an `OutboundError`, and only when no status came. A fault after the status changes nothing. */
-export function post(connections: Connections, request: Post): Promise<Answer> {
+export function post(connections: Connections, request: Post): Promise<HttpAnswer> {
   return connections.chooseWay
     ? postByWay(connections, request, connections.chooseWay)
     : postOnRoute(connections, request);
 }
 
-async function postByWay(connections: Connections, request: Post, chooseWay: ChooseWay): Promise<Answer> {
+async function postByWay(connections: Connections, request: Post, chooseWay: ChooseWay): Promise<HttpAnswer> {
   const route = await withinTime(chooseWay(request.route), request.deadline - performance.now(), "dns_failed");
   const { proxy, destination } = route;
   if (!proxy || destination.secure) return postOnRoute(connections, { ...request, route });
@@ -57,7 +56,7 @@ async function postByWay(connections: Connections, request: Post, chooseWay: Cho
   return answer;
 }
 
-function postOnRoute(connections: Connections, request: Post, isRepeat = false): Promise<Answer> {
+function postOnRoute(connections: Connections, request: Post, isRepeat = false): Promise<HttpAnswer> {
   return new Promise((resolve, reject) => {
     new Exchange(connections, request, (result) => {
       if (typeof result === "object") return resolve(result);
@@ -74,31 +73,30 @@ type Fault = OutboundCode | "stale";
 
 /** One request and its answer, through undici's raw handler methods, which cost the least. */
 class Exchange implements Dispatcher.DispatchHandler {
-  readonly deadline: number;
-  #resolve?: (result: Answer | Fault) => void;
+  readonly #timer: NodeJS.Timeout;
+  #resolve?: (result: HttpAnswer | Fault) => void;
   readonly #connections: Connections;
   readonly #connection: Connection;
   readonly #keep?: boolean;
   #stage: "connecting" | "sent" | "answering" = "connecting";
-  #answer?: Answer;
+  #answer?: HttpAnswer;
   #bodyBytes = 0;
 
   constructor(
     connections: Connections,
     { route, method, headers, body, deadline, keep }: Post,
-    resolve: (result: Answer | Fault) => void,
+    resolve: (result: HttpAnswer | Fault) => void,
   ) {
     this.#connections = connections;
     this.#connection = connections.take(route);
     this.#keep = keep;
-    this.deadline = deadline;
     this.#resolve = resolve;
-    this.#connection.watch(this);
+    this.#timer = startDeadline(deadline - performance.now(), () => this.#expire());
     // `blocking` is for pipelining, and has undici look at its queue once more.
     this.#connection.client.dispatch({ method, path: route.destination.path, headers, body, blocking: false }, this);
   }
 
-  expire(): void {
+  #expire(): void {
     const unconnected = this.#connection.resolving ? "dns_failed" : "connect_timeout";
     this.#end(this.#stage === "connecting" ? unconnected : "timeout");
   }
@@ -144,7 +142,7 @@ class Exchange implements Dispatcher.DispatchHandler {
     const resolve = this.#resolve;
     if (!resolve) return;
     this.#resolve = undefined;
-    this.#connection.carried = undefined;
+    clearTimeout(this.#timer);
     const status = this.#stage !== "connecting" && this.#connection.statusLine.status;
     if (fault) this.#connections.end(this.#connection);
     else this.#connections.giveBack(this.#connection);

@@ -1,6 +1,7 @@
 import type { Destination } from "@/lib/base/url";
 import { VERSION } from "@/lib/base/version";
 import type { EffectiveTarget } from "@/lib/config/fields";
+import { FORMATS } from "@/lib/payload/formats";
 import type { RenderedRequest } from "@/lib/payload/render";
 import { OutboundError } from "../error-codes";
 
@@ -52,4 +53,8 @@ export function isReplaceable(name: string): boolean {
 function ownHeader(headers: Record<string, string>, name: string): string | undefined {
   for (const key in headers) if (key.toLowerCase() === name) return headers[key];
   return undefined;
+}
+
+export function methodOf({ format, method }: EffectiveTarget): string {
+  return FORMATS[format].method ?? method;
 }

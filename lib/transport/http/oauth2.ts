@@ -3,7 +3,7 @@ import { withinTime } from "../deadline";
 import type { Route } from "../dial";
 import { failureOf, OutboundError } from "../error-codes";
 import type { Connections } from "./connections";
-import { type Answer, type Post, post } from "./exchange";
+import { type HttpAnswer, type Post, post } from "./exchange";
 import { basicAuthorization, isHeaderValue, USER_AGENT } from "./headers";
 
 export interface OAuthClient {
@@ -41,7 +41,7 @@ export class OAuthTokens {
   constructor(private readonly connections: Connections) {}
 
   /** Sends with the cached token, and after a 401 once more with a new one, all within the request's time-out. */
-  async post(client: OAuthClient, request: Post, now: number): Promise<Answer> {
+  async post(client: OAuthClient, request: Post, now: number): Promise<HttpAnswer> {
     const { route, id, secret, scope, timeoutMs } = client;
     const key = JSON.stringify([route.key, route.destination.path, id, secret, scope, timeoutMs]);
     const sendWith = async (token: Token) => {

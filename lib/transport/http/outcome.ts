@@ -1,21 +1,23 @@
+import { isTable } from "@/lib/base/text";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { Category, Explanation } from "@/lib/events/delivery";
+import { FORMATS } from "@/lib/payload/formats";
+import type { ServiceAnswer, ServiceFailure } from "@/lib/payload/formats/format";
 import type { Outcome, StoredFailure, Words } from "../outcome";
-import type { Answer } from "./exchange";
-import { type Reading, SERVICE_FAILURES } from "./service";
+import type { HttpAnswer } from "./exchange";
 
 const TRANSIENT_4XX = [408, 429];
 export const PAYLOAD_REJECTIONS = [400, 413, 415, 422];
 
 export function outcomeOf(
-  { status, retryAfter }: Answer,
+  { status, retryAfter }: HttpAnswer,
   target: Pick<EffectiveTarget, "retry_on" | "retry_max_seconds">,
   now: number,
-  reading?: Reading,
+  verdict?: ServiceVerdict,
 ): Outcome {
-  if (status >= 200 && status < 300 && !reading?.failure) return { delivered: true, status };
+  if (status >= 200 && status < 300 && !verdict?.failure) return { delivered: true, status };
 
-  const { failure, error_code, waitSeconds } = reading ?? {};
+  const { failure, error_code, waitSeconds } = verdict ?? {};
   const transient = status >= 500 || TRANSIENT_4XX.includes(status);
   const retry = failure?.retry ?? (transient || (target.retry_on === "any" && status !== 410));
   const askedMs = !retry ? 0 : waitSeconds === undefined ? retryAfterMs(retryAfter, now) : waitSeconds * 1000;
@@ -82,3 +84,45 @@ export function explain({ category, status, error_code }: StoredFailure): Explan
   const [cause, next_step] = BY_STATUS[status ?? 0] ?? general;
   return { cause: status ? `${cause} (HTTP ${status}).` : `${cause}.`, next_step };
 }
+
+/** What a target's format makes of its service's answer. */
+interface ServiceVerdict {
+  failure?: ServiceFailure;
+  /** The format's name and its code for the failure. */
+  error_code?: string;
+  waitSeconds?: number;
+}
+
+export function readsAnswers({ format }: EffectiveTarget): boolean {
+  return Boolean(FORMATS[format].failures ?? FORMATS[format].waitAfter);
+}
+
+/** Only Tierhook's own code and a number leave here, and nothing that the service wrote. */
+export function readAnswer(
+  { format }: EffectiveTarget,
+  url: string,
+  { status, kept }: HttpAnswer,
+  now: number,
+): ServiceVerdict {
+  const { failures = {}, waitAfter } = FORMATS[format];
+  const text = Buffer.concat(kept?.body ?? []).toString();
+  const answer: ServiceAnswer = { url, status, headers: kept?.headers ?? {}, text, json: membersIn(text), now };
+  const [code, failure] = Object.entries(failures).find(([, { is }]) => is(answer)) ?? [];
+  return { failure, error_code: code && `${format}_${code}`, waitSeconds: waitAfter?.(answer) };
+}
+
+function membersIn(text: string): Record<string, unknown> {
+  try {
+    const value = JSON.parse(text);
+    return isTable(value) ? value : {};
+  } catch {
+    return {};
+  }
+}
+
+/** The words for every code that `readAnswer` gives. */
+const SERVICE_FAILURES: Record<string, Explanation> = Object.fromEntries(
+  Object.entries(FORMATS).flatMap(([format, { failures = {} }]) =>
+    Object.entries(failures).map(([code, { cause, next_step }]) => [`${format}_${code}`, { cause, next_step }]),
+  ),
+);

@@ -1,11 +1,9 @@
 import { abreast } from "@/lib/base/abreast";
 import { memoize, rememberLast } from "@/lib/base/memoize";
 import type { Settings } from "@/lib/base/settings";
-import { type Destination, parseUrl } from "@/lib/base/url";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { RenderedRequest } from "@/lib/payload/render";
-import { type Network, routeTo } from "../dial";
-import { OutboundError } from "../error-codes";
+import { type Network, partsOf, routeTo } from "../dial";
 import type { Outcome } from "../outcome";
 import { fromSecret } from "../secrets";
 import { prepareTls } from "../tls";
@@ -13,11 +11,10 @@ import type { AttemptOptions, Session } from "../transport";
 import { prepareAuth } from "./auth";
 import { Connections } from "./connections";
 import { post } from "./exchange";
-import { contentTypeOf, listedHeaders, urlAuthorization } from "./headers";
+import { contentTypeOf, listedHeaders, methodOf, urlAuthorization } from "./headers";
 import { OAuthTokens } from "./oauth2";
-import { outcomeOf } from "./outcome";
+import { outcomeOf, readAnswer, readsAnswers } from "./outcome";
 import { waysOut } from "./proxy";
-import { methodOf, readAnswer, readsAnswers } from "./service";
 import { prepareSignature } from "./signature";
 
 type Send = (request: RenderedRequest, options: AttemptOptions) => Promise<Outcome>;
@@ -37,7 +34,7 @@ export function open(network: Network, settings: Settings): Session {
     const clientSecret =
       auth.mode === "oauth2" && fromSecret({ value: auth.client_secret, env: auth.client_secret_env }, String);
     const fixed = listedHeaders(target.headers).flat();
-    const parse = rememberLast(destinationOf);
+    const parse = rememberLast(partsOf);
     // Making a route's key, and finding a connection by a new one, would cost each request a microsecond.
     const routeOf = rememberLast(routeTo);
     const method = methodOf(target);
@@ -61,7 +58,7 @@ export function open(network: Network, settings: Settings): Session {
       const route = routeOf(destination, access, identity);
       const outgoing = { route, method, headers, body, deadline: began + timeoutMs, keep };
       const client = clientSecret && {
-        route: routeTo(destinationOf(auth.token_url), access, identity),
+        route: routeTo(partsOf(auth.token_url), access, identity),
         id: auth.client_id,
         secret: clientSecret(),
         scope: auth.scope,
@@ -78,10 +75,4 @@ export function open(network: Network, settings: Settings): Session {
     closeIdle: (origin) => connections.closeIdle(origin),
     close: () => connections.close(),
   };
-}
-
-function destinationOf(url: string): Destination {
-  const destination = parseUrl(url);
-  if ("problem" in destination) throw new OutboundError("invalid_request");
-  return destination;
 }

@@ -3,10 +3,9 @@ import type { Socket } from "node:net";
 import { type IConnackPacket, MqttClient } from "mqtt";
 // @ts-expect-error The package has no types for this file.
 import packetConstants from "mqtt-packet/constants.js";
-import { classifyError } from "../classify-error";
 import { MAX_TIMER_MS } from "../deadline";
 import { dial, type Network, type Route } from "../dial";
-import { OutboundError } from "../error-codes";
+import { classifyError, OutboundError } from "../error-codes";
 import type { Login } from "../login";
 import { ABOUT_A_MESSAGE, BrokerRefusal, REASONS } from "./reasons";
 

@@ -5,12 +5,10 @@ import { FORMATS } from "@/lib/payload/formats";
 import { loginPlaceholder, loginProblems } from "../login";
 import { explainBroker } from "../refusals";
 import type { Transport } from "../transport";
-import { open } from "./session";
-import { topicOf } from "./topic";
+import { open, topicOf } from "./session";
 
 export const mqtt: Transport = {
   problems,
-  otherUrls: () => ({}),
   preview(target, request) {
     const destination = parseUrl(request.url);
     if ("problem" in destination) return { url: "", headers: {} };

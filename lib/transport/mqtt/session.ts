@@ -1,3 +1,4 @@
+import querystring from "node:querystring";
 import { startDeadline } from "../deadline";
 import type { Network } from "../dial";
 import { OutboundError } from "../error-codes";
@@ -6,7 +7,6 @@ import { refused } from "../refusals";
 import type { Session } from "../transport";
 import type { Connection } from "./connection";
 import { BrokerRefusal } from "./reasons";
-import { topicOf } from "./topic";
 
 /** So that the connection of a target that was changed or removed does not stay for good. */
 const MAX_IDLE_MS = 600_000;
@@ -72,4 +72,14 @@ export function open(network: Network): Session {
       for (const connection of retired) connection.end();
     },
   };
+}
+
+const MOST_BYTES = 65_535;
+/** Wildcards, and what makes a broker hang up. */
+const FORBIDDEN = /[+#\p{Cc}\p{Noncharacter_Code_Point}]/u;
+
+/** The topic that a URL's path names, if one can publish to it. */
+export function topicOf(path: string): string | undefined {
+  const topic = querystring.unescape(path.slice(1));
+  return topic && !FORBIDDEN.test(topic) && Buffer.byteLength(topic) <= MOST_BYTES ? topic : undefined;
 }

@@ -5,7 +5,6 @@ import type { EffectiveTarget } from "@/lib/config/fields";
 import type { RenderedRequest } from "@/lib/payload/render";
 import { OutboundError } from "../error-codes";
 import type { AttemptOptions } from "../transport";
-import { messageIdOf } from "./message-id";
 
 export interface Mail {
   id: string;
@@ -20,6 +19,7 @@ export interface Mail {
 export async function compose(
   target: EffectiveTarget,
   request: RenderedRequest,
+  messageId: string,
   { now, reached }: AttemptOptions,
 ): Promise<Mail> {
   if (!target.email || !request.mail) throw new OutboundError("invalid_request");
@@ -33,7 +33,7 @@ export async function compose(
     subject: subject.includes("=?") ? encodeWord(subject, "B", 52) : subject,
     text: request.body,
     html,
-    messageId: messageIdOf(target, request),
+    messageId,
     date: new Date(now),
     // The first keeps an out-of-office reply from coming back.
     headers: { "Auto-Submitted": "auto-generated", ...(urgent && { Importance: "high", "X-Priority": "1" }) },

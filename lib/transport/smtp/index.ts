@@ -4,12 +4,10 @@ import type { EffectiveTarget } from "@/lib/config/fields";
 import { loginPlaceholder, loginProblems } from "../login";
 import { explainMail } from "../refusals";
 import type { Transport } from "../transport";
-import { messageIdOf } from "./message-id";
-import { open } from "./session";
+import { messageIdOf, open } from "./session";
 
 export const smtp: Transport = {
   problems,
-  otherUrls: () => ({}),
   preview(target, request) {
     const { from = "", to = [] } = target.email ?? {};
     const headers = {

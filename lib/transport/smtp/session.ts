@@ -1,3 +1,6 @@
+import { senderOf } from "@/lib/config/email";
+import type { EffectiveTarget } from "@/lib/config/fields";
+import type { RenderedRequest } from "@/lib/payload/render";
 import { startDeadline } from "../deadline";
 import { dial, type Network } from "../dial";
 import { type OutboundCode, OutboundError } from "../error-codes";
@@ -16,7 +19,7 @@ export function open(network: Network): Session {
     async send(target, request, options) {
       const { route, login } = serverOf(target, request.url, options.access);
       const [{ compose }, { converse }] = await Promise.all([import("./compose"), import("./converse")]);
-      const mail = await compose(target, request, options);
+      const mail = await compose(target, request, messageIdOf(target, request), options);
       if (closed) throw new OutboundError("interrupted");
       // Those who were still waiting for it have been taken off the target.
       if (mail.to.length === 0) return { delivered: true };
@@ -61,4 +64,9 @@ export function open(network: Network): Session {
       for (const end of endings) end("interrupted");
     },
   };
+}
+
+/** Spam filters expect the sender's domain in it. */
+export function messageIdOf({ email }: EffectiveTarget, { mail }: RenderedRequest): string {
+  return `<${mail?.id}@${senderOf(email?.from ?? "").address.split("@")[1]}>`;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { maskUrl, URL_MASK, unmaskUrl } from "@/lib/payload/url-secrets";
-import { previewRequest } from "@/lib/transport/preview";
+import { maskUrl, shownUrl, URL_MASK, unmaskUrl } from "@/lib/payload/url-secrets";
+import { transportOf } from "@/lib/transport/list";
 import { DELETION, render, target } from "./support";
 
 /** The secrets are in angle brackets. */
@@ -51,7 +51,16 @@ test("puts each secret back in its own place when the rest is edited, and keeps 
 test.each(URLS)("a preview made from the masked $url has no secret", ({ format, url, masked, secrets }) => {
   const fields = { format, template: format === "template" ? "{}" : undefined };
   const { body } = render(DELETION, { ...fields, url: masked });
-  const preview = previewRequest(target({ ...fields, url }), render(DELETION, { ...fields, url }), "e-1");
+  const preview = transportOf({ url }).preview(target({ ...fields, url }), render(DELETION, { ...fields, url }), "e-1");
   expect(preview.url).not.toBe("");
   for (const secret of secrets) expect(JSON.stringify([body, preview])).not.toContain(secret);
+});
+
+test("of a URL from a variable, a preview shows the origin alone", () => {
+  const shown = (url) => shownUrl({ url, url_env: "PHONE_URL" });
+  expect(["https://me:p@ss@ntfy.lan:81/topic?a=b", "topic", ""].map(shown)).toEqual([
+    "https://ntfy.lan:81/hidden",
+    "",
+    "",
+  ]);
 });

@@ -3,7 +3,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readSettings } from "@/lib/base/settings";
-import { targetProblems } from "@/lib/transport/check-target";
+import { linkedKeyProblems, targetProblems } from "@/lib/transport/check-target";
 import { tempDir } from "@/tests/support/temp-dir";
 import { makeCa, newKey, targetOf, WHSEC } from "./support";
 
@@ -97,7 +97,7 @@ test("a private key pasted with a certificate is refused, since certificates are
   ]);
 });
 
-test("a key file may not lead into the data directory", () => {
+test("a key file may not lead into the data directory", async () => {
   const dir = tempDir();
   mkdirSync(join(dir, "data/inner"), { recursive: true });
   writeFileSync(join(dir, "data/key"), "k");
@@ -105,8 +105,11 @@ test("a key file may not lead into the data directory", () => {
   symlinkSync(join(dir, "data/inner"), join(dir, "dir-link"));
   const inside = ["data", "data/key", "data/later", "x/../data/key", "file-link", "dir-link/later", "dir-link/../key"];
   const env = { TIERHOOK_DATA_DIR: join(dir, "data") };
-  const refused = [...inside, "data-2/key", "key"].filter(
-    (path) => problemsOf(jwt({ key_file: `${dir}/${path}` }), env).length,
-  );
-  expect(refused).toEqual(inside);
+  const [byName, byLink] = [[], []];
+  for (const path of [...inside, "data-2/key", "key"]) {
+    const fields = jwt({ key_file: `${dir}/${path}` });
+    if (problemsOf(fields, env).length) byName.push(path);
+    if ((await linkedKeyProblems(targetOf("https://nas", fields), readSettings(env))).length) byLink.push(path);
+  }
+  expect([byName, byLink]).toEqual([inside.slice(0, 4), inside]);
 });

@@ -21,5 +21,5 @@ test("the libraries for mail and MQTT are loaded only by sending with them", asy
   const libraries = (file) => loaded(file).filter((path) => /^(nodemailer|mqtt)\b/.test(path));
   expect(loaded("cli/main.ts")).toContain("lib/transport/mqtt/session.ts");
   expect(libraries("cli/main.ts")).toEqual([]);
-  expect(libraries("lib/transport/mqtt/connection.ts")).toEqual(["mqtt"]);
+  expect(libraries("lib/transport/mqtt/connection.ts")).toEqual(["mqtt", "mqtt-packet/constants.js"]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { previewRequest } from "@/lib/transport/preview";
+import { transportOf } from "@/lib/transport/list";
 import { startReceiver } from "@/tests/support/start-receiver";
 import { startSender, targetOf, WHSEC } from "./support";
 
@@ -18,7 +18,7 @@ test.each([
   await startSender()(target);
   const { host, connection, "content-length": length, ...sent } = receiver.requests[0].headers;
 
-  const preview = previewRequest(target, { url, contentType: "application/json", body: "{}" }, "evt_1");
+  const preview = transportOf(target).preview(target, { url, contentType: "application/json", body: "{}" }, "evt_1");
   expect(preview.url).toBe(`${receiver.url}/a/../b`);
   expect(preview.headers).toMatchObject(placeholders);
   const shown = Object.entries(preview.headers).map(([name, value]) => [

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { sharingLookups } from "@/lib/transport/resolve-host";
+import { shared } from "@/lib/transport/deadline";
 import { startReceiver } from "@/tests/support/start-receiver";
 import { failed, startSender, targetOf, toLoopback } from "./support";
 
@@ -22,7 +22,7 @@ test.each([
 
 test("a name is looked up once for all who wait, and afresh after that", async () => {
   const usual = vi.fn(toLoopback);
-  const resolve = sharingLookups(usual);
+  const resolve = shared(usual);
   await Promise.all([resolve("a"), resolve("a"), resolve("b")]);
   await resolve("a");
   expect(usual.mock.calls.flat()).toEqual(["a", "b", "a"]);
