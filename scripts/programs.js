@@ -10,7 +10,8 @@ const MANAGERS = [
     name: "apt-get",
     install: "apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends",
     postgres: "postgresql",
-    chromium: "chromium fonts-liberation",
+    // Ubuntu has no headless shell.
+    chromium: "fonts-liberation chromium-headless-shell || apt-get install -y fonts-liberation chromium",
     mosquitto: "mosquitto mosquitto-clients",
     alertmanager: "prometheus-alertmanager",
   },
@@ -36,7 +37,11 @@ const NEEDS = {
     isMet: () => ["prometheus-alertmanager", "alertmanager"].some(onPath),
   },
   mosquitto: { title: "Mosquitto", key: "mosquitto", isMet: () => ["mosquitto", "mosquitto_pub"].every(onPath) },
-  chromium: { title: "Chromium", key: "chromium", isMet: () => ["chromium", "chromium-browser"].some(onPath) },
+  chromium: {
+    title: "Chromium",
+    key: "chromium",
+    isMet: () => ["chromium-headless-shell", "chromium", "chromium-browser"].some(onPath),
+  },
 };
 
 /** @returns {Promise<Record<string, string>>} */

@@ -1,7 +1,6 @@
 import type { IncomingMessage, RequestListener } from "node:http";
 import type { Context } from "@/lib/base/context";
 import { acceptEvents, gatherRequests } from "@/lib/ingest/accept";
-import { ingestCounters } from "@/lib/ingest/counters";
 import { MAX_REQUEST_BYTES } from "@/lib/ingest/limits";
 import { parseEvents } from "@/lib/ingest/parse";
 import type { Receipt } from "@/lib/ingest/schemas";
@@ -35,7 +34,6 @@ export function createIngest(ctx: Context): RequestListener {
     take(request).then(
       (receipt) => answer(202, { "content-type": "application/json" }, JSON.stringify(receipt)),
       (error) => {
-        ingestCounters(ctx).refused++;
         const { status, headers, body } = problemFor(error, ctx.log);
         answer(status, headers, body);
         void noteRefusal(ctx, request, address, JSON.parse(body));

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import ipaddr from "ipaddr.js";
 import { holderOfToken } from "@/lib/access/token-lookup";
 import type { Context } from "@/lib/base/context";
-import { recordRefusal } from "@/lib/ingest/refusals/record";
+import { recordRefusal } from "@/lib/ingest/tallies";
 import { bearerToken } from "./api/authenticate";
 
 /** Records who was refused, and why. `peer` is the address at the other end of the request's socket. */

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import type { Readable } from "node:stream";
 import { createUnzip } from "node:zlib";
 import { TierhookError } from "@/lib/base/errors";
 import { decodeUtf8 } from "@/lib/base/utf8";
@@ -19,14 +20,7 @@ export async function readText(request: IncomingMessage, limitBytes: number, res
  * A refusal comes at once; the rest of the body is then read and not kept, so that the client gets to see it.
  */
 export async function readBytes(request: IncomingMessage, limitBytes: number, reserve?: Measure): Promise<Buffer> {
-  let largest = 0;
-  function measure(size: number): void {
-    if (size <= largest) return;
-    largest = size;
-    refuseOver(limitBytes, size);
-    reserve?.(size);
-  }
-
+  const measure = within(limitBytes, reserve);
   // Some programs put a charset in this header, so only the names of compressions count.
   const coding = /gzip|deflate|\bbr\b|zstd/.exec(request.headers["content-encoding"]?.toLowerCase() ?? "")?.[0];
   if (coding === "br" || coding === "zstd") {
@@ -38,13 +32,28 @@ export async function readBytes(request: IncomingMessage, limitBytes: number, re
   return coding ? inflate(bytes, coding, measure) : bytes;
 }
 
+/** A mail, under the same limits as a body. */
+export function readStream(stream: Readable, limitBytes: number, reserve: Measure): Promise<Buffer> {
+  return receive(stream, within(limitBytes, reserve));
+}
+
+function within(limitBytes: number, reserve?: Measure): Measure {
+  let largest = 0;
+  return (size) => {
+    if (size <= largest) return;
+    largest = size;
+    refuseOver(limitBytes, size);
+    reserve?.(size);
+  };
+}
+
 function refuseOver(limitBytes: number, size: number): void {
   if (size > limitBytes) {
     throw new TierhookError("too_large", `The body is over the limit of ${limitBytes / 1024 / 1024} MiB.`);
   }
 }
 
-function receive(request: IncomingMessage, measure: Measure): Promise<Buffer> {
+function receive(request: Readable, measure: Measure): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;

@@ -1,13 +1,10 @@
-import type { RequestListener } from "node:http";
+import type { IncomingMessage, RequestListener } from "node:http";
 import type { Context } from "@/lib/base/context";
-import { ingestCounters } from "@/lib/ingest/counters";
-import { MAX_REQUEST_BYTES } from "@/lib/ingest/limits";
-import { recordRefusal } from "@/lib/ingest/refusals/record";
-import { sourceWithKey } from "@/lib/ingest/sources/find";
-import { receive } from "@/lib/ingest/sources/receive";
-import { countRefusal } from "@/lib/ingest/sources/tallies";
-import { cachedRouting } from "@/lib/routing/current";
-import { KINDS } from "@/lib/sources";
+import { MAX_REQUEST_BYTES, SMALL_BODY_BYTES } from "@/lib/ingest/limits";
+import { noteSourceRefusal, receive } from "@/lib/ingest/sources/receive";
+import { fromJson } from "@/lib/sources/body";
+import type { SourceAnswer } from "@/lib/sources/kind";
+import { text } from "@/lib/sources/values";
 import { problemFor } from "./api/problem";
 import { withRoom } from "./in-flight";
 import { senderOf } from "./note-refusal";
@@ -15,53 +12,50 @@ import { readBytes } from "./read-body";
 import { SECURITY_HEADERS } from "./security-headers";
 
 const ADDRESS = /^\/in\/([^/?]*)\/?([^?]*)\??(.*)$/s;
+/** Apprise and shoutrrr know no ntfy server under a path. They post to `/<topic>`, or to `/` with the topic in JSON. */
+const KEY_AS_TOPIC = /^\/(([\w-]{16,64})?)(?:\?(.*))?$/s;
 const HEADERS = { ...SECURITY_HEADERS, "cache-control": "no-store" };
+
+export function isForSource({ method, url = "" }: IncomingMessage): boolean {
+  return url.startsWith("/in/") || ((method === "POST" || method === "PUT") && KEY_AS_TOPIC.test(url));
+}
 
 /** `/in/<key>`, on plain node:http as ingest is. */
 export function createSourceListener(ctx: Context): RequestListener {
   return (request, response) => {
     const { method = "", url = "", headers } = request;
-    const [, key = "", rest = "", query] = ADDRESS.exec(url) ?? [];
-    const header = (name: string): string => String(headers[name] ?? "");
+    const [, keyInPath = "", rest = "", query] = ADDRESS.exec(url) ?? KEY_AS_TOPIC.exec(url) ?? [];
+    let key = keyInPath;
     const now = Date.now();
     // Read now: a socket that has closed no longer says it.
     const peer = request.socket.remoteAddress ?? "";
-    const answer = (status: number, own: Record<string, string>, body: string): void => {
-      const length = status !== 204 && { "content-length": Buffer.byteLength(body) };
-      response.writeHead(status, { ...HEADERS, ...own, ...length }).end(body);
+    const answer = ({ status, headers: own, body = "" }: SourceAnswer): void => {
+      const isText = typeof body === "string";
+      const content = isText ? body : JSON.stringify(body);
+      const type = content && { "content-type": isText ? "text/plain; charset=utf-8" : "application/json" };
+      const length = status !== 204 && { "content-length": Buffer.byteLength(content) };
+      response.writeHead(status, { ...HEADERS, ...type, ...own, ...length }).end(content);
     };
 
     // Alertmanager tries again after a 503, and not after a 429.
-    withRoom(ctx, "busy", (reserve) =>
-      receive(ctx, {
+    withRoom(ctx, "busy", async (reserve) => {
+      const atRoot = /^\/(\?|$)/.test(url) ? await readBytes(request, SMALL_BODY_BYTES, reserve) : undefined;
+      if (atRoot) key = text(fromJson(atRoot.toString())?.fields.topic) ?? "";
+      return receive(ctx, {
         key,
         method,
         rest: rest.replace(/\/$/, ""),
         query: new URLSearchParams(query),
-        header,
+        header: (name) => String(headers[name] ?? ""),
         now,
-        readBytes: () => readBytes(request, MAX_REQUEST_BYTES, reserve),
-      }),
-    ).then(
-      ({ source, receipt }) => {
-        const own = KINDS[source.kind].answer;
-        if (own) answer(own.status, { "content-type": "text/plain; charset=utf-8" }, own.text);
-        else answer(202, { "content-type": "application/json" }, JSON.stringify(receipt));
-      },
-      (error) => {
-        const problem = problemFor(error, ctx.log);
-        // Some senders give their password only when they are asked for it in this way.
-        if (problem.status === 401) problem.headers["www-authenticate"] = 'Basic realm="Tierhook"';
-        answer(problem.status, problem.headers, problem.body);
-
-        const configuration = cachedRouting(ctx)?.configuration;
-        const source = configuration && sourceWithKey(configuration, key, now)?.source;
-        const { code, detail } = JSON.parse(problem.body);
-        const address = senderOf(peer, headers["x-forwarded-for"]);
-        ingestCounters(ctx).refused++;
-        if (source) countRefusal(ctx, source);
-        recordRefusal(ctx, { code, detail, address, token: null, source_id: source?.id });
-      },
-    );
+        readBytes: async () => atRoot ?? readBytes(request, MAX_REQUEST_BYTES, reserve),
+      });
+    }).then(answer, (error) => {
+      const problem = problemFor(error, ctx.log);
+      // Some senders give their password only when they are asked for it in this way.
+      if (problem.status === 401) problem.headers["www-authenticate"] = 'Basic realm="Tierhook"';
+      answer(problem);
+      noteSourceRefusal(ctx, key, senderOf(peer, headers["x-forwarded-for"]), JSON.parse(problem.body));
+    });
   };
 }

@@ -20,8 +20,8 @@ export function RefusedRequests(): ReactNode {
   const clear = useAction(() => api("DELETE /api/refusals", { query: { until: items[0]?.last_at } }));
   if (items.length === 0) return null;
 
-  // Refusals of unknown senders can be many, and must not crowd out those of senders with a valid token.
-  const namedFirst = items.toSorted((a, b) => Number(a.token === null) - Number(b.token === null));
+  // Refusals of unknown senders can be many, and must not crowd out those of senders with a token or a source.
+  const namedFirst = items.toSorted((a, b) => Number(!(a.token ?? a.source)) - Number(!(b.token ?? b.source)));
   const actions = (
     <>
       {items.length > AT_FIRST && (
@@ -50,10 +50,13 @@ export function RefusedRequests(): ReactNode {
       <Table label="Refused requests" head={head}>
         {namedFirst
           .slice(0, showAll ? undefined : AT_FIRST)
-          .map(({ token, address, detail, count, first_at, last_at }) => (
-            <Tr key={[token, address, detail].join()}>
+          .map(({ token, source, code, address, detail, count, first_at, last_at }) => (
+            <Tr key={[token, source, address, detail].join()}>
               <Td wide className="wrap-anywhere">
-                <span className="font-medium">{token ?? "No known token"}</span>{" "}
+                <span className="font-medium">
+                  {token ??
+                    (source ? `Source ${source}` : code === "unauthenticated" ? "No known token" : "Unknown sender")}
+                </span>{" "}
                 <span className="text-faint">from {address}</span>
               </Td>
               <Td wide className="text-muted">

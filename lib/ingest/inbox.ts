@@ -1,6 +1,6 @@
 import { type Context, perContext } from "@/lib/base/context";
 import type { Sql } from "@/lib/base/db/sql";
-import { takeTurn } from "@/lib/base/db/turn";
+import { tryLock } from "@/lib/base/db/sql";
 import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
 import { TierhookError } from "@/lib/base/errors";
 import type { IncomingEvent } from "@/lib/events/event";
@@ -56,7 +56,7 @@ function mayBeTheirFault(rows: Row[], error: unknown): boolean {
 
 async function oldest(sql: Sql, most: number): Promise<Row[]> {
   // One worker at a time, which keeps the events in order.
-  if (!(await takeTurn(sql, "inbox"))) return [];
+  if (!(await tryLock(sql, "inbox"))) return [];
   return sql<Row>(
     `select id, body from (
        select id, body, sum(octet_length(body)) over (order by id) - octet_length(body) as before

@@ -1,3 +1,4 @@
+import { TierhookError } from "@/lib/base/errors";
 import { isTable } from "@/lib/base/text";
 
 /** A request's body, whatever it was. */
@@ -13,24 +14,33 @@ export interface Body {
 
 /** The fields in which GitHub, Slack and Discord put JSON into a form. */
 const CARRIERS = ["payload", "payload_json"];
+const MARKS = new Map(Object.entries({ fffe: "utf-16le", feff: "utf-16be" }));
+/** A lone field that was typed by hand is a form only under one of these names. */
+const WORDS_FIELD = /^(payload|payload_json|title|message|text|content)=/;
+/** No program writes a space or a stray % into a form. */
+const TYPED_BY_HAND = /\s|%(?![\da-f]{2})/i;
 const FORM_FIELD = /^[\w.%+[\]-]{1,200}=/;
 
-/** Goes by what the body is: curl calls any text a form, and shoutrrr calls it JSON. It refuses nothing. */
+/** Goes by what the body is: curl calls any text a form, and shoutrrr calls it JSON. */
 export async function readBody(bytes: Buffer, contentType: string): Promise<Body> {
   const parts = /^multipart\/form-data/i.test(contentType) && (await readMultipart(bytes, contentType));
   if (parts) return fromForm(parts, "");
   const text = decode(bytes, contentType);
   const json = fromJson(text);
   if (json) return json;
-  if (isForm(text, contentType)) return fromForm([...new URLSearchParams(text.trim())], text);
+  if (isForm(text, contentType)) return fromForm(formFields(text.trim()), text);
   return fromFields(text === "" ? {} : { text }, text);
 }
 
+/** A body declares its charset in its Content-Type or, as Windows writes UTF-16, with a byte order mark. */
 function decode(bytes: Buffer, contentType: string): string {
-  const mark = bytes.toString("hex", 0, 2);
-  const labelled = /charset="?(iso-8859-1|windows-1252)/i.test(contentType) ? "latin1" : "utf-8";
-  const encoding = mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : labelled;
-  return new TextDecoder(encoding).decode(bytes);
+  const charset = MARKS.get(bytes.toString("hex", 0, 2)) ?? /charset="?([^\s";,]+)/i.exec(contentType)?.[1];
+  try {
+    // Without `stream`, Node 20 reads Windows-1252's quotes and euro sign as control characters.
+    return new TextDecoder(charset).decode(bytes, { stream: true });
+  } catch {
+    throw new TierhookError("malformed_body", "The Content-Type names a charset that is not known. Use UTF-8.");
+  }
 }
 
 export function fromJson(body: string): Body | undefined {
@@ -47,8 +57,16 @@ export function fromJson(body: string): Body | undefined {
 }
 
 function isForm(text: string, contentType: string): boolean {
-  const couldBe = /urlencoded/i.test(contentType) || !/\s/.test(text.trim());
-  return couldBe && FORM_FIELD.test(text) && text.split("&").every((field) => field === "" || FORM_FIELD.test(field));
+  const fields = text.trim().split("&");
+  if (!FORM_FIELD.test(text) || !fields.every((field) => field === "" || FORM_FIELD.test(field))) return false;
+  if (!TYPED_BY_HAND.test(text.trim())) return true;
+  return /urlencoded/i.test(contentType) && (fields.length > 1 || WORDS_FIELD.test(text));
+}
+
+/** Whoever types a field by hand means a plus sign as one. */
+function formFields(form: string): [string, string][] {
+  const fields = form.split("&").map((field) => (TYPED_BY_HAND.test(field) ? field.replaceAll("+", "%2B") : field));
+  return [...new URLSearchParams(fields.join("&"))];
 }
 
 /** Of a file, only its name and size are kept. */

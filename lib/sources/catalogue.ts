@@ -3,7 +3,12 @@ import { KIND_NAMES, KINDS } from ".";
 
 const stepSchema = z.object({
   text: z.string(),
-  paste: z.string().optional().describe("To copy into the sender. `{address}` stands for the source's whole address."),
+  paste: z
+    .string()
+    .optional()
+    .describe(
+      "To copy into the sender. `{address}` stands for the source's whole address, and `{host}`, `{port}` and `{key}` for its parts.",
+    ),
 });
 
 export const sourceKindSchema = z

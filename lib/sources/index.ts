@@ -6,6 +6,9 @@ import { discord } from "./kinds/discord";
 import { generic } from "./kinds/generic";
 import { github } from "./kinds/github";
 import { gitlab } from "./kinds/gitlab";
+import { gotify } from "./kinds/gotify";
+import { mail } from "./kinds/mail";
+import { ntfy } from "./kinds/ntfy";
 import { ping } from "./kinds/ping";
 import { slack } from "./kinds/slack";
 import { standard } from "./kinds/standard";
@@ -21,6 +24,9 @@ const LIST = {
   arr,
   slack,
   discord,
+  ntfy,
+  gotify,
+  mail,
   standard,
   stripe,
   cloudevents,

@@ -1,3 +1,4 @@
+import type { IncomingEvent } from "@/lib/events/event";
 import type { EventLevel } from "@/lib/events/wording";
 import type { Body } from "./body";
 
@@ -33,7 +34,17 @@ export interface SenderEvent {
   ends?: EventLevel;
 }
 
-/** One thing to do in the sender. In `paste`, `{address}` stands for the source's whole address. */
+/** An answer in the form that a sender expects. A body that is not text is sent as JSON. */
+export interface SourceAnswer {
+  status: number;
+  headers?: Record<string, string>;
+  body?: string | object;
+}
+
+/** How the lines to paste call curl: silent unless it fails, and trying again while Tierhook is away. */
+export const CURL = "curl -fsS -m 10 --retry 5 -o /dev/null";
+
+/** One thing to do in the sender. In `paste`, `{address}`, `{host}`, `{port}` and `{key}` stand for the source's own. */
 interface SetupStep {
   text: string;
   paste?: string;
@@ -51,7 +62,9 @@ export interface SourceKind {
   /** POST and PUT unless set. */
   methods?: string[];
   /** For a sender that does not take 202 and a receipt for success. */
-  answer?: { status: number; text: string };
+  answer?(request: SourceRequest, event: IncomingEvent): SourceAnswer;
+  /** Answers a request that asks about the address and brings no event. Gives nothing for any other. */
+  inquiry?(request: Omit<SourceRequest, "bytes">): SourceAnswer | undefined;
   /** Absent if the sender can prove nothing but that it has the key. */
   secret?: {
     /** What is checked, in Markdown. */

@@ -25,8 +25,13 @@ async function withPhone(name, kind, fields = {}, target = {}) {
   return { app, source, messages: () => app.receiver.requests.map(({ json }) => json) };
 }
 
-/** What the page says to paste, with the address in it. */
-const pasted = (kind, { address }, step = 0) => KINDS[kind].setup[0].steps[step].paste.replaceAll("{address}", address);
+/** What the page says to paste, with the source's own in it. */
+function pasted(kind, { address }, step = 0, sender = KINDS[kind].setup[0].sender) {
+  const { hostname: host, port, pathname } = new URL(address);
+  const own = { address, host, port, key: pathname.slice(4) };
+  const { steps } = KINDS[kind].setup.find((setup) => setup.sender === sender);
+  return steps[step].paste.replace(/\{(address|host|port|key)\}/g, (_, name) => own[name]);
+}
 
 test("a real Alertmanager's firing and resolved alerts reach a phone that wants only urgent ones", async () => {
   const { source, messages } = await withPhone("prom", "alertmanager", { secret: SECRET }, { min_level: "urgent" });
@@ -112,10 +117,13 @@ test('curl -d "disk full" reaches the phone, and so does a cron job that fails',
   const job = await addSource(app, "job", "ping");
   await app.configure({ phone: { format: "ntfy", events: ["job.*"], min_level: "problem" } });
   await run("sh", ["-c", `true ${pasted("ping", job)}`]);
-  await run("sh", ["-c", pasted("ping", job, 1).replace("my-job", "{ echo No room; exit 3; }")]);
+  await run("sh", ["-c", pasted("ping", job, 1).replace("my-job", "(seq 2000000; echo No room; exit 3)")]);
   await expect
     .poll(messages)
-    .toMatchObject([{}, { title: "job failed with exit status 3", message: expect.stringMatching(/^No room/) }]);
+    .toMatchObject([
+      {},
+      { title: "job failed with exit status 3", message: expect.stringMatching(/2000000\nNo room/) },
+    ]);
   expect(await job.send(undefined, { method: "GET", after: "/start" })).toMatchObject({ status: 200, text: "OK" });
   expect((await job.send(undefined, { method: "HEAD" })).status).toBe(200);
 });
@@ -140,6 +148,69 @@ for url, member, address in [("slack://T1/B1/c1", "webhook_url", sys.argv[1]), (
   expect(await slack.send({ text: "x" })).toMatchObject({ status: 200, text: "ok" });
   expect(await discord.send({ content: "x" })).toMatchObject({ status: 204, text: "" });
 });
+
+test("Apprise's json://, ntfy:// and gotify:// work as pasted, with their levels", async () => {
+  const app = await startApp();
+  const sources = {};
+  for (const kind of ["generic", "ntfy", "gotify"]) sources[kind] = await addSource(app, kind, kind);
+  const notify = (kind, type, more = "") => {
+    const url = pasted(kind, sources[kind], 0, "Apprise") + more;
+    return run("apprise", ["-t", "Pool degraded", "-b", "sda failed", "-n", type, url]);
+  };
+  await notify("generic", "failure");
+  await notify("generic", "info");
+  await notify("ntfy", "info", "&priority=max");
+  await notify("gotify", "info", "?priority=high");
+  const events = await storedEvents(app);
+  expect(events).toMatchObject(
+    ["problem", null, "urgent", "problem"].map((level) => ({ title: "Pool degraded", message: "sda failed", level })),
+  );
+  expect(JSON.stringify(events)).not.toContain(sources.ntfy.path.slice(4));
+  // With a file, Apprise posts to the topic, and shoutrrr always does.
+  expect((await sources.ntfy.send("x", { path: sources.ntfy.path.slice(3) })).status).toBe(200);
+});
+
+test("borgmatic reports its start, and its failure with the cause", async () => {
+  const [app, home] = [await startApp(), tempDir()];
+  const hook = pasted("ping", await addSource(app, "borg", "ping"), 0, "borgmatic");
+  const place = `source_directories: [${home}]\nrepositories: [${home}/gone]`;
+  const isOld = /^1\.[0-7]\./.test((await run("borgmatic", ["--version"])).stdout);
+  const indented = (lines) => lines.replace(/^/gm, "  ");
+  const config = isOld ? `location:\n${indented(place)}\nhooks:\n${indented(hook)}` : `${place}\n${hook}`;
+  writeFileSync(join(home, "config.yaml"), config);
+  const env = { PATH: process.env.PATH, HOME: home };
+  await expect(run("borgmatic", ["-c", join(home, "config.yaml"), "create"], { env })).rejects.toThrow();
+  expect(await storedEvents(app)).toMatchObject([
+    { type: "borg.started" },
+    { type: "borg.failed", level: "problem", message: expect.stringContaining("gone does not exist") },
+  ]);
+});
+
+test("the lines for smartd, mdadm, restic and systemd send the cause as a problem", async () => {
+  const [app, bin] = [await startApp(), tempDir()];
+  const [nas, job] = [await addSource(app, "nas"), await addSource(app, "job", "ping")];
+  writeFileSync(join(bin, "mdstat"), "md0 : [U_]");
+  for (const name of ["journalctl", "restic"]) {
+    writeFileSync(join(bin, name), "#!/bin/sh\necho 100% full; exit 1", { mode: 0o755 });
+  }
+  const env = { PATH: `${bin}:${process.env.PATH}`, SMARTD_SUBJECT: "SMART error", SMARTD_MESSAGE: "8 bad & pending" };
+  const sh = (script, ...args) => run("sh", ["-c", script, "sh", ...args], { env });
+  const command = (unit) => unit.split("ExecStart=")[1].replaceAll("%i", "web").replace("%H", "pi");
+  await sh(pasted("generic", nas, 0, "smartd"));
+  await sh(pasted("generic", nas, 0, "mdadm").replace("/proc", bin), "Fail", "/dev/md0", "/dev/sdb1");
+  await sh(command(pasted("generic", nas, 0, "systemd")));
+  await sh(command(pasted("ping", job, 0, "systemd")));
+  await sh(pasted("ping", job, 0, "restic"));
+  expect((await storedEvents(app)).filter(({ level }) => level === "problem")).toMatchObject([
+    { title: "SMART error", message: "8 bad & pending" },
+    { title: "Fail on /dev/md0 /dev/sdb1", message: "md0 : [U_]" },
+    { title: "web failed on pi", message: "100% full" },
+    { title: "job failed", message: "100% full" },
+    { title: "job failed with exit status 1", message: "100% full" },
+  ]);
+});
+
+const STATUSES = { slack: 200, discord: 204, ping: 200, ntfy: 200, gotify: 200 };
 
 const anyText = fc.oneof(
   fc.string({ unit: "binary" }),
@@ -188,7 +259,7 @@ test("no random body fails a source of any kind, or loses its event", async () =
       numRuns: 120,
     });
     const answers = await Promise.all(requests.map(({ body, ...options }) => source.send(body, options)));
-    expect(new Set(answers.map(({ status }) => status)), kind).toEqual(new Set([KINDS[kind].answer?.status ?? 202]));
+    expect(new Set(answers.map(({ status }) => status)), kind).toEqual(new Set([STATUSES[kind] ?? 202]));
 
     const { accepted, duplicates } = (await source.read()).counts;
     expect(accepted + duplicates, kind).toBeGreaterThanOrEqual(requests.length);

@@ -25,6 +25,14 @@ test("takes JSON digit for digit, and a form, a list or text whatever the label 
     ["disk full", { "content-type": "application/json" }, '{"text":"disk full"}'],
     ["title=Disk full&tag=a&tag=b%21", form, '{"title":"Disk full","tag":["a","b!"]}'],
     ["code=1 & then some", form, '{"text":"code=1 & then some"}'],
+    ["usage=97% on sda1, C++ build", form, '{"text":"usage=97% on sda1, C++ build"}'],
+    ["title=Build+failed&message=in C++ code", form, '{"title":"Build failed","message":"in C++ code"}'],
+    [
+      Buffer.from("Copie \xe9chou\xe9e \x80", "latin1"),
+      { "content-type": "text/plain; charset=ISO-8859-1" },
+      '{"text":"Copie échouée €"}',
+    ],
+    [Buffer.from([0xe4, 0xe1]), { "content-type": 'text/plain; charset="koi8-r"' }, '{"text":"ДА"}'],
     ["{cut short", {}, '{"text":"{cut short"}'],
     [Buffer.from("\ufeffé", "utf16le"), {}, '{"text":"é"}'],
     [gzipSync("packed"), { "content-encoding": "gzip" }, '{"text":"packed"}'],
@@ -164,4 +172,76 @@ test("records each refusal with its source, and the key is nowhere but in an adm
     expect((await app.call("GET", path)).text).not.toContain(key);
   }
   expect(JSON.stringify(await app.sql("select * from sources"))).not.toContain(key);
+});
+
+test("a source's level decides what a message that states none is, and urgent raises all its bad news", async () => {
+  const app = await startApp();
+  const down = { heartbeat: { status: 0 }, monitor: { id: 1 } };
+  const cases = [
+    ["generic", undefined, "disk full", "", { level: null, unrated: true }],
+    ["generic", undefined, { level: "purple", type: "info" }, "", { level: null, unrated: true }],
+    ["generic", undefined, "x", "?level=Notice", { level: "info" }],
+    ["generic", "info", "x", "", { level: "info" }],
+    ["generic", "info", "x", "?event=backup_failed", { level: "problem" }],
+    ["slack", "problem", { text: "x" }, "", { level: "problem" }],
+    ["gotify", "urgent", { message: "x" }, "/message", { level: "urgent" }],
+    ["generic", "urgent", { level: "high" }, "", { level: "urgent" }],
+    ["generic", "urgent", { level: "ok" }, "", { level: "good" }],
+    ["uptime_kuma", "urgent", down, "", { level: "urgent" }],
+    ["uptime_kuma", "urgent", { ...down, heartbeat: { status: 1 } }, "", { level: "good", ends: "urgent" }],
+    ["arr", "urgent", { eventType: "Grab" }, "", { level: null }],
+  ];
+  for (const [index, [kind, level, body, after]] of cases.entries()) {
+    await (await addSource(app, `s${index}`, kind, { level })).send(body, { after });
+  }
+  const read = ({ level, source }) => ({ level, unrated: JSON.parse(source).unrated, ends: JSON.parse(source).ends });
+  expect((await storedEvents(app)).map(read)).toEqual(cases.map((one) => one.at(-1)));
+});
+
+test("JSON with no title gets one from its words, and `alert` gives a failure and its end one subject", async () => {
+  const app = await startApp();
+  const nas = await addSource(app, "nas");
+  await nas.send({ alert: "sda", error: { message: "I/O error" } });
+  await nas.send({ disk: { name: "sda", isHealthy: true }, errors: [0], more: 1 }, { after: "?alert=sda" });
+  await nas.send("", { after: "?alert=sdb&event=scrub.done" });
+  const events = await storedEvents(app);
+  expect(events.map(({ title }) => title)).toEqual([
+    "nas: I/O error",
+    "nas: name sda, is healthy true, errors 0",
+    "nas: scrub done",
+  ]);
+  const [first, second, third] = events.map(({ source }) => JSON.parse(source).alert);
+  expect([first === second, first === third]).toEqual([true, false]);
+});
+
+test("answers each sender's questions and events as its own server would, and only an event is stored", async () => {
+  const app = await startApp();
+  const [discord, ntfy] = [await addSource(app, "a", "discord"), await addSource(app, "b", "ntfy")];
+  const [gotify, cloud] = [
+    await addSource(app, "c", "gotify"),
+    await addSource(app, "d", "cloudevents", { secret: "open sésame" }),
+  ];
+  const json = async (answer) => JSON.parse((await answer).text);
+  expect(await json(discord.send(undefined, { method: "GET" }))).toMatchObject({ avatar: null });
+  expect((await ntfy.send(undefined, { method: "GET", after: "/alerts/json" })).status).toBe(404);
+  const handshake = await cloud.send(undefined, { method: "OPTIONS", headers: { "webhook-request-origin": "a.test" } });
+  expect([handshake.status, handshake.headers.get("webhook-allowed-origin")]).toEqual([200, "a.test"]);
+  expect([await storedEvents(app), (await app.ok("GET", "/api/refusals")).items]).toEqual([[], []]);
+
+  expect(await json(discord.send({ content: "x" }, { after: "?wait=true" }))).toMatchObject({ content: "x" });
+  expect(await json(ntfy.send(undefined, { method: "GET", after: "/alerts/publish?m=hi" }))).toMatchObject({
+    event: "message",
+    topic: "alerts",
+    message: "hi",
+  });
+  expect(await json(gotify.send({ message: "hi", priority: 8 }, { after: "/message?token=x" }))).toMatchObject({
+    message: "hi",
+    priority: 8,
+  });
+  const withToken = (token) => cloud.send({ type: "a" }, { after: `?access_token=${token}` });
+  expect(await withToken("open+sésame")).toMatchObject({ status: 202, text: "" });
+  expect((await withToken("guess")).status).toBe(401);
+  expect(await storedEvents(app)).toHaveLength(4);
+  const unknown = await ntfy.send("x", { headers: { "content-type": "text/plain; charset=runes" } });
+  expect(unknown).toMatchObject({ status: 400, text: expect.stringContaining("charset") });
 });

@@ -1,25 +1,29 @@
 import type { Context } from "@/lib/base/context";
-import { plural } from "@/lib/base/counts";
-import { flushRefusals } from "@/lib/ingest/refusals/record";
+import { formatCount, plural } from "@/lib/base/counts";
+import { listRefusals } from "@/lib/ingest/refusals/list";
+import type { Refusal } from "@/lib/ingest/refusals/schemas";
+import { causeOf } from "@/lib/ingest/tallies";
 import { currentConfiguration } from "@/lib/routing/current";
 import type { Attention } from "./schemas";
 
+const TOLD_TO_TRY_AGAIN = ["too_many_requests", "busy", "database_unavailable", "disk_full"];
+const CAUSES_SHOWN = 3;
+
 /** Events that never came in. A stranger's are left out, and so are those whose sender was told to try again. */
 export async function attentionToRefusals(ctx: Context): Promise<Attention[]> {
-  await flushRefusals(ctx);
-  // What a source refuses because it is switched off is meant to be refused.
-  const sources = [...(await currentConfiguration(ctx)).sources.values()].filter(({ enabled }) => enabled);
-  const [senders, left] = await Promise.all([
-    ctx.db.sql<{ sender: string; count: number; detail: string }>(
-      `select sender, sum(count)::bigint as count, (array_agg(detail order by last_at desc))[1] as detail
-       from refusals, coalesce('with the token ' || token, 'to the source ' || ($1::json ->> source_id)) as sender
-       where sender is not null and last_at > now() - interval '1 day'
-         and code not in ('too_many_requests', 'busy', 'database_unavailable', 'disk_full')
-       group by sender order by max(last_at) desc`,
-      [JSON.stringify(Object.fromEntries(sources.map(({ id, name }) => [id, name])))],
-    ),
+  const [{ sources }, refusals, left] = await Promise.all([
+    currentConfiguration(ctx),
+    listRefusals(ctx, "interval '1 day'"),
     ctx.db.sql<{ count: number }>("select count(*) from inbox where refusal is not null having count(*) > 0"),
   ]);
+  const senders = new Map<string, Refusal[]>();
+  for (const refusal of refusals) {
+    const { token, source, code } = refusal;
+    // What a source refuses because it is switched off is meant to be refused.
+    if (TOLD_TO_TRY_AGAIN.includes(code) || !(token || sources.get(source ?? "")?.enabled)) continue;
+    const sender = token ? `with the token ${token}` : `to the source ${source}`;
+    senders.set(sender, [...(senders.get(sender) ?? []), refusal]);
+  }
   return [
     ...left.map(
       ({ count }): Attention => ({
@@ -29,13 +33,26 @@ export async function attentionToRefusals(ctx: Context): Promise<Attention[]> {
         target_id: null,
       }),
     ),
-    ...senders.map(
-      ({ sender, count, detail }): Attention => ({
+    ...[...senders].map(
+      ([sender, own]): Attention => ({
         kind: "refusals",
-        message: `${plural(count, "request")} ${sender} ${count === 1 ? "was" : "were"} refused. ${detail}`,
+        message: `${plural(total(own), "request")} ${sender} ${total(own) === 1 ? "was" : "were"} refused. ${causes(own)}`,
         next_step: "Mend the sender, then clear the refusals on the Events page or with `tierhook refusals clear`.",
         target_id: null,
       }),
     ),
   ];
+}
+
+const total = (refusals: Refusal[]): number => refusals.reduce((sum, { count }) => sum + count, 0);
+
+/** The latest first. Where there are several, each has its own count. */
+function causes(refusals: Refusal[]): string {
+  const each = [...new Set(refusals.map(({ detail }) => causeOf(detail)))].map((cause) =>
+    refusals.filter(({ detail }) => causeOf(detail) === cause),
+  );
+  if (each.length === 1) return refusals[0]?.detail ?? "";
+  const shown = each.slice(0, CAUSES_SHOWN).map((same) => `${formatCount(total(same))} × ${same[0]?.detail}`);
+  const more = each.length - shown.length;
+  return [...shown, ...(more > 0 ? [`And ${plural(more, "other cause")}.`] : [])].join(" ");
 }

@@ -1,4 +1,5 @@
 import { hash, randomUUID } from "node:crypto";
+import type { Context } from "@/lib/base/context";
 import { invalid } from "@/lib/base/errors";
 import { type Configuration, pairAt } from "@/lib/config/configuration";
 import type { Source } from "@/lib/config/sources";
@@ -12,6 +13,8 @@ import type { SenderEvent, SourceRequest } from "@/lib/sources/kind";
 import { firstLine, firstValues, inWords, tellingWords } from "@/lib/sources/values";
 import { MAX_EVENTS, MAX_NESTING } from "../limits";
 import { type ReadScope, readScope, storable } from "../scope";
+
+const HOUR_MS = 3_600_000;
 
 /** The events that a request to a source comes to. */
 export function eventsOf(
@@ -33,8 +36,8 @@ export function eventsOf(
     correlation_id: storable(request.header("x-request-id").slice(0, 1024)) ?? null,
   };
   // Some senders repeat the address that they call, as GitHub's ping does, and events are read by more than admins.
-  const keys = [source.key, ...source.old_keys.map(({ key }) => key)];
-  const keyless = (text = ""): string => keys.reduce((rest, key) => rest.replaceAll(key, "[key]"), text);
+  const keys = keysOf(source);
+  const keyless = (text = ""): string => text.replace(keys, "[key]");
 
   return read.map((event) => {
     const data = keyless(event.data ?? body.data);
@@ -67,9 +70,15 @@ export function eventsOf(
   });
 }
 
+/** Finds each key that the source has had, in any letter case, as mail may write it. */
+function keysOf(source: Source): RegExp {
+  const keys = [source, ...source.old_keys].map(({ key }) => key.replace(/\W/g, "\\$&"));
+  return new RegExp(keys.join("|"), "gi");
+}
+
 /** Of free text that states no level. A device sends mail when something is wrong, and seldom otherwise. */
 function usualLevel({ level, kind }: Source): EventLevel | undefined {
-  return level ?? ((kind as string) === "mail" ? "problem" : undefined);
+  return level ?? (kind === "mail" ? "problem" : undefined);
 }
 
 /** All the bad news of an urgent source is urgent. */
@@ -94,6 +103,20 @@ function typeOf({ name }: Source, { type = "" }: SenderEvent): string {
 /** Two sources may use the same ids. The sender's own is kept in it where it fits, so that a search finds it. */
 function eventId(source: Source, given: string): string {
   return `${/^[\w.:-]{1,90}$/.test(given) ? given : hash("sha256", given, "base64url")}:${source.id}`;
+}
+
+/**
+ * The id under which `content` is a duplicate for an hour. It ends in the number of the hour, or of the hour before if
+ * the same came less than an hour ago.
+ */
+export async function idWithinAnHour(ctx: Context, source: Source, content: string, now: number): Promise<string> {
+  const hour = Math.floor(now / HOUR_MS);
+  const earlier = `${content}.${hour - 1}`;
+  const recent = await ctx.db.sql("select 1 from events where event_id = $1 and occurred_at > $2", [
+    eventId(source, earlier),
+    new Date(now - HOUR_MS),
+  ]);
+  return recent.length > 0 ? earlier : `${content}.${hour}`;
 }
 
 function scopeOf(configuration: Configuration, { scope }: Source): ReadScope {

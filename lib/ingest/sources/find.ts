@@ -7,8 +7,11 @@ const digest = (key: string): string => hash("sha256", key, "base64");
 
 const byKey = perConfiguration(({ sources }) => {
   const entries = [...sources.values()].flatMap((source) =>
-    [{ key: source.key, until: Number.POSITIVE_INFINITY }, ...source.old_keys].map(
-      ({ key, until }) => [digest(key), { source, until }] as const,
+    [{ key: source.key, until: Number.POSITIVE_INFINITY }, ...source.old_keys].flatMap(({ key, until }) =>
+      // The mail port asks in lower case.
+      [key, ...(source.kind === "mail" ? [key.toLowerCase()] : [])].map(
+        (one) => [digest(one), { source, until }] as const,
+      ),
     ),
   );
   return new Map(entries);

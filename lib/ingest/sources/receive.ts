@@ -6,25 +6,21 @@ import { SourceChanged } from "@/lib/queue/enqueue";
 import { cachedRouting, currentConfiguration } from "@/lib/routing/current";
 import { KINDS } from "@/lib/sources";
 import { type Body, readBody } from "@/lib/sources/body";
-import type { SourceRequest } from "@/lib/sources/kind";
+import type { SourceAnswer, SourceRequest } from "@/lib/sources/kind";
 import { fromSecret } from "@/lib/transport/secrets";
 import { acceptEvents, gatherRequests } from "../accept";
-import type { Receipt } from "../schemas";
+import { countReceipt, recordRefusal } from "../tallies";
 import { eventsOf } from "./events";
 import { sourceWithKey } from "./find";
-import { countReceipt } from "./tallies";
 
-/** A request to `/in/<key>`. Its body is read only when the key is good. */
+/** A request to `/in/<key>`, or a mail with the method `SMTP`. Its body is read only when the key is good. */
 export interface Arrival extends Omit<SourceRequest, "bytes"> {
   key: string;
   readBytes(): Promise<Buffer>;
 }
 
-/**
- * Turns a request into durable events. It goes by the cached configuration, since storing notices a source that has
- * changed, and looks at the current one before it refuses.
- */
-export async function receive(ctx: Context, arrival: Arrival): Promise<{ source: Source; receipt: Receipt }> {
+/** Turns a request into durable events, and gives the answer that its sender expects. */
+export function receive(ctx: Context, arrival: Arrival): Promise<SourceAnswer> {
   let reading: Promise<[SourceRequest, Body]> | undefined;
   const read = async (): Promise<[SourceRequest, Body]> => {
     const bytes = await arrival.readBytes();
@@ -32,15 +28,55 @@ export async function receive(ctx: Context, arrival: Arrival): Promise<{ source:
     return [{ ...arrival, bytes }, await readBody(bytes, arrival.header("content-type"))];
   };
 
+  return withConfiguration(ctx, async (configuration) => {
+    const source = admit(configuration, arrival);
+    const kind = KINDS[source.kind];
+    const reply = kind.inquiry?.(arrival);
+    if (reply) return reply;
+    const { methods: allow = ["POST", "PUT"] } = kind;
+    if (arrival.method !== "SMTP" && !allow.includes(arrival.method)) {
+      throw new TierhookError("method_not_allowed", `This source takes ${allow.join(", ")}.`, { allow });
+    }
+    reading ??= read();
+    const [request, body] = await reading;
+    refuseIfForged(source, request, body);
+    const events = eventsOf(configuration, source, request, body);
+    const receipt = await acceptEvents(ctx, events);
+    countReceipt(ctx, source, receipt);
+    return (events[0] && kind.answer?.(request, events[0])) ?? { status: 202, body: receipt };
+  });
+}
+
+/** The source that takes mail for this key. It refuses as `receive` would. */
+export function mailSource(ctx: Context, key: string): Promise<Source> {
+  return withConfiguration(ctx, async (configuration) =>
+    admit(configuration, { key, method: "SMTP", now: Date.now() }),
+  );
+}
+
+/** Records a refusal, under the source that has or had the key. */
+export function noteSourceRefusal(
+  ctx: Context,
+  key: string,
+  address: string,
+  { code, detail }: { code: string; detail: string },
+): void {
+  const configuration = cachedRouting(ctx)?.configuration;
+  const source = configuration && sourceWithKey(configuration, key, Date.now())?.source;
+  recordRefusal(ctx, { code, detail, address, token: null, source_id: source?.id });
+}
+
+/**
+ * Goes by the cached configuration, since storing notices a source that has changed, and looks at the current one
+ * before it refuses.
+ */
+async function withConfiguration<Result>(
+  ctx: Context,
+  use: (configuration: Configuration) => Promise<Result>,
+): Promise<Result> {
   for (let configuration = cachedRouting(ctx)?.configuration ?? (await lookAgain(ctx)); ; ) {
     try {
-      const source = admit(configuration, arrival);
-      reading ??= read();
-      const [request, body] = await reading;
-      refuseIfForged(source, request, body);
-      const receipt = await acceptEvents(ctx, eventsOf(configuration, source, request, body));
-      countReceipt(ctx, source, receipt);
-      return { source, receipt };
+      return await use(configuration);
     } catch (error) {
       const mayBeOutdated = error instanceof TierhookError && BY_CONFIGURATION.includes(error.code);
       if (!mayBeOutdated && !(error instanceof SourceChanged)) throw error;
@@ -66,16 +102,15 @@ function lookAgain(ctx: Context): Promise<Configuration> {
   return looks.next;
 }
 
-function admit(configuration: Configuration, { key, method, now }: Arrival): Source {
+function admit(configuration: Configuration, { key, method, now }: Pick<Arrival, "key" | "method" | "now">): Source {
   const found = sourceWithKey(configuration, key, now);
   if (!found) throw new TierhookError("not_found", "No source has this address.");
   if (!found.works)
     throw new TierhookError("not_found", "This address has been replaced. Give the sender the new one.");
   const { source } = found;
   if (!source.enabled) throw new TierhookError("forbidden", "This source is switched off.");
-  const { methods: allow = ["POST", "PUT"] } = KINDS[source.kind];
-  if (allow.includes(method)) return source;
-  throw new TierhookError("method_not_allowed", `This source takes ${allow.join(", ")}.`, { allow });
+  if (method === "SMTP" && source.kind !== "mail") throw new TierhookError("not_found", "This source takes no mail.");
+  return source;
 }
 
 function refuseIfForged(source: Source, request: SourceRequest, body: Body): void {

@@ -2,8 +2,8 @@ import { unescape as decodePercents } from "node:querystring";
 import { isTable } from "@/lib/base/text";
 import { elementsOf } from "@/lib/events/json-text";
 import type { SenderEvent, SourceKind } from "../kind";
-import { bearerFault } from "../proofs";
-import { type Members, table, text, usualWords } from "../values";
+import { bearerFault, matchFault } from "../proofs";
+import { firstLine, inWords, joined, type Members, table, tellingWords, text, usualWords } from "../values";
 
 export const cloudevents: SourceKind = {
   label: "CloudEvents",
@@ -13,15 +13,40 @@ export const cloudevents: SourceKind = {
       sender: "Any",
       steps: [
         { text: "Make this its HTTP sink, in binary, structured or batch mode.", paste: "{address}" },
-        { text: "If the source has a secret, have it sent as a bearer token." },
+        { text: "If the source has a secret, have it sent as a bearer token, or as ?access_token=." },
       ],
     },
   ],
-  secret: { checks: "a bearer token", fault: bearerFault },
+  // Knative takes an answer's body for an event in reply, and fails if it is none.
+  answer: () => ({ status: 202 }),
+  // The handshake in which a sender asks whether it may send here.
+  inquiry: ({ method, header }) =>
+    method === "OPTIONS"
+      ? {
+          status: 200,
+          headers: {
+            allow: "POST, PUT, OPTIONS",
+            "webhook-allowed-origin": header("webhook-request-origin") || "*",
+            "webhook-allowed-rate": "*",
+          },
+        }
+      : undefined,
+  secret: {
+    checks: "a bearer token, or `?access_token=`",
+    fault(request, secret) {
+      const token = request.query.get("access_token");
+      return token
+        ? matchFault("access_token", [Buffer.from(token).toString("latin1")], [secret])
+        : bearerFault(request, secret);
+    },
+  },
   read({ header }, body) {
     const { fields } = body;
     if (header("ce-type") && !/cloudevents/i.test(header("content-type"))) {
-      const attributes = ["type", "source", "id"].map((name) => [name, decodePercents(header(`ce-${name}`))]);
+      const attributes = ["type", "source", "id", "subject"].map((name) => [
+        name,
+        decodePercents(header(`ce-${name}`)),
+      ]);
       return [readEvent({ ...Object.fromEntries(attributes), data: fields })];
     }
     if (text(fields.type)) return [readEvent(fields)];
@@ -31,10 +56,13 @@ export const cloudevents: SourceKind = {
   },
 };
 
-function readEvent({ type, source, id, data }: Members): SenderEvent {
+function readEvent({ type, source, id, subject, data }: Members): SenderEvent {
+  const words = usualWords(isTable(data) ? data : { text: data });
+  const title = words.title ?? firstLine(words.message) ?? tellingWords(table(data)) ?? inWords(text(type) ?? "");
   return {
+    ...words,
     type: text(type),
     id: text(id) && JSON.stringify([text(source), text(id)]),
-    ...usualWords(isTable(data) ? data : { text: data }),
+    title: text(subject) ? joined([firstLine(subject), title], ": ") : words.title,
   };
 }

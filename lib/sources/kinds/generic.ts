@@ -1,5 +1,5 @@
 import type { EventLevel } from "@/lib/events/wording";
-import type { SourceKind } from "../kind";
+import { CURL, type SourceKind } from "../kind";
 import { text, usualWords } from "../values";
 
 /** Its fourth, `info`, is what it sends when nobody chose one, and so states no level. */
@@ -22,6 +22,47 @@ export const generic: SourceKind = {
           text: "A title, a level, a link and a type can go in the query.",
           paste: 'curl -d "sda is at 97%" "{address}?event=disk&title=Disk+full&level=urgent"',
         },
+      ],
+    },
+    {
+      sender: "Apprise",
+      steps: [{ text: "Use this URL, with jsons:// for https.", paste: "json://{host}:{port}/in/{key}" }],
+    },
+    {
+      sender: "smartd",
+      steps: [
+        {
+          text: "Save this as /usr/local/bin/tierhook-smartd, and make it executable.",
+          paste: `#!/bin/sh\n${CURL} -d level=problem --data-urlencode "title=$SMARTD_SUBJECT" --data-urlencode "message=$SMARTD_MESSAGE" {address}`,
+        },
+        {
+          text: "Make this the DEVICESCAN line of /etc/smartd.conf.",
+          paste: "DEVICESCAN -a -m <nomailer> -M daily -M exec /usr/local/bin/tierhook-smartd",
+        },
+      ],
+    },
+    {
+      sender: "mdadm",
+      steps: [
+        {
+          text: "Save this as /usr/local/bin/tierhook-mdadm, and make it executable.",
+          paste: [
+            "#!/bin/sh",
+            "case $1 in Fail*|Degraded*|DeviceDisappeared|SparesMissing) level=problem ;; *) level=info ;; esac",
+            `${CURL} -d level=$level --data-urlencode "title=$1 on $2 $3" --data-urlencode message@/proc/mdstat {address}`,
+          ].join("\n"),
+        },
+        { text: "Put this in /etc/mdadm/mdadm.conf.", paste: "PROGRAM /usr/local/bin/tierhook-mdadm" },
+      ],
+    },
+    {
+      sender: "systemd",
+      steps: [
+        {
+          text: "Save this as /etc/systemd/system/tierhook-failed@.service.",
+          paste: `[Service]\nType=oneshot\nExecStart=/bin/sh -c 'journalctl -u "%i" -n 10 -o cat | ${CURL} -d level=problem --data-urlencode "title=%i failed on %H" --data-urlencode message@- {address}'`,
+        },
+        { text: "Add this to any service with systemctl edit.", paste: "[Unit]\nOnFailure=tierhook-failed@%n.service" },
       ],
     },
     {

@@ -1,21 +1,51 @@
-import type { SourceKind } from "../kind";
+import { CURL, type SourceKind } from "../kind";
+import { endOfLog, lastLines } from "../plain";
 
-const MOST_BYTES = 10_000;
+const MOST_KEPT = 10_000;
+
+/** The output goes through a file, since a command line holds only so much and a pipe would hide the exit status. */
+const withOutput = (job: string): string =>
+  `${CURL} {address}/start; log=$(mktemp); ${job} >"$log" 2>&1; code=$?; tail -c ${MOST_KEPT} "$log" | ${CURL} --data-binary @- {address}/$code; rm "$log"`;
 
 export const ping: SourceKind = {
   label: "A cron job's ping",
-  describes: { type: "`ok`, `failed`, `started`" },
+  describes: { type: "`ok`, `failed`, `started`, `log`" },
   setup: [
     {
       sender: "cron",
       steps: [
+        { text: "End the job's line with this, which reports its exit status.", paste: `; ${CURL} {address}/$?` },
         {
-          text: "End the job's line with this, which reports its exit status.",
-          paste: "; curl -fsS -m 10 --retry 5 -o /dev/null {address}/$?",
+          text: "Or use this in place of my-job, to report its start and the end of its output too.",
+          paste: withOutput("my-job"),
+        },
+      ],
+    },
+    {
+      sender: "restic",
+      steps: [
+        { text: "Run the backup with this line, with your own folders.", paste: withOutput("restic backup /home") },
+      ],
+    },
+    {
+      sender: "borgmatic",
+      steps: [
+        {
+          text: "Add this to its configuration. Before borgmatic 1.8, it goes inside hooks:.",
+          paste: "healthchecks:\n  ping_url: {address}",
+        },
+      ],
+    },
+    {
+      sender: "systemd",
+      steps: [
+        {
+          text: "Save this as /etc/systemd/system/my-job-failed@.service, with the job's name for my-job.",
+          paste: `[Service]\nType=oneshot\nExecStart=/bin/sh -c 'journalctl -u "%i" -n 50 -o cat | ${CURL} --data-binary @- {address}/fail'`,
         },
         {
-          text: "Or send its output along, to read it in the message.",
-          paste: 'out=$(my-job 2>&1); curl -fsS -m 10 --retry 5 -o /dev/null --data-raw "$out" {address}/$?',
+          text: "Add this to the job's service with systemctl edit. The last line reports a success, in a service of Type=oneshot.",
+          paste: `[Unit]\nOnFailure=my-job-failed@%n.service\n\n[Service]\nExecStartPost=-${CURL} {address}`,
         },
       ],
     },
@@ -25,20 +55,23 @@ export const ping: SourceKind = {
     },
   ],
   methods: ["GET", "HEAD", "POST", "PUT"],
-  answer: { status: 200, text: "OK" },
-  read({ rest, bytes }, body, name) {
-    if (!/^(|start|fail|\d{1,10})$/.test(rest)) return [];
-    // As a stream, so that a character which the cut splits is left out.
-    const message = new TextDecoder().decode(bytes.subarray(0, MOST_BYTES), { stream: true });
-    const status = /\d/.test(rest) ? Number(rest) : undefined;
-    const isJson = bytes.length <= MOST_BYTES && body.data === body.text;
-    const data = isJson ? body.data : JSON.stringify({ text: message || undefined, exit_status: status });
-    if (rest === "start") return [{ type: "started", data, title: `${name} started`, message, level: "quiet" }];
-    if (rest !== "fail" && !status) {
-      // It ends a failure if there was one, which cannot be known here.
-      return [{ type: "ok", data, title: `${name} ran`, message, level: "quiet", ends: "quiet" }];
+  answer: () => ({ status: 200, body: "OK" }),
+  read({ rest }, body, name) {
+    // What comes before the last part is a slug, and so is a last part that is no status.
+    const signal = rest.toLowerCase().split("/").at(-1) ?? "";
+    const status = /^-?\d+$/.test(signal) ? Number(signal) : undefined;
+    const isJson = body.text.length <= MOST_KEPT && body.data === body.text;
+    const data = isJson
+      ? body.data
+      : JSON.stringify({ text: endOfLog(body.text, MOST_KEPT) || undefined, exit_status: status });
+    const said = { data, message: lastLines(body.text) };
+    if (signal === "start") return [{ ...said, type: "started", title: `${name} started`, level: "quiet" }];
+    if (signal === "log") return [{ ...said, type: "log", title: `${name} sent its log`, level: "quiet" }];
+    if (status || /^(fail|failed|failure|error)$/.test(signal)) {
+      const title = `${name} failed${status ? ` with exit status ${status}` : ""}`;
+      return [{ ...said, type: "failed", title, level: "problem" }];
     }
-    const title = `${name} failed${status ? ` with exit status ${status}` : ""}`;
-    return [{ type: "failed", data, title, message, level: "problem" }];
+    // It ends a failure if there was one, which cannot be known here.
+    return [{ ...said, type: "ok", title: `${name} ran`, level: "quiet", ends: "quiet" }];
   },
 };

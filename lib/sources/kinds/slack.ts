@@ -1,4 +1,5 @@
 import type { SourceKind } from "../kind";
+import { withoutMarkup } from "../plain";
 import { joined, levelOfColour, type Members, table, tables, text } from "../values";
 
 const ENTITIES = new Map(Object.entries({ amp: "&", lt: "<", gt: ">", quot: '"', "#x27": "'", "#39": "'" }));
@@ -23,7 +24,7 @@ export const slack: SourceKind = {
       steps: [{ text: "Enter this wherever it asks for a Slack or Mattermost webhook.", paste: "{address}" }],
     },
   ],
-  answer: { status: 200, text: "ok" },
+  answer: () => ({ status: 200, body: "ok" }),
   read(_request, { fields }) {
     const attachments = tables(fields.attachments);
     const blocks = [fields, ...attachments].flatMap((holder) => tables(holder.blocks));
@@ -41,8 +42,8 @@ export const slack: SourceKind = {
     const colour = text(first.color) ?? "";
     return [
       {
-        title: plain(title),
-        message: plain(message),
+        title: withoutMarkup(plain(title)),
+        message: withoutMarkup(plain(message)),
         level: COLOURS.get(colour) ?? levelOfColour(Number.parseInt(colour.replace("#", ""), 16)),
         link: plain(text(first.title_link) ?? /<(https?:[^<>|]+)/.exec(message ?? "")?.[1]),
       },
@@ -52,10 +53,14 @@ export const slack: SourceKind = {
 
 const textOf = (value: unknown): string | undefined => text(value) ?? text(table(value).text);
 
+function richWords({ type, name, url, text: words }: Members): string | undefined {
+  return type === "emoji" ? `:${text(name) ?? ""}:` : joined([textOf(words), text(url)], " ");
+}
+
 function blockLines(block: Members): (string | undefined)[] {
   // Rich text has its words one level further down.
   const elements = tables(block.elements).map(
-    (element) => textOf(element.text) ?? joined(tables(element.elements).map(textOf), " "),
+    (element) => textOf(element.text) ?? joined(tables(element.elements).map(richWords), " "),
   );
   return [textOf(block.text), ...tables(block.fields).map(textOf), ...elements];
 }
@@ -66,9 +71,10 @@ function attachmentLines(attachment: Members): (string | undefined)[] {
   return lines.some(Boolean) ? lines : [text(attachment.fallback)];
 }
 
-/** Undoes Slack's links and escapes, and the two more that TrueNAS writes. */
+/** Undoes Slack's links, mentions, dates and escapes, and the two more escapes that TrueNAS writes. */
 function plain(markup: string | undefined): string | undefined {
   return markup
     ?.replace(/<((?:https?|mailto):[^<>|]+)(?:\|([^<>]*))?>/g, (_, url, label) => (label ? `${label} (${url})` : url))
+    .replace(/<[!#@]([^<>|]+)(?:\|([^<>]*))?>/g, (_, name, label) => label ?? name)
     .replace(/&(#?\w{2,4});/g, (entity, name) => ENTITIES.get(name) ?? entity);
 }

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { flushRefusals, recordRefusal } from "@/lib/ingest/refusals/record";
+import { flushTallies, recordRefusal } from "@/lib/ingest/tallies";
 import { startApp } from "@/tests/support/app";
 
 async function startWithToken() {
@@ -31,7 +31,13 @@ test("refusals are grouped by sender and cause, name a revoked token, and hold n
     { code: "unauthenticated", token: null, address: "192.0.2.7", count: 1 },
   ]);
   expect(JSON.stringify(await app.sql("select * from refusals"))).not.toContain("private");
-  expect(await app.attention()).toMatchObject([{ message: expect.stringMatching(/^4 requests .* daemon .*revoked/) }]);
+  expect(await app.attention()).toMatchObject([
+    {
+      message: expect.stringMatching(
+        /^4 requests .* daemon .* 1 × .*revoked.* 1 × .*not valid JSON.* 2 × .*Must be an object/,
+      ),
+    },
+  ]);
 
   await app.sql("update refusals set last_at = last_at - interval '25 hours'");
   expect(await app.attention()).toEqual([]);
@@ -60,7 +66,7 @@ test("refusals reach the database unasked, also those from while it was away", a
   const app = await startWithToken();
   vi.spyOn(app.ctx.db, "sql").mockRejectedValueOnce(new Error("Connection terminated"));
   await app.post({});
-  await flushRefusals(app.ctx);
+  await flushTallies(app.ctx);
   await expect.poll(() => app.sql("select count from refusals")).toEqual([{ count: 1 }]);
 });
 
@@ -72,7 +78,7 @@ test("a flood of strangers is counted in few statements, and pushes no named sen
     for (let n = 0; n < 1000; n++) {
       recordRefusal(app.ctx, { code: "unauthenticated", token: null, address: `2001:db8::${round}:${n}`, detail: "" });
     }
-    await flushRefusals(app.ctx);
+    await flushTallies(app.ctx);
   }
   expect(statements.mock.calls.length).toBeLessThan(10);
   const kept = await app.refusals();

@@ -24,10 +24,10 @@ test.each(SAMPLES)("$kind reads $expected.type: $expected.title", async ({ kind,
   expect(await read(kind, body, headers, rest)).toMatchObject([expected]);
 });
 
-test("every kind has a sample, and all but two leave an unknown shape to generic", async () => {
+test("every kind has a sample, and all but three leave an unknown shape to generic", async () => {
   expect([...new Set(SAMPLES.map(({ kind }) => kind))]).toEqual(Object.keys(KINDS));
-  for (const kind of Object.keys(KINDS).filter((kind) => !["generic", "ping"].includes(kind))) {
-    expect(await read(kind, { message: "hello" }), kind).toEqual([]);
+  for (const kind of Object.keys(KINDS).filter((kind) => !["generic", "ping", "ntfy"].includes(kind))) {
+    expect(await read(kind, { greeting: "hello" }), kind).toEqual([]);
   }
 });
 
@@ -44,9 +44,12 @@ test("CloudEvents reads the three modes alike, and a batch digit for digit", asy
   ]);
 });
 
-test("a ping's body is cut at 10,000 bytes, between characters", async () => {
-  const [{ data }] = await read("ping", `a${"é".repeat(6000)}`);
-  expect(JSON.parse(data).text).toBe(`a${"é".repeat(4999)}`);
+test("of a long log, a ping keeps the end, and shows as much of it as every service takes", async () => {
+  const log = `${Array.from({ length: 2000 }, (_, n) => `copied file ${n}`).join("\n")}\nNo room\n`;
+  const [{ data, message }] = await read("ping", log);
+  expect(JSON.parse(data).text).toBe(log.slice(-10_000));
+  expect(message).toMatch(/^…copied file 1989\n.*\nNo room$/s);
+  expect((await read("ping", `${"x".repeat(5000)} No room`))[0].message).toMatch(/^…x{692} No room$/);
 });
 
 describe("with a secret", () => {

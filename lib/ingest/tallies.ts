@@ -1,0 +1,149 @@
+// What came in and what was refused is counted in memory and written once a second. So a flood costs the database
+// little, and requests do not queue for a source's row.
+import { hash } from "node:crypto";
+import { type Context, perContext } from "@/lib/base/context";
+import type { Source } from "@/lib/config/sources";
+import { ingestCounters } from "./counters";
+import type { Receipt } from "./schemas";
+
+/** Why a request was refused, and whose it was. Nothing in it may come from the request's body. */
+interface Cause {
+  code: string;
+  detail: string;
+  address: string;
+  token: string | null;
+  source_id?: string;
+}
+
+/** A row's counts since the last write. The times are by `performance.now()`, and are stored by the database's clock. */
+interface Tally extends Partial<Cause> {
+  accepted: number;
+  duplicates: number;
+  refused: number;
+  first: number;
+  last: number;
+  /** When a request was last taken. */
+  heard?: number;
+  last_event_id?: string;
+}
+
+/** Refusals with a known token or source are kept apart from strangers', which could otherwise push them out. */
+type Group = "sources" | "named" | "strangers";
+
+const MOST_CAUSES = 100;
+const FLUSH_MS = 1000;
+export const REFUSALS_KEPT: string = "interval '7 days'";
+
+const bufferOf = perContext(() => ({
+  groups: { sources: new Map(), named: new Map(), strangers: new Map() } as Record<Group, Map<string, Tally>>,
+  timer: undefined as NodeJS.Timeout | undefined,
+  flushed: Promise.resolve(),
+}));
+
+export function countReceipt(ctx: Context, { id }: Source, { accepted, duplicates, event_ids }: Receipt): void {
+  const newest = accepted > 0 && { last_event_id: event_ids.at(-1) };
+  add(ctx, "sources", id, tally({ accepted, duplicates, heard: performance.now(), ...newest }));
+}
+
+export function recordRefusal(ctx: Context, cause: Cause): void {
+  const { code, token, source_id, address, detail } = cause;
+  ingestCounters(ctx).refused++;
+  if (source_id) add(ctx, "sources", source_id, tally({ refused: 1 }));
+  const key = JSON.stringify([code, token ?? source_id, address, causeOf(detail)]);
+  add(ctx, (token ?? source_id) ? "named" : "strangers", key, tally({ ...cause, refused: 1 }));
+}
+
+/** Details that differ only in their numbers, such as a line or an index, are one cause. */
+export function causeOf(detail: string): string {
+  return detail.replace(/^\d+[.:] ?| \(and .*|\d+/g, "");
+}
+
+function tally(counts: Partial<Tally>): Tally {
+  const now = performance.now();
+  return { accepted: 0, duplicates: 0, refused: 0, first: now, last: now, ...counts };
+}
+
+function add(ctx: Context, group: Group, key: string, more: Tally): void {
+  const buffer = bufferOf(ctx);
+  const tallies = buffer.groups[group];
+  const before = tallies.get(key);
+  // Put back at the end, so that the first key is the one to drop: it was counted longest ago.
+  tallies.delete(key);
+  tallies.set(key, before ? sum(before, more) : more);
+  if (group !== "sources" && tallies.size > MOST_CAUSES) tallies.delete(tallies.keys().next().value as string);
+  buffer.timer ??= setTimeout(() => {
+    buffer.timer = undefined;
+    void flushTallies(ctx);
+  }, FLUSH_MS).unref();
+}
+
+function sum(one: Tally, other: Tally): Tally {
+  const [earlier, later] = one.last > other.last ? [other, one] : [one, other];
+  return {
+    ...earlier,
+    ...later,
+    accepted: one.accepted + other.accepted,
+    duplicates: one.duplicates + other.duplicates,
+    refused: one.refused + other.refused,
+    first: earlier.first,
+  };
+}
+
+/** Writes what this process has counted. It never fails: what cannot be written now waits for the next time. */
+export function flushTallies(ctx: Context): Promise<void> {
+  const buffer = bufferOf(ctx);
+  buffer.flushed = buffer.flushed.then(async () => {
+    for (const group of ["sources", "named", "strangers"] as const) {
+      const taken = [...buffer.groups[group]];
+      if (taken.length === 0) continue;
+      buffer.groups[group].clear();
+      const rows = taken.map(([key, counts]) => ({
+        ...counts,
+        id: group === "sources" ? key : hash("sha256", key, "base64url"),
+      }));
+      try {
+        await ctx.db.sql(group === "sources" ? WRITE_SOURCES : WRITE_REFUSALS, [
+          JSON.stringify(rows),
+          performance.now(),
+        ]);
+      } catch (err) {
+        ctx.log.debug({ err }, "the counts of requests were not recorded yet");
+        for (const [key, counts] of taken) add(ctx, group, key, counts);
+        return;
+      }
+      // If this fails, the next write drops them.
+      if (group !== "sources") await ctx.db.sql(DROP_OLD_REFUSALS).catch(() => {});
+    }
+  });
+  return buffer.flushed;
+}
+
+const WRITE_SOURCES = `
+  insert into source_tallies as stored
+  select id, accepted, duplicates, refused, date_trunc('milliseconds', now() - ($2 - heard) * interval '1 ms'), last_event_id
+  from json_to_recordset($1)
+    as tally (id text, accepted bigint, duplicates bigint, refused bigint, heard float8, last_event_id text)
+  order by id
+  on conflict (source_id) do update set
+    accepted = stored.accepted + excluded.accepted, duplicates = stored.duplicates + excluded.duplicates,
+    refused = stored.refused + excluded.refused, last_heard_at = greatest(stored.last_heard_at, excluded.last_heard_at),
+    last_event_id = coalesce(excluded.last_event_id, stored.last_event_id)`;
+
+const WRITE_REFUSALS = `
+  insert into refusals as stored
+  select id, code, token, address, detail, refused,
+         date_trunc('milliseconds', now() - ($2 - first) * interval '1 ms'),
+         date_trunc('milliseconds', now() - ($2 - last) * interval '1 ms'), source_id
+  from json_to_recordset($1)
+    as tally (id text, code text, token text, address text, detail text, refused bigint, first float8, last float8,
+              source_id text)
+  order by id
+  on conflict (id) do update set
+    detail = excluded.detail, count = stored.count + excluded.count, last_at = greatest(stored.last_at, excluded.last_at)`;
+
+const DROP_OLD_REFUSALS = `
+  delete from refusals where last_at < now() - ${REFUSALS_KEPT} or id in (
+    select id from (
+      select id, row_number() over (partition by coalesce(token, source_id) is null order by last_at desc) from refusals
+    ) ranked
+    where row_number > ${MOST_CAUSES})`;

@@ -1,0 +1,127 @@
+import type { EventLevel } from "@/lib/events/wording";
+import type { SourceKind, SourceRequest } from "../kind";
+import { emojiNamed, withoutMarkup } from "../plain";
+import { joined, type Members, text } from "../values";
+
+/** The priority 3, `default`, states no level. */
+const LEVELS = new Map<string | undefined, EventLevel>(
+  Object.entries({
+    5: "urgent",
+    max: "urgent",
+    urgent: "urgent",
+    4: "problem",
+    high: "problem",
+    2: "quiet",
+    low: "quiet",
+    1: "quiet",
+    min: "quiet",
+  } as const),
+);
+/** The members of a message in JSON, and the further names that each has as a header or in the query. */
+const NAMES = {
+  title: ["t"],
+  message: ["m"],
+  priority: ["prio", "p"],
+  tags: ["tag", "ta"],
+  click: [],
+  markdown: ["md"],
+  attach: ["a"],
+  filename: ["file", "f"],
+};
+const PUBLISHES_WITH_GET = /(^|\/)(publish|send|trigger)$/;
+
+export const ntfy: SourceKind = {
+  label: "Anything that posts to ntfy",
+  describes: { type: "`message`" },
+  freeText: true,
+  setup: [
+    {
+      sender: "Any",
+      steps: [
+        { text: "Enter this as the ntfy server's URL, with any topic.", paste: "{address}" },
+        { text: "If it takes no path in the URL, leave the path out and enter this as the topic.", paste: "{key}" },
+        {
+          text: "Or try it.",
+          paste: 'curl -H "Title: Disk full" -H "Priority: high" -d "sda is at 97%" {address}/alerts',
+        },
+      ],
+    },
+    {
+      sender: "Apprise",
+      steps: [{ text: "Use this URL, with ntfys:// for https.", paste: "ntfy://{host}:{port}/{key}?mode=private" }],
+    },
+  ],
+  methods: ["GET", "POST", "PUT"],
+  answer: ({ rest, now }, { event_id, title, message, data }) => ({
+    status: 200,
+    body: {
+      id: event_id.replaceAll("-", "").slice(0, 12),
+      time: Math.floor(now / 1000),
+      event: "message",
+      topic: rest.split("/")[0] || text(JSON.parse(data).topic),
+      title,
+      message,
+    },
+  }),
+  // Any other GET checks the server or subscribes, and must not become an event.
+  inquiry({ method, rest }) {
+    if (method !== "GET" || PUBLISHES_WITH_GET.test(rest)) return undefined;
+    if (rest === "v1/health") return { status: 200, body: { healthy: true } };
+    return { status: 404, body: { code: 40401, http: 404, error: "This address only takes messages." } };
+  },
+  read(request, body) {
+    // Only at the root is JSON a message's members. At a topic, it is the text.
+    const isJson = request.rest === "" && body.data === body.text;
+    const said: Members = { ...parameters(request), ...(isJson ? body.fields : {}) };
+    const isFile = !isJson && said.filename !== undefined && said.attach === undefined;
+    const written = (isJson || isFile ? undefined : text(body.text)) ?? text(said.message)?.replaceAll("\\n", "\n");
+    const isMarkdown =
+      [true, "1", "yes", "true"].includes(said.markdown as string) ||
+      /^text\/markdown/i.test(request.header("content-type"));
+    const message = joined([
+      isMarkdown ? withoutMarkup(written) : written,
+      isFile && `File: ${text(said.filename)}`,
+      text(said.attach),
+    ]);
+    const tags = Array.isArray(said.tags) ? said.tags : (text(said.tags)?.split(",") ?? []);
+    const emoji = joined(
+      tags.slice(0, 10).map((tag) => emojiNamed(text(tag) ?? "")),
+      "",
+    );
+    const topic = text(request.rest.split("/")[0]);
+    return [
+      {
+        data: isJson
+          ? body.data
+          : JSON.stringify({ topic, ...said, message: written, size: isFile ? request.bytes.length : undefined }),
+        title: text(said.title) && joined([emoji, text(said.title)], " "),
+        message: message ?? "triggered",
+        level: LEVELS.get(text(said.priority)?.toLowerCase()),
+        link: text(said.click),
+      },
+    ];
+  },
+};
+
+/** Each from its header, with or without `X-`, or else from the query. */
+function parameters({ header, query }: SourceRequest): Members {
+  const entries = Object.entries(NAMES).map(([name, others]) => {
+    const names = [`x-${name}`, name, ...others];
+    // Browsers and proxies add a `Priority` of HTTP's own, such as "u=1, i".
+    const headers = names.map((one) => decodeHeader(header(one))).filter((value) => !/^u=\d/.test(value));
+    return [name, [...headers, ...names.map((one) => query.get(one))].find(Boolean)];
+  });
+  return Object.fromEntries(entries.filter(([, value]) => value));
+}
+
+/** Node reads a header's bytes as Latin-1. ntfy takes them as UTF-8, and as RFC 2047's encoded words in UTF-8. */
+function decodeHeader(value: string): string {
+  const bytes = value.replace(/=\?utf-8\?([bq])\?([^?]*)\?=(\s+(?==\?))?/gi, (_, encoding: string, words: string) =>
+    encoding.toLowerCase() === "b"
+      ? Buffer.from(words, "base64").toString("latin1")
+      : words
+          .replaceAll("_", " ")
+          .replace(/=([\da-f]{2})/gi, (_code, hex) => Buffer.from(hex, "hex").toString("latin1")),
+  );
+  return Buffer.from(bytes, "latin1").toString();
+}
