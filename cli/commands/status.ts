@@ -21,10 +21,7 @@ export function addStatusCommand(program: Command): void {
   );
 }
 
-function sayStatus(
-  { version, workers, totals, targets, attention, problems, mutes }: Status,
-  lanes: Lane[],
-): void {
+function sayStatus({ version, workers, totals, targets, attention, problems, mutes }: Status, lanes: Lane[]): void {
   const figures = [
     plural(workers.length, "worker"),
     `${formatCount(totals.delivered)} delivered`,

@@ -49,10 +49,7 @@ function success(pair: DemoPair): Step[] {
   const about = (type: string, paths: string[]): Step[] =>
     paths.map((path) => [type, { path, size: between(20_000, 6_000_000) }]);
   const md5 = (): string => randomBytes(16).toString("hex");
-  const conflict = (path: string): Step => [
-    "conflict.detected",
-    { id: between(1, 900), path, local_md5: md5(), remote_md5: md5() },
-  ];
+  const conflicts = files.conflicted.map((path) => ({ id: between(1, 900), path }));
   const summary = {
     uploaded: files.uploaded.length,
     downloaded: files.downloaded.length,
@@ -67,8 +64,9 @@ function success(pair: DemoPair): Step[] {
     ...about("file.uploaded", files.uploaded),
     ...about("file.downloaded", files.downloaded),
     ...about("file.deleted", files.deleted),
-    ...files.conflicted.map(conflict),
+    ...conflicts.map((which): Step => ["conflict.detected", { ...which, local_md5: md5(), remote_md5: md5() }]),
     ["sync.completed", summary],
+    ...conflicts.map((which): Step => ["conflict.resolved", which]),
   ];
 }
 

@@ -55,6 +55,7 @@ export async function backfill(api: Api, databaseUrl: string): Promise<void> {
       RECEIVER_OF[name] === "down" && created_at.getTime() > now - OUTAGE;
     const played = rows.filter((row) => !isHeld(row)).map((row) => ({ ...row, history: play(row, now) }));
     await finish(client, played);
+    await dateProblems(client);
     const down = rows.find(isHeld) as Queued;
     await storeStatistics(client, [...played, { ...down, history: probes(now) }]);
     await openBreaker(client, down.lane_id, new Date(now - OUTAGE));
@@ -129,6 +130,20 @@ async function finish(client: pg.Client, played: Played[]): Promise<void> {
     from (select distinct on (lane_id) * from finished_deliveries where state = 'dead_letter'
           order by lane_id, finished_at desc) latest
     where id = lane_id`);
+}
+
+/** The week arrived within a moment, so each problem that came back is one row. It keeps its last time alone. */
+async function dateProblems(client: pg.Client): Promise<void> {
+  await client.query(`
+    delete from problem_events earlier where event_seq < (
+      select max(event_seq) from problem_events where problem_id = earlier.problem_id and role = 'report');
+    update problems set opened_at = occurred_at, last_at = occurred_at, count = 1, reopened = false,
+                        closed_at = case when closed_at is not null then news_at end
+    from problem_events join events on seq = event_seq where problem_id = id and role = 'report';
+    insert into problem_hearers
+    select problem_id, lane_id, finished_at
+    from problem_events join finished_deliveries delivery using (event_seq) join lanes on lanes.id = lane_id
+    where role = 'report' and delivery.state = 'delivered' and name in ('phone', 'mail', 'team-chat')`);
 }
 
 async function storeStatistics(client: pg.Client, played: Played[]): Promise<void> {

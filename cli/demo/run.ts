@@ -15,7 +15,7 @@ import { storm, syncRun } from "./events";
 import { backfill } from "./history";
 import { demoConfiguration } from "./household";
 import { startReceivers } from "./receivers";
-import { hearSenders } from "./senders";
+import { acknowledgePrinter, hearSenders } from "./senders";
 
 /** The demo takes no other setting, so that it can never touch a real installation. */
 const KEPT = /^(PORT|TIERHOOK_(HOST|PG_BIN|LOG_LEVEL|ADMIN_\w+))$/;
@@ -38,6 +38,8 @@ export async function runDemo(dev: boolean): Promise<void> {
     await hearSenders(api, await clusterUrl(dataDir));
     await postEvents(api, JSON.stringify(storm(Date.now())));
     await sendBadEvent(settings);
+    // A visitor may have closed it first.
+    acknowledgePrinter(api).catch(() => {});
     void keepSyncing(settings);
     say(
       "This is a demo. Its data is thrown away when you stop it with Ctrl-C. Sign in with:",

@@ -1,4 +1,5 @@
 // The household's other programs, each with a source, and the watches on them.
+import { setTimeout as sleep } from "node:timers/promises";
 import { SCHEMA } from "@/lib/base/db/pool";
 import { withClient } from "@/lib/base/db/with-client";
 import type { Api } from "../api";
@@ -17,32 +18,39 @@ export const WATCHES = [
   { name: "Sync daemon", events: ["sync.completed"], every_seconds: 600 },
 ];
 
-function alert(status: "firing" | "resolved"): object {
-  const labels = { alertname: "DiskFillingUp", instance: "nas:9100", severity: "warning" };
-  const annotations = { summary: "/volume1 will be full in four days" };
-  const alerts = [{ status, labels, annotations, fingerprint: "5c1f0e7a9b3d2468" }];
+const FILLING = { alertname: "DiskFillingUp", severity: "warning", summary: "/volume1 will be full in four days" };
+const DEGRADED = { alertname: "RaidDegraded", severity: "critical", summary: "md0 has lost the disk sdb" };
+
+function alert(status: "firing" | "resolved", { summary, ...kind }: typeof FILLING): object {
+  const labels = { ...kind, instance: "nas:9100" };
+  const annotations = { summary };
+  const alerts = [{ status, labels, annotations, fingerprint: kind.alertname }];
   return { version: "4", status, groupKey: "disks", commonLabels: labels, commonAnnotations: annotations, alerts };
 }
 
-function monitor(status: 0 | 1, msg: string): object {
-  return { msg, heartbeat: { status, msg }, monitor: { id: 3, name: "Nextcloud" } };
+function monitor(id: number, name: string, status: 0 | 1, msg: string): object {
+  return { msg, heartbeat: { status, msg }, monitor: { id, name } };
 }
 
 /** What each source is sent, in order. */
 const REQUESTS: [source: string, body: object | string][] = [
-  ["prometheus", alert("firing")],
-  ["prometheus", alert("resolved")],
-  ["uptime", monitor(0, "Timed out after 48 s")],
-  ["uptime", monitor(1, "200 - OK")],
+  ["prometheus", alert("firing", FILLING)],
+  ["prometheus", alert("resolved", FILLING)],
+  ["prometheus", alert("firing", DEGRADED)],
+  ["uptime", monitor(3, "Nextcloud", 0, "Timed out after 48 s")],
+  ["uptime", monitor(3, "Nextcloud", 1, "200 - OK")],
+  ["uptime", monitor(4, "Printer", 0, "No route to host")],
+  ["uptime", monitor(5, "Jellyfin on srv1", 0, "Connection refused")],
   ["proxmox", { title: "Backup of 4 guests finished", message: "38.2 GB in 11 minutes.", severity: "info" }],
   ["db-dump", "Dumped 3 databases, 412 MB."],
   ["offsite", "Snapshot 7f3a91 saved, 1.2 GB added."],
 ];
 
-/** Lets every sender be heard, and makes it 31 hours since the offsite backup was. */
+/** Lets every sender be heard while srv1 is being worked on, and makes it 31 hours since the offsite backup was. */
 export async function hearSenders(api: Api, databaseUrl: string): Promise<void> {
   const { items } = await api.list("GET /api/sources");
   const sources = new Map(items.map((source) => [source.name, source]));
+  await api.call("POST /api/mutes", { body: { text: "srv1", seconds: 2 * 3600 } });
   for (const [name, body] of REQUESTS) {
     const text = typeof body === "string" ? body : JSON.stringify(body);
     await (await fetch(api.url + sources.get(name)?.path, { method: "POST", body: text })).text();
@@ -54,11 +62,24 @@ export async function hearSenders(api: Api, databaseUrl: string): Promise<void> 
     await client.query(`
       set search_path = ${SCHEMA};
       update events set received_at = ${then}, occurred_at = ${then} where type = 'offsite.ok';
-      update watches set counts_from = ${then}, last_seen_at = ${then}, due_at = ${then} + interval '1 day',
-                         missed_at = ${then} + interval '25 hours'
-      where name = 'Offsite backup'`);
+      update watches set counts_from = ${then}, last_seen_at = ${then}, due_at = ${then} + interval '1 day'
+      where name = 'Offsite backup';
+      update problems set opened_at = now() - interval '47 minutes' where level = 'urgent' and closed_at is null;
+      update problems set opened_at = now() - interval '2 hours' where title like '%Printer%'`);
     await client.query(`update source_tallies set last_heard_at = ${then} where source_id = $1`, [
       sources.get("offsite")?.id,
     ]);
   });
+}
+
+/** Someone knows of the printer: from its message, unless quiet hours hold that. */
+export async function acknowledgePrinter(api: Api): Promise<void> {
+  for (;;) {
+    const { items } = await api.list("GET /api/problems", { sender: "uptime" });
+    const { id = "", waiting = [] } = items.find(({ title }) => title?.includes("Printer")) ?? {};
+    if (waiting.every(({ reason }) => reason === "quiet_hours")) {
+      return void (await api.call("POST /api/problems/{id}/acknowledge", { params: { id } }));
+    }
+    await sleep(500);
+  }
 }

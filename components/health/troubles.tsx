@@ -55,7 +55,9 @@ export function Troubles({ status }: { status: Status }): ReactNode {
               title={<span className="line-clamp-2">{message}</span>}
               actions={action}
             >
-              <Prose text={next_step} />
+              <span className={link && "max-md:hidden"}>
+                <Prose text={next_step} />
+              </span>
             </TroubleRow>
           );
         })}

@@ -1,6 +1,6 @@
 "use client";
 
-import { BellOff, Check, Ellipsis, X } from "lucide-react";
+import { BellOff, Ellipsis, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll, useAction } from "@/components/api/use-api";
@@ -39,7 +39,6 @@ export function ProblemActions({ problem, inRow }: { problem: ProblemView; inRow
           busy={acknowledge.busy}
           onClick={() => acknowledge.run()}
         >
-          {!inRow && <Check />}
           Acknowledge
         </Button>
       )}
@@ -48,11 +47,10 @@ export function ProblemActions({ problem, inRow }: { problem: ProblemView; inRow
       </Button>
       <Button
         {...lesser}
-        aria-label="Close the problem"
         className={cn(lesser.className, problem.own && (inRow ? "invisible" : "hidden"))}
         onClick={() => ask("close")}
       >
-        Close
+        {inRow ? "Close" : "Close problem"}
       </Button>
       {inRow && (
         <Menu

@@ -35,7 +35,9 @@ export function ProblemPanel(): ReactNode {
   if (!id) return null;
   const footer = (
     <>
-      <PanelSteps id={id} />
+      <div className="mr-auto max-md:hidden">
+        <PanelSteps id={id} />
+      </div>
       {resource.data && <ProblemActions problem={resource.data} />}
     </>
   );

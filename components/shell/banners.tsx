@@ -71,6 +71,13 @@ function Mutes(): ReactNode {
   );
 }
 
+/** The time of day, with the date unless that is today. */
+function formatEnd(time: string): string {
+  const end = new Date(time);
+  const isToday = end.toDateString() === new Date().toDateString();
+  return end.toLocaleString(undefined, { timeStyle: "short", dateStyle: isToday ? undefined : "medium" });
+}
+
 function MuteBanner({ mute: { id, covers, until, problem_id } }: { mute: MuteView }): ReactNode {
   const lift = useAction(() => api("DELETE /api/mutes/{id}", { params: { id } }));
   const action = useCan("operator") && (
@@ -93,7 +100,7 @@ function MuteBanner({ mute: { id, covers, until, problem_id } }: { mute: MuteVie
       ) : (
         covers
       )}
-      . Ends <RelativeTime time={until} wording="due" />.
+      , until {formatEnd(until)}.
     </Banner>
   );
 }

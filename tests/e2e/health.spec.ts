@@ -1,6 +1,9 @@
 import { Webhook } from "standardwebhooks";
-import { expect, readClipboard, test } from "./support/fixtures";
+import { expect, readClipboard, signInAs, test } from "./support/fixtures";
 import { addTargets, expectTotals, failOn, mend, postEvents, rowsOf } from "./support/scene";
+import { expectSound } from "./support/sound";
+
+const troubles = (page) => page.getByRole("list", { name: "What is wrong" }).locator("> li");
 
 test("shows which target is broken, why and since when, without a click", async ({ page, install, receiver }) => {
   await addTargets(install, receiver, { alpha: {}, zulu: { breaker_threshold: 3, breaker_probe_seconds: 200 } });
@@ -19,6 +22,7 @@ test("shows which target is broken, why and since when, without a click", async 
   await expect(worst.getByRole("img", { name: /Last 24 hours: 1 delivered, \d failed/ })).toBeVisible();
   await expect(worst.getByRole("link", { name: "5", exact: true })).toBeVisible();
   await expect(other).toContainText(/alpha.*Healthy/);
+  await expect(troubles(page)).toHaveText([/^Target down: zulu/]);
 
   const since = worst.locator("time").first();
   await since.hover();
@@ -36,6 +40,79 @@ test("shows which target is broken, why and since when, without a click", async 
   await expect(page).toHaveURL(/range=1h/);
   await expect(rowsOf(page, "Deliveries")).toHaveCount(6);
   await expect(rowsOf(page, "Scopes that use it").first()).toContainText("Global");
+});
+
+test("names what is broken on a phone's first screen, where it is acknowledged, muted and closed", async ({
+  page,
+  install,
+  receiver,
+}) => {
+  await page.setViewportSize({ width: 390, height: 844 });
+  await addTargets(install, receiver, { phone: { format: "ntfy", when: "event != 'fan.alert'" } });
+  const report = (event, title, level = "problem") => ({ event, title, level });
+  await install.ok("POST", "/api/events", [
+    report("nas.alert", "Array <b>degraded</b>", "urgent"),
+    report("backup.failed", "Backup of srv1 failed"),
+    report("uptime.down", "Jellyfin is down"),
+    report("fan.alert", "Fan is slow"),
+  ]);
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("4 problems are open.");
+  const rows = troubles(page);
+  await expect(rows).toHaveText([
+    /^Array <b>degraded<\/b>Urgent.*told phone/,
+    /^Jellyfin is down/,
+    /^Backup of srv1 failed/,
+    /^1 problem that nobody was told ofFan is slow/,
+  ]);
+  await expect(page.getByRole("link", { name: "phone" })).toBeInViewport();
+  await expectSound(page);
+
+  await rows.first().getByRole("button", { name: "Acknowledge" }).click();
+  await expect(rows.first()).toContainText("acknowledged");
+
+  const backup = rows.filter({ hasText: "Backup" });
+  await backup.getByRole("button", { name: "Mute or close" }).click();
+  await page.getByRole("menuitem", { name: "Mute" }).click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("What").selectOption("Everything that names…");
+  await dialog.getByLabel("Name", { exact: true }).fill("srv1");
+  await expect(dialog.getByRole("status")).toHaveText("It matches 1 open problem now.Backup of srv1 failed");
+  await expectSound(page);
+  await dialog.getByRole("button", { name: "Mute" }).click();
+  await expect(backup).toContainText("muted");
+
+  await page.goto("/problems");
+  await page.getByRole("button", { name: /^Lift the mute of everything that names “srv1”/ }).click();
+  await expect(page.getByText(/muted/i)).toHaveCount(0);
+  await page.getByRole("button", { name: "Jellyfin is down" }).click();
+  await expect(page).toHaveURL("/problems?open=3");
+  await expect(dialog.getByRole("link", { name: /Jellyfin is down/ })).toHaveAttribute("href", /^\/events\?open=/);
+  await expectSound(page);
+  await dialog.getByRole("button", { name: "Close problem" }).click();
+  await page.getByRole("button", { name: "Close the problem" }).click();
+  await expect(dialog).toContainText(/Closed .*, by hand/);
+
+  await signInAs(page, install, "viewer");
+  await expect(rows).toHaveText([/^nas\.alert/, /^backup\.failed/, /^1 problem that nobody/]);
+  await expect(page.getByRole("button", { name: /Acknowledge|Mute/ })).toHaveCount(0);
+});
+
+test.describe("the link in a message", () => {
+  test.use({ signedIn: false, javaScriptEnabled: false, env: { TIERHOOK_PUBLIC_URL: "http://nas.test" } });
+
+  test("acknowledges its problem with no session and no script", async ({ page, install, receiver }) => {
+    await addTargets(install, receiver, { phone: { format: "ntfy" } });
+    await install.ok("POST", "/api/events", { event: "nas.alert", level: "urgent", title: "Array degraded" });
+    await expect.poll(() => receiver.requests).toHaveLength(1);
+    const { pathname } = new URL(receiver.requests[0].json.actions[0].url);
+
+    await page.goto(pathname);
+    await expect(page.getByRole("blockquote")).toContainText("Array degraded");
+    await page.getByRole("button", { name: "Acknowledge" }).click();
+    await expect(page.getByRole("heading")).toHaveText("Acknowledged");
+    expect((await install.ok("GET", "/api/status")).problems).toMatchObject({ open: 1, unacknowledged: 0 });
+    expect(install.serve.output()).not.toContain(pathname.slice("/ack/".length));
+  });
 });
 
 test("replays what one target missed in two clicks, the count shown first", async ({ page, install, receiver }) => {
