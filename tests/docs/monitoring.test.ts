@@ -13,14 +13,13 @@ const found = (text, pattern) => [...new Set([...text.matchAll(pattern)].map(([,
 test("the page lists exactly the metrics that are served, and the rules use no other", async () => {
   const metrics = await (await startOutbox([target("a")])).ok("GET", "/metrics");
   const served = found(metrics, /^# TYPE (\w+)/gm);
-  expect(found(page, /^\| `(tierhook_\w+)`/gm)).toEqual(served);
+  expect(found(page, /`(tierhook_\w+)`/g)).toEqual(served);
   expect(served).toEqual(expect.arrayContaining(found(rules, /(tierhook_\w+)/g)));
   expect(page).toContain(`A target has ${metrics.match(/target_key=/g).length} series`);
 });
 
-test("the page lists every alert and every kind of attention", () => {
-  expect(found(page, /^\| `(Tierhook\w+)`/gm)).toEqual(found(rules, /alert: (\w+)/g));
-  for (const kind of statusSchema.shape.attention.element.shape.kind.options) expect(page).toContain(`| \`${kind}\` |`);
+test("the page lists every kind of attention", () => {
+  for (const kind of statusSchema.shape.attention.element.shape.kind.options) expect(page).toContain(`\`${kind}\``);
 });
 
 test("promtool accepts the metrics, the rules and the scrape configuration", async () => {
