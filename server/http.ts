@@ -4,7 +4,7 @@ import type { Context } from "@/lib/base/context";
 import { createAcknowledgeListener } from "./acknowledge";
 import { createApi } from "./api/app";
 import { createIngest } from "./ingest";
-import { createSourceListener } from "./sources";
+import { createSourceListener, isForSource } from "./sources";
 
 const INGEST_PATH = /^\/api\/events(\?|$)/;
 /** Everything under /api but sign-in, which is next-auth's. */
@@ -22,7 +22,7 @@ export function createWebServer(ctx: Context, pages: RequestListener): Server {
   return createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     const { method, url = "" } = request;
     if (method === "POST" && INGEST_PATH.test(url)) ingest(request, response);
-    else if (url.startsWith("/in/")) sources(request, response);
+    else if (isForSource(request)) sources(request, response);
     else if (url.startsWith("/ack/")) acknowledge(request, response);
     else if (API_PATH.test(url)) void api(request, response);
     else pages(request, response);
