@@ -158,7 +158,7 @@ async function showOne(id: string, options: OutputOptions): Promise<void> {
   const delivery = await (await connect()).call("GET /api/deliveries/{id}", { params: { id } });
   show(options, delivery, () => {
     const { event, event_id, target_key, state, explanation, next_attempt_at, history } = delivery;
-    say(`${event} ${event_id} to ${target_key}: ${state}`);
+    say(`${event} ${event_id} to ${target_key}: ${state}${delivery.reminder ? ", as a reminder" : ""}`);
     if (explanation) say(`${explanation.cause} ${explanation.next_step}`);
     if (delivery.held) say(HOLD_WORDS[delivery.held]);
     const summary = history.at(-1)?.summary;
@@ -166,12 +166,13 @@ async function showOne(id: string, options: OutputOptions): Promise<void> {
     if (next_attempt_at) say(`Next attempt: ${localTime(next_attempt_at)}`);
     say("");
     sayTable(
-      ["ATTEMPT", "AT", "MS", "RESULT"],
+      ["ATTEMPT", "AT", "MS", "RESULT", "NOTE"],
       history.map((made) => [
         made.attempt,
         localTime(made.at),
         Math.round(made.latency_ms),
-        made.explanation?.cause ?? String(made.status),
+        made.explanation?.cause ?? String(made.status ?? "delivered"),
+        made.note,
       ]),
       "No attempt was made.",
     );

@@ -20,7 +20,7 @@ async function list(options: EventOptions & OutputOptions & { limit: number }): 
       event,
       headline?.level,
       headline?.title,
-      deliveries.map(({ target_name }) => target_name).join(", "),
+      [...new Set(deliveries.map(({ target_name }) => target_name))].join(", "),
     ],
     whenEmpty: "No event matches.",
   });

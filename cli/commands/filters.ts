@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { notFound, TierhookError } from "@/lib/base/errors";
+import { EVENT_LEVELS } from "@/lib/events/wording";
 import type { EventFilter } from "@/lib/history/events/filter";
 import type { QueryOf } from "@/server/api/client/calls";
 import { type ItemOf, preparePage, readPages } from "@/server/api/client/pages";
@@ -16,14 +17,16 @@ export function withEventFilters(target: Command): Command {
     .option("--search <text>", "the beginning of an event id, or part of a title, data, type, pair, account or target")
     .option("--event <type>", "an event type, or prefix.*")
     .option("--event-id <id>", "one event")
+    .option("--level <levels>", `one or more of ${EVENT_LEVELS.join(",")}`)
     .option("--pair <uid>", "one pair")
     .option("--account <email>", "one account")
     .option("--since <time>", "a date, an RFC 3339 time, or an age such as 90m, 12h or 7d", instant)
     .option("--until <time>", "likewise; a day or a minute counts whole", instant);
 }
 
-export function eventFilterOf({ event, pair, account, since, until, eventId, search }: EventOptions): EventFilter {
-  return { event, pair, account, since, until, event_id: eventId, q: search };
+export function eventFilterOf(options: EventOptions): EventFilter {
+  const { event, level, pair, account, since, until, eventId, search } = options;
+  return { event, level, pair, account, since, until, event_id: eventId, q: search };
 }
 
 export function limitOption(): Option {

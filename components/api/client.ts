@@ -45,7 +45,7 @@ export interface Answer<Data> {
 }
 
 /** Sends a request as the signed-in user. An answer that is not JSON comes as text. */
-export async function send<Data>(request: Prepared<Data>): Promise<Answer<Data>> {
+export async function send<Data>(request: Prepared<Data>, signal?: AbortSignal): Promise<Answer<Data>> {
   const { method, headers, body } = request;
   let response: Response;
   let text: string;
@@ -55,7 +55,7 @@ export async function send<Data>(request: Prepared<Data>): Promise<Answer<Data>>
       headers,
       body,
       cache: "no-store",
-      signal: method === "GET" ? AbortSignal.timeout(READ_TIMEOUT_MS) : undefined,
+      signal: signal ?? (method === "GET" ? AbortSignal.timeout(READ_TIMEOUT_MS) : undefined),
     });
     text = await response.text();
   } catch {

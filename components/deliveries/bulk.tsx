@@ -1,19 +1,18 @@
 "use client";
 
-import { type ReactNode, useState } from "react";
-import { flushSync } from "react-dom";
-import useSWR from "swr";
-import { type ApiError, api } from "@/components/api/client";
+import { type ReactNode, useEffect, useState } from "react";
+import { type ApiError, send } from "@/components/api/client";
 import { serverNow } from "@/components/api/clock";
 import { refreshAll } from "@/components/api/use-api";
 import type { FilterValues } from "@/components/lists/filters";
 import { Confirm } from "@/components/ui/confirm";
 import { Field } from "@/components/ui/field";
+import { FirstFew } from "@/components/ui/first-few";
 import { Select } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
-import { countDeliveries, plural } from "@/lib/base/counts";
-import type { BulkRequest, BulkResult, Job } from "@/lib/controls/bulk/schemas";
-import { LeftOutReasons } from "./left-out";
+import { countDeliveries, formatCount, plural } from "@/lib/base/counts";
+import type { BulkRequest, BulkResult, Job, LeftOut } from "@/lib/controls/bulk/schemas";
+import { prepare } from "@/server/api/client/calls";
 
 /** `target` is for a backfill, whose filter is about events. It is empty until the user has chosen one. */
 export type Choice = { filter: FilterValues; except?: string[]; target?: string } | { ids: string[] };
@@ -29,7 +28,7 @@ const WORDS = {
   replay: {
     verb: "Replay",
     done: "replayed",
-    effect: "They are sent again in their original order, with the same event ids, as the target is set up now.",
+    effect: "They are sent again in their original order, with the same event ids, as their targets are set up now.",
   },
   discard: {
     verb: "Discard",
@@ -39,7 +38,7 @@ const WORDS = {
   backfill: {
     verb: "Send",
     done: "sent",
-    effect: "The target gets those that it wants now and has never had, in their original order.",
+    effect: "The target gets those that it wants now and has no delivery of, in their original order.",
   },
 };
 
@@ -49,25 +48,37 @@ const PERIODS = [
   ["The last 7 days", 7 * 24],
 ] as const;
 
-function post(kind: Job["kind"], { target = "", ...body }: BulkRequest & { target?: string }): Promise<BulkResult> {
-  if (kind === "backfill") return api("POST /api/targets/{id}/backfill", { params: { id: target }, body });
-  return api(`POST /api/deliveries/${kind}`, { body });
+async function post(
+  kind: Job["kind"],
+  { target = "", ...body }: BulkRequest & { target?: string },
+  signal?: AbortSignal,
+): Promise<BulkResult> {
+  const request =
+    kind === "backfill"
+      ? prepare("POST /api/targets/{id}/backfill", { params: { id: target }, body })
+      : prepare(`POST /api/deliveries/${kind}`, { body });
+  return (await send(request, signal)).data;
 }
 
-/** Counts for a job, once there is a choice. With `keep`, the server holds on to the very set that it counted. */
-export function useCount(
-  kind: Job["kind"],
-  choice: Choice | null,
-  keep = false,
-): Partial<BulkResult> & { error?: ApiError } {
-  const { data, error, isValidating } = useSWR<BulkResult, ApiError>(
-    choice && [kind, choice, keep],
-    () => post(kind, { ...(choice as BulkRequest), dry_run: true, keep }),
-    { dedupingInterval: 0, revalidateOnFocus: false, revalidateOnReconnect: false, shouldRetryOnError: !keep },
-  );
-  // A count from an earlier look must not be confirmed as if it were this one's.
-  if (isValidating) return {};
-  return error ? { error } : { ...data };
+type Count = Partial<BulkResult> & { error?: ApiError };
+
+/**
+ * Counts for a job, once there is a choice. With `keep`, the server stores the very set that it counted.
+ * It hangs up when the choice changes or its component goes, and that ends the server's work too.
+ */
+export function useCount(kind: Job["kind"], choice: Choice | null, keep = false): Count {
+  const asked = choice && JSON.stringify({ ...choice, dry_run: true, keep });
+  const [count, setCount] = useState<Count & { to?: string }>({});
+  useEffect(() => {
+    if (!asked) return;
+    const counting = new AbortController();
+    post(kind, JSON.parse(asked), counting.signal)
+      .catch((error: ApiError) => ({ error }))
+      .then((answer) => counting.signal.aborted || setCount({ ...answer, to: kind + asked }));
+    return () => counting.abort();
+  }, [kind, asked]);
+  // A count for an earlier choice must not be confirmed as if it were this one's.
+  return count.to === kind + asked ? count : {};
 }
 
 interface Props extends Bulk {
@@ -95,8 +106,7 @@ export function BulkDialog({ kind, choice, what, onClose, hours = 0, onStarted, 
   async function start(): Promise<void> {
     await post(kind, { target, count_id });
     onStarted?.();
-    // Closed first, or the refresh would have it count once more.
-    flushSync(onClose);
+    onClose();
     void refreshAll();
   }
 
@@ -136,5 +146,18 @@ export function BulkDialog({ kind, choice, what, onClose, hours = 0, onStarted, 
         </Notice>
       )}
     </Confirm>
+  );
+}
+
+/** The matches that a job does not take, with the reason and the way out. */
+export function LeftOutReasons({ reasons }: { reasons: LeftOut[] }): ReactNode {
+  return (
+    <FirstFew items={reasons} few={3} more={(count) => `${formatCount(count)} more`}>
+      {({ count, cause, next_step }) => (
+        <p key={`${cause} ${count}`} className="font-normal wrap-anywhere">
+          {formatCount(count)} cannot be sent. {cause} {next_step}
+        </p>
+      )}
+    </FirstFew>
   );
 }

@@ -1,7 +1,6 @@
 import { shellQuote } from "@/lib/base/shell-quote";
 import { senderOf } from "@/lib/config/email";
 import type { DeliveryRequest } from "@/lib/history/deliveries/schemas";
-import { curlCommand } from "./curl";
 
 /** A command for a POSIX shell that sends the same. What the reader's role may not see is a placeholder. */
 export function commandFor(request: DeliveryRequest): { label: string; text: string } {
@@ -14,7 +13,15 @@ export function commandFor(request: DeliveryRequest): { label: string; text: str
 
 const inLines = (parts: (string | false)[]): string => parts.filter(Boolean).join(" \\\n  ");
 
-/** With the plain part alone. */
+function curlCommand({ method, origin, url, headers, body }: DeliveryRequest): string {
+  return inLines([
+    `curl --globoff ${method === "POST" ? "" : `-X ${method} `}${shellQuote(url ?? `${origin}/<path>`)}`,
+    ...Object.entries(headers).map(([name, value]) => `-H ${shellQuote(`${name}: ${value ?? "<value>"}`)}`),
+    `--data-raw ${shellQuote(body ?? "<body>")}`,
+  ]);
+}
+
+/** It sends the mail's plain text, without its HTML. */
 function mailCommand({ origin, headers, body }: DeliveryRequest): string {
   const value = (name: string): string => headers[name] ?? `<${name.toLowerCase()}>`;
   const head = ["From", "To", "Subject"].map((name) => `${name}: ${value(name)}`);

@@ -13,6 +13,9 @@ import { Segmented } from "@/components/ui/tabs";
 import { BulkDialog } from "./bulk";
 import { DeliveryPanel } from "./delivery-panel";
 import { DeliveryTable } from "./delivery-table";
+import { STATE_LOOKS } from "./wording";
+
+const LABELS = new Map(Object.entries(STATE_LOOKS).map(([state, { label }]) => [state, label]));
 
 const VIEWS = [
   { value: "all", label: "All" },
@@ -27,6 +30,16 @@ export function DeliveriesPage(): ReactNode {
   const canAct = useCan("operator");
   const [cancelling, setCancelling] = useState(false);
   const showsBacklog = filters.values.state?.split(",").every((state) => state === "pending" || state === "retrying");
+  // A link may name a state that has no view of its own, and that must show too.
+  const state = filters.values.state ?? "all";
+  const own = {
+    value: state,
+    label: state
+      .split(",")
+      .map((one) => LABELS.get(one) ?? one)
+      .join(" or "),
+  };
+  const views = VIEWS.some(({ value }) => value === state) ? VIEWS : [...VIEWS, own];
   const cancel = canAct && showsBacklog && (
     <Button onClick={() => setCancelling(true)}>
       <Ban />
@@ -51,9 +64,9 @@ export function DeliveriesPage(): ReactNode {
       >
         <Segmented
           label="State"
-          options={VIEWS}
-          value={filters.values.state ?? "all"}
-          onChange={(state) => filters.set({ state: state === "all" ? null : state })}
+          options={views}
+          value={state}
+          onChange={(chosen) => filters.set({ state: chosen === "all" ? null : chosen })}
         />
       </FilterBar>
       <PagedList route="GET /api/deliveries" filters={filters} empty={empty}>
@@ -64,7 +77,7 @@ export function DeliveriesPage(): ReactNode {
           kind="discard"
           choice={{ filter: filters.values }}
           what={
-            Object.keys(filters.values).length > 1
+            Object.keys(filters.values).length > 1 || !state.includes(",")
               ? "what waits and matches the filters"
               : "what waits, for every target"
           }

@@ -3,10 +3,12 @@
 import { RotateCw } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { api } from "@/components/api/client";
 import { refreshAll, useAction, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { PanelSteps } from "@/components/lists/panel-steps";
-import { SubjectFacts } from "@/components/lists/subject-facts";
+import { SubjectFacts } from "@/components/lists/subject";
 import { usePanel } from "@/components/lists/use-panel";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
@@ -19,14 +21,12 @@ import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { plural } from "@/lib/base/counts";
 import { HOLD_WORDS } from "@/lib/events/delivery";
-import type { DeliveryDetail } from "@/lib/history/deliveries/schemas";
+import type { DeliveryDetail, DeliveryRecord } from "@/lib/history/deliveries/schemas";
 import { BulkDialog } from "./bulk";
 import { commandFor } from "./command";
-import { DeliveryState } from "./delivery-state";
-import { replayDelivery } from "./replay";
 import { RequestView } from "./request-view";
 import { Timeline } from "./timeline";
-import { isReplayable, STATE_LOOKS } from "./wording";
+import { DeliveryState, isReplayable, STATE_LOOKS, targetName } from "./wording";
 
 /** The delivery that the URL names, if any. */
 export function DeliveryPanel(): ReactNode {
@@ -62,18 +62,19 @@ function Details({ delivery }: { delivery: DeliveryDetail }): ReactNode {
           {explanation.next_step}
         </Notice>
       )}
-      {delivery.held && <Notice title="It waits for a summary">{HOLD_WORDS[delivery.held]}</Notice>}
+      {delivery.held && <Notice title="It is held back">{HOLD_WORDS[delivery.held]}</Notice>}
       <Facts>
         <Fact name="State">
           <span className="flex flex-wrap items-center gap-2">
             <DeliveryState state={state} />
             {delivery.priority && <Badge>Priority</Badge>}
+            {delivery.reminder && <Badge>Reminder</Badge>}
             {delivery.replays > 0 && <Badge>Replayed {plural(delivery.replays, "time")}</Badge>}
           </span>
         </Fact>
         <Fact name="Target">
           <Link className="link" href={`/targets/${delivery.target_id}`}>
-            {delivery.target_name}
+            {targetName(delivery.target_name, delivery.target_scope_label)}
           </Link>
         </Fact>
         <Fact name="Event">
@@ -97,6 +98,11 @@ function Details({ delivery }: { delivery: DeliveryDetail }): ReactNode {
       </Section>
     </div>
   );
+}
+
+export async function replayDelivery({ id, state, event, target_name }: DeliveryRecord): Promise<void> {
+  await api("POST /api/deliveries/{id}/replay", { params: { id }, body: { resend: state === "delivered" } });
+  toast.success(`${event} is queued for ${target_name} again`);
 }
 
 function Actions({ delivery }: { delivery: DeliveryDetail }): ReactNode {

@@ -6,9 +6,8 @@ import type { ReactNode } from "react";
 import { useAction } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import type { FilterValues } from "@/components/lists/filters";
-import { Headline } from "@/components/lists/headline";
 import { Row } from "@/components/lists/row";
-import { Subject } from "@/components/lists/subject";
+import { Headline, Subject } from "@/components/lists/subject";
 import { usePanel } from "@/components/lists/use-panel";
 import { IconButton } from "@/components/ui/button";
 import { Table, Td, Th } from "@/components/ui/table";
@@ -16,10 +15,9 @@ import { RelativeTime } from "@/components/ui/time";
 import { Checkbox } from "@/components/ui/toggles";
 import { plural } from "@/lib/base/counts";
 import type { DeliveryItem } from "@/lib/history/deliveries/schemas";
-import { DeliveryState } from "./delivery-state";
-import { replayDelivery } from "./replay";
+import { replayDelivery } from "./delivery-panel";
 import { type Selection, SelectionBar, useSelection } from "./selection";
-import { describeOutcome, isReplayable } from "./wording";
+import { DeliveryState, isReplayable, lastResult, targetName } from "./wording";
 
 interface Props {
   deliveries: DeliveryItem[];
@@ -30,9 +28,9 @@ interface Props {
 }
 
 export function DeliveryTable({ deliveries, filter, without }: Props): ReactNode {
-  const selection = useSelection(deliveries);
+  const selection = useSelection(deliveries, filter);
   const { rows, ids, selectable, select } = selection;
-  const canAct = useCan("operator") && selectable.length > 0;
+  const canAct = useCan("operator") && rows.some(isReplayable);
   const head = (
     <>
       {canAct && (
@@ -81,12 +79,12 @@ function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
   const [openId, open] = usePanel("delivery");
   const replay = useAction(() => replayDelivery(delivery));
   const selected = selection?.ids.includes(id);
-  const outcome = describeOutcome(delivery.category, delivery.last_status);
+  const outcome = lastResult(delivery);
   return (
     <Row selected={selected || id === openId} className="max-md:gap-y-1">
       {selection && (
         <Td className="md:pr-0">
-          {isReplayable(delivery) && (
+          {selection.selectable.includes(id) && (
             <Checkbox
               aria-label={`Select ${event} to ${target_name}`}
               aria-keyshortcuts="x"
@@ -113,7 +111,7 @@ function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
             href={`/targets/${delivery.target_id}`}
             className="wrap-anywhere hover:underline md:line-clamp-1 md:min-w-28"
           >
-            {target_name}
+            {targetName(target_name, delivery.target_scope_label)}
           </Link>
         </Td>
       )}

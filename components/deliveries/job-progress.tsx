@@ -9,7 +9,7 @@ import { useCan } from "@/components/api/user";
 import { Button } from "@/components/ui/button";
 import { countDeliveries, formatCount } from "@/lib/base/counts";
 import type { Job } from "@/lib/controls/bulk/schemas";
-import { LeftOutReasons } from "./left-out";
+import { LeftOutReasons } from "./bulk";
 
 const LINGER_MS = 6000;
 const RUNNING_REFRESH_MS = 700;

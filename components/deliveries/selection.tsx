@@ -15,45 +15,54 @@ export interface Selection {
   /** The ids of the rows that can be selected. */
   selectable: string[];
   ids: string[];
-  /** Whether it reaches past the page, to all that the filter matches but the rows that are unticked. */
+  /** Whether it reaches past the page, to all in the state `reach` that the filter matches, but the unticked rows. */
   everything: boolean;
+  /** What was discarded was discarded on purpose, so only a list of nothing else selects all of that. */
+  reach: "dead_letter" | "discarded";
   select(ids: string[], everything?: boolean): void;
 }
 
-export function useSelection(fresh: DeliveryItem[]): Selection {
-  const [held, setHeld] = useState<Pick<Selection, "rows" | "ids" | "everything"> | null>(null);
-  const { rows, ids, everything } = held ?? { rows: fresh, ids: [], everything: false };
+export function useSelection(fresh: DeliveryItem[], filter: FilterValues): Selection {
+  const [frozen, freeze] = useState<Pick<Selection, "rows" | "ids" | "everything"> | null>(null);
+  const { rows, ids, everything } = frozen ?? { rows: fresh, ids: [], everything: false };
+  const reach = filter.state === "discarded" ? "discarded" : "dead_letter";
   return {
     rows,
-    selectable: rows.filter(isReplayable).map(({ id }) => id),
+    selectable: rows.filter((row) => (everything ? row.state === reach : isReplayable(row))).map(({ id }) => id),
     ids,
     everything,
+    reach,
     select: (chosen, all = everything) =>
-      setHeld(chosen.length > 0 || all ? { rows, ids: chosen, everything: all } : null),
+      freeze(chosen.length > 0 || all ? { rows, ids: chosen, everything: all } : null),
   };
 }
 
+/** The server keeps a running count of dead letters by these. Any other count reads each delivery. */
+const TALLIED = ["state", "target", "category", "cause"];
+
 /** What can be done with the selected rows. It floats, so that no row moves when it appears. */
 export function SelectionBar({ selection, filter }: { selection: Selection; filter: FilterValues }): ReactNode {
-  const { rows, ids, selectable, everything, select } = selection;
+  const { rows, ids, selectable, everything, reach, select } = selection;
   const [asking, setAsking] = useState<"replay" | "discard" | null>(null);
-  const states = filter.state?.split(",") ?? ["dead_letter", "discarded"];
-  const replayable = {
-    ...filter,
-    state: states.filter((state) => state === "dead_letter" || state === "discarded").join(),
-  };
-  // A discard counts all dead letters, and at once. A replay's count sets apart those that it could not send.
-  const counted = useCount(replayable.state === "dead_letter" ? "discard" : "replay", { filter: replayable });
+  const reached = { ...filter, state: reach };
+  const inReach = rows.filter(({ state }) => state === reach).map(({ id }) => id);
+  const isTallied = reach === "dead_letter" && Object.keys(filter).every((name) => TALLIED.includes(name));
+  // A discard counts all dead letters. A replay's count sets apart those that it could not send.
+  const counted = useCount(
+    reach === "dead_letter" ? "discard" : "replay",
+    everything || isTallied ? { filter: reached } : null,
+  );
   const matched =
     counted.matched === undefined
       ? undefined
       : (counted.left_out ?? []).reduce((sum, { count }) => sum + count, counted.matched);
   const except = selectable.filter((id) => !ids.includes(id));
   const canDiscard = rows.some(({ id, state }) => state === "dead_letter" && (everything || ids.includes(id)));
+  const what = reach === "dead_letter" ? "dead letters" : "discarded deliveries";
   const all =
     matched === undefined
-      ? "All"
-      : `${except.length > 0 ? "" : "All "}${formatCount(Math.max(0, matched - except.length))}`;
+      ? `All ${what}`
+      : `${except.length > 0 ? "" : "All "}${formatCount(Math.max(0, matched - except.length))} ${what}`;
 
   return (
     <section
@@ -68,9 +77,9 @@ export function SelectionBar({ selection, filter }: { selection: Selection; filt
           Select the page
         </Button>
       )}
-      {!everything && matched !== undefined && matched > selectable.length && (
-        <Button variant="ghost" size="sm" onClick={() => select(selectable, true)}>
-          Select all {formatCount(matched)}
+      {!everything && inReach.length > 0 && (matched ?? Infinity) > inReach.length && (
+        <Button variant="ghost" size="sm" onClick={() => select(inReach, true)}>
+          Select all {matched !== undefined && formatCount(matched)} {what}
         </Button>
       )}
       <div className="flex gap-1.5">
@@ -90,12 +99,8 @@ export function SelectionBar({ selection, filter }: { selection: Selection; filt
       {asking && (
         <BulkDialog
           kind={asking}
-          choice={
-            everything
-              ? { filter: asking === "replay" ? replayable : { ...filter, state: "dead_letter" }, except }
-              : { ids }
-          }
-          what={everything && except.length === 0 ? "all that match" : "the selection"}
+          choice={everything ? { filter: reached, except } : { ids }}
+          what={everything && except.length === 0 ? `all ${what} that match` : "the selection"}
           onStarted={() => select([], false)}
           onClose={() => setAsking(null)}
         />

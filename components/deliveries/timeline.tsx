@@ -3,7 +3,7 @@ import { State, type Tone } from "@/components/ui/badge";
 import { formatDuration, formatLatency } from "@/components/ui/format";
 import { RelativeTime } from "@/components/ui/time";
 import { plural } from "@/lib/base/counts";
-import type { Attempt, DeliveryDetail } from "@/lib/history/deliveries/schemas";
+import type { AttemptRecord, DeliveryDetail } from "@/lib/history/deliveries/schemas";
 import { describeOutcome, STATE_LOOKS } from "./wording";
 
 /** A delivery's life, oldest first: queued, each attempt, and its end or its next attempt. */
@@ -33,7 +33,7 @@ export function Timeline({ delivery }: { delivery: DeliveryDetail }): ReactNode 
   );
 }
 
-function AttemptStep({ attempt, previous }: { attempt: Attempt; previous?: Attempt }): ReactNode {
+function AttemptStep({ attempt, previous }: { attempt: AttemptRecord; previous?: AttemptRecord }): ReactNode {
   const { category, status, explanation, free, repeated, note, summary } = attempt;
   const gap = previous ? (Date.parse(attempt.at) - Date.parse(previous.at)) / 1000 : 0;
   const newCause = explanation?.cause !== previous?.explanation?.cause && explanation?.cause;

@@ -32,6 +32,7 @@ function ResumeDialog({ stop, onClose }: { stop: EmergencyStop; onClose(): void 
   const [replay, setReplay] = useState(true);
   const reports = useApi("GET /api/emergency", { live: true });
   const report = reports.data?.items.find(({ scope }) => scope === stop.scope);
+  const isAlone = reports.data?.items.length === 1;
 
   async function resume(): Promise<void> {
     // Asked for even when the count was 0: more may have been stopped since it was read.
@@ -58,7 +59,7 @@ function ResumeDialog({ stop, onClose }: { stop: EmergencyStop; onClose(): void 
                   ? "Replay the stopped deliveries, which are still being counted"
                   : `Replay the ${plural(report.stopped, "stopped delivery", "stopped deliveries")}`
               }
-              hint="That includes any it stops until you resume. Otherwise they stay among the dead letters, where you can replay them later."
+              hint={`That includes any it stops until you resume. ${isAlone ? "" : "Those that another stop covers go when you resume that one too. "}Without a replay they stay among the dead letters.`}
             >
               <Checkbox checked={replay} onCheckedChange={(checked) => setReplay(checked === true)} />
             </Field>

@@ -29,7 +29,7 @@ export function StopDialog({ onClose }: { onClose(): void }): ReactNode {
     <Confirm
       danger
       title="Emergency stop"
-      description="Events are still taken in. What is waiting now, and what comes in, goes to the dead letters. You can replay it when you resume."
+      description="Events are still taken in. What it covers goes to the dead letters, whether it waits now or comes in later. You can replay it when you resume."
       action={weaker ? "Weaken the stop" : "Stop sending"}
       disabled={weaker && !replace}
       onConfirm={() =>

@@ -5,10 +5,9 @@ import Link from "next/link";
 import { type ReactNode, useMemo } from "react";
 import { useApi } from "@/components/api/use-api";
 import { type NamedScope, withNames } from "@/components/config/scopes";
-import { DeliveryState } from "@/components/deliveries/delivery-state";
-import { describeOutcome } from "@/components/deliveries/wording";
+import { DeliveryState, lastResult, targetName } from "@/components/deliveries/wording";
 import { PanelSteps } from "@/components/lists/panel-steps";
-import { SubjectFacts } from "@/components/lists/subject-facts";
+import { SubjectFacts } from "@/components/lists/subject";
 import { usePanel } from "@/components/lists/use-panel";
 import { ButtonLink } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy";
@@ -21,7 +20,7 @@ import { Loaded } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import { memberTexts } from "@/lib/events/json-text";
 import { accountScope, pairScope } from "@/lib/events/scope";
-import type { Delivery } from "@/lib/history/deliveries/schemas";
+import type { DeliveryRecord } from "@/lib/history/deliveries/schemas";
 import type { EventDetail } from "@/lib/history/events/schemas";
 import { LevelState, MessageCard } from "./message-card";
 import { MissedBy } from "./missed";
@@ -60,6 +59,7 @@ function scopesOf({ pair, account }: EventDetail): NamedScope[] {
 }
 
 function Details({ event, answer }: { event: EventDetail; answer: string }): ReactNode {
+  const reasons = new Map(event.passed_over.map(({ name, reason }) => [name, withNames(reason, scopesOf(event))]));
   const passedOver = event.passed_over.filter(({ name }) => !event.missed_by.some((one) => one.name === name));
   return (
     <div className="space-y-7">
@@ -70,6 +70,15 @@ function Details({ event, answer }: { event: EventDetail; answer: string }): Rea
         <Fact name="Level">
           <LevelState level={event.level} />
         </Fact>
+        {event.problems.length > 0 && (
+          <Fact name="Problem">
+            {event.problems.map(({ id, state }) => (
+              <Link key={id} className="link mr-3" href={withQuery("/problems", { open: id })}>
+                {state === "open" ? "Still open" : "Closed"}
+              </Link>
+            ))}
+          </Fact>
+        )}
         <Fact name="Id">
           <span className="flex items-start gap-1">
             <span className="min-w-0 font-mono text-xs/5">{event.event_id}</span>
@@ -96,7 +105,7 @@ function Details({ event, answer }: { event: EventDetail; answer: string }): Rea
       ))}
       <Section title="Where it went">
         {event.deliveries.length === 0 ? (
-          <p className="text-muted">Nowhere: no target wanted it. It is kept for 7 days.</p>
+          <p className="text-muted">Nowhere: no target wanted it. It is kept for at most 7 days.</p>
         ) : (
           <ul className="divide-y overflow-hidden rounded-lg border">
             {event.deliveries.map((delivery) => (
@@ -105,14 +114,14 @@ function Details({ event, answer }: { event: EventDetail; answer: string }): Rea
           </ul>
         )}
       </Section>
-      <MissedBy event={event} />
+      <MissedBy event={event} reasonFor={(name) => reasons.get(name)} />
       {passedOver.length > 0 && (
         <Section title="Passed over">
           <dl className="divide-y rounded-lg border">
-            {passedOver.map(({ name, reason }) => (
+            {passedOver.map(({ name }) => (
               <div key={name} className="grid gap-x-4 px-3 py-2 wrap-anywhere sm:grid-cols-[1fr_2fr]">
                 <dt className="font-medium">{name}</dt>
-                <dd className="text-muted">{withNames(reason, scopesOf(event))}</dd>
+                <dd className="text-muted">{reasons.get(name)}</dd>
               </div>
             ))}
           </dl>
@@ -140,15 +149,22 @@ function StoredParts({ answer }: { answer: string }): ReactNode {
   );
 }
 
-function Destination({ delivery }: { delivery: Delivery }): ReactNode {
+function Destination({ delivery }: { delivery: DeliveryRecord }): ReactNode {
   return (
     <li>
       <Link
         href={withQuery("/deliveries", { event_id: delivery.event_id, delivery: delivery.id })}
         className="flex items-center gap-3 px-3 py-2 -outline-offset-2 hover:bg-hover"
       >
-        <span className="min-w-0 flex-1 font-medium">{delivery.target_name}</span>
-        <span className="text-faint max-sm:hidden">{describeOutcome(delivery.category, delivery.last_status)}</span>
+        <span className="min-w-0 flex-1 wrap-anywhere">
+          <span className="mr-2 font-medium">{targetName(delivery.target_name, delivery.target_scope_label)}</span>{" "}
+          <span className="text-faint">{lastResult(delivery)}</span>
+        </span>
+        {delivery.finished_at && (
+          <span className="text-faint max-sm:hidden">
+            <RelativeTime time={delivery.finished_at} />
+          </span>
+        )}
         <DeliveryState state={delivery.state} />
         <ChevronRight className="size-3.5 shrink-0 text-faint" />
       </Link>

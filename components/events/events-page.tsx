@@ -7,10 +7,9 @@ import { STATE_LOOKS } from "@/components/deliveries/wording";
 import { SendToTarget } from "@/components/lanes/catch-up";
 import { FilterBar } from "@/components/lists/filter-bar";
 import { EVENT_FILTERS, useFilters } from "@/components/lists/filters";
-import { Headline } from "@/components/lists/headline";
 import { PagedList } from "@/components/lists/paged-list";
 import { Row } from "@/components/lists/row";
-import { Subject } from "@/components/lists/subject";
+import { Headline, Subject } from "@/components/lists/subject";
 import { usePanel } from "@/components/lists/use-panel";
 import { State } from "@/components/ui/badge";
 import { Code } from "@/components/ui/copy";
@@ -101,9 +100,9 @@ function Destinations({ event }: { event: EventItem }): ReactNode {
   return (
     <span className="flex flex-wrap gap-x-5">
       {STATES.map((state) => {
-        const names = event.deliveries
-          .filter((delivery) => delivery.state === state)
-          .map(({ target_name }) => target_name);
+        // With its reminders, a target may have several deliveries.
+        const inState = event.deliveries.filter((delivery) => delivery.state === state);
+        const names = [...new Map(inState.map(({ target_id, target_name }) => [target_id, target_name])).values()];
         if (names.length === 0) return null;
         return (
           <State key={state} tone={STATE_LOOKS[state].tone} className="max-w-full">

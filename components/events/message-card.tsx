@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { State, type Tone } from "@/components/ui/badge";
 import type { EventLevel, Wording } from "@/lib/events/wording";
 
-const LEVELS: Record<EventLevel, [Tone, string]> = {
+export const LEVEL_LOOKS: Record<EventLevel, [Tone, string]> = {
   urgent: ["bad", "Urgent"],
   problem: ["warn", "Problem"],
   good: ["good", "Good news"],
@@ -11,7 +11,7 @@ const LEVELS: Record<EventLevel, [Tone, string]> = {
 };
 
 export function LevelState({ level }: { level: EventLevel }): ReactNode {
-  return <State tone={LEVELS[level][0]}>{LEVELS[level][1]}</State>;
+  return <State tone={LEVEL_LOOKS[level][0]}>{LEVEL_LOOKS[level][1]}</State>;
 }
 
 /** A message much as a phone shows it. */

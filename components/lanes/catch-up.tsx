@@ -3,20 +3,20 @@
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
-import { serverNow } from "@/components/api/clock";
+import { serverNow, useClock } from "@/components/api/clock";
 import { useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
-import { BulkDialog, useCount } from "@/components/deliveries/bulk";
+import { BulkDialog } from "@/components/deliveries/bulk";
+import { targetName } from "@/components/deliveries/wording";
 import type { FilterValues } from "@/components/lists/filters";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
-import { plural } from "@/lib/base/counts";
 import type { Lane } from "@/lib/health/lanes/schemas";
 import { laneWithKey } from "./rename-dialog";
 
-const aWeekAgo = (): string => new Date(serverNow() - 7 * 86_400_000).toISOString();
+const DAY_MS = 86_400_000;
 
 export const canCatchUp = (lane: Lane): boolean => lane.fires && !lane.removed && lane.state !== "disabled";
 
@@ -34,14 +34,15 @@ export function CatchUpDialog({ lane, hours, onClose }: { lane: Lane; hours: num
   );
 }
 
-/** Says so if a target that was just added has missed any of the last week's events. */
+// An offer gives no figure. Counting means judging every stored event, so it waits until someone opens the dialog.
+
+/** For a target that was just added, if any event has come in of late. */
 export async function offerCatchUp(key: string, onAccept: (lane: Lane) => void): Promise<void> {
   try {
+    const since = new Date(serverNow() - 7 * DAY_MS).toISOString();
+    if ((await api("GET /api/events", { query: { since, limit: 1 } })).items.length === 0) return;
     const lane = await laneWithKey(key);
-    const body = { filter: { since: aWeekAgo() }, dry_run: true };
-    const { matched } = await api("POST /api/targets/{id}/backfill", { params: { id: lane.id }, body });
-    if (matched === 0) return;
-    toast(`${lane.name} wants ${plural(matched, "event")} of the last week`, {
+    toast(`${lane.name} can be sent earlier events too`, {
       action: { label: "Catch up", onClick: () => onAccept(lane) },
       duration: 20_000,
     });
@@ -50,19 +51,11 @@ export async function offerCatchUp(key: string, onAccept: (lane: Lane) => void):
   }
 }
 
-/** For a target that has delivered nothing before the last day: the offer of what came in before it. */
+/** The offer on a target's page, in its first day. */
 export function CatchUpOffer({ lane }: { lane: Lane }): ReactNode {
-  const isNew = lane.last_day.delivered.reduce((sum, count) => sum + count, 0) >= lane.backlog.delivered;
-  return useCan("operator") && isNew && canCatchUp(lane) && <Offer lane={lane} />;
-}
-
-function Offer({ lane }: { lane: Lane }): ReactNode {
   const [hours, setHours] = useState(0);
-  const [since] = useState(aWeekAgo);
-  const running = useApi("GET /api/jobs", { query: { state: "running" }, live: true }).data?.items;
-  const isCatchingUp = running?.some(({ kind }) => kind === "backfill") ?? true;
-  const choice = { target: lane.id, filter: { since } };
-  const { matched } = useCount("backfill", isCatchingUp ? null : choice);
+  const isNew = useClock((now) => now - Date.parse(lane.created_at) < DAY_MS, false);
+  if (!useCan("operator") || !isNew || !canCatchUp(lane)) return null;
   const action = (
     <>
       <Button size="sm" onClick={() => setHours(24)}>
@@ -75,11 +68,9 @@ function Offer({ lane }: { lane: Lane }): ReactNode {
   );
   return (
     <>
-      {!!matched && (
-        <Notice tone="info" title="It can catch up" action={action}>
-          It wants {plural(matched, "event")} of the last week that it never had.
-        </Notice>
-      )}
+      <Notice action={action}>
+        This target is new. You can send it earlier events that it wants, if there are any.
+      </Notice>
       {hours > 0 && <CatchUpDialog lane={lane} hours={hours} onClose={() => setHours(0)} />}
     </>
   );
@@ -107,7 +98,7 @@ export function SendToTarget({ filter }: { filter: FilterValues }): ReactNode {
               <option value="">Choose a target</option>
               {lanes?.map(({ id, name, scope, scope_label }) => (
                 <option key={id} value={id}>
-                  {scope === "global" ? name : `${name} (${scope_label})`}
+                  {targetName(name, scope === "global" ? null : scope_label)}
                 </option>
               ))}
             </Select>

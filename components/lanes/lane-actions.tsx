@@ -167,12 +167,12 @@ function MoreActions({ lane }: { lane: Lane }): ReactNode {
         <Confirm
           danger
           title={`Disable ${lane.name}?`}
-          description="Nothing is queued for it while it is disabled, so the events of that time can never be replayed to it. To keep them, pause it instead."
+          description="Nothing is queued for it while it is disabled. Afterwards, “Send earlier events” can send it those that are still stored: one that no target took is kept for at most 7 days. To be sure that it misses none, pause it instead."
           action="Disable"
           onConfirm={() => setState(lane, "disabled").then(refreshAll)}
           onClose={close}
         >
-          {waiting > 0 && <p>{countDeliveries(waiting)} waiting now will go to the dead letters.</p>}
+          {waiting > 0 && <p>Its backlog of {countDeliveries(waiting)} will go to the dead letters.</p>}
         </Confirm>
       )}
     </>

@@ -82,8 +82,8 @@ function Counts({ lane: { id, backlog } }: { lane: Lane }): ReactNode {
     <Figures>
       <Figure
         name="Waiting"
-        href={`/deliveries?target=${id}&state=pending,retrying`}
-        note={oldest >= 1 && `oldest ${formatDuration(oldest)}`}
+        href={`/deliveries?target=${id}&state=pending`}
+        note={backlog.pending > 0 && oldest >= 1 && `${formatDuration(oldest)} behind`}
       >
         {formatCount(backlog.pending)}
       </Figure>
@@ -93,7 +93,7 @@ function Counts({ lane: { id, backlog } }: { lane: Lane }): ReactNode {
       <Figure name="Dead letters" href={`/dead-letters?target=${id}`}>
         {formatCount(backlog.dead_letter)}
       </Figure>
-      <Figure name="Delivered in all" href={`/deliveries?target=${id}&state=delivered`} note={lastDelivered}>
+      <Figure name="Delivered" href={`/deliveries?target=${id}&state=delivered`} note={lastDelivered}>
         {formatCount(backlog.delivered)}
       </Figure>
     </Figures>

@@ -3,7 +3,8 @@
 import type { ReactNode } from "react";
 import { useClock } from "@/components/api/clock";
 import { useAll, useEventTypes } from "@/components/api/use-subjects";
-import { CATEGORY_LABELS } from "@/components/deliveries/wording";
+import { CATEGORY_LABELS, targetName } from "@/components/deliveries/wording";
+import { LEVEL_LOOKS } from "@/components/events/message-card";
 import { Field } from "@/components/ui/field";
 import { formatExactTime } from "@/components/ui/format";
 import { Input, Select } from "@/components/ui/input";
@@ -18,21 +19,27 @@ interface FieldSpec {
   kind: "text" | "time" | { useOptions(): Option[] };
 }
 
+const LEVELS: Option[] = [
+  ...Object.entries(LEVEL_LOOKS).map(([level, [, label]]): Option => [level, label]),
+  ["problem,urgent", "Problem or urgent"],
+];
+
 export const FILTER_FIELDS: FieldSpec[] = [
   {
     name: "target",
     label: "Target",
     kind: {
       useOptions: () =>
-        useAll("GET /api/targets").map(({ id, name, scope, scope_label }) => [
+        useAll("GET /api/targets", { removed: true }).map(({ id, name, scope, scope_label, removed }) => [
           id,
-          scope === "global" ? name : `${name} (${scope_label})`,
+          targetName(name, scope === "global" ? null : scope_label) + (removed ? ", removed" : ""),
         ]),
     },
   },
   { name: "category", label: "Cause", kind: { useOptions: () => Object.entries(CATEGORY_LABELS) } },
   { name: "cause", label: "Status or error code", kind: "text" },
   { name: "event", label: "Event type", kind: { useOptions: () => useEventTypes().map((type) => [type, type]) } },
+  { name: "level", label: "Level", kind: { useOptions: () => LEVELS } },
   { name: "event_id", label: "Event id", kind: "text" },
   {
     name: "pair",

@@ -5,7 +5,7 @@ import type { QueryOf, RouteName } from "@/server/api/client/calls";
 
 type NamesOf<Name extends RouteName> = (keyof QueryOf<Name>)[];
 
-const SHARED = ["q", "event", "event_id", "pair", "account", "since", "until"] as const;
+const SHARED = ["q", "event", "event_id", "level", "pair", "account", "since", "until"] as const;
 export const EVENT_FILTERS = [...SHARED, "unwanted"] as const satisfies NamesOf<"GET /api/events">;
 export const DEAD_LETTER_FILTERS = [
   ...SHARED,

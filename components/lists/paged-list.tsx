@@ -4,12 +4,14 @@ import { ChevronRight, ChevronsLeft, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { Kbd } from "@/components/ui/kbd";
+import { Notice } from "@/components/ui/notice";
 import { EmptyState, Loaded } from "@/components/ui/states";
+import { RelativeTime } from "@/components/ui/time";
+import type { Searched } from "@/lib/history/events/search";
 import { urlOf } from "@/server/api/client/calls";
 import { type ItemOf, type ListName, preparePage } from "@/server/api/client/pages";
 import type { Filters, FilterValues } from "./filters";
-import { SearchProgress } from "./search-progress";
-import { useSearch } from "./use-search";
+import { type Search, useSearch } from "./use-search";
 
 interface Props<Name extends ListName> {
   route: Name;
@@ -73,5 +75,21 @@ export function PagedList<Name extends ListName>({ route, filters, fixed, empty,
         )
       }
     </Loaded>
+  );
+}
+
+/** How far a search has read. It stands in for "Nothing matches" until that is known. */
+function SearchProgress({ searched, search }: { searched: Searched; search: Search }): ReactNode {
+  const { going, error, setGoing } = search;
+  const action = (
+    <Button size="sm" onClick={() => setGoing(!going)}>
+      {going ? "Stop" : "Search on"}
+    </Button>
+  );
+  return (
+    <Notice tone={error ? "bad" : "neutral"} className="mb-3 tabular-nums" action={action}>
+      {error?.message} {going ? "Searching…" : "Stopped."} {Math.floor(100 * searched.share)} % read, back to{" "}
+      <RelativeTime time={searched.back_to} />. Older events may match too.
+    </Notice>
   );
 }

@@ -4,12 +4,12 @@ import { TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import { findDelivery } from "@/lib/history/deliveries/detail";
 import { toDelivery } from "@/lib/history/deliveries/rows";
-import type { Delivery } from "@/lib/history/deliveries/schemas";
+import type { DeliveryRecord } from "@/lib/history/deliveries/schemas";
 import { requeue } from "@/lib/queue/revise";
 import { currentRouting } from "@/lib/routing/current";
 import { cannotReplay, obstacleTo } from "./obstacles";
 
-export async function replayDelivery(ctx: Context, actor: Actor, id: string, resend: boolean): Promise<Delivery> {
+export async function replayDelivery(ctx: Context, actor: Actor, id: string, resend: boolean): Promise<DeliveryRecord> {
   const routing = await currentRouting(ctx);
   return ctx.db.transaction(async (tx) => {
     const row = await findDelivery(tx.sql, id);

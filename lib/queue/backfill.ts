@@ -10,7 +10,8 @@ import { lockLanes } from "./lanes/lock";
 import { planEvent } from "./plan";
 import { IS_URGENT } from "./urgent";
 
-const BATCH_BYTES = 8_000_000;
+/** Judging more at once would keep the process from its other requests. */
+const BATCH_BYTES = 250_000;
 
 type PastEvent = IncomingEvent & { seq: number };
 
@@ -48,15 +49,22 @@ export async function lanesWanting(sql: Sql, routing: Routing, seq: number): Pro
 function wantedBy(routing: Routing, { id, name, target_key }: LaneEntry, event: PastEvent): [Wanted] | undefined {
   const { seq, type, subject } = event;
   // A deleted account or pair still keeps its events from whom it kept them.
-  const { target } = routeStored(routing.configuration, { event_seq: seq, type, subject, name, target_key });
+  const { target } = routeStored(routing.configuration, {
+    event_seq: seq,
+    type,
+    subject,
+    name,
+    target_key,
+    isNew: true,
+  });
   if (target?.target_key !== target_key) return undefined;
   const { deliveries, priority, stopped } = planEvent(routing, event);
   const delivery = deliveries.find(({ lane_id }) => lane_id === id);
   return delivery && [{ seq, schema_version: delivery.schema_version, priority, stopped }];
 }
 
-/** A few megabytes at a time, however large the events are. */
-async function* readPast(sql: Sql, seqs: number[]): AsyncGenerator<PastEvent> {
+/** Reads stored events in batches of a bounded size, however large they are. */
+export async function* readPast(sql: Sql, seqs: number[]): AsyncGenerator<PastEvent> {
   const batches = await sql<{ seqs: string }>(
     `select string_agg(seq::text, ',') as seqs from (
        select seq, sum(octet_length(data) + octet_length(scope) + octet_length(source)) over (order by seq) as bytes
@@ -85,7 +93,7 @@ async function* readPast(sql: Sql, seqs: number[]): AsyncGenerator<PastEvent> {
 export async function backfill(tx: Db, routing: Routing, laneId: number, seqs: number[]): Promise<number> {
   const lane = routing.lanesById.get(laneId);
   const wanted = lane ? (await wantedAmong(tx.sql, routing, lane, seqs)).filter(({ stopped }) => !stopped) : [];
-  // Two jobs for one lane take turns here, so the second sees what the first has queued.
+  // A second job for this lane waits here, and so sees what the first has queued.
   await lockLanes(tx, [laneId]);
   const queued = await tx.sql(
     `with locked as (

@@ -37,6 +37,7 @@ test("groups by target and cause, and replays or discards one group", async ({
   await expectTotals(install, { discarded: 2, dead_letter: 2, delivered: 3 });
 
   await page.goto("/dead-letters?q=late-1");
+  await expect(rowsOf(page, GROUPS)).toContainText("1 of 2");
   await page.getByRole("button", { name: "Replay all" }).click();
   await expect(page.getByText("1 delivery will be replayed.")).toBeVisible();
   await install.ok("POST", "/api/emergency", { mode: "all" });
@@ -71,9 +72,9 @@ test("selects a row, the page or all that match, and rows hold still meanwhile",
 
   await page.getByRole("checkbox", { name: "Select the page" }).click();
   await expect(selection).toContainText("50 selected");
-  await selection.getByRole("button", { name: /Select all 6\d/ }).click();
+  await selection.getByRole("button", { name: "Select all dead letters" }).click();
   await rows.first().getByRole("checkbox").click();
-  await expect(selection).toContainText(/(59|60) selected/);
+  await expect(selection).toContainText("60 dead letters selected");
   mend(receiver);
   await selection.getByRole("button", { name: "Replay" }).click();
   await page.getByRole("button", { name: "Replay 60 deliveries" }).click();
@@ -81,4 +82,35 @@ test("selects a row, the page or all that match, and rows hold still meanwhile",
   await expectTotals(install, { delivered: 60, dead_letter: 5 });
   expect(receiver.ids()).toEqual(wanted.filter((id) => id !== "wanted-60"));
   await expect(rows).toHaveCount(1);
+});
+
+test("a target's page counts no events unasked, selects no discarded ones, and its history outlives it", async ({
+  page,
+  install,
+  receiver,
+}) => {
+  await addTargets(install, receiver, { nas: { breaker_threshold: 0 } });
+  receiver.respond = () => 410;
+  await postEvents(install, 3, "discarded");
+  await expectTotals(install, { dead_letter: 3 });
+  await install.ok("POST", "/api/deliveries/discard", { filter: {} });
+  const dead = await postEvents(install, 12, "dead");
+  await expectTotals(install, { discarded: 3, dead_letter: 12 });
+  mend(receiver);
+
+  const asked = [];
+  page.on("request", (request) => asked.push(request.url()));
+  await page.goto("/targets/1");
+  await page.getByRole("checkbox", { name: "Select the page" }).click();
+  await page.getByRole("button", { name: "Select all 12 dead letters" }).click();
+  await page.getByRole("region", { name: "Selection" }).getByRole("button", { name: "Replay" }).click();
+  await page.getByRole("button", { name: "Replay 12 deliveries" }).click();
+  await expect.poll(() => receiver.ids()).toEqual(dead);
+  expect(asked.filter((url) => url.includes("backfill"))).toEqual([]);
+
+  await page.getByRole("link", { name: /^Waiting 0/ }).click();
+  await expect(page.getByRole("radio", { name: "Waiting" })).toBeChecked();
+  await install.ok("DELETE", "/api/targets/1");
+  await page.reload();
+  await expect(page.getByRole("button", { name: /Remove the filter/ })).toContainText("nas, removed");
 });

@@ -5,8 +5,15 @@ import type { Actor } from "@/lib/base/roles";
 import { lanesOf } from "@/lib/config/lanes";
 import type { LaneEntry, Routing } from "@/lib/config/routing";
 import { wants } from "@/lib/events/patterns";
-import { binder, matchConditions, matchesOf, ownConditions, storedTypes } from "@/lib/history/events/match";
-import { seqRange } from "@/lib/history/events/newest";
+import {
+  binder,
+  type EventMatch,
+  matchConditions,
+  matchesOf,
+  ownConditions,
+  storedTypes,
+} from "@/lib/history/events/match";
+import { seqRange, withoutChecks } from "@/lib/history/events/newest";
 import { lacksDelivery, wantedAmong } from "@/lib/queue/backfill";
 import { currentRouting } from "@/lib/routing/current";
 import { findConfiguredLane } from "../lane";
@@ -73,7 +80,9 @@ async function findMissed(
   const [newest] = await sql<{ seq: number | null }>("select max(seq) as seq from events");
   const values: unknown[] = [];
   const bind = binder(values);
-  const matches = await matchesOf(sql, routing.configuration, filter, true);
+  const matches: EventMatch[] = [];
+  for (const match of await matchesOf(sql, routing.configuration, filter, true))
+    matches.push(await withoutChecks(sql, match, { low, high }, (own) => [lacksDelivery(own(lane.id, "int"))]));
   const where = [
     `e.seq <= ${bind(Math.min(high, newest?.seq ?? 0), "bigint")}`,
     ...matchConditions({ type: types }, bind),

@@ -1,9 +1,9 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { Routing } from "@/lib/config/routing";
+import type { Snapshot } from "@/lib/history/deliveries/selection";
 import { totalOf } from "@/lib/queue/tallies";
 import { obstacleTo, type RoutingKey } from "../obstacles";
 import type { Job, LeftOut } from "./schemas";
-import type { Snapshot } from "./snapshot";
 
 export interface Collected {
   matched: number;

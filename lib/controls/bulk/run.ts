@@ -1,14 +1,18 @@
 import type { Context } from "@/lib/base/context";
 import { byIndex } from "@/lib/base/db/by-index";
 import type { Db } from "@/lib/base/db/database";
+import type { Sql } from "@/lib/base/db/sql";
 import type { Routing } from "@/lib/config/routing";
+import type { EmergencyStop } from "@/lib/config/stops";
 import { deliveryId } from "@/lib/events/delivery";
 import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
 import { readDeliveryRows } from "@/lib/history/deliveries/rows";
+import type { Snapshot } from "@/lib/history/deliveries/selection";
 import { backfill } from "@/lib/queue/backfill";
 import { discard, requeue, type Seen } from "@/lib/queue/revise";
 import { isStopUnderWay, runRewrites } from "@/lib/queue/rewrites/run";
 import { currentRouting } from "@/lib/routing/current";
+import { readStops } from "@/lib/routing/stops";
 import { obstacleTo } from "../obstacles";
 import { collect, setRunning } from "./collect";
 import type { Job } from "./schemas";
@@ -84,21 +88,38 @@ async function requeueSendable(tx: Db, routing: Routing, items: Seen[]): Promise
   return requeue(tx, sendable);
 }
 
-/** Notes the items of a job that was started without them. */
+/** Notes the items of the replay that began as a stop was lifted. One at a time, since each may hand some on to the next. */
 function collectLate(ctx: Context): Promise<boolean> {
   return ctx.db.transaction(async (tx) => {
     const [job] = await tx.sql<{ id: number; kind: Job["kind"]; filter: DeliveryFilter }>(
       `select id, kind, request -> 'filter' as filter from jobs
-       where state = 'running' and not collected limit 1 for update skip locked`,
+       where state = 'running' and not collected order by id limit 1 for update`,
     );
-    // What a stop held is all there only when it has gone through the backlog.
+    // The dead letters of a stop are all there only when it has gone through the backlog.
     if (!job || (await isStopUnderWay(tx.sql))) return false;
     // Events that were being stored as the job began need a moment to commit.
     await tx.sql("select pg_sleep_until(least(created_at, now()) + interval '250 ms')::text from jobs where id = $1", [
       job.id,
     ]);
-    await collect(tx.sql, await currentRouting(ctx), job, await snapshotOfFilter(ctx, job.filter));
+    const [stops, snapshot] = [await readStops(tx.sql), await snapshotOfFilter(ctx, job.filter)];
+    await collect(tx.sql, await currentRouting(ctx), job, snapshot);
+    for (const stop of stops) await handOver(tx.sql, snapshot, stop);
     await setRunning(tx.sql, job.id);
     return true;
   });
+}
+
+/**
+ * A stop that is still in force keeps its share of a replay from being sent. It finds its dead letters by the time at
+ * which they ended, so these get the time of its start, and resuming it with a replay sends them.
+ */
+async function handOver(sql: Sql, { query, values }: Snapshot, { scope, started_at }: EmergencyStop): Promise<void> {
+  const [start, covering] = [`$${values.length + 1}::timestamptz`, `$${values.length + 2}::text`];
+  await sql(
+    `update finished_deliveries stopped set finished_at = ${start}
+     from (${query}) matched join events on seq = matched.event_seq
+     where (stopped.event_seq, stopped.slot) = (matched.event_seq, matched.slot) and finished_at < ${start}
+       and ${covering} in ('global', concat_ws(':', 'account', account_provider, account_email))`,
+    [...values, started_at, scope],
+  );
 }

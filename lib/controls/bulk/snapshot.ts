@@ -3,19 +3,14 @@ import { type DeliveryKey, type DeliveryState, parseDeliveryId } from "@/lib/eve
 import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
 import {
   asksOfEvents,
-  deliveryConditions,
   type Selection,
+  type Snapshot,
   selectionsOf,
+  snapshotOf,
   talliesIn,
 } from "@/lib/history/deliveries/selection";
-import { binder, matchConditions } from "@/lib/history/events/match";
+import { binder } from "@/lib/history/events/match";
 import { totalOf } from "@/lib/queue/tallies";
-
-/** A query for the `event_seq`, `slot` and `replays` of some deliveries. */
-export interface Snapshot {
-  query: string;
-  values: unknown[];
-}
 
 export function snapshotOfIds(ids: string[], states: DeliveryState[]): Snapshot {
   return {
@@ -29,7 +24,7 @@ export function snapshotOfIds(ids: string[], states: DeliveryState[]): Snapshot 
 
 /** A search in the filter reads payloads, so this is for operators. */
 export async function snapshotOfFilter(ctx: Context, filter: DeliveryFilter, except: string[] = []): Promise<Snapshot> {
-  const all = await snapshotOf(ctx, await selectionsOf(ctx, filter, true));
+  const all = await snapshotOf(ctx.db.sql, await selectionsOf(ctx, filter, true));
   if (except.length === 0) return all;
   const bind = binder(all.values);
   const [seqs, slots] = keyColumns(except);
@@ -47,7 +42,7 @@ export async function countMatching(ctx: Context, filter: DeliveryFilter): Promi
   const selections = await selectionsOf(ctx, filter, true);
   const [only, ...others] = selections;
   if (only && others.length === 0 && isTallied(only)) return totalOf(await talliesIn(ctx.db.sql, only));
-  return countSnapshot(ctx, await snapshotOf(ctx, selections));
+  return countSnapshot(ctx, await snapshotOf(ctx.db.sql, selections));
 }
 
 export async function countSnapshot(ctx: Context, { query, values }: Snapshot): Promise<number> {
@@ -60,21 +55,4 @@ function isTallied(selection: Selection): boolean {
   return (
     !asksOfEvents(selection) && !timed && !((category || cause) && states.some((state) => state !== "dead_letter"))
   );
-}
-
-async function snapshotOf(ctx: Context, selections: Selection[]): Promise<Snapshot> {
-  const values: unknown[] = [];
-  const bind = binder(values);
-  // Naming the lanes lets the planner use the indexes that begin with them.
-  const everyLane = (await ctx.db.sql<{ id: number }>("select id from lanes")).map(({ id }) => id);
-  const branches = selections.flatMap(({ lanes = everyLane, ...rest }) => {
-    const selection = { ...rest, lanes };
-    const join = asksOfEvents(selection) ? "join events e on e.seq = d.event_seq" : "";
-    const where = [...deliveryConditions(selection, bind), ...matchConditions(selection.events, bind)];
-    const waits = selection.states.some((state) => state === "pending" || state === "retrying");
-    return ["finished_deliveries", ...(waits ? ["waiting_deliveries"] : [])].map(
-      (table) => `select d.event_seq, d.slot, d.replays from ${table} d ${join} where ${where.join(" and ")}`,
-    );
-  });
-  return { query: branches.join(" union "), values };
 }

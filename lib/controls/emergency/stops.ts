@@ -1,21 +1,19 @@
 import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
 import { withIsoTimes } from "@/lib/base/db/sql";
-import { notFound, TierhookError } from "@/lib/base/errors";
+import { notFound } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import { requireScope } from "@/lib/config/configuration";
 import type { EmergencyStop } from "@/lib/config/stops";
-import { type Scope, scopeSchema } from "@/lib/events/scope";
+import { scopeSchema } from "@/lib/events/scope";
 import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
 import { beginRewrites } from "@/lib/queue/rewrites/begin";
-import { finishRewrites, isStopUnderWay, takeFirstSteps } from "@/lib/queue/rewrites/run";
-import { currentConfiguration, currentRouting } from "@/lib/routing/current";
+import { isStopUnderWay, takeFirstSteps } from "@/lib/queue/rewrites/run";
+import { currentConfiguration } from "@/lib/routing/current";
 import { readStops } from "@/lib/routing/stops";
 import { bumpConfigVersion } from "@/lib/routing/version";
-import { sortBySendable } from "../bulk/collect";
-import { countMatching, snapshotOfFilter } from "../bulk/snapshot";
+import { countMatching } from "../bulk/snapshot";
 import { replayAfterCommit } from "../bulk/start";
-import { cannotReplay } from "../obstacles";
 import type { StopReport, StopRequest } from "./schemas";
 
 export async function reportStops(ctx: Context): Promise<StopReport[]> {
@@ -53,7 +51,6 @@ export async function liftStop(
   replay: boolean,
 ): Promise<StopReport & { job_id: string | null }> {
   const scope = scopeSchema.parse(given);
-  if (replay) await checkReplay(ctx, scope);
   const { stop, filter, job_id } = await ctx.db.transaction(async (tx) => {
     await bumpConfigVersion(tx);
     const [lifted] = await withIsoTimes(tx.sql)<EmergencyStop & { ended_at: string }>(
@@ -64,42 +61,20 @@ export async function liftStop(
     if (!lifted) throw notFound(`emergency stop for ${scope}`);
     await recordAudit(tx, actor, { action: "emergency.lift", subject: scope, before: { mode: lifted.mode } });
     const { ended_at, ...stop } = lifted;
-    const filter = { ...heldBy(stop), finished_until: ended_at };
+    const filter = { ...stoppedBy(stop), finished_until: ended_at };
     return { stop, filter, job_id: replay ? await replayAfterCommit(tx, actor, filter) : null };
   });
   return { ...(await report(ctx, stop, filter)), job_id };
 }
 
-/** Refuses when nothing that the stop holds could be sent without it either. */
-async function checkReplay(ctx: Context, scope: Scope): Promise<void> {
-  const stop = (await readStops(ctx.db.sql)).find((each) => each.scope === scope);
-  if (!stop) return;
-  const routing = await currentRouting(ctx);
-  const stops = new Map([...routing.stops].filter(([other]) => other !== scope));
-  const { query, values } = await snapshotOfFilter(ctx, heldBy(stop));
-  const sort = (limit: string) =>
-    sortBySendable(ctx.db.sql, { ...routing, stops }, { query: `${query} ${limit}`, values });
-  // One that can be sent is enough, and is nearly always among the first.
-  const first = await sort("limit 1000");
-  if (first.open.length > 0 || first.left_out.length === 0) return;
-  await finishRewrites(ctx);
-  const { open, left_out } = await sort("");
-  if (open.length > 0 || left_out.length === 0) return;
-  const { message } = cannotReplay(left_out);
-  throw new TierhookError(
-    "conflict",
-    `${message} The stop at ${scope} was not lifted: you can resume without a replay.`,
-  );
-}
-
-async function report(ctx: Context, stop: EmergencyStop, filter = heldBy(stop)): Promise<StopReport> {
+async function report(ctx: Context, stop: EmergencyStop, filter = stoppedBy(stop)): Promise<StopReport> {
   // Asked first, so that a count which is said to be whole is.
   const counting = await isStopUnderWay(ctx.db.sql, stop.scope, stop.started_at);
   return { ...stop, stopped: await countMatching(ctx, filter), counting, filter };
 }
 
-/** What this stop has held back, without what earlier ones left. */
-function heldBy({ scope, started_at }: EmergencyStop): DeliveryFilter {
+/** The dead letters that this stop has made, without what earlier ones left. */
+function stoppedBy({ scope, started_at }: EmergencyStop): DeliveryFilter {
   const account = scope === "global" ? {} : { account: scope };
   return { state: "dead_letter", category: "stopped", ...account, finished_since: started_at };
 }

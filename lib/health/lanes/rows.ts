@@ -9,7 +9,7 @@ import type { Scope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
 import { PAYLOAD_REJECTIONS } from "@/lib/transport/http/outcome";
 import { PAYLOAD_REFUSALS } from "@/lib/transport/refusals";
-import type { Backlog } from "./schemas";
+import type { BacklogCounts } from "./schemas";
 
 export interface LaneRow {
   id: number;
@@ -29,6 +29,7 @@ export interface LaneRow {
   rewritten: boolean;
   /** Since when it has had requests in flight and no answer. */
   unanswered_since: Date | null;
+  created_at: Date;
   paused_at: Date | null;
   breaker_opened_at: Date | null;
   next_probe_at: Date | null;
@@ -85,8 +86,8 @@ export async function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]
   const configured = lanesOf(await currentConfiguration(ctx));
   const rows = await byIndex(ctx.db, ({ sql }) =>
     sql<Omit<LaneRow, "in_use" | "untried" | "behind_seconds">>(
-      `select id, target_key, scope, name, state, removed_at is not null as removed, paused_at, breaker_opened_at,
-              next_probe_at, case when hold_until > now() then hold_until end as hold_until, failing_since,
+      `select id, target_key, scope, name, state, removed_at is not null as removed, created_at, paused_at,
+              breaker_opened_at, next_probe_at, case when hold_until > now() then hold_until end as hold_until, failing_since,
               last_attempt_at, last_delivered_at, last_failure_at, last_failure_category, last_failure_code,
               last_failure_status, refused_recipients, counts.*, now(), ${IS_DOWN} as down,
               id in (select unnest(rewrites.lanes || into_lanes) from rewrites where holds) as rewritten,
@@ -128,7 +129,7 @@ export async function findLane(ctx: Context, id: string): Promise<LaneRow> {
   return row;
 }
 
-export function backlogOf(row: LaneRow): Backlog {
+export function backlogOf(row: LaneRow): BacklogCounts {
   const { pending, retrying, dead_letter, delivered, oldest_due_seconds, last_failure_category } = row;
   const last_delivered_at = row.last_delivered_at?.toISOString() ?? null;
   return { pending, retrying, dead_letter, delivered, oldest_due_seconds, last_delivered_at, last_failure_category };

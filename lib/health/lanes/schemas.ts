@@ -20,7 +20,7 @@ export const backlogSchema = z
     last_failure_category: z.enum(CATEGORIES).nullable(),
   })
   .meta({ id: "Backlog" });
-export type Backlog = z.output<typeof backlogSchema>;
+export type BacklogCounts = z.output<typeof backlogSchema>;
 
 const reasonSchema = explanationSchema
   .extend({
@@ -57,6 +57,7 @@ export const laneSchema = z
     health: healthSchema,
     reason: reasonSchema.nullable(),
     hold: holdSchema.nullable(),
+    created_at: time,
     paused_at: time.nullable(),
     breaker_opened_at: time.nullable(),
     next_probe_at: time.nullable().describe("Null while nothing waits that could go as a probe."),

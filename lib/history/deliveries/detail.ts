@@ -12,12 +12,12 @@ import type { StoredEvent } from "@/lib/events/event";
 import { accountOf } from "@/lib/events/scope";
 import { FORMATS } from "@/lib/payload/formats";
 import { pathKeyOf, RenderError, renderRequest } from "@/lib/payload/render";
-import { maskUrl } from "@/lib/payload/url-secrets";
+import { shownUrl } from "@/lib/payload/url-secrets";
 import { currentConfiguration } from "@/lib/routing/current";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import { transportOf } from "@/lib/transport/list";
 import { type DeliveryRow, deliveriesOf, readDeliveryRows, toDelivery } from "./rows";
-import type { Attempt, DeliveryDetail } from "./schemas";
+import type { AttemptRecord, DeliveryDetail } from "./schemas";
 
 interface EventAndHistory extends StoredEvent, Pick<DeliveryDetail, "held"> {
   schema_version: number;
@@ -56,7 +56,7 @@ export async function readDelivery(ctx: Context, actor: Actor, id: string): Prom
   };
 }
 
-function toAttempt(stored: StoredAttempt): Attempt {
+function toAttempt(stored: StoredAttempt): AttemptRecord {
   const { attempt, latency_ms, status = null, category = null, error_code = null } = stored;
   return {
     attempt,
@@ -94,7 +94,7 @@ function requestOf(
   // A body can hold credentials too: a format may put a part of the URL in it, and a template whatever was typed.
   const isAdmin = allows(role, "admin");
   const origin = originOf(target.url);
-  const shown = { ...target, url: isAdmin ? maskUrl(target.url, target.format) : `${origin}/hidden` };
+  const shown = { ...target, url: isAdmin ? shownUrl(target) : `${origin}/hidden` };
   const hidesTemplate = !isAdmin && FORMATS[target.format].sends === "template";
   try {
     const rendered = renderRequest(

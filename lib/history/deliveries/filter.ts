@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { filterText, pageQuery } from "@/lib/base/paging";
 import { CATEGORIES, STATES } from "@/lib/events/delivery";
-import { eventFilterSchema, instant } from "../events/filter";
-
-const state = `(${STATES.join("|")})`;
+import { eventFilterSchema, instant, oneOrSeveral } from "../events/filter";
 
 export const deliveryFilterSchema = eventFilterSchema
   .extend({
@@ -12,9 +10,7 @@ export const deliveryFilterSchema = eventFilterSchema
       .regex(/^\d{1,9}$/, "Expected a target's id, as GET /api/targets gives it.")
       .optional()
       .describe("A target's id."),
-    state: z
-      .string()
-      .regex(new RegExp(`^${state}(,${state}){0,4}$`), `Expected one of ${STATES.join(", ")}, or several with commas.`)
+    state: oneOrSeveral(STATES)
       .optional()
       .describe("One state, or several with commas: `pending,retrying` is the backlog."),
     category: z.enum(CATEGORIES).optional().describe("Why it last failed. No delivered one matches."),

@@ -6,7 +6,7 @@ import { type Actor, allows } from "@/lib/base/roles";
 import { type DeliveryKey, deliveryId, parseDeliveryId } from "@/lib/events/delivery";
 import { currentConfiguration } from "@/lib/routing/current";
 import { readHeadlines } from "../events/headlines";
-import { readsText } from "../events/match";
+import { isSlow } from "../events/match";
 import { seqRange } from "../events/newest";
 import { type SearchPage, searchBack } from "../events/search";
 import type { DeliveryQuery } from "./filter";
@@ -29,7 +29,7 @@ export async function listDeliveries(
     const { found, paused } = await searchBack(sql, {
       range: await seqRange(sql, query, after?.event_seq),
       limit: query.limit,
-      readsText: selections.some(({ events }) => readsText(events)),
+      isSlow: selections.some(({ events }) => isSlow(events)),
       async find(stretch) {
         const window = { ...stretch, after, limit: query.limit + 1 };
         const keys = new Map<string, DeliveryKey>();

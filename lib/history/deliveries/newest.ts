@@ -10,12 +10,13 @@ import {
   deliveryConditions,
   detailConditions,
   eventConditions,
+  hasDelivery,
   type Selection,
   talliesIn,
 } from "./selection";
 
 /** Where a page lies. */
-export interface Window extends SeqRange {
+interface PageWindow extends SeqRange {
   /** The last delivery of the page before. */
   after: DeliveryKey | null;
   limit: number;
@@ -25,16 +26,22 @@ export interface Window extends SeqRange {
 const FEW = 2000;
 
 /** Keys that include the newest `limit` of the selection, in no order. Needs `byIndex`. */
-export async function newestDeliveries(sql: Sql, selection: Selection, window: Window): Promise<DeliveryKey[]> {
+export async function newestDeliveries(sql: Sql, selection: Selection, window: PageWindow): Promise<DeliveryKey[]> {
   if (selection.events.seq) return throughEvents(sql, selection, window);
   const tallies = await talliesIn(sql, selection);
-  if (!asksOfEvents(selection) || totalOf(tallies) <= FEW) return throughLanes(sql, tallies, selection, window);
+  const areFew = totalOf(tallies) <= FEW && !selection.events.checks;
+  if (!asksOfEvents(selection) || areFew) return throughLanes(sql, tallies, selection, window);
   // Last month's dead letters are not to be looked for among this month's events.
   const heads = await throughLanes(sql, tallies, { ...selection, events: {} }, { ...window, limit: 1 });
   return throughEvents(sql, selection, { ...window, high: Math.max(0, ...heads.map(({ event_seq }) => event_seq)) });
 }
 
-async function throughLanes(sql: Sql, tallies: Tally[], selection: Selection, window: Window): Promise<DeliveryKey[]> {
+async function throughLanes(
+  sql: Sql,
+  tallies: Tally[],
+  selection: Selection,
+  window: PageWindow,
+): Promise<DeliveryKey[]> {
   const waits = ({ state }: Tally): boolean => state === "pending" || state === "retrying";
   const finished = tallies.filter((tally) => !waits(tally));
   return [
@@ -43,14 +50,13 @@ async function throughLanes(sql: Sql, tallies: Tally[], selection: Selection, wi
   ];
 }
 
-async function throughEvents(sql: Sql, selection: Selection, window: Window): Promise<DeliveryKey[]> {
-  const where = (bind: Bind): string => [...deliveryConditions(selection, bind), ...past(window, bind)].join(" and ");
-  const seqs = await newestEvents(sql, selection.events, window, window.limit, (bind) => [
-    `exists (select from ${deliveriesOf("e.seq")} d where ${where(bind)} offset 0)`,
-  ]);
+async function throughEvents(sql: Sql, selection: Selection, window: PageWindow): Promise<DeliveryKey[]> {
+  const where = (bind: Bind): string[] => [...deliveryConditions(selection, bind), ...past(window, bind)];
+  const seqs = await newestEvents(sql, selection.events, window, window.limit, (bind) => [hasDelivery(where(bind))]);
   const values: unknown[] = [seqs];
   return sql(
-    `select d.event_seq, d.slot from unnest($1::bigint[]) seq, ${deliveriesOf("seq")} d where ${where(binder(values))}`,
+    `select d.event_seq, d.slot from unnest($1::bigint[]) seq, ${deliveriesOf("seq")} d
+     where ${where(binder(values)).join(" and ")}`,
     values,
   );
 }
@@ -64,7 +70,7 @@ async function mergeRuns(
   table: "waiting_deliveries" | "finished_deliveries",
   tallies: Tally[],
   selection: Selection,
-  window: Window,
+  window: PageWindow,
 ): Promise<DeliveryKey[]> {
   if (tallies.length === 0) return [];
   const { limit } = window;
@@ -101,6 +107,6 @@ async function mergeRuns(
 }
 
 /** The window ends at the event of `after`; this leaves out those of its deliveries that were shown. */
-function past({ after }: Window, bind: Bind): string[] {
+function past({ after }: PageWindow, bind: Bind): string[] {
   return after ? [`(d.event_seq <> ${bind(after.event_seq, "bigint")} or d.slot < ${bind(after.slot, "int")})`] : [];
 }

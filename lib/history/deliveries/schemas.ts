@@ -7,6 +7,11 @@ import { deliveryFilterSchema } from "./filter";
 const time = z.iso.datetime();
 const category = z.enum(CATEGORIES);
 
+export const scopeLabelSchema = z
+  .string()
+  .nullable()
+  .describe("The account or pair that gives the target its URL. Null for a global one.");
+
 export const deliverySchema = z
   .object({
     id: z.string(),
@@ -15,21 +20,25 @@ export const deliverySchema = z
     target_id: z.string(),
     target_key: z.string(),
     target_name: z.string(),
+    target_scope_label: scopeLabelSchema,
     ...subjectShape,
     state: z.enum(STATES),
     priority: z.boolean(),
+    reminder: z
+      .boolean()
+      .describe("It waits to tell an open problem again. Once it is sent, its attempt's note says so."),
     attempts: z.int(),
     replays: z.int(),
     last_status: z.int().nullable(),
     category: category.nullable(),
-    error_code: z.string().nullable(),
+    error_code: z.string().nullable().describe("Without a category: why no message needed this discarded delivery."),
     explanation: explanationSchema.nullable(),
     next_attempt_at: time.nullable().describe("The earliest next attempt. Null once finished, and while paused."),
     created_at: time,
     finished_at: time.nullable().describe("When it was delivered, became a dead letter or was discarded."),
   })
   .meta({ id: "Delivery" });
-export type Delivery = z.output<typeof deliverySchema>;
+export type DeliveryRecord = z.output<typeof deliverySchema>;
 
 export const deliveryItemSchema = deliverySchema
   .extend({ headline: headlineSchema.nullable() })
@@ -54,7 +63,7 @@ const attemptSchema = z
       .describe("The summary that it went in, and how many deliveries that stood for."),
   })
   .meta({ id: "Attempt" });
-export type Attempt = z.output<typeof attemptSchema>;
+export type AttemptRecord = z.output<typeof attemptSchema>;
 
 const requestSchema = z
   .object({
@@ -74,7 +83,7 @@ export const deliveryDetailSchema = deliverySchema
   .extend({
     schema_version: z.int(),
     history: z.array(attemptSchema).describe("Oldest first."),
-    held: z.enum(HOLD_REASONS).nullable().describe("Why it waits to go in a summary."),
+    held: z.enum(HOLD_REASONS).nullable().describe("Why it waits although its receiver works."),
     request: requestSchema.nullable(),
     no_request: z.string().nullable().describe("Why `request` is null."),
   })
@@ -86,6 +95,7 @@ export const deadLetterGroupSchema = z
     target_id: z.string(),
     target_key: z.string(),
     target_name: z.string(),
+    target_scope_label: scopeLabelSchema,
     target_removed: z.boolean(),
     category,
     count: z.int(),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { filterText, pageQuery } from "@/lib/base/paging";
 import { numberCursor } from "@/lib/base/row-id";
+import { EVENT_LEVELS } from "@/lib/events/wording";
 
 const minute = z.iso.datetime({ offset: true, precision: -1 });
 
@@ -14,17 +15,24 @@ export function endOf(time: string): number {
   return Date.parse(time) + (minute.safeParse(time).success ? 60_000 : 1);
 }
 
+export function oneOrSeveral(names: readonly string[]): z.ZodString {
+  const one = `(${names.join("|")})`;
+  const message = `Expected one of ${names.join(", ")}, or several with commas.`;
+  return z.string().regex(new RegExp(`^${one}(,${one}){0,${names.length - 1}}$`), message);
+}
+
 /** The filters that events and deliveries share. */
 export const eventFilterSchema = z
   .strictObject({
     event: filterText.describe("An event type, or `prefix.*`."),
     event_id: filterText,
+    level: oneOrSeveral(EVENT_LEVELS).describe("The level that counts, or several with commas: `problem,urgent`."),
     pair: filterText.describe("A pair's uid."),
     account: filterText.describe("An email, `<provider>:<email>`, or the account's scope."),
     since: instant.describe("Taken in at or after this time."),
     until: instant.describe("Taken in at or before this time. A day (in UTC) or a minute counts whole."),
     q: filterText.describe(
-      "Search: an event id or its beginning; part of an event type, a pair's label, path or uid, an email or (for deliveries) a target's name. For operators and admins, also text in an event's title, message or `data`.",
+      "Search: an event id or its beginning; part of an event type, a pair's label, path or uid, an email or (for deliveries) a target's name. For operators and admins, also text in an event's title, message or `data`, and its `headline`.",
     ),
   })
   .partial();

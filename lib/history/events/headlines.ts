@@ -3,6 +3,8 @@ import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import { type Actor, allows } from "@/lib/base/roles";
 import type { Configuration } from "@/lib/config/configuration";
 import { configuredLabel } from "@/lib/config/pair-label";
+import { catalogueEntry } from "@/lib/events/catalogue/catalogue";
+import { exampleEvent } from "@/lib/events/catalogue/example-event";
 import type { StoredEvent } from "@/lib/events/event";
 import { EVENT_LEVELS } from "@/lib/events/wording";
 import { messageFor } from "@/lib/payload/messages/message";
@@ -18,11 +20,14 @@ export type Headline = z.output<typeof headlineSchema>;
 /** A list reads no more than this of an event, so it is as quick with large events as with small ones. */
 const MOST_BYTES = 32 * 1024;
 
+/** The one type whose level depends on its data: only that says whether a sync went well. */
+export const LEVEL_IS_IN_DATA = "sync.completed";
+
 /** By `seq`. Empty for a viewer: a title tells of the payload. */
 export async function readHeadlines(
   sql: Sql,
   configuration: Configuration,
-  { role }: Actor,
+  { role }: Pick<Actor, "role">,
   seqs: number[],
 ): Promise<Map<number, Headline>> {
   if (!allows(role, "operator") || seqs.length === 0) return new Map();
@@ -37,8 +42,7 @@ export async function readHeadlines(
   return new Map(
     events.map((event) => {
       const { title, level } = messageFor({ ...event, pairLabel: configuredLabel(configuration, event.pair_uid) });
-      // Only its data says whether a sync went well.
-      const isUnknown = event.large && event.type === "sync.completed" && level === "good";
+      const isUnknown = event.large && event.type === LEVEL_IS_IN_DATA && level === "good";
       return [event.seq, { title, level: isUnknown ? null : level }];
     }),
   );
@@ -48,4 +52,10 @@ export async function readHeadlines(
 export function plainTitleOf(type: string): string {
   const bare = { event_id: "", correlation_id: null, source: "{}", scope: "{}", data: "{}" };
   return messageFor({ ...bare, type, occurred_at: new Date(0).toISOString() }).title;
+}
+
+/** With the details of the catalogue's example, such as "Sync finished in Documents: 3 uploaded". */
+export function fullTitleOf(type: string): string {
+  const entry = catalogueEntry(type);
+  return entry ? messageFor(exampleEvent(entry)).title : type;
 }

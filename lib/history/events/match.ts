@@ -1,8 +1,11 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { Configuration } from "@/lib/config/configuration";
+import { levelOf } from "@/lib/events/level";
+import { EVENT_LEVELS } from "@/lib/events/wording";
+import { readPast } from "@/lib/queue/backfill";
 import { type EventFilter, endOf } from "./filter";
-import { plainTitleOf } from "./headlines";
-import { holdsText } from "./text";
+import { fullTitleOf, LEVEL_IS_IN_DATA, plainTitleOf, readHeadlines } from "./headlines";
+import { holdsText, mayHoldWord } from "./text";
 
 /** A filter in the terms of the events table. Every member that is set must hold. */
 export interface EventMatch {
@@ -14,7 +17,16 @@ export interface EventMatch {
   id_prefix?: [string];
   /** In its title, message or data. Every event has to be read for this. */
   text?: [string];
+  /** All of them are in its data or scope. */
+  words?: string[];
+  /** Its type, a space, and the level that it came with, if any. */
+  type_and_level?: string[];
+  /** What SQL cannot tell. Only `newestEvents` applies these, so other statements need `withoutChecks` first. */
+  checks?: Check[];
 }
+
+/** Gives those of the events that pass. */
+export type Check = (sql: Sql, seqs: number[]) => Promise<number[]>;
 
 /** Adds a parameter to a statement and gives its placeholder. */
 export type Bind = (value: unknown, type: string) => string;
@@ -28,7 +40,7 @@ const FEW_IDS = 2000;
 /** A shorter text may be an event's id and also an order's number in other events. */
 const SHORTEST_PASTED_ID = 16;
 
-/** The filter without its search and its times. */
+/** The filter without its search, its levels and its times. */
 export async function matchOf(sql: Sql, { event, event_id, pair, account }: EventFilter): Promise<EventMatch> {
   const match: EventMatch = {};
   if (event_id) {
@@ -55,14 +67,48 @@ export async function matchesOf(
   inPayloads: boolean,
 ): Promise<EventMatch[]> {
   const match = await matchOf(sql, filter);
-  return filter.q ? searchMatches(sql, configuration, match, filter.q, inPayloads) : [match];
+  const matches = filter.q ? await searchMatches(sql, configuration, match, filter.q, inPayloads) : [match];
+  const levels = filter.level?.split(",");
+  if (!levels) return matches;
+  const types = await storedTypes(sql);
+  return matches.flatMap((each) => atLevels(each, each.type ?? types, levels));
+}
+
+/** The level that counts is not stored. For all types but one, it follows from the type and the level that was given. */
+function atLevels(match: EventMatch, types: string[], levels: string[]): EventMatch[] {
+  const fitting = types
+    .filter((type) => type !== LEVEL_IS_IN_DATA)
+    .flatMap((type) => [undefined, ...EVENT_LEVELS].map((level) => ({ type, level })))
+    .filter((event) => levels.includes(levelOf(event)));
+  const byColumns = {
+    ...match,
+    type: [...new Set(fitting.map(({ type }) => type))],
+    type_and_level: fitting.map(({ type, level = "" }) => `${type} ${level}`),
+  };
+  if (!types.includes(LEVEL_IS_IN_DATA)) return [byColumns];
+
+  const hasLevel: Check = async (sql, seqs) => {
+    const passed: number[] = [];
+    for await (const event of readPast(sql, seqs)) if (levels.includes(levelOf(event))) passed.push(event.seq);
+    return passed;
+  };
+  const mayFit = [undefined, ...EVENT_LEVELS].filter((level) =>
+    ["{}", '{"errors":1}'].some((data) => levels.includes(levelOf({ type: LEVEL_IS_IN_DATA, level, data }))),
+  );
+  const byData = {
+    ...match,
+    type: [LEVEL_IS_IN_DATA],
+    type_and_level: mayFit.map((level) => `${LEVEL_IS_IN_DATA} ${level ?? ""}`),
+    checks: [...(match.checks ?? []), hasLevel],
+  };
+  return [byColumns, byData];
 }
 
 /**
  * Narrows `match` by a search, once for each thing that the text could name. An event may meet any of them.
  * `inPayloads` is for those who may read payloads: what a search finds tells what is in them.
  */
-export async function searchMatches(
+async function searchMatches(
   sql: Sql,
   configuration: Configuration,
   match: EventMatch,
@@ -77,7 +123,8 @@ export async function searchMatches(
   );
   const emails = [...configuration.accounts.values()].map(({ email }) => email.toLowerCase());
   const begun = await seqsByIdPrefix(sql, q);
-  const types = (await storedTypes(sql)).filter((type) => named(type) || (inPayloads && named(plainTitleOf(type))));
+  const stored = await storedTypes(sql);
+  const types = stored.filter((type) => named(type) || (inPayloads && named(plainTitleOf(type))));
   const matches: EventMatch[] = [
     begun.length > FEW_IDS ? { ...match, id_prefix: [q] } : { ...match, seq: narrow(match.seq, begun) },
     { ...match, type: narrow(match.type, types) },
@@ -87,22 +134,52 @@ export async function searchMatches(
   // Whoever pastes an event's id wants that event at once, not after a walk through all newer ones.
   const isPastedId =
     q.length >= SHORTEST_PASTED_ID && (await sql("select from events where event_id = $1", [q])).length;
-  if (inPayloads && !isPastedId) matches.push({ ...match, text: [q] });
+  if (inPayloads && !isPastedId) {
+    const others = narrow(match.type, stored).filter((type) => !types.includes(type));
+    matches.push({ ...match, text: [q] }, { ...match, ...byHeadline(configuration, others, q) });
+  }
   return matches.filter((each) => Object.values(each).every((values) => values.length > 0));
 }
 
+/**
+ * A title such as "File uploaded in Photos: 119.pdf" is not stored, so it is written again for each event that may have it.
+ * That is slow, and a single word needs none of it: the search finds that in the type's title, the pair or the data.
+ */
+function byHeadline(configuration: Configuration, types: string[], q: string): EventMatch {
+  const fold = (text: string): string => text.normalize().toLowerCase();
+  const wordsOf = (text: string): string[] => fold(text).match(/[\p{L}\p{M}\p{N}._]{3,}/gu) ?? [];
+  const asked = wordsOf(q);
+  const mayHaveIt = (type: string): boolean =>
+    q.includes(": ") || wordsOf(`${plainTitleOf(type)} ${fullTitleOf(type)}`).some((word) => asked.includes(word));
+  // A word such as "119.pdf" is neither wording nor a figure. Unless it is in a type or a label, the event itself holds it.
+  const names = fold([...types, ...[...configuration.pairs.values()].map(({ label }) => label)].join(" "));
+  const words = asked.filter((word) => /\p{L}/u.test(word) && /[\d._]/.test(word) && !names.includes(word));
+  const hasTitle: Check = async (sql, seqs) => {
+    const headlines = await readHeadlines(sql, configuration, { role: "operator" }, seqs);
+    return seqs.filter((seq) => fold(headlines.get(seq)?.title ?? "").includes(fold(q)));
+  };
+  return {
+    type: /[ :]/.test(q) ? types.filter(mayHaveIt) : [],
+    ...(words.length > 0 && { words }),
+    checks: [hasTitle],
+  };
+}
+
 /** SQL over `events e`. */
-export function matchConditions(match: EventMatch, bind: Bind): string[] {
-  return Object.entries(match).map(([column, values]) => {
-    if (column === "text") return holdsText(values[0], (pattern) => bind(pattern, "text"));
+export function matchConditions({ checks: _, ...match }: EventMatch, bind: Bind): string[] {
+  const bindText = (text: string): string => bind(text, "text");
+  return Object.entries<string[] | number[]>(match).map(([column, values]) => {
+    if (column === "text") return holdsText(String(values[0]), bindText);
+    if (column === "words") return values.map((word) => mayHoldWord(String(word), bindText)).join(" and ");
+    if (column === "type_and_level") return `e.type || ' ' || coalesce(e.level, '') = any(${bind(values, "text[]")})`;
     if (column === "id_prefix") return `starts_with(e.event_id, ${bind(values[0], "text")})`;
     return `e.${column} = any(${bind(values, column === "seq" ? "bigint[]" : "text[]")})`;
   });
 }
 
-/** Whether looking for it means reading the text of any number of events. */
-export function readsText({ text, seq }: EventMatch): boolean {
-  return text !== undefined && seq === undefined;
+/** Whether looking for it means reading any number of events, with no index to help. */
+export function isSlow({ text, type_and_level, checks, seq }: EventMatch): boolean {
+  return Boolean(text || type_and_level || checks) && seq === undefined;
 }
 
 /** SQL over `events e`, for the part of the Events page's filter that is in no `EventMatch`. */

@@ -1,6 +1,6 @@
 import type { Sql } from "@/lib/base/db/sql";
 import { type EventFilter, endOf } from "./filter";
-import { type Bind, binder, type EventMatch, matchConditions } from "./match";
+import { type Bind, binder, type Check, type EventMatch, matchConditions } from "./match";
 
 /** The events to look among, by `seq`, both ends included. */
 export interface SeqRange {
@@ -60,11 +60,37 @@ export async function newestEvents(
     ...matchConditions(rest, bind),
     ...more(bind),
   ].join(" and ");
+  // It is not known how many will fail a check, so then all are found.
+  const most = match.checks ? "all" : limit;
   const statement = column
     ? `select found.seq from unnest(${bind(match[column], "text[]")}) wanted, lateral (
          select e.seq from events e where e.${column} = any(array[wanted]) and ${where}
-         order by e.${column} desc, e.seq desc limit ${limit}) found
-       order by found.seq desc limit ${limit}`
-    : `select e.seq from events e where ${where} order by e.seq desc limit ${limit}`;
-  return (await sql<{ seq: number }>(statement, values)).map(({ seq }) => seq);
+         order by e.${column} desc, e.seq desc limit ${most}) found
+       order by found.seq desc limit ${most}`
+    : `select e.seq from events e where ${where} order by e.seq desc limit ${most}`;
+  const seqs = (await sql<{ seq: number }>(statement, values)).map(({ seq }) => seq);
+  return match.checks ? firstPassing(sql, seqs, match.checks, limit) : seqs;
+}
+
+/** Few enough that requests which come in meanwhile hardly wait. */
+const CHECKED_AT_ONCE = 200;
+
+async function firstPassing(sql: Sql, seqs: number[], checks: Check[], limit: number): Promise<number[]> {
+  const passed: number[] = [];
+  for (let from = 0; from < seqs.length && passed.length < limit; from += CHECKED_AT_ONCE) {
+    let some = seqs.slice(from, from + CHECKED_AT_ONCE);
+    for (const check of checks) some = await check(sql, some);
+    passed.push(...some);
+  }
+  return passed.sort((a, b) => b - a).slice(0, limit);
+}
+
+/** The same match, with its checks turned into a list of the events that pass them. */
+export async function withoutChecks(
+  sql: Sql,
+  match: EventMatch,
+  range: SeqRange,
+  more: (bind: Bind) => string[],
+): Promise<EventMatch> {
+  return match.checks ? { seq: await newestEvents(sql, match, range, Infinity, more) } : match;
 }

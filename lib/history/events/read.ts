@@ -5,21 +5,21 @@ import { notFound } from "@/lib/base/errors";
 import { toPage } from "@/lib/base/paging";
 import { type Actor, allows } from "@/lib/base/roles";
 import type { Configuration } from "@/lib/config/configuration";
+import { lanesOf } from "@/lib/config/lanes";
 import type { StoredEvent } from "@/lib/events/event";
 import { appendMember } from "@/lib/events/json-text";
 import { levelOf } from "@/lib/events/level";
 import type { SubjectRow } from "@/lib/events/scope";
 import { lanesWanting } from "@/lib/queue/backfill";
 import { currentConfiguration, currentRouting } from "@/lib/routing/current";
-import { readDeliveryRows, toDelivery } from "../deliveries/rows";
-import { targetsElsewhere } from "./elsewhere";
+import { readDeliveryRows, scopeLabelOf, subjectOf, toDelivery } from "../deliveries/rows";
 import type { EventQuery } from "./filter";
 import { readHeadlines } from "./headlines";
-import { matchesOf, ownConditions, readsText } from "./match";
+import { isSlow, matchesOf, ownConditions } from "./match";
 import { newestEvents, seqRange } from "./newest";
+import { passedOver } from "./passed-over";
 import type { EventDetail, EventItem } from "./schemas";
 import { type SearchPage, searchBack } from "./search";
-import { subjectOf } from "./subject";
 
 export async function listEvents(ctx: Context, actor: Actor, query: EventQuery): Promise<SearchPage<EventItem>> {
   const configuration = await currentConfiguration(ctx);
@@ -28,7 +28,7 @@ export async function listEvents(ctx: Context, actor: Actor, query: EventQuery):
     const { found, paused } = await searchBack(sql, {
       range: await seqRange(sql, query, query.cursor === undefined ? undefined : Number(query.cursor) - 1),
       limit: query.limit,
-      readsText: matches.some(readsText),
+      isSlow: matches.some(isSlow),
       async find(stretch) {
         const seqs: number[] = [];
         for (const match of matches) {
@@ -62,9 +62,12 @@ export async function readEventJson(ctx: Context, actor: Actor, eventId: string)
   const [item] = row ? await readItems(ctx.db.sql, configuration, actor, [row.seq]) : [];
   if (!row || !item) throw notFound("event with this id");
   const { passed_over: passedThen = [], notes = [] } = row.explanation ?? {};
-  // A backfill may have made up for it since.
-  const passed_over = passedThen.filter(({ name }) => !item.deliveries.some(({ target_name }) => target_name === name));
-  const elsewhere = await targetsElsewhere(ctx.db.sql, configuration, item, passed_over);
+  const passed_over = await passedOver(ctx.db.sql, configuration, { ...item, seq: row.seq }, passedThen);
+  const problems = await ctx.db.sql(
+    `select id::text, case when closed_at is null then 'open' else 'closed' end as state
+     from problem_events join problems on id = problem_id where event_seq = $1 order by problem_id`,
+    [row.seq],
+  );
   const shown: Partial<StoredEvent> = allows(actor.role, "operator") ? row : {};
   const { title = null, message = null, link = null } = shown;
   const wording = { level: levelOf(row), title, message, link };
@@ -72,7 +75,8 @@ export async function readEventJson(ctx: Context, actor: Actor, eventId: string)
   const described = JSON.stringify({
     ...item,
     missed_by,
-    passed_over: [...passed_over, ...elsewhere],
+    passed_over,
+    problems,
     notes,
     ...wording,
   });
@@ -83,9 +87,13 @@ export async function readEventJson(ctx: Context, actor: Actor, eventId: string)
 }
 
 async function missedBy(ctx: Context, seq: number, { deliveries }: EventItem): Promise<EventDetail["missed_by"]> {
-  const lanes = await lanesWanting(ctx.db.sql, await currentRouting(ctx), seq);
-  return lanes
-    .map(({ id, name }) => ({ id: String(id), name }))
+  const routing = await currentRouting(ctx);
+  const { configuration } = routing;
+  return (await lanesWanting(ctx.db.sql, routing, seq))
+    .map(({ id, name, target_key }) => {
+      const scope = lanesOf(configuration).get(target_key)?.scope ?? "global";
+      return { id: String(id), name, scope_label: scopeLabelOf(configuration, scope) };
+    })
     .filter(({ id }) => !deliveries.some(({ target_id }) => target_id === id));
 }
 

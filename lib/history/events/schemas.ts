@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { subjectShape } from "@/lib/events/scope";
 import { EVENT_LEVELS } from "@/lib/events/wording";
-import { deliverySchema } from "../deliveries/schemas";
+import { deliverySchema, scopeLabelSchema } from "../deliveries/schemas";
 import { headlineSchema } from "./headlines";
 
 export const eventItemSchema = z
@@ -13,7 +13,9 @@ export const eventItemSchema = z
     received_at: z.iso.datetime(),
     correlation_id: z.string().nullable(),
     ...subjectShape,
-    deliveries: z.array(deliverySchema).describe("Where it went. Empty when no target wanted it."),
+    deliveries: z
+      .array(deliverySchema)
+      .describe("Where it went. Empty when no target wanted it. A reminder is a further delivery to the same target."),
   })
   .meta({ id: "Event" });
 export type EventItem = z.output<typeof eventItemSchema>;
@@ -29,8 +31,11 @@ export const eventDetailSchema = eventItemSchema
   .extend({
     passed_over: z.array(z.object({ name: z.string(), reason: z.string() })),
     missed_by: z
-      .array(z.object({ id: z.string(), name: z.string() }))
+      .array(z.object({ id: z.string(), name: z.string(), scope_label: scopeLabelSchema }))
       .describe("The targets that want it now and have no delivery of it. Empty for viewers."),
+    problems: z
+      .array(z.object({ id: z.string(), state: z.enum(["open", "closed"]) }))
+      .describe("The problems that it reported or ended, as they stand now."),
     notes: z.array(z.string()),
     level: z.enum(EVENT_LEVELS).describe("The one that counts: as given, or the catalogue's if that is higher."),
     title: wordingPart,

@@ -22,17 +22,17 @@ interface Search<Key> {
   range: SeqRange;
   /** It ends when it has found more than this many. */
   limit: number;
-  /** Whether `find` reads the events' text, which no index helps with. */
-  readsText: boolean;
+  /** Whether `find` has to read each event, with no index to help. */
+  isSlow: boolean;
   find(stretch: SeqRange): Promise<Key[]>;
 }
 
 /** Searches from the newest event back. If it pauses, it has read everything down to `paused.seq`. */
 export async function searchBack<Key>(
   sql: Sql,
-  { range, limit, readsText, find }: Search<Key>,
+  { range, limit, isSlow, find }: Search<Key>,
 ): Promise<{ found: Key[]; paused?: { seq: number; searched: Searched } }> {
-  if (!readsText) return { found: await find(range) };
+  if (!isSlow) return { found: await find(range) };
   const began = performance.now();
   const found: Key[] = [];
   for (let { high } = range; ; ) {

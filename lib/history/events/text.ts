@@ -15,6 +15,11 @@ export function holdsText(text: string, bind: (pattern: string) => string): stri
            or e.data ~ ${bind(inJson)} and e.data ~ ${bind(WHOLE_CHARACTERS + inJson)})`;
 }
 
+/** The same for its data or scope, from which a title is made. It may also find the word inside an escape. */
+export function mayHoldWord(word: string, bind: (pattern: string) => string): string {
+  return `(e.data || e.scope) ~ ${bind(patternOf(word, jsonSpellings))}`;
+}
+
 function patternOf(text: string, spellings: (character: string) => string[]): string {
   // macOS writes an accent in a file's name as a character of its own.
   const forms = [text, text.normalize("NFC"), text.normalize("NFD")];

@@ -6,7 +6,7 @@ import { startJob } from "@/lib/controls/bulk/start";
 import { replayDelivery } from "@/lib/controls/replay";
 import { readDelivery } from "@/lib/history/deliveries/detail";
 import { deliveryFilterSchema, deliveryQuerySchema } from "@/lib/history/deliveries/filter";
-import { deadLetterGroups } from "@/lib/history/deliveries/groups";
+import { groupsMatching } from "@/lib/history/deliveries/groups";
 import { listDeliveries } from "@/lib/history/deliveries/list";
 import {
   deadLetterGroupSchema,
@@ -71,13 +71,10 @@ export const deliveriesRoutes = [
     path: "/api/dead-letters",
     role: "viewer",
     tag,
-    summary: "Count dead letters by target and cause, all in one page",
-    query: deliveryFilterSchema.pick({ target: true }),
+    summary: "Count the dead letters that match by target and cause, all in one page",
+    query: deliveryFilterSchema.omit({ state: true }),
     result: pageOf(deadLetterGroupSchema),
-    handle: async ({ ctx, query: { target } }) => ({
-      items: await deadLetterGroups(ctx, target ? [Number(target)] : undefined),
-      next_cursor: null,
-    }),
+    handle: async ({ ctx, actor, query }) => ({ items: await groupsMatching(ctx, actor, query), next_cursor: null }),
   }),
   defineRoute({
     method: "GET",

@@ -1,8 +1,10 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { curlCommand } from "@/components/deliveries/curl";
+import { commandFor } from "@/components/deliveries/command";
 import { startReceiver } from "@/tests/support/start-receiver";
+
+const curlCommand = (request) => commandFor(request).text;
 
 test.each(["POST", "PUT"])("the command sends a %s byte for byte, whatever its text holds", async (method) => {
   const receiver = await startReceiver();

@@ -1,4 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
+import { exampleEvent } from "@/lib/events/catalogue/example-event";
 import { apiClient } from "@/tests/support/client";
 import { startOutbox } from "@/tests/support/outbox";
 
@@ -42,6 +44,23 @@ test("a search finds text however it is escaped, cased or composed, and nothing 
     const counted = await app.ok("POST", "/api/deliveries/discard", { filter: { q }, dry_run: true, keep: true });
     expect(counted.matched, q).toBe(ids.length);
   }
+});
+
+test("the title that a row shows finds that row, for every type of the catalogue", async () => {
+  const app = await startOutbox();
+  await app.ok("POST", "/api/pairs", { uid: "u1", label: "Photos_2026", local_path: "/photos" });
+  for (const { type, source, scope, data } of CATALOGUE.map(exampleEvent))
+    await app.seed([DEAD], { type, source, scope, data });
+  for (const [path, pair_uid] of [["a/119.pdf"], ["a/1119.pdf"], ["119.pdf", "u1"]])
+    await app.seed([DEAD], { type: "file.uploaded", pair_uid, data: JSON.stringify({ path }) });
+  const { items } = await app.ok("GET", "/api/events");
+  for (const q of [...items.map(({ headline }) => headline.title), "uploaded in photos_20", "2026: 119"]) {
+    const shown = items.filter(({ headline }) => headline.title.toLowerCase().includes(q.toLowerCase()));
+    expect(await found(app, "events", { q }), q).toEqual(shown.map(({ event_id }) => event_id));
+  }
+  const filter = { q: "File uploaded: 119.pdf" };
+  expect(await found(app, "deliveries", filter)).toEqual([items[2].event_id]);
+  expect((await app.ok("POST", "/api/deliveries/discard", { filter, dry_run: true })).matched).toBe(1);
 });
 
 test("a row has its message's title and level, and a viewer learns nothing of the payload", async () => {

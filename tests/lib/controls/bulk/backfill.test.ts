@@ -9,7 +9,9 @@ test("a new target gets what it wants of the stored events, in order, and once h
   await app.configure({ fresh: { events: ["file.*"], when: "data.size > 5", ordered: true } });
   const { id } = await app.lane("fresh");
   const ask = (body) => app.ok("POST", `/api/targets/${id}/backfill`, body);
-  expect((await app.ok("GET", "/api/events/e0")).missed_by).toEqual([{ id: String(id), name: "fresh" }]);
+  expect((await app.ok("GET", "/api/events/e0")).missed_by).toEqual([
+    { id: String(id), name: "fresh", scope_label: null },
+  ]);
   expect(await ask({ filter: {}, dry_run: true })).toMatchObject({ matched: 3, job_id: null });
   expect((await ask({ filter: { q: "e1", unwanted: "true" }, dry_run: true })).matched).toBe(1);
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { startOutbox } from "@/tests/support/outbox";
+import { ago, startOutbox } from "@/tests/support/outbox";
 
 const WORK = { account_provider: "gdrive", account_email: "work@example.com" };
 const SCOPE = "account:gdrive:work@example.com";
@@ -61,11 +61,42 @@ test("a stop counts and replays what it held, not what an earlier one left", asy
   expect(await app.list({ state: "pending" })).toMatchObject([{ id: held }]);
 });
 
-test("resuming with a replay is refused while another stop holds it all", async () => {
-  const app = await startOutbox();
-  await app.ok("POST", "/api/accounts", { provider: "gdrive", email: "work@example.com" });
-  await app.seed([{}], WORK);
-  for (const scope of [SCOPE, "global"]) await app.ok("POST", "/api/emergency", { scope, mode: "all" });
-  expect((await app.call("DELETE", `/api/emergency?scope=${SCOPE}&replay=true`)).status).toBe(409);
-  expect((await app.ok("GET", "/api/emergency")).items).toHaveLength(2);
-});
+test.each([
+  [
+    ["global", SCOPE],
+    ["global", SCOPE],
+  ],
+  [
+    ["global", SCOPE],
+    [SCOPE, "global"],
+  ],
+  [
+    [SCOPE, "global"],
+    ["global", SCOPE],
+  ],
+  [
+    [SCOPE, "global"],
+    [SCOPE, "global"],
+  ],
+])(
+  "stops at %j that are resumed with a replay at %j send all that they stopped, and no more",
+  async (stops, resumes) => {
+    const app = await startOutbox();
+    await app.ok("POST", "/api/accounts", { provider: "gdrive", email: "work@example.com" });
+    await app.seed([{ state: "dead_letter", category: "stopped", finished_at: ago(60) }], WORK);
+    const stopped = [];
+    for (const scope of stops) {
+      stopped.unshift(...(await app.seed([{}], WORK)));
+      await app.ok("POST", "/api/emergency", { scope, mode: "all" });
+    }
+    const pending = async () => (await app.list({ state: "pending" })).map(({ id }) => id);
+    async function resume(scope) {
+      await app.ok("DELETE", `/api/emergency?scope=${scope}&replay=true`);
+      await app.runJobs();
+    }
+    await resume(resumes[0]);
+    expect(await pending()).toEqual([]);
+    await resume(resumes[1]);
+    expect(await pending()).toEqual(stopped);
+  },
+);

@@ -197,3 +197,23 @@ test("until takes in the whole of a day or a minute", async () => {
     expect((await app.ok("GET", `/api/events?${new URLSearchParams({ until })}`)).items).toHaveLength(count);
   }
 });
+
+test("a group counts what the filter matches, and its own filter takes exactly that", async () => {
+  const app = await startOutbox();
+  const dead = { state: "dead_letter" };
+  await app.seed([
+    { ...dead, finished_at: ago(500) },
+    { ...dead, lane: "b" },
+  ]);
+  await app.seed([{ ...dead, finished_at: ago(100) }], { type: "file.moved" });
+  const [group, ...others] = (await app.ok("GET", "/api/dead-letters?event=file.*")).items;
+  expect([group, others]).toMatchObject([{ target_name: "a", count: 1, first_at: group.last_at }, []]);
+  expect(await app.list(group.filter)).toMatchObject([{ event: "file.moved", finished_at: group.first_at }]);
+});
+
+test("a delivery that no message needed says why, and a replay queues it", async () => {
+  const app = await startOutbox();
+  const [id] = await app.seed([{ state: "discarded", category: null, last_status: null, error_code: "muted" }]);
+  expect(await app.list()).toMatchObject([{ explanation: { cause: "It was muted." } }]);
+  expect(await app.ok("POST", `/api/deliveries/${id}/replay`)).toMatchObject({ state: "pending", explanation: null });
+});

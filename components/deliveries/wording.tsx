@@ -1,13 +1,25 @@
-import type { Tone } from "@/components/ui/badge";
-import type { Category, DeliveryState } from "@/lib/events/delivery";
+import type { ReactNode } from "react";
+import { State, type Tone } from "@/components/ui/badge";
+import type { Category, DeliveryState as StateName } from "@/lib/events/delivery";
+import type { DeliveryRecord } from "@/lib/history/deliveries/schemas";
 
-export const STATE_LOOKS: Record<DeliveryState, { label: string; tone: Tone }> = {
+export const STATE_LOOKS: Record<StateName, { label: string; tone: Tone }> = {
   pending: { label: "Waiting", tone: "info" },
   retrying: { label: "Retrying", tone: "warn" },
   delivered: { label: "Delivered", tone: "good" },
   dead_letter: { label: "Dead letter", tone: "bad" },
   discarded: { label: "Discarded", tone: "neutral" },
 };
+
+export function DeliveryState({ state }: { state: StateName }): ReactNode {
+  const { label, tone } = STATE_LOOKS[state];
+  return <State tone={tone}>{label}</State>;
+}
+
+/** Targets at different levels may share a name. */
+export function targetName(name: string, scopeLabel: string | null): string {
+  return scopeLabel ? `${name} (${scopeLabel})` : name;
+}
 
 export const CATEGORY_LABELS: Record<Category, string> = {
   http_300: "Redirected",
@@ -35,6 +47,12 @@ export function describeOutcome(category: Category | null, status: number | null
   return CATEGORY_LABELS[category] + (answered ? ` (HTTP ${status})` : "");
 }
 
-export function isReplayable({ state }: { state: DeliveryState }): boolean {
+/** Its last attempt's outcome, or why no message needed it. */
+export function lastResult({ category, last_status, explanation, reminder }: DeliveryRecord): string {
+  if (explanation && !category) return explanation.cause;
+  return describeOutcome(category, last_status) || (reminder ? "A reminder" : "");
+}
+
+export function isReplayable({ state }: { state: StateName }): boolean {
   return state === "dead_letter" || state === "discarded";
 }
