@@ -1,8 +1,8 @@
 import { says } from "@/components/config/entries";
 import { scopeName } from "@/components/config/scopes";
 import type { LevelData } from "@/components/config/use-level";
-import { type Defaults, type EffectiveTarget, FIELDS, type FieldName } from "@/lib/config/fields";
-import { usualCollapseSeconds, whyCannotHold } from "@/lib/config/holding";
+import { type Defaults, FIELDS, type FieldName } from "@/lib/config/fields";
+import { HOLDING_FIELDS, usualCollapseSeconds, usualMinLevel, whyCannotHold } from "@/lib/config/holding";
 import type { EffectiveView } from "@/lib/config/views";
 
 /** What a field is while this level leaves it alone. */
@@ -51,10 +51,10 @@ export function targetBase(level: LevelData, name: string | undefined, field: Fi
   };
 }
 
-/** As in the resolver: whether a default holds messages back depends on the target's format, and on strict order. */
-export function holdingBase(field: FieldName, base: Base, inForce: (field: FieldName) => unknown): Base {
-  if (base.onTarget || (field !== "collapse_seconds" && field !== "quiet_hours")) return base;
-  const target = { format: inForce("format"), ordered: inForce("ordered") } as EffectiveTarget;
-  if (base.origin && !whyCannotHold(target)) return base;
-  return { value: field === "collapse_seconds" ? usualCollapseSeconds(target) : undefined };
+/** As in the resolver: some defaults depend on the target's format, on strict order and on its events. */
+export function baseFor(field: FieldName, base: Base, read: () => Parameters<typeof usualMinLevel>[0]): Base {
+  if (field === "min_level" && !base.origin) return { value: usualMinLevel(read()) };
+  const holding = HOLDING_FIELDS.find((name) => name === field);
+  if (!holding || base.onTarget || (base.origin && !whyCannotHold(read(), holding))) return base;
+  return { value: field === "collapse_seconds" ? usualCollapseSeconds(read()) : undefined };
 }

@@ -6,46 +6,64 @@ import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { CREDENTIAL_FIELDS } from "@/lib/config/credentials";
 import { FIELDS } from "@/lib/config/fields";
-import { type Draft, type HeaderRow, toEntry } from "./draft";
+import { type Draft, type HeaderRow, hostOf, type Members, toEntry } from "./draft";
 import type { Form } from "./form-context";
 
 export interface Carried {
-  origin: string;
+  host: string;
   /** What would go there, in words. */
   items: string[];
   /** The patch that keeps it all back. */
   without: Draft;
 }
 
-const originOf = (url: unknown): string | undefined =>
-  URL.canParse(String(url)) ? new URL(String(url)).origin : undefined;
+/** Where an entry sends to. A variable stands for its host, which the browser cannot know. */
+const whereTo = ({ url, url_env }: Draft): string | undefined => (url_env ? `$${url_env}` : hostOf(url));
 
-/** The inherited credentials and headers that the draft would send to a host that they were not given for. */
-export function carriedAlong({ draft, original, baseOf }: Form): Carried | undefined {
-  const entry = toEntry(draft);
-  const origin = originOf(entry.url);
-  if (!origin || [baseOf("url").value, original.url].some((url) => originOf(url) === origin)) return undefined;
-
-  const inherits = CREDENTIAL_FIELDS.filter((field) => draft[field] === undefined);
-  const credentials = inherits.filter((field) => describeValue(field, baseOf(field).value) !== "None");
-  const own = ((draft.headers ?? []) as HeaderRow[]).map(([name]) => name);
-  const { headers_remove = [] } = entry;
-  const settled = [...own, ...headers_remove].map((name) => name.trim().toLowerCase());
-  const headers = Object.keys(baseOf("headers").value ?? {}).filter((name) => !settled.includes(name.toLowerCase()));
-
-  const items = [
-    ...credentials.map((field) => `${FIELDS[field].label}: ${describeValue(field, baseOf(field).value)}`),
-    ...headers.map((name) => `Header: ${name}`),
-  ];
-  const without: Draft = Object.fromEntries(
-    credentials.map((field) => [field, field === "auth" ? { mode: "none" } : null]),
+/** Whether a credential still has the secret that it was saved with, or reads it from the same place. */
+function keepsSecret(credential: Members, saved: Members): boolean {
+  return Object.entries(credential).some(([key, value]) =>
+    key.endsWith("_set") ? !credential[key.slice(0, -4)] : /_(env|file)$/.test(key) && value === saved[key],
   );
-  if (headers.length > 0) without.headers_remove = [...headers_remove, ...headers];
-  return items.length > 0 ? { origin, items, without } : undefined;
+}
+
+/** The credentials and headers, stored here or inherited, that the draft would send to a host they were not given for. */
+export function carriedAlong({
+  draft,
+  original,
+  baseOf,
+}: Pick<Form, "draft" | "original" | "baseOf">): Carried | undefined {
+  const [entry, saved] = [toEntry(draft), toEntry(original)];
+  const host = whereTo(entry);
+  const above = whereTo({ url: baseOf("url").value, url_env: baseOf("url_env").value });
+  if (!host || host === (whereTo(saved) ?? above)) return undefined;
+
+  const items: string[] = [];
+  const without: Draft = {};
+  for (const field of CREDENTIAL_FIELDS) {
+    const isInherited = host !== above && describeValue(field, baseOf(field).value) !== "None";
+    const own = entry[field] as Members | undefined;
+    if (own ? !keepsSecret(own, saved[field] ?? {}) : !isInherited || draft[field] === null) continue;
+    items.push(`${FIELDS[field].label}: ${describeValue(field, own ?? baseOf(field).value)}`);
+    without[field] = isInherited ? (field === "auth" ? { mode: "none" } : null) : undefined;
+  }
+
+  const rows = (draft.headers ?? []) as HeaderRow[];
+  const kept = rows.filter(([name, value]) => saved.headers?.[name] === value).map(([name]) => name);
+  const typed = rows.filter(([name]) => !kept.includes(name));
+  const { headers_remove = [] } = entry;
+  const settled = [...typed.map(([name]) => name), ...headers_remove].map((name) => name.trim().toLowerCase());
+  const inherited = Object.keys(host === above ? {} : (baseOf("headers").value ?? {})).filter(
+    (name) => !settled.includes(name.toLowerCase()),
+  );
+  items.push(...[...new Set([...kept, ...inherited])].map((name) => `Header: ${name}`));
+  if (kept.length > 0) without.headers = typed;
+  if (inherited.length > 0) without.headers_remove = [...headers_remove, ...inherited];
+  return items.length > 0 ? { host, items, without } : undefined;
 }
 
 export function CarriedQuestion({
-  origin,
+  host,
   items,
   without,
   onAnswer,
@@ -63,7 +81,7 @@ export function CarriedQuestion({
   return (
     <Notice
       tone="warn"
-      title={<span className="wrap-anywhere">Send what is inherited to {origin} too?</span>}
+      title={<span className="wrap-anywhere">Send these to {host} too? They were given for another host.</span>}
       action={action}
     >
       <ul className="wrap-anywhere">

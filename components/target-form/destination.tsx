@@ -1,62 +1,78 @@
 "use client";
 
-import { RadioGroup } from "radix-ui";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Code } from "@/components/ui/copy";
+import { Field } from "@/components/ui/field";
+import { Select } from "@/components/ui/input";
+import { Segmented } from "@/components/ui/tabs";
 import type { FieldName } from "@/lib/config/fields";
-import { FORMATS, type FormatName } from "@/lib/payload/formats";
+import { FORMATS } from "@/lib/payload/formats";
 import { PRESETS } from "@/lib/payload/presets";
 import { FieldControl } from "./folds";
-import { inForce, useForm } from "./form-context";
+import { unlessDefault, useForm } from "./form-context";
 import { PlainField } from "./plain-field";
+import { type Audience, audienceOf, type Service, type Shelves, switched, USUAL_FORMAT } from "./presets";
 import { Address } from "./questions";
-import { GroupError, Setting } from "./setting";
-import type { PresetChoice } from "./use-preset";
+import { Setting } from "./setting";
 
-/** The kind of receiver, its address, and what goes with the two. */
-export function Destination({ preset, choose, afterUrl }: PresetChoice & { afterUrl: ReactNode }): ReactNode {
+const AUDIENCES = [
+  { value: "person", label: "Tell a person" },
+  { value: "program", label: "Send to a program" },
+] as const;
+
+interface Props {
+  service: Service;
+  onChoose(label: string): void;
+}
+
+/** Who gets it, through which service, and at which address. */
+export function Destination({ service, onChoose }: Props): ReactNode {
   const form = useForm();
   const { draft } = form;
-  const usesTemplate = FORMATS[inForce(form, "format") as FormatName].sends === "template";
-  const url = String(inForce(form, "url") ?? "");
-  const host = URL.canParse(url) && new URL(url).host;
-  const where = host ? <span className="font-medium text-muted wrap-anywhere">{host}</span> : "the receiver";
+  const audience = audienceOf(service.format);
+  const [shelves, setShelves] = useState<Shelves>({});
+  const [lastFor, setLastFor] = useState<Partial<Record<Audience, Service>>>({});
+
+  function choose(next: Service | undefined): void {
+    if (!next) return;
+    // A template that is inherited needs none to start from.
+    const to = form.inherited && form.baseOf("template").value ? { ...next, template: undefined } : next;
+    const { patch, shelves: after } = switched(draft, shelves, service, to);
+    // A URL that this level overrides stays overridden.
+    if (form.inherited && "url" in patch && draft.url !== undefined) patch.url ??= "";
+    setShelves(after);
+    setLastFor({ ...lastFor, [audience]: service });
+    onChoose(next.label);
+    form.set({ ...patch, format: unlessDefault(form, "format", next.format) });
+  }
+
+  const usesTemplate = FORMATS[service.format].sends === "template";
   return (
     <>
-      <Setting name="format" layout="group" hint={preset.description}>
-        <RadioGroup.Root
-          aria-label="Kind of receiver"
-          value={preset.label}
-          onValueChange={choose}
-          className="flex flex-wrap gap-1.5"
-        >
-          {PRESETS.map(({ label }) => (
-            <RadioGroup.Item
-              key={label}
-              value={label}
-              className="h-7 rounded-md border border-line-strong px-2.5 text-xs font-medium text-muted shadow-control hover:bg-sunken aria-checked:border-ink aria-checked:bg-ink aria-checked:text-inverse max-md:h-8"
-            >
-              {label}
-            </RadioGroup.Item>
-          ))}
-        </RadioGroup.Root>
-        <GroupError error={form.errorAt("format")} />
+      <Setting name="format" label="What is it for?" layout="group">
+        <Segmented
+          label="What is it for?"
+          value={audience}
+          options={AUDIENCES}
+          onChange={(chosen) =>
+            choose(lastFor[chosen] ?? PRESETS.find(({ format }) => format === USUAL_FORMAT[chosen]))
+          }
+        />
+        <Field label="Service" hint={service.description} error={form.errorAt("format")} className="mt-3.5">
+          <Select
+            value={service.label}
+            onChange={({ target }) => choose(PRESETS.find(({ label }) => label === target.value))}
+          >
+            {PRESETS.filter(({ format }) => audienceOf(format) === audience).map(({ label }) => (
+              <option key={label}>{label}</option>
+            ))}
+          </Select>
+        </Field>
       </Setting>
-      <Address key={preset.label} preset={preset} />
-      {Object.keys(preset.shows ?? {}).map((name) => (
+      <Address key={service.label} preset={service} />
+      {Object.keys(service.shows ?? {}).map((name) => (
         <FieldControl key={name} name={name as FieldName} />
       ))}
-      {afterUrl}
-      <PlainField
-        name="include_paths"
-        hint={
-          inForce(form, "include_paths") ? (
-            <>File and folder names will be sent to {where}.</>
-          ) : (
-            <>No file or folder name will be sent to {where}: only counts, sizes and hashes.</>
-          )
-        }
-      />
       {(usesTemplate || draft.template !== undefined || draft.content_type !== undefined) && (
         <>
           <PlainField

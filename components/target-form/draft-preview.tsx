@@ -3,17 +3,22 @@
 import { type ReactNode, useState } from "react";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
+import { belowLevel } from "@/lib/events/min-level";
 import { prefixOf, wants } from "@/lib/events/patterns";
+import type { EventLevel } from "@/lib/events/wording";
 import { useEvents } from "./events-field";
 import { inForce, useForm } from "./form-context";
 import { RequestPreview } from "./request-preview";
 
-/** The draft's request, for an example of one of the events that are ticked. */
+/** The draft's request, for an example of one of the events that it takes. */
 export function DraftPreview(): ReactNode {
   const form = useForm();
   const { types, sources, choice } = useEvents();
   const [picked, setPicked] = useState("");
-  const wanted = types.map(({ type }) => type).filter((type) => wants(choice, type, sources.includes(prefixOf(type))));
+  const least = inForce(form, "min_level") as EventLevel;
+  const wanted = types
+    .map(({ type }) => type)
+    .filter((type) => wants(choice, type, sources.includes(prefixOf(type))) && !belowLevel(least, { type }));
   const offered = wanted.length > 0 ? wanted : ["webhook.test"];
   const event = offered.includes(picked) ? picked : (offered[0] as string);
   return (

@@ -9,8 +9,14 @@ import type { TargetView } from "@/lib/config/fields";
 import type { TestResult } from "@/lib/controls/test-send";
 import { useForm } from "./form-context";
 
+interface Props {
+  /** Throws while the draft cannot be tested, as when the user has yet to say whether a new host gets the credentials. */
+  entry(): TargetView;
+  sendsCredentials: boolean;
+}
+
 /** Sends a test to the target as it is typed. The outcome shows until the next edit. */
-export function DraftTest({ entry }: { entry(): TargetView }): ReactNode {
+export function DraftTest({ entry, sendsCredentials }: Props): ReactNode {
   const form = useForm();
   const [busy, setBusy] = useState(false);
   const [tested, setTested] = useState<{ typed: string; result: TestResult; hasNoSecretYet: boolean }>();
@@ -22,7 +28,9 @@ export function DraftTest({ entry }: { entry(): TargetView }): ReactNode {
     await form.attempt("", async () => {
       const target = entry();
       const { secret, secret_env, secret_set } = target.signature ?? {};
-      const result = await api("POST /api/webhooks/test", { body: { scope: form.level.scope, target } });
+      const result = await api("POST /api/webhooks/test", {
+        body: { scope: form.level.scope, target, ...(sendsCredentials && { send_credentials: true }) },
+      });
       setTested({ typed, result, hasNoSecretYet: Boolean(target.signature) && !(secret || secret_env || secret_set) });
     });
     setBusy(false);

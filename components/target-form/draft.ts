@@ -42,7 +42,7 @@ function written(name: FieldName, value: unknown): unknown {
   // An empty `events` replaces the inherited list, where an empty `events_add` does nothing.
   if (Array.isArray(value)) return value.length > 0 || name === "events" ? value : undefined;
   if (name === "batch" || CREDENTIAL_FIELDS.some((field) => field === name)) return writtenMembers(value as Members);
-  if (name === "name" || name === "url") return String(value).trim();
+  if (name === "name" || name === "url" || name === "url_env") return String(value).trim();
   return isNumberField(name) ? asNumber(value) : value;
 }
 
@@ -77,7 +77,10 @@ export function changedFields(before: Draft, after: Draft): FieldName[] {
 
 /** Someone else's save, with the fields that this user changed laid over it. */
 export function rebase(original: Draft, mine: Draft, theirs: Draft): Draft {
-  return { ...theirs, ...Object.fromEntries(changedFields(original, mine).map((name) => [name, mine[name]])) };
+  const changed = changedFields(original, mine).map((name) => [name, mine[name]]);
+  // An empty value saves nothing, but it keeps a new target's usual answer away.
+  const emptied = Object.entries(mine).filter(([, value]) => value === "");
+  return { ...Object.fromEntries(emptied), ...theirs, ...Object.fromEntries(changed) };
 }
 
 /** What a field starts from when it is overridden. A stored secret stays at its own level, so it is left out. */
@@ -102,7 +105,8 @@ export function hostOf(url: unknown): string | undefined {
  * its own URL, so it goes with that URL: the first receiver must get its own again, and no other's.
  */
 export function resetting(field: FieldName, draft: Draft, inherited: unknown): Draft {
-  const leavesHost = field === "url" && draft.url && hostOf(draft.url) !== hostOf(inherited);
+  const leavesHost =
+    field === "url_env" ? draft.url_env : field === "url" && draft.url && hostOf(draft.url) !== hostOf(inherited);
   const fields: FieldName[] = leavesHost ? [field, ...CREDENTIAL_FIELDS, "headers"] : [field];
   return Object.assign({}, ...fields.map(cleared));
 }

@@ -1,22 +1,64 @@
 import type { TargetView } from "@/lib/config/fields";
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
-import { covers, type EventChoice, overlaps, prefixOf, withEvents, withoutEvents } from "@/lib/events/patterns";
+import {
+  covers,
+  EVERYTHING,
+  type EventChoice,
+  overlaps,
+  prefixOf,
+  withEvents,
+  withoutEvents,
+} from "@/lib/events/patterns";
+import type { EventLevel } from "@/lib/events/wording";
 
 export type EventLists = Pick<TargetView, "events" | "events_add" | "events_remove">;
 
 export const NO_EVENTS: EventChoice = { events: [], events_excluded: [] };
 export const OWN_EVENTS = "tierhook.*";
 
-/** What a new target has ticked: every group that is neither high in volume nor Tierhook's own. */
+/** What a new target for a program gets: every group that is neither high in volume nor Tierhook's own. */
 export const EVERYDAY_EVENTS = [
   ...new Set(CATALOGUE.filter(({ high_volume, own }) => !high_volume && !own).map(({ type }) => groupOf(type))),
 ];
 
-/** For a target that a person reads: only what needs someone to act. */
-export const URGENT_EVENTS = [
-  ...CATALOGUE.filter(({ priority, own }) => priority && !own).map(({ type }) => type),
-  "conflict.detected",
-];
+/** One of the answers to "What to hear" that needs no ticks. */
+export interface ShortAnswer {
+  label: string;
+  hint: string;
+  events: string[];
+  min_level?: EventLevel;
+}
+
+/** The first is what a new target starts with. */
+export const SHORT_ANSWERS: Record<"person" | "program", [ShortAnswer, ShortAnswer]> = {
+  person: [
+    {
+      label: "Whatever goes wrong",
+      hint: "Every problem, from any source and from Tierhook itself, and its end.",
+      events: [EVERYTHING],
+      min_level: "problem",
+    },
+    {
+      label: "Only what is urgent",
+      hint: "Such as a critical alert or a blocked deletion. A failed job is not, unless you set its source to urgent.",
+      events: [EVERYTHING],
+      min_level: "urgent",
+    },
+  ],
+  program: [
+    {
+      label: "The usual events",
+      hint: "The sync daemon's, but none for single files, and none from sources.",
+      events: EVERYDAY_EVENTS,
+    },
+    { label: "Everything", hint: "Every type, from any source and from Tierhook itself.", events: [EVERYTHING] },
+  ],
+};
+
+export function isAnswer({ events, min_level }: ShortAnswer, choice: EventChoice, level: unknown): boolean {
+  const isSameList = choice.events.toSorted().join() === events.toSorted().join();
+  return isSameList && choice.events_excluded.length === 0 && (min_level ?? level) === level;
+}
 
 /** The pattern of a type's first word; a type without a dot is its own group. */
 export function groupOf(type: string): string {
@@ -30,7 +72,7 @@ export function choiceOf(inherited: EventChoice, { events, events_add, events_re
 
 /** Whether some event is of both patterns. A source's events are only of `**` and of patterns that begin with its name. */
 export function touches(one: string, other: string, sources: string[]): boolean {
-  if (one === "**" || other === "**") return true;
+  if (one === EVERYTHING || other === EVERYTHING) return true;
   const [first, second] = [one, other].map(prefixOf) as [string, string];
   return overlaps(one, other) && (first === second || !(sources.includes(first) || sources.includes(second)));
 }

@@ -2,17 +2,33 @@
 
 import { Check } from "lucide-react";
 import { Checkbox as Radix, Toolbar } from "radix-ui";
-import type { ReactNode } from "react";
+import { type ComponentProps, type KeyboardEvent, type ReactNode, useState } from "react";
 import { useCatalogue } from "@/components/api/use-catalogue";
 import { useSourceNames } from "@/components/api/use-subjects";
-import { describeEvents } from "@/components/config/values";
-import { Field } from "@/components/ui/field";
+import { cleared } from "@/components/config/entries";
+import { describeEvents, describeValue } from "@/components/config/values";
+import { Button } from "@/components/ui/button";
+import { Field, useFieldControl } from "@/components/ui/field";
+import { Input } from "@/components/ui/input";
+import { Prose } from "@/components/ui/prose";
 import { Segmented } from "@/components/ui/tabs";
 import { Checkbox, Switch } from "@/components/ui/toggles";
+import { VERBATIM } from "@/components/ui/verbatim";
 import { CATALOGUE, type CatalogueEntry } from "@/lib/events/catalogue/catalogue";
-import { type EventChoice, wants } from "@/lib/events/patterns";
-import { choiceOf, type EventLists, groupOf, hasWhole, NO_EVENTS, OWN_EVENTS, toggled } from "./event-choice";
-import { useForm } from "./form-context";
+import { covers, EVERYTHING, type EventChoice, wants } from "@/lib/events/patterns";
+import {
+  choiceOf,
+  type EventLists,
+  groupOf,
+  hasWhole,
+  isAnswer,
+  OWN_EVENTS,
+  SHORT_ANSWERS,
+  type ShortAnswer,
+  toggled,
+} from "./event-choice";
+import { eventsAbove, inForce, useForm } from "./form-context";
+import { audienceOf } from "./presets";
 import { GroupError, Setting } from "./setting";
 
 type KnownType = Pick<CatalogueEntry, "type" | "description" | "high_volume" | "own">;
@@ -29,17 +45,77 @@ export function useEvents(): Events {
   const form = useForm();
   const types = useCatalogue().data?.items ?? CATALOGUE;
   const sources = useSourceNames();
-  const above = form.inherited ?? NO_EVENTS;
+  const above = eventsAbove(form);
   const lists = form.draft as EventLists;
+  const choice = choiceOf(above, lists);
 
   function toggle(pattern: string, on: boolean): void {
     const names = types.map(({ type }) => type);
-    const next = toggled(above, lists, pattern, on, names, sources);
+    // Only a lower level adds to a list. The level that defines the target has the list itself.
+    const own =
+      form.inherited || lists.events ? lists : { events: choice.events, events_remove: choice.events_excluded };
+    const next = toggled(above, own, pattern, on, names, sources);
     // An empty list keeps the field overridden.
     form.set({ ...next, events_add: next.events_add ?? (next.events ? undefined : []) });
   }
 
-  return { types, sources, choice: choiceOf(above, lists), toggle };
+  return { types, sources, choice, toggle };
+}
+
+/** What to hear: one of two short answers, or a choice type by type. */
+export function EventsField(): ReactNode {
+  const form = useForm();
+  const { choice } = useEvents();
+  const audience = audienceOf(inForce(form, "format"));
+  const answers = SHORT_ANSWERS[audience];
+  const level = inForce(form, "min_level");
+  // Ticks can add up to a short answer, and the list must not close under the pointer then.
+  const [isChoosing, setChoosing] = useState(false);
+  const current = isChoosing ? undefined : answers.find((answer) => isAnswer(answer, choice, level));
+  const error = ["events", "events_add", "events_remove"].map(form.errorAt).find(Boolean);
+
+  function give(answer: ShortAnswer): void {
+    // A new target's usual answer is left unsaid, so that it follows the kind of receiver.
+    const { events, min_level } = form.isNew && answer === answers[0] ? ({} as Partial<ShortAnswer>) : answer;
+    setChoosing(false);
+    form.set({ ...cleared("events"), events, ...(answer.min_level && { min_level }) });
+  }
+
+  /** A saved list is there to be edited. Otherwise the ticks begin with none, whatever the short answer was. */
+  function beginChoosing(): void {
+    const { events, events_add = [], events_remove } = form.original as EventLists;
+    const lists = form.inherited
+      ? { events, events_add, events_remove }
+      : { events: events?.filter((pattern) => pattern !== EVERYTHING) ?? [] };
+    setChoosing(true);
+    form.set({ ...lists, ...(current?.min_level && { min_level: undefined }) });
+  }
+
+  const label = audience === "person" ? "What to hear" : "Events";
+  return (
+    <Setting name="events" label={label} layout="group" inheritedAs={describeEvents(choice)}>
+      {[...answers, undefined].map((answer) => (
+        <Field key={answer?.label ?? ""} inline label={answer?.label ?? "Let me choose"} hint={answer?.hint}>
+          <Radio
+            name="hearing"
+            checked={answer === current}
+            onChange={() => (answer ? give(answer) : beginChoosing())}
+          />
+        </Field>
+      ))}
+      {!current && <Ticks />}
+      {level !== "quiet" && !current?.min_level && (
+        <p className="text-xs text-muted">
+          “What to send”, under More settings, narrows these to: {describeValue("min_level", level).toLowerCase()}.
+        </p>
+      )}
+      <GroupError error={error && (choice.events.length === 0 ? "Tick at least one event." : error)} />
+    </Setting>
+  );
+}
+
+function Radio(props: ComponentProps<"input">): ReactNode {
+  return <input type="radio" className="size-4 accent-ink" {...useFieldControl()} {...props} />;
 }
 
 const WAYS = [
@@ -47,49 +123,94 @@ const WAYS = [
   { value: "replace", label: "Replace it" },
 ];
 
-export function EventsField(): ReactNode {
+function Ticks(): ReactNode {
   const form = useForm();
   const events = useEvents();
   const { types, sources, choice, toggle } = events;
   const ordinary = types.filter(({ own }) => !own);
   const ofSources = sources.map((name) => `${name}.*`);
   const groups = [...new Set(ordinary.map(({ type }) => groupOf(type)))].filter((group) => !ofSources.includes(group));
-  const row = (group: string) => (
-    <Group key={group} {...events} group={group} types={ordinary.filter(({ type }) => groupOf(type) === group)} />
+  const drawn = [EVERYTHING, "*", OWN_EVENTS, ...groups, ...ofSources, ...ordinary.map(({ type }) => type)];
+  const others = [...new Set([...choice.events, ...choice.events_excluded])].filter(
+    (pattern) => !drawn.includes(pattern),
   );
+  const isKnown = (pattern: string): boolean => types.some(({ type }) => covers(pattern, type));
   const way = form.draft.events ? "replace" : "adjust";
-  const error = ["events", "events_add", "events_remove"].map(form.errorAt).find(Boolean);
 
   function setWay(chosen: string): void {
     if (chosen === "adjust") form.set({ events: undefined, events_add: [], events_remove: undefined });
     else form.set({ events: choice.events, events_add: undefined, events_remove: choice.events_excluded });
   }
 
-  const hint = {
-    adjust: "Later changes above still reach this level.",
-    replace: "Later changes above do not reach this level.",
-  };
+  const row = (group: string) => (
+    <Group key={group} {...events} group={group} types={ordinary.filter(({ type }) => groupOf(type) === group)} />
+  );
+  const tick = (pattern: string, label: string) => (
+    <Field key={pattern} inline label={<span className="font-normal wrap-anywhere">{label}</span>}>
+      <Checkbox checked={hasWhole(choice, pattern, sources)} onCheckedChange={(on) => toggle(pattern, on === true)} />
+    </Field>
+  );
   return (
-    <Setting name="events" layout="group" inheritedAs={describeEvents(choice)} hint={form.inherited && hint[way]}>
+    <>
       {form.inherited && (
-        <div>
+        <div className="space-y-1.5">
           <Segmented label="How to override the events" value={way} onChange={setWay} options={WAYS} />
+          <p className="text-xs text-faint">
+            Later changes above {way === "adjust" ? "still reach" : "do not reach"} this level.
+          </p>
         </div>
       )}
-      <div className="divide-y rounded-lg border">
-        <Field inline label={<span className="font-normal">Every event, future types too</span>} className="px-3 py-2">
-          <Checkbox checked={hasWhole(choice, "*")} onCheckedChange={(on) => toggle("*", on === true)} />
-        </Field>
-        <div className="space-y-1 px-3 py-2">{groups.map(row)}</div>
+      <div className="divide-y rounded-lg border *:space-y-1 *:px-3 *:py-2">
+        <div>
+          {tick(EVERYTHING, "Everything, from sources and Tierhook too")}
+          {tick("*", "All but sources and Tierhook, future types too")}
+        </div>
+        <div>{groups.map(row)}</div>
         {sources.length > 0 && (
-          <div className="space-y-1 px-3 py-2">
-            <p className="text-xs text-faint">Sources. “Every event” leaves them out, so tick each one.</p>
+          <div>
+            <p className="text-xs text-faint">Sources</p>
             {ofSources.map(row)}
           </div>
         )}
+        <div>
+          {others.map((pattern) => tick(pattern, isKnown(pattern) ? pattern : `${pattern} (has not come yet)`))}
+          <AnotherType onAdd={(pattern) => toggle(pattern, true)} />
+        </div>
+        {(form.level.scope === "global" || !form.inherited) && <WatchSwitch />}
       </div>
-      <GroupError error={error && (choice.events.length === 0 ? "Tick at least one event." : error)} />
-    </Setting>
+    </>
+  );
+}
+
+/** Takes a pattern, or a type that has not come yet. Leaving the box adds it too, so that a save cannot lose it. */
+function AnotherType({ onAdd }: { onAdd(pattern: string): void }): ReactNode {
+  const [text, setText] = useState("");
+
+  function add(): void {
+    if (text.trim()) onAdd(text.trim());
+    setText("");
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    add();
+  }
+
+  const hint = "Such as `backup.failed` or `*.failed`. For a source's events, begin with its name.";
+  return (
+    <Field label="Another type or pattern" hint={<Prose text={hint} />}>
+      <span className="flex gap-2">
+        <Input
+          {...VERBATIM}
+          value={text}
+          onChange={({ target }) => setText(target.value)}
+          onBlur={add}
+          onKeyDown={onKeyDown}
+        />
+        <Button onClick={add}>Add</Button>
+      </span>
+    </Field>
   );
 }
 
@@ -138,17 +259,25 @@ function Group({ group, types, sources, choice, toggle }: Events & { group: stri
   );
 }
 
-/** Tierhook's own events resolve at the global level, so only a target there can get them. */
-export function WatchSwitch(): ReactNode {
+/** Tierhook's own events. All reach a global target, and a watch's also those that its account or pair defines. */
+function WatchSwitch(): ReactNode {
+  const form = useForm();
   const { types, choice, toggle } = useEvents();
+  const own = types.filter((type) => type.own);
+  const ticked = own.filter(({ type }) => wants(choice, type)).length;
+  const isTooHigh = inForce(form, "min_level") === "urgent";
+  const hint = [
+    form.level.scope === "global"
+      ? "When another target goes down or has dead letters, a watch is missed, or the backup or the disk fails."
+      : "When a watch of this level is missed.",
+    ticked > 0 && ticked < own.length && "Only some of this is chosen now.",
+    isTooHigh && "These are problems, and this target takes only what is urgent.",
+  ];
   return (
-    <Field
-      inline
-      label="Tell me here when something breaks"
-      hint="When another target goes down or has dead letters, a watch is missed, or the backup or the disk fails."
-    >
+    <Field inline label="Tell me here when something breaks" hint={hint.filter(Boolean).join(" ")}>
       <Switch
-        checked={types.some(({ type, own }) => own && wants(choice, type))}
+        checked={ticked === own.length && !isTooHigh}
+        disabled={isTooHigh}
         onCheckedChange={(on) => toggle(OWN_EVENTS, on)}
       />
     </Field>

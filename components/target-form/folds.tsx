@@ -1,64 +1,20 @@
 "use client";
 
-import { type ReactNode, useState } from "react";
-import { keysOf, says } from "@/components/config/entries";
+import type { ReactNode } from "react";
+import { says } from "@/components/config/entries";
 import { describeValue } from "@/components/config/values";
-import { Disclosure } from "@/components/ui/disclosure";
-import type { FieldName, TargetView } from "@/lib/config/fields";
-import { CollapseField, MinLevelField, QuietHoursField, TimeZoneField } from "./alert-fields";
+import { FIELD_LIST, type FieldName, FOLDS, type TargetView } from "@/lib/config/fields";
 import { ConditionField } from "./condition-field";
 import { ConditionReach } from "./condition-reach";
 import { toEntry } from "./draft";
-import { type Form, inForce, useForm } from "./form-context";
+import { type Form, followsUrlAbove, inForce, useForm } from "./form-context";
 import { HeadersField } from "./headers-field";
 import { PlainField } from "./plain-field";
+import { Fold } from "./setting";
 import { AuthField, BatchField, ClientCertField, SignatureField } from "./table-fields";
+import { QuietHoursField, TimeZoneField } from "./time-fields";
 
-interface Fold {
-  title: string;
-  fields: FieldName[];
-}
-
-const FOLDS: Fold[] = [
-  { title: "Authentication and signature", fields: ["auth", "signature"] },
-  { title: "Headers and method", fields: ["headers", "method"] },
-  {
-    title: "How much, and when",
-    fields: ["min_level", "quiet_hours", "collapse_seconds", "messages_per_minute", "time_zone"],
-  },
-  { title: "Condition", fields: ["when", "when_events"] },
-  {
-    title: "Body",
-    fields: ["format", "schema_version", "payload_form", "max_files_per_event", "include_paths", "retain"],
-  },
-  {
-    title: "Sending and retries",
-    fields: [
-      "timeout_seconds",
-      "max_attempts",
-      "retry_base_seconds",
-      "retry_max_seconds",
-      "max_age_seconds",
-      "retry_on",
-      "enabled",
-    ],
-  },
-  {
-    title: "Queue",
-    fields: [
-      "concurrency",
-      "rate_limit_per_second",
-      "max_backlog",
-      "overflow",
-      "breaker_threshold",
-      "breaker_probe_seconds",
-      "ordered",
-      "batch",
-    ],
-  },
-  { title: "TLS and network", fields: ["verify_tls", "ca_cert", "client_cert", "allow_private_network"] },
-];
-
+/** The fields that are more than one switch, choice, number or text. */
 const CONTROLS: Partial<Record<FieldName, () => ReactNode>> = {
   auth: AuthField,
   signature: SignatureField,
@@ -67,9 +23,7 @@ const CONTROLS: Partial<Record<FieldName, () => ReactNode>> = {
   when: ConditionField,
   when_events: ConditionReach,
   batch: BatchField,
-  min_level: MinLevelField,
   quiet_hours: QuietHoursField,
-  collapse_seconds: CollapseField,
   time_zone: TimeZoneField,
 };
 
@@ -78,49 +32,45 @@ export function FieldControl({ name }: { name: FieldName }): ReactNode {
   return Control ? <Control /> : <PlainField name={name} />;
 }
 
-/** The fields that `has` accepts, in folded sections. */
+export const FOLDED_FIELDS = FIELD_LIST.filter(({ fold }) => fold !== "top");
+
+/** The fields that `has` accepts, each in the section that its declaration names. */
 export function Folds({ has, unfolded }: { has(field: FieldName): boolean; unfolded?: boolean }): ReactNode {
-  const folds = FOLDS.map(({ title, fields }) => ({ title, fields: fields.filter(has) }));
+  const form = useForm();
   return (
-    <div className={unfolded ? "-mt-3 divide-y" : "divide-y border-y"}>
-      {folds.map((fold) => fold.fields.length > 0 && <FoldedFields key={fold.title} {...fold} unfolded={unfolded} />)}
+    <div className="-mt-3 divide-y">
+      {Object.entries(FOLDS).map(([key, title]) => {
+        const fields = FOLDED_FIELDS.filter(({ name, fold }) => fold === key && has(name));
+        const names = fields.map(({ name }) => name);
+        if (names.length === 0) return null;
+        return (
+          <Fold key={key} title={title} fields={names} summary={summaryOf(form, names)} unfolded={unfolded}>
+            <div className="grid gap-4 sm:grid-cols-2 sm:pl-5.5">
+              {followsUrlAbove(form) && fields.some(({ kind }) => kind === "lane") && (
+                <p className="col-span-full text-muted">
+                  What has no Override belongs to the level that sets the URL. Change it there, or override the URL
+                  here.
+                </p>
+              )}
+              {names.map((name) => (
+                <FieldControl key={name} name={name} />
+              ))}
+            </div>
+          </Fold>
+        );
+      })}
     </div>
   );
 }
 
-function FoldedFields({ title, fields, unfolded }: Fold & { unfolded?: boolean }): ReactNode {
-  const form = useForm();
-  const keys = fields.flatMap(keysOf);
-  const isJustOverridden = (key: FieldName) => form.original[key] === undefined && form.draft[key] !== undefined;
-  const [open, setOpen] = useState(unfolded || keys.some(isJustOverridden));
-  const hasError = keys.some(form.errorAt);
-  if (hasError && !open) setOpen(true);
-  const followsUrl = fields.includes("batch") && form.inherited && form.draft.url === undefined;
-  return (
-    <Disclosure title={title} summary={open ? undefined : summaryOf(form, fields)} open={open} onOpenChange={setOpen}>
-      <div className="grid gap-4 sm:grid-cols-2 sm:pl-5.5">
-        {followsUrl && (
-          <p className="col-span-full text-muted">
-            The queue belongs to the level that sets the URL. Change it there, or override the URL here.
-          </p>
-        )}
-        {fields.map((name) => (
-          <FieldControl key={name} name={name} />
-        ))}
-      </div>
-    </Disclosure>
-  );
-}
-
 function summaryOf(form: Form, fields: FieldName[]): string {
-  if (fields.includes("auth")) {
+  if (fields.includes("auth") || fields.includes("signature")) {
     const parts = fields.map((field) => describeValue(field, inForce(form, field)));
     return parts.filter((part) => part !== "None").join(", ") || "None";
   }
   if (fields.includes("when")) return describeValue("when", inForce(form, "when"));
   const entry = toEntry(form.draft) as TargetView;
   const own = fields.filter((field) => says(entry, field)).length;
-  if (own > 0) return fields.length === 1 ? "Set here" : `${own} set here`;
-  if (fields.some((field) => form.baseOf(field).origin)) return "Inherited";
-  return fields.length === 1 ? "None" : "Defaults";
+  if (own > 0) return `${own} set here`;
+  return fields.some((field) => form.baseOf(field).origin) ? "Inherited" : "Defaults";
 }

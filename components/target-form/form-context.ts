@@ -2,8 +2,10 @@
 
 import { createContext, use } from "react";
 import { keysOf } from "@/components/config/entries";
-import { type FieldName, REMOVABLE_FIELDS } from "@/lib/config/fields";
+import { type EffectiveTarget, type FieldName, REMOVABLE_FIELDS, setsUrl } from "@/lib/config/fields";
+import { usualEvents } from "@/lib/config/holding";
 import type { EventChoice } from "@/lib/events/patterns";
+import type { FormatName } from "@/lib/payload/formats";
 import type { Base } from "./bases";
 import { toEntry } from "./draft";
 import type { Editing } from "./use-draft";
@@ -14,6 +16,8 @@ export interface Form extends Editing {
   inherited?: EventChoice;
   /** Set in the form of a target, as opposed to that of a level's defaults. */
   isTarget?: true;
+  /** Set for a target that is being added. */
+  isNew?: boolean;
   /** The field that the form was opened to override. */
   opensAt?: FieldName;
 }
@@ -35,6 +39,11 @@ export function isInherited(form: Form, field: FieldName): boolean {
   return form.inherited !== undefined || form.baseOf(field).origin !== undefined;
 }
 
+/** Whether the target shares the URL of a higher level, and with it the queue and the queue's fields. */
+export function followsUrlAbove({ inherited, draft }: Form): boolean {
+  return inherited !== undefined && !setsUrl(draft);
+}
+
 /** Whether there is an inherited value that this level may do without. */
 export function canRemove(form: Form, field: FieldName): boolean {
   return (
@@ -46,6 +55,17 @@ export function canRemove(form: Form, field: FieldName): boolean {
 export function inForce(form: Form, field: FieldName): unknown {
   if (form.draft[field] === null) return undefined;
   return toEntry({ [field]: form.draft[field] })[field] ?? form.baseOf(field).value;
+}
+
+/** The two fields that decide whether a target is a person's. */
+export function formatInForce(form: Form): Pick<EffectiveTarget, "format" | "ordered"> {
+  return { format: inForce(form, "format") as FormatName, ordered: inForce(form, "ordered") === true };
+}
+
+/** What this level's lists of events start from. As in the resolver, who defines a target by adding events has named them. */
+export function eventsAbove(form: Form): EventChoice {
+  const hasAdded = toEntry(form.draft).events_add !== undefined;
+  return form.inherited ?? { events: hasAdded ? [] : usualEvents(formatInForce(form)), events_excluded: [] };
 }
 
 /** What to store for a choice: nothing, where it is the built-in default that the field has anyway. */

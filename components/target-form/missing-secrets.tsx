@@ -10,6 +10,7 @@ import { usePreview } from "./use-preview";
 export function MissingSecrets(): ReactNode {
   const form = useForm();
   const members = CREDENTIAL_FIELDS.flatMap((field) => Object.entries(inForce(form, field) ?? {}));
+  if (form.draft.url === undefined) members.push(["url_env", inForce(form, "url_env")]);
   const names = members.filter(([key, name]) => key.endsWith("_env") && name).map(([, name]) => name);
   const { data } = usePreview("POST /api/previews/variables", names.length > 0 ? { names } : null);
   return data?.missing.map(({ name, hosts }) => (

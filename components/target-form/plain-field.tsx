@@ -1,26 +1,16 @@
 "use client";
 
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { z } from "zod";
-import { CHOICES, exactDuration } from "@/components/config/values";
 import { Input, Select, Textarea } from "@/components/ui/input";
 import { Prose } from "@/components/ui/prose";
 import { Switch } from "@/components/ui/toggles";
 import { VERBATIM } from "@/components/ui/verbatim";
 import { FIELDS, type FieldName } from "@/lib/config/fields";
+import { inUnits, UNITS, type Unit } from "@/lib/events/schedule";
 import { isNumberField } from "./draft";
 import { canRemove, inForce, unlessDefault, useForm } from "./form-context";
 import { Setting } from "./setting";
-
-/** Where the field's own help speaks of values that the form shows under other words. */
-const HINTS: Partial<Record<FieldName, string>> = {
-  messages_per_minute: "Messages past this many come as one. Urgent ones are counted apart.",
-  retry_on: "Any failure also retries redirects and refusals, except 410 Gone.",
-  payload_form: "Minimal keeps only ids, states, numbers and booleans.",
-  schema_version: "The shape of the JSON envelope.",
-  allow_private_network: "Matters only while the egress policy refuses private addresses.",
-  content_type: "Values are escaped for it: JSON, XML, HTML, plain text or a form.",
-};
 
 interface Props {
   name: FieldName;
@@ -34,16 +24,17 @@ interface Props {
 /** A field that is one switch, choice, number or text, as its declaration says. */
 export function PlainField({ name, label, placeholder, list, ...props }: Props): ReactNode {
   const form = useForm();
-  const { hint = <Prose text={HINTS[name] ?? FIELDS[name].help} /> } = props;
+  const { hint = <Prose text={FIELDS[name].hint ?? FIELDS[name].help} /> } = props;
   const setting = { name, label, hint };
   const value = inForce(form, name);
-  const choices = CHOICES[name];
+  const { choices } = FIELDS[name];
   const choose = (chosen: unknown) => form.set({ [name]: unlessDefault(form, name, chosen) });
+  const type = (typed: string) => form.set({ [name]: typed.trim() === "" && canRemove(form, name) ? null : typed });
+  const base = canRemove(form, name) ? undefined : form.baseOf(name).value;
   const text = {
     value: String(form.draft[name] ?? ""),
-    placeholder: placeholder ?? (canRemove(form, name) ? "None" : String(form.baseOf(name).value ?? "None")),
-    onChange: ({ target }: { target: { value: string } }) =>
-      form.set({ [name]: target.value.trim() === "" && canRemove(form, name) ? null : target.value }),
+    placeholder: placeholder ?? String(base ?? "None"),
+    onChange: ({ target }: { target: { value: string } }) => type(target.value),
     ...VERBATIM,
   };
 
@@ -68,18 +59,13 @@ export function PlainField({ name, label, placeholder, list, ...props }: Props):
     );
   }
   if (isNumberField(name)) {
-    const isTime = name.endsWith("_seconds");
-    const restated = isTime && typeof value === "number" && value >= 120 && value % 60 === 0;
     return (
       <Setting {...setting}>
-        <span className="relative block">
-          <Input inputMode="decimal" className={isTime ? "pr-32" : undefined} {...text} />
-          {isTime && (
-            <span className="pointer-events-none absolute top-1/2 right-2.5 -translate-y-1/2 text-xs text-faint">
-              seconds{restated && ` = ${exactDuration(value)}`}
-            </span>
-          )}
-        </span>
+        {name.endsWith("_seconds") ? (
+          <Duration name={name} seconds={text.value} base={base as number | undefined} onChange={type} />
+        ) : (
+          <Input inputMode="decimal" {...text} />
+        )}
       </Setting>
     );
   }
@@ -96,5 +82,54 @@ export function PlainField({ name, label, placeholder, list, ...props }: Props):
         />
       )}
     </Setting>
+  );
+}
+
+interface DurationProps {
+  name: FieldName;
+  /** As in the draft: empty, a number, or text that is none. */
+  seconds: string;
+  /** What an empty box means. */
+  base?: number;
+  onChange(seconds: string): void;
+}
+
+/** A length of time, as a number and its unit. */
+function Duration({ name, seconds, base, onChange }: DurationProps): ReactNode {
+  const [typed, setTyped] = useState<{ count: string; unit: Unit; seconds: string }>();
+  const isNumber = (text: string): boolean => text.trim() !== "" && Number.isFinite(Number(text));
+  const [amount, fitting] = inUnits(isNumber(seconds) ? Number(seconds) : base || UNITS.minute);
+  // What was typed stays as it is, until something else changes the value.
+  const { count, unit } =
+    typed?.seconds === seconds ? typed : { count: isNumber(seconds) ? String(amount) : seconds, unit: fitting };
+
+  function change(count: string, unit: Unit): void {
+    const made = isNumber(count) ? String(Math.round(Number(count) * UNITS[unit] * 1e6) / 1e6) : count.trim();
+    setTyped({ count, unit, seconds: made });
+    onChange(made);
+  }
+
+  return (
+    <span className="grid grid-cols-2 gap-2">
+      <Input
+        {...VERBATIM}
+        inputMode="decimal"
+        placeholder={base === undefined ? "" : String(Number((base / UNITS[unit]).toPrecision(3)))}
+        value={count}
+        onChange={({ target }) => change(target.value, unit)}
+      />
+      <Select
+        id={undefined}
+        aria-label={`${FIELDS[name].label}: unit`}
+        value={unit}
+        onChange={({ target }) => change(count, target.value as Unit)}
+      >
+        {Object.keys(UNITS).map((one) => (
+          <option key={one} value={one}>
+            {one}s
+          </option>
+        ))}
+      </Select>
+    </span>
   );
 }

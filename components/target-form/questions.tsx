@@ -7,11 +7,13 @@ import { PasswordInput } from "@/components/ui/password-input";
 import { Prose } from "@/components/ui/prose";
 import { TextButton } from "@/components/ui/text-button";
 import { VERBATIM } from "@/components/ui/verbatim";
+import { setsUrl } from "@/lib/config/fields";
 import type { Answers, Preset, Question } from "@/lib/payload/formats/format";
+import { URL_MASK } from "@/lib/payload/url-secrets";
 import { inForce, isInherited, useForm } from "./form-context";
 import { PlainField } from "./plain-field";
+import { askedFields } from "./presets";
 import { GroupError } from "./setting";
-import { askedFields } from "./use-preset";
 
 /** Where a target sends to: the preset's own questions, or else the URL. */
 export function Address({ preset }: { preset: Preset }): ReactNode {
@@ -31,7 +33,10 @@ export function Address({ preset }: { preset: Preset }): ReactNode {
   // Questions about other fields than the URL are asked whatever the URL is.
   const answers = kept?.answers ?? known ?? questions?.read({ ...fields, url: preset.url_example }) ?? blank;
   const inherits = isInherited(form, "url");
-  const asks = questions && known && !wantsUrl && !(inherits && form.draft.url === undefined);
+  const hasVariable =
+    form.draft.url === undefined && (form.draft.url_env ?? form.baseOf("url_env").value) !== undefined;
+  const isEditable = !inherits || setsUrl(form.draft);
+  const asks = questions && known && !wantsUrl && !hasVariable && isEditable;
 
   function answer(name: string, text: string): void {
     if (!questions) return;
@@ -42,32 +47,49 @@ export function Address({ preset }: { preset: Preset }): ReactNode {
     form.set({ ...patch, url: made });
   }
 
+  const typeUrl = { url: form.original.url ?? "", url_env: undefined };
+  const nameVariable = { url: undefined, url_env: form.original.url_env ?? "" };
+  const urlHint = [
+    inherits ? "A URL of its own gives this level a queue of its own." : preset.url_hint,
+    url.includes(URL_MASK) ? `${URL_MASK} stands for a stored secret. Leave it there to keep that.` : "",
+  ].join(" ");
+  const saved = questions?.read({ ...fields, url: String(form.original.url ?? form.baseOf("url").value) });
   const all = Object.entries(questions?.ask ?? {});
   const isMissing = ([name, { optional, path = "url" }]: [string, Question]): boolean =>
     !optional && !answers[name]?.trim() && (form.errorAt(path) ?? form.errorAt(path.split(".")[0] ?? "")) !== undefined;
   const shown = all.filter(([, { path }]) => asks || path);
   return (
     <>
-      {!asks && (
+      {hasVariable ? (
         <PlainField
-          name="url"
-          placeholder={preset.url_example}
-          hint={inherits ? "A URL of its own gives this level a queue of its own." : <Prose text={preset.url_hint} />}
+          name="url_env"
+          placeholder="MY_VARIABLE"
+          hint="Its name in the environment of Tierhook's processes."
         />
+      ) : (
+        !asks && <PlainField name="url" placeholder={preset.url_example} hint={<Prose text={urlHint} />} />
       )}
       {shown.map(([name, question]) => (
         <Ask
           key={name}
           {...question}
           value={answers[name] ?? ""}
+          isStored={saved?.[name] === URL_MASK}
           error={isMissing([name, question]) ? "Fill this in." : question.path && form.errorAt(question.path)}
           onChange={(text) => answer(name, text)}
         />
       ))}
       {asks && !all.some(isMissing) && <GroupError error={form.errorAt("url")} />}
-      {questions && known && (asks || wantsUrl) && (
-        <p className="-mt-3">
-          <TextButton onClick={() => setWantsUrl(!wantsUrl)}>{asks ? "Edit as a URL" : "Edit its parts"}</TextButton>
+      {isEditable && (
+        <p className="-mt-3 flex gap-4">
+          {questions && known && !hasVariable && (
+            <TextButton onClick={() => setWantsUrl(!wantsUrl)}>{asks ? "Edit as a URL" : "Edit its parts"}</TextButton>
+          )}
+          {!asks && (
+            <TextButton onClick={() => form.set(hasVariable ? typeUrl : nameVariable)}>
+              {hasVariable ? "Type the URL" : "Read it from a variable"}
+            </TextButton>
+          )}
         </p>
       )}
     </>
@@ -76,13 +98,21 @@ export function Address({ preset }: { preset: Preset }): ReactNode {
 
 interface AskProps extends Question {
   value: string;
+  /** Whether the saved URL holds a secret here, which an empty box then keeps. */
+  isStored: boolean;
   error?: string;
   onChange(text: string): void;
 }
 
-function Ask({ label, hint, example, secret, optional, choices, value, error, onChange }: AskProps): ReactNode {
-  const control = { value, onChange: ({ target }: { target: { value: string } }) => onChange(target.value) };
-  const text = { ...VERBATIM, ...control, placeholder: example ?? (optional && "Optional") };
+function Ask(props: AskProps): ReactNode {
+  const { label, example, secret, optional, choices, value, isStored, error, onChange } = props;
+  const hint = isStored ? "It is saved. Typing here changes it." : props.hint;
+  const control = {
+    value: value === URL_MASK ? "" : value,
+    onChange: ({ target }: { target: { value: string } }) =>
+      onChange(isStored && target.value.trim() === "" ? URL_MASK : target.value),
+  };
+  const text = { ...VERBATIM, ...control, placeholder: isStored ? "Saved" : (example ?? (optional && "Optional")) };
   return (
     <Field label={label} hint={hint && <Prose text={hint} />} error={error}>
       {choices ? (

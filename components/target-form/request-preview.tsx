@@ -1,12 +1,14 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { exactDuration } from "@/components/config/values";
+import { describeValue, exactDuration } from "@/components/config/values";
 import { MessageCard } from "@/components/events/message-card";
 import { CodeBlock } from "@/components/ui/copy";
 import { JsonBlock } from "@/components/ui/json-block";
 import { Notice } from "@/components/ui/notice";
-import type { FieldName, TargetView } from "@/lib/config/fields";
+import type { FieldName } from "@/lib/config/fields";
+import { isBelow } from "@/lib/events/level";
+import type { EventLevel } from "@/lib/events/wording";
 import { PAYLOAD_FIELDS } from "@/lib/payload/target";
 import { usePreview } from "./use-preview";
 
@@ -37,20 +39,25 @@ export function RequestPreview({ fieldOf, event }: { fieldOf(name: FieldName): u
         <p className="text-xs text-warn">This example does not meet the condition, so it would not be sent.</p>
       )}
       {below_level && <p className="text-xs text-warn">This example would not be sent: {below_level}.</p>}
-      {holds && !below_level && <Timing fieldOf={fieldOf} isUrgent={level === "urgent"} />}
+      {holds && !below_level && <Timing fieldOf={fieldOf} level={level} />}
     </div>
   );
 }
 
 /** What can make the message wait. */
-function Timing({ fieldOf, isUrgent }: { fieldOf(name: FieldName): unknown; isUrgent: boolean }): ReactNode {
-  const hours = fieldOf("quiet_hours") as TargetView["quiet_hours"];
+function Timing({ fieldOf, level }: { fieldOf(name: FieldName): unknown; level: EventLevel }): ReactNode {
+  const hours = fieldOf("quiet_hours");
   const window = Number(fieldOf("collapse_seconds"));
+  const delay = Number(fieldOf("delay_seconds"));
   const sentences = [
+    delay > 0 &&
+      (isBelow(level, "problem")
+        ? "With a delay, only problems and their ends are told."
+        : `It comes only if it is still open and unacknowledged after ${exactDuration(delay)}.`),
     hours &&
-      (isUrgent
+      (level === "urgent"
         ? "It is urgent, so it comes in quiet hours too."
-        : `From ${hours.from} it waits until ${hours.to}, and then comes with the others as one.`),
+        : `In quiet hours (${describeValue("quiet_hours", hours)}) it waits until they end.`),
     window > 0 &&
       `Repeats within ${exactDuration(window)} come as one, and so do messages past ${fieldOf("messages_per_minute")} a minute.`,
   ].filter(Boolean);

@@ -1,15 +1,16 @@
 "use client";
 
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { keysOf } from "@/components/config/entries";
 import { describeValue } from "@/components/config/values";
 import { cn } from "@/components/ui/cn";
+import { Disclosure } from "@/components/ui/disclosure";
 import { Field } from "@/components/ui/field";
 import { TextButton } from "@/components/ui/text-button";
 import { FIELDS, type FieldName } from "@/lib/config/fields";
 import { type Draft, overriding, resetting } from "./draft";
-import { canRemove, isInherited, isSetHere, useForm } from "./form-context";
+import { canRemove, followsUrlAbove, isInherited, isSetHere, useForm } from "./form-context";
 
 interface Props {
   name: FieldName;
@@ -31,7 +32,7 @@ export function Setting(props: Props): ReactNode {
   const { kind } = FIELDS[name];
   const { value, origin = "default" } = form.baseOf(name);
   const error = keysOf(name).map(form.errorAt).find(Boolean);
-  const followsUrl = kind === "lane" && form.inherited && form.draft.url === undefined;
+  const followsUrl = kind === "lane" && followsUrlAbove(form);
   const isSet = isSetHere(form, name) && !followsUrl;
 
   const isOpening = form.opensAt === name;
@@ -135,5 +136,25 @@ export function GroupError({ error }: { error: string | undefined }): ReactNode 
         {error}
       </p>
     )
+  );
+}
+
+interface FoldProps {
+  title: string;
+  fields: FieldName[];
+  summary?: string;
+  unfolded?: boolean;
+  children: ReactNode;
+}
+
+/** A folded section. It opens by itself for an error in one of its fields, and for the field that is being overridden. */
+export function Fold({ title, fields, summary, unfolded, children }: FoldProps): ReactNode {
+  const form = useForm();
+  const [open, setOpen] = useState(unfolded || fields.some((field) => field === form.opensAt));
+  if (!open && fields.flatMap(keysOf).some(form.errorAt)) setOpen(true);
+  return (
+    <Disclosure title={title} summary={open ? undefined : summary} open={open} onOpenChange={setOpen}>
+      {children}
+    </Disclosure>
   );
 }

@@ -35,14 +35,14 @@ function Kinds({ field, label, kinds, hint, start, children }: KindsProps): Reac
   const form = useForm();
   const kind = kindOf(field, form.draft[field]);
   const saved = form.original[field] as Members | undefined;
-  const isStored =
-    field !== "batch" && kindOf(field, saved) === kind && saved?.[`${secretNameOf(field, saved)}_set`] === true;
+  const hadSecret = field !== "batch" && saved?.[`${secretNameOf(field, saved)}_set`] === true;
+  const isStored = hadSecret && kindOf(field, saved) === kind;
   const isNoneAbove = kindOf(field, form.baseOf(field).value) === "none";
   const takesNone = isNoneAbove || field === "auth" || canRemove(form, field);
   const offered = Object.entries(kinds).filter(([value]) => value !== "none" || takesNone);
 
   function choose(chosen: string): void {
-    if (chosen === "none" && isNoneAbove) form.set({ [field]: form.inherited && "" });
+    if (chosen === "none" && isNoneAbove) form.set({ [field]: "" });
     else if (chosen === "none" && field !== "auth") form.set({ [field]: null });
     else form.set({ [field]: saved && kindOf(field, saved) === chosen ? saved : start(chosen) });
   }
@@ -65,6 +65,12 @@ function Kinds({ field, label, kinds, hint, start, children }: KindsProps): Reac
             ))}
           </Select>
         </Field>
+        {hadSecret && !isStored && (
+          <p role="status" className="col-span-full text-xs text-warn">
+            Saving deletes the stored secret, and it cannot be brought back. Choose “{kinds[kindOf(field, saved)]}” to
+            keep it.
+          </p>
+        )}
         {kind !== "none" && children(kind, isStored)}
       </div>
     </Setting>

@@ -1,7 +1,7 @@
 import { ApiError } from "@/components/api/client";
 import type { LevelData } from "@/components/config/use-level";
 import type { FieldError } from "@/lib/base/errors";
-import { FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
+import { FIELDS, type FieldName, setsUrl, type TargetView } from "@/lib/config/fields";
 import { inheritedTarget } from "./bases";
 import { type Draft, type HeaderRow, toEntry } from "./draft";
 
@@ -9,7 +9,7 @@ import { type Draft, type HeaderRow, toEntry } from "./draft";
 export function targetEntry(level: LevelData, draft: Draft): TargetView {
   const entry = toEntry(draft) as TargetView;
   if (!inheritedTarget(level, entry.name)) return level.scope === "global" ? entry : { ...entry, define: true };
-  if (entry.url !== undefined) return entry;
+  if (setsUrl(entry)) return entry;
   return toEntry(
     Object.fromEntries(Object.entries(draft).filter(([name]) => FIELDS[name as FieldName].kind !== "lane")),
   ) as TargetView;
@@ -17,14 +17,14 @@ export function targetEntry(level: LevelData, draft: Draft): TargetView {
 
 /** Refuses what the server would misread: a new target under a name in use, one header in two rows, an open question. */
 export function checkDraft(level: LevelData, draft: Draft, isNew: boolean, prefix: string, asks: boolean): void {
-  const { name, url } = toEntry(draft);
+  const entry = toEntry(draft);
   const errors: FieldError[] = [];
   const refuse = (field: string, message: string) => errors.push({ path: prefix + field, message });
 
-  if (!name) refuse("name", "Give the target a name.");
-  if (!name && !url) refuse("url", "Enter the address to send to.");
-  if (asks) refuse("url", "This is another host. Say below whether it gets the inherited credentials and headers.");
-  if (isNew && level.explanation.targets.some((target) => target.name === name)) {
+  const address = draft.url_env === undefined ? "url" : "url_env";
+  if (isNew && !setsUrl(entry)) refuse(address, "Fill this in.");
+  if (asks) refuse(address, "This is another host. Say below whether it gets the credentials and headers.");
+  if (isNew && level.explanation.targets.some((target) => target.name === entry.name)) {
     refuse("name", "This level already has a target of this name. Choose another, or edit that one.");
   }
   const headers = ((draft.headers ?? []) as HeaderRow[]).map(([header]) => header.trim()).filter(Boolean);

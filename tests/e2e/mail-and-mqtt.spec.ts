@@ -10,7 +10,7 @@ test("the presets for mail and MQTT ask their questions, test, and save", async 
     await page.goto("/config?add=1");
     const form = dialog(page, "Add a target");
     await field(form, "Name").fill("mail");
-    await form.getByRole("radio", { name: "Email" }).click();
+    await field(form, "Service").selectOption("Email");
     await field(form, "Mail server").fill("127.0.0.1");
     await field(form, "Port").fill(String(server.port));
     await field(form, "From").fill("nas@example.com");
@@ -27,7 +27,8 @@ test("the presets for mail and MQTT ask their questions, test, and save", async 
     await expect(form).toContainText("The receiver took it");
     expect(server.mails).toMatchObject([{ recipients: ["me@example.com", "you@example.com"] }]);
 
-    await form.getByRole("radio", { name: "MQTT" }).click();
+    await form.getByRole("radio", { name: "Send to a program" }).click();
+    await field(form, "Service").selectOption("MQTT");
     await field(form, "Broker").fill(`127.0.0.1:${broker.port}`);
     await field(form, "Topic").fill("home/{{ event }}");
     await form.getByRole("switch", { name: "Retain" }).click();

@@ -160,6 +160,7 @@ test("switches private addresses, adds an event type that targets can name, and 
   await expectSound(page);
 
   await page.goto("/config?add=1");
+  await page.getByRole("radio", { name: "Let me choose" }).click();
   await expect(page.getByRole("checkbox", { name: "order.created" })).not.toBeChecked();
 });
 

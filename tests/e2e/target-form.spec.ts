@@ -6,8 +6,18 @@ import { expect, test } from "./support/fixtures";
 import { addTargets, DOCUMENTS, postEvents } from "./support/scene";
 import { expectSound } from "./support/sound";
 
-const FOLDS = ["Authentication and", "Headers", "Condition", "Body", "Sending and", "Queue", "TLS and"];
+const FOLDS = [
+  "More settings",
+  "Authentication and",
+  "Headers",
+  "Condition",
+  "Body",
+  "Sending and",
+  "Queue",
+  "TLS and",
+];
 const tick = (form, name) => form.getByRole("checkbox", { name, exact: true });
+const radio = (form, name) => form.getByRole("radio", { name, exact: true });
 
 test("has every field, shows errors at theirs, tests the draft, and saves only what was set", async ({
   page,
@@ -19,23 +29,28 @@ test("has every field, shows errors at theirs, tests the draft, and saves only w
   await addTargets(install, receiver, { taken: {} });
   await page.goto("/config?add=1");
   const form = dialog(page, "Add a target");
-  await expect(tick(form, "sync.completed")).toBeChecked();
-  await expect(tick(form, "file.uploaded")).not.toBeChecked();
+  const settings = () => form.locator("[data-setting]").evaluateAll((all) => all.map((one) => one.dataset.setting));
+  await expect(radio(form, "Whatever goes wrong")).toBeChecked();
+  const forPerson = await settings();
+  await radio(form, "Send to a program").click();
+  await expect(radio(form, "The usual events")).toBeChecked();
   await field(form, "Name").fill("taken");
   await button(form, "Add target").click();
   await expect(field(form, "Name")).toHaveAccessibleDescription(/already has a target of this name/);
 
   await field(form, "Name").fill("bus");
-  await field(form, "URL").fill(receiver.url.replace("http", "ftp"));
   for (const title of FOLDS) await unfold(form, title);
-  await form.getByRole("radio", { name: "Template" }).click();
-  const settings = await form.locator("[data-setting]").evaluateAll((all) => all.map((one) => one.dataset.setting));
-  expect(settings.sort()).toEqual(
-    FIELD_LIST.flatMap(({ name, kind }) => (kind === "own" || !isOfUse(name, receiver.url) ? [] : name)).sort(),
+  await field(form, "Service").selectOption("Template");
+  await button(form, "Read it from a variable").click();
+  expect(new Set([...forPerson, ...(await settings())])).toEqual(
+    new Set(FIELD_LIST.flatMap(({ name, kind }) => (kind === "own" || !isOfUse(name, receiver.url) ? [] : name))),
   );
-  await form.getByRole("radio", { name: "Webhook" }).click();
+  await button(form, "Type the URL").click();
+  await field(form, "URL").fill(receiver.url.replace("http", "ftp"));
+  await field(form, "Service").selectOption("Webhook");
   await field(form, "Authentication mode").selectOption("bearer");
   await field(form, "Attempts").fill("many");
+  await field(form, "Give up after").fill("400");
   await button(form, "Add a header").click();
   await page.keyboard.type("Host");
   await field(form, "Value of header 1").fill("work");
@@ -48,19 +63,27 @@ test("has every field, shows errors at theirs, tests the draft, and saves only w
   await expect(field(form, "Attempts")).toBeVisible();
   await expect(field(form, "Attempts")).toHaveAccessibleDescription(/Use a number/);
   await expect(field(form, "Attempts")).toHaveValue("many");
+  await expect(field(form, "Give up after")).toHaveAccessibleDescription(/at most 365 days/);
   await expect(field(form, "Name of header 1")).toHaveAttribute("aria-invalid", "true");
   await expectSound(page);
 
   await field(form, "URL").fill(`${receiver.url}/bus`);
-  await expect(form.getByText(`names will be sent to ${new URL(receiver.url).host}`)).toBeVisible();
+  await expect(field(form, "Include paths")).toHaveAccessibleDescription(/keeps back a source's words/);
+  await field(form, "Give up after").fill("1.5");
   await field(form, "Token").fill("bus-token");
   await field(form, "Attempts").fill("");
   await field(form, "Breaker threshold").fill("0");
   await field(form, "Name of header 1").fill("X-Tenant");
   await field(form, "Verify TLS").dblclick();
-  await tick(form, "Every event, future types too").click();
+  await radio(form, "Let me choose").click();
+  await tick(form, "All but sources and Tierhook, future types too").click();
   await tick(form, "All file events").click();
+  await field(form, "Another type or pattern").fill("tierhook.watch.*");
+  await page.keyboard.press("Enter");
+  await expect(tick(form, "tierhook.watch.*")).toBeChecked();
+  await expect(field(form, "Tell me here when something breaks")).not.toBeChecked();
   await field(form, "Tell me here when something breaks").click();
+  await expect(field(form, "Tell me here when something breaks")).toBeChecked();
   await button(form, "Test").click();
   await expect(form.getByText("The test arrived")).toBeVisible();
   expect(receiver.requests[0].headers).toMatchObject({ authorization: "Bearer bus-token", "x-tenant": "work" });
@@ -78,6 +101,7 @@ test("has every field, shows errors at theirs, tests the draft, and saves only w
     headers: { "X-Tenant": "work" },
     auth: { mode: "bearer", token: null, token_set: true },
     signature: { scheme: "standard", secret: null, secret_set: true },
+    max_age_seconds: 129_600,
     breaker_threshold: 0,
   });
 });
@@ -117,6 +141,20 @@ test("saves each auth mode, and keeps a stored secret until one is typed", async
   expect((await sent()).authorization).toBe("Bearer first-token");
   await edit(() => fill("bearer", { Token: "second-token" }));
   expect((await sent()).authorization).toBe("Bearer second-token");
+
+  // The stored token follows the URL to another host only if the user says so.
+  await button(page, "Edit bus").click();
+  await field(form, "URL").fill(`${receiver.url.replace("127.0.0.1", "localhost")}/moved`);
+  await button(form, "Test").click();
+  await expect(field(form, "URL")).toHaveAccessibleDescription(/another host/);
+  expect(receiver.requests.at(-1).path).toBe("/bus");
+  await button(form, "Send them there").click();
+  await button(form, "Test").click();
+  await expect(form.getByText("The test arrived")).toBeVisible();
+  expect(receiver.requests.at(-1)).toMatchObject({ path: "/moved", headers: { authorization: "Bearer second-token" } });
+  await field(form, "URL").fill(`${receiver.url}/bus`);
+  await button(form, "Cancel").click();
+
   await edit(() => fill("basic", { Username: "me", Password: "secret" }));
   expect((await sent()).authorization).toBe(`Basic ${btoa("me:secret")}`);
 
@@ -159,6 +197,11 @@ test("saves each auth mode, and keeps a stored secret until one is typed", async
     batch: { max_events: 20, max_wait_seconds: 5 },
     concurrency: 2,
   });
+
+  await button(page, "Edit bus").click();
+  await unfold(form, "Authentication and");
+  await field(form, "Signature scheme").selectOption("none");
+  await expect(form.getByText("Saving deletes the stored secret")).toBeVisible();
 });
 
 test("previews each preset as it is typed, and tries a condition on recent events", async ({
@@ -173,9 +216,9 @@ test("previews each preset as it is typed, and tries a condition on recent event
   await page.goto("/config?scope=pair:documents&add=1");
   const form = dialog(page, "Add a target");
   const [body, message] = [form.getByRole("region", { name: "request body" }), form.getByRole("figure")];
-  const preset = (name) => form.getByRole("radio", { name }).click();
+  const preset = (name) => field(form, "Service").selectOption(name);
+  await radio(form, "Send to a program").click();
   await expect(body).toContainText('"event": "deletion.blocked"');
-  await expect(form.getByText("Tell me here when something breaks")).toHaveCount(0);
 
   await preset("Template");
   await field(form, "Template").fill('{"n": "{{ event | upcase }}"}');
@@ -184,14 +227,18 @@ test("previews each preset as it is typed, and tries a condition on recent event
   await expect(form.getByRole("status").filter({ hasText: "No preview" })).toContainText(/line 2/i);
   await preset("Home Assistant");
   await expect(field(form, "URL")).toHaveAttribute("placeholder", /api\/webhook/);
+  await radio(form, "Tell a person").click();
   for (const name of ["Gotify", "Slack", "Discord", "ntfy"]) {
     await preset(name);
     await expect(message).toContainText("Deletion blocked in Documents");
   }
   await expect(message).toContainText("landlord.odt");
+  await unfold(form, "More settings");
+  await unfold(form, "Body");
   await field(form, "Include paths").click();
   await expect(message).not.toContainText("landlord.odt");
 
+  await radio(form, "Let me choose").click();
   await tick(form, "sync.completed").click();
   await unfold(form, "Condition");
   await field(form, "Send only if").fill("data.errors > 0");
@@ -207,7 +254,7 @@ test("previews each preset as it is typed, and tries a condition on recent event
       name: "phone",
       define: true,
       url: `${receiver.url}/alerts`,
-      events: ["deletion.blocked", "sync.failed", "account.auth_failed", "conflict.detected", "sync.completed"],
+      events: ["sync.completed"],
       when: "data.errors > 0",
       format: "ntfy",
       include_paths: false,
@@ -252,7 +299,7 @@ test("asks before credentials follow a URL, removes what is inherited, and survi
   await install.ok("POST", "/api/accounts", { provider: "gdrive", email: "me@example.com" });
   const block = "/api/accounts/webhooks?provider=gdrive&email=me@example.com";
   await page.goto("/config?scope=account:gdrive:me@example.com");
-  await expect(page.getByRole("region", { name: "bus" })).toContainText("//me:•••@");
+  await expect(page.getByRole("region", { name: "bus" })).toContainText("//me:********@");
   await button(page, "Edit bus").click();
   const form = dialog(page, "bus");
   await expect(form.getByText("NO_SUCH_SECRET is not set")).toBeVisible();

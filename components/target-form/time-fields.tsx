@@ -1,32 +1,16 @@
 "use client";
 
 import { type ReactNode, useId } from "react";
+import { describeValue } from "@/components/config/values";
 import { Field } from "@/components/ui/field";
 import { capital } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
 import { Checkbox, Switch } from "@/components/ui/toggles";
-import { type FieldName, WEEKDAYS } from "@/lib/config/fields";
+import { WEEKDAYS } from "@/lib/config/fields";
 import { canRemove, inForce, useForm } from "./form-context";
 import { useTable } from "./members";
 import { PlainField } from "./plain-field";
-import { GroupError, Setting } from "./setting";
-
-/** The choices that a target for people shows without unfolding. */
-export const PERSONAL_FIELDS: FieldName[] = ["min_level", "quiet_hours"];
-
-export function MinLevelField(): ReactNode {
-  return <PlainField name="min_level" hint="Who hears of a problem also hears when it is over." />;
-}
-
-export function CollapseField(): ReactNode {
-  return (
-    <PlainField
-      name="collapse_seconds"
-      placeholder={useForm().isTarget ? undefined : "300 for people"}
-      hint="The same message within this time waits, and all come as one. 0 sends each by itself, however many."
-    />
-  );
-}
+import { Fold, GroupError, Setting } from "./setting";
 
 export function TimeZoneField(): ReactNode {
   const id = useId();
@@ -47,26 +31,35 @@ export function TimeZoneField(): ReactNode {
   );
 }
 
+const NIGHT = { from: "22:00", to: "07:00" };
+const WHOLE_DAY = { from: "00:00", to: "24:00" };
+
 export function QuietHoursField(): ReactNode {
   const form = useForm();
-  const isOn = Boolean(form.draft.quiet_hours);
-  const zone = inForce(form, "time_zone");
+  const hours = form.draft.quiet_hours;
+  const zone = String(inForce(form, "time_zone") ?? "the server's time zone");
 
   function turn(on: boolean): void {
-    // A server often keeps UTC, and night is where the person is.
-    const here = zone ? {} : { time_zone: Intl.DateTimeFormat().resolvedOptions().timeZone };
-    if (on) form.set({ quiet_hours: form.original.quiet_hours || { from: "22:00", to: "07:00" }, ...here });
-    else form.set({ quiet_hours: canRemove(form, "quiet_hours") ? null : form.inherited && "" });
+    const off = canRemove(form, "quiet_hours") ? null : form.inherited && "";
+    form.set({ quiet_hours: on ? form.original.quiet_hours || NIGHT : off });
   }
 
-  const hint = "Only urgent messages come in these hours. The rest come afterwards, as one.";
+  const hint = "Only urgent messages come in these hours. The rest are summed up afterwards.";
   const error = form.refusal?.fields.find(({ path }) => path === "quiet_hours")?.message;
   return (
     <Setting name="quiet_hours" layout="group" className="col-span-full">
       <Field inline label="Not at night" hint={hint} error={error}>
-        <Switch checked={isOn} onCheckedChange={turn} />
+        <Switch checked={Boolean(hours)} onCheckedChange={turn} />
       </Field>
-      {isOn && <Hours zone={zone ? String(zone) : "the server's time zone"} />}
+      {Boolean(hours) && (
+        <Fold
+          title="Hours and days"
+          fields={["quiet_hours"]}
+          summary={`${describeValue("quiet_hours", hours)}, in ${zone}`}
+        >
+          <Hours zone={zone} />
+        </Fold>
+      )}
     </Setting>
   );
 }
@@ -75,6 +68,8 @@ function Hours({ zone }: { zone: string }): ReactNode {
   const form = useForm();
   const { members, patch } = useTable("quiet_hours");
   const days = (members.days as string[] | undefined) ?? WEEKDAYS;
+  const daysError = form.errorAt("quiet_hours.days");
+  const isWholeDay = members.from === WHOLE_DAY.from && members.to === WHOLE_DAY.to;
 
   function tick(day: string, on: boolean): void {
     const ticked = WEEKDAYS.filter((each) => (each === day ? on : days.includes(each as never)));
@@ -85,17 +80,26 @@ function Hours({ zone }: { zone: string }): ReactNode {
     <Field label={label} hint={hint} error={form.errorAt(`quiet_hours.${name}`)}>
       <Input
         type="time"
-        value={String(members[name] ?? "")}
+        // The browser's box knows midnight only as 00:00, which ends the hours at the same moment.
+        value={String(members[name] ?? "").replace("24:00", "00:00")}
         onChange={({ target }) => patch({ [name]: target.value })}
       />
     </Field>
   );
   return (
-    <div className="mt-1.5 grid grid-cols-2 gap-x-4 gap-y-3">
-      {time("from", "From", `In ${zone}.`)}
-      {time("to", "Until")}
+    <div className="grid grid-cols-2 gap-x-4 gap-y-3 sm:pl-5.5">
+      <Field
+        inline
+        label="The whole day"
+        error={isWholeDay ? form.errorAt("quiet_hours.to") : undefined}
+        className="col-span-full"
+      >
+        <Checkbox checked={isWholeDay} onCheckedChange={(on) => patch(on ? WHOLE_DAY : NIGHT)} />
+      </Field>
+      {!isWholeDay && time("from", "From", `In ${zone}.`)}
+      {!isWholeDay && time("to", "Until")}
       <fieldset className="col-span-full space-y-1.5">
-        <legend className="font-medium">Starting on</legend>
+        <legend className="font-medium">{isWholeDay ? "On" : "Starting on"}</legend>
         <div className="flex flex-wrap gap-x-4 gap-y-3">
           {WEEKDAYS.map((day) => (
             <Field key={day} inline label={capital(day)} className="gap-1.5">
@@ -103,7 +107,7 @@ function Hours({ zone }: { zone: string }): ReactNode {
             </Field>
           ))}
         </div>
-        <GroupError error={form.errorAt("quiet_hours.days") && "Tick at least one day."} />
+        <GroupError error={daysError && (days.length === 0 ? "Tick at least one day." : daysError)} />
       </fieldset>
     </div>
   );
