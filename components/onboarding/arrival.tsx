@@ -49,12 +49,14 @@ export function Arrival({ event, doubt, onClose }: Props): ReactNode {
 function verdictOn(event: EventItem, doubt?: string): { tone: "good" | "info" | "warn"; title: string } {
   const { deliveries } = event;
   if (gotThrough(event)) {
-    return doubt
-      ? { tone: "info", title: "The receiver answered" }
-      : { tone: "good", title: "Your first event arrived" };
+    return doubt ? { tone: "info", title: "The receiver answered" } : { tone: "good", title: "The event arrived" };
   }
   if (deliveries.length === 0) return { tone: "warn", title: "Tierhook took the event, and sent it nowhere" };
-  return deliveries.some(({ state }) => ["retrying", "dead_letter", "discarded"].includes(state))
-    ? { tone: "warn", title: "Tierhook took the event, but could not deliver it" }
-    : { tone: "info", title: "Tierhook took the event, and has yet to deliver it" };
+  const has = (...states: string[]): boolean => deliveries.some(({ state }) => states.includes(state));
+  if (has("retrying", "dead_letter"))
+    return { tone: "warn", title: "Tierhook took the event, but could not deliver it" };
+  return {
+    tone: "info",
+    title: `Tierhook took the event, and ${has("discarded") ? "did not send it everywhere" : "has yet to deliver it"}`,
+  };
 }

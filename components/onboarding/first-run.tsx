@@ -1,164 +1,244 @@
 "use client";
 
-import { Antenna, FlaskConical, KeyRound, LoaderCircle, Plus } from "lucide-react";
+import { FlaskConical, KeyRound, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { useAction, useApi } from "@/components/api/use-api";
-import { useEventTypes } from "@/components/api/use-subjects";
 import { BlockSaver } from "@/components/config/block-saver";
+import { Hearers } from "@/components/config/hearers";
 import { TestOutcome } from "@/components/config/test-outcome";
-import { useLevel } from "@/components/config/use-level";
+import { type LevelData, useLevel } from "@/components/config/use-level";
+import { Setup } from "@/components/sources/setup";
+import { type Source, useKind } from "@/components/sources/source";
+import { SourceForm } from "@/components/sources/source-form";
+import { hostOf } from "@/components/target-form/draft";
+import { hasWhole } from "@/components/target-form/event-choice";
+import { type Audience, audienceOf, freeName } from "@/components/target-form/presets";
 import { TargetForm } from "@/components/target-form/target-form";
+import { usePreview } from "@/components/target-form/use-preview";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Section } from "@/components/ui/headings";
+import { Notice } from "@/components/ui/notice";
+import { Segmented } from "@/components/ui/tabs";
 import type { NewToken } from "@/lib/access/tokens";
+import type { EffectiveView } from "@/lib/config/views";
 import type { TestResult } from "@/lib/controls/test-send";
-import { wants } from "@/lib/events/patterns";
-import type { Lane } from "@/lib/health/lanes/schemas";
 import { doubtAbout } from "@/lib/payload/presets";
 import { Arrival, gotThrough } from "./arrival";
 import { ProducerSnippets } from "./producer-snippets";
-import { Step } from "./step";
-import { useGuideState } from "./use-first-run";
-import { useKept } from "./use-kept";
+import { SAMPLE_TITLE, type Sample, sampleFor } from "./sample";
+import { Step, type StepState } from "./step";
+import { useFirstRun } from "./use-first-run";
 
-/** From an empty installation to the first real event. */
+/** From an empty installation to a phone, a first sender, and a message on that phone. */
 export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
+  const { keep } = useFirstRun();
   const level = useLevel("global").data;
-  const lane = useApi("GET /api/targets", { query: { limit: 1 }, live: true }).data?.items[0];
   const event = useApi("GET /api/events", { query: { limit: 1 }, live: 1000 }).data?.items[0];
-  const [, setGuideState] = useGuideState();
-  const types = useEventTypes();
-  const [form, setForm] = useState<{ name?: string }>();
-  const [tested, setTested] = useKept<{ version: string; result: TestResult }>("tierhook.guide-test");
-  // A test says nothing about the target as it is after an edit.
-  const version = `${lane?.target_key} ${lane?.origin} ${level?.etag}`;
-  const result = tested?.version === version ? tested.result : undefined;
-  const earlierToken = useApi("GET /api/tokens", { query: { limit: 1000 } }).data?.items.findLast(
-    ({ role }) => role === "ingest",
+  const listed = useApi("GET /api/sources", { query: { limit: 1000 }, live: true }).data?.items ?? [];
+  const sources = listed.toSorted((one, other) => Number(other.id) - Number(one.id));
+  const tokens = useApi("GET /api/tokens", { query: { limit: 1000 } }).data?.items ?? [];
+
+  // Only a global target hears what names no account or pair, as a sample does.
+  const firing = level?.explanation.targets.filter(({ dropped }) => !dropped).map(({ effective }) => effective) ?? [];
+  const target = firing.find(({ format }) => audienceOf(format) === "person") ?? firing[0];
+  const { when, when_events, events, events_excluded } = target ?? {};
+  const trial = usePreview(
+    "POST /api/previews/condition",
+    when ? { when, when_events, events, events_excluded } : null,
   );
-  const source = useApi("GET /api/sources", { query: { limit: 1 } }).data?.items[0];
-  const [token, setToken] = useState<NewToken>();
+  const names = sources.map(({ name }) => name);
+  const sample = target && sampleFor(target, names, trial.data?.types ?? []);
+  const sendSample = useAction((event: Sample) =>
+    api("POST /api/events", { body: JSON.stringify(event), bodyType: "application/json" }),
+  );
 
-  const test = useAction(async ({ scope, name }: Lane) => {
-    setTested(undefined);
-    setTested({ version, result: await api("POST /api/webhooks/test", { body: { scope, name } }) });
+  // A sample that had to be a problem in order to be told is none, and must not stay on Health.
+  const finish = useAction(async () => {
+    const { items } = await api("GET /api/problems", { query: { limit: 1000 } });
+    for (const { id, title } of items) {
+      if (title === SAMPLE_TITLE) await api("POST /api/problems/{id}/close", { params: { id } });
+    }
+    onClose();
   });
-  const makeToken = useAction(async () => setToken(await makeIngestToken()));
 
-  // The sample event should be one that the target wants, and the least alarming such.
-  const target = level?.explanation.targets.find(({ name }) => name === lane?.name)?.effective;
-  const sample = target && ["sync.completed", "conflict.detected", ...types].find((type) => wants(target, type));
-
-  const hasToken = Boolean(token ?? earlierToken);
   const isThrough = event !== undefined && gotThrough(event);
-  const done = [Boolean(lane), result?.ok === true, hasToken || Boolean(source), isThrough];
-  const current = done.lastIndexOf(true) + 1;
-  const step = (number: number) => {
-    const state = done[number - 1] ? "done" : number - 1 === (lane ? current : 0) ? "current" : "later";
-    return { number, state } as const;
-  };
-  const variant = (number: number) => (step(number).state === "current" ? "primary" : "secondary");
-  const edit = lane?.scope === "global" && <Button onClick={() => setForm({ name: lane.name })}>Edit target</Button>;
+  const done = [Boolean(target), sources.length > 0 || tokens.some(({ role }) => role === "ingest"), isThrough];
+  const state = (index: number): StepState =>
+    done[index] ? "done" : index === done.indexOf(false) ? "current" : "later";
+  if (!level) return null;
 
   return (
     <BlockSaver>
       <Section
         title="Get your first event through"
-        description="Four steps, about two minutes."
+        description="Say where messages go and who sends them. There is nothing else to set."
         actions={
           !isThrough && (
-            <Button variant="ghost" size="sm" onClick={onClose}>
+            <Button variant="ghost" size="sm" onClick={() => finish.run()}>
               Skip the guide
             </Button>
           )
         }
       >
-        <ol className="card divide-y" onClickCapture={() => setGuideState("used")}>
+        <ol className="card divide-y" onClickCapture={keep}>
+          <TargetStep state={state(0)} level={level} target={target} />
+          <SenderStep state={state(1)} target={target} sources={sources} tokens={tokens} sample={sample} />
           <Step
-            {...step(1)}
-            title="Add a target"
+            number={3}
+            state={state(2)}
+            title="Get a message"
             description={
-              lane
-                ? `${lane.name} sends to ${lane.origin}.`
-                : "Where events should go: your own service, a phone or a chat channel."
+              target && !sample
+                ? `${target.name} takes only Tierhook's own events, so there is no sample for it.`
+                : "Have your sender send something, or try it with a sample from here."
             }
             action={
-              lane ? (
-                edit
-              ) : (
-                <>
-                  <ButtonLink href="/config?import=1">Import config.toml</ButtonLink>
-                  <Button variant="primary" onClick={() => setForm({})}>
-                    <Plus /> Add a target
-                  </Button>
-                </>
-              )
-            }
-          />
-          <Step
-            {...step(2)}
-            title="Test it"
-            description="Tierhook sends one test event, and tells you what came back."
-            action={
-              lane && (
-                <Button variant={variant(2)} busy={test.busy} onClick={() => test.run(lane)}>
-                  <FlaskConical /> {result ? "Test again" : "Send a test"}
+              sample && (
+                <Button
+                  variant={state(2) === "current" ? "primary" : "secondary"}
+                  busy={sendSample.busy}
+                  onClick={() => sendSample.run(sample)}
+                >
+                  <Send /> Send a sample
                 </Button>
               )
             }
           >
-            {result && <TestOutcome result={result} />}
-          </Step>
-          <Step
-            {...step(3)}
-            title="Make an ingest token, or add a source"
-            description={
-              token
-                ? `“${token.name}” is in the text below. It is shown only here, so copy it now.`
-                : earlierToken
-                  ? `“${earlierToken.name}” cannot be shown again. Put it in place of YOUR_TOKEN below, or make another.`
-                  : "A token lets your own program post events. A source is an address for Alertmanager, GitHub, a cron job and the like."
-            }
-            action={
-              !token && (
-                <>
-                  <ButtonLink href="/sources?add=source">
-                    <Antenna /> Add a source
-                  </ButtonLink>
-                  <Button variant={variant(3)} busy={makeToken.busy} onClick={() => makeToken.run()}>
-                    <KeyRound /> {earlierToken ? "Make another" : "Make a token"}
-                  </Button>
-                </>
-              )
-            }
-          />
-          <Step {...step(4)} title="Send an event" description="With a curl line, or from the cloud-drive-sync daemon.">
-            {hasToken && <ProducerSnippets token={token?.token ?? "YOUR_TOKEN"} type={sample} />}
-            {source && !event && (
-              <ButtonLink href={`/sources?source=${source.id}`}>Set up the sender of {source.name}</ButtonLink>
-            )}
-            {event ? (
-              <Arrival event={event} doubt={target && doubtAbout(target.url)} onClose={onClose} />
-            ) : (
-              hasToken && (
-                <p role="status" className="flex items-center gap-2 text-muted">
-                  <LoaderCircle className="size-3.5 motion-safe:animate-spin" /> Waiting for the first event…
-                </p>
-              )
-            )}
+            {event && <Arrival event={event} doubt={target && doubtAbout(target.url)} onClose={() => finish.run()} />}
           </Step>
         </ol>
       </Section>
-      {form && level && <TargetForm level={level} name={form.name} onClose={() => setForm(undefined)} />}
     </BlockSaver>
   );
 }
 
-/** Names are unique, and the guide may have been here before. */
-async function makeIngestToken(): Promise<NewToken> {
-  const { items } = await api("GET /api/tokens", { query: { limit: 1000 } });
-  let name = "producer";
-  for (let count = 2; items.some((token) => token.name === name); count++) name = `producer ${count}`;
-  return api("POST /api/tokens", { body: { name, role: "ingest" } });
+interface StepProps {
+  state: StepState;
+  /** The one that the guide leads to. */
+  target?: EffectiveView;
+}
+
+function TargetStep({ state, level, target }: StepProps & { level: LevelData }): ReactNode {
+  const [form, setForm] = useState<{ name?: string; audience?: Audience }>();
+  const [tested, setTested] = useState<{ etag: string | null; result: TestResult }>();
+  // A test says nothing about the target as it is after an edit.
+  const result = tested?.etag === level.etag ? tested.result : undefined;
+  const test = useAction(async (name: string) => {
+    setTested(undefined);
+    setTested({ etag: level.etag, result: await api("POST /api/webhooks/test", { body: { scope: "global", name } }) });
+  });
+
+  const action = target ? (
+    <>
+      <Button onClick={() => setForm({ name: target.name })}>Edit target</Button>
+      <Button busy={test.busy} onClick={() => test.run(target.name)}>
+        <FlaskConical /> {result ? "Test again" : "Send a test"}
+      </Button>
+    </>
+  ) : (
+    <>
+      <Button variant="primary" onClick={() => setForm({ audience: "person" })}>
+        Tell a person
+      </Button>
+      <Button onClick={() => setForm({ audience: "program" })}>Send to a program</Button>
+      <ButtonLink href="/config?import=1">Import config.toml</ButtonLink>
+    </>
+  );
+  const description = target
+    ? `${target.name} sends to ${hostOf(target.url) ?? `the address in ${target.url_env}`}.`
+    : "A phone, a chat or a mailbox hears whatever goes wrong. A program gets whole events.";
+  return (
+    <Step number={1} state={state} title="Say where messages go" description={description} action={action}>
+      {result && <TestOutcome result={result} />}
+      {form && <TargetForm level={level} {...form} onClose={() => setForm(undefined)} />}
+    </Step>
+  );
+}
+
+/** Each starts the source's dialog with this kind, and with this name unless it is taken. */
+const SENDERS = [
+  { label: "A cron job", kind: "ping", name: "backup" },
+  { label: "A device that sends mail", kind: "mail", name: "device" },
+  { label: "Another sender", kind: "generic", name: "server" },
+] as const;
+
+interface SenderProps extends StepProps {
+  /** The newest first. */
+  sources: Source[];
+  tokens: Pick<NewToken, "name" | "role">[];
+  sample?: Sample;
+}
+
+function SenderStep({ state, target, sources, tokens, sample }: SenderProps): ReactNode {
+  const [adding, setAdding] = useState<(typeof SENDERS)[number]>();
+  const [token, setToken] = useState<NewToken>();
+  const [picked, setPicked] = useState<string>();
+  const makeToken = useAction(async () => {
+    const name = freeName(
+      "producer",
+      tokens.map((one) => one.name),
+    );
+    setToken(await api("POST /api/tokens", { body: { name, role: "ingest" } }));
+    setPicked("token");
+  });
+
+  const names = sources.map(({ name }) => name);
+  const tokenName = (token ?? tokens.findLast(({ role }) => role === "ingest"))?.name;
+  const tabs = sources.map(({ id, name }) => ({ value: id, label: name }));
+  if (tokenName) tabs.push({ value: "token", label: tokenName });
+  const shown = (tabs.find(({ value }) => value === picked) ?? tabs[0])?.value;
+  const source = sources.find(({ id }) => id === shown);
+  const kind = useKind(source?.kind);
+
+  const action = (
+    <>
+      {SENDERS.map((sender) => (
+        <Button key={sender.kind} onClick={() => setAdding(sender)}>
+          {sender.label}
+        </Button>
+      ))}
+      <Button busy={makeToken.busy} onClick={() => makeToken.run()}>
+        <KeyRound /> Make a token
+      </Button>
+    </>
+  );
+  return (
+    <Step
+      number={2}
+      state={state}
+      title="Add what should report to it"
+      description="Each sender gets an address of its own. A token is for your own program, or the cloud-drive-sync daemon."
+      action={action}
+    >
+      {shown && tabs.length > 1 && <Segmented label="Sender" value={shown} onChange={setPicked} options={tabs} />}
+      {source && kind && <Setup key={source.id} source={source} kind={kind} />}
+      {source && target && !hasWhole(target, `${source.name}.*`, names) && (
+        <>
+          <Notice tone="warn" title={`${target.name} does not hear all that ${source.name} sends`} />
+          <Hearers scope={source.scope} pattern={`${source.name}.*`} />
+        </>
+      )}
+      {shown === "token" && (
+        <>
+          <p className="text-muted wrap-anywhere">
+            {token
+              ? `“${tokenName}” is in the text below. It is shown only here, so copy it now.`
+              : `“${tokenName}” cannot be shown again. Put it in place of YOUR_TOKEN below, or make another.`}
+          </p>
+          <ProducerSnippets token={token?.token ?? "YOUR_TOKEN"} sample={sample} />
+        </>
+      )}
+      {adding && (
+        <SourceForm
+          {...{ start: { kind: adding.kind, name: freeName(adding.name, names) } }}
+          onSaved={({ id }) => {
+            setPicked(id);
+            setAdding(undefined);
+          }}
+          onClose={() => setAdding(undefined)}
+        />
+      )}
+    </Step>
+  );
 }

@@ -3,7 +3,13 @@
 import { type ReactNode, useState } from "react";
 import { Code, CodeBlock } from "@/components/ui/copy";
 import { Segmented } from "@/components/ui/tabs";
-import { curlLine, daemonBlock } from "./snippets";
+import { shellQuote } from "@/lib/base/shell-quote";
+import type { Sample } from "./sample";
+
+interface Props {
+  token: string;
+  sample?: Sample;
+}
 
 const PRODUCERS = [
   { value: "curl", label: "curl" },
@@ -11,14 +17,14 @@ const PRODUCERS = [
 ];
 
 /** What to paste into a producer. The address is the one this browser reached the server under. */
-export function ProducerSnippets({ token, type = "sync.completed" }: { token: string; type?: string }): ReactNode {
+export function ProducerSnippets({ token, sample = { event: "sync.completed" } }: Props): ReactNode {
   const [producer, setProducer] = useState("curl");
   const isLoopback = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
   return (
     <div className="space-y-2.5">
       <Segmented label="Producer" value={producer} onChange={setProducer} options={PRODUCERS} />
       {producer === "curl" ? (
-        <CodeBlock label="curl command" code={curlLine(location.origin, token, type)} />
+        <CodeBlock label="curl command" code={curlLine(location.origin, token, sample)} />
       ) : (
         <CodeBlock label="config.toml block" code={daemonBlock(location.origin, token)} />
       )}
@@ -35,4 +41,28 @@ export function ProducerSnippets({ token, type = "sync.completed" }: { token: st
       </p>
     </div>
   );
+}
+
+/** A shell command that posts this event. */
+function curlLine(origin: string, token: string, sample: Sample): string {
+  return [
+    `curl ${shellQuote(`${origin}/api/events`)}`,
+    `-H ${shellQuote(`Authorization: Bearer ${token}`)}`,
+    `-H 'Content-Type: application/json'`,
+    `-d ${shellQuote(JSON.stringify(sample))}`,
+  ].join(" \\\n  ");
+}
+
+/** What makes the cloud-drive-sync daemon hand all its events to this server. */
+function daemonBlock(origin: string, token: string): string {
+  return [
+    "[[webhooks.targets]]",
+    "define = true",
+    'name = "tierhook"',
+    `url = "${origin}/api/events"`,
+    'events = ["*"]',
+    `auth = { mode = "bearer", token = "${token}" }`,
+    // The daemon's queue is in memory, and its own few attempts do not outlast a restart of Tierhook.
+    "max_attempts = 10",
+  ].join("\n");
 }

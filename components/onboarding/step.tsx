@@ -2,10 +2,12 @@ import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import { cn } from "@/components/ui/cn";
 
+export type StepState = "done" | "current" | "later";
+
 interface Props {
   number: number;
   title: string;
-  state: "done" | "current" | "later";
+  state: StepState;
   description: ReactNode;
   action?: ReactNode;
   children?: ReactNode;

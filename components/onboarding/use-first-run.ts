@@ -1,21 +1,41 @@
 "use client";
 
-import { useState } from "react";
+import { useSyncExternalStore } from "react";
+import { useApi } from "@/components/api/use-api";
 import { useStatus } from "@/components/api/use-status";
-import { useCan } from "@/components/api/user";
-import { useKept } from "./use-kept";
+import { useCan, useUser } from "@/components/api/user";
 
-/** `used` once the admin has pressed something in the guide. Only then does a reload bring it back after an event. */
-export function useGuideState(): ReturnType<typeof useKept<"used" | "closed">> {
-  return useKept("tierhook.guide");
+function onStorage(changed: () => void): () => void {
+  addEventListener("storage", changed);
+  return () => removeEventListener("storage", changed);
 }
 
-/** The guide starts for an admin while no event has ever come, and then stays until they close it. */
-export function useFirstRun(): { isShowing: boolean; close(): void } {
+/**
+ * An admin sees the guide until something has been delivered. Once they have pressed something in it, it stays until
+ * they close it, in every tab.
+ */
+export function useFirstRun(): { isShowing: boolean; keep(): void; close(): void } {
   const status = useStatus().data;
-  const isAdmin = useCan("admin");
-  const [state, setState] = useGuideState();
-  const [hasBegun, setHasBegun] = useState(false);
-  if (!hasBegun && (state === "used" || status?.last_event_at === null)) setHasBegun(true);
-  return { isShowing: isAdmin && hasBegun && state !== "closed", close: () => setState("closed") };
+  const { id } = useUser();
+  const users = useApi("GET /api/users", useCan("admin") ? { query: { limit: 1000 } } : null).data;
+  const since = users?.items.find((user) => user.id === id)?.created_at;
+  // The time tells this installation from an earlier one at the same address, whose guide was closed.
+  const key = `tierhook.guide ${since}`;
+  const state = useSyncExternalStore(
+    onStorage,
+    () => localStorage.getItem(key),
+    () => null,
+  );
+
+  function setState(next: "used" | "closed"): void {
+    localStorage.setItem(key, next);
+    // The browser tells only the other tabs.
+    dispatchEvent(new StorageEvent("storage"));
+  }
+
+  return {
+    isShowing: since !== undefined && (state === "used" || (state === null && status?.totals.delivered === 0)),
+    keep: () => setState("used"),
+    close: () => setState("closed"),
+  };
 }

@@ -12,7 +12,7 @@ test("leads from an empty install to a tested target and a first real event", as
   receiver,
   baseURL,
 }) => {
-  await button(page, "Add a target").click();
+  await button(page, "Send to a program").click();
   const form = dialog(page, "Add a target");
   await field(form, "Name").fill("my-receiver");
   await field(form, "URL").fill(`${receiver.url}/hook`);
@@ -51,7 +51,6 @@ test("leads from an empty install to a tested target and a first real event", as
   await button(page, "Copy curl command").click();
   const command = await readClipboard(page);
   expect(command).toContain(daemon.auth.token);
-  await expect(page.getByText("Waiting for the first event")).toBeVisible();
   await expectSound(page);
   // Only the browser knows the host's name.
   const post = () =>
@@ -59,9 +58,10 @@ test("leads from an empty install to a tested target and a first real event", as
   receiver.respond = () => 404;
   await post();
   await expect(page.getByText("could not deliver it")).toBeVisible();
-  await page.reload();
-  await expect(page.getByText("could not deliver it")).toBeVisible();
-  await expect(page.getByRole("img", { name: "Done" })).toHaveCount(3);
+  const otherTab = await page.context().newPage();
+  await otherTab.goto("/");
+  await expect(otherTab.getByText("could not deliver it")).toBeVisible();
+  await expect(otherTab.getByRole("img", { name: "Done" })).toHaveCount(2);
   receiver.respond = () => 200;
   await post();
 
@@ -69,5 +69,22 @@ test("leads from an empty install to a tested target and a first real event", as
   const { text, headers } = receiver.requests.at(-1);
   expect(new Webhook(secret).verify(text, headers)).toMatchObject({ event: "sync.completed" });
   await button(page, "Finish").click();
-  await expect(page.getByText("Get your first event through")).toHaveCount(0);
+  for (const tab of [page, otherTab]) await expect(tab.getByText("Get your first event through")).toHaveCount(0);
+});
+
+test("after an import, the sample goes to a global target and gets past its condition", async ({
+  page,
+  install,
+  receiver,
+}) => {
+  const target = (name, more) => ({ name, url: `${receiver.url}/${name}`, events: ["sync.completed"], ...more });
+  await install.ok("POST", "/api/accounts", { provider: "gdrive", email: "me@example.com" });
+  await install.ok("PUT", "/api/accounts/webhooks?provider=gdrive&email=me@example.com", {
+    targets: [target("audit", { define: true })],
+  });
+  await install.ok("PUT", "/api/webhooks", { targets: [target("ops", { when: "data.errors > 0" })] });
+  await page.reload();
+  await expect(page.getByText(/^ops sends to/)).toBeVisible();
+  await button(page, "Send a sample").click();
+  await expect(page.getByText("sync.completed · ops: delivered")).toBeVisible();
 });
