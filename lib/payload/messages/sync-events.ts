@@ -25,14 +25,16 @@ function errorsIn(value: unknown): string | undefined {
 const syncCompleted: Writer = ({ data, inPair }) => {
   const files = fields(data.files);
   const errors = errorsIn(data.errors);
-  const conflicts = list(files.conflicted).length > 0;
+  // A list that was cut does not say how many there are.
+  const conflicted = list(files.conflicted).length;
+  const conflicts = conflicted > 0 && (data.files_truncated ? "conflicts" : counted(conflicted, "conflict"));
   const changes = ["uploaded", "downloaded", "deleted"].map(
     (kind) => amount(data[kind]) !== 0 && phrase`${figure(data[kind])} ${kind}`,
   );
   const folders = amount(data.mkdirs) !== 0 && phrase`${counted(data.mkdirs, "folder")} made`;
-  const idle = amount(data.uploaded) === 0 && !conflicts && "no changes";
+  const idle = amount(data.uploaded) === 0 && "no changes";
   return {
-    title: [`Sync finished${inPair}`, joined([errors, ...changes]) || folders || idle],
+    title: [`Sync finished${inPair}`, joined([errors, conflicts, ...changes]) || folders || idle],
     lines: [
       errors && "Some files were not synced. The sync app's log says which, and why.",
       phrase`It took ${duration(data.duration_seconds)}.`,

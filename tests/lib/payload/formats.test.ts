@@ -50,6 +50,13 @@ describe("messages", () => {
     expect(sent(event, { format: "ntfy" })).toMatchObject({ title: "Sync finished: 1 error, 3 uploaded", priority: 4 });
   });
 
+  test("a sync with conflicts says so in its title", () => {
+    const titleOf = (more) =>
+      messageFor(stored("sync.completed", { uploaded: 2, files: { conflicted: ["a"] }, ...more })).title;
+    expect(titleOf({})).toBe("Sync finished: 1 conflict, 2 uploaded");
+    expect(titleOf({ files_truncated: true })).toBe("Sync finished: conflicts, 2 uploaded");
+  });
+
   test("any other event lists its members, its message first", () => {
     const event = stored("backup.done", '{"id":9007199254740993,"disks":["a"],"message":"All safe."}');
     expect(written([event])).toBe(

@@ -94,3 +94,9 @@ test("each service gets the links in its own way", () => {
   expect(html).toContain(`<a href="${ACKNOWLEDGE}">Acknowledge</a>`);
   expect(html).toContain(`<a href="${SILENCE}">${SILENCE}</a>`);
 });
+
+test("a template reads the link that acknowledges", () => {
+  const summary = { message: { title: "Down", body: "Down", level: "urgent", acknowledge: ACKNOWLEDGE } };
+  const fields = { format: "template", template: "{{ message.acknowledge }}", content_type: "text/plain" };
+  expect(render(stored("a.b", {}, { summary }), fields).body).toBe(ACKNOWLEDGE);
+});
