@@ -14,34 +14,32 @@ const event = exampleEvent(catalogueEntry("deletion.blocked"));
 const examples = [...page.matchAll(/```toml\n([^`]+)```\s+```text\n([^`]+)\n```/g)].map((match) => match.slice(1));
 
 test("every example is found", () => {
-  expect(examples).toHaveLength(3);
+  expect(examples).toHaveLength(2);
 });
 
 test.each(examples)("example %#", (toml, expected) => {
   const fields = parse(toml);
   expect(payloadProblems(target(fields))).toEqual([]);
   const { body } = render(event, fields);
-  expect(fields.format === "ntfy" ? `${JSON.parse(body).title}\n${JSON.parse(body).message}` : body).toBe(expected);
+  const shown = fields.format === "ntfy" ? `${JSON.parse(body).title}\n${JSON.parse(body).message}` : body;
+  // An example may leave out its end.
+  expect(expected.endsWith("…") ? `${shown.slice(0, expected.length - 1)}…` : shown).toBe(expected);
 });
 
 test("the table of services follows from the formats (-u rewrites it)", async () => {
   const rows = Object.entries(FORMATS)
     .filter(([, { sends, presets }]) => sends === "message" && presets[0].url_example.startsWith("http"))
-    .map(([format, { presets, limit, pace, method = "POST" }]) => {
-      const url = presets[0].url_example;
-      const request = render(event, { format, url });
-      const members = Object.keys(JSON.parse(request.body)).join("`, `");
-      const limits = [
-        limit && `${formatCount(limit.most)} ${limit.unit}`,
-        pace && `${Math.round(pace.perSecond * 60)} a minute`,
-      ];
-      return [
-        `\`${format}\``,
-        `\`${url}\``,
-        `${method} \`${request.url.replace(/\w{32}$/, "<id>")}\``,
-        `\`${members}\``,
-        limits.filter(Boolean).join(", "),
-      ];
-    });
+    .map(([format, { presets, limit }]) => [
+      `\`${format}\``,
+      `\`${presets[0].url_example}\``,
+      limit && `${formatCount(limit.most)} ${limit.unit}`,
+    ]);
   await expectTable("docs/formats.md", "| `format` | your", rows);
+});
+
+test("the table of paces follows from the formats (-u rewrites it)", async () => {
+  const rows = Object.entries(FORMATS).flatMap(([format, { pace }]) =>
+    pace ? [[`\`${format}\``, pace.burst ?? 1, Math.round(pace.perSecond * 60)]] : [],
+  );
+  await expectTable("docs/formats.md", "| `format` | at once", rows);
 });
