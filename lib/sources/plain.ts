@@ -8,7 +8,7 @@ const MOST_READ = 20_000;
 
 /** The last `most` characters of a program's output, without colours, and without what a progress bar wrote over. */
 export function endOfLog(log: string, most: number): string {
-  const lines = stripVTControlCharacters(log.slice(-MOST_READ)).split(/\r*\n/);
+  const lines = stripVTControlCharacters(log.slice(-MOST_READ)).split("\n");
   const shown = lines.map((line) => line.split("\r").findLast(Boolean) ?? "").join("\n");
   return shown.slice(-most).toWellFormed();
 }

@@ -7,6 +7,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { listenForMail } from "@/server/mail";
 import { startApp } from "@/tests/support/app";
 import { freePort } from "@/tests/support/processes";
+import { served } from "@/tests/support/served";
 import { addSource, storedEvents } from "@/tests/support/sources";
 
 async function startWithMail(fields = {}) {
@@ -130,3 +131,14 @@ test("a port that is taken is named with its setting", async () => {
   const { app, port } = await startWithMail();
   await expect(listenForMail(app.ctx, port, "127.0.0.1")).rejects.toThrow(/EADDRINUSE.*TIERHOOK_MAIL_PORT/);
 });
+
+test("serve takes mail on TIERHOOK_MAIL_PORT, and even its debug log has no key and no content", async () => {
+  const port = await freePort();
+  const install = await served({ TIERHOOK_MAIL_PORT: String(port), TIERHOOK_LOG_LEVEL: "debug" });
+  const key = (await addSource(install, "ups", "mail")).path.slice(4);
+  const mail = { from: "ups@lan", to: [`${key}@lan`, `${key}0@lan`], subject: "private", text: "private" };
+  expect((await createTransport({ host: "127.0.0.1", port }).sendMail(mail)).rejected).toEqual([mail.to[1]]);
+  expect(await install.ok("GET", "/api/sources/ups")).toMatchObject({ last_event: { message: { title: "private" } } });
+  await install.serve.stop();
+  expect(install.serve.output()).not.toMatch(new RegExp(`private|${key}`));
+}, 120_000);

@@ -172,14 +172,15 @@ test("Apprise's json://, ntfy:// and gotify:// work as pasted, with their levels
 
 test("borgmatic reports its start, and its failure with the cause", async () => {
   const [app, home] = [await startApp(), tempDir()];
-  const hook = pasted("ping", await addSource(app, "borg", "ping"), 0, "borgmatic");
+  const source = await addSource(app, "borg", "ping");
+  const [hook, flag] = [0, 1].map((step) => pasted("ping", source, step, "borgmatic"));
   const place = `source_directories: [${home}]\nrepositories: [${home}/gone]`;
   const isOld = /^1\.[0-7]\./.test((await run("borgmatic", ["--version"])).stdout);
   const indented = (lines) => lines.replace(/^/gm, "  ");
   const config = isOld ? `location:\n${indented(place)}\nhooks:\n${indented(hook)}` : `${place}\n${hook}`;
   writeFileSync(join(home, "config.yaml"), config);
   const env = { PATH: process.env.PATH, HOME: home };
-  await expect(run("borgmatic", ["-c", join(home, "config.yaml"), "create"], { env })).rejects.toThrow();
+  await expect(run("borgmatic", ["-c", join(home, "config.yaml"), ...flag.split(" "), "create"], { env })).rejects.toThrow();
   expect(await storedEvents(app)).toMatchObject([
     { type: "borg.started" },
     { type: "borg.failed", level: "problem", message: expect.stringContaining("gone does not exist") },

@@ -136,6 +136,10 @@ test("an old address works for a day after a rotation, unless it is ended at onc
   clock.mockRestore();
   const fourth = await app.ok("POST", "/api/sources/nas/rotate?at_once=true");
   expect(await statuses(second, third, fourth)).toEqual([404, 404, 202]);
+  expect(await nas.read()).toMatchObject({
+    counts: { refused: 4 },
+    refusals: [{ count: 4, detail: expect.stringContaining("has been replaced") }],
+  });
 });
 
 test("a change made through one web process holds at once in another", async () => {

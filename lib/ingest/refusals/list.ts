@@ -1,10 +1,12 @@
 import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
 import { withIsoTimes } from "@/lib/base/db/sql";
+import { notFound } from "@/lib/base/errors";
+import { type Page, toPage } from "@/lib/base/paging";
 import type { Actor } from "@/lib/base/roles";
 import { currentConfiguration } from "@/lib/routing/current";
 import { flushTallies, REFUSALS_KEPT } from "../tallies";
-import type { Refusal } from "./schemas";
+import type { InboxRow, Refusal } from "./schemas";
 
 /** The latest first. `within` is an interval in SQL. */
 export async function listRefusals(ctx: Context, within = REFUSALS_KEPT): Promise<Refusal[]> {
@@ -24,5 +26,25 @@ export async function clearRefusals(ctx: Context, actor: Actor, until?: string):
     const { count } = await tx.prisma.refusal.deleteMany({ where: { lastAt: { lte: until } } });
     await recordAudit(tx, actor, { action: "refusals.clear", subject: "refusals", after: { cleared: count } });
     return { cleared: count };
+  });
+}
+
+/** The rows of `tierhook.inbox` that a worker refused, oldest first. */
+export async function listInbox(
+  ctx: Context,
+  { limit, cursor }: { limit: number; cursor?: string },
+): Promise<Page<InboxRow>> {
+  const rows = await ctx.db.sql<InboxRow>(
+    "select id::text, refusal as detail from inbox where refusal is not null and id > $1 order by inbox.id limit $2",
+    [cursor ?? 0, limit + 1],
+  );
+  return toPage(rows, limit, ({ id }) => id);
+}
+
+export function discardInboxRow(ctx: Context, actor: Actor, id: string): Promise<void> {
+  return ctx.db.transaction(async (tx) => {
+    const [row] = await tx.sql("delete from inbox where refusal is not null and id::text = $1 returning refusal", [id]);
+    if (!row) throw notFound("such refused row in the inbox");
+    await recordAudit(tx, actor, { action: "inbox.discard", subject: id, before: row });
   });
 }

@@ -34,6 +34,7 @@ export const ping: SourceKind = {
           text: "Add this to its configuration. Before borgmatic 1.8, it goes inside hooks:.",
           paste: "healthchecks:\n  ping_url: {address}",
         },
+        { text: "Run it with this, or it leaves out Borg's own words on what went wrong.", paste: "--monitoring-verbosity 1" },
       ],
     },
     {

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { pageOf, pageQuery, toPage } from "@/lib/base/paging";
 import { numberCursor } from "@/lib/base/row-id";
-import { discardInboxRow, listInbox } from "@/lib/ingest/refusals/inbox";
-import { clearRefusals, listRefusals } from "@/lib/ingest/refusals/list";
+import { clearRefusals, discardInboxRow, listInbox, listRefusals } from "@/lib/ingest/refusals/list";
 import { inboxRowSchema, refusalSchema } from "@/lib/ingest/refusals/schemas";
 import { defineRoute } from "../route";
 

@@ -5,6 +5,7 @@ import { CloudEvent, HTTP } from "cloudevents";
 import { Webhook } from "standardwebhooks";
 import Stripe from "stripe";
 import { describe, expect, test } from "vitest";
+import { levelOf } from "@/lib/events/level";
 import { KINDS } from "@/lib/sources";
 import { readBody } from "@/lib/sources/body";
 import { SAMPLES } from "@/tests/fixtures/senders";
@@ -22,6 +23,16 @@ const read = async (kind, ...request) => KINDS[kind].read(...(await arrival(...r
 
 test.each(SAMPLES)("$kind reads $expected.type: $expected.title", async ({ kind, body, headers, rest, expected }) => {
   expect(await read(kind, body, headers, rest)).toMatchObject([expected]);
+});
+
+test.each([
+  ["backup.failed", null, "problem"],
+  ["link_DOWN", null, "problem"],
+  ["backup.failed", "quiet", "quiet"],
+  ["docs.markdown", null, "info"],
+  ["error.cleared", null, "info"],
+])("the type %s with the level %s counts as %s", (type, level, counts) => {
+  expect(levelOf({ type, level })).toBe(counts);
 });
 
 test("every kind has a sample, and all but three leave an unknown shape to generic", async () => {
