@@ -16,6 +16,9 @@ test("the curl example gets the answer that is shown", async () => {
   await install.ok("PUT", "/api/webhooks", { targets: [{ name: "a", url: "http://127.0.0.1:1", events: ["*"] }] });
   const printed = await runShellExamples(page.replaceAll("http://nas.local:3000", install.url), install);
   expect(JSON.parse(printed)).toEqual(JSON.parse(blocks("json")[0]));
+
+  await install.run(["emit", "disk.failed", "--alert", "sda", "--id", "one"]);
+  expect((await install.call("GET", "/api/events/one")).text).toMatch(/alert\\?":\\?"sda/);
 });
 
 test("the daemon's block is TOML, and points at ingest", () => {

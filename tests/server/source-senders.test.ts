@@ -116,8 +116,8 @@ test('curl -d "disk full" reaches the phone, and so does a cron job that fails',
 
   const job = await addSource(app, "job", "ping");
   await app.configure({ phone: { format: "ntfy", events: ["job.*"], min_level: "problem" } });
-  await run("sh", ["-c", `true ${pasted("ping", job)}`]);
-  await run("sh", ["-c", pasted("ping", job, 1).replace("my-job", "(seq 2000000; echo No room; exit 3)")]);
+  await run("sh", ["-c", `true ${pasted("ping", job, 1)}`]);
+  await run("sh", ["-c", pasted("ping", job).replace("my-job", "(seq 2000000; echo No room; exit 3)")]);
   await expect
     .poll(messages)
     .toMatchObject([
@@ -180,7 +180,9 @@ test("borgmatic reports its start, and its failure with the cause", async () => 
   const config = isOld ? `location:\n${indented(place)}\nhooks:\n${indented(hook)}` : `${place}\n${hook}`;
   writeFileSync(join(home, "config.yaml"), config);
   const env = { PATH: process.env.PATH, HOME: home };
-  await expect(run("borgmatic", ["-c", join(home, "config.yaml"), ...flag.split(" "), "create"], { env })).rejects.toThrow();
+  await expect(
+    run("borgmatic", ["-c", join(home, "config.yaml"), ...flag.split(" "), "create"], { env }),
+  ).rejects.toThrow();
   expect(await storedEvents(app)).toMatchObject([
     { type: "borg.started" },
     { type: "borg.failed", level: "problem", message: expect.stringContaining("gone does not exist") },

@@ -14,11 +14,11 @@ export const ping: SourceKind = {
     {
       sender: "cron",
       steps: [
-        { text: "End the job's line with this, which reports its exit status.", paste: `; ${CURL} {address}/$?` },
         {
-          text: "Or use this in place of my-job, to report its start and the end of its output too.",
+          text: "Put this in the crontab, with your command for my-job. It reports the start, the exit status and the end of the output.",
           paste: withOutput("my-job"),
         },
+        { text: "Or, for the exit status alone, end the job's line with this.", paste: `; ${CURL} {address}/$?` },
       ],
     },
     {
@@ -34,7 +34,10 @@ export const ping: SourceKind = {
           text: "Add this to its configuration. Before borgmatic 1.8, it goes inside hooks:.",
           paste: "healthchecks:\n  ping_url: {address}",
         },
-        { text: "Run it with this, or it leaves out Borg's own words on what went wrong.", paste: "--monitoring-verbosity 1" },
+        {
+          text: "Run it with this, or it leaves out Borg's own words on what went wrong.",
+          paste: "--monitoring-verbosity 1",
+        },
       ],
     },
     {
