@@ -20,3 +20,4 @@ create table failed_tests (
 insert into rewrites (version, change, holds, lanes, into_lanes)
 select (select config_version from installation), '{"kind": "clock"}', false, array(select id from lanes order by id), '{}'
 from clock where next_event_seq is not null;
+alter table clock drop next_event_seq;
