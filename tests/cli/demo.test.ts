@@ -25,9 +25,21 @@ test("the demo is alive from its first moment, touches no real installation, and
   expect((await install.ok("GET", "/api/refusals")).items).toMatchObject([{ token: "backup-script", code: "invalid" }]);
 
   const { items: sources } = await install.ok("GET", "/api/sources");
-  expect(sources.map(({ counts }) => counts.accepted)).toEqual([1, 1, 2, 1, 2]);
+  expect(sources.map(({ counts }) => counts.accepted)).toEqual([1, 1, 3, 1, 4]);
   const states = async () => (await install.ok("GET", "/api/watches")).items.map(({ state }) => state);
   await expect.poll(states, { timeout: 60_000 }).toEqual(["up", "missed", "up"]);
+
+  const problems = async () => (await install.ok("GET", "/api/problems")).items;
+  const like = (title, members) => expect.objectContaining({ title: expect.stringContaining(title), ...members });
+  await expect
+    .poll(problems, { timeout: 60_000 })
+    .toEqual(
+      expect.arrayContaining([
+        like("", { source: "prometheus", level: "urgent", told: ["phone"] }),
+        like("Printer", { acknowledged_at: expect.any(String) }),
+        like("srv1", { muted_until: expect.any(String) }),
+      ]),
+    );
 
   const newest = async (name) => {
     const { items } = await install.ok("GET", `/api/deliveries?target=${lane(name).id}`);
