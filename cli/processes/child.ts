@@ -13,9 +13,12 @@ export interface Child {
 
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 5000;
+const ASK_EVERY_MS = 5000;
+/** Questions are counted, not seconds, so that a machine that slept or a clock that jumped ends nobody. */
+const MOST_UNANSWERED = 8;
 
 /**
- * Runs `tierhook <args>`, and again, with `whenRestarted` added, whenever it dies.
+ * Runs `tierhook <args>`, and again, with `whenRestarted` added, whenever it dies or stops answering.
  * The child ends by itself if this process does.
  */
 export function superviseChild(args: string[], whenRestarted: string[], log: Logger): Child {
@@ -30,6 +33,7 @@ export function superviseChild(args: string[], whenRestarted: string[], log: Log
       child = fork(process.argv[1] as string, [...args, "--no-dotenv", ...(wasReady ? whenRestarted : [])], {
         env: { ...ALLOCATOR, ...process.env },
       });
+      killWhenSilent(child, () => log.error(`the ${args[0]} process has stopped answering; ending it`));
       child.on("message", (message) => {
         if (message !== "ready") return;
         wasReady = true;
@@ -58,6 +62,21 @@ export function superviseChild(args: string[], whenRestarted: string[], log: Log
       clearTimeout(overdue);
     },
   };
+}
+
+function killWhenSilent(child: ChildProcess, onSilent: () => void): void {
+  let unanswered = 0;
+  const asking = setInterval(() => {
+    if (unanswered++ < MOST_UNANSWERED) return void child.send("are you there", () => {});
+    onSilent();
+    child.kill("SIGKILL");
+  }, ASK_EVERY_MS);
+  child.on("message", () => (unanswered = 0)).on("exit", () => clearInterval(asking));
+}
+
+/** Shows `serve` that this process is neither frozen nor stuck in a loop. */
+export function answerParent(): void {
+  process.on("message", () => process.send?.("here", () => {}));
 }
 
 /** Tells the parent, if it is listening, that the start went well. */

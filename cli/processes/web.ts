@@ -12,7 +12,7 @@ import { createWebServer } from "@/server/http";
 import { withSignIn } from "@/server/sign-in";
 import { createStandIn } from "@/server/stand-in";
 import { printBanner } from "./banner";
-import { reportReady } from "./child";
+import { answerParent, reportReady } from "./child";
 import { tuneHeap } from "./heap";
 import { drain, listen, urlsOf } from "./listen";
 import { processLogger } from "./logger";
@@ -25,6 +25,7 @@ export async function runWeb(
   { dev, restarted }: { dev: boolean; restarted?: boolean },
 ): Promise<void> {
   tuneHeap();
+  answerParent();
   const log = processLogger(settings, "web");
   const lifetime = watchSignals();
   const exit = exitWhenEnding(lifetime);

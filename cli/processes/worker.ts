@@ -1,6 +1,6 @@
 import type { Settings } from "@/lib/base/settings";
 import { startWorker } from "@/worker/start";
-import { reportReady } from "./child";
+import { answerParent, reportReady } from "./child";
 import { tuneHeap } from "./heap";
 import { processLogger } from "./logger";
 import { openContext, waitingForDatabase } from "./open-context";
@@ -8,6 +8,7 @@ import { exitWhenEnding, watchSignals } from "./signals";
 
 export async function runWorker(settings: Settings): Promise<void> {
   tuneHeap();
+  answerParent();
   const log = processLogger(settings, "worker");
   const exit = exitWhenEnding(watchSignals());
   const ctx = await waitingForDatabase(log, () => openContext(settings, log));

@@ -18,9 +18,9 @@ test("with the worker stopped every page says so, and a replay waits where it ca
   await expectTotals(install, { dead_letter: 3 });
   const banner = page.getByRole("alert").filter({ hasText: "No worker is running." });
 
-  // Serve would replace a worker that ended. One that is frozen just stops renewing its lease.
-  const worker = install.serve.pidOf("worker");
-  process.kill(worker, "SIGSTOP");
+  // Frozen, a worker stops renewing its lease, and serve cannot replace it.
+  const frozen = [install.serve.pid, install.serve.pidOf("worker")];
+  for (const pid of frozen) process.kill(pid, "SIGSTOP");
   try {
     await expect(page.getByRole("heading", { level: 1 })).toHaveText(
       "Nothing is being sent, because no worker is running.",
@@ -48,7 +48,7 @@ test("with the worker stopped every page says so, and a replay waits where it ca
     await page.getByRole("button", { name: "Cancel" }).click();
     await expect(page.getByText("Cancelled. Replayed 0 deliveries.")).toBeVisible();
   } finally {
-    process.kill(worker, "SIGCONT");
+    for (const pid of frozen) process.kill(pid, "SIGCONT");
   }
   await expect(banner).toBeHidden();
   expect(receiver.requests).toHaveLength(3);
