@@ -5,6 +5,7 @@ import { sweepWhenDue } from "./sweep";
 const BATCH = 1000;
 /** Deleting a row logs about as many bytes as it takes. */
 const BATCH_BYTES = 4_000_000;
+/** The longest that an event which no target wanted is kept. */
 const UNWANTED_DAYS = 7;
 
 /** The first of these events, as many as one batch holds, and at least one. Asking a value's size does not read it. */
@@ -22,9 +23,8 @@ const progress = perContext(() => ({ seq: 0 }));
 /** Deletes one small batch of what has outlived its use. True while there is more. */
 export async function pruneStep(ctx: Context): Promise<boolean> {
   const { sql } = ctx.db;
-  // A million days is for ever, and still a date that Postgres can hold.
-  const days = Math.min(ctx.settings.TIERHOOK_RETENTION_DAYS, 1_000_000);
-  const more = [await pruneHistory(sql, days, progress(ctx)), await pruneUnwanted(sql), await pruneRecords(ctx)];
+  const days = ctx.settings.TIERHOOK_RETENTION_DAYS;
+  const more = [await pruneHistory(sql, days, progress(ctx)), await pruneUnwanted(sql, days), await pruneRecords(ctx)];
   if (!more.includes(true)) await sweepWhenDue(ctx);
   else if (!ctx.settings.DATABASE_URL) await keepWalShort(sql);
   return more.includes(true);
@@ -39,10 +39,6 @@ async function keepWalShort(sql: Sql): Promise<void> {
   if (long) await sql("checkpoint");
 }
 
-/** Events stay until the watches have read them, however long no worker ran. Null while no watch is switched on. */
-const READ_BY_WATCHES =
-  "(select read_until from watch_clock where exists (select from watches where due_at is not null))";
-
 /** A dead letter stays until someone replays or discards it. */
 const OUTLIVED = "state <> 'dead_letter' and finished_at < (select at from cutoff)";
 
@@ -53,7 +49,7 @@ const OUTLIVED = "state <> 'dead_letter' and finished_at < (select at from cutof
  */
 async function pruneHistory(sql: Sql, days: number, pass: { seq: number }): Promise<boolean> {
   const [reached] = await sql<{ seq: number | null; more: boolean | null }>(
-    `with cutoff as (select least(now() - $2::float8 * interval '1 day', ${READ_BY_WATCHES}) as at),
+    `with cutoff as (select now() - $2::float8 * interval '1 day' as at),
      batch as (${batchOf("seq > $1")}),
      old as (
        select seq from events
@@ -82,12 +78,13 @@ async function pruneHistory(sql: Sql, days: number, pass: { seq: number }): Prom
   return pass.seq > 0;
 }
 
-async function pruneUnwanted(sql: Sql): Promise<boolean> {
+async function pruneUnwanted(sql: Sql, days: number): Promise<boolean> {
   const pruned = await sql(
-    `delete from events where received_at < least(now() - interval '${UNWANTED_DAYS} days', ${READ_BY_WATCHES})
+    `delete from events where received_at < now() - $1::float8 * interval '1 day'
      and seq = any(array(
        select seq from events where seq = any(array(${batchOf("deliveries = 0")})) and deliveries = 0 for update skip locked))
      returning 1`,
+    [Math.min(days, UNWANTED_DAYS)],
   );
   return pruned.length > 0;
 }
