@@ -7,7 +7,7 @@ FROM node:22-bookworm-slim
 RUN apt-get update \
     && apt-get install -y --no-install-recommends postgresql-15 \
     && rm -rf /var/lib/apt/lists/* \
-    && install -d -o node -g node -m 700 /data
+    && install -d -o node -g node -m 700 /data /backups
 COPY --from=build /tmp/tierhook-*.tgz /tmp/
 RUN npm install --global /tmp/tierhook-*.tgz && npm cache clean --force
 USER node
