@@ -19,7 +19,7 @@ export function scrubFromLogs(found: Iterable<string>): void {
 
 export function scrubSettings(settings: Settings): void {
   const named = Object.entries(settings).filter(([name]) => /_(KEY|PASSWORD|TOKEN|SECRET)$/.test(name));
-  const urls = [settings.DATABASE_URL, settings.TIERHOOK_PROXY].flatMap(
+  const urls = [settings.DATABASE_URL, settings.TIERHOOK_PROXY, settings.TIERHOOK_HEARTBEAT_URL].flatMap(
     (url) => url && [url, URL.parse(url)?.password],
   );
   const values = [...urls, ...named.map(([, value]) => value)];

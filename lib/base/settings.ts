@@ -3,6 +3,7 @@ import envPaths from "env-paths";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { TierhookError } from "./errors";
+import { originOf } from "./url";
 
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
 
@@ -85,7 +86,10 @@ const schema = z.object({
     .transform(Number)
     .default(7),
   TIERHOOK_CONFIG_FILE: path.optional(),
-  TIERHOOK_HEARTBEAT_URL: httpUrl.optional(),
+  TIERHOOK_HEARTBEAT_URL: z
+    .string()
+    .refine((text) => originOf(text).startsWith("http"), "must be an http or https URL, with no spaces")
+    .optional(),
   TIERHOOK_EGRESS_CIDRS: listOf(range),
   TIERHOOK_EGRESS_HOSTS: listOf(host),
   TIERHOOK_REQUIRE_HTTPS: z.stringbool("must be true or false").default(false),
