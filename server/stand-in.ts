@@ -28,8 +28,8 @@ const PAGE_HEADERS = {
 
 /** Holds the port from the first moment, and tells programs and browsers to come back. */
 export function createStandIn({ DATABASE_URL, TIERHOOK_DATA_DIR }: Settings, log: Logger): Server {
-  return createServer(({ method, url = "" }, response) => {
-    const isFull = !DATABASE_URL && isDiskExhausted(TIERHOOK_DATA_DIR);
+  return createServer(async ({ method, url = "" }, response) => {
+    const isFull = !DATABASE_URL && (await isDiskExhausted(TIERHOOK_DATA_DIR));
     const refusal = isFull ? diskFull(NO_DATABASE) : new TierhookError("database_unavailable", STARTING);
     const { status, headers, body } = problemFor(refusal, log);
     const isPage = method === "GET" && !FOR_PROGRAMS.test(url);

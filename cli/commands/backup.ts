@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { countDeliveries, formatBytes, plural } from "@/lib/base/counts";
@@ -23,7 +23,9 @@ export function addBackupCommands(program: Command): void {
   ).action((path: string | undefined, options: OutputOptions) =>
     path === undefined ? backUpOnServer(options) : backup(path, options),
   );
-  command(program, "restore <file>", "fill an empty data directory or database from a backup").action(restore);
+  command(program, "restore <file>", "fill an empty data directory or database from a backup")
+    .option("--replace", "move the private cluster that is there aside")
+    .action(restore);
   const key = program.command("key").description("the key that seals the secrets");
   command(key, "rotate", "seal everything under a new key, while Tierhook is stopped").action(rotate);
 }
@@ -45,7 +47,7 @@ async function backup(path: string, options: OutputOptions): Promise<void> {
       }),
     ),
   );
-  const bytes = statSync(file).size;
+  const bytes = (await stat(file)).size;
   show(options, { file, bytes, rows }, () =>
     say(
       `Wrote ${file} (${formatBytes(bytes)}): ${contents(rows)}.`,
@@ -54,30 +56,29 @@ async function backup(path: string, options: OutputOptions): Promise<void> {
   );
 }
 
-async function restore(path: string, options: OutputOptions): Promise<void> {
+async function restore(path: string, options: OutputOptions & { replace?: boolean }): Promise<void> {
   const settings = localSettings();
   const file = resolve(path);
   const { checkBackup, restoreBackup } = await import("@/lib/install/backup/restore");
-  const { beginRestore, endRestore } = await import("@/lib/install/backup/coming-back");
-  const { size } = statSync(file);
+  const { ownCommand } = await import("@/lib/install/backup/coming-back");
+  const { restoreCluster } = await import("@/lib/install/backup/restore-cluster");
+  const { size } = await stat(file);
   const result = await withProgress(async (report) => {
     const progress = (doing: string) => (bytes: number) => report(`${doing}: ${percent(bytes, size)}`);
     const found = await checkBackup(file, progress("Checking"));
     const fill = (url: string): Promise<RowCounts> => restoreBackup(settings, url, found, progress("Restoring"));
     // Said now, because a key that does not fit would otherwise be found only after the old cluster has moved.
     if (settings.TIERHOOK_SECRET_KEY) checkKey(settings, await readKey(settings), createKeyring(found.key).id);
-    let old_cluster: string | null = null;
-    const rows = await withDatabase(settings, fill, async () => {
-      old_cluster = await beginRestore(settings);
-    });
-    if (!settings.DATABASE_URL) await endRestore(settings);
-    return { file, created_at: found.manifest.created_at, rows, old_cluster };
+    const done = settings.DATABASE_URL
+      ? { rows: await fill(settings.DATABASE_URL), old_cluster: null }
+      : await restoreCluster(settings, file, Boolean(options.replace), fill);
+    return { file, created_at: found.manifest.created_at, ...done };
   });
   show(options, result, () =>
     say(
       `Restored the backup of ${localTime(result.created_at)}: ${contents(result.rows)}.`,
       ...(result.old_cluster ? [`The cluster that was here is now ${result.old_cluster}, unchanged.`] : []),
-      "Start it with `tierhook serve`.",
+      `Start it as you usually do, or with: ${ownCommand(settings, "serve")}`,
     ),
   );
 }

@@ -19,7 +19,7 @@ export async function examine(): Promise<Check[]> {
   }
   const checks = [passed("settings", "All are valid.")];
   const local = settings.TIERHOOK_URL ? undefined : await examineDatabase(settings);
-  if (local) checks.push(...examineDisk(settings), ...local.checks);
+  if (local) checks.push(...(await examineDisk(settings)), ...local.checks);
 
   let status: Status | undefined;
   try {
@@ -48,8 +48,8 @@ export async function examine(): Promise<Check[]> {
   return checks;
 }
 
-function examineDisk({ DATABASE_URL, TIERHOOK_DATA_DIR }: Settings): Check[] {
-  const disk = !DATABASE_URL && readDisk(TIERHOOK_DATA_DIR);
+async function examineDisk({ DATABASE_URL, TIERHOOK_DATA_DIR }: Settings): Promise<Check[]> {
+  const disk = !DATABASE_URL && (await readDisk(TIERHOOK_DATA_DIR));
   if (!disk) return [];
   const finding = `${formatBytes(disk.free)} are free for ${TIERHOOK_DATA_DIR}.`;
   if (disk.free >= disk.low) return [passed("disk", finding)];

@@ -6,6 +6,7 @@ import type { Logger } from "@/lib/base/log";
 import type { Settings } from "@/lib/base/settings";
 import { makeBackup, type Outcome, recordBackup } from "@/lib/install/backup/automatic";
 import { makesBackups } from "@/lib/install/backup/folder";
+import { refuseHalfRestored } from "@/lib/install/backup/restoring";
 import { unlockDatabase } from "@/lib/install/key-file";
 import { migrate } from "@/lib/install/migrate";
 import { clusterUrl } from "@/lib/install/postgres/start";
@@ -17,6 +18,7 @@ const TRIES_PER_WARNING = 30;
 /** Migrates the database, after a backup, and checks the key against it. */
 export async function openContext(settings: Settings, log: Logger): Promise<Context> {
   const url = settings.DATABASE_URL ?? (await clusterUrl(settings.TIERHOOK_DATA_DIR));
+  await withClient(url, (client) => refuseHalfRestored(client, settings));
   let backup: Outcome;
   await migrate(url, async (before) => {
     if (!makesBackups(settings)) return;

@@ -1,7 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { TierhookError } from "@/lib/base/errors";
 import type { Settings } from "@/lib/base/settings";
-import { checkNothingIsLost } from "@/lib/install/backup/coming-back";
+import { checkNothingIsLost, withWayBack } from "@/lib/install/backup/coming-back";
 import { tendSpareRoom } from "@/lib/install/disk/spare-room";
+import { BrokenCluster } from "@/lib/install/postgres/data-dir";
 import { lockDataDir } from "@/lib/install/postgres/lock";
 import { type Cluster, startCluster } from "@/lib/install/postgres/start";
 import { EXIT } from "../failure";
@@ -14,7 +16,7 @@ export async function serve(settings: Settings, dev: boolean, beforeWorker?: () 
   const lifetime = watchSignals();
   const log = processLogger(settings, "serve");
   const dataDir = settings.TIERHOOK_DATA_DIR;
-  if (!settings.DATABASE_URL) tendSpareRoom(dataDir);
+  if (!settings.DATABASE_URL) await tendSpareRoom(dataDir);
   const lock = await lockDataDir(dataDir);
   if (!lock) {
     throw new TierhookError(
@@ -33,12 +35,11 @@ export async function serve(settings: Settings, dev: boolean, beforeWorker?: () 
     return Boolean(await Promise.race([child.started, lifetime.ending]));
   }
 
-  async function run(): Promise<void> {
-    if (!settings.DATABASE_URL) {
-      checkNothingIsLost(settings);
-      setInterval(() => tendSpareRoom(dataDir), 1000);
-      cluster = await startCluster(dataDir, [], { binDir: settings.TIERHOOK_PG_BIN, log, waitForRoom: true });
-    }
+  async function keepSpareRoom(): Promise<never> {
+    for (;;) await sleep(1000).then(() => tendSpareRoom(dataDir));
+  }
+
+  async function runProcesses(): Promise<void> {
     // The web process goes first: it migrates and checks the key, so that a refusal is said once.
     if (!(await start(dev ? ["web", "--dev"] : ["web"], ["--restarted"]))) return;
     const reload = (): void => children[0]?.signal("SIGHUP");
@@ -58,7 +59,15 @@ export async function serve(settings: Settings, dev: boolean, beforeWorker?: () 
   }
 
   try {
-    await run();
+    if (!settings.DATABASE_URL) {
+      await checkNothingIsLost(settings);
+      void keepSpareRoom();
+      cluster = await startCluster(dataDir, [], { binDir: settings.TIERHOOK_PG_BIN, log, waitForRoom: true });
+    }
+    const loss = await Promise.race([runProcesses(), ...(cluster ? [cluster.lost] : [])]);
+    if (loss) throw loss;
+  } catch (error) {
+    throw error instanceof BrokenCluster ? await withWayBack(settings, error) : error;
   } finally {
     await Promise.all(children.map((child) => child.stop()));
     await cluster?.stop();

@@ -11,7 +11,6 @@ import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import { formatBytes, plural } from "@/lib/base/counts";
-import { shellQuote } from "@/lib/base/shell-quote";
 import type { Storage } from "@/lib/install/storage";
 
 export function BackupsAndDisk(): ReactNode {
@@ -29,7 +28,6 @@ export function BackupsAndDisk(): ReactNode {
 
 function Backups({ folder, keep, last, progress, problem }: Storage["backups"]): ReactNode {
   const start = useAction(() => api("POST /api/backups", { body: {} }));
-  const restore = last && `tierhook restore ${shellQuote(last.file)}`;
   const button = (
     <Button busy={start.busy || progress !== null} onClick={() => start.run()}>
       Back up now
@@ -62,17 +60,17 @@ function Backups({ folder, keep, last, progress, problem }: Storage["backups"]):
                 <RelativeTime time={last.at} /> · {formatBytes(last.bytes)}
               </>
             ) : (
-              "None yet"
+              "None"
             )}
           </Fact>
           {folder && <Fact name="Folder">{folder}</Fact>}
-          {restore && (
+          {last && (
             <Fact name="To come back">
               <span className="flex items-start gap-1">
                 <span className="min-w-0">
-                  <Code>{restore}</Code>
+                  Stop Tierhook, and run <Code>{last.restore}</Code>
                 </span>
-                <CopyButton text={restore} label="Copy the command" />
+                <CopyButton text={last.restore} label="Copy the command" />
               </span>
             </Fact>
           )}

@@ -1,7 +1,7 @@
 // Every command reads this file, so it imports nothing that is slow to load.
 import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { writeDurably } from "@/lib/base/write-durably";
+import { writeDurably } from "@/lib/base/files";
 
 const FILE = "cli-token.json";
 
@@ -12,7 +12,7 @@ interface LocalToken {
 
 export async function writeLocalToken(dataDir: string, local: LocalToken): Promise<void> {
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
-  await writeDurably(join(dataDir, FILE), JSON.stringify(local));
+  await writeDurably(join(dataDir, FILE), JSON.stringify(local), dataDir);
 }
 
 /** Null when no server has run on this data directory. */

@@ -1,4 +1,4 @@
-import { statfsSync, statSync } from "node:fs";
+import { stat, statfs } from "node:fs/promises";
 import { TierhookError } from "./errors";
 
 export const MIB = 1024 * 1024;
@@ -17,9 +17,9 @@ export interface Disk {
 }
 
 /** The disk that holds `dir`. Undefined when it cannot be asked, or does not say. */
-export function readDisk(dir: string): Disk | undefined {
+export async function readDisk(dir: string): Promise<Disk | undefined> {
   try {
-    const { blocks, bavail, bsize } = statfsSync(dir);
+    const { blocks, bavail, bsize } = await statfs(dir);
     const total = blocks * bsize;
     const reserve = Math.round(Math.min(Math.max(total / 6, 64 * MIB), 256 * MIB));
     const low = Math.round(Math.max(2 * reserve, Math.min(total / 20, 2048 * MIB)));
@@ -29,12 +29,12 @@ export function readDisk(dir: string): Disk | undefined {
   }
 }
 
-export function isDiskExhausted(dir: string): boolean {
-  return (readDisk(dir)?.free ?? Number.POSITIVE_INFINITY) < 2 * LAST_BYTES;
+export async function isDiskExhausted(dir: string): Promise<boolean> {
+  return ((await readDisk(dir))?.free ?? Number.POSITIVE_INFINITY) < 2 * LAST_BYTES;
 }
 
-export function onSameDisk(one: string, other: string): boolean {
-  return statSync(one).dev === statSync(other).dev;
+export async function onSameDisk(one: string, other: string): Promise<boolean> {
+  return (await stat(one)).dev === (await stat(other)).dev;
 }
 
 export const NO_DATABASE = "its database cannot run. Free some space, and it goes on by itself";

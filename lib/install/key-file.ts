@@ -4,9 +4,9 @@ import { join } from "node:path";
 import type pg from "pg";
 import { SCHEMA } from "@/lib/base/db/pool";
 import { TierhookError } from "@/lib/base/errors";
+import { renameDurably, writeDurably } from "@/lib/base/files";
 import { createKeyring, type Keyring } from "@/lib/base/keyring";
 import type { Settings } from "@/lib/base/settings";
-import { renameDurably, writeDurably } from "@/lib/base/write-durably";
 import { makeDataDir } from "./postgres/data-dir";
 
 const KEY_BYTES = 32;
@@ -33,7 +33,7 @@ export async function readKey(settings: Settings, name = KEY_FILE): Promise<Buff
 
 export async function writeKey(settings: Settings, key: Buffer, name = KEY_FILE): Promise<void> {
   await makeDataDir(settings.TIERHOOK_DATA_DIR);
-  await writeDurably(pathOf(settings, name), `${key.toString("base64")}\n`);
+  await writeDurably(pathOf(settings, name), `${key.toString("base64")}\n`, settings.TIERHOOK_DATA_DIR);
 }
 
 /** The key that fits the database, also when a rotation was cut off before its last step. It changes nothing. */

@@ -6,7 +6,8 @@ import { readDisk } from "@/lib/base/disk";
 import { TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import { roomOf } from "@/lib/base/room";
-import { backingOf, backUp } from "./backup/daily";
+import { restoreCommand } from "./backup/coming-back";
+import { backingOf, backUp, checkLastBackup } from "./backup/daily";
 import { backupFolder, makesBackups } from "./backup/folder";
 
 export const storageSchema = z
@@ -20,6 +21,7 @@ export const storageSchema = z
           file: z.string(),
           bytes: z.int(),
           shares_disk: z.boolean().describe("Whether it is on the disk that holds the data."),
+          restore: z.string().describe("The command that goes back to it, once Tierhook is stopped."),
         })
         .nullable(),
       progress: z.string().nullable().describe("Set while this web process is making one."),
@@ -43,10 +45,11 @@ export const storageSchema = z
   .meta({ id: "Storage" });
 export type Storage = z.output<typeof storageSchema>;
 
-type Last = Omit<NonNullable<Storage["backups"]["last"]>, "at"> & { at: Date };
+type Last = Omit<NonNullable<Storage["backups"]["last"]>, "at" | "restore"> & { at: Date };
 
 export async function readStorage(ctx: Context): Promise<Storage> {
   const { settings, db } = ctx;
+  if (makesBackups(settings)) await checkLastBackup(ctx);
   // Read first: once it is null, the rows below have the backup's result.
   const progress = backingOf(ctx).doing;
   const [[last], [problem], parts] = await Promise.all([
@@ -61,13 +64,13 @@ export async function readStorage(ctx: Context): Promise<Storage> {
        from pg_class where relnamespace = '${SCHEMA}'::regnamespace and relkind = 'r' group by 1`,
     ),
   ]);
-  const disk = settings.DATABASE_URL ? undefined : readDisk(settings.TIERHOOK_DATA_DIR);
+  const disk = settings.DATABASE_URL ? undefined : await readDisk(settings.TIERHOOK_DATA_DIR);
   const { reusable } = roomOf(ctx);
   return {
     backups: {
       folder: makesBackups(settings) ? backupFolder(settings) : null,
       keep: settings.TIERHOOK_BACKUP_KEEP,
-      last: last ? { ...last, at: last.at.toISOString() } : null,
+      last: last ? { ...last, at: last.at.toISOString(), restore: restoreCommand(settings, last.file, true) } : null,
       progress,
       problem: problem ?? null,
     },

@@ -12,7 +12,7 @@ const FIRST_BACKUP_MS = 30_000;
 /** What the web process does unasked, for as long as it lives. It is the one that sits beside the data directory. */
 export function startUpkeep(ctx: Context): void {
   /** `step` gives the ms until its next turn. */
-  async function repeat(step: (ctx: Context) => number | Promise<number>, firstMs = 0): Promise<never> {
+  async function repeat(step: (ctx: Context) => Promise<number>, firstMs = 0): Promise<never> {
     for (let ms = firstMs; ; ) {
       if (ms > 0) await sleep(ms, null, { ref: false });
       try {

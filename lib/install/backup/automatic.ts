@@ -6,10 +6,10 @@ import type { Sql } from "@/lib/base/db/sql";
 import { withClient } from "@/lib/base/db/with-client";
 import { MIB, onSameDisk, readDisk } from "@/lib/base/disk";
 import { TierhookError } from "@/lib/base/errors";
+import { giveToOwnerOf, renameDurably } from "@/lib/base/files";
 import { createKeyring } from "@/lib/base/keyring";
 import type { Logger } from "@/lib/base/log";
 import type { Settings } from "@/lib/base/settings";
-import { renameDurably } from "@/lib/base/write-durably";
 import { clusterDir } from "../postgres/data-dir";
 import { noteTrouble, type Trouble } from "../troubles";
 import { backupFolder, backupName, listBackups } from "./folder";
@@ -62,37 +62,38 @@ export function makeBackup(settings: Settings, url: string, log: Logger, options
 async function writeAndRotate(settings: Settings, url: string, prefix: string, options: Options): Promise<Made> {
   const [{ writeBackup }, { checkBackup }] = await Promise.all([import("./backup"), import("./restore")]);
   const folder = backupFolder(settings);
-  await mkdir(folder, { recursive: true, mode: 0o700 });
+  if (await mkdir(folder, { recursive: true, mode: 0o700 })) await giveToOwnerOf(settings.TIERHOOK_DATA_DIR, folder);
   for (const name of await readdir(folder)) {
     if (name.startsWith(prefix) && /\.(partial|unchecked)$/.test(name)) await rm(join(folder, name));
   }
-  const earlier = listBackups(folder).filter((backup) => backup.prefix === prefix);
+  const earlier = (await listBackups(folder)).filter((backup) => backup.prefix === prefix);
 
   // Asked again after each part that is written, since nobody knows beforehand how well the rows compress.
-  function needRoom(): void {
-    const disk = readDisk(folder);
+  async function needRoom(): Promise<void> {
+    const disk = await readDisk(folder);
     if (disk && disk.free < disk.low + 8 * MIB) throw new NoRoom(`Only ${formatBytes(disk.free)} are free.`);
   }
-  needRoom();
+  await needRoom();
   const occasion = options.before ? `-before-${options.before.split("_")[0]}` : "";
   const file = join(folder, backupName(prefix, new Date(), occasion));
   const unchecked = `${file}.unchecked`;
   try {
-    await writeBackup(settings, url, unchecked, (table, bytes) => {
-      needRoom();
+    await writeBackup(settings, url, unchecked, async (table, bytes) => {
+      await needRoom();
       options.onProgress?.(`Backing up ${table}: ${formatBytes(bytes)} read so far`);
     });
     const { size } = await stat(unchecked);
     const { key } = await checkBackup(unchecked, (bytes) =>
       options.onProgress?.(`Checking: ${formatBytes(bytes)} of ${formatBytes(size)}`),
     );
+    await giveToOwnerOf(settings.TIERHOOK_DATA_DIR, unchecked);
     await renameDurably(unchecked, file);
 
     // A migration that fails at every start must not push the daily backups out with copies of one moment.
     const repeats = earlier.filter((backup) => occasion && backup.occasion === occasion);
     const surplus = earlier.filter((backup) => !repeats.includes(backup)).slice(settings.TIERHOOK_BACKUP_KEEP - 1);
     for (const backup of [...repeats, ...surplus]) await rm(backup.file, { force: true });
-    const sharesDisk = !settings.DATABASE_URL && onSameDisk(folder, clusterDir(settings.TIERHOOK_DATA_DIR));
+    const sharesDisk = !settings.DATABASE_URL && (await onSameDisk(folder, clusterDir(settings.TIERHOOK_DATA_DIR)));
     return { file, bytes: size, keyId: createKeyring(key).id, sharesDisk };
   } finally {
     await rm(unchecked, { force: true });

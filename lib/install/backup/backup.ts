@@ -1,24 +1,29 @@
-import { statSync } from "node:fs";
+import { stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import type pg from "pg";
 import copyStreams from "pg-copy-streams";
 import { SCHEMA } from "@/lib/base/db/pool";
 import { withClient } from "@/lib/base/db/with-client";
 import { TierhookError } from "@/lib/base/errors";
+import { exists, writeDurably } from "@/lib/base/files";
 import type { Settings } from "@/lib/base/settings";
 import { VERSION } from "@/lib/base/version";
-import { writeDurably } from "@/lib/base/write-durably";
 import { keyOfDatabase } from "../key-file";
 import { appliedMigrations } from "../migrate";
 import { type Entry, KEY, MANIFEST, type Manifest, PART_BYTES, packArchive, type RowCounts } from "./archive";
 import { copyStatement, prepareForCopy } from "./copy";
 
 /** Whatever it throws ends the backup, and leaves no file. */
-type OnProgress = (table: string, bytes: number) => void;
+type OnProgress = (table: string, bytes: number) => void | Promise<void>;
 
 /** Writes one moment of the database, and its key, to `file`. Tierhook may be running meanwhile. */
-export function writeBackup(settings: Settings, url: string, file: string, onProgress: OnProgress): Promise<RowCounts> {
-  checkDestination(file);
+export async function writeBackup(
+  settings: Settings,
+  url: string,
+  file: string,
+  onProgress: OnProgress,
+): Promise<RowCounts> {
+  await checkDestination(file);
   return withClient(url, async (client) => {
     await prepareForCopy(client);
     await client.query("begin isolation level repeatable read read only");
@@ -36,7 +41,7 @@ export function writeBackup(settings: Settings, url: string, file: string, onPro
         for await (const content of inParts(rows)) {
           yield { name: `${table.name}/${number++}`, content };
           bytes += content.length;
-          onProgress(table.name, bytes);
+          await onProgress(table.name, bytes);
         }
         counts[table.name] = rows.rowCount;
       }
@@ -47,11 +52,11 @@ export function writeBackup(settings: Settings, url: string, file: string, onPro
   });
 }
 
-function checkDestination(file: string): void {
-  if (!statSync(dirname(file), { throwIfNoEntry: false })) {
+async function checkDestination(file: string): Promise<void> {
+  if (!(await exists(dirname(file)))) {
     throw new TierhookError("invalid", `The folder ${dirname(file)} does not exist.`);
   }
-  if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) {
+  if ((await exists(file)) && !(await stat(file)).isFile()) {
     throw new TierhookError("invalid", `${file} is a folder or a device. Name a file, such as tierhook.tar.gz.`);
   }
 }

@@ -1,67 +1,78 @@
-import { existsSync, readdirSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { join } from "node:path";
+// A start never hides a loss behind an empty installation. It stops, and prints the command that is the way back.
+import { readFile } from "node:fs/promises";
+import { basename, join } from "node:path";
 import { formatDuration } from "@/lib/base/counts";
 import { TierhookError } from "@/lib/base/errors";
+import { exists } from "@/lib/base/files";
 import type { Settings } from "@/lib/base/settings";
 import { shellQuote } from "@/lib/base/shell-quote";
-import { renameDurably, writeDurably } from "@/lib/base/write-durably";
-import { clusterDir, hasCluster } from "../postgres/data-dir";
-import { lacksItsServer, whyNoServer } from "../postgres/programs";
+import { hasCluster } from "../postgres/data-dir";
 import { backupFolder, listBackups } from "./folder";
 
-/** There while a restore fills a cluster that it made. Without it, one that was cut off would start as if new. */
-const markerOf = (dataDir: string): string => join(dataDir, "restoring");
+/** While a restore fills the private cluster, this file names the backup. */
+export const markerOf = (dataDir: string): string => join(dataDir, "restoring");
 
-/** Stops a start that would hide a loss behind an empty installation, and names the way back. */
-export function checkNothingIsLost(settings: Settings): void {
+/** A command as it can be typed in any folder, also where `tierhook` is not installed, as in a checkout. */
+export function ownCommand(settings: Settings, words: string): string {
+  const variables = (["TIERHOOK_DATA_DIR", "TIERHOOK_PG_BIN"] as const).flatMap((name) =>
+    settings[name] ? `${name}=${shellQuote(settings[name])}` : [],
+  );
+  const script = process.argv[1] ?? "";
+  // npx has the command on its own PATH only.
+  const isInstalled = basename(script) === "tierhook" && !process.env.npm_command;
+  const program = isInstalled ? "tierhook" : `${shellQuote(process.execPath)} ${shellQuote(script)}`;
+  return [...variables, program, words].join(" ");
+}
+
+export function restoreCommand(settings: Settings, file: string, replace = false): string {
+  return ownCommand(settings, `restore ${shellQuote(file)}${replace && !settings.DATABASE_URL ? " --replace" : ""}`);
+}
+
+export function inTheWay(settings: Settings, file: string): TierhookError {
+  const advice = settings.DATABASE_URL
+    ? "Set DATABASE_URL to an empty database."
+    : `To move it aside and restore, stop Tierhook and run:\n  ${restoreCommand(settings, file, true)}`;
+  return new TierhookError("conflict", `There is already an installation here, and it was left alone. ${advice}`);
+}
+
+export function unfinished(settings: Settings, file: string): TierhookError {
+  const afresh = settings.DATABASE_URL ? "drop the schema tierhook" : "set TIERHOOK_DATA_DIR to an empty folder";
+  return new TierhookError(
+    "cannot_start",
+    `A restore did not finish. Run it again${settings.DATABASE_URL ? ", with the same DATABASE_URL" : ""}:\n  ${restoreCommand(settings, file)}\nTo start afresh instead, ${afresh}.`,
+  );
+}
+
+/** For the private cluster, before it is started or made. */
+export async function checkNothingIsLost(settings: Settings): Promise<void> {
   const dataDir = settings.TIERHOOK_DATA_DIR;
-  if (existsSync(markerOf(dataDir))) {
-    throw new TierhookError(
-      "cannot_start",
-      `A restore into ${dataDir} did not finish. Run \`tierhook restore\` again, or empty that folder to start afresh.`,
-    );
-  }
-  const folder = backupFolder(settings);
-  const lacking = hasCluster(dataDir) && lacksItsServer(dataDir, settings.TIERHOOK_PG_BIN);
-  if (hasCluster(dataDir) && !lacking) return;
-  const backups = listBackups(folder);
-  const newest = backups.filter((one) => one === backups.find(({ installation }) => installation === one.installation));
-  if (newest.length === 0) return;
-  const ways = newest.flatMap(({ file, madeAt }) => [
-    `  tierhook restore ${shellQuote(file)}`,
-    `That loses what came in or was changed after ${new Date(madeAt).toLocaleString("sv")}, ` +
-      `${formatDuration(Math.max(Date.now() - Date.parse(madeAt), 0) / 1000)} ago.`,
-  ]);
-  const lines = lacking
-    ? [
-        `${whyNoServer(dataDir, settings.TIERHOOK_PG_BIN)} That loses nothing.`,
-        "Or go back to the last backup:",
-        ...ways,
-      ]
-    : [
-        `There is no database in ${dataDir}, but there are backups. To bring back the last one:`,
-        ...ways,
-        `To start afresh instead, move ${folder} away or set TIERHOOK_BACKUP_DIR to another folder.`,
-      ];
+  if (await exists(markerOf(dataDir))) throw unfinished(settings, await readFile(markerOf(dataDir), "utf8"));
+  const ways = (await hasCluster(dataDir)) ? [] : await waysBack(settings);
+  if (ways.length === 0) return;
+  const lines = [
+    `There is no database in ${dataDir}, but there are backups. To bring back the last one:`,
+    ...ways,
+    `To start afresh instead, move ${backupFolder(settings)} away or set TIERHOOK_BACKUP_DIR to another folder.`,
+  ];
   throw new TierhookError("cannot_start", lines.join("\n"));
 }
 
-/**
- * Readies the data directory for a restore, under its lock. A cluster that cannot be run is moved aside as it is,
- * and its new place is given.
- */
-export async function beginRestore({ TIERHOOK_DATA_DIR: dataDir, TIERHOOK_PG_BIN }: Settings): Promise<string | null> {
-  const cluster = clusterDir(dataDir);
-  const isWhole = hasCluster(dataDir) && !existsSync(markerOf(dataDir));
-  if (isWhole && !lacksItsServer(dataDir, TIERHOOK_PG_BIN)) return null;
-  await writeDurably(markerOf(dataDir), "");
-  if (!existsSync(cluster) || readdirSync(cluster).length === 0) return null;
-  const aside = `${cluster}.old-${new Date().toISOString().replaceAll(":", "")}`;
-  await renameDurably(cluster, aside);
-  return aside;
+/** Adds to the reason why the private cluster does not run what can be done about it. */
+export async function withWayBack(settings: Settings, { message }: Error): Promise<TierhookError> {
+  const ways = await waysBack(settings).catch(() => []);
+  const none = `${backupFolder(settings)} has no backup. If you have one elsewhere, give its name to:`;
+  const lines =
+    ways.length > 0 ? ["Go back to the last backup with:", ...ways] : [none, `  ${ownCommand(settings, "restore")}`];
+  return new TierhookError("cannot_start", `${message}\nIf you cannot mend that: ${lines.join("\n")}`);
 }
 
-export async function endRestore({ TIERHOOK_DATA_DIR }: Settings): Promise<void> {
-  await rm(markerOf(TIERHOOK_DATA_DIR), { force: true });
+/** For the newest backup of each installation in the folder: its command, and what that loses. */
+async function waysBack(settings: Settings): Promise<string[]> {
+  const backups = await listBackups(backupFolder(settings));
+  const newest = backups.filter((one) => one === backups.find(({ installation }) => installation === one.installation));
+  return newest.flatMap(({ file, madeAt }) => [
+    `  ${restoreCommand(settings, file)}`,
+    `That loses what came in or was changed after ${new Date(madeAt).toLocaleString("sv")}, ` +
+      `${formatDuration(Math.max(Date.now() - Date.parse(madeAt), 0) / 1000)} ago.`,
+  ]);
 }

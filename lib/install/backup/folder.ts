@@ -1,5 +1,6 @@
-import { existsSync, readdirSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
+import { exists } from "@/lib/base/files";
 import type { Settings } from "@/lib/base/settings";
 
 /*
@@ -31,8 +32,8 @@ export function backupName(prefix: string, now: Date, occasion: string): string 
 }
 
 /** Of every installation, the newest first. */
-export function listBackups(folder: string): StoredBackup[] {
-  return (existsSync(folder) ? readdirSync(folder) : [])
+export async function listBackups(folder: string): Promise<StoredBackup[]> {
+  return ((await exists(folder)) ? await readdir(folder) : [])
     .flatMap((name) => {
       const [, installation, series, hour, minute, second, occasion = ""] = NAME.exec(name) ?? [];
       if (!installation) return [];

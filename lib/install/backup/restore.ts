@@ -4,13 +4,14 @@ import type pg from "pg";
 import copyStreams from "pg-copy-streams";
 import { SCHEMA } from "@/lib/base/db/pool";
 import { withClient } from "@/lib/base/db/with-client";
-import { TierhookError } from "@/lib/base/errors";
 import { createKeyring } from "@/lib/base/keyring";
 import type { Settings } from "@/lib/base/settings";
 import { checkKey, readKey, storedKeyId, writeKey } from "../key-file";
 import { appliedMigrations, applyMigrations, checkServer, lockMigrations, pendingMigrations } from "../migrate";
 import { KEY, MANIFEST, type Manifest, manifestSchema, notABackup, type RowCounts, readArchive } from "./archive";
+import { inTheWay } from "./coming-back";
 import { copyStatement, prepareForCopy, qualified } from "./copy";
+import { markRestoring, RESTORING } from "./restoring";
 
 export interface Backup {
   file: string;
@@ -41,11 +42,12 @@ export function restoreBackup(settings: Settings, url: string, backup: Backup, o
     await checkServer(client);
     await prepareForCopy(client);
     await lockMigrations(client);
-    await makeRoom(client, settings);
+    await makeRoom(client, settings, backup.file);
     const present = await readKey(settings);
     // A private cluster's key file serves no other database, so it can give way to the key from before a rotation.
     const isFixed = settings.TIERHOOK_SECRET_KEY || settings.DATABASE_URL;
     if (present && isFixed) checkKey(settings, present, createKeyring(backup.key).id);
+    await markRestoring(client, backup.file);
     await applyMigrations(client, backup.manifest.migrations.length);
 
     await client.query("begin");
@@ -57,6 +59,9 @@ export function restoreBackup(settings: Settings, url: string, backup: Backup, o
       if (present) await writeKey(settings, present, `secret.key.old-${createKeyring(present).id}`);
       await writeKey(settings, backup.key);
     }
+    // A backup's own record is of the one before it, which is no longer the one to go back to.
+    if (counts.last_backup) await client.query(`delete from ${qualified("last_backup")}`);
+    await client.query(`drop table ${RESTORING}`);
     await client.query("commit");
     await client.query(`analyze ${backup.manifest.tables.map(({ name }) => qualified(name)).join(", ")}`);
     return counts;
@@ -71,18 +76,13 @@ function parseManifest(text: string): Manifest | undefined {
   }
 }
 
-async function makeRoom(client: pg.Client, settings: Settings): Promise<void> {
+async function makeRoom(client: pg.Client, settings: Settings, file: string): Promise<void> {
   if ((await appliedMigrations(client)).length === 0) return;
-  if (await storedKeyId(client)) {
-    const advice = settings.DATABASE_URL
-      ? "Set DATABASE_URL to an empty database."
-      : `Move ${settings.TIERHOOK_DATA_DIR} away, or set TIERHOOK_DATA_DIR to an empty folder.`;
-    throw new TierhookError("conflict", `There is already an installation here, and it was left alone. ${advice}`);
-  }
+  if (await storedKeyId(client)) throw inTheWay(settings, file);
   // Tables without a key are what an interrupted restore leaves. The schema stays: this role may be unable to make one.
   const { rows } = await client.query(
     `select format('drop table if exists %s cascade', oid::regclass) as drop
-     from pg_class where relnamespace = $1::regnamespace and relkind = 'r'
+     from pg_class where relnamespace = $1::regnamespace and relkind = 'r' and relname <> 'restoring'
      union all
      select format('drop routine if exists %s cascade', oid::regprocedure) from pg_proc where pronamespace = $1::regnamespace`,
     [SCHEMA],

@@ -11,8 +11,8 @@ import { AMPLE_BYTES } from "./spare-room";
 const MARGIN = 1.125;
 
 /** Updates what ingest takes. It asks only the disk, so it works while the database does not. Gives the ms to the next. */
-export function measureRoom(ctx: Context): number {
-  const disk = readDisk(ctx.settings.TIERHOOK_DATA_DIR);
+export async function measureRoom(ctx: Context): Promise<number> {
+  const disk = await readDisk(ctx.settings.TIERHOOK_DATA_DIR);
   if (disk) Object.assign(roomOf(ctx), judgeRoom(disk, roomOf(ctx)));
   // A burst of large events writes some tens of megabytes a second.
   return disk && disk.free < disk.reserve + AMPLE_BYTES / 8 ? 50 : 1000;
@@ -24,13 +24,13 @@ function judgeRoom({ free, reserve, low }: Disk, was: Room): Room {
   const isFull = room < reserve * margin || free < 2 * LAST_BYTES * margin;
   const whenFull = free < LAST_BYTES ? "none" : "priority";
   const isLow = isFull || room < low * (was.isLow ? MARGIN : 1);
-  return { takes: isFull ? whenFull : "all", isLow, reusable: was.reusable };
+  return { takes: isFull ? whenFull : "all", isLow, reusable: was.reusable, left: Math.max(room - reserve, 0) };
 }
 
 /** Suits the private cluster to the room that it has, and notes any trouble. Gives the ms to the next time. */
 export async function tendCluster(ctx: Context): Promise<number> {
   const room = roomOf(ctx);
-  const disk = readDisk(ctx.settings.TIERHOOK_DATA_DIR);
+  const disk = await readDisk(ctx.settings.TIERHOOK_DATA_DIR);
   if (!disk) return 60_000;
   await noteTrouble(ctx.db.sql, "disk", diskTrouble(ctx));
   await withClient(ctx.db.url, async (client) => {
@@ -46,18 +46,17 @@ export async function tendCluster(ctx: Context): Promise<number> {
 }
 
 export function diskTrouble(ctx: Context): Trouble | undefined {
-  const { takes, isLow, reusable } = roomOf(ctx);
+  const { takes, isLow, left } = roomOf(ctx);
   if (!isLow) return undefined;
-  const next_step = "Free some space, or lower TIERHOOK_RETENTION_DAYS and restart. Tierhook then goes on by itself.";
+  const next_step =
+    "Free some space, or lower TIERHOOK_RETENTION_DAYS and restart. Dead letters and waiting deliveries stay until you discard them.";
   if (takes === "none") return { state: "full", cause: "The disk is full, so every event is refused.", next_step };
   if (takes === "priority") {
     return { state: "full", cause: "The disk is full, so only priority events are taken in.", next_step };
   }
-  const { free = 0, reserve = 0 } = readDisk(ctx.settings.TIERHOOK_DATA_DIR) ?? {};
-  const left = formatBytes(Math.max(free + reusable - reserve, 0));
   return {
     state: "low",
-    cause: `The disk is nearly full: after ${left} more, ordinary events are refused.`,
+    cause: `The disk is nearly full: after ${formatBytes(left)} more, ordinary events are refused.`,
     next_step,
   };
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { TierhookError } from "@/lib/base/errors";
-import { renameDurably } from "@/lib/base/write-durably";
+import { renameDurably } from "@/lib/base/files";
 import { clusterDir } from "./data-dir";
 import type { Programs } from "./programs";
 

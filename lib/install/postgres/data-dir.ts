@@ -1,11 +1,19 @@
 import { hash } from "node:crypto";
-import { constants, existsSync, realpathSync } from "node:fs";
-import { access, chmod, chown, lstat, mkdir } from "node:fs/promises";
+import { constants } from "node:fs";
+import { access, chmod, chown, lstat, mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { TierhookError } from "@/lib/base/errors";
+import { exists } from "@/lib/base/files";
 
 /** A socket's path has 103 bytes on macOS and 107 on Linux, and the file's own name takes 14. */
 const LONGEST_SOCKET_DIR = 89;
+
+/** The cluster is gone, or will not run. A backup may be the only way on. */
+export class BrokenCluster extends TierhookError {
+  constructor(message: string) {
+    super("cannot_start", message);
+  }
+}
 
 export async function makeDataDir(dataDir: string): Promise<void> {
   try {
@@ -24,13 +32,14 @@ export function clusterDir(dataDir: string): string {
   return join(dataDir, "postgres");
 }
 
-export function hasCluster(dataDir: string): boolean {
-  return existsSync(join(clusterDir(dataDir), "PG_VERSION"));
+/** False too when this user may not look. */
+export function hasCluster(dataDir: string): Promise<boolean> {
+  return exists(join(clusterDir(dataDir), "PG_VERSION")).catch(({ code }) => code !== "EACCES");
 }
 
-/** A short name for a folder, the same by whichever link it is reached. */
-export function fingerprint(dir: string): string {
-  return `tierhook-${hash("sha256", realpathSync(dir)).slice(0, 16)}`;
+/** A short name for a folder. Give it the real path, so that it is the same by whichever link the folder is reached. */
+export function fingerprint(realDir: string): string {
+  return `tierhook-${hash("sha256", realDir).slice(0, 16)}`;
 }
 
 /**
@@ -38,7 +47,7 @@ export function fingerprint(dir: string): string {
  * PostgreSQL reads as syntax. Then they get a private folder in /tmp, the same for every process.
  */
 export async function socketDir(dir: string): Promise<string> {
-  const real = realpathSync(dir);
+  const real = await realpath(dir);
   if (Buffer.byteLength(real) <= LONGEST_SOCKET_DIR && !/[,"]/.test(real)) return real;
   const short = join("/tmp", fingerprint(real));
   const owner = await lstat(real);

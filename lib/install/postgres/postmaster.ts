@@ -5,9 +5,8 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { TierhookError } from "@/lib/base/errors";
 import type { Logger } from "@/lib/base/log";
-import { fingerprint, socketDir } from "./data-dir";
+import { BrokenCluster, fingerprint, socketDir } from "./data-dir";
 import type { Programs } from "./programs";
 
 export interface Postmaster {
@@ -63,7 +62,7 @@ export async function startPostmaster(
     if (pid === child.pid && status === "ready") break;
     if (child.exitCode !== null || child.signalCode) {
       await silent;
-      throw new TierhookError("cannot_start", `PostgreSQL did not start:\n${lastLines.join("\n")}`);
+      throw new BrokenCluster(`PostgreSQL did not start:\n${lastLines.join("\n")}`);
     }
     await sleep(25);
   }

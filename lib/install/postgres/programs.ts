@@ -1,9 +1,10 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
-import { chmodSync, closeSync, openSync, readFileSync, statSync } from "node:fs";
+import { closeSync, openSync } from "node:fs";
+import { chmod, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { TierhookError } from "@/lib/base/errors";
 import { findServers } from "./binaries";
-import { clusterDir, hasCluster } from "./data-dir";
+import { BrokenCluster, clusterDir, hasCluster } from "./data-dir";
 
 interface Owner {
   uid: number;
@@ -17,10 +18,10 @@ export interface Programs {
   run(program: "initdb" | "postgres", dir: string, argsFor: (path: string) => string[]): ChildProcess;
 }
 
-export function programsFor(dataDir: string, chosenBinDir: string | undefined): Programs {
-  const binDir = matchingServer(dataDir, chosenBinDir);
-  const owner = clusterOwner(dataDir);
-  if (owner) handOver(dataDir, owner);
+export async function programsFor(dataDir: string, chosenBinDir: string | undefined): Promise<Programs> {
+  const binDir = await matchingServer(dataDir, chosenBinDir);
+  const owner = await clusterOwner(dataDir);
+  if (owner) await handOver(dataDir, owner);
   // Under a folder that is closed to the owner, such as /root, the program is handed its folder already open.
   const shutOut = owner && spawnSync("test", ["-x", dataDir], owner).status !== 0;
   if (shutOut && process.platform !== "linux") {
@@ -45,28 +46,31 @@ export function programsFor(dataDir: string, chosenBinDir: string | undefined): 
   };
 }
 
-/** PostgreSQL refuses to run as root, so root runs it as the user who has the cluster, or as one made for the job. */
-function clusterOwner(dataDir: string): Owner | undefined {
+/**
+ * PostgreSQL refuses to run as root. So root runs it as the user who has the cluster or the data directory, or else as
+ * one made for the job.
+ */
+async function clusterOwner(dataDir: string): Promise<Owner | undefined> {
   if (process.getuid?.() !== 0) return undefined;
-  const existing = statSync(clusterDir(dataDir), { throwIfNoEntry: false });
+  const existing = await stat(clusterDir(dataDir)).catch(() => undefined);
   if (existing?.uid) return { uid: existing.uid, gid: existing.gid };
-  for (const user of ["postgres", "nobody"]) {
+  for (const user of [String((await stat(dataDir)).uid), "postgres", "nobody"]) {
     const id = (flag: string): number => Number(spawnSync("id", [flag, user], { encoding: "utf8" }).stdout);
     if (id("-u")) return { uid: id("-u"), gid: id("-g") };
   }
   throw new TierhookError("cannot_start", "There is no user postgres or nobody to run the database as. Add one.");
 }
 
-function handOver(dataDir: string, { uid, gid }: Owner): void {
-  const found = statSync(dataDir);
-  if (found.uid !== uid) chmodSync(dataDir, found.mode | 0o011);
+async function handOver(dataDir: string, { uid, gid }: Owner): Promise<void> {
+  const found = await stat(dataDir);
+  if (found.uid !== uid) await chmod(dataDir, found.mode | 0o011);
   // A copy that root made of a data directory is root's.
-  if (hasCluster(dataDir) && statSync(clusterDir(dataDir)).uid === 0) {
+  if ((await hasCluster(dataDir)) && (await stat(clusterDir(dataDir))).uid === 0) {
     spawnSync("chown", ["-R", `${uid}:${gid}`, clusterDir(dataDir)]);
   }
 }
 
-function matchingServer(dataDir: string, binDir: string | undefined): string {
+async function matchingServer(dataDir: string, binDir: string | undefined): Promise<string> {
   const servers = findServers(binDir);
   if (!servers[0]) {
     throw new TierhookError(
@@ -77,29 +81,12 @@ function matchingServer(dataDir: string, binDir: string | undefined): string {
             "or set TIERHOOK_PG_BIN to its folder of programs, or DATABASE_URL to a server.",
     );
   }
-  if (!hasCluster(dataDir)) return servers[0].binDir;
-  const match = servers.find(({ major }) => major === versionOf(dataDir));
+  if (!(await hasCluster(dataDir))) return servers[0].binDir;
+  const needed = Number(await readFile(join(clusterDir(dataDir), "PG_VERSION"), "utf8"));
+  const match = servers.find(({ major }) => major === needed);
   if (match) return match.binDir;
-  throw new TierhookError(
-    "cannot_start",
-    `${whyNoServer(dataDir, binDir)} Then \`tierhook backup\` and \`tierhook restore\` can move the data to another version.`,
-  );
-}
-
-function versionOf(dataDir: string): number {
-  return Number(readFileSync(join(clusterDir(dataDir), "PG_VERSION"), "utf8"));
-}
-
-/** Whether there is a PostgreSQL here, but not the one that made the cluster. */
-export function lacksItsServer(dataDir: string, binDir: string | undefined): boolean {
-  const servers = findServers(binDir);
-  return servers.length > 0 && servers.every(({ major }) => major !== versionOf(dataDir));
-}
-
-export function whyNoServer(dataDir: string, binDir: string | undefined): string {
-  const needed = versionOf(dataDir);
-  return (
-    `The database in ${dataDir} was made by PostgreSQL ${needed}, but the one found is ${findServers(binDir)[0]?.major}. ` +
-    `Install PostgreSQL ${needed}, or set TIERHOOK_PG_BIN to its programs.`
+  throw new BrokenCluster(
+    `The database in ${dataDir} was made by PostgreSQL ${needed}, but the one found is ${servers[0].major}. ` +
+      `Install PostgreSQL ${needed}, or set TIERHOOK_PG_BIN to its programs.`,
   );
 }

@@ -1,16 +1,18 @@
 import { realpath } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isDiskExhausted } from "@/lib/base/disk";
+import { diskFull, isDiskExhausted } from "@/lib/base/disk";
 import { TierhookError } from "@/lib/base/errors";
 import type { Logger } from "@/lib/base/log";
 import { createCluster } from "./create";
-import { clusterDir, hasCluster, makeDataDir, socketDir } from "./data-dir";
+import { BrokenCluster, clusterDir, hasCluster, makeDataDir, socketDir } from "./data-dir";
 import { type Postmaster, startPostmaster } from "./postmaster";
 import { programsFor } from "./programs";
 
 export interface Cluster {
   /** Of the database `postgres`, as its superuser. */
   url: string;
+  /** Resolves when the cluster has been deleted, or keeps failing to start. */
+  lost: Promise<BrokenCluster>;
   stop(): Promise<void>;
 }
 
@@ -22,7 +24,7 @@ interface Options {
 }
 
 const RESTART_MS = 1000;
-/** How many times a start waits for the backends of a killed server to notice and end. */
+/** How often a start is tried. The backends of a killed server need a while to notice and end. */
 const START_TRIES = 30;
 
 /**
@@ -35,42 +37,49 @@ export async function startCluster(
   { binDir = process.env.TIERHOOK_PG_BIN, log, waitForRoom }: Options = {},
 ): Promise<Cluster> {
   await makeDataDir(dataDir);
-  const programs = programsFor(dataDir, binDir);
-  if (!hasCluster(dataDir)) await createCluster(dataDir, programs);
+  const programs = await programsFor(dataDir, binDir);
+  if (!(await hasCluster(dataDir))) await createCluster(dataDir, programs);
   const dir = await realpath(clusterDir(dataDir));
   const start = (): Promise<Postmaster> => startPostmaster(dir, programs, parameters, log);
+  const lacksRoom = async (error: unknown): Promise<boolean> =>
+    String(error).includes("No space left") || isDiskExhausted(dataDir);
 
-  let postmaster = await startAfterOldBackends(start).catch((error): Postmaster => {
-    if (!waitForRoom || !(isDiskExhausted(dataDir) || String(error).includes("No space left"))) throw error;
+  /** Undefined while it is not running. */
+  let postmaster: Postmaster | undefined;
+  function keep(started: Postmaster): void {
+    postmaster = started;
+    void started.exited.then(() => (postmaster = undefined));
+  }
+  await startAfterOldBackends(start).then(keep, async (error) => {
+    if (!(await lacksRoom(error))) throw error;
+    if (!waitForRoom) throw diskFull("its database cannot start. Free some space");
     log?.error(`the disk of ${dataDir} is full; the database starts once some space is free`);
-    return { exited: Promise.resolve(), stop: async () => {} };
   });
-  let stopping = false;
-  let restarting: Promise<void> | undefined;
-  async function restart(): Promise<void> {
-    log?.error("the database stopped; starting it again");
-    try {
-      postmaster = await start();
-    } catch {
-      // PostgreSQL's own reason is in the log.
+
+  const stopping = new AbortController();
+  let restarting: Promise<unknown> | undefined;
+  async function watch(): Promise<BrokenCluster> {
+    for (let failures = 0; ; ) {
+      await sleep(RESTART_MS, null, { signal: stopping.signal });
+      // PostgreSQL would go on taking writes into files that are gone.
+      if (!(await hasCluster(dataDir))) return new BrokenCluster(`The database in ${dataDir} is gone.`);
+      if (postmaster || stopping.signal.aborted) continue;
+      log?.error("the database stopped; starting it again");
+      restarting = start().then(keep, (error) => error);
+      const error = await restarting;
+      failures = error && !(await lacksRoom(error)) ? failures + 1 : 0;
+      if (failures === START_TRIES) return new BrokenCluster((error as Error).message);
     }
   }
-  void (async () => {
-    for (;;) {
-      await postmaster.exited;
-      await sleep(RESTART_MS, null, { ref: !stopping });
-      if (stopping) return;
-      restarting = restart();
-      await restarting;
-    }
-  })();
 
   return {
     url: await clusterUrl(dataDir),
+    // A stop ends the watch with a rejection, and is no loss.
+    lost: new Promise((resolve) => watch().then(resolve, () => {})),
     async stop() {
-      stopping = true;
+      stopping.abort();
       await restarting;
-      await postmaster.stop();
+      await postmaster?.stop();
     },
   };
 }
@@ -88,7 +97,7 @@ async function startAfterOldBackends(start: () => Promise<Postmaster>): Promise<
 
 /** Where the private cluster of `dataDir` listens when it runs. */
 export async function clusterUrl(dataDir: string): Promise<string> {
-  if (!hasCluster(dataDir)) {
+  if (!(await hasCluster(dataDir))) {
     throw new TierhookError(
       "cannot_start",
       `There is no database in ${dataDir} that this user can read. ` +

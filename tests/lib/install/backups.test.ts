@@ -1,7 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import files from "node:fs/promises";
+import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
-import { expect, inject, test } from "vitest";
+import { expect, inject, onTestFinished, test, vi } from "vitest";
 import { openContext } from "@/cli/processes/open-context";
 import { withClient } from "@/lib/base/db/with-client";
 import { createKeyring } from "@/lib/base/keyring";
@@ -89,6 +91,43 @@ test("one that fails needs attention and is told, and so is the next that works"
   await expect.poll(told).toEqual(["tierhook.backup.failed", "tierhook.backup.recovered"]);
 });
 
+test("one whose folder is gone is no longer shown, and another is made without waiting for the hour", async () => {
+  const app = await start();
+  await app.tend();
+  rmSync(app.ctx.settings.TIERHOOK_BACKUP_DIR, { recursive: true });
+  expect((await app.ok("GET", "/api/storage")).backups.last).toBe(null);
+  expect((await app.status()).last_backup_at).toBe(null);
+  await tendBackups(app.ctx);
+  await expect.poll(async () => (await app.status()).last_backup_at).not.toBe(null);
+  expect(app.files()).toHaveLength(1);
+});
+
+test("a folder that does not answer is asked once, holds up no request, and needs attention", async () => {
+  const app = await start();
+  await app.tend();
+  const { stat } = files;
+  let answer = () => {};
+  const hung = new Promise((resolve) => (answer = resolve));
+  const asked = vi.spyOn(files, "stat").mockImplementation((path) => hung.then(() => stat(path)));
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    asked.mockRestore();
+    syncBuiltinESMExports();
+  });
+
+  for (const path of ["/api/storage", "/metrics", "/api/storage"]) await app.ok("GET", path);
+  expect(asked).toHaveBeenCalledOnce();
+  backingOf(app.ctx).look.since -= 61_000;
+  await tendBackups(app.ctx);
+  const kinds = async () => (await app.status()).attention.map(({ kind }) => kind);
+  expect(await kinds()).toContain("backup_failed");
+
+  answer();
+  await expect.poll(() => backingOf(app.ctx).look).toBeUndefined();
+  await app.tend();
+  expect(await kinds()).not.toContain("backup_failed");
+});
+
 test("one that never ends is overdue", async () => {
   const app = await start();
   Object.assign(backingOf(app.ctx), { doing: "Starting", dueSince: performance.now() - 7 * 3_600_000 });
@@ -116,6 +155,6 @@ test("an upgrade is backed up first, and one that is tried again and again pushe
 
   const { db } = await openContext(settings, log);
   const [{ file }] = await db.sql("select file from last_backup").finally(() => db.close());
-  expect(listBackups(settings.TIERHOOK_BACKUP_DIR).map((backup) => backup.file)).toEqual([file, daily.file]);
+  expect((await listBackups(settings.TIERHOOK_BACKUP_DIR)).map((backup) => backup.file)).toEqual([file, daily.file]);
   expect((await checkBackup(file, () => {})).manifest.migrations).toHaveLength(6);
 });
