@@ -4,8 +4,7 @@ import type { Context } from "@/lib/base/context";
 import type { Settings } from "@/lib/base/settings";
 import { loadManagedFile } from "@/lib/config-edit/managed";
 import { renewGrace } from "@/lib/health/watches/check";
-import { flushRefusals } from "@/lib/ingest/refusals/record";
-import { flushTallies } from "@/lib/ingest/sources/tallies";
+import { flushTallies } from "@/lib/ingest/tallies";
 import { startUpkeep } from "@/lib/install/upkeep";
 import { currentConfiguration } from "@/lib/routing/current";
 import { createWebServer } from "@/server/http";
@@ -49,13 +48,12 @@ export async function runWeb(
   const server = createWebServer(ctx, pages);
   standIn.close();
   await listen(server, address.port, settings.TIERHOOK_HOST);
+  const mailPort = settings.TIERHOOK_MAIL_PORT;
+  const endMail = mailPort
+    ? await (await import("@/server/mail")).listenForMail(ctx, mailPort, settings.TIERHOOK_HOST)
+    : undefined;
   // In development, Next's socket for hot reloading never closes, and there is nothing to lose.
-  if (!dev)
-    exit.drainWith(() =>
-      drain(server)
-        .then(() => flushRefusals(ctx))
-        .then(() => flushTallies(ctx)),
-    );
+  if (!dev) exit.drainWith(() => Promise.all([drain(server), endMail?.()]).then(() => flushTallies(ctx)));
   printBanner(urls, setupPath, configuration);
   reportReady();
 }
