@@ -4,7 +4,8 @@ import { inWords } from "./resolver-tables";
 const SIGN = { added: "+", removed: "-", changed: "~" };
 
 /** A change of configuration, level by level. */
-export function diffLines({ renames = [], levels, sources, watches, event_types, cautions }: Diff): string[] {
+export function diffLines(diff: Diff): string[] {
+  const { renames = [], levels, sources, watches, event_types } = diff;
   return [
     ...renames.map(
       ({ scope, from, to }) => `~ ${scope}: ${from} is renamed to ${to}, and keeps its secrets, backlog and history`,
@@ -20,8 +21,12 @@ export function diffLines({ renames = [], levels, sources, watches, event_types,
     ...sources.flatMap((source) => recordLines("source", source)),
     ...watches.flatMap((watch) => recordLines("watch", watch)),
     ...event_types.map((type) => `+ event type ${type}`),
-    ...cautions.map((caution) => `caution: ${caution}`),
+    ...cautionLines(diff),
   ];
+}
+
+export function cautionLines({ cautions, warnings }: Diff): string[] {
+  return [...cautions.map((caution) => `caution: ${caution}`), ...warnings.map((warning) => `warning: ${warning}`)];
 }
 
 export function secretLines(secrets: Record<string, string> = {}): string[] {

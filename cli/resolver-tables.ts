@@ -1,8 +1,9 @@
 import { originOf } from "@/lib/base/url";
 import type { Explanation } from "@/lib/config/explain";
-import { FIELD_LIST } from "@/lib/config/fields";
+import { FIELD_LIST, FIELDS } from "@/lib/config/fields";
 import type { Hold } from "@/lib/config/holds";
 import type { EffectiveView } from "@/lib/config/views";
+import { EVERYTHING } from "@/lib/events/patterns";
 import { say, sayTable } from "./output";
 
 /** What fires in each scope; with `byLevel`, what each level did to each target on the way. */
@@ -23,7 +24,12 @@ function sayFiring({ targets }: Explanation): void {
     targets.map(({ name, dropped, effective }) =>
       dropped
         ? [name, "", "", `none: ${dropped}`]
-        : [name, originOf(effective.url) + tlsNote(effective), effective.auth?.mode, eventsOf(effective)],
+        : [
+            name,
+            (originOf(effective.url) || `$${effective.url_env}`) + tlsNote(effective),
+            effective.auth?.mode,
+            eventsOf(effective),
+          ],
     ),
     "No targets.",
   );
@@ -63,6 +69,15 @@ export function sayTarget({ name, dropped, effective }: Explanation["targets"][n
     ({ name, kind }) => kind !== "own" && (values[name] !== undefined || effective.sources[name] !== "default"),
   ).map(({ name }) => [name, effective.sources[name], inWords(values[name])]);
   sayTable(["FIELD", "FROM", "VALUE"], rows);
+}
+
+/** What an edit has come to, defaults included. */
+export function whatItGets({ dropped, effective }: Explanation["targets"][number]): string {
+  if (dropped) return `It does not fire: ${dropped}.`;
+  const { min_level = "quiet", when } = effective;
+  const level = min_level === "quiet" ? "" : ` (${FIELDS.min_level.choices?.[min_level]?.toLowerCase()})`;
+  const events = eventsOf(effective);
+  return `It gets ${events === EVERYTHING ? "events from everywhere" : events}${level}${when ? ` if ${when}` : ""}.`;
 }
 
 /** A field's value on one line. A stored secret reads `token=(set)`. */

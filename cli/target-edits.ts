@@ -4,6 +4,7 @@ import { FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
 /** The flags that change a target's fields. */
 export interface TargetEdits {
   url?: string;
+  format?: string;
   events?: string[];
   header?: string[];
   set?: string[];
@@ -17,10 +18,12 @@ const NOT_TEXT = /^(batch\.|auth\.(ttl_seconds|extra_claims)$)/;
 const LISTS = /^(\w+_)?events$|^\w+_(add|remove)$|^quiet_hours\.days$|^email\.to$/;
 
 /** The entry with the flags applied. The server judges the result. */
-export function edited(entry: TargetView, { url, events, header = [], set = [], unset = [] }: TargetEdits): TargetView {
+export function edited(entry: TargetView, edits: TargetEdits): TargetView {
+  const { url, format, events, header = [], set = [], unset = [] } = edits;
   const target: Table = structuredClone(entry);
   const assignments = [
     ...(url === undefined ? [] : [["url", url]]),
+    ...(format === undefined ? [] : [["format", format]]),
     ...(events === undefined ? [] : [["events", events.join(",")]]),
     ...header.map((text) => split(text, ":", "--header")).map(([name, value]) => [`headers.${name}`, value.trim()]),
     ...set.map((text) => split(text, "=", "--set")),
@@ -66,6 +69,8 @@ function write(target: Table, path: string, value: unknown): void {
     throw new TierhookError("invalid", `A target has no field ${field}.`);
   }
   if (member === undefined) {
+    // An address is given in one of two ways.
+    if (field === "url" || field === "url_env") Object.assign(target, { url: undefined, url_env: undefined });
     target[field] = value;
     return;
   }

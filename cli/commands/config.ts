@@ -38,12 +38,7 @@ async function importFile(file: string, options: WriteOptions): Promise<void> {
   );
   const outcome = options.dryRun ? "This was a dry run: nothing was stored." : "Imported.";
   show(options, result, () =>
-    say(
-      ...diffLines(result),
-      ...result.warnings.map((warning) => `warning: ${warning}`),
-      result.changed ? outcome : "Nothing changes.",
-      ...secretLines(result.signing_secrets),
-    ),
+    say(...diffLines(result), result.changed ? outcome : "Nothing changes.", ...secretLines(result.signing_secrets)),
   );
 }
 

@@ -3,20 +3,21 @@ import { notFound, TierhookError } from "@/lib/base/errors";
 import type { Explanation } from "@/lib/config/explain";
 import type { TargetView } from "@/lib/config/fields";
 import { pairScope, type Scope } from "@/lib/events/scope";
+import { DEFAULT_FORMAT, FORMAT_NAMES } from "@/lib/payload/formats";
 import { blockRead, blockWrite } from "@/server/api/client/blocks";
 import { type Api, connect } from "../api";
 import { diffLines, secretLines } from "../diff-lines";
 import { EXIT } from "../failure";
 import { type OutputOptions, say, show } from "../output";
 import { printable } from "../printable";
-import { sayScopes, sayTarget } from "../resolver-tables";
+import { sayScopes, sayTarget, whatItGets } from "../resolver-tables";
 import { edited, type TargetEdits } from "../target-edits";
 import { writeWithCare } from "../write-with-care";
 import { addCoverageCommand } from "./coverage";
 import { laneId } from "./filters";
 import { command, dependantsOption, repeated, scopeOption, type WriteOptions } from "./options";
 
-type Options = WriteOptions & TargetEdits & { scope: Scope };
+type Options = WriteOptions & TargetEdits & { scope: Scope; newEvents?: boolean };
 
 export function addWebhookCommands(program: Command): void {
   const webhook = program.command("webhook").description("see, change and test targets");
@@ -45,7 +46,13 @@ export function addWebhookCommands(program: Command): void {
 function withEdits(target: Command): Command {
   return target
     .option("--url <url>", "where to send: http(s), smtp(s) or mqtt(s)")
-    .option("--events <events>", "names or patterns, with commas: sync.*,deletion.blocked; may be repeated", repeated)
+    .option("--format <format>", `${FORMAT_NAMES.join(", ")}; ${DEFAULT_FORMAT} unless given`)
+    .option(
+      "--events <events>",
+      "names or patterns, with commas: sync.*,deletion.blocked. Without any, a person hears whatever goes wrong",
+      repeated,
+    )
+    .option("--new-events", "take event names that have not come yet")
     .option("--header <name:value>", "a request header; may be repeated", repeated)
     .option("--set <field=value>", "any field, such as max_attempts=5 or auth.mode=bearer; may be repeated", repeated);
 }
@@ -77,7 +84,7 @@ async function showOne(name: string, options: Options): Promise<void> {
 
 function add(name: string, options: Options): Promise<void> {
   const { scope } = options;
-  return changeTargets(options, `Added ${name} at ${scope}.`, async (targets, api) => {
+  return changeTargets(name, options, `Added ${name} at ${scope}.`, async (targets, api) => {
     if (await find(api, name, scope)) {
       throw new TierhookError("already_exists", `${scope} already has "${name}". Use \`tierhook webhook update\`.`);
     }
@@ -86,9 +93,9 @@ function add(name: string, options: Options): Promise<void> {
 }
 
 function update(name: string, options: Options, self: Command): Promise<void> {
-  const { scope, url, events, header, set, unset } = options;
-  if ((url ?? events ?? header ?? set ?? unset) === undefined) self.error("error: say what to change");
-  return changeTargets(options, `Updated ${name} at ${scope}.`, async (targets, api) => {
+  const { scope, url, format, events, header, set, unset } = options;
+  if ((url ?? format ?? events ?? header ?? set ?? unset) === undefined) self.error("error: say what to change");
+  return changeTargets(name, options, `Updated ${name} at ${scope}.`, async (targets, api) => {
     if (!(await find(api, name, scope))) throw notFound(`target "${name}" at ${scope}`);
     const withEntry = targets.some((target) => target.name === name) ? targets : [...targets, { name }];
     return withEntry.map((target) => (target.name === name ? edited(target, options) : target));
@@ -97,7 +104,7 @@ function update(name: string, options: Options, self: Command): Promise<void> {
 
 function remove(name: string, options: Options): Promise<void> {
   const { scope } = options;
-  return changeTargets(options, `Removed ${name} from ${scope}.`, async (targets, api) => {
+  return changeTargets(name, options, `Removed ${name} from ${scope}.`, async (targets, api) => {
     if (targets.some((target) => target.name === name)) return targets.filter((target) => target.name !== name);
     if (!(await find(api, name, scope))) throw notFound(`target "${name}" at ${scope}`);
     throw new TierhookError(
@@ -116,6 +123,7 @@ async function rename(target: string, name: string, options: OutputOptions): Pro
 
 /** Reads the scope's block and writes it back, unless someone else has changed it meanwhile. */
 async function changeTargets(
+  name: string,
   options: Options,
   done: string,
   change: (targets: TargetView[], api: Api) => Promise<TargetView[]>,
@@ -123,13 +131,17 @@ async function changeTargets(
   const api = await connect();
   const { data: block, headers } = await api.send(blockRead(options.scope));
   const body = { ...block, targets: await change(block.targets ?? [], api) };
-  const result = await writeWithCare(options, async (query) => {
+  const result = await writeWithCare(options, async (usual) => {
+    const query = { ...usual, new_events: options.newEvents };
     return (await api.send(blockWrite(options.scope, { query, body, ifMatch: headers.etag }))).data;
   });
-  show(options, result, () => {
-    if ("changed" in result) say(...diffLines(result), "This was a dry run: nothing was stored.");
-    else say(done, ...secretLines(result.signing_secrets));
-  });
+  if ("changed" in result) {
+    return show(options, result, () => say(...diffLines(result), "This was a dry run: nothing was stored."));
+  }
+  const target = await find(api, name, options.scope);
+  show(options, result, () =>
+    say(target ? `${done} ${whatItGets(target)}` : done, ...secretLines(result.signing_secrets)),
+  );
 }
 
 async function test(name: string, options: Options): Promise<void> {

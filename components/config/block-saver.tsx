@@ -52,7 +52,10 @@ export function BlockSaver({ children }: { children: ReactNode }): ReactNode {
 
   const save: Save = async ({ scope, etag }, block, wording) => {
     const put = (query: QueryOf<"PUT /api/webhooks">, ifMatch?: string | null) =>
-      send(blockWrite(scope, { query, body: block, ifMatch })).then(({ data }) => data, rewordConflict);
+      send(blockWrite(scope, { query: { ...query, new_events: true }, body: block, ifMatch })).then(
+        ({ data }) => data,
+        rewordConflict,
+      );
     const dryRun = (remove_dependants?: true, ifMatch?: string | null) =>
       put({ dry_run: true, remove_dependants }, ifMatch).then(diffOf);
     const recover = (error: ApiError) => unlessStored(error, dryRun);
@@ -64,7 +67,7 @@ export function BlockSaver({ children }: { children: ReactNode }): ReactNode {
     const reachesBelowGlobal =
       diff.effects_left_out || diff.effects.some(({ scopes }) => scopes.some((named) => named.scope !== "global"));
     try {
-      if (reachesBelowGlobal || wording.caution || diff.cautions.length > 0 || dependants.length > 0) {
+      if (reachesBelowGlobal || wording.caution || [...diff.cautions, ...diff.warnings, ...dependants].length > 0) {
         const agreed = await new Promise((answer) => setQuestion({ ...wording, diff, dependants, answer }));
         if (!agreed) return false;
       }
@@ -73,7 +76,7 @@ export function BlockSaver({ children }: { children: ReactNode }): ReactNode {
       if (saved && "signing_secrets" in saved) setSecrets(saved.signing_secrets);
       toast.success(wording.done);
       for (const { name, change, fields } of diff.levels.flatMap(({ targets }) => targets)) {
-        if (change === "added" && fields.some(({ field }) => field === "url"))
+        if (change === "added" && fields.some(({ field }) => /^url(_env)?$/.test(field)))
           void offerCatchUp(`${scope}|${name}`, setCatchingUp);
       }
       return true;

@@ -21,7 +21,7 @@ const UNSAID = ["name", "define", "target_key", "key_set"];
 const AND = new Intl.ListFormat("en-GB");
 
 /** What a change costs, and what in it may be a mistake. */
-export function Cautions({ diff: { cautions, warnings = [] } }: { diff: Diff & { warnings?: string[] } }): ReactNode {
+export function Cautions({ diff: { cautions, warnings } }: { diff: Diff }): ReactNode {
   const lines = [...new Set([...cautions, ...warnings])];
   if (lines.length === 0) return null;
   return (

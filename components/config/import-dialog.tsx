@@ -168,7 +168,13 @@ const VIEWS = [
 
 function Changes({ diff }: { diff: Diff }): ReactNode {
   const [view, setView] = useState("writes");
-  if (!diff.changed) return <Notice title="Nothing to import">The file says what Tierhook already has.</Notice>;
+  if (!diff.changed) {
+    return (
+      <Notice title="Nothing to import">
+        It would change nothing. A level with no webhooks table in the file stays as it is.
+      </Notice>
+    );
+  }
   return (
     <Tabs label="Changes" value={view} onChange={setView} options={VIEWS}>
       {view === "writes" ? <Writes levels={diff.levels} /> : <Effects diff={diff} />}

@@ -3,25 +3,7 @@ import { formatCount } from "@/lib/base/counts";
 import { FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
 import type { EffectiveView } from "@/lib/config/views";
 import { EVERYTHING, type EventChoice } from "@/lib/events/patterns";
-import { FORMATS } from "@/lib/payload/formats";
 import { maskUrl } from "@/lib/payload/url-secrets";
-
-/** The words for each value of the fields that have a few. */
-export const CHOICES: Partial<Record<FieldName, Record<string, string>>> = {
-  method: { POST: "POST", PUT: "PUT", PATCH: "PATCH" },
-  retry_on: { transient: "Failures that may pass", any: "Any failure" },
-  min_level: {
-    quiet: "Everything",
-    info: "All but the quiet ones",
-    good: "Problems and good news",
-    problem: "Only problems",
-    urgent: "Only what is urgent",
-  },
-  payload_form: { standard: "Standard", minimal: "Minimal" },
-  schema_version: { 1: "1: the daemon's shape", 2: "2: Standard Webhooks" },
-  overflow: { drop_oldest: "Drop the oldest", drop_newest: "Drop the newest" },
-  format: Object.fromEntries(Object.entries(FORMATS).map(([name, { label }]) => [name, label])),
-};
 
 export const AUTH_MODES = {
   none: "None",

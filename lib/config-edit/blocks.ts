@@ -43,8 +43,14 @@ export async function saveBlock(
     plan(configuration) {
       requireScope(configuration, scope);
       refuseIfManaged(configuration, scope);
-      const { block, problems, generated } = parseBlock(configuration, scope, input, configuration.blocks.get(scope));
-      return { problems, generated, after: withBlocks(configuration, [[scope, block]]), written: new Set([scope]) };
+      const stored = configuration.blocks.get(scope);
+      const { block, warnings, ...found } = parseBlock(configuration, scope, input, stored, options.newEvents);
+      return {
+        ...found,
+        warnings: warnings.map(({ message }) => message),
+        after: withBlocks(configuration, [[scope, block]]),
+        written: new Set([scope]),
+      };
     },
   });
   const { before, after, shownOnce } = edit;

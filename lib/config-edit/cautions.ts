@@ -1,83 +1,181 @@
-import { isDeepStrictEqual } from "node:util";
-import type { Context } from "@/lib/base/context";
-import { countDeliveries } from "@/lib/base/counts";
-import { type Configuration, labelOf } from "@/lib/config/configuration";
+// What a change costs, and what in it may be a mistake. Both come from comparing what resolves before and after.
+import { plural } from "@/lib/base/counts";
+import { originOf } from "@/lib/base/url";
+import { type Configuration, hasScope, labelOf, scopesOf } from "@/lib/config/configuration";
 import { CREDENTIAL_FIELDS, type CredentialField, secretNameOf } from "@/lib/config/credentials";
 import { changedKeys } from "@/lib/config/edits";
-import type { EffectiveTarget, Target } from "@/lib/config/fields";
-import { type ConfiguredLane, lanesOf } from "@/lib/config/lanes";
-import { resolutionOf } from "@/lib/config/resolve";
-import { routeStored } from "@/lib/config/route-stored";
-import { accountOf, type SubjectRow } from "@/lib/events/scope";
-import { currentRouting } from "@/lib/routing/current";
-import { deletedLevels } from "@/lib/routing/store";
+import { type EffectiveTarget, FIELDS, type Target } from "@/lib/config/fields";
+import { wouldTell } from "@/lib/config/holds";
+import { formatAt } from "@/lib/config/mask";
+import { isOfUse } from "@/lib/config/protocols";
+import { type Resolution, type ResolvedTarget, resolutionOf } from "@/lib/config/resolve";
+import { type Asked, routeType } from "@/lib/config/route-event";
+import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
+import { wants } from "@/lib/events/patterns";
+import type { Scope } from "@/lib/events/scope";
+import { clausesFor } from "@/lib/payload/condition";
+import { maskUrl } from "@/lib/payload/url-secrets";
+import { addressesOf, type Touched, touchedBy } from "./check";
+import { isIngestPath } from "./own-ingest";
+import { MOST_PROBLEMS } from "./problems";
 
-/** For each target: how much of its backlog the change would turn into dead letters. `before` is `stored` after any renames. */
-export async function backlogCautions(
-  ctx: Context,
-  before: Configuration,
-  after: Configuration,
-  stored: Configuration,
-): Promise<string[]> {
-  const deleted = deletedLevels(before, after).map((level) => ({ ...level, last_event_seq: Infinity }));
-  // A rename keeps the order of the lanes.
-  const storedKeys = [...lanesOf(stored).keys()];
-  const losing = [...lanesOf(before)]
-    .map(([target_key, lane], index) => ({ target_key, lane, stored_key: storedKeys[index] }))
-    .filter(({ lane }) => deleted[0] || mayLoseEvents(lane, after))
-    .map(({ lane: { name }, ...keys }) => ({ ...keys, name }));
-  if (losing.length === 0) return [];
-  const groups = await ctx.db.sql<
-    SubjectRow & { target_key: string; name: string; type: string; event_seq: number; count: number }
-  >(
-    `select losing.target_key, losing.name, type, pair_uid, account_provider, account_email, max(seq) as event_seq, count(*)
-     from json_to_recordset($1::json) as losing (target_key text, stored_key text, name text)
-     join lanes on lanes.target_key = stored_key join waiting_deliveries on lane_id = id join events on seq = event_seq
-     group by 1, 2, 3, 4, 5, 6 order by 1`,
-    [JSON.stringify(losing)],
-  );
-  const { lanes } = await currentRouting(ctx);
-  const lost = new Map<string, number>();
-  const changed = { ...after, deleted: [...after.deleted, ...deleted] };
-  for (const { name, count, ...group } of groups) {
-    const { target } = routeStored(changed, {
-      ...group,
-      name,
-      subject: { pair: group.pair_uid, account: accountOf(group) },
+const AND = new Intl.ListFormat("en-GB");
+
+/** "a, b, c and 4 more". */
+export function fewOf(names: string[]): string {
+  return AND.format(names.length > 6 ? [...names.slice(0, 5), `${names.length - 5} more`] : names);
+}
+
+export function cautionsOf(before: Configuration, after: Configuration): string[] {
+  const ofCredentials = touchedBy(before, after)
+    .filter(({ outcome }) => !outcome.dropped)
+    .flatMap((touched) => {
+      const { target } = touched.outcome;
+      const [carried, left] = [carriedAlong(touched), leftBehind(touched)];
+      const sends = `"${target.name}" at ${labelOf(after, touched.scope)} will send`;
+      return [
+        carried.length > 0 &&
+          `${sends} ${AND.format(carried)}, given for another host, to ${hostsOf(target).join(" and ")}.`,
+        left.length > 0 && `${sends} to ${hostsOf(target)[0]} without ${AND.format(left)} given for that host.`,
+      ].filter((caution) => caution !== false);
     });
-    if (!target || lanes.get(target.target_key)?.state === "disabled") lost.set(name, (lost.get(name) ?? 0) + count);
-  }
-  return [...lost].map(
-    ([name, count]) =>
-      `${countDeliveries(count)} waiting for "${name}" will become ${count === 1 ? "a dead letter" : "dead letters"}.`,
-  );
+  return [...untold(before, after), ...ofCredentials, ...removedSecrets(before, after)].slice(0, MOST_PROBLEMS);
 }
 
-/** Spares the other edits a walk through the backlog. */
-function mayLoseEvents({ name, uses }: ConfiguredLane, after: Configuration): boolean {
-  const reach = ({ target_key, events, events_excluded }: EffectiveTarget) => [target_key, events, events_excluded];
-  return uses.some(({ scope, target }) => {
-    const now = resolutionOf(after, scope).outcomes.get(name);
-    return !now || now.dropped || (now.target !== target && !isDeepStrictEqual(reach(now.target), reach(target)));
+/** Only what the change brings about, so that a deliberate setting is remarked on once. */
+export function warningsOf(before: Configuration, after: Configuration): string[] {
+  const warnings = touchedBy(before, after).flatMap(({ scope, outcome, precedents }) => {
+    const known = precedents.flatMap((precedent) => doubtsAbout(precedent, scope));
+    return doubtsAbout(outcome, scope)
+      .filter((doubt) => !known.includes(doubt))
+      .map((doubt) => `At ${labelOf(after, scope)}, "${outcome.target.name}" ${doubt}`);
   });
+  return warnings.slice(0, MOST_PROBLEMS);
 }
 
-/** The stored secrets that the change removes. No export holds them, so Tierhook cannot give them back. */
-export function secretCautions(before: Configuration, after: Configuration): string[] {
+function doubtsAbout({ target, dropped }: ResolvedTarget, scope: Scope): string[] {
+  const { sources, max_attempts, breaker_threshold } = target;
+  if (dropped) {
+    const isInVain = [sources.url, sources.events].includes(scope) && dropped.reason !== `disabled at ${scope}`;
+    const remedy = dropped.cause === "disabled" ? " Set enabled = true here to switch it on." : "";
+    return isInVain ? [`never fires: ${dropped.reason}.${remedy}`] : [];
+  }
+  const skipsCondition = ({ own, type }: (typeof CATALOGUE)[number]): boolean =>
+    own && wants(target, type) && clausesFor(target, type).length === 0;
+  return [
+    max_attempts <= breaker_threshold &&
+      `gives a delivery up after ${plural(max_attempts, "attempt")}, before its breaker would keep it through an outage. ` +
+        `Set max_attempts above breaker_threshold, which is ${breaker_threshold}.`,
+    target.when !== undefined &&
+      !target.when_events &&
+      CATALOGUE.some(skipsCondition) &&
+      "gets Tierhook's own events whatever its condition says. To test those too, set when_events to **.",
+    isIngestPath(target.url) && "sends to /api/events. If that is this Tierhook, its events come straight back.",
+  ].filter((doubt) => doubt !== false);
+}
+
+/** The alerts that some target got, and none will. */
+function untold(before: Configuration, after: Configuration): string[] {
+  const isTold = (configuration: Configuration, scope: Scope, asked: Asked): boolean =>
+    wouldTell({ configuration }, scope, routeType(configuration, scope, asked).targets, asked) !== "no";
+  const isLost = (scope: Scope, type: string): boolean =>
+    isTold(before, scope, { type, level: "problem" }) && !isTold(after, scope, { type, level: "problem" });
+
+  const alerts = CATALOGUE.filter(({ priority, own }) => priority && !own).map(({ type }) => type);
+  const places = new Map<string, string[]>();
+  // Pairs share the resolutions that they inherit, so a thousand of them need few questions.
+  const asked = new Map<Resolution, { earlier: Resolution; lost: string }>();
+  for (const scope of scopesOf(after).filter((one) => hasScope(before, one))) {
+    const [earlier, now] = [resolutionOf(before, scope), resolutionOf(after, scope)];
+    if (earlier === now) continue;
+    const known = asked.get(now);
+    const lost = known?.earlier === earlier ? known.lost : AND.format(alerts.filter((type) => isLost(scope, type)));
+    asked.set(now, { earlier, lost });
+    if (!places.has(lost)) places.set(lost, []);
+    places.get(lost)?.push(labelOf(after, scope));
+  }
+  places.delete("");
+
+  const senders = [
+    ...[...after.sources.values()]
+      .filter(({ name, scope }) => before.sources.has(name) && isLost(scope, `${name}.failed`))
+      .map(({ name }) => name),
+    ...(isLost("global", "tierhook.target.down") ? ["Tierhook itself"] : []),
+    ...(after.watches.size > 0 && isLost("global", "tierhook.watch.missed") ? ["the watches"] : []),
+  ];
+  return [
+    ...[...places].map(([types, labels]) => `Nobody will be told of ${types} any more, at ${fewOf(labels)}.`),
+    ...(senders.length > 0 ? [`Nobody will be told of a problem from ${fewOf(senders)} any more.`] : []),
+  ];
+}
+
+/** The credentials and inherited headers that go to a host for which they were not given. */
+export function carriedAlong({ outcome: { target }, precedents, entry }: Touched): string[] {
+  const isCarried = (secretIn: (one: EffectiveTarget) => unknown): boolean => {
+    const givers = precedents
+      .map((one) => one.target)
+      .filter((one) => (one.url || one.url_env) && secretIn(one) === secretIn(target));
+    const isKnownTo = (giver: EffectiveTarget): boolean =>
+      hostsOf(target).every((host) => hostsOf(giver).includes(host));
+    return secretIn(target) !== undefined && givers.length > 0 && !givers.some(isKnownTo);
+  };
+  const fields = credentialsInUse(target).filter((field) => isCarried((one) => secretOf(one, field)));
+  const headers = Object.keys(isOfUse("headers", target.url) ? target.headers : {}).filter(
+    (name) => !entry?.headers?.[name] && isCarried((one) => one.headers[name]),
+  );
+  return [...fields.map(wordsFor), ...headers.map((name) => `the header ${name}`)];
+}
+
+/** The credentials that the target's host has been given, from here or from the level above, and no longer gets. */
+function leftBehind({ outcome: { target }, precedents }: Touched): string[] {
+  const atHost = precedents.findLast((one) => hostsOf(one.target)[0] === hostsOf(target)[0])?.target;
+  return credentialsInUse(target)
+    .filter((field) => !secretOf(target, field) && atHost && secretOf(atHost, field))
+    .map(wordsFor);
+}
+
+function credentialsInUse({ url }: EffectiveTarget): CredentialField[] {
+  return CREDENTIAL_FIELDS.filter((field) => isOfUse(field, url));
+}
+
+export function wordsFor(field: CredentialField): string {
+  return `the ${FIELDS[field].label.toLowerCase()}`;
+}
+
+export function hostsOf(target: EffectiveTarget): string[] {
+  return addressesOf(target).map((url) => originOf(url) || `the URL in ${target.url_env}`);
+}
+
+/** A credential's secret, or where it is read from. */
+function secretOf(target: Target, field: CredentialField): unknown {
+  const credential: Record<string, unknown> = target[field] ?? {};
+  const name = secretNameOf(field, credential);
+  return name && (credential[name] ?? credential[`${name}_env`] ?? credential.key_file);
+}
+
+/** No export holds a stored secret, so Tierhook cannot give one back. */
+function removedSecrets(before: Configuration, after: Configuration): string[] {
   return changedKeys(before.blocks, after.blocks).flatMap((scope) => {
     const kept = new Map(after.blocks.get(scope)?.targets?.map((target) => [target.name, target]));
-    return (before.blocks.get(scope)?.targets ?? []).flatMap((target) =>
-      CREDENTIAL_FIELDS.flatMap((field) => {
-        const secret = storedSecret(target, field);
-        if (!secret || secret === storedSecret(kept.get(target.name), field)) return [];
-        return `The stored ${secret} of "${target.name}" at ${labelOf(before, scope)} will be removed. No export holds it.`;
-      }),
-    );
+    return (before.blocks.get(scope)?.targets ?? []).flatMap((target) => {
+      const { name } = target;
+      const staying = storedSecrets(kept.get(name) ?? { name }, formatAt(after, scope, name));
+      return storedSecrets(target, formatAt(before, scope, name))
+        .filter((secret) => !staying.includes(secret) && !(secret === IN_URL && kept.get(name)?.url === target.url))
+        .map(
+          (secret) =>
+            `The stored ${secret} of "${name}" at ${labelOf(before, scope)} will be removed. No export holds it.`,
+        );
+    });
   });
 }
 
-function storedSecret(target: Target | undefined, field: CredentialField): string | undefined {
-  const credential = target?.[field];
-  const name = credential && secretNameOf(field, credential);
-  return name && Reflect.get(credential, name) ? `${field}.${name}` : undefined;
+const IN_URL = "secret in the URL";
+
+function storedSecrets(target: Target, format: string | undefined): string[] {
+  const inCredentials = CREDENTIAL_FIELDS.flatMap((field) => {
+    const name = secretNameOf(field, target[field] ?? {});
+    return name && Reflect.get(target[field] ?? {}, name) ? [`${field}.${name}`] : [];
+  });
+  return target.url && maskUrl(target.url, format) !== target.url ? [...inCredentials, IN_URL] : inCredentials;
 }

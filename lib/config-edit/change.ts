@@ -14,7 +14,8 @@ import { takeFirstSteps } from "@/lib/queue/rewrites/run";
 import { currentConfiguration } from "@/lib/routing/current";
 import { storeBlocks, storeDeleted, storeRecords, storeRenamedLevels, storeSources } from "@/lib/routing/store";
 import { bumpConfigVersion, lockConfiguration } from "@/lib/routing/version";
-import { backlogCautions } from "./cautions";
+import { backlogCautions } from "./backlog";
+import { cautionsOf, warningsOf } from "./cautions";
 import { egressProblemsOfChange } from "./check";
 import { auditedSides, type Diff, diffOf, isUnchanged } from "./diff";
 import { type Plan, refuseIfWrong, review, withProblems } from "./review";
@@ -27,6 +28,8 @@ export interface WriteOptions {
   removeDependants?: boolean;
   /** False takes a new name with an old URL for a new target. */
   rename?: boolean;
+  /** Take event names that are not known yet, unless they look like typos. */
+  newEvents?: boolean;
   /** Check everything and store nothing. */
   dryRun?: boolean;
   /** The request's `Host`. */
@@ -54,7 +57,7 @@ interface EditResult extends Pick<RenamingPlan, "renames" | "renamed"> {
   after: Configuration;
   /** Spread it into the answer: this is the one time that these are shown. */
   shownOnce: { signing_secrets?: Record<string, string> };
-  /** What a dry run found that the change would cost. */
+  /** What a dry run found that the change would cost the backlog. */
   cautions: string[];
   warnings: string[];
 }
@@ -117,8 +120,9 @@ function resultOf(
 }
 
 /** A renamed target is listed as that, and by its new name where more of it changes. */
-export function diffOfEdit({ renames, renamed, after, cautions }: EditResult, more: string[] = []): Diff {
-  const diff = diffOf(renamed, after, [...cautions, ...more]);
+export function diffOfEdit({ renames, renamed, after, cautions, warnings }: EditResult): Diff {
+  const diff = diffOf(renamed, after, [...cautions, ...cautionsOf(renamed, after)]);
+  diff.warnings = [...warnings, ...warningsOf(renamed, after)];
   return renames.length > 0 ? { ...diff, changed: true, renames } : diff;
 }
 

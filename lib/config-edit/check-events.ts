@@ -9,14 +9,14 @@ import { reaches } from "@/lib/events/patterns";
 const LISTS = ["events", "events_add", "events_remove"] as const;
 
 /**
- * The names and patterns that match no known type. A file may be written for a newer producer, so there such a name
- * is only a warning, unless it looks like a typo. What is stored already never stands in the way of another edit.
+ * The names and patterns that match no known type. With `takesNewEvents`, as for a file that may be written for a newer
+ * producer, such a name is only a warning, unless it looks like a typo. What is stored already is not judged again.
  */
 export function checkEvents(
   configuration: Configuration,
   target: Target,
   stored: Target | undefined,
-  fromFile: boolean,
+  takesNewEvents: boolean,
 ): { errors: FieldError[]; warnings: FieldError[] } {
   const known = knownPatterns(configuration);
   const accepted = new Set(LISTS.flatMap((field) => stored?.[field] ?? []));
@@ -25,14 +25,20 @@ export function checkEvents(
   for (const field of LISTS) {
     for (const [position, pattern] of (target[field] ?? []).entries()) {
       // A sender's types are not known before it sends them.
-      if (known.has(pattern) || (isOfSource(configuration, pattern) && !/[\s,A-Z]/.test(pattern))) continue;
+      if (
+        accepted.has(pattern) ||
+        known.has(pattern) ||
+        (isOfSource(configuration, pattern) && !/[\s,A-Z]/.test(pattern))
+      )
+        continue;
       const needsName = (type: string): boolean => field !== "events_remove" && isOfSource(configuration, type);
       if ([...knownTypes(configuration)].some((type) => reaches(pattern, type, needsName(type)))) continue;
       const path = `${field}.${position}`;
       const meant = [...known].find((other) => isTypoOf(pattern, other));
       // A comma or a space means that a list was written as one name.
-      if (accepted.has(pattern) || (fromFile && !meant && !/[\s,?[]/.test(pattern))) {
-        warnings.push({ path, message: `"${pattern}" matches no event that is known yet.` });
+      if (takesNewEvents && !meant && !/[\s,?[]/.test(pattern)) {
+        const own = known.has(`tierhook.${pattern}`) ? ` Tierhook's own is "tierhook.${pattern}".` : "";
+        warnings.push({ path, message: `"${pattern}" matches no event that is known yet.${own}` });
         continue;
       }
       const hint = `Did you mean "${meant ?? nearest(pattern, [...known])}"? If it is a type of your own, add it to the event types.`;

@@ -5,19 +5,21 @@ import { nearest } from "@/lib/base/plain-words";
 import type { Settings } from "@/lib/base/settings";
 import { originOf } from "@/lib/base/url";
 import type { Configuration } from "@/lib/config/configuration";
-import type { EffectiveTarget } from "@/lib/config/fields";
+import type { EffectiveTarget, Target } from "@/lib/config/fields";
 import { holdingProblems } from "@/lib/config/holding";
 import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
 import { type Rejected, type Resolution, type ResolvedTarget, resolutionOf, resolve } from "@/lib/config/resolve";
 import type { Scope } from "@/lib/events/scope";
 import { payloadProblems } from "@/lib/payload/check-target";
-import { egressProblems, targetProblems } from "@/lib/transport/check-target";
+import { egressProblems, linkedKeyProblems, targetProblems } from "@/lib/transport/check-target";
 import { isOwnIngest } from "./own-ingest";
 import type { Problem } from "./problems";
 
 /** A target that a level shapes, and that the change makes different there. */
-interface Touched {
+export interface Touched {
   scope: Scope;
+  /** What the level itself says of it. */
+  entry?: Target;
   outcome: ResolvedTarget;
   /** The same target one level up, and here before the change. What was wrong there is not this level's doing. */
   precedents: ResolvedTarget[];
@@ -50,7 +52,7 @@ const OWN_INGEST: FieldError = {
   message: "This is where Tierhook itself takes events in, so each would come straight back. Give the receiver's URL.",
 };
 
-/** Only addresses that are new to a target are looked up, so no other edit depends on a receiver's DNS. */
+/** Only addresses and key files that are new to a target are looked up, so no other edit depends on a receiver's DNS. */
 export async function egressProblemsOfChange(
   before: Configuration,
   after: Configuration,
@@ -58,7 +60,8 @@ export async function egressProblemsOfChange(
   reachedAt?: string | null,
 ): Promise<Problem[]> {
   const allowPrivate = allowsPrivateAddresses(after);
-  const moved = touchedBy(before, after).filter(
+  const touched = touchedBy(before, after);
+  const moved = touched.filter(
     ({ outcome: { target }, precedents }) =>
       target.url &&
       precedents.every((precedent) => !isDeepStrictEqual(addressesOf(precedent.target), addressesOf(target))),
@@ -74,23 +77,30 @@ export async function egressProblemsOfChange(
       return faults.map((fault) => placed(after, scope, target, fault));
     }),
   );
+  for (const { scope, outcome, precedents } of touched) {
+    if (precedents.some(({ target }) => isDeepStrictEqual(target.auth, outcome.target.auth))) continue;
+    const faults = await linkedKeyProblems(outcome.target, settings);
+    found.push(faults.map((fault) => placed(after, scope, outcome.target, fault)));
+  }
   return found.flat();
 }
 
-function addressesOf({ url, auth }: EffectiveTarget): string[] {
+export function addressesOf({ url, auth }: EffectiveTarget): string[] {
   return auth.mode === "oauth2" ? [url, auth.token_url] : [url];
 }
 
-function touchedBy(before: Configuration, after: Configuration): Touched[] {
+export function touchedBy(before: Configuration, after: Configuration): Touched[] {
   const touched: Touched[] = [];
   for (const scope of after.blocks.keys()) {
     const now = resolutionOf(after, scope);
     const earlier = resolutionOf(before, scope);
     if (now === earlier) continue;
     const above = resolve(now.levels.slice(0, -1));
+    const entries = new Map(after.blocks.get(scope)?.targets?.map((entry) => [entry.name, entry]));
     for (const [name, outcome] of now.outcomes) {
       const precedents = [above.outcomes.get(name), earlier.outcomes.get(name)].filter((other) => other !== undefined);
-      if (!precedents.some((other) => isDeepStrictEqual(other, outcome))) touched.push({ scope, outcome, precedents });
+      if (!precedents.some((other) => isDeepStrictEqual(other, outcome)))
+        touched.push({ scope, entry: entries.get(name), outcome, precedents });
     }
   }
   return touched;

@@ -36,7 +36,10 @@ export const diffSchema = z
     sources: z.array(targetChange).describe("The sources that differ."),
     cautions: z
       .array(z.string())
-      .describe("What it costs: in a dry run, the backlog that becomes dead letters; in an import, removed secrets."),
+      .describe(
+        "What it costs: alerts that nobody gets any more, credentials that move or go, and in a dry run the backlog that becomes dead letters.",
+      ),
+    warnings: z.array(z.string()).describe("What is accepted, and may still be a mistake."),
   })
   .meta({ id: "ConfigDiff" });
 export type Diff = z.output<typeof diffSchema>;
@@ -93,6 +96,7 @@ export function diffOf(before: Configuration, after: Configuration, cautions: st
     sources,
     watches,
     cautions,
+    warnings: [],
   };
 }
 

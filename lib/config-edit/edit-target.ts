@@ -112,7 +112,12 @@ export async function rotateSecret(
 }
 
 /** The plan that puts one entry, as a user wrote it, into the scope's block. Its errors' paths start at the entry. */
-export function planTarget(configuration: Configuration, scope: Scope, input: unknown): Plan & { name: string } {
+export function planTarget(
+  configuration: Configuration,
+  scope: Scope,
+  input: unknown,
+  takesNewEvents = false,
+): Plan & { name: string } {
   const entries = configuration.blocks.get(scope)?.targets ?? [];
   const found = entries.findIndex(({ name }) => isTable(input) && name === input.name);
   const storedAs = (name: string): Target | undefined => entryAt(configuration, scope, name);
@@ -122,6 +127,7 @@ export function planTarget(configuration: Configuration, scope: Scope, input: un
     found < 0 ? entries.length : found,
     input,
     storedAs,
+    takesNewEvents,
   );
   const after = withTarget(configuration, scope, target);
   return { problems, generated, name: target.name, after, written: new Set([scope]), locate: ({ field }) => field };

@@ -8,6 +8,7 @@ import type { Configuration } from "@/lib/config/configuration";
 import { withBlocks } from "@/lib/config/edits";
 import type { Block } from "@/lib/config/fields";
 import type { Scope } from "@/lib/events/scope";
+import { cautionsOf, warningsOf } from "./cautions";
 import { changeConfiguration } from "./change";
 import { recordReading } from "./managed-status";
 import { keepingEgressRule } from "./parse-block";
@@ -29,13 +30,14 @@ export async function loadManagedFile(ctx: Context): Promise<void> {
   if (!path) return;
   try {
     const file = readToml(decodeUtf8(await readFile(path).catch(unreadable), "The file"));
-    const { warnings } = await changeConfiguration(ctx, systemActor(SETTING), {
+    const { renamed, after, warnings } = await changeConfiguration(ctx, systemActor(SETTING), {
       action: "config.load",
       subject: path,
       renames: (configuration) => renamesIn(configuration, file.levels),
       plan: (configuration) => planManaged(configuration, file),
     });
-    for (const warning of warnings) ctx.log.warn(warning);
+    for (const warning of [...warnings, ...cautionsOf(renamed, after), ...warningsOf(renamed, after)])
+      ctx.log.warn(warning);
     await recordReading(ctx, path, null);
   } catch (error) {
     if (!(error instanceof TierhookError)) throw error;

@@ -44,7 +44,7 @@ export function parseBlock(
   scope: Scope,
   input: unknown,
   stored: Block | undefined,
-  fromFile = false,
+  takesNewEvents = false,
 ): Parsed & { block: Block; warnings: Problem[] } {
   const { value, errors } = parseMembers(plainBlock, input);
   const { defaults, targets, signing_secrets: _, ...switches } = value;
@@ -67,7 +67,7 @@ export function parseBlock(
   if (targets) block.targets = [];
   for (const [index, entry] of (targets ?? []).entries()) {
     if (problems.length >= MOST_PROBLEMS) break;
-    const parsed = parseTarget(configuration, scope, index, entry, (name) => storedByName.get(name), fromFile);
+    const parsed = parseTarget(configuration, scope, index, entry, (name) => storedByName.get(name), takesNewEvents);
     warnings.push(...parsed.warnings);
     block.targets?.push(parsed.target);
     problems.push(...parsed.problems);
@@ -87,7 +87,7 @@ export function parseTarget(
   index: number,
   input: unknown,
   storedAs: (name: string) => Target | undefined,
-  fromFile = false,
+  takesNewEvents = false,
 ): Parsed & { target: Target; warnings: Problem[] } {
   const { value, errors } = parseMembers(plainTarget, input);
   const name = value.name ?? "";
@@ -112,7 +112,7 @@ export function parseTarget(
         message: `No secret is stored for this host to take the place of ${URL_MASK}. Type it again.`,
       });
   }
-  const events = checkEvents(configuration, target, storedAs(name), fromFile);
+  const events = checkEvents(configuration, target, storedAs(name), takesNewEvents);
   errors.push(...events.errors, ...removalErrors(target));
   if (isTable(input)) errors.push(...headerErrors(input.headers), ...laneErrors(target, input));
 

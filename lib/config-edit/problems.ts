@@ -56,7 +56,10 @@ export function parseMembers<Schema extends z.ZodObject>(
   for (const [key, member] of Object.entries<z.ZodType>(schema.shape)) {
     const given = input[key] ?? undefined;
     if (given === undefined && member.def.type === "optional") continue;
-    const result = member.safeParse(given, { error: plainWords });
+    // The words for a limit depend on the member's name.
+    const result = member.safeParse(given, {
+      error: (issue) => plainWords({ ...issue, path: [key, ...(issue.path ?? [])] }),
+    });
     if (result.success) value[key] = result.data;
     else errors.push(...under(key, result.error.issues.slice(0, MOST_PROBLEMS).map(fieldErrorOf)));
   }

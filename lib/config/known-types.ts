@@ -1,5 +1,5 @@
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
-import { EVERYTHING } from "@/lib/events/patterns";
+import { covers, EVERYTHING } from "@/lib/events/patterns";
 import { type Configuration, isOfSource, perConfiguration } from "./configuration";
 
 /** The catalogue, the types seen at ingest and those a user added. */
@@ -17,7 +17,9 @@ export const knownPatterns = perConfiguration((configuration): ReadonlySet<strin
   const patterns = types
     .filter((type) => !isOfSource(configuration, type))
     .flatMap((type) =>
-      [...type.matchAll(/\./g)].flatMap(({ index }) => [`${type.slice(0, index)}.*`, `*${type.slice(index)}`]),
+      [...type.matchAll(/\./g)]
+        .flatMap(({ index }) => [`${type.slice(0, index)}.*`, `*${type.slice(index)}`])
+        .filter((pattern) => covers(pattern, type)),
     );
   const ofSources = [...configuration.sources.keys()].map((name) => `${name}.*`);
   return new Set([...types, ...patterns, ...ofSources, "*", EVERYTHING]);

@@ -1,7 +1,8 @@
 import { closest, distance } from "fastest-levenshtein";
 import { CATALOGUE, catalogueEntry } from "@/lib/events/catalogue/catalogue";
 import type { JsonSchema } from "@/lib/events/catalogue/schemas";
-import { parseCondition } from "./liquid/parse-condition";
+import { EVENT_LEVELS } from "@/lib/events/wording";
+import { type Clause, parseCondition } from "./liquid/parse-condition";
 
 const SCOPE_PATHS = [
   "pair_id",
@@ -26,11 +27,23 @@ const KNOWN_PATHS = new Set([
   ...CATALOGUE.flatMap(({ schema }) => pathsIn(schema, "data")),
 ]);
 
+/** The variables that always have members, each with an example of one. */
+const TABLES: Record<string, string> = {
+  source: "source.app",
+  scope: "scope.pair_label",
+  "scope.account": "scope.account.email",
+  data: "data.errors",
+};
+
 /** Why `when` is refused, if it is. */
 export function conditionProblem(when: string): string | undefined {
   try {
-    const { paths, types } = parseCondition(when);
-    return [...paths.map(misspelling), ...types.map(wrongType)].find(Boolean);
+    return parseCondition(when)
+      .flatMap(({ readings, comparison }) => [
+        ...readings.map(({ path }) => misspelling(path)),
+        comparison && futility(comparison),
+      ])
+      .find(Boolean);
   } catch (error) {
     return (error as Error).message.replace(
       /, line:\d+, col:\d+$/,
@@ -53,6 +66,17 @@ function misspelling(written: string): string | undefined {
   if (!meant) return undefined;
   const bracketed = `${path.slice(0, -name.length - 1)}["${name}"]`;
   return `Did you mean ${meant}? If your events do have ${path}, write it as ${bracketed}.`;
+}
+
+/** Why a comparison would come out the same for every event, or not as it reads. */
+function futility({ path, operator, text }: NonNullable<Clause["comparison"]>): string | undefined {
+  const isEquality = operator === "==" || operator === "!=";
+  if (path === "event" || path === "type") return isEquality ? wrongType(text) : undefined;
+  if (Object.hasOwn(TABLES, path)) return `${path} is not a text. Compare one of its members, such as ${TABLES[path]}.`;
+  if (path !== "level") return undefined;
+  if (!isEquality && operator !== "contains") return "This would compare levels by the alphabet. Use min_level.";
+  const canHold = EVENT_LEVELS.some((level) => (isEquality ? level === text : level.includes(text)));
+  return canHold ? undefined : `No event has the level "${text}". The levels are ${EVENT_LEVELS.join(", ")}.`;
 }
 
 function wrongType(type: string): string | undefined {

@@ -64,6 +64,36 @@ test("adds, overrides, tests and removes a target, and keeps its secret meanwhil
   expect(await refusal("webhook", "show", "hook")).toContain('no target "hook"');
 }, 120_000);
 
+test("adds a pair and a phone with nothing to tune, and says what an edit would cost", async () => {
+  const { tierhook, run } = await served();
+  await tierhook("account", "add", "gdrive", "me@example.com");
+  expect(await tierhook("pair", "add", "Music", "--uid", "m", "--account", "me@example.com")).toMatch(
+    /pair:m.*nobody/s,
+  );
+  expect(await tierhook("pair", "list")).toMatch(/Music +pair:m +me@example.com/);
+
+  const phone = [
+    "--url",
+    "http://127.0.0.1:1/t",
+    "--format",
+    "ntfy",
+    "--set",
+    "auth.mode=bearer",
+    "--set",
+    "auth.token=t",
+  ];
+  const times = ["--set", "remind_seconds=900", "--set", "delay_seconds=600"];
+  expect(await tierhook("webhook", "add", "phone", ...phone, ...times)).toContain("from everywhere (only problems)");
+  expect(await tierhook("webhook", "show", "phone")).toMatch(/is delayed.*10 min.*remind_seconds +global +900/s);
+  const moved = await run(["webhook", "update", "phone", "--scope", "pair:m", "--url", "http://127.0.0.1:2/t"]);
+  expect(moved.stderr).toMatch(/^caution: .*the authentication, given for another host, to http:\/\/127.0.0.1:2/);
+  expect(await tierhook("webhook", "update", "phone", "--set", "url_env=PHONE_URL")).toContain("Updated");
+
+  await tierhook("pair", "remove", "m");
+  await tierhook("account", "remove", "gdrive", "me@example.com");
+  expect(await tierhook("pair", "list")).toBe("No pairs.\n");
+}, 120_000);
+
 const bearer = { mode: "bearer", token: null, token_set: true };
 
 test.each([

@@ -33,7 +33,12 @@ async function sendTest(
       pathKey,
     });
     const allowPrivateAddresses = allowsPrivateAddresses(configuration);
-    const outcome = await sender.send(target, request, { id: event.event_id, now, allowPrivateAddresses });
+    const outcome = await sender.send(target, request, {
+      id: event.event_id,
+      now,
+      allowPrivateAddresses,
+      isTest: true,
+    });
     const { latency_ms } = outcome;
     if (outcome.delivered) return { latency_ms, status: outcome.status, refused: outcome.refused };
     return { latency_ms, status: outcome.status, category: outcome.category, error_code: outcome.error_code };

@@ -21,22 +21,14 @@ export interface Reading {
 export interface Clause {
   test: Expression;
   readings: Reading[];
-  /** The text that it compares the event's type with. */
-  typeText?: string;
+  /** Where it compares a variable with a quoted text, in either order. */
+  comparison?: { path: string; operator: string; text: string };
   /** What joins it to the clauses after it. */
   joiner?: string;
 }
 
-export interface Condition {
-  clauses: Clause[];
-  /** The variables it reads, as they were written. */
-  paths: string[];
-  /** The texts that it expects the event's type to equal, or not to. */
-  types: string[];
-}
-
 /** Throws an error that says what is wrong. */
-export function parseCondition(source: string): Condition {
+export function parseCondition(source: string): Clause[] {
   if (source.length > MAX_LENGTH) throw new Error(`A condition has at most ${MAX_LENGTH} characters.`);
   const tokenizer = new Tokenizer(source);
   const tokens = [...tokenizer.readExpressionTokens()];
@@ -49,12 +41,7 @@ export function parseCondition(source: string): Condition {
       content: /^-?\d{16,}$/.test(token.getText()) ? readNumber(token.getText()) : token.content,
     });
   }
-  const paths = tokens.filter(TypeGuards.isPropertyAccessToken).map((token) => token.getText());
-  const types = tokens.flatMap((token, at) => {
-    const before = `${tokens[at - 2]?.getText()} ${tokens[at - 1]?.getText()}`;
-    return TypeGuards.isQuotedToken(token) && /^(event|type) [=!]=$/.test(before) ? [token.content] : [];
-  });
-  return { clauses: clausesOf(tokens), paths, types };
+  return clausesOf(tokens);
 }
 
 function clausesOf(tokens: Token[]): Clause[] {
@@ -63,9 +50,10 @@ function clausesOf(tokens: Token[]): Clause[] {
   const readings = own
     .filter(TypeGuards.isPropertyAccessToken)
     .map((token) => ({ path: token.getText(), value: new Expression([token]) }));
-  const isAboutType = readings.some(({ path }) => path === "event" || path === "type");
-  const typeText = isAboutType ? own.find(TypeGuards.isQuotedToken)?.content : undefined;
-  const clause = { test: new Expression(own), readings, typeText, joiner: tokens[end]?.getText() };
+  const [path, text] = [readings[0]?.path, own.find(TypeGuards.isQuotedToken)?.content];
+  const operator = own.findLast(TypeGuards.isOperatorToken)?.operator;
+  const comparison = path && operator && text !== undefined ? { path, operator, text } : undefined;
+  const clause = { test: new Expression(own), readings, comparison, joiner: tokens[end]?.getText() };
   return end < 0 ? [clause] : [clause, ...clausesOf(tokens.slice(end + 1))];
 }
 

@@ -39,18 +39,23 @@ export const sendingRoutes = [
         scope: scopeSchema.prefault("global"),
         name: z.string().optional().describe("Of a saved target."),
         target: z.looseObject({}).optional().describe("For admins: a target as it would be saved at the scope."),
+        send_credentials: z
+          .boolean()
+          .optional()
+          .describe("Lets `target` take kept or inherited credentials to another host."),
       })
       .refine(({ name, target }) => name !== undefined || target, {
         path: ["name"],
         message: "Give a name or a target.",
       }),
     result: testResultSchema,
-    async handle({ ctx, actor, body: { scope, name = "", target } }) {
+    async handle({ ctx, actor, body: { scope, name = "", target, send_credentials } }) {
       if (!target) return testSavedTarget(ctx, actor, scope, name);
       if (!allows(actor.role, "admin")) {
         throw new TierhookError("forbidden", "Testing a target that is not saved needs the admin role.");
       }
-      return testTarget(ctx, actor, scope, await resolveDraft(ctx, scope, { name: name || "unsaved", ...target }));
+      const draft = await resolveDraft(ctx, scope, { name: name || "unsaved", ...target }, send_credentials);
+      return testTarget(ctx, actor, scope, draft);
     },
   }),
 ];

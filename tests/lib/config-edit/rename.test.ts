@@ -65,6 +65,7 @@ test("a new name with the same URL in a block is a rename, unless that is declin
   expect(await put("dry_run=true", { name: "b" })).toMatchObject({ changed: true, renames, levels: [], cautions: [] });
   expect((await put("dry_run=true", { name: "b", events: ["file.*"] })).cautions).toEqual([
     '1 delivery waiting for "b" will become a dead letter.',
+    expect.stringContaining("Nobody will be told"),
   ]);
   await put("", { name: "b" });
   expect(await app.delivery(waiting)).toMatchObject({ state: "pending", target_name: "b" });

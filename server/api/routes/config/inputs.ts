@@ -16,6 +16,7 @@ export const dependantsQuery = z.object({
 
 export const writeQuery = dependantsQuery.extend({
   dry_run: z.stringbool().optional().describe("Check it and answer the diff, but store nothing."),
+  new_events: z.stringbool().optional().describe("Take event names that are not known yet, as an import always does."),
   rename: z
     .stringbool()
     .optional()
@@ -27,6 +28,7 @@ export function writeOptions(query: z.output<typeof writeQuery>, headers: Header
     ifMatch: headers.get("if-match"),
     reachedAt: headers.get("x-forwarded-host") ?? headers.get("host"),
     dryRun: query.dry_run,
+    newEvents: query.new_events,
     rename: query.rename,
     removeDependants: query.remove_dependants,
   };

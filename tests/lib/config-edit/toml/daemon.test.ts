@@ -54,7 +54,7 @@ test("only a file or a block that names allow_private_addresses changes it, and 
   await app.ok("PUT", "/api/config", bus('events = "*"\nauth = { mode = "bearer", token = "a-long-token" }'));
   await app.ok("PUT", "/api/webhooks", { ...(await app.ok("GET", "/api/webhooks")), allow_private_addresses: false });
   const { cautions } = await app.ok("PUT", "/api/config", bus('events = "*"'));
-  expect(cautions).toEqual([expect.stringContaining('auth.token of "bus" at global will be removed')]);
+  expect(cautions).toContainEqual(expect.stringContaining('auth.token of "bus" at global will be removed'));
   await app.ok("PUT", "/api/config", "[webhooks]");
   for (const block of [{}, { allow_private_addresses: null }]) await app.ok("PUT", "/api/webhooks", block);
   expect(await app.ok("GET", "/api/webhooks")).toEqual({ allow_private_addresses: false });
