@@ -3,22 +3,17 @@
 import type { ReactNode } from "react";
 import { State } from "@/components/ui/badge";
 import { Code } from "@/components/ui/copy";
+import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
+import { Checkbox } from "@/components/ui/toggles";
 import { plural } from "@/lib/base/counts";
 import type { ConditionTrial } from "@/lib/config-edit/preview/condition";
-import { useEvents } from "./events-field";
-import { inForce, useForm } from "./form-context";
+import { covers } from "@/lib/events/patterns";
+import type { Outlook } from "@/lib/payload/outlook";
+import { canRemove, inForce, isInherited, isSetHere, useForm } from "./form-context";
 import { PlainField } from "./plain-field";
-import { usePreview } from "./use-preview";
-
-export function useTrial(): { data?: ConditionTrial; problem?: string } {
-  const form = useForm();
-  const when = inForce(form, "when") as string | undefined;
-  const when_events = inForce(form, "when_events") as string[] | undefined;
-  const { events, events_excluded } = useEvents().choice;
-  const draft = when ? { when, when_events, events, events_excluded, scope: form.level.scope, limit: 10 } : null;
-  return usePreview("POST /api/previews/condition", draft);
-}
+import { GroupError, Setting } from "./setting";
+import { useTrial } from "./use-events";
 
 /** `when`, tried on the latest events that the target would otherwise get. */
 export function ConditionField(): ReactNode {
@@ -26,8 +21,8 @@ export function ConditionField(): ReactNode {
   const { data, problem } = useTrial();
   const hint = (
     <>
-      In Liquid, such as <Code>data.errors &gt; 0</Code>. An alert is never held back for lacking a member of{" "}
-      <Code>data</Code>.
+      In Liquid, such as <Code>data.errors &gt; 0</Code>. An urgent or priority event is never held back for lacking a
+      member of <Code>data</Code>. Tierhook's own events pass, unless the condition names them.
     </>
   );
   return (
@@ -46,7 +41,7 @@ function Trial({ items }: ConditionTrial): ReactNode {
   return (
     <div className="rounded-lg border">
       <p className="border-b px-3 py-2 text-muted">
-        {sent} of the last {plural(items.length, "event")} would be sent.
+        {sent} of the last {plural(items.length, "event")} would meet it.
       </p>
       <ul aria-label="Recent events" className="space-y-1 px-3 py-2 text-xs/5">
         {items.map(({ event_id, event, occurred_at, pair, holds }) => (
@@ -64,5 +59,86 @@ function Trial({ items }: ConditionTrial): ReactNode {
         ))}
       </ul>
     </div>
+  );
+}
+
+const OUTLOOKS = {
+  always: ["good", "Always passes"],
+  sometimes: ["info", "Passes if it holds"],
+  never: ["warn", "Never passes"],
+} as const;
+
+/** `when_events`: for each ticked type, whether the condition applies to it, and whether it can ever pass. */
+export function ConditionReach(): ReactNode {
+  const form = useForm();
+  const types = useTrial().data?.types ?? [];
+  const limit = inForce(form, "when_events") as string[] | undefined;
+  const isChosen = (type: string): boolean => limit?.some((pattern) => covers(pattern, type)) ?? false;
+  const isEditable = isSetHere(form, "when_events") || !isInherited(form, "when_events");
+
+  function choose(type: string, on: boolean): void {
+    const kept = limit?.filter((pattern) => !covers(pattern, type)) ?? [];
+    const others = types.map(({ event }) => event).filter((other) => other !== type && isChosen(other));
+    const spelledOut = others.filter((other) => !kept.some((pattern) => covers(pattern, other)));
+    const chosen = [...kept, ...spelledOut, ...(on ? [type] : [])];
+    form.set({ when_events: chosen.length === 0 && canRemove(form, "when_events") ? null : chosen });
+  }
+
+  const list = types.length > 0 && (
+    <ul
+      aria-label="The condition by type"
+      className="col-span-full max-h-72 divide-y overflow-y-auto rounded-lg border"
+    >
+      {types.map((outlook) => (
+        <li key={outlook.event} className="flex flex-wrap items-center gap-x-3 px-3 py-1.5 text-xs/5">
+          <Checkbox
+            aria-label={`Limit the condition to ${outlook.event}`}
+            checked={isChosen(outlook.event)}
+            onCheckedChange={(on) => choose(outlook.event, on === true)}
+            className={isEditable ? undefined : "hidden"}
+          />
+          <span className="min-w-0 flex-1 wrap-anywhere">{outlook.event}</span>
+          <Verdict {...outlook} />
+        </li>
+      ))}
+    </ul>
+  );
+  return (
+    <>
+      <Setting
+        name="when_events"
+        layout="group"
+        className="col-span-full"
+        inheritedAs={limit ? undefined : "Every event"}
+      >
+        <p className="text-xs text-faint">
+          {limit
+            ? `Only ${limit.join(", ")}. Other events pass.`
+            : `Every event.${list ? " Tick types to limit it to those." : ""}`}
+        </p>
+        <GroupError error={form.errorAt("when_events")} />
+      </Setting>
+      {list}
+    </>
+  );
+}
+
+function Verdict({ passes, lacks }: Outlook): ReactNode {
+  const [tone, words] = OUTLOOKS[passes];
+  return (
+    <State tone={tone}>{passes === "never" && lacks.length > 0 ? `${words}: no ${lacks.join(", ")}` : words}</State>
+  );
+}
+
+/** Stands by the ticked events, because the condition may be folded away. */
+export function NeverSent(): ReactNode {
+  const { data, problem } = useTrial();
+  const never = problem ? [] : (data?.types ?? []).filter(({ passes }) => passes === "never").map(({ event }) => event);
+  if (never.length === 0) return null;
+  return (
+    <Notice tone="warn" title="The condition never passes for some ticked events">
+      {never.slice(0, 5).join(", ")}
+      {never.length > 5 && ` and ${never.length - 5} more`}. Under Condition, limit it to the types that it is about.
+    </Notice>
   );
 }

@@ -6,9 +6,9 @@ import { Select } from "@/components/ui/input";
 import { belowLevel } from "@/lib/events/min-level";
 import { prefixOf, wants } from "@/lib/events/patterns";
 import type { EventLevel } from "@/lib/events/wording";
-import { useEvents } from "./events-field";
 import { inForce, useForm } from "./form-context";
 import { RequestPreview } from "./request-preview";
+import { useEvents } from "./use-events";
 
 /** The draft's request, for an example of one of the events that it takes. */
 export function DraftPreview(): ReactNode {

@@ -25,6 +25,8 @@ export const EVERYDAY_EVENTS = [
 export interface ShortAnswer {
   label: string;
   hint: string;
+  /** What a global target gets besides. */
+  own?: string;
   events: string[];
   min_level?: EventLevel;
 }
@@ -34,7 +36,8 @@ export const SHORT_ANSWERS: Record<"person" | "program", [ShortAnswer, ShortAnsw
   person: [
     {
       label: "Whatever goes wrong",
-      hint: "Every problem, from any source and from Tierhook itself, and its end.",
+      hint: "Every problem, whoever reports it, and its end.",
+      own: "Also when a target, a watch, the backup or the disk fails.",
       events: [EVERYTHING],
       min_level: "problem",
     },
@@ -51,7 +54,12 @@ export const SHORT_ANSWERS: Record<"person" | "program", [ShortAnswer, ShortAnsw
       hint: "The sync daemon's, but none for single files, and none from sources.",
       events: EVERYDAY_EVENTS,
     },
-    { label: "Everything", hint: "Every type, from any source and from Tierhook itself.", events: [EVERYTHING] },
+    {
+      label: "Everything",
+      hint: "Every type, those of sources too.",
+      own: "Also Tierhook's own.",
+      events: [EVERYTHING],
+    },
   ],
 };
 

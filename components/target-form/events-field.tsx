@@ -3,8 +3,6 @@
 import { Check } from "lucide-react";
 import { Checkbox as Radix, Toolbar } from "radix-ui";
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useState } from "react";
-import { useCatalogue } from "@/components/api/use-catalogue";
-import { useSourceNames } from "@/components/api/use-subjects";
 import { cleared } from "@/components/config/entries";
 import { describeEvents, describeValue } from "@/components/config/values";
 import { Button } from "@/components/ui/button";
@@ -14,10 +12,8 @@ import { Prose } from "@/components/ui/prose";
 import { Segmented } from "@/components/ui/tabs";
 import { Checkbox, Switch } from "@/components/ui/toggles";
 import { VERBATIM } from "@/components/ui/verbatim";
-import { CATALOGUE, type CatalogueEntry } from "@/lib/events/catalogue/catalogue";
-import { covers, EVERYTHING, type EventChoice, wants } from "@/lib/events/patterns";
+import { covers, EVERYTHING, wants } from "@/lib/events/patterns";
 import {
-  choiceOf,
   type EventLists,
   groupOf,
   hasWhole,
@@ -25,42 +21,11 @@ import {
   OWN_EVENTS,
   SHORT_ANSWERS,
   type ShortAnswer,
-  toggled,
 } from "./event-choice";
-import { eventsAbove, inForce, useForm } from "./form-context";
+import { inForce, useForm } from "./form-context";
 import { audienceOf } from "./presets";
 import { GroupError, Setting } from "./setting";
-
-type KnownType = Pick<CatalogueEntry, "type" | "description" | "high_volume" | "own">;
-
-interface Events {
-  types: readonly KnownType[];
-  /** The names of the sources. */
-  sources: string[];
-  choice: EventChoice;
-  toggle(pattern: string, on: boolean): void;
-}
-
-export function useEvents(): Events {
-  const form = useForm();
-  const types = useCatalogue().data?.items ?? CATALOGUE;
-  const sources = useSourceNames();
-  const above = eventsAbove(form);
-  const lists = form.draft as EventLists;
-  const choice = choiceOf(above, lists);
-
-  function toggle(pattern: string, on: boolean): void {
-    const names = types.map(({ type }) => type);
-    // Only a lower level adds to a list. The level that defines the target has the list itself.
-    const own =
-      form.inherited || lists.events ? lists : { events: choice.events, events_remove: choice.events_excluded };
-    const next = toggled(above, own, pattern, on, names, sources);
-    // An empty list keeps the field overridden.
-    form.set({ ...next, events_add: next.events_add ?? (next.events ? undefined : []) });
-  }
-
-  return { types, sources, choice, toggle };
-}
+import { type Events, useEvents, useTrial } from "./use-events";
 
 /** What to hear: one of two short answers, or a choice type by type. */
 export function EventsField(): ReactNode {
@@ -91,11 +56,18 @@ export function EventsField(): ReactNode {
     form.set({ ...lists, ...(current?.min_level && { min_level: undefined }) });
   }
 
+  const hintOf = ({ hint, own }: ShortAnswer): string =>
+    own && form.level.scope === "global" ? `${hint} ${own}` : hint;
   const label = audience === "person" ? "What to hear" : "Events";
   return (
     <Setting name="events" label={label} layout="group" inheritedAs={describeEvents(choice)}>
       {[...answers, undefined].map((answer) => (
-        <Field key={answer?.label ?? ""} inline label={answer?.label ?? "Let me choose"} hint={answer?.hint}>
+        <Field
+          key={answer?.label ?? ""}
+          inline
+          label={answer?.label ?? "Let me choose"}
+          hint={answer && hintOf(answer)}
+        >
           <Radio
             name="hearing"
             checked={answer === current}
@@ -264,13 +236,14 @@ function WatchSwitch(): ReactNode {
   const form = useForm();
   const { types, choice, toggle } = useEvents();
   const own = types.filter((type) => type.own);
-  const ticked = own.filter(({ type }) => wants(choice, type)).length;
+  const held = useTrial().data?.types.filter(({ passes }) => passes !== "always") ?? [];
+  const ticked = own.filter(({ type }) => wants(choice, type) && !held.some(({ event }) => event === type)).length;
   const isTooHigh = inForce(form, "min_level") === "urgent";
   const hint = [
     form.level.scope === "global"
       ? "When another target goes down or has dead letters, a watch is missed, or the backup or the disk fails."
       : "When a watch of this level is missed.",
-    ticked > 0 && ticked < own.length && "Only some of this is chosen now.",
+    ticked > 0 && ticked < own.length && "The ticks or the condition now let only some of this through.",
     isTooHigh && "These are problems, and this target takes only what is urgent.",
   ];
   return (

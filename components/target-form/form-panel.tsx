@@ -1,6 +1,6 @@
 "use client";
 
-import { type ReactNode, type SubmitEvent, useEffect, useId, useRef, useState } from "react";
+import { type ReactNode, type SubmitEvent, useEffect, useEffectEvent, useId, useRef, useState } from "react";
 import { ApiError } from "@/components/api/client";
 import { SaveRefusal } from "@/components/config/save-refusal";
 import { Button } from "@/components/ui/button";
@@ -8,7 +8,6 @@ import { Confirm } from "@/components/ui/confirm";
 import { SidePanel } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/notice";
 import { type Form, FormContext } from "./form-context";
-import { useLeaveGuard } from "./use-leave-guard";
 
 interface Props {
   form: Form;
@@ -91,4 +90,42 @@ export function FormPanel({ form, action, extra, onSave, onClose, children, ...p
       )}
     </FormContext>
   );
+}
+
+/**
+ * While there are unsaved changes, Back calls `ask` and a reload has the browser ask. Back cannot be cancelled, so
+ * it is given a copy of the present history entry to use up. The result closes the form and takes that copy away.
+ */
+function useLeaveGuard(isDirty: boolean, ask: () => void, onClose: () => void): () => void {
+  const guard = useRef<{ href: string; isClosing?: true }>(undefined);
+
+  const onBack = useEffectEvent(() => {
+    if (guard.current?.href !== location.href) return;
+    if (guard.current.isClosing || !isDirty) {
+      guard.current = undefined;
+      return onClose();
+    }
+    history.pushState(history.state, "");
+    ask();
+  });
+  useEffect(() => {
+    const listener = () => onBack();
+    addEventListener("popstate", listener);
+    return () => removeEventListener("popstate", listener);
+  }, []);
+
+  useEffect(() => {
+    if (!isDirty) return;
+    if (!guard.current) history.pushState(history.state, "");
+    guard.current ??= { href: location.href };
+    const warn = (event: Event) => event.preventDefault();
+    addEventListener("beforeunload", warn);
+    return () => removeEventListener("beforeunload", warn);
+  }, [isDirty]);
+
+  return () => {
+    if (guard.current?.href !== location.href) return onClose();
+    if (!guard.current.isClosing) history.back();
+    guard.current.isClosing = true;
+  };
 }

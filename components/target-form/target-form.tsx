@@ -13,7 +13,7 @@ import { isOfUse } from "@/lib/config/protocols";
 import { PRESETS, presetAt } from "@/lib/payload/presets";
 import { baseFor, inheritedTarget, targetBase } from "./bases";
 import { CarriedQuestion, carriedAlong } from "./carried-along";
-import { NeverSent } from "./condition-reach";
+import { NeverSent } from "./condition-field";
 import { Destination } from "./destination";
 import { type Draft, overriding, toDraft, toEntry } from "./draft";
 import { DraftPreview } from "./draft-preview";
@@ -23,7 +23,7 @@ import { EventsField } from "./events-field";
 import { FOLDED_FIELDS, Folds } from "./folds";
 import { eventsAbove, type Form, formatInForce, inForce } from "./form-context";
 import { FormPanel } from "./form-panel";
-import { MissingSecrets } from "./missing-secrets";
+import { MissingSecrets } from "./members";
 import {
   type Audience,
   audienceOf,

@@ -242,7 +242,7 @@ test("previews each preset as it is typed, and tries a condition on recent event
   await tick(form, "sync.completed").click();
   await unfold(form, "Condition");
   await field(form, "Send only if").fill("data.errors > 0");
-  await expect(form.getByText("1 of the last 3 events would be sent.")).toBeVisible();
+  await expect(form.getByText("1 of the last 3 events would meet it.")).toBeVisible();
   await expectSound(page);
 
   await field(form, "Name").fill("phone");
@@ -308,7 +308,9 @@ test("asks before credentials follow a URL, removes what is inherited, and survi
   await unfold(form, "Condition");
   await button(form, "Override Condition applies to").click();
   await tick(form, "Limit the condition to sync.completed").click();
-  await expect(form.getByRole("list", { name: "The condition by type" })).toContainText("conflict.detectedAlways sent");
+  await expect(form.getByRole("list", { name: "The condition by type" })).toContainText(
+    "conflict.detectedAlways passes",
+  );
   await expect(form.getByText("The condition never passes")).toHaveCount(0);
   await expectSound(page);
   await button(form, "Reset Condition applies to").click();

@@ -13,7 +13,11 @@ test("a new target has every event but the high-volume ones and Tierhook's own",
 });
 
 test("a tick changes the types under it and no other, whatever was there before", () => {
-  const pattern = fc.oneof(fc.constant("*"), fc.constantFrom(...GROUPS), fc.constantFrom(...TYPES));
+  const pattern = fc.oneof(
+    fc.constantFrom("*", "**", "tierhook.*"),
+    fc.constantFrom(...GROUPS),
+    fc.constantFrom(...TYPES),
+  );
   const list = fc.array(pattern, { maxLength: 4 });
   const lists = fc.record({ events: list, events_add: list, events_remove: list }, { requiredKeys: [] });
   const property = fc.property(lists, lists, fc.array(fc.tuple(pattern, fc.boolean())), (above, start, clicks) => {
