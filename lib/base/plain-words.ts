@@ -1,13 +1,16 @@
-import { closest } from "fastest-levenshtein";
+import { closest, distance } from "fastest-levenshtein";
 import type { z } from "zod";
 import { formatDuration } from "./counts";
 import type { FieldError } from "./errors";
 
-/** By edit distance alone, "timeout" would be nearer to "name" than to "timeout_seconds". */
+/** By edit distance alone, "timeout" and "timeot" would be nearer to "name" than to "timeout_seconds". */
 export function nearest(word: string, known: string[]): string {
   const typed = word.slice(0, 100).toLowerCase();
   const longer = known.filter((candidate) => candidate.includes(typed));
-  return closest(typed, longer.length > 0 ? longer : known);
+  // A short word is one slip from too many others.
+  const isSlip = (part: string): boolean => typed.length > 4 && distance(typed, part) <= 1;
+  const slipped = known.filter((candidate) => [candidate, ...candidate.split(/[._]/)].some(isSlip));
+  return closest(typed, [longer, slipped].find((some) => some.length > 0) ?? known);
 }
 
 export function unknownField(key: string, known: string[]): string {
