@@ -29,7 +29,7 @@ export function DraftTest({ entry, sendsCredentials }: Props): ReactNode {
       const target = entry();
       const { secret, secret_env, secret_set } = target.signature ?? {};
       const result = await api("POST /api/webhooks/test", {
-        body: { scope: form.level.scope, target, ...(sendsCredentials && { send_credentials: true }) },
+        body: { scope: form.level.scope, target, send_credentials: sendsCredentials },
       });
       setTested({ typed, result, hasNoSecretYet: Boolean(target.signature) && !(secret || secret_env || secret_set) });
     });

@@ -122,6 +122,9 @@ test("shows at most 25 controls, and saves the same in whatever order it is fill
     for (const click of order) await click();
     if (order === clicks) await expectSound(page);
     await button(form, "Add target").click();
+    const review = page.getByRole("dialog", { name: /^Add slack/ });
+    await expect(review).toContainText('"backup.failed" matches no event that is known yet');
+    await button(review, "Add target").click();
     await expect(form).toHaveCount(0);
   }
   const target = {

@@ -175,7 +175,9 @@ test.describe(() => {
     await expect(page.getByRole("tabpanel")).toContainText("could not be written to its folder");
     rmSync(folder);
     await button(page, "Back up now").click();
-    await expect(page.getByRole("tabpanel")).toContainText(/tierhook restore .*on the same disk.*are free/);
+    await expect(page.getByRole("tabpanel")).toContainText(
+      /Stop Tierhook, and run .* restore .*--replace.*on the same disk.*are free/,
+    );
     await expect(page.getByRole("tabpanel")).not.toContainText("could not be written");
     await expectSound(page);
   });
