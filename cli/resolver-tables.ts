@@ -1,5 +1,5 @@
 import { originOf } from "@/lib/base/url";
-import type { Explanation } from "@/lib/config/explain";
+import type { ScopeExplanation } from "@/lib/config/explain";
 import { FIELD_LIST, FIELDS } from "@/lib/config/fields";
 import type { Hold } from "@/lib/config/holds";
 import type { EffectiveView } from "@/lib/config/views";
@@ -7,7 +7,7 @@ import { EVERYTHING } from "@/lib/events/patterns";
 import { say, sayTable } from "./output";
 
 /** What fires in each scope; with `byLevel`, what each level did to each target on the way. */
-export function sayScopes(explanations: Explanation[], byLevel: boolean): void {
+export function sayScopes(explanations: ScopeExplanation[], byLevel: boolean): void {
   for (const [index, explanation] of explanations.entries()) {
     const { scope, levels, holds, warnings } = explanation;
     const label = levels.at(-1)?.label ?? scope;
@@ -18,7 +18,7 @@ export function sayScopes(explanations: Explanation[], byLevel: boolean): void {
   }
 }
 
-function sayFiring({ targets }: Explanation): void {
+function sayFiring({ targets }: ScopeExplanation): void {
   sayTable(
     ["TARGET", "TO", "AUTH", "EVENTS"],
     targets.map(({ name, dropped, effective }) =>
@@ -35,7 +35,7 @@ function sayFiring({ targets }: Explanation): void {
   );
 }
 
-function sayLevels({ levels, targets, holds }: Explanation): void {
+function sayLevels({ levels, targets, holds }: ScopeExplanation): void {
   sayTable(
     ["TARGET", ...levels.map(({ scope }) => scope.replace(/:.*/s, "").toUpperCase()), "RESULT"],
     targets.flatMap(({ name, dropped, steps, effective }) => {
@@ -58,7 +58,7 @@ function shortLines(text: string): string[] {
 }
 
 /** One target in one scope: each field, and the level that decided it. */
-export function sayTarget({ name, dropped, effective }: Explanation["targets"][number], hold?: Hold): void {
+export function sayTarget({ name, dropped, effective }: ScopeExplanation["targets"][number], hold?: Hold): void {
   const standing = hold ? `is ${hold.state} (${hold.reason})` : "fires";
   say(
     dropped ? `${name} does not fire here: ${dropped}` : `${name} ${standing}, in the queue ${effective.target_key}`,
@@ -72,7 +72,7 @@ export function sayTarget({ name, dropped, effective }: Explanation["targets"][n
 }
 
 /** What an edit has come to, defaults included. */
-export function whatItGets({ dropped, effective }: Explanation["targets"][number]): string {
+export function whatItGets({ dropped, effective }: ScopeExplanation["targets"][number]): string {
   if (dropped) return `It does not fire: ${dropped}.`;
   const { min_level = "quiet", when } = effective;
   const level = min_level === "quiet" ? "" : ` (${FIELDS.min_level.choices?.[min_level]?.toLowerCase()})`;

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { notFound, TierhookError } from "@/lib/base/errors";
-import type { Explanation } from "@/lib/config/explain";
+import type { ScopeExplanation } from "@/lib/config/explain";
 import type { TargetView } from "@/lib/config/fields";
 import { pairScope, type Scope } from "@/lib/events/scope";
 import { DEFAULT_FORMAT, FORMAT_NAMES } from "@/lib/payload/formats";
@@ -57,7 +57,7 @@ function withEdits(target: Command): Command {
     .option("--set <field=value>", "any field, such as max_attempts=5 or auth.mode=bearer; may be repeated", repeated);
 }
 
-const explain = (api: Api, scope: Scope): Promise<Explanation> =>
+const explain = (api: Api, scope: Scope): Promise<ScopeExplanation> =>
   api.call("GET /api/webhooks/explain", { query: { scope } });
 
 async function list(options: OutputOptions & { scope?: Scope; explain?: boolean }): Promise<void> {
@@ -66,12 +66,12 @@ async function list(options: OutputOptions & { scope?: Scope; explain?: boolean 
     const { pairs } = await api.call("GET /api/scopes");
     return ["global", ...pairs.map(({ uid }) => pairScope(uid))];
   };
-  const items: Explanation[] = [];
+  const items: ScopeExplanation[] = [];
   for (const scope of options.scope ? [options.scope] : await everyScope()) items.push(await explain(api, scope));
   show(options, { items }, () => sayScopes(items, Boolean(options.explain)));
 }
 
-async function find(api: Api, name: string, scope: Scope): Promise<Explanation["targets"][number] | undefined> {
+async function find(api: Api, name: string, scope: Scope): Promise<ScopeExplanation["targets"][number] | undefined> {
   return (await explain(api, scope)).targets.find((target) => target.name === name);
 }
 

@@ -13,9 +13,8 @@ import type { Dependant } from "@/lib/config-edit/review";
 import type { Lane } from "@/lib/health/lanes/schemas";
 import { blockWrite, diffOf } from "@/server/api/client/blocks";
 import type { QueryOf } from "@/server/api/client/calls";
-import { Dependants, tryOut } from "./dependants";
+import { Dependants, tryOut, unlessStored } from "./dependants";
 import { Cautions, Effects } from "./diff";
-import { unlessStored } from "./lost-answer";
 import { SigningSecrets } from "./signing-secrets";
 import type { LevelData } from "./use-level";
 

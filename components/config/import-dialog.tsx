@@ -17,9 +17,8 @@ import { decodeUtf8 } from "@/lib/base/utf8";
 import type { Diff } from "@/lib/config-edit/diff";
 import type { Dependant } from "@/lib/config-edit/review";
 import { prepare, type QueryOf } from "@/server/api/client/calls";
-import { Dependants, tryOut } from "./dependants";
+import { Dependants, tryOut, unlessStored } from "./dependants";
 import { Cautions, Effects, RecordWrites, Writes } from "./diff";
-import { unlessStored } from "./lost-answer";
 import { SaveRefusal } from "./save-refusal";
 import { SigningSecrets } from "./signing-secrets";
 

@@ -1,7 +1,7 @@
 "use client";
 
 import { type Resource, useApi, useRead } from "@/components/api/use-api";
-import type { Explanation } from "@/lib/config/explain";
+import type { ScopeExplanation } from "@/lib/config/explain";
 import type { BlockView } from "@/lib/config/fields";
 import type { InheritedView } from "@/lib/config/views";
 import { blockRead } from "@/server/api/client/blocks";
@@ -15,10 +15,10 @@ export interface LevelData {
   block: BlockView;
   etag: string | null;
   inherited: InheritedView;
-  explanation: Explanation;
+  explanation: ScopeExplanation;
 }
 
-export type ExplainedTarget = Explanation["targets"][number];
+export type ExplainedTarget = ScopeExplanation["targets"][number];
 
 export function useLevel(scope: string): Resource<LevelData> {
   const options = { live: CONFIG_REFRESH_MS };

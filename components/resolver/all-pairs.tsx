@@ -90,7 +90,7 @@ function Verdict({ told: { no, perhaps, yes } }: Pick<Coverage, "told">): ReactN
     no > 0 &&
       `Nobody would be told of a blocked deletion in ${formatCount(no)} of ${plural(no + perhaps + yes, "pair")}.`,
     perhaps > 0 &&
-      `In ${plural(perhaps, "pair")}, a blocked deletion would go only to targets that are down, paused or have a condition.`,
+      `In ${plural(perhaps, "pair")}, a blocked deletion would go only to targets that are down, paused, muted, delayed or have a condition.`,
   ];
   return <Notice tone={no > 0 ? "bad" : "warn"}>{sentences.filter(Boolean).join(" ")}</Notice>;
 }

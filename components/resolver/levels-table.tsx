@@ -15,7 +15,7 @@ import { SidePanel } from "@/components/ui/dialog";
 import { capital } from "@/components/ui/format";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { TextButton } from "@/components/ui/text-button";
-import type { Explanation } from "@/lib/config/explain";
+import type { ScopeExplanation } from "@/lib/config/explain";
 import type { EffectiveView } from "@/lib/config/views";
 import { STATES } from "./coverage-table";
 
@@ -31,7 +31,7 @@ const DEEDS = {
 };
 
 /** Level by level against target by target, and what comes of it. */
-export function LevelsTable({ explanation }: { explanation: Explanation }): ReactNode {
+export function LevelsTable({ explanation }: { explanation: ScopeExplanation }): ReactNode {
   const { scope, levels, targets, event, holds } = explanation;
   const [previewed, preview] = usePanel("preview");
   const canPreview = useCan("admin");
@@ -124,7 +124,7 @@ export function LevelsTable({ explanation }: { explanation: Explanation }): Reac
   );
 }
 
-function StepCell({ step, level }: { step: Step; level: Explanation["levels"][number] | undefined }): ReactNode {
+function StepCell({ step, level }: { step: Step; level: ScopeExplanation["levels"][number] | undefined }): ReactNode {
   const { action, set, from_defaults } = step;
   if (action === "absent" || action === "inherits") return <span className="text-faint">{DEEDS[action]}</span>;
   const {

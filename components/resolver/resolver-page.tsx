@@ -15,7 +15,7 @@ import { PageHeader } from "@/components/ui/headings";
 import { Select } from "@/components/ui/input";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { plural } from "@/lib/base/counts";
-import type { Explanation } from "@/lib/config/explain";
+import type { ScopeExplanation } from "@/lib/config/explain";
 import type { ScopeTree } from "@/lib/config-edit/tree";
 import { AllPairs } from "./all-pairs";
 import { LevelsTable } from "./levels-table";
@@ -102,7 +102,7 @@ function Resolution({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree 
   );
 }
 
-function verdictOf({ targets, event, holds }: Explanation): string {
+function verdictOf({ targets, event, holds }: ScopeExplanation): string {
   const all = plural(targets.length, "target");
   const sure = (event?.targets ?? targets.filter(({ dropped }) => !dropped)).length - holds.length;
   const others = [...new Set(holds.map(({ state }) => state))].map((state) => {

@@ -13,7 +13,7 @@ import type { Scope } from "@/lib/events/scope";
 import { payloadProblems } from "@/lib/payload/check-target";
 import { egressProblems, linkedKeyProblems, targetProblems } from "@/lib/transport/check-target";
 import { isOwnIngest } from "./own-ingest";
-import type { Problem } from "./problems";
+import type { EditFault } from "./problems";
 
 /** A target that a level shapes, and that the change makes different there. */
 export interface Touched {
@@ -26,7 +26,7 @@ export interface Touched {
 }
 
 /** What is wrong with the levels of `after` as a whole, and was not before. Without settings: only their structure. */
-export function problemsOfChange(before: Configuration, after: Configuration, settings?: Settings): Problem[] {
+export function problemsOfChange(before: Configuration, after: Configuration, settings?: Settings): EditFault[] {
   const faults = memoize((outcome: ResolvedTarget) => faultsOf(outcome, settings));
   const isOld = (fault: FieldError, { target }: ResolvedTarget, precedent: ResolvedTarget): boolean =>
     isDeepStrictEqual(target[fieldOf(fault)], precedent.target[fieldOf(fault)]) &&
@@ -58,7 +58,7 @@ export async function egressProblemsOfChange(
   after: Configuration,
   settings: Settings,
   reachedAt?: string | null,
-): Promise<Problem[]> {
+): Promise<EditFault[]> {
   const allowPrivate = allowsPrivateAddresses(after);
   const touched = touchedBy(before, after);
   const moved = touched.filter(
@@ -125,7 +125,7 @@ function fieldOf({ path }: FieldError): keyof EffectiveTarget {
 }
 
 /** Points at the target's entry in the scope's block, or else at the part of the block that reached the target. */
-function placed(after: Configuration, scope: Scope, target: EffectiveTarget, fault: FieldError): Problem {
+function placed(after: Configuration, scope: Scope, target: EffectiveTarget, fault: FieldError): EditFault {
   const { name } = target;
   const { message, path } = fault;
   const { targets = [], defaults } = after.blocks.get(scope) ?? {};
@@ -138,7 +138,7 @@ function placed(after: Configuration, scope: Scope, target: EffectiveTarget, fau
   return { scope, name, field: defaults ? "defaults" : "enabled", message: `This affects its ${path}. ${message}` };
 }
 
-function rejection({ scope, index, name, cause }: Rejected, { outcomes }: Resolution): Problem {
+function rejection({ scope, index, name, cause }: Rejected, { outcomes }: Resolution): EditFault {
   const about = { scope, name, index };
   if (cause === "repeated") {
     return { ...about, field: "name", message: "This block lists the name twice. Merge the two, or rename one." };

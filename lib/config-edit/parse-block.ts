@@ -20,11 +20,11 @@ import type { Scope } from "@/lib/events/scope";
 import { maskUrl, URL_MASK, unmaskUrl } from "@/lib/payload/url-secrets";
 import { checkEvents } from "./check-events";
 import { parseCredential } from "./parse-credential";
-import { MOST_PROBLEMS, type Problem, parseMembers, under } from "./problems";
+import { type EditFault, MOST_PROBLEMS, parseMembers, under } from "./problems";
 
 /** What is bad is left out of the result, so that the rest can still be checked against the other levels. */
 interface Parsed {
-  problems: Problem[];
+  problems: EditFault[];
   /** The signing secrets that were made, by target. */
   generated: [name: string, secret: string][];
 }
@@ -45,7 +45,7 @@ export function parseBlock(
   input: unknown,
   stored: Block | undefined,
   takesNewEvents = false,
-): Parsed & { block: Block; warnings: Problem[] } {
+): Parsed & { block: Block; warnings: EditFault[] } {
   const { value, errors } = parseMembers(plainBlock, input);
   const { defaults, targets, signing_secrets: _, ...switches } = value;
   const block: Block = switches;
@@ -60,9 +60,9 @@ export function parseBlock(
     errors.push(...under("defaults", parsed.errors));
   }
 
-  const problems: Problem[] = errors.map(({ path, message }) => ({ scope, field: path, message }));
+  const problems: EditFault[] = errors.map(({ path, message }) => ({ scope, field: path, message }));
   const generated: Parsed["generated"] = [];
-  const warnings: Problem[] = [];
+  const warnings: EditFault[] = [];
   const storedByName = new Map(stored?.targets?.map((target) => [target.name, target]));
   if (targets) block.targets = [];
   for (const [index, entry] of (targets ?? []).entries()) {
@@ -88,7 +88,7 @@ export function parseTarget(
   input: unknown,
   storedAs: (name: string) => Target | undefined,
   takesNewEvents = false,
-): Parsed & { target: Target; warnings: Problem[] } {
+): Parsed & { target: Target; warnings: EditFault[] } {
   const { value, errors } = parseMembers(plainTarget, input);
   const name = value.name ?? "";
   const target = { ...value, name } as Target;
@@ -116,7 +116,7 @@ export function parseTarget(
   errors.push(...events.errors, ...removalErrors(target));
   if (isTable(input)) errors.push(...headerErrors(input.headers), ...laneErrors(target, input));
 
-  const placed = ({ path, message }: FieldError): Problem => ({ scope, name, index, field: path, message });
+  const placed = ({ path, message }: FieldError): EditFault => ({ scope, name, index, field: path, message });
   return { target, problems: errors.map(placed), warnings: events.warnings.map(placed), generated };
 }
 

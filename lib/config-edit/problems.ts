@@ -5,7 +5,7 @@ import { isTable } from "@/lib/base/text";
 import type { Scope } from "@/lib/events/scope";
 
 /** One reason to refuse a change. */
-export interface Problem {
+export interface EditFault {
   scope: Scope;
   /** The target it is about. */
   name?: string;
@@ -22,7 +22,7 @@ export interface Problem {
 export const MOST_PROBLEMS = 500;
 const MOST_UNKNOWN_KEYS = 20;
 
-export function pathInBlock({ index, field }: Problem): string {
+export function pathInBlock({ index, field }: EditFault): string {
   return dotted(index === undefined ? "" : `targets.${index}`, field);
 }
 
@@ -30,7 +30,7 @@ export function dotted(...parts: string[]): string {
   return parts.filter(Boolean).join(".");
 }
 
-export function sentenceOf({ scope, name, index, field, message }: Problem): string {
+export function sentenceOf({ scope, name, index, field, message }: EditFault): string {
   const target = name ? `target "${name}"` : index !== undefined && `target number ${index + 1}`;
   const place = [`At ${scope}`, target, field].filter(Boolean).join(", ");
   return `${place}: ${message}`;

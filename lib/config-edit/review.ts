@@ -4,7 +4,7 @@ import { type Configuration, labelOf } from "@/lib/config/configuration";
 import { withoutTargets } from "@/lib/config/edits";
 import type { Scope } from "@/lib/events/scope";
 import { problemsOfChange } from "./check";
-import { MOST_PROBLEMS, type Problem, pathInBlock, sentenceOf } from "./problems";
+import { type EditFault, MOST_PROBLEMS, pathInBlock, sentenceOf } from "./problems";
 
 /** A change, worked out against one version of the configuration. */
 export interface Plan {
@@ -12,10 +12,10 @@ export interface Plan {
   /** The scopes whose blocks the user wrote. A problem anywhere else belongs to a dependant. */
   written?: ReadonlySet<Scope>;
   /** What parsing found, in a block and outside any. */
-  problems?: Problem[];
+  problems?: EditFault[];
   errors?: FieldError[];
   /** Where a problem is in what the user sent, if that was not one block. */
-  locate?: (problem: Problem) => string;
+  locate?: (problem: EditFault) => string;
   /** Set when there is nobody to ask whether dependants may go. */
   unattended?: true;
   /** The signing secrets that were made, as the answer names them. */
@@ -42,9 +42,9 @@ export function review(before: Configuration, plan: Plan, settings?: Settings, r
 }
 
 /** Adds problems, except at fields that have one already: a field that could not be parsed only looks absent. */
-export function withProblems(plan: Plan, found: Problem[]): Plan {
+export function withProblems(plan: Plan, found: EditFault[]): Plan {
   const { problems = [] } = plan;
-  const keyOf = ({ scope, index }: Problem, field: string): string => `${scope}|${index}|${field}`;
+  const keyOf = ({ scope, index }: EditFault, field: string): string => `${scope}|${index}|${field}`;
   const taken = new Set(problems.map((problem) => keyOf(problem, problem.field.split(".")[0] as string)));
   const fresh = found.filter((problem) =>
     ["", "name", problem.field.split(".")[0] as string].every((field) => !taken.has(keyOf(problem, field))),
@@ -70,7 +70,7 @@ export function refuseIfWrong(plan: Plan): void {
   });
 }
 
-function dependantsIn({ after, written, unattended }: Plan, problems: Problem[]): Dependant[] {
+function dependantsIn({ after, written, unattended }: Plan, problems: EditFault[]): Dependant[] {
   const dependants = new Map<string, Dependant>();
   for (const { scope, name = "", index, field, message, fromAbove } of problems) {
     if (written?.has(scope) || dependants.has(`${scope}|${name}`)) continue;

@@ -54,10 +54,10 @@ export const explanationSchema = z
       .nullable(),
   })
   .meta({ id: "ScopeExplanation", description: "What each level did to each target." });
-export type Explanation = z.output<typeof explanationSchema>;
+export type ScopeExplanation = z.output<typeof explanationSchema>;
 
 /** Pure, so it also serves a configuration that was read from a file. With `asked`, also who would get such an event. */
-export function explainScope(standing: Standing, scope: Scope, role: Role, asked?: Asked): Explanation {
+export function explainScope(standing: Standing, scope: Scope, role: Role, asked?: Asked): ScopeExplanation {
   const { configuration } = standing;
   requireScope(configuration, scope);
   const { targets: firing, warnings } = resolveScope(configuration, scope);

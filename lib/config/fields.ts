@@ -70,7 +70,7 @@ const TARGET = {
   url: field(
     "top",
     "URL",
-    "The http(s), smtp(s) or mqtt(s) address to send to. Its path and query go out as typed, with any Liquid filled in.",
+    "An http(s), smtp(s) or mqtt(s) address. Its path and query may hold Liquid.",
     visible("origin", line(8192).min(1)),
   ),
   url_env: field(
@@ -79,12 +79,7 @@ const TARGET = {
     "In place of `url`: the environment variable that holds it.",
     open(line(256).min(1)),
   ),
-  events: field(
-    "top",
-    "Events",
-    "Event names, in which `*` stands for any text. `**` is every type, and a person's default. Replaces the inherited list.",
-    open(patterns),
-  ),
+  events: field("top", "Events", "Event names or patterns. A person's default is `**`, every type.", open(patterns)),
   method: field(
     "headers",
     "Method",
@@ -96,7 +91,7 @@ const TARGET = {
   headers: field(
     "headers",
     "Headers",
-    "Extra request headers, whose values may hold Liquid. Each replaces an inherited one of that name, in any letter case.",
+    "Extra request headers, merged by name. Values may hold Liquid.",
     visible(
       "names",
       z
@@ -241,7 +236,7 @@ const TUNING = {
   min_level: field(
     "timing",
     "What to send",
-    "Passes over events below this level. The end of a problem counts as the problem does. `problem` for a person with `**`.",
+    "The lowest level to send. `problem` for a person with `**`.",
     open(z.enum(EVENT_LEVELS)),
     "quiet",
     {
@@ -313,7 +308,7 @@ const LANE = {
   collapse_seconds: field(
     "timing",
     "Collapse repeats",
-    "Seconds in which a repeated message waits, to go as one. 300 for a format for people, unless `ordered`. 0 switches the budget off too.",
+    "Repeats within this time go as one. 300 for a person. 0 switches the budget off too.",
     open(z.number().min(0).max(86_400)),
     0,
     { hint: "The same message within this time waits, and all come as one. 0 sends each by itself, however many." },
@@ -329,7 +324,7 @@ const LANE = {
   remind_seconds: field(
     "timing",
     "Remind me",
-    "Seconds until a person is told again of an open problem that nobody has acknowledged. Without it, only urgent ones are, after 30 minutes. 0 is never.",
+    "Until an unacknowledged problem is told again. Unset, only urgent ones are, after 30 minutes. 0 is never.",
     open(z.number().min(0).max(WEEK_SECONDS)),
     undefined,
     {
@@ -339,7 +334,7 @@ const LANE = {
   delay_seconds: field(
     "timing",
     "Only if nobody has reacted after",
-    "A person is told only of problems that are still open and unacknowledged after this long, or at once if the other targets for people fail.",
+    "Tells only of problems still open and unacknowledged by then, or when the other targets for people fail.",
     open(z.number().min(0).max(WEEK_SECONDS)),
     undefined,
     {
@@ -382,7 +377,7 @@ const OWN = {
   name: field(
     "top",
     "Name",
-    "Levels that use the same name mean the same target.",
+    "The same at every level.",
     open(
       line(100)
         .trim()
@@ -392,8 +387,8 @@ const OWN = {
         .regex(/^[^|]*$/, "Leave out the | character."),
     ),
   ),
-  define: field("top", "Define", "Says that the name is new at this level. Needed below global.", open(z.boolean())),
-  events_add: field("top", "Add events", "Events to send besides the inherited ones.", open(patterns)),
+  define: field("top", "Define", "Marks a new name. Needed below global.", open(z.boolean())),
+  events_add: field("top", "Add events", "Events besides the inherited ones.", open(patterns)),
   events_remove: field(
     "top",
     "Remove events",
@@ -409,7 +404,7 @@ const OWN = {
   fields_remove: field(
     "top",
     "Remove fields",
-    "Inherited fields to do without, such as `signature`, `client_cert`, `batch` or `when`.",
+    "Inherited fields to do without, such as `signature` or `when`.",
     open(z.array(z.enum(REMOVABLE_FIELDS)).max(REMOVABLE_FIELDS.length)),
   ),
 };

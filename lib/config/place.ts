@@ -33,7 +33,7 @@ export function accountNamedBy(pair: Pair): AccountRef | null {
   return pair.account_id ? { provider: pair.provider, email: pair.account_id } : null;
 }
 
-export interface Place {
+export interface ScopePlace {
   /** The levels it resolves through, highest first. */
   scopes: Scope[];
   /** The account that serves a pair. */
@@ -41,7 +41,7 @@ export interface Place {
   warnings: string[];
 }
 
-export function placeOf(configuration: Configuration, scope: Scope): Place {
+export function placeOf(configuration: Configuration, scope: Scope): ScopePlace {
   const pair = pairAt(configuration, scope);
   if (!pair) return { scopes: scope === "global" ? [scope] : ["global", scope], warnings: [] };
   const place = placeOfPair(configuration, pair.uid, accountNamedBy(pair));
@@ -52,7 +52,7 @@ export function placeOf(configuration: Configuration, scope: Scope): Place {
   return place;
 }
 
-export function placeOfPair(configuration: Configuration, uid: string, named: AccountRef | null): Place {
+export function placeOfPair(configuration: Configuration, uid: string, named: AccountRef | null): ScopePlace {
   const [account, ...others] = named ? accountsServing(configuration, named) : [];
   const scope = pairScope(uid);
   if (!account) return { scopes: ["global", scope], warnings: [] };

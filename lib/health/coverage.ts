@@ -3,10 +3,19 @@ import type { Context } from "@/lib/base/context";
 import { filterText, pageQuery, toPage } from "@/lib/base/paging";
 import { numberCursor } from "@/lib/base/row-id";
 import { labelOf } from "@/lib/config/configuration";
-import { type Reach, reachOf, reachSchema } from "@/lib/config/coverage";
+import type { EffectiveTarget } from "@/lib/config/fields";
 import { isForPerson } from "@/lib/config/holding";
-import { type Standing, toldSchema, type WouldTell, wouldTell } from "@/lib/config/holds";
-import { type Asked, routeEvent, routeType } from "@/lib/config/route-event";
+import {
+  holdSchema,
+  holdsOn,
+  neverMeets,
+  type Standing,
+  toldSchema,
+  type WouldTell,
+  wouldTell,
+} from "@/lib/config/holds";
+import { placeOf } from "@/lib/config/place";
+import { type Asked, outcomesFor, routeEvent, routeType } from "@/lib/config/route-event";
 import { prefixOf } from "@/lib/events/patterns";
 import { pairScope, type Scope, subjectAt } from "@/lib/events/scope";
 import { muteMatches } from "@/lib/problems/mutes";
@@ -27,6 +36,18 @@ export const coverageQuerySchema = z.strictObject({
   event: filterText.default(DELETION).describe("The type that `targets` is about."),
   q: filterText.optional().describe("Search: part of a pair's label, uid or account."),
 });
+
+const reachSchema = z.object({
+  name: z.string(),
+  target_key: z.string(),
+  state: z
+    .enum(["gets", ...holdSchema.shape.state.options, "passed_over", "off"])
+    .describe("`passed_over`: it fires for the pair, but not for this type. `off`: it does not fire for the pair."),
+  reason: z.string().nullable(),
+  include_paths: z.boolean(),
+  overridden_at: z.string().nullable().describe("The lowest scope that changes it, below the one that defines it."),
+});
+type Reach = z.output<typeof reachSchema>;
 
 const cellSchema = reachSchema.extend({
   target_id: z.string().nullable().describe("Its lane, as `/api/targets` has it."),
@@ -117,4 +138,25 @@ function commonestFirst(rows: CoverageRow[]): string[] {
   const counts = new Map<string, number>();
   for (const { name } of rows.flatMap(({ targets }) => targets)) counts.set(name, (counts.get(name) ?? 0) + 1);
   return [...counts].sort((a, b) => b[1] - a[1]).map(([name]) => name);
+}
+
+/** What each of a pair's targets would do with an event of this type. */
+function reachOf(standing: Standing, uid: string, type: string): Reach[] {
+  const scope = pairScope(uid);
+  const route = routeType(standing.configuration, scope, { type });
+  const { scopes } = placeOf(standing.configuration, scope);
+  return [...outcomesFor(standing.configuration, scopes, type)].map(([name, { target, dropped }]) => {
+    const { target_key, include_paths } = target;
+    const facts = { name, target_key, include_paths, overridden_at: overriddenAt(target, scopes) };
+    const reason = route.passed_over.find((passed) => passed.name === name)?.reason;
+    if (reason) return { ...facts, state: dropped ? "off" : "passed_over", reason };
+    const [hold] = holdsOn(standing, scope, [target], { type });
+    if (!hold) return { ...facts, state: "gets", reason: null };
+    return { ...facts, state: neverMeets(target, type) ? "passed_over" : hold.state, reason: hold.reason };
+  });
+}
+
+function overriddenAt({ sources }: EffectiveTarget, scopes: Scope[]): Scope | null {
+  const below = scopes.slice(scopes.indexOf(sources.name as Scope) + 1);
+  return below.findLast((scope) => Object.values(sources).includes(scope)) ?? null;
 }

@@ -4,7 +4,7 @@ import type { StoredEvent } from "@/lib/events/event";
 import { hasPriority } from "@/lib/events/level";
 import { covers } from "@/lib/events/patterns";
 import { EventContext } from "./liquid/engine";
-import { type Clause, parseCondition, type Reading } from "./liquid/parse-condition";
+import { type Clause, parseCondition, type VariableRead } from "./liquid/parse-condition";
 import { remembered } from "./liquid/remembered";
 import { defineLazily, readObject } from "./liquid/values";
 import { eventVariables } from "./liquid/variables";
@@ -59,7 +59,7 @@ export function combine(clauses: Clause[], holds: (clause: Clause) => boolean): 
  */
 export function judgeOf(event: StoredEvent, pairLabel?: string): (clause: Clause) => boolean {
   const context = new EventContext(shownVariables(event, pairLabel));
-  const isUnknown = ({ path, value }: Reading): boolean =>
+  const isUnknown = ({ path, value }: VariableRead): boolean =>
     /^data[.[]/.test(path) && toValueSync(value.evaluate(context)) === undefined;
   return ({ test, readings }) =>
     (hasPriority(event) && readings.some(isUnknown)) || isTruthy(toValueSync(test.evaluate(context)), context);

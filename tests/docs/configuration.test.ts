@@ -20,18 +20,17 @@ function cellsOf(line) {
 }
 
 test("the table of fields is the one that the code declares (-u rewrites it)", async () => {
-  const othersSee = {
-    open: "",
-    origin: "the origin",
-    names: "the names",
-    admin: "`[hidden]`",
-    secret: "that it is set",
-  };
-  const rows = FIELD_LIST.map(({ name, kind, help, schema, default: value }) => {
+  const rows = FIELD_LIST.map(({ name, kind, help, default: value }) => {
     const shown = value === undefined || typeof value === "object" ? "" : `\`${value}\``;
-    return [`\`${name}\``, kind, shown, help, othersSee[visibilityOf(schema)]];
+    return [`\`${name}\``, kind, shown, help];
   });
   await expectTable("docs/configuration.md", "| field | kind", rows);
+});
+
+test("the fields that only admins read whole are those that the page names", () => {
+  const guarded = FIELD_LIST.filter(({ schema }) => visibilityOf(schema) !== "open").map(({ name }) => name);
+  const sentence = /Only admins.*?\./s.exec(page)[0];
+  expect([...sentence.matchAll(/`(\w+)`/g)].map((match) => match[1])).toEqual(guarded);
 });
 
 test("the example routes events as its table says", async () => {

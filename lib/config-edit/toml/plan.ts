@@ -6,7 +6,7 @@ import { isKnownType } from "@/lib/config/known-types";
 import { accountScope, pairScope, type Scope } from "@/lib/events/scope";
 import { editedPair } from "../pairs";
 import { parseBlock } from "../parse-block";
-import { dotted, MOST_PROBLEMS, type Problem, pathInBlock, sentenceOf } from "../problems";
+import { dotted, type EditFault, MOST_PROBLEMS, pathInBlock, sentenceOf } from "../problems";
 import type { Plan } from "../review";
 import { planSources } from "../sources/file";
 import type { ConfigFile } from "./read";
@@ -17,7 +17,7 @@ export function planFile(configuration: Configuration, file: ConfigFile): Plan {
   const sources = planSources(addRecords(configuration, file), file.sources);
   const withRecords = addWatches(addEventTypes(sources.after, file), file.watches);
   const blocks: [Scope, Block][] = [];
-  const problems: Problem[] = [];
+  const problems: EditFault[] = [];
   const { warnings } = sources;
   const generated: [string, string][] = [];
   for (const [scope, { input }] of file.levels) {

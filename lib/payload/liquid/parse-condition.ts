@@ -11,7 +11,7 @@ const WHOLE_QUOTED = new RegExp(`^(?:${QUOTED})$`, "s");
 const WHOLE_PATH = new RegExp(`^[^.[\\]]+(?:\\.[^.[\\]\\s]+|\\[(?:-?\\d+|${QUOTED})\\])*$`, "s");
 
 /** A variable that a clause reads. */
-export interface Reading {
+export interface VariableRead {
   /** As it was written. */
   path: string;
   value: Expression;
@@ -20,7 +20,7 @@ export interface Reading {
 /** `[not] value [comparison value]`. */
 export interface Clause {
   test: Expression;
-  readings: Reading[];
+  readings: VariableRead[];
   /** Where it compares a variable with a quoted text, in either order. */
   comparison?: { path: string; operator: string; text: string };
   /** What joins it to the clauses after it. */

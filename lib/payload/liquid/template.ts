@@ -1,4 +1,5 @@
 import { visit } from "jsonc-parser";
+import type { Context } from "liquidjs";
 import { type Emitter, LiquidError } from "liquidjs";
 import { jsonMistake } from "@/lib/base/json-mistake";
 import type { StoredEvent } from "@/lib/events/event";
@@ -9,7 +10,6 @@ import { RenderError } from "../render-error";
 import { EventContext, liquid } from "./engine";
 import { BodyWriter, syntaxOf, tooLarge } from "./escaping";
 import { remembered } from "./remembered";
-import { runInTime } from "./run";
 import { defineLazily } from "./values";
 import { EVENT_VARIABLES, eventVariables } from "./variables";
 
@@ -68,4 +68,31 @@ function requireJson(body: string): void {
     );
   };
   visit(body, { onError }, { disallowComments: true });
+}
+
+type Work = Generator<unknown, unknown, unknown>;
+
+function isWork(value: unknown): value is Work {
+  return Object.prototype.toString.call(value) === "[object Generator]";
+}
+
+/**
+ * Drives Liquid's nested generators, as its `toValueSync` does, and looks at the clock before each. Liquid itself
+ * looks only between tags, and a single tag can compare long lists thousands of times.
+ */
+function runInTime(work: Work, context: Context): unknown {
+  context.renderLimit.check();
+  let step = work.next();
+  while (!step.done) {
+    let result: unknown;
+    try {
+      result = isWork(step.value) ? runInTime(step.value, context) : step.value;
+    } catch (error) {
+      // Thrown into the tag that is running, which adds its line.
+      step = work.throw(error);
+      continue;
+    }
+    step = work.next(result);
+  }
+  return isWork(step.value) ? runInTime(step.value, context) : step.value;
 }
