@@ -1,14 +1,15 @@
+// A change of the watches: what it makes of the configuration, and of how each watch stands.
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
-import type { Context } from "@/lib/base/context";
-import { type FieldError, invalid, notFound, TierhookError } from "@/lib/base/errors";
-import type { Actor } from "@/lib/base/roles";
+import type { Sql } from "@/lib/base/db/sql";
+import { type FieldError, invalid, TierhookError } from "@/lib/base/errors";
 import type { Configuration } from "@/lib/config/configuration";
+import { changedKeys } from "@/lib/config/edits";
 import { MOST_WATCHES, type Watch, type WatchSettings, watchSettingsSchema } from "@/lib/config/watches";
-import { cronProblem } from "@/lib/policy/watch";
-import { currentConfiguration } from "@/lib/routing/current";
-import { changeConfiguration } from "./change";
+import { areOnlyFor } from "@/lib/events/patterns";
+import { cronProblem, dueAfter, type WatchState } from "@/lib/policy/watch";
+import { readStates, saveStates } from "@/lib/queue/watches";
 
 const { shape } = watchSettingsSchema;
 
@@ -19,9 +20,10 @@ export const newWatchSchema = watchSettingsSchema.extend({
   cron: shape.cron.nullish(),
   time_zone: shape.time_zone.nullish(),
   grace_seconds: shape.grace_seconds.nullish(),
+  level: shape.level.nullish(),
 });
 export const watchPatchSchema = newWatchSchema.partial();
-type WatchPatch = z.output<typeof watchPatchSchema>;
+export type WatchPatch = z.output<typeof watchPatchSchema>;
 
 /** What the schema cannot see in one member alone. */
 export function scheduleErrors({ every_seconds, cron }: WatchSettings): FieldError[] {
@@ -35,6 +37,12 @@ export function watchNamed({ watches }: Pick<Configuration, "watches">, name: st
   return [...watches.values()].find(({ settings }) => settings.name === name);
 }
 
+/** The watches that wait for this source and nothing else, by name. */
+export function watchesOn({ watches }: Configuration, source: string): Watch[] {
+  const own = [...watches.values()].filter(({ settings }) => areOnlyFor(source, settings.events));
+  return own.sort((one, other) => (one.settings.name < other.settings.name ? -1 : 1));
+}
+
 /** The watch with these settings: the same object if it had them, since identity tells what changed. */
 export function withSettings(watch: Watch | undefined, given: WatchPatch): Watch {
   const isSaid = ([member, value]: [string, unknown]): boolean =>
@@ -44,70 +52,13 @@ export function withSettings(watch: Watch | undefined, given: WatchPatch): Watch
   return { id: randomUUID(), managed: false, ...watch, settings };
 }
 
-/** Gives the new watch's id. */
-export async function createWatch(ctx: Context, actor: Actor, given: z.output<typeof newWatchSchema>): Promise<string> {
-  const watch = withSettings(undefined, given);
-  await changeConfiguration(ctx, actor, {
-    action: "watch.create",
-    subject: given.name,
-    plan: (configuration) => ({ after: withWatch(configuration, watch) }),
-  });
-  return watch.id;
-}
-
 /** One kind of schedule replaces the other. */
-export async function patchWatch(ctx: Context, actor: Actor, id: string, patch: WatchPatch): Promise<void> {
+export function patchedWatch(watch: Watch, patch: WatchPatch): Watch {
   const replaced = { ...(patch.cron && { every_seconds: null }), ...(patch.every_seconds && { cron: null }) };
-  await changeWatch(ctx, actor, "watch.edit", id, (configuration, watch) =>
-    withWatch(configuration, withSettings(watch, { ...watch.settings, ...replaced, ...patch })),
-  );
+  return withSettings(watch, { ...watch.settings, ...replaced, ...patch });
 }
 
-export async function deleteWatch(ctx: Context, actor: Actor, id: string): Promise<void> {
-  await changeWatch(ctx, actor, "watch.delete", id, (configuration) => ({
-    ...configuration,
-    watches: new Map([...configuration.watches].filter(([other]) => other !== id)),
-  }));
-}
-
-async function changeWatch(
-  ctx: Context,
-  actor: Actor,
-  action: string,
-  id: string,
-  edit: (configuration: Configuration, watch: Watch) => Configuration,
-): Promise<void> {
-  const editable = ({ watches }: Configuration): Watch => {
-    const watch = watches.get(id);
-    if (!watch) throw notFound("such watch");
-    if (watch.managed) throw managedWatch(watch);
-    return watch;
-  };
-  await changeConfiguration(ctx, actor, {
-    action,
-    subject: editable(await currentConfiguration(ctx)).settings.name,
-    plan: (configuration) => ({ after: edit(configuration, editable(configuration)) }),
-  });
-}
-
-/** The watches on a source that gets a new name would otherwise wait for the old one for ever. */
-export function followRename(configuration: Configuration, from: string, to: string): Configuration {
-  const renamed = (pattern: string): string =>
-    pattern.startsWith(`${from}.`) ? to + pattern.slice(from.length) : pattern;
-  const watches = new Map(configuration.watches);
-  for (const [id, watch] of watches) {
-    watches.set(id, withSettings(watch, { ...watch.settings, events: watch.settings.events.map(renamed) }));
-    if (watch.managed && watches.get(id) !== watch) throw managedWatch(watch);
-  }
-  return { ...configuration, watches };
-}
-
-export function managedWatch({ settings: { name } }: Watch): TierhookError {
-  const message = `The watch "${name}" is managed by TIERHOOK_CONFIG_FILE. Edit that file and send SIGHUP.`;
-  return new TierhookError("managed", message);
-}
-
-function withWatch(configuration: Configuration, watch: Watch): Configuration {
+export function withWatch(configuration: Configuration, watch: Watch): Configuration {
   const errors = scheduleErrors(watch.settings);
   if (errors.length > 0) throw invalid(errors);
   const { name } = watch.settings;
@@ -115,11 +66,82 @@ function withWatch(configuration: Configuration, watch: Watch): Configuration {
     const message = `A watch named "${name}" exists already.`;
     throw new TierhookError("already_exists", message, { errors: [{ path: "name", message }] });
   }
-  return withWatches(configuration, new Map(configuration.watches).set(watch.id, watch));
+  return withWatches(configuration, [watch]);
 }
 
-export function withWatches(configuration: Configuration, watches: Configuration["watches"]): Configuration {
+export function withWatches(configuration: Configuration, changed: Watch[]): Configuration {
+  const watches = new Map([...configuration.watches, ...changed.map((watch) => [watch.id, watch] as const)]);
   if (watches.size > MOST_WATCHES)
     throw invalid([{ path: "", message: `There can be ${MOST_WATCHES} watches at most.` }]);
   return { ...configuration, watches };
+}
+
+export function withoutWatches(configuration: Configuration, gone: Watch[]): Configuration {
+  return {
+    ...configuration,
+    watches: new Map([...configuration.watches].filter(([, watch]) => !gone.includes(watch))),
+  };
+}
+
+/** No worker checks the watches while this holds the clock's row. None did while all were off, which was no outage. */
+const TAKE_TURN = `
+  update watch_clock
+  set checked_at = case when exists (select from watches where due_at is not null) then checked_at else now() end
+  returning now()`;
+
+const WRITE = `
+  with given as (select * from jsonb_to_recordset($2::jsonb) as given (id uuid, settings jsonb, managed boolean)),
+  gone as (delete from watches where id = any($1::uuid[]) and id not in (select id from given))
+  insert into watches (id, name, settings, managed) select id, settings ->> 'name', settings, managed from given
+  on conflict (id) do update set name = excluded.name, settings = excluded.settings, managed = excluded.managed`;
+
+const SWITCH_OFF = `
+  update watches set counts_from = now(), due_at = null, missed_at = null, retell = false, started_at = null, failure_id = null
+  where id = any($1::uuid[]) and settings ->> 'enabled' = 'false'`;
+
+/** Writes the watches that differ, each with the state that follows from its change. */
+export async function storeWatches(sql: Sql, before: Configuration, after: Configuration): Promise<void> {
+  const ids = changedKeys(before.watches, after.watches);
+  if (ids.length === 0) return;
+  const [{ now }] = (await sql(TAKE_TURN)) as [{ now: Date }];
+  await sql(WRITE, [ids, JSON.stringify(ids.flatMap((id) => after.watches.get(id) ?? []))]);
+  await sql(SWITCH_OFF, [ids]);
+  const states = await readStates(sql, "id = any($1::uuid[])", [ids]);
+  for (const [id, state] of states) {
+    const [was, is] = [before.watches.get(id)?.settings, (after.watches.get(id) as Watch).settings];
+    const isSameWait = was !== undefined && isDeepStrictEqual(awaitedBy(before, was), awaitedBy(after, is));
+    states.set(id, stateAfter(state, was, is, isSameWait, Number(now)));
+  }
+  await saveStates(sql, states);
+}
+
+/** With a source's id in place of its name, so that a rename changes nothing. */
+function awaitedBy({ sources }: Configuration, { events, scope }: WatchSettings): unknown {
+  const byId = (pattern: string): string => pattern.replace(/^[^.]*/, (name) => sources.get(name)?.id ?? name);
+  return [scope, ...events.map(byId)];
+}
+
+/** A watch that is missed stays so through every edit but switching it off: only its next event can say that all is well. */
+function stateAfter(
+  state: WatchState,
+  was: WatchSettings | undefined,
+  is: WatchSettings,
+  isSameWait: boolean,
+  now: number,
+): WatchState {
+  const keeps = (...members: (keyof WatchSettings)[]): boolean => members.every((one) => was?.[one] === is[one]);
+  const retell = state.missed_at !== null && (state.retell || !keeps("level"));
+  if (!isSameWait || !keeps("enabled")) {
+    const forgotten = !isSameWait && { last_seen_at: null, run_seconds: [] };
+    const fresh = { counts_from: now, due_at: dueAfter(is, now), started_at: null, failure_id: null };
+    return { ...state, ...forgotten, ...fresh, retell };
+  }
+  if (keeps("every_seconds", "cron", "time_zone")) return { ...state, retell };
+  // The job did not have to keep the times of a new cron before now.
+  const from = is.cron ? now : Math.max(state.last_seen_at ?? 0, state.counts_from);
+  return { ...state, due_at: dueAfter(is, from), retell };
+}
+
+export function managedWatch({ settings: { name } }: Watch): TierhookError {
+  return new TierhookError("managed", `The watch "${name}" is managed by TIERHOOK_CONFIG_FILE.`);
 }

@@ -40,5 +40,20 @@ export function keyIn(variable: string): { key?: string; fault?: string } {
 /** While its variable holds no key, a source has one that nobody was given, so that an earlier one stops working. */
 export function withKeyFromVariable(source: Source): Source {
   if (!source.key_env) return source;
-  return { ...source, key: keyIn(source.key_env).key ?? hash("sha256", source.key).slice(0, 32) };
+  const { key = hash("sha256", source.key).slice(0, 32) } = keyIn(source.key_env);
+  return { ...source, key, old_keys: source.old_keys.filter((old) => old.key !== key) };
+}
+
+/** A source as an export, a diff and the audit log show it: with marks in place of its key and its secret. */
+export function sourceTable({ name, kind, key_env, secret, secret_env, level, scope, enabled }: Source): object {
+  return {
+    name,
+    kind,
+    ...(key_env ? { key_env } : { key_set: true }),
+    ...(secret && { secret_set: true }),
+    ...(secret_env && { secret_env }),
+    ...(level && { level }),
+    ...(scope !== "global" && { scope }),
+    ...(!enabled && { enabled }),
+  };
 }

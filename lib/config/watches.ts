@@ -28,6 +28,7 @@ export const watchSettingsSchema = z.strictObject({
     .max(YEAR)
     .optional()
     .describe("How late an event may be. A tenth of the period and at most an hour, unless given."),
+  level: z.enum(["problem", "urgent"]).optional().describe("How much it matters when it is missed."),
   enabled: z.boolean().optional(),
 });
 export type WatchSettings = z.output<typeof watchSettingsSchema>;

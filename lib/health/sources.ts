@@ -3,24 +3,29 @@ import type { Context } from "@/lib/base/context";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { type Page, type PageQuery, toPage } from "@/lib/base/paging";
 import { allows, type Role } from "@/lib/base/roles";
-import { type Configuration, requireSource } from "@/lib/config/configuration";
+import { requireSource } from "@/lib/config/configuration";
+import { type Standing, toldSchema } from "@/lib/config/holds";
 import { resolutionOf } from "@/lib/config/resolve";
-import { SOURCE_LEVELS, type Source } from "@/lib/config/sources";
+import { keyIn, SOURCE_LEVELS, type Source } from "@/lib/config/sources";
 import { readStoredEvent } from "@/lib/config-edit/preview/stored-event";
+import { prefixOf, wants } from "@/lib/events/patterns";
 import { EVENT_LEVELS } from "@/lib/events/wording";
 import { listRefusals } from "@/lib/ingest/refusals/list";
 import { refusalSchema } from "@/lib/ingest/refusals/schemas";
-import { flushTallies } from "@/lib/ingest/sources/tallies";
+import { flushTallies } from "@/lib/ingest/tallies";
 import { messageFor } from "@/lib/payload/messages/message";
-import { currentConfiguration } from "@/lib/routing/current";
 import { KIND_NAMES } from "@/lib/sources";
+import { readStanding, toldAt } from "./coverage";
+import { readWatches, type WatchView, watchSchema } from "./watches/read";
 
 export const sourceSchema = z
   .object({
     id: z.string(),
     name: z.string(),
     kind: z.enum(KIND_NAMES),
-    path: z.string().nullable().describe("`/in/<key>`. Only for admins."),
+    path: z.string().nullable().describe("`/in/<key>`. Only for admins, and not while `key_env` gives no key."),
+    mail_port: z.int().nullable().describe("For the kind `mail`, whose address is `<key>@` any domain."),
+    key_env: z.string().nullable(),
     old_path_until: z.iso.datetime().nullable().describe("After a rotation: until when the old address works."),
     secret_set: z.boolean(),
     secret_env: z.string().nullable(),
@@ -28,7 +33,10 @@ export const sourceSchema = z
     scope: z.string(),
     enabled: z.boolean(),
     managed: z.boolean().describe("The configuration file owns it."),
-    targets: z.array(z.string()).describe("The targets that ask for some of its events, by name."),
+    targets: z.array(z.string()).describe("The targets that ask for some of its events, by name or with `**`."),
+    told: toldSchema.describe(`Whether anybody would hear of its bad news. ${toldSchema.description}`),
+    warnings: z.array(z.string()).describe("What keeps its news from coming in, or from reaching anybody."),
+    watch: watchSchema.nullable().describe("The watch that makes it a job."),
     last_heard_at: z.iso.datetime().nullable().describe("Of the last request that was taken."),
     counts: z
       .object({ accepted: z.int(), duplicates: z.int(), refused: z.int().describe("Requests, not events.") })
@@ -71,19 +79,18 @@ export async function listSources(
   role: Role,
   { limit, cursor = "" }: PageQuery,
 ): Promise<Page<SourceView>> {
-  const configuration = await currentConfiguration(ctx);
-  const sources = [...configuration.sources.values()].filter(({ name }) => name > cursor).slice(0, limit + 1);
-  const [tallies, refusals] = await Promise.all([readTallies(ctx), listRefusals(ctx)]);
-  const views = sources.map((source) => viewOf(configuration, source, role, tallies.get(source.id), refusals));
+  const facts = await readFacts(ctx);
+  const sources = [...facts.standing.configuration.sources.values()].filter(({ name }) => name > cursor);
+  const views = sources.slice(0, limit + 1).map((source) => viewOf(facts, source, role));
   return toPage(views, limit, ({ name }) => name);
 }
 
 export async function getSource(ctx: Context, role: Role, id: string): Promise<z.output<typeof sourceDetailSchema>> {
-  const configuration = await currentConfiguration(ctx);
-  const source = requireSource(configuration, id);
-  const tally = (await readTallies(ctx)).get(source.id);
-  const view = viewOf(configuration, source, role, tally, await listRefusals(ctx));
-  const event = tally?.last_event_id && (await readStoredEvent(ctx, tally.last_event_id));
+  const facts = await readFacts(ctx);
+  const source = requireSource(facts.standing.configuration, id);
+  const view = viewOf(facts, source, role);
+  const eventId = facts.tallies.get(source.id)?.last_event_id;
+  const event = eventId && (await readStoredEvent(ctx, eventId));
   if (!event) return { ...view, last_event: null };
   const { event_id, type, occurred_at, link = null } = event;
   const { title, body, level } = messageFor(event);
@@ -97,24 +104,46 @@ export async function readTallies(ctx: Context): Promise<Map<string, TallyRow>> 
   return new Map(rows.map((row) => [row.source_id, row]));
 }
 
-function viewOf(
-  configuration: Configuration,
-  source: Source,
-  role: Role,
-  tally: Partial<TallyRow> = {},
-  refusals: SourceView["refusals"] = [],
-): SourceView {
+interface SourceFacts {
+  standing: Standing;
+  tallies: Map<string, TallyRow>;
+  refusals: SourceView["refusals"];
+  /** By the source's id. */
+  jobs: Map<string | undefined, WatchView>;
+  mailPort?: number;
+}
+
+async function readFacts(ctx: Context): Promise<SourceFacts> {
+  const [standing, tallies, refusals] = await Promise.all([readStanding(ctx), readTallies(ctx), listRefusals(ctx)]);
+  // Of several watches on one source, the first by name stays in the map.
+  const jobs = new Map((await readWatches(ctx, standing)).reverse().map((watch) => [watch.job?.source_id, watch]));
+  return { standing, tallies, refusals, jobs, mailPort: ctx.settings.TIERHOOK_MAIL_PORT };
+}
+
+function viewOf({ standing, tallies, refusals, jobs, mailPort }: SourceFacts, source: Source, role: Role): SourceView {
   const { id, name, kind, scope, enabled, managed } = source;
-  const { accepted = 0, duplicates = 0, refused = 0, last_heard_at = null } = tally;
+  const { accepted = 0, duplicates = 0, refused = 0, last_heard_at = null } = tallies.get(id) ?? {};
   const until = source.old_keys.at(-1)?.until ?? 0;
-  const asking = [...resolutionOf(configuration, scope).outcomes.values()].filter(
-    ({ dropped, target }) => !dropped && target.events.some((pattern) => pattern.startsWith(`${name}.`)),
-  );
+  const keyFault = source.key_env && keyIn(source.key_env).fault;
+  const isMail = kind === "mail";
+  const { targets, told } = hearersOf(standing, source);
+  const remedy = targets[0]
+    ? `Look at the min_level, the condition and the state of ${targets.join(", ")}.`
+    : `Add ${name}.* to a target's events.`;
+  const warnings = [
+    keyFault && `It has no address. ${keyFault}`,
+    isMail &&
+      !mailPort &&
+      "No mail is taken in yet. Set TIERHOOK_MAIL_PORT, such as to 2525, and start Tierhook again.",
+    told === "no" && `Nobody would be told of its bad news. ${remedy}`,
+  ];
   return {
     id,
     name,
     kind,
-    path: role === "admin" ? `/in/${source.key}` : null,
+    path: role === "admin" && !keyFault ? `/in/${source.key}` : null,
+    mail_port: (isMail && mailPort) || null,
+    key_env: source.key_env ?? null,
     old_path_until: until > Date.now() ? new Date(until).toISOString() : null,
     secret_set: source.secret !== undefined,
     secret_env: source.secret_env ?? null,
@@ -122,9 +151,27 @@ function viewOf(
     scope,
     enabled,
     managed,
-    targets: asking.map(({ target }) => target.name),
+    targets,
+    told,
+    warnings: warnings.filter((warning) => typeof warning === "string"),
+    watch: jobs.get(id) ?? null,
     last_heard_at,
     counts: { accepted, duplicates, refused },
     refusals: refusals.filter((refusal) => refusal.source === name),
+  };
+}
+
+function hearersOf(standing: Standing, { name, kind, scope, level }: Source): Pick<SourceView, "targets" | "told"> {
+  const outcomes = [...resolutionOf(standing.configuration, scope).outcomes.values()].filter(({ dropped }) => !dropped);
+  const isOwn = (pattern: string): boolean => prefixOf(pattern) === name;
+  const asking = outcomes.filter(({ target }) => target.events.some(isOwn) || wants(target, `${name}.failed`, true));
+  // Only a ping's types are known beforehand. Of another source, any type that a target names may be bad news.
+  const named = kind === "ping" ? [] : asking.flatMap(({ target }) => target.events.filter(isOwn));
+  const answers = [...new Set([`${name}.failed`, ...named])].map((type) =>
+    toldAt(standing, scope, { type, level: level === "urgent" ? level : "problem" }),
+  );
+  return {
+    targets: asking.map(({ target }) => target.name),
+    told: toldSchema.options.findLast((answer) => answers.includes(answer)) ?? "no",
   };
 }

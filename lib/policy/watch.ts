@@ -1,10 +1,10 @@
 // Which events a watch counts, when it is due, and when it is missed. Times are epoch milliseconds.
 import { Cron } from "croner";
-import { memoize } from "@/lib/base/memoize";
 import { type Configuration, perConfiguration } from "@/lib/config/configuration";
 import type { Source } from "@/lib/config/sources";
-import type { Watch, WatchSettings } from "@/lib/config/watches";
+import { MOST_WATCHES, type Watch, type WatchSettings } from "@/lib/config/watches";
 import { areOnlyFor, prefixOf, reaches } from "@/lib/events/patterns";
+import type { Scope } from "@/lib/events/scope";
 
 type Schedule = Pick<WatchSettings, "every_seconds" | "cron" | "time_zone" | "grace_seconds">;
 
@@ -31,6 +31,18 @@ export function jobOf(configuration: Configuration, { events }: WatchSettings): 
   return countsType(configuration, events, `${source.name}.ok`) ? source : undefined;
 }
 
+/** The scope and the level of a watch's events. A job's watch takes from its source what it does not set. */
+export function missOf(
+  configuration: Configuration,
+  settings: WatchSettings,
+): { scope: Scope; level: "problem" | "urgent" } {
+  const job = jobOf(configuration, settings);
+  return {
+    scope: settings.scope ?? job?.scope ?? "global",
+    level: settings.level ?? (job?.level === "urgent" ? "urgent" : "problem"),
+  };
+}
+
 /** Producers can invent any number of types. */
 const MOST_TYPES = 10_000;
 const watchesByType = perConfiguration(() => new Map<string, Watch[]>());
@@ -51,7 +63,10 @@ export function watchesOf(configuration: Configuration, type: string): Watch[] {
 }
 
 function cronOf(pattern: string, timezone?: string): Cron {
-  return new Cron(pattern, { timezone, mode: "5-part" });
+  // Cron takes either of the two day fields, but wants both if one of them begins with `*`, as a step does.
+  const [, , dayOfMonth, , dayOfWeek] = pattern.split(/\s+/);
+  const domAndDow = [dayOfMonth, dayOfWeek].some((field) => field?.startsWith("*"));
+  return new Cron(pattern, { ...(timezone === "UTC" ? { utcOffset: 0 } : { timezone }), domAndDow, mode: "5-part" });
 }
 
 /** Why a text cannot be a watch's `cron`. */
@@ -81,17 +96,104 @@ export function dueAfterEvent(schedule: Schedule, seen: number): number {
   return dueAfter(schedule, schedule.cron ? seen + EARLY_MS : seen);
 }
 
-/** In seconds. A cron's period is its shortest, so that one run's grace never reaches the next run. */
-export const graceOf = memoize(({ every_seconds = 0, cron, grace_seconds }: Schedule): number => {
-  if (grace_seconds !== undefined) return grace_seconds;
-  const runs = cron ? cronOf(cron, "UTC").nextRuns(25, new Date(0)).map(Number) : [];
-  const period = cron ? Math.min(...gapsIn(runs)) : every_seconds;
-  return Math.min(Math.ceil(period / 10), HOUR);
-});
+/** In seconds. */
+export function graceOf({ every_seconds = 0, cron, grace_seconds }: Schedule): number {
+  return grace_seconds ?? Math.min(Math.ceil((cron ? periodOf(cron) : every_seconds) / 10), HOUR);
+}
 
-/** Time in which Tierhook took no events is not the producer's fault, so the grace begins anew at `resumed`. */
-export function isOverdue(schedule: Schedule, due: number, resumed: number, now: number): boolean {
-  return now >= Math.max(due, resumed) + graceOf(schedule) * 1000;
+/** By the cron's text. Working one out takes half a millisecond, and every list of watches asks for them all. */
+const periods = new Map<string, number>();
+
+/** The shortest time between two runs, so that one run's grace never reaches the next run. */
+function periodOf(cron: string): number {
+  const period = periods.get(cron) ?? Math.min(...gapsIn(cronOf(cron, "UTC").nextRuns(25, new Date(0)).map(Number)));
+  if (periods.size > 2 * MOST_WATCHES) periods.clear();
+  periods.set(cron, period);
+  return period;
+}
+
+/** The columns of `watches` that say how one stands. */
+export interface WatchState {
+  counts_from: number;
+  last_seen_at: number | null;
+  due_at: number;
+  missed_at: number | null;
+  /** It is missed, and that has to be told once more, for its problem to be open. */
+  retell: boolean;
+  /** Of a job: when the run began that has not ended. */
+  started_at: number | null;
+  /** Of a job: the event of its last run, if that failed. */
+  failure_id: string | null;
+  /** Of a job: how long its last runs took from `/start` to their end, newest first. */
+  run_seconds: number[];
+}
+
+/** An event that a watch waits for. */
+export interface Sign {
+  at: number;
+  event_id: string;
+  /** It is a sign of life. */
+  counts: boolean;
+  /** For a job, the last word of its type. */
+  step?: string;
+}
+
+const MOST_RUNS = 10;
+
+export function afterSign(schedule: Schedule, was: WatchState, { at, event_id, counts, step }: Sign): WatchState {
+  if (at < was.counts_from) return was;
+  const state = { ...was };
+  if (step === "started") state.started_at = at;
+  if (step === "ok" || step === "failed") {
+    const run = was.started_at === null ? [] : [Math.max(at - was.started_at, 0) / 1000];
+    state.run_seconds = [...run, ...was.run_seconds].slice(0, MOST_RUNS);
+    state.started_at = null;
+    state.failure_id = step === "failed" ? event_id : null;
+  }
+  if (counts && at > (was.last_seen_at ?? 0)) {
+    state.last_seen_at = at;
+    // Until a cron's time has come, no event changes when it is due, and asking costs.
+    if (!schedule.cron || at + EARLY_MS >= was.due_at) state.due_at = dueAfterEvent(schedule, at);
+  }
+  return state;
+}
+
+/** A time in which Tierhook may have turned events away. */
+export type Outage = [began: number, ended: number];
+
+/** The grace runs from when the event was due, or from the start of a run if that is earlier. */
+export function graceBegins({ due_at, started_at }: Pick<WatchState, "due_at" | "started_at">): number {
+  return Math.min(due_at, started_at ?? due_at);
+}
+
+/** An outage is not the sender's fault, so the grace stands still during it. `outages` must not overlap. */
+export function isOverdue(schedule: Schedule, begins: number, outages: Outage[], now: number): boolean {
+  const excused = outages.reduce((sum, [began, ended]) => sum + Math.max(ended - Math.max(began, begins), 0), 0);
+  return now - begins - excused >= graceOf(schedule) * 1000;
+}
+
+/** A step of the clock, by `ms`, when it read `from`. Times before `since` were taken on a clock that was right. */
+export interface ClockStep {
+  from: number;
+  ms: number;
+  since: number;
+}
+
+/** Moves a watch's times with the clock, so that its wait is as long as before. */
+export function afterStep(schedule: Schedule, state: WatchState, { from, ms, since }: ClockStep): WatchState {
+  const moved = <Time extends number | null>(time: Time): Time =>
+    (time !== null && time >= since ? time + ms : time) as Time;
+  const counted = Math.max(state.counts_from, state.last_seen_at ?? 0);
+  // A cron names a time of day, not a wait.
+  const isTimeOfDay = schedule.cron && state.due_at > from;
+  return {
+    ...state,
+    counts_from: moved(state.counts_from),
+    last_seen_at: moved(state.last_seen_at),
+    missed_at: moved(state.missed_at),
+    started_at: moved(state.started_at),
+    due_at: isTimeOfDay ? dueAfter(schedule, from + ms) : state.due_at + moved(counted) - counted,
+  };
 }
 
 const PERIODS = [

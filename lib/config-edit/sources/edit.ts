@@ -1,80 +1,142 @@
+// Adding, changing and deleting one source or watch.
+import type { z } from "zod";
 import type { Context } from "@/lib/base/context";
-import { invalid, TierhookError } from "@/lib/base/errors";
+import { invalid, notFound, TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import { type Configuration, hasScope, requireSource } from "@/lib/config/configuration";
 import type { Source } from "@/lib/config/sources";
-import { areOnlyFor } from "@/lib/events/patterns";
+import type { Watch } from "@/lib/config/watches";
+import { jobOf } from "@/lib/policy/watch";
 import { currentConfiguration } from "@/lib/routing/current";
-import { changeConfiguration, refuseIfManaged } from "../change";
-import { followRename } from "../watches";
-import { blankSource, newKey, patched, sourceErrors, withoutSource, withSource, withTwinPatterns } from "./plan";
-import type { NewSource, SourcePatch } from "./schemas";
+import { changeConfiguration } from "../change";
+import {
+  newWatchSchema,
+  patchedWatch,
+  type WatchPatch,
+  watchesOn,
+  withoutWatches,
+  withSettings,
+  withWatch,
+} from "../watches";
+import { nameOf, refuseIfInFile, refuseIfManagedChanged } from "./named";
+import {
+  patchedSource,
+  rotated,
+  sourceErrors,
+  sourceSettingsSchema,
+  withoutSource,
+  withRenamedSource,
+  withSource,
+} from "./plan";
 
-const OLD_KEY_MS = 24 * 3600_000;
+const scheduleSchema = newWatchSchema.pick({ every_seconds: true, cron: true, time_zone: true, grace_seconds: true });
+
+/** With a schedule, a ping source gets a watch of its name, and so is a job. */
+export const newSourceSchema = sourceSettingsSchema.extend(scheduleSchema.shape);
+export const sourcePatchSchema = newSourceSchema.partial();
+type SourcePatch = z.output<typeof sourcePatchSchema>;
 
 /** Gives the new source's id, as the other edits give theirs. */
-export async function createSource(ctx: Context, actor: Actor, given: NewSource): Promise<string> {
-  const source = patched(blankSource(given), given);
-  await changeConfiguration(ctx, actor, {
-    action: "source.create",
-    subject: source.name,
-    plan(configuration) {
-      refuseIfBad(configuration, source);
-      return { after: withSource(configuration, source) };
-    },
-  });
-  return source.id;
+export function createSource(ctx: Context, actor: Actor, given: SourcePatch): Promise<string> {
+  const [settings, schedule] = partsOf(given);
+  const source = patchedSource(undefined, settings);
+  const add = (configuration: Configuration): Configuration => {
+    refuseIfBad(configuration, source);
+    return withSchedule(withSource(configuration, source), source, schedule);
+  };
+  return change(ctx, actor, "source.create", () => source, add);
 }
 
 export function patchSource(ctx: Context, actor: Actor, id: string, patch: SourcePatch): Promise<string> {
-  return changeSource(ctx, actor, "source.edit", id, (configuration, was) => {
-    refuseIfInFile(was);
-    const source = patched(was, patch);
+  const [settings, schedule] = partsOf(patch);
+  return change(ctx, actor, "source.edit", editableSource(id), (configuration, was) => {
+    const source = patchedSource(was, settings);
     refuseIfBad(configuration, source, was);
-    if (source.name === was.name) return withSource(configuration, source);
-    const renamed = withSource(withoutSource(configuration, was.name), source);
-    const after = followRename(withTwinPatterns(renamed, was.name, source.name), was.name, source.name);
-    for (const scope of configuration.managed) {
-      if (after.blocks.get(scope) !== configuration.blocks.get(scope)) refuseIfManaged(configuration, scope);
-    }
+    const edited =
+      source.name === was.name ? withSource(configuration, source) : withRenamedSource(configuration, was.name, source);
+    const after = withSchedule(edited, source, schedule);
+    refuseIfManagedChanged(configuration, after);
     return after;
   });
 }
 
 /** The key is not in the configuration file, so a managed source can have a new one too. */
 export function rotateSource(ctx: Context, actor: Actor, id: string, atOnce = false): Promise<string> {
-  return changeSource(ctx, actor, "source.rotate", id, (configuration, was) => {
-    const now = Date.now();
-    const old = [...was.old_keys.filter(({ until }) => until > now), { key: was.key, until: now + OLD_KEY_MS }];
-    return withSource(configuration, { ...was, key: newKey(), old_keys: atOnce ? [] : old });
+  const find = (configuration: Configuration): Source => requireSource(configuration, id);
+  return change(ctx, actor, "source.rotate", find, (configuration, was) => {
+    // An address from before it had the variable can still be ended.
+    if (was.key_env && !(atOnce && was.old_keys.some(({ until }) => until > Date.now()))) {
+      const message = `Its key is in ${was.key_env}. Put a new one there and start Tierhook again.`;
+      throw invalid([{ path: "key_env", message }]);
+    }
+    return withSource(configuration, rotated(was, atOnce));
   });
 }
 
-/** The watches that wait for it alone go with it: they could only ever be missed. */
 export async function deleteSource(ctx: Context, actor: Actor, id: string): Promise<void> {
-  await changeSource(ctx, actor, "source.delete", id, (configuration, was) => {
-    refuseIfInFile(was);
-    const watches = [...configuration.watches].filter(
-      ([, { managed, settings }]) => managed || !areOnlyFor(was.name, settings.events),
-    );
-    return { ...withoutSource(configuration, was.name), watches: new Map(watches) };
-  });
+  await change(ctx, actor, "source.delete", editableSource(id), (before, { name }) => withoutSource(before, name));
 }
 
-async function changeSource(
+export function createWatch(ctx: Context, actor: Actor, given: WatchPatch): Promise<string> {
+  const watch = withSettings(undefined, given);
+  return change(ctx, actor, "watch.create", () => watch, withWatch);
+}
+
+export function patchWatch(ctx: Context, actor: Actor, id: string, patch: WatchPatch): Promise<string> {
+  return change(ctx, actor, "watch.edit", editableWatch(id), (before, was) =>
+    withWatch(before, patchedWatch(was, patch)),
+  );
+}
+
+export async function deleteWatch(ctx: Context, actor: Actor, id: string): Promise<void> {
+  await change(ctx, actor, "watch.delete", editableWatch(id), (before, watch) => withoutWatches(before, [watch]));
+}
+
+async function change<Found extends Source | Watch>(
   ctx: Context,
   actor: Actor,
   action: string,
-  idOrName: string,
-  change: (configuration: Configuration, source: Source) => Configuration,
+  find: (configuration: Configuration) => Found,
+  edit: (configuration: Configuration, found: Found) => Configuration,
 ): Promise<string> {
-  const { id, name } = requireSource(await currentConfiguration(ctx), idOrName);
+  const found = find(await currentConfiguration(ctx));
   await changeConfiguration(ctx, actor, {
     action,
-    subject: name,
-    plan: (configuration) => ({ after: change(configuration, requireSource(configuration, id)) }),
+    subject: nameOf(found),
+    plan: (configuration) => ({ after: edit(configuration, find(configuration)) }),
   });
-  return id;
+  return found.id;
+}
+
+function editableSource(idOrName: string): (configuration: Configuration) => Source {
+  return (configuration) => refuseIfInFile(requireSource(configuration, idOrName));
+}
+
+function editableWatch(id: string): (configuration: Configuration) => Watch {
+  return ({ watches }) => {
+    const watch = watches.get(id);
+    if (!watch) throw notFound("such watch");
+    return refuseIfInFile(watch);
+  };
+}
+
+/** The members of the source itself, and those of its watch. */
+function partsOf(patch: SourcePatch): [source: SourcePatch, schedule: WatchPatch] {
+  const part = (ofWatch: boolean): object =>
+    Object.fromEntries(Object.entries(patch).filter(([name]) => Object.hasOwn(scheduleSchema.shape, name) === ofWatch));
+  return [part(false), part(true)];
+}
+
+/** Makes, changes or deletes the watch that makes the source a job. */
+function withSchedule(configuration: Configuration, { name, kind }: Source, schedule: WatchPatch): Configuration {
+  const watch = watchesOn(configuration, name).find(({ settings }) => jobOf(configuration, settings));
+  if (watch && schedule.cron === null && schedule.every_seconds === null) return withoutWatches(configuration, [watch]);
+  if (watch) return withWatch(configuration, patchedWatch(watch, schedule));
+  const [path] = Object.entries(schedule).find(([, value]) => value !== null) ?? [];
+  if (!path) return configuration;
+  if (kind !== "ping")
+    throw invalid([{ path, message: "Only a ping source has a schedule. Add a watch for this one." }]);
+  return withWatch(configuration, withSettings(undefined, { name, events: [`${name}.*`], ...schedule }));
 }
 
 function refuseIfBad(configuration: Configuration, source: Source, was?: Source): void {
@@ -88,8 +150,4 @@ function refuseIfBad(configuration: Configuration, source: Source, was?: Source)
   if (errors.length > 0) throw invalid(errors);
 }
 
-export function refuseIfInFile({ name, managed }: Source): void {
-  if (!managed) return;
-  const message = `The source ${name} is managed by TIERHOOK_CONFIG_FILE. Edit that file and send SIGHUP.`;
-  throw new TierhookError("managed", message);
-}
+export { refuseIfInFile };

@@ -1,59 +1,11 @@
-import type { FieldError } from "@/lib/base/errors";
-import { type Configuration, hasScope } from "@/lib/config/configuration";
-import type { Source } from "@/lib/config/sources";
-import { under } from "../problems";
-import { blankSource, patched, sourceErrors, withoutSource, withSource } from "./plan";
-import type { SourceTable } from "./schemas";
+import type { Configuration } from "@/lib/config/configuration";
+import { type NamedTables, planNamedTables } from "./named";
+import { withoutSource, withSource } from "./plan";
 
-/** A source as an export, a diff and the audit log show it: with marks in place of its key and its secret. */
-export function sourceTable({ name, kind, secret, secret_env, level, scope, enabled }: Source): SourceTable {
-  return {
-    name,
-    kind,
-    key_set: true,
-    ...(secret && { secret_set: true }),
-    ...(secret_env && { secret_env }),
-    ...(level && { level }),
-    ...(scope !== "global" && { scope }),
-    ...(!enabled && { enabled }),
-  };
-}
+export { sourceTable } from "@/lib/config/sources";
 
-/** Adds and updates a file's sources. One that is there keeps its address, and its secret unless the file has another. */
-export function planSources(
-  configuration: Configuration,
-  tables: (SourceTable & { path: string })[],
-): { after: Configuration; errors: FieldError[]; warnings: string[] } {
-  const plan = { after: configuration, errors: [] as FieldError[], warnings: [] as string[] };
-  const seen = new Set<string>();
-  for (const { path, key_set, secret_set, ...given } of tables) {
-    const { name } = given;
-    const was = configuration.sources.get(name);
-    const removed = secret_set === false && { secret: given.secret ?? null };
-    const source = patched(was ?? blankSource(given), {
-      level: null,
-      scope: null,
-      enabled: true,
-      ...given,
-      ...removed,
-    });
-    const errors = sourceErrors(plan.after, source, was);
-    if (seen.has(name)) errors.push({ path: "name", message: "The file lists this source twice. Keep one." });
-    if (secret_set && !source.secret && !given.secret_env) {
-      errors.push({
-        path: "secret",
-        message: "secret_set is true, but none is stored here. Set secret or secret_env.",
-      });
-    }
-    seen.add(name);
-    const named = errors.map((error) => ({ ...error, message: `Source "${name}": ${error.message}` }));
-    plan.errors.push(...under(path, named));
-    if (key_set && !was) plan.warnings.push(`The source ${name} is new here, and so is its address. Tell its sender.`);
-    if (!hasScope(configuration, source.scope))
-      plan.warnings.push(`The source ${name} adds ${source.scope}, which is not known yet.`);
-    plan.after = withSource(plan.after, source);
-  }
-  return plan;
+export function planSources(configuration: Configuration, sources: NamedTables["sources"]) {
+  return planNamedTables(configuration, { sources, watches: [] });
 }
 
 /** Makes the named sources the managed ones. Those that were managed and are not named are deleted. */

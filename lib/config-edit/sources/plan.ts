@@ -1,40 +1,83 @@
+// What a change of a source makes of the configuration.
 import { randomBytes, randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
 import type { FieldError } from "@/lib/base/errors";
+import { line } from "@/lib/base/text";
 import type { Configuration } from "@/lib/config/configuration";
 import { withBlocks } from "@/lib/config/edits";
-import type { Block } from "@/lib/config/fields";
+import { type Block, PATTERN_LISTS, type Target } from "@/lib/config/fields";
 import { knownTypes } from "@/lib/config/known-types";
-import type { Source } from "@/lib/config/sources";
-import type { Scope } from "@/lib/events/scope";
-import { KINDS } from "@/lib/sources";
-import type { NewSource, SourcePatch } from "./schemas";
+import { keyIn, SOURCE_LEVELS, type Source, withKeyFromVariable } from "@/lib/config/sources";
+import { prefixOf } from "@/lib/events/patterns";
+import { type Scope, scopeSchema } from "@/lib/events/scope";
+import { KIND_NAMES, KINDS } from "@/lib/sources";
+import { isOwnVariable, VARIABLE_NAME } from "@/lib/transport/secrets";
+import { patchedWatch, watchesOn, withoutWatches, withWatches } from "../watches";
 
 const MOST_SOURCES = 1000;
-const PATTERN_LISTS = ["events", "events_add", "events_remove", "when_events"] as const;
+const OLD_KEY_MS = 24 * 3600_000;
+const ENDED_KEYS = 10;
 
-export const newKey = (): string => randomBytes(16).toString("hex");
+const name = z
+  .string()
+  .regex(/^[a-z0-9][a-z0-9_-]{0,31}$/, "Write up to 32 of a-z, 0-9, _ and -, such as grafana.")
+  .describe("Its events have the type `<name>.<the sender's type>`.");
 
-export function blankSource({ name, kind }: NewSource): Source {
+const variable = line(256)
+  .regex(VARIABLE_NAME, "Write the name of an environment variable, such as GITHUB_SECRET.")
+  .refine((text) => !isOwnVariable(text), "This variable is one of Tierhook's own. Use another.");
+
+export const sourceSettingsSchema = z.strictObject({
+  name,
+  kind: z.enum(KIND_NAMES),
+  key_env: variable.nullish().describe("The web process's variable that holds the key of its address."),
+  secret: line(1024).regex(/\S/, "This is blank.").nullish().describe("What the sender signs with. `null` removes it."),
+  secret_env: variable.nullish().describe("The web process's variable that holds the secret."),
+  level: z
+    .enum(SOURCE_LEVELS)
+    .nullish()
+    .describe("Of a message of free text that states none. With `urgent`, all of its bad news is urgent."),
+  scope: scopeSchema.nullish(),
+  enabled: z.boolean().optional(),
+});
+export type SourceSettings = z.output<typeof sourceSettingsSchema>;
+
+const newKey = (): string => randomBytes(16).toString("hex");
+
+function blankSource({ name, kind }: SourceSettings): Source {
   return { id: randomUUID(), name, kind, key: newKey(), old_keys: [], scope: "global", enabled: true, managed: false };
 }
 
-/** The same object if the patch changes nothing. A new secret replaces the variable, and the other way round. */
-export function patched(source: Source, patch: SourcePatch): Source {
-  const { secret = patch.secret_env ? null : source.secret, secret_env = patch.secret ? null : source.secret_env } =
-    patch;
-  const { name = source.name, kind = source.kind, scope = source.scope, enabled = source.enabled } = patch;
-  const { level = source.level } = patch;
-  const { secret: _secret, secret_env: _variable, level: _level, ...rest } = source;
-  const optional = { ...(secret && { secret }), ...(secret_env && { secret_env }), ...(level && { level }) };
-  const result = { ...rest, name, kind, scope: scope ?? "global", enabled, ...optional };
+/** The old keys once the present one is replaced. Some that have ended stay, so that their senders' refusals name the source. */
+function oldKeysOf({ key, old_keys }: Source, atOnce = false): Source["old_keys"] {
+  const now = Date.now();
+  const old = [...old_keys, { key, until: now + OLD_KEY_MS }].map((one) => (atOnce ? { ...one, until: 0 } : one));
+  return old.filter(({ until }, index) => until > now || index >= old.length - ENDED_KEYS);
+}
+
+export function rotated(source: Source, atOnce: boolean): Source {
+  return withKeyFromVariable({ ...source, key: newKey(), old_keys: oldKeysOf(source, atOnce) });
+}
+
+/** `null` takes a member away. It gives the same object if the patch changes nothing. */
+export function patchedSource(was: Source | undefined, patch: Partial<SourceSettings>): Source {
+  const source = was ?? blankSource(patch as SourceSettings);
+  // A new secret replaces the variable, and the other way round.
+  const replaced = { ...(patch.secret && { secret_env: null }), ...(patch.secret_env && { secret: null }) };
+  const said = Object.entries(patch).filter(([, value]) => value !== undefined);
+  const members = Object.entries({ ...source, ...replaced, ...Object.fromEntries(said) });
+  let result = { scope: "global", ...Object.fromEntries(members.filter(([, value]) => value !== null)) } as Source;
+  if (result.key_env && result.key_env !== source.key_env) {
+    result = withKeyFromVariable({ ...result, old_keys: was ? oldKeysOf(was) : [] });
+  }
   return isDeepStrictEqual(result, source) ? source : result;
 }
 
 /** What speaks against `source`, which is new or takes the place of `was`. */
 export function sourceErrors(configuration: Configuration, source: Source, was?: Source): FieldError[] {
   const errors: FieldError[] = [];
-  const { name, kind, secret, secret_env } = source;
+  const { name, kind, key, key_env, secret, secret_env } = source;
   // Targets that get such a type through `*` would lose it, and a sender could pass its events off as a producer's.
   const taken = name !== was?.name && [...knownTypes(configuration)].find((type) => type.startsWith(`${name}.`));
   if (taken) errors.push({ path: "name", message: `The event type ${taken} begins with this name. Choose another.` });
@@ -46,6 +89,15 @@ export function sourceErrors(configuration: Configuration, source: Source, was?:
     const message = `The kind ${kind} checks no secret: its address alone lets a sender in. Remove this.`;
     errors.push({ path: secret ? "secret" : "secret_env", message });
   }
+  if (key_env && key_env !== was?.key_env) {
+    // As with a target's variable, one that is not set yet may be before the next start.
+    const { fault } = keyIn(key_env);
+    if (fault && process.env[key_env]) errors.push({ path: "key_env", message: fault });
+    const twin = [...configuration.sources.values()].find(
+      (other) => other.id !== source.id && (other.key_env === key_env || other.key.toLowerCase() === key.toLowerCase()),
+    );
+    if (twin) errors.push({ path: "key_env", message: `The source ${twin.name} has this key. Each needs its own.` });
+  }
   return errors;
 }
 
@@ -53,26 +105,44 @@ export function withSource(configuration: Configuration, source: Source): Config
   return { ...configuration, sources: new Map(configuration.sources).set(source.name, source) };
 }
 
-/** Its types go with it, so that its name is free again. */
+/** The watches on it alone go with it, since they could only ever be missed. What the managed file says stays. */
 export function withoutSource(configuration: Configuration, name: string): Configuration {
+  const watches = watchesOn(configuration, name).filter(({ managed }) => !managed);
+  const unmanaged = [...configuration.blocks].filter(([scope]) => !configuration.managed.has(scope));
+  const blocks = withPatterns(unmanaged, (pattern) => (prefixOf(pattern) === name ? [] : [pattern]));
+  return withBlocks(withoutWatches(withNameFreed(configuration, name), watches), blocks);
+}
+
+/** The patterns of targets and watches follow the new name. */
+export function withRenamedSource(configuration: Configuration, from: string, source: Source): Configuration {
+  const renamed = (pattern: string): string[] => [
+    prefixOf(pattern) === from ? source.name + pattern.slice(from.length) : pattern,
+  ];
+  const watches = [...configuration.watches.values()].map((watch) =>
+    patchedWatch(watch, { events: watch.settings.events.flatMap(renamed) }),
+  );
+  const after = withWatches(withSource(withNameFreed(configuration, from), source), watches);
+  return withBlocks(after, withPatterns([...configuration.blocks], renamed));
+}
+
+/** The types that begin with the name go too, or no other source could have it. */
+function withNameFreed(configuration: Configuration, name: string): Configuration {
   const sources = new Map([...configuration.sources].filter(([other]) => other !== name));
-  const eventTypes = new Map([...configuration.eventTypes].filter(([type]) => !type.startsWith(`${name}.`)));
+  const eventTypes = new Map([...configuration.eventTypes].filter(([type]) => prefixOf(type) !== name));
   return { ...configuration, sources, eventTypes };
 }
 
-/** Each pattern with the old name gets a twin with the new one. The old one stays, for the events that still wait. */
-export function withTwinPatterns(configuration: Configuration, from: string, to: string): Configuration {
-  const withTwin = (pattern: string): string[] =>
-    pattern.startsWith(`${from}.`) ? [pattern, to + pattern.slice(from.length)] : [pattern];
-  const blocks = [...configuration.blocks].map(([scope, block]): [Scope, Block] => {
-    const targets = block.targets?.map((target) => {
-      const lists = PATTERN_LISTS.filter((list) => target[list]);
-      return {
-        ...target,
-        ...Object.fromEntries(lists.map((list) => [list, [...new Set(target[list]?.flatMap(withTwin))]])),
-      };
+function withPatterns(blocks: [Scope, Block][], replace: (pattern: string) => string[]): [Scope, Block][] {
+  const replaced = (target: Target): Target => {
+    const lists = PATTERN_LISTS.flatMap((list) => {
+      const [was, is] = [target[list], target[list]?.flatMap(replace)];
+      // Without `when_events` a condition would test every event, so that list is never emptied.
+      return isDeepStrictEqual(was, is) || (list === "when_events" && !is?.length) ? [] : [[list, [...new Set(is)]]];
     });
-    return [scope, targets ? { ...block, targets } : block];
-  });
-  return withBlocks(configuration, blocks);
+    return { ...target, ...Object.fromEntries(lists) };
+  };
+  return blocks.map(([scope, block]) => [
+    scope,
+    block.targets ? { ...block, targets: block.targets.map(replaced) } : block,
+  ]);
 }

@@ -28,7 +28,7 @@ function withPath({ path, message }: FieldError): FieldError {
 /** Adds the file's watches, and replaces those of the same name. */
 export function addWatches(configuration: Configuration, inFile: WatchSettings[]): Configuration {
   const planned = inFile.map((settings) => withSettings(watchNamed(configuration, settings.name), settings));
-  return withWatches(configuration, new Map([...configuration.watches, ...planned.map(byId)]));
+  return withWatches(configuration, planned);
 }
 
 /** The managed file owns the watches that it has, and one that it no longer has is deleted. */

@@ -103,5 +103,9 @@ export const SCHEMAS = {
     last_seen_at: orNull(text("The last event before the silence, or null if none has come.")),
     due_at: text("When the event was due."),
     silent_seconds: integer("How long nothing came."),
+    reason: text("Of a miss: silent, or for a job also failed or hung. Of a job's recovery: succeeded."),
+    started_at: text("When the run began that has not ended."),
+    outage_began_at: text("If Tierhook was out of service when the event was expected: from when."),
+    outage_ended_at: text("And until when."),
   }),
 };

@@ -1,161 +1,184 @@
-// Ingest knows nothing of watches. One worker at a time reads what has come in since the last check.
+// Ingest leaves a sign for each event that a watch waits for. One worker at a time takes them, and tells what is overdue.
 import type { Context } from "@/lib/base/context";
 import type { Sql } from "@/lib/base/db/sql";
-import type { Configuration } from "@/lib/config/configuration";
-import type { WatchSettings } from "@/lib/config/watches";
+import { type Configuration, pairAt } from "@/lib/config/configuration";
+import type { Watch } from "@/lib/config/watches";
 import type { IncomingEvent } from "@/lib/events/event";
 import { ownEvent } from "@/lib/events/own-event";
+import { prefixOf } from "@/lib/events/patterns";
 import { scheduleInWords } from "@/lib/events/schedule";
-import type { SubjectRow } from "@/lib/events/scope";
-import { dueAfterEvent, isOverdue } from "@/lib/policy/watch";
+import { subjectAt } from "@/lib/events/scope";
+import type { Wording } from "@/lib/events/wording";
+import { readScope } from "@/lib/ingest/scope";
+import {
+  afterSign,
+  countsType,
+  graceBegins,
+  graceOf,
+  isOverdue,
+  jobOf,
+  missOf,
+  type Sign,
+  type WatchState,
+  watchesOf,
+} from "@/lib/policy/watch";
 import { storeTakenEvents } from "@/lib/queue/enqueue";
+import { readStates, saveStates } from "@/lib/queue/watches";
 import { currentConfiguration } from "@/lib/routing/current";
-import { countsSubject, countsType } from "./counts";
+import { type Turn, takeTurn } from "./clock";
 
-/** An event's `received_at` is when its transaction began, and it may become visible this much later. */
-const LATE_MS = 15_000;
-/** The most events that one check reads. After a time without workers, it takes several to catch up. */
-const MOST_EVENTS = 100_000;
+/** After a time without workers, it takes several checks to catch up. */
+const MOST_SIGNS = 5000;
 
-interface Clock {
-  now: Date;
-  resumed_at: Date;
-  /** The events of this span are read now. */
-  since: Date;
-  until: Date;
-}
+const TAKE_SIGNS = `
+  with taken as (
+    delete from watch_signs where id = any(array(select id from watch_signs order by id limit ${MOST_SIGNS}))
+    returning *)
+  select least(received_at, clock_timestamp()) as at, event_id, type, source_id, scopes from taken order by id`;
 
-/**
- * Takes the turn, unless another worker has it or has just checked. A gap between two checks means that Tierhook or
- * its database was down, and a full disk refuses events too.
- */
-const TAKE_TURN = `
-  with turn as (
-    select greatest(read_until, (select min(counts_from) from watches where due_at is not null)) as since
-    from watch_clock
-    where read_until < checked_at or checked_at not between now() - interval '1 second' and now()
-    for update skip locked)
-  update watch_clock set
-    checked_at = now(),
-    read_until = coalesce((select received_at from events where received_at > since
-                           order by received_at offset ${MOST_EVENTS} limit 1), now()),
-    resumed_at = case when checked_at < now() - interval '8 seconds'
-                        or exists (select from troubles where subject = 'disk' and state = 'full')
-                      then now() else least(resumed_at, now()) end
-  from turn returning now(), resumed_at, since, read_until as until`;
-
-/** Events from before the clock was set back must not count again when it reaches their time. */
-const HEARD = `
-  select type, pair_uid, account_provider, account_email, max(received_at) as at
-  from events where received_at > $1 and received_at <= $2 and seq > (select last_event_seq from clock)
-  group by 1, 2, 3, 4`;
-
-type Heard = SubjectRow & { type: string; at: Date };
-
-interface Row {
-  id: string;
-  settings: WatchSettings;
-  counts_from: Date;
-  last_seen_at: Date | null;
-  due_at: Date;
-  missed_at: Date | null;
+interface SignRow {
+  at: Date;
+  event_id: string;
+  type: string;
+  source_id: string | null;
+  scopes: (string | null)[];
 }
 
 /** Notes which watches have had their event, and tells of those that are missed or back. True while it is behind. */
 export async function checkWatches(ctx: Context, cached: Configuration): Promise<boolean> {
   if (![...cached.watches.values()].some(({ settings }) => settings.enabled !== false)) return false;
-  const configuration = await currentConfiguration(ctx);
   let isBehind = false;
   await storeTakenEvents(ctx, async (sql) => {
-    const [clock] = await sql<Clock>(TAKE_TURN);
-    if (!clock) return [];
-    isBehind = clock.until < clock.now;
-    return check(sql, configuration, clock, isBehind);
+    const turn = await takeTurn(sql);
+    if (!turn) return [];
+    // An edit of a watch needs the turn too, so these are the watches that the signs were left for.
+    const configuration = await currentConfiguration(ctx);
+    const rows = await sql<SignRow>(TAKE_SIGNS);
+    isBehind = rows.length === MOST_SIGNS;
+    return check(sql, configuration, turn, signsByWatch(configuration, rows), isBehind);
   });
   return isBehind;
 }
 
+function signsByWatch(configuration: Configuration, rows: SignRow[]): Map<string, Sign[]> {
+  const sources = new Map([...configuration.sources.values()].map((source) => [source.id, source]));
+  // Of events that are alike only the last matters, except that each step of a job's runs does.
+  const latest = new Map<string, SignRow>();
+  for (const row of rows) {
+    const source = sources.get(row.source_id ?? "");
+    const type = source ? source.name + row.type.slice(row.type.indexOf(".")) : row.type;
+    latest.set(source?.kind === "ping" ? row.event_id : `${type} ${row.scopes}`, { ...row, type });
+  }
+  const signs = new Map<string, Sign[]>();
+  for (const { at, event_id, type, scopes } of latest.values()) {
+    for (const { id, settings } of watchesOf(configuration, type)) {
+      if (!scopes.includes(settings.scope ?? "global")) continue;
+      const step = jobOf(configuration, settings) && type.slice(prefixOf(type).length + 1);
+      if (!signs.has(id)) signs.set(id, []);
+      signs.get(id)?.push({ at: Number(at), event_id, counts: countsType(configuration, settings.events, type), step });
+    }
+  }
+  return signs;
+}
+
+const TO_CHECK = "id = any($1::uuid[]) or retell or (missed_at is null and least(due_at, started_at) <= now())";
+
 async function check(
   sql: Sql,
   configuration: Configuration,
-  clock: Clock,
+  turn: Turn,
+  signsOf: Map<string, Sign[]>,
   isBehind: boolean,
 ): Promise<IncomingEvent[]> {
-  const { now, since, until, resumed_at } = clock;
-  const isMissed = ({ settings, due_at, missed_at }: Row): boolean =>
-    !isBehind && !missed_at && isOverdue(settings, Number(due_at), Number(resumed_at), Number(now));
-  const due = await sql<Row>("select * from watches where due_at <= now() and missed_at is null");
-
-  // Each span is read again once its late events have committed, and all of it before a watch is called missed.
-  const earlier = (time: Date): Date => new Date(Number(time) - LATE_MS);
-  const heard = [
-    ...(await sql<Heard>(HEARD, [earlier(since), due.some(isMissed) ? since : earlier(until)])),
-    ...(await sql<Heard>(HEARD, [since, new Date(Number(until) + 1)])),
-  ];
-  const seen = latestByWatch(configuration, heard);
-  const rows =
-    seen.size === 0
-      ? due
-      : await sql<Row>("select * from watches where id = any($1::uuid[]) and due_at is not null", [
-          [...seen.keys(), ...due.map(({ id }) => id)],
-        ]);
-
   const events: IncomingEvent[] = [];
-  const changed: Row[] = [];
-  for (const stored of rows) {
-    const at = seen.get(stored.id);
-    let row = stored;
-    if (at && at >= row.counts_from && Number(at) > Number(row.last_seen_at)) {
-      if (row.missed_at) events.push(notice("recovered", row, at));
-      row = { ...row, last_seen_at: at, due_at: new Date(dueAfterEvent(row.settings, Number(at))), missed_at: null };
-    } else if (isMissed(row)) {
-      events.push(notice("missed", row, now));
-      row = { ...row, missed_at: now };
+  const changed = new Map<string, WatchState>();
+  for (const [id, was] of await readStates(sql, TO_CHECK, [[...signsOf.keys()]])) {
+    const watch = configuration.watches.get(id) as Watch;
+    const { settings } = watch;
+    const signs = signsOf.get(id) ?? [];
+    const job = jobOf(configuration, settings);
+    let state = signs.reduce((before, sign) => afterSign(settings, before, sign), was);
+
+    const isHeard = state.last_seen_at !== was.last_seen_at;
+    const isWell = !job || (signs.some(({ step }) => step === "ok") && !state.failure_id);
+    if (was.missed_at !== null && isHeard && isWell) {
+      if (isOverdue(settings, state.due_at, [], turn.now)) {
+        // That sign is itself too old. A job's `ok` has closed its problem all the same.
+        if (job) state = { ...state, retell: true };
+      } else {
+        // News from before the miss would be stale, and close nothing.
+        const at = Math.max(state.last_seen_at ?? 0, was.missed_at);
+        events.push(notice(configuration, watch, "recovered", was, at, job && { reason: "succeeded" }));
+        state = { ...state, missed_at: null, retell: false };
+      }
     }
-    if (row !== stored) changed.push(row);
+
+    const isMissed = state.missed_at === null && isOverdue(settings, graceBegins(state), turn.outages, turn.now);
+    if (!isBehind && (isMissed || state.retell)) {
+      events.push(await missed(sql, configuration, watch, state, turn));
+      state = { ...state, missed_at: turn.now, retell: false };
+    }
+    if (state !== was) changed.set(id, state);
   }
-  if (changed.length > 0) {
-    await sql(
-      `update watches set last_seen_at = given.last_seen_at, due_at = given.due_at, missed_at = given.missed_at
-       from jsonb_populate_recordset(null::watches, $1::jsonb) given where watches.id = given.id`,
-      [JSON.stringify(changed)],
-    );
-  }
+  await saveStates(sql, changed);
   return events;
 }
 
-/** By id, when each watch's newest event among these came. */
-function latestByWatch(configuration: Configuration, heard: Heard[]): Map<string, Date> {
-  const byType = new Map<string, Heard[]>();
-  for (const row of heard) {
-    if (!byType.has(row.type)) byType.set(row.type, []);
-    byType.get(row.type)?.push(row);
+/** Says which it is: a run has not ended, the last one failed, or nothing has come. */
+async function missed(
+  sql: Sql,
+  configuration: Configuration,
+  watch: Watch,
+  state: WatchState,
+  { now, outages, unserved }: Turn,
+): Promise<IncomingEvent> {
+  const { settings } = watch;
+  const tell = (more: object): IncomingEvent => ({
+    ...notice(configuration, watch, "missed", state, now, more),
+    level: missOf(configuration, settings).level,
+  });
+  const job = jobOf(configuration, settings);
+  // Where a failure counts as a sign of life, it is not what the watch is missed for.
+  if (job && state.failure_id && !state.started_at && !settings.events.includes(`${job.name}.failed`)) {
+    // In the failure's own words, so that its problem keeps the cause, and an acknowledgement of it holds.
+    const [words] = await sql<Wording>("select title, message from events where event_id = $1", [state.failure_id]);
+    return { ...tell({ reason: "failed" }), ...words };
   }
-  const latest = new Map<string, Date>();
-  for (const { id, settings } of configuration.watches.values()) {
-    for (const [type, rows] of byType) {
-      if (!countsType(configuration, settings, type)) continue;
-      for (const row of rows) {
-        if (Number(row.at) > Number(latest.get(id) ?? 0) && countsSubject(settings, row)) latest.set(id, row.at);
-      }
-    }
-  }
-  return latest;
+  const expectedFrom = Math.max(graceBegins(state) - graceOf(settings) * 1000, state.last_seen_at ?? 0);
+  const [outage] = [...outages, ...(unserved ? [unserved] : [])]
+    .filter(([, ended]) => ended > expectedFrom)
+    .sort((one, other) => other[1] - other[0] - (one[1] - one[0]));
+  return tell({
+    ...(state.started_at ? { reason: "hung", started_at: new Date(state.started_at) } : { reason: "silent" }),
+    ...(outage && { outage_began_at: new Date(outage[0]), outage_ended_at: new Date(outage[1]) }),
+  });
 }
 
-function notice(what: "missed" | "recovered", row: Row, at: Date): IncomingEvent {
-  const { settings } = row;
+function notice(
+  configuration: Configuration,
+  { id, settings }: Watch,
+  what: "missed" | "recovered",
+  { last_seen_at, counts_from, due_at }: WatchState,
+  at: number,
+  more: object = {},
+): IncomingEvent {
   const data = {
     watch: settings.name,
     expected: `${settings.events.join(" or ")} ${scheduleInWords(settings)}`,
-    last_seen_at: row.last_seen_at,
-    due_at: row.due_at,
-    silent_seconds: Math.round((Number(at) - Number(row.last_seen_at ?? row.counts_from)) / 1000),
+    last_seen_at: last_seen_at && new Date(last_seen_at),
+    due_at: new Date(due_at),
+    silent_seconds: Math.round((at - (last_seen_at ?? counts_from)) / 1000),
+    ...more,
   };
-  return ownEvent(`tierhook.watch.${what}`, `watch:${row.id}`, data, at);
+  const event = ownEvent(`tierhook.watch.${what}`, `watch:${id}`, data, new Date(at));
+  const job = jobOf(configuration, settings);
+  const { scope } = missOf(configuration, settings);
+  const { pair, account } = subjectAt(scope);
+  return {
+    ...event,
+    ...readScope({ pair_id: pair, pair_label: pairAt(configuration, scope)?.label, account: { ...account } }),
+    source: JSON.stringify({ ...JSON.parse(event.source), job: job?.id }),
+  };
 }
 
-/** A web process calls this as it starts: events may have been turned away while the workers ran. */
-export async function renewGrace(ctx: Context): Promise<void> {
-  await ctx.db.sql("update watch_clock set resumed_at = now()");
-}
+export { noteServing as renewGrace } from "./clock";

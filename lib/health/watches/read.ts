@@ -2,11 +2,25 @@ import { z } from "zod";
 import type { Context } from "@/lib/base/context";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { notFound } from "@/lib/base/errors";
-import { type Page, type PageQuery, toPage } from "@/lib/base/paging";
+import { filterText, type Page, type PageQuery, toPage } from "@/lib/base/paging";
+import { type Standing, toldSchema } from "@/lib/config/holds";
+import { knownTypes } from "@/lib/config/known-types";
 import { MOST_WATCHES, type Watch } from "@/lib/config/watches";
 import { scheduleInWords } from "@/lib/events/schedule";
-import { graceOf } from "@/lib/policy/watch";
+import { scopeSchema } from "@/lib/events/scope";
+import { binder, matchConditions, matchOf } from "@/lib/history/events/match";
+import { countsType, graceOf, jobOf, missOf, proposePeriod } from "@/lib/policy/watch";
+import { currentConfiguration } from "@/lib/routing/current";
+import { readStanding, toldAt } from "../coverage";
 import type { Attention } from "../status/schemas";
+
+const jobSchema = z.object({
+  source_id: z.string(),
+  state: z.enum(["waiting", "running", "ok", "failed", "missed"]),
+  started_at: z.iso.datetime().nullable().describe("Of a run that has not ended."),
+  run_seconds: z.array(z.number()).describe("How long its last ten runs took from `/start`, newest first."),
+});
+type JobView = z.output<typeof jobSchema>;
 
 export const watchSchema = z
   .object({
@@ -19,6 +33,7 @@ export const watchSchema = z
     time_zone: z.string().nullable(),
     grace_seconds: z.int().describe("The grace in force."),
     grace_is_default: z.boolean().describe("Whether it follows from the period."),
+    level: z.enum(["problem", "urgent"]).describe("Of a miss."),
     enabled: z.boolean(),
     managed: z.boolean().describe("Whether `TIERHOOK_CONFIG_FILE` owns it."),
     state: z
@@ -26,47 +41,121 @@ export const watchSchema = z
       .describe("`waiting` until its first event, and while it is switched off."),
     last_seen_at: z.iso.datetime().nullable(),
     due_at: z.iso.datetime().nullable().describe("When the next event is due, or was. The grace comes after it."),
+    job: jobSchema.nullable().describe("Set if it is on one `ping` source alone."),
+    told: toldSchema.describe(`Whether anybody would hear of a miss. ${toldSchema.description}`),
+    warnings: z.array(z.string()),
   })
   .meta({ id: "Watch" });
 export type WatchView = z.output<typeof watchSchema>;
 
-type Row = Watch & Pick<WatchView, "state" | "last_seen_at" | "due_at">;
+type Row = Watch &
+  Pick<WatchView, "name" | "state" | "last_seen_at" | "due_at"> &
+  Pick<JobView, "started_at" | "run_seconds"> & { missed_at: string | null; failure_id: string | null; now: string };
 
-async function readWatches(ctx: Context, condition: string, values: unknown[], limit: number): Promise<WatchView[]> {
-  const rows = await withIsoTimes(ctx.db.sql)<Row>(
-    `select id, settings, managed, last_seen_at, due_at,
-            case when missed_at is not null then 'missed' when last_seen_at >= counts_from then 'up' else 'waiting' end as state
-     from watches where ${condition} order by name limit ${limit}`,
-    values,
-  );
-  return rows.map(({ id, settings, ...state }) => ({
-    id,
-    ...{ scope: null, every_seconds: null, cron: null, time_zone: null, enabled: true, ...settings },
-    grace_seconds: graceOf(settings),
-    grace_is_default: settings.grace_seconds === undefined,
-    ...state,
-  }));
+const LIST = `
+  select *, now(),
+         case when missed_at is not null then 'missed' when last_seen_at >= counts_from then 'up' else 'waiting' end as state
+  from watches where name > $1 and ($2::text is null or id::text = $2) order by name limit $3`;
+
+/** By name. */
+export async function readWatches(
+  ctx: Context,
+  standing: Standing,
+  { after = "", id, limit = MOST_WATCHES }: { after?: string; id?: string; limit?: number } = {},
+): Promise<WatchView[]> {
+  const { configuration } = standing;
+  const rows = await withIsoTimes(ctx.db.sql)<Row>(LIST, [after, id ?? null, limit]);
+  return rows.map((row) => {
+    const { id, settings, managed, state, last_seen_at, due_at, started_at, run_seconds } = row;
+    const source = jobOf(configuration, settings);
+    const { scope, level } = missOf(configuration, settings);
+    const told = toldAt(standing, scope, { type: "tierhook.watch.missed", level });
+    return {
+      id,
+      ...{ scope: null, every_seconds: null, cron: null, time_zone: null, enabled: true, ...settings },
+      grace_seconds: graceOf(settings),
+      grace_is_default: settings.grace_seconds === undefined,
+      ...{ level, managed, state, last_seen_at, due_at, told },
+      job: source ? { source_id: source.id, state: jobState(row), started_at, run_seconds } : null,
+      warnings: [...(told === "no" ? [UNHEARD] : []), ...(settings.events.includes("sync.completed") ? [IDLE] : [])],
+    };
+  });
 }
 
-export async function listWatches(ctx: Context, { limit, cursor = "" }: PageQuery): Promise<Page<WatchView>> {
-  return toPage(await readWatches(ctx, "name > $1", [cursor], limit + 1), limit, ({ name }) => name);
+const UNHEARD =
+  "Nobody would be told if it is missed. That takes a working target with ** or tierhook.watch.* in its events.";
+const IDLE = "The sync daemon sends sync.completed only when a file has changed, so an idle folder counts as missed.";
+
+function jobState({ settings, state, started_at, missed_at, failure_id, now }: Row): JobView["state"] {
+  if (!started_at) return failure_id ? "failed" : state === "up" ? "ok" : state;
+  // A watch is missed only once, so a run that starts after that is judged here.
+  const isInTime = Date.parse(now) < Date.parse(started_at) + graceOf(settings) * 1000;
+  return !missed_at || (started_at > missed_at && isInTime) ? "running" : "missed";
+}
+
+export async function listWatches(ctx: Context, { limit, cursor }: PageQuery): Promise<Page<WatchView>> {
+  const watches = await readWatches(ctx, await readStanding(ctx), { after: cursor, limit: limit + 1 });
+  return toPage(watches, limit, ({ name }) => name);
 }
 
 export async function getWatch(ctx: Context, id: string): Promise<WatchView> {
-  const [watch] = await readWatches(ctx, "id::text = $1", [id], 1);
+  const [watch] = await readWatches(ctx, await readStanding(ctx), { id });
   if (!watch) throw notFound("such watch");
   return watch;
 }
 
-export function enabledWatches(ctx: Context): Promise<WatchView[]> {
-  return readWatches(ctx, "due_at is not null", [], MOST_WATCHES);
+export async function enabledWatches(ctx: Context): Promise<Pick<Row, "name" | "state" | "last_seen_at">[]> {
+  const rows = await withIsoTimes(ctx.db.sql)<Row>(LIST, ["", null, MOST_WATCHES]);
+  return rows.filter(({ due_at }) => due_at !== null);
 }
 
 export async function attentionToWatches(ctx: Context): Promise<Attention[]> {
-  return (await readWatches(ctx, "missed_at is not null", [], MOST_WATCHES)).map((watch) => ({
+  const missed = await ctx.db.sql<Row>("select * from watches where missed_at is not null order by name");
+  return missed.map(({ name, settings, ...state }) => ({
     kind: "watch_missed",
-    message: `${watch.name} has ${watch.last_seen_at ? "gone quiet" : "not been heard from"}.`,
-    next_step: `It should send \`${watch.events.join("` or `")}\` ${scheduleInWords(watch)}. Check that it still runs.`,
+    message: `${name} ${whatIsAmiss(state)}.`,
+    next_step: `It should send \`${settings.events.join("` or `")}\` ${scheduleInWords(settings)}. Check that it still runs.`,
     target_id: null,
   }));
+}
+
+function whatIsAmiss({ started_at, failure_id, last_seen_at }: Partial<Row>): string {
+  if (started_at) return "has started and not ended";
+  if (failure_id) return "failed on its last run";
+  return last_seen_at ? "has gone quiet" : "has not been heard from";
+}
+
+export const proposalQuery = z.object({
+  events: filterText.describe("Types or patterns, with commas between them."),
+  scope: scopeSchema.optional(),
+});
+
+export const proposalSchema = z
+  .object({
+    every_seconds: z.int(),
+    longest_gap_seconds: z.int().nullable().describe("Between the recent events. Null if there are too few to tell."),
+  })
+  .meta({ id: "WatchProposal" });
+
+const MOST_EVENTS = 20_000;
+
+/** A period for a new watch, from the stored events that it would have counted. */
+export async function proposeWatch(
+  ctx: Context,
+  { events, scope = "global" }: z.output<typeof proposalQuery>,
+): Promise<z.output<typeof proposalSchema>> {
+  const { sql } = ctx.db;
+  const configuration = await currentConfiguration(ctx);
+  const wanted = events.split(",");
+  const type = [...knownTypes(configuration)].filter((stored) => countsType(configuration, wanted, stored));
+  const subject = scope.startsWith("pair:") ? { pair: scope.slice(5) } : scope === "global" ? {} : { account: scope };
+  const values: unknown[] = [];
+  const conditions = matchConditions({ ...(await matchOf(sql, subject)), type }, binder(values));
+  const seconds = await sql<{ at: Date }>(
+    `select distinct date_trunc('second', received_at) as at from (
+       select received_at from events e where ${conditions.join(" and ")} order by seq desc limit ${MOST_EVENTS}) recent
+     order by at`,
+    values,
+  );
+  return proposePeriod(seconds.map(({ at }) => Number(at)));
 }

@@ -1,7 +1,13 @@
 import { z } from "zod";
 import { pageOf, pageQuery } from "@/lib/base/paging";
-import { createSource, deleteSource, patchSource, rotateSource } from "@/lib/config-edit/sources/edit";
-import { newSourceSchema, sourcePatchSchema } from "@/lib/config-edit/sources/schemas";
+import {
+  createSource,
+  deleteSource,
+  newSourceSchema,
+  patchSource,
+  rotateSource,
+  sourcePatchSchema,
+} from "@/lib/config-edit/sources/edit";
 import { getSource, listSources, sourceDetailSchema, sourceSchema } from "@/lib/health/sources";
 import { describeKinds, sourceKindSchema } from "@/lib/sources/catalogue";
 import { defineRoute } from "../route";
@@ -35,7 +41,7 @@ export const sourcesRoutes = [
     role: "admin",
     tag,
     summary: "Give a sender an address of its own",
-    description: "Only a pattern that begins with `<name>.` covers its events, so add `<name>.*` to a target next.",
+    description: "`**` and `<name>.*` cover its events. With `cron` or `every_seconds`, a `ping` source is a job.",
     body: newSourceSchema,
     status: 201,
     result: sourceDetailSchema,
@@ -58,7 +64,7 @@ export const sourcesRoutes = [
     tag,
     summary: "Change a source",
     description:
-      "A new name changes its events' types. Each target's patterns with the old name get twins with the new.",
+      "A new name changes its events' types. Patterns follow it. `cron` and `every_seconds` both `null` delete a job's watch.",
     params,
     body: sourcePatchSchema,
     result: sourceDetailSchema,
@@ -82,7 +88,7 @@ export const sourcesRoutes = [
     path: "/api/sources/{id}",
     role: "admin",
     tag,
-    summary: "Delete a source and the watches on it alone; its events stay",
+    summary: "Delete a source, its patterns and the watches on it alone; its events stay",
     params,
     status: 204,
     handle: ({ ctx, actor, params }) => deleteSource(ctx, actor, params.id),

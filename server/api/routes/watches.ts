@@ -1,8 +1,15 @@
 import { z } from "zod";
 import { pageOf, pageQuery } from "@/lib/base/paging";
-import { createWatch, deleteWatch, newWatchSchema, patchWatch, watchPatchSchema } from "@/lib/config-edit/watches";
-import { proposalQuery, proposalSchema, proposeWatch } from "@/lib/health/watches/proposal";
-import { getWatch, listWatches, watchSchema } from "@/lib/health/watches/read";
+import { createWatch, deleteWatch, patchWatch } from "@/lib/config-edit/sources/edit";
+import { newWatchSchema, watchPatchSchema } from "@/lib/config-edit/watches";
+import {
+  getWatch,
+  listWatches,
+  proposalQuery,
+  proposalSchema,
+  proposeWatch,
+  watchSchema,
+} from "@/lib/health/watches/read";
 import { defineRoute } from "../route";
 
 const tag = "Watches";
@@ -59,10 +66,7 @@ export const watchesRoutes = [
     params,
     body: watchPatchSchema,
     result: watchSchema,
-    async handle({ ctx, actor, params, body }) {
-      await patchWatch(ctx, actor, params.id, body);
-      return getWatch(ctx, params.id);
-    },
+    handle: async ({ ctx, actor, params, body }) => getWatch(ctx, await patchWatch(ctx, actor, params.id, body)),
   }),
   defineRoute({
     method: "DELETE",

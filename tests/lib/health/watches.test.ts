@@ -1,9 +1,12 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import pg from "pg";
 import { expect, test } from "vitest";
+import { withClient } from "@/lib/base/db/with-client";
+import { roomOf } from "@/lib/base/room";
 import { loadManagedFile } from "@/lib/config-edit/managed";
-import { checkWatches, renewGrace } from "@/lib/health/watches/check";
+import { checkWatches } from "@/lib/health/watches/check";
+import { noteServing } from "@/lib/health/watches/clock";
+import { messageFor } from "@/lib/payload/messages/message";
 import { pruneStep } from "@/lib/queue/prune";
 import { currentConfiguration } from "@/lib/routing/current";
 import { startApp } from "@/tests/support/app";
@@ -12,31 +15,61 @@ import { tempDir } from "@/tests/support/temp-dir";
 
 const hourly = { name: "sync", events: ["sync.*"], every_seconds: 3600 };
 
+const [HOUR, DAY] = [3600, 86_400];
+const [MISSED, RECOVERED] = ["tierhook.watch.missed", "tierhook.watch.recovered"];
+
 /** A server with one watch and no worker: the test lets time pass, and checks in the worker's place. */
 async function watching(members = {}) {
   const app = await startApp();
-  const { id } = await app.ok("POST", "/api/watches", { ...hourly, ...members });
+  return inCharge(app, (await app.ok("POST", "/api/watches", { ...hourly, ...members })).id);
+}
+
+/** The same for an hourly job. */
+async function withJob(members = {}) {
+  const app = await startApp();
+  const source = await app.ok("POST", "/api/sources", {
+    name: "backup",
+    kind: "ping",
+    every_seconds: HOUR,
+    ...members,
+  });
+  const watched = inCharge(app, source.watch.id);
+  return {
+    ...watched,
+    source,
+    ping: (rest = "", body?) => app.ok("POST", source.path + rest, body),
+    job: () => watched.check().then(async () => (await app.ok("GET", `/api/sources/${source.id}`)).watch.job),
+  };
+}
+
+function inCharge(app, id) {
   const path = `/api/watches/${id}`;
-  await app.sql("update watch_clock set checked_at = now()");
   const earlier = (table, seconds, ...columns) =>
     app.sql(`update ${table} set ${columns.map((column) => `${column} = ${column} - interval '${seconds} s'`)}`);
+  const check = async () => checkWatches(app.ctx, await currentConfiguration(app.ctx));
+  const own = () => app.sql("select * from events where type like 'tierhook.%' order by seq");
   return {
     ...app,
     path,
+    check,
+    own,
     post: (event, scope?) => app.ok("POST", "/api/events", { event, scope }),
-    /** With `down`, no worker ran in that time. */
+    /** With `down`, nothing ran in that time, or else the clock was set forward by it, or back if it is negative. */
     async pass(seconds, down = false) {
-      await earlier("watches", seconds, "counts_from", "last_seen_at", "due_at", "missed_at");
-      await earlier("events", seconds, "received_at");
-      await earlier("watch_clock", seconds, "resumed_at", "read_until", ...(down ? ["checked_at"] : []));
+      await earlier("watches", seconds, "counts_from", "last_seen_at", "due_at", "missed_at", "started_at");
+      await earlier("events", seconds, "received_at", "occurred_at");
+      await earlier("problems", seconds, "opened_at", "last_at", "news_at", "closed_at");
+      await earlier("watch_signs", seconds, "received_at");
+      await earlier("outages", seconds, "began_at", "ended_at");
+      if (down) await earlier("watch_clock", seconds, "checked_at", "serving_at");
     },
-    async state() {
-      await earlier("watch_clock", 2, "checked_at");
-      await checkWatches(app.ctx, await currentConfiguration(app.ctx));
-      return (await app.ok("GET", path)).state;
+    state: () => check().then(async () => (await app.ok("GET", path)).state),
+    told: async () => (await own()).map(({ type }) => type),
+    async lastTold() {
+      const { title, body } = messageFor((await own()).at(-1));
+      return `${title}\n${body}`;
     },
-    told: async () =>
-      (await app.sql("select type from events where type like 'tierhook.%' order by seq")).map(({ type }) => type),
+    open: () => app.sql("select title, message, level from problems where closed_at is null"),
   };
 }
 
@@ -73,39 +106,247 @@ test.each(["pair:photos", "account:gdrive:Ann@example.com"])(
   },
 );
 
-test.each(["an outage", "a start"])("after %s a watch has its grace again", async (cause) => {
+test("after an outage a watch has its grace, and the miss tells of the outage", async () => {
   const app = await watching();
-  await app.pass(9000, cause === "an outage");
-  if (cause === "a start") await renewGrace(app.ctx);
+  await app.pass(9000, true);
   expect(await app.state()).toBe("waiting");
-  await app.pass(350);
+  await app.pass(340);
   expect(await app.state()).toBe("waiting");
-  await app.pass(10);
+  await app.pass(20);
   expect(await app.state()).toBe("missed");
+  expect(await app.lastTold()).toMatch(/Tierhook itself was out of service from .+ to .+, and may have turned/);
 });
 
-test("an event that no target wants is not pruned before it has counted, and counts afterwards", async () => {
-  const app = await watching({ every_seconds: 31 * 86_400 });
+test("nightly restarts do not keep a dead weekly job from being told", async () => {
+  const app = await watching({ every_seconds: 7 * DAY, grace_seconds: 2 * DAY });
+  const states = [];
+  for (let night = 0; night < 10; night++) {
+    await app.pass(DAY - 60);
+    await app.pass(60, true);
+    states.push(await app.state());
+  }
+  expect(states.indexOf("missed")).toBe(9);
+});
+
+test("an outage long before the event was due is no excuse", async () => {
+  const app = await watching();
+  await app.pass(60, true);
+  await app.check();
+  await app.pass(3901);
+  expect(await app.state()).toBe("missed");
+  expect(await app.lastTold()).not.toContain("out of service");
+});
+
+test.each([
+  ["no web process runs", "missed"],
+  ["the web process has just come back", "waiting"],
+  ["the disk is full", "waiting"],
+])("while the workers run and %s, the outage is noticed", async (cause, state) => {
+  const app = await watching();
+  await noteServing(app.ctx);
+  await app.pass(9000);
+  await app.sql("update watch_clock set serving_at = serving_at - interval '9000 s'");
+  if (cause === "the disk is full") roomOf(app.ctx).takes = "priority";
+  if (state === "waiting") await noteServing(app.ctx);
+  expect(await app.state()).toBe(state);
+  await app.pass(361);
+  expect(await app.state()).toBe("missed");
+  expect(await app.lastTold()).toContain("out of service");
+});
+
+test("an event that is itself overdue when a worker returns brings nothing back", async () => {
+  const app = await watching();
+  await app.pass(9000);
+  await app.check();
   await app.post("sync.completed");
-  await app.pass(10 * 86_400, true);
-  await pruneStep(app.ctx);
+  await app.pass(DAY, true);
+  expect(await app.state()).toBe("missed");
+  expect(await app.told()).toEqual([MISSED]);
+});
+
+test("a clock that goes back makes no wait longer, and none shorter when it is put right", async () => {
+  const app = await watching();
+  const minutesLeft = async () =>
+    Math.round((Date.parse((await app.ok("GET", app.path)).due_at) - Date.now()) / 60_000);
+  await app.post("sync.completed");
+  await app.pass(600);
+  await app.check();
+  for (const step of [-DAY, DAY]) {
+    await app.pass(step, true);
+    expect([await app.state(), await minutesLeft()]).toEqual(["up", 50]);
+  }
+});
+
+test("a clock that leaps ahead and is put right leaves a wait as it was", async () => {
+  const app = await watching();
+  const { due_at } = await app.ok("GET", app.path);
+  for (const step of [DAY, -DAY]) {
+    await app.pass(step, true);
+    expect(await app.state()).toBe("waiting");
+  }
+  expect((await app.ok("GET", app.path)).due_at).toBe(due_at);
+});
+
+test("a cron is due at its next time once a clock that was ahead is put right", async () => {
+  const app = await watching({ every_seconds: null, cron: "0 0 29 2 *" });
+  const { due_at } = await app.ok("GET", app.path);
+  await app.pass(-3 * DAY, true);
+  await app.check();
+  expect((await app.ok("GET", app.path)).due_at).toBe(due_at);
+});
+
+test.each([
+  ["lengthened", (app) => app.ok("PATCH", app.path, { every_seconds: DAY })],
+  ["renamed with its source", (app) => app.ok("PATCH", "/api/sources/backup", { name: "nightly" })],
+  ["pointed at other events", (app) => app.ok("PATCH", app.path, { events: ["backup.ok"] })],
+])("a missed watch that is %s is still told to be back", async (_how, edit) => {
+  const app = await withJob();
+  await app.pass(9000);
+  await app.check();
+  await edit(app);
+  await app.ping();
   expect(await app.state()).toBe("up");
+  expect([await app.told(), await app.open()]).toEqual([[MISSED, RECOVERED], []]);
+});
+
+test("a watch's events have its level and its scope, and a new level is told", async () => {
+  const app = await watching({ scope: "pair:photos" });
+  await app.pass(9000);
+  await app.check();
+  await app.ok("PATCH", app.path, { level: "urgent" });
+  await app.check();
+  expect(await app.open()).toMatchObject([{ level: "urgent" }]);
+  await app.post("sync.completed", { pair_id: "photos" });
+  await app.check();
+  const scope = '{"pair_id":"photos"}';
+  expect(await app.own()).toMatchObject(
+    ["problem", "urgent", null].map((level) => ({ level, scope, pair_uid: "photos" })),
+  );
+  expect(await app.open()).toEqual([]);
+});
+
+test("a job goes through its states, and says how long its runs took", async () => {
+  const app = await withJob();
+  expect(await app.job()).toEqual({ source_id: app.source.id, state: "waiting", started_at: null, run_seconds: [] });
+  for (const [seconds, end, state] of [
+    [60, "/0", "ok"],
+    [180, "/3", "failed"],
+  ]) {
+    await app.ping("/start");
+    await app.ping("/log");
+    expect((await app.job()).state).toBe("running");
+    await app.pass(seconds);
+    await app.ping(end);
+    expect((await app.job()).state).toBe(state);
+  }
+  expect((await app.job()).run_seconds.map((seconds) => Math.floor(seconds / 60))).toEqual([3, 1]);
+  expect(await app.told()).toEqual([]);
+});
+
+test("a run that does not end within the grace is missed, and only a success brings the job back", async () => {
+  const app = await withJob({ level: "urgent" });
+  await app.ping("/start");
+  await app.pass(361);
+  expect((await app.job()).state).toBe("missed");
+  expect(await app.lastTold()).toMatch(/^Not finished: backup\nIt started at 20.+ and has not ended\./);
+  expect(await app.open()).toMatchObject([{ level: "urgent" }]);
+  for (const pings of [["/start"], ["/log"], ["/fail"], ["/0", "/1"]]) {
+    for (const rest of pings) await app.ping(rest);
+    expect([await app.state(), (await app.open()).length]).toEqual(["missed", 1]);
+  }
+  await app.ping();
+  expect((await app.job()).state).toBe("ok");
+  expect([await app.told(), await app.open()]).toEqual([[MISSED, RECOVERED], []]);
+});
+
+test("a job that is missed because it failed keeps the failure's words in its one problem", async () => {
+  const app = await withJob();
+  await app.ping("/2", "No space left");
+  const failure = await app.open();
+  await app.pass(9000);
+  expect([(await app.job()).state, await app.told()]).toEqual(["failed", [MISSED]]);
+  expect(await app.lastTold()).toMatch(/^backup failed with exit status 2\nNo space left/);
+  expect((await app.open()).map(({ title }) => title)).toEqual([failure[0].title]);
+});
+
+test("a job whose only success came long before a worker returned has its problem again", async () => {
+  const app = await withJob();
+  await app.pass(9000);
+  await app.check();
+  await app.ping();
+  await app.pass(DAY, true);
+  expect((await app.job()).state).toBe("missed");
+  expect(await app.open()).toMatchObject([{ title: "Gone quiet: backup" }]);
+});
+
+test("a source's schedule makes, changes and deletes its watch, and a bad one makes no source", async () => {
+  const app = await withJob();
+  const patch = async (body) => (await app.ok("PATCH", "/api/sources/backup", body)).watch;
+  expect(await patch({ cron: "30 2 * * *" })).toMatchObject({ id: app.source.watch.id, every_seconds: null });
+  expect(await patch({ cron: null, every_seconds: null })).toBeNull();
+  for (const [members, path] of [
+    [{ kind: "ping", cron: "soon" }, "cron"],
+    [{ kind: "ping", grace_seconds: 60 }, "every_seconds"],
+    [{ kind: "github", every_seconds: 60 }, "every_seconds"],
+  ])
+    expect((await app.call("POST", "/api/sources", { name: "other", ...members })).body.errors).toMatchObject([
+      { path },
+    ]);
+  expect((await app.ok("GET", "/api/sources")).items).toHaveLength(1);
+});
+
+test("a source or a watch that nobody would hear of says so", async () => {
+  const app = await withJob();
+  const told = async (target) => {
+    await app.ok("PUT", "/api/webhooks", { targets: [{ name: "phone", url: "http://127.0.0.1:9/t", ...target }] });
+    const source = await app.ok("GET", "/api/sources/backup");
+    return [source.told, source.watch.told];
+  };
+  for (const { warnings } of [app.source, app.source.watch]) expect(warnings[0]).toMatch(/^Nobody would be told/);
+  expect(await told({ events: ["*"] })).toEqual(["no", "no"]);
+  expect(await told({ events: ["backup.ok", "tierhook.watch.*"] })).toEqual(["no", "yes"]);
+  expect(await told({ format: "ntfy", min_level: "urgent" })).toEqual(["no", "no"]);
+  expect(await told({ format: "ntfy" })).toEqual(["yes", "yes"]);
+});
+
+test("an upgrade tells a missed watch again, and counts the events that no worker had read", async () => {
+  const app = await watching();
+  await app.ok("POST", "/api/watches", { ...hourly, name: "files", events: ["file.*"] });
+  await app.pass(9000);
+  await app.post("file.uploaded");
+  await app.sql("update watches set missed_at = now() where name = 'sync'");
+  await withClient(app.ctx.db.url, (client) =>
+    client.query(`
+      set search_path = tierhook;
+      drop table watch_signs, outages;
+      alter table watches drop retell, drop started_at, drop failure_id, drop run_seconds;
+      alter table watch_clock drop serving_at, drop set_back_ms, add read_until timestamptz default now(), add resumed_at date;
+      ${readFileSync("prisma/migrations/0026_jobs.sql", "utf8")}`),
+  );
+  await app.check();
+  expect(await app.open()).toMatchObject([{ title: "Gone quiet: sync" }]);
+  expect((await app.ok("GET", "/api/watches")).items.map(({ state }) => state)).toEqual(["up", "missed"]);
+});
+
+test("an event counts even if it is pruned before a worker comes by", async () => {
+  const app = await watching({ every_seconds: 31 * DAY });
+  await app.post("sync.started");
+  await app.pass(10 * DAY, true);
   await pruneStep(app.ctx);
   expect(await app.sql("select from events")).toEqual([]);
   expect(await app.state()).toBe("up");
 });
 
-test("an event that commits after a later check still counts", async () => {
+test("an event counts however late it commits, and then ends the miss that it came too late to prevent", async () => {
   const app = await watching();
-  await app.post("file.uploaded");
-  const slow = new pg.Client(app.ctx.db.url);
-  await slow.connect();
-  await slow.query("begin; update tierhook.events set type = 'sync.completed'");
-  expect(await app.state()).toBe("waiting");
-  await slow.query("commit");
-  await slow.end();
-  await app.pass(15);
-  expect(await app.state()).toBe("up");
+  await app.pass(9000);
+  await withClient(app.ctx.db.url, async (slow) => {
+    await slow.query(`begin; insert into tierhook.watch_signs (received_at, event_id, type, scopes)
+                      values (now() - interval '10 minutes', 'late', 'sync.started', '["global"]')`);
+    expect(await app.state()).toBe("missed");
+    await slow.query("commit");
+  });
+  expect([await app.state(), await app.open()]).toEqual(["up", []]);
 });
 
 test("edits keep what was seen, a watch that is off is never missed, and bad ones are refused", async () => {

@@ -34,10 +34,20 @@ test.each([
   expect(graceOf(schedule)).toBe(grace);
 });
 
-test("the grace runs from the due time, or from when Tierhook came back", () => {
-  const overdue = (resumed, now) => isOverdue({ every_seconds: 100 }, 100_000, resumed, now);
-  expect([overdue(0, 109_999), overdue(0, 110_000)]).toEqual([false, true]);
-  expect([overdue(500_000, 509_999), overdue(500_000, 510_000)]).toEqual([false, true]);
+test("the grace runs from the due time, and stands still while Tierhook is out of service", () => {
+  const overdue = (outages, ...nows) => nows.map((now) => isOverdue({ every_seconds: 100 }, 100_000, outages, now));
+  expect(overdue([[0, 99_000]], 109_999, 110_000)).toEqual([false, true]);
+  expect(overdue([[0, 500_000]], 509_999, 510_000)).toEqual([false, true]);
+  expect(overdue([[109_000, 500_000]], 500_999, 501_000)).toEqual([false, true]);
+});
+
+test.each([
+  ["0 4 */2 * 1", "2027-01-11"],
+  ["0 4 1-31/2 * 1", "2027-01-03"],
+  ["0 4 13 * */5", "2027-06-13"],
+  ["0 4 * * 1", "2027-01-04"],
+])("both day fields of a cron must match if one begins with *: %s is due on %s", (cron, day) => {
+  expect(after({ cron, time_zone: "UTC" }, "2027-01-02T00:00:00Z")).toBe(`${day}T04:00:00`);
 });
 
 test("a cron that cannot be kept is refused with its cause", () => {

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { loadManagedFile } from "@/lib/config-edit/managed";
 import { startApp } from "@/tests/support/app";
 import { tempDir } from "@/tests/support/temp-dir";
@@ -68,4 +68,50 @@ test("the managed file owns its sources, and they keep their addresses from one 
   ]);
   await app.ok("POST", "/api/config/release");
   await app.ok("DELETE", "/api/sources/nas");
+});
+
+test("key_env gives every installation the same address, and no file or audit entry holds it", async () => {
+  onTestFinished(() => vi.unstubAllEnvs());
+  const KEY = "A-key_of_the_nas_0123";
+  vi.stubEnv("NAS_KEY", KEY);
+  const [app, elsewhere] = [await startApp(), await startApp()];
+  const status = async (one, path) => (await one.call("POST", path, "disk full", { token: null })).status;
+  const { path: before } = await app.ok("POST", "/api/sources", { name: "nas", kind: "generic", level: "urgent" });
+  expect((await app.ok("PATCH", "/api/sources/nas", { key_env: "NAS_KEY" })).path).toBe(`/in/${KEY}`);
+  const text = await app.ok("GET", "/api/config");
+  expect(text).toContain('key_env = "NAS_KEY"\nlevel = "urgent"');
+  expect(text + JSON.stringify(await app.ok("GET", "/api/audit"))).not.toContain(KEY);
+  expect((await app.ok("PUT", "/api/config", text)).changed).toBe(false);
+  expect((await elsewhere.ok("PUT", "/api/config", text)).warnings).toEqual([]);
+  expect([await status(elsewhere, `/in/${KEY}`), await status(app, before)]).toEqual([202, 202]);
+
+  await app.ok("POST", "/api/sources/nas/rotate?at_once=true");
+  expect([await status(app, `/in/${KEY}`), await status(app, before)]).toEqual([202, 404]);
+  expect((await app.ok("GET", "/api/sources/nas")).counts.refused).toBe(1);
+  expect((await app.call("POST", "/api/sources/nas/rotate")).body.detail).toContain("Its key is in NAS_KEY");
+
+  vi.stubEnv("SHORT", "abc");
+  vi.stubEnv("TWIN", KEY.toUpperCase());
+  for (const [key_env, cause] of Object.entries({ SHORT: "16 to 64", TWIN: "nas has this key", DATABASE_URL: "own" })) {
+    const { body } = await app.call("POST", "/api/sources", { name: "other", kind: "ping", key_env });
+    expect(body.errors).toMatchObject([{ path: "key_env", message: expect.stringContaining(cause) }]);
+  }
+
+  // Any change makes the process read its sources anew, as a start does.
+  vi.stubEnv("NAS_KEY", "");
+  await app.ok("POST", "/api/sources", { name: "other", kind: "ping" });
+  const { path, warnings } = await app.ok("GET", "/api/sources/nas");
+  expect([path, warnings[0]]).toEqual([null, expect.stringContaining("NAS_KEY is not set")]);
+  expect(await status(app, `/in/${KEY}`)).toBe(404);
+});
+
+test("a source's patterns follow its name and go with it, so a new source of that name reaches nobody", async () => {
+  const app = await startApp();
+  await app.ok("PUT", "/api/config", GIT + NAS + TARGET);
+  const events = async () => (await app.ok("GET", "/api/webhooks")).targets[0].events;
+  await app.ok("PATCH", "/api/sources/git", { name: "forge" });
+  expect(await events()).toEqual(["forge.push", "nas.*"]);
+  for (const name of ["forge", "nas"]) await app.ok("DELETE", `/api/sources/${name}`);
+  expect(await events()).toEqual([]);
+  expect((await app.ok("POST", "/api/sources", { name: "nas", kind: "generic" })).targets).toEqual([]);
 });
