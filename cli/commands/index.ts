@@ -7,6 +7,7 @@ import { addEmergencyCommands } from "./emergency";
 import { addEmitCommand } from "./emit";
 import { addEventTypeCommands } from "./event-type";
 import { addEventCommands } from "./events";
+import { addPairCommands } from "./pair";
 import { addProblemCommands } from "./problems";
 import { addRefusalCommands } from "./refusals";
 import { addSourceCommands } from "./source";
@@ -26,6 +27,7 @@ export function addCommands(program: Command): void {
 
   program.commandsGroup("Configure:");
   addWebhookCommands(program);
+  addPairCommands(program);
   addConfigCommands(program);
   addSourceCommands(program);
   addWatchCommands(program);

@@ -15,7 +15,6 @@ export const SOURCES = [
 export const WATCHES = [
   { name: "Database dump", events: ["db-dump.*"], cron: "30 2 * * *" },
   { name: "Offsite backup", events: ["offsite.*"], every_seconds: 86_400 },
-  { name: "Sync daemon", events: ["sync.completed"], every_seconds: 600 },
 ];
 
 const FILLING = { alertname: "DiskFillingUp", severity: "warning", summary: "/volume1 will be full in four days" };
@@ -62,6 +61,8 @@ export async function hearSenders(api: Api, databaseUrl: string): Promise<void> 
     await client.query(`
       set search_path = ${SCHEMA};
       update events set received_at = ${then}, occurred_at = ${then} where type = 'offsite.ok';
+      update watch_signs set received_at = ${then} where type = 'offsite.ok';
+      update watches set run_seconds = '[412, 398, 405]' where name = 'Database dump';
       update watches set counts_from = ${then}, last_seen_at = ${then}, due_at = ${then} + interval '1 day'
       where name = 'Offsite backup';
       update problems set opened_at = now() - interval '47 minutes' where level = 'urgent' and closed_at is null;

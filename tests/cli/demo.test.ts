@@ -27,7 +27,7 @@ test("the demo is alive from its first moment, touches no real installation, and
   const { items: sources } = await install.ok("GET", "/api/sources");
   expect(sources.map(({ counts }) => counts.accepted)).toEqual([1, 1, 3, 1, 4]);
   const states = async () => (await install.ok("GET", "/api/watches")).items.map(({ state }) => state);
-  await expect.poll(states, { timeout: 60_000 }).toEqual(["up", "missed", "up"]);
+  await expect.poll(states, { timeout: 60_000 }).toEqual(["up", "missed"]);
 
   const problems = async () => (await install.ok("GET", "/api/problems")).items;
   const like = (title, members) => expect.objectContaining({ title: expect.stringContaining(title), ...members });
