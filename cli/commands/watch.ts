@@ -1,20 +1,24 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, Option } from "commander";
 import { notFound } from "@/lib/base/errors";
-import { scheduleInWords, UNITS } from "@/lib/events/schedule";
+import { scheduleInWords } from "@/lib/events/schedule";
 import type { WatchView } from "@/lib/health/watches/read";
 import type { BodyOf } from "@/server/api/client/calls";
 import { connect } from "../api";
 import { localTime, type OutputOptions, say, sayTable, show } from "../output";
-import { command, repeated, scopeOption } from "./options";
+import { command, repeated, scopeOption, seconds } from "./options";
 
-interface Options extends OutputOptions {
-  name?: string;
-  events?: string[];
-  scope?: string;
+export interface ScheduleOptions {
   every?: number;
   cron?: string;
   timeZone?: string;
   grace?: number | "default";
+}
+
+interface Options extends OutputOptions, ScheduleOptions {
+  name?: string;
+  events?: string[];
+  scope?: string;
+  level?: "problem" | "urgent";
 }
 type Patch = BodyOf<"PATCH /api/watches/{id}">;
 
@@ -35,33 +39,29 @@ export function addWatchCommands(program: Command): void {
 }
 
 function withSettings(parent: Command): Command {
-  return parent
+  return withSchedule(parent)
     .option("--events <types>", "types or patterns, with commas between them", repeated)
     .addOption(scopeOption("count only the events of account:<provider>:<email> or pair:<uid>"))
+    .addOption(new Option("--level <level>", "how much a miss matters").choices(["problem", "urgent"]));
+}
+
+export function withSchedule(parent: Command): Command {
+  return parent
     .option("--every <time>", "the longest from one event to the next, such as 90s, 15m, 6h or 1d", seconds)
     .option("--cron <schedule>", "when the job runs, such as '30 2 * * *'")
     .option("--time-zone <name>", "of --cron, such as Europe/Berlin")
-    .option("--grace <time>", "how late an event may be, or default", (text) =>
+    .option("--grace <time>", "how late an event may be and how long a run may take, or default", (text) =>
       text === "default" ? text : seconds(text),
     );
 }
 
-function seconds(text: string): number {
-  const [, count, letter] = /^(\d+)([smhd]?)$/.exec(text) ?? [];
-  const unit = Object.entries(UNITS).find(([name]) => name[0] === (letter || "s"));
-  if (!count || !unit) throw new InvalidArgumentError("Write a whole number with s, m, h or d, such as 15m.");
-  return Number(count) * unit[1];
+export function scheduleOf({ every, cron, timeZone, grace }: ScheduleOptions) {
+  return { every_seconds: every, cron, time_zone: timeZone, grace_seconds: grace === "default" ? null : grace };
 }
 
-function settingsOf({ events, scope, every, cron, timeZone, grace }: Options): Patch {
-  return {
-    events: events?.flatMap((types) => types.split(",").map((type) => type.trim())),
-    scope,
-    every_seconds: every,
-    cron,
-    time_zone: timeZone,
-    grace_seconds: grace === "default" ? null : grace,
-  };
+function settingsOf({ events, scope, level, ...schedule }: Options): Patch {
+  const types = events?.flatMap((list) => list.split(",").map((type) => type.trim()));
+  return { events: types, scope, level, ...scheduleOf(schedule) };
 }
 
 function expectation(watch: WatchView): string {
@@ -71,13 +71,14 @@ function expectation(watch: WatchView): string {
 function sayWatch(watch: WatchView): void {
   if (!watch.enabled) say(`The watch ${watch.name} is switched off.`);
   else say(`The watch ${watch.name} expects ${expectation(watch)}. It is due at ${localTime(watch.due_at)}.`);
+  for (const warning of watch.warnings) console.error(warning);
 }
 
 async function list(options: OutputOptions): Promise<void> {
   const page = await (await connect()).list("GET /api/watches");
   const rows = page.items.map((watch) => [
     watch.name,
-    watch.enabled ? watch.state : "off",
+    watch.enabled ? (watch.job?.state ?? watch.state) : "off",
     expectation(watch),
     localTime(watch.last_seen_at),
     watch.due_at && localTime(watch.due_at),

@@ -4,9 +4,11 @@ import { type ReactNode, useState } from "react";
 import { CodeBlock } from "@/components/ui/copy";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Section } from "@/components/ui/headings";
+import { Notice } from "@/components/ui/notice";
 import { Prose } from "@/components/ui/prose";
 import { Segmented } from "@/components/ui/tabs";
 import { RelativeTime } from "@/components/ui/time";
+import { filledIn } from "@/server/api/client/sources";
 import type { Source, SourceKind } from "./source";
 
 /** What to paste where. The address is the one that this browser reached the server under. */
@@ -14,13 +16,22 @@ export function Setup({ source, kind: { setup } }: { source: Source; kind: Sourc
   const [chosen, choose] = useState<string>();
   const { sender = "", steps = [] } = setup.find((one) => one.sender === chosen) ?? setup[0] ?? {};
   const senders = setup.map((one) => ({ value: one.sender, label: one.sender }));
-  const address = location.origin + source.path;
+  const fill = (text: string): string => filledIn(text, source, location.origin);
   const isLoopback = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
+  const warnings = source.warnings.map((warning) => (
+    <Notice key={warning} tone="warn" className="mb-2.5">
+      {warning}
+    </Notice>
+  ));
+  if (!source.path) return warnings;
   return (
     <Section title="Its address">
-      <CodeBlock label="address" code={address} />
+      {warnings}
+      <CodeBlock label="address" code={fill("{address}")} />
       <p className="mt-1.5 text-xs text-faint">
         Keep it as you would a password.
+        {source.key_env && ` Its key is in ${source.key_env}.`}
+        {source.mail_port && fill(" The mail server is {host}, port {port}, and any domain works.")}
         {isLoopback && ` From another machine, put this server's name in place of ${location.hostname}.`}
         {source.old_path_until && (
           <>
@@ -37,7 +48,7 @@ export function Setup({ source, kind: { setup } }: { source: Source; kind: Sourc
               <p className="text-muted">
                 <Prose text={text} />
               </p>
-              {paste && <CodeBlock label={`text of step ${index + 1}`} code={paste.replaceAll("{address}", address)} />}
+              {paste && <CodeBlock label={`text of step ${index + 1}`} code={fill(paste)} />}
             </li>
           ))}
         </ol>

@@ -41,9 +41,11 @@ export function SourceActions({ source, watches, onDeleted }: Props): ReactNode 
           <Trash2 className="max-sm:hidden" /> Delete
         </Button>
       )}
-      <Button onClick={() => setDialog("rotate")}>
-        <RefreshCw className="max-sm:hidden" /> Rotate
-      </Button>
+      {!source.key_env && (
+        <Button onClick={() => setDialog("rotate")}>
+          <RefreshCw className="max-sm:hidden" /> Rotate
+        </Button>
+      )}
       {!managed && (
         <>
           <Button busy={enable.busy} onClick={() => (enabled ? setDialog("disable") : enable.run())}>
@@ -83,7 +85,7 @@ export function SourceActions({ source, watches, onDeleted }: Props): ReactNode 
         <Confirm
           danger
           title={`Delete ${name}?`}
-          description="Its address stops working for good. Its events stay."
+          description={`Its address stops working for good, and ${name}.* is taken out of the targets' events. What it has sent stays.`}
           action="Delete source"
           onConfirm={remove}
           onClose={close}

@@ -5,22 +5,24 @@ import { api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { useSubmit } from "@/components/api/use-submit";
 import { ScopeSelect } from "@/components/config/scope-select";
+import { Disclosure } from "@/components/ui/disclosure";
 import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Input, Select } from "@/components/ui/input";
 import { PasswordInput } from "@/components/ui/password-input";
 import { Prose } from "@/components/ui/prose";
 import { Segmented } from "@/components/ui/tabs";
+import { ScheduleFields, scheduleIn } from "@/components/watches/schedule-fields";
 import { type Source, useKinds } from "./source";
 
 interface Props {
   /** Without one, it adds a source. */
   source?: Source;
+  /** What a new one starts from. */
+  start?: { kind: Source["kind"]; name?: string };
   onSaved(source: Source): void;
   onClose(): void;
 }
-
-type Values = Record<"name" | "scope" | "kind", string> & { secret?: string; secret_env?: string };
 
 const PLACES = [
   { value: "none", label: "None" },
@@ -28,17 +30,20 @@ const PLACES = [
   { value: "secret_env", label: "In a variable" },
 ];
 
-export function SourceForm({ source, onSaved, onClose }: Props): ReactNode {
+export function SourceForm({ source, start, onSaved, onClose }: Props): ReactNode {
   const kinds = useKinds();
-  const [kind, setKind] = useState(source?.kind ?? "generic");
+  const [kind, setKind] = useState(source?.kind ?? start?.kind ?? "generic");
   const [place, setPlace] = useState(source?.secret_env ? "secret_env" : source?.secret_set ? "secret" : "none");
+  const [isMoreOpen, setMoreOpen] = useState(Boolean(source));
   const chosen = kinds.find((one) => one.kind === kind);
+  const hasSchedule = kind === "ping" && !source?.watch?.managed;
   const isStored = source?.secret_set && !source.secret_env;
 
   // A box that is not shown removes its value, and an empty one keeps it.
-  const form = useSubmit(async ({ name, scope, secret, secret_env }: Values) => {
+  const form = useSubmit(async (values: Record<string, string>) => {
+    const { name = "", scope, key_env, secret, secret_env } = values;
     const secrets = chosen && { secret: secret === "" ? undefined : (secret ?? null), secret_env: secret_env ?? null };
-    const body = { name, kind, scope, ...secrets };
+    const body = { name, kind, scope, key_env: key_env || null, ...secrets, ...(hasSchedule && scheduleIn(values)) };
     const saved = await (source
       ? api("PATCH /api/sources/{id}", { params: { id: source.id }, body })
       : api("POST /api/sources", { body }));
@@ -101,15 +106,32 @@ export function SourceForm({ source, onSaved, onClose }: Props): ReactNode {
           name="name"
           autoComplete="off"
           autoCapitalize="none"
-          defaultValue={source?.name}
-          placeholder="nas"
+          defaultValue={source?.name ?? start?.name}
+          placeholder={kind === "ping" ? "backup" : "nas"}
           required
         />
       </Field>
+      {hasSchedule && <ScheduleFields form={form} watch={source?.watch} isJob />}
       {secretField}
-      <Field label="Level" error={form.errorAt("scope")} hint="Its events go to the targets of this level.">
-        <ScopeSelect initial={source?.scope} global="Global" />
-      </Field>
+      <Disclosure
+        title="More"
+        open={isMoreOpen || Boolean(form.errorAt("scope") ?? form.errorAt("key_env"))}
+        onOpenChange={setMoreOpen}
+        className="-mb-3"
+      >
+        <div className="space-y-4">
+          <Field label="Belongs to" error={form.errorAt("scope")} hint="Its events go to the targets of this level.">
+            <ScopeSelect initial={source?.scope} global="Global" />
+          </Field>
+          <Field
+            label="Variable with its key"
+            error={form.errorAt("key_env")}
+            hint="For a configuration in git. Left empty, Tierhook makes the key and stores it."
+          >
+            <Input name="key_env" autoComplete="off" defaultValue={source?.key_env ?? ""} />
+          </Field>
+        </div>
+      </Disclosure>
     </FormDialog>
   );
 }

@@ -2,21 +2,25 @@
 
 import { LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
-import { useApi } from "@/components/api/use-api";
+import { api } from "@/components/api/client";
+import { useAction, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Hearers } from "@/components/config/hearers";
 import { MessageCard } from "@/components/events/message-card";
 import { ButtonLink } from "@/components/ui/button";
 import { Code } from "@/components/ui/copy";
 import { SidePanel } from "@/components/ui/dialog";
+import { Field } from "@/components/ui/field";
 import { Section } from "@/components/ui/headings";
 import { withQuery } from "@/components/ui/href";
+import { Select } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
 import { Loaded } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import { QuietWatches } from "@/components/watches/quiet-watches";
 import { plural } from "@/lib/base/counts";
 import type { WatchView } from "@/lib/health/watches/read";
+import { LEVEL_WORDS, levelOfSource } from "@/server/api/client/sources";
 import { Setup } from "./setup";
 import { type SourceDetail, useKind, watchesOn } from "./source";
 import { SourceActions } from "./source-actions";
@@ -53,8 +57,9 @@ export function SourcePanel({ id, watches, onClose }: Props): ReactNode {
             {source.managed && (
               <Notice>The configuration file owns this source. Only its address can change here.</Notice>
             )}
-            {source.path && kind && <Setup source={source} kind={kind} />}
+            {kind && <Setup source={source} kind={kind} />}
             <Heard source={source} />
+            {kind && <LevelChoice source={source} isFreeText={kind.free_text} />}
             <Section title="Who should hear of it?">
               {isAdmin ? (
                 <Hearers scope={source.scope} pattern={`${source.name}.*`} />
@@ -119,5 +124,33 @@ function Heard({ source }: { source: SourceDetail }): ReactNode {
         </Notice>
       ))}
     </Section>
+  );
+}
+
+/** Of a sender that says itself how bad its news is, only `urgent` changes anything. */
+const STATED_LEVELS = { unset: "As bad as it says", urgent: "Always urgent" };
+
+function LevelChoice({ source, isFreeText }: { source: SourceDetail; isFreeText: boolean }): ReactNode {
+  const save = useAction((chosen: string) => {
+    const level = chosen === "unset" ? null : (chosen as SourceDetail["level"]);
+    return api("PATCH /api/sources/{id}", { params: { id: source.id }, body: { level } });
+  });
+  const isEditable = useCan("admin") && !source.managed;
+  const choices = Object.entries(isFreeText ? LEVEL_WORDS : STATED_LEVELS);
+  return (
+    <Field
+      label={isFreeText ? "A message that does not say how bad it is counts as" : "Its bad news is"}
+      className="-mt-3"
+    >
+      <Select value={levelOfSource(source)} disabled={!isEditable} onChange={({ target }) => save.run(target.value)}>
+        {choices
+          .filter(([level]) => level !== "unset" || source.kind !== "mail")
+          .map(([level, words]) => (
+            <option key={level} value={level}>
+              {words}
+            </option>
+          ))}
+      </Select>
+    </Field>
   );
 }

@@ -23,9 +23,14 @@ export function SourcesPage(): ReactNode {
   const close = () => setOpen(null);
   const isAdmin = useCan("admin");
   const add = isAdmin && (
-    <Button variant="primary" onClick={() => show({ add: "source" })}>
-      <Plus /> Add a source
-    </Button>
+    <>
+      <Button onClick={() => show({ add: "job" })}>
+        <Plus /> Add a cron job
+      </Button>
+      <Button variant="primary" onClick={() => show({ add: "source" })}>
+        <Plus /> Add a source
+      </Button>
+    </>
   );
   const allWatches = watches.data?.items ?? [];
   return (
@@ -35,16 +40,27 @@ export function SourcesPage(): ReactNode {
         {({ items }) =>
           items.length === 0 ? (
             <EmptyState icon={Antenna} title="No sources yet">
-              Alertmanager, GitHub, Uptime Kuma, a cron job: whatever can call a webhook can reach your targets.
+              Alertmanager, GitHub, Uptime Kuma, a cron job: whatever can call a webhook or send mail can reach your
+              targets.
             </EmptyState>
           ) : (
             <SourceTable sources={items} watches={allWatches} onOpen={(source) => show({ source })} />
           )
         }
       </Loaded>
-      <Watches watches={watches} isAdding={open.add === "watch"} onAdd={() => show({ add: "watch" })} onAdded={close} />
-      {isAdmin && open.add === "source" && (
-        <SourceForm onSaved={({ id }) => setOpen({ add: null, source: id })} onClose={close} />
+      <Watches
+        watches={watches}
+        jobs={sources.data?.items.map(({ watch }) => watch?.id) ?? []}
+        isAdding={open.add === "watch"}
+        onAdd={() => show({ add: "watch" })}
+        onAdded={close}
+      />
+      {isAdmin && (open.add === "source" || open.add === "job") && (
+        <SourceForm
+          start={open.add === "job" ? { kind: "ping" } : undefined}
+          onSaved={({ id }) => setOpen({ add: null, source: id })}
+          onClose={close}
+        />
       )}
       {open.source && <SourcePanel key={open.source} id={open.source} watches={allWatches} onClose={close} />}
     </>

@@ -1,19 +1,25 @@
 "use client";
 
-import { AlarmClock } from "lucide-react";
+import { AlarmClock, Ellipsis, Pencil, Power, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useApi } from "@/components/api/use-api";
+import { api } from "@/components/api/client";
+import { refreshAll, useAction, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
-import { Button } from "@/components/ui/button";
+import { Hearers } from "@/components/config/hearers";
+import { State } from "@/components/ui/badge";
+import { Button, IconButton } from "@/components/ui/button";
+import { Confirm } from "@/components/ui/confirm";
+import { Dialog } from "@/components/ui/dialog";
+import { Menu, MenuItem } from "@/components/ui/menu";
+import { Notice } from "@/components/ui/notice";
+import { RelativeTime } from "@/components/ui/time";
 import { scheduleInWords } from "@/lib/events/schedule";
 import type { WatchView } from "@/lib/health/watches/read";
-import { uidOf } from "@/server/api/client/blocks";
-import { NobodyTold } from "./nobody-told";
+import { runsInWords } from "@/server/api/client/sources";
 import { type WatchDraft, WatchForm } from "./watch-form";
-import { WatchMenu, WatchState } from "./watch-parts";
 
-/** The watches on one source or pair, or the offer of one. */
-export function QuietWatches({ watches, draft }: { watches: WatchView[]; draft: WatchDraft }): ReactNode {
+/** The watches on one source or pair. With a `draft` and none yet, it offers one. */
+export function QuietWatches({ watches, draft }: { watches: WatchView[]; draft?: WatchDraft }): ReactNode {
   const [isAdding, setAdding] = useState(false);
   const isAdmin = useCan("admin");
   return (
@@ -21,15 +27,16 @@ export function QuietWatches({ watches, draft }: { watches: WatchView[]; draft: 
       {watches.map((watch) => (
         <div key={watch.id} className="card flex min-h-11 items-center gap-3 py-1.5 pr-2 pl-3">
           <AlarmClock className="size-4 shrink-0 text-faint" />
-          <p className="min-w-0 flex-1 wrap-anywhere">
+          <div className="min-w-0 flex-1 wrap-anywhere">
             Expects {watch.events.join(" or ")} {scheduleInWords(watch)}
-          </p>
+            <WatchNotes watch={watch} />
+          </div>
           <WatchState watch={watch} />
           <WatchMenu watch={watch} />
         </div>
       ))}
-      {watches.length > 0 && <NobodyTold />}
-      {watches.length === 0 && isAdmin && (
+      <NobodyTold watches={watches} />
+      {watches.length === 0 && isAdmin && draft && (
         <Button onClick={() => setAdding(true)}>
           <AlarmClock /> Tell me if this goes quiet
         </Button>
@@ -39,11 +46,108 @@ export function QuietWatches({ watches, draft }: { watches: WatchView[]; draft: 
   );
 }
 
-export function PairWatches({ scope, title }: { scope: string; title: string }): ReactNode {
-  const watches = useApi("GET /api/watches", { query: { limit: 1000 }, live: true }).data?.items;
-  // A sync that only ever starts or fails is as bad as none. A pair of another producer has no such events.
-  const synced = useApi("GET /api/events", { query: { pair: uidOf(scope), event: "sync.completed", limit: 1 } }).data;
-  if (!watches) return null;
-  const draft = { name: title.slice(-100), events: [synced?.items.length ? "sync.completed" : "*"], scope };
-  return <QuietWatches watches={watches.filter((watch) => watch.scope === scope)} draft={draft} />;
+/** None is offered: the sync daemon sends nothing while a folder is idle, so a pair's silence is no bad sign. */
+export function PairWatches({ scope }: { scope: string; title?: string }): ReactNode {
+  const watches = useApi("GET /api/watches", { query: { limit: 1000 }, live: true }).data?.items ?? [];
+  return <QuietWatches watches={watches.filter((watch) => watch.scope === scope)} />;
+}
+
+/** A job's runs, and why a watch may not do what was meant. That nobody is told has a notice of its own. */
+export function WatchNotes({ watch: { job, warnings, told } }: { watch: WatchView }): ReactNode {
+  const runs = runsInWords(job?.run_seconds);
+  return (
+    <div className="text-xs text-faint">
+      {job?.started_at && (
+        <p>
+          Started <RelativeTime time={job.started_at} />
+        </p>
+      )}
+      {runs && <p>Last run took {runs}</p>}
+      {told !== "no" && <p className="text-warn">{warnings.join(" ")}</p>}
+    </div>
+  );
+}
+
+export function NobodyTold({ watches }: { watches: WatchView[] }): ReactNode {
+  const unheard = watches.filter(({ enabled, told }) => enabled && told === "no").map(({ name }) => name);
+  const [isChoosing, setChoosing] = useState(false);
+  const close = () => setChoosing(false);
+  const choose = useCan("admin") && (
+    <Button size="sm" onClick={() => setChoosing(true)}>
+      Choose who is told
+    </Button>
+  );
+  const which = unheard.length === 1 ? unheard[0] : `one of ${unheard.length} watches`;
+  return (
+    <>
+      {unheard.length > 0 && (
+        <Notice tone="warn" title={`Nobody would be told if ${which} is missed`} action={choose}>
+          It would show only on these pages.
+        </Notice>
+      )}
+      {isChoosing && (
+        <Dialog
+          title="Who should hear of a missed watch?"
+          footer={<Button onClick={close}>Done</Button>}
+          onClose={close}
+        >
+          <Hearers scope="global" pattern="tierhook.watch.*" />
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+const LOOKS = {
+  waiting: ["neutral", "Waiting"],
+  running: ["info", "Running"],
+  up: ["good", "Up"],
+  ok: ["good", "OK"],
+  failed: ["bad", "Failed"],
+  missed: ["bad", "Missed"],
+} as const;
+
+export function WatchState({ watch: { state, job, enabled } }: { watch: WatchView }): ReactNode {
+  const [tone, words] = LOOKS[job?.state ?? state];
+  return <State tone={tone}>{enabled ? words : "Switched off"}</State>;
+}
+
+export function WatchMenu({ watch }: { watch: WatchView }): ReactNode {
+  const params = { id: watch.id };
+  const [dialog, setDialog] = useState<"edit" | "delete">();
+  const close = () => setDialog(undefined);
+  const flip = useAction(() => api("PATCH /api/watches/{id}", { params, body: { enabled: !watch.enabled } }));
+  if (!useCan("admin") || watch.managed) return null;
+  return (
+    <>
+      <Menu
+        trigger={
+          <IconButton label={`More for the watch ${watch.name}`}>
+            <Ellipsis />
+          </IconButton>
+        }
+      >
+        <MenuItem onSelect={() => setDialog("edit")}>
+          <Pencil /> Edit
+        </MenuItem>
+        <MenuItem onSelect={() => flip.run()}>
+          <Power /> Switch {watch.enabled ? "off" : "on"}
+        </MenuItem>
+        <MenuItem danger onSelect={() => setDialog("delete")}>
+          <Trash2 /> Delete
+        </MenuItem>
+      </Menu>
+      {dialog === "edit" && <WatchForm watch={watch} onClose={close} />}
+      {dialog === "delete" && (
+        <Confirm
+          danger
+          title={`Delete the watch ${watch.name}?`}
+          description="Nobody is told then when its events stop."
+          action="Delete watch"
+          onConfirm={() => api("DELETE /api/watches/{id}", { params }).then(refreshAll)}
+          onClose={close}
+        />
+      )}
+    </>
+  );
 }

@@ -1,6 +1,6 @@
 "use client";
 
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll, useApi } from "@/components/api/use-api";
 import { useSubmit } from "@/components/api/use-submit";
@@ -9,11 +9,11 @@ import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { formatDuration } from "@/components/ui/format";
 import { Input } from "@/components/ui/input";
-import { Segmented } from "@/components/ui/tabs";
+import { Checkbox } from "@/components/ui/toggles";
 import type { WatchView } from "@/lib/health/watches/read";
-import { DurationInput, secondsIn } from "./duration-input";
+import { ScheduleFields, scheduleIn } from "./schedule-fields";
 
-export type WatchDraft = Pick<WatchView, "name" | "events"> & { scope?: string };
+export type WatchDraft = Pick<WatchView, "name" | "events">;
 
 interface Props {
   /** The one to edit, or else what a new one starts from. */
@@ -22,25 +22,18 @@ interface Props {
   onClose(): void;
 }
 
-const WAYS = [
-  { value: "every", label: "At intervals" },
-  { value: "cron", label: "On a cron schedule" },
-];
-
 export function WatchForm({ watch, draft, onClose }: Props): ReactNode {
   const start = watch ?? draft;
-  const [way, setWay] = useState(watch?.cron ? "cron" : "every");
-  const query = draft && { events: draft.events.join(), scope: draft.scope };
+  const query = draft && { events: draft.events.join() };
   const proposal = useApi("GET /api/watches/proposal", query ? { query } : null).data;
   const gap = proposal?.longest_gap_seconds;
 
   const form = useSubmit(async (values: Record<string, string>) => {
-    const { name = "", events = "", scope, cron = null, time_zone } = values;
-    const body = {
-      ...{ name, events: events.split(/[\s,]+/).filter(Boolean), scope, cron, time_zone: time_zone || null },
-      every_seconds: secondsIn(values, "every_seconds"),
-      grace_seconds: secondsIn(values, "grace_seconds"),
-    };
+    const { name = "", events = "", scope } = values;
+    // A level that was not touched stays unsaid, so that a job's watch goes on following its source.
+    const level = values.urgent ? ("urgent" as const) : ("problem" as const);
+    const said = level !== (watch?.level ?? "problem") && { level };
+    const body = { name, events: events.split(/[\s,]+/).filter(Boolean), scope, ...said, ...scheduleIn(values) };
     await (watch
       ? api("PATCH /api/watches/{id}", { params: { id: watch.id }, body })
       : api("POST /api/watches", { body }));
@@ -69,48 +62,16 @@ export function WatchForm({ watch, draft, onClose }: Props): ReactNode {
           autoComplete="off"
           autoCapitalize="none"
           defaultValue={start?.events.join(", ")}
-          placeholder="sync.completed, backup.*"
+          placeholder="backup.*, report.sent"
           required
         />
       </Field>
       <Field label="About" error={form.errorAt("scope")}>
-        <ScopeSelect initial={start?.scope} global="Anything" />
+        <ScopeSelect initial={watch?.scope} global="Anything" />
       </Field>
-      <Segmented label="When they come" value={way} onChange={setWay} options={WAYS} />
-      {way === "every" ? (
-        <Field label="At least every" error={form.errorAt("every_seconds")} hint={proposal && proposed}>
-          <DurationInput
-            name="every_seconds"
-            initial={watch?.every_seconds ?? proposal?.every_seconds ?? 86_400}
-            required
-          />
-        </Field>
-      ) : (
-        <div className="flex gap-3">
-          <Field label="Schedule" error={form.errorAt("cron")}>
-            <Input
-              name="cron"
-              className="font-mono"
-              defaultValue={watch?.cron ?? ""}
-              placeholder="30 2 * * *"
-              required
-            />
-          </Field>
-          <Field label="Time zone" error={form.errorAt("time_zone")}>
-            <Input
-              name="time_zone"
-              placeholder="The server's"
-              defaultValue={watch?.cron ? (watch.time_zone ?? "") : Intl.DateTimeFormat().resolvedOptions().timeZone}
-            />
-          </Field>
-        </div>
-      )}
-      <Field
-        label="Grace"
-        error={form.errorAt("grace_seconds")}
-        hint="How late an event may be. Left empty, a tenth of the period and at most an hour."
-      >
-        <DurationInput name="grace_seconds" initial={watch && !watch.grace_is_default ? watch.grace_seconds : null} />
+      <ScheduleFields form={form} watch={watch} proposal={proposal && { ...proposal, hint: proposed }} />
+      <Field inline label="A miss is urgent" hint="It passes quiet hours, and is told again until it is acknowledged.">
+        <Checkbox name="urgent" defaultChecked={watch?.level === "urgent"} />
       </Field>
     </FormDialog>
   );

@@ -15,18 +15,19 @@ import { RelativeTime } from "@/components/ui/time";
 import type { Page } from "@/lib/base/paging";
 import { scheduleInWords } from "@/lib/events/schedule";
 import type { WatchView } from "@/lib/health/watches/read";
-import { NobodyTold } from "./nobody-told";
+import { NobodyTold, WatchMenu, WatchNotes, WatchState } from "./quiet-watches";
 import { WatchForm } from "./watch-form";
-import { WatchMenu, WatchState } from "./watch-parts";
 
 interface Props {
   watches: Resource<Page<WatchView>>;
+  /** The ids of those that have their row among the sources. */
+  jobs: unknown[];
   isAdding: boolean;
   onAdd(): void;
   onAdded(): void;
 }
 
-export function Watches({ watches, isAdding, onAdd, onAdded }: Props): ReactNode {
+export function Watches({ watches, jobs, isAdding, onAdd, onAdded }: Props): ReactNode {
   const isAdmin = useCan("admin");
   const add = isAdmin && (
     <Button onClick={onAdd}>
@@ -41,18 +42,12 @@ export function Watches({ watches, isAdding, onAdd, onAdded }: Props): ReactNode
       className="mt-8"
     >
       <Loaded resource={watches}>
-        {({ items }) =>
-          items.length === 0 ? (
-            <EmptyState icon={AlarmClock} title="No watches yet">
-              A program that has died sends no failure. A watch notices the silence.
-            </EmptyState>
-          ) : (
-            <div className="space-y-3">
-              <NobodyTold />
-              <WatchTable watches={items} />
-            </div>
-          )
-        }
+        {({ items }) => (
+          <div className="space-y-3">
+            <NobodyTold watches={items} />
+            <WatchTable watches={items.filter(({ id }) => !jobs.includes(id))} />
+          </div>
+        )}
       </Loaded>
       {isAdmin && isAdding && <WatchForm onClose={onAdded} />}
     </Section>
@@ -65,6 +60,13 @@ function WatchTable({ watches }: { watches: WatchView[] }): ReactNode {
   const missedFirst = watches.toSorted(
     (one, other) => Number(other.state === "missed") - Number(one.state === "missed"),
   );
+  if (watches.length === 0) {
+    return (
+      <EmptyState icon={AlarmClock} title="No watches yet">
+        A program that has died sends no failure. A watch notices the silence. A job with a schedule needs no other.
+      </EmptyState>
+    );
+  }
   const head = (
     <>
       <Th>Watch</Th>
@@ -84,12 +86,14 @@ function WatchTable({ watches }: { watches: WatchView[] }): ReactNode {
           <Td className="space-x-2">
             <span className="font-medium wrap-anywhere">{watch.name}</span>
             {watch.managed && <Badge tone="info">Managed</Badge>}
+            {watch.level === "urgent" && <Badge>Urgent</Badge>}
           </Td>
           <Td>
             <WatchState watch={watch} />
           </Td>
           <Td wide className="text-muted wrap-anywhere">
             {watch.events.join(" or ")} {watch.scope && `of ${named(watch.scope)}`} {scheduleInWords(watch)}
+            <WatchNotes watch={watch} />
           </Td>
           <Td label="Last seen" className="text-right text-muted">
             {watch.last_seen_at ? <RelativeTime time={watch.last_seen_at} /> : "Never"}

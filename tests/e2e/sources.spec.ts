@@ -11,17 +11,20 @@ test("a cron job gets an address, is heard, goes quiet and is told of", async ({
   expectedErrors.push(/status of (422|404)/);
   await install.ok("PUT", "/api/webhooks", { targets: [{ name: "phone", url: receiver.url, events: ["*"] }] });
   const received = () => receiver.requests.map(({ json }) => json.event);
-  const [form, panel, watch] = ["Add a source", /^backup$/, "Add a watch"].map((name) =>
-    page.getByRole("dialog", { name }),
-  );
+  const [form, panel] = ["Add a source", /^backup$/].map((name) => page.getByRole("dialog", { name }));
 
-  await page.getByRole("link", { name: "Add a source" }).click();
-  await form.getByLabel("Sender").selectOption("ping");
-  await form.getByLabel("Name").fill("My backup");
-  await form.getByRole("button", { name: "Add source" }).click();
-  await expect(form.getByRole("alert")).toContainText("a-z");
+  await page.goto("/sources");
+  await page.getByRole("button", { name: "Add a cron job" }).click();
   await form.getByLabel("Name").fill("backup");
+  await form.getByLabel("Schedule").fill("at night");
   await form.getByRole("button", { name: "Add source" }).click();
+  await expect(form.getByRole("alert")).toContainText("Write five fields");
+  await form.getByLabel("Schedule").fill("30 2 29 2 *");
+  await form.getByLabel("Grace").fill("2");
+  await form.getByLabel("Unit").selectOption("second");
+  await expectSound(page);
+  await form.getByRole("button", { name: "Add source" }).click();
+  await expect(panel).toContainText("Nobody would be told of its bad news");
   await expect(panel).toContainText("Waiting for the first request");
   const address = panel.getByRole("region", { name: "address" });
   const shown = await address.textContent();
@@ -36,25 +39,19 @@ test("a cron job gets an address, is heard, goes quiet and is told of", async ({
   await expect.poll(received).toEqual(["backup.failed"]);
   await expectSound(page);
 
-  await panel.getByRole("button", { name: "Tell me if this goes quiet" }).click();
-  await watch.getByLabel("At least every").fill("3");
-  await watch.getByLabel("Unit").first().selectOption("second");
-  await expectSound(page);
-  await watch.getByRole("button", { name: "Add watch" }).click();
   await panel.getByRole("button", { name: "Choose who is told" }).click();
   const told = page.getByRole("dialog", { name: "Who should hear of a missed watch?" });
   await told.getByRole("checkbox").click();
   await expect(told.getByRole("checkbox")).toBeChecked();
   await told.getByRole("button", { name: "Done" }).click();
-  await expect(panel).toContainText("Gone quiet", { timeout: 20_000 });
+  await expect(panel).not.toContainText("Nobody would be told");
+  await ping("/start");
+  await expect(panel).toContainText("Missed", { timeout: 20_000 });
   await ping();
   await expect.poll(received, { timeout: 20_000 }).toContain("tierhook.watch.recovered");
 
-  await page.goto("/");
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText("1 watch is missed.", { timeout: 20_000 });
-  await page.getByRole("link", { name: "See the watches" }).click();
-  await expect(rowsOf(page, "Sources")).toHaveText([/backup.*Gone quiet.*phone/]);
-  await expect(rowsOf(page, "Watches")).toHaveText([/backup.*Missed.*backup\.\* +every 3 seconds/]);
+  await page.goto("/sources");
+  await expect(rowsOf(page, "Sources")).toHaveText([/backup.*A job.*30 2 29 2.*OK.*Took \d+ s.*phone/]);
   await expectSound(page);
 
   await page.getByRole("button", { name: "backup", exact: true }).click();
@@ -73,8 +70,25 @@ test("a cron job gets an address, is heard, goes quiet and is told of", async ({
   await page.getByRole("button", { name: "Save" }).click();
   await expect(page.getByRole("dialog", { name: "nightly", exact: true })).toContainText("Expects nightly.* every");
   await install.run(["watch", "edit", "backup", "--cron", "0 3 * * *", "--grace", "10m"]);
-  expect((await install.run(["watch", "list"])).stdout).toMatch(/backup +waiting +nightly\.\* on the schedule 0 3/);
+  expect((await install.run(["watch", "list"])).stdout).toMatch(/backup +ok +nightly\.\* on the schedule 0 3/);
   await page.getByRole("button", { name: "Delete" }).click();
   await page.getByRole("button", { name: "Delete source" }).click();
   await expect(page.getByText(/^No (sources|watches) yet/)).toHaveCount(2);
+
+  // A device that sends mail: its address, its level and a watch.
+  const added = await install.run(["source", "add", "ups", "--kind", "mail"]);
+  expect(added.stdout).toMatch(/^\w{32}@tierhook\.invalid$/m);
+  expect(added.stderr).toMatch(/TIERHOOK_MAIL_PORT.*\nNobody would be told/);
+  await page.goto("/sources?source=ups");
+  const ups = page.getByRole("dialog", { name: "ups", exact: true });
+  await expect(ups).toContainText("Set TIERHOOK_MAIL_PORT");
+  await expect(ups.getByLabel("counts as")).toHaveValue("problem");
+  await ups.getByLabel("counts as").selectOption("urgent");
+  await expect.poll(async () => (await install.ok("GET", "/api/sources/ups")).level).toBe("urgent");
+  await ups.getByRole("button", { name: "Tell me if this goes quiet" }).click();
+  await page.getByRole("checkbox", { name: "A miss is urgent" }).click();
+  await page.getByRole("button", { name: "Add watch" }).click();
+  await expect(ups).toContainText("Expects ups.* every day");
+  await page.keyboard.press("Escape");
+  await expect(rowsOf(page, "Watches")).toHaveText([/ups.*Urgent.*Waiting/]);
 });
