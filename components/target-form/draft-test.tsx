@@ -19,18 +19,20 @@ interface Props {
 export function DraftTest({ entry, sendsCredentials }: Props): ReactNode {
   const form = useForm();
   const [busy, setBusy] = useState(false);
-  const [tested, setTested] = useState<{ typed: string; result: TestResult; hasNoSecretYet: boolean }>();
+  const [tested, setTested] = useState<{ typed: string; result?: TestResult; hasNoSecretYet?: boolean }>();
   const typed = JSON.stringify(form.draft);
+  const last = tested?.typed === typed ? tested : undefined;
+  // The server also knows of hosts that the form does not ask about, such as that of an OAuth2 token.
+  const isAsked = last && form.refusal?.error?.message.includes("send_credentials");
 
-  async function test(): Promise<void> {
+  async function test(send_credentials: boolean): Promise<void> {
     setBusy(true);
-    setTested(undefined);
+    setTested({ typed });
     await form.attempt("", async () => {
       const target = entry();
       const { secret, secret_env, secret_set } = target.signature ?? {};
-      const result = await api("POST /api/webhooks/test", {
-        body: { scope: form.level.scope, target, send_credentials: sendsCredentials },
-      });
+      const body = { scope: form.level.scope, target, send_credentials };
+      const result = await api("POST /api/webhooks/test", { body });
       setTested({ typed, result, hasNoSecretYet: Boolean(target.signature) && !(secret || secret_env || secret_set) });
     });
     setBusy(false);
@@ -38,14 +40,15 @@ export function DraftTest({ entry, sendsCredentials }: Props): ReactNode {
 
   return (
     <>
-      {tested?.typed === typed && !form.refusal && (
-        <TestOutcome result={tested.result} className="basis-full">
-          {tested.hasNoSecretYet &&
-            tested.result.category === "http_400" &&
+      {last?.result && !form.refusal && (
+        <TestOutcome result={last.result} className="basis-full">
+          {last.hasNoSecretYet &&
+            last.result.category === "http_400" &&
             "If the receiver checks signatures, save first: the signing secret is made then."}
         </TestOutcome>
       )}
-      <Button className="mr-auto" busy={busy} onClick={test}>
+      {isAsked && <Button onClick={() => test(true)}>Confirm and test</Button>}
+      <Button className="mr-auto" busy={busy} onClick={() => test(sendsCredentials)}>
         <FlaskConical /> Test
       </Button>
     </>

@@ -106,7 +106,13 @@ test("has every field, shows errors at theirs, tests the draft, and saves only w
   });
 });
 
-test("saves each auth mode, and keeps a stored secret until one is typed", async ({ page, install, receiver }) => {
+test("saves each auth mode, and keeps a stored secret until one is typed", async ({
+  page,
+  install,
+  receiver,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 409/);
   await addTargets(install, receiver, { bus: { auth: { mode: "bearer", token: "first-token" } } });
   await page.goto("/config");
   const form = dialog(page, "bus");
@@ -200,6 +206,12 @@ test("saves each auth mode, and keeps a stored secret until one is typed", async
 
   await button(page, "Edit bus").click();
   await unfold(form, "Authentication and");
+  await field(form, "Token URL").fill(`${receiver.url.replace("127.0.0.1", "localhost")}/other-token`);
+  await button(form, "Test").click();
+  await expect(form.getByRole("alert")).toContainText("given for another host");
+  expect(receiver.requests.at(-1).path).toBe("/bus");
+  await button(form, "Confirm and test").click();
+  await expect.poll(() => receiver.requests.at(-1).path).toBe("/other-token");
   await field(form, "Signature scheme").selectOption("none");
   await expect(form.getByText("Saving deletes the stored secret")).toBeVisible();
 });
