@@ -39,7 +39,7 @@ export function DeliveriesPage(): ReactNode {
       .map((one) => LABELS.get(one) ?? one)
       .join(" or "),
   };
-  const views = VIEWS.some(({ value }) => value === state) ? VIEWS : [...VIEWS, own];
+  const views = VIEWS.some(({ value }) => value === state) ? VIEWS : [own, ...VIEWS];
   const cancel = canAct && showsBacklog && (
     <Button onClick={() => setCancelling(true)}>
       <Ban />

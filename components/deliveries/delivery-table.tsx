@@ -43,7 +43,7 @@ export function DeliveryTable({ deliveries, filter, without }: Props): ReactNode
           />
         </Th>
       )}
-      <Th className="md:w-[30%] xl:w-[39%]">Event</Th>
+      <Th className="md:w-[30%] xl:w-[33%]">Event</Th>
       {without !== "state" && <Th className="w-32">State</Th>}
       {without !== "target" && <Th className="xl:w-[13%]">Target</Th>}
       <Th className="w-[12%] max-xl:hidden">Pair or account</Th>
