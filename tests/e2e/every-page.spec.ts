@@ -25,6 +25,7 @@ async function furnish(install, receiver) {
     pages: [
       "/",
       `/targets/${nas}`,
+      "/problems",
       "/dead-letters",
       "/deliveries",
       "/events",
