@@ -3,7 +3,7 @@ import { issueLocalToken } from "@/lib/access/local-token";
 import type { Context } from "@/lib/base/context";
 import type { Settings } from "@/lib/base/settings";
 import { loadManagedFile } from "@/lib/config-edit/managed";
-import { renewGrace } from "@/lib/health/watches/check";
+import { noteServing } from "@/lib/health/watches/clock";
 import { flushTallies } from "@/lib/ingest/tallies";
 import { startUpkeep } from "@/lib/install/upkeep";
 import { currentConfiguration } from "@/lib/routing/current";
@@ -40,9 +40,10 @@ export async function runWeb(
     return { ...(await bootstrapAccess(ctx)), configuration: await currentConfiguration(ctx) };
   });
   lifetime.onReload(() => void reload(ctx));
-  startUpkeep(ctx);
+  startUpkeep(ctx, [noteServing]);
   await waitingForDatabase(log, () => issueLocalToken(ctx, urls.local));
-  await waitingForDatabase(log, () => renewGrace(ctx));
+  // Before a ping can come in or a worker starts, the watches must know for how long none could.
+  await waitingForDatabase(log, () => noteServing(ctx));
 
   const pages = await withSignIn(ctx, async () => startPages(dev, address.port, log));
   const server = createWebServer(ctx, pages);

@@ -9,10 +9,15 @@ const RETRY_MS = 2000;
 /** A start has enough to do. */
 const FIRST_BACKUP_MS = 30_000;
 
-/** What the web process does unasked, for as long as it lives. It is the one that sits beside the data directory. */
-export function startUpkeep(ctx: Context): void {
-  /** `step` gives the ms until its next turn. */
-  async function repeat(step: (ctx: Context) => Promise<number>, firstMs = 0): Promise<never> {
+/** Gives the ms until its next turn. */
+type Step = (ctx: Context) => Promise<number>;
+
+/**
+ * What the web process does unasked, for as long as it lives. It is the one that sits beside the data directory.
+ * `others` are steps from outside this folder, whose first turn the caller takes.
+ */
+export function startUpkeep(ctx: Context, others: Step[]): void {
+  async function repeat(step: Step, firstMs = 0): Promise<never> {
     for (let ms = firstMs; ; ) {
       if (ms > 0) await sleep(ms, null, { ref: false });
       try {
@@ -25,6 +30,7 @@ export function startUpkeep(ctx: Context): void {
     }
   }
 
+  for (const step of others) void repeat(step, RETRY_MS);
   void repeat(tendBackups, FIRST_BACKUP_MS);
   if (ctx.settings.DATABASE_URL) {
     // That server's disk cannot be seen from here. A restored backup may still speak of the disk that it came from.

@@ -9,9 +9,11 @@ import { createContext } from "@/lib/base/context";
 import { withClient } from "@/lib/base/db/with-client";
 import { createLogger } from "@/lib/base/log";
 import { readSettings } from "@/lib/base/settings";
+import { noteServing } from "@/lib/health/watches/clock";
 import { unlockDatabase } from "@/lib/install/key-file";
 import { createWebServer } from "@/server/http";
 import { withSignIn } from "@/server/sign-in";
+import { repeat } from "@/worker/repeat";
 import { startWorker } from "@/worker/start";
 import { createDatabase } from "../../support/database";
 import { startTestCluster } from "../../support/global-setup";
@@ -33,13 +35,18 @@ async function open(env) {
   await issueLocalToken(web, `http://127.0.0.1:${port}`);
   const server = createWebServer(web, await withSignIn(web, async () => pages));
   await listen(server, port, "127.0.0.1");
+  const serving = repeat(
+    5000,
+    () => noteServing(web),
+    (err) => log.error({ err }),
+  );
   const worker = await startWorker(sending);
   close = async () => {
     close = async () => {};
     log.level = "silent";
     const closed = once(server.close(), "close");
     server.closeAllConnections();
-    await Promise.all([closed, worker.stop()]);
+    await Promise.all([closed, serving.stop(), worker.stop()]);
     await Promise.all([web.db.close(), sending.db.close()]);
   };
   return { DATABASE_URL: url };
