@@ -94,7 +94,7 @@ function runOf(event: string, fields: Members): SenderEvent | undefined {
   if (!/^(run|build|status|deployment_status|(workflow|check)_(run|job|suite))$/.test(what)) return undefined;
   const run = what === "status" ? fields : table(fields[what]);
   const outcome = firstOf(run.conclusion, run.state, run.status, fields.action) ?? "";
-  const own = firstOf(run.context, run.name, table(fields.workflow).name, run.workflow_id, run.environment);
+  const own = firstOf(run.context, run.environment, run.name, table(fields.workflow).name, run.workflow_id);
   const name = joined([text(run.workflow_name), own ?? text(table(run.app).name)], " / ");
   const [head = {}] = tables(run.branches);
   const branch = firstOf(run.head_branch, run.prettyref, table(run.check_suite).head_branch, head.name);

@@ -1,4 +1,5 @@
 import type { EventLevel } from "@/lib/events/wording";
+import type { Body } from "../body";
 import type { SourceKind, SourceRequest } from "../kind";
 import { emojiNamed, withoutMarkup } from "../plain";
 import { joined, type Members, text } from "../values";
@@ -72,36 +73,36 @@ export const ntfy: SourceKind = {
   read(request, body) {
     // Only at the root is JSON a message's members. At a topic, it is the text.
     const isJson = request.rest === "" && body.data === body.text;
-    const said: Members = { ...parameters(request), ...(isJson ? body.fields : {}) };
-    const isFile = !isJson && said.filename !== undefined && said.attach === undefined;
-    const written = (isJson || isFile ? undefined : text(body.text)) ?? text(said.message)?.replaceAll("\\n", "\n");
-    const isMarkdown =
-      [true, "1", "yes", "true"].includes(said.markdown as string) ||
-      /^text\/markdown/i.test(request.header("content-type"));
-    const message = joined([
-      isMarkdown ? withoutMarkup(written) : written,
-      isFile && `File: ${text(said.filename)}`,
-      text(said.attach),
-    ]);
+    const said = isJson ? { ...parameters(request), ...body.fields } : asMembers(request, body);
+    const isMarkdown = [true, "1", "yes", "true"].includes(said.markdown as string);
+    const written = isMarkdown ? withoutMarkup(text(said.message)) : text(said.message);
+    const file = text(said.attach) ?? text(said.filename);
     const tags = Array.isArray(said.tags) ? said.tags : (text(said.tags)?.split(",") ?? []);
-    const emoji = joined(
-      tags.slice(0, 10).map((tag) => emojiNamed(text(tag) ?? "")),
-      "",
-    );
-    const topic = text(request.rest.split("/")[0]);
+    const emoji = tags.slice(0, 10).map((tag) => emojiNamed(text(tag) ?? ""));
     return [
       {
-        data: isJson
-          ? body.data
-          : JSON.stringify({ topic, ...said, message: written, size: isFile ? request.bytes.length : undefined }),
-        title: text(said.title) && joined([emoji, text(said.title)], " "),
-        message: message ?? "triggered",
+        data: isJson ? body.data : JSON.stringify(said),
+        title: text(said.title) && joined([...emoji, text(said.title)], " "),
+        message: joined([written, file && `File: ${file}`]) ?? "triggered",
         level: LEVELS.get(text(said.priority)?.toLowerCase()),
         link: text(said.click),
       },
     ];
   },
 };
+
+/** A request to a topic, as the JSON that says the same. The body is the message, unless it is a file. */
+function asMembers(request: SourceRequest, body: Body): Members {
+  const given = parameters(request);
+  const isFile = given.filename !== undefined && given.attach === undefined;
+  return {
+    topic: text(request.rest.split("/")[0]),
+    ...(/^text\/markdown/i.test(request.header("content-type")) && { markdown: true }),
+    ...given,
+    message: (!isFile && text(body.text)) || text(given.message)?.replaceAll("\\n", "\n"),
+    size: isFile ? request.bytes.length : undefined,
+  };
+}
 
 /** Each from its header, with or without `X-`, or else from the query. */
 function parameters({ header, query }: SourceRequest): Members {

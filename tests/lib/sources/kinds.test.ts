@@ -178,7 +178,7 @@ describe("GitHub's published payloads", () => {
     ["deployment_status", "state", "environment"],
   ])("a failed %s is a problem, which only a success of the same ends", async (name, outcome, which) => {
     const [body] = published.find((event) => event.name === name).examples;
-    const run = (changes) => readAs(name, { ...body, [name]: { ...body[name], ...changes } });
+    const run = (changes) => readAs(name, { ...body, workflow: { name: "CI" }, [name]: { ...body[name], ...changes } });
     const failed = await run({ [outcome]: "failure", id: 1 });
     expect(failed).toMatchObject({ level: "problem", title: expect.stringMatching(/failure: \w/) });
     expect(await run({ [outcome]: "success", id: 2 })).toMatchObject({ level: "good", about: failed.about });
