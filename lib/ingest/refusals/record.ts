@@ -1,1 +1,0 @@
-export { flushTallies as flushRefusals } from "../tallies";
