@@ -13,7 +13,11 @@ test("a producer with a revoked token shows on Health and Events, until that is 
 
   const { path } = await install.ok("POST", "/api/sources", { name: "nas", kind: "generic" });
   for (const address of [path, `${path}0`]) await fetch(install.url + address);
-  await expect(rowsOf(page, "Refused requests")).toHaveText([/Source nas from .*takes POST/, /daemon/, /Unknown sender/]);
+  await expect(rowsOf(page, "Refused requests")).toHaveText([
+    /Source nas from .*takes POST/,
+    /daemon/,
+    /Unknown sender/,
+  ]);
 
   await page.getByRole("button", { name: "Clear all 3" }).click();
   await expect(rowsOf(page, "Refused requests")).toHaveCount(0);

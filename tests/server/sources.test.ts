@@ -91,7 +91,7 @@ test("only a pattern with the source's name reaches its events, also after a ren
   const configuration = await currentConfiguration(app.ctx);
   for (const { type, seq } of await storedEvents(app)) {
     const { targets } = routeEvent(configuration, type, { pair: null, account: null }, seq);
-    expect(targets.map(({ name }) => name)).toEqual(["asked"]);
+    expect(targets).toEqual([]);
   }
   // The name is free again, for a producer too.
   expect(isOfSource(configuration, "build.failed")).toBe(false);

@@ -1,1 +1,0 @@
-export { flushTallies } from "../tallies";
