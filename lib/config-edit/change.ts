@@ -19,7 +19,7 @@ import { cautionsOf, warningsOf } from "./cautions";
 import { egressProblemsOfChange } from "./check";
 import { auditedSides, type Diff, diffOf, isUnchanged } from "./diff";
 import { type Plan, refuseIfWrong, review, withProblems } from "./review";
-import { storeWatches } from "./store-watches";
+import { storeWatches } from "./watches";
 
 export interface WriteOptions {
   /** The request's `If-Match`. */

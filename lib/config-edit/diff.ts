@@ -6,9 +6,8 @@ import { changedKeys } from "@/lib/config/edits";
 import { type Block, FIELDS, type FieldName, type Target } from "@/lib/config/fields";
 import { formatAt, maskBlock, maskDefaults, maskTarget } from "@/lib/config/mask";
 import { type Resolution, resolutionOf } from "@/lib/config/resolve";
-import type { Source } from "@/lib/config/sources";
+import { type Source, sourceTable } from "@/lib/config/sources";
 import { pairScope, type Scope } from "@/lib/events/scope";
-import { sourceTable } from "./sources/file";
 
 const change = z.enum(["added", "removed", "changed"]);
 const fieldChange = z

@@ -14,10 +14,9 @@ import { recordReading } from "./managed-status";
 import { keepingEgressRule } from "./parse-block";
 import { renamesIn } from "./rename";
 import type { Plan } from "./review";
-import { withManagedSources, withReleasedSources } from "./sources/file";
+import { withManagedTables, withReleasedTables } from "./sources/named";
 import { planFile } from "./toml/plan";
 import { type ConfigFile, readToml, refuseIfEmpty, targetTablesIn } from "./toml/read";
-import { manageWatches, releaseWatches } from "./toml/watches";
 
 const SETTING = "TIERHOOK_CONFIG_FILE";
 
@@ -55,9 +54,7 @@ export async function releaseManaged(ctx: Context, actor: Actor): Promise<{ rele
   const { before } = await changeConfiguration(ctx, actor, {
     action: "config.release",
     subject: SETTING,
-    plan: (configuration) => ({
-      after: { ...withReleasedSources(configuration), managed: new Set(), watches: releaseWatches(configuration) },
-    }),
+    plan: (configuration) => ({ after: { ...withReleasedTables(configuration), managed: new Set() } }),
   });
   await ctx.db.sql("delete from managed_file");
   return { released: [...before.managed] };
@@ -84,12 +81,11 @@ function planManaged(configuration: Configuration, file: ConfigFile): Plan {
     blocks.set(scope, markSecretsInFile(plan.after.blocks.get(scope) ?? {}, input));
   }
   // From the stored blocks, so that one which ends up as it was counts as unchanged.
-  const after = withManagedSources(
-    withBlocks({ ...plan.after, blocks: configuration.blocks }, blocks),
-    file.sources.map(({ name }) => name),
+  const after = withBlocks(
+    { ...plan.after, blocks: configuration.blocks, managed: new Set(file.levels.keys()) },
+    blocks,
   );
-  const watches = manageWatches(after, file.watches);
-  return { ...plan, unattended: true, after: { ...after, watches, managed: new Set(file.levels.keys()) } };
+  return { ...plan, unattended: true, after: withManagedTables(after, file) };
 }
 
 function markSecretsInFile(block: Block, input: unknown): Block {

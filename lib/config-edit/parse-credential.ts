@@ -45,7 +45,8 @@ export function parseCredential(field: CredentialField, input: unknown, stored?:
   if (errors.some(({ path }) => [name, `${name}_env`, "key_file", "scheme"].includes(path))) return { errors };
 
   // A token is often copied with a space, or with the word that Tierhook puts before it.
-  if (typeof value.token === "string") value.token = value.token.replace(/^\s*(Bearer\s+)?/i, "").trim();
+  if (typeof value.token === "string" && value.token !== stored?.token)
+    value.token = value.token.replace(/^\s*(Bearer\s+)?/i, "").trim();
   const sameKind = stored && kindOf(stored) === kindOf(value);
   const chosen = chooseSecret(name, value, input[name] === null, sameKind ? stored : {});
   return errors.length > 0 ? { errors: [...errors, ...chosen.errors] } : chosen;

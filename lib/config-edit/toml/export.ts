@@ -2,11 +2,11 @@ import { stringify } from "smol-toml";
 import type { Context } from "@/lib/base/context";
 import { type Configuration, isConfigured, isOfSource } from "@/lib/config/configuration";
 import { maskBlockAt } from "@/lib/config/mask";
+import { sourceTable } from "@/lib/config/sources";
 import { covers, EVERYTHING } from "@/lib/events/patterns";
 import { pairScope, type Scope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
 import { etagOf } from "../change";
-import { sourceTable } from "../sources/file";
 
 const HEADING = `# Tierhook's configuration. Secrets are left out: a mark such as "token_set = true", or stars in a URL,
 # keeps the stored one. Header values, templates and the rest of each URL are in it, so keep this file private.

@@ -9,8 +9,7 @@ import { fewOf } from "../cautions";
 import { changeConfiguration, diffOfEdit, refuseIfManaged, type WriteOptions } from "../change";
 import { diffSchema } from "../diff";
 import { renamesIn } from "../rename";
-import { refuseIfInFile } from "../sources/edit";
-import { managedWatch } from "../watches";
+import { refuseIfManagedChanged } from "../sources/named";
 import { planFile } from "./plan";
 import { type ConfigFile, readToml, refuseIfEmpty } from "./read";
 
@@ -38,16 +37,9 @@ export async function importToml(
     renames: (configuration) => renamesIn(configuration, file.levels),
     plan(configuration) {
       const plan = planFile(configuration, file);
+      refuseIfManagedChanged(configuration, plan.after);
       for (const scope of configuration.managed) {
-        const sameBlock = plan.after.blocks.get(scope) === configuration.blocks.get(scope);
-        const sameRecord = pairAt(plan.after, scope) === pairAt(configuration, scope);
-        if (!sameBlock || !sameRecord) refuseIfManaged(configuration, scope);
-      }
-      for (const [name, source] of configuration.sources) {
-        if (plan.after.sources.get(name) !== source) refuseIfInFile(source);
-      }
-      for (const [id, watch] of configuration.watches) {
-        if (watch.managed && plan.after.watches.get(id) !== watch) throw managedWatch(watch);
+        if (pairAt(plan.after, scope) !== pairAt(configuration, scope)) refuseIfManaged(configuration, scope);
       }
       return plan;
     },

@@ -8,17 +8,16 @@ import { editedPair } from "../pairs";
 import { parseBlock } from "../parse-block";
 import { dotted, type EditFault, MOST_PROBLEMS, pathInBlock, sentenceOf } from "../problems";
 import type { Plan } from "../review";
-import { planSources } from "../sources/file";
+import { planNamedTables } from "../sources/named";
 import type { ConfigFile } from "./read";
-import { addWatches } from "./watches";
 
 /** Adds and updates the file's records, and replaces the levels that it has a `webhooks` table for. */
 export function planFile(configuration: Configuration, file: ConfigFile): Plan {
-  const sources = planSources(addRecords(configuration, file), file.sources);
-  const withRecords = addWatches(addEventTypes(sources.after, file), file.watches);
+  const named = planNamedTables(addRecords(configuration, file), file);
+  const withRecords = addEventTypes(named.after, file);
   const blocks: [Scope, Block][] = [];
   const problems: EditFault[] = [];
-  const { warnings } = sources;
+  const { warnings } = named;
   const generated: [string, string][] = [];
   for (const [scope, { input }] of file.levels) {
     if (problems.length >= MOST_PROBLEMS) break;
@@ -34,7 +33,7 @@ export function planFile(configuration: Configuration, file: ConfigFile): Plan {
     after: withBlocks(withRecords, blocks),
     written: new Set(file.levels.keys()),
     problems,
-    errors: [...file.errors, ...sources.errors],
+    errors: [...file.errors, ...named.errors],
     generated,
     warnings: warnings.slice(0, MOST_PROBLEMS),
     locate: (problem) => dotted(file.levels.get(problem.scope)?.path ?? "", pathInBlock(problem)),

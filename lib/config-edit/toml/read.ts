@@ -4,23 +4,19 @@ import { type FieldError, invalid, TierhookError } from "@/lib/base/errors";
 import { isTable } from "@/lib/base/text";
 import { MOST_RECORDS } from "@/lib/config/configuration";
 import { blockSchema } from "@/lib/config/fields";
-import type { WatchSettings } from "@/lib/config/watches";
 import { type AccountRef, accountScope, pairScope, type Scope } from "@/lib/events/scope";
 import { newAccountSchema, providerSchema } from "../accounts";
 import { newEventTypeSchema } from "../event-types";
 import { derivedUid, newPairSchema, PAIR_DEFAULTS, type PairPatch } from "../pairs";
 import { parseMembers, under } from "../problems";
-import { type SourceTable, sourceTableSchema } from "../sources/schemas";
+import { type NamedTables, readNamedTables } from "../sources/named";
 import { coerce } from "./coerce";
-import { readWatches } from "./watches";
 
 /** What a file says, apart from the sections and keys that are none of Tierhook's business. */
-export interface ConfigFile {
+export interface ConfigFile extends NamedTables {
   accounts: AccountRef[];
   pairs: (PairPatch & { uid: string })[];
   eventTypes: string[];
-  watches: WatchSettings[];
-  sources: (SourceTable & { path: string })[];
   /** The levels that have a `webhooks` table, not yet validated. */
   levels: Map<Scope, { path: string; input: unknown }>;
   errors: FieldError[];
@@ -67,7 +63,7 @@ export function readToml(text: string): ConfigFile {
 
   const top = pick(topSchema, document, "");
   file.eventTypes = top?.event_types ?? [];
-  file.watches = readWatches(top?.watches ?? [], file.errors);
+  Object.assign(file, readNamedTables(top, file.errors));
   addLevel("global", document, "webhooks");
   for (const [index, table] of (top?.accounts ?? []).entries()) {
     // The daemon keeps an account that has not signed in yet without an email.
@@ -85,13 +81,6 @@ export function readToml(text: string): ConfigFile {
     const uid = fields.uid ?? derivedUid(fields);
     file.pairs.push({ ...fields, uid });
     addLevel(pairScope(uid), table, `sync.pairs.${index}.webhooks`);
-  }
-  for (const [index, table] of (top?.sources ?? []).entries()) {
-    // These tables are Tierhook's alone, so an unknown key is a mistake: a misspelt secret would check nothing.
-    const { value, errors } = parseMembers(sourceTableSchema, coerce(sourceTableSchema, table));
-    const path = `sources.${index}`;
-    file.errors.push(...under(path, errors));
-    if (errors.length === 0) file.sources.push({ ...(value as SourceTable), path });
   }
   const said = [file.sources, file.accounts, file.pairs, file.eventTypes, file.watches, [...file.levels]].flat();
   // Beside an account or a pair, a misspelt table would still leave every target out without a word.
