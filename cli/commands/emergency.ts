@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { plural } from "@/lib/base/counts";
 import { shellQuote } from "@/lib/base/shell-quote";
-import type { StopReport } from "@/lib/controls/emergency/schemas";
+import type { StopReport } from "@/lib/controls/emergency/stops";
 import type { Scope } from "@/lib/events/scope";
 import { prepare } from "@/server/api/client/calls";
 import { connect } from "../api";

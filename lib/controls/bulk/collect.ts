@@ -2,7 +2,7 @@ import type { Sql } from "@/lib/base/db/sql";
 import type { Routing } from "@/lib/config/routing";
 import type { Snapshot } from "@/lib/history/deliveries/selection";
 import { totalOf } from "@/lib/queue/tallies";
-import { obstacleTo, type RoutingKey } from "../obstacles";
+import { obstacleTo, type RoutingKey } from "../replay";
 import type { Job, LeftOut } from "./schemas";
 
 export interface Collected {

@@ -13,7 +13,7 @@ import { discard, requeue, type Seen } from "@/lib/queue/revise";
 import { isStopUnderWay, runRewrites } from "@/lib/queue/rewrites/run";
 import { currentRouting } from "@/lib/routing/current";
 import { readStops } from "@/lib/routing/stops";
-import { obstacleTo } from "../obstacles";
+import { obstacleTo } from "../replay";
 import { collect, setRunning } from "./collect";
 import type { Job } from "./schemas";
 import { snapshotOfFilter } from "./snapshot";

@@ -12,7 +12,7 @@ import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
 import { finishRewrites } from "@/lib/queue/rewrites/run";
 import { totalOf } from "@/lib/queue/tallies";
 import { currentRouting } from "@/lib/routing/current";
-import { cannotReplay } from "../obstacles";
+import { cannotReplay } from "../replay";
 import { type Collected, collect, dropUnsendable, setRunning, sortBySendable } from "./collect";
 import type { BulkRequest, BulkResult, Job } from "./schemas";
 import { countMatching, countSnapshot, snapshotOfFilter, snapshotOfIds } from "./snapshot";

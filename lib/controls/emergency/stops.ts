@@ -1,12 +1,14 @@
+import { z } from "zod";
 import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { notFound } from "@/lib/base/errors";
+import { filterText } from "@/lib/base/paging";
 import type { Actor } from "@/lib/base/roles";
 import { requireScope } from "@/lib/config/configuration";
-import type { EmergencyStop } from "@/lib/config/stops";
+import { type EmergencyStop, stopModeSchema, stopSchema } from "@/lib/config/stops";
 import { scopeSchema } from "@/lib/events/scope";
-import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
+import { type DeliveryFilter, deliveryFilterSchema } from "@/lib/history/deliveries/filter";
 import { beginRewrites } from "@/lib/queue/rewrites/begin";
 import { isStopUnderWay, takeFirstSteps } from "@/lib/queue/rewrites/run";
 import { currentConfiguration } from "@/lib/routing/current";
@@ -14,7 +16,28 @@ import { readStops } from "@/lib/routing/stops";
 import { bumpConfigVersion } from "@/lib/routing/version";
 import { countMatching } from "../bulk/snapshot";
 import { replayAfterCommit } from "../bulk/start";
-import type { StopReport, StopRequest } from "./schemas";
+
+export const stopScopeSchema = filterText
+  .regex(/^(global|account:[^:]+:.+)$/, "Expected global or account:<provider>:<email>.")
+  .default("global");
+
+export const stopRequestSchema = z.strictObject({
+  scope: stopScopeSchema,
+  mode: stopModeSchema,
+  replace: z.boolean().optional().describe("Lets `data` replace `all`. Without it, the stronger stop stays."),
+});
+type StopRequest = z.output<typeof stopRequestSchema>;
+
+export const stopReportSchema = stopSchema
+  .extend({
+    stopped: z.int().describe("The dead letters in its scope that were stopped since it began."),
+    counting: z
+      .boolean()
+      .describe("It is still going through a long backlog, so `stopped` may grow. None of that is sent."),
+    filter: deliveryFilterSchema.describe("Replays them, once the stop is lifted."),
+  })
+  .meta({ id: "EmergencyStopReport" });
+export type StopReport = z.output<typeof stopReportSchema>;
 
 export async function reportStops(ctx: Context): Promise<StopReport[]> {
   return Promise.all((await readStops(ctx.db.sql)).map((stop) => report(ctx, stop)));

@@ -1,7 +1,13 @@
 import { z } from "zod";
 import { pageOf } from "@/lib/base/paging";
-import { stopReportSchema, stopRequestSchema, stopScopeSchema } from "@/lib/controls/emergency/schemas";
-import { liftStop, reportStops, startStop } from "@/lib/controls/emergency/stops";
+import {
+  liftStop,
+  reportStops,
+  startStop,
+  stopReportSchema,
+  stopRequestSchema,
+  stopScopeSchema,
+} from "@/lib/controls/emergency/stops";
 import { METRICS_TYPE, renderMetrics } from "@/lib/health/metrics/render";
 import { statusSchema } from "@/lib/health/status/schemas";
 import { readStatus } from "@/lib/health/status/status";
@@ -64,7 +70,7 @@ export const eventsRoutes = [
       replay: z
         .stringbool()
         .optional()
-        .describe("Also replay what it held, ahead of new events. The header Tierhook-Job names the job."),
+        .describe("Also replay what it stopped, ahead of new events. The header Tierhook-Job names the job."),
     }),
     status: 204,
     async handle({ ctx, actor, query, responseHeaders }) {
