@@ -141,7 +141,3 @@ function stateAfter(
   const from = is.cron ? now : Math.max(state.last_seen_at ?? 0, state.counts_from);
   return { ...state, due_at: dueAfter(is, from), retell };
 }
-
-export function managedWatch({ settings: { name } }: Watch): TierhookError {
-  return new TierhookError("managed", `The watch "${name}" is managed by TIERHOOK_CONFIG_FILE.`);
-}

@@ -68,7 +68,9 @@ test("a cron job gets an address, is heard, goes quiet and is told of", async ({
   await panel.getByRole("button", { name: "Edit" }).click();
   await page.getByRole("textbox", { name: "Name" }).fill("nightly");
   await page.getByRole("button", { name: "Save" }).click();
-  await expect(page.getByRole("dialog", { name: "nightly", exact: true })).toContainText("Expects nightly.* every");
+  await expect(page.getByRole("dialog", { name: "nightly", exact: true })).toContainText(
+    "Expects nightly.* on the schedule 30 2 29",
+  );
   await install.run(["watch", "edit", "backup", "--cron", "0 3 * * *", "--grace", "10m"]);
   expect((await install.run(["watch", "list"])).stdout).toMatch(/backup +ok +nightly\.\* on the schedule 0 3/);
   await page.getByRole("button", { name: "Delete" }).click();

@@ -149,5 +149,3 @@ function refuseIfBad(configuration: Configuration, source: Source, was?: Source)
   }
   if (errors.length > 0) throw invalid(errors);
 }
-
-export { refuseIfInFile };

@@ -180,5 +180,3 @@ function notice(
     source: JSON.stringify({ ...JSON.parse(event.source), job: job?.id }),
   };
 }
-
-export { noteServing as renewGrace } from "./clock";

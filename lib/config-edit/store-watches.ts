@@ -1,1 +1,0 @@
-export { storeWatches } from "./watches";
