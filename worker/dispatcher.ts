@@ -1,7 +1,7 @@
 import type { HotDatabase } from "@/lib/base/db/hot";
 import type { LaneHintKind } from "@/lib/base/db/notify";
+import { Lane } from "@/lib/policy/lane/lane";
 import { setupOf } from "@/lib/policy/lane/setup";
-import { Lane } from "@/lib/policy/lane/state";
 import { followClock } from "@/lib/queue/clock/step";
 import { type Heartbeat, rebalance, type Share } from "@/lib/queue/lanes/leases";
 import { survey } from "@/lib/queue/lanes/survey";
@@ -36,8 +36,9 @@ export class Dispatcher {
     for (const id of laneIds) this.#runnerOf(id)?.hinted(kind);
   }
 
+  /** The routing is about to change. Nothing more goes out until a read has seen the new one. */
   rerouted(): void {
-    for (const runner of this.#runners.values()) runner.rerouted();
+    for (const { lane } of this.#runners.values()) lane.readAgain();
   }
 
   /** Renews the lease, takes and gives up lanes, and wakes those with work. */
@@ -75,14 +76,14 @@ export class Dispatcher {
     if (++this.#polls % 5 === 0) return [];
     const lately = this.#services.clock.now() - 1000;
     return [...this.#runners]
-      .filter(([, { draining, lane }]) => draining && (lane.drain?.readAt ?? 0) > lately)
+      .filter(([, { draining, lane }]) => draining && (lane.line.drain?.readAt ?? 0) > lately)
       .map(([id]) => id);
   }
 
   #heartbeat(): Heartbeat {
     const unanswered: Heartbeat["unanswered"] = {};
     for (const [id, { lane }] of [...this.#runners, ...this.#leaving]) {
-      if (lane.unansweredSince) unanswered[id] = lane.unansweredSince;
+      if (lane.flight.unansweredSince) unanswered[id] = lane.flight.unansweredSince;
     }
     return { stopping: this.#stopping, unanswered };
   }

@@ -12,6 +12,7 @@ import { drainInbox } from "@/lib/ingest/inbox";
 import { pathKeyOf } from "@/lib/payload/render";
 import { lapseProblems } from "@/lib/queue/problems";
 import { pruneStep } from "@/lib/queue/prune";
+import { queueReminders } from "@/lib/queue/reminders";
 import { compactTallies } from "@/lib/queue/tallies";
 import { createSender } from "@/lib/transport/sender";
 import { reportMissingSecrets } from "./chores/secrets";
@@ -72,6 +73,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     every(2, () => announce(ctx, services.routing)),
     every(2, () => checkWatches(ctx, services.routing.configuration)),
     every(20, () => compactTallies(ctx.db.sql)),
+    every(2, () => ctx.db.hot.transaction((sql) => queueReminders(sql, services.routing))),
     every(10, () => lapseProblems(ctx.db.sql)),
     every(60, () => pruneStep(ctx)),
   ];

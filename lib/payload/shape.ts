@@ -12,7 +12,9 @@ const MINIMAL_KEYS = /^(?:id|state|reason|mode)$|_id$/;
 /** The event as this target may see it. Every format starts from here, and from nothing else. */
 export function shapeEvent(event: LabelledEvent, target: PayloadTarget, pathKey: Buffer): LabelledEvent {
   // A label is often a folder's name.
-  const allowed = target.include_paths ? event : { ...withoutPaths(event, pathKey), pairLabel: undefined };
+  const allowed = target.include_paths
+    ? event
+    : { ...withoutPaths(event, pathKey), pairLabel: undefined, isStripped: true };
   const shaped =
     target.payload_form === "minimal" ? minimal(allowed) : withFileLimit(allowed, target.max_files_per_event);
   return target.time_zone ? { ...shaped, timeZone: target.time_zone } : shaped;
@@ -29,6 +31,7 @@ function minimal(event: StoredEvent): LabelledEvent {
     ...event,
     ...NO_WORDS,
     pairLabel: undefined,
+    isStripped: true,
     scope: mapMembers(event.scope, ({ key, text }) => (key === "pair_id" ? text : undefined)),
     data: mapMembers(event.data, ({ key, text }) =>
       MINIMAL_KEYS.test(key) || isNumber(text) || isBoolean(text) || isQuotedFigure(text, declared?.[key])

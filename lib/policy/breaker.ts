@@ -33,12 +33,12 @@ export function isOpen(breaker: Breaker): boolean {
 }
 
 /** Whether the breaker, a 429 or a Retry-After keeps deliveries waiting. */
-export function isHeld(breaker: Breaker, now: number): boolean {
+export function isResting(breaker: Breaker, now: number): boolean {
   return isOpen(breaker) || breaker.next_probe_at !== null || (breaker.hold_until ?? 0) > now;
 }
 
-/** When a held lane may next send: its probe, or the end of the Retry-After. */
-export function heldUntil(breaker: Breaker): number {
+/** When a resting lane may next send: its probe, or the end of the Retry-After. */
+export function restsUntil(breaker: Breaker): number {
   return Math.max(breaker.next_probe_at ?? 0, breaker.hold_until ?? 0);
 }
 

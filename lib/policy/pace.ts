@@ -5,7 +5,7 @@ import { FORMATS } from "@/lib/payload/formats";
 import type { Format } from "@/lib/payload/formats/format";
 
 /** A request's claim on its service's pace. It may go while those before it are at most `aheadMs` ahead of that pace. */
-export interface Turn {
+export interface PaceClaim {
   /** Targets with the same key share the pace, in all workers. */
   key: string;
   costMs: number;
@@ -18,7 +18,7 @@ export function paceOf({ format, rate_limit_per_second }: EffectiveTarget): Form
 }
 
 /** A sixth of a burst is kept for urgent messages. */
-export function turnFor(target: EffectiveTarget, urgent: boolean): Turn | undefined {
+export function claimFor(target: EffectiveTarget, urgent: boolean): PaceClaim | undefined {
   const pace = paceOf(target);
   if (!pace) return undefined;
   const { perSecond, burst = 1 } = pace;

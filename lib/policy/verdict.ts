@@ -1,5 +1,5 @@
 import type { EffectiveTarget } from "@/lib/config/fields";
-import type { Category, DeliveryKey, StoredAttempt } from "@/lib/events/delivery";
+import type { Category, DeliveryKey, HoldReason, StoredAttempt, Unneeded } from "@/lib/events/delivery";
 import type { Outcome } from "@/lib/transport/outcome";
 import { retryDueAt } from "./backoff";
 
@@ -16,7 +16,9 @@ export interface Verdict extends DeliveryKey {
   /** As it was read: a verdict does not apply to a delivery that has been replayed since. */
   replays: number;
   /** Absent when it only changes lanes. */
-  state?: "delivered" | "retrying" | "dead_letter";
+  state?: "delivered" | "retrying" | "dead_letter" | "discarded" | "pending";
+  /** With `pending`: why it waits until `due_at`. */
+  held?: HoldReason;
   to_lane?: number;
   attempts?: number;
   history?: StoredAttempt[];
@@ -25,6 +27,8 @@ export interface Verdict extends DeliveryKey {
   error_code?: string;
   last_attempt_at?: number;
   due_at?: number;
+  /** What the lane has now told, as rows of these tables. It is stored with this verdict. */
+  told?: { tellings: object[]; budgets: object[] };
 }
 
 export interface Attempt {
@@ -32,23 +36,24 @@ export interface Attempt {
   startedAt: number;
   endedAt: number;
   latencyMs: number;
-  /** Made while the lane was held: a probe, or a priority event's one attempt. */
+  /** Made while the lane was resting: a probe, or a priority event's one attempt. */
   free: boolean;
   /** From 0 to 1, for the jitter. One per request, so that a batch stays together. */
   chance: number;
   note?: string;
+  summary?: StoredAttempt["summary"];
 }
 
 type RetrySettings = Pick<EffectiveTarget, "max_attempts" | "retry_base_seconds" | "retry_max_seconds">;
 
 export function verdictAfterAttempt(delivery: Waiting, target: RetrySettings, attempt: Attempt): Verdict {
   const { event_seq, slot, replays, history } = delivery;
-  const { outcome, startedAt: at, latencyMs: latency_ms } = attempt;
+  const { outcome, startedAt: at, latencyMs: latency_ms, summary } = attempt;
   const note = outcome.note ?? attempt.note;
   const attempts = delivery.attempts + 1;
   const last_status = outcome.status;
   if (outcome.delivered) {
-    const entry = { attempt: attempts, at, latency_ms, status: last_status, note };
+    const entry = { attempt: attempts, at, latency_ms, status: last_status, note, summary };
     const state = "delivered";
     return { event_seq, slot, replays, state, attempts, last_status, history: withAttempt(history, entry) };
   }
@@ -63,6 +68,7 @@ export function verdictAfterAttempt(delivery: Waiting, target: RetrySettings, at
     error_code,
     note,
     reached,
+    summary,
   };
   const failed = { event_seq, slot, replays, last_status, category, error_code, last_attempt_at: at };
   // While the receiver is known to be failing, only its refusal of this very payload ends a delivery.
@@ -93,6 +99,14 @@ function withAttempt(history: StoredAttempt[], entry: StoredAttempt): StoredAtte
 
 export function verdictUnsent({ event_seq, slot, replays }: Waiting, category: Category, error_code?: string): Verdict {
   return { event_seq, slot, replays, state: "dead_letter", category, error_code };
+}
+
+export function verdictUnneeded({ event_seq, slot, replays }: Waiting, why: Unneeded): Verdict {
+  return { event_seq, slot, replays, state: "discarded", error_code: why };
+}
+
+export function verdictHeld({ event_seq, slot, replays }: Waiting, held: HoldReason, until: number): Verdict {
+  return { event_seq, slot, replays, state: "pending", held, due_at: until };
 }
 
 export function verdictMoved({ event_seq, slot, replays }: Waiting, to_lane: number, now: number): Verdict {

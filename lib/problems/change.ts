@@ -37,6 +37,7 @@ export interface Problem {
   closed_by: "event" | "operator" | "lapse" | "removal" | null;
   turn_seq: number;
   audience: number[];
+  for_people: boolean;
   /** Absent until it is stored. */
   id?: number;
 }
@@ -124,6 +125,7 @@ export class Ledger {
       closed_by: null,
       turn_seq: opens ? seq : problem.turn_seq,
       audience: [...new Set([...problem.audience, ...noted.people])],
+      for_people: Boolean(problem.for_people) || noted.people.length > 0,
     });
     this.#latest.set(key, problem);
     this.#changed.set(problem, noted);

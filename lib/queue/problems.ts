@@ -39,7 +39,7 @@ export async function lockProblems(sql: Sql, all: News[]): Promise<{ stored: Pro
 }
 
 const CHANGING = `source_id, watch_id, lane_id, pair_uid, account_provider, account_email, own, level, event, title,
-  message, link, last_at, news_at, count, reopened, acknowledged_at, closed_at, closed_by, turn_seq, audience`;
+  message, link, last_at, news_at, count, reopened, acknowledged_at, closed_at, closed_by, turn_seq, audience, for_people`;
 
 /** A new row violates the unique key if another transaction has just opened the same problem. */
 const SAVE = `

@@ -55,7 +55,7 @@ export function countAttempt(
     return;
   }
   stats.failed += deliveries;
-  // The refusal of one payload is not why the lane is held.
+  // The refusal of one payload is not why the lane rests.
   if (free && outcome.payloadRefused) return;
   stats.last_failure_at = endedAt;
   stats.last_failure_category = outcome.category;

@@ -1,119 +1,117 @@
-import { type Cell, cells, column } from "@/lib/base/db/columns";
+import { type Cell, column } from "@/lib/base/db/columns";
 import type { Sql } from "@/lib/base/db/sql";
 import type { Verdict } from "@/lib/policy/verdict";
 import { loneAttempt } from "./lone-attempt";
+import { run } from "./named";
 import type { LaneReport } from "./report";
-import { timestamp } from "./time";
 
-/** Written only if nobody else has written the breaker since the worker read it. */
-function breakerColumn(column: string, value = `report.${column}`): string {
-  return `${column} = case when report.breaker_epoch = lanes.breaker_epoch then ${value} else lanes.${column} end`;
+/** The verdicts as rows. `columnsOf` makes the parameters. */
+const VERDICTS = `unnest(
+    cells(:lane_ids)::int[], cells(:event_seqs)::bigint[], cells(:slots)::int[], cells(:replays)::int[], cells(:states),
+    cells(:to_lanes)::int[], cells(:held), cells(:attempts)::int[], cells(:histories)::jsonb[], cells(:sent_ats)::bigint[],
+    cells(:latencies)::int[], cells(:statuses)::smallint[], cells(:categories), cells(:error_codes),
+    cells(:attempt_ats)::float8[], cells(:due_ats)::float8[]
+  ) as verdict (lane_id, event_seq, slot, replays, state, to_lane, held, attempts, history, sent_at, latency_ms,
+                last_status, category, error_code, last_attempt_at, due_at)`;
+
+function columnsOf(reports: LaneReport[]): Record<string, string | null> {
+  const verdicts = reports.flatMap((report) => report.verdicts);
+  const of = (cellOf: (verdict: Verdict) => Cell): string | null => column(verdicts, cellOf);
+  return {
+    lane_ids: column(
+      reports.flatMap(({ lane, verdicts }) => verdicts.map(() => lane.id)),
+      (id) => id,
+    ),
+    event_seqs: of(({ event_seq }) => event_seq),
+    slots: of(({ slot }) => slot),
+    replays: of(({ replays }) => replays),
+    states: of(({ state }) => state),
+    to_lanes: of(({ to_lane }) => to_lane),
+    held: of(({ held }) => held),
+    attempts: of(({ attempts }) => attempts),
+    histories: of((verdict) => (loneAttempt(verdict) ? null : JSON.stringify(verdict.history))),
+    sent_ats: of((verdict) => loneAttempt(verdict)?.at),
+    latencies: of((verdict) => loneAttempt(verdict)?.latency_ms),
+    statuses: of(({ last_status }) => last_status),
+    categories: of(({ category }) => category),
+    error_codes: of(({ error_code }) => error_code),
+    attempt_ats: of(({ last_attempt_at }) => last_attempt_at),
+    due_ats: of(({ due_at }) => due_at),
+  };
 }
 
-const BREAKER_COUNTS = ["breaker_failures", "failed_probes", "failed_tries", "failed_producer_event"];
-const BREAKER_TIMES = ["breaker_opened_at", "next_probe_at", "hold_until", "failing_since"];
-const LAST_TIMES = ["last_attempt_at", "last_delivered_at", "last_failure_at"];
-const LAST_FAILURE = ["last_failure_category", "last_failure_code", "last_failure_status"];
-
-const LANE_COLUMNS = [
-  ...BREAKER_COUNTS.map((column) => breakerColumn(column)),
-  ...BREAKER_TIMES.map((column) => breakerColumn(column, timestamp(`report.${column}`))),
-  ...LAST_TIMES.map((column) => `${column} = coalesce(${timestamp(`report.${column}`)}, lanes.${column})`),
-  `refused_recipients = case when report.last_delivered_at is null then lanes.refused_recipients
-                             else coalesce(report.refused_recipients, '{}') end`,
-  ...LAST_FAILURE.map(
-    (column) => `${column} = case when report.last_failure_at is null then lanes.${column} else report.${column} end`,
-  ),
-];
-
-/** After an attempt that got no status, the old `last_status` is cleared. */
-const LAST_STATUS = `case when found.history is null and found.sent_at is null then waiting.last_status
-                          else found.last_status end`;
-
-/** Only an attempt that counts can make `due_at` later. After a probe or a move, the earlier time stays. */
-const DUE_AT = `least(${timestamp("found.due_at")}, case when found.attempts is null then waiting.due_at end)`;
-
-const VERDICT_COLUMNS: [name: string, type: string, cellOf: (verdict: Verdict) => Cell][] = [
-  ["event_seq", "bigint", ({ event_seq }) => event_seq],
-  ["slot", "int", ({ slot }) => slot],
-  ["replays", "int", ({ replays }) => replays],
-  ["state", "text", ({ state }) => state],
-  ["to_lane", "int", ({ to_lane }) => to_lane],
-  ["attempts", "int", ({ attempts }) => attempts],
-  ["history", "jsonb", (verdict) => (loneAttempt(verdict) ? null : JSON.stringify(verdict.history))],
-  ["sent_at", "bigint", (verdict) => loneAttempt(verdict)?.at],
-  ["latency_ms", "int", (verdict) => loneAttempt(verdict)?.latency_ms],
-  ["last_status", "smallint", ({ last_status }) => last_status],
-  ["category", "text", ({ category }) => category],
-  ["error_code", "text", ({ error_code }) => error_code],
-  ["last_attempt_at", "float8", ({ last_attempt_at }) => last_attempt_at],
-  ["due_at", "float8", ({ due_at }) => due_at],
-];
-
-/** SQL for the verdicts that `columnsOf` puts in the parameters from `first` on. */
-function verdictsFrom(first: number): string {
-  const arrays = VERDICT_COLUMNS.map(([, type], index) => cells(first + 1 + index, type));
-  return `unnest(${cells(first, "int")}, ${arrays}) as verdict (lane_id, ${VERDICT_COLUMNS.map(([name]) => name)})`;
-}
-
-function columnsOf(reports: LaneReport[]): (string | null)[] {
-  const verdicts = reports.flatMap(({ verdicts }) => verdicts);
-  const laneIds = reports.flatMap(({ lane, verdicts }) => verdicts.map(() => lane.id));
-  return [column(laneIds, (id) => id), ...VERDICT_COLUMNS.map(([, , cellOf]) => column(verdicts, cellOf))];
-}
-
-/**
- * Rows are found by key first and then written by `ctid`, which leaves the planner no worse way to join them.
- * A delivery that arrived is delivered, whatever has happened to its row meanwhile.
- */
+/** Rows are found by key first and then written by `ctid`, which leaves the planner no worse way to join them. */
 const SETTLE = `
-  with locked as (select id from lanes where id = any($1::int[]) for no key update skip locked),
+  with locked as (select id from lanes where id = any(:lanes::int[]) for no key update skip locked),
   owned as (
-    update lanes set ${LANE_COLUMNS}
-    from json_to_recordset($2::json) as report (
+    update lanes set
+      -- The breaker is written only if nobody else has written it since the worker read it.
+      (breaker_failures, failed_probes, failed_tries, failed_producer_event,
+       breaker_opened_at, next_probe_at, hold_until, failing_since) = (
+        select report.breaker_failures, report.failed_probes, report.failed_tries, report.failed_producer_event,
+               time_of(report.breaker_opened_at), time_of(report.next_probe_at), time_of(report.hold_until),
+               time_of(report.failing_since)
+        where report.breaker_epoch = lanes.breaker_epoch
+        union all
+        select lanes.breaker_failures, lanes.failed_probes, lanes.failed_tries, lanes.failed_producer_event,
+               lanes.breaker_opened_at, lanes.next_probe_at, lanes.hold_until, lanes.failing_since
+        where report.breaker_epoch <> lanes.breaker_epoch),
+      (last_failure_at, last_failure_category, last_failure_code, last_failure_status) = (
+        select time_of(report.last_failure_at), report.last_failure_category, report.last_failure_code,
+               report.last_failure_status
+        where report.last_failure_at is not null
+        union all
+        select lanes.last_failure_at, lanes.last_failure_category, lanes.last_failure_code, lanes.last_failure_status
+        where report.last_failure_at is null),
+      last_attempt_at = coalesce(time_of(report.last_attempt_at), lanes.last_attempt_at),
+      last_delivered_at = coalesce(time_of(report.last_delivered_at), lanes.last_delivered_at),
+      refused_recipients = case when report.last_delivered_at is null then lanes.refused_recipients
+                                else coalesce(report.refused_recipients, '{}') end
+    from json_to_recordset(:reports::json) as report (
       id int, fence int, breaker_epoch int, breaker_failures int, failed_probes int, failed_tries int,
-      failed_producer_event boolean, ${[...BREAKER_TIMES, ...LAST_TIMES].map((column) => `${column} float8`)},
+      failed_producer_event boolean, breaker_opened_at float8, next_probe_at float8, hold_until float8,
+      failing_since float8, last_attempt_at float8, last_delivered_at float8, last_failure_at float8,
       last_failure_category text, last_failure_code text, last_failure_status smallint, refused_recipients text[],
       delivered int, failed int, latency_sum_ms bigint, latency_counts bigint[], latency_max_ms int)
     where lanes.id = report.id and lanes.fence = report.fence and report.id = any(array(select id from locked))
     returning lanes.id, report.delivered, report.failed, report.latency_sum_ms, report.latency_counts,
-              report.latency_max_ms
-  ),
+              report.latency_max_ms),
+  -- A delivery that arrived is delivered, whatever has happened to its row meanwhile.
   found as materialized (
-    select verdict.*, waiting.place
-    from ${verdictsFrom(3)},
-    lateral (
+    select verdict.*, waiting.place, verdict.history is not null or verdict.sent_at is not null as tried
+    from ${VERDICTS}, lateral (
       select ctid as place, replays, lane_id from waiting_deliveries
       where event_seq = verdict.event_seq and slot = verdict.slot offset 0) waiting
     where verdict.lane_id = any(array(select id from owned))
-      and (verdict.state = 'delivered' or (waiting.replays, waiting.lane_id) = (verdict.replays, verdict.lane_id))
-  ),
+      and (verdict.state = 'delivered' or (waiting.replays, waiting.lane_id) = (verdict.replays, verdict.lane_id))),
   ended as (
     delete from waiting_deliveries waiting using found
-    where waiting.ctid = found.place and found.state in ('delivered', 'dead_letter')
+    where waiting.ctid = found.place and found.due_at is null
     returning waiting.event_seq, waiting.slot, found.lane_id, waiting.created_at, waiting.replays,
               waiting.schema_version, waiting.priority, found.state, coalesce(found.attempts, waiting.attempts),
-              coalesce(found.history, waiting.history), ${LAST_STATUS}, found.category, found.error_code,
-              ${timestamp("found.sent_at")}, found.latency_ms
-  ),
+              coalesce(found.history, waiting.history), case when tried then found.last_status else waiting.last_status end,
+              found.category, found.error_code, time_of(found.sent_at), found.latency_ms),
   finished as (
     insert into finished_deliveries (event_seq, slot, lane_id, created_at, replays, schema_version, priority,
                                      state, attempts, history, last_status, category, error_code, sent_at, latency_ms)
-    select * from ended
-  ),
+    select * from ended),
   kept as (
     update waiting_deliveries waiting
-    set state = coalesce(found.state, waiting.state), lane_id = coalesce(found.to_lane, waiting.lane_id),
-        due_at = ${DUE_AT},
-        aged_from = case when found.to_lane is null then aged_from else with_pauses(aged_from, waiting.lane_id) end,
+    set state = coalesce(found.state, waiting.state), held = coalesce(found.held, waiting.held),
+        -- Only a hold, or an attempt that counts, can make it due later. After a probe or a move the earlier time stays.
+        due_at = least(time_of(found.due_at), case when found.attempts is null and found.held is null then waiting.due_at end),
+        -- It does not age while it is held.
+        aged_from = case when found.held is not null then with_pauses(aged_from, waiting.lane_id) + (time_of(found.due_at)
+                           - case when waiting.held is null then now() else greatest(now(), waiting.due_at) end)
+                         when found.to_lane is not null then with_pauses(aged_from, waiting.lane_id) else aged_from end,
+        lane_id = coalesce(found.to_lane, waiting.lane_id),
         queued_under = case when found.to_lane is null then queued_under else (select config_version from installation) end,
-        attempts = coalesce(found.attempts, waiting.attempts),
-        history = coalesce(found.history, waiting.history), last_status = ${LAST_STATUS},
+        attempts = coalesce(found.attempts, waiting.attempts), history = coalesce(found.history, waiting.history),
+        last_status = case when tried then found.last_status else waiting.last_status end,
+        error_code = case when tried then found.error_code else waiting.error_code end,
         category = coalesce(found.category, waiting.category),
-        error_code = case when found.history is null then waiting.error_code else found.error_code end,
-        last_attempt_at = coalesce(${timestamp("found.last_attempt_at")}, waiting.last_attempt_at)
-    from found where waiting.ctid = found.place and found.due_at is not null
-  ),
+        last_attempt_at = coalesce(time_of(found.last_attempt_at), waiting.last_attempt_at)
+    from found where waiting.ctid = found.place and found.due_at is not null),
   counted as (
     insert into lane_stats as stats
     select id, span, bucket, delivered, failed, latency_sum_ms, latency_counts, latency_max_ms
@@ -123,8 +121,26 @@ const SETTLE = `
     set delivered = stats.delivered + excluded.delivered, failed = stats.failed + excluded.failed,
         latency_sum_ms = stats.latency_sum_ms + excluded.latency_sum_ms,
         latency_max_ms = greatest(stats.latency_max_ms, excluded.latency_max_ms),
-        latency_counts = array(select a + b from unnest(stats.latency_counts, excluded.latency_counts) as counts (a, b))
-  )
+        latency_counts = array(select a + b from unnest(stats.latency_counts, excluded.latency_counts) as counts (a, b))),
+  -- What people have been told, by the messages that arrived.
+  told as (
+    insert into tellings as was (lane_id, topic, open, problem_id, level, event_seq, told_at, unsure, repeats)
+    select lane_id, topic, open, problem_id, level, event_seq, now(), false, repeats
+    from json_populate_recordset(null::tellings, :tellings::json) where lane_id = any(array(select id from owned))
+    on conflict (lane_id, topic) do update
+    set open = excluded.open, problem_id = excluded.problem_id, level = excluded.level, event_seq = excluded.event_seq,
+        told_at = now(), unsure = false, repeats = excluded.repeats
+    returning problem_id, lane_id),
+  heard as (
+    insert into problem_hearers select problem_id, lane_id, now() from told where problem_id is not null
+    on conflict (problem_id, lane_id) do update set told_at = now()),
+  spent as (
+    insert into budgets
+    select lane_id, sender, time_of(last_at), ages, time_of(storm_since), parts
+    from json_to_recordset(:budgets::json) as budget (lane_id int, sender text, last_at float8, ages int[], storm_since float8, parts int)
+    where lane_id = any(array(select id from owned))
+    on conflict (lane_id, sender) do update
+    set last_at = excluded.last_at, ages = excluded.ages, storm_since = excluded.storm_since, parts = excluded.parts)
   select array(select id from locked) as locked, array(select id from owned) as owned,
          (select count(*) from ended where state = 'delivered') as delivered`;
 
@@ -133,10 +149,9 @@ const DELIVER_LATE = `
   update finished_deliveries finished
   set state = 'delivered', attempts = verdict.attempts, last_status = verdict.last_status,
       history = coalesce(verdict.history, finished.history),
-      sent_at = ${timestamp("verdict.sent_at")}, latency_ms = verdict.latency_ms,
+      sent_at = time_of(verdict.sent_at), latency_ms = verdict.latency_ms,
       category = null, error_code = null, finished_at = now()
-  from ${verdictsFrom(1)},
-  lateral (
+  from ${VERDICTS}, lateral (
     select ctid as place, state from finished_deliveries
     where event_seq = verdict.event_seq and slot = verdict.slot offset 0) found
   where finished.ctid = found.place and found.state <> 'delivered' and verdict.state = 'delivered'`;
@@ -146,17 +161,20 @@ export type Settlement = "settled" | "busy" | "lost";
 
 /** Writes the reports of any number of lanes, at most one each, in one statement. */
 export async function settle(sql: Sql, reports: LaneReport[]): Promise<Settlement[]> {
-  const [result] = await sql<{ locked: number[]; owned: number[]; delivered: number }>(SETTLE, [
-    reports.map(({ lane }) => lane.id),
-    JSON.stringify(reports.map(({ lane, breaker, stats }) => ({ ...lane, ...breaker, ...stats }))),
+  const told = reports.flatMap(({ verdicts }) => verdicts.flatMap((verdict) => verdict.told ?? []));
+  const [result] = await run<{ locked: number[]; owned: number[]; delivered: number }>(sql, SETTLE, {
+    lanes: reports.map(({ lane }) => lane.id),
+    reports: JSON.stringify(reports.map(({ lane, breaker, stats }) => ({ ...lane, ...breaker, ...stats }))),
+    tellings: JSON.stringify(told.flatMap(({ tellings }) => tellings)),
+    budgets: JSON.stringify(told.flatMap(({ budgets }) => budgets)),
     ...columnsOf(reports),
-  ]);
+  });
   const locked = new Set(result?.locked);
   const owned = new Set(result?.owned);
 
   const written = reports.filter(({ lane }) => owned.has(lane.id));
   const delivered = written.flatMap(({ verdicts }) => verdicts.filter(({ state }) => state === "delivered"));
-  if (delivered.length !== result?.delivered) await sql(DELIVER_LATE, columnsOf(written));
+  if (delivered.length !== result?.delivered) await run(sql, DELIVER_LATE, columnsOf(written));
   return reports.map(({ lane: { id } }) => {
     if (owned.has(id)) return "settled";
     return locked.has(id) ? "lost" : "busy";

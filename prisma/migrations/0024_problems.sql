@@ -40,11 +40,14 @@ create table problems (
   turn_seq bigint not null,
   -- The lanes of people's targets that got a report and no end yet.
   audience integer[] not null,
+  -- A report of it went to a target for people.
+  for_people boolean not null default false,
   unique (key, generation)
 ) with (fillfactor = 70);
 -- A further report changes no indexed column.
 create index problems_open on problems (level, opened_at) where closed_at is null;
-create index problems_of_sender on problems (sender) where closed_at is null;
+create index problems_of_sender on problems (sender) include (id, level, event, own, for_people, acknowledged_at)
+  where closed_at is null;
 create index problems_awaiting_sequel on problems (sender) where closed_at is null and one_off and audience <> '{}';
 create index problems_of_lane on problems (lane_id, generation) where lane_id is not null;
 create index problems_closed on problems (closed_at, id) where closed_at is not null;
@@ -125,8 +128,18 @@ create table ack_links (
   expires_at timestamptz not null
 );
 
-alter table waiting_deliveries add reminder boolean not null default false;
+-- The rows above take the place of what lanes remembered. What was held is looked at afresh.
+alter table lanes drop memory;
+alter table waiting_deliveries add reminder boolean not null default false, drop held_about;
+update waiting_deliveries set held = 'repeat' where held = 'recalled';
+
+-- Inside the worker, a time is a number of milliseconds since the epoch. These turn one into the other.
+create function ms(at timestamptz) returns float8 language sql stable return date_part('epoch', at) * 1000;
+create function time_of(ms float8) returns timestamptz language sql immutable return to_timestamp(ms / 1000);
 
 -- Tierhook's own problems are announced again, which opens their rows.
 alter table lane_notices drop down_since, drop down_noticed_at, drop recovery_noticed_at;
 update troubles set noticed_state = 'recovered', noticed_at = null where state <> 'recovered';
+
+-- Many rows reach a statement cheapest as one text for each column. An empty cell is null.
+create function cells(joined text) returns text[] language sql immutable return string_to_array(joined, chr(30), '');

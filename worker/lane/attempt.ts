@@ -1,16 +1,14 @@
 import { hash } from "node:crypto";
 import { abreast } from "@/lib/base/abreast";
-import type { Context } from "@/lib/base/context";
 import { configuredLabel } from "@/lib/config/pair-label";
 import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
 import type { StoredEvent } from "@/lib/events/event";
 import { conditionHolds } from "@/lib/payload/condition";
-import { type LabelledEvent, pageLink, type Summary } from "@/lib/payload/messages/message";
+import type { Framing, LabelledEvent } from "@/lib/payload/messages/message";
 import { RenderError, type RenderedRequest, type RenderItem, renderRequest } from "@/lib/payload/render";
-import type { Delivery, Ready } from "@/lib/policy/lane/state";
+import type { Delivery, Ready } from "@/lib/policy/lane/delivery";
 import { type Attempt, type Verdict, verdictAfterAttempt, verdictUnsent } from "@/lib/policy/verdict";
-import { unpackEvent } from "@/lib/queue/page";
-import { eventOf } from "@/lib/queue/read";
+import { readEvent } from "@/lib/queue/read";
 import type { Services } from "./services";
 import type { Turn } from "./turns";
 
@@ -22,9 +20,11 @@ export interface AttemptResult {
 }
 
 interface Rendered {
+  /** On the deliveries that the request does not carry. */
   verdicts: Verdict[];
-  items: (RenderItem & { delivery: Delivery })[];
+  carried: Delivery[];
   request?: RenderedRequest;
+  id: string;
 }
 
 /** Renders, signs and sends one request. It rejects only when an event could not be read, and then sent nothing. */
@@ -35,36 +35,41 @@ export async function makeAttempt(
   turn?: Turn,
 ): Promise<AttemptResult> {
   const { clock, sender, routing } = services;
-  const { target } = group[0] as Ready;
-  // Work in a turn is timed at once, since the next turn depends on it.
-  if (!turn) await abreast();
-  const { verdicts, items, request } = !turn
-    ? render(services, group)
-    : group.every(({ delivery }) => delivery.packed)
-      ? turn.timed(() => render(services, group))
-      : await withEvents(services, group).then((loaded) => turn.timed(() => render(services, loaded)));
+  const { target, message } = group[0] as Ready;
+  const { verdicts, carried, request, id } = await renderInTurn(services, group, turn);
   if (!request) return { verdicts, carried: 0 };
-  turn?.holds(request.body.length);
+  turn?.carries(request.body.length);
 
-  const id = target.batch ? batchId(items) : (items[0] as RenderItem).event.event_id;
-  // A request may hang for a long time, and a large event must not stay in memory with it.
-  const carried = items.splice(0).map(({ delivery }) => delivery);
   const startedAt = clock.now();
   const allowPrivateAddresses = allowsPrivateAddresses(routing.configuration);
   const reached = carried[0]?.history.at(-1)?.reached;
   const outcome = await sender.send(target, request, { id, now: startedAt, allowPrivateAddresses, reached });
-  const endedAt = clock.now();
   const attempt: Attempt = {
     outcome,
     startedAt,
-    endedAt,
+    endedAt: clock.now(),
     latencyMs: outcome.latency_ms,
     free,
     chance: Math.random(),
-    note: request.note,
+    note: request.note ?? message?.note,
+    summary: message?.framing.summary && { id, count: carried.length },
   };
   for (const delivery of carried) verdicts.push(verdictAfterAttempt(delivery, target, attempt));
+  if (message && outcome.delivered) (verdicts[0] as Verdict).told = message.told;
   return { verdicts, attempt, carried: carried.length };
+}
+
+/** A request may hang for a long time, so a large event is in memory only in here. */
+async function renderInTurn(services: Services, group: Ready[], turn?: Turn): Promise<Rendered> {
+  if (!turn) await abreast();
+  const events: StoredEvent[] = [];
+  // A message is rendered from its first delivery's event.
+  for (const { delivery } of group[0]?.message ? group.slice(0, 1) : group) {
+    const event = delivery.event ?? (await readEvent(services.ctx.db.hot.sql, delivery.event_seq));
+    if (!event) throw new Error("A waiting delivery's event is gone.");
+    events.push(event);
+  }
+  return turn ? turn.timed(() => render(services, group, events)) : render(services, group, events);
 }
 
 /** The same for the same events, so that a receiver can tell a repeated batch. */
@@ -72,48 +77,46 @@ function batchId(items: RenderItem[]): string {
   return `batch_${hash("sha256", items.map(({ event }) => event.event_id).join()).slice(0, 32)}`;
 }
 
-function render({ clock, pathKey, ctx, routing }: Services, group: (Ready & { event?: StoredEvent })[]): Rendered {
-  const rendered: Rendered = { verdicts: [], items: [] };
-  for (const { delivery, target, summary, event = unpackEvent(delivery) } of group) {
-    if (!conditionHolds(target, event)) {
-      rendered.verdicts.push(verdictUnsent(delivery, "target_disabled"));
-    } else {
+function render({ clock, pathKey, ctx, routing }: Services, group: Ready[], events: StoredEvent[]): Rendered {
+  const { delivery: first, target, message } = group[0] as Ready;
+  const verdicts: Verdict[] = [];
+  const items: (RenderItem & { delivery: Delivery })[] = [];
+  for (const [index, event] of events.entries()) {
+    const { delivery, target: own } = group[index] as Ready;
+    if (!message && !conditionHolds(own, event)) verdicts.push(verdictUnsent(delivery, "target_disabled"));
+    else {
       const pairLabel = configuredLabel(routing.configuration, delivery.subject.pair);
-      const sent = summary ? asSummary(event, summary, routing.lanes.get(target.target_key)?.id, ctx) : event;
-      rendered.items.push({ delivery, event: sent, attempt: delivery.attempts + 1, pairLabel });
+      items.push({
+        delivery,
+        event: message ? framed(event, message.framing) : event,
+        attempt: delivery.attempts + 1,
+        pairLabel,
+      });
     }
   }
-  if (rendered.items.length === 0) return rendered;
+  const carried = (message ? group : items).map(({ delivery }) => delivery);
+  if (!items[0]) return { verdicts, carried, id: "" };
 
-  const { delivery, target } = group[0] as Ready;
+  const id = target.batch ? batchId(items) : items[0].event.event_id;
+  const publicUrl = ctx.settings.TIERHOOK_PUBLIC_URL;
   try {
-    const options = {
-      schemaVersion: delivery.schema_version,
+    const request = renderRequest(items, target, {
+      schemaVersion: first.schema_version,
       now: clock.now(),
       pathKey,
-      publicUrl: ctx.settings.TIERHOOK_PUBLIC_URL,
-    };
-    rendered.request = renderRequest(rendered.items, target, options);
+      publicUrl,
+    });
+    return { verdicts, carried, request, id };
   } catch (error) {
     const code = error instanceof RenderError ? error.code : undefined;
     if (!code) ctx.log.error({ err: error, target_key: target.target_key }, "could not render a request");
-    for (const item of rendered.items) rendered.verdicts.push(verdictUnsent(item.delivery, "render_failed", code));
+    for (const delivery of carried) verdicts.push(verdictUnsent(delivery, "render_failed", code));
+    return { verdicts, carried: [], id };
   }
-  return rendered;
 }
 
-/** A summary goes as the newest of its events would, under its own id and in its own words. */
-function asSummary(event: StoredEvent, summary: Summary, laneId: number | undefined, ctx: Context): LabelledEvent {
-  const link = pageLink(ctx.settings.TIERHOOK_PUBLIC_URL, "/deliveries", { target: String(laneId) });
-  return { ...event, event_id: summary.id, summary: { ...summary, message: { ...summary.message, link } } };
-}
-
-async function withEvents({ ctx }: Services, group: Ready[]): Promise<(Ready & { event: StoredEvent })[]> {
-  const loaded = [];
-  for (const ready of group) {
-    const event = await eventOf(ctx.db.hot.sql, ready.delivery);
-    if (!event) throw new Error("A waiting delivery's event is gone.");
-    loaded.push({ ...ready, event });
-  }
-  return loaded;
+/** Words that are not the event's own go under an id of their own. */
+function framed(event: StoredEvent, framing: Framing): LabelledEvent {
+  const { summary } = framing;
+  return { ...event, framing, summary, event_id: summary?.id ?? event.event_id, stored_id: event.event_id };
 }

@@ -1,6 +1,6 @@
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { FORMATS } from "@/lib/payload/formats";
-import type { Kind, Ready } from "@/lib/policy/lane/state";
+import type { Rank, Ready } from "@/lib/policy/lane/delivery";
 import type { Need } from "./turns";
 
 const LARGE_BYTES = 1024 * 1024;
@@ -16,11 +16,11 @@ function hasLiquid(target: EffectiveTarget): boolean {
 }
 
 /** What a request takes of the worker. Nothing for most: their events are small, and their targets have no Liquid. */
-export function needOf(group: Ready[], kind: Kind): Need | undefined {
+export function needOf(group: Ready[], rank: Rank): Need | undefined {
   const { target } = group[0] as Ready;
-  const loads = group.some(({ delivery }) => !delivery.packed);
+  const loads = group.some(({ delivery }) => !delivery.event);
   if (!loads && !hasLiquid(target)) return undefined;
-  const priority = kind !== "ordinary";
+  const priority = rank !== "ordinary";
   // A message is short, however large its event is.
   const isLarge =
     FORMATS[target.format].sends !== "message" && group.some(({ delivery }) => delivery.bytes > LARGE_BYTES);
@@ -28,9 +28,7 @@ export function needOf(group: Ready[], kind: Kind): Need | undefined {
   return { loads, priority, pool: isLarge ? "large" : "ordinary" };
 }
 
-/** What it takes to add a delivery to a pile, which keeps only its words. */
-export function needToPile({ delivery, target }: Ready): Need | undefined {
-  const { packed, priority } = delivery;
-  if (packed && !addressHasLiquid(target)) return undefined;
-  return { loads: !packed, priority, pool: priority ? "priority" : "ordinary" };
+/** What it takes to read an event for its words alone. */
+export function needToWord(target: EffectiveTarget, loads: boolean, priority: boolean): Need | undefined {
+  return loads || addressHasLiquid(target) ? { loads, priority, pool: priority ? "priority" : "ordinary" } : undefined;
 }

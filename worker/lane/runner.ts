@@ -1,33 +1,22 @@
 import { abreast } from "@/lib/base/abreast";
 import type { LaneHintKind } from "@/lib/base/db/notify";
 import { type Breaker, isOpen } from "@/lib/policy/breaker";
-import * as on from "@/lib/policy/lane/events";
-import { dueListed, type Gather, nextPage, pagePiled, written } from "@/lib/policy/lane/gathering";
-import { nextAction, type Send, type Statement, waitsForSettling } from "@/lib/policy/lane/next";
-import { type Reading, readEnded } from "@/lib/policy/lane/reading";
-import { pageRead } from "@/lib/policy/lane/review";
-import {
-  type Kind,
-  type Lane,
-  type Read,
-  type Ready,
-  type Review,
-  readAgain,
-  type Write,
-} from "@/lib/policy/lane/state";
+import type { Rank, Ready } from "@/lib/policy/lane/delivery";
+import type { Lane, LaneStatement, Send, Surveyed } from "@/lib/policy/lane/lane";
+import type { Read } from "@/lib/policy/lane/line";
+import { nextAction, waitsForSettling } from "@/lib/policy/lane/next";
+import type { LaneReview } from "@/lib/policy/lane/upkeep";
 import type { Attempt } from "@/lib/policy/verdict";
-import { listDue } from "@/lib/queue/due";
 import { bringRetriesForward, readBreaker } from "@/lib/queue/lanes/breaker";
-import { takeTurnInPace } from "@/lib/queue/pace";
+import { askPace } from "@/lib/queue/pace";
 import { readAged, readDeliveries } from "@/lib/queue/read";
 import { countAttempt, type LaneReport, noAttempts } from "@/lib/queue/report";
-import { writeTogether } from "@/lib/queue/together";
 import { currentRouting, routingAtLeast } from "@/lib/routing/current";
 import type { Reporter } from "../settler";
 import { makeAttempt } from "./attempt";
-import { pileUp } from "./gather";
 import { needOf } from "./need";
 import type { Services } from "./services";
+import { Teller } from "./teller";
 import { Seat, turnsOf } from "./turns";
 
 /** Timers cannot be longer than about 24 days, and waking early costs nothing. */
@@ -39,9 +28,10 @@ export class LaneRunner implements Reporter {
   #timer?: NodeJS.Timeout;
   #timerAt = Infinity;
   #stepsSoon = false;
+  #teller?: Teller;
   readonly #seat = new Seat(() => this.#step());
-  readonly #admits = (group: Ready[], kind: Kind): boolean => {
-    const need = needOf(group, kind);
+  readonly #admits = (group: Ready[], rank: Rank): boolean => {
+    const need = needOf(group, rank);
     return !need || turnsOf(this.services.ctx).admits(this.#seat, need);
   };
 
@@ -53,62 +43,56 @@ export class LaneRunner implements Reporter {
   ) {}
 
   get idle(): boolean {
-    const { taken, statement, writes } = this.lane;
-    // After a write has failed, the next worker sends those deliveries again.
-    return taken.size === 0 && (statement === "failed" || (statement === "none" && writes.length === 0));
+    const { line, statement } = this.lane;
+    return line.taken.size === 0 && (statement === "failed" || statement === "none");
   }
 
   get unreported(): number {
-    return this.lane.verdicts.length;
+    return this.lane.flight.verdicts.length;
   }
 
   get draining(): boolean {
-    return !!this.lane.drain && this.lane.breaker.failed_tries === 0;
+    return !!this.lane.line.drain && this.lane.throttle.breaker.failed_tries === 0;
   }
 
   hinted(kind: LaneHintKind): void {
-    if (kind === "breaker") on.rowChanged(this.lane);
-    else on.queued(this.lane, kind === "priority");
+    if (kind === "breaker") this.lane.rowChanged();
+    else this.lane.queued(kind === "priority");
     this.#step();
   }
 
-  /** The routing is about to change. Nothing more goes out until a read has seen the new one. */
-  rerouted(): void {
-    readAgain(this.lane);
-  }
-
-  polled(backlog: on.Backlog): void {
+  polled(backlog: Surveyed): void {
     this.#followRouting();
-    on.polled(this.lane, backlog, this.services.clock.now());
+    this.lane.polled(backlog, this.services.clock.now());
     this.#step();
   }
 
   leave(): void {
-    on.leaving(this.lane);
+    this.lane.leave();
     clearTimeout(this.#timer);
   }
 
   report(): LaneReport {
-    const { setup, fence = 0, breakerEpoch: breaker_epoch, breaker, verdicts } = this.lane;
+    const { setup, fence = 0, throttle, flight } = this.lane;
     const stats = this.#stats;
     this.#stats = noAttempts();
-    return { lane: { id: setup.lane.id, fence, breaker_epoch }, breaker, stats, verdicts: verdicts.splice(0) };
+    const lane = { id: setup.lane.id, fence, breaker_epoch: throttle.breakerEpoch };
+    return { lane, breaker: throttle.breaker, stats, verdicts: flight.report() };
   }
 
   settled({ verdicts }: LaneReport): void {
-    on.settled(this.lane, verdicts);
+    this.lane.settled(verdicts);
     this.#step();
   }
 
   lost(): void {
-    this.lane.writes = [];
     this.leave();
     this.onLost();
   }
 
   #followRouting(): void {
     const { routing, clock } = this.services;
-    if (routing !== this.lane.setup.routing) on.routingChanged(this.lane, routing, clock.now());
+    if (routing !== this.lane.setup.routing) this.lane.routingChanged(routing, clock.now());
   }
 
   #step(): void {
@@ -125,7 +109,7 @@ export class LaneRunner implements Reporter {
       void (action.do === "send" ? this.#send(action, moment.now) : this.#run(action));
     }
     this.#wakeAt(action.until, moment.now);
-    if (lane.verdicts.length > 0) services.settler.soon(this, waitsForSettling(lane));
+    if (lane.flight.verdicts.length > 0) services.settler.soon(this, waitsForSettling(lane));
   }
 
   #wakeAt(at: number, now: number): void {
@@ -141,16 +125,16 @@ export class LaneRunner implements Reporter {
 
   async #send(send: Send, now: number): Promise<void> {
     const { lane, services } = this;
-    on.sendBegan(lane, send, now);
+    lane.sendBegan(send, now);
     if (send.group.length === 0) return;
-    const need = needOf(send.group, send.kind);
+    const need = needOf(send.group, send.rank);
     const turn = need && turnsOf(services.ctx).begin(this.#seat, need);
-    const result = await makeAttempt(services, send.group, send.held, turn).catch(services.logFailure);
+    const result = await makeAttempt(services, send.group, send.resting, turn).catch(services.logFailure);
     turn?.end();
-    const before = lane.breaker;
-    on.sendEnded(lane, send, result?.verdicts ?? [], result?.attempt, result?.attempt?.endedAt ?? services.clock.now());
+    const before = lane.throttle.breaker;
+    lane.sendEnded(send, result?.verdicts ?? [], result?.attempt, result?.attempt?.endedAt ?? services.clock.now());
     if (result?.attempt) {
-      countAttempt(this.#stats, result.attempt, result.carried + (send.group[0]?.others?.length ?? 0));
+      countAttempt(this.#stats, result.attempt, result.carried);
       this.#log(result.attempt, before);
     }
     // One step serves all the requests that have ended together.
@@ -168,99 +152,59 @@ export class LaneRunner implements Reporter {
     if (!outcome.delivered) {
       const { category, status, error_code } = outcome;
       const facts = { target_key, category, status, error_code, latency_ms };
-      if (isOpen(this.lane.breaker) && !isOpen(before)) log.warn(facts, "the breaker opened");
+      if (isOpen(this.lane.throttle.breaker) && !isOpen(before)) log.warn(facts, "the breaker opened");
       else log[before.failed_tries === 0 ? "warn" : "debug"](facts, "a request failed");
     } else if (before.failed_tries > 0) log.info({ target_key }, "requests succeed again");
   }
 
-  async #run(statement: Statement): Promise<void> {
-    on.statementBegan(this.lane, statement);
+  async #run(statement: LaneStatement): Promise<void> {
+    const { lane, services } = this;
+    const { sql } = services.ctx.db.hot;
+    lane.statementBegan(statement);
     try {
       if (statement.do === "read") await this.#read(statement);
-      else if (statement.do === "gather") await this.#gather(statement);
-      else if (statement.do === "write") await this.#write(statement.write);
-      else if (statement.do === "takeTurn") {
-        const waitMs = await takeTurnInPace(this.services.ctx.db.hot.sql, statement.turn);
-        on.turnAnswered(this.lane, statement.kind, waitMs, this.services.clock.now());
-      } else if (statement.do === "review") await this.#review(statement.review);
-      else await this.#bringForward(statement.which);
-      on.statementEnded(this.lane, false);
+      else if (statement.do === "review") await this.#review(statement.review);
+      else if (statement.do === "askPace") {
+        lane.paceAnswered(statement.rank, await askPace(sql, statement.claim), services.clock.now());
+      } else {
+        const row = { id: lane.setup.lane.id, fence: lane.fence ?? 0 };
+        lane.broughtForward(
+          statement.which,
+          await bringRetriesForward(sql, row, statement.which, [...lane.line.taken]),
+        );
+      }
+      lane.statementEnded(false);
     } catch (error) {
-      this.services.logFailure(error);
-      on.statementEnded(this.lane, true);
+      services.logFailure(error);
+      lane.statementEnded(true);
     }
     this.#step();
   }
 
+  /** Reads deliveries, and catches up with what the lane's row says. */
   async #read(read: Read): Promise<void> {
-    const reading = await this.#fetch(read);
-    if (reading) readEnded(this.lane, read, reading);
-  }
-
-  /** Whatever puts the ready deliveries back also drops the piles, and so ends a round. */
-  async #gather(gather: Gather): Promise<void> {
-    const { lane, services } = this;
-    const { kind, now, held } = gather;
-    if (!lane.piles[kind]) {
-      const taken = new Set(lane.taken);
-      const { due, nextDueAt } = await listDue(services.ctx.db.hot.sql, lane.setup.lane.id, gather);
-      if (lane.statement === "outdated") return readAgain(lane);
-      dueListed(
-        lane,
-        gather,
-        due.filter((seq) => !taken.has(seq)),
-        nextDueAt,
-      );
-    }
-    const pile = lane.piles[kind]?.pile;
-    if (!pile) return;
-    const none = { urgent: 0, priority: 0, ordinary: 0 };
-    const reading = await this.#fetch({ do: "read", now, held, ordered: false, ...none }, nextPage(lane, kind));
-    if (!reading) return;
-    if (lane.statement === "outdated" || reading.config_version !== lane.setup.routing.version) return readAgain(lane);
-    await pileUp(services, lane, pile, reading.deliveries);
-    pagePiled(lane, kind, services.clock.now());
-  }
-
-  async #write(write: Write): Promise<void> {
-    const { setup, fence = 0, memory } = this.lane;
-    const isOwn = await writeTogether(this.services.ctx.db.hot.sql, { id: setup.lane.id, fence }, write, memory);
-    if (isOwn) written(this.lane, write);
-    else this.lost();
-  }
-
-  /** Reads deliveries, and catches up with what the lane's row says. Gives nothing when the lane has changed hands. */
-  async #fetch(read: Read, only?: number[]): Promise<Reading | undefined> {
     const { lane, services, workerId } = this;
     const { sql } = services.ctx.db.hot;
     const laneId = lane.setup.lane.id;
-    const reading = await readDeliveries(sql, { ...read, laneId, workerId, except: [...lane.taken], only });
-    lane.fence ??= reading?.fence;
-    if (!reading || reading.fence !== lane.fence) return void this.lost();
-    if (reading.config_version !== lane.setup.routing.version) {
-      services.routing = await routingAtLeast(services.ctx, reading.config_version);
+    if (read.oneRequest) this.#teller ??= new Teller(lane, services, workerId);
+    const result = read.oneRequest
+      ? await this.#teller?.read(read)
+      : await readDeliveries(sql, { lane: laneId, worker: workerId, taken: [...lane.line.taken] }, read);
+    if (!result || !lane.owns(result.fence)) return this.lost();
+    if (result.config_version !== lane.setup.routing.version) {
+      services.routing = await routingAtLeast(services.ctx, result.config_version);
     }
-    if (reading.breaker_epoch !== lane.breakerEpoch) on.breakerRead(lane, await readBreaker(sql, laneId));
-    return reading;
+    if (result.breaker_epoch !== lane.throttle.breakerEpoch) lane.breakerRead(await readBreaker(sql, laneId));
+    lane.readEnded(read, result);
   }
 
-  async #review(review: Review): Promise<void> {
+  async #review(review: LaneReview): Promise<void> {
     const { lane, services } = this;
-    const taken = new Set(lane.taken);
+    const taken = new Set(lane.line.taken);
     const { deliveries, next } = await readAged(services.ctx.db.hot.sql, lane.setup.lane.id, review);
     // The rows must be judged by a routing that is at least as new as they are. If not, the next poll starts over.
     services.routing = await currentRouting(services.ctx);
     const page = deliveries.filter(({ event_seq }) => !taken.has(event_seq));
-    if (services.routing === review.setup.routing) pageRead(lane, review, page, next, services.clock.now());
-  }
-
-  async #bringForward(which: "all" | "waited"): Promise<void> {
-    const { setup, fence = 0, taken } = this.lane;
-    const { sql } = this.services.ctx.db.hot;
-    on.broughtForward(
-      this.lane,
-      which,
-      await bringRetriesForward(sql, { id: setup.lane.id, fence }, which, [...taken]),
-    );
+    if (services.routing === review.setup.routing) lane.pageRead(review, page, next, services.clock.now());
   }
 }

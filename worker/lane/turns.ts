@@ -24,7 +24,7 @@ export interface Turn {
   /** Runs the work that takes the processor. The event has been read by then. */
   timed<Result>(work: () => Result): Result;
   /** Counts a body against the pool, until the turn ends. */
-  holds(size: number): void;
+  carries(size: number): void;
   end(): void;
 }
 
@@ -39,7 +39,7 @@ export class Seat {
 }
 
 class Turns {
-  readonly #held = { priority: 0, largePriority: 0, ordinary: 0, large: 0 };
+  readonly #inFlight = { priority: 0, largePriority: 0, ordinary: 0, large: 0 };
   readonly #loading = new Set<Need["pool"]>();
   readonly #waiting = new Map<Seat, Need>();
   #woken?: Seat;
@@ -80,13 +80,13 @@ class Turns {
           loaded();
         }
       },
-      holds: (more) => {
+      carries: (more) => {
         size += more;
-        this.#held[pool] += more;
+        this.#inFlight[pool] += more;
       },
       end: () => {
         seat.turnMs = performance.now() - began;
-        this.#held[pool] -= size;
+        this.#inFlight[pool] -= size;
         loaded();
       },
     };
@@ -101,14 +101,14 @@ class Turns {
 
   /** Work that has not been seen yet counts as slow, but a priority event gets the benefit of the doubt. */
   #isFree({ workMs }: Seat, { pool, loads, priority }: Need): boolean {
-    if (this.#sliceMs >= SLICE_MS || this.#held[pool] >= POOLS[pool] || (loads && this.#loading.has(pool)))
+    if (this.#sliceMs >= SLICE_MS || this.#inFlight[pool] >= POOLS[pool] || (loads && this.#loading.has(pool)))
       return false;
     return (workMs === undefined ? priority : workMs <= QUICK_MS) || performance.now() >= this.#restUntil;
   }
 
   #worked(seat: Seat, tookMs: number): void {
     this.#sliceMs += tookMs;
-    // One quick event does not clear a lane's name.
+    // The estimate only halves with each quick event, since a lane that was slow is likely to be slow again.
     seat.workMs = Math.max(tookMs, (seat.workMs ?? 0) / 2);
     if (seat.workMs > QUICK_MS) this.#restUntil = Math.max(this.#restUntil, performance.now() + seat.workMs / 2);
   }

@@ -29,9 +29,17 @@ export interface Summary {
   last_at: string;
   /** Worst first. */
   titles: { title: string; level: EventLevel; count: number }[];
-  /** The titles that say how things stand now, where the news has changed. */
+  /** The titles of the problems in it, which say how each stands now. */
   latest: string[];
-  message: Message;
+}
+
+/** What a lane makes of an event's own words, to say how things stand. */
+export interface Framing extends Partial<Omit<Message, "body">> {
+  /** Stands before the event's text, or with `replacesText` in its place. */
+  head?: string;
+  replacesText?: boolean;
+  /** Set whenever the words are not the event's own. */
+  summary?: Summary;
 }
 
 /** An event, and what its message needs from the configuration and the settings. */
@@ -39,17 +47,31 @@ export type LabelledEvent = StoredEvent & {
   pairLabel?: string;
   timeZone?: string;
   publicUrl?: string;
+  framing?: Framing;
+  /** Its own id, where `event_id` is that of a summary. */
+  stored_id?: string;
   summary?: Summary;
+  /** Privacy has taken its words away. */
+  isStripped?: boolean;
 };
+
+const HOW_BAD: Partial<Record<EventLevel, string>> = { problem: "Problem", urgent: "Urgent problem" };
 
 const WRITERS = new Map(Object.entries({ ...SYNC_WRITERS, ...OWN_WRITERS }));
 
 export function messageFor(event: LabelledEvent): Message {
-  if (event.summary) return event.summary.message;
+  const { framing = {} } = event;
   const { title, text: lines, origin } = partsOf(event);
   const footer = joined([origin, localTime(event.occurred_at, event.timeZone)], " · ");
-  const link = event.link ?? pageLink(event.publicUrl, "/events", { open: event.event_id });
-  return { title, body: joined([lines, footer], "\n"), level: levelOf(event), ...(link && { link }) };
+  const page = pageLink(event.publicUrl, "/events", { open: event.stored_id ?? event.event_id });
+  const link = framing.link ?? (framing.replacesText ? undefined : (event.link ?? page));
+  return {
+    title: framing.title ?? title,
+    body: joined([framing.head, ...(framing.replacesText ? [] : [lines, footer])], "\n"),
+    level: framing.level ?? levelOf(event),
+    ...(link && { link }),
+    ...(framing.acknowledge && { acknowledge: framing.acknowledge }),
+  };
 }
 
 /** An event's words. `origin` is what its last line says besides the time. */
@@ -72,7 +94,12 @@ export function partsOf(event: LabelledEvent): { title: string; text: string; or
   // A producer's title takes the place of one that said what kind of event this is, and where.
   const origin = title ? [!written && text(event.type), pair] : [];
   return {
-    title: title ? cut(title, 250) : cut(joined(written?.title ?? [`${text(event.type)}${inPair}`], ": "), 200),
+    title: title
+      ? cut(title, 250)
+      : cut(
+          joined(written?.title ?? [event.isStripped && HOW_BAD[levelOf(event)], `${text(event.type)}${inPair}`], ": "),
+          200,
+        ),
     text: joined(message ? [message] : ((written ?? members)?.lines ?? []), "\n"),
     origin: joined([...origin, account], " · "),
   };

@@ -1,95 +1,208 @@
+// Words for what a person is told at one time: one problem or event with its repeats, or a summary of several.
 import { formatCount, plural } from "@/lib/base/counts";
 import { EVENT_LEVELS, type EventLevel } from "@/lib/events/wording";
 import { cut } from "../cut";
-import type { Message, Summary } from "./message";
+import type { Framing, Summary } from "./message";
 import { localTime } from "./time";
+import { joined } from "./words";
 
-/** Events that say the same. `message` is the last one's, as its target may see it: a summary has no other words. */
+/** One topic, in the words that its target may see. */
 export interface Entry {
-  message: Message;
+  says: "open" | "over" | "outdated" | "event";
+  level: EventLevel;
+  title: string;
+  line: string;
+  /** Free text that states no level, and may be bad news. */
+  unrated: boolean;
+  /** Higher for a newer one. */
+  seq: number;
+  /** Its reports or events, and when the first and the last happened. */
   count: number;
-  /** The others may have other titles. */
-  mixed: boolean;
   times: string[];
+  /** The person has had one like them. */
+  isMore: boolean;
+  /** For a reminder: when the problem opened. */
+  remindsSince?: number;
+  /** For an end of which the target has no words, so that these are the report's. */
+  endedBy?: string;
+  /** For an end: the report that the person has not had. */
+  untold?: { title: string; line: string };
+  /** For good news: its sender's one-offs that stay open. */
+  stillOpen?: { count: number; title?: string };
 }
 
-interface Options {
-  id: string;
-  /** The person has had the first of them. */
-  areRepeats: boolean;
-  /** Titles that say how things stand now, where the entries also tell the opposite. */
-  latest: string[];
+interface SummaryOptions {
   time_zone?: string;
   /** The longest text that the service takes. */
   limit?: number;
+  /** No further part will follow, so what does not fit is counted. */
+  isLast: boolean;
 }
 
-const MOST_LINES = 15;
-const MOST_LATEST = 5;
-const SHORTEST_TEXT = 150;
+const MOST_EVENT_LINES = 15;
+/** For the links, the headings and the last line. */
+const RESERVE = 420;
 
 const rank = ({ level }: { level: EventLevel }): number => EVENT_LEVELS.indexOf(level);
 const total = (entries: { count: number }[]): number => entries.reduce((sum, { count }) => sum + count, 0);
 const bytes = (text: string): number => Buffer.byteLength(text);
+const worstFirst = (a: Entry, b: Entry): number => rank(b) - rank(a) || b.seq - a.seq;
 
-/** Words for many events as one message. The entries come oldest first. */
-export function summarize(entries: Entry[], { id, areRepeats, latest, time_zone, limit = 20_000 }: Options): Summary {
-  const lines = byTitle(entries).sort((a, b) => rank(b.message) - rank(a.message) || b.count - a.count);
-  const { message: worst, mixed } = lines[0] as Entry;
-  const count = total(entries);
-  const times = entries.flatMap((entry) => entry.times).sort();
-  const [first_at = "", last_at = first_at] = [times[0], times.at(-1)];
-  const [from, to] = [localTime(first_at, time_zone), localTime(last_at, time_zone)];
-  const head = [
-    ...latest.slice(0, MOST_LATEST).map((title) => `Now: ${title}`),
-    ...(latest.length > MOST_LATEST ? [`${latest.length - MOST_LATEST} more have changed too.`] : []),
-    from === to ? `At ${to}.` : `From ${from} to ${to}.`,
-  ].join("\n");
+/** The message `covers` some of the entries, and has `named` most of those. The rest are for a further part. */
+export function summarize(
+  entries: Entry[],
+  options: SummaryOptions,
+): { framing: Framing; covered: Entry[]; named: Entry[] } {
+  // One event that ends several problems is one piece of news.
+  const isOne = entries.every(({ seq }) => seq === entries[0]?.seq);
+  const { framing, covered, named } = isOne
+    ? { framing: aboutOne(entries[0] as Entry, options), covered: entries, named: entries }
+    : aboutMany(entries, options);
+  const isOwnWords = framing.title === undefined && framing.head === undefined;
+  return { framing: isOwnWords ? framing : { ...framing, summary: summaryOf(covered) }, covered, named };
+}
 
-  const isOne = lines.length === 1 && !mixed;
-  const howMany = areRepeats ? `${formatCount(count)} more` : count === 1 ? "Earlier" : plural(count, "time");
-  const title = isOne ? `${howMany}: ${worst.title}` : `${plural(count, "message")}: ${worst.title}, and more`;
-  const body = isOne
-    ? `${head} The latest:\n${worst.body}`
-    : `${head}\n${listed(lines, 0.95 * limit - bytes(title + head) - 30)}`;
-  const titles = lines.map(({ message: { title, level }, count }) => ({ title, level, count }));
-  return {
-    id,
-    count,
-    first_at,
-    last_at,
-    titles,
-    latest,
-    message: { title: cut(title, 250), body, level: worst.level },
+/** The event's own text follows the `head`. */
+function aboutOne(entry: Entry, { time_zone }: SummaryOptions): Framing {
+  const { says, level, count, times, isMore, remindsSince, untold, endedBy } = entry;
+  const [from, to] = times.map((time) => localTime(time, time_zone));
+  const repeated = says !== "over" && (count > 1 || (isMore && count > 0));
+  const title = repeated
+    ? `${isMore ? `${formatCount(count)} more` : plural(count, "time")}: ${entry.title}`
+    : nameOf(entry);
+  const head = joined(
+    [
+      remindsSince !== undefined && `Still open, since ${localTime(remindsSince, time_zone)}.`,
+      says === "outdated" && "The problem is open again. This is older news:",
+      endedBy && `This problem ${endedBy === "event" ? "is over" : "was closed"}. Its last report said:`,
+      untold && joined([`Before this: ${untold.title}`, untold.line], " – "),
+      openNote(entry),
+      repeated && `${from === to ? `At ${to}` : `From ${from} to ${to}`}. The latest:`,
+    ],
+    "\n",
+  );
+  return { level, ...(title !== entry.title && { title: cut(title, 250) }), ...(head && { head }) };
+}
+
+/** A title that is true by itself. */
+function nameOf({ says, title, endedBy }: Entry): string {
+  if (says === "outdated") return `No longer so: ${title}`;
+  return endedBy ? `${endedBy === "event" ? "Over" : "Closed"}: ${title}` : title;
+}
+
+function openNote({ stillOpen }: Entry): string | undefined {
+  if (!stillOpen) return undefined;
+  const { count, title } = stillOpen;
+  if (title) return `Still open: ${title}${count > 1 ? `, and ${formatCount(count - 1)} more` : ""}`;
+  return `Still open: ${plural(count, "earlier problem")} of this sender.`;
+}
+
+function aboutMany(entries: Entry[], { limit = 20_000, isLast }: SummaryOptions): ReturnType<typeof summarize> {
+  const saying = (...what: Entry["says"][]): Entry[] =>
+    entries.filter(({ says }) => what.includes(says)).sort(worstFirst);
+  const [open, over, events] = [saying("open"), saying("over"), saying("event", "outdated")];
+  let room = limit - RESERVE - bytes(open[0]?.title ?? "");
+  const longest = Math.min(200, Math.floor(limit / 6));
+  const short = (text: string): string => cut(text, longest, { measure: bytes });
+  /** Those that fit, in order. The message's first line always does. */
+  const fit = <Row>(rows: Row[], lineOf: (row: Row) => string): string[] => {
+    const lines: string[] = [];
+    for (const row of rows) {
+      const line = lineOf(row);
+      const isFirst = row === (open[0] ?? over[0]);
+      room -= bytes(line) + 1;
+      if (room < 0 && !isFirst) break;
+      lines.push(line);
+    }
+    return lines;
   };
+  const times = ({ count, isMore }: Entry): string | false =>
+    (count > 1 || (isMore && count > 0)) && `(${isMore ? `${formatCount(count)} more` : plural(count, "time")})`;
+
+  const openLines = fit(open, (one) =>
+    joined([joined([`• ${short(one.title)}`, times(one)], " "), one.line && `  ${short(one.line)}`], "\n"),
+  );
+  const overLines = fit(over, (one) =>
+    joined([`• ${short(nameOf(one))}`, one.untold && `(before: ${short(one.untold.title)})`, openNote(one)], " "),
+  );
+  const named = [...open.slice(0, openLines.length), ...over.slice(0, overLines.length)];
+  const left = open.length + over.length - named.length;
+  const goesOn = left > 0 && !isLast;
+  const counts = goesOn ? [] : byTitle(events);
+  const eventLines = fit(
+    counts.slice(0, MOST_EVENT_LINES),
+    ({ count, text }) => `${formatCount(count)} × ${short(text)}`,
+  );
+  const moreEvents = total(counts.slice(eventLines.length));
+  const section = (heading: string, lines: string[]): string | false =>
+    lines.length > 0 && [heading, ...lines].join("\n");
+  const leftOpen = open.length - openLines.length;
+  const rest = joined(
+    [
+      leftOpen > 0 && `${formatCount(leftOpen)} more open`,
+      left > leftOpen && `${formatCount(left - leftOpen)} more over`,
+    ],
+    " and ",
+  );
+  const head = joined(
+    [
+      section("Open:", openLines),
+      section("Over:", overLines),
+      left > 0 && `${rest}: ${goesOn ? "see the next message" : "read them on Tierhook's Problems page"}.`,
+      section(named.length > 0 ? "Also:" : "", [
+        ...eventLines,
+        ...(moreEvents > 0 ? [`and ${formatCount(moreEvents)} more`] : []),
+      ]),
+    ],
+    "\n\n",
+  ).trim();
+  const framing = {
+    ...headline(open[0], over.slice(0, goesOn ? overLines.length : undefined), events),
+    head,
+    replacesText: true,
+  };
+  return { framing, covered: goesOn ? named : entries, named };
 }
 
-/** Urgent ones with another text stay apart. */
-function byTitle(entries: Entry[]): Entry[] {
-  const lines = new Map<string, Entry>();
-  for (const entry of entries) {
-    const { title, level, body } = entry.message;
-    const id = [title, level, entry.mixed, level === "urgent" && body.slice(0, body.lastIndexOf("\n") + 1)].join("\n");
-    lines.set(id, { ...entry, count: entry.count + (lines.get(id)?.count ?? 0) });
+/** The title and the level are those of the worst open problem, if there is one. */
+function headline(worst: Entry | undefined, over: Entry[], events: Entry[]): { title: string; level: EventLevel } {
+  if (worst) return { title: worst.title, level: worst.level };
+  const [ended] = over;
+  if (ended)
+    return {
+      title: over.length === 1 ? nameOf(ended) : `${plural(over.length, "problem is", "problems are")} over`,
+      level: "good",
+    };
+  // A tick on a digest would say that all of it is good news.
+  const first =
+    events.find(({ unrated }) => unrated) ?? events.find(({ level }) => level === "info") ?? (events[0] as Entry);
+  return { title: cut(`${plural(total(events), "message")}: ${nameOf(first)}, and more`, 250), level: first.level };
+}
+
+/** Free text may be bad news, so it comes first and keeps a line of its text. */
+function byTitle(events: Entry[]): { text: string; count: number }[] {
+  const rows = new Map<string, { text: string; count: number; weight: number }>();
+  for (const entry of events) {
+    const { unrated, title, line } = entry;
+    const text = joined([nameOf(entry), unrated && !title.includes(line) && line, openNote(entry)], " – ");
+    const count = Math.max(entry.count, 1) + (rows.get(text)?.count ?? 0);
+    rows.set(text, { text, count, weight: unrated ? EVENT_LEVELS.length : rank(entry) });
   }
-  return [...lines.values()];
+  return [...rows.values()].sort((a, b) => b.weight - a.weight || b.count - a.count);
 }
 
-/** As many lines as fit. Urgent ones keep their text, or an equal share of the room when all of it is too much. */
-function listed(lines: Entry[], room: number): string {
-  const heading = ({ count, mixed, message }: Entry): string =>
-    `${formatCount(count)} × ${mixed ? "such as " : ""}${message.title}`;
-  const isUrgent = ({ message }: Entry): boolean => message.level === "urgent";
-  const whole = (line: Entry): string => (isUrgent(line) ? `\n${heading(line)}\n${line.message.body}` : heading(line));
-  const shown = lines.filter((line, index) => isUrgent(line) || index < MOST_LINES).map(whole);
-  const share = bytes(shown.join("\n")) <= room ? room : Math.max(SHORTEST_TEXT, Math.floor(room / shown.length) - 1);
-  let left = room;
-  const kept = shown
-    .map((text) => cut(text, Math.floor(share), { measure: bytes }))
-    .filter((text) => {
-      left -= bytes(text) + 1;
-      return left >= -1;
-    });
-  const rest = total(lines.slice(kept.length));
-  return [...kept, ...(rest > 0 ? [`and ${formatCount(rest)} more`] : [])].join("\n");
+/** Its `id` and `count` follow from its deliveries, which the caller knows. */
+function summaryOf(entries: Entry[]): Summary {
+  const times = entries.flatMap((entry) => entry.times).sort();
+  const sorted = entries.toSorted(worstFirst);
+  return {
+    id: "",
+    count: 0,
+    first_at: times[0] ?? "",
+    last_at: times.at(-1) ?? "",
+    titles: sorted
+      .slice(0, 400)
+      .map((entry) => ({ title: nameOf(entry), level: entry.level, count: Math.max(entry.count, 1) })),
+    latest: sorted.filter(({ says }) => says === "open" || says === "over").map(nameOf),
+  };
 }

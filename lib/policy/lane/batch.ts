@@ -1,5 +1,5 @@
 import type { EffectiveTarget, LaneSettings } from "@/lib/config/fields";
-import type { Ready } from "./state";
+import type { Ready } from "./delivery";
 
 const BATCH_BYTES = 1024 * 1024;
 

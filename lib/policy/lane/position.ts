@@ -1,40 +1,57 @@
 // While any transaction is open on the server, the rows of what was sent stay in the indexes, and a read from the start
 // walks them all. So a lane that drains a backlog reads on from where it was.
-import { type Delivery, KINDS, type Kind, type Lane, type Position, type Read } from "./state";
+import { type Delivery, RANKS, type Rank } from "./delivery";
 
-/** A kind is draining while reads of this many come back full. */
+/** A rank is draining while reads of this many come back full. */
 const DRAINING_DEPTH = 64;
 /** A replay, a move or a late commit can put a delivery behind a lane's position. It waits this long at most. */
 const START_OVER_MS = 5000;
-/** An event may commit after later ones, and no write lasts this long. An ordered lane's position stays behind all that is newer. */
+/** An event may commit after later ones, and no write lasts this long. Where that matters, the position stays behind it. */
 const LATEST_COMMIT_MS = 30_000;
+
+/** Leaves out the ordinary first attempts of earlier events, and of the other deliveries those that were due earlier. */
+export interface Position {
+  event_seq: number;
+  due_at: Record<Rank, number>;
+}
+
+export interface Drain {
+  ranks: Rank[];
+  position: Position;
+  /** When it last read from the start, and when at all. */
+  startedAt: number;
+  readAt: number;
+}
+
+type Asked = Record<Rank, number> & { now: number; resting: boolean; ordered: boolean; from?: Position };
 
 export const START: Position = { event_seq: 0, due_at: { urgent: 0, priority: 0, ordinary: 0 } };
 
 /** Nothing when the next read is to begin at the start. */
-export function positionOf({ drain }: Lane, now: number): Position | undefined {
+export function positionOf(drain: Drain | undefined, now: number): Position | undefined {
   return drain && now < drain.startedAt + START_OVER_MS ? drain.position : undefined;
 }
 
-export function drainAfter({ drain }: Lane, read: Read, found: Record<Kind, Delivery[]>): Lane["drain"] {
-  const kinds = KINDS.filter((kind) =>
-    read[kind] > 0 ? found[kind].length >= Math.max(read[kind], DRAINING_DEPTH) : drain?.kinds.includes(kind),
+export function drainAfter(drain: Drain | undefined, read: Asked, found: Record<Rank, Delivery[]>): Drain | undefined {
+  const ranks = RANKS.filter((rank) =>
+    read[rank] > 0 ? found[rank].length >= Math.max(read[rank], DRAINING_DEPTH) : drain?.ranks.includes(rank),
   );
-  if (kinds.length === 0 || read.held) return undefined;
+  if (ranks.length === 0 || read.resting) return undefined;
   const startedAt = drain && read.from ? drain.startedAt : read.now;
-  return { kinds, position: positionAfter(read, found), startedAt, readAt: read.now };
+  return { ranks, position: positionAfter(read, found), startedAt, readAt: read.now };
 }
 
-function positionAfter(read: Read, found: Record<Kind, Delivery[]>): Position {
+function positionAfter(read: Asked, found: Record<Rank, Delivery[]>): Position {
   const { from = START, now, ordered } = read;
-  const newest = ordered ? now - LATEST_COMMIT_MS : Infinity;
+  const committed = now - LATEST_COMMIT_MS;
+  const newest = ordered ? committed : Infinity;
   const first = found.ordinary.findLast(({ priority, retrying, due_at }) => !priority && !retrying && due_at < newest);
   // Ordinary first attempts come only when no more retries are due.
   const byTime = { ...found, ordinary: first ? [] : found.ordinary };
   const due_at = { ...from.due_at };
-  for (const kind of KINDS) {
+  for (const rank of RANKS) {
     // The database has microseconds, which were rounded.
-    if (read[kind] > 0) due_at[kind] = Math.min(now - START_OVER_MS, ...byTime[kind].map(({ due_at }) => due_at - 1));
+    if (read[rank] > 0) due_at[rank] = Math.min(committed, ...byTime[rank].map(({ due_at }) => due_at - 1));
   }
   return { event_seq: first?.event_seq ?? from.event_seq, due_at };
 }

@@ -1,4 +1,5 @@
 import type { EffectiveTarget, LaneSettings } from "@/lib/config/fields";
+import { isForPerson } from "@/lib/config/holding";
 import { laneKeysByName, lanesOf } from "@/lib/config/lanes";
 import type { LaneEntry, Routing } from "@/lib/config/routing";
 
@@ -8,8 +9,8 @@ export interface LaneSetup {
   lane: LaneEntry;
   /** Absent when the lane is removed or disabled: what reaches it can only move on or become a dead letter. */
   settings?: LaneSettings;
-  /** A target of the lane that collapses or has quiet hours. The lane then gathers, where others read ahead. */
-  gathersFor?: EffectiveTarget;
+  /** False where messages are worded by how things stand. The lane then reads one request, at the moment when it can go. */
+  readsAhead: boolean;
   /** The least `max_age_seconds` of any scope that sends through it. */
   shortestAgeMs: number;
   /** Whether another lane has its name, and so may have become the place for some of its deliveries. */
@@ -20,23 +21,28 @@ export function setupOf(routing: Routing, lane: LaneEntry): LaneSetup {
   const namesakes = laneKeysByName(routing.configuration).get(lane.name) ?? [];
   const { settings, uses = [] } = lanesOf(routing.configuration).get(lane.target_key) ?? {};
   const open = settings && uses.length > 0 && lane.state !== "disabled";
-  const gathersFor = uses.find(({ target }) => target.collapse_seconds || target.quiet_hours)?.target;
+  const readsAhead = !uses.some(({ target }) => getsSummaries(target));
   return {
-    gathersFor,
+    readsAhead,
     routing,
     lane,
-    settings: open ? reconciled(settings, !!gathersFor) : undefined,
+    settings: open ? reconciled(settings, readsAhead) : undefined,
     shortestAgeMs: uses.reduce((least, { target }) => Math.min(least, target.max_age_seconds * 1000), Infinity),
     sharesName: namesakes.some((key) => key !== lane.target_key),
   };
 }
 
 /** Strict order and summaries allow one request at a time, and a batch larger than the backlog would never fill. */
-function reconciled(settings: LaneSettings, gathers: boolean): LaneSettings {
+function reconciled(settings: LaneSettings, readsAhead: boolean): LaneSettings {
   const { ordered, concurrency, batch, max_backlog = Infinity } = settings;
   return {
     ...settings,
-    concurrency: ordered || gathers ? 1 : concurrency,
+    concurrency: ordered || !readsAhead ? 1 : concurrency,
     batch: batch && { ...batch, max_events: Math.min(batch.max_events, max_backlog) },
   };
+}
+
+/** A template that collapses or has quiet hours gets the same summaries as a person. */
+export function getsSummaries(target: EffectiveTarget): boolean {
+  return isForPerson(target) || target.collapse_seconds > 0 || target.quiet_hours !== undefined;
 }

@@ -1,7 +1,6 @@
 // A clock that is set back would make every stored wait longer by as much. So the stored times are set back with it.
 import type { HotDatabase } from "@/lib/base/db/hot";
 import type { Sql } from "@/lib/base/db/sql";
-import { type Memory, setBack } from "@/lib/policy/summaries/memory";
 import { beginRewrites } from "../rewrites/begin";
 import { ms } from "../time";
 
@@ -64,7 +63,6 @@ export async function followClock(db: HotDatabase): Promise<number | undefined> 
       [step.step_ms, step.seq],
     );
     await endLeases(sql);
-    await setMemoriesBack(sql, step.step_ms);
     for (const [table, columns] of Object.entries(WAITS)) {
       const changes = columns.map((column) => `${column} = ${column} - ${STEP_INTERVAL}`);
       await sql(`update ${table} set ${changes} where ${STILL_WAITING[table] ?? "true"}`);
@@ -79,14 +77,4 @@ async function endLeases(sql: Sql): Promise<void> {
   await sql("delete from workers");
   await sql("select from lanes order by id for update");
   await sql("update lanes set worker_id = null, fence = fence + 1");
-}
-
-async function setMemoriesBack(sql: Sql, stepMs: number): Promise<void> {
-  const lanes = await sql<{ id: number; memory: Memory }>("select id, memory from lanes where memory is not null");
-  for (const { memory } of lanes) setBack(memory, stepMs);
-  await sql(
-    `update lanes set memory = given.memory::json
-     from unnest($1::int[], $2::text[]) as given (id, memory) where lanes.id = given.id`,
-    [lanes.map(({ id }) => id), lanes.map(({ memory }) => JSON.stringify(memory))],
-  );
 }

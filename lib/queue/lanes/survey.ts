@@ -1,10 +1,10 @@
 import type { Sql } from "@/lib/base/db/sql";
-import type { Backlog } from "@/lib/policy/lane/events";
+import type { Surveyed } from "@/lib/policy/lane/lane";
 import { inState } from "../in-state";
 import { ms } from "../time";
 
 /** This worker's lanes in which something waits. It finds the same work as the hints do, for when one is lost. */
-export function survey(sql: Sql, workerId: string, except: number[]): Promise<(Backlog & { id: number })[]> {
+export function survey(sql: Sql, workerId: string, except: number[]): Promise<(Surveyed & { id: number })[]> {
   return sql(
     `select id, breaker_epoch, ${ms("oldest.aged_from")} as oldest_aged_from,
             coalesce(

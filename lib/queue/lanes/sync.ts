@@ -40,9 +40,6 @@ export async function syncLanes(tx: Db, before: Configuration, after: Configurat
   const removed = stored.filter(({ target_key, present }) => present && !is.has(target_key));
   const silenced = stored.filter((lane) => is.has(lane.target_key) && fires(was, lane) && !fires(is, lane));
   const edited = stored.filter(({ target_key: key, failing }) => failing && isEdited(was.get(key), is.get(key)));
-  const retimed = stored.filter(
-    ({ target_key: key }) => was.has(key) && is.has(key) && holdsOf(was.get(key)) !== holdsOf(is.get(key)),
-  );
   const touched = [...revived, ...removed, ...silenced, ...edited];
   const sources = stored.filter(({ target_key }) => moves.from.has(target_key));
   const receivers = sources.length > 0 ? stored.filter(({ target_key }) => moves.into.has(target_key)) : [];
@@ -62,8 +59,6 @@ export async function syncLanes(tx: Db, before: Configuration, after: Configurat
   }
   await closeRemoved(tx.sql, before, after, idsOf(removed));
   return [
-    // What is held is judged again under the new rules.
-    { change: { kind: "release" }, lanes: idsOf(retimed) },
     { change: { kind: "move" }, lanes: idsOf(sources), into: idsOf(receivers) },
     { change: { kind: "target_removed" }, lanes: idsOf(removed) },
     { change: { kind: "target_disabled" }, lanes: idsOf(silenced) },
@@ -98,18 +93,6 @@ function isEdited(was: ConfiguredLane | undefined, is: ConfiguredLane | undefine
     was.uses.some(({ scope, target }) => !isSame(target, now.get(scope))) ||
     is.uses.some(({ scope, target }) => !knownScopes.has(scope) && ![...known].some((old) => isSame(old, target)))
   );
-}
-
-/** All that decides until when a lane holds a message. */
-function holdsOf(lane: ConfiguredLane | undefined): string {
-  const targets = lane?.uses.map(({ target }) => target) ?? [];
-  const target = targets.find(({ collapse_seconds, quiet_hours }) => collapse_seconds || quiet_hours);
-  return JSON.stringify([
-    target?.collapse_seconds,
-    target?.messages_per_minute,
-    target?.quiet_hours,
-    target?.time_zone,
-  ]);
 }
 
 function isSame(a: EffectiveTarget, b: EffectiveTarget | undefined): boolean {

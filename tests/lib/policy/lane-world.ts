@@ -1,10 +1,8 @@
 import { CLOSED } from "@/lib/policy/breaker";
-import * as on from "@/lib/policy/lane/events";
 import { nextAction } from "@/lib/policy/lane/next";
-import { readEnded } from "@/lib/policy/lane/reading";
-import { pageRead } from "@/lib/policy/lane/review";
+import { START } from "@/lib/policy/lane/position";
 import { setupOf } from "@/lib/policy/lane/setup";
-import { Lane, readAgain } from "@/lib/policy/lane/state";
+import { Lane } from "@/lib/policy/lane/lane";
 import { verdictAfterAttempt } from "@/lib/policy/verdict";
 import { configurationOf, target } from "@/tests/support/levels";
 
@@ -28,33 +26,45 @@ export function laneWorld(fields, watch) {
   };
   const lane = new Lane(setupOf(routing, entry));
   const moment = { now: 1e6, leased: true, canSettle: true };
-  const world = { lane, moment, rows: new Map(), requests: [], statements: [], wakeAt: Infinity, askedUntil: 0 };
+  const world = { lane, moment, rows: new Map(), requests: [], statements: [], wakeAt: Infinity, askedUntil: 0, passes: 0 };
   const { rows, requests, statements } = world;
   const isDue = (row) => row.due_at <= moment.now;
-  const untaken = () => [...rows.values()].filter((row) => !lane.taken.has(row.event_seq));
-  let lastSeq = 0;
+  const untaken = () => [...rows.values()].filter((row) => !lane.line.taken.has(row.event_seq));
+  let [lastSeq, paceClearAt] = [0, 0];
 
-  function select({ ordered, held, ordinary, priority, urgent }) {
-    if (ordered) return untaken().slice(0, ordinary);
-    const found = untaken().filter((row) => held || isDue(row));
-    const kindOf = (row) => (row.urgent ? 0 : row.priority && !(held && row.retrying) ? 1 : 2);
-    return [urgent, priority, ordinary].flatMap((most, kind) => found.filter((r) => kindOf(r) === kind).slice(0, most));
+  function select({ ordered, resting, ordinary, priority, urgent, from = START }) {
+    const rankOf = (row) => (row.urgent ? "urgent" : row.priority && !(resting && row.retrying) ? "priority" : "ordinary");
+    const isAhead = (row) =>
+      row.retrying || (row.priority && !ordered) ? ordered || row.due_at >= from.due_at[rankOf(row)] : row.event_seq >= from.event_seq;
+    const ahead = untaken().filter((row) => resting || isAhead(row));
+    if (ordered) return ahead.slice(0, ordinary);
+    const found = ahead.filter((row) => resting || isDue(row));
+    return Object.entries({ urgent, priority, ordinary }).flatMap(([rank, most]) =>
+      found.filter((row) => rankOf(row) === rank).slice(0, most),
+    );
   }
 
   /** A statement sees the table as it was at its start. This gives the function that ends it. */
   function begin(action) {
     const waiting = untaken();
-    if (action.do === "review") return () => pageRead(lane, action.review, waiting, null, moment.now);
+    if (action.do === "review") return () => lane.pageRead(action.review, waiting, null, moment.now);
+    if (action.do === "askPace") {
+      const { costMs, aheadMs } = action.claim;
+      const waitMs = Math.max(0, paceClearAt - aheadMs - moment.now);
+      if (waitMs === 0) paceClearAt = Math.max(paceClearAt, moment.now) + costMs;
+      world.passes += Number(waitMs === 0);
+      return () => lane.paceAnswered(action.rank, waitMs, moment.now);
+    }
     if (action.do === "bringForward") {
       for (const row of waiting) rows.set(row.event_seq, { ...row, due_at: Math.min(row.due_at, moment.now) });
-      return () => on.broughtForward(lane, action.which, false);
+      return () => lane.broughtForward(action.which, false);
     }
     const later = [...rows.values()].filter((row) => !isDue(row)).map((row) => row.due_at);
-    const reading = { config_version: 1, next_retry_at: Math.min(...later), deliveries: select(action) };
+    const reading = { config_version: 1, next_due_at: Math.min(...later), deliveries: select(action) };
     return () => {
-      lane.fence = 1;
-      if (lane.breakerEpoch < 0) on.breakerRead(lane, { ...CLOSED, breaker_epoch: 0, last_attempt_at: null });
-      readEnded(lane, action, reading);
+      lane.owns(1);
+      if (lane.throttle.breakerEpoch < 0) lane.breakerRead({ ...CLOSED, breaker_epoch: 0, last_attempt_at: null });
+      lane.readEnded(action, reading);
     };
   }
 
@@ -66,10 +76,10 @@ export function laneWorld(fields, watch) {
       return;
     }
     if (action.do === "send") {
-      on.sendBegan(lane, action, moment.now);
+      lane.sendBegan(action, moment.now);
       if (action.group.length > 0) requests.push(action);
     } else {
-      on.statementBegan(lane, action);
+      lane.statementBegan(action);
       statements.push(begin(action));
     }
     step();
@@ -78,7 +88,8 @@ export function laneWorld(fields, watch) {
   const happenings = {
     queue(n) {
       const priority = n % 4 === 0;
-      for (let left = 1 + (n % 3); left > 0; left--) {
+      // Now and then a backlog, which the lane reads on from a position.
+      for (let left = n === 49 ? 300 : 1 + (n % 3); left > 0; left--) {
         const counts = { event_seq: ++lastSeq, slot: 1, attempts: 0, attempts_at_replay: 0, replays: 0, bytes: 1 };
         const event = {
           type: "sync.failed",
@@ -89,45 +100,45 @@ export function laneWorld(fields, watch) {
         };
         rows.set(lastSeq, { ...counts, ...event, due_at: moment.now, aged_from: moment.now });
       }
-      on.queued(lane, priority);
+      lane.queued(priority);
     },
     answer(n) {
       const [send] = requests.splice(n % requests.length, 1);
       if (!send) return;
       const { now } = moment;
       const outcome = Object.values(ANSWERS)[n % 7]?.(now) ?? ANSWERS.ok();
-      const attempt = { outcome, startedAt: now, endedAt: now, latencyMs: 0, free: send.held, chance: 0 };
+      const attempt = { outcome, startedAt: now, endedAt: now, latencyMs: 0, free: send.resting, chance: 0 };
       world.askedUntil = outcome.retryAfter ?? world.askedUntil;
       const verdicts = send.group.map((ready) => verdictAfterAttempt(ready.delivery, ready.target, attempt));
-      on.sendEnded(lane, send, verdicts, attempt, now);
+      lane.sendEnded(send, verdicts, attempt, now);
     },
     endStatement(n) {
       const end = statements.pop();
       if (!end) return;
       const fails = n === 13;
       if (!fails) end();
-      on.statementEnded(lane, fails);
+      lane.statementEnded(fails);
     },
     settle() {
-      const verdicts = lane.verdicts.splice(0);
+      const verdicts = lane.flight.report();
       for (const { event_seq, state, due_at, attempts } of verdicts) {
         const row = rows.get(event_seq);
         if (state !== "retrying") rows.delete(event_seq);
         else rows.set(event_seq, { ...row, retrying: true, due_at, attempts: attempts ?? row.attempts });
       }
-      if (verdicts.length > 0) on.settled(lane, verdicts);
+      if (verdicts.length > 0) lane.settled(verdicts);
     },
     poll() {
       const [due, oldest_aged_from] = [[...rows.values()].filter(isDue), rows.values().next().value?.aged_from];
       const backlog = { due: due.length > 0, priority_due: due.some((row) => row.priority), oldest_aged_from };
-      if (rows.size > 0) on.polled(lane, { ...backlog, breaker_epoch: 0 }, moment.now);
+      if (rows.size > 0) lane.polled({ ...backlog, breaker_epoch: 0 }, moment.now);
     },
     /** The database is quick for once. */
     catchUp() {
       for (const what of ["endStatement", "settle", "endStatement", "endStatement"]) happen(what);
     },
     pass: (n) => Object.assign(moment, { now: Math.min(moment.now + n * n, Math.ceil(world.wakeAt)) }),
-    disturb: (n) => (n % 2 ? readAgain(lane) : on.rowChanged(lane)),
+    disturb: (n) => (n % 2 ? lane.readAgain() : lane.rowChanged()),
     lease: (n) => Object.assign(moment, { leased: n % 9 !== 1, canSettle: n % 9 !== 2 }),
   };
 

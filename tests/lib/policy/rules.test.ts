@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { retryDueAt } from "@/lib/policy/backoff";
-import { afterAttempt, CLOSED, heldUntil, isHeld } from "@/lib/policy/breaker";
+import { afterAttempt, CLOSED, isResting, restsUntil } from "@/lib/policy/breaker";
 import { outcomeOf } from "@/lib/transport/http/outcome";
 
 const NOW = Date.parse("2026-08-20T12:00:00Z");
@@ -45,7 +45,7 @@ test("the breaker opens at its threshold, and its probes double up to five minut
   let breaker = CLOSED;
   const fail = (probe) => {
     breaker = afterAttempt(breaker, answered(503), settings, { now: NOW, probe, ownEvent: false });
-    return isHeld(breaker, NOW) ? (heldUntil(breaker) - NOW) / 1000 : 0;
+    return isResting(breaker, NOW) ? (restsUntil(breaker) - NOW) / 1000 : 0;
   };
   expect(Array.from({ length: 10 }, () => fail(false))).toEqual([0, 0, 0, 0, 0, 0, 0, 0, 0, 10]);
   expect(fail(false)).toBe(10);

@@ -20,7 +20,7 @@ function minutesLeft({ quiet_hours, time_zone }: Night, at: number): number {
   if (!quiet_hours) return 0;
   const { day, minute } = wallClock(time_zone, at);
   const from = minuteOf(quiet_hours.from);
-  const length = (minuteOf(quiet_hours.to) - from + 1440) % 1440;
+  const length = (minuteOf(quiet_hours.to) - from + 1440) % 1440 || 1440;
   const startedOn = WEEKDAYS[(day + (minute < from ? 6 : 0)) % 7];
   if (quiet_hours.days?.every((listed) => listed !== startedOn)) return 0;
   return Math.max(0, length - ((minute - from + 1440) % 1440));

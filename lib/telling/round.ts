@@ -1,0 +1,150 @@
+// One look at all that waits in a lane: what is held, what no message needs, and which message goes next.
+import { RANKS, type Rank } from "@/lib/policy/lane/delivery";
+import { getsSummaries } from "@/lib/policy/lane/setup";
+import { type Verdict, verdictHeld, verdictUnneeded } from "@/lib/policy/verdict";
+import { type Composed, compose } from "./compose";
+import type { Situation, Waiter } from "./item";
+import { rulingOn } from "./stages";
+import { type Topic, topicsOf, wasHeld } from "./topics";
+
+/** So few are better read one by one, even after an outage. */
+const FEW = 3;
+/** So many different events at once are a backlog, however young they are. */
+const MANY = 100;
+const LATE_MS = 60_000;
+/** A mute may be lifted, or another target may fail, at any moment. */
+const LOOK_AGAIN_MS = 1000;
+/** So that no statement is long. The next round sees to the rest. */
+const MOST_VERDICTS = 2500;
+
+export interface Round {
+  message?: Composed & { rank: Rank };
+  verdicts: Verdict[];
+  /** The ranks that have a message ready besides that one. */
+  waiting: Rank[];
+  next_due_at: number | null;
+}
+
+export interface Limits {
+  /** The ranks of which a request could start now. */
+  may: Rank[];
+  /** Whether a topic must be left alone: a message on it is on its way, or its latest news has yet to be read. */
+  isBusy(topic: Topic): boolean;
+}
+
+export function planRound(waiters: Waiter[], situation: Situation, { may, isBusy }: Limits): Round {
+  const { now, resting } = situation;
+  const topics = topicsOf(waiters, situation).filter((topic) => !isBusy(topic));
+  for (const topic of topics) topic.ruling = rulingOn(topic, situation);
+  holdSharedEnds(topics);
+
+  const free = topics.filter(({ ruling }) => !ruling);
+  // On a resting lane, a retry is due whenever the lane may try.
+  const released = free.filter((topic) => resting || retryAt(topic) <= now);
+  const parcels = parcelsOf(released, situation).map((parcel) => ({ parcel, rank: rankOf(parcel, resting) }));
+  const next = parcels.find(({ rank }) => may.includes(rank));
+  const message = next && { rank: next.rank, ...compose(withRiders(next.parcel, topics), released, situation) };
+
+  const sent = new Set(message?.waiters);
+  const needed = new Set(topics.filter(({ ruling }) => !ruling || "hold" in ruling).flatMap((topic) => topic.waiters));
+  const verdicts = new Map<Waiter, Verdict>();
+  let next_due_at = Infinity;
+  for (const topic of topics) {
+    const { ruling } = topic;
+    if (!ruling) {
+      if (!resting && retryAt(topic) > now) next_due_at = Math.min(next_due_at, retryAt(topic));
+      continue;
+    }
+    if ("hold" in ruling) {
+      const mayEndEarly = ruling.hold === "mute" || ruling.hold === "delay";
+      next_due_at = Math.min(next_due_at, ruling.until, mayEndEarly ? now + LOOK_AGAIN_MS : Infinity);
+    }
+    for (const waiter of topic.waiters) {
+      const { delivery } = waiter;
+      if (sent.has(waiter) || verdicts.size >= MOST_VERDICTS) continue;
+      if ("drop" in ruling) {
+        if (!needed.has(waiter)) verdicts.set(waiter, verdictUnneeded(delivery, ruling.drop));
+      } else if (delivery.held !== ruling.hold || delivery.retrying || Math.abs(delivery.due_at - ruling.until) > 1) {
+        verdicts.set(waiter, verdictHeld(delivery, ruling.hold, ruling.until));
+      }
+    }
+  }
+  return {
+    message,
+    verdicts: [...verdicts.values()],
+    waiting: RANKS.filter((rank) => parcels.some((one) => one !== next && one.rank === rank)),
+    next_due_at: next_due_at === Infinity ? null : next_due_at,
+  };
+}
+
+/** One delivery carries the ends of several problems, so they are told together, when the last of them may be. */
+function holdSharedEnds(topics: Topic[]): void {
+  const holds = new Map<Waiter, { until: number } & NonNullable<Topic["ruling"]>>();
+  for (const { says, lead, ruling } of topics) {
+    if (says === "over" && ruling && "hold" in ruling && ruling.until > (holds.get(lead)?.until ?? 0))
+      holds.set(lead, ruling);
+  }
+  for (const topic of topics) {
+    if (topic.ruling && "drop" in topic.ruling) continue;
+    if (topic.says === "over") topic.ruling = holds.get(topic.lead) ?? topic.ruling;
+  }
+}
+
+/** 0 unless all of it has failed, and waits for a retry. */
+function retryAt({ waiters }: Topic): number {
+  return waiters.reduce((first, { delivery }) => Math.min(first, delivery.retrying ? delivery.due_at : 0), Infinity);
+}
+
+const isUrgent = ({ level }: Topic): boolean => level === "urgent";
+const isReminder = ({ waiters }: Topic): boolean => waiters.some(({ delivery }) => delivery.reminder);
+const commitOf = ({ lead }: Topic): number => lead.delivery.created_at;
+
+/**
+ * The topics that share each message, the most pressing message first. Problems of one request share one, and other
+ * events go as themselves. But what was held, or has piled up, goes as one summary, and the urgent as another.
+ */
+function parcelsOf(released: Topic[], { now, resting }: Situation): Topic[][] {
+  const isLate = ({ waiters, isAskedFor }: Topic): boolean =>
+    resting || isAskedFor || waiters.some(({ delivery }) => delivery.retrying || delivery.due_at < now - LATE_MS);
+  const goesAlone = (topic: Topic): boolean =>
+    !getsSummaries(topic.target) || (!topic.target.collapse_seconds && topic.says === "event" && !wasHeld(topic));
+  const hasPiledUp = (all: Topic[]): boolean =>
+    all.some((topic) => wasHeld(topic) || isReminder(topic)) ||
+    all.filter(isLate).length > FEW ||
+    all.filter(({ says }) => says === "event").length > MANY;
+  const piledUp = [false, true].map((urgent) =>
+    hasPiledUp(released.filter((one) => isUrgent(one) === urgent && !goesAlone(one))),
+  );
+
+  const parcels = new Map<string, Topic[]>();
+  const pressure = (topic: Topic): number => (isUrgent(topic) ? 2 : topic.says === "event" ? 0 : 1);
+  for (const topic of released.toSorted((a, b) => pressure(b) - pressure(a))) {
+    const { request } = topic.lead.said;
+    let id = topic.says === "event" ? topic.key : `${request} ${commitOf(topic)}`;
+    if (!goesAlone(topic) && piledUp[Number(isUrgent(topic))]) id = `${request} summary ${isUrgent(topic)}`;
+    if (!parcels.has(id)) parcels.set(id, []);
+    parcels.get(id)?.push(topic);
+  }
+  return [...parcels.values()];
+}
+
+/** On a resting lane, a priority event that is not urgent goes ahead only for its first attempt. */
+function rankOf(parcel: Topic[], resting: boolean): Rank {
+  if (parcel.some(isUrgent)) return "urgent";
+  const isUntried = ({ lead: { delivery } }: Topic): boolean => delivery.priority && !delivery.retrying;
+  return resting && parcel.some(isUntried) ? "priority" : "ordinary";
+}
+
+/** A message takes along what the budget holds of the same request, and repeats that go on and on join other repeats. */
+function withRiders(parcel: Topic[], topics: Topic[]): Topic[] {
+  const [first] = parcel as [Topic];
+  const commits = new Set(parcel.filter(({ says }) => says !== "event").map(commitOf));
+  const hasRepeats = parcel.some((topic) => topic.isRepeat && wasHeld(topic));
+  const rides = (topic: Topic): boolean => {
+    const { ruling, lead, says, told, isRepeat } = topic;
+    if (!ruling || "drop" in ruling || lead.said.request !== first.lead.said.request) return false;
+    if (ruling.hold === "budget") return says !== "event" && commits.has(commitOf(topic));
+    return ruling.hold === "repeat" && hasRepeats && isRepeat && !!told?.repeats && isUrgent(topic) === isUrgent(first);
+  };
+  return [...parcel, ...topics.filter(rides)];
+}

@@ -1,0 +1,142 @@
+import { expect, test } from "vitest";
+import { isQuiet, quietEnd } from "@/lib/telling/quiet-hours";
+import { down, MINUTE, tellingWorld, up } from "./world";
+
+const HOUR = 60 * MINUTE;
+const UNTIL_ONE = { quiet_hours: { from: "11:00", to: "13:00" } };
+const many = (count, make) => Array.from({ length: count }, (_, n) => make(n));
+const oneOff = (message, level = "problem") => ({ type: "nas.message", title: "NAS", message, level });
+
+/** Each in a request of its own, a second apart. */
+function oneAfterAnother(world, events) {
+  for (const event of events) {
+    world.post(event);
+    world.pass(1000);
+  }
+}
+
+test.each([
+  ["stays down", 21, "problem", ["r is down", "r is up", "r is down", "9 more: r is down"]],
+  ["is critical and ends resolved", 20, "urgent", ["r is down", "r is up", "r is down", "r is up"]],
+])("a monitor that flaps and %s is four messages", (_, changes, level, titles) => {
+  const world = tellingWorld();
+  oneAfterAnother(world, many(changes, (n) => (n % 2 ? up("r") : down("r", level))));
+  world.pass(HOUR);
+  expect(world.titles()).toEqual(titles);
+});
+
+test("down, up, down at night is one message in the morning, and says down", () => {
+  const world = tellingWorld(UNTIL_ONE);
+  oneAfterAnother(world, [down("r"), up("r"), down("r")]);
+  world.pass(2 * HOUR);
+  expect(world.messages).toMatchObject([{ title: "2 times: r is down", level: "problem", at: Date.UTC(2026, 0, 5, 13) }]);
+});
+
+test("of twenty monitors that went down while push was away, the one still down comes first", () => {
+  const world = tellingWorld();
+  world.service = () => "refused";
+  oneAfterAnother(world, [...many(20, (n) => down(`m${n}`)), ...many(19, (n) => up(`m${n + 1}`))]);
+  world.service = () => "ok";
+  world.pass(HOUR);
+  const first = world.messages.find(({ body }) => body.includes("m0 "));
+  expect(first).toMatchObject({ title: "m0 is down", level: "problem" });
+  expect(world.messages.map(({ title, body }) => title + body).join()).not.toMatch(/Open:\n• m[1-9]/);
+  expect(world.ended).toEqual(Array(39).fill("delivered"));
+});
+
+test("the morning's digest names thirty problems with their text, before what is over and the rest", () => {
+  const world = tellingWorld({ ...UNTIL_ONE, min_level: "quiet" });
+  const deployed = { type: "site.deployed", title: "Website deployed", level: "good" };
+  oneAfterAnother(world, [...many(30, (n) => oneOff(`Disk ${n} failed.\nMore.`)), down("r"), up("r"), deployed]);
+  world.pass(2 * HOUR);
+  const open = many(30, (n) => `• NAS\n  Disk ${29 - n} failed.`).join("\n");
+  expect(world.messages).toMatchObject([
+    { title: "NAS", body: `Open:\n${open}\n\nOver:\n• r is up (before: r is down)\n\nAlso:\n1 × Website deployed` },
+  ]);
+});
+
+test("what does not fit goes in five messages, and the last says how many are left", () => {
+  const world = tellingWorld();
+  world.post(...many(400, (n) => ({ ...down(`m${n}`), message: "x".repeat(80) })));
+  world.pass(HOUR);
+  const named = world.messages.flatMap(({ body }) => body.match(/^• /gm)).length;
+  expect(world.messages).toHaveLength(5);
+  expect(Math.max(...world.messages.map(({ body }) => Buffer.byteLength(body)))).toBeLessThan(4000);
+  expect(world.messages[4].body).toContain(`${400 - named} more open: read them on Tierhook's Problems page.`);
+});
+
+test("a critical alert behind fifteen others goes within a minute and first, and another sender's at once", () => {
+  const world = tellingWorld();
+  oneAfterAnother(world, many(16, (n) => down(`m${n}`, "urgent")));
+  const posted = world.now - 1000;
+  oneAfterAnother(world, [oneOff("Fire", "urgent")]);
+  expect(world.titles().at(-1)).toBe("NAS");
+  world.pass(HOUR);
+  expect(world.messages.at(-1)).toMatchObject({ title: "m15 is down", body: expect.stringMatching(/^Open:\n• m15 /) });
+  expect(world.messages.at(-1).at - posted).toBeLessThan(MINUTE);
+});
+
+test("what opens in one request is one message, also past the budget", () => {
+  const world = tellingWorld({ messages_per_minute: 1 });
+  oneAfterAnother(world, [down("x")]);
+  world.post(down("a"), down("b", "urgent"), down("c"));
+  world.pass(0);
+  expect(world.messages[1]).toMatchObject({ title: "b is down", level: "urgent", body: expect.stringMatching(/b is.*c is.*a is/s) });
+});
+
+test.each([
+  ["one problem", () => [down("r")]],
+  ["thirty problems", (n) => [down(`m${n % 30}`)]],
+  ["a flapping monitor", (n) => [n % 2 ? up("r") : down("r", "urgent")]],
+  ["ever new events, urgent ones too", (n) => [{ type: "file.x", title: `File ${n}` }, oneOff(`Error ${n}`, "urgent")]],
+])("a day of storm about %s is under 100 messages, and then it is over", (_, eventsAt) => {
+  const world = tellingWorld({ min_level: "quiet" });
+  // The first minutes are as dense as a storm is. After them, what counts is how much comes between two digests.
+  for (let n = 0; n < 24 * 60 * 12; ) {
+    const burst = n < 300 ? 1 : 120;
+    world.post(...many(burst, () => eventsAt(n++)).flat());
+    if (burst > 1) world.post(...eventsAt(0));
+    world.pass(burst * 5000);
+  }
+  expect(world.messages.length).toBeLessThan(100);
+  world.pass(3 * HOUR);
+  oneAfterAnother(world, [down("y"), down("z")]);
+  expect(world.titles().slice(-2)).toEqual(["y is down", "z is down"]);
+});
+
+test("after a one-off, its sender's next good news is no more than info, and says that it is still open", () => {
+  const world = tellingWorld();
+  const fine = { type: "nas.message", title: "Scrub done", level: "good" };
+  oneAfterAnother(world, [oneOff("Disk failed"), fine, fine]);
+  expect(world.messages[1]).toMatchObject({ title: "Scrub done", level: "info", body: expect.stringMatching(/^Still open: NAS\n/) });
+  expect(world.ended).toEqual(["delivered", "delivered", "already_told"]);
+});
+
+test("an acknowledged problem is quiet for a day, but for its end", () => {
+  const world = tellingWorld();
+  oneAfterAnother(world, [down("r")]);
+  world.rowOf("r").acknowledged_at = world.now;
+  for (const hours of [1, 22, 2]) {
+    world.pass(hours * HOUR);
+    oneAfterAnother(world, [down("r")]);
+  }
+  oneAfterAnother(world, [up("r")]);
+  expect(world.ended).toEqual(["delivered", "acknowledged", "acknowledged", "delivered", "delivered"]);
+});
+
+test("with collapse_seconds = 0 each report and each event is a message", () => {
+  const world = tellingWorld({ collapse_seconds: 0, min_level: "quiet" });
+  world.post(...many(15, () => down("r")), ...many(15, () => ({ type: "a.b", title: "Same" })));
+  world.pass(0);
+  expect(world.titles()).toEqual([...many(15, () => "r is down"), ...many(15, () => "Same")]);
+});
+
+test.each([
+  [{ from: "22:00", to: "07:00" }, "2026-03-28T22:00Z", "2026-03-29T05:00:00.000Z"],
+  [{ from: "22:00", to: "07:00" }, "2026-10-24T22:00Z", "2026-10-25T06:00:00.000Z"],
+  [{ from: "00:00", to: "24:00", days: ["sat", "sun"] }, "2026-01-09T23:30Z", "2026-01-11T23:00:00.000Z"],
+])("quiet hours of %o end by the clock on the wall", (quiet_hours, during, end) => {
+  const night = { quiet_hours, time_zone: "Europe/Berlin" };
+  expect(new Date(quietEnd(night, Date.parse(during))).toISOString()).toBe(end);
+  expect([isQuiet(night, Date.parse(end) - 1), isQuiet(night, Date.parse(end))]).toEqual([true, false]);
+});
