@@ -15,6 +15,7 @@ import { pruneStep } from "@/lib/queue/prune";
 import { queueReminders } from "@/lib/queue/reminders";
 import { compactTallies } from "@/lib/queue/tallies";
 import { createSender } from "@/lib/transport/sender";
+import { sendHeartbeat } from "./chores/heartbeat";
 import { reportMissingSecrets } from "./chores/secrets";
 import { sendTests } from "./chores/tests";
 import { Clock } from "./clock";
@@ -74,6 +75,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     every(2, () => checkWatches(ctx, services.routing.configuration)),
     every(20, () => compactTallies(ctx.db.sql)),
     every(2, () => ctx.db.hot.transaction((sql) => queueReminders(sql, services.routing))),
+    every(60, () => sendHeartbeat(services)),
     every(10, () => lapseProblems(ctx.db.sql)),
     every(60, () => pruneStep(ctx)),
   ];

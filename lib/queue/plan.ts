@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { isForPerson } from "@/lib/config/holding";
+import { configuredLabel } from "@/lib/config/pair-label";
 import { routeEvent } from "@/lib/config/route-event";
 import type { Routing } from "@/lib/config/routing";
 import { isStopped } from "@/lib/config/stops";
@@ -51,7 +52,7 @@ export function planEvent(
 ): EventPlan {
   const { type, subject } = event;
   const route = routeEvent(routing.configuration, type, subject);
-  const holds = conditionsOn(event);
+  const holds = conditionsOn(event, configuredLabel(routing.configuration, subject.pair));
   const objections = route.targets.map((target) => objection(routing, target, event, holds, audience) ?? withheld);
 
   let plans = plansOf.get(routing);

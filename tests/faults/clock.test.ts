@@ -30,14 +30,17 @@ const NOT_IN_WAITS = {
   troubles: ["since", "noticed_at"],
   users: ["created_at", "last_sign_in_at"],
   waiting_deliveries: ["created_at", "due_at", "aged_from", "last_attempt_at"],
+  watches: ["counts_from", "last_seen_at", "due_at", "missed_at", "started_at"],
+  watch_clock: ["checked_at", "serving_at"],
+  watch_signs: ["received_at"],
+  outages: ["began_at", "ended_at"],
   workers: ["started_at", "seen_at", "lease_until"],
 };
 
 test("each stored time follows the clock, or is known not to", async () => {
   const columns = await (await startApp()).sql(TIME_COLUMNS);
-  // Watches follow the clock by themselves.
   const isKnown = ({ table_name, column_name }) =>
-    table_name.startsWith("watch") || [WAITS, NOT_IN_WAITS].some((known) => known[table_name]?.includes(column_name));
+    [WAITS, NOT_IN_WAITS].some((known) => known[table_name]?.includes(column_name));
   expect(columns.filter((column) => !isKnown(column))).toEqual([]);
 });
 
@@ -51,7 +54,7 @@ test.for(["stopped", "running"])("a step back while the worker is %s makes no wa
       asked: {},
       rate: { rate_limit_per_second: 0.3 },
       batch: { batch: { max_events: 10, max_wait_seconds: 3 } },
-      collapse: { format: "ntfy", collapse_seconds: 3 },
+      collapse: { format: "ntfy", collapse_seconds: 3, min_level: "quiet" },
     },
     {
       respond({ path }, response) {
@@ -62,7 +65,10 @@ test.for(["stopped", "running"])("a step back while the worker is %s makes no wa
       },
     },
   );
-  await app.post(numbered(2, { title: "the same" }));
+  const [first, second] = numbered(2, { title: "the same" });
+  await app.post(first);
+  await expect.poll(() => app.states("collapse")).toEqual(["delivered"]);
+  await app.post(second);
   const waits = "select from lanes where name <> 'batch' and last_attempt_at is not null";
   await expect.poll(async () => (await app.sql(waits)).length).toBe(5);
   if (state === "stopped") await app.worker.stop();

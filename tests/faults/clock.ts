@@ -19,7 +19,4 @@ export const STEP_BACK = `
     loop
       execute format('update tierhook.%I set %s', found.table_name, found.changes);
     end loop;
-    update tierhook.lanes set memory = (
-      select string_agg(coalesce((part[1]::bigint + 3600000)::text, part[2]), '' order by n)::json
-      from regexp_matches(memory::text, '((?<=[:,[])\\d{13}(?=[],}]))|(.)', 'g') with ordinality as parts (part, n));
   end $$`;

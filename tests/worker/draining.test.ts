@@ -40,10 +40,12 @@ const position = (event_seq, due_at = {}) => ({ event_seq, due_at: { ...START.du
 
 async function eventsRead(app, more) {
   const [lane] = await app.sql("update lanes set worker_id = gen_random_uuid() returning id, worker_id");
-  const { deliveries } = await readDeliveries(app.ctx.db.hot.sql, {
-    ...{ do: "read", now: Date.now() + 1000, held: false, ordered: false, ordinary: 9, priority: 9, urgent: 9 },
-    ...{ laneId: lane.id, workerId: lane.worker_id, except: [], ...more },
-  });
+  const read = { do: "read", now: Date.now() + 1000, ordinary: 9, priority: 9, urgent: 9, ...more };
+  const { deliveries } = await readDeliveries(
+    app.ctx.db.hot.sql,
+    { lane: lane.id, worker: lane.worker_id, taken: [] },
+    read,
+  );
   return deliveries.map(({ event_seq }) => event_seq);
 }
 
@@ -73,7 +75,7 @@ test.each([
     [kind === "urgent", state],
   );
   const later = { urgent: 9000, priority: 9000, ordinary: 9000 };
-  expect(await eventsRead(app, { plain: true, from: position(9, { ...later, [kind]: 3000 }) })).toEqual([3, 4]);
+  expect(await eventsRead(app, { from: position(9, { ...later, [kind]: 3000 }) })).toEqual([3, 4]);
 });
 
 test("an ordered lane reads on from its position, unless a replay waits behind it", async () => {
@@ -134,9 +136,9 @@ test.each([
      select 99, '{"kind": "target_disabled"}', true, array_agg(id), '{}', 1 from lanes`,
     [1],
   ],
-])("a lane that expects only ordinary events reads the right ones when there is %s", async (_, change, expected) => {
+])("a lane reads the right ones when there is %s", async (_, change, expected) => {
   const app = await startRunning({ hook: {} }, { worker: false });
   await app.post(numbered(3));
   await app.sql(change);
-  expect(await eventsRead(app, { plain: true })).toEqual(expected);
+  expect(await eventsRead(app, {})).toEqual(expected);
 });

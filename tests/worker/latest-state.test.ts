@@ -1,16 +1,21 @@
 // Who hears of a problem hears how it stands now, whoever tells of it.
 import { expect, test } from "vitest";
-import { concernOf } from "@/lib/events/concern";
 import { startNtfy } from "@/tests/support/ntfy";
 import { startRunning } from "@/tests/support/running";
-import { addSource, storedEvents } from "@/tests/support/sources";
+import { addSource } from "@/tests/support/sources";
 
 async function startPhone(kinds, fields = {}) {
   const [ntfy, app] = [await startNtfy(), await startRunning({})];
   const sources = {};
   for (const [name, kind] of Object.entries(kinds)) sources[name] = await addSource(app, name, kind);
   const events = Object.keys(kinds).map((name) => `${name}.*`);
-  const phone = { format: "ntfy", url: `${ntfy.url}/topic`, events, ...fields };
+  const phone = {
+    format: "ntfy",
+    url: `${ntfy.url}/topic`,
+    events,
+    min_level: events.length > 0 ? "quiet" : undefined,
+    ...fields,
+  };
   return { ...app, ntfy, sources, phone };
 }
 
@@ -23,7 +28,6 @@ test("a job that fails, runs and fails again is last heard of as failed, whateve
     ["nas", "?title=hot&level=error", "hot"],
     ["dump", "/fail", "dump failed"],
     ["nas", "?title=cool&level=ok", "cool"],
-    ["dump", "/1", "dump failed with exit status 1"],
     ["nas", "?title=hot&level=error", "hot"],
   ];
   for (const [index, [name, after]] of steps.entries()) {
@@ -32,38 +36,69 @@ test("a job that fails, runs and fails again is last heard of as failed, whateve
   }
 });
 
-test("each watch is a concern of its own", async () => {
-  const app = await startRunning({});
-  for (const name of ["a", "b"]) await app.ok("POST", "/api/watches", { name, events: [name], every_seconds: 3600 });
-  await app.sql("update watches set due_at = now() - interval '1 day', counts_from = now() - interval '2 days'");
-  const notices = async () => {
-    await app.sql("update watch_clock set resumed_at = now() - interval '1 day'");
-    return (await storedEvents(app)).filter(({ type }) => type.startsWith("tierhook."));
-  };
-  await expect.poll(notices).toHaveLength(2);
-  await app.post({ event: "a" });
-  await expect.poll(notices).toHaveLength(3);
-  const concerns = (await notices())
-    .sort((one, other) => JSON.parse(one.data).watch.localeCompare(JSON.parse(other.data).watch))
-    .map((event) => concernOf(event, { pair: null, account: null }));
-  const [missed, back, other] = concerns;
-  expect([missed.news, back]).toEqual(["bad", { about: missed.about, news: "good" }]);
-  expect(other.about).not.toBe(missed.about);
+test("with only problems, a job and a sync that work again are told, whatever the condition says", async () => {
+  const fields = { events: ["**"], min_level: "problem", when: 'level != "good"' };
+  const { ntfy, sources, configure, phone, post } = await startPhone({ dump: "ping" }, fields);
+  await configure({ phone });
+  const sync = (what) => () => post({ event: `sync.${what}`, scope: { pair_id: "a" } });
+  const ping = (after) => () => sources.dump.send("", { after });
+  for (const nothing of [sync("completed"), ping("")]) await nothing();
+  for (const [index, step] of [ping("/fail"), ping(""), sync("failed"), sync("completed")].entries()) {
+    await step();
+    await expect.poll(() => ntfy.messages.length).toBe(index + 1);
+  }
+  expect(ntfy.messages.map(({ tags }) => tags[0])).toEqual([
+    "warning",
+    "white_check_mark",
+    "warning",
+    "white_check_mark",
+  ]);
+  expect(await post({ event: "sync.completed", scope: { pair_id: "a" } })).toMatchObject({ deliveries: 0 });
 });
 
-test("the end of an urgent alert passes min_level in a preview and a backfill too, and * still does not cover it", async () => {
-  const app = await startPhone({ prom: "alertmanager" }, { min_level: "urgent", collapse_seconds: 0 });
+test("one clean sync that ends two problems is one message", async () => {
+  const { ntfy, configure, phone, post, reaches } = await startPhone({}, { events: ["**"] });
+  await configure({ phone });
+  await post([{ event: "sync.failed" }, { event: "deletion.blocked" }]);
+  await reaches(["delivered", "delivered"]);
+  await post({ event: "sync.completed" });
+  await reaches(["delivered", "delivered", "delivered"]);
+  expect(ntfy.messages.map(({ priority }) => priority)).toEqual([5, 3]);
+});
+
+test("a replay always sends, says so if its problem is over, and stripped words still say how bad it is", async () => {
+  const { ntfy, configure, phone, post, ok, reaches } = await startPhone({}, { events: ["**"], include_paths: false });
+  await configure({ phone });
+  const raid = (level) => ({ event: "nas.raid", title: "/dev/md0", level, source: { alert: "md0" } });
+  await post(raid("urgent"));
+  await reaches(["delivered"]);
+  for (const step of [
+    () => ok("POST", "/api/deliveries/1-1/replay", { resend: true }),
+    () => post(raid("good")),
+    () => ok("POST", "/api/deliveries/1-1/replay", { resend: true }),
+  ]) {
+    const { length } = ntfy.messages;
+    await step();
+    await expect.poll(() => ntfy.messages.length).toBe(length + 1);
+    await expect.poll(async () => (await ok("GET", "/api/status")).totals.pending).toBe(0);
+  }
+  expect(ntfy.messages.map(({ title, priority }) => [title, priority])).toEqual([
+    ["Urgent problem: nas.raid", 5],
+    ["Urgent problem: nas.raid", 5],
+    ["nas.raid", 3],
+    ["Over: Urgent problem: nas.raid", 3],
+  ]);
+});
+
+test("a back-fill of an alert that has ended says that it is over, and * still does not cover it", async () => {
+  const app = await startPhone({ prom: "alertmanager" }, { min_level: "urgent" });
   for (const status of ["firing", "resolved"]) {
     await app.sources.prom.send({ status, alerts: [{ labels: { alertname: "Disk", severity: "critical" } }] });
   }
-  const { event_id } = (await storedEvents(app))[1];
-  const target = { format: "ntfy", min_level: "urgent" };
-  expect(await app.ok("POST", "/api/previews/request", { target, event_id })).toMatchObject({ below_level: null });
-
   await app.configure({ phone: app.phone, all: {} });
   const backfill = async (name) => app.ok("POST", `/api/targets/${(await app.lane(name)).id}/backfill`, { filter: {} });
-  expect([await backfill("all"), await backfill("phone")]).toMatchObject([{ matched: 0 }, { matched: 2 }]);
-  await expect.poll(app.ntfy.titles).toEqual(["Disk", "Resolved: Disk"]);
+  expect([await backfill("all"), await backfill("phone")]).toMatchObject([{ matched: 0 }, { matched: 1 }]);
+  await expect.poll(() => app.ntfy.messages).toMatchObject([{ title: "Over: Disk", priority: 3 }]);
 });
 
 test("a summary says more only to someone who has had the first", async () => {

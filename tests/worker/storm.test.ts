@@ -41,7 +41,9 @@ async function startPhone(fields = {}, options = {}) {
 
 test("500 failures and a blocked deletion are three messages, and the deletion waits for none", async () => {
   const { ntfy, post, holds, delivers, target, sql, ok, worker, startWorker } = await startPhone();
-  for (let n = 0; n < 500; n += 50) await post(many(50, (m) => failed(n + m)));
+  await post(failed(0));
+  await delivers(1);
+  for (let n = 1; n < 500; n += 50) await post(many(Math.min(50, 500 - n), (m) => failed(n + m)));
   await post(blocked());
   await holds(499);
   await expect.poll(() => ntfy.titles().sort()).toEqual(["Blocked 0", "Sync failed in Documents"]);
@@ -51,7 +53,7 @@ test("500 failures and a blocked deletion are three messages, and the deletion w
 
   // Five minutes pass.
   await worker.stop();
-  await sql("update lanes set memory = null; update waiting_deliveries set due_at = now()");
+  await sql("update tellings set told_at = told_at - interval '5 minutes'");
   await startWorker();
   await delivers(501);
   expect(ntfy.messages.slice(2)).toMatchObject([{ title: "499 more: Sync failed in Documents" }]);
@@ -61,7 +63,7 @@ test("500 failures and a blocked deletion are three messages, and the deletion w
   expect(history).toMatchObject([{ attempt: 1, status: 200, summary: { id: ntfy.messages[2].id, count: 499 } }]);
 });
 
-test("3,000 mixed events that waited through an outage are a handful, the urgent ones first and whole", async () => {
+test("3,000 mixed events that waited through an outage are two messages, the urgent one first and whole", async () => {
   const { ntfy, post, delivers, lane } = await startPhone({ breaker_threshold: 2, breaker_probe_seconds: 0.5 });
   ntfy.down = true;
   await post(failed(0));
@@ -71,29 +73,31 @@ test("3,000 mixed events that waited through an outage are a handful, the urgent
   for (let n = 0; n < 2999; n += 1000) await post(mixed.slice(n, n + 1000));
   ntfy.down = false;
   await delivers(3000);
-  expect(
-    ntfy.messages
-      .slice(0, 3)
-      .map(({ message }) => message.split("\n")[0])
-      .sort(),
-  ).toEqual([1500, 2500, 500].map((n) => `Look at ${n}.`));
-  expect(ntfy.messages.length).toBeLessThanOrEqual(5);
-  expect(ntfy.messages.at(-1).message).toMatch(/^From|^At/);
-  expect(ntfy.messages.at(-1).message).toMatch(/\n1,000 × Sync failed in Documents\n/);
+  expect(ntfy.messages).toMatchObject([
+    { title: "3 times: Blocked 2500", message: expect.stringContaining("Look at 2500."), priority: 5 },
+    {
+      title: "Sync failed in Documents",
+      message: expect.stringMatching(/^Open:\n• Sync failed in Documents \(1,000 times\)/),
+    },
+  ]);
 });
 
-test("a change of state sends what was held about it first, also when that was urgent", async () => {
+test("a change of state covers what was held about it, also when that was urgent", async () => {
   const { ntfy, post, holds, delivers } = await startPhone();
-  await post([state("urgent"), state("urgent"), state("urgent"), state("problem", "2"), state("problem", "2")]);
+  await post([state("urgent"), state("problem", "2")]);
+  await delivers(2);
+  await post([state("urgent"), state("urgent"), state("problem", "2")]);
   await holds(3);
   await post(state("good"));
   await holds(1);
-  await expect.poll(ntfy.titles).toContain("1 good");
   await post([state("urgent"), state("good", "2")]);
   await delivers(8);
-  const about = (alert) => ntfy.titles().filter((title) => new RegExp(`${alert} [upg]`).test(title));
-  expect(about(1)).toEqual(["1 urgent", "2 more: 1 urgent", "1 good", "1 urgent"]);
-  expect(about(2)).toEqual(["2 problem", "1 more: 2 problem", "2 good"]);
+  expect(ntfy.messages).toMatchObject([
+    { title: "1 urgent", message: "Open:\n• 1 urgent\n• 2 problem" },
+    { title: "1 good" },
+    { title: "1 urgent" },
+    { title: "2 good" },
+  ]);
 });
 
 test("quiet hours let only urgent messages go, nothing ages, and an edit ends them; paths stay out per event", async () => {
@@ -105,23 +109,27 @@ test("quiet hours let only urgent messages go, nothing ages, and an edit ends th
     scope: { pair_id },
     data: { path: `${pair_id}-name.txt` },
   });
-  await post([conflict("private"), conflict("open"), state("good"), state("urgent")]);
+  await post([conflict("private"), conflict("open"), state("good")]);
   await holds(3);
+  await post(state("urgent"));
+  await holds(2);
   await expect.poll(target).toMatchObject({ health: "healthy", hold: { kind: "quiet_hours" } });
   expect(ntfy.titles()).toEqual(["1 urgent"]);
   await ok("PUT", "/api/webhooks", { targets: [{ ...phone, name: "phone", events: ["*"], quiet_hours: undefined }] });
   await delivers(4);
   expect(ntfy.messages).toHaveLength(2);
-  expect(ntfy.messages[1].message).toMatch(/^Now: 1 urgent\n.*open-name/s);
+  expect(ntfy.messages[1].message).toMatch(/^Open:\n.*open-name/s);
   expect(JSON.stringify(ntfy.messages)).not.toContain("private-name");
 });
 
 test("a summary that fails is retried whole under its id, and a template gets it", async () => {
   const template = '{"count": {{ summary.count | default: 0 }}, "title": "{{ message.title }}"}';
   const answers = [200, 500, 200];
-  const hook = { format: "template", template, collapse_seconds: 0.3 };
+  const hook = { format: "template", template, collapse_seconds: 1 };
   const { post, receiver, reaches, deliveries } = await startRunning({ hook }, { respond: () => answers.shift() });
-  await post(many(4, failed));
+  await post(failed(0));
+  await reaches(["delivered"]);
+  await post(many(3, failed));
   await reaches(many(4, () => "delivered"));
   expect(receiver.requests.map(({ json }) => json.count)).toEqual([0, 3, 3]);
   expect(receiver.ids()[1]).toBe(receiver.ids()[2]);
@@ -156,16 +164,19 @@ test.each([
     const serve = await install.start("serve");
     const target = async () => (await install.ok("GET", "/api/targets")).items[0];
     await addTarget(install, "phone", `${ntfy.url}/topic`, { format: "ntfy", ...fields });
-    await install.ok("POST", "/api/events", many(20, failed));
+    await install.ok("POST", "/api/events", failed(0));
+    await expect.poll(target, LONG).toMatchObject({ backlog: { delivered: titles.length - 1 } });
+    await install.ok("POST", "/api/events", many(19, failed));
     await expect
       .poll(target, LONG)
       .toMatchObject({ hold: { until: expect.any(String) }, backlog: { delivered: titles.length - 1 } });
     await serve.killAll();
 
     await install.start("serve");
-    await addTarget(install, "phone", `${ntfy.url}/topic`, { format: "ntfy" });
+    await addTarget(install, "phone", `${ntfy.url}/topic`, { format: "ntfy", collapse_seconds: 0.1 });
     await expect.poll(target, LONG).toMatchObject({ backlog: { delivered: 20 } });
     expect(ntfy.titles()).toEqual(titles);
+    expect((await install.ok("GET", "/api/problems")).items).toMatchObject([{ count: 20, told: ["phone"] }]);
   },
   120_000,
 );

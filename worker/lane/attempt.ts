@@ -83,9 +83,9 @@ function render({ clock, pathKey, ctx, routing }: Services, group: Ready[], even
   const items: (RenderItem & { delivery: Delivery })[] = [];
   for (const [index, event] of events.entries()) {
     const { delivery, target: own } = group[index] as Ready;
-    if (!message && !conditionHolds(own, event)) verdicts.push(verdictUnsent(delivery, "target_disabled"));
+    const pairLabel = configuredLabel(routing.configuration, delivery.subject.pair);
+    if (!message && !conditionHolds(own, event, pairLabel)) verdicts.push(verdictUnsent(delivery, "target_disabled"));
     else {
-      const pairLabel = configuredLabel(routing.configuration, delivery.subject.pair);
       items.push({
         delivery,
         event: message ? framed(event, message.framing) : event,

@@ -1,8 +1,8 @@
 import { CLOSED } from "@/lib/policy/breaker";
+import { Lane } from "@/lib/policy/lane/lane";
 import { nextAction } from "@/lib/policy/lane/next";
 import { START } from "@/lib/policy/lane/position";
 import { setupOf } from "@/lib/policy/lane/setup";
-import { Lane } from "@/lib/policy/lane/lane";
 import { verdictAfterAttempt } from "@/lib/policy/verdict";
 import { configurationOf, target } from "@/tests/support/levels";
 
@@ -26,16 +26,28 @@ export function laneWorld(fields, watch) {
   };
   const lane = new Lane(setupOf(routing, entry));
   const moment = { now: 1e6, leased: true, canSettle: true };
-  const world = { lane, moment, rows: new Map(), requests: [], statements: [], wakeAt: Infinity, askedUntil: 0, passes: 0 };
+  const world = {
+    lane,
+    moment,
+    rows: new Map(),
+    requests: [],
+    statements: [],
+    wakeAt: Infinity,
+    askedUntil: 0,
+    passes: 0,
+  };
   const { rows, requests, statements } = world;
   const isDue = (row) => row.due_at <= moment.now;
   const untaken = () => [...rows.values()].filter((row) => !lane.line.taken.has(row.event_seq));
   let [lastSeq, paceClearAt] = [0, 0];
 
   function select({ ordered, resting, ordinary, priority, urgent, from = START }) {
-    const rankOf = (row) => (row.urgent ? "urgent" : row.priority && !(resting && row.retrying) ? "priority" : "ordinary");
+    const rankOf = (row) =>
+      row.urgent ? "urgent" : row.priority && !(resting && row.retrying) ? "priority" : "ordinary";
     const isAhead = (row) =>
-      row.retrying || (row.priority && !ordered) ? ordered || row.due_at >= from.due_at[rankOf(row)] : row.event_seq >= from.event_seq;
+      row.retrying || (row.priority && !ordered)
+        ? ordered || row.due_at >= from.due_at[rankOf(row)]
+        : row.event_seq >= from.event_seq;
     const ahead = untaken().filter((row) => resting || isAhead(row));
     if (ordered) return ahead.slice(0, ordinary);
     const found = ahead.filter((row) => resting || isDue(row));

@@ -45,7 +45,8 @@ function always(rule) {
   expect(sent).toBeGreaterThan(1000);
 }
 
-const isQuiet = ({ requests, statements, lane }) => requests.length + statements.length + lane.flight.verdicts.length === 0;
+const isQuiet = ({ requests, statements, lane }) =>
+  requests.length + statements.length + lane.flight.verdicts.length === 0;
 const isRequest = (action) => action.do === "send" && action.group.length > 0;
 const eventsOf = (send) => send.group.map(({ delivery }) => delivery.event_seq);
 
@@ -76,7 +77,17 @@ test("nothing begins without a lease or while results cannot be written, and one
 test("a resting lane obeys Retry-After, tries one priority event per probe interval, and probes when that is due", () =>
   always(() => {
     let triedAt = 0;
-    return (action, { lane: { throttle: { breaker } }, moment: { now }, requests, askedUntil }) => {
+    return (
+      action,
+      {
+        lane: {
+          throttle: { breaker },
+        },
+        moment: { now },
+        requests,
+        askedUntil,
+      },
+    ) => {
       if (!isRequest(action) || !(breaker.next_probe_at || now < askedUntil)) return;
       expect(action.group).toHaveLength(1);
       expect(now).toBeGreaterThanOrEqual(askedUntil);
@@ -88,7 +99,11 @@ test("a resting lane obeys Retry-After, tries one priority event per probe inter
 
 test("no urgent delivery that has been read waits for a lesser one", () =>
   always(() => (action, { lane, requests }) => {
-    if (lane.line.ready.urgent.length === 0 || lane.throttle.breaker.next_probe_at || requests.some(({ rank }) => rank === "urgent"))
+    if (
+      lane.line.ready.urgent.length === 0 ||
+      lane.throttle.breaker.next_probe_at ||
+      requests.some(({ rank }) => rank === "urgent")
+    )
       return;
     if (action.do === "send") expect(action.rank).toBe("urgent");
   }));

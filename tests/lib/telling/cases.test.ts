@@ -20,7 +20,10 @@ test.each([
   ["is critical and ends resolved", 20, "urgent", ["r is down", "r is up", "r is down", "r is up"]],
 ])("a monitor that flaps and %s is four messages", (_, changes, level, titles) => {
   const world = tellingWorld();
-  oneAfterAnother(world, many(changes, (n) => (n % 2 ? up("r") : down("r", level))));
+  oneAfterAnother(
+    world,
+    many(changes, (n) => (n % 2 ? up("r") : down("r", level))),
+  );
   world.pass(HOUR);
   expect(world.titles()).toEqual(titles);
 });
@@ -29,7 +32,9 @@ test("down, up, down at night is one message in the morning, and says down", () 
   const world = tellingWorld(UNTIL_ONE);
   oneAfterAnother(world, [down("r"), up("r"), down("r")]);
   world.pass(2 * HOUR);
-  expect(world.messages).toMatchObject([{ title: "2 times: r is down", level: "problem", at: Date.UTC(2026, 0, 5, 13) }]);
+  expect(world.messages).toMatchObject([
+    { title: "2 times: r is down", level: "problem", at: Date.UTC(2026, 0, 5, 13) },
+  ]);
 });
 
 test("of twenty monitors that went down while push was away, the one still down comes first", () => {
@@ -67,7 +72,10 @@ test("what does not fit goes in five messages, and the last says how many are le
 
 test("a critical alert behind fifteen others goes within a minute and first, and another sender's at once", () => {
   const world = tellingWorld();
-  oneAfterAnother(world, many(16, (n) => down(`m${n}`, "urgent")));
+  oneAfterAnother(
+    world,
+    many(16, (n) => down(`m${n}`, "urgent")),
+  );
   const posted = world.now - 1000;
   oneAfterAnother(world, [oneOff("Fire", "urgent")]);
   expect(world.titles().at(-1)).toBe("NAS");
@@ -81,34 +89,51 @@ test("what opens in one request is one message, also past the budget", () => {
   oneAfterAnother(world, [down("x")]);
   world.post(down("a"), down("b", "urgent"), down("c"));
   world.pass(0);
-  expect(world.messages[1]).toMatchObject({ title: "b is down", level: "urgent", body: expect.stringMatching(/b is.*c is.*a is/s) });
+  expect(world.messages[1]).toMatchObject({
+    title: "b is down",
+    level: "urgent",
+    body: expect.stringMatching(/b is.*c is.*a is/s),
+  });
 });
 
-test.each([
-  ["one problem", () => [down("r")]],
-  ["thirty problems", (n) => [down(`m${n % 30}`)]],
-  ["a flapping monitor", (n) => [n % 2 ? up("r") : down("r", "urgent")]],
-  ["ever new events, urgent ones too", (n) => [{ type: "file.x", title: `File ${n}` }, oneOff(`Error ${n}`, "urgent")]],
-])("a day of storm about %s is under 100 messages, and then it is over", (_, eventsAt) => {
-  const world = tellingWorld({ min_level: "quiet" });
-  // The first minutes are as dense as a storm is. After them, what counts is how much comes between two digests.
-  for (let n = 0; n < 24 * 60 * 12; ) {
-    const burst = n < 300 ? 1 : 120;
-    world.post(...many(burst, () => eventsAt(n++)).flat());
-    if (burst > 1) world.post(...eventsAt(0));
-    world.pass(burst * 5000);
+const allDay = (seconds, eventsAt) => (world) => {
+  for (let n = 0; n < 86_400 / seconds; n++) {
+    world.post(...eventsAt(n));
+    world.pass(seconds * 1000);
   }
-  expect(world.messages.length).toBeLessThan(100);
+};
+
+test.each([
+  ["one problem", allDay(120, () => [down("r")])],
+  ["five problems", allDay(100, (n) => [down(`m${n % 2}`), down(`n${n % 3}`)])],
+  ["a flapping monitor", allDay(120, (n) => [n % 2 ? up("r") : down("r", "urgent")])],
+  [
+    "ever new events, urgent ones too",
+    allDay(50, (n) => [{ type: "file.x", title: `File ${n}` }, oneOff(`Error ${n}`, "urgent")]),
+  ],
+])("a day of storm about %s is under 100 messages, and then it is over", (what, storm) => {
+  // With a small budget, fewer events make a storm. The usual one adds nine messages to each of the two first minutes.
+  const world = tellingWorld({ min_level: "quiet", messages_per_minute: what.startsWith("ever") ? 1 : 10 });
+  storm(world);
+  expect(world.messages.length).toBeLessThan(100 - 18);
   world.pass(3 * HOUR);
-  oneAfterAnother(world, [down("y"), down("z")]);
-  expect(world.titles().slice(-2)).toEqual(["y is down", "z is down"]);
+  for (const name of ["y", "z"]) {
+    world.post(down(name));
+    world.pass(0);
+    expect(world.titles().at(-1)).toBe(`${name} is down`);
+    world.pass(MINUTE);
+  }
 });
 
 test("after a one-off, its sender's next good news is no more than info, and says that it is still open", () => {
   const world = tellingWorld();
   const fine = { type: "nas.message", title: "Scrub done", level: "good" };
   oneAfterAnother(world, [oneOff("Disk failed"), fine, fine]);
-  expect(world.messages[1]).toMatchObject({ title: "Scrub done", level: "info", body: expect.stringMatching(/^Still open: NAS\n/) });
+  expect(world.messages[1]).toMatchObject({
+    title: "Scrub done",
+    level: "info",
+    body: expect.stringMatching(/^Still open: NAS\n/),
+  });
   expect(world.ended).toEqual(["delivered", "delivered", "already_told"]);
 });
 
@@ -132,11 +157,27 @@ test("with collapse_seconds = 0 each report and each event is a message", () => 
 });
 
 test.each([
-  [{ from: "22:00", to: "07:00" }, "2026-03-28T22:00Z", "2026-03-29T05:00:00.000Z"],
-  [{ from: "22:00", to: "07:00" }, "2026-10-24T22:00Z", "2026-10-25T06:00:00.000Z"],
-  [{ from: "00:00", to: "24:00", days: ["sat", "sun"] }, "2026-01-09T23:30Z", "2026-01-11T23:00:00.000Z"],
-])("quiet hours of %o end by the clock on the wall", (quiet_hours, during, end) => {
-  const night = { quiet_hours, time_zone: "Europe/Berlin" };
-  expect(new Date(quietEnd(night, Date.parse(during))).toISOString()).toBe(end);
-  expect([isQuiet(night, Date.parse(end) - 1), isQuiet(night, Date.parse(end))]).toEqual([true, false]);
+  ["2026-03-28T22:00Z", "07:00", undefined, "2026-03-29T05:00Z"],
+  ["2026-10-24T22:00Z", "07:00", undefined, "2026-10-25T06:00Z"],
+  ["2026-03-28T22:00Z", "02:30", undefined, "2026-03-29T01:00Z"],
+  ["2026-06-06T03:00Z", "07:00", ["fri"], "2026-06-06T05:00Z"],
+  ["2026-06-06T03:00Z", "07:00", ["sat"], "2026-06-06T03:00Z"],
+])("at %s in Berlin, quiet hours from 22:00 to %s on %j end at %s", (now, to, days, end) => {
+  const night = { quiet_hours: { from: "22:00", to, days }, time_zone: "Europe/Berlin" };
+  expect(quietEnd(night, Date.parse(now))).toBe(Date.parse(end));
+});
+
+test("whole days can be quiet", () => {
+  const weekend = { quiet_hours: { from: "00:00", to: "24:00", days: ["sat", "sun"] }, time_zone: "Europe/Berlin" };
+  expect(isQuiet(weekend, Date.parse("2026-01-09T22:59Z"))).toBe(false);
+  expect(quietEnd(weekend, Date.parse("2026-01-09T23:00Z"))).toBe(Date.parse("2026-01-11T23:00Z"));
+});
+
+test("5,000 different events are one digest", () => {
+  const world = tellingWorld({ min_level: "quiet" });
+  world.post(...many(5000, (n) => ({ type: "file.x", title: `File ${n}` })));
+  world.pass(HOUR);
+  expect(world.messages).toMatchObject([
+    { title: expect.stringMatching(/^5,000 messages/), body: expect.stringMatching(/and 4,985 more$/) },
+  ]);
 });

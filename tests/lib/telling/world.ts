@@ -18,7 +18,14 @@ export function tellingWorld(fields = {}) {
   let [routing, target, seq, lastId, wakeAt] = [undefined, undefined, 0, 0, 0];
 
   function edit(more) {
-    const phone = { name: "phone", url: "http://127.0.0.1:9/topic", format: "ntfy", time_zone: "UTC", ...fields, ...more };
+    const phone = {
+      name: "phone",
+      url: "http://127.0.0.1:9/topic",
+      format: "ntfy",
+      time_zone: "UTC",
+      ...fields,
+      ...more,
+    };
     const configuration = configurationOf({ global: { targets: [phone] } });
     routing = { configuration, lanesById: new Map() };
     target = lanesOf(configuration).get("global|phone").target;
@@ -76,7 +83,9 @@ export function tellingWorld(fields = {}) {
   function work() {
     for (let rounds = 0; world.now >= wakeAt; rounds++) {
       if (rounds > 5000) throw new Error("The lane does not come to rest.");
-      const waiters = world.waiting.map((one) => ({ ...one, target })).sort((a, b) => a.delivery.event_seq - b.delivery.event_seq);
+      const waiters = world.waiting
+        .map((one) => ({ ...one, target }))
+        .sort((a, b) => a.delivery.event_seq - b.delivery.event_seq);
       const { now, mutes } = world;
       const situation = { now, routing, problems, tellings, budgets: [...budgets.values()], siblings: new Map() };
       const { message, verdicts, next_due_at } = planRound(
@@ -112,8 +121,20 @@ export function tellingWorld(fields = {}) {
   }
 
   const rowOf = (name) => [...problems.values()].find(({ title }) => title.startsWith(`${name} `));
-  return Object.assign(world, { edit, post, pass, remind, rowOf, titles: () => world.messages.map(({ title }) => title) });
+  return Object.assign(world, {
+    edit,
+    post,
+    pass,
+    remind,
+    rowOf,
+    titles: () => world.messages.map(({ title }) => title),
+  });
 }
 
-export const down = (name, level = "problem") => ({ alert: name, title: `${name} is down`, message: `${name} broke.`, level });
+export const down = (name, level = "problem") => ({
+  alert: name,
+  title: `${name} is down`,
+  message: `${name} broke.`,
+  level,
+});
 export const up = (name) => ({ alert: name, title: `${name} is up`, level: "good" });
