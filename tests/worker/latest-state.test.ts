@@ -25,10 +25,10 @@ test("a job that fails, runs and fails again is last heard of as failed, whateve
   const steps = [
     ["dump", "/fail", "dump failed"],
     ["dump", "", "dump ran"],
-    ["nas", "?title=hot&level=error", "hot"],
+    ["nas", "?title=hot&level=error&alert=heat", "hot"],
     ["dump", "/fail", "dump failed"],
-    ["nas", "?title=cool&level=ok", "cool"],
-    ["nas", "?title=hot&level=error", "hot"],
+    ["nas", "?title=cool&level=ok&alert=heat", "cool"],
+    ["nas", "?title=hot&level=error&alert=heat", "hot"],
   ];
   for (const [index, [name, after]] of steps.entries()) {
     await sources[name].send("", { after });

@@ -42,7 +42,7 @@ const STEP = `
   from clock, (select max(seq) as seq, max(received_at) as at from events
                where received_at = (select max(received_at) from events)) latest`;
 
-export const STEP_INTERVAL = "(select step_ms * interval '1 millisecond' from clock)";
+const STEP_INTERVAL = "(select step_ms * interval '1 millisecond' from clock)";
 
 async function readStep(sql: Sql): Promise<{ step_ms: number; seq: number | null } | undefined> {
   const [step] = await sql<{ step_ms: number; seq: number | null }>(STEP);
