@@ -21,3 +21,6 @@ insert into rewrites (version, change, holds, lanes, into_lanes)
 select (select config_version from installation), '{"kind": "clock"}', false, array(select id from lanes order by id), '{}'
 from clock where next_event_seq is not null;
 alter table clock drop next_event_seq;
+
+-- No rewrite releases held messages any more. What one had not reached goes when it is due.
+delete from rewrites where change ->> 'kind' = 'release';

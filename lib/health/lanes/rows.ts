@@ -54,7 +54,7 @@ export interface LaneRow {
   behind_seconds: number;
   /** The oldest delivery that waits for a retry. */
   first_retry: { event_seq: number; slot: number; due_at: string; first_attempt_at: number | null } | null;
-  /** Of those that wait to go in a summary, the one that is due first. */
+  /** Of the messages to a person that are held, the one that is due first. */
   first_held: { held: HoldReason; due_at: string } | null;
   /** The database's clock. */
   now: Date;
@@ -102,7 +102,7 @@ export async function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]
                 from ${WAITING} and state = 'retrying' order by lane_id, event_seq limit 1) end as first_retry,
               case when pending > 0 then (
                 select json_build_object('held', held, 'due_at', due_at) from ${WAITING} and state = 'pending'
-                  and due_at > now() and held <> 'recalled' order by lane_id, due_at limit 1) end as first_held
+                  and due_at > now() and held is not null order by lane_id, due_at limit 1) end as first_held
        from lanes lane, lateral (
          select ${STATES.map(count).join()}
          from lane_tallies where lane_id = lane.id) counts

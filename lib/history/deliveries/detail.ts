@@ -36,8 +36,7 @@ async function readStored(sql: Sql, id: string): Promise<[DeliveryRow, EventAndH
   const [stored] = await withIsoTimes(sql)<EventAndHistory>(
     `select e.event_id, e.type, e.occurred_at, e.correlation_id, e.source, e.scope, e.data,
             e.title, e.message, e.level, e.link, d.schema_version, d.history,
-            (select held from waiting_deliveries
-             where event_seq = $1 and slot = $2 and state = 'pending' and held <> 'recalled') as held
+            (select held from waiting_deliveries where event_seq = $1 and slot = $2 and state = 'pending') as held
      from events e, ${deliveriesOf("e.seq")} d where e.seq = $1 and d.slot = $2`,
     [row.event_seq, row.slot],
   );

@@ -8,7 +8,6 @@ import type { LaneState } from "@/lib/config/routing";
 import { bumpConfigVersion } from "@/lib/routing/version";
 import { beginRewrites } from "../rewrites/begin";
 import { takeFirstSteps } from "../rewrites/run";
-import { ms } from "../time";
 
 /** The state is the lane's own, not the configuration's: changing it checks no URL, and works on a managed level. */
 export async function setLaneState(ctx: Context, actor: Actor, id: number, state: LaneState): Promise<void> {
@@ -40,9 +39,9 @@ export async function endPauses(sql: Sql, ids: number[]): Promise<void> {
     `update lanes set paused_at = null, pauses = (
        select jsonb_agg(span order by span -> 0)
        from jsonb_array_elements(
-         coalesce(pauses, '[]') || jsonb_build_array(jsonb_build_array(${ms("paused_at")}, ${ms("now()")}))) span
+         coalesce(pauses, '[]') || jsonb_build_array(jsonb_build_array(ms(paused_at), ms(now())))) span
        where (span ->> 1)::float8 > (
-         select ${ms("aged_from")} from waiting_deliveries where lane_id = lanes.id order by aged_from limit 1))
+         select ms(aged_from) from waiting_deliveries where lane_id = lanes.id order by aged_from limit 1))
      where id = any($1::int[]) and paused_at is not null`,
     [ids],
   );

@@ -61,12 +61,6 @@ export async function applyRewrite(
        where ${CHOSEN} and state = 'retrying' and due_at > now() and (last_attempt_at > ${DECIDED_AT}) is not true`,
       [...chosen(page), id],
     );
-  } else if (change.kind === "release") {
-    await sql(
-      `update waiting_deliveries set due_at = now(), aged_from = aged_from - (due_at - now())
-       where ${CHOSEN} and state = 'pending' and due_at > now()`,
-      chosen(page),
-    );
   } else if (change.kind === "clock") {
     await sql(SET_BACK, chosen(page));
     // A new epoch makes the worker put back what it has read ahead.

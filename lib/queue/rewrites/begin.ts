@@ -2,17 +2,14 @@ import { notify } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
 import type { StopMode } from "@/lib/config/stops";
 
-/**
- * What becomes of the deliveries that wait. `retry` makes retries due, `release` what is held for a summary, and
- * `clock` lets their times follow the clock's last step back.
- */
+/** What becomes of the deliveries that wait. `retry` makes retries due, and `clock` sets their times back with the clock. */
 export type Change =
-  | { kind: "target_disabled" | "target_removed" | "retry" | "release" | "clock" }
+  | { kind: "target_disabled" | "target_removed" | "retry" | "clock" }
   | { kind: "stopped"; scope: string; mode: StopMode }
   | { kind: "move" };
 
 /** These change only when deliveries are due, so the lane may go on sending meanwhile. */
-const ONLY_TIMES = ["retry", "release", "clock"];
+const ONLY_TIMES = ["retry", "clock"];
 
 export interface RewriteOrder {
   change: Change;
