@@ -20,6 +20,7 @@ import { reportMissingSecrets } from "./chores/secrets";
 import { sendTests } from "./chores/tests";
 import { Clock } from "./clock";
 import { Dispatcher } from "./dispatcher";
+import { Reads } from "./lane/reads";
 import type { Services } from "./lane/services";
 import { Lease } from "./lease";
 import { failureLogger } from "./log-failure";
@@ -42,6 +43,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     clock,
     logFailure,
     sender: createSender(ctx.settings),
+    reads: new Reads(ctx.db.hot.sql),
     settler: new Settler(ctx.db.hot.sql, logFailure),
     pathKey: pathKeyOf(ctx.keyring),
     routing: {

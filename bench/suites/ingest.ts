@@ -16,10 +16,10 @@ type Head = (event: { event: string; event_id: string }) => string;
 const toIngest: Head = () => `/api/events HTTP/1.1\r\nAuthorization: Bearer ${ADMIN_TOKEN}`;
 
 /** The seconds that it takes. Plain sockets, so that the load takes little of the two cores. */
-async function post(url: string, headOf: Head, count: number, prefix: string): Promise<number> {
+async function post(url: string, headOf: Head, more: object, count: number, prefix: string): Promise<number> {
   const requests = Array.from({ length: count }, (_, n) => {
     const { event } = job(n, prefix);
-    const body = JSON.stringify(event);
+    const body = JSON.stringify({ ...event, ...more });
     const head = `POST ${headOf(event)}\r\nHost: bench\r\n`;
     return Buffer.from(`${head}Content-Type: application/json\r\nContent-Length: ${body.length}\r\n\r\n${body}`);
   });
@@ -42,22 +42,24 @@ async function post(url: string, headOf: Head, count: number, prefix: string): P
   return (performance.now() - began) / 1000;
 }
 
-async function rate(url: string, headOf = toIngest): Promise<number> {
-  await post(url, headOf, WARM_UP, "warm");
+async function rate(url: string, headOf = toIngest, more = {}): Promise<number> {
+  await post(url, headOf, more, WARM_UP, "warm");
   let [sent, seconds] = [0, 0];
-  for (; seconds < TIMED_SECONDS; sent += COUNT) seconds += await post(url, headOf, COUNT, `from${sent}`);
+  for (; seconds < TIMED_SECONDS; sent += COUNT) seconds += await post(url, headOf, more, COUNT, `from${sent}`);
   return sent / seconds;
 }
 
 export async function ingest(lab: Lab, rounds: number): Promise<void> {
+  const posting = (more?: object) => () =>
+    lab.scene(async (scene) => {
+      const install = await scene.tierhook(await scene.database());
+      await install.start("web");
+      await configure(install, "http://127.0.0.1:1");
+      return rate(install.url, toIngest, more);
+    });
   const rates = await alternate(rounds, {
-    Tierhook: () =>
-      lab.scene(async (scene) => {
-        const install = await scene.tierhook(await scene.database());
-        await install.start("web");
-        await configure(install, "http://127.0.0.1:1");
-        return rate(install.url);
-      }),
+    Tierhook: posting(),
+    reports: posting({ level: "problem", source: { ...job(0).event.source, alert: "one" } }),
     source: () =>
       lab.scene(async (scene) => {
         const install = await scene.tierhook(await scene.database());
@@ -74,8 +76,10 @@ export async function ingest(lab: Lab, rounds: number): Promise<void> {
     bare: () => lab.scene(async (scene) => rate((await scene.peer("bare-ingest", (await scene.database()).url)).url)),
   });
   report("Tierhook, an event and a delivery each", rates.Tierhook, "a second");
+  report("The same, each a report of one problem", rates.reports, "a second");
   report("The same bodies through a generic source", rates.source, "a second");
   report("node:http with group commit", rates.bare, "a second");
   reportRatio("Tierhook to the bare server", rates.Tierhook, rates.bare);
+  reportRatio("Reports to other events", rates.reports, rates.Tierhook);
   reportRatio("The source to POST /api/events", rates.source, rates.Tierhook);
 }

@@ -73,3 +73,35 @@ export function lists(lab: Lab, rounds: number): Promise<void> {
     }
   });
 }
+
+/** What Health reads, with ten problems open and with 10,000 beside a million closed. */
+export function problems(lab: Lab, rounds: number): Promise<void> {
+  return lab.scene(async (scene) => {
+    async function having(open: number, closed: number): Promise<Install> {
+      const database = await scene.database();
+      const install = await scene.tierhook(database);
+      await install.start("web");
+      await configure(install, "http://127.0.0.1:1");
+      await database.sql(
+        `insert into problems (key, generation, sender, own, one_off, level, event, title, opened_at, last_at, news_at, count,
+                               reopened, closed_at, closed_by, turn_seq, audience, for_people)
+         select md5(n::text), 1, 'sender' || n % 10, false, true, 'problem', 'sender' || n % 10 || '.failed', 'Problem ' || n,
+                at, at, at, 1, false, case when n > $1::int then at end, case when n > $1 then 'event' end, 0, '{}', true
+         from generate_series(1, $1::int + $2::int) n, lateral (select now() - n * interval '1 second') as t (at)`,
+        [open, closed],
+      );
+      await database.rest();
+      return install;
+    }
+    const [few, many] = [await having(10, 0), await having(10_000, 1_000_000)];
+    for (const path of ["/api/problems/overview", "/api/status", "/api/problems", "/api/problems?state=closed"]) {
+      const time = (install: Install) => async (): Promise<number> => {
+        const began = performance.now();
+        await install.ok("GET", path);
+        return performance.now() - began;
+      };
+      const times = await alternate(rounds * 10, { few: time(few), many: time(many) });
+      reportRatio(`${path.padEnd(41)}${median(times.many).toFixed(1).padStart(6)} ms`, times.many, times.few);
+    }
+  });
+}

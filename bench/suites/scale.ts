@@ -15,8 +15,8 @@ async function milliseconds(work: () => Promise<unknown>): Promise<number> {
 function waitsAmong(lab: Lab, count: number, rounds: number): Promise<Record<string, number[]>> {
   return lab.scene(async (scene) => {
     let arrived = (): void => {};
-    const receiver = await listenReceiver(() => {
-      arrived();
+    const receiver = await listenReceiver(({ json }) => {
+      if (json.event === "sync.failed") arrived();
       return 200;
     });
     scene.defer(() => receiver.close());
@@ -27,7 +27,7 @@ function waitsAmong(lab: Lab, count: number, rounds: number): Promise<Record<str
       name: "own",
       define: true,
       url: `${receiver.url}/${path}`,
-      events: ["sync.failed"],
+      events: ["sync.*"],
     });
     const table = (uid: string): string =>
       `[[sync.pairs]]\nuid = "${uid}"\n[[sync.pairs.webhooks.targets]]\n${Object.entries(own(uid))
@@ -35,8 +35,9 @@ function waitsAmong(lab: Lab, count: number, rounds: number): Promise<Record<str
         .join("")}`;
     await install.ok("PUT", "/api/config", Array.from({ length: count }, (_, n) => table(`p${n}`)).join(""));
     const post = (event: string, pair_id: string) => install.ok("POST", "/api/events", { event, scope: { pair_id } });
+    const last = `p${count - 1}`;
     const priorityEvent = () =>
-      Promise.all([new Promise<void>((resolve) => (arrived = resolve)), post("sync.failed", "p0")]);
+      Promise.all([new Promise<void>((resolve) => (arrived = resolve)), post("sync.failed", last)]);
     await priorityEvent();
 
     const save = (uid: string, path: string) =>
@@ -46,12 +47,22 @@ function waitsAmong(lab: Lab, count: number, rounds: number): Promise<Record<str
       "an event of a new pair": (round) => post("file.moved", `new-${round}`),
       "a new target": (round) => save(`new-${round}`, "new"),
       "a global save": (round) => install.ok("PUT", "/api/webhooks", { defaults: { timeout_seconds: 5 + round } }),
+      "an event for each pair": async () => {
+        for (let from = 0; from < count; from += 900) {
+          const events = Array.from({ length: 900 }, (_, n) => ({
+            event: "sync.started",
+            scope: { pair_id: `p${from + n}` },
+          }));
+          await install.ok("POST", "/api/events", events);
+        }
+      },
     };
     const waits: Record<string, number[]> = {};
     for (let round = 0; round < rounds; round++) {
       for (const [name, change] of Object.entries(changes)) {
         await change(round);
         waits[name] = [...(waits[name] ?? []), await milliseconds(priorityEvent)];
+        await waitFor(async () => (await install.ok("GET", "/api/status")).totals.pending === 0, "the backlog");
       }
     }
     return waits;

@@ -2,7 +2,6 @@
 // in columns: as JSON in `history`, it would take more disk and be a tenth of the database's work in a drain.
 import type { StoredAttempt } from "@/lib/events/delivery";
 import type { Verdict } from "@/lib/policy/verdict";
-import { ms } from "./time";
 
 export function loneAttempt({ state, history }: Verdict): StoredAttempt | undefined {
   const first = state === "delivered" && history?.length === 1 ? history[0] : undefined;
@@ -11,4 +10,4 @@ export function loneAttempt({ state, history }: Verdict): StoredAttempt | undefi
 
 /** SQL for all the attempts of a finished delivery. */
 export const WHOLE_HISTORY = `case when sent_at is null then history else history || jsonb_strip_nulls(jsonb_build_object(
-  'attempt', attempts, 'at', (${ms("sent_at")})::bigint, 'latency_ms', latency_ms, 'status', last_status)) end`;
+  'attempt', attempts, 'at', (ms(sent_at))::bigint, 'latency_ms', latency_ms, 'status', last_status)) end`;

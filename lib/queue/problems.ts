@@ -4,14 +4,13 @@ import type { Configuration } from "@/lib/config/configuration";
 import { Ledger, type Problem } from "@/lib/problems/change";
 import type { News } from "@/lib/problems/news";
 import { run } from "./named";
-import { ms } from "./time";
 
 const MOST_OPEN = 1000;
 const TIMES = ["opened_at", "last_at", "news_at", "acknowledged_at", "closed_at"];
 
 /** SQL for the row `problem` as a `Problem`. */
-export const PROBLEM_JSON = `to_jsonb(problem) || jsonb_build_object(
-  ${TIMES.map((column) => `'${column}', round(${ms(`problem.${column}`)})`)})`;
+const PROBLEM_JSON = `to_jsonb(problem) || jsonb_build_object(
+  ${TIMES.map((column) => `'${column}', round(ms(problem.${column}))`)})`;
 
 /** A lane that has told of a problem belongs to its audience, also if it got the report by a back-fill or a move. */
 const LOCK = `
@@ -21,7 +20,7 @@ const LOCK = `
   awaiting_sequel as (
     select * from problems
     where sender = any(:senders::text[]) and closed_at is null and one_off and audience <> '{}' for update)
-  select ${ms("clock_timestamp()")} as now, jsonb_agg(${PROBLEM_JSON} || jsonb_build_object('audience', array(
+  select ms(clock_timestamp()) as now, jsonb_agg(${PROBLEM_JSON} || jsonb_build_object('audience', array(
            select unnest(audience) union select lane_id from tellings where problem_id = id and open and not one_off
          ))) as problems
   from (select * from latest union all select * from awaiting_sequel) problem`;

@@ -34,6 +34,9 @@ export async function startLedger(client) {
     /** The lanes whose receiver fails, and how. */
     misbehaving: new Map(),
     misbehaved: 0,
+    /** Where the monitors report, and by topic the messages that people got about them. */
+    monitorPath: "",
+    told: { pager: [], backup: [] },
   };
 
   function arrive(lane, arrival) {
@@ -41,10 +44,12 @@ export async function startLedger(client) {
     ledger.arrivals.get(lane).push(arrival);
   }
   const wires = await startWireServers(arrive);
-  const receiver = await listenReceiver(({ path, id, at }, response) => {
+  const receiver = await listenReceiver((request, response) => {
+    const { path, id, at } = request;
     receiver.requests.length = 0;
     // The ntfy format posts to the root, and names its topic in the body.
     const lane = path.slice(1) || "phone";
+    if (lane === "phone" && ledger.told[request.json.topic]?.push(request.json)) return 200;
     const misbehave = ledger.misbehaving.get(lane);
     if (misbehave) ledger.misbehaved++;
     if (misbehave && misbehave(response) !== "acknowledged") return undefined;
@@ -80,13 +85,28 @@ export async function startLedger(client) {
     }
   }
 
+  /** Two monitors that go down and up, of which one is muted. */
+  async function flap() {
+    for (let n = 0; producing; n++) {
+      const [alert, state] = [n % 2 ? "muted" : "router", n % 4 < 2 ? "down" : "up"];
+      const query = new URLSearchParams({
+        alert,
+        title: `${alert} is ${state}`,
+        level: state === "up" ? "ok" : "error",
+      });
+      const answer = await fetch(`${client.url}${ledger.monitorPath}?${query}`, { method: "POST" }).catch(() => null);
+      await answer?.body?.cancel();
+      await sleep(700);
+    }
+  }
+
   return Object.assign(ledger, {
     url: receiver.url,
     wires,
     startLoad() {
       if (producing) return;
       producing = true;
-      producers = [...[1, 1, 4].map(produce), produceAtSource()];
+      producers = [...[1, 1, 4].map(produce), produceAtSource(), flap()];
     },
     async stopLoad() {
       producing = false;

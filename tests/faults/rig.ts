@@ -66,6 +66,7 @@ export async function startRig(workers, { withStandby = false } = {}) {
   try {
     await rig.startAll();
     ledger.sourcePath = (await install.ok("POST", "/api/sources", { name: "nas", kind: "generic" })).path;
+    ledger.monitorPath = (await install.ok("POST", "/api/sources", { name: "mon", kind: "generic" })).path;
     const quick = { breaker_threshold: 3, breaker_probe_seconds: 0.2 };
     await install.ok("PUT", "/api/webhooks", {
       defaults: { timeout_seconds: 1, retry_base_seconds: 0.2, retry_max_seconds: 1, max_attempts: 100 },
@@ -79,8 +80,17 @@ export async function startRig(workers, { withStandby = false } = {}) {
           ...fields,
         })),
         { name: "phone", url: `${ledger.url}/phone`, events: ["nas.*"], ...quick, ...COLLAPSING },
+        { name: "pager", url: `${ledger.url}/pager`, events: ["mon.*"], ...COLLAPSING, remind_seconds: 1 },
+        { name: "backup", url: `${ledger.url}/backup`, events: ["mon.*"], ...COLLAPSING, delay_seconds: 2 },
       ],
     });
+    await install.ok("POST", "/api/mutes", { text: "muted", seconds: 86_400 });
+    await install.ok(
+      "POST",
+      `${ledger.monitorPath}?alert=raid&level=error`,
+      { title: "raid is down" },
+      { token: null },
+    );
   } catch (error) {
     await rig.close();
     throw error;

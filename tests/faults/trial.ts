@@ -10,7 +10,8 @@ import { ALL_LANES as LANES, takes } from "./rig";
 const MOST_REPEATS = 50;
 
 /** A storm's summaries come ever more rarely, up to an hour apart. What is held for one is not late, unless it is held longer. */
-const NOT_HELD = "held is null or state <> 'pending' or due_at not between now() and now() + interval '1 hour'";
+const NOT_HELD = `held is null or state <> 'pending'
+  or due_at not between now() and now() + case held when 'mute' then interval '1 day' else interval '1 hour' end`;
 
 /**
  * Strikes a loaded rig with one fault, and checks the promise against the ledger. Gives the seconds from the
@@ -78,6 +79,7 @@ async function audit({ ledger, install, sql }) {
   assert.equal(lanes.length, Object.keys(LANES).length);
 
   await auditCollapsing(ledger, sql);
+  await auditPeople(ledger, sql);
 
   for (const { id, name, backlog } of lanes) {
     const rows = await sql(
@@ -124,6 +126,28 @@ async function auditCollapsing(ledger, sql) {
   assert.equal(delivered + held, events, "every event from the source is delivered or held");
   assert.ok(delivered > 0, `none of ${events} events from the source was delivered`);
   assert.ok(ledger.arrivals.has("phone"), `only ${[...ledger.arrivals.keys()]} got messages`);
+}
+
+/** People come to know how the monitors stand, hear nothing of the muted one, and each reminder is queued once. */
+async function auditPeople({ told }, sql) {
+  const believesDown = (messages, name) => {
+    const { title, message } = messages.findLast((one) => `${one.title}${one.message}`.includes(`${name} is`)) ?? {};
+    return /^(Open|Over):/.test(message)
+      ? message.split("Over:")[0].includes(`${name} is`)
+      : !!title?.endsWith("is down");
+  };
+  const [router] = await sql("select from tierhook.problems where title = 'router is down' and closed_at is null");
+  for (const [person, messages] of Object.entries(told)) {
+    const knows = () => believesDown(messages, "raid") && believesDown(messages, "router") === !!router;
+    await waitFor(knows, `${person} to know that the router is ${router ? "down" : "up"}`, 20_000);
+    assert.ok(!JSON.stringify(messages).includes("muted is"), `${person} heard of the muted monitor`);
+  }
+  const [{ reminders, deliveries }] = await sql(
+    `select sum(reminders)::int as reminders, max(deliveries) as deliveries
+     from tierhook.tellings join tierhook.events on seq = event_seq where title = 'raid is down'`,
+  );
+  assert.ok(reminders > 0, "the pager was never reminded");
+  assert.equal(deliveries, 2 + reminders, "each reminder is one delivery");
 }
 
 /** Numbers from 0 to 1 that a seed repeats. */

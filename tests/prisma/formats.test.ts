@@ -132,7 +132,12 @@ test.each(LATER_FORMATS)("a $kind of format $format opens whole, and goes on sen
   expect((await app.ok("GET", "/api/deliveries/1-1")).history).toMatchObject([{ attempt: 1, status: 200, ...attempt }]);
   await app.ok("PUT", "/api/config", await app.ok("GET", "/api/config"));
 
+  expect((await app.ok("GET", "/api/problems")).items).toEqual([]);
+  // What is held would by now have expired.
+  await app.sql("update waiting_deliveries set aged_from = now() where held is not null");
+
   const receiver = await resumePaused();
+  await expect.poll(async () => (await app.ok("GET", "/api/deliveries/6-2")).state).toBe("delivered");
   await app.ok("POST", "/api/events", { event: "file.moved", event_id: "new" }, { token: ingestToken });
   await app.ok("POST", `${sourcePath}?event=disk`, { title: "Disk is cool" }, { token: null });
 

@@ -15,6 +15,7 @@ import { currentRouting, routingAtLeast } from "@/lib/routing/current";
 import type { Reporter } from "../settler";
 import { makeAttempt } from "./attempt";
 import { needOf } from "./need";
+import type { Reader } from "./reads";
 import type { Services } from "./services";
 import { Teller } from "./teller";
 import { Seat, turnsOf } from "./turns";
@@ -29,6 +30,7 @@ export class LaneRunner implements Reporter {
   #timerAt = Infinity;
   #stepsSoon = false;
   #teller?: Teller;
+  readonly #reader: Reader;
   readonly #seat = new Seat(() => this.#step());
   readonly #admits = (group: Ready[], rank: Rank): boolean => {
     const need = needOf(group, rank);
@@ -40,7 +42,9 @@ export class LaneRunner implements Reporter {
     private readonly services: Services,
     private readonly workerId: string,
     private readonly onLost: () => void,
-  ) {}
+  ) {
+    this.#reader = services.reads.reader();
+  }
 
   get idle(): boolean {
     const { line, statement } = this.lane;
@@ -56,6 +60,7 @@ export class LaneRunner implements Reporter {
   }
 
   hinted(kind: LaneHintKind): void {
+    if (kind === "priority") this.#reader.press(true);
     if (kind === "breaker") this.lane.rowChanged();
     else this.lane.queued(kind === "priority");
     this.#step();
@@ -108,6 +113,7 @@ export class LaneRunner implements Reporter {
     for (; action.do !== "wait"; action = nextAction(lane, moment)) {
       void (action.do === "send" ? this.#send(action, moment.now) : this.#run(action));
     }
+    if (lane.statement === "none") this.#reader.press(false);
     this.#wakeAt(action.until, moment.now);
     if (lane.flight.verdicts.length > 0) services.settler.soon(this, waitsForSettling(lane));
   }
@@ -159,7 +165,7 @@ export class LaneRunner implements Reporter {
 
   async #run(statement: LaneStatement): Promise<void> {
     const { lane, services } = this;
-    const { sql } = services.ctx.db.hot;
+    const { sql } = this.#reader;
     lane.statementBegan(statement);
     try {
       if (statement.do === "read") await this.#read(statement);
@@ -184,9 +190,9 @@ export class LaneRunner implements Reporter {
   /** Reads deliveries, and catches up with what the lane's row says. */
   async #read(read: Read): Promise<void> {
     const { lane, services, workerId } = this;
-    const { sql } = services.ctx.db.hot;
+    const { sql } = this.#reader;
     const laneId = lane.setup.lane.id;
-    if (read.oneRequest) this.#teller ??= new Teller(lane, services, workerId);
+    if (read.oneRequest) this.#teller ??= new Teller(lane, services, workerId, sql);
     const result = read.oneRequest
       ? await this.#teller?.read(read)
       : await readDeliveries(sql, { lane: laneId, worker: workerId, taken: [...lane.line.taken] }, read);
@@ -201,7 +207,7 @@ export class LaneRunner implements Reporter {
   async #review(review: LaneReview): Promise<void> {
     const { lane, services } = this;
     const taken = new Set(lane.line.taken);
-    const { deliveries, next } = await readAged(services.ctx.db.hot.sql, lane.setup.lane.id, review);
+    const { deliveries, next } = await readAged(this.#reader.sql, lane.setup.lane.id, review);
     // The rows must be judged by a routing that is at least as new as they are. If not, the next poll starts over.
     services.routing = await currentRouting(services.ctx);
     const page = deliveries.filter(({ event_seq }) => !taken.has(event_seq));

@@ -3,12 +3,14 @@ import type { Routing } from "@/lib/config/routing";
 import type { Sender } from "@/lib/transport/sender";
 import type { Clock } from "../clock";
 import type { Settler } from "../settler";
+import type { Reads } from "./reads";
 
 /** What the lanes of one worker share. */
 export interface Services {
   ctx: Context;
   clock: Clock;
   sender: Sender;
+  reads: Reads;
   settler: Settler;
   pathKey: Buffer;
   /** The newest that any lane has seen. */

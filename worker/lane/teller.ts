@@ -1,4 +1,5 @@
 import { createHmac, hash } from "node:crypto";
+import type { Sql } from "@/lib/base/db/sql";
 import type { Routing } from "@/lib/config/routing";
 import type { Subject } from "@/lib/events/scope";
 import { pageLink } from "@/lib/payload/messages/message";
@@ -47,13 +48,14 @@ export class Teller {
     private readonly lane: Lane,
     private readonly services: Services,
     private readonly workerId: string,
+    private readonly sql: Sql,
   ) {}
 
   /** Gives nothing when the lane is not this worker's. */
   async read(read: Read): Promise<NextRequest | undefined> {
-    const { ctx, clock } = this.services;
+    const { clock } = this.services;
     const { setup } = this.lane;
-    const { sql } = ctx.db.hot;
+    const { sql } = this;
     const taken = new Set(this.lane.line.taken);
     const found = await listWaiting(sql, setup.lane.id, this.workerId);
     if (!found) return undefined;
@@ -116,7 +118,7 @@ export class Teller {
     }
     const seqs = [...unknown.keys()].slice(0, MOST_READ);
     for (let from = 0; from < seqs.length; from += PAGE) {
-      for (const row of await readLinkedEvents(this.services.ctx.db.hot.sql, seqs.slice(from, from + PAGE))) {
+      for (const row of await readLinkedEvents(this.sql, seqs.slice(from, from + PAGE))) {
         this.#known.set(row.seq, await this.#word(row, unknown.get(row.seq) as Listed, setup));
       }
     }
@@ -168,7 +170,7 @@ export class Teller {
 
   /** Gives the message its links, and stores what must be on record before it leaves. */
   async #prepare(composed: Composed): Promise<Ready[]> {
-    const { db, keyring, settings } = this.services.ctx;
+    const { keyring, settings } = this.services.ctx;
     const { waiters, about, named, tellings, budgets } = composed;
     const lane_id = this.lane.setup.lane.id;
     const publicUrl = settings.TIERHOOK_PUBLIC_URL;
@@ -181,7 +183,7 @@ export class Teller {
             .digest("base64url")
             .slice(0, 24)
         : undefined;
-    await writeAhead(db.hot.sql, lane_id, composed, token ? hash("sha256", token, "base64url") : null);
+    await writeAhead(this.sql, lane_id, composed, token ? hash("sha256", token, "base64url") : null);
 
     const link = {
       one: undefined,

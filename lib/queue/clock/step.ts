@@ -2,7 +2,6 @@
 import type { HotDatabase } from "@/lib/base/db/hot";
 import type { Sql } from "@/lib/base/db/sql";
 import { beginRewrites } from "../rewrites/begin";
-import { ms } from "../time";
 
 /** A smaller step is waited out. */
 const LEAST_STEP_MS = 2000;
@@ -36,8 +35,8 @@ const STILL_WAITING: Record<string, string> = { problems: "closed_at is null or 
 
 /** How much later it has been than it is. The latest event tells of a time in which no worker ran. */
 const STEP = `
-  select round(${ms(`greatest(stopped_at, (select max(seen_at) from workers),
-                              case when latest.seq > last_event_seq then latest.at end) - clock_timestamp()`)}) as step_ms,
+  select round(ms(greatest(stopped_at, (select max(seen_at) from workers),
+                              case when latest.seq > last_event_seq then latest.at end)) - ms(clock_timestamp())) as step_ms,
          latest.seq
   from clock, (select max(seq) as seq, max(received_at) as at from events
                where received_at = (select max(received_at) from events)) latest`;

@@ -1,12 +1,11 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { StoredBreaker } from "@/lib/policy/lane/throttle";
-import { ms } from "../time";
 
 export async function readBreaker(sql: Sql, laneId: number): Promise<StoredBreaker> {
   const times = ["breaker_opened_at", "next_probe_at", "hold_until", "failing_since", "last_attempt_at"];
   const [breaker] = await sql<StoredBreaker>(
     `select breaker_epoch, breaker_failures, failed_probes, failed_tries, failed_producer_event,
-            ${times.map((column) => `${ms(column)} as ${column}`)}
+            ${times.map((column) => `ms(${column}) as ${column}`)}
      from lanes where id = $1`,
     [laneId],
   );

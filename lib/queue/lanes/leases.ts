@@ -2,7 +2,6 @@ import { hostname } from "node:os";
 import type { Sql } from "@/lib/base/db/sql";
 import { hasEnded, pidSpace } from "@/lib/base/pids";
 import { VERSION } from "@/lib/base/version";
-import { ms } from "../time";
 
 export const LEASE_MS = 10_000;
 const LEASE_END = `now() + interval '${LEASE_MS} milliseconds'`;
@@ -65,7 +64,7 @@ export async function renew(
          select id from workers where $2 and id <> $1 and lease_until < now() for update skip locked))
        returning id),
      others as (select id from workers where id <> $1 and not stopping and id not in (select id from reaped))
-     select ${ms("clock_timestamp()")} as now, (select config_version from installation),
+     select ms(clock_timestamp()) as now, (select config_version from installation),
             case when $3 then -1 else (select count(*) from others where id < $1) end as index,
             (select count(*) + 1 from others) as workers
      from renewed`,

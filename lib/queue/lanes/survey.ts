@@ -1,12 +1,11 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { Surveyed } from "@/lib/policy/lane/lane";
 import { inState } from "../in-state";
-import { ms } from "../time";
 
 /** This worker's lanes in which something waits. It finds the same work as the hints do, for when one is lost. */
 export function survey(sql: Sql, workerId: string, except: number[]): Promise<(Surveyed & { id: number })[]> {
   return sql(
-    `select id, breaker_epoch, ${ms("oldest.aged_from")} as oldest_aged_from,
+    `select id, breaker_epoch, ms(oldest.aged_from) as oldest_aged_from,
             coalesce(
               (select true from waiting_deliveries where lane_id = lanes.id and state = 'pending' and due_at <= now()
                order by due_at limit 1),
