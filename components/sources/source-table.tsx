@@ -78,6 +78,7 @@ export function SourceState({ source, watches }: { source: Source; watches: Watc
   const { enabled, refusals, last_heard_at, kind, mail_port, watch } = source;
   if (!enabled) return <State>Disabled</State>;
   if (refusals.some(({ last_at }) => last_at > (last_heard_at ?? ""))) return <State tone="bad">Being refused</State>;
+  if (!source.key_set) return <State tone="warn">No address</State>;
   if (kind === "mail" && !mail_port) return <State tone="warn">No mail port</State>;
   if (watch?.enabled) return <WatchState watch={watch} />;
   if (watchesOn(source, watches).some(({ state }) => state === "missed")) return <State tone="bad">Gone quiet</State>;

@@ -51,7 +51,7 @@ export function ScheduleFields({ form, watch, isJob, proposal }: Props): ReactNo
               required={!isJob}
             />
           </Field>
-          <Field label="Time zone" error={form.errorAt("time_zone")}>
+          <Field label="Time zone" error={form.errorAt("time_zone")} hint="Of the machine that runs it.">
             <Input
               name="time_zone"
               placeholder="The server's"

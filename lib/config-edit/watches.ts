@@ -84,7 +84,7 @@ export function withoutWatches(configuration: Configuration, gone: Watch[]): Con
 }
 
 /** No worker checks the watches while this holds the clock's row. None did while all were off, which was no outage. */
-const TAKE_TURN = `
+const LOCK_CLOCK = `
   update watch_clock
   set checked_at = case when exists (select from watches where due_at is not null) then checked_at else now() end
   returning now()`;
@@ -103,7 +103,7 @@ const SWITCH_OFF = `
 export async function storeWatches(sql: Sql, before: Configuration, after: Configuration): Promise<void> {
   const ids = changedKeys(before.watches, after.watches);
   if (ids.length === 0) return;
-  const [{ now }] = (await sql(TAKE_TURN)) as [{ now: Date }];
+  const [{ now }] = (await sql(LOCK_CLOCK)) as [{ now: Date }];
   await sql(WRITE, [ids, JSON.stringify(ids.flatMap((id) => after.watches.get(id) ?? []))]);
   await sql(SWITCH_OFF, [ids]);
   const states = await readStates(sql, "id = any($1::uuid[])", [ids]);

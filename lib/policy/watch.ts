@@ -129,7 +129,7 @@ export interface WatchState {
 }
 
 /** An event that a watch waits for. */
-export interface Sign {
+export interface WatchSign {
   at: number;
   event_id: string;
   /** It is a sign of life. */
@@ -140,9 +140,10 @@ export interface Sign {
 
 const MOST_RUNS = 10;
 
-export function afterSign(schedule: Schedule, was: WatchState, { at, event_id, counts, step }: Sign): WatchState {
+export function afterSign(schedule: Schedule, was: WatchState, { at, event_id, counts, step }: WatchSign): WatchState {
   if (at < was.counts_from) return was;
-  const state = { ...was };
+  // A watch that is no longer a job's has no run.
+  const state = step ? { ...was } : { ...was, started_at: null, failure_id: null };
   if (step === "started") state.started_at = at;
   if (step === "ok" || step === "failed") {
     const run = was.started_at === null ? [] : [Math.max(at - was.started_at, 0) / 1000];

@@ -27,6 +27,12 @@ alter table watches
   add failure_id text,
   add run_seconds jsonb not null default '[]';
 update watches set retell = true where missed_at is not null;
+update watches set failure_id = (
+  select event_id from (
+    select * from events where type = split_part(settings -> 'events' ->> 0, '.', 1) || '.failed' order by seq desc limit 1
+  ) latest
+  where received_at > greatest(last_seen_at, counts_from) and source like '%"kind":"ping"%')
+where due_at is not null;
 
 -- `**` was the same as `*`, and now covers more.
 update watches set settings = jsonb_set(settings, '{events}', replace(settings ->> 'events', '"**"', '"*"')::jsonb);

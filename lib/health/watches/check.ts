@@ -18,14 +18,14 @@ import {
   isOverdue,
   jobOf,
   missOf,
-  type Sign,
+  type WatchSign,
   type WatchState,
   watchesOf,
 } from "@/lib/policy/watch";
 import { storeTakenEvents } from "@/lib/queue/enqueue";
 import { readStates, saveStates } from "@/lib/queue/watches";
 import { currentConfiguration } from "@/lib/routing/current";
-import { type Turn, takeTurn } from "./clock";
+import { beginCheck, type CheckTime } from "./clock";
 
 /** After a time without workers, it takes several checks to catch up. */
 const MOST_SIGNS = 5000;
@@ -49,18 +49,18 @@ export async function checkWatches(ctx: Context, cached: Configuration): Promise
   if (![...cached.watches.values()].some(({ settings }) => settings.enabled !== false)) return false;
   let isBehind = false;
   await storeTakenEvents(ctx, async (sql) => {
-    const turn = await takeTurn(sql);
-    if (!turn) return [];
-    // An edit of a watch needs the turn too, so these are the watches that the signs were left for.
+    const time = await beginCheck(sql);
+    if (!time) return [];
+    // An edit of a watch takes the same lock, so these are the watches that the signs were left for.
     const configuration = await currentConfiguration(ctx);
     const rows = await sql<SignRow>(TAKE_SIGNS);
     isBehind = rows.length === MOST_SIGNS;
-    return check(sql, configuration, turn, signsByWatch(configuration, rows), isBehind);
+    return check(sql, configuration, time, signsByWatch(configuration, rows), isBehind);
   });
   return isBehind;
 }
 
-function signsByWatch(configuration: Configuration, rows: SignRow[]): Map<string, Sign[]> {
+function signsByWatch(configuration: Configuration, rows: SignRow[]): Map<string, WatchSign[]> {
   const sources = new Map([...configuration.sources.values()].map((source) => [source.id, source]));
   // Of events that are alike only the last matters, except that each step of a job's runs does.
   const latest = new Map<string, SignRow>();
@@ -69,7 +69,7 @@ function signsByWatch(configuration: Configuration, rows: SignRow[]): Map<string
     const type = source ? source.name + row.type.slice(row.type.indexOf(".")) : row.type;
     latest.set(source?.kind === "ping" ? row.event_id : `${type} ${row.scopes}`, { ...row, type });
   }
-  const signs = new Map<string, Sign[]>();
+  const signs = new Map<string, WatchSign[]>();
   for (const { at, event_id, type, scopes } of latest.values()) {
     for (const { id, settings } of watchesOf(configuration, type)) {
       if (!scopes.includes(settings.scope ?? "global")) continue;
@@ -86,8 +86,8 @@ const TO_CHECK = "id = any($1::uuid[]) or retell or (missed_at is null and least
 async function check(
   sql: Sql,
   configuration: Configuration,
-  turn: Turn,
-  signsOf: Map<string, Sign[]>,
+  time: CheckTime,
+  signsOf: Map<string, WatchSign[]>,
   isBehind: boolean,
 ): Promise<IncomingEvent[]> {
   const events: IncomingEvent[] = [];
@@ -102,7 +102,7 @@ async function check(
     const isHeard = state.last_seen_at !== was.last_seen_at;
     const isWell = !job || (signs.some(({ step }) => step === "ok") && !state.failure_id);
     if (was.missed_at !== null && isHeard && isWell) {
-      if (isOverdue(settings, state.due_at, [], turn.now)) {
+      if (isOverdue(settings, state.due_at, [], time.now)) {
         // That sign is itself too old. A job's `ok` has closed its problem all the same.
         if (job) state = { ...state, retell: true };
       } else {
@@ -113,10 +113,10 @@ async function check(
       }
     }
 
-    const isMissed = state.missed_at === null && isOverdue(settings, graceBegins(state), turn.outages, turn.now);
+    const isMissed = state.missed_at === null && isOverdue(settings, graceBegins(state), time.outages, time.now);
     if (!isBehind && (isMissed || state.retell)) {
-      events.push(await missed(sql, configuration, watch, state, turn));
-      state = { ...state, missed_at: turn.now, retell: false };
+      events.push(await missed(sql, configuration, watch, state, time));
+      state = { ...state, missed_at: time.now, retell: false };
     }
     if (state !== was) changed.set(id, state);
   }
@@ -130,7 +130,7 @@ async function missed(
   configuration: Configuration,
   watch: Watch,
   state: WatchState,
-  { now, outages, unserved }: Turn,
+  { now, outages, unserved }: CheckTime,
 ): Promise<IncomingEvent> {
   const { settings } = watch;
   const tell = (more: object): IncomingEvent => ({

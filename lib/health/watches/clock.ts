@@ -11,7 +11,7 @@ const GAP_MS = 8000;
 const SERVING_EVERY_MS = 5000;
 const UNSERVED_MS = 3 * SERVING_EVERY_MS;
 
-export interface Turn {
+export interface CheckTime {
   now: number;
   /** Those that are over, or that a full disk causes. */
   outages: Outage[];
@@ -19,10 +19,10 @@ export interface Turn {
   unserved?: Outage;
 }
 
-const TAKE_TURN = `
-  with turn as (select * from watch_clock for update skip locked)
-  update watch_clock set checked_at = clock_timestamp() from turn
-  returning watch_clock.checked_at as now, turn.checked_at, turn.serving_at, turn.set_back_ms`;
+const LOCK_CLOCK = `
+  with before as (select * from watch_clock for update skip locked)
+  update watch_clock set checked_at = clock_timestamp() from before
+  returning watch_clock.checked_at as now, before.checked_at, before.serving_at, before.set_back_ms`;
 
 const NOTE_OUTAGE = `
   with forgotten as (delete from outages where ended_at < now() - interval '31 days' and began_at <> $1)
@@ -33,8 +33,8 @@ const OUTAGES = `
   from unnest((select range_agg(tstzrange(began_at, ended_at)) from outages where began_at < ended_at)) outage`;
 
 /** Nothing while another worker checks the watches, or an edit changes them. */
-export async function takeTurn(sql: Sql): Promise<Turn | undefined> {
-  const [clock] = await sql<{ now: Date; checked_at: Date; serving_at: Date | null; set_back_ms: number }>(TAKE_TURN);
+export async function beginCheck(sql: Sql): Promise<CheckTime | undefined> {
+  const [clock] = await sql<{ now: Date; checked_at: Date; serving_at: Date | null; set_back_ms: number }>(LOCK_CLOCK);
   if (!clock) return undefined;
   const [now, from] = [Number(clock.now), Number(clock.checked_at)];
   if (now < from) await setBack(sql, from, now);

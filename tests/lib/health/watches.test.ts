@@ -209,6 +209,32 @@ test.each([
   expect([await app.told(), await app.open()]).toEqual([[MISSED, RECOVERED], []]);
 });
 
+test("a missed watch's problem ends when it is switched off, and also when it comes back as a job", async () => {
+  const app = await watching({ events: ["bakup.*"] });
+  const { path } = await app.ok("POST", "/api/sources", { name: "backup", kind: "ping" });
+  const openAfter = async (step) => {
+    await step;
+    await app.check();
+    return (await app.open()).length;
+  };
+  expect(await openAfter(app.pass(9000))).toBe(1);
+  expect(await openAfter(app.ok("PATCH", app.path, { enabled: false }))).toBe(0);
+  await app.ok("PATCH", app.path, { enabled: true });
+  expect(await openAfter(app.pass(9000))).toBe(1);
+  await app.ok("PATCH", app.path, { events: ["backup.*"] });
+  expect(await openAfter(app.ok("GET", path))).toBe(0);
+});
+
+test("a run that had begun is forgotten when its source is no longer a ping", async () => {
+  const app = await withJob();
+  await app.ping("/start");
+  await app.check();
+  await app.ok("PATCH", "/api/sources/backup", { kind: "generic" });
+  await app.ping("", "hello");
+  await app.pass(600);
+  expect(await app.state()).toBe("up");
+});
+
 test("a watch's events have its level and its scope, and a new level is told", async () => {
   const app = await watching({ scope: "pair:photos" });
   await app.pass(9000);
@@ -312,9 +338,11 @@ test("a source or a watch that nobody would hear of says so", async () => {
 test("an upgrade tells a missed watch again, and counts the events that no worker had read", async () => {
   const app = await watching();
   await app.ok("POST", "/api/watches", { ...hourly, name: "files", events: ["file.*"] });
+  const job = await app.ok("POST", "/api/sources", { name: "job", kind: "ping", every_seconds: DAY });
+  await app.ok("GET", `${job.path}/fail`);
   await app.pass(9000);
   await app.post("file.uploaded");
-  await app.sql("update watches set missed_at = now() where name = 'sync'");
+  await app.sql("update watches set missed_at = now() where name = 'sync'; delete from problems");
   await withClient(app.ctx.db.url, (client) =>
     client.query(`
       set search_path = tierhook;
@@ -325,7 +353,11 @@ test("an upgrade tells a missed watch again, and counts the events that no worke
   );
   await app.check();
   expect(await app.open()).toMatchObject([{ title: "Gone quiet: sync" }]);
-  expect((await app.ok("GET", "/api/watches")).items.map(({ state }) => state)).toEqual(["up", "missed"]);
+  expect((await app.ok("GET", "/api/watches")).items.map(({ job, state }) => job?.state ?? state)).toEqual([
+    "up",
+    "failed",
+    "missed",
+  ]);
 });
 
 test("an event counts even if it is pruned before a worker comes by", async () => {
@@ -445,4 +477,19 @@ test("a cron job that stops pinging is told once, and once more when it returns,
   await expect.poll(titles, { timeout: 20_000 }).toEqual(["Gone quiet: Nightly backup", "Back again: Nightly backup"]);
   expect((await app.ok("GET", `/api/watches/${id}`)).state).toBe("up");
   expect(await app.sql("select from events where type like 'tierhook.watch.%'")).toHaveLength(2);
+});
+
+test("a phone with nothing tuned hears that a job hangs, and of its end once", async () => {
+  const app = await startRunning({});
+  await app.ok("PUT", "/api/webhooks", { targets: [{ name: "phone", url: `${app.receiver.url}/t`, format: "ntfy" }] });
+  const job = { name: "backup", kind: "ping", every_seconds: DAY, grace_seconds: 1 };
+  const { path } = await app.ok("POST", "/api/sources", job);
+  const titles = () => app.receiver.requests.map(({ json }) => json.title);
+  await app.ok("GET", `${path}/start`);
+  await expect.poll(titles, { timeout: 20_000 }).toEqual(["Not finished: backup"]);
+  await app.ok("GET", path);
+  const isSettled =
+    "select from events where type = 'tierhook.watch.recovered' and not exists (select from waiting_deliveries)";
+  await expect.poll(() => app.sql(isSettled), { timeout: 20_000 }).toHaveLength(1);
+  expect(titles()).toEqual(["Not finished: backup", "backup ran"]);
 });

@@ -113,5 +113,6 @@ test("a source's patterns follow its name and go with it, so a new source of tha
   expect(await events()).toEqual(["forge.push", "nas.*"]);
   for (const name of ["forge", "nas"]) await app.ok("DELETE", `/api/sources/${name}`);
   expect(await events()).toEqual([]);
+  expect((await app.ok("PUT", "/api/config", await app.ok("GET", "/api/config"))).changed).toBe(false);
   expect((await app.ok("POST", "/api/sources", { name: "nas", kind: "generic" })).targets).toEqual([]);
 });
