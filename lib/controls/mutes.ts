@@ -130,9 +130,10 @@ export async function matchesOfMute(
   const terms = await checkTerms(sql, configuration, given);
   const open = await sql<MutableRow>(
     `select ${MUTABLE_COLUMNS} from problems
-     where closed_at is null and ($1::text is null or audience && array(select id from lanes where name = $1))
+     where closed_at is null and ($2::bigint is null or id = $2)
+       and ($1::text is null or audience && array(select id from lanes where name = $1))
      order by level desc, opened_at desc`,
-    [terms.target],
+    [terms.target, terms.problem_id],
   );
   const matches = open.filter((row) => muteMatches(terms, asMutable(row), configuration, given.target));
   return { count: matches.length, items: await readProblems(ctx, actor, idsOf(matches.slice(0, MATCHES_SHOWN))) };

@@ -1,4 +1,5 @@
-// The open problems in brief. Each statement here passes once over the open rows, and reads no closed one.
+// The open problems in brief. Each statement here passes once over the index `problems_of_sender`, which has
+// only open rows and every column that is used here.
 import type { Context } from "@/lib/base/context";
 import type { Sql } from "@/lib/base/db/sql";
 import type { Actor } from "@/lib/base/roles";
@@ -23,10 +24,6 @@ export async function countProblems(sql: Sql): Promise<ProblemCounts> {
 const ID_SPAN = 2 ** 50;
 const RANK = `((level = 'urgent')::int * 2 + (acknowledged_at is null)::int) * ${ID_SPAN} + id`;
 
-/** `audience` has those who will be told, and spares most rows the look-up. `offset 0` keeps that one by index. */
-const IS_UNTOLD = `not own and audience = '{}'
-  and not exists (select from problem_hearers where problem_id = problems.id offset 0)`;
-
 /** The open problems of one sender that people hear of, or those that they do not. */
 interface Group {
   untold: boolean;
@@ -39,7 +36,7 @@ interface Group {
 
 export async function readOverview(ctx: Context, actor: Actor): Promise<ProblemOverview> {
   const groups = await ctx.db.sql<Group>(
-    `select ${IS_UNTOLD} as untold, count(*), max(${RANK}) as worst,
+    `select not (own or for_people) as untold, count(*), max(${RANK}) as worst,
             case when count(*) <= ${MOST_ROWS} then array_agg(${RANK})::float8[] end as ranks,
             array_agg(event) filter (where ${IS_NOTICED}) as noticed
      from problems where closed_at is null group by 1, sender`,
