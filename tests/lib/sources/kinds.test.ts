@@ -157,7 +157,8 @@ describe("an Alertmanager group", () => {
 });
 
 describe("GitHub's published payloads", () => {
-  const published = createRequire(import.meta.url)("@octokit/webhooks-examples");
+  const require = createRequire(import.meta.url);
+  const published = require("@octokit/webhooks-examples");
   const readAs = async (name, body) => (await read("github", body, { "x-github-event": name }))[0];
 
   test("each has a title, and a link if it names a repository or a sender", async () => {
