@@ -67,7 +67,8 @@ async function pruneHistory(sql: Sql, days: number, pass: { seq: number }): Prom
        select seq from (select seq, count(event_seq) from old left join pruned on event_seq = seq group by seq) counted
        where count = (select count(*) from finished_deliveries where event_seq = seq)
                    + (select count(*) from waiting_deliveries where event_seq = seq)),
-     forgotten as (delete from events where seq = any(array(select seq from emptied)))
+     forgotten as (delete from events where seq = any(array(select seq from emptied))),
+     unlinked as (delete from problem_events where event_seq = any(array(select seq from emptied)))
      select max(seq) as seq,
             max(seq) < (select seq from events where received_at < (select at from cutoff)
                         order by received_at desc limit 1) as more
@@ -80,10 +81,12 @@ async function pruneHistory(sql: Sql, days: number, pass: { seq: number }): Prom
 
 async function pruneUnwanted(sql: Sql, days: number): Promise<boolean> {
   const pruned = await sql(
-    `delete from events where received_at < now() - $1::float8 * interval '1 day'
-     and seq = any(array(
-       select seq from events where seq = any(array(${batchOf("deliveries = 0")})) and deliveries = 0 for update skip locked))
-     returning 1`,
+    `with forgotten as (
+       delete from events where received_at < now() - $1::float8 * interval '1 day' and seq = any(array(
+         select seq from events where seq = any(array(${batchOf("deliveries = 0")})) and deliveries = 0 for update skip locked))
+       returning seq),
+     unlinked as (delete from problem_events where event_seq = any(array(select seq from forgotten)))
+     select from forgotten`,
     [Math.min(days, UNWANTED_DAYS)],
   );
   return pruned.length > 0;
@@ -101,13 +104,35 @@ const STALE = {
          and not exists (select from job_items where job_id = jobs.id)`,
   workers: "lease_until < now() - interval '1 day'",
   progress_gates: "passed_at < now() - interval '1 minute'",
+  tellings: `told_at < now() - interval '2 days' and not open and not unsure
+             or told_at < now() - interval '31 days'
+                and not exists (select from problems where id = problem_id and closed_at is null)`,
+  budgets: "last_at < now() - interval '1 day'",
+  ack_links: "expires_at < now()",
 };
+
+/** The same for closed problems. Each goes after its own rows, and not in the five minutes in which it can open again. */
+function staleProblems(days: number): Record<string, string> {
+  const oldest = `any(array(
+    select id from problems where closed_at < now() - greatest(${days} * interval '1 day', interval '5 minutes')
+    order by closed_at, id limit ${BATCH}))`;
+  return {
+    problem_events: `problem_id = ${oldest}`,
+    problem_hearers: `problem_id = ${oldest}`,
+    problems: `id = ${oldest} and not exists (select from problem_events where problem_id = problems.id)
+               and not exists (select from problem_hearers where problem_id = problems.id)`,
+  };
+}
 
 async function pruneRecords({ db: { sql }, settings }: Context): Promise<boolean> {
   const auditDays = settings.TIERHOOK_AUDIT_DAYS;
   const audit = auditDays ? { audit_entries: `at < now() - ${auditDays} * interval '1 day'` } : {};
   let more = false;
-  for (const [table, condition] of Object.entries({ ...STALE, ...audit })) {
+  for (const [table, condition] of Object.entries({
+    ...STALE,
+    ...staleProblems(settings.TIERHOOK_RETENTION_DAYS),
+    ...audit,
+  })) {
     const pruned = await sql(
       `delete from ${table} where ctid = any(array(
          select ctid from ${table} where ${condition} limit ${BATCH} for update skip locked))
