@@ -94,7 +94,7 @@ test("refused payloads are not down, on the page or in a notice, and are past on
   expect(await shown(app)).toMatchObject({ health: "degraded", reason: { status: 422 } });
   await app.post({ event: "pair.added" });
   await app.reaches(["delivered"], "alerts");
-  expect(await app.sql("select lane_id from lane_notices where down_since is not null")).toEqual([
+  expect(await app.sql("select lane_id from problems where event = 'tierhook.target.down'")).toEqual([
     { lane_id: (await app.lane("broken")).id },
   ]);
 
