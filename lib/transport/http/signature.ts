@@ -1,7 +1,7 @@
-import { createHmac } from "node:crypto";
 import type { Signature } from "@/lib/config/fields";
 import { OutboundError } from "../error-codes";
 import { fromSecret } from "../secrets";
+import { type Hmac, prepareHmac } from "./hmac";
 
 /** Gives the signature's headers for these exact bytes, names and values in turn. */
 export type Sign = (id: string, now: number, body: Buffer) => string[];
@@ -35,19 +35,16 @@ type Signer = (timestamp: string, body: Buffer, id: string, now: number) => stri
 
 /** GitHub signs the body alone. */
 function hmacSigner({ scheme, secret, secret_env, algorithm = "sha256" }: Signature): Signer {
-  const key = fromSecret({ value: secret, env: secret_env }, (text) => Buffer.from(text));
-  return (timestamp, body) => {
-    const prefix = scheme === "github" ? "" : `${timestamp}.`;
-    return `${algorithm}=${createHmac(algorithm, key()).update(prefix).update(body).digest("hex")}`;
-  };
+  const hmac = fromSecret({ value: secret, env: secret_env }, (text) => prepareHmac(algorithm, Buffer.from(text)));
+  return (timestamp, body) => `${algorithm}=${hmac()(scheme === "github" ? "" : `${timestamp}.`, body, "hex")}`;
 }
 
 function standardSigner({ secret, secret_env, previous }: Signature): Signer {
-  const current = fromSecret({ value: secret, env: secret_env }, standardKey);
-  const former = fromSecret({ value: previous?.secret }, standardKey);
+  const withSecret = (text: string): Hmac => prepareHmac("sha256", standardKey(text));
+  const current = fromSecret({ value: secret, env: secret_env }, withSecret);
+  const former = fromSecret({ value: previous?.secret }, withSecret);
   return (timestamp, body, id, now) => {
-    const signWith = (key: Buffer): string =>
-      `v1,${createHmac("sha256", key).update(`${id}.${timestamp}.`).update(body).digest("base64")}`;
+    const signWith = (hmac: Hmac): string => `v1,${hmac(`${id}.${timestamp}.`, body, "base64")}`;
     return previous && now < previous.until ? `${signWith(current())} ${signWith(former())}` : signWith(current());
   };
 }
