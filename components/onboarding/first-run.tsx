@@ -23,6 +23,7 @@ import { Segmented } from "@/components/ui/tabs";
 import type { NewToken } from "@/lib/access/tokens";
 import type { EffectiveView } from "@/lib/config/views";
 import type { TestResult } from "@/lib/controls/test-send";
+import { isOwn } from "@/lib/events/catalogue/catalogue";
 import { doubtAbout } from "@/lib/payload/presets";
 import { Arrival, gotThrough } from "./arrival";
 import { ProducerSnippets } from "./producer-snippets";
@@ -34,9 +35,11 @@ import { useFirstRun } from "./use-first-run";
 export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
   const { keep } = useFirstRun();
   const level = useLevel("global").data;
-  const event = useApi("GET /api/events", { query: { limit: 1 }, live: 1000 }).data?.items[0];
-  const listed = useApi("GET /api/sources", { query: { limit: 1000 }, live: true }).data?.items ?? [];
-  const sources = listed.toSorted((one, other) => Number(other.id) - Number(one.id));
+  const latest = useApi("GET /api/events", { query: { limit: 10 }, live: 1000 }).data?.items;
+  // Tierhook's notice that a delivery failed must not hide the event that it is about.
+  const event = latest?.find((one) => !isOwn(one.event));
+  const sources = useApi("GET /api/sources", { query: { limit: 1000 }, live: true }).data?.items ?? [];
+  const [picked, setPicked] = useState<string>();
   const tokens = useApi("GET /api/tokens", { query: { limit: 1000 } }).data?.items ?? [];
 
   // Only a global target hears what names no account or pair, as a sample does.
@@ -47,7 +50,9 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
     "POST /api/previews/condition",
     when ? { when, when_events, events, events_excluded } : null,
   );
-  const names = sources.map(({ name }) => name);
+  const names = sources
+    .toSorted((one, other) => Number(other.id === picked) - Number(one.id === picked))
+    .map(({ name }) => name);
   const sample = target && sampleFor(target, names, trial.data?.types ?? []);
   const sendSample = useAction((event: Sample) =>
     api("POST /api/events", { body: JSON.stringify(event), bodyType: "application/json" }),
@@ -83,7 +88,7 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
       >
         <ol className="card divide-y" onClickCapture={keep}>
           <TargetStep state={state(0)} level={level} target={target} />
-          <SenderStep state={state(1)} target={target} sources={sources} tokens={tokens} sample={sample} />
+          <SenderStep state={state(1)} {...{ target, sources, tokens, sample, picked, setPicked }} />
           <Step
             number={3}
             state={state(2)}
@@ -164,16 +169,17 @@ const SENDERS = [
 ] as const;
 
 interface SenderProps extends StepProps {
-  /** The newest first. */
   sources: Source[];
   tokens: Pick<NewToken, "name" | "role">[];
   sample?: Sample;
+  /** The sender whose lines to paste are shown: a source's id, or `token`. */
+  picked?: string;
+  setPicked(picked: string): void;
 }
 
-function SenderStep({ state, target, sources, tokens, sample }: SenderProps): ReactNode {
+function SenderStep({ state, target, sources, tokens, sample, picked, setPicked }: SenderProps): ReactNode {
   const [adding, setAdding] = useState<(typeof SENDERS)[number]>();
   const [token, setToken] = useState<NewToken>();
-  const [picked, setPicked] = useState<string>();
   const makeToken = useAction(async () => {
     const name = freeName(
       "producer",
@@ -231,7 +237,7 @@ function SenderStep({ state, target, sources, tokens, sample }: SenderProps): Re
       )}
       {adding && (
         <SourceForm
-          {...{ start: { kind: adding.kind, name: freeName(adding.name, names) } }}
+          start={{ kind: adding.kind, name: freeName(adding.name, names) }}
           onSaved={({ id }) => {
             setPicked(id);
             setAdding(undefined);

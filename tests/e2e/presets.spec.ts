@@ -128,7 +128,7 @@ test("shows at most 25 controls, and saves the same in whatever order it is fill
     await expect(form).toHaveCount(0);
   }
   const target = {
-    url: `${receiver.url}/chat`,
+    url: `${receiver.url}/********`,
     format: "slack",
     events: ["tierhook.*", "backup.failed"],
     quiet_hours: { from: "00:00", to: "24:00", days: ["sat", "sun"] },

@@ -116,11 +116,12 @@ test("saves each auth mode, and keeps a stored secret until one is typed", async
   await addTargets(install, receiver, { bus: { auth: { mode: "bearer", token: "first-token" } } });
   await page.goto("/config");
   const form = dialog(page, "bus");
-  async function edit(change) {
+  async function edit(change, { dropsSecret = false } = {}) {
     await button(page, "Edit bus").click();
     await unfold(form, "Authentication and");
     await change();
     await button(form, "Save").click();
+    if (dropsSecret) await agree(page, "Save bus?", "Save");
     await expect(form).toHaveCount(0);
     return (await globalTargets(install))[0];
   }
@@ -161,11 +162,12 @@ test("saves each auth mode, and keeps a stored secret until one is typed", async
   await field(form, "URL").fill(`${receiver.url}/bus`);
   await button(form, "Cancel").click();
 
-  await edit(() => fill("basic", { Username: "me", Password: "secret" }));
+  await edit(() => fill("basic", { Username: "me", Password: "secret" }), { dropsSecret: true });
   expect((await sent()).authorization).toBe(`Basic ${btoa("me:secret")}`);
 
-  const custom = await edit(() =>
-    fill("custom", { Header: "X-Key", "Value: Kept in": "A variable", Value: "NAS_KEY" }),
+  const custom = await edit(
+    () => fill("custom", { Header: "X-Key", "Value: Kept in": "A variable", Value: "NAS_KEY" }),
+    { dropsSecret: true },
   );
   expect(custom.auth).toEqual({ mode: "custom", header: "X-Key", value_env: "NAS_KEY" });
   const claims = { "Extra claims": '{"tenant":"work"}', "Lifetime in seconds": "60" };

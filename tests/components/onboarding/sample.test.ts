@@ -27,7 +27,7 @@ test("the guide's sample gets past the target's events, level and condition", ()
   fc.assert(property, { seed: 3, numRuns: 200 });
 });
 
-test("it comes from the newest source that the target hears, and is never one of Tierhook's own", () => {
+test("it comes from the first source that the target hears, and is never one of Tierhook's own", () => {
   const sample = (...events) => sampleFor({ events, events_excluded: [], min_level: "problem" }, ["ups", "nas"], []);
   expect(sample("**")).toMatchObject({ event: "ups.sample", level: "problem" });
   expect(sample("*", "nas.*").event).toBe("nas.sample");
