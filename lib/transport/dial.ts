@@ -5,7 +5,7 @@ import { connect, isIP, type LookupFunction, type Socket } from "node:net";
 import { connect as connectTls } from "node:tls";
 import { type Destination, parseUrl } from "@/lib/base/url";
 import { shared, startDeadline, withinTime } from "./deadline";
-import { addressRefusal, destinationRefusal, type EgressPolicy, type PrivateAccess } from "./egress";
+import { addressRefusal, destinationRefusal, type EgressRules, type PrivateAccess } from "./egress";
 import { OutboundError } from "./error-codes";
 import type { TlsIdentity } from "./tls";
 
@@ -19,7 +19,7 @@ export type ResolveHost = (host: string) => Promise<LookupAddress[]>;
 export const resolveHost: ResolveHost = shared((host: string) => lookUpName(host, { all: true }));
 
 export interface Network {
-  policy: EgressPolicy;
+  policy: EgressRules;
   resolve: ResolveHost;
 }
 

@@ -6,7 +6,7 @@ import type { OutboundCode } from "./error-codes";
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
 /** The operator's rules, from the environment. */
-export interface EgressPolicy {
+export interface EgressRules {
   ranges: [Address, number][];
   hosts: string[];
   requireHttps: boolean;
@@ -18,7 +18,7 @@ export type PrivateAccess = "any" | "listed" | "none";
 const PRIVATE_RANGES = new Set(["private", "loopback", "carrierGradeNat", "uniqueLocal"]);
 const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
 
-export function egressPolicy(settings: Settings): EgressPolicy {
+export function egressPolicy(settings: Settings): EgressRules {
   return {
     ranges: settings.TIERHOOK_EGRESS_CIDRS.map((range) => ipaddr.parseCIDR(range)),
     hosts: settings.TIERHOOK_EGRESS_HOSTS.map(comparableHost),
@@ -33,7 +33,7 @@ export function privateAccess(allowPrivateAddresses: boolean, allowPrivateNetwor
 
 /** Why the scheme or the host name is refused, if it is. */
 export function destinationRefusal(
-  policy: EgressPolicy,
+  policy: EgressRules,
   { origin, secure, host }: Destination,
 ): OutboundCode | undefined {
   // SMTP gets its TLS after it has connected, and its transport insists on it then.
@@ -44,7 +44,7 @@ export function destinationRefusal(
 }
 
 /** Why an IP address may not be dialled, if it may not. */
-export function addressRefusal(policy: EgressPolicy, access: PrivateAccess, text: string): OutboundCode | undefined {
+export function addressRefusal(policy: EgressRules, access: PrivateAccess, text: string): OutboundCode | undefined {
   const address = parseAddress(text);
   const listed = policy.ranges.some((range) => inRange(address, range));
   if (PRIVATE_RANGES.has(address.range())) {

@@ -17,7 +17,7 @@ const FRAMING_BYTES = 10;
 Object.assign(packetConstants.MQTT5_PUBACK_PUBREC_CODES, { [REASONS.tooLarge]: "Packet too large" });
 
 /** One connection to a broker. It never reconnects or resends: once it has ended, all that waits on it fails. */
-export class Connection {
+export class BrokerConnection {
   private readonly ended = new AbortController();
   private readonly waiting = new Set<(error: unknown) => void>();
   private readonly inFlight = new Set<Promise<unknown>>();

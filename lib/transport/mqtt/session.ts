@@ -5,7 +5,7 @@ import { OutboundError } from "../error-codes";
 import { serverOf } from "../login";
 import { refused } from "../refusals";
 import type { Session } from "../transport";
-import type { Connection } from "./connection";
+import type { BrokerConnection } from "./connection";
 import { BrokerRefusal } from "./reasons";
 
 /** So that the connection of a target that was changed or removed does not stay for good. */
@@ -13,14 +13,14 @@ const MAX_IDLE_MS = 600_000;
 
 interface Kept {
   origin: string;
-  connection: Connection;
+  connection: BrokerConnection;
   idleTimer: NodeJS.Timeout;
 }
 
 /** A connection for each target, since a broker hangs up on a client for one message that it dislikes. */
 export function open(network: Network): Session {
   const kept = new Map<string, Kept>();
-  const retired = new Set<Connection>();
+  const retired = new Set<BrokerConnection>();
   let closed = false;
 
   function retire(key: string, { connection }: Kept): void {
@@ -34,14 +34,14 @@ export function open(network: Network): Session {
       const { route, login } = serverOf(target, request.url, access);
       const topic = topicOf(route.destination.path);
       if (!topic) return refused("mqtt_topic_invalid", { transient: false }, target);
-      const { Connection } = await import("./connection");
+      const { BrokerConnection } = await import("./connection");
       if (closed) throw new OutboundError("interrupted");
 
       const key = JSON.stringify([target.target_key, route.key, login]);
       const entry: Kept = kept.get(key) ?? {
         origin: route.destination.origin,
         idleTimer: setTimeout(() => kept.get(key) === entry && retire(key, entry), MAX_IDLE_MS).unref(),
-        connection: new Connection(network, route, login, () => {
+        connection: new BrokerConnection(network, route, login, () => {
           clearTimeout(entry.idleTimer);
           retired.delete(entry.connection);
           if (kept.get(key) === entry) kept.delete(key);

@@ -1,1 +1,0 @@
-export type { Writer } from "./words";

@@ -1,1 +1,0 @@
-export { resolveHost } from "./dial";
