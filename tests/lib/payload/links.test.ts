@@ -96,7 +96,7 @@ test("each service gets the links in its own way", () => {
 });
 
 test("a template reads the link that acknowledges", () => {
-  const summary = { message: { title: "Down", body: "Down", level: "urgent", acknowledge: ACKNOWLEDGE } };
+  const framing = { acknowledge: ACKNOWLEDGE };
   const fields = { format: "template", template: "{{ message.acknowledge }}", content_type: "text/plain" };
-  expect(render(stored("a.b", {}, { summary }), fields).body).toBe(ACKNOWLEDGE);
+  expect(render(stored("a.b", {}, { framing }), fields).body).toBe(ACKNOWLEDGE);
 });

@@ -1,6 +1,6 @@
 // Mail servers, brokers and chats as a running installation meets them.
 import { expect, onTestFinished, test } from "vitest";
-import { turnFor } from "@/lib/policy/pace";
+import { claimFor } from "@/lib/policy/pace";
 import { listenBroker } from "@/tests/support/broker";
 import { listenMailServer, reply } from "@/tests/support/mail-server";
 import { startRunning } from "@/tests/support/running";
@@ -71,7 +71,7 @@ test.each([
   [at("discord", "api/webhooks/1/SECRET"), at("discord", "api/webhooks/2/other"), false],
   [at("ntfy", "one"), at("ntfy", "other"), true],
 ])("targets share a pace only where their service counts them together: %#", (one, other, shared) => {
-  const keys = [one, other].map((fields) => turnFor(targetOf(fields.url, fields), false).key);
+  const keys = [one, other].map((fields) => claimFor(targetOf(fields.url, fields), false).key);
   expect(keys[0] === keys[1]).toBe(shared);
   expect(keys[0]).not.toContain("SECRET");
 });
