@@ -4,7 +4,7 @@ import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
 import { withClient } from "@/lib/base/db/with-client";
 import type { Logger } from "@/lib/base/log";
 import type { Settings } from "@/lib/base/settings";
-import { makeBackup, type Outcome, recordBackup } from "@/lib/install/backup/automatic";
+import { type BackupOutcome, makeBackup, recordBackup } from "@/lib/install/backup/automatic";
 import { makesBackups } from "@/lib/install/backup/folder";
 import { refuseHalfRestored } from "@/lib/install/backup/restoring";
 import { unlockDatabase } from "@/lib/install/key-file";
@@ -19,7 +19,7 @@ const TRIES_PER_WARNING = 30;
 export async function openContext(settings: Settings, log: Logger): Promise<Context> {
   const url = settings.DATABASE_URL ?? (await clusterUrl(settings.TIERHOOK_DATA_DIR));
   await withClient(url, (client) => refuseHalfRestored(client, settings));
-  let backup: Outcome;
+  let backup: BackupOutcome;
   await migrate(url, async (before) => {
     if (!makesBackups(settings)) return;
     log.info("making a backup before the upgrade");

@@ -24,7 +24,7 @@ export const manifestSchema = z.object({
 });
 export type Manifest = z.output<typeof manifestSchema>;
 
-export interface Entry {
+export interface ArchiveEntry {
   name: string;
   content: Buffer;
 }
@@ -32,7 +32,7 @@ export interface Entry {
 /** Rows per table. */
 export type RowCounts = Record<string, number>;
 
-export function packArchive(entries: AsyncIterable<Entry>): Readable {
+export function packArchive(entries: AsyncIterable<ArchiveEntry>): Readable {
   const tar = pack();
   async function fill(): Promise<void> {
     for await (const { name, content } of entries) {
@@ -48,7 +48,7 @@ export function packArchive(entries: AsyncIterable<Entry>): Readable {
 }
 
 /** `onRead` is told how many of the file's bytes have been read. */
-export async function* readArchive(file: string, onRead: (bytes: number) => void): AsyncGenerator<Entry> {
+export async function* readArchive(file: string, onRead: (bytes: number) => void): AsyncGenerator<ArchiveEntry> {
   const source = createReadStream(file);
   const tar = extract();
   pipeline(source, createGunzip(), tar, () => {});

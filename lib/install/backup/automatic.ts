@@ -22,7 +22,7 @@ interface Made {
 }
 
 /** Undefined when another process is making one, or when Tierhook has never run on the database. */
-export type Outcome = Made | Trouble | undefined;
+export type BackupOutcome = Made | Trouble | undefined;
 
 interface Options {
   /** The migration that is about to be applied. */
@@ -42,7 +42,7 @@ export const SERIES_PREFIX = `(
 class NoRoom extends Error {}
 
 /** Makes a backup in the folder, checks it, and only then deletes the oldest. It needs no particular migration. */
-export function makeBackup(settings: Settings, url: string, log: Logger, options: Options): Promise<Outcome> {
+export function makeBackup(settings: Settings, url: string, log: Logger, options: Options): Promise<BackupOutcome> {
   return withClient(url, async (client) => {
     const { rows } = await client.query(
       `select pg_try_advisory_lock(hashtext('tierhook backup')) as ours, ${SERIES_PREFIX} as prefix`,
@@ -121,7 +121,7 @@ function troubleOf(error: unknown): Trouble {
   return failed("The backup failed.", "Tierhook's log has the cause. It tries again each hour.");
 }
 
-export async function recordBackup(sql: Sql, outcome: Outcome): Promise<void> {
+export async function recordBackup(sql: Sql, outcome: BackupOutcome): Promise<void> {
   if (!outcome) return;
   if ("cause" in outcome) return noteTrouble(sql, "backup", outcome);
   await sql(

@@ -10,7 +10,7 @@ import type { Settings } from "@/lib/base/settings";
 import { VERSION } from "@/lib/base/version";
 import { keyOfDatabase } from "../key-file";
 import { appliedMigrations } from "../migrate";
-import { type Entry, KEY, MANIFEST, type Manifest, PART_BYTES, packArchive, type RowCounts } from "./archive";
+import { type ArchiveEntry, KEY, MANIFEST, type Manifest, PART_BYTES, packArchive, type RowCounts } from "./archive";
 import { copyStatement, prepareForCopy } from "./copy";
 
 /** Whatever it throws ends the backup, and leaves no file. */
@@ -31,7 +31,7 @@ export async function writeBackup(
     const key = await keyOfDatabase(client, settings);
     const counts: RowCounts = {};
 
-    async function* entries(key: Buffer): AsyncGenerator<Entry> {
+    async function* entries(key: Buffer): AsyncGenerator<ArchiveEntry> {
       yield { name: MANIFEST, content: Buffer.from(JSON.stringify(manifest, null, 2)) };
       yield { name: KEY, content: Buffer.from(`${key.toString("base64")}\n`) };
       let bytes = 0;

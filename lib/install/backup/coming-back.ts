@@ -60,10 +60,14 @@ export async function checkNothingIsLost(settings: Settings): Promise<void> {
 /** Adds to the reason why the private cluster does not run what can be done about it. */
 export async function withWayBack(settings: Settings, { message }: Error): Promise<TierhookError> {
   const ways = await waysBack(settings).catch(() => []);
-  const none = `${backupFolder(settings)} has no backup. If you have one elsewhere, give its name to:`;
-  const lines =
-    ways.length > 0 ? ["Go back to the last backup with:", ...ways] : [none, `  ${ownCommand(settings, "restore")}`];
-  return new TierhookError("cannot_start", `${message}\nIf you cannot mend that: ${lines.join("\n")}`);
+  const advice =
+    ways.length > 0
+      ? ["go back to the last backup:", ...ways]
+      : [
+          `name a backup after this command (${backupFolder(settings)} has none):`,
+          `  ${ownCommand(settings, "restore")}`,
+        ];
+  return new TierhookError("cannot_start", `${message}\nIf you cannot mend that, ${advice.join("\n")}`);
 }
 
 /** For the newest backup of each installation in the folder: its command, and what that loses. */

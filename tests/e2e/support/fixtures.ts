@@ -1,6 +1,5 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
 import { test as base, expect } from "@playwright/test";
 import { createInstall } from "../../support/processes";
 import { listenReceiver } from "../../support/receiver";
@@ -24,7 +23,7 @@ export const test = base.extend({
   host: [
     // biome-ignore lint/correctness/noEmptyPattern: as below
     async ({}, use) => {
-      const child = fork(join(import.meta.dirname, "host.ts"), {
+      const child = fork(new URL("./host.ts", import.meta.url), {
         execArgv: ["--import", "tsx"],
         env: { ...process.env, ...ENV },
       });
@@ -81,6 +80,8 @@ export const test = base.extend({
 
 /** Opens Health with a session that was got without the form, which has tests of its own. */
 async function openAs(page, install, { email, password }) {
+  // A page that is open would go on asking as the new user, and complain.
+  await page.goto("about:blank");
   const guest = visitor(install.url);
   await guest.signIn(email, password);
   await page.context().addCookies([...guest.jar].map(([name, value]) => ({ name, value, url: browserUrl(install) })));
