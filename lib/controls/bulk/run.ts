@@ -97,10 +97,6 @@ function collectLate(ctx: Context): Promise<boolean> {
     );
     // The dead letters of a stop are all there only when it has gone through the backlog.
     if (!job || (await isStopUnderWay(tx.sql))) return false;
-    // Events that were being stored as the job began need a moment to commit.
-    await tx.sql("select pg_sleep_until(least(created_at, now()) + interval '250 ms')::text from jobs where id = $1", [
-      job.id,
-    ]);
     const [stops, snapshot] = [await readStops(tx.sql), await snapshotOfFilter(ctx, job.filter)];
     await collect(tx.sql, await currentRouting(ctx), job, snapshot);
     for (const stop of stops) await handOver(tx.sql, snapshot, stop);

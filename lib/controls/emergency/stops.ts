@@ -76,9 +76,10 @@ export async function liftStop(
   const scope = scopeSchema.parse(given);
   const { stop, filter, job_id } = await ctx.db.transaction(async (tx) => {
     await bumpConfigVersion(tx);
+    // An event that is being stored now may still be stopped. This waits for it, so the replay finds it too.
+    await tx.sql("lock table events in share mode");
     const [lifted] = await withIsoTimes(tx.sql)<EmergencyStop & { ended_at: string }>(
-      // An event that is being stored now may still be stopped.
-      "delete from emergency_stops where scope = $1 returning *, clock_timestamp() + interval '250 ms' as ended_at",
+      "delete from emergency_stops where scope = $1 returning *, clock_timestamp() as ended_at",
       [scope],
     );
     if (!lifted) throw notFound(`emergency stop for ${scope}`);

@@ -100,3 +100,25 @@ test.each([
     expect(await pending()).toEqual(stopped);
   },
 );
+
+test("a resume waits for an event that is still being stored, and replays it", async () => {
+  const app = await startOutbox();
+  await app.ok("POST", "/api/emergency", { mode: "all" });
+  const blocked = "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
+  let resumed: Promise<unknown>;
+  await app.ctx.db.transaction(async (tx) => {
+    await tx.sql("lock table events in row exclusive mode");
+    resumed = app.ok("DELETE", "/api/emergency?replay=true");
+    await expect.poll(() => app.sql(blocked)).toHaveLength(1);
+    await tx.sql(
+      `with stored as (
+         insert into events (event_id, type, occurred_at, deliveries, routing_id, source, scope, data)
+         values ('late', 'file.moved', now(), 1, 'none', '{}', '{}', '{}') returning seq)
+       insert into finished_deliveries (event_seq, slot, lane_id, state, category, created_at, schema_version, priority)
+       select seq, 1, 1, 'dead_letter', 'stopped', now(), 1, false from stored`,
+    );
+  });
+  await resumed;
+  await app.runJobs();
+  expect(await app.list()).toMatchObject([{ event_id: "late", state: "pending" }]);
+});
