@@ -1,11 +1,10 @@
-import { cells, column } from "@/lib/base/db/columns";
 import { CHANNEL, laneHint } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
 import { memoize } from "@/lib/base/memoize";
 import type { IncomingEvent } from "@/lib/events/event";
-import { WORDING } from "@/lib/events/wording";
 import type { News } from "@/lib/problems/news";
 import type { EventPlan } from "./plan";
+import { column, run } from "./statement";
 import { IS_URGENT } from "./urgent";
 
 export interface PlannedEvent {
@@ -16,53 +15,40 @@ export interface PlannedEvent {
   seq?: number;
 }
 
-const insertWith = (more: string): string => `
-  with current as (select config_version = $1::int as holds from installation),
+const INSERT = `
+  with current as (select config_version = :version::int as holds from installation),
   known as materialized (
     select given.event_id, given.type as given_type, found.type
-    from unnest(${cells(3)}, ${cells(4)}) as given (event_id, type),
-         lateral (select type from events where event_id = given.event_id limit 1) as found
-  ),
+    from unnest(cells(:ids), cells(:types)) as given (event_id, type),
+         lateral (select type from events where event_id = given.event_id limit 1) as found),
   stored as (
-    insert into events (event_id, type, occurred_at, routing_id, source, scope, data,
-                        deliveries, correlation_id, pair_uid, account_provider, account_email,
-                        title, message, level, link)
+    insert into events (event_id, type, occurred_at, routing_id, source, scope, data, deliveries,
+                        correlation_id, pair_uid, account_provider, account_email, title, message, level, link)
     select * from unnest(
-      ${cells(3)}, ${cells(4)}, ${cells(5, "timestamptz")}, ${cells(6)}, ${cells(7)}, ${cells(8)}, ${cells(9)},
-      ${cells(10, "int")}, $11::text[], $12::text[], $13::text[], $14::text[],
-      $17::text[], $18::text[], $19::text[], $20::text[])
+      cells(:ids), cells(:types), cells(:times)::timestamptz[], cells(:plan_ids), cells(:sources), cells(:scopes),
+      cells(:data), cells(:counts)::int[], :correlation_ids::text[], :pairs::text[], :providers::text[], :emails::text[],
+      :titles::text[], :messages::text[], :levels::text[], :links::text[])
     where (select holds from current) and not exists (select from known where type <> given_type)
     on conflict (event_id) do nothing
-    returning seq, event_id, routing_id, ${IS_URGENT} as urgent
-  ),
+    returning seq, event_id, routing_id, ${IS_URGENT} as urgent),
   planned as (
     select stored.seq, stored.urgent, delivery.*
     from stored, rows from (
-      jsonb_to_recordset($15::jsonb -> stored.routing_id)
+      jsonb_to_recordset(:deliveries::jsonb -> stored.routing_id)
         as (lane_id int, schema_version smallint, priority boolean, stopped boolean)
-    ) with ordinality as delivery (lane_id, schema_version, priority, stopped, slot)
-  ),
+    ) with ordinality as delivery (lane_id, schema_version, priority, stopped, slot)),
   queued as (
     insert into waiting_deliveries (event_seq, slot, lane_id, schema_version, priority, urgent, queued_under)
-    select seq, slot, lane_id, schema_version, priority, urgent, $1::int from planned where not stopped
-  )
-  ${more}
-  select holds, (select json_agg(json_build_array(event_id, seq)) from stored) as stored,
-         (select json_agg(array[event_id, type]) from known) as known,
-         (select count(pg_notify('${CHANNEL}', hint)) from unnest($16::text[]) hint) as hints
-  from current`;
-
-const INSERT = insertWith(`,
-  explained as (
-    insert into routings select key, value from jsonb_each($2::jsonb) on conflict do nothing
-  ),
+    select seq, slot, lane_id, schema_version, priority, urgent, :version from planned where not stopped),
   stopped as (
     insert into finished_deliveries (event_seq, slot, lane_id, schema_version, priority, created_at, state, category)
-    select seq, slot, lane_id, schema_version, priority, now(), 'dead_letter', 'stopped' from planned where stopped
-  )`);
-
-/** Nearly every commit has no new plan and none that is stopped, and this starts quicker. */
-const USUAL_INSERT = insertWith(", unexplained as (select $2::jsonb)");
+    select seq, slot, lane_id, schema_version, priority, now(), 'dead_letter', 'stopped' from planned where stopped),
+  explained as (
+    insert into routings select key, value from jsonb_each(:explanations::jsonb) on conflict do nothing)
+  select holds, (select json_agg(json_build_array(event_id, seq)) from stored) as stored,
+         (select json_agg(array[event_id, type]) from known) as known,
+         (select count(pg_notify('${CHANNEL}', hint)) from unnest(:hints::text[]) hint) as hints
+  from current`;
 
 interface Inserted {
   /** By id, the `seq` of each new event. */
@@ -83,30 +69,29 @@ export async function insertEvents(sql: Sql, version: number, planned: PlannedEv
     return texts.some((text) => typeof text === "string") ? texts : null;
   };
   const unstored = plans.filter(({ stored }) => !stored);
-  const statement = unstored.length > 0 || plans.some(({ stopped }) => stopped) ? INSERT : USUAL_INSERT;
-
-  const [row] = await sql<{ holds: boolean; stored: [string, number][] | null; known: Inserted["known"] | null }>(
-    statement,
-    [
-      version,
-      JSON.stringify(Object.fromEntries(unstored.map(({ id, explanation }) => [id, explanation]))),
-      column(planned, ({ event }) => event.event_id),
-      column(planned, ({ event }) => event.type),
-      column(planned, ({ event }) => event.occurred_at),
-      column(planned, ({ plan }) => plan.id),
-      column(planned, ({ event }) => event.source),
-      column(planned, ({ event }) => event.scope),
-      column(planned, ({ event }) => event.data),
-      column(planned, ({ plan }) => plan.deliveries.length),
-      freeText(({ event }) => event.correlation_id),
-      freeText(({ event }) => event.subject.pair),
-      freeText(({ plan }) => plan.account?.provider),
-      freeText(({ plan }) => plan.account?.email.toLowerCase()),
-      `{${plans.map(deliveriesMember)}}`,
-      [...hintsFor("lanes", plans), ...hintsFor("priority", plans)],
-      ...WORDING.map((name) => freeText(({ event }) => event[name])),
-    ],
-  );
+  type Row = { holds: boolean; stored: [string, number][] | null; known: Inserted["known"] | null };
+  const [row] = await run<Row>(sql, INSERT, {
+    version,
+    ids: column(planned, ({ event }) => event.event_id),
+    types: column(planned, ({ event }) => event.type),
+    times: column(planned, ({ event }) => event.occurred_at),
+    plan_ids: column(planned, ({ plan }) => plan.id),
+    sources: column(planned, ({ event }) => event.source),
+    scopes: column(planned, ({ event }) => event.scope),
+    data: column(planned, ({ event }) => event.data),
+    counts: column(planned, ({ plan }) => plan.deliveries.length),
+    correlation_ids: freeText(({ event }) => event.correlation_id),
+    pairs: freeText(({ event }) => event.subject.pair),
+    providers: freeText(({ plan }) => plan.account?.provider),
+    emails: freeText(({ plan }) => plan.account?.email.toLowerCase()),
+    titles: freeText(({ event }) => event.title),
+    messages: freeText(({ event }) => event.message),
+    levels: freeText(({ event }) => event.level),
+    links: freeText(({ event }) => event.link),
+    deliveries: `{${plans.map(deliveriesMember)}}`,
+    explanations: JSON.stringify(Object.fromEntries(unstored.map(({ id, explanation }) => [id, explanation]))),
+    hints: [...hintsFor("lanes", plans), ...hintsFor("priority", plans)],
+  });
   return row?.holds ? { seqs: new Map(row.stored), known: row.known ?? [] } : null;
 }
 

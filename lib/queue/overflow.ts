@@ -2,14 +2,14 @@ import type { Sql } from "@/lib/base/db/sql";
 import { deadLetter } from "./dead-letter";
 import { inState } from "./in-state";
 import type { Cap } from "./plan";
-import { isRewritten } from "./rewrites/gate";
 
 /** Turns what a lane holds beyond its `max_backlog` into dead letters. Priority events stay, and replays do not count. */
 export async function dropOverflow(sql: Sql, { laneId, maxBacklog, overflow }: Cap): Promise<void> {
   // During a rewrite the count includes deliveries that are about to go. The first event after it trims the lane.
   const [backlog] = await sql<{ size: number }>(
     `select coalesce(sum(count), 0)::bigint as size from lane_tallies
-     where lane_id = $1 and state in ('pending', 'retrying') and cause <> 'replay' and not ${isRewritten("$1")}`,
+     where lane_id = $1 and state in ('pending', 'retrying') and cause <> 'replay'
+       and not exists (select from rewrites where id > 0 and holds and $1 = any(lanes || into_lanes))`,
     [laneId],
   );
   const excess = (backlog?.size ?? 0) - maxBacklog;

@@ -1,6 +1,6 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { PaceClaim } from "@/lib/policy/pace";
-import { run } from "./named";
+import { run } from "./statement";
 
 const ASK_PACE = `
   with granted as (

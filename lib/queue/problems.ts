@@ -3,7 +3,7 @@ import type { Sql } from "@/lib/base/db/sql";
 import type { Configuration } from "@/lib/config/configuration";
 import { Ledger, type Problem } from "@/lib/problems/change";
 import type { News } from "@/lib/problems/news";
-import { run } from "./named";
+import { run } from "./statement";
 
 const MOST_OPEN = 1000;
 const TIMES = ["opened_at", "last_at", "news_at", "acknowledged_at", "closed_at"];

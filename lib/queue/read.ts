@@ -12,7 +12,7 @@ import type { ReadAhead, RowAsRead } from "@/lib/policy/lane/lane";
 import type { Read } from "@/lib/policy/lane/line";
 import { START } from "@/lib/policy/lane/position";
 import type { LaneReview } from "@/lib/policy/lane/upkeep";
-import { run } from "./named";
+import { run } from "./statement";
 
 /**
  * While a rewrite goes through the lane, a read sees only what that has `reached`, and what was queued since its `version`.

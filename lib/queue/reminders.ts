@@ -6,7 +6,7 @@ import { lanesOf } from "@/lib/config/lanes";
 import type { Routing } from "@/lib/config/routing";
 import { accountOf, type SubjectRow } from "@/lib/events/scope";
 import { type MuteTerms, muteMatches } from "@/lib/problems/mutes";
-import { run } from "./named";
+import { run } from "./statement";
 
 /** For urgent problems, where `remind_seconds` is not set. */
 const USUAL_SECONDS = 1800;

@@ -1,9 +1,8 @@
-import { type Cell, column } from "@/lib/base/db/columns";
 import type { Sql } from "@/lib/base/db/sql";
 import type { Verdict } from "@/lib/policy/verdict";
 import { loneAttempt } from "./lone-attempt";
-import { run } from "./named";
 import type { LaneReport } from "./report";
+import { type Cell, column, run } from "./statement";
 
 /** The verdicts as rows. `columnsOf` makes the parameters. */
 const VERDICTS = `unnest(

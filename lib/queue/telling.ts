@@ -3,8 +3,8 @@ import type { Sql } from "@/lib/base/db/sql";
 import type { RowAsRead } from "@/lib/policy/lane/lane";
 import type { Mute } from "@/lib/problems/mutes";
 import type { Budget, ProblemNow, Said, Sibling, Telling, Waiter } from "@/lib/telling/item";
-import { run } from "./named";
 import { AGED_FROM, BYTES, type EventRow, READ_AHEAD_BYTES, REWRITE, SMALL_EVENT } from "./read";
+import { run } from "./statement";
 
 /** The most deliveries of each sort in a round, which bounds its memory, and so about the most in a summary. */
 export const MOST_LISTED = 50_000;

@@ -51,21 +51,18 @@ const CLOSE_DEALT_WITH = `
     else not exists (select from lanes where id = problems.lane_id and (${IS_DOWN} or last_delivered_at > last_failure_at))
       and not exists (select from waiting_deliveries where lane_id = problems.lane_id) end`;
 
-/**
- * Counting ends a second ago, so that it misses none that is about to commit.
- * A lane with no notice yet counts from a minute before that.
- */
+/** A lane with no notice yet counts from a minute ago. */
 const DEAD_LETTERED = `
   with causes as (
-    select lane_id, category, coalesce(dead_letters_noticed_at, now() - interval '61 seconds') as after
+    select lane_id, category, coalesce(dead_letters_noticed_at, now() - interval '1 minute') as after
     from lane_tallies left join lane_notices using (lane_id)
-    where ${IS_NEWS} and ${minuteHasPassed("dead_letters_noticed_at + interval '1 second'")}
+    where ${IS_NEWS} and ${minuteHasPassed("dead_letters_noticed_at")}
     group by 1, 2, 3 having sum(count) > 0),
   fresh as (
     select causes.lane_id, causes.category, dead.* from causes, lateral (
       select finished_at, error_code, last_status from finished_deliveries
       where state = 'dead_letter' and lane_id = causes.lane_id and category = causes.category
-        and finished_at > after and finished_at <= now() - interval '1 second'
+        and finished_at > after
         and not (priority and (select type from events where seq = event_seq) like 'tierhook.%')
       order by finished_at) dead),
   due as (
@@ -73,7 +70,7 @@ const DEAD_LETTERED = `
            min(finished_at) over lane as since, count(*) over lane
     from fresh window lane as (partition by lane_id) order by lane_id, finished_at desc),
   noted as (
-    insert into lane_notices (lane_id, dead_letters_noticed_at) select lane_id, now() - interval '1 second' from due
+    insert into lane_notices (lane_id, dead_letters_noticed_at) select lane_id, now() from due
     on conflict (lane_id) do update set dead_letters_noticed_at = excluded.dead_letters_noticed_at)
   select 'tierhook.delivery.dead_lettered' as type, * from due`;
 
