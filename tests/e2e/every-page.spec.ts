@@ -121,7 +121,7 @@ test("a viewer sees no control, URL or payload", async ({ page, install, receive
   expect(received.match(/private-(path|header|payload)/g)).toBeNull();
 });
 
-test("the theme is kept, and is right in the page as it is served", async ({ page }) => {
+test("the theme is kept, and is right in the page as it is served", async ({ page, expectedErrors }) => {
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
   const light = await background();
   await page.getByRole("button", { name: /admin@example.com/ }).click();
@@ -129,6 +129,8 @@ test("the theme is kept, and is right in the page as it is served", async ({ pag
   expect(await background()).not.toBe(light);
   expect(await (await page.reload()).text()).toContain('data-theme="dark"');
 
+  // The page may still be asking when its session ends.
+  expectedErrors.push(/status of 401/);
   await page.getByRole("button", { name: /admin@example.com/ }).click();
   await page.getByRole("menuitem", { name: "Sign out" }).click();
   await expect(page).toHaveURL(/login/);
