@@ -112,7 +112,7 @@ function ScopeView({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree }
       {tree.managed_file && <FileError file={tree.managed_file} />}
       <ScopeHeader summary={summary} tree={tree} actions={actions} />
       {managed && <ManagedNotice tree={tree} />}
-      {pair && <PairWatches scope={scope} title={summary.title} />}
+      {pair && <PairWatches scope={scope} />}
       <Loaded resource={resource}>
         {(level) => (
           <>

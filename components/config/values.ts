@@ -74,7 +74,7 @@ export function describeField(target: EffectiveView, field: FieldName): string {
 }
 
 const WILDCARDS = new Map([
-  ["*", "Everything"],
+  ["*", "Everything but sources and Tierhook's own"],
   [EVERYTHING, "Everything, from every source and Tierhook too"],
 ]);
 

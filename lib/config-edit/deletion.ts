@@ -4,6 +4,7 @@ import type { Actor } from "@/lib/base/roles";
 import { pairAt, requireScope } from "@/lib/config/configuration";
 import { withBlocks } from "@/lib/config/edits";
 import type { Scope } from "@/lib/events/scope";
+import { cautionsOf } from "./cautions";
 import { changeConfiguration, refuseIfManaged, type WriteOptions } from "./change";
 import { type Diff, diffOf } from "./diff";
 
@@ -25,6 +26,7 @@ export async function deleteScope(ctx: Context, actor: Actor, scope: Scope, opti
     },
   });
   // Its next event brings the record back without a block, so that is what later events meet.
-  const { effects, effects_left_out } = diffOf(before, { ...after, accounts: before.accounts, pairs: before.pairs });
-  return { ...diffOf(before, after, cautions), effects, effects_left_out };
+  const later = { ...after, accounts: before.accounts, pairs: before.pairs };
+  const { effects, effects_left_out } = diffOf(before, later);
+  return { ...diffOf(before, after, [...cautions, ...cautionsOf(before, later)]), effects, effects_left_out };
 }

@@ -20,7 +20,7 @@ test("explains a file with no server", async () => {
 });
 
 test("imports after a preview, lists what fires, and exports what imports as no change", async () => {
-  const { tierhook, json, root } = await served();
+  const { tierhook, json, root } = await served({ CDS_OPS_TOKEN: "set", CDS_AUDIT_KEY: "set", NAS_KEY: "set" });
   copyFileSync(EXAMPLE_TOML_FILE, join(root, "config.toml"));
   expect(await tierhook("config", "import", "config.toml", "--dry-run")).toMatch(/\+ photo-indexer.*dry run/s);
   expect(await tierhook("webhook", "list")).toBe("global\nNo targets.\n");

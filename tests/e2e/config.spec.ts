@@ -295,7 +295,7 @@ test("a viewer gets no control, form, URL or header value, and an operator only 
     await expect(main).not.toContainText(/9900\/|tenant-value|Export/);
 
     await page.goto(`/resolver?scope=${EXAMPLE_PAIR}&event=deletion.blocked&preview=ops-bus`);
-    await expect(main).toContainText("deletion.blocked goes to 2 of 4 targets.");
+    await expect(main).toContainText("deletion.blocked goes to none of 4 targets for certain. 2 are incomplete.");
     await expect(main.getByRole("button").or(page.getByRole("dialog"))).toHaveCount(0);
 
     await page.goto("/settings?tab=users");

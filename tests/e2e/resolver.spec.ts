@@ -8,6 +8,10 @@ test("says in two steps why a pair does not notify a target, and who would get a
   const cells = (name) => page.getByRole("row", { name: new RegExp(`^${name}`) }).getByRole("cell");
 
   await page.getByRole("link", { name: "Resolver" }).click();
+  // The file's secrets are in variables that the worker does not have.
+  await expect(page.getByRole("row", { name: /Documents/ })).toContainText(/Nobody is told.*Lacks a secret/);
+  await importToml(install, EXAMPLE_TOML.replace(/^auth = .*_env.*$/gm, ""));
+  await page.reload();
   await expect(page.getByText(/Someone would be told of a blocked deletion in all/)).toBeVisible();
   await install.ok("POST", "/api/pairs", { uid: "taxes", label: "Taxes" });
   await install.ok("PUT", "/api/pairs/taxes/webhooks", { enabled: false });

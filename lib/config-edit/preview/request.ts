@@ -19,7 +19,7 @@ import { PAYLOAD_FIELDS } from "@/lib/payload/target";
 import { maskUrl } from "@/lib/payload/url-secrets";
 import { readStoredEvent } from "./stored-event";
 
-const PICKED = ["url", ...PAYLOAD_FIELDS] as const;
+const PICKED = ["url", "url_env", ...PAYLOAD_FIELDS] as const;
 
 const draftSchema = targetSchema
   .pick(Object.fromEntries(PICKED.map((name) => [name, true])) as Record<(typeof PICKED)[number], true>)
@@ -35,7 +35,7 @@ export const requestDraftSchema = z.strictObject({
 
 export const requestPreviewSchema = z
   .object({
-    url: z.string().describe("Where the POST would go. An example while the draft has no URL."),
+    url: z.string().describe("Where the POST would go. An example while the draft has no URL, or has `url_env`."),
     content_type: z.string(),
     body: z.string(),
     note: z.string().nullable(),
@@ -53,7 +53,8 @@ export type RequestPreview = z.output<typeof requestPreviewSchema>;
 /** Renders one event for a target that is still being typed. Nothing is stored or sent. */
 export async function previewDraft(ctx: Context, draft: z.output<typeof requestDraftSchema>): Promise<RequestPreview> {
   const { name = "my-target", format = DEFAULT_FORMAT } = draft.target;
-  const url = draft.target.url ?? FORMATS[format].presets[0].url_example;
+  // What a variable holds is never shown.
+  const url = (!draft.target.url_env && draft.target.url) || FORMATS[format].presets[0].url_example;
   const target = standaloneTarget({ ...draft.target, name, url, events: ["*"] });
   const problems = payloadProblems(target);
   if (problems.length > 0) throw invalid(problems.map(({ path, message }) => ({ path: `target.${path}`, message })));

@@ -65,6 +65,12 @@ test("an edit after which nobody hears of an alert says so, whichever field does
   expect((await app.tryGlobal({ events: ["*"] })).cautions).toEqual([
     "Nobody will be told of a problem from nas and Tierhook itself any more.",
   ]);
+  await app.ok("PUT", "/api/pairs/b/webhooks", {
+    targets: [target({ name: "own", define: true, events: ["deletion.*"] })],
+  });
+  await app.ok("PUT", "/api/webhooks", { targets: [target({ events: ["**"], events_remove: ["deletion.*"] })] });
+  expect((await app.ok("GET", "/api/scopes/deletion?scope=pair:b")).cautions).toEqual(said("deletion.blocked"));
+  await app.ok("PUT", "/api/webhooks", { targets: [target({ events: ["**"] })] });
   for (const entry of [{ min_level: "urgent" }, { when: 'event == "deletion.blocked"' }, { events: ["deletion.*"] }]) {
     expect((await app.tryAt(PAIR, entry)).cautions).toEqual([
       "Nobody will be told of sync.failed and account.auth_failed any more, at a.",

@@ -75,9 +75,9 @@ test.each([
   const own = { targets: [{ name: "hook", ...fields }] };
   await app.ok("PUT", ACCOUNT_BLOCK, own);
   await app.post([upload("old"), upload("unrelated", {})]);
-  expect((await app.ok("GET", `/api/scopes/deletion?scope=${ACCOUNT}`)).cautions).toEqual([
+  expect((await app.ok("GET", `/api/scopes/deletion?scope=${ACCOUNT}`)).cautions).toContain(
     '1 delivery waiting for "hook" will become a dead letter.',
-  ]);
+  );
   await app.ok("DELETE", ACCOUNT_RECORD);
   const [{ sealed }] = await app.sql("select sealed from deleted_levels");
   expect(app.ctx.keyring.open(sealed, ACCOUNT)).not.toContain("work");

@@ -150,6 +150,9 @@ test("url_env stands for url at any level, and only its origin is ever read", as
     expect(JSON.stringify(await app.ok("GET", path))).not.toContain("private-topic");
   }
 
+  const [effective] = (await app.ok("GET", "/api/webhooks/resolved?scope=pair:a")).targets;
+  expect((await app.ok("POST", "/api/previews/request", { target: effective })).message.level).toBe("urgent");
+
   expect((await save({ url_env: "ONLY_THE_WORKER_HAS_IT" })).status).toBe(200);
   for (const fields of [{ url_env: "BAD_URL" }, { url_env: "PUSH_URL", url: URL }]) {
     expect(new Set(pathsOf(await save(fields)))).toEqual(new Set(["targets.0.url_env"]));
