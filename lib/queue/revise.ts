@@ -1,5 +1,6 @@
 import type { Db } from "@/lib/base/db/database";
 import { laneHint, notify } from "@/lib/base/db/notify";
+import type { Sql } from "@/lib/base/db/sql";
 import type { DeliveryKey } from "@/lib/events/delivery";
 import { lockLanes } from "./lanes/lock";
 import { WHOLE_HISTORY } from "./lone-attempt";
@@ -74,4 +75,23 @@ async function lock(tx: Db, deliveries: Seen[]): Promise<{ values: number[][]; l
   const laneIds = lanes.map(({ lane_id }) => lane_id);
   await lockLanes(tx, laneIds);
   return { values, laneIds };
+}
+
+/**
+ * A stop that is still in force keeps its share of a replay from being sent. It finds its dead letters by the time at
+ * which they ended, so these get the time of its start, and resuming it with a replay sends them.
+ */
+export async function handOver(
+  sql: Sql,
+  { query, values }: { query: string; values: unknown[] },
+  { scope, started_at }: { scope: string; started_at: string },
+): Promise<void> {
+  const [start, covering] = [`$${values.length + 1}::timestamptz`, `$${values.length + 2}::text`];
+  await sql(
+    `update finished_deliveries stopped set finished_at = ${start}
+     from (${query}) matched join events on seq = matched.event_seq
+     where (stopped.event_seq, stopped.slot) = (matched.event_seq, matched.slot) and finished_at < ${start}
+       and ${covering} in ('global', concat_ws(':', 'account', account_provider, account_email))`,
+    [...values, started_at, scope],
+  );
 }

@@ -69,6 +69,9 @@ test("a reply that in HTTP would refuse one payload makes a mail server down", a
   const app = await startMailing(["422@example.com"]);
   await app.sql(`update lanes set breaker_failures = 3, last_failure_category = 'mail_deferred', last_failure_status = 422,
                  last_failure_code = 'mail_deferred'`);
+  await app.sql(
+    "insert into lane_tallies (lane_id, state, category, writer, count) select id, 'dead_letter', 'mail_deferred', 0, 1 from lanes",
+  );
   expect((await app.target()).health).toBe("down");
   await app.sql("update lanes set last_failure_code = 'mail_content_refused'");
   expect((await app.target()).health).not.toBe("down");

@@ -1,15 +1,12 @@
 import type { Context } from "@/lib/base/context";
 import { byIndex } from "@/lib/base/db/by-index";
 import type { Db } from "@/lib/base/db/database";
-import type { Sql } from "@/lib/base/db/sql";
 import type { Routing } from "@/lib/config/routing";
-import type { EmergencyStop } from "@/lib/config/stops";
 import { deliveryId } from "@/lib/events/delivery";
 import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
 import { readDeliveryRows } from "@/lib/history/deliveries/rows";
-import type { Snapshot } from "@/lib/history/deliveries/selection";
 import { backfill } from "@/lib/queue/backfill";
-import { discard, requeue, type Seen } from "@/lib/queue/revise";
+import { discard, handOver, requeue, type Seen } from "@/lib/queue/revise";
 import { isStopUnderWay, runRewrites } from "@/lib/queue/rewrites/run";
 import { currentRouting } from "@/lib/routing/current";
 import { readStops } from "@/lib/routing/stops";
@@ -103,19 +100,4 @@ function collectLate(ctx: Context): Promise<boolean> {
     await setRunning(tx.sql, job.id);
     return true;
   });
-}
-
-/**
- * A stop that is still in force keeps its share of a replay from being sent. It finds its dead letters by the time at
- * which they ended, so these get the time of its start, and resuming it with a replay sends them.
- */
-async function handOver(sql: Sql, { query, values }: Snapshot, { scope, started_at }: EmergencyStop): Promise<void> {
-  const [start, covering] = [`$${values.length + 1}::timestamptz`, `$${values.length + 2}::text`];
-  await sql(
-    `update finished_deliveries stopped set finished_at = ${start}
-     from (${query}) matched join events on seq = matched.event_seq
-     where (stopped.event_seq, stopped.slot) = (matched.event_seq, matched.slot) and finished_at < ${start}
-       and ${covering} in ('global', concat_ws(':', 'account', account_provider, account_email))`,
-    [...values, started_at, scope],
-  );
 }
