@@ -15,6 +15,8 @@ try {
   });
   await signIn(page, user);
   await page.getByRole("table", { name: "Targets" }).getByText("next probe").waitFor({ timeout: 120_000 });
+  const troubles = page.getByRole("list", { name: "What is wrong" });
+  for (const text of ["acknowledged", "Offsite backup", "Target down"]) await troubles.getByText(text).waitFor();
   await page.mouse.move(0, 0);
   await page.screenshot({ path: "docs/images/health.png" });
 } finally {

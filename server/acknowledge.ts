@@ -22,7 +22,11 @@ const PAGES = {
   acknowledged: [200, "Acknowledged", "The reminders stop. You still hear when it ends."],
   over: [200, "Nothing to acknowledge", "This is no longer open."],
   worse: [409, "Not all is acknowledged", "Something has become urgent since. Use the link in its newer message."],
-  unknown: [404, "This link does not work", "It is incomplete, or more than seven days old."],
+  unknown: [
+    404,
+    "This link does not work",
+    "It is incomplete, or no longer valid. Tierhook's dashboard can acknowledge too.",
+  ],
   method: [405, "This link does not work that way", "Open it in a browser."],
 } as const;
 type AckPage = readonly [status: number, heading: string, text: string];

@@ -55,7 +55,7 @@ export function Troubles({ status }: { status: Status }): ReactNode {
               title={<span className="line-clamp-2">{message}</span>}
               actions={action}
             >
-              <span className={link && "max-md:hidden"}>
+              <span className={link && "max-md:line-clamp-2"}>
                 <Prose text={next_step} />
               </span>
             </TroubleRow>

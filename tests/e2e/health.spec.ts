@@ -32,7 +32,7 @@ test("shows which target is broken, why and since when, without a click", async 
   await expect(page.getByRole("tooltip")).toContainText(local);
 
   await worst.getByRole("link", { name: "zulu" }).click();
-  await expect(page.getByRole("status").filter({ hasText: "The queue is held" })).toContainText(
+  await expect(page.getByRole("status").filter({ hasText: "The queue waits" })).toContainText(
     /breaker is open.*Next probe: in/,
   );
   await expect(page.getByRole("figure").filter({ hasText: "Failed attempts" }).getByRole("application")).toBeVisible();
