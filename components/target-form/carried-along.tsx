@@ -9,7 +9,7 @@ import { FIELDS } from "@/lib/config/fields";
 import { type Draft, type HeaderRow, hostOf, type Members, toEntry } from "./draft";
 import type { Form } from "./form-context";
 
-export interface Carried {
+interface Carried {
   host: string;
   /** What would go there, in words. */
   items: string[];

@@ -79,6 +79,12 @@ test("from an import to a replay, and through kill -9", async ({ page, install, 
     expect(requestsTo("/home").find(({ id }) => id === idsOfLines(5)[0]).json.data).not.toHaveProperty("path");
   });
 
+  await test.step("what the events say is wrong stays open until it is closed", async () => {
+    const { items } = await install.ok("GET", "/api/problems");
+    expect(items.map(({ event }) => event)).toContain("deletion.blocked");
+    for (const { id } of items) await install.ok("POST", `/api/problems/${id}/close`);
+  });
+
   let missed = [];
   await test.step("a failing receiver's deliveries retry and die, and hold up no other", async () => {
     const { items } = await install.ok("GET", "/api/targets?q=ops-bus");

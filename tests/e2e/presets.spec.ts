@@ -64,6 +64,20 @@ test("a preset asks its own questions, makes the URL and reads it back", async (
   await button(edited, "Save").click();
   await expect(edited).toHaveCount(0);
   expect((await globalTargets(install))[0].url).toBe("https://api.telegram.org/bot********/sendMessage?chat_id=2");
+
+  await page.goto("/config?add=1");
+  await button(form, "Read it from a variable").click();
+  await field(form, "URL's variable").fill("PHONE_URL");
+  await expect(form.getByText("PHONE_URL is not set")).toBeVisible();
+  await button(form, "Add target").click();
+  await expect(form).toHaveCount(0);
+  expect((await globalTargets(install))[1]).toEqual({
+    name: "ntfy",
+    format: "ntfy",
+    url_env: "PHONE_URL",
+    events: ["**"],
+    min_level: "problem",
+  });
 });
 
 test("shows at most 25 controls, and saves the same in whatever order it is filled in", async ({
