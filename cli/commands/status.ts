@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { formatCount, plural } from "@/lib/base/counts";
 import { HOLD_WORDS } from "@/lib/events/delivery";
-import type { Health, Lane } from "@/lib/health/lanes/schemas";
+import type { Health, LaneView } from "@/lib/health/lanes/schemas";
 import type { Status } from "@/lib/health/status/schemas";
 import { connect } from "../api";
 import { EXIT } from "../failure";
@@ -21,7 +21,7 @@ export function addStatusCommand(program: Command): void {
   );
 }
 
-function sayStatus({ version, workers, totals, targets, attention, problems, mutes }: Status, lanes: Lane[]): void {
+function sayStatus({ version, workers, totals, targets, attention, problems, mutes }: Status, lanes: LaneView[]): void {
   const figures = [
     plural(workers.length, "worker"),
     `${formatCount(totals.delivered)} delivered`,
@@ -29,7 +29,7 @@ function sayStatus({ version, workers, totals, targets, attention, problems, mut
     plural(totals.dead_letter, "dead letter"),
   ];
   say(`Tierhook ${version}: ${figures.join(", ")}`, "");
-  const rank = ({ health }: Lane): number => WORST_FIRST.indexOf(health);
+  const rank = ({ health }: LaneView): number => WORST_FIRST.indexOf(health);
   sayTable(
     ["HEALTH", "TARGET", "SCOPE", "WAITING", "DEAD", "DELIVERED", "LAST DELIVERED"],
     lanes

@@ -10,7 +10,7 @@ import { Dialog } from "@/components/ui/dialog";
 import type { BlockView } from "@/lib/config/fields";
 import type { Diff } from "@/lib/config-edit/diff";
 import type { Dependant } from "@/lib/config-edit/review";
-import type { Lane } from "@/lib/health/lanes/schemas";
+import type { LaneView } from "@/lib/health/lanes/schemas";
 import { blockWrite, diffOf } from "@/server/api/client/blocks";
 import type { QueryOf } from "@/server/api/client/calls";
 import { Dependants, tryOut, unlessStored } from "./dependants";
@@ -47,7 +47,7 @@ export function useSaveBlock(): Save {
 export function BlockSaver({ children }: { children: ReactNode }): ReactNode {
   const [question, setQuestion] = useState<Question>();
   const [secrets, setSecrets] = useState<Record<string, string>>();
-  const [catchingUp, setCatchingUp] = useState<Lane>();
+  const [catchingUp, setCatchingUp] = useState<LaneView>();
 
   const save: Save = async ({ scope, etag }, block, wording) => {
     const put = (query: QueryOf<"PUT /api/webhooks">, ifMatch?: string | null) =>

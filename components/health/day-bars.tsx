@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { formatCount } from "@/lib/base/counts";
-import type { Lane } from "@/lib/health/lanes/schemas";
+import type { LaneView } from "@/lib/health/lanes/schemas";
 
 const HEIGHT = 24;
 const STEP = 6;
@@ -9,7 +9,7 @@ const WIDTH = 4;
 const LEAST = 2;
 
 /** Attempts per hour over the last day, failures on top. Plain SVG: there is one in each row. */
-export function DayBars({ day: { from, delivered, failed } }: { day: Lane["last_day"] }): ReactNode {
+export function DayBars({ day: { from, delivered, failed } }: { day: LaneView["last_day"] }): ReactNode {
   const hours = delivered.map((good, hour) => ({
     good,
     bad: failed[hour] ?? 0,

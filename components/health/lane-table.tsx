@@ -11,13 +11,13 @@ import { formatDuration, formatLatency } from "@/components/ui/format";
 import { Table, Td, Th } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount } from "@/lib/base/counts";
-import type { Lane } from "@/lib/health/lanes/schemas";
+import type { LaneView } from "@/lib/health/lanes/schemas";
 import { DayBars } from "./day-bars";
 
 const FIGURE = "whitespace-nowrap text-right tabular-nums md:w-0";
 const NONE = <span className="text-faint">0</span>;
 
-export function LaneTable({ lanes }: { lanes: Lane[] }): ReactNode {
+export function LaneTable({ lanes }: { lanes: LaneView[] }): ReactNode {
   const canAct = useCan("operator");
   const head = (
     <>
@@ -43,7 +43,7 @@ export function LaneTable({ lanes }: { lanes: Lane[] }): ReactNode {
   );
 }
 
-function LaneRow({ lane, canAct }: { lane: Lane; canAct: boolean }): ReactNode {
+function LaneRow({ lane, canAct }: { lane: LaneView; canAct: boolean }): ReactNode {
   const { backlog, last_day } = lane;
   const waiting = backlog.pending + backlog.retrying;
   const place = [lane.origin?.replace(/^https?:\/\//, ""), lane.scope !== "global" && lane.scope_label]
@@ -107,7 +107,7 @@ function Count({ href, count }: { href: string; count: number }): ReactNode {
 }
 
 /** The state, since when, why, and when the next probe goes. */
-function Condition({ lane }: { lane: Lane }): ReactNode {
+function Condition({ lane }: { lane: LaneView }): ReactNode {
   const { reason, hold, next_probe_at, backlog } = lane;
   const since = lane.state === "paused" ? lane.paused_at : lane.state === "active" && lane.fires && reason?.since;
   const why = reason?.cause ?? (lane.state === "active" && hold?.message);

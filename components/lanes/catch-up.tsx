@@ -13,15 +13,15 @@ import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
-import type { Lane } from "@/lib/health/lanes/schemas";
+import type { LaneView } from "@/lib/health/lanes/schemas";
 import { laneWithKey } from "./rename-dialog";
 
 const DAY_MS = 86_400_000;
 
-export const canCatchUp = (lane: Lane): boolean => lane.fires && !lane.removed && lane.state !== "disabled";
+export const canCatchUp = (lane: LaneView): boolean => lane.fires && !lane.removed && lane.state !== "disabled";
 
 /** Sends a target the stored events of the last hours that it has missed. */
-export function CatchUpDialog({ lane, hours, onClose }: { lane: Lane; hours: number; onClose(): void }): ReactNode {
+export function CatchUpDialog({ lane, hours, onClose }: { lane: LaneView; hours: number; onClose(): void }): ReactNode {
   const choice = { target: lane.id, filter: {} };
   return (
     <BulkDialog
@@ -37,7 +37,7 @@ export function CatchUpDialog({ lane, hours, onClose }: { lane: Lane; hours: num
 // An offer gives no figure. Counting means judging every stored event, so it waits until someone opens the dialog.
 
 /** For a target that was just added, if any event has come in of late. */
-export async function offerCatchUp(key: string, onAccept: (lane: Lane) => void): Promise<void> {
+export async function offerCatchUp(key: string, onAccept: (lane: LaneView) => void): Promise<void> {
   try {
     const since = new Date(serverNow() - 7 * DAY_MS).toISOString();
     if ((await api("GET /api/events", { query: { since, limit: 1 } })).items.length === 0) return;
@@ -52,7 +52,7 @@ export async function offerCatchUp(key: string, onAccept: (lane: Lane) => void):
 }
 
 /** The offer on a target's page, in its first day. */
-export function CatchUpOffer({ lane }: { lane: Lane }): ReactNode {
+export function CatchUpOffer({ lane }: { lane: LaneView }): ReactNode {
   const [hours, setHours] = useState(0);
   const isNew = useClock((now) => now - Date.parse(lane.created_at) < DAY_MS, false);
   if (!useCan("operator") || !isNew || !canCatchUp(lane)) return null;

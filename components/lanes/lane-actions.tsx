@@ -28,15 +28,15 @@ import { withQuery } from "@/components/ui/href";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import { countDeliveries } from "@/lib/base/counts";
 import type { LaneState } from "@/lib/config/routing";
-import type { Lane } from "@/lib/health/lanes/schemas";
+import type { LaneView } from "@/lib/health/lanes/schemas";
 import { CatchUpDialog, canCatchUp } from "./catch-up";
 import { RenameDialog } from "./rename-dialog";
 
-function setState(lane: Lane, state: LaneState): Promise<Lane> {
+function setState(lane: LaneView, state: LaneState): Promise<LaneView> {
   return api("PATCH /api/targets/{id}", { params: { id: lane.id }, body: { state } });
 }
 
-async function sendTest({ scope, name }: Lane): Promise<void> {
+async function sendTest({ scope, name }: LaneView): Promise<void> {
   const { status, latency_ms, explanation, doubt } = await api("POST /api/webhooks/test", { body: { scope, name } });
   if (explanation)
     toast.error(`The test of ${name} failed`, {
@@ -51,7 +51,7 @@ async function sendTest({ scope, name }: Lane): Promise<void> {
 }
 
 /** Test, pause and replay, for those who may. In a row they are small; on the target's own page there are more. */
-export function LaneActions({ lane, inRow }: { lane: Lane; inRow?: boolean }): ReactNode {
+export function LaneActions({ lane, inRow }: { lane: LaneView; inRow?: boolean }): ReactNode {
   const [replaying, setReplaying] = useState(false);
   const test = useAction(() => sendTest(lane));
   const toggle = useAction(() => setState(lane, lane.state === "active" ? "paused" : "active"));
@@ -106,7 +106,7 @@ export function LaneActions({ lane, inRow }: { lane: Lane; inRow?: boolean }): R
   );
 }
 
-function MoreActions({ lane }: { lane: Lane }): ReactNode {
+function MoreActions({ lane }: { lane: LaneView }): ReactNode {
   const [asking, ask] = useState<"rename" | "catch up" | "discard" | "disable">();
   const close = () => ask(undefined);
   const isAdmin = useCan("admin");

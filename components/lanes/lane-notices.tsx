@@ -3,7 +3,7 @@ import { ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
 import { HOLD_WORDS } from "@/lib/events/delivery";
-import type { Lane, LaneHold } from "@/lib/health/lanes/schemas";
+import type { LaneView, LaneHold } from "@/lib/health/lanes/schemas";
 
 const UNTIL: Partial<Record<LaneHold["kind"], string>> = {
   breaker: "Next probe:",
@@ -16,14 +16,14 @@ const UNTIL: Partial<Record<LaneHold["kind"], string>> = {
   quiet_hours: "The digest goes",
 };
 
-function whyNotSending({ removed, state, fires }: Lane): string | undefined {
+function whyNotSending({ removed, state, fires }: LaneView): string | undefined {
   if (removed) return "This target is no longer in the configuration. Its history stays.";
   if (state === "disabled") return "This target is disabled. No event is queued for it.";
   if (!fires) return "The configuration switches this target off in every scope.";
 }
 
 /** What is wrong with a target, and why its deliveries wait. */
-export function LaneNotices({ lane }: { lane: Lane }): ReactNode {
+export function LaneNotices({ lane }: { lane: LaneView }): ReactNode {
   const { reason, hold } = lane;
   const idle = whyNotSending(lane);
   if (!idle && !reason && !hold) return null;

@@ -14,7 +14,7 @@ import { PageHeader, Section } from "@/components/ui/headings";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount } from "@/lib/base/counts";
-import type { Lane, LaneDetail } from "@/lib/health/lanes/schemas";
+import type { LaneView, LaneDetail } from "@/lib/health/lanes/schemas";
 import { CatchUpOffer } from "./catch-up";
 import { Charts } from "./charts";
 import { LaneActions } from "./lane-actions";
@@ -71,7 +71,7 @@ function Details({ lane }: { lane: LaneDetail }): ReactNode {
   );
 }
 
-function Counts({ lane: { id, backlog } }: { lane: Lane }): ReactNode {
+function Counts({ lane: { id, backlog } }: { lane: LaneView }): ReactNode {
   const { oldest_due_seconds: oldest, last_delivered_at: last } = backlog;
   const lastDelivered = last && (
     <>

@@ -11,11 +11,11 @@ import { Section } from "@/components/ui/headings";
 import { Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { formatCount } from "@/lib/base/counts";
-import type { Lane } from "@/lib/health/lanes/schemas";
+import type { LaneView } from "@/lib/health/lanes/schemas";
 
 const AT_FIRST = 10;
 
-export function LaneScopes({ lane }: { lane: Lane }): ReactNode {
+export function LaneScopes({ lane }: { lane: LaneView }): ReactNode {
   const [showAll, setShowAll] = useState(false);
   const uses = useApi("GET /api/targets/{id}/scopes", { params: { id: lane.id } });
   const head = (

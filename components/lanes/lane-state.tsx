@@ -4,7 +4,7 @@ import { ShieldOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStatus } from "@/components/api/use-status";
 import { Badge, State, type Tone } from "@/components/ui/badge";
-import type { Health, Lane } from "@/lib/health/lanes/schemas";
+import type { Health, LaneView } from "@/lib/health/lanes/schemas";
 
 const HEALTH: Record<Health, [string, Tone]> = {
   healthy: ["Healthy", "good"],
@@ -16,7 +16,7 @@ const HEALTH: Record<Health, [string, Tone]> = {
 const UNKNOWN: [string, Tone] = ["Unknown", "neutral"];
 
 /** What a person set comes before how the receiver is doing, unless it is down. */
-function lookOf(lane: Lane): [words: string, tone: Tone] {
+function lookOf(lane: LaneView): [words: string, tone: Tone] {
   if (lane.removed) return ["Removed", "neutral"];
   if (lane.state === "disabled") return ["Disabled", "neutral"];
   if (!lane.fires) return ["Switched off", "neutral"];
@@ -24,7 +24,7 @@ function lookOf(lane: Lane): [words: string, tone: Tone] {
   return HEALTH[lane.health];
 }
 
-export function LaneState({ lane }: { lane: Lane }): ReactNode {
+export function LaneState({ lane }: { lane: LaneView }): ReactNode {
   const isLost = Boolean(useStatus().error);
   const [words, tone] = isLost ? UNKNOWN : lookOf(lane);
   return (
@@ -34,7 +34,7 @@ export function LaneState({ lane }: { lane: Lane }): ReactNode {
   );
 }
 
-export function TlsWarning({ lane }: { lane: Lane }): ReactNode {
+export function TlsWarning({ lane }: { lane: LaneView }): ReactNode {
   if (lane.verify_tls) return null;
   return (
     <Badge tone="warn">

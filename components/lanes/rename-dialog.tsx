@@ -9,10 +9,10 @@ import { Field } from "@/components/ui/field";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { Input } from "@/components/ui/input";
 import { VERBATIM } from "@/components/ui/verbatim";
-import type { Lane } from "@/lib/health/lanes/schemas";
+import type { LaneView } from "@/lib/health/lanes/schemas";
 
 /** The configuration knows a target by its key, and REST by its lane's id. */
-export async function laneWithKey(key: string): Promise<Lane> {
+export async function laneWithKey(key: string): Promise<LaneView> {
   const { items } = await api("GET /api/targets", { query: { q: key, limit: 1000 } });
   const lane = items.find(({ target_key }) => target_key === key);
   if (!lane) throw new Error("This target has been renamed or removed meanwhile.");
@@ -23,7 +23,7 @@ export function RenameDialog({
   lane,
   onClose,
 }: {
-  lane: Pick<Lane, "name" | "target_key">;
+  lane: Pick<LaneView, "name" | "target_key">;
   onClose(): void;
 }): ReactNode {
   const form = useSubmit(async (body: { name: string }) => {

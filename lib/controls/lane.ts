@@ -12,7 +12,7 @@ import { refuseIfStale, type WriteOptions } from "@/lib/config-edit/change";
 import { patchTarget, readTarget } from "@/lib/config-edit/edit-target";
 import { describeLanes } from "@/lib/health/lanes/list";
 import { findLane, type LaneRow } from "@/lib/health/lanes/rows";
-import { type Lane, type LaneDetail, type LaneUse, laneDetailSchema } from "@/lib/health/lanes/schemas";
+import { type LaneView, type LaneDetail, type LaneUse, laneDetailSchema } from "@/lib/health/lanes/schemas";
 import { setLaneState, targetRemoved } from "@/lib/queue/lanes/state";
 import { currentConfiguration } from "@/lib/routing/current";
 
@@ -51,7 +51,7 @@ export async function readLane(ctx: Context, actor: Actor, id: string): Promise<
     (scope) => signature?.in_file && scope === configured?.target.sources.signature,
   );
   const lane = {
-    ...(described as Lane),
+    ...(described as LaneView),
     target: reading?.target ?? null,
     effective: reading?.effective ?? null,
     managed: reading?.managed ?? false,

@@ -11,7 +11,7 @@ import { currentConfiguration } from "@/lib/routing/current";
 import { liveWorkers, missingSecretsOf } from "../status/workers";
 import { healthOf, holdOf, reasonOf } from "./health";
 import { backlogOf, type LaneRow, readLaneRows } from "./rows";
-import { healthSchema, type Lane } from "./schemas";
+import { healthSchema, type LaneView } from "./schemas";
 import { readLastDay } from "./stats";
 
 export const laneQuerySchema = z.strictObject({
@@ -24,7 +24,7 @@ export const laneQuerySchema = z.strictObject({
   removed: z.stringbool().default(false).describe("Whether to list removed targets too."),
 });
 
-export async function listLanes(ctx: Context, query: z.output<typeof laneQuerySchema>): Promise<Page<Lane>> {
+export async function listLanes(ctx: Context, query: z.output<typeof laneQuerySchema>): Promise<Page<LaneView>> {
   const all = await readLaneRows(ctx);
   const configuration = await currentConfiguration(ctx);
   const q = query.q?.toLowerCase();
@@ -63,7 +63,7 @@ function rank(row: LaneRow): number {
   return row.state === "paused" ? Math.min(byHealth, 2) : byHealth;
 }
 
-export async function describeLanes(ctx: Context, configuration: Configuration, rows: LaneRow[]): Promise<Lane[]> {
+export async function describeLanes(ctx: Context, configuration: Configuration, rows: LaneRow[]): Promise<LaneView[]> {
   const ids = rows.map(({ id }) => id);
   const withDead = rows.filter(({ dead_letter }) => dead_letter > 0).map(({ id }) => id);
   const [lastDayOf, groups, workers] = await Promise.all([

@@ -72,7 +72,7 @@ export const laneSchema = z
       .describe("Attempts per hour."),
   })
   .meta({ id: "Lane" });
-export type Lane = z.output<typeof laneSchema>;
+export type LaneView = z.output<typeof laneSchema>;
 
 export const laneDetailSchema = laneSchema
   .extend({

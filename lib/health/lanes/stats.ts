@@ -1,6 +1,6 @@
 import type { Sql } from "@/lib/base/db/sql";
 import { LATENCY_BOUNDS_MS } from "@/lib/queue/latency";
-import type { Lane, Range, Series } from "./schemas";
+import type { LaneView, Range, Series } from "./schemas";
 
 /** Of `lane_stats`: the latency counts, added up bucket by bucket, and the slowest attempt. */
 const LATENCY = `array[${[...LATENCY_BOUNDS_MS, Infinity]
@@ -27,7 +27,7 @@ export function percentile(counts: number[], fraction: number, slowest = 0): num
 }
 
 /** Gives the last 24 hours of any of the lanes. */
-export async function readLastDay(sql: Sql, laneIds: number[], now: Date): Promise<(id: number) => Lane["last_day"]> {
+export async function readLastDay(sql: Sql, laneIds: number[], now: Date): Promise<(id: number) => LaneView["last_day"]> {
   const from = firstStep(now, "24h");
   const rows = await sql<
     Record<"hours" | "delivered" | "failed" | "latency", number[]> & { id: number; slowest: number }
