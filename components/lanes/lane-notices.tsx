@@ -3,7 +3,7 @@ import { ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
 import { HOLD_WORDS } from "@/lib/events/delivery";
-import type { LaneView, LaneHold } from "@/lib/health/lanes/schemas";
+import type { LaneHold, LaneView } from "@/lib/health/lanes/schemas";
 
 const UNTIL: Partial<Record<LaneHold["kind"], string>> = {
   breaker: "Next probe:",

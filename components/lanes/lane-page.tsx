@@ -14,7 +14,7 @@ import { PageHeader, Section } from "@/components/ui/headings";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount } from "@/lib/base/counts";
-import type { LaneView, LaneDetail } from "@/lib/health/lanes/schemas";
+import type { LaneDetail, LaneView } from "@/lib/health/lanes/schemas";
 import { CatchUpOffer } from "./catch-up";
 import { Charts } from "./charts";
 import { LaneActions } from "./lane-actions";

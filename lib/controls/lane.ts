@@ -12,7 +12,7 @@ import { refuseIfStale, type WriteOptions } from "@/lib/config-edit/change";
 import { patchTarget, readTarget } from "@/lib/config-edit/edit-target";
 import { describeLanes } from "@/lib/health/lanes/list";
 import { findLane, type LaneRow } from "@/lib/health/lanes/rows";
-import { type LaneView, type LaneDetail, type LaneUse, laneDetailSchema } from "@/lib/health/lanes/schemas";
+import { type LaneDetail, type LaneUse, type LaneView, laneDetailSchema } from "@/lib/health/lanes/schemas";
 import { setLaneState, targetRemoved } from "@/lib/queue/lanes/state";
 import { currentConfiguration } from "@/lib/routing/current";
 

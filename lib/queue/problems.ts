@@ -12,7 +12,7 @@ const TIMES = ["opened_at", "last_at", "news_at", "acknowledged_at", "closed_at"
 const PROBLEM_JSON = `to_jsonb(problem) || jsonb_build_object(
   ${TIMES.map((column) => `'${column}', round(ms(problem.${column}))`)})`;
 
-/** A lane that has told of a problem belongs to its audience, also if it got the report by a back-fill or a move. */
+/** A lane whose person may believe a problem to be open belongs to its audience, also if it got the report by a back-fill or a move. */
 const LOCK = `
   with latest as (
     select problem.* from unnest(:keys::text[]) as wanted (key), lateral (
@@ -21,7 +21,7 @@ const LOCK = `
     select * from problems
     where sender = any(:senders::text[]) and closed_at is null and one_off and audience <> '{}' for update)
   select ms(clock_timestamp()) as now, jsonb_agg(${PROBLEM_JSON} || jsonb_build_object('audience', array(
-           select unnest(audience) union select lane_id from tellings where problem_id = id and open and not one_off
+           select unnest(audience) union select lane_id from tellings where problem_id = id and (open or unsure) and not one_off
          ))) as problems
   from (select * from latest union all select * from awaiting_sequel) problem`;
 

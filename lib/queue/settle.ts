@@ -121,11 +121,12 @@ const SETTLE = `
         latency_sum_ms = stats.latency_sum_ms + excluded.latency_sum_ms,
         latency_max_ms = greatest(stats.latency_max_ms, excluded.latency_max_ms),
         latency_counts = array(select a + b from unnest(stats.latency_counts, excluded.latency_counts) as counts (a, b))),
-  -- What people have been told, by the messages that arrived.
+  -- What people have been told, by the messages that arrived. Of two that were in flight together, the later counts.
   told as (
     insert into tellings as was (lane_id, topic, open, problem_id, level, event_seq, told_at, unsure, repeats)
-    select lane_id, topic, open, problem_id, level, event_seq, now(), false, repeats
+    select distinct on (lane_id, topic) lane_id, topic, open, problem_id, level, event_seq, now(), false, repeats
     from json_populate_recordset(null::tellings, :tellings::json) where lane_id = any(array(select id from owned))
+    order by lane_id, topic, event_seq desc
     on conflict (lane_id, topic) do update
     set open = excluded.open, problem_id = excluded.problem_id, level = excluded.level, event_seq = excluded.event_seq,
         told_at = now(), unsure = false, repeats = excluded.repeats
@@ -135,9 +136,9 @@ const SETTLE = `
     on conflict (problem_id, lane_id) do update set told_at = now()),
   spent as (
     insert into budgets
-    select lane_id, sender, time_of(last_at), ages, time_of(storm_since), parts
+    select distinct on (lane_id, sender) lane_id, sender, time_of(last_at), ages, time_of(storm_since), parts
     from json_to_recordset(:budgets::json) as budget (lane_id int, sender text, last_at float8, ages int[], storm_since float8, parts int)
-    where lane_id = any(array(select id from owned))
+    where lane_id = any(array(select id from owned)) order by lane_id, sender, last_at desc
     on conflict (lane_id, sender) do update
     set last_at = excluded.last_at, ages = excluded.ages, storm_since = excluded.storm_since, parts = excluded.parts)
   select array(select id from locked) as locked, array(select id from owned) as owned,

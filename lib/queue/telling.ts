@@ -54,8 +54,12 @@ export function readLinkedEvents(sql: Sql, seqs: number[]): Promise<LinkedEvent[
 const READ_SITUATION = `
   select
     (select json_agg(problem) from unnest(:keys::text[]) as wanted (topic), lateral (
-       select key, id, level, title, pair_uid, watch_id, reopened, closed_by, round(ms(opened_at)) as opened_at,
+       select key, id, level, title, pair_uid, account_provider, account_email, watch_id, reopened, closed_by,
+              round(ms(opened_at)) as opened_at,
               round(ms(closed_at)) as closed_at, round(ms(acknowledged_at)) as acknowledged_at,
+              exists (select from tellings where problem_id = problems.id and open and lane_id <> :lane
+                        and (select name from lanes where id = tellings.lane_id) = (select name from lanes where id = :lane)
+                     ) as told_elsewhere,
               -- The event that last opened or closed it, if that waits here.
               (select event_seq from waiting_deliveries where event_seq = turn_seq and lane_id + 0 = :lane limit 1) as turn_seq
        from problems where key = wanted.topic order by generation desc limit 1) problem) as problems,

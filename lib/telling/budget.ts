@@ -33,9 +33,14 @@ function gapOf({ sender, last_at, storm_since }: Budget): number {
   return sender && age < URGENT_STORM_MS ? URGENT_WAIT_MS : Math.min(Math.max(age, MINUTE_MS), HOUR_MS);
 }
 
+/** A storm is over once the topics that came since its last digest would have fitted in the budget. */
+function stormGoesOn({ storm_since, last_at }: Budget, allowed: Allowance, topics: number, now: number): boolean {
+  return storm_since !== null && topics > allowed.messages_per_minute * Math.max(1, (now - last_at) / MINUTE_MS);
+}
+
 /** In a storm the number of messages matters more than their text, so a digest is then a single one. */
-export function isLastPart({ parts, storm_since }: Budget): boolean {
-  return parts + 1 >= MOST_PARTS || (storm_since !== null && parts === 0);
+export function isLastPart(budget: Budget, allowed: Allowance, topics: number, now: number): boolean {
+  return budget.parts + 1 >= MOST_PARTS || (budget.parts === 0 && stormGoesOn(budget, allowed, topics, now));
 }
 
 interface Spending {
@@ -47,17 +52,12 @@ interface Spending {
   goesOn: boolean;
 }
 
-export function spend(
-  budget: Budget,
-  { messages_per_minute }: Allowance,
-  { now, topics, wasHeld, goesOn }: Spending,
-): Budget {
+export function spend(budget: Budget, allowed: Allowance, { now, topics, wasHeld, goesOn }: Spending): Budget {
   const { sender, last_at, ages, parts } = budget;
   const since = Math.max(0, now - last_at);
   let { storm_since } = budget;
   if (parts === 0 && storm_since === null && wasHeld) storm_since = now;
-  // A storm is over once what came since its last digest would have fitted in the budget.
-  else if (parts === 0 && topics <= messages_per_minute * Math.max(1, since / MINUTE_MS)) storm_since = null;
+  else if (parts === 0 && !stormGoesOn(budget, allowed, topics, now)) storm_since = null;
   const recent = [0, ...ages.map((age) => Math.round(age + since))].filter((age) => age < MINUTE_MS);
   return { sender, last_at: now, ages: recent, storm_since, parts: goesOn ? parts + 1 : 0 };
 }

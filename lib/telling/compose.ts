@@ -37,7 +37,7 @@ export function compose(parcel: Topic[], released: Topic[], situation: Situation
   const { framing, covered, named } = summarize([...entries.keys()], {
     time_zone: target.time_zone,
     limit: FORMATS[target.format].limit?.most,
-    isLast: isLastPart(budgetOf(parcel[0] as Topic, situation.budgets)),
+    isLast: isLastPart(budgetOf(parcel[0] as Topic, situation.budgets), target, released.length, now),
   });
   const topics = covered.map((entry) => entries.get(entry) as Topic);
   const first = topics.reduce((a, b) => (b.lead.delivery.event_seq > a.lead.delivery.event_seq ? b : a)).lead;
@@ -72,9 +72,13 @@ function entryOf(topic: Topic): Entry {
   const counted = says === "event" ? waiters : reports;
   const { title, line, unrated, isReport, mutable } = lead.said;
   const oneOff = stillOpen.at(-1);
-  // The one-off went to this target word for word, unless privacy strips this scope's words or that one's.
-  const mayName =
-    target.include_paths && target.payload_form === "standard" && oneOff?.pair_uid === mutable.subject.pair;
+  // The one-off went to this target word for word if it is of the same scope, and privacy strips nothing there.
+  const { pair, account } = mutable.subject;
+  const isSameScope =
+    oneOff?.pair_uid === pair &&
+    oneOff.account_provider === (account?.provider ?? null) &&
+    oneOff.account_email === (account?.email ?? null);
+  const mayName = isSameScope && target.include_paths && target.payload_form === "standard";
   return {
     says,
     level,
@@ -95,12 +99,14 @@ function entryOf(topic: Topic): Entry {
 function tellingOf(topic: Topic, now: number): Telling {
   const { key, says, problem, level, lead, told, isRepeat, waiters } = topic;
   const isStreak = isRepeat && waiters.some(({ delivery }) => delivery.held === "repeat");
+  // A replay of an old report takes nothing back: reminders go on at the level, and in the words, of the newer one.
+  const newer = told?.open && says === "open" && told.event_seq > lead.delivery.event_seq ? told : undefined;
   return {
     topic: key,
     open: says === "open",
     problem_id: problem?.id ?? null,
-    level,
-    event_seq: lead.delivery.event_seq,
+    level: newer?.level ?? level,
+    event_seq: newer?.event_seq ?? lead.delivery.event_seq,
     told_at: now,
     unsure: false,
     repeats: isStreak ? Math.min((told?.repeats ?? 0) + 1, 30) : 0,

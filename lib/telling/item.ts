@@ -10,7 +10,7 @@ import type { StoredEvent } from "@/lib/events/event";
 import { levelOf } from "@/lib/events/level";
 import { belowLevel } from "@/lib/events/min-level";
 import { prefixOf } from "@/lib/events/patterns";
-import type { Subject } from "@/lib/events/scope";
+import type { Subject, SubjectRow } from "@/lib/events/scope";
 import type { EventLevel } from "@/lib/events/wording";
 import { conditionHolds } from "@/lib/payload/condition";
 import { fillHeaders, fillUrl } from "@/lib/payload/fill-target";
@@ -74,7 +74,10 @@ export interface Budget {
 
 /** How a problem stands now. */
 export type ProblemNow = Pick<Problem, "id" | "level" | "opened_at" | "closed_at" | "closed_by"> &
-  Partial<Pick<Problem, "title" | "pair_uid" | "reopened" | "acknowledged_at" | "watch_id">>;
+  Partial<Pick<Problem, "title" | keyof SubjectRow | "reopened" | "acknowledged_at" | "watch_id">> & {
+    /** The target told of it at the address that it had then, through another lane. */
+    told_elsewhere?: boolean;
+  };
 
 /** Another lane's delivery of the same event. */
 export interface Sibling {

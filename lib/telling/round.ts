@@ -45,9 +45,10 @@ export function planRound(waiters: Waiter[], situation: Situation, { may, isBusy
   const next = parcels.find(({ rank }) => may.includes(rank));
   const message = next && { rank: next.rank, ...compose(withRiders(next.parcel, topics), released, situation) };
 
-  const sent = new Set(message?.waiters);
+  // A delivery may be in two topics. The first decides, or each round would undo the last.
+  const decided = new Set(message?.waiters);
   const needed = new Set(topics.filter(({ ruling }) => !ruling || "hold" in ruling).flatMap((topic) => topic.waiters));
-  const verdicts = new Map<Waiter, Verdict>();
+  const verdicts: Verdict[] = [];
   let next_due_at = Infinity;
   for (const topic of topics) {
     const { ruling } = topic;
@@ -61,17 +62,17 @@ export function planRound(waiters: Waiter[], situation: Situation, { may, isBusy
     }
     for (const waiter of topic.waiters) {
       const { delivery } = waiter;
-      if (sent.has(waiter) || verdicts.size >= MOST_VERDICTS) continue;
-      if ("drop" in ruling) {
-        if (!needed.has(waiter)) verdicts.set(waiter, verdictUnneeded(delivery, ruling.drop));
-      } else if (delivery.held !== ruling.hold || delivery.retrying || Math.abs(delivery.due_at - ruling.until) > 1) {
-        verdicts.set(waiter, verdictHeld(delivery, ruling.hold, ruling.until));
+      if (decided.has(waiter) || verdicts.length >= MOST_VERDICTS || ("drop" in ruling && needed.has(waiter))) continue;
+      decided.add(waiter);
+      if ("drop" in ruling) verdicts.push(verdictUnneeded(delivery, ruling.drop));
+      else if (delivery.held !== ruling.hold || delivery.retrying || Math.abs(delivery.due_at - ruling.until) > 1) {
+        verdicts.push(verdictHeld(delivery, ruling.hold, ruling.until));
       }
     }
   }
   return {
     message,
-    verdicts: [...verdicts.values()],
+    verdicts,
     waiting: RANKS.filter((rank) => parcels.some((one) => one !== next && one.rank === rank)),
     next_due_at: next_due_at === Infinity ? null : next_due_at,
   };

@@ -28,7 +28,7 @@ export function rulingOn(topic: Topic, situation: Situation): Ruling | undefined
 }
 
 /** The person may believe that the problem is open. */
-const isOwedEnd = ({ told }: Topic): boolean => !!told?.open || !!told?.unsure;
+const isOwedEnd = ({ told, problem }: Topic): boolean => (told ? told.open || told.unsure : !!problem?.told_elsewhere);
 
 function mute(topic: Topic, { mutes, routing }: Situation): Ruling | undefined {
   const { lead, problem, says, target } = topic;
@@ -43,8 +43,10 @@ function mute(topic: Topic, { mutes, routing }: Situation): Ruling | undefined {
 
 function acknowledgement(topic: Topic, { now }: Situation): Ruling | undefined {
   const at = topic.problem?.acknowledged_at;
-  if (!at || topic.says !== "open" || !topic.isRepeat) return undefined;
-  return now < at + DAY_MS || freshReports(topic).length === 0 ? { drop: "acknowledged" } : undefined;
+  if (!at || topic.says !== "open") return undefined;
+  const onlyReminds = topic.waiters.every(({ delivery }) => delivery.reminder);
+  const isSpared = topic.isRepeat && (now < at + DAY_MS || freshReports(topic).length === 0);
+  return onlyReminds || isSpared ? { drop: "acknowledged" } : undefined;
 }
 
 function delay(topic: Topic, situation: Situation): Ruling | undefined {
@@ -52,6 +54,10 @@ function delay(topic: Topic, situation: Situation): Ruling | undefined {
   if (!target.delay_seconds || (says === "open" && told?.open && told.problem_id === problem?.id)) return undefined;
   if (says === "over") return isOwedEnd(topic) ? undefined : { drop: "not_lasting" };
   if (problem?.acknowledged_at) return { drop: "acknowledged" };
+  const followsToldOneOff = lead.said.links.some(
+    ({ key, role }) => role === "sequel" && situation.tellings.get(key)?.open,
+  );
+  if (followsToldOneOff) return undefined;
 
   const others = othersOf(topic, situation);
   if (others.length > 0 && others.every(({ stuck }) => stuck)) return undefined;

@@ -31,18 +31,15 @@ export interface Topic {
   ruling?: Ruling;
 }
 
-const hasRole = ({ said }: Waiter, role: EventRole): boolean => said.links.some((link) => link.role === role);
+const roleIn = (key: string, { said }: Waiter): EventRole | undefined =>
+  said.links.find((link) => link.key === key)?.role;
 const isReplay = ({ delivery }: Waiter): boolean => delivery.replays > 0;
 export const wasHeld = ({ waiters }: Topic): boolean => waiters.some(({ delivery }) => delivery.held);
 
 /** Reports that add something: not reminders, nor what Alertmanager only restates. */
-export function freshReports({ waiters }: Pick<Topic, "waiters">): Waiter[] {
-  return waiters.filter(
-    (one) =>
-      one.said.isReport &&
-      !one.delivery.reminder &&
-      (isReplay(one) || !(hasRole(one, "restated") || hasRole(one, "stale"))),
-  );
+export function freshReports({ key, waiters }: Topic): Waiter[] {
+  const adds = (one: Waiter): boolean => isReplay(one) || (roleIn(key, one) ?? "report") === "report";
+  return waiters.filter((one) => one.said.isReport && !one.delivery.reminder && adds(one));
 }
 
 /** `waiters` come oldest first. */
@@ -50,7 +47,7 @@ export function topicsOf(waiters: Waiter[], situation: Situation): Topic[] {
   const reported = new Set(waiters.filter(({ said }) => said.isReport).map(({ said }) => said.topic));
   const hasHeard = (key: string): boolean => {
     const told = situation.tellings.get(key);
-    return reported.has(key) || !!told?.open || !!told?.unsure;
+    return reported.has(key) || (told ? told.open || told.unsure : !!situation.problems.get(key)?.told_elsewhere);
   };
   const byKey = new Map<string, Waiter[]>();
   for (const waiter of waiters) {
@@ -59,7 +56,11 @@ export function topicsOf(waiters: Waiter[], situation: Situation): Topic[] {
       byKey.get(key)?.push(waiter);
     }
   }
-  return [...byKey].map(([key, all]) => oneByOne(topicOf(key, all, situation, hasHeard)));
+  const topics = [...byKey].map(([key, all]) => oneByOne(topicOf(key, all, situation, hasHeard)));
+  // An end that one topic has yet to tell must not be settled with a message on another.
+  const ends = new Set(topics.filter(({ says, ruling }) => says === "over" && !ruling).map(({ lead }) => lead));
+  for (const topic of topics) topic.waiters = topic.waiters.filter((one) => one === topic.lead || !ends.has(one));
+  return topics;
 }
 
 /** A clean sync can end several problems, and then belongs to each that the lane has heard of. */
@@ -71,7 +72,7 @@ function keysOf({ said, target, delivery }: Waiter, hasHeard: (key: string) => b
 }
 
 function topicOf(key: string, waiters: Waiter[], situation: Situation, hasHeard: (key: string) => boolean): Topic {
-  const current = waiters.filter((one) => isReplay(one) || !hasRole(one, "stale"));
+  const current = waiters.filter((one) => isReplay(one) || roleIn(key, one) !== "stale");
   const newest = current.at(-1) ?? (waiters.at(-1) as Waiter);
   const { target, said } = newest;
   const told = situation.tellings.get(key);
@@ -138,7 +139,7 @@ function assumed({ said, delivery: { created_at } }: Waiter): ProblemNow {
 function oneByOne(topic: Topic): Topic {
   const { waiters, says, lead, target } = topic;
   if (target.collapse_seconds || topic.ruling || says === "over" || wasHeld(topic)) return topic;
-  const first = says === "open" ? freshReports(topic)[0] : waiters.find((one) => !hasRole(one, "stale"));
+  const first = says === "open" ? freshReports(topic)[0] : waiters.find((one) => roleIn(topic.key, one) !== "stale");
   if (!first || first.said.level !== lead.said.level) return topic;
   return { ...topic, lead: first, waiters: waiters.slice(0, waiters.indexOf(first) + 1) };
 }

@@ -87,7 +87,7 @@ create table tellings (
   reminded_at timestamptz,
   primary key (lane_id, topic)
 ) with (fillfactor = 70);
-create index tellings_open on tellings (problem_id) where open;
+create index tellings_open on tellings (problem_id) where open or unsure;
 
 -- What a lane has sent of late. Each sender's urgent messages have a budget of their own, and all others share ''.
 create table budgets (

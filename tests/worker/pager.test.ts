@@ -172,3 +172,60 @@ receivers: [{name: t, webhook_configs: [{url: "${source.address}"}]}]`,
   await expect.poll(app.held).toEqual([]);
   expect(app.urgent.titles()).toEqual(["Down on nas", "Resolved: Down on nas", "Down on nas"]);
 });
+
+test("a replay of an old warning leaves the reminders of what has become urgent as they were", async () => {
+  const { phone, post, ok, sql, held, pass } = await start({ phone: {} });
+  const told = (count) => expect.poll(async () => [phone.messages.length, await held()]).toEqual([count, []]);
+  await post(state("disk", "problem"));
+  await told(1);
+  await post(state("disk", "urgent"));
+  await told(2);
+  const [{ slot }] = await sql(
+    "select slot from finished_deliveries join lanes on id = lane_id where event_seq = 1 and name = 'phone'",
+  );
+  await ok("POST", `/api/deliveries/1-${slot}/replay`, { resend: true });
+  await told(3);
+  await pass("30 minutes");
+  await told(4);
+  expect(phone.messages[3]).toMatchObject({ title: "disk urgent", priority: 5 });
+});
+
+test("an end whose attempt failed is still owed after the alert has come back as a mere warning", async () => {
+  const { phone, post, sql } = await start({
+    phone: { min_level: "urgent", collapse_seconds: 0, retry_base_seconds: 1 },
+  });
+  const rows = (state) => sql("select from finished_deliveries where state = $1", [state]);
+  await post(state("disk", "urgent"));
+  await expect.poll(() => sql("select from tellings where not unsure")).toHaveLength(1);
+  phone.down = true;
+  await post(state("disk", "good"));
+  await expect.poll(() => sql("select from waiting_deliveries where state = 'retrying'")).toHaveLength(1);
+  await post(state("disk", "problem"));
+  await expect.poll(() => rows("discarded")).toHaveLength(1);
+  phone.down = false;
+  await post(state("disk", "good"));
+  await expect.poll(phone.titles).toEqual(["disk urgent", "disk good"]);
+});
+
+test("the end of a problem follows a target to the address that its pair has been given", async () => {
+  const { phone, post, ok, held } = await start({ phone: {} });
+  const inPair = (level) => ({ ...state("disk", level), scope: { pair_id: "a" } });
+  await post(inPair("problem"));
+  await expect.poll(async () => [phone.messages.length, await held()]).toEqual([1, []]);
+  await ok("PUT", "/api/pairs/a/webhooks", { targets: [{ name: "phone", url: `${phone.url}/other` }] });
+  await post(inPair("good"));
+  await expect.poll(() => phone.messages[1]).toMatchObject({ title: "disk good", topic: "other" });
+});
+
+test("good news does not name a one-off whose account keeps its words back", async () => {
+  const { phone, post, ok } = await start({ phone: {} });
+  const account = { provider: "gdrive", email: "a@example.com" };
+  await ok("POST", "/api/accounts", account);
+  await ok("PUT", `/api/accounts/webhooks?${new URLSearchParams(account)}`, {
+    targets: [{ name: "phone", include_paths: false }],
+  });
+  await post({ event: "backup.failed", title: "/home/secret", scope: { account } });
+  await expect.poll(phone.titles).toEqual(["Problem: backup.failed"]);
+  await post({ event: "backup.done", level: "good" });
+  await expect.poll(() => phone.messages[1]?.message).toMatch(/^Still open: 1 earlier problem of this sender/);
+});

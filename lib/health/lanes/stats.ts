@@ -27,7 +27,11 @@ export function percentile(counts: number[], fraction: number, slowest = 0): num
 }
 
 /** Gives the last 24 hours of any of the lanes. */
-export async function readLastDay(sql: Sql, laneIds: number[], now: Date): Promise<(id: number) => LaneView["last_day"]> {
+export async function readLastDay(
+  sql: Sql,
+  laneIds: number[],
+  now: Date,
+): Promise<(id: number) => LaneView["last_day"]> {
   const from = firstStep(now, "24h");
   const rows = await sql<
     Record<"hours" | "delivered" | "failed" | "latency", number[]> & { id: number; slowest: number }

@@ -181,3 +181,51 @@ test("5,000 different events are one digest", () => {
     { title: expect.stringMatching(/^5,000 messages/), body: expect.stringMatching(/and 4,985 more$/) },
   ]);
 });
+
+const sync = (type) => ({ type, title: type });
+
+test.each([
+  ["its message has failed", (world) => Object.assign(world, { service: () => "refused" })],
+  ["one of them is muted", (world) => world.mutes.push({ text: "deletion.blocked", until: world.now + HOUR })],
+])("a sync that ends two problems is still told when one comes back while %s", (_, hinder) => {
+  const world = tellingWorld();
+  oneAfterAnother(world, [sync("sync.failed"), sync("deletion.blocked")]);
+  hinder(world);
+  oneAfterAnother(world, [sync("sync.completed")]);
+  world.service = () => "ok";
+  oneAfterAnother(world, [sync("sync.failed")]);
+  world.pass(2 * HOUR);
+  expect(
+    world.messages
+      .slice(2)
+      .map(({ level }) => level)
+      .sort(),
+  ).toEqual(["good", "problem"]);
+});
+
+test("a late sync that is stale for the syncing still ends the sign-in's problem", () => {
+  const world = tellingWorld();
+  oneAfterAnother(world, [sync("account.auth_failed"), sync("sync.failed")]);
+  oneAfterAnother(world, [{ ...sync("sync.completed"), occurred_at: new Date(world.now - 1500).toISOString() }]);
+  expect(world.titles()).toEqual(["account.auth_failed", "sync.failed", "sync.completed"]);
+});
+
+test("a storm that is long over does not cut the morning's summary short", () => {
+  const world = tellingWorld({ quiet_hours: { from: "13:00", to: "20:00" } });
+  oneAfterAnother(
+    world,
+    many(12, (n) => down(`m${n}`)),
+  );
+  world.pass(2 * HOUR);
+  world.post(...many(60, (n) => ({ ...down(`night${n}`), message: "x".repeat(80) })));
+  world.pass(8 * HOUR);
+  expect(world.messages.flatMap(({ body }) => body.match(/• night/g) ?? [])).toHaveLength(60);
+});
+
+test("a target with a delay that was told of a one-off gets its sender's next good news", () => {
+  const world = tellingWorld({ delay_seconds: 60 });
+  world.post(oneOff("Disk failed"));
+  world.pass(HOUR);
+  oneAfterAnother(world, [{ type: "nas.message", title: "Scrub done", level: "good" }]);
+  expect(world.titles()).toEqual(["NAS", "Scrub done"]);
+});
