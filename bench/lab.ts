@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { startCluster } from "@/lib/install/postgres/start";
 import { createDatabase } from "../tests/support/database";
 import { createInstall } from "../tests/support/processes";

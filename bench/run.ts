@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { cpus, machine, totalmem } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { type Lab, openLab } from "./lab";
 
 if (!existsSync(join(import.meta.dirname, "node_modules"))) {

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Sql } from "@/lib/base/db/sql";
 import { type Heartbeat, LEASE_MS, type Renewal, register, renew, resign } from "@/lib/queue/lanes/leases";
-import type { Clock } from "./clock";
 
 /** Sending stops this long before the lease ends, to allow for clocks that run at different speeds. */
 const MARGIN_MS = 1000;
@@ -49,5 +48,19 @@ export class Lease {
   async resign(): Promise<void> {
     this.#validUntil = 0;
     await resign(this.#sql, this.workerId);
+  }
+}
+
+/** The database's time, in epoch milliseconds. Workers on several machines must agree on what is due. */
+export class Clock {
+  #offset = performance.timeOrigin;
+
+  now(): number {
+    return Math.round(performance.now() + this.#offset);
+  }
+
+  /** The database said `time` between two readings of `performance.now()`. Corrects the clock just enough to agree. */
+  observe(time: number, before: number, after: number): void {
+    this.#offset = Math.min(Math.max(this.#offset, time - after), time - before);
   }
 }

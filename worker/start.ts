@@ -18,13 +18,11 @@ import { createSender } from "@/lib/transport/sender";
 import { sendHeartbeat } from "./chores/heartbeat";
 import { reportMissingSecrets } from "./chores/secrets";
 import { sendTests } from "./chores/tests";
-import { Clock } from "./clock";
 import { Dispatcher } from "./dispatcher";
 import { Reads } from "./lane/reads";
 import type { Services } from "./lane/services";
-import { Lease } from "./lease";
-import { failureLogger } from "./log-failure";
-import { repeat } from "./repeat";
+import { Clock, Lease } from "./lease";
+import { failureLogger, repeat } from "./repeat";
 import { Settler } from "./settler";
 
 export interface Worker {

@@ -6,7 +6,7 @@ import { destinationOf } from "@/components/sign-in/destination";
 import { Entrance } from "@/components/sign-in/entrance";
 import { LoginForm } from "@/components/sign-in/login-form";
 import { Code } from "@/components/ui/copy";
-import { rowId } from "@/lib/base/row-id";
+import { rowId } from "@/lib/base/paging";
 
 export const metadata: Metadata = { title: "Sign in" };
 

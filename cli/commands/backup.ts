@@ -9,8 +9,7 @@ import type { RowCounts } from "@/lib/install/backup/archive";
 import { checkKey, readKey } from "@/lib/install/key-file";
 import { loadSettings } from "../environment";
 import { withDatabase } from "../local-database";
-import { localTime, type OutputOptions, say, show } from "../output";
-import { percent, withProgress } from "../progress";
+import { localTime, type OutputOptions, percent, say, show, withProgress } from "../output";
 import { command } from "./options";
 import { addStorageCommand, backUpOnServer } from "./storage";
 

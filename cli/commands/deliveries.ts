@@ -8,8 +8,7 @@ import { CATEGORIES, HOLD_WORDS, STATES } from "@/lib/events/delivery";
 import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
 import { type Api, connect } from "../api";
 import { EXIT } from "../failure";
-import { localTime, type OutputOptions, say, sayTable, show } from "../output";
-import { withProgress } from "../progress";
+import { localTime, type OutputOptions, say, sayTable, show, withProgress } from "../output";
 import { type EventOptions, eventFilterOf, instant, laneId, limitOption, listOut, withEventFilters } from "./filters";
 import { command } from "./options";
 

@@ -5,8 +5,7 @@ import { WORDING } from "@/lib/events/wording";
 import type { Receipt } from "@/lib/ingest/schemas";
 import { connect } from "../api";
 import { postEvents, postFile } from "../event-lines";
-import { type OutputOptions, say, show } from "../output";
-import { withProgress } from "../progress";
+import { type OutputOptions, say, show, withProgress } from "../output";
 import { command } from "./options";
 
 interface Options extends OutputOptions {

@@ -5,8 +5,7 @@ import type { EventFilter } from "@/lib/history/events/filter";
 import type { QueryOf } from "@/server/api/client/calls";
 import { type ItemOf, preparePage, readPages } from "@/server/api/client/pages";
 import type { Api } from "../api";
-import { localTime, type OutputOptions, say, sayTable, show } from "../output";
-import { percent, withProgress } from "../progress";
+import { localTime, type OutputOptions, percent, say, sayTable, show, withProgress } from "../output";
 
 const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 

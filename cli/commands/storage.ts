@@ -4,8 +4,7 @@ import { formatBytes } from "@/lib/base/counts";
 import { TierhookError } from "@/lib/base/errors";
 import type { Storage } from "@/lib/install/storage";
 import { connect } from "../api";
-import { localTime, type OutputOptions, say, sayTable, show } from "../output";
-import { withProgress } from "../progress";
+import { localTime, type OutputOptions, say, sayTable, show, withProgress } from "../output";
 import { command } from "./options";
 
 export function addStorageCommand(program: Command): void {

@@ -1,8 +1,8 @@
 import type pg from "pg";
+import { withClient } from "@/lib/base/db/connection";
 import { SCHEMA } from "@/lib/base/db/pool";
-import { withClient } from "@/lib/base/db/with-client";
 import type { DeliveryKey, StoredAttempt } from "@/lib/events/delivery";
-import { LATENCY_BOUNDS_MS, latencyBucket } from "@/lib/queue/latency";
+import { LATENCY_BOUNDS_MS, latencyBucket } from "@/lib/queue/report";
 import type { Api } from "../api";
 import { postEvents } from "../event-lines";
 import { between } from "./chance";

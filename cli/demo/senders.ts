@@ -1,7 +1,7 @@
 // The household's other programs, each with a source, and the watches on them.
 import { setTimeout as sleep } from "node:timers/promises";
+import { withClient } from "@/lib/base/db/connection";
 import { SCHEMA } from "@/lib/base/db/pool";
-import { withClient } from "@/lib/base/db/with-client";
 import type { Api } from "../api";
 
 export const SOURCES = [

@@ -1,13 +1,12 @@
 import type pg from "pg";
 import { plural } from "@/lib/base/counts";
+import { withClient } from "@/lib/base/db/connection";
 import { openDatabase } from "@/lib/base/db/database";
-import { withClient } from "@/lib/base/db/with-client";
 import { createKeyring, type Keyring } from "@/lib/base/keyring";
 import type { Settings } from "@/lib/base/settings";
 import { lanesOf } from "@/lib/config/lanes";
 import { keyOfDatabase } from "@/lib/install/key-file";
-import { appliedMigrations, checkServer, pendingMigrations } from "@/lib/install/migrate";
-import { checkPooler } from "@/lib/install/pooler";
+import { appliedMigrations, checkPooler, checkServer, pendingMigrations } from "@/lib/install/migrate";
 import { loadConfiguration } from "@/lib/routing/load";
 import { missingSecrets } from "@/lib/transport/secrets";
 import { reasonOf } from "../failure";

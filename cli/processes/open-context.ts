@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Context, createContext } from "@/lib/base/context";
+import { withClient } from "@/lib/base/db/connection";
 import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
-import { withClient } from "@/lib/base/db/with-client";
 import type { Logger } from "@/lib/base/log";
 import type { Settings } from "@/lib/base/settings";
 import { type BackupOutcome, makeBackup, recordBackup } from "@/lib/install/backup/automatic";

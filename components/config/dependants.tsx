@@ -3,8 +3,8 @@
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { ApiError } from "@/components/api/client";
+import { FirstFew } from "@/components/ui/disclosure";
 import { Field } from "@/components/ui/field";
-import { FirstFew } from "@/components/ui/first-few";
 import { Notice } from "@/components/ui/notice";
 import { Checkbox } from "@/components/ui/toggles";
 import { formatCount } from "@/lib/base/counts";

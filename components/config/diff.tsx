@@ -3,7 +3,7 @@
 import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
-import { FirstFew } from "@/components/ui/first-few";
+import { FirstFew } from "@/components/ui/disclosure";
 import { capital } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { formatCount, plural } from "@/lib/base/counts";

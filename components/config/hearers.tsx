@@ -2,8 +2,8 @@
 
 import type { ReactNode } from "react";
 import { send } from "@/components/api/client";
+import { useEventTypes, useSourceNames } from "@/components/api/common-reads";
 import { useAction } from "@/components/api/use-api";
-import { useEventTypes, useSourceNames } from "@/components/api/use-subjects";
 import { hasWhole, NO_EVENTS, toggled, touches } from "@/components/target-form/event-choice";
 import { ButtonLink } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";

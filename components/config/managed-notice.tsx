@@ -4,10 +4,10 @@ import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
+import { TextButton } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/confirm";
 import { Code } from "@/components/ui/copy";
 import { Notice } from "@/components/ui/notice";
-import { TextButton } from "@/components/ui/text-button";
 import { plural } from "@/lib/base/counts";
 import type { ScopeTree } from "@/lib/config-edit/tree";
 

@@ -1,7 +1,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { ApiError } from "@/components/api/client";
-import { FirstFew } from "@/components/ui/first-few";
+import { FirstFew } from "@/components/ui/disclosure";
 import { Notice } from "@/components/ui/notice";
 import { formatCount } from "@/lib/base/counts";
 import type { FieldError } from "@/lib/base/errors";

@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
-import { FirstFew } from "@/components/ui/first-few";
+import { FirstFew } from "@/components/ui/disclosure";
 import { Notice } from "@/components/ui/notice";
 import { plural } from "@/lib/base/counts";
 import type { ScopeTree } from "@/lib/config-edit/tree";

@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { useAll } from "@/components/api/use-subjects";
+import { useAll } from "@/components/api/common-reads";
 import { capital } from "@/components/ui/format";
 import { Select } from "@/components/ui/input";
 import { type NamedScope, scopeName } from "./scopes";

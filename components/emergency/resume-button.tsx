@@ -11,7 +11,7 @@ import { Field } from "@/components/ui/field";
 import { Loaded } from "@/components/ui/states";
 import { Checkbox } from "@/components/ui/toggles";
 import { plural } from "@/lib/base/counts";
-import type { EmergencyStop } from "@/lib/config/stops";
+import type { EmergencyStop } from "@/lib/config/routing";
 import { describeStop } from "./wording";
 
 export function ResumeButton({ stop }: { stop: EmergencyStop }): ReactNode {

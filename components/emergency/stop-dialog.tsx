@@ -2,14 +2,13 @@
 
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
+import { useAll, useStatus } from "@/components/api/common-reads";
 import { refreshAll } from "@/components/api/use-api";
-import { useStatus } from "@/components/api/use-status";
-import { useAll } from "@/components/api/use-subjects";
 import { Confirm } from "@/components/ui/confirm";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
 import { Checkbox } from "@/components/ui/toggles";
-import type { EmergencyStop } from "@/lib/config/stops";
+import type { EmergencyStop } from "@/lib/config/routing";
 
 type Mode = EmergencyStop["mode"];
 

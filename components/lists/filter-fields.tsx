@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { useClock } from "@/components/api/clock";
-import { useAll, useEventTypes } from "@/components/api/use-subjects";
+import { useAll, useEventTypes } from "@/components/api/common-reads";
 import { CATEGORY_LABELS, targetName } from "@/components/deliveries/wording";
 import { LEVEL_LOOKS } from "@/components/events/message-card";
 import { Field } from "@/components/ui/field";

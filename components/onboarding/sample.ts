@@ -1,6 +1,6 @@
 import type { EffectiveView } from "@/lib/config/views";
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
-import { belowLevel } from "@/lib/events/min-level";
+import { belowLevel } from "@/lib/events/level";
 import { covers, prefixOf, wants } from "@/lib/events/patterns";
 import type { EventLevel } from "@/lib/events/wording";
 import type { Outlook } from "@/lib/payload/outlook";

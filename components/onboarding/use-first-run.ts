@@ -1,8 +1,8 @@
 "use client";
 
 import { useSyncExternalStore } from "react";
+import { useStatus } from "@/components/api/common-reads";
 import { useApi } from "@/components/api/use-api";
-import { useStatus } from "@/components/api/use-status";
 import { useCan, useUser } from "@/components/api/user";
 
 function onStorage(changed: () => void): () => void {

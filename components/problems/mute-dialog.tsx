@@ -3,8 +3,8 @@
 import { BellOff } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { api } from "@/components/api/client";
+import { useAll, useSourceNames } from "@/components/api/common-reads";
 import { refreshAll, useApi } from "@/components/api/use-api";
-import { useAll, useSourceNames } from "@/components/api/use-subjects";
 import { useSubmit } from "@/components/api/use-submit";
 import { useCan } from "@/components/api/user";
 import { useNamedScopes } from "@/components/config/scope-select";

@@ -3,8 +3,8 @@
 import { SearchX } from "lucide-react";
 import { parseAsInteger, parseAsString, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
+import { useEventTypes } from "@/components/api/common-reads";
 import { useApi } from "@/components/api/use-api";
-import { useEventTypes } from "@/components/api/use-subjects";
 import { CONFIG_REFRESH_MS } from "@/components/config/use-level";
 import { SearchBox } from "@/components/lists/search-box";
 import { Button } from "@/components/ui/button";

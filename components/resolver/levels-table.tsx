@@ -10,11 +10,11 @@ import { describeEvents, describeValue, fieldLabel } from "@/components/config/v
 import { usePanel } from "@/components/lists/use-panel";
 import { RequestPreview } from "@/components/target-form/request-preview";
 import { State } from "@/components/ui/badge";
+import { TextButton } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { SidePanel } from "@/components/ui/dialog";
 import { capital } from "@/components/ui/format";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
-import { TextButton } from "@/components/ui/text-button";
 import type { ScopeExplanation } from "@/lib/config/explain";
 import type { EffectiveView } from "@/lib/config/views";
 import { STATES } from "./coverage-table";

@@ -3,8 +3,8 @@
 import { Layers, Table2, Webhook } from "lucide-react";
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
+import { useEventTypes } from "@/components/api/common-reads";
 import { useApi } from "@/components/api/use-api";
-import { useEventTypes } from "@/components/api/use-subjects";
 import { ScopeHeader, Warnings } from "@/components/config/scope-header";
 import { ScopeLayout } from "@/components/config/scope-layout";
 import { configHref } from "@/components/config/scopes";

@@ -2,7 +2,7 @@
 
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
-import { useAll } from "@/components/api/use-subjects";
+import { useAll } from "@/components/api/common-reads";
 import { FieldChanges } from "@/components/config/diff";
 import { withNames } from "@/components/config/scopes";
 import { AUDIT_FILTERS, useFilters } from "@/components/lists/filters";
@@ -12,7 +12,7 @@ import { SearchBox } from "@/components/lists/search-box";
 import { usePanel } from "@/components/lists/use-panel";
 import { Badge } from "@/components/ui/badge";
 import { SidePanel } from "@/components/ui/dialog";
-import { FirstFew } from "@/components/ui/first-few";
+import { FirstFew } from "@/components/ui/disclosure";
 import { capital, formatExactTime } from "@/components/ui/format";
 import { Fact, Facts, Section } from "@/components/ui/headings";
 import { Select } from "@/components/ui/input";

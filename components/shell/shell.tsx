@@ -8,7 +8,7 @@ import { JobProgress } from "@/components/deliveries/job-progress";
 import { StopDialog } from "@/components/emergency/stop-dialog";
 import { Button, IconButton } from "@/components/ui/button";
 import { SidePanel } from "@/components/ui/dialog";
-import { Kbd } from "@/components/ui/kbd";
+import { Kbd } from "@/components/ui/prose";
 import { Banners } from "./banners";
 import { CommandPalette } from "./command-palette";
 import { NAV_ITEM, Navigation } from "./navigation";

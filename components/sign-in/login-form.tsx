@@ -5,9 +5,8 @@ import type { ReactNode } from "react";
 import { useSubmit } from "@/components/api/use-submit";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
-import { Input } from "@/components/ui/input";
+import { Input, PasswordInput } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
-import { PasswordInput } from "@/components/ui/password-input";
 import { enterWithPassword, explainRefusal } from "./sign-in";
 
 interface Props {

@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from "react";
 import { Field } from "@/components/ui/field";
 import { Select } from "@/components/ui/input";
-import { belowLevel } from "@/lib/events/min-level";
+import { belowLevel } from "@/lib/events/level";
 import { prefixOf, wants } from "@/lib/events/patterns";
 import type { EventLevel } from "@/lib/events/wording";
 import { inForce, useForm } from "./form-context";

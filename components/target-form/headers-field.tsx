@@ -3,10 +3,9 @@
 import { Plus, X } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { flushSync } from "react-dom";
-import { Button, IconButton } from "@/components/ui/button";
+import { Button, IconButton, TextButton } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { Input } from "@/components/ui/input";
-import { TextButton } from "@/components/ui/text-button";
 import { VERBATIM } from "@/components/ui/verbatim";
 import type { HeaderRow } from "./draft";
 import { useForm } from "./form-context";

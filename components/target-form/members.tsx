@@ -2,9 +2,8 @@
 
 import type { ReactNode } from "react";
 import { Field } from "@/components/ui/field";
-import { Input, Select, Textarea } from "@/components/ui/input";
+import { Input, PasswordInput, Select, Textarea } from "@/components/ui/input";
 import { Notice } from "@/components/ui/notice";
-import { PasswordInput } from "@/components/ui/password-input";
 import { VERBATIM } from "@/components/ui/verbatim";
 import { CREDENTIAL_FIELDS } from "@/lib/config/credentials";
 import type { FieldName } from "@/lib/config/fields";

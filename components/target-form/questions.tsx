@@ -1,11 +1,10 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
+import { TextButton } from "@/components/ui/button";
 import { Field } from "@/components/ui/field";
-import { Input, Select } from "@/components/ui/input";
-import { PasswordInput } from "@/components/ui/password-input";
+import { Input, PasswordInput, Select } from "@/components/ui/input";
 import { Prose } from "@/components/ui/prose";
-import { TextButton } from "@/components/ui/text-button";
 import { VERBATIM } from "@/components/ui/verbatim";
 import { setsUrl } from "@/lib/config/fields";
 import type { Answers, Preset, Question } from "@/lib/payload/formats/format";

@@ -1,7 +1,6 @@
 "use client";
 
-import { useCatalogue } from "@/components/api/use-catalogue";
-import { useSourceNames } from "@/components/api/use-subjects";
+import { useCatalogue, useSourceNames } from "@/components/api/common-reads";
 import type { ConditionTrial } from "@/lib/config-edit/preview/condition";
 import { CATALOGUE, type CatalogueEntry } from "@/lib/events/catalogue/catalogue";
 import type { EventChoice } from "@/lib/events/patterns";

@@ -2,7 +2,7 @@
 
 import { ChevronRight } from "lucide-react";
 import { Collapsible } from "radix-ui";
-import type { ComponentProps, ReactNode } from "react";
+import { type ComponentProps, type ReactNode, useState } from "react";
 
 interface Props extends Omit<ComponentProps<typeof Collapsible.Root>, "title"> {
   title: ReactNode;
@@ -23,5 +23,27 @@ export function Disclosure({ title, summary, children, ...props }: Props): React
         {children}
       </Collapsible.Content>
     </Collapsible.Root>
+  );
+}
+
+interface FirstFewProps<Item> {
+  items: Item[];
+  few: number;
+  more(count: number): string;
+  children(item: Item): ReactNode;
+}
+
+/** The start of a list that may have a thousand items, and a button for the rest. */
+export function FirstFew<Item>({ items, few, more, children }: FirstFewProps<Item>): ReactNode {
+  const [all, setAll] = useState(false);
+  return (
+    <>
+      {(all ? items : items.slice(0, few)).map(children)}
+      {!all && items.length > few && (
+        <button type="button" className="link px-1 text-muted" onClick={() => setAll(true)}>
+          {more(items.length - few)}
+        </button>
+      )}
+    </>
   );
 }

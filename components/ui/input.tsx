@@ -1,10 +1,11 @@
 "use client";
 
-import { ChevronDown, Search } from "lucide-react";
-import type { ComponentProps, ReactNode } from "react";
+import { ChevronDown, Eye, EyeOff, Search } from "lucide-react";
+import { type ComponentProps, type ReactNode, useState } from "react";
+import { IconButton } from "./button";
 import { cn } from "./cn";
 import { useFieldControl } from "./field";
-import { Kbd } from "./kbd";
+import { Kbd } from "./prose";
 
 // Phones zoom in on a control whose text is under 16 px.
 const CONTROL = cn(
@@ -40,6 +41,23 @@ export function SearchInput({ label, className, ...props }: ComponentProps<"inpu
       <Kbd className="pointer-events-none absolute top-1/2 right-2 hidden -translate-y-1/2 md:peer-[:placeholder-shown:not(:focus)]:inline-flex">
         /
       </Kbd>
+    </span>
+  );
+}
+
+/** A box that hides what is typed, with a button to check it. */
+export function PasswordInput(props: ComponentProps<"input">): ReactNode {
+  const [shown, setShown] = useState(false);
+  return (
+    <span className="relative block">
+      <Input type={shown ? "text" : "password"} autoCapitalize="none" spellCheck={false} className="pr-9" {...props} />
+      <IconButton
+        label={shown ? "Hide what is typed" : "Show what is typed"}
+        onClick={() => setShown(!shown)}
+        className="absolute top-0.5 right-0.5"
+      >
+        {shown ? <EyeOff /> : <Eye />}
+      </IconButton>
     </span>
   );
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Context } from "@/lib/base/context";
-import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
+import { allowsPrivateAddresses } from "@/lib/config/configuration";
 import { currentRouting } from "@/lib/routing/current";
 
 export const egressPolicySchema = z.object({

@@ -1,5 +1,5 @@
 import type { Context } from "@/lib/base/context";
-import { withinDeadline } from "@/lib/base/db/deadline";
+import { withinDeadline } from "@/lib/base/db/unavailable";
 import type { Actor, Role } from "@/lib/base/roles";
 
 export const SESSION_SECONDS = 30 * 24 * 60 * 60;

@@ -4,9 +4,8 @@ import type { Context } from "@/lib/base/context";
 import type { Db } from "@/lib/base/db/database";
 import type { SignInRequest as RequestRow, User } from "@/lib/base/db/generated/client";
 import { notFound } from "@/lib/base/errors";
-import { type Page, type PageQuery, toPage } from "@/lib/base/paging";
+import { newestFirst, type Page, type PageQuery, rowId, toPage } from "@/lib/base/paging";
 import type { Actor } from "@/lib/base/roles";
-import { newestFirst, rowId } from "@/lib/base/row-id";
 import { changeUsers } from "./users";
 
 const LIFE_MS = 7 * 24 * 60 * 60 * 1000;

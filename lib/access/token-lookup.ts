@@ -1,7 +1,7 @@
 import { hash, randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Context, perContext } from "@/lib/base/context";
-import { withinDeadline } from "@/lib/base/db/deadline";
+import { withinDeadline } from "@/lib/base/db/unavailable";
 import type { Actor, Role } from "@/lib/base/roles";
 
 /** How long one look at the database answers for a token. Ingest would otherwise pay a round trip a request. */

@@ -4,9 +4,8 @@ import type { Context } from "@/lib/base/context";
 import type { Db } from "@/lib/base/db/database";
 import type { ApiToken } from "@/lib/base/db/generated/client";
 import { notFound, TierhookError } from "@/lib/base/errors";
-import { type Page, type PageQuery, toPage } from "@/lib/base/paging";
+import { newestFirst, type Page, type PageQuery, rowId, toPage } from "@/lib/base/paging";
 import { type Actor, ROLES, type Role } from "@/lib/base/roles";
-import { newestFirst, rowId } from "@/lib/base/row-id";
 import { generateToken, hashToken, waitOutTokenCaches } from "./token-lookup";
 
 export const tokenSchema = z

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { invalid } from "./errors";
 
 export const pageQuery = z.object({
   limit: z.coerce.number().int().min(1).max(1000).default(50),
@@ -24,3 +25,27 @@ export function toPage<Item>(rows: Item[], limit: number, cursorOf: (item: Item)
 
 /** An empty filter is refused, since it would read as "everything". */
 export const filterText = z.string().min(1).max(1024);
+
+const NOT_A_CURSOR = "Not a cursor of this list.";
+
+/** The integer key that an id from a path names. Anything else gives 0, which no row has. */
+export function rowId(id: string): number {
+  return /^[1-9]\d{0,8}$/.test(id) ? Number(id) : 0;
+}
+
+/** The cursor of a list that is paged by a number. */
+export const numberCursor = z
+  .string()
+  .regex(/^\d{1,15}$/, NOT_A_CURSOR)
+  .optional()
+  .describe("`next_cursor` of the page before.");
+
+/** Prisma's arguments for one page of a table with serial ids, newest first, as `toPage` wants it. */
+export function newestFirst({ limit, cursor }: PageQuery): {
+  where: { id?: { lt: number } };
+  orderBy: { id: "desc" };
+  take: number;
+} {
+  if (cursor && !rowId(cursor)) throw invalid([{ path: "cursor", message: NOT_A_CURSOR }]);
+  return { where: cursor ? { id: { lt: rowId(cursor) } } : {}, orderBy: { id: "desc" }, take: limit + 1 };
+}

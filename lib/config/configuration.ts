@@ -128,3 +128,13 @@ export function isOfSource({ sources, formerSources }: Configuration, type: stri
 export function isConfigured(configuration: Configuration, scope: Scope, record: Listed): boolean {
   return !record.discovered || configuration.blocks.has(scope);
 }
+
+/** The label that a person chose or kept for a pair. In messages it beats the one that its events carry. */
+export function configuredLabel(configuration: Configuration, uid: string | null): string | undefined {
+  const pair = uid === null ? undefined : configuration.pairs.get(uid);
+  return (pair && isConfigured(configuration, pairScope(pair.uid), pair) && pair.label) || undefined;
+}
+
+export function allowsPrivateAddresses({ blocks }: Configuration): boolean {
+  return blocks.get("global")?.allow_private_addresses ?? true;
+}

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { line, prose } from "@/lib/base/text";
-import { timeZoneSchema } from "@/lib/base/time-zone";
+import { line, prose, timeZoneSchema } from "@/lib/base/text";
 import type { Scope } from "@/lib/events/scope";
 import { EVENT_LEVELS } from "@/lib/events/wording";
 import { DEFAULT_FORMAT, FORMAT_NAMES, FORMATS } from "@/lib/payload/formats";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { formatDuration } from "@/lib/base/counts";
-import { belowLevel } from "@/lib/events/min-level";
+import { belowLevel } from "@/lib/events/level";
 import { accountScope, type Scope } from "@/lib/events/scope";
 import { outlookOf } from "@/lib/payload/outlook";
 import type { Configuration } from "./configuration";
@@ -9,7 +9,7 @@ import { isForPerson } from "./holding";
 import { placeOf } from "./place";
 import type { Asked } from "./route-event";
 import type { Routing } from "./routing";
-import { isStopped } from "./stops";
+import { isStopped } from "./routing";
 
 /** With one of these, the target is not told. With the others it may be, or will be later. */
 const BLOCKING = ["disabled", "stopped", "incomplete"] as const;

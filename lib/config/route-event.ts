@@ -1,6 +1,6 @@
 import { rememberLast } from "@/lib/base/memoize";
 import { isOwn } from "@/lib/events/catalogue/catalogue";
-import { belowLevel, hasUsualLevel } from "@/lib/events/min-level";
+import { belowLevel, hasUsualLevel } from "@/lib/events/level";
 import { covers, prefixOf, reaches, wants } from "@/lib/events/patterns";
 import { type AccountRef, accountScope, type Scope, type Subject, subjectAt } from "@/lib/events/scope";
 import type { EventLevel } from "@/lib/events/wording";

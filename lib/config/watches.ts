@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { line } from "@/lib/base/text";
-import { timeZoneSchema } from "@/lib/base/time-zone";
+import { line, timeZoneSchema } from "@/lib/base/text";
 import { scopeSchema } from "@/lib/events/scope";
 
 export const MOST_WATCHES = 1000;

@@ -3,8 +3,8 @@ import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
 import type { Db } from "@/lib/base/db/database";
 import { notFound, TierhookError } from "@/lib/base/errors";
+import { rowId } from "@/lib/base/paging";
 import { type Actor, systemActor } from "@/lib/base/roles";
-import { rowId } from "@/lib/base/row-id";
 
 interface Locked {
   id: number;

@@ -10,7 +10,7 @@ import { originOf } from "@/lib/base/url";
 import { pairAt, requireScope } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { routeEvent } from "@/lib/config/route-event";
-import { isStopped } from "@/lib/config/stops";
+import { isStopped } from "@/lib/config/routing";
 import { effectiveAt } from "@/lib/config-edit/edit-target";
 import { CATEGORIES, explanationSchema } from "@/lib/events/delivery";
 import type { Scope } from "@/lib/events/scope";

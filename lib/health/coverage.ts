@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Context } from "@/lib/base/context";
-import { filterText, pageQuery, toPage } from "@/lib/base/paging";
-import { numberCursor } from "@/lib/base/row-id";
+import { filterText, numberCursor, pageQuery, toPage } from "@/lib/base/paging";
 import { labelOf } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { isForPerson } from "@/lib/config/holding";
@@ -19,7 +18,7 @@ import { type Asked, outcomesFor, routeEvent, routeType } from "@/lib/config/rou
 import { prefixOf } from "@/lib/events/patterns";
 import { pairScope, type Scope, subjectAt } from "@/lib/events/scope";
 import { muteMatches } from "@/lib/problems/mutes";
-import { activeMutes } from "@/lib/queue/mutes";
+import { activeMutes } from "@/lib/queue/reminders";
 import { currentRouting } from "@/lib/routing/current";
 import { variablesOf } from "@/lib/transport/secrets";
 import { healthOf } from "./lanes/health";

@@ -6,9 +6,11 @@ import { roomOf } from "@/lib/base/room";
 import type { IncomingEvent } from "@/lib/events/event";
 import { hasPriority } from "@/lib/events/level";
 import { type Stored, storeEvents } from "@/lib/queue/enqueue";
-import { ingestCounters } from "./counters";
 import { discover } from "./discover";
 import type { Receipt } from "./schemas";
+
+/** What this process has taken in since it started. `refused` counts requests, and the others events. */
+export const ingestCounters = perContext(() => ({ accepted: 0, duplicates: 0, refused: 0 }));
 
 interface WaitingRequest {
   events: IncomingEvent[];

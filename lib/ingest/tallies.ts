@@ -3,7 +3,7 @@
 import { hash } from "node:crypto";
 import { type Context, perContext } from "@/lib/base/context";
 import type { Source } from "@/lib/config/sources";
-import { ingestCounters } from "./counters";
+import { ingestCounters } from "./accept";
 import type { Receipt } from "./schemas";
 
 /** Why a request was refused, and whose it was. Nothing in it may come from the request's body. */

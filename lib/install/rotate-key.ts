@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type pg from "pg";
+import { withClient } from "@/lib/base/db/connection";
 import { SCHEMA } from "@/lib/base/db/pool";
-import { withClient } from "@/lib/base/db/with-client";
 import { TierhookError } from "@/lib/base/errors";
 import { createKeyring, type Keyring, reseal, sealLasting } from "@/lib/base/keyring";
 import type { Settings } from "@/lib/base/settings";
-import { prepareForCopy } from "./backup/copy";
+import { prepareForCopy } from "./backup/archive";
 import { NEXT_KEY_FILE, newKey, storedKeyId, unlockDatabase, writeKey } from "./key-file";
 import { appliedMigrations, pendingMigrations } from "./migrate";
 

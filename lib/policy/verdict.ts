@@ -1,7 +1,19 @@
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { Category, DeliveryKey, HoldReason, StoredAttempt, Unneeded } from "@/lib/events/delivery";
 import type { Outcome } from "@/lib/transport/outcome";
-import { retryDueAt } from "./backoff";
+
+const MOST_JITTER = 0.25;
+
+/** When retry number `retry` is due, in epoch milliseconds. `chance` is from 0 to 1. */
+export function retryDueAt(
+  retry: number,
+  target: Pick<EffectiveTarget, "retry_base_seconds" | "retry_max_seconds">,
+  { now, chance, retryAfter }: { now: number; chance: number; retryAfter?: number },
+): number {
+  const longestMs = target.retry_max_seconds * 1000;
+  const waitMs = Math.min(target.retry_base_seconds * 1000 * 2 ** (retry - 1), longestMs) * (1 + MOST_JITTER * chance);
+  return retryAfter === undefined ? now + waitMs : Math.max(retryAfter, now + Math.min(waitMs, longestMs));
+}
 
 /** What the rules need to know of a waiting delivery. */
 export interface Waiting extends DeliveryKey {

@@ -1,5 +1,5 @@
 import type { Configuration } from "@/lib/config/configuration";
-import { configuredLabel } from "@/lib/config/pair-label";
+import { configuredLabel } from "@/lib/config/configuration";
 import { accountScope, pairScope, type Scope, type Subject } from "@/lib/events/scope";
 
 /** All that a mute names must match. */

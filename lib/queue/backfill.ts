@@ -6,9 +6,9 @@ import type { LaneEntry, Routing } from "@/lib/config/routing";
 import { isOwn } from "@/lib/events/catalogue/catalogue";
 import type { IncomingEvent, StoredEvent } from "@/lib/events/event";
 import { accountOf, type SubjectRow } from "@/lib/events/scope";
+import { IS_URGENT } from "./insert";
 import { lockLanes } from "./lanes/lock";
 import { planEvent } from "./plan";
-import { IS_URGENT } from "./urgent";
 
 /** Judging more at once would keep the process from its other requests. */
 const BATCH_BYTES = 250_000;

@@ -1,11 +1,17 @@
 import { CHANNEL, laneHint } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
 import { memoize } from "@/lib/base/memoize";
+import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
 import type { IncomingEvent } from "@/lib/events/event";
+import { levelOf } from "@/lib/events/level";
 import type { News } from "@/lib/problems/news";
 import type { EventPlan } from "./plan";
 import { column, run } from "./statement";
-import { IS_URGENT } from "./urgent";
+
+const TYPES = CATALOGUE.filter(({ type }) => levelOf({ type }) === "urgent").map(({ type }) => `'${type}'`);
+
+/** SQL over `events`: whether `levelOf` gives `urgent`. */
+export const IS_URGENT = `(level is not distinct from 'urgent' or type in (${TYPES}))`;
 
 export interface PlannedEvent {
   event: IncomingEvent;

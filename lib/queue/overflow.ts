@@ -1,7 +1,7 @@
 import type { Sql } from "@/lib/base/db/sql";
 import { deadLetter } from "./dead-letter";
-import { inState } from "./in-state";
 import type { Cap } from "./plan";
+import { inState } from "./statement";
 
 /** Turns what a lane holds beyond its `max_backlog` into dead letters. Priority events stay, and replays do not count. */
 export async function dropOverflow(sql: Sql, { laneId, maxBacklog, overflow }: Cap): Promise<void> {

@@ -1,13 +1,12 @@
 import { hash } from "node:crypto";
+import { configuredLabel } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { isForPerson } from "@/lib/config/holding";
-import { configuredLabel } from "@/lib/config/pair-label";
 import { routeEvent } from "@/lib/config/route-event";
 import type { Routing } from "@/lib/config/routing";
-import { isStopped } from "@/lib/config/stops";
+import { isStopped } from "@/lib/config/routing";
 import type { IncomingEvent } from "@/lib/events/event";
-import { hasPriority } from "@/lib/events/level";
-import { belowLevel } from "@/lib/events/min-level";
+import { belowLevel, hasPriority } from "@/lib/events/level";
 import type { AccountRef } from "@/lib/events/scope";
 import { conditionsOn } from "@/lib/payload/condition";
 

@@ -5,7 +5,7 @@ import { isForPerson } from "@/lib/config/holding";
 import { lanesOf } from "@/lib/config/lanes";
 import type { Routing } from "@/lib/config/routing";
 import { accountOf, type SubjectRow } from "@/lib/events/scope";
-import { type MuteTerms, muteMatches } from "@/lib/problems/mutes";
+import { type Mute, type MuteTerms, muteMatches } from "@/lib/problems/mutes";
 import { run } from "./statement";
 
 /** For urgent problems, where `remind_seconds` is not set. */
@@ -65,4 +65,12 @@ export async function queueReminders(sql: Sql, { configuration, lanes: entries, 
   if (due.length === 0) return;
   await run(sql, QUEUE, { due: JSON.stringify(due) });
   await notify(sql, laneHint("priority", [...new Set(due.map(({ lane_id }) => lane_id))]));
+}
+
+/** The mutes that last now. */
+export function activeMutes(sql: Sql): Promise<Mute[]> {
+  return sql(
+    `select id, ms(until) as until, problem_id, source_id, scope, target, text
+     from mutes where id > 0 and until > now() order by id`,
+  );
 }

@@ -1,6 +1,14 @@
+import type { StoredAttempt } from "@/lib/events/delivery";
 import type { Breaker } from "@/lib/policy/breaker";
 import type { Attempt, Verdict } from "@/lib/policy/verdict";
-import { LATENCY_BOUNDS_MS, latencyBucket } from "./latency";
+
+/** Upper bounds of the latency buckets; one more bucket takes the rest. Stored counts depend on this list. */
+export const LATENCY_BOUNDS_MS: readonly number[] = [2, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10000, 30000];
+
+export function latencyBucket(latencyMs: number): number {
+  const index = LATENCY_BOUNDS_MS.findIndex((bound) => latencyMs <= bound);
+  return index === -1 ? LATENCY_BOUNDS_MS.length : index;
+}
 
 /** What a lane has done since it was last settled. */
 export interface LaneReport {
@@ -62,3 +70,15 @@ export function countAttempt(
   stats.last_failure_code = outcome.error_code;
   stats.last_failure_status = outcome.status;
 }
+
+// Nearly every delivery arrives at its first attempt, with nothing to remark. `finished_deliveries` keeps such an attempt
+// in columns: as JSON in `history`, it would take more disk and be a tenth of the database's work in a drain.
+
+export function loneAttempt({ state, history }: Verdict): StoredAttempt | undefined {
+  const first = state === "delivered" && history?.length === 1 ? history[0] : undefined;
+  return first?.note || first?.summary ? undefined : first;
+}
+
+/** SQL for all the attempts of a finished delivery. */
+export const WHOLE_HISTORY = `case when sent_at is null then history else history || jsonb_strip_nulls(jsonb_build_object(
+  'attempt', attempts, 'at', (ms(sent_at))::bigint, 'latency_ms', latency_ms, 'status', last_status)) end`;

@@ -2,9 +2,9 @@ import type { Db } from "@/lib/base/db/database";
 import { laneHint, notify } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
 import type { DeliveryKey } from "@/lib/events/delivery";
+import { IS_URGENT } from "./insert";
 import { lockLanes } from "./lanes/lock";
-import { WHOLE_HISTORY } from "./lone-attempt";
-import { IS_URGENT } from "./urgent";
+import { WHOLE_HISTORY } from "./report";
 
 /** A delivery as an operator saw it. If it has been replayed since, it is left alone. */
 export interface Seen extends DeliveryKey {

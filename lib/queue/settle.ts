@@ -1,7 +1,7 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { Verdict } from "@/lib/policy/verdict";
-import { loneAttempt } from "./lone-attempt";
 import type { LaneReport } from "./report";
+import { loneAttempt } from "./report";
 import { type Cell, column, run } from "./statement";
 
 /** The verdicts as rows. `columnsOf` makes the parameters. */

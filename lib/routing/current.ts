@@ -1,7 +1,6 @@
 import { type Context, perContext } from "@/lib/base/context";
 import type { Configuration } from "@/lib/config/configuration";
-import type { LaneEntry, Routing } from "@/lib/config/routing";
-import type { StopMode } from "@/lib/config/stops";
+import type { LaneEntry, Routing, StopMode } from "@/lib/config/routing";
 import { loadConfiguration } from "./load";
 
 const cacheOf = perContext((): { routing?: Routing; loading?: Promise<Routing> } => ({}));

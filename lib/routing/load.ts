@@ -1,7 +1,9 @@
 import type { Db } from "@/lib/base/db/database";
+import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import type { Keyring } from "@/lib/base/keyring";
 import type { Account, Configuration, DeletedLevel, EventType, Pair } from "@/lib/config/configuration";
 import { type Block, PATTERN_LISTS, type Target } from "@/lib/config/fields";
+import type { EmergencyStop } from "@/lib/config/routing";
 import { type Source, withKeyFromVariable } from "@/lib/config/sources";
 import type { Watch } from "@/lib/config/watches";
 import { EVERYTHING } from "@/lib/events/patterns";
@@ -88,4 +90,8 @@ export async function readConfiguration(
     ),
     formerSources: new Map(former),
   };
+}
+
+export function readStops(sql: Sql): Promise<EmergencyStop[]> {
+  return withIsoTimes(sql)("select * from emergency_stops order by started_at desc");
 }

@@ -1,14 +1,13 @@
 // What the rules of telling work on. Times are epoch milliseconds.
 import { memoize } from "@/lib/base/memoize";
 import type { Configuration } from "@/lib/config/configuration";
+import { configuredLabel } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { isForPerson } from "@/lib/config/holding";
-import { configuredLabel } from "@/lib/config/pair-label";
 import type { Routing } from "@/lib/config/routing";
 import type { HoldReason } from "@/lib/events/delivery";
 import type { StoredEvent } from "@/lib/events/event";
-import { levelOf } from "@/lib/events/level";
-import { belowLevel } from "@/lib/events/min-level";
+import { belowLevel, levelOf } from "@/lib/events/level";
 import { prefixOf } from "@/lib/events/patterns";
 import type { Subject, SubjectRow } from "@/lib/events/scope";
 import type { EventLevel } from "@/lib/events/wording";

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
 import { withDatabase } from "@/cli/local-database";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { PART_BYTES } from "@/lib/install/backup/archive";
 import { clusterUrl } from "@/lib/install/postgres/start";
 import { createDatabase } from "@/tests/support/database";

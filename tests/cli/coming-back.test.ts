@@ -3,7 +3,7 @@ import { chownSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, inject, test } from "vitest";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { createDatabase } from "@/tests/support/database";
 import { addTarget, installOnTestCluster } from "@/tests/support/served";
 import { startInstall } from "@/tests/support/start-install";

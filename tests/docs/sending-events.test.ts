@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { startRunning } from "@/tests/support/running";
 import { runShellExamples } from "@/tests/support/shell-examples";
 import { startInstall } from "@/tests/support/start-install";

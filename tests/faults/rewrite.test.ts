@@ -1,5 +1,5 @@
 import { expect, inject, onTestFinished, test } from "vitest";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { createDatabase } from "@/tests/support/database";
 import { createInstall } from "@/tests/support/processes";
 import { idsOf, numbered } from "@/tests/support/running";

@@ -5,7 +5,7 @@ import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { findServers } from "@/lib/install/postgres/binaries";
 import { programsFor } from "@/lib/install/postgres/programs";
 import { listProcesses, waitFor } from "../support/processes";

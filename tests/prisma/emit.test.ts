@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { expect, inject, test } from "vitest";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { applyMigrations } from "@/lib/install/migrate";
 import { createDatabase } from "@/tests/support/database";
 

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { expect, inject, test } from "vitest";
 import { signInWithPassword } from "@/lib/access/sign-in";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { createKeyring } from "@/lib/base/keyring";
 import { readSettings } from "@/lib/base/settings";
 import { checkBackup, restoreBackup } from "@/lib/install/backup/restore";

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { WHOLE_HISTORY } from "@/lib/queue/lone-attempt";
+import { WHOLE_HISTORY } from "@/lib/queue/report";
 import { startApp } from "./app";
 import { targetsAt } from "./receiver";
 import { startReceiver } from "./start-receiver";

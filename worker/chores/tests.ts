@@ -1,4 +1,4 @@
-import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
+import { allowsPrivateAddresses } from "@/lib/config/configuration";
 import { type TestAnswer, type TestRequest, testEvent } from "@/lib/controls/test-request";
 import { RenderError, renderRequest } from "@/lib/payload/render";
 import { currentRouting } from "@/lib/routing/current";

@@ -1,7 +1,6 @@
 import { hash } from "node:crypto";
 import { abreast } from "@/lib/base/abreast";
-import { configuredLabel } from "@/lib/config/pair-label";
-import { allowsPrivateAddresses } from "@/lib/config/private-addresses";
+import { allowsPrivateAddresses, configuredLabel } from "@/lib/config/configuration";
 import type { StoredEvent } from "@/lib/events/event";
 import { conditionHolds } from "@/lib/payload/condition";
 import type { Framing, LabelledEvent } from "@/lib/payload/messages/message";

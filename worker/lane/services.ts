@@ -1,7 +1,7 @@
 import type { Context } from "@/lib/base/context";
 import type { Routing } from "@/lib/config/routing";
 import type { Sender } from "@/lib/transport/sender";
-import type { Clock } from "../clock";
+import type { Clock } from "../lease";
 import type { Settler } from "../settler";
 import type { Reads } from "./reads";
 

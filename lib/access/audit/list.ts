@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { Context } from "@/lib/base/context";
 import { withIsoTimes } from "@/lib/base/db/sql";
-import { type Page, pageQuery, toPage } from "@/lib/base/paging";
-import { newestFirst } from "@/lib/base/row-id";
+import { newestFirst, type Page, pageQuery, toPage } from "@/lib/base/paging";
 import { labelOf } from "@/lib/config/configuration";
 import type { Scope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";

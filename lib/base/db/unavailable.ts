@@ -1,3 +1,5 @@
+import { TierhookError } from "../errors";
+
 /** SQLSTATE classes for a lost connection, exhausted resources, a shutdown and an I/O error; a read-only server. */
 const SQL_STATE = /^(08|53|57P|58|25006)/;
 const SYSTEM_CODE = /^(ECONN|EPIPE|ETIMEDOUT|EHOSTUNREACH|ENETUNREACH|ENOTFOUND|EAI_AGAIN)/;
@@ -19,4 +21,14 @@ export function isDatabaseUnavailable(error: unknown): boolean {
     (cause as { kind?: string } | undefined)?.kind === "DatabaseNotReachable" ||
     isDatabaseUnavailable(cause ?? (meta as { driverAdapterError?: unknown } | undefined)?.driverAdapterError)
   );
+}
+
+/** Stops waiting for a database that hangs. The statement may still finish, so this is for reads. */
+export function withinDeadline<Result>(read: Promise<Result>, ms = 5000): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void =>
+      reject(new TierhookError("database_unavailable", "The database is not answering. Try again shortly."));
+    const timer = setTimeout(giveUp, ms);
+    read.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
 }

@@ -1,6 +1,6 @@
 import type { Context } from "@/lib/base/context";
 import { withIsoTimes } from "@/lib/base/db/sql";
-import { configuredLabel } from "@/lib/config/pair-label";
+import { configuredLabel } from "@/lib/config/configuration";
 import type { StoredEvent } from "@/lib/events/event";
 import type { LabelledEvent } from "@/lib/payload/messages/message";
 import { currentConfiguration } from "@/lib/routing/current";

@@ -3,9 +3,8 @@ import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
 import type { Job as JobRow } from "@/lib/base/db/generated/client";
 import { notFound, TierhookError } from "@/lib/base/errors";
-import { type Page, pageQuery, toPage } from "@/lib/base/paging";
+import { newestFirst, numberCursor, type Page, pageQuery, rowId, toPage } from "@/lib/base/paging";
 import type { Actor } from "@/lib/base/roles";
-import { newestFirst, numberCursor, rowId } from "@/lib/base/row-id";
 import { type Job, jobSchema } from "./schemas";
 
 export const jobQuerySchema = z.strictObject({

@@ -9,7 +9,7 @@ import { backfill } from "@/lib/queue/backfill";
 import { discard, handOver, requeue, type Seen } from "@/lib/queue/revise";
 import { isStopUnderWay, runRewrites } from "@/lib/queue/rewrites/run";
 import { currentRouting } from "@/lib/routing/current";
-import { readStops } from "@/lib/routing/stops";
+import { readStops } from "@/lib/routing/load";
 import { obstacleTo } from "../replay";
 import { collect, setRunning } from "./collect";
 import type { Job } from "./schemas";

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Context } from "@/lib/base/context";
-import { filterText, type Page, pageQuery, toPage } from "@/lib/base/paging";
-import { numberCursor } from "@/lib/base/row-id";
+import { filterText, numberCursor, type Page, pageQuery, toPage } from "@/lib/base/paging";
 import { originOf } from "@/lib/base/url";
 import { type Configuration, labelOf } from "@/lib/config/configuration";
 import { lanesOf } from "@/lib/config/lanes";

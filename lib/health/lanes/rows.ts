@@ -1,7 +1,7 @@
 import type { Context } from "@/lib/base/context";
 import { byIndex } from "@/lib/base/db/by-index";
 import { notFound } from "@/lib/base/errors";
-import { rowId } from "@/lib/base/row-id";
+import { rowId } from "@/lib/base/paging";
 import { lanesOf } from "@/lib/config/lanes";
 import type { LaneState } from "@/lib/config/routing";
 import { type Category, type HoldReason, STATES } from "@/lib/events/delivery";

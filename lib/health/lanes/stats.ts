@@ -1,5 +1,5 @@
 import type { Sql } from "@/lib/base/db/sql";
-import { LATENCY_BOUNDS_MS } from "@/lib/queue/latency";
+import { LATENCY_BOUNDS_MS } from "@/lib/queue/report";
 import type { LaneView, Range, Series } from "./schemas";
 
 /** Of `lane_stats`: the latency counts, added up bucket by bucket, and the slowest attempt. */

@@ -1,6 +1,6 @@
 import { Counter, type Metric, type Registry } from "prom-client";
 import type { Sql } from "@/lib/base/db/sql";
-import { LATENCY_BOUNDS_MS } from "@/lib/queue/latency";
+import { LATENCY_BOUNDS_MS } from "@/lib/queue/report";
 import type { LaneRow } from "../lanes/rows";
 
 interface Totals {

@@ -3,16 +3,17 @@ import type { Context } from "@/lib/base/context";
 import { roomOf } from "@/lib/base/room";
 import { VERSION } from "@/lib/base/version";
 import { STATES } from "@/lib/events/delivery";
-import { ingestCounters } from "@/lib/ingest/counters";
+import { ingestCounters } from "@/lib/ingest/accept";
 import { readStorage } from "@/lib/install/storage";
-import { activeMutes } from "@/lib/queue/mutes";
-import { readStops } from "@/lib/routing/stops";
+import { activeMutes } from "@/lib/queue/reminders";
+import { currentConfiguration } from "@/lib/routing/current";
+import { readStops } from "@/lib/routing/load";
 import { type LaneRow, readLaneRows } from "../lanes/rows";
 import { countProblems } from "../problems/overview";
+import { readTallies } from "../sources";
 import { liveWorkers } from "../status/workers";
 import { enabledWatches } from "../watches/read";
 import { addAttempts } from "./attempts";
-import { addSources } from "./sources";
 
 export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
@@ -91,4 +92,24 @@ export async function renderMetrics(ctx: Context): Promise<string> {
   await addSources(ctx, registry);
   await addAttempts(sql, registry, lanes);
   return registry.metrics();
+}
+
+export async function addSources(ctx: Context, registry: Registry): Promise<void> {
+  const [{ sources }, tallies] = await Promise.all([currentConfiguration(ctx), readTallies(ctx)]);
+  const named = (name: string, help: string, ...labels: string[]) => ({
+    name: `tierhook_source_${name}`,
+    help,
+    labelNames: ["source", ...labels],
+    registers: [registry],
+  });
+  const events = new Counter(named("events_total", "Events that came through a source.", "result"));
+  const refused = new Counter(named("refused_requests_total", "Requests to a source that were refused."));
+  const heard = new Gauge(named("last_heard_timestamp_seconds", "When a source last took a request, or 0."));
+  for (const { id, name: source } of sources.values()) {
+    const tally = tallies.get(id);
+    events.inc({ source, result: "accepted" }, tally?.accepted ?? 0);
+    events.inc({ source, result: "duplicate" }, tally?.duplicates ?? 0);
+    refused.inc({ source }, tally?.refused ?? 0);
+    heard.set({ source }, Date.parse(tally?.last_heard_at ?? "") / 1000 || 0);
+  }
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { stopSchema } from "@/lib/config/stops";
+import { stopSchema } from "@/lib/config/routing";
 import { STATES } from "@/lib/events/delivery";
 import { healthSchema } from "../lanes/schemas";
 import { problemCountsSchema } from "../problems/schemas";

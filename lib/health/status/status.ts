@@ -2,9 +2,11 @@ import type { Context } from "@/lib/base/context";
 import { formatDuration, plural } from "@/lib/base/counts";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { VERSION } from "@/lib/base/version";
-import type { EmergencyStop } from "@/lib/config/stops";
+import type { EmergencyStop } from "@/lib/config/routing";
 import { STATES } from "@/lib/events/delivery";
-import { readStops } from "@/lib/routing/stops";
+import { diskTrouble } from "@/lib/install/disk/watch";
+import type { Trouble } from "@/lib/install/troubles";
+import { readStops } from "@/lib/routing/load";
 import { behind, healthOf, reasonOf } from "../lanes/health";
 import { type LaneRow, readLaneRows } from "../lanes/rows";
 import { healthSchema } from "../lanes/schemas";
@@ -12,8 +14,17 @@ import { countProblems } from "../problems/overview";
 import { attentionToWatches } from "../watches/read";
 import { attentionToRefusals } from "./refusals";
 import type { Attention, LiveWorker, Status } from "./schemas";
-import { attentionToUpkeep } from "./upkeep";
 import { liveWorkers, missingSecretsOf } from "./workers";
+
+const KINDS = { full: "disk_full", low: "disk_low", failed: "backup_failed" } as const;
+
+/** The disk is asked directly: when it is full, the database may be unable to note that it is. */
+export async function attentionToUpkeep(ctx: Context): Promise<Attention[]> {
+  const backup = await ctx.db.sql<Trouble>("select * from troubles where subject = 'backup' and state <> 'recovered'");
+  return [diskTrouble(ctx) ?? [], backup]
+    .flat()
+    .map(({ state, cause, next_step }) => ({ kind: KINDS[state], message: cause, next_step, target_id: null }));
+}
 
 interface Installation extends Pick<Status, "now" | "last_event_at" | "last_backup_at" | "mutes"> {
   bad_file: boolean;

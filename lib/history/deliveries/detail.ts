@@ -5,7 +5,7 @@ import { notFound } from "@/lib/base/errors";
 import { type Actor, allows } from "@/lib/base/roles";
 import { originOf } from "@/lib/base/url";
 import type { Configuration } from "@/lib/config/configuration";
-import { configuredLabel } from "@/lib/config/pair-label";
+import { configuredLabel } from "@/lib/config/configuration";
 import { routeStored } from "@/lib/config/route-stored";
 import { parseDeliveryId, type StoredAttempt } from "@/lib/events/delivery";
 import type { StoredEvent } from "@/lib/events/event";

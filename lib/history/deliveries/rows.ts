@@ -2,7 +2,7 @@ import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import { type Configuration, labelOf } from "@/lib/config/configuration";
 import { type DeliveryKey, deliveryId, type Explanation, UNNEEDED_WORDS, type Unneeded } from "@/lib/events/delivery";
 import { accountOf, pairScope, type Scope, type SubjectRow } from "@/lib/events/scope";
-import { WHOLE_HISTORY } from "@/lib/queue/lone-attempt";
+import { WHOLE_HISTORY } from "@/lib/queue/report";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import type { DeliveryRecord } from "./schemas";
 

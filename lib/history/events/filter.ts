@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { filterText, pageQuery } from "@/lib/base/paging";
-import { numberCursor } from "@/lib/base/row-id";
+import { filterText, numberCursor, pageQuery } from "@/lib/base/paging";
 import { EVENT_LEVELS } from "@/lib/events/wording";
 
 const minute = z.iso.datetime({ offset: true, precision: -1 });

@@ -2,8 +2,10 @@ import { createReadStream } from "node:fs";
 import { pipeline, Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { createGunzip, createGzip } from "node:zlib";
+import pg from "pg";
 import { extract, pack } from "tar-stream";
 import { z } from "zod";
+import { SCHEMA } from "@/lib/base/db/pool";
 import { TierhookError } from "@/lib/base/errors";
 
 /*
@@ -64,4 +66,19 @@ export async function* readArchive(file: string, onRead: (bytes: number) => void
 
 export function notABackup(file: string): TierhookError {
   return new TierhookError("invalid", `${file} is cut short, damaged or not a Tierhook backup. Nothing was restored.`);
+}
+
+export function qualified(name: string): string {
+  return `${SCHEMA}.${pg.escapeIdentifier(name)}`;
+}
+
+export function copyStatement({ name, columns }: Manifest["tables"][number], way: "to stdout" | "from stdin"): string {
+  return `copy ${qualified(name)} (${columns.map(pg.escapeIdentifier).join(", ")}) ${way}`;
+}
+
+/** Whatever the server's own settings: text that any other server reads alike, and no time limit on a large table. */
+export async function prepareForCopy(client: pg.Client): Promise<void> {
+  await client.query(`
+    set datestyle = iso; set intervalstyle = postgres; set extra_float_digits = 3;
+    set statement_timeout = 0; set idle_in_transaction_session_timeout = 0; set synchronous_commit = on`);
 }

@@ -1,9 +1,9 @@
 import { mkdir, readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { formatBytes } from "@/lib/base/counts";
+import { withClient } from "@/lib/base/db/connection";
 import { SCHEMA } from "@/lib/base/db/pool";
 import type { Sql } from "@/lib/base/db/sql";
-import { withClient } from "@/lib/base/db/with-client";
 import { MIB, onSameDisk, readDisk } from "@/lib/base/disk";
 import { TierhookError } from "@/lib/base/errors";
 import { giveToOwnerOf, renameDurably } from "@/lib/base/files";

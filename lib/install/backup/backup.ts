@@ -2,16 +2,25 @@ import { stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import type pg from "pg";
 import copyStreams from "pg-copy-streams";
+import { withClient } from "@/lib/base/db/connection";
 import { SCHEMA } from "@/lib/base/db/pool";
-import { withClient } from "@/lib/base/db/with-client";
 import { TierhookError } from "@/lib/base/errors";
 import { exists, writeDurably } from "@/lib/base/files";
 import type { Settings } from "@/lib/base/settings";
 import { VERSION } from "@/lib/base/version";
 import { keyOfDatabase } from "../key-file";
 import { appliedMigrations } from "../migrate";
-import { type ArchiveEntry, KEY, MANIFEST, type Manifest, PART_BYTES, packArchive, type RowCounts } from "./archive";
-import { copyStatement, prepareForCopy } from "./copy";
+import {
+  type ArchiveEntry,
+  copyStatement,
+  KEY,
+  MANIFEST,
+  type Manifest,
+  PART_BYTES,
+  packArchive,
+  prepareForCopy,
+  type RowCounts,
+} from "./archive";
 
 /** Whatever it throws ends the backup, and leaves no file. */
 type OnProgress = (table: string, bytes: number) => void | Promise<void>;

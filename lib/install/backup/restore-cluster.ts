@@ -1,6 +1,6 @@
 import { rm } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { TierhookError } from "@/lib/base/errors";
 import { exists, renameDurably, writeDurably } from "@/lib/base/files";
 import type { Settings } from "@/lib/base/settings";

@@ -2,15 +2,25 @@ import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type pg from "pg";
 import copyStreams from "pg-copy-streams";
+import { withClient } from "@/lib/base/db/connection";
 import { SCHEMA } from "@/lib/base/db/pool";
-import { withClient } from "@/lib/base/db/with-client";
 import { createKeyring } from "@/lib/base/keyring";
 import type { Settings } from "@/lib/base/settings";
 import { checkKey, readKey, storedKeyId, writeKey } from "../key-file";
 import { appliedMigrations, applyMigrations, checkServer, lockMigrations, pendingMigrations } from "../migrate";
-import { KEY, MANIFEST, type Manifest, manifestSchema, notABackup, type RowCounts, readArchive } from "./archive";
+import {
+  copyStatement,
+  KEY,
+  MANIFEST,
+  type Manifest,
+  manifestSchema,
+  notABackup,
+  prepareForCopy,
+  qualified,
+  type RowCounts,
+  readArchive,
+} from "./archive";
 import { inTheWay } from "./coming-back";
-import { copyStatement, prepareForCopy, qualified } from "./copy";
 import { markRestoring, RESTORING } from "./restoring";
 
 export interface Backup {

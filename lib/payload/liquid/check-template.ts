@@ -3,8 +3,7 @@ import { type Template, TypeGuards, toValueSync, Value } from "liquidjs";
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
 import { exampleEvent } from "@/lib/events/catalogue/example-event";
 import type { RenderError } from "../render-error";
-import { liquid } from "./engine";
-import { remembered } from "./remembered";
+import { liquid, remembered } from "./engine";
 import { asRenderError, parseTemplate, renderTemplate, TEMPLATE_VARIABLES } from "./template";
 
 // A save checks a template once for every scope that inherits it.

@@ -3,8 +3,8 @@ import type { Emitter } from "liquidjs";
 import type { Item } from "../formats/format";
 import { RenderError } from "../render-error";
 import { mistakeIn } from "./check-template";
+import { remembered } from "./engine";
 import { Escaped, Printed } from "./escaping";
-import { remembered } from "./remembered";
 import { runTemplate } from "./template";
 import { writeText } from "./values";
 

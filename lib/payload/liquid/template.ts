@@ -7,9 +7,8 @@ import { isOversized } from "../body-size";
 import type { DeliveryFacts } from "../formats/format";
 import { type LabelledEvent, messageFor } from "../messages/message";
 import { RenderError } from "../render-error";
-import { EventContext, liquid } from "./engine";
+import { EventContext, liquid, remembered } from "./engine";
 import { BodyWriter, syntaxOf, tooLarge } from "./escaping";
-import { remembered } from "./remembered";
 import { defineLazily } from "./values";
 import { EVENT_VARIABLES, eventVariables } from "./variables";
 

@@ -1,6 +1,5 @@
 import { Drop } from "liquidjs";
-import { elementsOf, indexOf, isNumber, type MemberIndex, membersOf } from "@/lib/events/json-text";
-import { onceIfLarge } from "@/lib/events/recent";
+import { elementsOf, indexOf, isNumber, type MemberIndex, membersOf, onceIfLarge } from "@/lib/events/json-text";
 
 /** JSON text that is written out as it is. */
 export class JsonText extends Drop {

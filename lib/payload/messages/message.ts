@@ -6,8 +6,7 @@ import { readObject } from "../liquid/values";
 import { describeMembers } from "./members";
 import { OWN_WRITERS } from "./own-events";
 import { SYNC_WRITERS } from "./sync-events";
-import { localTime } from "./time";
-import { baseName, type Fields, fields, joined, paragraphs, phrase, sentence, text } from "./words";
+import { baseName, type Fields, fields, joined, localTime, paragraphs, phrase, sentence, text } from "./words";
 
 /** An event for a person to read, in plain text. Neither the title nor the body is ever empty. */
 export interface Message {

@@ -1,5 +1,4 @@
-import { localTime } from "./time";
-import { counted, duration, type Fields, joined, type Part, phrase, text, type Writer } from "./words";
+import { counted, duration, type Fields, joined, localTime, type Part, phrase, text, type Writer } from "./words";
 
 function diagnosis({ cause, next_step, origin }: Fields): Part[] {
   // The host alone, which reads better than an address that was made unclickable.

@@ -3,8 +3,7 @@ import { formatCount, plural } from "@/lib/base/counts";
 import { EVENT_LEVELS, type EventLevel } from "@/lib/events/wording";
 import { cut } from "../cut";
 import type { Framing, Summary } from "./message";
-import { localTime } from "./time";
-import { joined } from "./words";
+import { joined, localTime } from "./words";
 
 /** One topic, in the words that its target may see. */
 export interface Entry {

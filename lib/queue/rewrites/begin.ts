@@ -1,6 +1,6 @@
 import { notify } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
-import type { StopMode } from "@/lib/config/stops";
+import type { StopMode } from "@/lib/config/routing";
 
 /** What becomes of the deliveries that wait. `retry` makes retries due, and `clock` sets their times back with the clock. */
 export type Change =

@@ -3,8 +3,8 @@ import { byIndex } from "@/lib/base/db/by-index";
 import { laneHint, notify } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
 import { currentRouting } from "@/lib/routing/current";
-import { inState } from "../in-state";
 import { lockLanes } from "../lanes/lock";
+import { inState } from "../statement";
 import { applyRewrite, type Found, type Rewrite } from "./apply";
 
 /** One step looks at this many deliveries, in this many lanes at most. */

@@ -2,7 +2,7 @@ import { pageOf } from "@/lib/base/paging";
 import { conditionDraftSchema, conditionTrialSchema, tryCondition } from "@/lib/config-edit/preview/condition";
 import { previewDraft, requestDraftSchema, requestPreviewSchema } from "@/lib/config-edit/preview/request";
 import { EVENT_VERSIONS, eventVersionSchema } from "@/lib/events/catalogue/versions";
-import { checkVariables, variableCheckSchema, variableNamesSchema } from "@/lib/health/status/variables";
+import { checkVariables, variableCheckSchema, variableNamesSchema } from "@/lib/health/status/workers";
 import { defineRoute } from "../route";
 
 export const previewsRoutes = [

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { pageOf, pageQuery } from "@/lib/base/paging";
-import { numberCursor } from "@/lib/base/row-id";
+import { numberCursor, pageOf, pageQuery } from "@/lib/base/paging";
 import * as mutes from "@/lib/controls/mutes";
 import { acknowledgeProblem, closeProblem } from "@/lib/controls/problems";
 import { readOverview } from "@/lib/health/problems/overview";

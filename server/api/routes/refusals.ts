@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { pageOf, pageQuery, toPage } from "@/lib/base/paging";
-import { numberCursor } from "@/lib/base/row-id";
+import { numberCursor, pageOf, pageQuery, toPage } from "@/lib/base/paging";
 import { clearRefusals, discardInboxRow, listInbox, listRefusals } from "@/lib/ingest/refusals/list";
 import { inboxRowSchema, refusalSchema } from "@/lib/ingest/refusals/schemas";
 import { defineRoute } from "../route";

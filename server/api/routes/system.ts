@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { egressPolicySchema, readEgressPolicy } from "@/lib/access/egress-policy";
-import { withinDeadline } from "@/lib/base/db/deadline";
+import { withinDeadline } from "@/lib/base/db/unavailable";
 import { TierhookError } from "@/lib/base/errors";
 import { readStorage, startBackup, storageSchema } from "@/lib/install/storage";
 import { openApiDocument } from "../openapi";

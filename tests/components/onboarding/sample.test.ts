@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { sampleFor } from "@/components/onboarding/sample";
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
-import { belowLevel } from "@/lib/events/min-level";
+import { belowLevel } from "@/lib/events/level";
 import { prefixOf, wants } from "@/lib/events/patterns";
 import { EVENT_LEVELS } from "@/lib/events/wording";
 import { parseEvents } from "@/lib/ingest/parse";

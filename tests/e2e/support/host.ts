@@ -6,7 +6,7 @@ import { startPages } from "@/cli/processes/pages";
 import { bootstrapAccess } from "@/lib/access/bootstrap";
 import { issueLocalToken } from "@/lib/access/local-token";
 import { createContext } from "@/lib/base/context";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { createLogger } from "@/lib/base/log";
 import { readSettings } from "@/lib/base/settings";
 import { noteServing } from "@/lib/health/watches/clock";

@@ -4,7 +4,7 @@ import { expect, inject, test, vi } from "vitest";
 import { issueLocalToken } from "@/lib/access/local-token";
 import { readLocalToken } from "@/lib/access/local-token-file";
 import { actorOfToken } from "@/lib/access/token-lookup";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { applyMigrations, migrate } from "@/lib/install/migrate";
 import { addToken } from "@/tests/support/access";
 import { startApp } from "@/tests/support/app";

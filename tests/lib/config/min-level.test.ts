@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { belowLevel } from "@/lib/events/min-level";
+import { belowLevel } from "@/lib/events/level";
 
 test.each([
   ["problem", { type: "sync.failed" }, true],

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { percentile } from "@/lib/health/lanes/stats";
 import { noteTest } from "@/lib/queue/lanes/close-breaker";
-import { LATENCY_BOUNDS_MS, latencyBucket } from "@/lib/queue/latency";
+import { LATENCY_BOUNDS_MS, latencyBucket } from "@/lib/queue/report";
 import { compactTallies } from "@/lib/queue/tallies";
 import { addToken } from "@/tests/support/access";
 import { ago, openBreaker, startOutbox, target } from "@/tests/support/outbox";

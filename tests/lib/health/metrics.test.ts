@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ingestCounters } from "@/lib/ingest/counters";
+import { ingestCounters } from "@/lib/ingest/accept";
 import { openBreaker, startOutbox } from "@/tests/support/outbox";
 
 test("the metrics give each lane's backlog, breaker, outcomes and latency", async () => {

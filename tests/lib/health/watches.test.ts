@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { roomOf } from "@/lib/base/room";
 import { loadManagedFile } from "@/lib/config-edit/managed";
 import { checkWatches } from "@/lib/health/watches/check";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseEvents } from "@/lib/ingest/parse";
-import { toUtcMilliseconds } from "@/lib/ingest/timestamp";
+import { toUtcMilliseconds } from "@/lib/ingest/schemas";
 
 const NOW = new Date("2026-01-02T03:04:05.678Z");
 const parse = (body) => parseEvents(typeof body === "string" ? body : JSON.stringify(body), NOW.getTime());

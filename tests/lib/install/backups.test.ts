@@ -5,7 +5,7 @@ import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { expect, inject, onTestFinished, test, vi } from "vitest";
 import { openContext } from "@/cli/processes/open-context";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { createKeyring } from "@/lib/base/keyring";
 import { createLogger } from "@/lib/base/log";
 import { readSettings } from "@/lib/base/settings";

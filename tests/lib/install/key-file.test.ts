@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { createKeyring } from "@/lib/base/keyring";
 import { readSettings } from "@/lib/base/settings";
 import { unlockDatabase } from "@/lib/install/key-file";

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { expect, inject, test } from "vitest";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { appliedMigrations, migrate } from "@/lib/install/migrate";
 import { createDatabase } from "@/tests/support/database";
 

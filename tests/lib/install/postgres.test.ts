@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { lockDataDir } from "@/lib/install/postgres/lock";
 import { clusterUrl, startCluster } from "@/lib/install/postgres/start";
 import { tempDir } from "@/tests/support/temp-dir";

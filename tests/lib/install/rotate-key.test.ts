@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, test } from "vitest";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { readSettings } from "@/lib/base/settings";
 import { unlockDatabase } from "@/lib/install/key-file";
 import { migrate } from "@/lib/install/migrate";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { retryDueAt } from "@/lib/policy/backoff";
 import { afterAttempt, CLOSED, isResting, restsUntil } from "@/lib/policy/breaker";
+import { retryDueAt } from "@/lib/policy/verdict";
 import { outcomeOf } from "@/lib/transport/http/outcome";
 
 const NOW = Date.parse("2026-08-20T12:00:00Z");

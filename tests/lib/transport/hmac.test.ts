@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { prepareHmac } from "@/lib/transport/http/hmac";
+import { prepareHmac } from "@/lib/transport/http/signature";
 
 const signed = fc.tuple(fc.string({ unit: "binary" }), fc.uint8Array({ maxLength: 2000, size: "max" }));
 

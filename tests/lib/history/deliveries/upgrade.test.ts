@@ -1,5 +1,5 @@
 import { expect, inject, test } from "vitest";
-import { withClient } from "@/lib/base/db/with-client";
+import { withClient } from "@/lib/base/db/connection";
 import { applyMigrations, migrate } from "@/lib/install/migrate";
 import { createDatabase } from "@/tests/support/database";
 
