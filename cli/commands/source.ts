@@ -6,7 +6,7 @@ import { scheduleInWords } from "@/lib/events/schedule";
 import type { Scope } from "@/lib/events/scope";
 import type { sourceDetailSchema } from "@/lib/health/sources";
 import type { KindName } from "@/lib/sources";
-import { filledIn, LEVEL_WORDS, levelOfSource, runsInWords } from "@/server/api/client/sources";
+import { filledIn, LEVEL_WORDS, levelOfSource, runsInWords } from "@/server/api/source-words";
 import { connect } from "../api";
 import { localTime, type OutputOptions, say, sayTable, show } from "../output";
 import { command, scopeOption } from "./options";

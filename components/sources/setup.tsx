@@ -8,7 +8,7 @@ import { Notice } from "@/components/ui/notice";
 import { Prose } from "@/components/ui/prose";
 import { Segmented } from "@/components/ui/tabs";
 import { RelativeTime } from "@/components/ui/time";
-import { filledIn } from "@/server/api/client/sources";
+import { filledIn } from "@/server/api/source-words";
 import type { Source, SourceKind } from "./source";
 
 /** What to paste where. The address is the one that this browser reached the server under. */

@@ -20,7 +20,7 @@ import { RelativeTime } from "@/components/ui/time";
 import { QuietWatches } from "@/components/watches/quiet-watches";
 import { plural } from "@/lib/base/counts";
 import type { WatchView } from "@/lib/health/watches/read";
-import { LEVEL_WORDS, levelOfSource } from "@/server/api/client/sources";
+import { LEVEL_WORDS, levelOfSource } from "@/server/api/source-words";
 import { Setup } from "./setup";
 import { type SourceDetail, useKind, watchesOn } from "./source";
 import { SourceActions } from "./source-actions";

@@ -8,7 +8,7 @@ import { WatchState } from "@/components/watches/quiet-watches";
 import { formatCount } from "@/lib/base/counts";
 import { scheduleInWords } from "@/lib/events/schedule";
 import type { WatchView } from "@/lib/health/watches/read";
-import { runsInWords } from "@/server/api/client/sources";
+import { runsInWords } from "@/server/api/source-words";
 import { type Source, useKind, watchesOn } from "./source";
 
 interface Props {

@@ -15,7 +15,7 @@ import { Notice } from "@/components/ui/notice";
 import { RelativeTime } from "@/components/ui/time";
 import { scheduleInWords } from "@/lib/events/schedule";
 import type { WatchView } from "@/lib/health/watches/read";
-import { runsInWords } from "@/server/api/client/sources";
+import { runsInWords } from "@/server/api/source-words";
 import { type WatchDraft, WatchForm } from "./watch-form";
 
 /** The watches on one source or pair. With a `draft` and none yet, it offers one. */

@@ -6,9 +6,6 @@ import type { Budget, ProblemNow, Said, Sibling, Telling, Waiter } from "@/lib/t
 import { AGED_FROM, BYTES, type EventRow, READ_AHEAD_BYTES, REWRITE, SMALL_EVENT } from "./read";
 import { run } from "./statement";
 
-/** The most deliveries of each sort in a round, which bounds its memory, and so about the most in a summary. */
-export const MOST_LISTED = 50_000;
-
 export type Listed = Omit<Waiter["delivery"], "type" | "subject" | "bytes">;
 
 /** Those that are held are due later, so they cannot crowd out new ones. */
@@ -20,22 +17,23 @@ const LIST_WAITING = `
             select event_seq, slot, attempts, attempts_at_replay, replays, priority, urgent, schema_version, history, held,
                    reminder, state = 'retrying' as retrying, round(ms(due_at)) as due_at, ms(created_at) as created_at,
                    ${AGED_FROM}
-            from ((select * from waiting where urgent order by state, due_at limit ${MOST_LISTED})
+            from ((select * from waiting where urgent order by state, due_at limit :most)
                   union all
-                  (select * from waiting where state = 'retrying' and not urgent order by due_at limit ${MOST_LISTED})
+                  (select * from waiting where state = 'retrying' and not urgent order by due_at limit :most)
                   union all
-                  (select * from waiting where state = 'pending' and not urgent order by due_at limit ${MOST_LISTED})) listed
+                  (select * from waiting where state = 'pending' and not urgent order by due_at limit :most)) listed
             where queued_under >= (select version from rewrite) or event_seq <= (select reached from rewrite)) delivery
          ) as listed
   from lanes where id = :lane and worker_id = :worker`;
 
-/** All that waits in a lane, the urgent first. Gives nothing when the lane is not this worker's. */
+/** What waits in a lane: `most` each of the urgent, the retries and the rest. Gives nothing when the lane is not this worker's. */
 export async function listWaiting(
   sql: Sql,
   lane: number,
   worker: string,
+  most: number,
 ): Promise<(RowAsRead & { rewriting: boolean; listed: Listed[] | null }) | undefined> {
-  return (await run<never>(sql, LIST_WAITING, { lane, worker }))[0];
+  return (await run<never>(sql, LIST_WAITING, { lane, worker, most }))[0];
 }
 
 const READ_EVENTS = `

@@ -33,9 +33,9 @@ function gapOf({ sender, last_at, storm_since }: Budget): number {
   return sender && age < URGENT_STORM_MS ? URGENT_WAIT_MS : Math.min(Math.max(age, MINUTE_MS), HOUR_MS);
 }
 
-/** A storm is over once the topics that came since its last digest would have fitted in the budget. */
+/** A storm is over once the topics that came since its last digest would have fitted in half the budget. */
 function stormGoesOn({ storm_since, last_at }: Budget, allowed: Allowance, topics: number, now: number): boolean {
-  return storm_since !== null && topics > allowed.messages_per_minute * Math.max(1, (now - last_at) / MINUTE_MS);
+  return storm_since !== null && topics > (allowed.messages_per_minute / 2) * Math.max(1, (now - last_at) / MINUTE_MS);
 }
 
 /** In a storm the number of messages matters more than their text, so a digest is then a single one. */

@@ -6,7 +6,7 @@ import { getsSummaries } from "@/lib/policy/lane/setup";
 import { keyOf } from "@/lib/problems/news";
 import { budgetOf, isLastPart, spend } from "./budget";
 import type { Budget, Situation, Telling, Waiter } from "./item";
-import { freshReports, type Topic } from "./topics";
+import { freshReports, type Topic, windowOf } from "./topics";
 
 /** Of a large digest, only so many events are remembered, and their repeats recognised. */
 const MOST_EVENTS_REMEMBERED = 300;
@@ -98,7 +98,9 @@ function entryOf(topic: Topic): Entry {
 
 function tellingOf(topic: Topic, now: number): Telling {
   const { key, says, problem, level, lead, told, isRepeat, waiters } = topic;
-  const isStreak = isRepeat && waiters.some(({ delivery }) => delivery.held === "repeat");
+  // A job that fails every six minutes repeats itself too, though no window of five ever holds it.
+  const isSoon = says === "open" && freshReports(topic).length > 0 && now < (told?.told_at ?? 0) + 2 * windowOf(topic);
+  const isStreak = isRepeat && (isSoon || waiters.some(({ delivery }) => delivery.held === "repeat"));
   // A replay of an old report takes nothing back: reminders go on at the level, and in the words, of the newer one.
   const newer = told?.open && says === "open" && told.event_seq > lead.delivery.event_seq ? told : undefined;
   return {

@@ -7,12 +7,11 @@ import { mutedUntil } from "@/lib/problems/mutes";
 import { budgetOf, spentUntil } from "./budget";
 import type { Situation } from "./item";
 import { isQuiet, quietEnd } from "./quiet-hours";
-import { freshReports, type Ruling, type Topic } from "./topics";
+import { freshReports, type Ruling, type Topic, windowOf } from "./topics";
 
 type Stage = (topic: Topic, situation: Situation) => Ruling | undefined;
 
-const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
+const DAY_MS = 86_400_000;
 
 /** What a person is spared, unless someone has asked for the delivery. */
 const SPARING: Stage[] = [mute, acknowledgement, delay];
@@ -91,8 +90,7 @@ function repeats(topic: Topic, { now }: Situation): Ruling | undefined {
   // What has come back once must stay away for a window before its end is believed.
   if (says === "over" && problem?.reopened && !isAskedFor) until = (problem.closed_at ?? 0) + windowMs;
   if (isRepeat && told && !waiters.some(({ delivery }) => delivery.reminder)) {
-    // While repeats go on, each window is twice as long as the last, up to an hour.
-    until = told.told_at + Math.min(windowMs * 2 ** told.repeats, Math.max(windowMs, HOUR_MS));
+    until = told.told_at + windowOf(topic);
   }
   return windowMs > 0 && now < until ? { hold: "repeat", until } : undefined;
 }

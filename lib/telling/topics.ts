@@ -42,6 +42,11 @@ export function freshReports({ key, waiters }: Topic): Waiter[] {
   return waiters.filter((one) => one.said.isReport && !one.delivery.reminder && adds(one));
 }
 
+/** While repeats go on, each window is twice as long as the last, up to an hour. In milliseconds. */
+export function windowOf({ target: { collapse_seconds }, told }: Topic): number {
+  return 1000 * Math.min(collapse_seconds * 2 ** (told?.repeats ?? 0), Math.max(collapse_seconds, 3600));
+}
+
 /** `waiters` come oldest first. */
 export function topicsOf(waiters: Waiter[], situation: Situation): Topic[] {
   const reported = new Set(waiters.filter(({ said }) => said.isReport).map(({ said }) => said.topic));

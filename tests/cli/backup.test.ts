@@ -17,7 +17,8 @@ function contents(url) {
     await client.query("set timezone = 'UTC'");
     const tables = await client.query("select tablename from pg_tables where schemaname = 'tierhook'");
     const digests = {};
-    for (const { tablename } of tables.rows.filter((row) => row.tablename !== "migrations")) {
+    // A running web process keeps writing the time to watch_clock.
+    for (const { tablename } of tables.rows.filter((row) => !["migrations", "watch_clock"].includes(row.tablename))) {
       const digest = `md5(string_agg(t::text, '' order by t::text collate "C"))`;
       digests[tablename] = (await client.query(`select ${digest} from tierhook.${tablename} t`)).rows[0].md5;
     }

@@ -13,7 +13,7 @@ import { listProcesses, waitFor } from "../support/processes";
 /** A primary behind one loopback address, which `failOver` hands to a synchronous standby. */
 export async function startReplicated() {
   const root = await mkdtemp(join(tmpdir(), "tierhook-standby-"));
-  const { owner } = programsFor(root, process.env.TIERHOOK_PG_BIN);
+  const { owner } = await programsFor(root, process.env.TIERHOOK_PG_BIN);
   if (owner) await chown(root, owner.uid, owner.gid);
   const program = (name) => join(findServers(process.env.TIERHOOK_PG_BIN)[0].binDir, name);
   const run = (name, ...args) => promisify(execFile)(program(name), args, { ...owner, cwd: root });

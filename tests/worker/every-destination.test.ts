@@ -21,7 +21,9 @@ test("a blocked deletion and a summary reach every kind of destination, each wit
   app.ctx.settings.TIERHOOK_PUBLIC_URL = "https://hooks.example.com";
   const hidden = { title: "taxes", link: "https://example.com/taxes", data: { path: "taxes.pdf", error: "taxes" } };
   const types = ["deletion.blocked", ...Array(4).fill("sync.failed")];
-  await app.post(types.map((event) => ({ event, ...hidden })));
+  const events = types.map((event, n) => ({ event, ...hidden, scope: { pair_id: `p${n % 2}` } }));
+  await app.post(events[0]);
+  await app.post(events.slice(1));
   await app.startWorker();
   await app.reaches(Array(types.length * (PEOPLE_FORMATS.length + 2)).fill("delivered"));
 
@@ -33,8 +35,7 @@ test("a blocked deletion and a summary reach every kind of destination, each wit
     mail: mail.mails.map(({ subject, text }) => `${subject}\n${text}`),
   };
   for (const [name, texts] of Object.entries(heard)) {
-    // On a slow machine they are late, and then the first goes in the summary too.
-    const summary = `(3 more|4 times): Sync failed.*https://hooks.example.com/deliveries\\?target=${(await app.lane(name)).id}\\b`;
+    const summary = "Sync failed in pair p0 \\(2 times\\).*Sync failed in pair p1.*https://hooks.example.com/problems";
     expect(texts.at(-1), name).toMatch(new RegExp(summary, "s"));
     expect(
       texts.find((text) => /blocked/i.test(text)),

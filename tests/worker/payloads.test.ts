@@ -47,7 +47,7 @@ test("the daemon's blocked deletion arrives in each format", async () => {
 test("no path reaches a target without paths, in any format", async () => {
   const events = ["deletion.blocked", "sync.failed", "file.*"];
   const { post, received } = await start(inEachFormat({ include_paths: false, events }));
-  await post(`[${EXAMPLE_EVENTS.join(",")}]`);
+  for (const event of EXAMPLE_EVENTS) await post(event);
   for (const format of FORMATS) {
     const all = (await received(format, 3)).map(({ text, headers }) => text + JSON.stringify(headers)).join();
     expect(all).toMatch(/4,?213/);

@@ -14,7 +14,6 @@ import {
   type LinkedEvent,
   type Listed,
   listWaiting,
-  MOST_LISTED,
   readLinkedEvents,
   readSituation,
   writeAhead,
@@ -27,6 +26,10 @@ import { needToWord } from "./need";
 import type { Services } from "./services";
 import { Seat, turnsOf } from "./turns";
 
+/** How many deliveries of each sort a round looks at. That bounds its memory, and so the size of a summary. */
+const MOST_LISTED = 50_000;
+/** A lane that sums nothing up has a round for each delivery, so it looks at few. */
+const FEW_LISTED = 200;
 /** A round reads this many events that it does not know yet, a page at a time, so that an urgent one never waits long. */
 const MOST_READ = 2000;
 const PAGE = 250;
@@ -57,7 +60,8 @@ export class Teller {
     const { setup } = this.lane;
     const { sql } = this;
     const taken = new Set(this.lane.line.taken);
-    const found = await listWaiting(sql, setup.lane.id, this.workerId);
+    const most = setup.sumsUp ? MOST_LISTED : FEW_LISTED;
+    const found = await listWaiting(sql, setup.lane.id, this.workerId, most);
     if (!found) return undefined;
     const { listed: all, rewriting, ...row } = found;
     const listed = all ?? [];
@@ -84,7 +88,7 @@ export class Teller {
     // A problem may have turned since the list was read. Its event's hint brings on the next round.
     const isBehind = (key: string): boolean => {
       const seq = situation.problems.get(key)?.turn_seq;
-      return !!seq && !this.#known.has(seq) && listed.length < MOST_LISTED;
+      return !!seq && !this.#known.has(seq) && listed.length < most;
     };
     const { message, ...round } = planRound(waiters, situation, {
       // A summary is to have all that waits. Only what is urgent goes before that is known.

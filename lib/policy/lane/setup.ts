@@ -11,6 +11,8 @@ export interface LaneSetup {
   settings?: LaneSettings;
   /** False where messages are worded by how things stand. The lane then reads one request, at the moment when it can go. */
   readsAhead: boolean;
+  /** It collapses or has quiet hours, so any number of deliveries may become one message. */
+  sumsUp: boolean;
   /** The least `max_age_seconds` of any scope that sends through it. */
   shortestAgeMs: number;
   /** Whether another lane has its name, and so may have become the place for some of its deliveries. */
@@ -22,27 +24,33 @@ export function setupOf(routing: Routing, lane: LaneEntry): LaneSetup {
   const { settings, uses = [] } = lanesOf(routing.configuration).get(lane.target_key) ?? {};
   const open = settings && uses.length > 0 && lane.state !== "disabled";
   const readsAhead = !uses.some(({ target }) => getsSummaries(target));
+  const sumsUp = uses.some(({ target }) => holdsBack(target));
   return {
     readsAhead,
+    sumsUp,
     routing,
     lane,
-    settings: open ? reconciled(settings, readsAhead) : undefined,
+    settings: open ? reconciled(settings, sumsUp) : undefined,
     shortestAgeMs: uses.reduce((least, { target }) => Math.min(least, target.max_age_seconds * 1000), Infinity),
     sharesName: namesakes.some((key) => key !== lane.target_key),
   };
 }
 
 /** Strict order and summaries allow one request at a time, and a batch larger than the backlog would never fill. */
-function reconciled(settings: LaneSettings, readsAhead: boolean): LaneSettings {
+function reconciled(settings: LaneSettings, sumsUp: boolean): LaneSettings {
   const { ordered, concurrency, batch, max_backlog = Infinity } = settings;
   return {
     ...settings,
-    concurrency: ordered || !readsAhead ? 1 : concurrency,
+    concurrency: ordered || sumsUp ? 1 : concurrency,
     batch: batch && { ...batch, max_events: Math.min(batch.max_events, max_backlog) },
   };
 }
 
 /** A template that collapses or has quiet hours gets the same summaries as a person. */
 export function getsSummaries(target: EffectiveTarget): boolean {
-  return isForPerson(target) || target.collapse_seconds > 0 || target.quiet_hours !== undefined;
+  return isForPerson(target) || holdsBack(target);
+}
+
+function holdsBack({ collapse_seconds, quiet_hours }: EffectiveTarget): boolean {
+  return collapse_seconds > 0 || quiet_hours !== undefined;
 }

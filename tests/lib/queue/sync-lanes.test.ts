@@ -77,7 +77,7 @@ test("an edit at any level closes that target's breaker and no other; a new pair
   const app = await startOutbox();
   await app.setLane("a", openBreaker());
   await app.setLane("b", openBreaker());
-  const [id] = await app.seed([{ state: "retrying", due_at: ago(-3600) }]);
+  const [id] = await app.seed([{ state: "retrying", due_at: ago(-3600) }, { lane: "b" }]);
   await app.ok("POST", "/api/pairs", PAIR);
   expect((await app.lane("a")).health).toBe("down");
 
