@@ -1,6 +1,6 @@
 // What the page and the command both say of a source and of a job.
 import { formatDuration } from "@/lib/base/counts";
-import type { ItemOf } from "./pages";
+import type { ItemOf } from "./client/pages";
 
 type Source = ItemOf<"GET /api/sources">;
 

@@ -139,7 +139,7 @@ test("the theme is kept, and is right in the page as it is served", async ({ pag
 test("on a phone, the menu leads to every page", async ({ page }) => {
   await page.setViewportSize({ width: 390, height: 844 });
   await page.getByRole("button", { name: "Menu" }).click();
-  await expect(page.getByRole("dialog").getByRole("link")).toHaveCount(8);
+  await expect(page.getByRole("dialog").getByRole("link")).toHaveCount(9);
   await page.getByRole("link", { name: "Events" }).click();
   await expect(page.getByRole("heading", { name: "Events", level: 1 })).toBeVisible();
   await expect(page.getByRole("dialog")).toBeHidden();
