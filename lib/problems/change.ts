@@ -40,6 +40,8 @@ export interface Problem {
   for_people: boolean;
   /** Absent until it is stored. */
   id?: number;
+  /** Another after each write of the row. */
+  version?: string;
 }
 
 /**
@@ -74,7 +76,7 @@ export class Ledger {
     stored: Problem[],
     private readonly now: number,
   ) {
-    this.#latest = new Map(stored.map((problem) => [problem.key, problem]));
+    this.#latest = new Map(stored.map((problem) => [problem.key, { ...problem }]));
   }
 
   note(noted: Noted): void {
@@ -90,7 +92,9 @@ export class Ledger {
   }
 
   changed(): Problem[] {
-    return [...this.#changed].map(([problem, report]) => (report ? { ...problem, ...wordsOf(report) } : problem));
+    return [...this.#changed].map(([problem, report]) =>
+      report ? { ...problem, ...originOf(report), ...wordsOf(report) } : problem,
+    );
   }
 
   #report(noted: Noted, { key, level, one_off }: NonNullable<News["report"]>): void {
@@ -107,14 +111,13 @@ export class Ledger {
     const problem = goesOn ? known : opened(key, news.sender, one_off, known, now);
     const opens = !goesOn || problem.closed_at !== null;
     const escalates = goesOn && level === "urgent" && problem.level !== "urgent";
-    const isRestated = !opens && level === problem.level && textIn(event.source, "kind") === "alertmanager";
+    const isRestated = !opens && level === problem.level && news.restates;
     if (opens) this.grown.add(news.sender);
     if (escalates && problem.id) this.escalated.push(problem.id);
     if (problem.acknowledged_at && (escalates || wordsOf(noted).title !== problem.title))
       problem.acknowledged_at = null;
 
     Object.assign(problem, {
-      ...originOf(noted),
       level,
       event: event.type,
       last_at: now,
@@ -124,7 +127,7 @@ export class Ledger {
       closed_at: null,
       closed_by: null,
       turn_seq: opens ? seq : problem.turn_seq,
-      audience: [...new Set([...problem.audience, ...noted.people])],
+      audience: problem.audience.concat(noted.people.filter((lane) => !problem.audience.includes(lane))),
       for_people: Boolean(problem.for_people) || noted.people.length > 0,
     });
     this.#latest.set(key, problem);

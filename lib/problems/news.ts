@@ -1,5 +1,6 @@
 // Which problem an event reports, and which ones it ends.
 import { hash } from "node:crypto";
+import { rememberLast } from "@/lib/base/memoize";
 import type { Configuration } from "@/lib/config/configuration";
 import { routeEvent } from "@/lib/config/route-event";
 import { isOwn } from "@/lib/events/catalogue/catalogue";
@@ -30,6 +31,8 @@ export interface News {
   ends: Ending[];
   /** Its level is `good`, so those who heard of its sender's one-offs get it. */
   good: boolean;
+  /** Its sender says again and again that an alert fires, with nothing new. */
+  restates: boolean;
 }
 
 type Scoped = StoredEvent & { subject: Subject };
@@ -45,23 +48,35 @@ export function newsOf(event: Scoped, configuration: Configuration): News | unde
   const saysEnd = event.source.includes('"ends"') && textIn(event.source, "ends") !== undefined;
   if (!isBad && level !== "good" && !saysEnd && !ENDING_TYPES.has(event.type)) return undefined;
 
-  const jobOfWatch = isOwn(event.type) ? textIn(event.source, "job") : undefined;
+  const { job, kind, alert } = marksIn(event.source);
+  const jobOfWatch = isOwn(event.type) ? job : undefined;
   const source_id = jobOfWatch ?? configuration.sources.get(prefixOf(event.type))?.id ?? null;
-  const news = { sender: source_id ?? (prefixOf(event.type) || event.type), source_id, good: level === "good" };
+  const sender = source_id ?? (prefixOf(event.type) || event.type);
+  const news: News = { sender, source_id, good: level === "good", restates: kind === "alertmanager", ends: [] };
   // A source and Tierhook's own subjects stay the same when their scope is edited.
   const scope = source_id || isOwn(event.type) ? "" : scopeOf(event.subject);
-  const isJob = jobOfWatch !== undefined || (source_id !== null && textIn(event.source, "kind") === "ping");
-  const alert = textIn(event.source, "alert");
+  const isJob = jobOfWatch !== undefined || (source_id !== null && kind === "ping");
   const subjects: Ending[] = [];
   if (isJob) subjects.push({ key: keyOf(news.sender, scope, "job"), after: jobOfWatch && "tierhook.watch.missed" });
   // A job's watch has its own key too: it may have been missed before it became the job's.
-  if (alert) subjects.push({ key: keyOf(jobOfWatch ? "tierhook" : news.sender, scope, alert) });
+  if (alert) subjects.push({ key: alertKey(jobOfWatch ? "tierhook" : sender, scope, alert) });
   if (subjects.length === 0) subjects.push(...daemonSubjects(event, configuration));
 
-  if (!isBad) return { ...news, ends: subjects };
-  const key = subjects[0]?.key ?? keyOf(news.sender, scope, event.type, ...wordsOf(event));
-  return { ...news, report: { key, level, one_off: subjects.length === 0 }, ends: [] };
+  if (!isBad) news.ends = subjects;
+  else {
+    const key = subjects[0]?.key ?? keyOf(sender, scope, event.type, ...wordsOf(event));
+    news.report = { key, level, one_off: subjects.length === 0 };
+  }
+  return news;
 }
+
+// In a storm, one event after another has the same of these.
+const alertKey = rememberLast(keyOf);
+const marksIn = rememberLast((source: string) => ({
+  job: textIn(source, "job"),
+  kind: textIn(source, "kind"),
+  alert: textIn(source, "alert"),
+}));
 
 /** The sync daemon names no subject, so its types say what they are about. */
 function daemonSubjects({ type, subject, data }: Scoped, configuration: Configuration): Ending[] {

@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import type { Context } from "@/lib/base/context";
+import { type Context, perContext } from "@/lib/base/context";
 import type { Sql } from "@/lib/base/db/sql";
 import { configuredLabel } from "@/lib/config/configuration";
 import type { Routing } from "@/lib/config/routing";
 import type { IncomingEvent } from "@/lib/events/event";
-import { awaitsSequel, type Problem } from "@/lib/problems/change";
+import { awaitsSequel, Ledger, type Problem } from "@/lib/problems/change";
 import { newsOf } from "@/lib/problems/news";
 import { cachedRouting, currentRouting } from "@/lib/routing/current";
 import { insertEvents, type PlannedEvent } from "./insert";
@@ -25,21 +25,24 @@ export class SourceChanged extends Error {}
 
 /** Commits events together with their deliveries. */
 export function storeEvents(ctx: Context, events: IncomingEvent[]): Promise<Stored> {
-  return underCurrentRouting(ctx, (routing) => {
+  return underCurrentRouting(ctx, async (routing) => {
     const planned = planEvents(routing, events);
-    const oneStatement = !planned.some(
-      (item) => item.news || isWatched(routing.configuration, item) || isGated(item) || item.plan.caps.length > 0,
-    );
-    return oneStatement
-      ? write(ctx.db.hot.sql, routing, planned)
-      : ctx.db.hot.transaction((sql) => write(sql, routing, planned));
+    const writesMore = (item: PlannedEvent): boolean =>
+      isWatched(routing.configuration, item) || isGated(item) || item.plan.caps.length > 0;
+    if (!planned.some(writesMore)) {
+      const stored = planned.some(({ news }) => news)
+        ? await writeFurtherReports(ctx, routing, planned)
+        : await write(ctx, ctx.db.hot.sql, routing, planned);
+      if (stored) return stored;
+    }
+    return ctx.db.hot.transaction((sql) => write(ctx, sql, routing, planned));
   });
 }
 
 /** Commits the events that `take` finds in the database, in one transaction with what it wrote. It may run twice. */
 export function storeTakenEvents(ctx: Context, take: (sql: Sql) => Promise<IncomingEvent[]>): Promise<Stored> {
   return underCurrentRouting(ctx, (routing) =>
-    ctx.db.hot.transaction(async (sql) => write(sql, routing, planEvents(routing, await take(sql)))),
+    ctx.db.hot.transaction(async (sql) => write(ctx, sql, routing, planEvents(routing, await take(sql)))),
   );
 }
 
@@ -71,23 +74,87 @@ function planEvents(routing: Routing, events: IncomingEvent[]): PlannedEvent[] {
   }));
 }
 
-async function write(sql: Sql, routing: Routing, candidates: PlannedEvent[]): Promise<Stored> {
+async function write(ctx: Context, sql: Sql, routing: Routing, candidates: PlannedEvent[]): Promise<Stored> {
   if (candidates.length === 0) return new Map();
   const news = candidates.flatMap((item) => item.news ?? []);
   const problems = news.length > 0 ? await lockProblems(sql, news) : undefined;
+  if (problems) recentOf(ctx).setClock(problems.now);
   const planned = problems ? withAudiences(routing, candidates, problems.stored) : candidates;
   const fresh = await insertNew(sql, routing, await gateProgress(sql, routing, planned));
   await noteForWatches(sql, routing.configuration, fresh);
   if (problems) {
-    for (const { event, news, plan, seq = 0 } of fresh) {
-      const pairLabel = configuredLabel(routing.configuration, event.subject.pair);
-      if (news) problems.ledger.note({ seq, event, news, account: plan.account, people: plan.people, pairLabel });
-    }
-    await saveProblems(sql, problems.ledger);
+    const saved = await saveProblems(sql, ledgerOf(routing, problems.stored, problems.now, fresh));
+    recentOf(ctx).remember(saved);
   }
   const caps = new Map(fresh.flatMap(({ plan }) => plan.caps.map((cap) => [cap.laneId, cap] as const)));
   for (const cap of caps.values()) await dropOverflow(sql, cap);
   return new Map(fresh.map(({ event, plan }) => [event, plan]));
+}
+
+function ledgerOf({ configuration }: Routing, stored: Problem[], now: number, fresh: PlannedEvent[]): Ledger {
+  const ledger = new Ledger(stored, now);
+  for (const [index, { event, news, plan, seq = index }] of fresh.entries()) {
+    const pairLabel = configuredLabel(configuration, event.subject.pair);
+    if (news) ledger.note({ seq, event, news, account: plan.account, people: plan.people, pairLabel });
+  }
+  return ledger;
+}
+
+const MOST_RECENT = 2000;
+
+/** The open problems that this process wrote last, and the database's time. */
+const recentOf = perContext(() => {
+  const open = new Map<string, Problem>();
+  let aheadMs = 0;
+  return {
+    open,
+    now: (): number => Date.now() + aheadMs,
+    setClock(now: number): void {
+      aheadMs = now - Date.now();
+    },
+    remember(problems: Problem[]): void {
+      if (open.size > MOST_RECENT) open.clear();
+      for (const problem of problems) {
+        if (problem.closed_at === null) open.set(problem.key, problem);
+        else open.delete(problem.key);
+      }
+    },
+  };
+});
+
+/**
+ * A storm is further reports of problems that this process has just written. It stores them in one statement, since a
+ * transaction that reads the rows first halves the rate of ingest. Gives nothing, and stores nothing, if there is other
+ * news, a duplicate, or a row that someone else has changed.
+ */
+async function writeFurtherReports(
+  ctx: Context,
+  routing: Routing,
+  candidates: PlannedEvent[],
+): Promise<Stored | undefined> {
+  const recent = recentOf(ctx);
+  const known = new Set(
+    candidates.filter(({ news }) => news).map(({ news }) => recent.open.get(news?.report?.key ?? "")),
+  );
+  if (known.has(undefined)) return undefined;
+  const planned = assignIds(candidates, new Map());
+  // An event has no `seq` yet, so its place in the list stands in for that.
+  const ledger = ledgerOf(routing, [...known] as Problem[], recent.now(), planned);
+  if (ledger.escalated.length > 0) return undefined;
+  const problems = ledger.changed();
+  const links = ledger.links.map(({ event_seq, problem, role }) => [
+    planned[event_seq]?.event.event_id,
+    [problem.id, role],
+  ]);
+  const inserted = await insertEvents(ctx.db.hot.sql, routing.version, planned, {
+    problems,
+    links: Object.fromEntries(links),
+  });
+  if (!inserted?.versions) return undefined;
+  recent.remember(problems.map((problem) => ({ ...problem, version: inserted.versions?.[problem.key] })));
+  return new Map(
+    planned.filter(({ event }) => inserted.seqs.has(event.event_id)).map(({ event, plan }) => [event, plan]),
+  );
 }
 
 /**

@@ -4,8 +4,10 @@ import { memoize } from "@/lib/base/memoize";
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
 import type { IncomingEvent } from "@/lib/events/event";
 import { levelOf } from "@/lib/events/level";
+import type { Problem } from "@/lib/problems/change";
 import type { News } from "@/lib/problems/news";
 import type { EventPlan } from "./plan";
+import { asRows, CHANGING } from "./problems";
 import { column, run } from "./statement";
 
 const TYPES = CATALOGUE.filter(({ type }) => levelOf({ type }) === "urgent").map(({ type }) => `'${type}'`);
@@ -27,14 +29,22 @@ const INSERT = `
     select given.event_id, given.type as given_type, found.type
     from unnest(cells(:ids), cells(:types)) as given (event_id, type),
          lateral (select type from events where event_id = given.event_id limit 1) as found),
+  -- Further reports come with their problems as changed. Those rows must still be as they were, and every event new.
+  reported as (select * from jsonb_populate_recordset(null::problems, :problems::jsonb)),
+  unchanged as (
+    select id from problems
+    where id = any(array(select id from reported)) and xmin::text = :versions::jsonb ->> id::text for update),
+  verdict as materialized (
+    select (select holds from current) and (select count(*) from unchanged) = (select count(*) from reported)
+           and not exists (select from known where type <> given_type or exists (select from reported)) as stores),
   stored as (
     insert into events (event_id, type, occurred_at, routing_id, source, scope, data, deliveries,
                         correlation_id, pair_uid, account_provider, account_email, title, message, level, link)
     select * from unnest(
       cells(:ids), cells(:types), cells(:times)::timestamptz[], cells(:plan_ids), cells(:sources), cells(:scopes),
       cells(:data), cells(:counts)::int[], :correlation_ids::text[], :pairs::text[], :providers::text[], :emails::text[],
-      :titles::text[], :messages::text[], :levels::text[], :links::text[])
-    where (select holds from current) and not exists (select from known where type <> given_type)
+      :titles::text[], :messages::text[], :levels::text[], :urls::text[])
+    where (select stores from verdict)
     on conflict (event_id) do nothing
     returning seq, event_id, routing_id, ${IS_URGENT} as urgent),
   planned as (
@@ -49,10 +59,19 @@ const INSERT = `
   stopped as (
     insert into finished_deliveries (event_seq, slot, lane_id, schema_version, priority, created_at, state, category)
     select seq, slot, lane_id, schema_version, priority, now(), 'dead_letter', 'stopped' from planned where stopped),
+  updated as (
+    update problems set (${CHANGING}) = (select ${CHANGING} from reported where reported.id = problems.id)
+    where id = any(array(select id from reported)) and (select stores from verdict)
+    returning key, xmin::text as version),
+  linked as (
+    insert into problem_events (event_seq, problem_id, role)
+    select seq, (link ->> 0)::bigint, link ->> 1
+    from stored, lateral (select :links::jsonb -> event_id as link) given where link is not null),
   explained as (
     insert into routings select key, value from jsonb_each(:explanations::jsonb) on conflict do nothing)
   select holds, (select json_agg(json_build_array(event_id, seq)) from stored) as stored,
          (select json_agg(array[event_id, type]) from known) as known,
+         (select json_object_agg(key, version) from updated) as versions,
          (select count(pg_notify('${CHANNEL}', hint)) from unnest(:hints::text[]) hint) as hints
   from current`;
 
@@ -61,13 +80,26 @@ interface Inserted {
   seqs: Map<string, number>;
   /** The ids that were stored before, each with its event's type. */
   known: [string, string][];
+  /** By key, the new version of each problem. Null if none was changed. */
+  versions: Record<string, string> | null;
+}
+
+/** What further reports change of problems that are open. `links` has each one's problem and role, by its event's id. */
+export interface FurtherReports {
+  problems: Problem[];
+  links: Record<string, [id: number | undefined, role: string]>;
 }
 
 /**
  * Stores events with their deliveries, in one statement. It stores none if an id belongs to another type of event.
  * Gives null, and stores none, when the routing is no longer at `version`.
  */
-export async function insertEvents(sql: Sql, version: number, planned: PlannedEvent[]): Promise<Inserted | null> {
+export async function insertEvents(
+  sql: Sql,
+  version: number,
+  planned: PlannedEvent[],
+  reports?: FurtherReports,
+): Promise<Inserted | null> {
   const plans = [...new Set(planned.map(({ plan }) => plan))];
   /** For text that may hold any character. Most events have little of it, and `unnest` fills a missing column with nulls. */
   const freeText = (textOf: (item: PlannedEvent) => string | null | undefined): unknown[] | null => {
@@ -75,7 +107,11 @@ export async function insertEvents(sql: Sql, version: number, planned: PlannedEv
     return texts.some((text) => typeof text === "string") ? texts : null;
   };
   const unstored = plans.filter(({ stored }) => !stored);
-  type Row = { holds: boolean; stored: [string, number][] | null; known: Inserted["known"] | null };
+  type Row = Pick<Inserted, "versions"> & {
+    holds: boolean;
+    stored: [string, number][] | null;
+    known: Inserted["known"] | null;
+  };
   const [row] = await run<Row>(sql, INSERT, {
     version,
     ids: column(planned, ({ event }) => event.event_id),
@@ -93,12 +129,15 @@ export async function insertEvents(sql: Sql, version: number, planned: PlannedEv
     titles: freeText(({ event }) => event.title),
     messages: freeText(({ event }) => event.message),
     levels: freeText(({ event }) => event.level),
-    links: freeText(({ event }) => event.link),
+    urls: freeText(({ event }) => event.link),
     deliveries: `{${plans.map(deliveriesMember)}}`,
     explanations: JSON.stringify(Object.fromEntries(unstored.map(({ id, explanation }) => [id, explanation]))),
+    problems: reports && asRows(reports.problems),
+    versions: reports && JSON.stringify(Object.fromEntries(reports.problems.map(({ id, version }) => [id, version]))),
+    links: reports && JSON.stringify(reports.links),
     hints: [...hintsFor("lanes", plans), ...hintsFor("priority", plans)],
   });
-  return row?.holds ? { seqs: new Map(row.stored), known: row.known ?? [] } : null;
+  return row?.holds ? { seqs: new Map(row.stored), known: row.known ?? [], versions: row.versions } : null;
 }
 
 /** A plan's deliveries as a member of a JSON object, under its id. */

@@ -1,7 +1,7 @@
 // The statements that change problems with their events, and those that close them without one.
 import type { Sql } from "@/lib/base/db/sql";
 import type { Configuration } from "@/lib/config/configuration";
-import { Ledger, type Problem } from "@/lib/problems/change";
+import type { Ledger, Problem } from "@/lib/problems/change";
 import type { News } from "@/lib/problems/news";
 import { run } from "./statement";
 
@@ -26,18 +26,17 @@ const LOCK = `
   from (select * from latest union all select * from awaiting_sequel) problem`;
 
 /** Reads and locks the problems that this news may change. Needs a transaction. */
-export async function lockProblems(sql: Sql, all: News[]): Promise<{ stored: Problem[]; ledger: Ledger }> {
+export async function lockProblems(sql: Sql, all: News[]): Promise<{ stored: Problem[]; now: number }> {
   const keys = new Set(all.flatMap(({ report, ends }) => (report ? [report.key] : ends.map(({ key }) => key))));
   const senders = new Set(all.filter(({ good }) => good).map(({ sender }) => sender));
   const [row] = await run<{ now: number; problems: Problem[] | null }>(sql, LOCK, {
     keys: [...keys].sort(),
     senders: [...senders],
   });
-  const stored = row?.problems ?? [];
-  return { stored, ledger: new Ledger(stored, Math.ceil(row?.now ?? 0)) };
+  return { stored: row?.problems ?? [], now: Math.ceil(row?.now ?? 0) };
 }
 
-const CHANGING = `source_id, watch_id, lane_id, pair_uid, account_provider, account_email, own, level, event, title,
+export const CHANGING = `source_id, watch_id, lane_id, pair_uid, account_provider, account_email, own, level, event, title,
   message, link, last_at, news_at, count, reopened, acknowledged_at, closed_at, closed_by, turn_seq, audience, for_people`;
 
 /** A new row violates the unique key if another transaction has just opened the same problem. */
@@ -45,17 +44,20 @@ const SAVE = `
   with given as (select * from jsonb_populate_recordset(null::problems, :problems::jsonb)),
   updated as (
     update problems set (${CHANGING}) = (select ${CHANGING} from given where given.id = problems.id)
-    where id = any(array(select id from given))),
+    where id = any(array(select id from given))
+    returning id, key, xmin::text as version),
   inserted as (
     insert into problems (key, generation, sender, one_off, opened_at, ${CHANGING})
     select key, generation, sender, one_off, opened_at, ${CHANGING} from given where id is null
-    returning id, key),
+    returning id, key, xmin::text as version),
   unmuted as (
-    update mutes set until = now() where id > 0 and until > now() and problem_id = any(:escalated::bigint[]))
-  insert into problem_events (event_seq, problem_id, role)
-  select event_seq, coalesce(id, ((select jsonb_object_agg(key, id) from inserted) ->> key)::bigint), role
-  from unnest(:events::bigint[], :ids::bigint[], :keys::text[], :roles::text[]) as link (event_seq, id, key, role)
-  on conflict do nothing`;
+    update mutes set until = now() where id > 0 and until > now() and problem_id = any(:escalated::bigint[])),
+  linked as (
+    insert into problem_events (event_seq, problem_id, role)
+    select event_seq, coalesce(id, ((select jsonb_object_agg(key, id) from inserted) ->> key)::bigint), role
+    from unnest(:events::bigint[], :ids::bigint[], :keys::text[], :roles::text[]) as link (event_seq, id, key, role)
+    on conflict do nothing)
+  select * from updated union all select * from inserted`;
 
 const LAPSE_EXCESS = `
   update problems set closed_at = now(), closed_by = 'lapse'
@@ -64,14 +66,20 @@ const LAPSE_EXCESS = `
       select id from problems where sender = grown.sender and closed_at is null and not own
       order by level = 'urgent' desc, acknowledged_at is null desc, last_at desc, id desc offset ${MOST_OPEN}) excess))`;
 
-export async function saveProblems(sql: Sql, ledger: Ledger): Promise<void> {
+/** For `jsonb_populate_recordset`. */
+export function asRows(problems: Problem[]): string {
+  return JSON.stringify(problems, (name, value) =>
+    TIMES.includes(name) && value !== null ? new Date(value).toISOString() : value,
+  );
+}
+
+/** Gives the rows as they are now, each with its `version`. */
+export async function saveProblems(sql: Sql, ledger: Ledger): Promise<Problem[]> {
   const { links, escalated, grown } = ledger;
   const problems = ledger.changed();
-  if (problems.length === 0) return;
-  const isoTimes = (name: string, value: unknown): unknown =>
-    TIMES.includes(name) && value !== null ? new Date(value as number).toISOString() : value;
-  await run(sql, SAVE, {
-    problems: JSON.stringify(problems, isoTimes),
+  if (problems.length === 0) return [];
+  const saved = await run<Pick<Problem, "id" | "key" | "version">>(sql, SAVE, {
+    problems: asRows(problems),
     escalated,
     events: links.map(({ event_seq }) => event_seq),
     ids: links.map(({ problem }) => problem.id),
@@ -79,6 +87,9 @@ export async function saveProblems(sql: Sql, ledger: Ledger): Promise<void> {
     roles: links.map(({ role }) => role),
   });
   if (grown.size > 0) await run(sql, LAPSE_EXCESS, { senders: [...grown] });
+  // Of two rows with one key, the later generation comes last in both lists.
+  const byKey = new Map(problems.map((problem) => [problem.key, problem]));
+  return saved.map((row) => ({ ...(byKey.get(row.key) as Problem), ...row }));
 }
 
 const LAPSE_OLD = `

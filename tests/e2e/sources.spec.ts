@@ -91,6 +91,6 @@ test("a cron job gets an address, is heard, goes quiet and is told of", async ({
   await page.getByRole("checkbox", { name: "A miss is urgent" }).click();
   await page.getByRole("button", { name: "Add watch" }).click();
   await expect(ups).toContainText("Expects ups.* every day");
-  await page.keyboard.press("Escape");
+  await ups.getByRole("button", { name: "Close" }).click();
   await expect(rowsOf(page, "Watches")).toHaveText([/ups.*Urgent.*Waiting/]);
 });

@@ -126,3 +126,15 @@ test("transactions that open one problem at the same moment count every report",
   await Promise.all(Array.from({ length: 12 }, store));
   expect(await app.rows()).toMatchObject([{ count: 12 }]);
 });
+
+test("further reports are counted and linked, and see what someone else has done to the row meanwhile", async () => {
+  const { post, rows, sql } = await start();
+  for (const message of ["One", "Two", "Three"]) await post(raid("problem", { message }), { event: "a.b" });
+  expect(await rows()).toMatchObject([{ count: 3, message: "Three" }]);
+  await sql("update problems set closed_at = now() - interval '1 hour', closed_by = 'operator'");
+  await post(raid("problem"));
+  await post(raid("problem", { event_id: "twice" }), raid("problem", { event_id: "twice" }));
+  await post(raid("problem", { event_id: "twice", message: "A duplicate" }), raid("problem"));
+  expect(await rows()).toMatchObject([{ count: 3 }, { count: 3, closed_at: null }]);
+  expect(await sql("select count(*) from problem_events group by problem_id")).toEqual([{ count: 3 }, { count: 3 }]);
+});
