@@ -33,13 +33,12 @@ const LEVEL_WORDS = new Map(
 
 /** Takes any values and refuses none: long text is cut, and what cannot be used is left out. */
 export function readWording(given: Partial<Record<keyof Wording, unknown>>): Wording {
-  const read = {
+  return {
     title: readText(given.title, LONGEST.title),
     message: readText(given.message, LONGEST.message),
     level: readText(given.level, 100) ? (levelNamed(given.level) ?? "info") : undefined,
     link: readLink(given.link),
   };
-  return Object.fromEntries(Object.entries(read).filter(([, value]) => value));
 }
 
 /** The level that a word such as `error` stands for, if it is a known one. */

@@ -26,8 +26,6 @@ interface CommitQueue {
 
 /** One commit takes requests until it holds this many characters. */
 const COMMIT_SIZE = 1_000_000;
-/** So few requests always share a commit. */
-const SMALL_GROUP = 16;
 
 /** A request that is larger than that is slow to write, and has a queue apart so that the others do not wait for it. */
 const commitQueuesOf = perContext(
@@ -79,23 +77,17 @@ export async function acceptEvents(ctx: Context, events: IncomingEvent[]): Promi
 async function writeAll(ctx: Context, commits: CommitQueue): Promise<void> {
   commits.writing = true;
   await abreast();
-  for (let group = takeGroup(commits.waiting, 0); group.length > 0; group = takeGroup(commits.waiting, group.length)) {
-    await commit(ctx, commits, group);
-  }
+  while (commits.waiting.length > 0) await commit(ctx, commits, takeGroup(commits.waiting));
   commits.writing = false;
 }
 
-/**
- * Those who were just `answered` may come straight back. With at most half of them all in a commit, the database stores
- * one half while this process sees to the other; else each would wait for the other in turn.
- */
-function takeGroup(waiting: WaitingRequest[], answered: number): WaitingRequest[] {
-  const most = Math.max(SMALL_GROUP, (waiting.length + answered) / 2);
+/** The requests of the next commit. */
+function takeGroup(waiting: WaitingRequest[]): WaitingRequest[] {
   let size = 0;
   let count = 0;
   for (const request of waiting) {
     size += request.size;
-    if (count > 0 && (size > COMMIT_SIZE || count >= most)) break;
+    if (count > 0 && size > COMMIT_SIZE) break;
     count++;
   }
   return waiting.splice(0, count);

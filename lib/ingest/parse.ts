@@ -32,7 +32,8 @@ export function parseEvents(text: string, now: number, requestId?: string): Inco
     if (result.success) {
       const scope = known ?? cacheScope(scopeText, readScope(result.data.scope ?? {}));
       const event = toEvent(result.data, members, scope, now, requestId);
-      parsed.push(WORDING.some((name) => members.has(name)) ? { ...event, ...readWording(values) } : event);
+      // A spread would give each event a shape of its own, which slows all that reads it.
+      parsed.push(WORDING.some((name) => members.has(name)) ? Object.assign(event, readWording(values)) : event);
     }
     for (const { path, message } of result.error?.issues ?? []) {
       errors.push({ path: (isArray ? [index, ...path] : path).join("."), message });

@@ -142,14 +142,9 @@ async function writeFurtherReports(
   const ledger = ledgerOf(routing, [...known] as Problem[], recent.now(), planned);
   if (ledger.escalated.length > 0) return undefined;
   const problems = ledger.changed();
-  const links = ledger.links.map(({ event_seq, problem, role }) => [
-    planned[event_seq]?.event.event_id,
-    [problem.id, role],
-  ]);
-  const inserted = await insertEvents(ctx.db.hot.sql, routing.version, planned, {
-    problems,
-    links: Object.fromEntries(links),
-  });
+  const idAt = (place: number): string => (planned[place] as PlannedEvent).event.event_id;
+  const links = ledger.links.map(({ event_seq, problem, role }) => ({ event_id: idAt(event_seq), problem, role }));
+  const inserted = await insertEvents(ctx.db.hot.sql, routing.version, planned, { problems, links });
   if (!inserted?.versions) return undefined;
   recent.remember(problems.map((problem) => ({ ...problem, version: inserted.versions?.[problem.key] })));
   return new Map(

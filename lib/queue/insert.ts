@@ -43,7 +43,7 @@ const INSERT = `
     select * from unnest(
       cells(:ids), cells(:types), cells(:times)::timestamptz[], cells(:plan_ids), cells(:sources), cells(:scopes),
       cells(:data), cells(:counts)::int[], :correlation_ids::text[], :pairs::text[], :providers::text[], :emails::text[],
-      :titles::text[], :messages::text[], :levels::text[], :urls::text[])
+      :titles::text[], :messages::text[], cells(:levels), :urls::text[])
     where (select stores from verdict)
     on conflict (event_id) do nothing
     returning seq, event_id, routing_id, ${IS_URGENT} as urgent),
@@ -84,10 +84,10 @@ interface Inserted {
   versions: Record<string, string> | null;
 }
 
-/** What further reports change of problems that are open. `links` has each one's problem and role, by its event's id. */
+/** What further reports change of problems that are open. */
 export interface FurtherReports {
   problems: Problem[];
-  links: Record<string, [id: number | undefined, role: string]>;
+  links: { event_id: string; problem: Problem; role: string }[];
 }
 
 /**
@@ -128,13 +128,16 @@ export async function insertEvents(
     emails: freeText(({ plan }) => plan.account?.email.toLowerCase()),
     titles: freeText(({ event }) => event.title),
     messages: freeText(({ event }) => event.message),
-    levels: freeText(({ event }) => event.level),
+    levels: column(planned, ({ event }) => event.level),
     urls: freeText(({ event }) => event.link),
     deliveries: `{${plans.map(deliveriesMember)}}`,
     explanations: JSON.stringify(Object.fromEntries(unstored.map(({ id, explanation }) => [id, explanation]))),
     problems: reports && asRows(reports.problems),
     versions: reports && JSON.stringify(Object.fromEntries(reports.problems.map(({ id, version }) => [id, version]))),
-    links: reports && JSON.stringify(reports.links),
+    // Written as text: an object with ever new keys is slow to make.
+    links:
+      reports &&
+      `{${reports.links.map(({ event_id, problem, role }) => `${JSON.stringify(event_id)}:[${problem.id},"${role}"]`)}}`,
     hints: [...hintsFor("lanes", plans), ...hintsFor("priority", plans)],
   });
   return row?.holds ? { seqs: new Map(row.stored), known: row.known ?? [], versions: row.versions } : null;

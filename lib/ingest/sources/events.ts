@@ -30,8 +30,8 @@ export function eventsOf(
     throw invalid([{ path: "", message: "The batch is over the limit of 1,000 events. Send it in parts." }]);
   }
   const shared = {
-    ...scopeOf(configuration, source),
     via: source,
+    ...scopeOf(configuration, source),
     occurred_at: new Date(request.now).toISOString(),
     correlation_id: storable(request.header("x-request-id").slice(0, 1024)) ?? null,
   };
@@ -47,8 +47,8 @@ export function eventsOf(
     const stated =
       event.level ?? levelNamed(request.query.get("level")) ?? (namesFailure(type) ? "problem" : undefined);
     const level = stated ?? (isFreeText ? usualLevel(source) : undefined);
+    // A spread at the start would give each event a shape of its own, which slows all that reads it.
     return {
-      ...shared,
       event_id: event.id ? eventId(source, event.id) : randomUUID(),
       source: JSON.stringify({
         app: source.name,
@@ -60,6 +60,7 @@ export function eventsOf(
       }),
       type,
       data,
+      ...shared,
       ...readWording({
         title: title || `${source.name}: ${firstLine(message || gistOf(event, data)) ?? "a message with no text"}`,
         message,
