@@ -26,7 +26,7 @@ function number(statement: string): { text: string; names: string[] } {
   return { text, names };
 }
 
-export type Cell = string | number | null | undefined;
+type Cell = string | number | null | undefined;
 
 /**
  * Many rows reach a statement cheapest as one text for each column, which the SQL function `cells` splits again: arrays
