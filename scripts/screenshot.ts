@@ -1,4 +1,4 @@
-// Makes the README's picture from the demo: `node scripts/build.js && npx tsx scripts/screenshot.ts`.
+// Makes the manual's pictures from the demo: `node scripts/build.js && npx tsx scripts/screenshot.ts`.
 import { chromium } from "@playwright/test";
 import { browserUrl, launchOptions, signIn } from "../tests/e2e/support/browser";
 import { createInstall } from "../tests/support/processes";
@@ -19,6 +19,11 @@ try {
   for (const text of ["acknowledged", "Offsite backup", "Target down"]) await troubles.getByText(text).waitFor();
   await page.mouse.move(0, 0);
   await page.screenshot({ path: "docs/images/health.png" });
+  await page.setViewportSize({ width: 1440, height: 560 });
+  await page.goto("/dead-letters");
+  await page.getByRole("button", { name: /^Replay/ }).first().waitFor();
+  await page.getByText("HTTP 422").first().waitFor();
+  await page.screenshot({ path: "docs/images/dead-letters.png" });
 } finally {
   await browser.close();
   await install.close();
