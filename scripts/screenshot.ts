@@ -21,9 +21,12 @@ try {
   await page.screenshot({ path: "docs/images/health.png" });
   await page.setViewportSize({ width: 1440, height: 560 });
   await page.goto("/dead-letters");
-  await page.getByRole("button", { name: /^Replay/ }).first().waitFor();
+  await page
+    .getByRole("button", { name: /^Replay/ })
+    .first()
+    .waitFor();
   await page.getByText("HTTP 422").first().waitFor();
-  await page.screenshot({ path: "docs/images/dead-letters.png" });
+  await page.screenshot({ path: "docs/images/dead-letters.png", clip: { x: 216, y: 50, width: 1224, height: 280 } });
 } finally {
   await browser.close();
   await install.close();

@@ -349,7 +349,7 @@ test("an upgrade tells a missed watch again, and counts the events that no worke
       drop table watch_signs, outages;
       alter table watches drop retell, drop started_at, drop failure_id, drop run_seconds;
       alter table watch_clock drop serving_at, drop set_back_ms, add read_until timestamptz default now(), add resumed_at date;
-      ${readFileSync("prisma/migrations/0026_jobs.sql", "utf8")}`),
+      ${readFileSync("prisma/migrations/0025_jobs.sql", "utf8")}`),
   );
   await app.check();
   expect(await app.open()).toMatchObject([{ title: "Gone quiet: sync" }]);
