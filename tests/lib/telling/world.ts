@@ -14,7 +14,7 @@ export const MINUTE = 60_000;
  */
 export function tellingWorld(fields = {}) {
   const world = { now: Date.UTC(2026, 0, 5, 12), mutes: [], messages: [], ended: [], waiting: [], service: () => "ok" };
-  const [problems, tellings, budgets] = [new Map(), new Map(), new Map()];
+  const [problems, tellings, budgets, saids] = [new Map(), new Map(), new Map(), new Map()];
   let [routing, target, seq, lastId, wakeAt] = [undefined, undefined, 0, 0, 0];
 
   function edit(more) {
@@ -33,7 +33,8 @@ export function tellingWorld(fields = {}) {
   }
   edit();
 
-  function queue(event_seq, said, more = {}) {
+  function queue(event_seq, more = {}) {
+    const said = saids.get(event_seq);
     const times = { due_at: world.now, created_at: world.now, aged_from: world.now };
     world.waiting.push({ said, delivery: { event_seq, slot: ++lastId, replays: 0, held: null, ...times, ...more } });
     wakeAt = 0;
@@ -57,15 +58,16 @@ export function tellingWorld(fields = {}) {
     for (const { event_seq, problem, role } of ledger.links) linksOf.get(event_seq).push({ key: problem.key, role });
     for (const one of noted) {
       const said = saidBy(one.event, linksOf.get(one.seq), target, { ...routing, pathKey: Buffer.alloc(32) });
-      queue(one.seq, { ...said, event: one.event });
+      saids.set(one.seq, { ...said, event: one.event });
+      queue(one.seq);
     }
   }
 
   function remind() {
-    for (const { topic, open, event_seq, said } of tellings.values()) {
+    for (const { topic, open, event_seq } of tellings.values()) {
       const problem = problems.get(topic);
       const waits = world.waiting.some(({ delivery }) => delivery.event_seq === event_seq);
-      if (open && !problem.closed_at && !problem.acknowledged_at && !waits) queue(event_seq, said, { reminder: true });
+      if (open && !problem.closed_at && !problem.acknowledged_at && !waits) queue(event_seq, { reminder: true });
     }
   }
 
@@ -100,8 +102,7 @@ export function tellingWorld(fields = {}) {
   }
 
   function attempt({ waiters, framing, turns, tellings: told, budgets: spent }) {
-    const saidIn = ({ event_seq }) => waiters.find(({ delivery }) => delivery.event_seq === event_seq).said;
-    for (const turn of turns) tellings.set(turn.topic, { ...turn, said: saidIn(turn), unsure: true });
+    for (const turn of turns) tellings.set(turn.topic, { ...turn, unsure: true });
     const { event } = waiters[0].said;
     const message = { ...messageFor({ ...event, framing }), id: framing.summary?.id ?? event.event_id, at: world.now };
     const answer = world.service(message);
@@ -110,7 +111,7 @@ export function tellingWorld(fields = {}) {
     const end = answer === "ok" ? { state: "delivered" } : { state: "retrying", due_at: world.now + 5000 };
     settle(waiters.map(({ delivery: { slot } }) => ({ slot, ...end })));
     if (answer !== "ok") return;
-    for (const telling of told) tellings.set(telling.topic, { ...telling, said: saidIn(telling) });
+    for (const telling of told) tellings.set(telling.topic, telling);
     for (const budget of spent) budgets.set(budget.sender, budget);
   }
 
