@@ -127,7 +127,9 @@ function spentOn(topics: Topic[], parcel: Topic[], released: Topic[], { now, bud
     (urgent.length > 0 ? urgent : topics).map((topic) => [budgetOf(topic, budgets).sender, topic]),
   );
   const [sent, meant] = [new Set(topics), new Set(parcel)];
-  const byBudget = ({ waiters }: Topic): boolean => waiters.some(({ delivery }) => delivery.held === "budget");
+  // What the lesser budget held before it became urgent says nothing of an urgent storm.
+  const byBudget = ({ waiters, level }: Topic): boolean =>
+    waiters.some(({ delivery, said }) => delivery.held === "budget" && (level !== "urgent" || said.level === level));
   return [...payers].map(([sender, payer]) => {
     const ready = released.filter((topic) => budgetOf(topic, budgets).sender === sender);
     return spend(budgetOf(payer, budgets), payer.target, {

@@ -43,7 +43,7 @@ export function planRound(waiters: Waiter[], situation: Situation, { may, isBusy
   const released = free.filter((topic) => resting || retryAt(topic) <= now);
   const parcels = parcelsOf(released, situation).map((parcel) => ({ parcel, rank: rankOf(parcel, resting) }));
   const next = parcels.find(({ rank }) => may.includes(rank));
-  const message = next && { rank: next.rank, ...compose(withRiders(next.parcel, topics), released, situation) };
+  const message = next && { rank: next.rank, ...compose(withRiders(next.parcel, topics, now), released, situation) };
 
   // A delivery may be in two topics. The first decides, or each round would undo the last.
   const decided = new Set(message?.waiters);
@@ -137,7 +137,7 @@ function rankOf(parcel: Topic[], resting: boolean): Rank {
 }
 
 /** A message takes along what the budget holds of the same request, and repeats that go on and on join other repeats. */
-function withRiders(parcel: Topic[], topics: Topic[]): Topic[] {
+function withRiders(parcel: Topic[], topics: Topic[], now: number): Topic[] {
   const [first] = parcel as [Topic];
   const commits = new Set(parcel.filter(({ says }) => says !== "event").map(commitOf));
   const hasRepeats = parcel.some((topic) => topic.isRepeat && wasHeld(topic));
@@ -145,7 +145,8 @@ function withRiders(parcel: Topic[], topics: Topic[]): Topic[] {
     const { ruling, lead, says, told, isRepeat } = topic;
     if (!ruling || "drop" in ruling || lead.said.request !== first.lead.said.request) return false;
     if (ruling.hold === "budget") return says !== "event" && commits.has(commitOf(topic));
-    return ruling.hold === "repeat" && hasRepeats && isRepeat && !!told?.repeats && isUrgent(topic) === isUrgent(first);
+    const hasHadWindow = !!told?.repeats && now >= told.told_at + topic.target.collapse_seconds * 1000;
+    return ruling.hold === "repeat" && hasRepeats && isRepeat && hasHadWindow && isUrgent(topic) === isUrgent(first);
   };
   return [...parcel, ...topics.filter(rides)];
 }

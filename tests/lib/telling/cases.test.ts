@@ -229,3 +229,9 @@ test("a target with a delay that was told of a one-off gets its sender's next go
   oneAfterAnother(world, [{ type: "nas.message", title: "Scrub done", level: "good" }]);
   expect(world.titles()).toEqual(["NAS", "Scrub done"]);
 });
+
+test("a problem that the budget held, and that becomes urgent, starts no storm of urgent ones", () => {
+  const world = tellingWorld({ messages_per_minute: 2 });
+  oneAfterAnother(world, [down("a"), down("b"), down("c"), down("c", "urgent"), down("d", "urgent")]);
+  expect(world.titles().at(-1)).toBe("d is down");
+});
