@@ -149,3 +149,32 @@ test.each(LATER_FORMATS)("a $kind of format $format opens whole, and goes on sen
     .poll(() => receiver.requests.find(({ path, json }) => path === "/bus" && json.title === "Disk is cool")?.headers)
     .toMatchObject({ authorization: "Bearer sealed-token", "webhook-signature": expect.any(String) });
 });
+
+test.each(Object.keys(LOADERS))("a %s of format 5 opens whole, with its problems and what was told", async (kind) => {
+  const [JOB_PATH, ACK_PATH] = ["/in/a29b6e58940130a3a5bad05e65ddbc76", "/ack/k-RLQtvmMWYIaNt4hyrm6xpu"];
+  const { app, listed, resumePaused } = await open(5, kind);
+  // As if it had been stored a moment ago.
+  await app.sql(`update waiting_deliveries set aged_from = now(); update mutes set until = now() + interval '1 hour';
+                 update problems set opened_at = now(), last_at = now(); update tellings set told_at = now();
+                 update ack_links set expires_at = now() + interval '1 hour'; update watches set due_at = now() + interval '1 day'`);
+
+  expect(await listed("/api/targets", "name")).toEqual(["mail", "paused", "phone"]);
+  expect(await listed("/api/mutes", "text")).toEqual(["srv1"]);
+  expect((await app.ok("GET", "/api/problems")).items).toMatchObject([
+    { title: "raid urgent", count: 2, told: ["phone"], acknowledged_at: null },
+    { title: "srv1 problem", told: [], muted_until: expect.any(String) },
+    { source: "dump", message: "no space", acknowledged_at: expect.any(String) },
+  ]);
+  expect((await app.ok("GET", "/api/watches")).items).toMatchObject([{ cron: "30 2 * * *", job: { state: "failed" } }]);
+  await app.ok("PUT", "/api/config", await app.ok("GET", "/api/config"));
+
+  const receiver = await resumePaused();
+  await expect.poll(() => receiver.ids("/paused")).toEqual(["raid-1", expect.any(String), "raid-2", "srv1"]);
+  await app.sql("update problems set opened_at = now() - interval '1 hour'");
+  await expect.poll(() => receiver.ids("/message?token=sealed-token")).toHaveLength(1);
+  expect((await fetch(app.url + ACK_PATH, { method: "POST" })).status).toBe(200);
+  await fetch(app.url + JOB_PATH);
+  await expect
+    .poll(() => receiver.requests.filter(({ path }) => path === "/").map(({ json }) => json.title))
+    .toEqual(["dump ran"]);
+});
