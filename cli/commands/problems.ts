@@ -24,7 +24,7 @@ export function addProblemCommands(program: Command): void {
 
   const mutes = program.command("mute").description("for a time, tell people nothing that matches: mute srv1 --for 2h");
   command(mutes, "add [text]", "mute what has this word in its title, source, watch or pair", { isDefault: true })
-    .requiredOption("--for <time>", "such as 30m, 2h or 7d", seconds)
+    .requiredOption("--for <time>", "such as 30m, 2h or 7d", withUnit)
     .option("--problem <id>", "only one problem")
     .option("--source <name>", "only what comes from one source")
     .addOption(scopeOption("only one account:<provider>:<email> or pair:<uid>; global is everything"))
@@ -107,4 +107,9 @@ async function listMutes(options: OutputOptions): Promise<void> {
 async function lift(id: string, options: OutputOptions): Promise<void> {
   await (await connect()).call("DELETE /api/mutes/{id}", { params: { id } });
   show(options, { id }, () => say(`Lifted mute ${id}.`));
+}
+
+/** A bare 2 is far more likely meant as hours than as seconds. */
+function withUnit(text: string): number {
+  return seconds(/\d$/.test(text) ? "" : text);
 }

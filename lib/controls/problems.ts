@@ -58,6 +58,8 @@ export function closeProblem(ctx: Context, actor: Actor, id: string): Promise<vo
       );
     }
     await tx.sql("update problems set closed_at = now(), closed_by = 'operator' where id = $1", [problem.id]);
+    // People may now believe it over, so its next report is news to them and no repeat.
+    await tx.sql("update tellings set unsure = true where problem_id = $1 and open", [problem.id]);
     await audit(tx, actor, "problem.close", problem);
   });
 }

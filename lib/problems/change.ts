@@ -45,8 +45,8 @@ export interface Problem {
 }
 
 /**
- * What an event is to a problem. `restated`: a report in which Alertmanager says nothing new. `sequel`: the sender's
- * first good news after a one-off, which stays open. `stale`: it occurred before the problem's latest news.
+ * What an event is to a problem. `restated`: a report in which Alertmanager says nothing new. `sequel`: good news
+ * that leaves the problem open, as its sender's first after a one-off does. `stale`: it occurred before the problem's latest news.
  */
 export type EventRole = "report" | "restated" | "end" | "sequel" | "stale";
 
@@ -142,6 +142,7 @@ export class Ledger {
     const at = Date.parse(noted.event.occurred_at);
     if (this.#isStale(problem, earlierMs ? Math.min(at, this.now) - earlierMs : at)) {
       if (isMain) this.#link(noted, problem, "stale");
+      else if (problem.closed_at === null) this.#link(noted, problem, "sequel");
       return;
     }
     const left = problem.audience.filter((lane) => !noted.people.includes(lane));

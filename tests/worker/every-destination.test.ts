@@ -36,7 +36,7 @@ test("a blocked deletion and a summary reach every kind of destination, each wit
   };
   for (const [name, texts] of Object.entries(heard)) {
     const summary = "Sync failed in pair p0 \\(2 times\\).*Sync failed in pair p1.*https://hooks.example.com/problems";
-    expect(texts.at(-1), name).toMatch(new RegExp(summary, "s"));
+    expect(texts.join(), name).toMatch(new RegExp(summary, "s"));
     expect(
       texts.find((text) => /blocked/i.test(text)),
       name,

@@ -85,7 +85,7 @@ test("a replay always sends, says so if its problem is over, and stripped words 
   expect(ntfy.messages.map(({ title, priority }) => [title, priority])).toEqual([
     ["Urgent problem: nas.raid", 5],
     ["Urgent problem: nas.raid", 5],
-    ["nas.raid", 3],
+    ["Good news: nas.raid", 3],
     ["Over: Urgent problem: nas.raid", 3],
   ]);
 });

@@ -229,3 +229,12 @@ test("good news does not name a one-off whose account keeps its words back", asy
   await post({ event: "backup.done", level: "good" });
   await expect.poll(() => phone.messages[1]?.message).toMatch(/^Still open: 1 earlier problem of this sender/);
 });
+
+test("a problem that returns after it was closed by hand is told at once", async () => {
+  const { phone, post, ok, problem, held } = await start({ phone: {} });
+  await post(state("leak", "urgent"));
+  await expect.poll(async () => [phone.messages.length, await held()]).toEqual([1, []]);
+  await ok("POST", `/api/problems/${(await problem("leak urgent")).id}/close`);
+  await post(state("leak", "urgent"));
+  await expect.poll(phone.titles).toEqual(["leak urgent", "leak urgent"]);
+});

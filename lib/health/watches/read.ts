@@ -83,7 +83,7 @@ export async function readWatches(
 }
 
 const UNHEARD =
-  "Nobody would be told if it is missed. That takes a working target with ** or tierhook.watch.* in its events.";
+  "Nobody would be told if it is missed. That takes a working target with ** or tierhook.watch.* in its events, and a min_level that the miss reaches.";
 const IDLE = "The sync daemon sends sync.completed only when a file has changed, so an idle folder counts as missed.";
 
 function jobState({ settings, state, started_at, missed_at, failure_id, now }: Row): JobView["state"] {

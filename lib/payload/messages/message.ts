@@ -54,7 +54,11 @@ export type LabelledEvent = StoredEvent & {
   isStripped?: boolean;
 };
 
-const HOW_BAD: Partial<Record<EventLevel, string>> = { problem: "Problem", urgent: "Urgent problem" };
+const HOW_BAD: Partial<Record<EventLevel, string>> = {
+  good: "Good news",
+  problem: "Problem",
+  urgent: "Urgent problem",
+};
 
 const WRITERS = new Map(Object.entries({ ...SYNC_WRITERS, ...OWN_WRITERS }));
 

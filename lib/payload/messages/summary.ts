@@ -167,15 +167,15 @@ function aboutMany(entries: Entry[], { limit = 20_000, isLast }: SummaryOptions)
 function headline(worst: Entry | undefined, over: Entry[], events: Entry[]): { title: string; level: EventLevel } {
   if (worst) return { title: worst.title, level: worst.level };
   const [ended] = over;
-  if (ended)
-    return {
-      title: over.length === 1 ? nameOf(ended) : `${plural(over.length, "problem is", "problems are")} over`,
-      level: "good",
-    };
   // A tick on a digest would say that all of it is good news.
-  const first =
-    events.find(({ unrated }) => unrated) ?? events.find(({ level }) => level === "info") ?? (events[0] as Entry);
-  return { title: cut(`${plural(total(events), "message")}: ${nameOf(first)}, and more`, 250), level: first.level };
+  const mayBeBad = events.find(({ unrated }) => unrated);
+  if (ended && !mayBeBad) {
+    const title = over.length === 1 ? nameOf(ended) : `${plural(over.length, "problem is", "problems are")} over`;
+    return { title, level: over.some(({ stillOpen }) => stillOpen) ? "info" : "good" };
+  }
+  const first = mayBeBad ?? events.find(({ level }) => level === "info") ?? (events[0] as Entry);
+  const title = `${plural(total(events) + over.length, "message")}: ${nameOf(first)}, and more`;
+  return { title: cut(title, 250), level: first.level };
 }
 
 /** Free text may be bad news, so it comes first and keeps a line of its text. */

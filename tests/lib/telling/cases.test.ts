@@ -235,3 +235,21 @@ test("a problem that the budget held, and that becomes urgent, starts no storm o
   oneAfterAnother(world, [down("a"), down("b"), down("c"), down("c", "urgent"), down("d", "urgent")]);
   expect(world.titles().at(-1)).toBe("d is down");
 });
+
+test("a sync that began before a deletion was blocked says that this is still open", () => {
+  const world = tellingWorld();
+  const long = { ...sync("sync.completed"), data: '{"duration_seconds": 600}' };
+  oneAfterAnother(world, [sync("deletion.blocked"), sync("sync.failed"), long]);
+  expect(world.messages[2]).toMatchObject({
+    level: "info",
+    body: expect.stringContaining("Still open: deletion.blocked"),
+  });
+});
+
+test("a digest with free text that may be bad news has no tick", () => {
+  const world = tellingWorld(UNTIL_ONE);
+  const text = { type: "nas.message", title: "Storage", message: "Disk 3 FAILED", source: '{"unrated":true}' };
+  oneAfterAnother(world, [down("r"), up("r"), text]);
+  world.pass(2 * HOUR);
+  expect(world.messages).toMatchObject([{ title: "2 messages: Storage, and more", level: "info" }]);
+});
