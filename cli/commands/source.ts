@@ -9,6 +9,7 @@ import type { KindName } from "@/lib/sources";
 import { filledIn, LEVEL_WORDS, levelOfSource, runsInWords } from "@/server/api/source-words";
 import { connect } from "../api";
 import { localTime, type OutputOptions, say, sayTable, show } from "../output";
+import { confirmCautions } from "../write-with-care";
 import { command, scopeOption } from "./options";
 import { type ScheduleOptions, scheduleOf, withSchedule } from "./watch";
 
@@ -177,6 +178,8 @@ async function rotate(id: string, { atOnce, ...options }: OutputOptions & { atOn
 }
 
 async function remove(id: string, options: OutputOptions): Promise<void> {
-  await (await connect()).call("DELETE /api/sources/{id}", { params: { id } });
+  const api = await connect();
+  await confirmCautions(await api.call("GET /api/sources/{id}/deletion", { params: { id } }));
+  await api.call("DELETE /api/sources/{id}", { params: { id } });
   show(options, { id }, () => say(`Removed the source ${id}.`));
 }

@@ -3,7 +3,8 @@
 import { Pencil, RefreshCw, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
-import { refreshAll, useAction } from "@/components/api/use-api";
+import { refreshAll, useAction, useApi } from "@/components/api/use-api";
+import { Cautions } from "@/components/config/diff";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/confirm";
 import { Field } from "@/components/ui/field";
@@ -90,9 +91,15 @@ export function SourceActions({ source, watches, onDeleted }: Props): ReactNode 
           onConfirm={remove}
           onClose={close}
         >
+          <DeletionCautions id={source.id} />
           {own.length > 0 && <p>These watches are deleted with it: {own.map((watch) => watch.name).join(", ")}.</p>}
         </Confirm>
       )}
     </>
   );
+}
+
+function DeletionCautions({ id }: { id: string }): ReactNode {
+  const { data } = useApi("GET /api/sources/{id}/deletion", { params: { id } });
+  return data && <Cautions diff={data} />;
 }

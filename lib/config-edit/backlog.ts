@@ -54,7 +54,9 @@ export async function backlogCautions(
   const fateOf = (group: BacklogGroup): EffectiveTarget | null | "stays" => {
     const delivery = { ...group, subject: { pair: group.pair_uid, account: accountOf(group) } };
     const [was, is] = [before, changed].map((configuration) => routeStored(configuration, delivery).target);
-    if (!is || lanes.get(is.target_key)?.state === "disabled") return null;
+    // A lane whose target is left with no events sends nothing, not even what a former source had queued.
+    const fires = is && lanesOf(after).get(is.target_key)?.uses.length;
+    if (!is || !fires || lanes.get(is.target_key)?.state === "disabled") return null;
     return was && isDeepStrictEqual(testsOf(was), testsOf(is)) ? "stays" : is;
   };
 

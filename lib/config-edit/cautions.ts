@@ -109,8 +109,8 @@ function untold(before: Configuration, after: Configuration): string[] {
   ];
 }
 
-/** The credentials and inherited headers that go to a host for which they were not given. */
-export function carriedAlong({ outcome: { target }, precedents, entry }: Touched): string[] {
+/** The credentials and headers that go to a host for which they were not given. */
+export function carriedAlong({ outcome: { target }, precedents }: Touched): string[] {
   const isCarried = (secretIn: (one: EffectiveTarget) => unknown): boolean => {
     const givers = precedents
       .map((one) => one.target)
@@ -120,8 +120,8 @@ export function carriedAlong({ outcome: { target }, precedents, entry }: Touched
     return secretIn(target) !== undefined && givers.length > 0 && !givers.some(isKnownTo);
   };
   const fields = credentialsInUse(target).filter((field) => isCarried((one) => secretOf(one, field)));
-  const headers = Object.keys(isOfUse("headers", target.url) ? target.headers : {}).filter(
-    (name) => !entry?.headers?.[name] && isCarried((one) => one.headers[name]),
+  const headers = Object.keys(isOfUse("headers", target.url) ? target.headers : {}).filter((name) =>
+    isCarried((one) => one.headers[name]),
   );
   return [...fields.map(wordsFor), ...headers.map((name) => `the header ${name}`)];
 }

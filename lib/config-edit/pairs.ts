@@ -8,6 +8,7 @@ import type { Page, PageQuery } from "@/lib/base/paging";
 import type { Actor } from "@/lib/base/roles";
 import { anyText, line } from "@/lib/base/text";
 import type { Configuration, Pair } from "@/lib/config/configuration";
+import { withComparisons } from "@/lib/config/edits";
 import { placeOf } from "@/lib/config/place";
 import { accountScope, pairScope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
@@ -116,7 +117,14 @@ export async function patchPair(
       const known = requirePair(configuration, uid);
       refuseIfManaged(configuration, pairScope(uid));
       checkAccount(configuration, known, fields);
-      return { after: withPair(configuration, editedPair(uid, known, fields)) };
+      const pair = editedPair(uid, known, fields);
+      // While another pair has the old label, a condition may mean that one.
+      const isShared = [...configuration.pairs.values()].some(
+        (other) => other !== known && other.label === known.label,
+      );
+      const relabelled = (variable: string, text: string): string =>
+        variable === "scope.pair_label" && text && text === known.label && !isShared ? pair.label || text : text;
+      return { after: withComparisons(withPair(configuration, pair), relabelled) };
     },
   });
   return pairView(after, requirePair(after, uid));

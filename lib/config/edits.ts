@@ -40,3 +40,28 @@ export function entryAt(configuration: Configuration, scope: Scope, name: string
 export function changedKeys<Key>(before: ReadonlyMap<Key, unknown>, after: ReadonlyMap<Key, unknown>): Key[] {
   return [...new Set([...before.keys(), ...after.keys()])].filter((key) => before.get(key) !== after.get(key));
 }
+
+/**
+ * Lets conditions follow a new name: `edit` gets each variable that one compares with a quoted text, and that text.
+ * Levels that the configuration file owns stay as they are.
+ */
+export function withComparisons(
+  configuration: Configuration,
+  edit: (variable: string, text: string) => string,
+): Configuration {
+  const edited = (when: string): string =>
+    when.replace(/([\w.]+)(\s*(?:==|!=|contains)\s*)(["'])(.*?)\3/g, (whole, variable, operator, _quote, text) => {
+      const now = edit(variable, text);
+      // Liquid has no escapes, so a text needs the quote that it does not hold.
+      const quote = ['"', "'"].find((one) => !now.includes(one));
+      return now === text || !quote ? whole : variable + operator + quote + now + quote;
+    });
+  const blocks = [...configuration.blocks].flatMap(([scope, block]): [Scope, Block][] => {
+    if (configuration.managed.has(scope) || !block.targets?.some(({ when }) => when && edited(when) !== when))
+      return [];
+    return [
+      [scope, { ...block, targets: block.targets.map((one) => (one.when ? { ...one, when: edited(one.when) } : one)) }],
+    ];
+  });
+  return withBlocks(configuration, blocks);
+}

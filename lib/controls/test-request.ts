@@ -37,6 +37,6 @@ export function testEvent(configuration: Configuration, scope: Scope, now: numbe
     correlation_id: null,
     source: OWN_SOURCE,
     scope: JSON.stringify(about),
-    data: JSON.stringify({ message: "This is a test from Tierhook. If you can read it, the target works." }),
+    data: JSON.stringify({ message: "If you can read this, the target works." }),
   };
 }

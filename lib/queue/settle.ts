@@ -1,5 +1,4 @@
 import type { Sql } from "@/lib/base/db/sql";
-import type { Verdict } from "@/lib/policy/verdict";
 import type { LaneReport } from "./report";
 import { loneAttempt } from "./report";
 import { run } from "./statement";

@@ -31,6 +31,7 @@ const EXCEPTIONS = {
   admin: [
     "GET /api/config",
     "GET /api/scopes/deletion",
+    "GET /api/sources/{id}/deletion",
     "GET /api/users",
     "GET /api/sign-in-requests",
     "GET /api/tokens",

@@ -8,7 +8,8 @@ import type { Source } from "@/lib/config/sources";
 import type { Watch } from "@/lib/config/watches";
 import { jobOf } from "@/lib/policy/watch";
 import { currentConfiguration } from "@/lib/routing/current";
-import { changeConfiguration } from "../change";
+import { changeConfiguration, diffOfEdit } from "../change";
+import type { Diff } from "../diff";
 import {
   newWatchSchema,
   patchedWatch,
@@ -73,8 +74,15 @@ export function rotateSource(ctx: Context, actor: Actor, id: string, atOnce = fa
   });
 }
 
-export async function deleteSource(ctx: Context, actor: Actor, id: string): Promise<void> {
-  await change(ctx, actor, "source.delete", editableSource(id), (before, { name }) => withoutSource(before, name));
+export async function deleteSource(ctx: Context, actor: Actor, id: string, dryRun = false): Promise<Diff> {
+  const find = editableSource(id);
+  const result = await changeConfiguration(ctx, actor, {
+    dryRun,
+    action: "source.delete",
+    subject: nameOf(find(await currentConfiguration(ctx))),
+    plan: (before) => ({ after: withoutSource(before, find(before).name) }),
+  });
+  return diffOfEdit(result);
 }
 
 export function createWatch(ctx: Context, actor: Actor, given: WatchPatch): Promise<string> {

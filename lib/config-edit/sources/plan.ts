@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { FieldError } from "@/lib/base/errors";
 import { line } from "@/lib/base/text";
 import type { Configuration } from "@/lib/config/configuration";
-import { withBlocks } from "@/lib/config/edits";
+import { withBlocks, withComparisons } from "@/lib/config/edits";
 import { type Block, PATTERN_LISTS, type Target } from "@/lib/config/fields";
 import { knownTypes } from "@/lib/config/known-types";
 import { keyIn, SOURCE_LEVELS, type Source, withKeyFromVariable } from "@/lib/config/sources";
@@ -122,7 +122,10 @@ export function withRenamedSource(configuration: Configuration, from: string, so
     patchedWatch(watch, { events: watch.settings.events.flatMap(renamed) }),
   );
   const after = withWatches(withSource(withNameFreed(configuration, from), source), watches);
-  return withBlocks(after, withPatterns([...configuration.blocks], renamed));
+  return withComparisons(withBlocks(after, withPatterns([...configuration.blocks], renamed)), (variable, text) => {
+    if (variable === "source.app" && text === from) return source.name;
+    return variable === "event" || variable === "type" ? (renamed(text)[0] as string) : text;
+  });
 }
 
 /** The types that begin with the name go too, or no other source could have it. */

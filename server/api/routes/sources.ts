@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { pageOf, pageQuery } from "@/lib/base/paging";
+import { diffSchema } from "@/lib/config-edit/diff";
 import {
   createSource,
   deleteSource,
@@ -64,7 +65,7 @@ export const sourcesRoutes = [
     tag,
     summary: "Change a source",
     description:
-      "A new name changes its events' types. Patterns follow it. `cron` and `every_seconds` both `null` delete a job's watch.",
+      "A new name changes its events' types. Patterns and conditions follow it. `cron` and `every_seconds` both `null` delete a job's watch.",
     params,
     body: sourcePatchSchema,
     result: sourceDetailSchema,
@@ -91,6 +92,16 @@ export const sourcesRoutes = [
     summary: "Delete a source, its patterns and the watches on it alone; its events stay",
     params,
     status: 204,
-    handle: ({ ctx, actor, params }) => deleteSource(ctx, actor, params.id),
+    handle: async ({ ctx, actor, params }) => void (await deleteSource(ctx, actor, params.id)),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/api/sources/{id}/deletion",
+    role: "admin",
+    tag,
+    summary: "Read what deleting a source would change for the targets and their backlog",
+    params,
+    result: diffSchema,
+    handle: ({ ctx, actor, params }) => deleteSource(ctx, actor, params.id, true),
   }),
 ];

@@ -178,3 +178,29 @@ test("the review of a new target has its format and condition", async () => {
   });
   expect(effects[0].targets[0].fields.map(({ field }) => field).sort()).toEqual(["events", "format", "url", "when"]);
 });
+
+test("conditions follow a source's new name and a pair's new label", async () => {
+  const app = await startLevels();
+  await app.ok("POST", "/api/sources", { name: "cam", kind: "generic" });
+  await app.ok("PATCH", "/api/pairs/a", { label: "Music" });
+  const when = `event == "cam.message" or scope.pair_label == 'Music' or title contains "cam.jpg"`;
+  await app.ok("PUT", "/api/webhooks", { targets: [target({ events: ["cam.*", "sync.*"], when })] });
+  await app.ok("PATCH", "/api/sources/cam", { name: "door" });
+  await app.ok("PATCH", "/api/pairs/a", { label: 'The "best"' });
+  expect((await app.ok("GET", "/api/webhooks")).targets[0].when).toBe(
+    `event == "door.message" or scope.pair_label == 'The "best"' or title contains "cam.jpg"`,
+  );
+});
+
+test("deleting a source says what its waiting deliveries become, and a target's own header is not moved unsaid", async () => {
+  const app = await startLevels();
+  const { path } = await app.ok("POST", "/api/sources", { name: "cam", kind: "generic" });
+  const fields = { events: ["cam.*"], headers: { "X-Api-Key": "secret" } };
+  await app.ok("PUT", "/api/webhooks", { targets: [target(fields)] });
+  await app.ok("POST", path, { title: "Motion" }, { token: null });
+  expect((await app.ok("GET", "/api/sources/cam/deletion")).cautions.join()).toMatch(/1 .*dead letter/);
+  const moved = await app.ok("PUT", "/api/webhooks?dry_run=true", {
+    targets: [target({ ...fields, url: "http://localhost:9/" })],
+  });
+  expect(JSON.stringify(moved)).toContain("the header X-Api-Key, given for another host");
+});
