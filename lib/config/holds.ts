@@ -8,8 +8,7 @@ import type { EffectiveTarget } from "./fields";
 import { isForPerson } from "./holding";
 import { placeOf } from "./place";
 import type { Asked } from "./route-event";
-import type { Routing } from "./routing";
-import { isStopped } from "./routing";
+import { isStopped, type Routing } from "./routing";
 
 /** With one of these, the target is not told. With the others it may be, or will be later. */
 const BLOCKING = ["disabled", "stopped", "incomplete"] as const;

@@ -1,6 +1,5 @@
 import { type Context, perContext } from "@/lib/base/context";
-import type { Sql } from "@/lib/base/db/sql";
-import { tryLock } from "@/lib/base/db/sql";
+import { type Sql, tryLock } from "@/lib/base/db/sql";
 import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
 import { TierhookError } from "@/lib/base/errors";
 import type { IncomingEvent } from "@/lib/events/event";

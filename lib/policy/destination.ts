@@ -1,7 +1,6 @@
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { routeStored } from "@/lib/config/route-stored";
-import type { LaneEntry, Routing } from "@/lib/config/routing";
-import { isStopped } from "@/lib/config/routing";
+import { isStopped, type LaneEntry, type Routing } from "@/lib/config/routing";
 import type { Subject } from "@/lib/events/scope";
 import { type Verdict, verdictMoved, verdictUnsent, type Waiting } from "./verdict";
 

@@ -1,5 +1,4 @@
-import type { Configuration } from "@/lib/config/configuration";
-import { configuredLabel } from "@/lib/config/configuration";
+import { type Configuration, configuredLabel } from "@/lib/config/configuration";
 import { accountScope, pairScope, type Scope, type Subject } from "@/lib/events/scope";
 
 /** All that a mute names must match. */

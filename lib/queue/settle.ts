@@ -1,6 +1,5 @@
 import type { Sql } from "@/lib/base/db/sql";
-import type { LaneReport } from "./report";
-import { loneAttempt } from "./report";
+import { type LaneReport, loneAttempt } from "./report";
 import { run } from "./statement";
 
 /** The verdicts as rows. `columnsOf` makes the parameters. */

@@ -1,7 +1,6 @@
 // What the rules of telling work on. Times are epoch milliseconds.
 import { memoize } from "@/lib/base/memoize";
-import type { Configuration } from "@/lib/config/configuration";
-import { configuredLabel } from "@/lib/config/configuration";
+import { type Configuration, configuredLabel } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { isForPerson } from "@/lib/config/holding";
 import type { Routing } from "@/lib/config/routing";

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import { type Actor, allows } from "@/lib/base/roles";
-import type { Configuration } from "@/lib/config/configuration";
-import { configuredLabel } from "@/lib/config/configuration";
+import { type Configuration, configuredLabel } from "@/lib/config/configuration";
 import { catalogueEntry } from "@/lib/events/catalogue/catalogue";
 import { exampleEvent } from "@/lib/events/catalogue/example-event";
 import type { StoredEvent } from "@/lib/events/event";

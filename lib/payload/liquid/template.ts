@@ -1,6 +1,5 @@
 import { visit } from "jsonc-parser";
-import type { Context } from "liquidjs";
-import { type Emitter, LiquidError } from "liquidjs";
+import { type Context, type Emitter, LiquidError } from "liquidjs";
 import { jsonMistake } from "@/lib/base/json-mistake";
 import type { StoredEvent } from "@/lib/events/event";
 import { isOversized } from "../body-size";

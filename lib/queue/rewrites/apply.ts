@@ -1,8 +1,7 @@
 import { laneHint, notify } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
 import { routeEvent } from "@/lib/config/route-event";
-import type { LaneEntry, Routing } from "@/lib/config/routing";
-import { isStopped } from "@/lib/config/routing";
+import { isStopped, type LaneEntry, type Routing } from "@/lib/config/routing";
 import type { Category, DeliveryKey } from "@/lib/events/delivery";
 import { accountOf, type SubjectRow } from "@/lib/events/scope";
 import { deadLetter } from "../dead-letter";

@@ -1,8 +1,7 @@
 import { Client } from "undici";
 import { dial, type Network } from "../dial";
 import { classifyError, OutboundError } from "../error-codes";
-import type { ChooseWay, HttpRoute } from "./proxy";
-import { dialThrough } from "./proxy";
+import { type ChooseWay, dialThrough, type HttpRoute } from "./proxy";
 import { StatusLine } from "./status-line";
 
 /** However long a receiver offers to keep an idle connection. */

@@ -3,8 +3,7 @@ import { afterIo } from "@/lib/base/abreast";
 import { startDeadline, withinTime } from "../deadline";
 import { classifyError, type OutboundCode, OutboundError } from "../error-codes";
 import type { Connection, Connections } from "./connections";
-import type { ChooseWay, HttpRoute } from "./proxy";
-import { proxyHeaders } from "./proxy";
+import { type ChooseWay, type HttpRoute, proxyHeaders } from "./proxy";
 
 const MAX_BODY_BYTES = 64 * 1024;
 
