@@ -1,4 +1,4 @@
-// One look at all that waits in a lane: what is held, what no message needs, and which message goes next.
+// One look at all that waits in a lane: what is held, what no message needs, and which messages go next.
 import { RANKS, type Rank } from "@/lib/policy/lane/delivery";
 import { getsSummaries } from "@/lib/policy/lane/setup";
 import { type Verdict, verdictHeld, verdictUnneeded } from "@/lib/policy/verdict";
@@ -18,16 +18,16 @@ const LOOK_AGAIN_MS = 1000;
 const MOST_VERDICTS = 2500;
 
 export interface Round {
-  message?: Composed & { rank: Rank };
+  messages: (Composed & { rank: Rank })[];
   verdicts: Verdict[];
-  /** The ranks that have a message ready besides that one. */
+  /** The ranks that have a message ready besides those. */
   waiting: Rank[];
   next_due_at: number | null;
 }
 
 export interface Limits {
-  /** The ranks of which a request could start now. */
-  may: Rank[];
+  /** How many requests of each rank could start now. A round gives those of one rank. */
+  may: Record<Rank, number>;
   /** Whether a topic must be left alone: a message on it is on its way, or its latest news has yet to be read. */
   isBusy(topic: Topic): boolean;
 }
@@ -42,11 +42,15 @@ export function planRound(waiters: Waiter[], situation: Situation, { may, isBusy
   // On a resting lane, a retry is due whenever the lane may try.
   const released = free.filter((topic) => resting || retryAt(topic) <= now);
   const parcels = parcelsOf(released, situation).map((parcel) => ({ parcel, rank: rankOf(parcel, resting) }));
-  const next = parcels.find(({ rank }) => may.includes(rank));
-  const message = next && { rank: next.rank, ...compose(withRiders(next.parcel, topics, now), released, situation) };
+  const rank = parcels.find((one) => may[one.rank] > 0)?.rank;
+  const next = rank ? parcels.filter((one) => one.rank === rank).slice(0, may[rank]) : [];
+  const messages = next.map((one) => ({
+    rank: one.rank,
+    ...compose(withRiders(one.parcel, topics, now), released, situation),
+  }));
 
   // A delivery may be in two topics. The first decides, or each round would undo the last.
-  const decided = new Set(message?.waiters);
+  const decided = new Set(messages.flatMap((message) => message.waiters));
   const needed = new Set(topics.filter(({ ruling }) => !ruling || "hold" in ruling).flatMap((topic) => topic.waiters));
   const verdicts: Verdict[] = [];
   let next_due_at = Infinity;
@@ -71,9 +75,9 @@ export function planRound(waiters: Waiter[], situation: Situation, { may, isBusy
     }
   }
   return {
-    message,
+    messages,
     verdicts,
-    waiting: RANKS.filter((rank) => parcels.some((one) => one !== next && one.rank === rank)),
+    waiting: RANKS.filter((of) => parcels.some((one) => one.rank === of && !next.includes(one))),
     next_due_at: next_due_at === Infinity ? null : next_due_at,
   };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { startNtfy } from "@/tests/support/ntfy";
-import { startRunning } from "@/tests/support/running";
+import { gate, startRunning } from "@/tests/support/running";
 import { addTarget, installOnTestCluster } from "@/tests/support/served";
 
 const DOCUMENTS = { pair_id: "docs", pair_label: "Documents" };
@@ -180,3 +180,15 @@ test.each([
   },
   120_000,
 );
+
+test("a target for people that sums nothing up keeps its concurrency", async () => {
+  const { respond, waiting, open } = gate();
+  const phone = { format: "gotify", collapse_seconds: 0, concurrency: 4 };
+  const { post, reaches, receiver, configure } = await startRunning({}, { respond });
+  await configure({ phone: { ...phone, url: `${receiver.url}/message?token=t` } });
+  await post(many(9, (n) => ({ event: "site.deployed", title: `Deployed ${n}` })));
+  await expect.poll(() => waiting.length).toBe(4);
+  open();
+  await reaches(many(9, () => "delivered"));
+  expect(new Set(receiver.ids()).size).toBe(9);
+});

@@ -192,8 +192,8 @@ export class LaneRunner implements Reporter {
     const { lane, services, workerId } = this;
     const { sql } = this.#reader;
     const laneId = lane.setup.lane.id;
-    if (read.oneRequest) this.#teller ??= new Teller(lane, services, workerId, sql);
-    const result = read.oneRequest
+    if (read.forNow) this.#teller ??= new Teller(lane, services, workerId, sql);
+    const result = read.forNow
       ? await this.#teller?.read(read)
       : await readDeliveries(sql, { lane: laneId, worker: workerId, taken: [...lane.line.taken] }, read);
     if (!result || !lane.owns(result.fence)) return this.lost();

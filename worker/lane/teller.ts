@@ -4,8 +4,8 @@ import type { Routing } from "@/lib/config/routing";
 import type { Subject } from "@/lib/events/scope";
 import { pageLink } from "@/lib/payload/messages/message";
 import { destinationOf } from "@/lib/policy/destination";
-import { RANKS, type Ready } from "@/lib/policy/lane/delivery";
-import type { Lane, NextRequest } from "@/lib/policy/lane/lane";
+import type { Ready } from "@/lib/policy/lane/delivery";
+import type { Lane, NextRequests } from "@/lib/policy/lane/lane";
 import type { Read } from "@/lib/policy/lane/line";
 import type { LaneSetup } from "@/lib/policy/lane/setup";
 import { type Verdict, verdictUnsent } from "@/lib/policy/verdict";
@@ -40,7 +40,7 @@ const LONGEST_REST_MS = 500;
 /** `said` is null if the target's condition keeps the event from it, and absent if the delivery had no target to ask. */
 type Known = { type: string; subject: Subject; bytes: number; said?: Said | null };
 
-/** Reads the next request of a lane that does not read ahead: it fetches what `planRound` needs, and carries out its plan. */
+/** Reads the next requests of a lane that does not read ahead: it fetches what `planRound` needs, and carries out its plan. */
 export class Teller {
   /** By `event_seq`. It only saves reading the events again, and holds for one version of the routing. */
   #known = new Map<number, Known>();
@@ -55,7 +55,7 @@ export class Teller {
   ) {}
 
   /** Gives nothing when the lane is not this worker's. */
-  async read(read: Read): Promise<NextRequest | undefined> {
+  async read(read: Read): Promise<NextRequests | undefined> {
     const { clock } = this.services;
     const { setup } = this.lane;
     const { sql } = this;
@@ -65,7 +65,7 @@ export class Teller {
     if (!found) return undefined;
     const { listed: all, rewriting, ...row } = found;
     const listed = all ?? [];
-    const nothing = { ...row, verdicts: [], waiting: [], next_due_at: null, rest_until: 0 };
+    const nothing = { ...row, requests: [], verdicts: [], waiting: [], next_due_at: null, rest_until: 0 };
     if (row.config_version !== setup.routing.version) return nothing;
 
     const isWhole = await this.#learn(listed, setup);
@@ -90,16 +90,18 @@ export class Teller {
       const seq = situation.problems.get(key)?.turn_seq;
       return !!seq && !this.#known.has(seq) && listed.length < most;
     };
-    const { message, ...round } = planRound(waiters, situation, {
+    const { messages, ...round } = planRound(waiters, situation, {
       // A summary is to have all that waits. Only what is urgent goes before that is known.
-      may: RANKS.filter((rank) => read[rank] > 0 && (rank === "urgent" || (isWhole && !rewriting))),
+      may: isWhole && !rewriting ? read : { urgent: read.urgent, priority: 0, ordinary: 0 },
       isBusy: ({ key, waiters: some }: Topic) =>
         isBehind(key) || some.some(({ delivery }) => taken.has(delivery.event_seq)),
     });
+    const requests = [];
+    for (const message of messages) requests.push({ rank: message.rank, group: await this.#prepare(message) });
     const now = clock.now();
     return {
       ...row,
-      request: message && { rank: message.rank, group: await this.#prepare(message) },
+      requests,
       verdicts: [...verdicts, ...round.verdicts],
       // While it is not whole, the next round comes by the time, or with the rewrite's hint.
       waiting: isWhole && !rewriting ? round.waiting : [],

@@ -49,8 +49,8 @@ export interface ReadAhead extends RowAsRead {
 }
 
 /** What a read gives a lane that does not read ahead. */
-export interface NextRequest extends RowAsRead {
-  request?: { rank: Rank; group: Ready[] };
+export interface NextRequests extends RowAsRead {
+  requests: { rank: Rank; group: Ready[] }[];
   /** On deliveries that do not go now. */
   verdicts: Verdict[];
   /** The ranks that have a request waiting for the lane to take one. */
@@ -154,12 +154,12 @@ export class Lane {
   }
 
   /** Resolves what a read found, and makes it ready or gives it a verdict. */
-  readEnded(read: Read, result: ReadAhead | NextRequest): void {
+  readEnded(read: Read, result: ReadAhead | NextRequests): void {
     if (this.statement === "outdated" || result.config_version !== this.setup.routing.version) this.readAgain();
     else if ("deliveries" in result) this.#readAhead(read, result);
     else {
-      const { request, verdicts, waiting, next_due_at, rest_until } = result;
-      for (const ready of request?.group ?? []) this.line.add(request?.rank as Rank, ready);
+      const { requests, verdicts, waiting, next_due_at, rest_until } = result;
+      for (const { rank, group } of requests) for (const ready of group) this.line.add(rank, ready);
       this.#judged(verdicts);
       this.line.expect(waiting);
       this.line.dueAt(next_due_at);

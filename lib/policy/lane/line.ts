@@ -11,8 +11,8 @@ export interface Read extends Record<Rank, number> {
   resting: boolean;
   ordered: boolean;
   from?: Position;
-  /** For a lane that does not read ahead. Each rank's number is then 1 if a request of that rank could start. */
-  oneRequest?: boolean;
+  /** For a lane that does not read ahead. Each rank's number is then that of the requests which could start. */
+  forNow?: boolean;
 }
 
 /** The part of a lane that knows its deliveries: which are in memory, and whether the database may have more. */

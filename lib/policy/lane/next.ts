@@ -67,7 +67,11 @@ function nextSend(
     if (claim && lane.statement !== "none") break;
     if (claim) return { do: "askPace", rank, claim };
     const alone = resting || rank !== "ordinary";
-    const chosen = first.message ? queue : alone ? [first] : chooseBatch(queue, settings, now);
+    const chosen = first.message
+      ? queue.filter(({ message }) => message === first.message)
+      : alone
+        ? [first]
+        : chooseBatch(queue, settings, now);
     if ("until" in chosen) return { do: "wait", until: Math.min(until, chosen.until) };
     if (admits && !admits(chosen, rank)) break;
 
@@ -101,7 +105,7 @@ function nextStatement(lane: Lane, settings: LaneSettings | undefined, now: numb
   const resting = isResting(throttle.breaker, now);
   const read: Read = { do: "read", now, resting, ordered: !!settings?.ordered, urgent: 0, priority: 0, ordinary: 0 };
   if (lane.rowIsStale) return read;
-  if (settings && (setup.readsAhead ? readsAhead : readsOne)(lane, settings, read)) return read;
+  if (settings && (setup.readsAhead ? readsAhead : readsForNow)(lane, settings, read)) return read;
   return upkeep.review && !flight.mustSettleFirst ? { do: "review", review: upkeep.review } : undefined;
 }
 
@@ -131,14 +135,15 @@ function ordinaryWanted({ line, flight, throttle }: Lane, settings: LaneSettings
   return ready < depth / 2 ? depth : 0;
 }
 
-/** Asks for one request of any rank that could start now. All that went before must be on record for that. */
-function readsOne(lane: Lane, settings: LaneSettings, read: Read): boolean {
+/** Asks only for requests that could start now. All that went before must be on record for that. */
+function readsForNow(lane: Lane, settings: LaneSettings, read: Read): boolean {
   const { line, flight, throttle } = lane;
   const { now } = read;
   if (flight.unsettled > 0 || now < line.blockedUntil || RANKS.some((rank) => line.ready[rank].length > 0))
     return false;
-  read.oneRequest = true;
+  read.forNow = true;
   for (const rank of RANKS) read[rank] = Number(hasRoom(lane, settings, rank, now) && now >= throttle.notBefore(rank));
+  if (read.ordinary > 0 && !read.resting) read.ordinary = Math.max(1, settings.concurrency - flight.total);
   return lane.changed || now >= line.nextDueAt || RANKS.some((rank) => read[rank] > 0 && line.unread[rank]);
 }
 

@@ -9,7 +9,7 @@ export interface LaneSetup {
   lane: LaneEntry;
   /** Absent when the lane is removed or disabled: what reaches it can only move on or become a dead letter. */
   settings?: LaneSettings;
-  /** False where messages are worded by how things stand. The lane then reads one request, at the moment when it can go. */
+  /** False where messages are worded by how things stand. The lane then reads each request at the moment when it can go. */
   readsAhead: boolean;
   /** It collapses or has quiet hours, so any number of deliveries may become one message. */
   sumsUp: boolean;

@@ -90,10 +90,14 @@ export function tellingWorld(fields = {}) {
         .sort((a, b) => a.delivery.event_seq - b.delivery.event_seq);
       const { now, mutes } = world;
       const situation = { now, routing, problems, tellings, budgets: [...budgets.values()], siblings: new Map() };
-      const { message, verdicts, next_due_at } = planRound(
+      const {
+        messages: [message],
+        verdicts,
+        next_due_at,
+      } = planRound(
         waiters,
         { ...situation, resting: false, mutes: mutes.filter(({ until }) => until > now) },
-        { may: ["urgent", "ordinary"], isBusy: () => false },
+        { may: { urgent: 1, priority: 0, ordinary: 1 }, isBusy: () => false },
       );
       settle(verdicts);
       if (message) attempt(message);
