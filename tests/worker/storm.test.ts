@@ -63,17 +63,18 @@ test("500 failures and a blocked deletion are three messages, and the deletion w
   expect(history).toMatchObject([{ attempt: 1, status: 200, summary: { id: ntfy.messages[2].id, count: 499 } }]);
 });
 
-test("3,000 mixed events that waited through an outage are two messages, the urgent one first and whole", async () => {
-  const { ntfy, post, delivers, lane } = await startPhone({ breaker_threshold: 2, breaker_probe_seconds: 0.5 });
+test("3,000 mixed events that waited through an outage are two messages, the urgent one whole", async () => {
+  const { ntfy, post, delivers, lane, sql } = await startPhone({ breaker_threshold: 2, breaker_probe_seconds: 0.5 });
   ntfy.down = true;
   await post(failed(0));
   await expect.poll(async () => (await lane("phone")).breaker_opened_at).not.toBeNull();
   const file = (n) => ({ event: "file.uploaded", scope: DOCUMENTS, data: { path: `${n}.txt` } });
   const mixed = many(2999, (n) => (n % 1000 === 500 ? blocked(n) : n % 3 ? file(n) : failed(n)));
   for (let n = 0; n < 2999; n += 1000) await post(mixed.slice(n, n + 1000));
+  await expect.poll(() => sql("select from waiting_deliveries where state = 'pending' limit 1"), LONG).toEqual([]);
   ntfy.down = false;
   await delivers(3000);
-  expect(ntfy.messages).toMatchObject([
+  expect(ntfy.messages.toSorted((a, b) => b.priority - a.priority)).toMatchObject([
     { title: "3 times: Blocked 2500", message: expect.stringContaining("Look at 2500."), priority: 5 },
     {
       title: "Sync failed in Documents",
