@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { TierhookError } from "@/lib/base/errors";
 import type { Settings } from "@/lib/base/settings";
 import { checkNothingIsLost, withWayBack } from "@/lib/install/backup/coming-back";
-import { tendSpareRoom } from "@/lib/install/disk/cluster-room";
+import { tendSpareRoom } from "@/lib/install/disk/spare-room";
 import { BrokenCluster } from "@/lib/install/postgres/data-dir";
 import { lockDataDir } from "@/lib/install/postgres/lock";
 import { type Cluster, startCluster } from "@/lib/install/postgres/start";

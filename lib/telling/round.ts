@@ -41,7 +41,9 @@ export function planRound(waiters: Waiter[], situation: Situation, { may, isBusy
   const free = topics.filter(({ ruling }) => !ruling);
   // On a resting lane, a retry is due whenever the lane may try.
   const released = free.filter((topic) => resting || retryAt(topic) <= now);
-  const parcels = parcelsOf(released, situation).map((parcel) => ({ parcel, rank: rankOf(parcel, resting) }));
+  // What is urgent takes all of a resting lane's tries, and the rest then go with its probes.
+  const triesAhead = resting && !released.some(isUrgent);
+  const parcels = parcelsOf(released, situation).map((parcel) => ({ parcel, rank: rankOf(parcel, triesAhead) }));
   const rank = parcels.find((one) => may[one.rank] > 0)?.rank;
   const next = rank ? parcels.filter((one) => one.rank === rank).slice(0, may[rank]) : [];
   const messages = next.map((one) => ({
@@ -134,10 +136,10 @@ function parcelsOf(released: Topic[], { now, resting }: Situation): Topic[][] {
 }
 
 /** On a resting lane, a priority event that is not urgent goes ahead only for its first attempt. */
-function rankOf(parcel: Topic[], resting: boolean): Rank {
+function rankOf(parcel: Topic[], triesAhead: boolean): Rank {
   if (parcel.some(isUrgent)) return "urgent";
   const isUntried = ({ lead: { delivery } }: Topic): boolean => delivery.priority && !delivery.retrying;
-  return resting && parcel.some(isUntried) ? "priority" : "ordinary";
+  return triesAhead && parcel.some(isUntried) ? "priority" : "ordinary";
 }
 
 /** A message takes along what the budget holds of the same request, and repeats that go on and on join other repeats. */

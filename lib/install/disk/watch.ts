@@ -4,7 +4,8 @@ import { withClient } from "@/lib/base/db/connection";
 import { type Disk, LAST_BYTES, readDisk } from "@/lib/base/disk";
 import { type Room, roomOf } from "@/lib/base/room";
 import { noteTrouble, type Trouble } from "../troubles";
-import { AMPLE_BYTES, endIdleConnections, fitWal, reclaim, reusableBytes } from "./cluster-room";
+import { endIdleConnections, fitWal, reclaim, reusableBytes } from "./cluster-room";
+import { AMPLE_BYTES } from "./spare-room";
 
 /** A line that was crossed counts as crossed until there is this much more, so that nothing flaps. */
 const MARGIN = 1.125;
