@@ -201,7 +201,7 @@ async function insertNew(sql: Sql, routing: Routing, planned: PlannedEvent[]): P
  * Gives each event the id that it is stored under, and leaves out repeats. An id that belongs to an event of
  * another type gives way to one that is derived from both. `storedTypes` is what is known of the database, by id.
  */
-export function assignIds(planned: PlannedEvent[], storedTypes: ReadonlyMap<string, string>): PlannedEvent[] {
+function assignIds(planned: PlannedEvent[], storedTypes: ReadonlyMap<string, string>): PlannedEvent[] {
   const types = new Map<string, string>();
   return planned.filter(({ event }) => {
     event.given_id ??= event.event_id;

@@ -94,7 +94,7 @@ export async function renderMetrics(ctx: Context): Promise<string> {
   return registry.metrics();
 }
 
-export async function addSources(ctx: Context, registry: Registry): Promise<void> {
+async function addSources(ctx: Context, registry: Registry): Promise<void> {
   const [{ sources }, tallies] = await Promise.all([currentConfiguration(ctx), readTallies(ctx)]);
   const named = (name: string, help: string, ...labels: string[]) => ({
     name: `tierhook_source_${name}`,

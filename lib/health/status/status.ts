@@ -19,7 +19,7 @@ import { liveWorkers, missingSecretsOf } from "./workers";
 const KINDS = { full: "disk_full", low: "disk_low", failed: "backup_failed" } as const;
 
 /** The disk is asked directly: when it is full, the database may be unable to note that it is. */
-export async function attentionToUpkeep(ctx: Context): Promise<Attention[]> {
+async function attentionToUpkeep(ctx: Context): Promise<Attention[]> {
   const backup = await ctx.db.sql<Trouble>("select * from troubles where subject = 'backup' and state <> 'recovered'");
   return [diskTrouble(ctx) ?? [], backup]
     .flat()

@@ -29,7 +29,7 @@ const byKey = perConfiguration(({ sources }) => {
 });
 
 /** The source that has or had this key. `works` is false once the key has been replaced and its day is over. */
-export function sourceWithKey(
+function sourceWithKey(
   configuration: Configuration,
   key: string,
   now: number,
