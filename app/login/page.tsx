@@ -5,7 +5,7 @@ import { currentUser, signInOptions } from "@/app/session";
 import { destinationOf } from "@/components/sign-in/destination";
 import { Entrance } from "@/components/sign-in/entrance";
 import { LoginForm } from "@/components/sign-in/login-form";
-import { Code } from "@/components/ui/copy";
+import { Code } from "@/components/ui/code";
 import { rowId } from "@/lib/base/paging";
 
 export const metadata: Metadata = { title: "Sign in" };

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { signInOptions } from "@/app/session";
 import { Entrance } from "@/components/sign-in/entrance";
 import { SetupForm } from "@/components/sign-in/setup-form";
-import { Code } from "@/components/ui/copy";
+import { Code } from "@/components/ui/code";
 import { isSetupToken } from "@/lib/access/bootstrap";
 import { sharedContext } from "@/server/shared-context";
 

@@ -8,7 +8,7 @@ import { FilterBar } from "@/components/lists/filter-bar";
 import { DEAD_LETTER_FILTERS, useFilters } from "@/components/lists/filters";
 import { PagedList } from "@/components/lists/paged-list";
 import { Button } from "@/components/ui/button";
-import { PageHeader, Section } from "@/components/ui/headings";
+import { PageHeader, Section } from "@/components/ui/layout";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { type Bulk, BulkDialog } from "./bulk";
 import { DeadLetterGroups } from "./dead-letter-groups";

@@ -7,7 +7,7 @@ import { FilterBar } from "@/components/lists/filter-bar";
 import { DELIVERY_FILTERS, useFilters } from "@/components/lists/filters";
 import { PagedList } from "@/components/lists/paged-list";
 import { Button } from "@/components/ui/button";
-import { PageHeader } from "@/components/ui/headings";
+import { PageHeader } from "@/components/ui/layout";
 import { EmptyState } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
 import { BulkDialog } from "./bulk";

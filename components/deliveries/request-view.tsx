@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode } from "react";
-import { JsonBlock } from "@/components/ui/json-block";
+import { JsonBlock } from "@/components/ui/code";
 import type { DeliveryRequest } from "@/lib/history/deliveries/schemas";
 
 /** For the protocols whose URL is only the server's. */

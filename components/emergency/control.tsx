@@ -2,7 +2,7 @@
 
 import { OctagonPause } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useStatus } from "@/components/api/common-reads";
+import { useStatus } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { State } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";

@@ -2,12 +2,9 @@
 
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
-import { useAll, useStatus } from "@/components/api/common-reads";
-import { refreshAll } from "@/components/api/use-api";
-import { Confirm } from "@/components/ui/confirm";
-import { Field } from "@/components/ui/field";
-import { Select } from "@/components/ui/input";
-import { Checkbox } from "@/components/ui/toggles";
+import { refreshAll, useAll, useStatus } from "@/components/api/use-api";
+import { Confirm } from "@/components/ui/dialog";
+import { Checkbox, Field, Select } from "@/components/ui/field";
 import type { EmergencyStop } from "@/lib/config/routing";
 
 type Mode = EmergencyStop["mode"];

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { BulkDialog } from "@/components/deliveries/bulk";
 import { targetName } from "@/components/deliveries/wording";
 import { Button } from "@/components/ui/button";
-import { Section } from "@/components/ui/headings";
+import { Section } from "@/components/ui/layout";
 import type { EventDetail } from "@/lib/history/events/schemas";
 
 interface Props {

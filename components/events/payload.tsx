@@ -1,8 +1,8 @@
 "use client";
 
 import { type ReactNode, useMemo, useState } from "react";
-import { Section } from "@/components/ui/headings";
-import { JsonBlock } from "@/components/ui/json-block";
+import { JsonBlock } from "@/components/ui/code";
+import { Section } from "@/components/ui/layout";
 import { jsonFields } from "@/components/ui/show-json";
 import { Segmented } from "@/components/ui/tabs";
 import { formatCount } from "@/lib/base/counts";

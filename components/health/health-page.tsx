@@ -3,8 +3,7 @@
 import { Plus, SearchX, Webhook } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
-import { useStatus } from "@/components/api/common-reads";
-import { useApi } from "@/components/api/use-api";
+import { useApi, useStatus } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { SearchBox } from "@/components/lists/search-box";
 import { useSteadyOrder } from "@/components/lists/use-steady-order";

@@ -1,8 +1,8 @@
 import { CircleAlert, CircleCheck, CircleDashed, CirclePause, TriangleAlert, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { cn } from "@/components/ui/cn";
-import { Figure, Figures } from "@/components/ui/figures";
 import { formatDuration } from "@/components/ui/format";
+import { Figure, Figures } from "@/components/ui/layout";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount, plural } from "@/lib/base/counts";
 import type { Status } from "@/lib/health/status/schemas";

@@ -7,7 +7,7 @@ import { useApi } from "@/components/api/use-api";
 import { useSteadyOrder } from "@/components/lists/use-steady-order";
 import { ProblemRow, TroubleRow } from "@/components/problems/row";
 import { ButtonLink } from "@/components/ui/button";
-import { Prose } from "@/components/ui/prose";
+import { Prose } from "@/components/ui/code";
 import { formatCount, plural } from "@/lib/base/counts";
 import type { Gist } from "@/lib/health/problems/schemas";
 import type { Attention, Status } from "@/lib/health/status/schemas";

@@ -10,9 +10,8 @@ import { BulkDialog } from "@/components/deliveries/bulk";
 import { targetName } from "@/components/deliveries/wording";
 import type { FilterValues } from "@/components/lists/filters";
 import { Button } from "@/components/ui/button";
-import { Field } from "@/components/ui/field";
-import { Select } from "@/components/ui/input";
-import { Notice } from "@/components/ui/notice";
+import { Field, Select } from "@/components/ui/field";
+import { Notice } from "@/components/ui/states";
 import type { LaneView } from "@/lib/health/lanes/schemas";
 import { laneWithKey } from "./rename-dialog";
 

@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { Bar, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis } from "recharts";
 import { useApi } from "@/components/api/use-api";
 import { formatLatency } from "@/components/ui/format";
-import { Section } from "@/components/ui/headings";
+import { Section } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
 import { formatCount } from "@/lib/base/counts";

@@ -22,7 +22,7 @@ import { useCan } from "@/components/api/user";
 import { configHref } from "@/components/config/scopes";
 import { BulkDialog } from "@/components/deliveries/bulk";
 import { Button } from "@/components/ui/button";
-import { Confirm } from "@/components/ui/confirm";
+import { Confirm } from "@/components/ui/dialog";
 import { formatLatency } from "@/components/ui/format";
 import { withQuery } from "@/components/ui/href";
 import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";

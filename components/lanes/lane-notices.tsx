@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/button";
-import { Notice } from "@/components/ui/notice";
+import { Notice } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import { HOLD_WORDS } from "@/lib/events/delivery";
 import type { LaneHold, LaneView } from "@/lib/health/lanes/schemas";

@@ -7,7 +7,7 @@ import { configHref, kindOf } from "@/components/config/scopes";
 import { fieldLabel } from "@/components/config/values";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Section } from "@/components/ui/headings";
+import { Section } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { formatCount } from "@/lib/base/counts";

@@ -2,7 +2,7 @@
 
 import { ShieldOff } from "lucide-react";
 import type { ReactNode } from "react";
-import { useStatus } from "@/components/api/common-reads";
+import { useStatus } from "@/components/api/use-api";
 import { Badge, State, type Tone } from "@/components/ui/badge";
 import type { Health, LaneView } from "@/lib/health/lanes/schemas";
 

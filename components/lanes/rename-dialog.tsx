@@ -4,11 +4,9 @@ import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
-import { useSubmit } from "@/components/api/use-submit";
-import { Field } from "@/components/ui/field";
+import { Field, Input, VERBATIM } from "@/components/ui/field";
+import { useSubmit } from "@/components/ui/form";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { Input } from "@/components/ui/input";
-import { VERBATIM } from "@/components/ui/verbatim";
 import type { LaneView } from "@/lib/health/lanes/schemas";
 
 /** The configuration knows a target by its key, and REST by its lane's id. */

@@ -2,12 +2,11 @@
 
 import type { ReactNode } from "react";
 import { useClock } from "@/components/api/clock";
-import { useAll, useEventTypes } from "@/components/api/common-reads";
+import { useAll, useEventTypes } from "@/components/api/use-api";
 import { CATEGORY_LABELS, targetName } from "@/components/deliveries/wording";
 import { LEVEL_LOOKS } from "@/components/events/message-card";
-import { Field } from "@/components/ui/field";
+import { Field, Input, Select } from "@/components/ui/field";
 import { formatExactTime } from "@/components/ui/format";
-import { Input, Select } from "@/components/ui/input";
 import type { FilterName } from "./filters";
 
 /** A value and its label. */

@@ -3,9 +3,8 @@
 import { ChevronRight, ChevronsLeft, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
-import { Notice } from "@/components/ui/notice";
-import { Kbd } from "@/components/ui/prose";
-import { EmptyState, Loaded } from "@/components/ui/states";
+import { Kbd } from "@/components/ui/code";
+import { EmptyState, Loaded, Notice } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import type { Searched } from "@/lib/history/events/search";
 import { urlOf } from "@/server/api/client/calls";

@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
-import { SearchInput } from "@/components/ui/input";
+import { SearchInput } from "@/components/ui/field";
 
 const PAUSE_MS = 200;
 

@@ -3,10 +3,10 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { configHref } from "@/components/config/scopes";
 import { LevelState } from "@/components/events/message-card";
-import { Fact } from "@/components/ui/headings";
+import { Fact } from "@/components/ui/layout";
+import { RowButton } from "@/components/ui/table";
 import { accountScope, pairScope } from "@/lib/events/scope";
 import type { DeliveryItem, DeliveryRecord } from "@/lib/history/deliveries/schemas";
-import { RowButton } from "./row";
 
 interface Props {
   item: Pick<DeliveryItem, "event" | "event_id" | "headline">;

@@ -7,7 +7,7 @@ import { refreshAll, useAction } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Button } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
-import { Confirm } from "@/components/ui/confirm";
+import { Confirm } from "@/components/ui/dialog";
 import { Menu, MenuItem } from "@/components/ui/menu";
 import type { ProblemView } from "@/lib/health/problems/schemas";
 import { MuteDialog } from "./mute-dialog";

@@ -6,7 +6,7 @@ import type { ReactNode } from "react";
 import { useFilters } from "@/components/lists/filters";
 import { PagedList } from "@/components/lists/paged-list";
 import { Button } from "@/components/ui/button";
-import { PageHeader } from "@/components/ui/headings";
+import { PageHeader } from "@/components/ui/layout";
 import { EmptyState } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
 import { MuteButton } from "./mute-dialog";

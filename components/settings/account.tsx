@@ -4,13 +4,11 @@ import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
 import { useApi } from "@/components/api/use-api";
-import { useSubmit } from "@/components/api/use-submit";
 import { Button } from "@/components/ui/button";
-import { Field } from "@/components/ui/field";
-import { Fact, Facts, Section } from "@/components/ui/headings";
-import { PasswordInput } from "@/components/ui/input";
-import { Notice } from "@/components/ui/notice";
-import { Loaded } from "@/components/ui/states";
+import { Field, PasswordInput } from "@/components/ui/field";
+import { useSubmit } from "@/components/ui/form";
+import { Fact, Facts, Section } from "@/components/ui/layout";
+import { Loaded, Notice } from "@/components/ui/states";
 import type { BodyOf } from "@/server/api/client/calls";
 import { ROLE_WORDS } from "./roles";
 

@@ -2,22 +2,21 @@
 
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
-import { useAll } from "@/components/api/common-reads";
+import { useAll } from "@/components/api/use-api";
 import { FieldChanges } from "@/components/config/diff";
 import { withNames } from "@/components/config/scopes";
 import { AUDIT_FILTERS, useFilters } from "@/components/lists/filters";
 import { PagedList } from "@/components/lists/paged-list";
-import { Row, RowButton } from "@/components/lists/row";
 import { SearchBox } from "@/components/lists/search-box";
 import { usePanel } from "@/components/lists/use-panel";
 import { Badge } from "@/components/ui/badge";
 import { SidePanel } from "@/components/ui/dialog";
 import { FirstFew } from "@/components/ui/disclosure";
+import { Select } from "@/components/ui/field";
 import { capital, formatExactTime } from "@/components/ui/format";
-import { Fact, Facts, Section } from "@/components/ui/headings";
-import { Select } from "@/components/ui/input";
+import { Fact, Facts, Section } from "@/components/ui/layout";
 import { EmptyState } from "@/components/ui/states";
-import { Table, Td, Th } from "@/components/ui/table";
+import { Row, RowButton, Table, Td, Th } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import type { AuditEntry } from "@/lib/access/audit/list";
 import { formatCount } from "@/lib/base/counts";

@@ -5,10 +5,10 @@ import { send } from "@/components/api/client";
 import { useAction, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { BlockSaver, useSaveBlock } from "@/components/config/block-saver";
-import { Code } from "@/components/ui/copy";
-import { Section } from "@/components/ui/headings";
+import { Code } from "@/components/ui/code";
+import { Switch } from "@/components/ui/field";
+import { Section } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
-import { Switch } from "@/components/ui/toggles";
 import { prepare } from "@/server/api/client/calls";
 
 export function Egress(): ReactNode {

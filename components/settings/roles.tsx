@@ -1,8 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { Field } from "@/components/ui/field";
-import { Select } from "@/components/ui/input";
+import { Field, Select } from "@/components/ui/field";
 import type { Role } from "@/lib/base/roles";
 
 export const ROLE_WORDS: Record<Role, { name: string; may: string }> = {

@@ -2,7 +2,7 @@
 
 import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { Prose } from "@/components/ui/prose";
+import { Prose } from "@/components/ui/code";
 import { plural } from "@/lib/base/counts";
 import { type Definitions, fieldsOf, type SchemaField, typeInWords } from "./json-schema";
 

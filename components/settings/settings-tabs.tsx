@@ -5,7 +5,7 @@ import { type ReactNode, useEffect } from "react";
 import { useUser } from "@/components/api/user";
 import { EmergencyControl } from "@/components/emergency/control";
 import { SETTINGS_TABS } from "@/components/shell/pages";
-import { Section } from "@/components/ui/headings";
+import { Section } from "@/components/ui/layout";
 import { Tabs } from "@/components/ui/tabs";
 import { allows } from "@/lib/base/roles";
 import { Account } from "./account";

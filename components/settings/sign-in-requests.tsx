@@ -4,9 +4,9 @@ import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll, useAction, useApi } from "@/components/api/use-api";
 import { Button } from "@/components/ui/button";
-import { Confirm } from "@/components/ui/confirm";
-import { Fact, Facts } from "@/components/ui/headings";
-import { Notice } from "@/components/ui/notice";
+import { Confirm } from "@/components/ui/dialog";
+import { Fact, Facts } from "@/components/ui/layout";
+import { Notice } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import type { SignInRequest } from "@/lib/access/sign-in-requests";
 

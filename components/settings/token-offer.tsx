@@ -2,10 +2,9 @@
 
 import { type ReactNode, useState } from "react";
 import { useApi } from "@/components/api/use-api";
-import { Field } from "@/components/ui/field";
+import { Checkbox, Field } from "@/components/ui/field";
 import { Loaded } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
-import { Checkbox } from "@/components/ui/toggles";
 import type { Token } from "@/lib/access/tokens";
 import { ROLE_WORDS } from "./roles";
 

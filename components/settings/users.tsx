@@ -6,7 +6,7 @@ import { useApi } from "@/components/api/use-api";
 import { useUser } from "@/components/api/user";
 import { Badge } from "@/components/ui/badge";
 import { Button, IconButton } from "@/components/ui/button";
-import { Section } from "@/components/ui/headings";
+import { Section } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";

@@ -4,14 +4,13 @@ import { BellOff, CircleAlert, HardDrive, type LucideIcon, OctagonPause, Unplug 
 import Link from "next/link";
 import { type ReactNode, useEffect } from "react";
 import { api } from "@/components/api/client";
-import { useStatus } from "@/components/api/common-reads";
-import { useAction, useApi } from "@/components/api/use-api";
+import { useAction, useApi, useStatus } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { ResumeButton } from "@/components/emergency/resume-button";
 import { describeStop } from "@/components/emergency/wording";
 import { Button } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
-import { Code } from "@/components/ui/copy";
+import { Code } from "@/components/ui/code";
 import { FirstFew } from "@/components/ui/disclosure";
 import { RelativeTime } from "@/components/ui/time";
 import { plural } from "@/lib/base/counts";

@@ -16,7 +16,7 @@ import {
 } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { useAll } from "@/components/api/common-reads";
+import { useAll } from "@/components/api/use-api";
 import { useCan, useUser } from "@/components/api/user";
 import { configHref } from "@/components/config/scopes";
 import { Overlay } from "@/components/ui/dialog";

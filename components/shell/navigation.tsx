@@ -3,7 +3,7 @@
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
-import { useStatus } from "@/components/api/common-reads";
+import { useStatus } from "@/components/api/use-api";
 import { cn } from "@/components/ui/cn";
 import { formatCount } from "@/lib/base/counts";
 import { PAGES } from "./pages";

@@ -11,9 +11,9 @@ import { NAV_ITEM } from "./navigation";
 import { applyTheme, currentTheme } from "./theme";
 
 const THEMES = [
-  { value: "system", label: "Match the system", Icon: Monitor },
-  { value: "light", label: "Light", Icon: Sun },
-  { value: "dark", label: "Dark", Icon: Moon },
+  { value: "system", label: "Match the system", icon: Monitor },
+  { value: "light", label: "Light", icon: Sun },
+  { value: "dark", label: "Dark", icon: Moon },
 ] as const;
 
 export function UserMenu(): ReactNode {
@@ -41,15 +41,7 @@ export function UserMenu(): ReactNode {
   );
 }
 
+/** A component of its own, so that it reads the theme each time the menu opens, and never on the server. */
 function ThemeChoice(): ReactNode {
-  const options = THEMES.map(({ value, label, Icon }) => ({
-    value,
-    label: (
-      <>
-        <Icon />
-        {label}
-      </>
-    ),
-  }));
-  return <MenuChoice value={currentTheme()} onChange={applyTheme} options={options} />;
+  return <MenuChoice value={currentTheme()} onChange={applyTheme} options={THEMES} />;
 }

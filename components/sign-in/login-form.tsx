@@ -2,11 +2,10 @@
 
 import { signIn } from "next-auth/react";
 import type { ReactNode } from "react";
-import { useSubmit } from "@/components/api/use-submit";
 import { Button } from "@/components/ui/button";
-import { Field } from "@/components/ui/field";
-import { Input, PasswordInput } from "@/components/ui/input";
-import { Notice } from "@/components/ui/notice";
+import { Field, Input, PasswordInput } from "@/components/ui/field";
+import { useSubmit } from "@/components/ui/form";
+import { Notice } from "@/components/ui/states";
 import { enterWithPassword, explainRefusal } from "./sign-in";
 
 interface Props {

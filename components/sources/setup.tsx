@@ -1,11 +1,10 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { CodeBlock } from "@/components/ui/copy";
+import { CodeBlock, Prose } from "@/components/ui/code";
 import { Disclosure } from "@/components/ui/disclosure";
-import { Section } from "@/components/ui/headings";
-import { Notice } from "@/components/ui/notice";
-import { Prose } from "@/components/ui/prose";
+import { Section } from "@/components/ui/layout";
+import { Notice } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
 import { RelativeTime } from "@/components/ui/time";
 import { filledIn } from "@/server/api/source-words";

@@ -3,13 +3,12 @@
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
-import { useSubmit } from "@/components/api/use-submit";
 import { ScopeSelect } from "@/components/config/scope-select";
+import { Prose } from "@/components/ui/code";
 import { Disclosure } from "@/components/ui/disclosure";
-import { Field } from "@/components/ui/field";
+import { Field, Input, PasswordInput, Select } from "@/components/ui/field";
+import { useSubmit } from "@/components/ui/form";
 import { FormDialog } from "@/components/ui/form-dialog";
-import { Input, PasswordInput, Select } from "@/components/ui/input";
-import { Prose } from "@/components/ui/prose";
 import { Segmented } from "@/components/ui/tabs";
 import { ScheduleFields, scheduleIn } from "@/components/watches/schedule-fields";
 import { type Source, useKinds } from "./source";

@@ -6,7 +6,7 @@ import type { ReactNode } from "react";
 import { useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Button } from "@/components/ui/button";
-import { PageHeader } from "@/components/ui/headings";
+import { PageHeader } from "@/components/ui/layout";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { Watches } from "@/components/watches/watches";
 import { SourceForm } from "./source-form";

@@ -1,6 +1,10 @@
+"use client";
+
 import { LoaderCircle } from "lucide-react";
 import Link from "next/link";
-import type { ComponentProps, ReactNode } from "react";
+import type { ComponentProps, MouseEvent, ReactNode } from "react";
+import { createContext, useState } from "react";
+import { useAction } from "@/components/api/use-api";
 import { cn } from "./cn";
 import { Tooltip } from "./tooltip";
 
@@ -27,21 +31,43 @@ function buttonClasses({ variant = "secondary", size = "md" }: Look, className?:
   );
 }
 
-type ButtonProps = ComponentProps<"button"> & Look & { busy?: boolean };
+/** Closes the dialog that a button or a menu has opened, so that the dialog needs no `onClose`. */
+export const CloseDialog = createContext(() => {});
+
+interface ButtonProps extends ComponentProps<"button">, Look {
+  busy?: boolean;
+  /** A press opens this. It is rendered only while it is open. */
+  dialog?: ReactNode;
+  /** A press runs this, as `useAction` does. */
+  action?(): Promise<unknown>;
+}
 
 /** While `busy` it shows a spinner and ignores presses, but keeps the focus, which a disabled button would lose. */
-export function Button({ variant, size, busy, className, children, onClick, ...props }: ButtonProps): ReactNode {
+export function Button({ variant, size, busy, dialog, action, className, onClick, ...props }: ButtonProps): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  const write = useAction(async () => action?.());
+  const isBusy = busy || write.busy;
+
+  function press(event: MouseEvent<HTMLButtonElement>): void {
+    if (dialog) setOpen(true);
+    if (action) void write.run();
+    onClick?.(event);
+  }
+
   return (
-    <button
-      type="button"
-      aria-disabled={busy || undefined}
-      className={buttonClasses({ variant, size }, cn(busy && "[&>svg:not(:first-child)]:hidden", className))}
-      onClick={busy ? (event) => event.preventDefault() : onClick}
-      {...props}
-    >
-      {busy && <LoaderCircle className="animate-spin" />}
-      {children}
-    </button>
+    <>
+      <button
+        type="button"
+        aria-disabled={isBusy || undefined}
+        className={buttonClasses({ variant, size }, cn(isBusy && "[&>svg:not(:first-child)]:hidden", className))}
+        onClick={isBusy ? (event) => event.preventDefault() : press}
+        {...props}
+      >
+        {isBusy && <LoaderCircle className="animate-spin" />}
+        {props.children}
+      </button>
+      {isOpen && <CloseDialog value={() => setOpen(false)}>{dialog}</CloseDialog>}
+    </>
   );
 }
 

@@ -2,16 +2,21 @@
 
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ComponentProps, type ReactNode, useId, useState } from "react";
-import { Button } from "./button";
+import { type ComponentProps, type ReactNode, use, useId, useState } from "react";
+import { refreshAll } from "@/components/api/use-api";
+import { Button, CloseDialog } from "./button";
 import { cn } from "./cn";
+import { CodeBlock } from "./code";
+import { Form, useSubmit } from "./form";
+import { Notice } from "./states";
 
 interface Props {
   title: ReactNode;
   description?: ReactNode;
   /** The buttons, the main one last. */
   footer?: ReactNode;
-  onClose(): void;
+  /** Not needed in the `dialog` of a button or a menu. */
+  onClose?(): void;
   /** Prevent its default to stay open on a click outside. */
   onInteractOutside?(event: Event): void;
   className?: string;
@@ -62,11 +67,12 @@ export function Overlay({
   onClose,
   className,
   ...props
-}: ComponentProps<typeof Radix.Content> & { onClose(): void }): ReactNode {
+}: ComponentProps<typeof Radix.Content> & { onClose?(): void }): ReactNode {
+  const close = useClose(onClose);
   // Radix gives the focus back to its own trigger, and these are opened without one.
   const [opener] = useState(() => globalThis.document?.activeElement as HTMLElement | null);
   return (
-    <Radix.Root open onOpenChange={onClose}>
+    <Radix.Root open onOpenChange={close}>
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-40 bg-scrim" />
         <Radix.Content
@@ -81,6 +87,124 @@ export function Overlay({
   );
 }
 
+function useClose(onClose?: () => void): () => void {
+  const close = use(CloseDialog);
+  return onClose ?? close;
+}
+
 function isInToast(target: EventTarget | null): boolean {
   return target instanceof Element && target.closest("[data-sonner-toaster]") !== null;
+}
+
+interface QuestionProps extends Omit<Props, "footer"> {
+  /** The main button's words: say what it does. */
+  action: string;
+  danger?: boolean;
+}
+
+interface ConfirmProps extends QuestionProps {
+  cancel?: string;
+  disabled?: boolean;
+  /** The dialog closes when this resolves, and shows the error when it rejects. */
+  onConfirm(): Promise<unknown>;
+}
+
+/** Asks before doing something. It is open for as long as it is rendered. */
+export function Confirm({ action, cancel, danger, disabled, onConfirm, children, ...dialog }: ConfirmProps): ReactNode {
+  const close = useClose(dialog.onClose);
+  const [busy, setBusy] = useState(false);
+  const [error, setError] = useState<Error>();
+
+  function confirm(): void {
+    setBusy(true);
+    onConfirm()
+      .then(close, setError)
+      .finally(() => setBusy(false));
+  }
+
+  const footer = (
+    <>
+      <Button onClick={close}>{cancel ?? "Cancel"}</Button>
+      <Button variant={danger ? "danger" : "primary"} busy={busy} disabled={disabled} onClick={confirm}>
+        {action}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog {...dialog} footer={footer}>
+      {(children || error) && (
+        <div className="space-y-4">
+          {children}
+          {error && <Notice tone="bad">{error.message}</Notice>}
+        </div>
+      )}
+    </Dialog>
+  );
+}
+
+interface FormProps<Values, Saved> extends QuestionProps {
+  onSubmit(values: Values): Promise<Saved>;
+  /** What follows a success. Without it, the page is read again and the dialog closes. */
+  onSaved?(saved: Saved): unknown;
+}
+
+/** A few fields in a dialog. It is open for as long as it is rendered. */
+export function FormDialog<Values = Record<string, string>, Saved = unknown>(
+  props: FormProps<Values, Saved>,
+): ReactNode {
+  const close = useClose(props.onClose);
+  const { action, danger, onSubmit, onSaved = () => refreshAll().then(close), children, ...dialog } = props;
+  const form = useSubmit((values: Values) => onSubmit(values).then(onSaved));
+  const id = useId();
+  const footer = (
+    <>
+      <Button onClick={close}>Cancel</Button>
+      <Button type="submit" form={id} variant={danger ? "danger" : "primary"} busy={form.busy}>
+        {action}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog {...dialog} footer={footer}>
+      <Form id={id} form={form}>
+        {children}
+        {form.refusal && <Notice tone="bad">{form.refusal}</Notice>}
+      </Form>
+    </Dialog>
+  );
+}
+
+interface ShownOnceProps extends Pick<Props, "title" | "onClose" | "children"> {
+  /** `label` says what each is, such as "token". */
+  secrets: { label: string; value: string }[];
+}
+
+/** Hands over secrets that can never be read again. */
+export function ShownOnce({ title, secrets, onClose, children }: ShownOnceProps): ReactNode {
+  const done = (
+    <Button variant="primary" onClick={useClose(onClose)}>
+      Done
+    </Button>
+  );
+  return (
+    <Dialog
+      title={title}
+      description="Copy it now: it is shown only this once."
+      footer={done}
+      onClose={onClose}
+      // A stray click must not lose what cannot be shown again.
+      onInteractOutside={(event) => event.preventDefault()}
+      className="max-w-xl"
+    >
+      <div className="space-y-4">
+        {secrets.map(({ label, value }) => (
+          <div key={value} className="space-y-1.5">
+            {secrets.length > 1 && <p className="font-medium first-letter:uppercase">{label}</p>}
+            <CodeBlock label={label} code={value} />
+          </div>
+        ))}
+        {children}
+      </div>
+    </Dialog>
+  );
 }

@@ -3,6 +3,7 @@
 import { ChevronRight } from "lucide-react";
 import { Collapsible } from "radix-ui";
 import { type ComponentProps, type ReactNode, useState } from "react";
+import { formatCount } from "@/lib/base/counts";
 
 interface Props extends Omit<ComponentProps<typeof Collapsible.Root>, "title"> {
   title: ReactNode;
@@ -29,7 +30,8 @@ export function Disclosure({ title, summary, children, ...props }: Props): React
 interface FirstFewProps<Item> {
   items: Item[];
   few: number;
-  more(count: number): string;
+  /** The button's words. */
+  more?(count: number): string;
   children(item: Item): ReactNode;
 }
 
@@ -41,7 +43,7 @@ export function FirstFew<Item>({ items, few, more, children }: FirstFewProps<Ite
       {(all ? items : items.slice(0, few)).map(children)}
       {!all && items.length > few && (
         <button type="button" className="link px-1 text-muted" onClick={() => setAll(true)}>
-          {more(items.length - few)}
+          {more?.(items.length - few) ?? `and ${formatCount(items.length - few)} more`}
         </button>
       )}
     </>

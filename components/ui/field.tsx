@@ -1,10 +1,16 @@
 "use client";
 
-import { createContext, type ReactNode, use, useId } from "react";
+import { Check, ChevronDown, Eye, EyeOff, Minus, Search } from "lucide-react";
+import { Checkbox as RadixCheckbox, Switch as RadixSwitch } from "radix-ui";
+import { type ComponentProps, createContext, type ReactNode, use, useId, useState } from "react";
+import { IconButton } from "./button";
 import { cn } from "./cn";
+import { Kbd } from "./code";
+import { useErrorAt } from "./form";
 
 interface ControlProps {
   id?: string;
+  name?: string;
   "aria-describedby"?: string;
   "aria-invalid"?: true;
 }
@@ -18,6 +24,8 @@ export function useFieldControl(): ControlProps {
 
 interface FieldProps {
   label: ReactNode;
+  /** Names the control, and shows what the server says of that name. */
+  name?: string;
   hint?: ReactNode;
   error?: string;
   /** Shown at the far end of the label's line. */
@@ -29,11 +37,13 @@ interface FieldProps {
 }
 
 /** A label, a hint and an error around one control. */
-export function Field({ label, hint, error, aside, inline, className, children }: FieldProps): ReactNode {
+export function Field({ label, name, hint, aside, inline, className, children, ...props }: FieldProps): ReactNode {
+  const errorAt = useErrorAt();
+  const error = name ? errorAt(name) : props.error;
   const id = useId();
   const describedBy = [error && `${id}-error`, hint && `${id}-hint`].filter(Boolean).join(" ") || undefined;
   const control = (
-    <FieldContext value={{ id, "aria-describedby": describedBy, "aria-invalid": error ? true : undefined }}>
+    <FieldContext value={{ id, name, "aria-describedby": describedBy, "aria-invalid": error ? true : undefined }}>
       {children}
     </FieldContext>
   );
@@ -64,5 +74,127 @@ export function Field({ label, hint, error, aside, inline, className, children }
       <div className="flex h-5 items-center">{control}</div>
       {text}
     </div>
+  );
+}
+
+// Phones zoom in on a control whose text is under 16 px.
+const CONTROL = cn(
+  "w-full min-w-0 rounded-md border border-line-strong bg-surface px-2.5 text-sm shadow-control pointer-coarse:text-lg",
+  "placeholder:text-faint focus-visible:-outline-offset-1 disabled:bg-sunken disabled:text-faint aria-invalid:border-bad",
+);
+const ONE_LINE = "h-8 max-md:h-9";
+
+export function Input({ className, ...props }: ComponentProps<"input">): ReactNode {
+  return <input {...useFieldControl()} className={cn(CONTROL, ONE_LINE, className)} {...props} />;
+}
+
+export function Textarea({ className, ...props }: ComponentProps<"textarea">): ReactNode {
+  return <textarea rows={4} {...useFieldControl()} className={cn(CONTROL, "py-1.5", className)} {...props} />;
+}
+
+/** The browser's own select, which is the best one on a phone. Its children are `option`s. */
+interface SelectProps extends ComponentProps<"select"> {
+  /** Drawn after the `option`s among its children. */
+  options?: readonly (string | readonly [value: string | number, label: string])[];
+}
+
+/** The browser's own select, which is the best one on a phone.  */
+export function Select({ options, className, children, ...props }: SelectProps): ReactNode {
+  const pairs = options?.map((option) => (typeof option === "string" ? [option, option] : option));
+  return (
+    <span className={cn("relative block min-w-0", className)}>
+      <select {...useFieldControl()} className={cn(CONTROL, ONE_LINE, "appearance-none truncate pr-7")} {...props}>
+        {children}
+        {pairs?.map(([value, label]) => (
+          <option key={value} value={value}>
+            {label}
+          </option>
+        ))}
+      </select>
+      <ChevronDown className="pointer-events-none absolute top-1/2 right-2 size-3.5 -translate-y-1/2 text-faint" />
+    </span>
+  );
+}
+
+/** A list's search box. Pressing `/` anywhere on the page focuses it. */
+export function SearchInput({ label, className, ...props }: ComponentProps<"input"> & { label: string }): ReactNode {
+  return (
+    <span className={cn("relative block min-w-0", className)}>
+      <Search className="pointer-events-none absolute top-1/2 left-2.5 size-3.5 -translate-y-1/2 text-faint" />
+      <Input type="search" aria-label={label} placeholder={label} spellCheck={false} className="peer pl-8" {...props} />
+      <Kbd className="pointer-events-none absolute top-1/2 right-2 hidden -translate-y-1/2 md:peer-[:placeholder-shown:not(:focus)]:inline-flex">
+        /
+      </Kbd>
+    </span>
+  );
+}
+
+/** A box that hides what is typed, with a button to check it. */
+export function PasswordInput(props: ComponentProps<"input">): ReactNode {
+  const [shown, setShown] = useState(false);
+  return (
+    <span className="relative block">
+      <Input type={shown ? "text" : "password"} autoCapitalize="none" spellCheck={false} className="pr-9" {...props} />
+      <IconButton
+        label={shown ? "Hide what is typed" : "Show what is typed"}
+        onClick={() => setShown(!shown)}
+        className="absolute top-0.5 right-0.5"
+      >
+        {shown ? <EyeOff /> : <Eye />}
+      </IconButton>
+    </span>
+  );
+}
+
+type TextFieldProps = ComponentProps<"input"> & Pick<FieldProps, "label" | "hint">;
+
+/** A box of a `Form`, with its label, hint and error. */
+export function TextField({ label, hint, name, type, ...input }: TextFieldProps): ReactNode {
+  return (
+    <Field label={label} hint={hint} name={name}>
+      {type === "password" ? <PasswordInput {...input} /> : <Input type={type} autoComplete="off" {...input} />}
+    </Field>
+  );
+}
+
+/** Props for a box whose text has to stay as it is typed: a name, a URL, a secret. */
+export const VERBATIM = { autoComplete: "off", autoCapitalize: "none", spellCheck: false };
+
+/** Makes the area that takes a press larger than what is drawn. */
+const ROOMY = "relative shrink-0 after:absolute after:-inset-2 disabled:opacity-50";
+
+interface CheckboxProps extends ComponentProps<typeof RadixCheckbox.Root> {
+  /** A press never makes it "indeterminate", though Radix's type allows that. */
+  onCheckedChange?(checked: boolean): void;
+}
+
+export function Checkbox({ className, ...props }: CheckboxProps): ReactNode {
+  return (
+    <RadixCheckbox.Root
+      {...useFieldControl()}
+      className={cn(
+        ROOMY,
+        "flex size-4 items-center justify-center rounded border border-ink bg-ink text-inverse",
+        "data-[state=unchecked]:border-control data-[state=unchecked]:bg-surface",
+        className,
+      )}
+      {...props}
+    >
+      <RadixCheckbox.Indicator className="*:size-3 *:stroke-3">
+        {props.checked === "indeterminate" ? <Minus /> : <Check />}
+      </RadixCheckbox.Indicator>
+    </RadixCheckbox.Root>
+  );
+}
+
+export function Switch({ className, ...props }: ComponentProps<typeof RadixSwitch.Root>): ReactNode {
+  return (
+    <RadixSwitch.Root
+      {...useFieldControl()}
+      className={cn(ROOMY, "h-4.5 w-8 rounded-full bg-control p-0.5 data-[state=checked]:bg-ink", className)}
+      {...props}
+    >
+      <RadixSwitch.Thumb className="block size-3.5 rounded-full bg-surface transition-transform data-[state=checked]:translate-x-3.5" />
+    </RadixSwitch.Root>
   );
 }

@@ -1,10 +1,10 @@
 "use client";
 
 import { type ReactNode, useId } from "react";
-import type { Submission } from "@/components/api/use-submit";
 import { Button } from "./button";
 import { Dialog } from "./dialog";
-import { Notice } from "./notice";
+import type { Submission } from "./form";
+import { Notice } from "./states";
 
 interface Props {
   title: ReactNode;

@@ -1,8 +1,11 @@
 "use client";
 
-import { Check } from "lucide-react";
+import { Check, Ellipsis, type LucideIcon } from "lucide-react";
+import Link from "next/link";
 import { DropdownMenu as Radix } from "radix-ui";
 import type { ComponentProps, ReactElement, ReactNode } from "react";
+import { useState } from "react";
+import { CloseDialog, IconButton } from "./button";
 import { cn } from "./cn";
 
 const ITEM = cn(
@@ -38,6 +41,62 @@ export function MenuItem({ danger, ...props }: ComponentProps<typeof Radix.Item>
   return <Radix.Item className={cn(ITEM, danger && "text-bad")} {...props} />;
 }
 
+interface MenuAction {
+  label: string;
+  icon: LucideIcon;
+  danger?: boolean;
+  disabled?: boolean;
+  // Choosing it does one of these three.
+  href?: string;
+  dialog?: ReactNode;
+  onSelect?(): void;
+}
+
+interface ActionMenuProps {
+  /** The button that opens it, or only a name for one with three dots. */
+  trigger: ReactElement | string;
+  /** Those that are false are left out. */
+  actions: (MenuAction | "separator" | false)[];
+}
+
+/** A menu of things to do, with the dialogs that they open. */
+export function ActionMenu({ trigger, actions }: ActionMenuProps): ReactNode {
+  const [chosen, choose] = useState<string>();
+  const opened = actions.filter((action) => typeof action === "object").find(({ label }) => label === chosen);
+  return (
+    <>
+      <Menu
+        trigger={
+          typeof trigger === "string" ? (
+            <IconButton label={trigger}>
+              <Ellipsis />
+            </IconButton>
+          ) : (
+            trigger
+          )
+        }
+      >
+        {actions.map((action) => {
+          if (!action) return null;
+          if (action === "separator") return <MenuSeparator key={action} />;
+          const { label, icon: Icon, href, dialog, ...item } = action;
+          const content = (
+            <>
+              <Icon /> {label}
+            </>
+          );
+          return (
+            <MenuItem key={label} asChild={Boolean(href)} onSelect={() => choose(label)} {...item}>
+              {href ? <Link href={href}>{content}</Link> : content}
+            </MenuItem>
+          );
+        })}
+      </Menu>
+      <CloseDialog value={() => choose(undefined)}>{opened?.dialog}</CloseDialog>
+    </>
+  );
+}
+
 export function MenuSeparator(): ReactNode {
   return <Radix.Separator className="-mx-1 my-1 border-t" />;
 }
@@ -45,7 +104,7 @@ export function MenuSeparator(): ReactNode {
 interface ChoiceProps<Value extends string> {
   value: Value;
   onChange(value: Value): void;
-  options: readonly { value: Value; label: ReactNode }[];
+  options: readonly { value: Value; label: string; icon: LucideIcon }[];
 }
 
 /** Items of which one is ticked. */
@@ -54,6 +113,7 @@ export function MenuChoice<Value extends string>({ value, onChange, options }: C
     <Radix.RadioGroup value={value} onValueChange={(chosen) => onChange(chosen as Value)}>
       {options.map((option) => (
         <Radix.RadioItem key={option.value} value={option.value} className={ITEM}>
+          <option.icon />
           {option.label}
           <Radix.ItemIndicator className="ml-auto">
             <Check />

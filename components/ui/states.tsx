@@ -1,9 +1,45 @@
-import type { LucideIcon } from "lucide-react";
+import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Resource } from "@/components/api/use-api";
+import type { Tone } from "./badge";
 import { Button } from "./button";
 import { cn } from "./cn";
-import { Notice } from "./notice";
+
+const LOOKS = {
+  neutral: { Icon: Info, box: "bg-sunken", icon: "text-faint" },
+  info: { Icon: Info, box: "border-info/20 bg-info-tint", icon: "text-info" },
+  good: { Icon: CircleCheck, box: "border-good/20 bg-good-tint", icon: "text-good" },
+  warn: { Icon: TriangleAlert, box: "border-warn/20 bg-warn-tint", icon: "text-warn" },
+  bad: { Icon: CircleAlert, box: "border-bad/20 bg-bad-tint", icon: "text-bad" },
+};
+
+interface NoticeProps {
+  tone?: Tone;
+  title?: ReactNode;
+  action?: ReactNode;
+  className?: string;
+  children?: ReactNode;
+}
+
+/** A sentence or two that stands out: what happened, and what to do about it. */
+export function Notice({ tone = "neutral", title, action, className, children }: NoticeProps): ReactNode {
+  const { Icon, box, icon } = LOOKS[tone];
+  return (
+    <div
+      role={tone === "bad" ? "alert" : "status"}
+      className={cn("flex flex-wrap items-center gap-x-4 gap-y-2 rounded-lg border px-3 py-2.5", box, className)}
+    >
+      <div className="flex min-w-0 flex-1 basis-64 gap-2.5">
+        <Icon className={cn("mt-0.5 size-4 shrink-0", icon)} />
+        <div className="min-w-0 flex-1">
+          {title && <p className="font-medium">{title}</p>}
+          {children && <div className="text-muted">{children}</div>}
+        </div>
+      </div>
+      {action && <div className="flex flex-wrap gap-2 max-md:ml-6.5">{action}</div>}
+    </div>
+  );
+}
 
 interface EmptyProps {
   icon: LucideIcon;
@@ -36,22 +72,6 @@ export function LoadingState(): ReactNode {
   );
 }
 
-function ErrorState({ error, onRetry }: { error: Error; onRetry(): void }): ReactNode {
-  return (
-    <Notice
-      tone="bad"
-      title="This could not be loaded"
-      action={
-        <Button size="sm" onClick={onRetry}>
-          Try again
-        </Button>
-      }
-    >
-      {error.message}
-    </Notice>
-  );
-}
-
 interface LoadedProps<Data> {
   resource: Resource<Data>;
   children(data: Data): ReactNode;
@@ -59,6 +79,27 @@ interface LoadedProps<Data> {
 
 /** Shows a resource's data, or that it is loading or failed. An outage keeps the data: the shell's banner tells of it. */
 export function Loaded<Data>({ resource: { data, error, reload }, children }: LoadedProps<Data>): ReactNode {
-  if (error && (data === undefined || !error.isOutage)) return <ErrorState error={error} onRetry={reload} />;
+  if (error && (data === undefined || !error.isOutage)) {
+    const retry = (
+      <Button size="sm" onClick={reload}>
+        Try again
+      </Button>
+    );
+    return (
+      <Notice tone="bad" title="This could not be loaded" action={retry}>
+        {error.message}
+      </Notice>
+    );
+  }
   return data === undefined ? <LoadingState /> : children(data);
+}
+
+interface LoadedListProps<Item> {
+  resource: Resource<{ items: Item[] }>;
+  empty: ReactNode;
+  children(items: Item[]): ReactNode;
+}
+
+export function LoadedList<Item>({ resource, empty, children }: LoadedListProps<Item>): ReactNode {
+  return <Loaded resource={resource}>{({ items }) => (items.length === 0 ? empty : children(items))}</Loaded>;
 }

@@ -1,21 +1,39 @@
-import type { ComponentProps, ReactNode } from "react";
+"use client";
+
+import Link from "next/link";
+import {
+  Children,
+  type ComponentProps,
+  cloneElement,
+  createContext,
+  type MouseEvent,
+  type ReactElement,
+  type ReactNode,
+  use,
+} from "react";
 import { cn } from "./cn";
+
+const InHead = createContext(false);
 
 interface TableProps {
   label: string;
-  /** The `Th`s. */
-  head: ReactNode;
+  /** `Th`s, for a head that the cells do not give. */
+  head?: ReactNode;
   className?: string;
   children: ReactNode;
 }
 
-/** A table on a wide screen. On a narrow one the head goes, and each row's cells wrap like a paragraph. */
+/**
+ * A table on a wide screen. On a narrow one the head goes, and each row's cells wrap like a paragraph.
+ * Each cell names its column: the head is the first row drawn once more, with those names in place of the values.
+ */
 export function Table({ label, head, className, children }: TableProps): ReactNode {
+  const [first] = Children.toArray(children) as ReactElement[];
   return (
     <div className={cn("card relative overflow-x-auto", className)}>
       <table aria-label={label} className="w-full max-md:block">
         <thead className="border-b max-md:hidden">
-          <tr>{head}</tr>
+          {head ? <tr>{head}</tr> : <InHead value={true}>{first && cloneElement(first, { key: "head" })}</InHead>}
         </thead>
         <tbody className="divide-y max-md:block">{children}</tbody>
       </table>
@@ -29,18 +47,24 @@ export function Th({ className, ...props }: ComponentProps<"th">): ReactNode {
 }
 
 export function Tr({ className, ...props }: ComponentProps<"tr">): ReactNode {
+  if (use(InHead)) return <tr>{props.children}</tr>;
   const narrow = "max-md:flex max-md:flex-wrap max-md:items-center max-md:gap-x-3 max-md:gap-y-1.5 max-md:p-3";
   return <tr className={cn(narrow, className)} {...props} />;
 }
 
 interface TdProps extends ComponentProps<"td"> {
+  /** The column's name, where that is not `label`. A column with neither holds the row's actions. */
+  head?: ReactNode;
+  /** Classes for both the cell and its head, such as a width or an alignment. */
+  column?: string;
   /** Written before the value on a narrow screen, where there is no head. */
   label?: string;
   /** Takes a line of its own on a narrow screen. */
   wide?: boolean;
 }
 
-export function Td({ label, wide, className, ...props }: TdProps): ReactNode {
+export function Td({ head, column, label, wide, className, ...props }: TdProps): ReactNode {
+  if (use(InHead)) return <Th className={column}>{head ?? label ?? <span className="sr-only">Actions</span>}</Th>;
   return (
     <td
       data-label={label}
@@ -49,9 +73,46 @@ export function Td({ label, wide, className, ...props }: TdProps): ReactNode {
         label &&
           "max-md:before:mr-1.5 max-md:before:text-xs max-md:before:text-faint max-md:before:content-[attr(data-label)]",
         wide && "max-md:w-full",
+        column,
         className,
       )}
       {...props}
     />
   );
+}
+
+/** A row that `j` and `k` stop at, and that a click anywhere opens. It holds one `RowLink` or `RowButton`. */
+export function Row({ selected, className, ...props }: ComponentProps<"tr"> & { selected?: boolean }): ReactNode {
+  return (
+    <Tr
+      data-row
+      onClick={open}
+      className={cn(
+        "cursor-pointer -outline-offset-2 outline-focus hover:bg-hover/50 has-[[data-row-link]:focus-visible]:outline-2",
+        selected && "bg-info-tint hover:bg-info-tint",
+        className,
+      )}
+      {...props}
+    />
+  );
+}
+
+function open({ target, currentTarget: row, nativeEvent }: MouseEvent<HTMLElement>): void {
+  // A tap on a time shows it exactly. React also passes up clicks from the row's dialogs, which are not inside it.
+  const own = (nativeEvent as PointerEvent).pointerType === "touch" ? "a, button, time" : "a, button";
+  const clicked = target as Element;
+  if (!row.contains(clicked) || clicked.closest(own) || getSelection()?.type === "Range") return;
+  const link = row.querySelector<HTMLElement>("[data-row-link]");
+  link?.focus();
+  link?.click();
+}
+
+const LOOK = "scroll-my-28 text-left font-medium outline-none wrap-anywhere";
+
+export function RowLink({ className, ...props }: ComponentProps<typeof Link>): ReactNode {
+  return <Link data-row-link prefetch={false} className={cn(LOOK, className)} {...props} />;
+}
+
+export function RowButton({ className, ...props }: ComponentProps<"button">): ReactNode {
+  return <button type="button" data-row-link className={cn(LOOK, className)} {...props} />;
 }

@@ -1,9 +1,9 @@
 "use client";
 
-import { Popover } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { useClock } from "@/components/api/clock";
 import { formatDuration, formatExactTime } from "./format";
+import { Tooltip } from "./tooltip";
 
 const WORDINGS = {
   relative: (ago: number) =>
@@ -32,23 +32,9 @@ export function RelativeTime({ time, wording = "relative" }: Props): ReactNode {
     >
       {words}
       {exact && (
-        <Popover.Root open onOpenChange={setExact}>
-          <Popover.Anchor asChild>
-            <span className="absolute inset-0" />
-          </Popover.Anchor>
-          <Popover.Portal>
-            <Popover.Content
-              role="tooltip"
-              side="top"
-              sideOffset={6}
-              collisionPadding={8}
-              onOpenAutoFocus={(event) => event.preventDefault()}
-              className="pointer-events-none z-60 rounded-md bg-ink px-2 py-1 text-xs text-inverse shadow-overlay"
-            >
-              {formatExactTime(time)}
-            </Popover.Content>
-          </Popover.Portal>
-        </Popover.Root>
+        <Tooltip open content={formatExactTime(time)} onOpenChange={setExact}>
+          <span className="pointer-events-none absolute inset-0" />
+        </Tooltip>
       )}
     </time>
   );

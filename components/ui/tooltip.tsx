@@ -3,9 +3,14 @@
 import { Tooltip as Radix } from "radix-ui";
 import type { ReactElement, ReactNode } from "react";
 
-export function Tooltip({ content, children }: { content: ReactNode; children: ReactElement }): ReactNode {
+interface Props extends Radix.TooltipProps {
+  content: ReactNode;
+  children: ReactElement;
+}
+
+export function Tooltip({ content, children, ...props }: Props): ReactNode {
   return (
-    <Radix.Root disableHoverableContent>
+    <Radix.Root disableHoverableContent {...props}>
       {/* Focus that a dialog or a menu moved here must not open it: it would swallow the next Escape. */}
       <Radix.Trigger asChild onFocus={(event) => event.preventDefault()}>
         {children}

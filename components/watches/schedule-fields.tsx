@@ -1,9 +1,8 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import type { Submission } from "@/components/api/use-submit";
-import { Field } from "@/components/ui/field";
-import { Input, Select } from "@/components/ui/input";
+import { Field, Input, Select } from "@/components/ui/field";
+import type { Submission } from "@/components/ui/form";
 import { Segmented } from "@/components/ui/tabs";
 import { inUnits, UNITS, type Unit } from "@/lib/events/schedule";
 import type { WatchView } from "@/lib/health/watches/read";

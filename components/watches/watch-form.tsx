@@ -3,13 +3,11 @@
 import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll, useApi } from "@/components/api/use-api";
-import { useSubmit } from "@/components/api/use-submit";
 import { ScopeSelect } from "@/components/config/scope-select";
-import { Field } from "@/components/ui/field";
+import { Checkbox, Field, Input } from "@/components/ui/field";
+import { useSubmit } from "@/components/ui/form";
 import { FormDialog } from "@/components/ui/form-dialog";
 import { formatDuration } from "@/components/ui/format";
-import { Input } from "@/components/ui/input";
-import { Checkbox } from "@/components/ui/toggles";
 import type { WatchView } from "@/lib/health/watches/read";
 import { ScheduleFields, scheduleIn } from "./schedule-fields";
 

@@ -8,7 +8,7 @@ import { useNamedScopes } from "@/components/config/scope-select";
 import { scopeName } from "@/components/config/scopes";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Section } from "@/components/ui/headings";
+import { Section } from "@/components/ui/layout";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { Table, Td, Th, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";

@@ -2,7 +2,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { requireUser } from "@/app/session";
 import { SettingsTabs } from "@/components/settings/settings-tabs";
-import { PageHeader } from "@/components/ui/headings";
+import { PageHeader } from "@/components/ui/layout";
 
 export const metadata: Metadata = { title: "Settings" };
 

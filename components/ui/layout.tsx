@@ -1,0 +1,87 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { cn } from "./cn";
+
+interface Heading {
+  title: ReactNode;
+  description?: ReactNode;
+  actions?: ReactNode;
+}
+
+export function PageHeader({ title, description, actions }: Heading): ReactNode {
+  return (
+    <div className="mb-6 flex flex-wrap items-start justify-between gap-x-6 gap-y-3">
+      <div className="min-w-0 flex-1 basis-72">
+        <h1 className="text-xl font-semibold">{title}</h1>
+        {description && <div className="mt-1 text-muted">{description}</div>}
+      </div>
+      {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+    </div>
+  );
+}
+
+interface SectionProps extends Heading {
+  className?: string;
+  children: ReactNode;
+}
+
+export function Section({ title, description, actions, className, children }: SectionProps): ReactNode {
+  return (
+    <section className={cn("min-w-0", className)}>
+      <div className="mb-2.5 flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
+        <div className="min-w-0 flex-1 basis-32">
+          <h2 className="text-base font-semibold">{title}</h2>
+          {description && <p className="mt-0.5 text-muted">{description}</p>}
+        </div>
+        {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+/** Names and values in two columns. Its children are `Fact`s. */
+export function Facts({ className, children }: { className?: string; children: ReactNode }): ReactNode {
+  return <dl className={cn("grid grid-cols-[7rem_minmax(0,1fr)] gap-x-4 gap-y-2", className)}>{children}</dl>;
+}
+
+export function Fact({ name, children }: { name: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <>
+      <dt className="text-faint">{name}</dt>
+      <dd>{children}</dd>
+    </>
+  );
+}
+
+/** Four `Figure`s side by side, or two by two on a phone. */
+export function Figures({ children }: { children: ReactNode }): ReactNode {
+  return <div className="card grid grid-cols-2 gap-px overflow-hidden bg-line md:grid-cols-4">{children}</div>;
+}
+
+interface FigureProps {
+  name: string;
+  note?: ReactNode;
+  /** The list that it counts. */
+  href?: string;
+  children: ReactNode;
+}
+
+export function Figure({ name, note, href, children }: FigureProps): ReactNode {
+  const look = "min-w-0 bg-surface px-4 py-3";
+  const content = (
+    <>
+      <p className="text-xs font-medium text-faint">{name}</p>
+      <p className="mt-1 flex flex-wrap items-baseline gap-x-2">
+        <span className="text-xl font-semibold tabular-nums">{children}</span>
+        {note && <span className="text-xs text-faint">{note}</span>}
+      </p>
+    </>
+  );
+  if (!href) return <div className={look}>{content}</div>;
+  return (
+    <Link href={href} className={cn(look, "-outline-offset-2 hover:bg-canvas")}>
+      {content}
+    </Link>
+  );
+}
