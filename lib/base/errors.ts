@@ -45,6 +45,10 @@ export class TierhookError extends Error {
   }
 }
 
+export function cannotStart(message: string): TierhookError {
+  return new TierhookError("cannot_start", message);
+}
+
 export function invalid(errors: FieldError[]): TierhookError {
   const [first] = errors;
   const summary = first?.path ? `${first.path}: ${first.message}` : (first?.message ?? "Not valid.");
