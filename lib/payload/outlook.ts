@@ -11,15 +11,16 @@ export const outlookSchema = z.object({
 });
 export type Outlook = z.output<typeof outlookSchema>;
 
-/** Whether events of a type can get past a condition, whatever values their members have. */
-export function outlookOf(target: Conditioned, type: string): Outlook {
+/** Whether events of a type can get past a condition, whatever values their members have, but for those in `scope`. */
+export function outlookOf(target: Conditioned, type: string, scope: Record<string, string | undefined> = {}): Outlook {
   const clauses = clausesFor(target, type);
   const entry = catalogueEntry(type);
   const paths = clauses.flatMap(({ readings }) => readings.map(({ path }) => path));
   const lacks = [...new Set(paths)].filter((path) => entry && isLacking(entry, path));
-  const isSettled = ({ readings }: Clause): boolean =>
-    readings.every(({ path }) => path === "event" || path === "type" || lacks.includes(path));
-  const judge = judgeOf(bareEvent(type));
+  const given = Object.entries(scope).filter(([member]) => !lacks.includes(`scope.${member}`));
+  const settled = ["event", "type", ...lacks, ...given.map(([member]) => `scope.${member}`)];
+  const isSettled = ({ readings }: Clause): boolean => readings.every(({ path }) => settled.includes(path));
+  const judge = judgeOf(bareEvent(type, JSON.stringify(Object.fromEntries(given))));
   const holdsIf = (open: boolean): boolean => combine(clauses, (clause) => (isSettled(clause) ? judge(clause) : open));
   return { event: type, passes: holdsIf(false) ? "always" : holdsIf(true) ? "sometimes" : "never", lacks };
 }
@@ -30,6 +31,6 @@ function isLacking({ schema, example_scope }: CatalogueEntry, path: string): boo
   return Boolean(members && member && !Object.hasOwn(members, member));
 }
 
-function bareEvent(type: string): StoredEvent {
-  return { event_id: "", type, occurred_at: "", correlation_id: null, source: "{}", scope: "{}", data: "{}" };
+function bareEvent(type: string, scope: string): StoredEvent {
+  return { event_id: "", type, occurred_at: "", correlation_id: null, source: "{}", scope, data: "{}" };
 }
