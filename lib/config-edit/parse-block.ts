@@ -10,11 +10,11 @@ import {
   defaultsSchema,
   FIELD_LIST,
   MOST_TARGETS,
+  removes,
   setsUrl,
   type Target,
   targetSchema,
 } from "@/lib/config/fields";
-import { removes } from "@/lib/config/merge";
 import { resolutionOf } from "@/lib/config/resolve";
 import type { Scope } from "@/lib/events/scope";
 import { maskUrl, URL_MASK, unmaskUrl } from "@/lib/payload/url-secrets";

@@ -43,327 +43,260 @@ export const FOLDS = {
   tls: "TLS and network",
 };
 
-/** How the form shows a field. */
-interface FieldLook {
-  /** `top` is above the folds, where the form gives it a place of its own. */
+interface Declared<Schema extends z.ZodType = z.ZodType, Default = unknown> {
+  /** Where the form shows it. `top` is above the folds, in a place of its own. */
   fold: keyof typeof FOLDS | "top";
-  /** In place of `help`, where that speaks of values which the form shows under other words. */
+  label: string;
+  /** For the manual and OpenAPI. */
+  help: string;
+  schema: Schema;
+  default: Default;
+  /** What the form says in place of `help`. Backticks mark code. */
   hint?: string;
   /** The words for each value, for a field that has a few. */
   choices?: Record<string, string>;
+  /** The one protocol that has a use for it, by the start of its URLs. The others ignore it. */
+  only?: "http" | "smtp" | "mqtt";
 }
 
 /** Only admins read a field, unless its schema says otherwise with `open` or `visible`. */
-function field<Schema extends z.ZodType, Default extends z.output<Schema> | undefined = undefined>(
-  fold: FieldLook["fold"],
+function field<Schema extends z.ZodType, const Default extends z.output<Schema> | undefined = undefined>(
+  fold: Declared["fold"],
   label: string,
-  help: string,
   schema: Schema,
-  fallback?: Default,
-  words?: Omit<FieldLook, "fold">,
-): FieldLook & { label: string; help: string; schema: Schema; default: Default } {
-  return { fold, ...words, label, help, schema: schema.describe(help), default: fallback as Default };
+  more: Omit<Declared, "fold" | "label" | "schema" | "default"> & { default?: Default },
+): Declared<Schema, NoInfer<Default>> {
+  return { fold, label, schema: schema.describe(more.help), default: undefined as Default, ...more };
 }
 
+const headerTable = z
+  .record(headerName, z.string().max(8192))
+  .refine((headers) => Object.keys(headers).length <= MOST_HEADERS, `Use at most ${MOST_HEADERS} headers.`);
+
 const TARGET = {
-  url: field(
-    "top",
-    "URL",
-    "An http(s), smtp(s) or mqtt(s) address. Its path and query may hold Liquid.",
-    visible("origin", line(8192).min(1)),
-  ),
-  url_env: field(
-    "top",
-    "URL's variable",
-    "In place of `url`: the environment variable that holds it.",
-    open(line(256).min(1)),
-  ),
-  events: field("top", "Events", "Event names or patterns. A person's default is `**`, every type.", open(patterns)),
-  method: field(
-    "headers",
-    "Method",
-    "The HTTP method, for the envelope and templates.",
-    open(z.enum(["POST", "PUT", "PATCH"])),
-    "POST",
-    { choices: { POST: "POST", PUT: "PUT", PATCH: "PATCH" } },
-  ),
-  headers: field(
-    "headers",
-    "Headers",
-    "Extra request headers, merged by name. Values may hold Liquid.",
-    visible(
-      "names",
-      z
-        .record(headerName, z.string().max(8192))
-        .refine((headers) => Object.keys(headers).length <= MOST_HEADERS, `Use at most ${MOST_HEADERS} headers.`),
-    ),
-    {},
-  ),
-  auth: field("auth", "Authentication", "How Tierhook proves who it is. Replaced whole.", open(authSchema), {
-    mode: "none",
+  url: field("top", "URL", visible("origin", line(8192).min(1)), {
+    help: "An http(s), smtp(s) or mqtt(s) address. Its path and query may hold Liquid.",
   }),
-  signature: field("auth", "Signature", "How the body is signed. Replaced whole.", open(signatureSchema)),
-  client_cert: field(
-    "tls",
-    "Client certificate",
-    "The certificate and key for mutual TLS. Replaced whole.",
-    open(clientCertSchema),
-  ),
-  when: field(
-    "condition",
-    "Condition",
-    "Send only if this Liquid condition holds, such as `data.errors > 0`.",
-    open(prose(2000)),
-  ),
-  when_events: field(
-    "condition",
-    "Condition applies to",
-    "The events that `when` tests; the others pass. Without it, all.",
-    open(patterns.min(1)),
-  ),
-  template: field("top", "Template", "The body in Liquid, for the `template` format.", prose(65_536)),
-  content_type: field(
-    "top",
-    "Content type",
-    "The media type of the template's output. Values are escaped for JSON, XML, HTML, plain text or a form.",
-    open(line(256).min(1)),
-  ),
-  email: field(
-    "top",
-    "Email",
-    "For a mail server: `from`, an address, and `to`, a list of them. Replaced whole.",
-    open(emailSchema),
-  ),
-  retain: field(
-    "body",
-    "Retain",
-    "For MQTT: the broker keeps each topic's last message for later subscribers.",
-    open(z.boolean()),
-    false,
-  ),
+  url_env: field("top", "URL's variable", open(line(256).min(1)), {
+    help: "In place of `url`: the environment variable that holds it.",
+    hint: "Its name in the environment of Tierhook's processes.",
+  }),
+  events: field("top", "Events", open(patterns), {
+    help: "Event names or patterns. A person's default is `**`, every type.",
+  }),
+  method: field("headers", "Method", open(z.enum(["POST", "PUT", "PATCH"])), {
+    help: "The HTTP method, for the envelope and templates.",
+    default: "POST",
+    choices: { POST: "POST", PUT: "PUT", PATCH: "PATCH" },
+    only: "http",
+  }),
+  headers: field("headers", "Headers", visible("names", headerTable), {
+    help: "Extra request headers, merged by name. Values may hold Liquid.",
+    default: {},
+    hint: "Only admins can read the values.",
+    only: "http",
+  }),
+  auth: field("auth", "Authentication", open(authSchema), {
+    help: "How Tierhook proves who it is. Replaced whole.",
+    default: { mode: "none" },
+  }),
+  signature: field("auth", "Signature", open(signatureSchema), {
+    help: "How the body is signed. Replaced whole.",
+    hint: "Lets the receiver check that the body came from here, unchanged.",
+    only: "http",
+  }),
+  client_cert: field("tls", "Client certificate", open(clientCertSchema), {
+    help: "The certificate and key for mutual TLS. Replaced whole.",
+  }),
+  when: field("condition", "Condition", open(prose(2000)), {
+    help: "Send only if this Liquid condition holds, such as `data.errors > 0`.",
+    hint: "In Liquid, such as `data.errors > 0`. An urgent or priority event is never held back for lacking a member of `data`. Tierhook's own events pass, unless the condition names them.",
+  }),
+  when_events: field("condition", "Condition applies to", open(patterns.min(1)), {
+    help: "The events that `when` tests; the others pass. Without it, all.",
+  }),
+  template: field("top", "Template", prose(65_536), {
+    help: "The body in Liquid, for the `template` format.",
+    hint: "Liquid, with `event`, `scope`, `data`, `message.title` and `message.body`.",
+  }),
+  content_type: field("top", "Content type", open(line(256).min(1)), {
+    help: "The media type of the template's output. Values are escaped for JSON, XML, HTML, plain text or a form.",
+  }),
+  email: field("top", "Email", open(emailSchema), {
+    help: "For a mail server: `from`, an address, and `to`, a list of them. Replaced whole.",
+    only: "smtp",
+  }),
+  retain: field("body", "Retain", open(z.boolean()), {
+    help: "For MQTT: the broker keeps each topic's last message for later subscribers.",
+    default: false,
+    only: "mqtt",
+  }),
 };
 
 const TUNING = {
-  enabled: field("retries", "Enabled", "Whether the target fires.", open(z.boolean()), true),
-  timeout_seconds: field("retries", "Time-out", "Seconds that a whole request may take.", open(seconds(600)), 15),
-  max_attempts: field(
-    "retries",
-    "Attempts",
-    "Attempts before a delivery becomes a dead letter.",
-    open(z.int().min(1).max(1e6)),
-    12,
-  ),
-  retry_base_seconds: field(
-    "retries",
-    "First retry",
-    "Seconds until the first retry. It doubles.",
-    open(seconds(YEAR_SECONDS)),
-    5,
-  ),
-  retry_max_seconds: field(
-    "retries",
-    "Longest wait",
-    "The most seconds between two attempts.",
-    open(seconds(YEAR_SECONDS)),
-    21_600,
-  ),
-  retry_on: field(
-    "retries",
-    "Retry on",
-    "`any` also retries 3xx and 4xx, except 410.",
-    open(z.enum(["transient", "any"])),
-    "transient",
-    {
-      hint: "Any failure also retries redirects and refusals, except 410 Gone.",
-      choices: { transient: "Failures that may pass", any: "Any failure" },
-    },
-  ),
-  max_age_seconds: field(
-    "retries",
-    "Give up after",
-    "Seconds until a waiting delivery expires.",
-    open(seconds(YEAR_SECONDS)),
-    259_200,
-  ),
-  verify_tls: field("tls", "Verify TLS", "Whether the receiver's certificate is checked.", open(z.boolean()), true),
-  ca_cert: field("tls", "Private CA", "The PEM certificate of a CA to trust.", open(prose(65_536))),
-  allow_private_network: field(
-    "tls",
-    "Allow private network",
-    "Lets it reach private addresses while `allow_private_addresses` is off.",
-    open(z.boolean()),
-    false,
-    { hint: "Matters only while the egress policy refuses private addresses." },
-  ),
-  include_paths: field(
-    "body",
-    "Include paths",
-    "Whether file and folder names are sent. Off also keeps back a source's words.",
-    open(z.boolean()),
-    true,
-  ),
-  max_files_per_event: field(
-    "body",
-    "Files per event",
-    "The most names in each file list.",
-    open(z.int().min(0).max(1e6)),
-    100,
-  ),
-  payload_form: field(
-    "body",
-    "Payload",
-    "`minimal` keeps only ids, states, numbers and booleans.",
-    open(z.enum(["standard", "minimal"])),
-    "standard",
-    {
-      hint: "Minimal keeps only ids, states, numbers and booleans.",
-      choices: { standard: "Standard", minimal: "Minimal" },
-    },
-  ),
-  schema_version: field("body", "Envelope version", "2 is the Standard Webhooks shape.", open(z.literal([1, 2])), 1, {
+  enabled: field("retries", "Enabled", open(z.boolean()), {
+    help: "Whether the target fires.",
+    default: true,
+  }),
+  timeout_seconds: field("retries", "Time-out", open(seconds(600)), {
+    help: "Seconds that a whole request may take.",
+    default: 15,
+  }),
+  max_attempts: field("retries", "Attempts", open(z.int().min(1).max(1e6)), {
+    help: "Attempts before a delivery becomes a dead letter.",
+    default: 12,
+  }),
+  retry_base_seconds: field("retries", "First retry", open(seconds(YEAR_SECONDS)), {
+    help: "Seconds until the first retry. It doubles.",
+    default: 5,
+  }),
+  retry_max_seconds: field("retries", "Longest wait", open(seconds(YEAR_SECONDS)), {
+    help: "The most seconds between two attempts.",
+    default: 21_600,
+  }),
+  retry_on: field("retries", "Retry on", open(z.enum(["transient", "any"])), {
+    help: "`any` also retries 3xx and 4xx, except 410.",
+    default: "transient",
+    hint: "Any failure also retries redirects and refusals, except 410 Gone.",
+    choices: { transient: "Failures that may pass", any: "Any failure" },
+  }),
+  max_age_seconds: field("retries", "Give up after", open(seconds(YEAR_SECONDS)), {
+    help: "Seconds until a waiting delivery expires.",
+    default: 259_200,
+  }),
+  verify_tls: field("tls", "Verify TLS", open(z.boolean()), {
+    help: "Whether the receiver's certificate is checked.",
+    default: true,
+  }),
+  ca_cert: field("tls", "Private CA", open(prose(65_536)), { help: "The PEM certificate of a CA to trust." }),
+  allow_private_network: field("tls", "Allow private network", open(z.boolean()), {
+    help: "Lets it reach private addresses while `allow_private_addresses` is off.",
+    default: false,
+    hint: "Matters only while the egress policy refuses private addresses.",
+  }),
+  include_paths: field("body", "Include paths", open(z.boolean()), {
+    help: "Whether file and folder names are sent. Off also keeps back a source's words.",
+    default: true,
+  }),
+  max_files_per_event: field("body", "Files per event", open(z.int().min(0).max(1e6)), {
+    help: "The most names in each file list.",
+    default: 100,
+  }),
+  payload_form: field("body", "Payload", open(z.enum(["standard", "minimal"])), {
+    help: "`minimal` keeps only ids, states, numbers and booleans.",
+    default: "standard",
+    hint: "Minimal keeps only ids, states, numbers and booleans.",
+    choices: { standard: "Standard", minimal: "Minimal" },
+  }),
+  schema_version: field("body", "Envelope version", open(z.literal([1, 2])), {
+    help: "2 is the Standard Webhooks shape.",
+    default: 1,
     hint: "The shape of the JSON envelope.",
     choices: { 1: "1: the daemon's shape", 2: "2: Standard Webhooks" },
   }),
-  format: field(
-    "body",
-    "Format",
-    "The JSON envelope, a message for people, or your own template.",
-    open(z.enum(FORMAT_NAMES)),
-    DEFAULT_FORMAT,
-    { choices: Object.fromEntries(FORMAT_NAMES.map((name) => [name, FORMATS[name].label])) },
-  ),
-  min_level: field(
-    "timing",
-    "What to send",
-    "The lowest level to send. `problem` for a person with `**`.",
-    open(z.enum(EVENT_LEVELS)),
-    "quiet",
-    {
-      hint: "Who hears of a problem also hears when it is over.",
-      choices: {
-        quiet: "Everything",
-        info: "All but the quiet ones",
-        good: "Problems and good news",
-        problem: "Only problems",
-        urgent: "Only what is urgent",
-      },
+  format: field("body", "Format", open(z.enum(FORMAT_NAMES)), {
+    help: "The JSON envelope, a message for people, or your own template.",
+    default: DEFAULT_FORMAT,
+    choices: Object.fromEntries(FORMAT_NAMES.map((name) => [name, FORMATS[name].label])),
+  }),
+  min_level: field("timing", "What to send", open(z.enum(EVENT_LEVELS)), {
+    help: "The lowest level to send. `problem` for a person with `**`.",
+    default: "quiet",
+    hint: "Who hears of a problem also hears when it is over.",
+    choices: {
+      quiet: "Everything",
+      info: "All but the quiet ones",
+      good: "Problems and good news",
+      problem: "Only problems",
+      urgent: "Only what is urgent",
     },
-  ),
-  time_zone: field(
-    "timing",
-    "Time zone",
-    "An IANA name, for quiet hours and the times in messages. Without it, the server's.",
-    open(timeZoneSchema),
-  ),
+  }),
+  time_zone: field("timing", "Time zone", open(timeZoneSchema), {
+    help: "An IANA name, for quiet hours and the times in messages. Without it, the server's.",
+    hint: "For quiet hours, and the times in messages.",
+  }),
 };
 
 export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"] as const;
 const TIME_OF_DAY = /^([01]\d|2[0-3]):[0-5]\d$/;
 const TIME_HINT = "Write a time of day, such as 07:00.";
 
+const quietHours = z
+  .strictObject({
+    from: open(z.string().regex(TIME_OF_DAY, TIME_HINT)),
+    to: open(z.string().regex(new RegExp(`${TIME_OF_DAY.source}|^24:00$`), TIME_HINT)),
+    days: open(z.array(z.enum(WEEKDAYS)).min(1).max(7)).optional(),
+  })
+  .refine(({ from, to }) => from !== to, {
+    path: ["to"],
+    error: "Choose an end that differs from the start. A whole day is 00:00 to 24:00.",
+  })
+  .refine(({ from, to, days = WEEKDAYS }) => from !== "00:00" || to !== "24:00" || new Set(days).size < 7, {
+    path: ["to"],
+    error: "Then nothing but the urgent would ever come. Leave out a day, or set min_level to urgent.",
+  });
+
+const batch = z.strictObject({
+  max_events: open(z.int().min(1).max(1000)),
+  max_wait_seconds: open(z.number().min(0).max(3600)),
+});
+
 const LANE = {
-  concurrency: field("queue", "Concurrency", "Requests in flight at once.", open(z.int().min(1).max(256)), 1),
-  ordered: field("queue", "Strict order", "A retry holds back everything behind it.", open(z.boolean()), false),
-  rate_limit_per_second: field(
-    "queue",
-    "Rate limit",
-    "The most requests in a second.",
-    open(z.number().min(0.0001).max(1e6)),
-  ),
-  breaker_threshold: field(
-    "queue",
-    "Breaker threshold",
-    "Failures in a row that open the breaker. 0 means no breaker.",
-    open(z.int().min(0).max(1e6)),
-    10,
-  ),
-  breaker_probe_seconds: field(
-    "queue",
-    "First probe",
-    "Seconds until an open breaker sends a probe.",
-    open(seconds(86_400)),
-    10,
-  ),
-  max_backlog: field("queue", "Backlog limit", "The most deliveries that may wait.", open(z.int().min(1).max(1e9))),
-  overflow: field(
-    "queue",
-    "On overflow",
-    "Which deliveries become dead letters at the backlog limit.",
-    open(z.enum(["drop_oldest", "drop_newest"])),
-    "drop_oldest",
-    { choices: { drop_oldest: "Drop the oldest", drop_newest: "Drop the newest" } },
-  ),
-  batch: field(
-    "queue",
-    "Batch",
-    "Sends up to `max_events` in one request, waiting up to `max_wait_seconds` for them.",
-    open(
-      z.strictObject({
-        max_events: open(z.int().min(1).max(1000)),
-        max_wait_seconds: open(z.number().min(0).max(3600)),
-      }),
-    ),
-  ),
-  collapse_seconds: field(
-    "timing",
-    "Collapse repeats",
-    "Repeats within this time go as one. 300 for a person. 0 switches the budget off too.",
-    open(z.number().min(0).max(86_400)),
-    0,
-    { hint: "The same message within this time waits, and all come as one. 0 sends each by itself, however many." },
-  ),
-  messages_per_minute: field(
-    "timing",
-    "Messages a minute",
-    "The budget. Messages past it go as one digest. Urgent ones have a budget of their own.",
-    open(z.int().min(1).max(1000)),
-    10,
-    { hint: "Messages past this many come as one. Urgent ones are counted apart." },
-  ),
-  remind_seconds: field(
-    "timing",
-    "Remind me",
-    "Until an unacknowledged problem is told again. Unset, only urgent ones are, after 30 minutes. 0 is never.",
-    open(z.number().min(0).max(WEEK_SECONDS)),
-    undefined,
-    {
-      hint: "Of a problem that nobody has acknowledged, then less and less often. Left empty, only of urgent ones, after 30 minutes. 0 is never.",
-    },
-  ),
-  delay_seconds: field(
-    "timing",
-    "Only if nobody has reacted after",
-    "Tells only of problems still open and unacknowledged by then, or when the other targets for people fail.",
-    open(z.number().min(0).max(WEEK_SECONDS)),
-    undefined,
-    {
-      hint: "Tells only of problems that are still open and unacknowledged by then, and at once if the other targets for people fail.",
-    },
-  ),
-  quiet_hours: field(
-    "timing",
-    "Quiet hours",
-    "Between `from` and `to`, only urgent messages go. `days` are those on which it starts.",
-    open(
-      z
-        .strictObject({
-          from: open(z.string().regex(TIME_OF_DAY, TIME_HINT)),
-          to: open(z.string().regex(new RegExp(`${TIME_OF_DAY.source}|^24:00$`), TIME_HINT)),
-          days: open(z.array(z.enum(WEEKDAYS)).min(1).max(7)).optional(),
-        })
-        .refine(({ from, to }) => from !== to, {
-          path: ["to"],
-          error: "Choose an end that differs from the start. A whole day is 00:00 to 24:00.",
-        })
-        .refine(({ from, to, days = WEEKDAYS }) => from !== "00:00" || to !== "24:00" || new Set(days).size < 7, {
-          path: ["to"],
-          error: "Then nothing but the urgent would ever come. Leave out a day, or set min_level to urgent.",
-        }),
-    ),
-  ),
+  concurrency: field("queue", "Concurrency", open(z.int().min(1).max(256)), {
+    help: "Requests in flight at once.",
+    default: 1,
+  }),
+  ordered: field("queue", "Strict order", open(z.boolean()), {
+    help: "A retry holds back everything behind it.",
+    default: false,
+  }),
+  rate_limit_per_second: field("queue", "Rate limit", open(z.number().min(0.0001).max(1e6)), {
+    help: "The most requests in a second.",
+  }),
+  breaker_threshold: field("queue", "Breaker threshold", open(z.int().min(0).max(1e6)), {
+    help: "Failures in a row that open the breaker. 0 means no breaker.",
+    default: 10,
+  }),
+  breaker_probe_seconds: field("queue", "First probe", open(seconds(86_400)), {
+    help: "Seconds until an open breaker sends a probe.",
+    default: 10,
+  }),
+  max_backlog: field("queue", "Backlog limit", open(z.int().min(1).max(1e9)), {
+    help: "The most deliveries that may wait.",
+  }),
+  overflow: field("queue", "On overflow", open(z.enum(["drop_oldest", "drop_newest"])), {
+    help: "Which deliveries become dead letters at the backlog limit.",
+    default: "drop_oldest",
+    choices: { drop_oldest: "Drop the oldest", drop_newest: "Drop the newest" },
+  }),
+  batch: field("queue", "Batch", open(batch), {
+    help: "Sends up to `max_events` in one request, waiting up to `max_wait_seconds` for them.",
+  }),
+  collapse_seconds: field("timing", "Collapse repeats", open(z.number().min(0).max(86_400)), {
+    help: "Repeats within this time go as one. 300 for a person. 0 switches the budget off too.",
+    default: 0,
+    hint: "The same message within this time waits, and all come as one. 0 sends each by itself, however many.",
+  }),
+  messages_per_minute: field("timing", "Messages a minute", open(z.int().min(1).max(1000)), {
+    help: "The budget. Messages past it go as one digest. Urgent ones have a budget of their own.",
+    default: 10,
+    hint: "Messages past this many come as one. Urgent ones are counted apart.",
+  }),
+  remind_seconds: field("timing", "Remind me", open(z.number().min(0).max(WEEK_SECONDS)), {
+    help: "Until an unacknowledged problem is told again. Unset, only urgent ones are, after 30 minutes. 0 is never.",
+    hint: "Of a problem that nobody has acknowledged, then less and less often. Left empty, only of urgent ones, after 30 minutes. 0 is never.",
+  }),
+  delay_seconds: field("timing", "Only if nobody has reacted after", open(z.number().min(0).max(WEEK_SECONDS)), {
+    help: "Tells only of problems still open and unacknowledged by then, or when the other targets for people fail.",
+    hint: "Tells only of problems that are still open and unacknowledged by then, and at once if the other targets for people fail.",
+  }),
+  quiet_hours: field("timing", "Quiet hours", open(quietHours), {
+    help: "Between `from` and `to`, only urgent messages go. `days` are those on which it starts.",
+    hint: "Only urgent messages come in these hours. The rest are summed up afterwards.",
+  }),
 };
 
-type Table = Record<string, FieldLook & { label: string; help: string; schema: z.ZodType; default: unknown }>;
+type Table = Record<string, Declared>;
 const INHERITED = { ...TARGET, ...TUNING, ...LANE };
 export type InheritedField = keyof typeof INHERITED;
 
@@ -372,40 +305,26 @@ export const REMOVABLE_FIELDS = (Object.keys(INHERITED) as InheritedField[]).fil
   (name) => INHERITED[name].default === undefined && !["url", "url_env", "events"].includes(name),
 );
 
+const targetName = line(100)
+  .trim()
+  // An accent can be typed in two ways that look the same.
+  .normalize()
+  .min(1)
+  .regex(/^[^|]*$/, "Leave out the | character.");
+
 const OWN = {
-  name: field(
-    "top",
-    "Name",
-    "The same at every level.",
-    open(
-      line(100)
-        .trim()
-        // An accent can be typed in two ways that look the same.
-        .normalize()
-        .min(1)
-        .regex(/^[^|]*$/, "Leave out the | character."),
-    ),
-  ),
-  define: field("top", "Define", "Marks a new name. Needed below global.", open(z.boolean())),
-  events_add: field("top", "Add events", "Events besides the inherited ones.", open(patterns)),
-  events_remove: field(
-    "top",
-    "Remove events",
-    "Events to leave out, even where a wildcard covers them.",
-    open(patterns),
-  ),
-  headers_remove: field(
-    "top",
-    "Remove headers",
-    "Inherited headers to leave out.",
-    open(z.array(headerName).max(MOST_HEADERS)),
-  ),
-  fields_remove: field(
-    "top",
-    "Remove fields",
-    "Inherited fields to do without, such as `signature` or `when`.",
-    open(z.array(z.enum(REMOVABLE_FIELDS)).max(REMOVABLE_FIELDS.length)),
-  ),
+  name: field("top", "Name", open(targetName), { help: "The same at every level." }),
+  define: field("top", "Define", open(z.boolean()), { help: "Marks a new name. Needed below global." }),
+  events_add: field("top", "Add events", open(patterns), { help: "Events besides the inherited ones." }),
+  events_remove: field("top", "Remove events", open(patterns), {
+    help: "Events to leave out, even where a wildcard covers them.",
+  }),
+  headers_remove: field("top", "Remove headers", open(z.array(headerName).max(MOST_HEADERS)), {
+    help: "Inherited headers to leave out.",
+  }),
+  fields_remove: field("top", "Remove fields", open(z.array(z.enum(REMOVABLE_FIELDS)).max(REMOVABLE_FIELDS.length)), {
+    help: "Inherited fields to do without, such as `signature` or `when`.",
+  }),
 };
 
 /** The fields that list types and patterns. */
@@ -413,13 +332,9 @@ export const PATTERN_LISTS = ["events", "events_add", "events_remove", "when_eve
 
 export type FieldName = keyof typeof OWN | InheritedField;
 
-export interface FieldInfo extends FieldLook {
+export interface FieldInfo extends Declared {
   name: FieldName;
   kind: FieldKind;
-  label: string;
-  help: string;
-  schema: z.ZodType;
-  default: unknown;
 }
 
 function listed(kind: FieldKind, table: Table): FieldInfo[] {
@@ -481,6 +396,16 @@ export type Block = Omit<BlockView, "targets"> & { targets?: Target[] };
 /** Whether an entry gives the target an address, and so a queue, of its own. */
 export function setsUrl({ url, url_env }: { url?: unknown; url_env?: unknown }): boolean {
   return (url ?? url_env ?? undefined) !== undefined;
+}
+
+export function removes(entry: Pick<Target, "fields_remove">, field: string): boolean {
+  return entry.fields_remove?.includes(field as InheritedField) ?? false;
+}
+
+/** Whether a target with this URL has a use for the field. One with no URL yet counts as HTTP. */
+export function isOfUse(field: FieldName, url: string): boolean {
+  const protocol = /^(smtp|mqtt)s?:/i.exec(url)?.[1]?.toLowerCase() ?? "http";
+  return (FIELDS[field].only ?? protocol) === protocol;
 }
 
 /** With the defaults filled in: only a field that has none may be absent. */

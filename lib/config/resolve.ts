@@ -1,14 +1,36 @@
-import { isDeepStrictEqual } from "node:util";
+// From the blocks of the three levels to the targets that fire. It needs nothing of Node's, so the form can use it.
+import { EVERYTHING, type EventChoice, withEvents, withoutEvents } from "@/lib/events/patterns";
 import type { Scope } from "@/lib/events/scope";
 import type { Configuration } from "./configuration";
-import { type Block, type Defaults, type EffectiveTarget, FIELD_LIST, type InheritedField } from "./fields";
+import {
+  type Block,
+  type Defaults,
+  type EffectiveTarget,
+  FIELD_LIST,
+  FIELDS,
+  type FieldName,
+  type InheritedField,
+  removes,
+  setsUrl,
+  type Target,
+} from "./fields";
 import { HOLDING_FIELDS, isForPerson, usualCollapseSeconds, usualMinLevel, whyCannotHold } from "./holding";
-import { type Merged, merge, newTarget } from "./merge";
 import { placeOf } from "./place";
 
 export interface Level {
   scope: Scope;
   block: Block;
+}
+
+/** What the levels so far have set on one target. */
+interface Merged {
+  name: string;
+  definedAt: Scope;
+  values: Partial<Record<InheritedField, unknown>>;
+  sources: Partial<Record<InheritedField, Scope>>;
+  choice: EventChoice;
+  /** The same for a person's target, which begins with every type. Its format is known only when all levels are merged. */
+  personChoice: EventChoice;
 }
 
 /** What became of one name. */
@@ -83,6 +105,13 @@ export function blockSwitchOf(levels: Level[]): Level | undefined {
   return levels.findLast(({ block }) => block.enabled !== undefined);
 }
 
+/** What a field is for a target that does not set it: the lowest level's default, or else the built-in one. */
+export function defaultOf(levels: Level[], field: FieldName): { value: unknown; source: Scope | "default" } {
+  const offer = (level?: Level): unknown => level?.block.defaults?.[field as keyof Defaults];
+  const lowest = levels.findLast((level) => offer(level) !== undefined);
+  return { value: offer(lowest) ?? FIELDS[field].default, source: lowest?.scope ?? "default" };
+}
+
 export function resolveScope(configuration: Configuration, scope: Scope): Resolved {
   const { scopes, warnings } = placeOf(configuration, scope);
   const { outcomes, rejected } = resolveLevels(configuration, scopes);
@@ -121,26 +150,76 @@ function descend(above: Resolution, level: Level): Resolution {
   return { levels, outcomes, rejected };
 }
 
+function newTarget(name: string, definedAt: Scope): Merged {
+  return { name, definedAt, values: {}, sources: {}, choice: only([]), personChoice: only([EVERYTHING]) };
+}
+
+/** Lays one level's entry over what the levels above made of the target. */
+function merge(above: Merged, scope: Scope, entry: Target): Merged {
+  const values = { ...above.values };
+  const sources = { ...above.sources };
+  for (const { name, kind } of FIELD_LIST) {
+    if (kind === "own" || (kind === "lane" && !setsUrl(entry))) continue;
+    // A removed field has a source and no value, so no level's defaults fill it in again.
+    if (entry[name] === undefined && !removes(entry, name)) continue;
+    values[name as InheritedField] = entry[name];
+    sources[name as InheritedField] = scope;
+  }
+  if (setsUrl(entry)) {
+    Object.assign(values, { url: entry.url, url_env: entry.url_env });
+    Object.assign(sources, { url: scope, url_env: scope });
+  }
+
+  const choice = editedChoice(above.choice, entry);
+  // Who defines a target by adding events has named its events.
+  const isNamed = scope === above.definedAt && entry.events_add?.length;
+  const personChoice = isNamed ? choice : editedChoice(above.personChoice, entry);
+  if (choice !== above.choice) sources.events = scope;
+
+  if (entry.headers || entry.headers_remove?.length) {
+    values.headers = mergeHeaders(above.values.headers ?? {}, entry);
+    sources.headers = scope;
+  }
+  return { ...above, values, sources, choice, personChoice };
+}
+
+function only(events: string[]): EventChoice {
+  return { events: [...new Set(events)], events_excluded: [] };
+}
+
+/** The same object where the entry says nothing of events. */
+function editedChoice(above: EventChoice, { events, events_add, events_remove }: Target): EventChoice {
+  let choice = events ? only(events) : above;
+  if (events_add?.length) choice = withEvents(choice, events_add);
+  return events_remove?.length ? withoutEvents(choice, events_remove) : choice;
+}
+
+function mergeHeaders(inherited: object, { headers = {}, headers_remove = [] }: Target): Record<string, string> {
+  const all = [...Object.entries(inherited), ...Object.entries(headers)];
+  const byName = new Map(all.map((header) => [header[0].toLowerCase(), header]));
+  for (const name of headers_remove) byName.delete(name.toLowerCase());
+  return Object.fromEntries(byName.values());
+}
+
 /** Fills in what no level set on the target, and decides whether it fires. */
 function finish(merged: Merged, levels: Level[]): ResolvedTarget {
   const { name } = merged;
   const laneScope = merged.sources.url ?? merged.definedAt;
-  const depthOf = (scope: Scope): number => levels.findIndex((level) => level.scope === scope);
+  const depthOf = (scope: string): number => levels.findIndex((level) => level.scope === scope);
   const laneLevels = levels.slice(0, depthOf(laneScope) + 1);
   const values: Record<string, unknown> = { name, url: "" };
   const sources: EffectiveTarget["sources"] = { name: merged.definedAt };
   const warnings: string[] = [];
 
-  for (const { name: field, kind, default: builtIn } of FIELD_LIST) {
+  for (const { name: field, kind } of FIELD_LIST) {
     if (kind === "own") continue;
-    const offer = ({ block }: Level): unknown => block.defaults?.[field as keyof Defaults];
-    const lowest = (kind === "lane" ? laneLevels : levels).findLast((level) => offer(level) !== undefined);
+    const offered = defaultOf(kind === "lane" ? laneLevels : levels, field);
     const setAt = merged.sources[field as InheritedField];
-    const value = setAt ? merged.values[field as InheritedField] : lowest ? offer(lowest) : builtIn;
+    const value = setAt ? merged.values[field as InheritedField] : offered.value;
     if (value !== undefined) values[field] = value;
-    sources[field] = setAt ?? lowest?.scope ?? "default";
-    if (setAt && lowest && depthOf(lowest.scope) > depthOf(setAt) && !isDeepStrictEqual(value, offer(lowest))) {
-      warnings.push(`defaults.${field} at ${lowest.scope} does not apply to "${name}", which sets it at ${setAt}.`);
+    sources[field] = setAt ?? offered.source;
+    if (setAt && depthOf(offered.source) > depthOf(setAt) && JSON.stringify(value) !== JSON.stringify(offered.value)) {
+      warnings.push(`defaults.${field} at ${offered.source} does not apply to "${name}", which sets it at ${setAt}.`);
     }
   }
 
