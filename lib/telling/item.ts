@@ -121,9 +121,6 @@ export function saidBy(
   const unrated = textIn(source, "unrated") !== undefined;
   const request = requestOf(target) + addressOf(target, shaped);
   const reported = news?.report && (links[0]?.key ?? news.report.key);
-  const lines = shown.text.split("\n").filter(Boolean);
-  // A job's log ends in its error.
-  const line = lines.at(textIn(source, "kind") === "ping" ? -1 : 0) ?? "";
   const source_id = news?.source_id ?? configuration.sources.get(prefixOf(type))?.id;
   // The ping has said already what a job's watch says of its return.
   const isEcho = news?.ends[0]?.after !== undefined;
@@ -139,9 +136,16 @@ export function saidBy(
     unrated,
     occurred_at,
     title: shown.title,
-    line: line.slice(0, LONGEST_LINE + 1),
+    line: tellingLine(shown.text, textIn(source, "kind")).slice(0, LONGEST_LINE + 1),
     mutable: { source_id, subject, title: whole.title },
   });
+}
+
+/** A job's log ends in its error. A mail that opens with a lead-in, as smartd's does, is told by its subject alone. */
+function tellingLine(text: string, kind: string | undefined): string {
+  const lines = text.split("\n").filter(Boolean);
+  const line = lines.at(kind === "ping" ? -1 : 0) ?? "";
+  return kind === "mail" && line.endsWith(":") ? "" : line;
 }
 
 /** Scopes share a lane but may differ in what makes the request, and then cannot share a summary. */
