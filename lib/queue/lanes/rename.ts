@@ -2,31 +2,37 @@ import type { Db } from "@/lib/base/db/database";
 import type { Configuration } from "@/lib/config/configuration";
 import { newNames, type Rename, reaches } from "@/lib/config/rename";
 import type { Scope } from "@/lib/events/scope";
+import { run } from "../statement";
 import { lockLanes } from "./lock";
+
+const LANES_NAMED = "select id, scope, name from lanes where name = any(:names::text[])";
+
+const RENAME = `
+  with noted as (
+    insert into former_names (lane_id, last_event_seq, name)
+    select id, (select coalesce(max(seq), 0) from events), name from lanes where id = any(:lanes::int[])
+    on conflict do nothing)
+  update lanes set name = :name::text, target_key = scope || '|' || :name::text where id = any(:lanes::int[])`;
+
+/** A mute names all targets of that name, so it stays for those in other branches, which keep the name. */
+const RENAME_IN_MUTES = `
+  with other as (select from lanes where name = :from::text and removed_at is null limit 1),
+  copied as (
+    insert into mutes (created_at, created_by, until, problem_id, source_id, scope, target, text)
+    select created_at, created_by, until, problem_id, source_id, scope, :to::text, text from mutes, other where target = :from)
+  update mutes set target = :to where target = :from and not exists (select from other)`;
 
 /** Gives a target's lanes its new name, removed ones too. Deliveries name their lane by its id, and so stay. */
 export async function renameLanes(tx: Db, configuration: Configuration, rename: Rename): Promise<void> {
   const names = newNames(configuration, rename);
-  const named = await tx.sql<{ id: number; scope: Scope; name: string }>(
-    "select id, scope, name from lanes where name = any($1::text[])",
-    [[...names.keys()]],
-  );
-  const lanes = named.filter(({ scope }) => reaches(configuration, rename, scope));
-  await lockLanes(
-    tx,
-    lanes.map(({ id }) => id),
-  );
-  await tx.sql(
-    `insert into former_names (lane_id, last_event_seq, name)
-     select id, (select coalesce(max(seq), 0) from events), name from lanes where id = any($1::int[])
-     on conflict do nothing`,
-    [lanes.map(({ id }) => id)],
-  );
-  for (const [from, to] of names) {
-    const ids = lanes.filter(({ name }) => name === from).map(({ id }) => id);
-    await tx.sql("update lanes set name = $2::text, target_key = scope || '|' || $2::text where id = any($1::int[])", [
-      ids,
-      to,
-    ]);
+  const named = await run<{ id: number; scope: Scope; name: string }>(tx.sql, LANES_NAMED, {
+    names: [...names.keys()],
+  });
+  const reached = named.filter(({ scope }) => reaches(configuration, rename, scope));
+  const ids = reached.map(({ id }) => id);
+  await lockLanes(tx, ids);
+  for (const [from, name] of names) {
+    await run(tx.sql, RENAME, { name, lanes: reached.filter((lane) => lane.name === from).map(({ id }) => id) });
   }
+  await run(tx.sql, RENAME_IN_MUTES, { ...rename });
 }
