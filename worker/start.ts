@@ -74,7 +74,7 @@ export async function startWorker(ctx: Context): Promise<Worker> {
     every(2, () => announce(ctx, services.routing)),
     every(2, () => checkWatches(ctx, services.routing.configuration)),
     every(20, () => compactTallies(ctx.db.sql)),
-    every(2, () => ctx.db.hot.transaction((sql) => queueReminders(sql, services.routing))),
+    every(2, () => queueReminders(ctx.db.hot, services.routing)),
     every(60, () => sendHeartbeat(services)),
     every(10, () => lapseProblems(ctx.db.sql)),
     every(60, () => pruneStep(ctx)),

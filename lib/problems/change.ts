@@ -35,6 +35,7 @@ export interface Problem {
   acknowledged_at: number | null;
   closed_at: number | null;
   closed_by: "event" | "operator" | "lapse" | "removal" | null;
+  /** The event that last opened or closed it. */
   turn_seq: number;
   audience: number[];
   for_people: boolean;

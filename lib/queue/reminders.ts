@@ -1,6 +1,8 @@
 // A reminder is one more delivery of the event in whose words the problem was last told.
+import type { HotDatabase } from "@/lib/base/db/hot";
 import { laneHint, notify } from "@/lib/base/db/notify";
 import { type Sql, tryLock } from "@/lib/base/db/sql";
+import { memoize } from "@/lib/base/memoize";
 import { isForPerson } from "@/lib/config/holding";
 import { lanesOf } from "@/lib/config/lanes";
 import type { Routing } from "@/lib/config/routing";
@@ -46,31 +48,36 @@ const TAKE_ENDED_MUTES = "delete from mutes where until <= now() returning *, ms
 
 type StillOpen = SubjectRow & { lane_id: number; told_at: number; problem_id: number; title: string; is_due: boolean };
 
-/** Queues the reminders that are due, and one of what a mute that has just ended kept quiet. Needs a transaction. */
-export async function queueReminders(sql: Sql, { configuration, lanes: entries, lanesById }: Routing): Promise<void> {
+/** The active lanes of people's targets, each with its `remind_seconds`. */
+const peopleOf = memoize(({ configuration, lanes }: Routing): object[] =>
+  [...lanesOf(configuration)]
+    .filter(([key, { uses }]) => lanes.get(key)?.state === "active" && uses.some(({ target }) => isForPerson(target)))
+    .map(([key, { settings }]) => ({ id: lanes.get(key)?.id, seconds: settings.remind_seconds })),
+);
+
+/** Queues the reminders that are due, and one of what a mute that has just ended kept quiet. */
+export async function queueReminders(db: HotDatabase, routing: Routing): Promise<void> {
+  if (peopleOf(routing).length > 0) await db.transaction((sql) => queueDue(sql, routing));
+}
+
+async function queueDue(sql: Sql, routing: Routing): Promise<void> {
   if (!(await tryLock(sql, "tellings"))) return;
   const ended = await sql<MuteTerms & { ended_at: number }>(TAKE_ENDED_MUTES);
-  const lanes = [...lanesOf(configuration)]
-    .filter(([key, { uses }]) => entries.get(key)?.state === "active" && uses.some(({ target }) => isForPerson(target)))
-    .map(([key, { settings }]) => ({ id: entries.get(key)?.id, seconds: settings.remind_seconds }));
-  if (lanes.length === 0) return;
-
   const wasMuted = (row: StillOpen): boolean => {
     const what = { ...row, subject: { pair: row.pair_uid, account: accountOf(row) } };
-    const { name } = lanesById.get(row.lane_id) ?? {};
-    return ended.some((mute) => row.told_at < mute.ended_at && muteMatches(mute, what, configuration, name));
+    const { name } = routing.lanesById.get(row.lane_id) ?? {};
+    return ended.some((mute) => row.told_at < mute.ended_at && muteMatches(mute, what, routing.configuration, name));
   };
-  const open = await run<StillOpen>(sql, STILL_OPEN, { lanes: JSON.stringify(lanes), all: ended.length > 0 });
+  const lanes = JSON.stringify(peopleOf(routing));
+  const open = await run<StillOpen>(sql, STILL_OPEN, { lanes, all: ended.length > 0 });
   const due = open.filter((row) => row.is_due || wasMuted(row));
   if (due.length === 0) return;
   await run(sql, QUEUE, { due: JSON.stringify(due) });
   await notify(sql, laneHint("priority", [...new Set(due.map(({ lane_id }) => lane_id))]));
 }
 
-/** The mutes that last now. */
-export function activeMutes(sql: Sql): Promise<Mute[]> {
-  return sql(
-    `select id, ms(until) as until, problem_id, source_id, scope, target, text
-     from mutes where id > 0 and until > now() order by id`,
-  );
-}
+export const ACTIVE_MUTES = `
+  select id, round(ms(until)) as until, problem_id, source_id, scope, target, text
+  from mutes where id > 0 and until > now() order by id`;
+
+export const activeMutes = (sql: Sql): Promise<Mute[]> => sql(ACTIVE_MUTES);

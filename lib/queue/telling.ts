@@ -4,6 +4,7 @@ import type { RowAsRead } from "@/lib/policy/lane/lane";
 import type { Mute } from "@/lib/problems/mutes";
 import type { Budget, ProblemNow, Said, Sibling, Telling, Waiter } from "@/lib/telling/item";
 import { AGED_FROM, BYTES, type EventRow, READ_AHEAD_BYTES, REWRITE, SMALL_EVENT } from "./read";
+import { ACTIVE_MUTES } from "./reminders";
 import { run } from "./statement";
 
 export type Listed = Omit<Waiter["delivery"], "type" | "subject" | "bytes">;
@@ -67,9 +68,7 @@ const READ_SITUATION = `
     (select json_agg(budget) from (
        select sender, round(ms(last_at)) as last_at, ages, round(ms(storm_since)) as storm_since, parts
        from budgets where lane_id = :lane) budget) as budgets,
-    (select json_agg(mute) from (
-       select id, round(ms(until)) as until, problem_id, source_id, scope, target, text
-       from mutes where id > 0 and until > now()) mute) as mutes,
+    (select json_agg(mute) from (${ACTIVE_MUTES}) mute) as mutes,
     (select json_agg(sibling) from (
        select event_seq, lane_id, bool_or(stuck) as stuck from unnest(:delayed::bigint[]) as wanted (seq), lateral (
          select event_seq, lane_id, state = 'retrying' or held is not distinct from 'mute' or (
@@ -106,7 +105,7 @@ const WRITE_AHEAD = `
     on conflict (token_hash) do update set expires_at = excluded.expires_at)
   insert into tellings (lane_id, topic, open, problem_id, level, event_seq, told_at, unsure, repeats)
   select :lane, topic, open, problem_id, level, event_seq, now(), true, 0
-  from json_to_recordset(:turns::json) as turn (topic text, open boolean, problem_id bigint, level text, event_seq bigint)
+  from json_to_recordset(:unsure::json) as telling (topic text, open boolean, problem_id bigint, level text, event_seq bigint)
   on conflict (lane_id, topic) do update
   set open = excluded.open, problem_id = excluded.problem_id, level = excluded.level, event_seq = excluded.event_seq,
       told_at = now(), unsure = true, repeats = 0, reminders = 0`;
@@ -115,9 +114,15 @@ const WRITE_AHEAD = `
 export async function writeAhead(
   sql: Sql,
   lane: number,
-  { turns, title, named }: { turns: Telling[]; title: string; named: object },
+  { unsure, title, named }: { unsure: Telling[]; title: string; named: object },
   token_hash: string | null,
 ): Promise<void> {
-  if (turns.length === 0 && !token_hash) return;
-  await run(sql, WRITE_AHEAD, { lane, token_hash, title, named: JSON.stringify(named), turns: JSON.stringify(turns) });
+  if (unsure.length === 0 && !token_hash) return;
+  await run(sql, WRITE_AHEAD, {
+    lane,
+    token_hash,
+    title,
+    named: JSON.stringify(named),
+    unsure: JSON.stringify(unsure),
+  });
 }

@@ -1,4 +1,4 @@
-// Turns some topics into one message, and says what the lane will have told once that arrives.
+// Makes one message of some topics, and says what the lane will have told once that arrives.
 import { FORMATS } from "@/lib/payload/formats";
 import type { Framing } from "@/lib/payload/messages/message";
 import { type Entry, summarize } from "@/lib/payload/messages/summary";
@@ -19,7 +19,7 @@ export interface Composed {
   about: "one" | "problems" | "events";
   tellings: Telling[];
   /** Those of them that change what the person believes. They are stored as unsure before the message leaves. */
-  turns: Telling[];
+  unsure: Telling[];
   budgets: Budget[];
   /** By id, the level of each open problem that it names. */
   named: Record<number, string>;
@@ -31,7 +31,7 @@ export function compose(parcel: Topic[], released: Topic[], situation: Situation
   const { now } = situation;
   const [{ target, lead }] = parcel as [Topic];
   if (!getsSummaries(target)) {
-    return { waiters: [lead], framing: {}, about: "one", tellings: [], turns: [], budgets: [], named: {}, title: "" };
+    return { waiters: [lead], framing: {}, about: "one", tellings: [], unsure: [], budgets: [], named: {}, title: "" };
   }
   const entries = new Map(parcel.map((topic) => [entryOf(topic), topic]));
   const { framing, covered, named } = summarize([...entries.keys()], {
@@ -59,7 +59,7 @@ export function compose(parcel: Topic[], released: Topic[], situation: Situation
     framing,
     about: topics.length === 1 ? "one" : problems.length > 0 ? "problems" : "events",
     tellings: [...problems, ...events].map((topic) => tellingOf(topic, now)),
-    turns: problems.filter(isTurn).map((topic) => tellingOf(topic, now)),
+    unsure: problems.filter(changesBelief).map((topic) => tellingOf(topic, now)),
     budgets: spentOn(topics, parcel, released, situation),
     named: Object.fromEntries(open.map(({ problem, level }) => [problem?.id, level])),
     title: framing.title ?? first.said.title,
@@ -115,7 +115,7 @@ function tellingOf(topic: Topic, now: number): Telling {
   };
 }
 
-function isTurn({ says, told, problem, level }: Topic): boolean {
+function changesBelief({ says, told, problem, level }: Topic): boolean {
   const escalates = level === "urgent" && told?.level !== "urgent";
   return told?.open !== (says === "open") || told.problem_id !== (problem?.id ?? null) || escalates;
 }

@@ -7,7 +7,7 @@ import { mutedUntil } from "@/lib/problems/mutes";
 import { budgetOf, spentUntil } from "./budget";
 import type { Situation } from "./item";
 import { isQuiet, quietEnd } from "./quiet-hours";
-import { freshReports, type Ruling, type Topic, windowOf } from "./topics";
+import { freshReports, mayBelieveOpen, type Ruling, type Topic, windowOf } from "./topics";
 
 type Stage = (topic: Topic, situation: Situation) => Ruling | undefined;
 
@@ -26,9 +26,6 @@ export function rulingOn(topic: Topic, situation: Situation): Ruling | undefined
   return undefined;
 }
 
-/** The person may believe that the problem is open. */
-const isOwedEnd = ({ told, problem }: Topic): boolean => (told ? told.open || told.unsure : !!problem?.told_elsewhere);
-
 function mute(topic: Topic, { mutes, routing }: Situation): Ruling | undefined {
   const { lead, problem, says, target } = topic;
   const { mutable } = lead.said;
@@ -37,7 +34,7 @@ function mute(topic: Topic, { mutes, routing }: Situation): Ruling | undefined {
   const what = { ...mutable, title, problem_id: problem?.id, watch_id: problem?.watch_id };
   const until = mutedUntil(mutes, what, routing.configuration, target.name);
   if (!until) return undefined;
-  return says === "open" || (says === "over" && isOwedEnd(topic)) ? { hold: "mute", until } : { drop: "muted" };
+  return says === "open" || (says === "over" && mayBelieveOpen(topic)) ? { hold: "mute", until } : { drop: "muted" };
 }
 
 function acknowledgement(topic: Topic, { now }: Situation): Ruling | undefined {
@@ -51,7 +48,7 @@ function acknowledgement(topic: Topic, { now }: Situation): Ruling | undefined {
 function delay(topic: Topic, situation: Situation): Ruling | undefined {
   const { target, says, problem, told, lead, level } = topic;
   if (!target.delay_seconds || (says === "open" && told?.open && told.problem_id === problem?.id)) return undefined;
-  if (says === "over") return isOwedEnd(topic) ? undefined : { drop: "not_lasting" };
+  if (says === "over") return mayBelieveOpen(topic) ? undefined : { drop: "not_lasting" };
   if (problem?.acknowledged_at) return { drop: "acknowledged" };
   const followsToldOneOff = lead.said.links.some(
     ({ key, role }) => role === "sequel" && situation.tellings.get(key)?.open,

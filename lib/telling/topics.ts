@@ -36,6 +36,10 @@ const roleIn = (key: string, { said }: Waiter): EventRole | undefined =>
 const isReplay = ({ delivery }: Waiter): boolean => delivery.replays > 0;
 export const wasHeld = ({ waiters }: Topic): boolean => waiters.some(({ delivery }) => delivery.held);
 
+/** A person who may believe that the problem is open is owed its end. */
+export const mayBelieveOpen = ({ told, problem }: Pick<Topic, "told" | "problem">): boolean =>
+  told ? told.open || told.unsure : !!problem?.told_elsewhere;
+
 /** Reports that add something: not reminders, nor what Alertmanager only restates. */
 export function freshReports({ key, waiters }: Topic): Waiter[] {
   const adds = (one: Waiter): boolean => isReplay(one) || (roleIn(key, one) ?? "report") === "report";
@@ -50,10 +54,8 @@ export function windowOf({ target: { collapse_seconds }, told }: Topic): number 
 /** `waiters` come oldest first. */
 export function topicsOf(waiters: Waiter[], situation: Situation): Topic[] {
   const reported = new Set(waiters.filter(({ said }) => said.isReport).map(({ said }) => said.topic));
-  const hasHeard = (key: string): boolean => {
-    const told = situation.tellings.get(key);
-    return reported.has(key) || (told ? told.open || told.unsure : !!situation.problems.get(key)?.told_elsewhere);
-  };
+  const hasHeard = (key: string): boolean =>
+    reported.has(key) || mayBelieveOpen({ told: situation.tellings.get(key), problem: situation.problems.get(key) });
   const byKey = new Map<string, Waiter[]>();
   for (const waiter of waiters) {
     for (const key of keysOf(waiter, hasHeard)) {

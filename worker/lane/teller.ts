@@ -85,7 +85,7 @@ export class Teller {
       mutes: stored.mutes ?? [],
       siblings,
     };
-    // A problem may have turned since the list was read. Its event's hint brings on the next round.
+    // A problem may have opened or closed since the list was read. Its event's hint brings on the next round.
     const isBehind = (key: string): boolean => {
       const seq = situation.problems.get(key)?.turn_seq;
       return !!seq && !this.#known.has(seq) && listed.length < most;

@@ -105,8 +105,8 @@ export function tellingWorld(fields = {}) {
     }
   }
 
-  function attempt({ waiters, framing, turns, tellings: told, budgets: spent }) {
-    for (const turn of turns) tellings.set(turn.topic, { ...turn, unsure: true });
+  function attempt({ waiters, framing, unsure, tellings: told, budgets: spent }) {
+    for (const one of unsure) tellings.set(one.topic, { ...one, unsure: true });
     const { event } = waiters[0].said;
     const message = { ...messageFor({ ...event, framing }), id: framing.summary?.id ?? event.event_id, at: world.now };
     const answer = world.service(message);
