@@ -33,7 +33,7 @@ export class Lease {
     this.#registered = true;
 
     const before = performance.now();
-    const renewal = await renew(this.#sql, this.workerId, { ...heartbeat, reap: before >= this.#reapFrom });
+    const renewal = await renew(this.#sql, this.workerId, heartbeat, before >= this.#reapFrom);
     if (renewal) {
       this.#clock.observe(renewal.now, before, performance.now());
       this.#validUntil = before + LEASE_MS - MARGIN_MS;

@@ -1,17 +1,17 @@
-import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { type Context, perContext } from "@/lib/base/context";
+import type { Context } from "@/lib/base/context";
 import type { Sql } from "@/lib/base/db/sql";
-import { configuredLabel } from "@/lib/config/configuration";
 import type { Routing } from "@/lib/config/routing";
 import type { IncomingEvent } from "@/lib/events/event";
-import { awaitsSequel, Ledger, type Problem } from "@/lib/problems/change";
+import { awaitsSequel, type Problem } from "@/lib/problems/change";
 import { newsOf } from "@/lib/problems/news";
 import { cachedRouting, currentRouting } from "@/lib/routing/current";
-import { insertEvents, type PlannedEvent } from "./insert";
+import { assignIds } from "./event-ids";
+import { noteDatabaseTime, rememberProblems, writeFurtherReports } from "./further-reports";
+import { insertEvents } from "./insert";
 import { dropOverflow } from "./overflow";
-import { type EventPlan, planEvent } from "./plan";
-import { lockProblems, saveProblems } from "./problems";
+import { type EventPlan, type PlannedEvent, planEvent } from "./plan";
+import { ledgerOf, lockProblems, saveProblems } from "./problems";
 import { gateProgress, isGated } from "./progress";
 import { isWatched, noteForWatches } from "./watches";
 
@@ -51,13 +51,16 @@ function lostRace({ code, table }: { code?: string; table?: string }): boolean {
   return code === "40P01" || (code === "23505" && table === "problems");
 }
 
-async function underCurrentRouting(ctx: Context, commit: (routing: Routing) => Promise<Stored>): Promise<Stored> {
+async function underCurrentRouting(
+  ctx: Context,
+  commit: (routing: Routing) => Promise<PlannedEvent[]>,
+): Promise<Stored> {
   for (let routing = cachedRouting(ctx); ; routing = await currentRouting(ctx)) {
     if (!routing) continue;
     try {
       const stored = await commit(routing);
-      for (const plan of stored.values()) plan.stored = true;
-      return stored;
+      for (const { plan } of stored) plan.stored = true;
+      return new Map(stored.map(({ event, plan }) => [event, plan]));
     } catch (error) {
       if (!(error instanceof RoutingChanged) && !lostRace(error as object)) throw error;
     }
@@ -74,82 +77,21 @@ function planEvents(routing: Routing, events: IncomingEvent[]): PlannedEvent[] {
   }));
 }
 
-async function write(ctx: Context, sql: Sql, routing: Routing, candidates: PlannedEvent[]): Promise<Stored> {
-  if (candidates.length === 0) return new Map();
+/** Gives the events that were new. With more than one statement to run, it needs a transaction. */
+async function write(ctx: Context, sql: Sql, routing: Routing, candidates: PlannedEvent[]): Promise<PlannedEvent[]> {
+  const { configuration } = routing;
   const news = candidates.flatMap((item) => item.news ?? []);
   const problems = news.length > 0 ? await lockProblems(sql, news) : undefined;
-  if (problems) recentOf(ctx).setClock(problems.now);
+  if (problems) noteDatabaseTime(ctx, problems.now);
   const planned = problems ? withAudiences(routing, candidates, problems.stored) : candidates;
   const fresh = await insertNew(sql, routing, await gateProgress(sql, routing, planned));
-  await noteForWatches(sql, routing.configuration, fresh);
+  await noteForWatches(sql, configuration, fresh);
   if (problems) {
-    const saved = await saveProblems(sql, ledgerOf(routing, problems.stored, problems.now, fresh));
-    recentOf(ctx).remember(saved);
+    rememberProblems(ctx, await saveProblems(sql, ledgerOf(configuration, problems.stored, problems.now, fresh)));
   }
   const caps = new Map(fresh.flatMap(({ plan }) => plan.caps.map((cap) => [cap.laneId, cap] as const)));
   for (const cap of caps.values()) await dropOverflow(sql, cap);
-  return new Map(fresh.map(({ event, plan }) => [event, plan]));
-}
-
-function ledgerOf({ configuration }: Routing, stored: Problem[], now: number, fresh: PlannedEvent[]): Ledger {
-  const ledger = new Ledger(stored, now);
-  for (const [index, { event, news, plan, seq = index }] of fresh.entries()) {
-    const pairLabel = configuredLabel(configuration, event.subject.pair);
-    if (news) ledger.note({ seq, event, news, account: plan.account, people: plan.people, pairLabel });
-  }
-  return ledger;
-}
-
-const MOST_RECENT = 2000;
-
-/** The open problems that this process wrote last, and the database's time. */
-const recentOf = perContext(() => {
-  const open = new Map<string, Problem>();
-  let aheadMs = 0;
-  return {
-    open,
-    now: (): number => Date.now() + aheadMs,
-    setClock(now: number): void {
-      aheadMs = now - Date.now();
-    },
-    remember(problems: Problem[]): void {
-      if (open.size > MOST_RECENT) open.clear();
-      for (const problem of problems) {
-        if (problem.closed_at === null) open.set(problem.key, problem);
-        else open.delete(problem.key);
-      }
-    },
-  };
-});
-
-/**
- * A storm is further reports of problems that this process has just written. It stores them in one statement, since a
- * transaction that reads the rows first halves the rate of ingest. Gives nothing, and stores nothing, if there is other
- * news, a duplicate, or a row that someone else has changed.
- */
-async function writeFurtherReports(
-  ctx: Context,
-  routing: Routing,
-  candidates: PlannedEvent[],
-): Promise<Stored | undefined> {
-  const recent = recentOf(ctx);
-  const known = new Set(
-    candidates.filter(({ news }) => news).map(({ news }) => recent.open.get(news?.report?.key ?? "")),
-  );
-  if (known.has(undefined)) return undefined;
-  const planned = assignIds(candidates, new Map());
-  // An event has no `seq` yet, so its place in the list stands in for that.
-  const ledger = ledgerOf(routing, [...known] as Problem[], recent.now(), planned);
-  if (ledger.escalated.length > 0) return undefined;
-  const problems = ledger.changed();
-  const idAt = (place: number): string => (planned[place] as PlannedEvent).event.event_id;
-  const links = ledger.links.map(({ event_seq, problem, role }) => ({ event_id: idAt(event_seq), problem, role }));
-  const inserted = await insertEvents(ctx.db.hot.sql, routing.version, planned, { problems, links });
-  if (!inserted?.versions) return undefined;
-  recent.remember(problems.map((problem) => ({ ...problem, version: inserted.versions?.[problem.key] })));
-  return new Map(
-    planned.filter(({ event }) => inserted.seqs.has(event.event_id)).map(({ event, plan }) => [event, plan]),
-  );
+  return fresh;
 }
 
 /**
@@ -195,24 +137,4 @@ async function insertNew(sql: Sql, routing: Routing, planned: PlannedEvent[]): P
     left = assignIds(planned, storedTypes).filter(({ event }) => !storedTypes.has(event.event_id));
   }
   return fresh;
-}
-
-/**
- * Gives each event the id that it is stored under, and leaves out repeats. An id that belongs to an event of
- * another type gives way to one that is derived from both. `storedTypes` is what is known of the database, by id.
- */
-function assignIds(planned: PlannedEvent[], storedTypes: ReadonlyMap<string, string>): PlannedEvent[] {
-  const types = new Map<string, string>();
-  return planned.filter(({ event }) => {
-    event.given_id ??= event.event_id;
-    let id = event.given_id;
-    while ((storedTypes.get(id) ?? types.get(id) ?? event.type) !== event.type) id = derivedId(id, event.type);
-    event.event_id = id;
-    return !types.has(id) && types.set(id, event.type);
-  });
-}
-
-/** At most 128 characters, as any id. It begins with the given one, so a search for that finds it. */
-function derivedId(id: string, type: string): string {
-  return `${id.slice(0, 111)}.${hash("sha256", `${id} ${type}`).slice(0, 16)}`;
 }

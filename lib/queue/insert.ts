@@ -2,26 +2,18 @@ import { CHANNEL, laneHint } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
 import { memoize } from "@/lib/base/memoize";
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
-import type { IncomingEvent } from "@/lib/events/event";
 import { levelOf } from "@/lib/events/level";
 import type { Problem } from "@/lib/problems/change";
-import type { News } from "@/lib/problems/news";
-import type { EventPlan } from "./plan";
+import type { EventPlan, PlannedEvent } from "./plan";
 import { asRows, CHANGING } from "./problems";
-import { column, run } from "./statement";
+import { run } from "./statement";
+
+export type { PlannedEvent };
 
 const TYPES = CATALOGUE.filter(({ type }) => levelOf({ type }) === "urgent").map(({ type }) => `'${type}'`);
 
 /** SQL over `events`: whether `levelOf` gives `urgent`. */
 export const IS_URGENT = `(level is not distinct from 'urgent' or type in (${TYPES}))`;
-
-export interface PlannedEvent {
-  event: IncomingEvent;
-  plan: EventPlan;
-  news?: News;
-  /** Set once it is stored. */
-  seq?: number;
-}
 
 const INSERT = `
   with current as (select config_version = :version::int as holds from installation),
@@ -153,4 +145,16 @@ function hintsFor(kind: "lanes" | "priority", plans: EventPlan[]): string[] {
     .filter(({ priority, stopped }) => !stopped && priority === (kind === "priority"))
     .flatMap(({ deliveries }) => deliveries.map(({ lane_id }) => lane_id));
   return laneIds.length > 0 ? [laneHint(kind, laneIds)] : [];
+}
+
+type Cell = string | number | null | undefined;
+
+/**
+ * Many rows reach a statement cheapest as one text for each column, which the SQL function `cells` splits again: arrays
+ * need escaping, and JSON a parse for each row. Only for JSON text, numbers, ids and codes, which cannot hold the separator.
+ * Null if no row has a value, since `unnest` fills a missing column with nulls.
+ */
+function column<Row>(rows: Row[], cellOf: (row: Row) => Cell): string | null {
+  const text = rows.map(cellOf).join("\x1e");
+  return text.length < rows.length ? null : text;
 }

@@ -8,6 +8,7 @@ import type { IncomingEvent } from "@/lib/events/event";
 import { belowLevel, hasPriority } from "@/lib/events/level";
 import type { AccountRef } from "@/lib/events/scope";
 import { conditionsOn } from "@/lib/payload/condition";
+import type { News } from "@/lib/problems/news";
 
 /** Where an event goes, and why not elsewhere. Events that go alike share one plan. */
 export interface EventPlan {
@@ -25,6 +26,14 @@ export interface EventPlan {
   explanation: { passed_over: { name: string; reason: string }[]; notes: string[] };
   /** Set once its row in `routings` is committed. Sending that again with each commit slows ingest by a tenth. */
   stored?: true;
+}
+
+export interface PlannedEvent {
+  event: IncomingEvent;
+  plan: EventPlan;
+  news?: News;
+  /** Set once it is stored. */
+  seq?: number;
 }
 
 export interface Cap {

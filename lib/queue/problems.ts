@@ -1,8 +1,9 @@
 // The statements that change problems with their events, and those that close them without one.
 import type { Sql } from "@/lib/base/db/sql";
-import type { Configuration } from "@/lib/config/configuration";
-import type { Ledger, Problem } from "@/lib/problems/change";
+import { type Configuration, configuredLabel } from "@/lib/config/configuration";
+import { Ledger, type Problem } from "@/lib/problems/change";
 import type { News } from "@/lib/problems/news";
+import type { PlannedEvent } from "./plan";
 import { run } from "./statement";
 
 const MOST_OPEN = 1000;
@@ -34,6 +35,16 @@ export async function lockProblems(sql: Sql, all: News[]): Promise<{ stored: Pro
     senders: [...senders],
   });
   return { stored: row?.problems ?? [], now: Math.ceil(row?.now ?? 0) };
+}
+
+/** What these events make of the stored problems. */
+export function ledgerOf(configuration: Configuration, stored: Problem[], now: number, fresh: PlannedEvent[]): Ledger {
+  const ledger = new Ledger(stored, now);
+  for (const [index, { event, news, plan, seq = index }] of fresh.entries()) {
+    const pairLabel = configuredLabel(configuration, event.subject.pair);
+    if (news) ledger.note({ seq, event, news, account: plan.account, people: plan.people, pairLabel });
+  }
+  return ledger;
 }
 
 export const CHANGING = `source_id, watch_id, lane_id, pair_uid, account_provider, account_email, own, level, event, title,

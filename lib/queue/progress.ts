@@ -1,8 +1,8 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { Routing } from "@/lib/config/routing";
 import { memberText } from "@/lib/events/json-text";
-import type { PlannedEvent } from "./insert";
-import { planEvent } from "./plan";
+import { type PlannedEvent, planEvent } from "./plan";
+import { run } from "./statement";
 
 const TOO_SOON = "at most one transfer.progress per pair goes on in 5 seconds";
 
@@ -17,18 +17,18 @@ function isFinal(data: string): boolean {
   return amount(total) > 0 && amount(bytes) >= amount(total);
 }
 
+const OPEN_GATES = `
+  insert into progress_gates as gate select unnest(:pairs::text[]), now()
+  on conflict (pair_uid) do update set passed_at = now() where gate.passed_at <= now() - interval '5 seconds'
+  returning pair_uid`;
+
 /** Lets one progress event per pair go on in 5 s, over all processes. The others are stored without deliveries. */
 export async function gateProgress(sql: Sql, routing: Routing, planned: PlannedEvent[]): Promise<PlannedEvent[]> {
   const pairOf = ({ event }: PlannedEvent): string => event.subject.pair ?? "";
   const pairs = [...new Set(planned.filter(isGated).map(pairOf))].sort();
   if (pairs.length === 0) return planned;
 
-  const opened = await sql<{ pair_uid: string }>(
-    `insert into progress_gates as gate select unnest($1::text[]), now()
-     on conflict (pair_uid) do update set passed_at = now() where gate.passed_at <= now() - interval '5 seconds'
-     returning pair_uid`,
-    [pairs],
-  );
+  const opened = await run<{ pair_uid: string }>(sql, OPEN_GATES, { pairs });
   const open = new Set(opened.map(({ pair_uid }) => pair_uid));
   return planned.map((item) =>
     !isGated(item) || open.delete(pairOf(item))

@@ -1,3 +1,4 @@
+import { memoize } from "@/lib/base/memoize";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { FORMATS } from "@/lib/payload/formats";
 import type { Rank, Ready } from "@/lib/policy/lane/delivery";
@@ -8,12 +9,7 @@ const LARGE_BYTES = 1024 * 1024;
 const addressHasLiquid = ({ url, headers }: EffectiveTarget): boolean =>
   url.includes("{") || Object.values(headers).some((value) => value.includes("{"));
 
-const withLiquid = new WeakMap<EffectiveTarget, boolean>();
-
-function hasLiquid(target: EffectiveTarget): boolean {
-  if (!withLiquid.has(target)) withLiquid.set(target, !!target.template || addressHasLiquid(target));
-  return withLiquid.get(target) as boolean;
-}
+const hasLiquid = memoize((target: EffectiveTarget): boolean => !!target.template || addressHasLiquid(target));
 
 /** What a request takes of the worker. Nothing for most: their events are small, and their targets have no Liquid. */
 export function needOf(group: Ready[], rank: Rank): Need | undefined {

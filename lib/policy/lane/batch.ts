@@ -1,19 +1,13 @@
+import { memoize } from "@/lib/base/memoize";
 import type { EffectiveTarget, LaneSettings } from "@/lib/config/fields";
 import type { Ready } from "./delivery";
 
 const BATCH_BYTES = 1024 * 1024;
 
-const requestKeys = new WeakMap<EffectiveTarget, string>();
-
 /** Scopes share a lane but may differ in headers, credentials or shaping, and then cannot share a request. */
-function requestKeyOf(target: EffectiveTarget): string {
-  let key = requestKeys.get(target);
-  if (!key) {
-    key = JSON.stringify({ ...target, sources: null, events: null, events_excluded: null });
-    requestKeys.set(target, key);
-  }
-  return key;
-}
+const requestKeyOf = memoize((target: EffectiveTarget): string =>
+  JSON.stringify({ ...target, sources: null, events: null, events_excluded: null }),
+);
 
 /** The deliveries of the next request, or until when the batch waits for more. */
 export function chooseBatch(

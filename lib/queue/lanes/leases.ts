@@ -14,25 +14,26 @@ export interface Share {
   workers: number;
 }
 
+const REGISTER = `
+  with registered as (
+    insert into workers (id, host, pid, pid_space, version, lease_until)
+    values (:worker, :host, :pid, :pid_space, :version, ${LEASE_END}) on conflict do nothing)
+  select id, pid from workers where pid_space = :pid_space`;
+
 /** It also ends the lease of each worker that it can see has died, so that after a crash the lanes need not wait it out. */
-export async function register(sql: Sql, workerId: string): Promise<void> {
-  const neighbours = await sql<{ id: string; pid: number }>(
-    `with registered as (
-       insert into workers (id, host, pid, pid_space, version, lease_until) values ($1, $2, $3, $4, $5, ${LEASE_END})
-       on conflict do nothing)
-     select id, pid from workers where pid_space = $4`,
-    [workerId, hostname(), process.pid, pidSpace(), VERSION],
-  );
+export async function register(sql: Sql, worker: string): Promise<void> {
+  const self = { worker, host: hostname(), pid: process.pid, pid_space: pidSpace(), version: VERSION };
+  const neighbours = await run<{ id: string; pid: number }>(sql, REGISTER, self);
   for (const { id, pid } of neighbours) if (hasEnded(pid)) await resign(sql, id);
 }
 
+const RESIGN = `
+  with resigned as (delete from workers where id = :worker returning seen_at)
+  update clock set stopped_at = greatest(stopped_at, seen_at) from resigned`;
+
 /** Frees the worker's lanes at once. */
-export async function resign(sql: Sql, workerId: string): Promise<void> {
-  await sql(
-    `with resigned as (delete from workers where id = $1 returning seen_at)
-     update clock set stopped_at = greatest(stopped_at, seen_at) from resigned`,
-    [workerId],
-  );
+export async function resign(sql: Sql, worker: string): Promise<void> {
+  await run(sql, RESIGN, { worker });
 }
 
 /** What a worker says of itself. */
@@ -47,54 +48,50 @@ export interface Renewal extends Share {
   config_version: number;
 }
 
+/** `seen_at` never goes back: it is how `followClock` notices that the clock has. */
+const RENEW = `
+  with renewed as (
+    update workers
+    set seen_at = greatest(seen_at, now()), lease_until = ${LEASE_END}, stopping = :stopping, unanswered = :unanswered
+    where id = :worker returning id),
+  reaped as (
+    delete from workers where id = any(array(
+      select id from workers where :reap and id <> :worker and lease_until < now() for update skip locked))
+    returning id),
+  others as (select id from workers where id <> :worker and not stopping and id not in (select id from reaped))
+  select ms(clock_timestamp()) as now, (select config_version from installation),
+         case when :stopping then -1 else (select count(*) from others where id < :worker) end as index,
+         (select count(*) + 1 from others) as workers
+  from renewed`;
+
 /**
  * Renews the lease on all of the worker's lanes. Gives nothing when another worker has found it expired.
  * With `reap`, it deletes the workers whose lease has expired. A renewal and a deletion of one row cannot both succeed.
- * `seen_at` never goes back: it is how `followClock` notices that the clock has.
  */
-export async function renew(
-  sql: Sql,
-  workerId: string,
-  { reap, stopping, unanswered }: Heartbeat & { reap: boolean },
-): Promise<Renewal | undefined> {
-  const [renewal] = await sql<Renewal>(
-    `with renewed as (
-       update workers set seen_at = greatest(seen_at, now()), lease_until = ${LEASE_END}, stopping = $3, unanswered = $4
-       where id = $1 returning id),
-     reaped as (
-       delete from workers where id = any(array(
-         select id from workers where $2 and id <> $1 and lease_until < now() for update skip locked))
-       returning id),
-     others as (select id from workers where id <> $1 and not stopping and id not in (select id from reaped))
-     select ms(clock_timestamp()) as now, (select config_version from installation),
-            case when $3 then -1 else (select count(*) from others where id < $1) end as index,
-            (select count(*) + 1 from others) as workers
-     from renewed`,
-    [workerId, reap, stopping, JSON.stringify(unanswered)],
-  );
-  return renewal;
+export async function renew(sql: Sql, worker: string, beat: Heartbeat, reap: boolean): Promise<Renewal | undefined> {
+  return (await run<Renewal>(sql, RENEW, { worker, reap, ...beat, unanswered: JSON.stringify(beat.unanswered) }))[0];
 }
+
+const REBALANCE = `
+  update lanes set worker_id = case when id % :workers = :index then :worker::uuid end, fence = fence + 1
+  where id = any(array(
+    select id from lanes
+    where case when id % :workers = :index then worker_id is null or worker_id not in (select id from workers)
+               else worker_id = :worker and id <> all(:busy::int[]) end
+    for update skip locked))`;
 
 /** Takes the free lanes of the worker's share, and gives up those outside it that are not `busy`. */
-export async function rebalance(sql: Sql, workerId: string, share: Share, busy: number[]): Promise<void> {
-  await sql(
-    `update lanes set worker_id = case when id % $2 = $3 then $1::uuid end, fence = fence + 1
-     where id = any(array(
-       select id from lanes
-       where case when id % $2 = $3 then worker_id is null or worker_id not in (select id from workers)
-                  else worker_id = $1 and id <> all($4::int[]) end
-       for update skip locked))`,
-    [workerId, share.workers, share.index, busy],
-  );
+export async function rebalance(sql: Sql, worker: string, share: Share, busy: number[]): Promise<void> {
+  await run(sql, REBALANCE, { ...share, worker, busy });
 }
 
+const RECORD_SECRETS = `
+  update workers set missing_secrets = :missing, variables = :variables
+  where id = :worker and (missing_secrets <> :missing or variables is null)`;
+
 /** Notes on the worker's row which secrets it cannot read, and the names of the variables that it has. */
-export async function recordSecrets(sql: Sql, workerId: string, missing: object[], variables: string[]): Promise<void> {
-  await sql(
-    `update workers set missing_secrets = $2, variables = $3
-     where id = $1 and (missing_secrets <> $2 or variables is null)`,
-    [workerId, JSON.stringify(missing), JSON.stringify(variables)],
-  );
+export async function recordSecrets(sql: Sql, worker: string, missing: object[], variables: string[]): Promise<void> {
+  await run(sql, RECORD_SECRETS, { worker, missing: JSON.stringify(missing), variables: JSON.stringify(variables) });
 }
 
 /** read.ts explains `state between`. */

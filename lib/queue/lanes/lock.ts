@@ -1,6 +1,9 @@
 import type { Db } from "@/lib/base/db/database";
+import { run } from "../statement";
+
+const LOCK_LANES = "select id from lanes where id = any(:lanes::int[]) order by id for update";
 
 /** Comes before any change to several of a lane's waiting deliveries. The fixed order prevents deadlocks. */
-export async function lockLanes(tx: Db, laneIds: number[]): Promise<void> {
-  await tx.sql("select id from lanes where id = any($1::int[]) order by id for update", [laneIds]);
+export async function lockLanes(tx: Db, lanes: number[]): Promise<void> {
+  await run(tx.sql, LOCK_LANES, { lanes });
 }

@@ -8,21 +8,21 @@ import type { LaneState } from "@/lib/config/routing";
 import { bumpConfigVersion } from "@/lib/routing/version";
 import { beginRewrites } from "../rewrites/begin";
 import { takeFirstSteps } from "../rewrites/run";
+import { run } from "../statement";
+
+const LOCK_PRESENT = "select target_key, state from lanes where id = :id and removed_at is null for update";
+
+const SET_STATE = `
+  update lanes set state = :state::text, paused_at = case :state::text when 'paused' then now() end where id = :id`;
 
 /** The state is the lane's own, not the configuration's: changing it checks no URL, and works on a managed level. */
 export async function setLaneState(ctx: Context, actor: Actor, id: number, state: LaneState): Promise<void> {
   const rewrites = await ctx.db.transaction(async (tx) => {
-    const [lane] = await tx.sql<{ target_key: string; state: LaneState }>(
-      "select target_key, state from lanes where id = $1 and removed_at is null for update",
-      [id],
-    );
+    const [lane] = await run<{ target_key: string; state: LaneState }>(tx.sql, LOCK_PRESENT, { id });
     if (!lane) throw targetRemoved();
     if (lane.state === state) return [];
     await endPauses(tx.sql, [id]);
-    await tx.sql(
-      "update lanes set state = $2::text, paused_at = case $2::text when 'paused' then now() end where id = $1",
-      [id, state],
-    );
+    await run(tx.sql, SET_STATE, { id, state });
     await bumpConfigVersion(tx);
     const action = `target.${verbFor(lane.state, state)}`;
     await recordAudit(tx, actor, { action, subject: lane.target_key, before: { state: lane.state }, after: { state } });
@@ -33,18 +33,17 @@ export async function setLaneState(ctx: Context, actor: Actor, id: number, state
   await takeFirstSteps(ctx, rewrites);
 }
 
+const END_PAUSES = `
+  update lanes set paused_at = null, pauses = (
+    select jsonb_agg(span order by span -> 0)
+    from jsonb_array_elements(coalesce(pauses, '[]') || jsonb_build_array(jsonb_build_array(ms(paused_at), ms(now())))) span
+    where (span ->> 1)::float8 > (
+      select ms(aged_from) from waiting_deliveries where lane_id = lanes.id order by aged_from limit 1))
+  where id = any(:lanes::int[]) and paused_at is not null`;
+
 /** Notes the pause that these lanes are in as ended, and forgets those that are older than all that waits. */
-export async function endPauses(sql: Sql, ids: number[]): Promise<void> {
-  await sql(
-    `update lanes set paused_at = null, pauses = (
-       select jsonb_agg(span order by span -> 0)
-       from jsonb_array_elements(
-         coalesce(pauses, '[]') || jsonb_build_array(jsonb_build_array(ms(paused_at), ms(now())))) span
-       where (span ->> 1)::float8 > (
-         select ms(aged_from) from waiting_deliveries where lane_id = lanes.id order by aged_from limit 1))
-     where id = any($1::int[]) and paused_at is not null`,
-    [ids],
-  );
+export async function endPauses(sql: Sql, lanes: number[]): Promise<void> {
+  await run(sql, END_PAUSES, { lanes });
 }
 
 export function targetRemoved(): TierhookError {

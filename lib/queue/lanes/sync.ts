@@ -6,7 +6,8 @@ import type { EffectiveTarget } from "@/lib/config/fields";
 import { type ConfiguredLane, lanesOf } from "@/lib/config/lanes";
 import { closeRemoved } from "../problems";
 import type { RewriteOrder } from "../rewrites/begin";
-import { closeBreaker } from "./close-breaker";
+import { run } from "../statement";
+import { closeBreaker } from "./breaker";
 import { lockLanes } from "./lock";
 import { movesOf } from "./move";
 import { endPauses } from "./state";
@@ -19,22 +20,33 @@ interface StoredLane {
   failing: boolean;
 }
 
+/** Not `on conflict`, which would use up an id for every lane that comes back. */
+const ADD_LANES = `
+  insert into lanes (target_key, scope, name)
+  select * from json_to_recordset(:lanes::json) as wanted (target_key text, scope text, name text)
+  where target_key not in (select target_key from lanes)`;
+
+const READ_LANES = `
+  select id, target_key, removed_at is null as present,
+         failed_tries > 0 or breaker_opened_at is not null or hold_until is not null or (
+           select sum(count) from lane_tallies where lane_id = lanes.id and state = 'retrying') > 0 as failing
+  from lanes where target_key in (select json_array_elements_text(:keys::json))`;
+
+const REVIVE = "update lanes set removed_at = null where id = any(:lanes::int[])";
+/** Active, so that a worker looks at what is replayed into it, and so that it starts afresh if it comes back. */
+const REMOVE = "update lanes set removed_at = now(), state = 'active' where id = any(:lanes::int[])";
+
 /** Makes the lanes follow a change of the configuration, in the transaction that stores it. Says what their backlogs need. */
 export async function syncLanes(tx: Db, before: Configuration, after: Configuration): Promise<RewriteOrder[]> {
   const [was, is] = [lanesOf(before), lanesOf(after)];
   const moves = movesOf(before, after);
   const changed = [...new Set([...was.keys(), ...is.keys()])].filter((key) => !isUntouched(was.get(key), is.get(key)));
-  await addLanes(
-    tx,
-    [...is].filter(([key]) => !was.has(key)),
-  );
-  const stored = await tx.sql<StoredLane>(
-    `select id, target_key, removed_at is null as present,
-            failed_tries > 0 or breaker_opened_at is not null or hold_until is not null or (
-              select sum(count) from lane_tallies where lane_id = lanes.id and state = 'retrying') > 0 as failing
-     from lanes where target_key in (select json_array_elements_text($1::json))`,
-    [JSON.stringify([...changed, ...moves.from, ...moves.into])],
-  );
+  const added = [...is]
+    .filter(([key]) => !was.has(key))
+    .map(([target_key, { scope, name }]) => ({ target_key, scope, name }));
+  await run(tx.sql, ADD_LANES, { lanes: JSON.stringify(added) });
+  const keys = JSON.stringify([...changed, ...moves.from, ...moves.into]);
+  const stored = await run<StoredLane>(tx.sql, READ_LANES, { keys });
   const fires = (lanes: typeof is, { target_key }: StoredLane): boolean => !!lanes.get(target_key)?.uses.length;
   const revived = stored.filter(({ target_key, present }) => !present && is.has(target_key));
   const removed = stored.filter(({ target_key, present }) => present && !is.has(target_key));
@@ -50,10 +62,9 @@ export async function syncLanes(tx: Db, before: Configuration, after: Configurat
   }
   if (touched.length > 0) {
     await lockLanes(tx, idsOf(touched));
-    await tx.sql("update lanes set removed_at = null where id = any($1::int[])", [idsOf(revived)]);
+    await run(tx.sql, REVIVE, { lanes: idsOf(revived) });
     await endPauses(tx.sql, idsOf(removed));
-    // Active, so that a worker looks at what is replayed into it, and so that it starts afresh if it comes back.
-    await tx.sql("update lanes set removed_at = now(), state = 'active' where id = any($1::int[])", [idsOf(removed)]);
+    await run(tx.sql, REMOVE, { lanes: idsOf(removed) });
     await closeBreaker(tx.sql, idsOf([...removed, ...edited]));
     await notify(tx.sql, laneHint("breaker", idsOf(touched)));
   }
@@ -63,17 +74,6 @@ export async function syncLanes(tx: Db, before: Configuration, after: Configurat
     { change: { kind: "target_removed" }, lanes: idsOf(removed) },
     { change: { kind: "target_disabled" }, lanes: idsOf(silenced) },
   ];
-}
-
-async function addLanes(tx: Db, lanes: [string, ConfiguredLane][]): Promise<void> {
-  const rows = lanes.map(([target_key, { scope, name }]) => ({ target_key, scope, name }));
-  // Not `on conflict`, which would use up an id for every lane that comes back.
-  await tx.sql(
-    `insert into lanes (target_key, scope, name)
-     select * from json_to_recordset($1::json) as wanted (target_key text, scope text, name text)
-     where target_key not in (select target_key from lanes)`,
-    [JSON.stringify(rows)],
-  );
 }
 
 function isUntouched(was: ConfiguredLane | undefined, is: ConfiguredLane | undefined): boolean {
