@@ -2,7 +2,7 @@
 
 import { type ReactNode, useEffect, useState } from "react";
 import { useApi } from "@/components/api/use-api";
-import { DeadEnd } from "@/components/shell/dead-end";
+import { DeadEnd } from "@/components/shell/frames";
 import { Button } from "@/components/ui/button";
 
 const OUTAGES: Record<string, string> = {

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { DeadEnd } from "@/components/shell/dead-end";
+import { DeadEnd } from "@/components/shell/frames";
 import { ButtonLink } from "@/components/ui/button";
 
 export default function NotFound(): ReactNode {

@@ -2,9 +2,9 @@ import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { currentUser, signInOptions } from "@/app/session";
+import { Entrance } from "@/components/shell/frames";
 import { destinationOf } from "@/components/sign-in/destination";
-import { Entrance } from "@/components/sign-in/entrance";
-import { LoginForm } from "@/components/sign-in/login-form";
+import { LoginForm } from "@/components/sign-in/forms";
 import { Code } from "@/components/ui/code";
 import { rowId } from "@/lib/base/paging";
 

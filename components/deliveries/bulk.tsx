@@ -1,5 +1,3 @@
-"use client";
-
 import { type ReactNode, useEffect, useState } from "react";
 import { type ApiError, send } from "@/components/api/client";
 import { serverNow } from "@/components/api/clock";
@@ -14,13 +12,18 @@ import type { BulkRequest, BulkResult, Job, LeftOut } from "@/lib/controls/bulk/
 import { prepare } from "@/server/api/client/calls";
 
 /** `target` is for a backfill, whose filter is about events. It is empty until the user has chosen one. */
-export type Choice = { filter: FilterValues; except?: string[]; target?: string } | { ids: string[] };
+type Choice = { filter: FilterValues; except?: string[]; target?: string } | { ids: string[] };
 
-export interface Bulk {
+interface Props {
   kind: Job["kind"];
   choice: Choice;
   /** Names what was chosen, such as "what nas missed". */
   what: string;
+  /** The period that it opens with. */
+  hours?: number;
+  onClose?(): void;
+  onStarted?(): void;
+  children?: ReactNode;
 }
 
 const WORDS = {
@@ -41,10 +44,12 @@ const WORDS = {
   },
 };
 
+/** In hours. */
 const PERIODS = [
-  ["The last hour", 1],
-  ["The last 24 hours", 24],
-  ["The last 7 days", 7 * 24],
+  [0, "Any time"],
+  [1, "The last hour"],
+  [24, "The last 24 hours"],
+  [7 * 24, "The last 7 days"],
 ] as const;
 
 async function post(
@@ -80,14 +85,6 @@ export function useCount(kind: Job["kind"], choice: Choice | null, keep = false)
   return count.to === kind + asked ? count : {};
 }
 
-interface Props extends Bulk {
-  /** The period that it opens with. */
-  hours?: number;
-  onClose(): void;
-  onStarted?(): void;
-  children?: ReactNode;
-}
-
 function periodOf(hours: number): { hours: number; since: string } {
   return { hours, since: new Date(serverNow() - hours * 3_600_000).toISOString() };
 }
@@ -105,7 +102,6 @@ export function BulkDialog({ kind, choice, what, onClose, hours = 0, onStarted, 
   async function start(): Promise<void> {
     await post(kind, { target, count_id });
     onStarted?.();
-    onClose();
     void refreshAll();
   }
 
@@ -122,14 +118,11 @@ export function BulkDialog({ kind, choice, what, onClose, hours = 0, onStarted, 
       {children}
       {"filter" in choice && !choice.filter.since && !choice.filter.event_id && (
         <Field label="Events from">
-          <Select value={period.hours} onChange={(event) => setPeriod(periodOf(Number(event.target.value)))}>
-            <option value={0}>Any time</option>
-            {PERIODS.map(([label, hours]) => (
-              <option key={hours} value={hours}>
-                {label}
-              </option>
-            ))}
-          </Select>
+          <Select
+            value={period.hours}
+            options={PERIODS}
+            onChange={({ target }) => setPeriod(periodOf(Number(target.value)))}
+          />
         </Field>
       )}
       {error ? (

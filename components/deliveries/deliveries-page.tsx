@@ -1,7 +1,7 @@
 "use client";
 
 import { Ban, Send } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useCan } from "@/components/api/user";
 import { FilterBar } from "@/components/lists/filter-bar";
 import { DELIVERY_FILTERS, useFilters } from "@/components/lists/filters";
@@ -13,7 +13,7 @@ import { Segmented } from "@/components/ui/tabs";
 import { BulkDialog } from "./bulk";
 import { DeliveryPanel } from "./delivery-panel";
 import { DeliveryTable } from "./delivery-table";
-import { STATE_LOOKS } from "./wording";
+import { STATE_LOOKS, searchWords } from "./wording";
 
 const LABELS = new Map(Object.entries(STATE_LOOKS).map(([state, { label }]) => [state, label]));
 
@@ -28,20 +28,18 @@ const VIEWS = [
 export function DeliveriesPage(): ReactNode {
   const filters = useFilters(DELIVERY_FILTERS);
   const canAct = useCan("operator");
-  const [cancelling, setCancelling] = useState(false);
+
   const showsBacklog = filters.values.state?.split(",").every((state) => state === "pending" || state === "retrying");
   // A link may name a state that has no view of its own, and that must show too.
   const state = filters.values.state ?? "all";
-  const own = {
-    value: state,
-    label: state
-      .split(",")
-      .map((one) => LABELS.get(one) ?? one)
-      .join(" or "),
-  };
-  const views = VIEWS.some(({ value }) => value === state) ? VIEWS : [own, ...VIEWS];
+  const names = state.split(",").map((one) => LABELS.get(one) ?? one);
+  const views = VIEWS.some(({ value }) => value === state)
+    ? VIEWS
+    : [{ value: state, label: names.join(" or ") }, ...VIEWS];
+  const isNarrowed = Object.keys(filters.values).length > 1 || names.length === 1;
+  const what = isNarrowed ? "what waits and matches the filters" : "what waits, for every target";
   const cancel = canAct && showsBacklog && (
-    <Button onClick={() => setCancelling(true)}>
+    <Button dialog={<BulkDialog kind="discard" choice={{ filter: filters.values }} what={what} />}>
       <Ban />
       Discard what waits
     </Button>
@@ -58,10 +56,7 @@ export function DeliveriesPage(): ReactNode {
         description="What waits to be sent, and what became of the rest."
         actions={cancel}
       />
-      <FilterBar
-        filters={filters}
-        search={canAct ? "Search titles, data, ids, targets" : "Search ids, types, pairs, targets"}
-      >
+      <FilterBar filters={filters} search={searchWords(canAct)}>
         <Segmented
           label="State"
           options={views}
@@ -72,18 +67,7 @@ export function DeliveriesPage(): ReactNode {
       <PagedList route="GET /api/deliveries" filters={filters} empty={empty}>
         {(deliveries) => <DeliveryTable deliveries={deliveries} filter={filters.values} />}
       </PagedList>
-      {cancelling && (
-        <BulkDialog
-          kind="discard"
-          choice={{ filter: filters.values }}
-          what={
-            Object.keys(filters.values).length > 1 || !state.includes(",")
-              ? "what waits and matches the filters"
-              : "what waits, for every target"
-          }
-          onClose={() => setCancelling(false)}
-        />
-      )}
+
       <DeliveryPanel />
     </>
   );

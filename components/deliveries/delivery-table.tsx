@@ -1,21 +1,18 @@
-"use client";
-
-import { RotateCw } from "lucide-react";
+import { RotateCw, X } from "lucide-react";
 import Link from "next/link";
-import type { ReactNode } from "react";
-import { useAction } from "@/components/api/use-api";
+import { type ReactNode, useState } from "react";
 import { useCan } from "@/components/api/user";
 import type { FilterValues } from "@/components/lists/filters";
+import { usePanel } from "@/components/lists/panel";
 import { Headline, Subject } from "@/components/lists/subject";
-import { usePanel } from "@/components/lists/use-panel";
-import { IconButton } from "@/components/ui/button";
+import { Button, IconButton } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/field";
-import { Row, Table, Td, Th } from "@/components/ui/table";
+import { Row, Table, Td } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
-import { plural } from "@/lib/base/counts";
+import { formatCount, plural } from "@/lib/base/counts";
 import type { DeliveryItem } from "@/lib/history/deliveries/schemas";
+import { BulkDialog, useCount } from "./bulk";
 import { replayDelivery } from "./delivery-panel";
-import { type Selection, SelectionBar, useSelection } from "./selection";
 import { DeliveryState, isReplayable, lastResult, targetName } from "./wording";
 
 interface Props {
@@ -28,36 +25,12 @@ interface Props {
 
 export function DeliveryTable({ deliveries, filter, without }: Props): ReactNode {
   const selection = useSelection(deliveries, filter);
-  const { rows, ids, selectable, select } = selection;
+  const { rows, ids } = selection;
   const canAct = useCan("operator") && rows.some(isReplayable);
-  const head = (
-    <>
-      {canAct && (
-        <Th className="w-0 pr-0">
-          <span className="sr-only">Select</span>
-          <Checkbox
-            aria-label="Select the page"
-            checked={ids.length > 0 && (ids.length === selectable.length || "indeterminate")}
-            onCheckedChange={(checked) => (checked ? select(selectable) : select([], false))}
-          />
-        </Th>
-      )}
-      <Th className="md:w-[30%] xl:w-[33%]">Event</Th>
-      {without !== "state" && <Th className="w-32">State</Th>}
-      {without !== "target" && <Th className="xl:w-[13%]">Target</Th>}
-      <Th className="w-[12%] max-xl:hidden">Pair or account</Th>
-      <Th>Last result</Th>
-      <Th className="w-28 text-right">Queued</Th>
-      {canAct && (
-        <Th className="w-9 max-w-9">
-          <span className="sr-only">Actions</span>
-        </Th>
-      )}
-    </>
-  );
+
   return (
     <>
-      <Table label="Deliveries" head={head}>
+      <Table label="Deliveries">
         {rows.map((delivery) => (
           <DeliveryRow key={delivery.id} delivery={delivery} without={without} selection={canAct ? selection : null} />
         ))}
@@ -76,13 +49,13 @@ interface RowProps extends Pick<Props, "without"> {
 function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
   const { id, event, target_name, attempts, next_attempt_at } = delivery;
   const [openId, open] = usePanel("delivery");
-  const replay = useAction(() => replayDelivery(delivery));
+
   const selected = selection?.ids.includes(id);
   const outcome = lastResult(delivery);
   return (
     <Row selected={selected || id === openId} className="max-md:gap-y-1">
       {selection && (
-        <Td className="md:pr-0">
+        <Td head={<SelectPage selection={selection} />} column="md:w-0 md:pr-0">
           {selection.selectable.includes(id) && (
             <Checkbox
               aria-label={`Select ${event} to ${target_name}`}
@@ -95,16 +68,16 @@ function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
           )}
         </Td>
       )}
-      <Td className="max-md:flex-1 md:min-w-40">
+      <Td head="Event" column="md:w-[30%] xl:w-[33%]" className="max-md:flex-1 md:min-w-40">
         <Headline item={delivery} opens={id} onClick={() => open(id)} />
       </Td>
       {without !== "state" && (
-        <Td className="max-md:order-2">
+        <Td head="State" column="md:w-32" className="max-md:order-2">
           <DeliveryState state={delivery.state} />
         </Td>
       )}
       {without !== "target" && (
-        <Td label="to" className="max-md:order-2">
+        <Td head="Target" label="to" column="xl:w-[13%]" className="max-md:order-2">
           <Link
             prefetch={false}
             href={`/targets/${delivery.target_id}`}
@@ -114,10 +87,10 @@ function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
           </Link>
         </Td>
       )}
-      <Td className="max-md:order-3 md:max-xl:hidden">
+      <Td head="Pair or account" column="md:w-[12%] md:max-xl:hidden" className="max-md:order-3">
         <Subject {...delivery} />
       </Td>
-      <Td className="text-muted max-md:order-2">
+      <Td head="Last result" className="text-muted max-md:order-2">
         {outcome || <span className="text-faint max-md:hidden">–</span>}
         {attempts > 1 && <span className="text-faint"> · {plural(attempts, "attempt")}</span>}
         {delivery.state === "retrying" && next_attempt_at && (
@@ -127,18 +100,131 @@ function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
           </span>
         )}
       </Td>
-      <Td className="text-right text-faint max-md:contents max-md:after:w-full">
+      <Td head="Queued" column="text-right md:w-28" className="text-faint max-md:contents max-md:after:w-full">
         <RelativeTime time={delivery.created_at} />
       </Td>
       {selection && (
-        <Td className="max-md:hidden md:py-0 md:pl-0 md:last:pr-2">
+        <Td column="w-9 max-w-9" className="max-md:hidden md:py-0 md:pl-0 md:last:pr-2">
           {isReplayable(delivery) && (
-            <IconButton label="Replay" aria-keyshortcuts="r" busy={replay.busy} onClick={() => replay.run()}>
+            <IconButton label="Replay" aria-keyshortcuts="r" action={() => replayDelivery(delivery)}>
               <RotateCw />
             </IconButton>
           )}
         </Td>
       )}
     </Row>
+  );
+}
+
+function SelectPage({ selection: { ids, selectable, select } }: { selection: Selection }): ReactNode {
+  return (
+    <>
+      <span className="sr-only">Select</span>
+      <Checkbox
+        aria-label="Select the page"
+        checked={ids.length > 0 && (ids.length === selectable.length || "indeterminate")}
+        onCheckedChange={(checked) => (checked ? select(selectable) : select([], false))}
+      />
+    </>
+  );
+}
+
+interface Selection {
+  /** The rows to show: while any is selected, those that were there when the first was. */
+  rows: DeliveryItem[];
+  /** The ids of the rows that can be selected. */
+  selectable: string[];
+  ids: string[];
+  /** Whether it reaches past the page, to all in the state `reach` that the filter matches, but the unticked rows. */
+  everything: boolean;
+  /** What was discarded was discarded on purpose, so only a list of nothing else selects all of that. */
+  reach: "dead_letter" | "discarded";
+  select(ids: string[], everything?: boolean): void;
+}
+
+function useSelection(fresh: DeliveryItem[], filter: FilterValues): Selection {
+  const [frozen, freeze] = useState<Pick<Selection, "rows" | "ids" | "everything"> | null>(null);
+  const { rows, ids, everything } = frozen ?? { rows: fresh, ids: [], everything: false };
+  const reach = filter.state === "discarded" ? "discarded" : "dead_letter";
+  return {
+    rows,
+    selectable: rows.filter((row) => (everything ? row.state === reach : isReplayable(row))).map(({ id }) => id),
+    ids,
+    everything,
+    reach,
+    select: (chosen, all = everything) =>
+      freeze(chosen.length > 0 || all ? { rows, ids: chosen, everything: all } : null),
+  };
+}
+
+/** The server keeps a running count of dead letters by these. Any other count reads each delivery. */
+const TALLIED = ["state", "target", "category", "cause"];
+
+/** What can be done with the selected rows. It floats, so that no row moves when it appears. */
+function SelectionBar({ selection, filter }: { selection: Selection; filter: FilterValues }): ReactNode {
+  const { rows, ids, selectable, everything, reach, select } = selection;
+
+  const reached = { ...filter, state: reach };
+  const inReach = rows.filter(({ state }) => state === reach).map(({ id }) => id);
+  const isTallied = reach === "dead_letter" && Object.keys(filter).every((name) => TALLIED.includes(name));
+  // A discard counts all dead letters. A replay's count sets apart those that it could not send.
+  const counted = useCount(
+    reach === "dead_letter" ? "discard" : "replay",
+    everything || isTallied ? { filter: reached } : null,
+  );
+  const matched =
+    counted.matched === undefined
+      ? undefined
+      : (counted.left_out ?? []).reduce((sum, { count }) => sum + count, counted.matched);
+  const except = selectable.filter((id) => !ids.includes(id));
+  const canDiscard = rows.some(({ id, state }) => state === "dead_letter" && (everything || ids.includes(id)));
+  const what = reach === "dead_letter" ? "dead letters" : "discarded deliveries";
+  const all =
+    matched === undefined
+      ? `All ${what}`
+      : `${except.length > 0 ? "" : "All "}${formatCount(Math.max(0, matched - except.length))} ${what}`;
+
+  const ask = (kind: "replay" | "discard") => (
+    <BulkDialog
+      kind={kind}
+      choice={everything ? { filter: reached, except } : { ids }}
+      what={everything && except.length === 0 ? `all ${what} that match` : "the selection"}
+      onStarted={() => select([], false)}
+    />
+  );
+
+  return (
+    <section
+      aria-label="Selection"
+      className="fixed inset-x-3 bottom-4 z-35 mx-auto flex w-fit flex-wrap items-center justify-center gap-1.5 rounded-xl border border-line-strong bg-raised p-2 shadow-overlay lg:left-57"
+    >
+      <p role="status" className="px-2 font-medium tabular-nums">
+        {everything ? all : formatCount(ids.length)} selected
+      </p>
+      {ids.length < selectable.length && (
+        <Button variant="ghost" size="sm" onClick={() => select(selectable, false)}>
+          Select the page
+        </Button>
+      )}
+      {!everything && inReach.length > 0 && (matched ?? Infinity) > inReach.length && (
+        <Button variant="ghost" size="sm" onClick={() => select(inReach, true)}>
+          Select all {matched !== undefined && formatCount(matched)} {what}
+        </Button>
+      )}
+      <div className="flex gap-1.5">
+        {canDiscard && (
+          <Button size="sm" dialog={ask("discard")}>
+            Discard
+          </Button>
+        )}
+        <Button variant="primary" size="sm" aria-keyshortcuts="r" dialog={ask("replay")}>
+          <RotateCw />
+          Replay
+        </Button>
+        <IconButton label="Clear the selection" onClick={() => select([], false)}>
+          <X />
+        </IconButton>
+      </div>
+    </section>
   );
 }

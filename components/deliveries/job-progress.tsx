@@ -1,10 +1,8 @@
-"use client";
-
 import { CircleCheck, CircleSlash } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
 import { useClock } from "@/components/api/clock";
-import { useAction, useApi } from "@/components/api/use-api";
+import { useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Button } from "@/components/ui/button";
 import { countDeliveries, formatCount } from "@/lib/base/counts";
@@ -21,14 +19,11 @@ const VERBS = {
 
 /** Bulk jobs that are running or have just ended, whoever started them and on whichever page. */
 export function JobProgress(): ReactNode {
-  const { data, reload } = useApi("GET /api/jobs", { query: { limit: 10 }, live: true });
-  const running = data?.items.some((job) => job.state === "running");
-
-  useEffect(() => {
-    if (!running) return;
-    const timer = setInterval(reload, RUNNING_REFRESH_MS);
-    return () => clearInterval(timer);
-  }, [running, reload]);
+  const query = { limit: 10 };
+  const { data } = useApi("GET /api/jobs", { query, live: true });
+  // While a job runs, the same read is made more often.
+  const isRunning = data?.items.some((job) => job.state === "running");
+  useApi("GET /api/jobs", isRunning ? { query, live: RUNNING_REFRESH_MS } : null);
 
   return (
     <div
@@ -42,7 +37,7 @@ export function JobProgress(): ReactNode {
 
 function JobCard({ job }: { job: Job }): ReactNode {
   const canCancel = useCan("operator");
-  const cancel = useAction(() => api("DELETE /api/jobs/{id}", { params: { id: job.id } }));
+  const cancel = () => api("DELETE /api/jobs/{id}", { params: { id: job.id } });
   const shown = useClock((now) => !job.finished_at || now - Date.parse(job.finished_at) < LINGER_MS, false);
   if (!shown) return null;
 
@@ -85,7 +80,7 @@ function JobCard({ job }: { job: Job }): ReactNode {
         </div>
       </div>
       {canCancel && (
-        <Button size="sm" className="pointer-events-auto" busy={cancel.busy} onClick={() => cancel.run()}>
+        <Button size="sm" className="pointer-events-auto" action={cancel}>
           Cancel
         </Button>
       )}

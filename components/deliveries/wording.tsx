@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { State, type Tone } from "@/components/ui/badge";
 import type { Category, DeliveryState as StateName } from "@/lib/events/delivery";
+import type { LaneView } from "@/lib/health/lanes/schemas";
 import type { DeliveryRecord } from "@/lib/history/deliveries/schemas";
 
 export const STATE_LOOKS: Record<StateName, { label: string; tone: Tone }> = {
@@ -19,6 +20,10 @@ export function DeliveryState({ state }: { state: StateName }): ReactNode {
 /** Targets at different levels may share a name. */
 export function targetName(name: string, scopeLabel: string | null): string {
   return scopeLabel ? `${name} (${scopeLabel})` : name;
+}
+
+export function laneName({ name, scope, scope_label }: LaneView): string {
+  return targetName(name, scope === "global" ? null : scope_label);
 }
 
 export const CATEGORY_LABELS: Record<Category, string> = {
@@ -55,4 +60,9 @@ export function lastResult({ category, last_status, explanation, reminder }: Del
 
 export function isReplayable({ state }: { state: StateName }): boolean {
   return state === "dead_letter" || state === "discarded";
+}
+
+/** What a search of deliveries finds, which depends on whether the user may read events' data. */
+export function searchWords(readsData: boolean): string {
+  return readsData ? "Search titles, data, ids, targets" : "Search ids, types, pairs, targets";
 }

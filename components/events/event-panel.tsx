@@ -1,29 +1,24 @@
-"use client";
-
 import { ChevronRight } from "lucide-react";
 import Link from "next/link";
-import { type ReactNode, useMemo } from "react";
+import type { ReactNode } from "react";
 import { useApi } from "@/components/api/use-api";
 import { type NamedScope, withNames } from "@/components/config/scopes";
+import { BulkDialog } from "@/components/deliveries/bulk";
 import { DeliveryState, lastResult, targetName } from "@/components/deliveries/wording";
-import { PanelSteps } from "@/components/lists/panel-steps";
-import { SubjectFacts } from "@/components/lists/subject";
-import { usePanel } from "@/components/lists/use-panel";
-import { ButtonLink } from "@/components/ui/button";
+import { PanelSteps, usePanel } from "@/components/lists/panel";
+import { subjectFacts } from "@/components/lists/subject";
+import { Button, ButtonLink } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/code";
 import { SidePanel } from "@/components/ui/dialog";
-import { Disclosure } from "@/components/ui/disclosure";
 import { withQuery } from "@/components/ui/href";
-import { Fact, Facts, Section } from "@/components/ui/layout";
+import { type FactList, Facts, Section } from "@/components/ui/layout";
 import { Loaded, Notice } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
-import { memberTexts } from "@/lib/events/json-text";
 import { accountScope, pairScope } from "@/lib/events/scope";
 import type { DeliveryRecord } from "@/lib/history/deliveries/schemas";
 import type { EventDetail } from "@/lib/history/events/schemas";
 import { LevelState, MessageCard } from "./message-card";
-import { MissedBy } from "./missed";
-import { FieldList, Payload } from "./payload";
+import { StoredParts } from "./payload";
 
 /** The event that the URL names, if any. */
 export function EventPanel(): ReactNode {
@@ -57,6 +52,30 @@ function scopesOf({ pair, account }: EventDetail): NamedScope[] {
   ].filter((scope) => scope !== null);
 }
 
+function factsOf(event: EventDetail): FactList {
+  const problems = event.problems.map(({ id, state }) => (
+    <Link key={id} className="link mr-3" href={withQuery("/problems", { open: id })}>
+      {state === "open" ? "Still open" : "Closed"}
+    </Link>
+  ));
+  return {
+    Level: <LevelState level={event.level} />,
+    Problem: problems.length > 0 && problems,
+    Id: (
+      <span className="flex items-start gap-1">
+        <span className="min-w-0 font-mono text-xs/5">{event.event_id}</span>
+        <span className="-my-1">
+          <CopyButton text={event.event_id} label="Copy the id" />
+        </span>
+      </span>
+    ),
+    Occurred: <RelativeTime time={event.occurred_at} />,
+    "Taken in": <RelativeTime time={event.received_at} />,
+    ...subjectFacts(event),
+    "Correlation id": event.correlation_id && <span className="font-mono text-xs/5">{event.correlation_id}</span>,
+  };
+}
+
 function Details({ event, answer }: { event: EventDetail; answer: string }): ReactNode {
   const reasons = new Map(event.passed_over.map(({ name, reason }) => [name, withNames(reason, scopesOf(event))]));
   const passedOver = event.passed_over.filter(({ name }) => !event.missed_by.some((one) => one.name === name));
@@ -65,40 +84,7 @@ function Details({ event, answer }: { event: EventDetail; answer: string }): Rea
       {(event.title || event.message || event.link) && (
         <MessageCard {...event} from="As the producer wrote it" level={null} />
       )}
-      <Facts>
-        <Fact name="Level">
-          <LevelState level={event.level} />
-        </Fact>
-        {event.problems.length > 0 && (
-          <Fact name="Problem">
-            {event.problems.map(({ id, state }) => (
-              <Link key={id} className="link mr-3" href={withQuery("/problems", { open: id })}>
-                {state === "open" ? "Still open" : "Closed"}
-              </Link>
-            ))}
-          </Fact>
-        )}
-        <Fact name="Id">
-          <span className="flex items-start gap-1">
-            <span className="min-w-0 font-mono text-xs/5">{event.event_id}</span>
-            <span className="-my-1">
-              <CopyButton text={event.event_id} label="Copy the id" />
-            </span>
-          </span>
-        </Fact>
-        <Fact name="Occurred">
-          <RelativeTime time={event.occurred_at} />
-        </Fact>
-        <Fact name="Taken in">
-          <RelativeTime time={event.received_at} />
-        </Fact>
-        <SubjectFacts {...event} />
-        {event.correlation_id && (
-          <Fact name="Correlation id">
-            <span className="font-mono text-xs/5">{event.correlation_id}</span>
-          </Fact>
-        )}
-      </Facts>
+      <Facts facts={factsOf(event)} />
       {event.notes.map((note) => (
         <Notice key={note}>{withNames(note, scopesOf(event))}</Notice>
       ))}
@@ -113,7 +99,7 @@ function Details({ event, answer }: { event: EventDetail; answer: string }): Rea
           </ul>
         )}
       </Section>
-      <MissedBy event={event} reasonFor={(name) => reasons.get(name)} />
+      <MissedBy event={event} reasons={reasons} />
       {passedOver.length > 0 && (
         <Section title="Passed over">
           <dl className="divide-y rounded-lg border">
@@ -131,19 +117,6 @@ function Details({ event, answer }: { event: EventDetail; answer: string }): Rea
       ) : (
         <StoredParts answer={answer} />
       )}
-    </div>
-  );
-}
-
-/** Cut from the answer's text: parsed, they would have lost large integers and the order of keys. */
-function StoredParts({ answer }: { answer: string }): ReactNode {
-  const { source, scope, data = "{}" } = useMemo(() => memberTexts(answer), [answer]);
-  return (
-    <div className="space-y-2">
-      <Payload text={data} />
-      <Disclosure title="Source and scope, as sent">
-        <FieldList text={`{"source":${source},"scope":${scope}}`} />
-      </Disclosure>
     </div>
   );
 }
@@ -168,5 +141,33 @@ function Destination({ delivery }: { delivery: DeliveryRecord }): ReactNode {
         <ChevronRight className="size-3.5 shrink-0 text-faint" />
       </Link>
     </li>
+  );
+}
+
+/** The targets that would get the event today, and never had it. `reasons` says why each was passed over then. */
+function MissedBy({ event, reasons }: { event: EventDetail; reasons: Map<string, string> }): ReactNode {
+  const { event_id, missed_by } = event;
+  const sendTo = (target: string, name: string) => (
+    <BulkDialog kind="backfill" choice={{ target, filter: { event_id } }} what={`this event to ${name}`} />
+  );
+  if (missed_by.length === 0) return null;
+  return (
+    <Section title="Missed it, and wants it now">
+      <ul className="divide-y rounded-lg border">
+        {missed_by.map((one) => (
+          <li key={one.id} className="flex items-center gap-3 px-3 py-1.5">
+            <div className="min-w-0 flex-1 wrap-anywhere">
+              <p className="font-medium">{targetName(one.name, one.scope_label)}</p>
+              <p className="text-muted">
+                Why it was missed: {reasons.get(one.name) ?? "the event went to the URL that this name had then"}
+              </p>
+            </div>
+            <Button size="sm" aria-label={`Send it to ${one.name}`} dialog={sendTo(one.id, one.name)}>
+              Send it
+            </Button>
+          </li>
+        ))}
+      </ul>
+    </Section>
   );
 }

@@ -8,13 +8,14 @@ import { SendToTarget } from "@/components/lanes/catch-up";
 import { FilterBar } from "@/components/lists/filter-bar";
 import { EVENT_FILTERS, useFilters } from "@/components/lists/filters";
 import { PagedList } from "@/components/lists/paged-list";
+import { usePanel } from "@/components/lists/panel";
 import { Headline, Subject } from "@/components/lists/subject";
-import { usePanel } from "@/components/lists/use-panel";
 import { State } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
 import { Code } from "@/components/ui/code";
 import { PageHeader } from "@/components/ui/layout";
 import { EmptyState } from "@/components/ui/states";
-import { Row, Table, Td, Th } from "@/components/ui/table";
+import { Row, Table, Td } from "@/components/ui/table";
 import { Segmented } from "@/components/ui/tabs";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount } from "@/lib/base/counts";
@@ -31,33 +32,26 @@ const VIEWS = [
 
 export function EventsPage(): ReactNode {
   const filters = useFilters(EVENT_FILTERS);
-  const readsData = useCan("operator");
-  const [openId, open] = usePanel("open");
+  const isOperator = useCan("operator");
+
   const empty = (
     <EmptyState icon={ArrowDownToLine} title="No events yet">
       Whatever a program sends to <Code>POST /api/events</Code> appears here within seconds.
     </EmptyState>
   );
-  const head = (
-    <>
-      <Th className="w-2/5">Event</Th>
-      <Th className="w-1/5">Pair or account</Th>
-      <Th>Where it went</Th>
-      <Th className="w-28 text-right">Taken in</Th>
-    </>
-  );
+
   return (
     <>
       <PageHeader
         title="Events"
         description="What came in, where it went, and why it did not go elsewhere."
-        actions={<SendToTarget filter={filters.values} />}
+        actions={isOperator && <Button dialog={<SendToTarget filter={filters.values} />}>Send to a target</Button>}
       />
       <RefusedRequests />
       <RefusedInboxRows />
       <FilterBar
         filters={filters}
-        search={readsData ? "Search titles, data, ids, pairs" : "Search ids, types and pairs"}
+        search={isOperator ? "Search titles, data, ids, pairs" : "Search ids, types and pairs"}
       >
         <Segmented
           label="Routing"
@@ -68,28 +62,40 @@ export function EventsPage(): ReactNode {
       </FilterBar>
       <PagedList route="GET /api/events" filters={filters} empty={empty}>
         {(events) => (
-          <Table label="Events" head={head}>
+          <Table label="Events">
             {events.map((event) => (
-              <Row key={event.event_id} selected={event.event_id === openId} className="max-md:gap-y-1">
-                <Td className="max-md:flex-1 md:min-w-40">
-                  <Headline item={event} opens={event.event_id} onClick={() => open(event.event_id)} />
-                </Td>
-                <Td wide className={event.pair || event.account ? "max-md:order-2" : "max-md:hidden"}>
-                  <Subject {...event} />
-                </Td>
-                <Td wide className="max-md:order-2">
-                  <Destinations event={event} />
-                </Td>
-                <Td className="text-right text-faint">
-                  <RelativeTime time={event.received_at} />
-                </Td>
-              </Row>
+              <EventRow key={event.event_id} event={event} />
             ))}
           </Table>
         )}
       </PagedList>
       <EventPanel />
     </>
+  );
+}
+
+function EventRow({ event }: { event: EventItem }): ReactNode {
+  const [openId, open] = usePanel("open");
+  return (
+    <Row selected={event.event_id === openId} className="max-md:gap-y-1">
+      <Td head="Event" column="md:w-2/5" className="max-md:flex-1 md:min-w-40">
+        <Headline item={event} opens={event.event_id} onClick={() => open(event.event_id)} />
+      </Td>
+      <Td
+        head="Pair or account"
+        column="md:w-1/5"
+        wide
+        className={event.pair || event.account ? "max-md:order-2" : "max-md:hidden"}
+      >
+        <Subject {...event} />
+      </Td>
+      <Td head="Where it went" wide className="max-md:order-2">
+        <Destinations event={event} />
+      </Td>
+      <Td head="Taken in" column="text-right md:w-28" className="text-faint">
+        <RelativeTime time={event.received_at} />
+      </Td>
+    </Row>
   );
 }
 

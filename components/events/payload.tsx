@@ -1,11 +1,11 @@
-"use client";
-
 import { type ReactNode, useMemo, useState } from "react";
 import { JsonBlock } from "@/components/ui/code";
+import { Disclosure } from "@/components/ui/disclosure";
 import { Section } from "@/components/ui/layout";
 import { jsonFields } from "@/components/ui/show-json";
 import { Segmented } from "@/components/ui/tabs";
 import { formatCount } from "@/lib/base/counts";
+import { memberTexts } from "@/lib/events/json-text";
 
 const MOST_FIELDS = 200;
 const MOST_ITEMS = 20;
@@ -15,20 +15,25 @@ const VIEWS = [
   { value: "json", label: "JSON" },
 ];
 
-export function Payload({ text }: { text: string }): ReactNode {
+/** An event's data, source and scope, cut from the answer's text: parsing loses large integers and the order of keys. */
+export function StoredParts({ answer }: { answer: string }): ReactNode {
+  const { source, scope, data = "{}" } = useMemo(() => memberTexts(answer), [answer]);
   const [view, setView] = useState("fields");
+  const views = <Segmented label="Show the data as" options={VIEWS} value={view} onChange={setView} />;
   return (
-    <Section
-      title="Data"
-      actions={<Segmented label="Show the data as" options={VIEWS} value={view} onChange={setView} />}
-    >
-      {view === "json" ? <JsonBlock label="data" text={text} /> : <FieldList text={text} />}
-    </Section>
+    <div className="space-y-2">
+      <Section title="Data" actions={views}>
+        {view === "json" ? <JsonBlock label="data" text={data} /> : <FieldList text={data} />}
+      </Section>
+      <Disclosure title="Source and scope, as sent">
+        <FieldList text={`{"source":${source},"scope":${scope}}`} />
+      </Disclosure>
+    </div>
   );
 }
 
 /** A JSON text as names and values. */
-export function FieldList({ text }: { text: string }): ReactNode {
+function FieldList({ text }: { text: string }): ReactNode {
   const fields = useMemo(() => jsonFields(text), [text]);
   if (fields.length === 0) return <p className="text-muted">The event has none.</p>;
   return (

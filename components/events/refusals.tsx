@@ -1,13 +1,11 @@
-"use client";
-
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
-import { refreshAll, useAction, useApi } from "@/components/api/use-api";
+import { refreshAll, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
 import { Section } from "@/components/ui/layout";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
+import { Table, Td, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount } from "@/lib/base/counts";
 
@@ -17,7 +15,7 @@ export function RefusedRequests(): ReactNode {
   const items = useApi("GET /api/refusals", { query: { limit: 1000 }, live: true }).data?.items ?? [];
   const [showAll, setShowAll] = useState(false);
   const mayClear = useCan("operator");
-  const clear = useAction(() => api("DELETE /api/refusals", { query: { until: items[0]?.last_at } }));
+  const clear = () => api("DELETE /api/refusals", { query: { until: items[0]?.last_at } });
   if (items.length === 0) return null;
 
   // Refusals of unknown senders can be many, and must not crowd out those of senders with a token or a source.
@@ -30,45 +28,37 @@ export function RefusedRequests(): ReactNode {
         </Button>
       )}
       {mayClear && (
-        <Button size="sm" busy={clear.busy} onClick={() => clear.run()}>
+        <Button size="sm" action={clear}>
           {items.length > 1 ? `Clear all ${items.length}` : "Clear"}
         </Button>
       )}
     </>
   );
-  const head = (
-    <>
-      <Th className="w-1/4">Sender</Th>
-      <Th>Why</Th>
-      <Th className="text-right">Requests</Th>
-      <Th className="w-28 text-right">First</Th>
-      <Th className="w-28 text-right">Last</Th>
-    </>
-  );
+
   return (
     <Section title="Refused" description="These events did not come in." actions={actions} className="mb-6">
-      <Table label="Refused requests" head={head}>
+      <Table label="Refused requests">
         {namedFirst
           .slice(0, showAll ? undefined : AT_FIRST)
           .map(({ token, source, code, address, detail, count, first_at, last_at }) => (
             <Tr key={[token, source, address, detail].join()}>
-              <Td wide className="wrap-anywhere">
+              <Td head="Sender" column="md:w-1/4" wide className="wrap-anywhere">
                 <span className="font-medium">
                   {token ??
                     (source ? `Source ${source}` : code === "unauthenticated" ? "No known token" : "Unknown sender")}
                 </span>{" "}
                 <span className="text-faint">from {address}</span>
               </Td>
-              <Td wide className="text-muted">
+              <Td head="Why" wide className="text-muted">
                 {detail}
               </Td>
-              <Td label="Requests" className="text-right tabular-nums">
+              <Td label="Requests" column="text-right" className="tabular-nums">
                 {formatCount(count)}
               </Td>
-              <Td label="First" className="text-right text-faint">
+              <Td label="First" column="text-right md:w-28" className="text-faint">
                 <RelativeTime time={first_at} />
               </Td>
-              <Td label="Last" className="text-right text-faint">
+              <Td label="Last" column="text-right md:w-28" className="text-faint">
                 <RelativeTime time={last_at} />
               </Td>
             </Tr>
@@ -80,18 +70,18 @@ export function RefusedRequests(): ReactNode {
 
 export function RefusedInboxRows(): ReactNode {
   const page = useApi("GET /api/inbox", { query: { limit: 10 }, live: true }).data;
-  const [asked, ask] = useState<string>();
+
   const mayDiscard = useCan("admin");
   if (!page?.items.length) return null;
 
-  const head = (
-    <>
-      <Th className="w-1/4">Row</Th>
-      <Th>Why</Th>
-      <Th>
-        <span className="sr-only">Actions</span>
-      </Th>
-    </>
+  const askToDiscard = (id: string) => (
+    <Confirm
+      danger
+      title={`Discard row ${id}?`}
+      description="Its event is deleted, and no target will get it."
+      action="Discard"
+      onConfirm={() => api("DELETE /api/inbox/{id}", { params: { id } }).then(refreshAll)}
+    />
   );
   const oldest = page.next_cursor ? " These are the oldest." : "";
   return (
@@ -100,18 +90,18 @@ export function RefusedInboxRows(): ReactNode {
       description={`To send one, mend its body in tierhook.inbox and set its refusal to null.${oldest}`}
       className="mb-6"
     >
-      <Table label="Left in the SQL inbox" head={head}>
+      <Table label="Left in the SQL inbox">
         {page.items.map(({ id, detail }) => (
           <Tr key={id}>
-            <Td label="Row" className="font-medium tabular-nums">
+            <Td label="Row" column="md:w-1/4" className="font-medium tabular-nums">
               {id}
             </Td>
-            <Td wide className="text-muted">
+            <Td head="Why" wide className="text-muted">
               {detail}
             </Td>
             <Td className="text-right">
               {mayDiscard && (
-                <Button size="sm" onClick={() => ask(id)}>
+                <Button size="sm" dialog={askToDiscard(id)}>
                   Discard
                 </Button>
               )}
@@ -119,16 +109,6 @@ export function RefusedInboxRows(): ReactNode {
           </Tr>
         ))}
       </Table>
-      {asked && (
-        <Confirm
-          title={`Discard row ${asked}?`}
-          description="Its event is deleted, and no target will get it."
-          action="Discard"
-          danger
-          onConfirm={() => api("DELETE /api/inbox/{id}", { params: { id: asked } }).then(refreshAll)}
-          onClose={() => ask(undefined)}
-        />
-      )}
     </Section>
   );
 }

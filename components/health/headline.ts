@@ -8,10 +8,7 @@ const LIST = new Intl.ListFormat("en");
 const MOST_CLAUSES = 3;
 
 /** The one sentence that says whether anything needs a person. */
-export function headline({ attention, problems, targets, totals }: Status): {
-  tone: Tone;
-  sentence: string;
-} {
+export function headline({ attention, problems, targets, totals }: Status): { tone: Tone; sentence: string } {
   const has = (kind: string) => attention.some((item) => item.kind === kind);
   const are = (count: number) => `${plural(count, "target")} ${count === 1 ? "is" : "are"}`;
 

@@ -1,5 +1,3 @@
-"use client";
-
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { useCan } from "@/components/api/user";
@@ -7,42 +5,25 @@ import { LaneActions } from "@/components/lanes/lane-actions";
 import { LaneState, TlsWarning } from "@/components/lanes/lane-state";
 import { cn } from "@/components/ui/cn";
 import { formatDuration, formatLatency } from "@/components/ui/format";
-import { Row, RowLink, Table, Td, Th } from "@/components/ui/table";
+import { Row, RowLink, Table, Td } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount } from "@/lib/base/counts";
 import type { LaneView } from "@/lib/health/lanes/schemas";
-import { DayBars } from "./day-bars";
 
 const FIGURE = "whitespace-nowrap text-right tabular-nums md:w-0";
-const NONE = <span className="text-faint">0</span>;
 
 export function LaneTable({ lanes }: { lanes: LaneView[] }): ReactNode {
-  const canAct = useCan("operator");
-  const head = (
-    <>
-      <Th>Target</Th>
-      <Th>State</Th>
-      <Th className="max-[1360px]:hidden">Last 24 hours</Th>
-      <Th className="text-right max-lg:hidden">p95</Th>
-      <Th className="text-right">Backlog</Th>
-      <Th className="text-right">Dead letters</Th>
-      {canAct && (
-        <Th className="w-0">
-          <span className="sr-only">Actions</span>
-        </Th>
-      )}
-    </>
-  );
   return (
-    <Table label="Targets" head={head}>
+    <Table label="Targets">
       {lanes.map((lane) => (
-        <LaneRow key={lane.id} lane={lane} canAct={canAct} />
+        <LaneRow key={lane.id} lane={lane} />
       ))}
     </Table>
   );
 }
 
-function LaneRow({ lane, canAct }: { lane: LaneView; canAct: boolean }): ReactNode {
+function LaneRow({ lane }: { lane: LaneView }): ReactNode {
+  const canAct = useCan("operator");
   const { backlog, last_day } = lane;
   const waiting = backlog.pending + backlog.retrying;
   const place = [lane.origin?.replace(/^https?:\/\//, ""), lane.scope !== "global" && lane.scope_label]
@@ -50,7 +31,7 @@ function LaneRow({ lane, canAct }: { lane: LaneView; canAct: boolean }): ReactNo
     .join(" · ");
   return (
     <Row className="max-md:gap-y-2">
-      <Td className="max-md:flex-1 md:w-40 xl:w-52 md:min-w-40">
+      <Td head="Target" className="max-md:flex-1 md:w-40 xl:w-52 md:min-w-40">
         <div className="flex flex-wrap items-center gap-x-2">
           <RowLink href={`/targets/${lane.id}`}>{lane.name}</RowLink>
           <TlsWarning lane={lane} />
@@ -62,32 +43,28 @@ function LaneRow({ lane, canAct }: { lane: LaneView; canAct: boolean }): ReactNo
           <DayBars day={last_day} />
         </div>
       </Td>
-      <Td wide className="max-md:order-1 md:min-w-44">
+      <Td head="State" wide className="max-md:order-1 md:min-w-44">
         <Condition lane={lane} />
       </Td>
-      <Td className="md:w-0 md:max-[1360px]:hidden">
+      <Td head="Last 24 hours" column="md:w-0 md:max-[1360px]:hidden">
         <DayBars day={last_day} />
       </Td>
-      <Td label="p95" className={cn(FIGURE, "text-muted max-md:order-2 md:max-lg:hidden")}>
+      <Td label="p95" column={cn(FIGURE, "md:max-lg:hidden")} className="text-muted max-md:order-2">
         {last_day.p95_ms === null ? "–" : formatLatency(last_day.p95_ms)}
       </Td>
-      <Td label="Backlog" className={cn(FIGURE, "max-md:order-2")}>
-        {waiting === 0 ? NONE : <Count href={`/deliveries?target=${lane.id}&state=pending,retrying`} count={waiting} />}
+      <Td label="Backlog" column={FIGURE} className="max-md:order-2">
+        <Count href={`/deliveries?target=${lane.id}&state=pending,retrying`} count={waiting} />
         {backlog.oldest_due_seconds >= 1 && (
           <span className="text-xs/5 text-faint max-md:ml-1.5 md:block">
             oldest {formatDuration(backlog.oldest_due_seconds)}
           </span>
         )}
       </Td>
-      <Td label="Dead letters" className={cn(FIGURE, "text-bad max-md:order-2")}>
-        {backlog.dead_letter === 0 ? (
-          NONE
-        ) : (
-          <Count href={`/dead-letters?target=${lane.id}`} count={backlog.dead_letter} />
-        )}
+      <Td label="Dead letters" column={FIGURE} className="text-bad max-md:order-2">
+        <Count href={`/dead-letters?target=${lane.id}`} count={backlog.dead_letter} />
       </Td>
       {canAct && (
-        <Td wide className="max-md:order-2 md:pl-0 md:last:pr-2">
+        <Td wide column="md:w-0" className="max-md:order-2 md:pl-0 md:last:pr-2">
           <div className="flex gap-1.5 md:justify-end md:gap-0.5 md:max-xl:w-28 md:max-xl:flex-wrap">
             <LaneActions lane={lane} inRow />
           </div>
@@ -98,6 +75,7 @@ function LaneRow({ lane, canAct }: { lane: LaneView; canAct: boolean }): ReactNo
 }
 
 function Count({ href, count }: { href: string; count: number }): ReactNode {
+  if (count === 0) return <span className="text-faint">0</span>;
   return (
     <Link prefetch={false} href={href} className="-m-1 p-1 font-medium hover:underline">
       {formatCount(count)}
@@ -136,4 +114,49 @@ function Condition({ lane }: { lane: LaneView }): ReactNode {
       )}
     </>
   );
+}
+
+const HEIGHT = 24;
+const STEP = 6;
+const WIDTH = 4;
+/** One failure among thousands must still show. */
+const LEAST = 2;
+
+/** Attempts per hour over the last day, failures on top. Plain SVG: there is one in each row. */
+function DayBars({ day: { from, delivered, failed } }: { day: LaneView["last_day"] }): ReactNode {
+  const hours = delivered.map((good, hour) => ({
+    good,
+    bad: failed[hour] ?? 0,
+    at: Date.parse(from) + hour * 3_600_000,
+    x: hour * STEP,
+  }));
+  const busiest = Math.max(1, ...hours.map(({ good, bad }) => good + bad));
+  const heightOf = (count: number) =>
+    count === 0 ? 0 : Math.max(LEAST, Math.round((count / busiest) * (HEIGHT - LEAST)));
+  const sum = (counts: number[]) => counts.reduce((total, count) => total + count, 0);
+  return (
+    <svg
+      role="img"
+      aria-label={`Last 24 hours: ${describe(sum(delivered), sum(failed))}`}
+      width={hours.length * STEP}
+      height={HEIGHT}
+    >
+      {hours.map(({ good, bad, at, x }) => (
+        <g key={at}>
+          <title>{`${new Date(at).toLocaleTimeString(undefined, { timeStyle: "short" })}: ${describe(good, bad)}`}</title>
+          <rect x={x} width={STEP} height={HEIGHT} fill="transparent" />
+          <Bar x={x} base={0} height={heightOf(good) || LEAST} className={good ? "fill-good-mark/70" : "fill-line"} />
+          {bad > 0 && <Bar x={x} base={heightOf(good)} height={heightOf(bad)} className="fill-bad-mark" />}
+        </g>
+      ))}
+    </svg>
+  );
+}
+
+function Bar({ base, ...rect }: { x: number; base: number; height: number; className: string }): ReactNode {
+  return <rect y={HEIGHT - base - rect.height} width={WIDTH} rx={1} {...rect} />;
+}
+
+function describe(delivered: number, failed: number): string {
+  return `${formatCount(delivered)} delivered, ${formatCount(failed)} failed`;
 }

@@ -1,16 +1,14 @@
-"use client";
-
 import { ChevronRight } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { useApi } from "@/components/api/use-api";
-import { useSteadyOrder } from "@/components/lists/use-steady-order";
 import { ProblemRow, TroubleRow } from "@/components/problems/row";
 import { ButtonLink } from "@/components/ui/button";
 import { Prose } from "@/components/ui/code";
 import { formatCount, plural } from "@/lib/base/counts";
 import type { Gist } from "@/lib/health/problems/schemas";
 import type { Attention, Status } from "@/lib/health/status/schemas";
+import { useSteadyOrder } from "./use-steady-order";
 
 const MOST_NOTICES = 4;
 const SEE_WHY = { href: "/events", children: "See why" };

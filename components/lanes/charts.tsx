@@ -1,11 +1,9 @@
-"use client";
-
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { Bar, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis } from "recharts";
 import { useApi } from "@/components/api/use-api";
 import { formatLatency } from "@/components/ui/format";
-import { Section } from "@/components/ui/layout";
+import { FigureText, Section } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
 import { formatCount } from "@/lib/base/counts";
@@ -110,28 +108,16 @@ interface ChartProps {
   children: ReactNode;
 }
 
-function Chart({
-  title,
-  figure,
-  note,
-  points,
-  range,
-  isEmpty,
-  formatTick = COMPACT.format,
-  describe,
-  children,
-}: ChartProps): ReactNode {
+function Chart({ title, figure, note, points, range, isEmpty, formatTick, describe, children }: ChartProps): ReactNode {
   const when = (at: string, format: Intl.DateTimeFormatOptions) => new Date(at).toLocaleString(undefined, format);
   const tickFormat: Intl.DateTimeFormatOptions =
     range === "7d" ? { day: "numeric", month: "short" } : { timeStyle: "short" };
   return (
     <figure className="card min-w-0 px-4 pt-3 pb-2">
       <figcaption>
-        <p className="text-xs font-medium text-faint">{title}</p>
-        <p className="mt-1 flex flex-wrap items-baseline gap-x-2">
-          <span className="text-xl font-semibold tabular-nums">{figure}</span>
-          <span className="text-xs text-faint">{note}</span>
-        </p>
+        <FigureText name={title} note={note}>
+          {figure}
+        </FigureText>
       </figcaption>
       {isEmpty ? (
         <p className="mt-2 flex items-center pb-2 text-faint md:h-36 md:justify-center">None in this period</p>
@@ -151,7 +137,7 @@ function Chart({
             width="auto"
             tickCount={3}
             allowDecimals={false}
-            tickFormatter={(value) => formatTick(value)}
+            tickFormatter={formatTick ?? COMPACT.format}
           />
           <Tooltip
             isAnimationActive={false}

@@ -1,5 +1,3 @@
-"use client";
-
 import {
   Ban,
   Ellipsis,
@@ -13,11 +11,10 @@ import {
   RotateCw,
   TextCursorInput,
 } from "lucide-react";
-import Link from "next/link";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
-import { refreshAll, useAction } from "@/components/api/use-api";
+import { refreshAll } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { configHref } from "@/components/config/scopes";
 import { BulkDialog } from "@/components/deliveries/bulk";
@@ -25,7 +22,7 @@ import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
 import { formatLatency } from "@/components/ui/format";
 import { withQuery } from "@/components/ui/href";
-import { Menu, MenuItem, MenuSeparator } from "@/components/ui/menu";
+import { ActionMenu } from "@/components/ui/menu";
 import { countDeliveries } from "@/lib/base/counts";
 import type { LaneState } from "@/lib/config/routing";
 import type { LaneView } from "@/lib/health/lanes/schemas";
@@ -52,11 +49,12 @@ async function sendTest({ scope, name }: LaneView): Promise<void> {
 
 /** Test, pause and replay, for those who may. In a row they are small; on the target's own page there are more. */
 export function LaneActions({ lane, inRow }: { lane: LaneView; inRow?: boolean }): ReactNode {
-  const [replaying, setReplaying] = useState(false);
-  const test = useAction(() => sendTest(lane));
-  const toggle = useAction(() => setState(lane, lane.state === "active" ? "paused" : "active"));
   if (!useCan("operator")) return null;
 
+  const toggle = () => setState(lane, lane.state === "active" ? "paused" : "active");
+  const replay = (
+    <BulkDialog kind="replay" choice={{ filter: { target: lane.id } }} what={`what ${lane.name} missed`} />
+  );
   const size = inRow ? "sm" : "md";
   const quiet = inRow
     ? "md:border-transparent md:bg-transparent md:text-muted md:shadow-none md:hover:bg-hover md:[&>svg:not(.animate-spin)]:hidden"
@@ -68,7 +66,7 @@ export function LaneActions({ lane, inRow }: { lane: LaneView; inRow?: boolean }
           size={size}
           variant={inRow ? "secondary" : "primary"}
           aria-keyshortcuts={inRow ? "r" : undefined}
-          onClick={() => setReplaying(true)}
+          dialog={replay}
         >
           <RotateCw />
           <span>
@@ -77,104 +75,56 @@ export function LaneActions({ lane, inRow }: { lane: LaneView; inRow?: boolean }
         </Button>
       )}
       {lane.fires && (
-        <Button size={size} className={quiet} busy={test.busy} onClick={() => test.run()}>
+        <Button size={size} className={quiet} action={() => sendTest(lane)}>
           <FlaskConical />
           Test
         </Button>
       )}
       {!lane.removed && (
-        <Button
-          size={size}
-          className={lane.state === "active" ? quiet : ""}
-          busy={toggle.busy}
-          onClick={() => toggle.run()}
-        >
+        <Button size={size} className={lane.state === "active" ? quiet : ""} action={toggle}>
           {lane.state === "active" ? <Pause /> : <Play />}
           {{ active: "Pause", paused: "Resume", disabled: "Enable" }[lane.state]}
         </Button>
       )}
       {!inRow && !lane.removed && <MoreActions lane={lane} />}
-      {replaying && (
-        <BulkDialog
-          kind="replay"
-          choice={{ filter: { target: lane.id } }}
-          what={`what ${lane.name} missed`}
-          onClose={() => setReplaying(false)}
-        />
-      )}
     </>
   );
 }
 
 function MoreActions({ lane }: { lane: LaneView }): ReactNode {
-  const [asking, ask] = useState<"rename" | "catch up" | "discard" | "disable">();
-  const close = () => ask(undefined);
   const isAdmin = useCan("admin");
   const waiting = lane.backlog.pending + lane.backlog.retrying;
+  const backlog = { target: lane.id, state: "pending,retrying" };
+  const catchUp = <CatchUpDialog lane={lane} hours={24} />;
+  const discard = <BulkDialog kind="discard" choice={{ filter: backlog }} what={`what waits for ${lane.name}`} />;
+  const disable = (
+    <Confirm
+      danger
+      title={`Disable ${lane.name}?`}
+      description="Nothing is queued for it while it is disabled. Afterwards, “Send earlier events” can send it those that are still stored: one that no target took is kept for at most 7 days. To be sure that it misses none, pause it instead."
+      action="Disable"
+      onConfirm={() => setState(lane, "disabled").then(refreshAll)}
+    >
+      {waiting > 0 && <p>Its backlog of {countDeliveries(waiting)} will go to the dead letters.</p>}
+    </Confirm>
+  );
   const trigger = (
     <Button aria-label="More" className="aspect-square px-0">
       <Ellipsis />
     </Button>
   );
   return (
-    <>
-      <Menu trigger={trigger}>
-        {isAdmin && (
-          <MenuItem asChild>
-            <Link href={configHref(lane.scope, lane.name)}>
-              <Pencil />
-              Edit
-            </Link>
-          </MenuItem>
-        )}
-        {isAdmin && (
-          <MenuItem onSelect={() => ask("rename")}>
-            <TextCursorInput />
-            Rename
-          </MenuItem>
-        )}
-        <MenuItem asChild>
-          <Link href={withQuery("/deliveries", { target: lane.id, state: "pending,retrying" })}>
-            <List />
-            See the backlog
-          </Link>
-        </MenuItem>
-        <MenuItem disabled={!canCatchUp(lane)} onSelect={() => ask("catch up")}>
-          <History />
-          Send earlier events
-        </MenuItem>
-        <MenuSeparator />
-        <MenuItem danger disabled={waiting === 0} onSelect={() => ask("discard")}>
-          <ListX />
-          Discard what waits
-        </MenuItem>
-        <MenuItem danger disabled={lane.state === "disabled"} onSelect={() => ask("disable")}>
-          <Ban />
-          Disable
-        </MenuItem>
-      </Menu>
-      {asking === "rename" && <RenameDialog lane={lane} onClose={close} />}
-      {asking === "catch up" && <CatchUpDialog lane={lane} hours={24} onClose={close} />}
-      {asking === "discard" && (
-        <BulkDialog
-          kind="discard"
-          choice={{ filter: { target: lane.id, state: "pending,retrying" } }}
-          what={`what waits for ${lane.name}`}
-          onClose={close}
-        />
-      )}
-      {asking === "disable" && (
-        <Confirm
-          danger
-          title={`Disable ${lane.name}?`}
-          description="Nothing is queued for it while it is disabled. Afterwards, “Send earlier events” can send it those that are still stored: one that no target took is kept for at most 7 days. To be sure that it misses none, pause it instead."
-          action="Disable"
-          onConfirm={() => setState(lane, "disabled").then(refreshAll)}
-          onClose={close}
-        >
-          {waiting > 0 && <p>Its backlog of {countDeliveries(waiting)} will go to the dead letters.</p>}
-        </Confirm>
-      )}
-    </>
+    <ActionMenu
+      trigger={trigger}
+      actions={[
+        isAdmin && { label: "Edit", icon: Pencil, href: configHref(lane.scope, lane.name) },
+        isAdmin && { label: "Rename", icon: TextCursorInput, dialog: <RenameDialog lane={lane} /> },
+        { label: "See the backlog", icon: List, href: withQuery("/deliveries", backlog) },
+        { label: "Send earlier events", icon: History, disabled: !canCatchUp(lane), dialog: catchUp },
+        "separator",
+        { label: "Discard what waits", icon: ListX, danger: true, disabled: waiting === 0, dialog: discard },
+        { label: "Disable", icon: Ban, danger: true, disabled: lane.state === "disabled", dialog: disable },
+      ]}
+    />
   );
 }

@@ -10,17 +10,15 @@ import { Badge } from "@/components/ui/badge";
 import { ButtonLink } from "@/components/ui/button";
 import { formatDuration } from "@/components/ui/format";
 import { Figure, Figures, PageHeader, Section } from "@/components/ui/layout";
-import { EmptyState, Loaded } from "@/components/ui/states";
+import { EmptyState, Loaded, LoadedList } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount } from "@/lib/base/counts";
 import type { LaneDetail, LaneView } from "@/lib/health/lanes/schemas";
 import { CatchUpOffer } from "./catch-up";
 import { Charts } from "./charts";
 import { LaneActions } from "./lane-actions";
-import { LaneNotices } from "./lane-notices";
-import { LaneScopes } from "./lane-scopes";
-import { LaneState, TlsWarning } from "./lane-state";
-import { Signing } from "./signing";
+import { LaneScopes, Signing } from "./lane-config";
+import { LaneNotices, LaneState, TlsWarning } from "./lane-state";
 
 export function LanePage({ id }: { id: string }): ReactNode {
   const resource = useApi("GET /api/targets/{id}", { params: { id }, live: true });
@@ -101,6 +99,7 @@ function Counts({ lane: { id, backlog } }: { lane: LaneView }): ReactNode {
 
 function RecentDeliveries({ target }: { target: string }): ReactNode {
   const recent = useApi("GET /api/deliveries", { query: { target, limit: 10 }, live: true });
+  const none = <p className="card px-4 py-3 text-muted">None yet. The first event that it wants will show here.</p>;
   const seeAll = (
     <ButtonLink size="sm" href={`/deliveries?target=${target}`}>
       See all
@@ -108,15 +107,9 @@ function RecentDeliveries({ target }: { target: string }): ReactNode {
   );
   return (
     <Section title="Recent deliveries" actions={seeAll}>
-      <Loaded resource={recent}>
-        {({ items }) =>
-          items.length === 0 ? (
-            <p className="card px-4 py-3 text-muted">None yet. The first event that it wants will show here.</p>
-          ) : (
-            <DeliveryTable deliveries={items} filter={{ target }} without="target" />
-          )
-        }
-      </Loaded>
+      <LoadedList resource={recent} empty={none}>
+        {(items) => <DeliveryTable deliveries={items} filter={{ target }} without="target" />}
+      </LoadedList>
     </Section>
   );
 }

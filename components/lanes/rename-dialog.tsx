@@ -1,12 +1,8 @@
-"use client";
-
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
-import { refreshAll } from "@/components/api/use-api";
-import { Field, Input, VERBATIM } from "@/components/ui/field";
-import { useSubmit } from "@/components/ui/form";
-import { FormDialog } from "@/components/ui/form-dialog";
+import { FormDialog } from "@/components/ui/dialog";
+import { TextField, VERBATIM } from "@/components/ui/field";
 import type { LaneView } from "@/lib/health/lanes/schemas";
 
 /** The configuration knows a target by its key, and REST by its lane's id. */
@@ -17,31 +13,26 @@ export async function laneWithKey(key: string): Promise<LaneView> {
   return lane;
 }
 
-export function RenameDialog({
-  lane,
-  onClose,
-}: {
+interface Props {
   lane: Pick<LaneView, "name" | "target_key">;
-  onClose(): void;
-}): ReactNode {
-  const form = useSubmit(async (body: { name: string }) => {
+  onClose?(): void;
+}
+
+export function RenameDialog({ lane, onClose }: Props): ReactNode {
+  async function rename(body: { name: string }): Promise<void> {
     const { id } = await laneWithKey(lane.target_key);
     const { name } = await api("POST /api/targets/{id}/rename", { params: { id }, body });
-    await refreshAll();
     toast.success(`Renamed ${lane.name} to ${name}`);
-    onClose();
-  });
+  }
   return (
     <FormDialog
       title={`Rename ${lane.name}`}
       description="At every level that names it. Its secrets, backlog, dead letters and history stay."
       action="Rename"
-      form={form}
+      onSubmit={rename}
       onClose={onClose}
     >
-      <Field label="Name" error={form.errorAt("name")}>
-        <Input name="name" defaultValue={lane.name} required {...VERBATIM} />
-      </Field>
+      <TextField label="Name" name="name" defaultValue={lane.name} required {...VERBATIM} />
     </FormDialog>
   );
 }

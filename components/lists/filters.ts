@@ -1,5 +1,3 @@
-"use client";
-
 import { parseAsString, useQueryStates } from "nuqs";
 import type { QueryOf, RouteName } from "@/server/api/client/calls";
 

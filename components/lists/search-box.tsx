@@ -1,9 +1,16 @@
-"use client";
-
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import { SearchInput } from "@/components/ui/field";
 
 const PAUSE_MS = 200;
+
+/** Calls `then` once the text has stayed the same for a moment. */
+export function useAfterPause(text: string, then: (text: string) => void): void {
+  const call = useEffectEvent(then);
+  useEffect(() => {
+    const timer = setTimeout(() => call(text), PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [text]);
+}
 
 interface Props {
   label: string;
@@ -20,11 +27,7 @@ export function SearchBox({ label, value, onChange }: Props): ReactNode {
     if (value !== typed.trim()) setTyped(value);
   }
 
-  const search = useEffectEvent((text: string) => text !== value && onChange(text));
-  useEffect(() => {
-    const timer = setTimeout(() => search(typed.trim()), PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
+  useAfterPause(typed.trim(), (text) => text !== value && onChange(text));
 
   return (
     <SearchInput

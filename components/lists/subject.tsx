@@ -1,9 +1,10 @@
 // What an event is about, for a row or a panel of events or deliveries.
+
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { configHref } from "@/components/config/scopes";
 import { LevelState } from "@/components/events/message-card";
-import { Fact } from "@/components/ui/layout";
+import type { FactList } from "@/components/ui/layout";
 import { RowButton } from "@/components/ui/table";
 import { accountScope, pairScope } from "@/lib/events/scope";
 import type { DeliveryItem, DeliveryRecord } from "@/lib/history/deliveries/schemas";
@@ -45,23 +46,14 @@ export function Subject({ pair, account }: Pick<DeliveryRecord, "pair" | "accoun
 }
 
 /** An event's pair and account, each leading to its configuration. */
-export function SubjectFacts({ pair, account }: Pick<DeliveryRecord, "pair" | "account">): ReactNode {
-  return (
-    <>
-      {pair && (
-        <Fact name="Pair">
-          <Link className="link" href={configHref(pairScope(pair.uid))}>
-            {pair.label || pair.uid}
-          </Link>
-        </Fact>
-      )}
-      {account && (
-        <Fact name="Account">
-          <Link className="link" href={configHref(accountScope(account))}>
-            {account.email}
-          </Link>
-        </Fact>
-      )}
-    </>
+export function subjectFacts({ pair, account }: Pick<DeliveryRecord, "pair" | "account">): FactList {
+  const linkTo = (scope: string, name: string) => (
+    <Link className="link" href={configHref(scope)}>
+      {name}
+    </Link>
   );
+  return {
+    Pair: pair && linkTo(pairScope(pair.uid), pair.label || pair.uid),
+    Account: account && linkTo(accountScope(account), account.email),
+  };
 }

@@ -1,15 +1,11 @@
 "use client";
-
-import { BellOff } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
-import { refreshAll, useAll, useApi, useSourceNames } from "@/components/api/use-api";
-import { useCan } from "@/components/api/user";
+import { useAll, useApi, useSourceNames } from "@/components/api/use-api";
 import { useNamedScopes } from "@/components/config/scope-select";
-import { Button } from "@/components/ui/button";
+import { useAfterPause } from "@/components/lists/search-box";
+import { FormDialog } from "@/components/ui/dialog";
 import { Field, Input, Select, VERBATIM } from "@/components/ui/field";
-import { useSubmit } from "@/components/ui/form";
-import { FormDialog } from "@/components/ui/form-dialog";
 import { formatCount, plural } from "@/lib/base/counts";
 import { inUnits } from "@/lib/events/schedule";
 import type { ProblemView } from "@/lib/health/problems/schemas";
@@ -18,22 +14,9 @@ import type { QueryOf } from "@/server/api/client/calls";
 type Terms = QueryOf<"GET /api/mutes/matches">;
 
 const HOURS = [0.5, 1, 2, 4, 8, 24, 3 * 24, 7 * 24, 30 * 24];
-const TYPING_PAUSE_MS = 200;
+const LENGTHS = HOURS.map((hours) => [hours * 3600, plural(...inUnits(hours * 3600))] as const);
 
-export function MuteButton(): ReactNode {
-  const [isOpen, setOpen] = useState(false);
-  if (!useCan("operator")) return null;
-  return (
-    <>
-      <Button onClick={() => setOpen(true)}>
-        <BellOff /> Mute…
-      </Button>
-      {isOpen && <MuteDialog onClose={() => setOpen(false)} />}
-    </>
-  );
-}
-
-export function MuteDialog({ problem, onClose }: { problem?: ProblemView; onClose(): void }): ReactNode {
+export function MuteDialog({ problem }: { problem?: ProblemView }): ReactNode {
   // A choice is one of a mute's terms as JSON, or empty for a text.
   const choice = (terms: Terms): string => JSON.stringify(terms);
   const [chosen, choose] = useState(problem ? choice({ problem_id: problem.id }) : "");
@@ -42,61 +25,40 @@ export function MuteDialog({ problem, onClose }: { problem?: ProblemView; onClos
   const [sources, scopes] = [useSourceNames(), useNamedScopes()];
   const targets = new Set(useAll("GET /api/targets").map(({ name }) => name));
   const terms: Terms = { ...(chosen ? JSON.parse(chosen) : { text: text.trim() }), target: target || undefined };
-  const form = useSubmit(async ({ seconds }) => {
-    await api("POST /api/mutes", { body: { ...terms, seconds: Number(seconds) } });
-    await refreshAll();
-    onClose();
-  });
+  const options = [
+    ["", "Everything that names…"] as const,
+    ...sources.map((source) => [choice({ source }), `Everything from ${source}`] as const),
+    ...scopes.map(({ scope, label }) => [choice({ scope }), `Everything of ${label}`] as const),
+    [choice({ scope: "global" }), "Everything"] as const,
+  ];
   return (
     <FormDialog
       title="Mute"
       description="People hear nothing that matches, urgent or not. When it ends they are told what is still open. Programs get everything."
       action="Mute"
-      form={form}
-      onClose={onClose}
+      onSubmit={({ seconds }) => api("POST /api/mutes", { body: { ...terms, seconds: Number(seconds) } })}
     >
       <Field label="What">
-        <Select value={chosen} onChange={(event) => choose(event.target.value)}>
+        <Select value={chosen} options={options} onChange={(event) => choose(event.target.value)}>
           {problem && <option value={choice({ problem_id: problem.id })}>This problem</option>}
-          <option value="">Everything that names…</option>
-          {sources.map((source) => (
-            <option key={source} value={choice({ source })}>
-              Everything from {source}
-            </option>
-          ))}
-          {scopes.map(({ scope, label }) => (
-            <option key={scope} value={choice({ scope })}>
-              Everything of {label}
-            </option>
-          ))}
-          <option value={choice({ scope: "global" })}>Everything</option>
         </Select>
       </Field>
       {!chosen && (
         <Field
           label="Name"
           hint="A whole word of a title, or of the name of a source, watch or pair, such as srv1."
-          error={form.errorAt("text")}
+          name="text"
         >
-          <Input name="text" required value={text} onChange={(event) => setText(event.target.value)} {...VERBATIM} />
+          <Input required value={text} onChange={(event) => setText(event.target.value)} {...VERBATIM} />
         </Field>
       )}
       <div className="grid grid-cols-2 gap-3">
         <Field label="For">
-          <Select name="seconds" defaultValue={7200}>
-            {HOURS.map((hours) => (
-              <option key={hours} value={hours * 3600}>
-                {plural(...inUnits(hours * 3600))}
-              </option>
-            ))}
-          </Select>
+          <Select name="seconds" defaultValue={7200} options={LENGTHS} />
         </Field>
         <Field label="At">
-          <Select value={target} onChange={(event) => setTarget(event.target.value)}>
+          <Select value={target} options={[...targets]} onChange={(event) => setTarget(event.target.value)}>
             <option value="">Every target</option>
-            {[...targets].map((name) => (
-              <option key={name}>{name}</option>
-            ))}
           </Select>
         </Field>
       </div>
@@ -108,10 +70,7 @@ export function MuteDialog({ problem, onClose }: { problem?: ProblemView; onClos
 /** `terms` is JSON, so that a change shows by comparing it. */
 function Matches({ terms }: { terms: string }): ReactNode {
   const [asked, ask] = useState(terms);
-  useEffect(() => {
-    const timer = setTimeout(() => ask(terms), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [terms]);
+  useAfterPause(terms, ask);
   const { data, error } = useApi("GET /api/mutes/matches", { query: JSON.parse(asked) as Terms });
   const isCurrent = asked === terms && data && !error;
   return (

@@ -1,22 +1,18 @@
-"use client";
-
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useApi } from "@/components/api/use-api";
 import { configHref } from "@/components/config/scopes";
 import { LevelState, MessageCard } from "@/components/events/message-card";
-import { PanelSteps } from "@/components/lists/panel-steps";
-import { usePanel } from "@/components/lists/use-panel";
+import { PanelSteps, usePanel } from "@/components/lists/panel";
 import { Button } from "@/components/ui/button";
 import { SidePanel } from "@/components/ui/dialog";
 import { withQuery } from "@/components/ui/href";
-import { Fact, Facts, Section } from "@/components/ui/layout";
+import { type FactList, Facts, Section } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount } from "@/lib/base/counts";
 import type { ProblemView } from "@/lib/health/problems/schemas";
-import { ProblemActions } from "./actions";
-import { WAIT_WORDS } from "./row";
+import { ProblemActions, WAIT_WORDS } from "./row";
 
 const PAGE_SIZE = 20;
 const MOST_SHOWN = 1000;
@@ -49,67 +45,59 @@ export function ProblemPanel(): ReactNode {
 }
 
 function Details({ problem }: { problem: ProblemView }): ReactNode {
-  const { closed_at, closed_by, acknowledged_at, muted_until, told, waiting } = problem;
-  const end = problem.own ? "Its recovery closes it" : problem.one_off && "No event closes it: close it by hand";
   return (
     <div className="space-y-7">
       <MessageCard
         {...problem}
-        from={closed_at ? "Its last report" : "Its latest report"}
+        from={problem.closed_at ? "Its last report" : "Its latest report"}
         title={problem.title ?? problem.event}
       />
-      <Facts>
-        <Fact name="State">
-          {closed_at && closed_by ? (
-            <>
-              Closed <RelativeTime time={closed_at} />, {CLOSED_BY[closed_by]}
-            </>
-          ) : (
-            ["Open", end].filter(Boolean).join(". ")
-          )}
-        </Fact>
-        {problem.about && (
-          <Fact name="About">
-            <Link className="link" href={placeOf(problem)}>
-              {problem.about}
-            </Link>
-          </Fact>
-        )}
-        <Fact name="Opened">
-          <RelativeTime time={problem.opened_at} />
-        </Fact>
-        <Fact name="Reports">
-          {formatCount(problem.count)}, the last <RelativeTime time={problem.last_at} />
-        </Fact>
-        {acknowledged_at && (
-          <Fact name="Acknowledged">
-            <RelativeTime time={acknowledged_at} />
-          </Fact>
-        )}
-        {muted_until && (
-          <Fact name="Muted">
-            Ends <RelativeTime time={muted_until} wording="due" />
-          </Fact>
-        )}
-        <Fact name="Told">{told.join(", ") || "Nobody"}</Fact>
-        {waiting.length > 0 && (
-          <Fact name="Still to tell">
-            {waiting.map(({ target, reason, until }) => (
-              <p key={target}>
-                {target} {WAIT_WORDS[reason]}
-                {until && (
-                  <>
-                    ; due <RelativeTime time={until} wording="due" />
-                  </>
-                )}
-              </p>
-            ))}
-          </Fact>
-        )}
-      </Facts>
+      <Facts facts={factsOf(problem)} />
       <Events id={problem.id} />
     </div>
   );
+}
+
+function factsOf(problem: ProblemView): FactList {
+  const { closed_at, closed_by, acknowledged_at, muted_until, told, waiting } = problem;
+  const end = problem.own ? "Its recovery closes it" : problem.one_off && "No event closes it: close it by hand";
+  const closed = closed_at && closed_by && (
+    <>
+      Closed <RelativeTime time={closed_at} />, {CLOSED_BY[closed_by]}
+    </>
+  );
+  const stillToTell = waiting.map(({ target, reason, until }) => (
+    <p key={target}>
+      {target} {WAIT_WORDS[reason]}
+      {until && (
+        <>
+          ; due <RelativeTime time={until} wording="due" />
+        </>
+      )}
+    </p>
+  ));
+  return {
+    State: closed || ["Open", end].filter(Boolean).join(". "),
+    About: problem.about && (
+      <Link className="link" href={placeOf(problem)}>
+        {problem.about}
+      </Link>
+    ),
+    Opened: <RelativeTime time={problem.opened_at} />,
+    Reports: (
+      <>
+        {formatCount(problem.count)}, the last <RelativeTime time={problem.last_at} />
+      </>
+    ),
+    Acknowledged: acknowledged_at && <RelativeTime time={acknowledged_at} />,
+    Muted: muted_until && (
+      <>
+        Ends <RelativeTime time={muted_until} wording="due" />
+      </>
+    ),
+    Told: told.join(", ") || "Nobody",
+    "Still to tell": waiting.length > 0 && stillToTell,
+  };
 }
 
 /** The page of what `about` names. */

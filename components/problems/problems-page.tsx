@@ -1,15 +1,16 @@
 "use client";
 
-import { CircleCheck, X } from "lucide-react";
+import { BellOff, CircleCheck, X } from "lucide-react";
 import { parseAsString, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
+import { useCan } from "@/components/api/user";
 import { useFilters } from "@/components/lists/filters";
 import { PagedList } from "@/components/lists/paged-list";
 import { Button } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/layout";
 import { EmptyState } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
-import { MuteButton } from "./mute-dialog";
+import { MuteDialog } from "./mute-dialog";
 import { ProblemPanel } from "./panel";
 import { ProblemRow } from "./row";
 
@@ -26,6 +27,11 @@ export function ProblemsPage(): ReactNode {
     cursor: parseAsString,
   });
   const view = { state, sender: sender || undefined };
+  const mute = useCan("operator") && (
+    <Button dialog={<MuteDialog />}>
+      <BellOff /> Mute…
+    </Button>
+  );
   const empty = (
     <EmptyState icon={CircleCheck} title={`No problem ${sender ? `from ${sender} ` : ""}is ${state}`}>
       An event of the level problem or urgent opens one, and its good news closes it.
@@ -33,7 +39,7 @@ export function ProblemsPage(): ReactNode {
   );
   return (
     <>
-      <PageHeader title="Problems" description="What is broken now, and what was." actions={<MuteButton />} />
+      <PageHeader title="Problems" description="What is broken now, and what was." actions={mute} />
       <div className="mb-3 flex flex-wrap items-center gap-2">
         <Segmented
           label="State"

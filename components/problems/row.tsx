@@ -1,15 +1,20 @@
-"use client";
-
+import { BellOff, Ellipsis, X } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { usePanel } from "@/components/lists/use-panel";
+import { api } from "@/components/api/client";
+import { refreshAll } from "@/components/api/use-api";
+import { useCan } from "@/components/api/user";
+import { usePanel } from "@/components/lists/panel";
 import { State, type Tone } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
+import { Confirm } from "@/components/ui/dialog";
 import { withQuery } from "@/components/ui/href";
+import { ActionMenu } from "@/components/ui/menu";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount, plural } from "@/lib/base/counts";
 import type { ProblemView, ProblemWait } from "@/lib/health/problems/schemas";
-import { ProblemActions } from "./actions";
+import { MuteDialog } from "./mute-dialog";
 
 export const WAIT_WORDS: Record<ProblemWait["reason"], string> = {
   mute: "is muted",
@@ -99,5 +104,70 @@ export function ProblemRow({ problem, isStop }: Props): ReactNode {
         </>
       )}
     </TroubleRow>
+  );
+}
+
+const DAY_MS = 86_400_000;
+
+/** Acknowledge, Mute and Close, for those who may. In a row on a phone, the last two are in a menu. */
+export function ProblemActions({ problem, inRow }: { problem: ProblemView; inRow?: boolean }): ReactNode {
+  const params = { id: problem.id };
+
+  if (!useCan("operator") || problem.state === "closed") return null;
+
+  // A day after an acknowledgement, further reports are told again.
+  const isKnown = problem.acknowledged_at && Date.parse(problem.last_at) < Date.parse(problem.acknowledged_at) + DAY_MS;
+  const size = inRow ? "sm" : "md";
+  const lesser = {
+    size,
+    variant: inRow ? "ghost" : "secondary",
+    className: inRow ? "max-md:hidden" : "max-md:h-11",
+  } as const;
+  const mute = <MuteDialog problem={problem} />;
+  const close = (
+    <Confirm
+      title="Close this problem?"
+      description={`“${problem.title}” leaves the list, and nobody is told. Another report opens it again.`}
+      action="Close the problem"
+      onConfirm={() => api("POST /api/problems/{id}/close", { params }).finally(refreshAll)}
+    />
+  );
+  const more = (
+    <Button variant="ghost" aria-label="Mute or close" className="-mr-1.5 aspect-square px-0 max-md:h-10 md:hidden">
+      <Ellipsis />
+    </Button>
+  );
+  return (
+    <div className="flex shrink-0 items-center gap-1.5">
+      {!isKnown && (
+        <Button
+          size={size}
+          variant={inRow ? "secondary" : "primary"}
+          className={inRow ? "max-md:h-10" : "order-last max-md:h-11"}
+          action={() => api("POST /api/problems/{id}/acknowledge", { params })}
+        >
+          Acknowledge
+        </Button>
+      )}
+      <Button {...lesser} dialog={mute}>
+        Mute
+      </Button>
+      <Button
+        {...lesser}
+        className={cn(lesser.className, problem.own && (inRow ? "invisible" : "hidden"))}
+        dialog={close}
+      >
+        {inRow ? "Close" : "Close problem"}
+      </Button>
+      {inRow && (
+        <ActionMenu
+          trigger={more}
+          actions={[
+            { label: "Mute", icon: BellOff, dialog: mute },
+            !problem.own && { label: "Close the problem", icon: X, dialog: close },
+          ]}
+        />
+      )}
+    </div>
   );
 }

@@ -1,14 +1,13 @@
-"use client";
-
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
 import { useApi } from "@/components/api/use-api";
 import { Button } from "@/components/ui/button";
-import { Field, PasswordInput } from "@/components/ui/field";
-import { useSubmit } from "@/components/ui/form";
-import { Fact, Facts, Section } from "@/components/ui/layout";
+import { Field, PasswordInput, TextField } from "@/components/ui/field";
+import { Form, useSubmit } from "@/components/ui/form";
+import { Facts, Section } from "@/components/ui/layout";
 import { Loaded, Notice } from "@/components/ui/states";
+import type { Role } from "@/lib/base/roles";
 import type { BodyOf } from "@/server/api/client/calls";
 import { ROLE_WORDS } from "./roles";
 
@@ -18,12 +17,10 @@ export function Account(): ReactNode {
       {(me) => (
         <div className="max-w-xl space-y-8">
           <Section title="Your account">
-            <Facts className="card grid-cols-[4rem_minmax(0,1fr)] p-4">
-              <Fact name="Email">{me.name}</Fact>
-              <Fact name="Role">
-                {ROLE_WORDS[me.role].name}. <span className="text-muted">{ROLE_WORDS[me.role].may}</span>
-              </Fact>
-            </Facts>
+            <Facts
+              className="card grid-cols-[4rem_minmax(0,1fr)] p-4"
+              facts={{ Email: me.name, Role: describeRole(me.role) }}
+            />
           </Section>
           <Section title="Password">
             {me.has_password ? (
@@ -38,6 +35,14 @@ export function Account(): ReactNode {
   );
 }
 
+function describeRole(role: Role): ReactNode {
+  return (
+    <>
+      {ROLE_WORDS[role].name}. <span className="text-muted">{ROLE_WORDS[role].may}</span>
+    </>
+  );
+}
+
 function PasswordForm({ email }: { email: string }): ReactNode {
   const form = useSubmit(async (body: BodyOf<"PUT /api/me/password">, element) => {
     await api("PUT /api/me/password", { body });
@@ -45,23 +50,24 @@ function PasswordForm({ email }: { email: string }): ReactNode {
     toast.success("Your password is changed");
   });
   return (
-    <form onSubmit={form.onSubmit} className="card space-y-4 p-4">
+    <Form form={form} className="card p-4">
       {/* Tells a password manager which entry to update. */}
       <input hidden readOnly autoComplete="username" value={email} />
-      <Field label="Current password" error={form.errorAt("current_password")}>
-        <PasswordInput name="current_password" autoComplete="current-password" required />
+      <Field label="Current password" name="current_password">
+        <PasswordInput autoComplete="current-password" required />
       </Field>
-      <Field
+      <TextField
         label="New password"
-        error={form.errorAt("new_password")}
         hint="At least 8 characters. You stay signed in here, and are signed out everywhere else."
-      >
-        <PasswordInput name="new_password" autoComplete="new-password" required />
-      </Field>
+        type="password"
+        name="new_password"
+        autoComplete="new-password"
+        required
+      />
       {form.refusal && <Notice tone="bad">{form.refusal}</Notice>}
       <Button type="submit" variant="primary" busy={form.busy}>
         Change password
       </Button>
-    </form>
+    </Form>
   );
 }

@@ -1,5 +1,3 @@
-"use client";
-
 import { Download, SearchX } from "lucide-react";
 import { parseAsString, useQueryState } from "nuqs";
 import type { ReactNode } from "react";

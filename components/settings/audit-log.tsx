@@ -1,5 +1,3 @@
-"use client";
-
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAll } from "@/components/api/use-api";
@@ -7,16 +5,16 @@ import { FieldChanges } from "@/components/config/diff";
 import { withNames } from "@/components/config/scopes";
 import { AUDIT_FILTERS, useFilters } from "@/components/lists/filters";
 import { PagedList } from "@/components/lists/paged-list";
+import { usePanel } from "@/components/lists/panel";
 import { SearchBox } from "@/components/lists/search-box";
-import { usePanel } from "@/components/lists/use-panel";
 import { Badge } from "@/components/ui/badge";
 import { SidePanel } from "@/components/ui/dialog";
 import { FirstFew } from "@/components/ui/disclosure";
 import { Select } from "@/components/ui/field";
 import { capital, formatExactTime } from "@/components/ui/format";
-import { Fact, Facts, Section } from "@/components/ui/layout";
+import { Facts, Section } from "@/components/ui/layout";
 import { EmptyState } from "@/components/ui/states";
-import { Row, RowButton, Table, Td, Th } from "@/components/ui/table";
+import { Row, RowButton, Table, Td } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import type { AuditEntry } from "@/lib/access/audit/list";
 import { formatCount } from "@/lib/base/counts";
@@ -40,27 +38,13 @@ export function AuditLog(): ReactNode {
     return target ? `${target} at ${named}` : named;
   }
 
-  const head = (
-    <>
-      <Th>What</Th>
-      <Th>To</Th>
-      <Th>Who</Th>
-      <Th className="text-right">When</Th>
-    </>
-  );
   const filter = (
     <Select
       aria-label="Action"
       value={filters.values.action ?? ""}
+      options={[["", "Every action"], ...ACTIONS]}
       onChange={({ target }) => filters.set({ action: target.value })}
-    >
-      <option value="">Every action</option>
-      {ACTIONS.map(([action, deed]) => (
-        <option key={action} value={action}>
-          {deed}
-        </option>
-      ))}
-    </Select>
+    />
   );
   return (
     <Section title="Audit log" description="Every change and control. It holds no secrets.">
@@ -77,19 +61,19 @@ export function AuditLog(): ReactNode {
           const opened = entries.find(({ id }) => id === openId);
           return (
             <>
-              <Table label="Audit log" head={head}>
+              <Table label="Audit log">
                 {entries.map((entry) => (
                   <Row key={entry.id} className="max-md:gap-y-0.5">
-                    <Td className="max-md:flex-1 md:whitespace-nowrap">
+                    <Td head="What" className="max-md:flex-1 md:whitespace-nowrap">
                       <RowButton onClick={() => open(entry.id)}>{deedOf(entry.action)}</RowButton>
                     </Td>
-                    <Td wide className="text-muted wrap-anywhere max-md:order-2">
+                    <Td head="To" wide className="text-muted wrap-anywhere max-md:order-2">
                       {nameOf(entry.subject)}
                     </Td>
-                    <Td wide label="By" className="text-muted max-md:order-2">
+                    <Td head="Who" wide label="By" className="text-muted max-md:order-2">
                       <Actor entry={entry} />
                     </Td>
-                    <Td className="text-right text-faint">
+                    <Td head="When" column="text-right" className="text-faint">
                       <RelativeTime time={entry.at} />
                     </Td>
                   </Row>
@@ -119,22 +103,17 @@ interface PanelProps {
 }
 
 function EntryPanel({ entry, nameOf, onClose }: PanelProps): ReactNode {
+  const facts = {
+    To: nameOf(entry.subject),
+    ...idsIn(entry.after),
+    Who: <Actor entry={entry} />,
+    When: formatExactTime(entry.at),
+  };
   return (
     <SidePanel title={deedOf(entry.action)} onClose={onClose}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
       <div tabIndex={0} className="space-y-4 outline-none">
-        <Facts className="grid-cols-[4rem_minmax(0,1fr)]">
-          <Fact name="To">{nameOf(entry.subject)}</Fact>
-          {idsIn(entry.after).map(([name, id]) => (
-            <Fact key={name} name={name}>
-              {id}
-            </Fact>
-          ))}
-          <Fact name="Who">
-            <Actor entry={entry} />
-          </Fact>
-          <Fact name="When">{formatExactTime(entry.at)}</Fact>
-        </Facts>
+        <Facts className="grid-cols-[4rem_minmax(0,1fr)]" facts={facts} />
         <FirstFew
           items={changesBetween(entry.before, entry.after)}
           few={30}

@@ -32,11 +32,9 @@ export function changesBetween(before: unknown, after: unknown, path: string[] =
 }
 
 /** The ids that say which delivery an entry is about. They are the same on both sides, so no change shows them. */
-export function idsIn(after: unknown): [name: string, id: string][] {
+export function idsIn(after: unknown): Record<string, string> {
   const { delivery, event_id } = membersOf(after);
-  return Object.entries({ Delivery: delivery, Event: event_id }).flatMap(([name, id]) =>
-    id ? [[name, String(id)]] : [],
-  );
+  return { Delivery: String(delivery ?? ""), Event: String(event_id ?? "") };
 }
 
 /** A level's targets are told apart by name, not by their place in the list. */

@@ -1,26 +1,22 @@
-"use client";
-
 import { Plus, SearchX } from "lucide-react";
 import { useQueryState } from "nuqs";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
 import { refreshAll, useCatalogue } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
+import { usePanel } from "@/components/lists/panel";
 import { SearchBox } from "@/components/lists/search-box";
-import { usePanel } from "@/components/lists/use-panel";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code";
-import { Confirm, SidePanel } from "@/components/ui/dialog";
+import { Confirm, FormDialog, SidePanel } from "@/components/ui/dialog";
 import { Disclosure } from "@/components/ui/disclosure";
-import { Field, Input, VERBATIM } from "@/components/ui/field";
-import { useSubmit } from "@/components/ui/form";
-import { FormDialog } from "@/components/ui/form-dialog";
+import { TextField, VERBATIM } from "@/components/ui/field";
 import { withQuery } from "@/components/ui/href";
 import { Section } from "@/components/ui/layout";
 import { EmptyState, Loaded } from "@/components/ui/states";
-import { Row, RowButton, Table, Td, Th } from "@/components/ui/table";
+import { Row, RowButton, Table, Td } from "@/components/ui/table";
 import type { EventTypeView } from "@/lib/config-edit/event-types";
 import type { BodyOf } from "@/server/api/client/calls";
 import { fieldsOf } from "./json-schema";
@@ -30,17 +26,11 @@ export function Catalogue(): ReactNode {
   const types = useCatalogue();
   const [search, setSearch] = useQueryState("q", { defaultValue: "" });
   const [openType, open] = usePanel("type");
-  const [adding, setAdding] = useState(false);
+
   const opened = types.data?.items.find(({ type }) => type === openType);
-  const head = (
-    <>
-      <Th>Type</Th>
-      <Th>When it is sent</Th>
-      <Th>Kind</Th>
-    </>
-  );
+
   const add = useCan("admin") && (
-    <Button variant="primary" onClick={() => setAdding(true)}>
+    <Button variant="primary" dialog={<AddType />}>
       <Plus /> Add a type
     </Button>
   );
@@ -60,16 +50,16 @@ export function Catalogue(): ReactNode {
           );
           if (found.length === 0) return <EmptyState icon={SearchX} title="No type matches" />;
           return (
-            <Table label="Event types" head={head}>
+            <Table label="Event types">
               {found.map((entry) => (
                 <Row key={entry.type} className="max-md:gap-y-0.5">
-                  <Td className="max-md:flex-1">
+                  <Td head="Type" className="max-md:flex-1">
                     <RowButton onClick={() => open(entry.type)}>{entry.type}</RowButton>
                   </Td>
-                  <Td wide className="text-muted wrap-anywhere max-md:order-2">
+                  <Td head="When it is sent" wide className="text-muted wrap-anywhere max-md:order-2">
                     {entry.description}
                   </Td>
-                  <Td>{kindOf(entry) && <Badge>{kindOf(entry)?.name}</Badge>}</Td>
+                  <Td head="Kind">{kindOf(entry) && <Badge>{kindOf(entry)?.name}</Badge>}</Td>
                 </Row>
               ))}
             </Table>
@@ -77,7 +67,6 @@ export function Catalogue(): ReactNode {
         }}
       </Loaded>
       {opened && <TypePanel entry={opened} onClose={() => open(null)} />}
-      {adding && <AddType onClose={() => setAdding(false)} />}
     </Section>
   );
 }
@@ -96,7 +85,11 @@ function TypePanel({ entry, onClose }: { entry: EventTypeView; onClose(): void }
   const canRemove = useCan("admin") && entry.origin !== "catalogue";
   const footer = (
     <>
-      {canRemove && <RemoveType type={type} onRemoved={onClose} />}
+      {canRemove && (
+        <Button className="mr-auto" dialog={<RemoveType type={type} onRemoved={onClose} />}>
+          Remove
+        </Button>
+      )}
       <ButtonLink href={withQuery("/events", { event: type })}>Recent events</ButtonLink>
       <ButtonLink href={withQuery("/resolver", { event: type })}>Who gets it</ButtonLink>
     </>
@@ -127,7 +120,6 @@ function TypePanel({ entry, onClose }: { entry: EventTypeView; onClose(): void }
 }
 
 function RemoveType({ type, onRemoved }: { type: string; onRemoved(): void }): ReactNode {
-  const [asking, setAsking] = useState(false);
   async function remove(): Promise<void> {
     await api("DELETE /api/event-types/{type}", { params: { type } });
     onRemoved();
@@ -135,45 +127,30 @@ function RemoveType({ type, onRemoved }: { type: string; onRemoved(): void }): R
     toast.success(`Removed ${type}`);
   }
   return (
-    <>
-      <Button className="mr-auto" onClick={() => setAsking(true)}>
-        Remove
-      </Button>
-      {asking && (
-        <Confirm
-          title={<span className="wrap-anywhere">Remove {type}?</span>}
-          description="Its events and deliveries stay. If a producer sends it again, it comes back."
-          action="Remove type"
-          danger
-          onConfirm={remove}
-          onClose={() => setAsking(false)}
-        />
-      )}
-    </>
+    <Confirm
+      title={<span className="wrap-anywhere">Remove {type}?</span>}
+      description="Its events and deliveries stay. If a producer sends it again, it comes back."
+      action="Remove type"
+      danger
+      onConfirm={remove}
+    />
   );
 }
 
-function AddType({ onClose }: { onClose(): void }): ReactNode {
-  const form = useSubmit(async (body: BodyOf<"POST /api/event-types">) => {
+function AddType(): ReactNode {
+  async function add(body: BodyOf<"POST /api/event-types">): Promise<void> {
     const { type } = await api("POST /api/event-types", { body });
-    await refreshAll();
     toast.success(`Targets can name ${type} now`);
-    onClose();
-  });
+  }
   return (
     <FormDialog
       title="Add an event type"
       description="So that a target can name it before its first event."
       action="Add type"
-      form={form}
-      onClose={onClose}
+      onSubmit={add}
     >
-      <Field label="Type" error={form.errorAt("type")}>
-        <Input name="type" placeholder="order.created" {...VERBATIM} required />
-      </Field>
-      <Field label="Description" error={form.errorAt("description")}>
-        <Input name="description" placeholder="Optional" autoComplete="off" />
-      </Field>
+      <TextField label="Type" name="type" placeholder="order.created" {...VERBATIM} required />
+      <TextField label="Description" name="description" placeholder="Optional" />
     </FormDialog>
   );
 }

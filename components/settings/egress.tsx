@@ -1,5 +1,3 @@
-"use client";
-
 import type { ReactNode } from "react";
 import { send } from "@/components/api/client";
 import { useAction, useApi } from "@/components/api/use-api";

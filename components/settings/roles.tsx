@@ -1,5 +1,3 @@
-"use client";
-
 import { type ReactNode, useState } from "react";
 import { Field, Select } from "@/components/ui/field";
 import type { Role } from "@/lib/base/roles";
@@ -22,19 +20,14 @@ interface Props<Offered extends Role> {
 export function RoleField<Offered extends Role>({ roles, initial, onChange }: Props<Offered>): ReactNode {
   const [chosen, setChosen] = useState<Offered>();
   const role = chosen ?? initial;
+  const options = roles.map((value) => [value, ROLE_WORDS[value].name] as const);
   function choose(next: Offered): void {
     setChosen(next);
     onChange?.(next);
   }
   return (
     <Field label="Role" hint={ROLE_WORDS[role].may}>
-      <Select name="role" value={role} onChange={(event) => choose(event.target.value as Offered)}>
-        {roles.map((value) => (
-          <option key={value} value={value}>
-            {ROLE_WORDS[value].name}
-          </option>
-        ))}
-      </Select>
+      <Select name="role" value={role} options={options} onChange={(event) => choose(event.target.value as Offered)} />
     </Field>
   );
 }

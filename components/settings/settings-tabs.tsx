@@ -3,11 +3,10 @@
 import { useSearchParams } from "next/navigation";
 import { type ReactNode, useEffect } from "react";
 import { useUser } from "@/components/api/user";
-import { EmergencyControl } from "@/components/emergency/control";
-import { SETTINGS_TABS } from "@/components/shell/pages";
+import { EmergencyControl } from "@/components/shell/emergency";
+import { settingsTabsFor } from "@/components/shell/navigation";
 import { Section } from "@/components/ui/layout";
 import { Tabs } from "@/components/ui/tabs";
-import { allows } from "@/lib/base/roles";
 import { Account } from "./account";
 import { ApiReference } from "./api-reference";
 import { AuditLog } from "./audit-log";
@@ -42,9 +41,8 @@ function Emergency(): ReactNode {
 }
 
 export function SettingsTabs(): ReactNode {
-  const { role } = useUser();
   const asked = useSearchParams().get("tab");
-  const tabs = SETTINGS_TABS.filter((tab) => allows(role, tab.role));
+  const tabs = settingsTabsFor(useUser().role);
   const { value } = tabs.find((tab) => tab.value === asked) ?? (tabs[0] as (typeof tabs)[number]);
   const Content = CONTENT[value];
 

@@ -1,11 +1,9 @@
-"use client";
-
 import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
-import { useAction, useApi } from "@/components/api/use-api";
+import { useApi } from "@/components/api/use-api";
 import { Button } from "@/components/ui/button";
 import { Code, CopyButton } from "@/components/ui/code";
-import { Fact, Facts, Figure, Figures, Section } from "@/components/ui/layout";
+import { Facts, Figure, Figures, Section } from "@/components/ui/layout";
 import { Loaded, Notice } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import { formatBytes, plural } from "@/lib/base/counts";
@@ -25,9 +23,26 @@ export function BackupsAndDisk(): ReactNode {
 }
 
 function Backups({ folder, keep, last, progress, problem }: Storage["backups"]): ReactNode {
-  const start = useAction(() => api("POST /api/backups", { body: {} }));
+  const facts = {
+    "Last backup": last ? (
+      <>
+        <RelativeTime time={last.at} /> · {formatBytes(last.bytes)}
+      </>
+    ) : (
+      "None"
+    ),
+    Folder: folder,
+    "To come back": last && (
+      <span className="flex items-start gap-1">
+        <span className="min-w-0">
+          Stop Tierhook, and run <Code>{last.restore}</Code>
+        </span>
+        <CopyButton text={last.restore} label="Copy the command" />
+      </span>
+    ),
+  };
   const button = (
-    <Button busy={start.busy || progress !== null} onClick={() => start.run()}>
+    <Button busy={progress !== null} action={() => api("POST /api/backups", { body: {} })}>
       Back up now
     </Button>
   );
@@ -51,28 +66,7 @@ function Backups({ folder, keep, last, progress, problem }: Storage["backups"]):
             {problem.next_step}
           </Notice>
         )}
-        <Facts className="card px-4 py-3 wrap-anywhere">
-          <Fact name="Last backup">
-            {last ? (
-              <>
-                <RelativeTime time={last.at} /> · {formatBytes(last.bytes)}
-              </>
-            ) : (
-              "None"
-            )}
-          </Fact>
-          {folder && <Fact name="Folder">{folder}</Fact>}
-          {last && (
-            <Fact name="To come back">
-              <span className="flex items-start gap-1">
-                <span className="min-w-0">
-                  Stop Tierhook, and run <Code>{last.restore}</Code>
-                </span>
-                <CopyButton text={last.restore} label="Copy the command" />
-              </span>
-            </Fact>
-          )}
-        </Facts>
+        <Facts className="card px-4 py-3 wrap-anywhere" facts={facts} />
         {last?.shares_disk && (
           <Notice title="The backups are on the same disk as the data.">
             If that disk fails, both are lost. Set <Code>TIERHOOK_BACKUP_DIR</Code> to a folder on another.

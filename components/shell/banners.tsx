@@ -1,13 +1,9 @@
-"use client";
-
 import { BellOff, CircleAlert, HardDrive, type LucideIcon, OctagonPause, Unplug } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useEffect } from "react";
 import { api } from "@/components/api/client";
-import { useAction, useApi, useStatus } from "@/components/api/use-api";
+import { useApi, useStatus } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
-import { ResumeButton } from "@/components/emergency/resume-button";
-import { describeStop } from "@/components/emergency/wording";
 import { Button } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { Code } from "@/components/ui/code";
@@ -15,6 +11,7 @@ import { FirstFew } from "@/components/ui/disclosure";
 import { RelativeTime } from "@/components/ui/time";
 import { plural } from "@/lib/base/counts";
 import type { MuteView } from "@/lib/controls/mutes";
+import { describeStop, ResumeButton } from "./emergency";
 
 /** What must be known on every page: a lost connection, a full disk, no worker, an emergency stop, a mute. */
 export function Banners(): ReactNode {
@@ -78,15 +75,9 @@ function formatEnd(time: string): string {
 }
 
 function MuteBanner({ mute: { id, covers, until, problem_id } }: { mute: MuteView }): ReactNode {
-  const lift = useAction(() => api("DELETE /api/mutes/{id}", { params: { id } }));
+  const lift = () => api("DELETE /api/mutes/{id}", { params: { id } });
   const action = useCan("operator") && (
-    <Button
-      size="sm"
-      className="max-md:h-10"
-      aria-label={`Lift the mute of ${covers}`}
-      busy={lift.busy}
-      onClick={() => lift.run()}
-    >
+    <Button size="sm" className="max-md:h-10" aria-label={`Lift the mute of ${covers}`} action={lift}>
       Lift
     </Button>
   );

@@ -1,5 +1,3 @@
-"use client";
-
 import { Command } from "cmdk";
 import {
   AlarmClock,
@@ -21,8 +19,7 @@ import { useCan, useUser } from "@/components/api/user";
 import { configHref } from "@/components/config/scopes";
 import { Overlay } from "@/components/ui/dialog";
 import { withQuery } from "@/components/ui/href";
-import { allows } from "@/lib/base/roles";
-import { PAGES, SETTINGS_TABS } from "./pages";
+import { PAGES, settingsTabsFor } from "./navigation";
 
 const PER_GROUP = 8;
 
@@ -96,6 +93,10 @@ export function CommandPalette({ onStop, onClose }: { onStop(): void; onClose():
   );
 }
 
+function entryOf(Icon: LucideIcon, label: string, href: string, note?: string): Entry {
+  return { Icon, label, href, note };
+}
+
 function keyOf({ href, label }: Entry): string {
   return href ?? label;
 }
@@ -106,7 +107,7 @@ function useEntries(typed: string): Record<string, Entry[]> {
   const accounts = useAll("GET /api/accounts");
   const sources = useAll("GET /api/sources");
   const watches = useAll("GET /api/watches");
-  const { role } = useUser();
+  const tabs = settingsTabsFor(useUser().role);
   const isAdmin = useCan("admin");
   const isOperator = useCan("operator");
 
@@ -124,44 +125,13 @@ function useEntries(typed: string): Record<string, Entry[]> {
       .slice(0, PER_GROUP);
   return {
     Pages: matching(PAGES),
-    Targets: matching(
-      lanes.map((lane) => ({ label: lane.name, note: lane.scope_label, Icon: Webhook, href: `/targets/${lane.id}` })),
-    ),
-    Sources: matching(
-      sources.map(({ id, name, kind }) => ({ label: name, note: kind, Icon: Antenna, href: `/sources?source=${id}` })),
-    ),
-    Watches: matching(
-      watches.map(({ id, name, state }) => ({
-        label: name,
-        note: state,
-        Icon: AlarmClock,
-        href: `/sources#watch-${id}`,
-      })),
-    ),
-    Pairs: matching(
-      pairs.map(({ scope, title, account_id }) => ({
-        label: title,
-        note: account_id,
-        Icon: Folder,
-        href: configHref(scope),
-      })),
-    ),
-    Accounts: matching(
-      accounts.map((account) => ({
-        label: account.email,
-        note: account.provider,
-        Icon: UserRound,
-        href: configHref(account.scope),
-      })),
-    ),
+    Targets: matching(lanes.map(({ id, name, scope_label }) => entryOf(Webhook, name, `/targets/${id}`, scope_label))),
+    Sources: matching(sources.map(({ id, name, kind }) => entryOf(Antenna, name, `/sources?source=${id}`, kind))),
+    Watches: matching(watches.map(({ id, name, state }) => entryOf(AlarmClock, name, `/sources#watch-${id}`, state))),
+    Pairs: matching(pairs.map(({ scope, title, account_id }) => entryOf(Folder, title, configHref(scope), account_id))),
+    Accounts: matching(accounts.map((one) => entryOf(UserRound, one.email, configHref(one.scope), one.provider))),
     Actions: matching(actions),
-    Settings: matching(
-      SETTINGS_TABS.filter((tab) => allows(role, tab.role)).map(({ value, label }) => ({
-        label,
-        Icon: Settings,
-        href: `/settings?tab=${value}`,
-      })),
-    ),
+    Settings: matching(tabs.map(({ value, label }) => entryOf(Settings, label, `/settings?tab=${value}`))),
     Search: [
       { label: `Events matching “${typed}”`, Icon: Search, href: withQuery("/events", { q: typed }) },
       { label: `Deliveries matching “${typed}”`, Icon: Search, href: withQuery("/deliveries", { q: typed }) },

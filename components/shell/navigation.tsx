@@ -1,12 +1,60 @@
-"use client";
-
+import {
+  Activity,
+  Antenna,
+  ArrowDownToLine,
+  ChevronsUpDown,
+  GitBranch,
+  Layers,
+  LogOut,
+  MailWarning,
+  Monitor,
+  Moon,
+  Send,
+  Settings,
+  Siren,
+  Sun,
+} from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
+import { toast } from "sonner";
 import { useStatus } from "@/components/api/use-api";
+import { useUser } from "@/components/api/user";
+import { leave } from "@/components/sign-in/sign-in";
 import { cn } from "@/components/ui/cn";
+import { Menu, MenuChoice, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import { formatCount } from "@/lib/base/counts";
-import { PAGES } from "./pages";
+import { allows, type Role } from "@/lib/base/roles";
+import { applyTheme, currentTheme } from "./theme";
+
+export const PAGES = [
+  { href: "/", label: "Health", Icon: Activity },
+  { href: "/problems", label: "Problems", Icon: Siren },
+  { href: "/dead-letters", label: "Dead letters", Icon: MailWarning },
+  { href: "/deliveries", label: "Deliveries", Icon: Send },
+  { href: "/events", label: "Events", Icon: ArrowDownToLine },
+  { href: "/config", label: "Configuration", Icon: Layers },
+  { href: "/sources", label: "Sources", Icon: Antenna },
+  { href: "/resolver", label: "Resolver", Icon: GitBranch },
+  { href: "/settings", label: "Settings", Icon: Settings },
+];
+
+/** Each with the least role that sees it. */
+const SETTINGS_TABS = [
+  { value: "users", label: "Users", role: "admin" },
+  { value: "tokens", label: "Tokens", role: "admin" },
+  { value: "account", label: "Your account", role: "viewer" },
+  { value: "audit", label: "Audit log", role: "admin" },
+  { value: "storage", label: "Backups and disk", role: "admin" },
+  { value: "egress", label: "Egress policy", role: "viewer" },
+  { value: "emergency", label: "Emergency stop", role: "operator" },
+  { value: "catalogue", label: "Event catalogue", role: "viewer" },
+  { value: "api", label: "API reference", role: "viewer" },
+] as const;
+
+export function settingsTabsFor(role: Role): (typeof SETTINGS_TABS)[number][] {
+  return SETTINGS_TABS.filter((tab) => allows(role, tab.role));
+}
 
 export const NAV_ITEM = cn(
   "flex h-8 w-full shrink-0 items-center gap-2.5 rounded-md px-2 font-medium text-muted max-lg:h-10",
@@ -43,4 +91,40 @@ export function Navigation({ onNavigate }: { onNavigate(): void }): ReactNode {
       ))}
     </nav>
   );
+}
+
+const THEMES = [
+  { value: "system", label: "Match the system", icon: Monitor },
+  { value: "light", label: "Light", icon: Sun },
+  { value: "dark", label: "Dark", icon: Moon },
+] as const;
+
+export function UserMenu(): ReactNode {
+  const user = useUser();
+  const trigger = (
+    <button type="button" className={cn(NAV_ITEM, "h-11 text-left max-lg:h-11")}>
+      <span className="min-w-0 flex-1">
+        <span className="block truncate">{user.name}</span>
+        <span className="block text-xs font-normal capitalize">{user.role}</span>
+      </span>
+      <ChevronsUpDown />
+    </button>
+  );
+  return (
+    <Menu align="start" trigger={trigger}>
+      <ThemeChoice />
+      <MenuSeparator />
+      <MenuItem
+        onSelect={() => leave().catch((error) => toast.error("You are not signed out", { description: error.message }))}
+      >
+        <LogOut />
+        Sign out
+      </MenuItem>
+    </Menu>
+  );
+}
+
+/** A component of its own, so that it reads the theme each time the menu opens, and never on the server. */
+function ThemeChoice(): ReactNode {
+  return <MenuChoice value={currentTheme()} onChange={applyTheme} options={THEMES} />;
 }

@@ -5,16 +5,15 @@ import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useCan } from "@/components/api/user";
 import { JobProgress } from "@/components/deliveries/job-progress";
-import { StopDialog } from "@/components/emergency/stop-dialog";
 import { Button, IconButton } from "@/components/ui/button";
 import { Kbd } from "@/components/ui/code";
 import { SidePanel } from "@/components/ui/dialog";
 import { Banners } from "./banners";
 import { CommandPalette } from "./command-palette";
-import { NAV_ITEM, Navigation } from "./navigation";
+import { StopDialog } from "./emergency";
+import { Wordmark } from "./frames";
+import { NAV_ITEM, Navigation, UserMenu } from "./navigation";
 import { useShortcuts } from "./shortcuts";
-import { UserMenu } from "./user-menu";
-import { Wordmark } from "./wordmark";
 
 /** The frame around every page of the dashboard. */
 export function Shell({ children }: { children: ReactNode }): ReactNode {

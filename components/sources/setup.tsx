@@ -1,5 +1,3 @@
-"use client";
-
 import { type ReactNode, useState } from "react";
 import { CodeBlock, Prose } from "@/components/ui/code";
 import { Disclosure } from "@/components/ui/disclosure";

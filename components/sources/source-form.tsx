@@ -1,25 +1,24 @@
-"use client";
-
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { ScopeSelect } from "@/components/config/scope-select";
 import { Prose } from "@/components/ui/code";
+import { FormDialog } from "@/components/ui/dialog";
 import { Disclosure } from "@/components/ui/disclosure";
-import { Field, Input, PasswordInput, Select } from "@/components/ui/field";
-import { useSubmit } from "@/components/ui/form";
-import { FormDialog } from "@/components/ui/form-dialog";
+import { Field, Select, TextField } from "@/components/ui/field";
+import { useErrorAt } from "@/components/ui/form";
 import { Segmented } from "@/components/ui/tabs";
-import { ScheduleFields, scheduleIn } from "@/components/watches/schedule-fields";
 import { type Source, useKinds } from "./source";
+import { ScheduleFields, scheduleIn } from "./watch-form";
 
 interface Props {
   /** Without one, it adds a source. */
   source?: Source;
   /** What a new one starts from. */
   start?: { kind: Source["kind"]; name?: string };
-  onSaved(source: Source): void;
-  onClose(): void;
+  /** What follows a save, in place of closing. */
+  onSaved?(source: Source): void;
+  onClose?(): void;
 }
 
 const PLACES = [
@@ -32,22 +31,19 @@ export function SourceForm({ source, start, onSaved, onClose }: Props): ReactNod
   const kinds = useKinds();
   const [kind, setKind] = useState(source?.kind ?? start?.kind ?? "generic");
   const [place, setPlace] = useState(source?.secret_env ? "secret_env" : source?.secret_set ? "secret" : "none");
-  const [isMoreOpen, setMoreOpen] = useState(Boolean(source));
+
   const chosen = kinds.find((one) => one.kind === kind);
   const hasSchedule = kind === "ping" && !source?.watch?.managed;
   const isStored = source?.secret_set && !source.secret_env;
 
   // A box that is not shown removes its value, and an empty one keeps it.
-  const form = useSubmit(async (values: Record<string, string>) => {
+  function save(values: Record<string, string>): Promise<Source> {
     const { name = "", scope, key_env, secret, secret_env } = values;
     const secrets = chosen && { secret: secret === "" ? undefined : (secret ?? null), secret_env: secret_env ?? null };
     const body = { name, kind, scope, key_env: key_env || null, ...secrets, ...(hasSchedule && scheduleIn(values)) };
-    const saved = await (source
-      ? api("PATCH /api/sources/{id}", { params: { id: source.id }, body })
-      : api("POST /api/sources", { body }));
-    await refreshAll();
-    onSaved(saved);
-  });
+    if (!source) return api("POST /api/sources", { body });
+    return api("PATCH /api/sources/{id}", { params: { id: source.id }, body });
+  }
 
   const secretField = chosen?.secret && (
     <div className="space-y-2">
@@ -55,23 +51,24 @@ export function SourceForm({ source, start, onSaved, onClose }: Props): ReactNod
       <Segmented label="Where the secret is kept" value={place} onChange={setPlace} options={PLACES} />
       {place === "none" && <p className="text-xs text-faint">Whoever has the address can then send.</p>}
       {place === "secret" && (
-        <Field label="Shared with the sender" error={form.errorAt("secret")} hint={<Prose text={chosen.secret} />}>
-          <PasswordInput
-            name="secret"
-            autoComplete="new-password"
-            required={!isStored}
-            placeholder={isStored ? "Unchanged" : ""}
-          />
-        </Field>
+        <TextField
+          label="Shared with the sender"
+          hint={<Prose text={chosen.secret} />}
+          type="password"
+          name="secret"
+          autoComplete="new-password"
+          required={!isStored}
+          placeholder={isStored ? "Unchanged" : ""}
+        />
       )}
       {place === "secret_env" && (
-        <Field
+        <TextField
           label="Variable of the web process"
-          error={form.errorAt("secret_env")}
           hint={<Prose text={chosen.secret} />}
-        >
-          <Input name="secret_env" autoComplete="off" defaultValue={source?.secret_env ?? ""} required />
-        </Field>
+          name="secret_env"
+          defaultValue={source?.secret_env ?? ""}
+          required
+        />
       )}
     </div>
   );
@@ -79,57 +76,50 @@ export function SourceForm({ source, start, onSaved, onClose }: Props): ReactNod
     <FormDialog
       title={source ? `Edit ${source.name}` : "Add a source"}
       action={source ? "Save" : "Add source"}
-      form={form}
+      onSubmit={save}
+      onSaved={onSaved && ((saved: Source) => refreshAll().then(() => onSaved(saved)))}
       onClose={onClose}
     >
-      <Field
-        label="Sender"
-        error={form.errorAt("kind")}
-        hint={chosen && `For ${chosen.setup.map(({ sender }) => sender).join(", ")}.`}
-      >
-        <Select name="kind" value={kind} onChange={({ target }) => setKind(target.value as typeof kind)}>
-          {kinds.map((one) => (
-            <option key={one.kind} value={one.kind}>
-              {one.label}
-            </option>
-          ))}
-        </Select>
-      </Field>
-      <Field
-        label="Name"
-        error={form.errorAt("name")}
-        hint={`Each of its event types begins with this.${source ? " Its targets and watches follow a new name." : ""}`}
-      >
-        <Input
-          name="name"
-          autoComplete="off"
-          autoCapitalize="none"
-          defaultValue={source?.name ?? start?.name}
-          placeholder={kind === "ping" ? "backup" : "nas"}
-          required
+      <Field label="Sender" name="kind" hint={chosen && `For ${chosen.setup.map(({ sender }) => sender).join(", ")}.`}>
+        <Select
+          value={kind}
+          options={kinds.map((one) => [one.kind, one.label])}
+          onChange={({ target }) => setKind(target.value as typeof kind)}
         />
       </Field>
-      {hasSchedule && <ScheduleFields form={form} watch={source?.watch} isJob />}
+      <TextField
+        label="Name"
+        hint={`Each of its event types begins with this.${source ? " Its targets and watches follow a new name." : ""}`}
+        name="name"
+        autoCapitalize="none"
+        defaultValue={source?.name ?? start?.name}
+        placeholder={kind === "ping" ? "backup" : "nas"}
+        required
+      />
+      {hasSchedule && <ScheduleFields watch={source?.watch} isJob />}
       {secretField}
-      <Disclosure
-        title="More"
-        open={isMoreOpen || Boolean(form.errorAt("scope") ?? form.errorAt("key_env"))}
-        onOpenChange={setMoreOpen}
-        className="-mb-3"
-      >
-        <div className="space-y-4">
-          <Field label="Belongs to" error={form.errorAt("scope")} hint="Its events go to the targets of this level.">
-            <ScopeSelect initial={source?.scope} global="Global" />
-          </Field>
-          <Field
-            label="Variable with its key"
-            error={form.errorAt("key_env")}
-            hint="For a configuration in git. Left empty, Tierhook makes the key and stores it."
-          >
-            <Input name="key_env" autoComplete="off" defaultValue={source?.key_env ?? ""} />
-          </Field>
-        </div>
-      </Disclosure>
+      <MoreFields source={source} />
     </FormDialog>
+  );
+}
+
+function MoreFields({ source }: { source?: Source }): ReactNode {
+  const [isOpen, setOpen] = useState(Boolean(source));
+  const errorAt = useErrorAt();
+  const hasError = Boolean(errorAt("scope") ?? errorAt("key_env"));
+  return (
+    <Disclosure title="More" open={isOpen || hasError} onOpenChange={setOpen} className="-mb-3">
+      <div className="space-y-4">
+        <Field label="Belongs to" name="scope" hint="Its events go to the targets of this level.">
+          <ScopeSelect initial={source?.scope} global="Global" />
+        </Field>
+        <TextField
+          label="Variable with its key"
+          hint="For a configuration in git. Left empty, Tierhook makes the key and stores it."
+          name="key_env"
+          defaultValue={source?.key_env ?? ""}
+        />
+      </div>
+    </Disclosure>
   );
 }

@@ -1,28 +1,27 @@
-"use client";
-
-import { LoaderCircle } from "lucide-react";
-import type { ReactNode } from "react";
+import { LoaderCircle, Pencil, RefreshCw, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
-import { useAction, useApi } from "@/components/api/use-api";
+import { refreshAll, useAction, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
+import { Cautions } from "@/components/config/diff";
 import { Hearers } from "@/components/config/hearers";
 import { MessageCard } from "@/components/events/message-card";
-import { ButtonLink } from "@/components/ui/button";
+import { State } from "@/components/ui/badge";
+import { Button, ButtonLink } from "@/components/ui/button";
 import { Code } from "@/components/ui/code";
-import { SidePanel } from "@/components/ui/dialog";
-import { Field, Select } from "@/components/ui/field";
+import { Confirm, SidePanel } from "@/components/ui/dialog";
+import { Checkbox, Field, Select } from "@/components/ui/field";
 import { withQuery } from "@/components/ui/href";
 import { Section } from "@/components/ui/layout";
 import { Loaded, Notice } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
-import { QuietWatches } from "@/components/watches/quiet-watches";
 import { plural } from "@/lib/base/counts";
 import type { WatchView } from "@/lib/health/watches/read";
 import { LEVEL_WORDS, levelOfSource } from "@/server/api/source-words";
 import { Setup } from "./setup";
-import { type SourceDetail, useKind, watchesOn } from "./source";
-import { SourceActions } from "./source-actions";
-import { SourceState } from "./source-table";
+import { type Source, type SourceDetail, useKind, watchesOn } from "./source";
+import { SourceForm } from "./source-form";
+import { QuietWatches, WatchState } from "./watches";
 
 interface Props {
   id: string;
@@ -135,20 +134,107 @@ function LevelChoice({ source, isFreeText }: { source: SourceDetail; isFreeText:
   });
   const isEditable = useCan("admin") && !source.managed;
   const choices = Object.entries(isFreeText ? LEVEL_WORDS : STATED_LEVELS);
+  const label = isFreeText ? "A message that does not say how bad it is counts as" : "Its bad news is";
   return (
-    <Field
-      label={isFreeText ? "A message that does not say how bad it is counts as" : "Its bad news is"}
-      className="-mt-3"
-    >
-      <Select value={levelOfSource(source)} disabled={!isEditable} onChange={({ target }) => save.run(target.value)}>
-        {choices
-          .filter(([level]) => level !== "unset" || source.kind !== "mail")
-          .map(([level, words]) => (
-            <option key={level} value={level}>
-              {words}
-            </option>
-          ))}
-      </Select>
+    <Field label={label} className="-mt-3">
+      <Select
+        value={levelOfSource(source)}
+        options={choices.filter(([level]) => level !== "unset" || source.kind !== "mail")}
+        disabled={!isEditable}
+        onChange={({ target }) => save.run(target.value)}
+      />
     </Field>
+  );
+}
+
+export function SourceState({ source, watches }: { source: Source; watches: WatchView[] }): ReactNode {
+  const { enabled, refusals, last_heard_at, kind, mail_port, watch } = source;
+  if (!enabled) return <State>Disabled</State>;
+  if (refusals.some(({ last_at }) => last_at > (last_heard_at ?? ""))) return <State tone="bad">Being refused</State>;
+  if (!source.key_set) return <State tone="warn">No address</State>;
+  if (kind === "mail" && !mail_port) return <State tone="warn">No mail port</State>;
+  if (watch?.enabled) return <WatchState watch={watch} />;
+  if (watchesOn(source, watches).some(({ state }) => state === "missed")) return <State tone="bad">Gone quiet</State>;
+  return last_heard_at ? <State tone="good">Heard from</State> : <State>Waiting</State>;
+}
+
+interface ActionsProps {
+  source: Source;
+  /** Those that wait for it alone. */
+  watches: WatchView[];
+  onDeleted(): void;
+}
+
+function SourceActions({ source, watches, onDeleted }: ActionsProps): ReactNode {
+  const { id, name, enabled, managed } = source;
+  const setEnabled = (on: boolean) => api("PATCH /api/sources/{id}", { params: { id }, body: { enabled: on } });
+  const disable = (
+    <Confirm
+      title={`Disable ${name}?`}
+      description={`Its requests are refused until you enable it again.${watches.length > 0 ? " Its watches stay on." : ""}`}
+      action="Disable source"
+      onConfirm={() => setEnabled(false).then(refreshAll)}
+    />
+  );
+  const remove = <DeleteSource source={source} watches={watches} onDeleted={onDeleted} />;
+  return (
+    <>
+      {!managed && (
+        <Button variant="ghost" className="mr-auto" dialog={remove}>
+          <Trash2 className="max-sm:hidden" /> Delete
+        </Button>
+      )}
+      {!source.key_env && (
+        <Button dialog={<RotateSource source={source} />}>
+          <RefreshCw className="max-sm:hidden" /> Rotate
+        </Button>
+      )}
+      {!managed && (
+        <>
+          {enabled ? (
+            <Button dialog={disable}>Disable</Button>
+          ) : (
+            <Button action={() => setEnabled(true)}>Enable</Button>
+          )}
+          <Button dialog={<SourceForm source={source} />}>
+            <Pencil className="max-sm:hidden" /> Edit
+          </Button>
+        </>
+      )}
+    </>
+  );
+}
+
+function RotateSource({ source: { id, name } }: { source: Source }): ReactNode {
+  const [atOnce, setAtOnce] = useState(false);
+  const rotate = () => api("POST /api/sources/{id}/rotate", { params: { id }, query: { at_once: atOnce } });
+  return (
+    <Confirm
+      title={`Give ${name} a new address?`}
+      description={atOnce ? "The old one is refused from now on." : "The old one works for 24 hours more."}
+      action="Make a new address"
+      onConfirm={() => rotate().then(refreshAll)}
+    >
+      <Field inline label="End the old address now" hint="Do so if it has leaked.">
+        <Checkbox checked={atOnce} onCheckedChange={setAtOnce} />
+      </Field>
+    </Confirm>
+  );
+}
+
+function DeleteSource({ source: { id, name }, watches, onDeleted }: ActionsProps): ReactNode {
+  const deletion = useApi("GET /api/sources/{id}/deletion", { params: { id } }).data;
+  const own = watches.filter((watch) => !watch.managed);
+  return (
+    <Confirm
+      danger
+      title={`Delete ${name}?`}
+      description={`Its address stops working for good, and ${name}.* is taken out of the targets' events. What it has sent stays.`}
+      action="Delete source"
+      onConfirm={() => api("DELETE /api/sources/{id}", { params: { id } }).then(onDeleted)}
+    >
+      {deletion && <Cautions diff={deletion} />}
+      {own.length > 0 && <p>These watches are deleted with it: {own.map((watch) => watch.name).join(", ")}.</p>}
+    </Confirm>
   );
 }

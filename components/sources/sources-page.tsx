@@ -5,13 +5,21 @@ import { parseAsString, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
+import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { PageHeader } from "@/components/ui/layout";
-import { EmptyState, Loaded } from "@/components/ui/states";
-import { Watches } from "@/components/watches/watches";
+import { PageHeader, Section } from "@/components/ui/layout";
+import { EmptyState, Loaded, LoadedList } from "@/components/ui/states";
+import { Table, Td, Tr } from "@/components/ui/table";
+import { RelativeTime } from "@/components/ui/time";
+import { formatCount } from "@/lib/base/counts";
+import { scheduleInWords } from "@/lib/events/schedule";
+import type { WatchView } from "@/lib/health/watches/read";
+import { runsInWords } from "@/server/api/source-words";
+import { type Source, useKind } from "./source";
 import { SourceForm } from "./source-form";
-import { SourcePanel } from "./source-panel";
-import { SourceTable } from "./source-table";
+import { SourcePanel, SourceState } from "./source-panel";
+import { WatchForm } from "./watch-form";
+import { NobodyTold, WatchTable } from "./watches";
 
 const PARAMETERS = { source: parseAsString, add: parseAsString };
 
@@ -32,29 +40,52 @@ export function SourcesPage(): ReactNode {
       </Button>
     </>
   );
+  const addWatch = isAdmin && (
+    <Button onClick={() => show({ add: "watch" })}>
+      <Plus /> Add a watch
+    </Button>
+  );
+  const empty = (
+    <EmptyState icon={Antenna} title="No sources yet">
+      Alertmanager, GitHub, Uptime Kuma, a cron job: whatever can call a webhook or send mail can reach your targets.
+    </EmptyState>
+  );
+  // A job's watch has its row among the sources.
+  const jobs = sources.data?.items.map(({ watch }) => watch?.id) ?? [];
   const allWatches = watches.data?.items ?? [];
   return (
     <>
       <PageHeader title="Sources" description="An address for each program that has something to say." actions={add} />
-      <Loaded resource={sources}>
-        {({ items }) =>
-          items.length === 0 ? (
-            <EmptyState icon={Antenna} title="No sources yet">
-              Alertmanager, GitHub, Uptime Kuma, a cron job: whatever can call a webhook or send mail can reach your
-              targets.
-            </EmptyState>
-          ) : (
-            <SourceTable sources={items} watches={allWatches} onOpen={(source) => show({ source })} />
-          )
-        }
-      </Loaded>
-      <Watches
-        watches={watches}
-        jobs={sources.data?.items.map(({ watch }) => watch?.id) ?? []}
-        isAdding={open.add === "watch"}
-        onAdd={() => show({ add: "watch" })}
-        onAdded={close}
-      />
+      <LoadedList resource={sources} empty={empty}>
+        {(items) => (
+          <Table label="Sources">
+            {items.map((source) => (
+              <SourceRow
+                key={source.id}
+                source={source}
+                watches={allWatches}
+                onOpen={() => show({ source: source.id })}
+              />
+            ))}
+          </Table>
+        )}
+      </LoadedList>
+      <Section
+        title="Watches"
+        description="Each expects an event, and speaks up when none comes."
+        actions={addWatch}
+        className="mt-8"
+      >
+        <Loaded resource={watches}>
+          {({ items }) => (
+            <div className="space-y-3">
+              <NobodyTold watches={items} />
+              <WatchTable watches={items.filter(({ id }) => !jobs.includes(id))} />
+            </div>
+          )}
+        </Loaded>
+      </Section>
+      {isAdmin && open.add === "watch" && <WatchForm onClose={close} />}
       {isAdmin && (open.add === "source" || open.add === "job") && (
         <SourceForm
           start={open.add === "job" ? { kind: "ping" } : undefined}
@@ -64,5 +95,45 @@ export function SourcesPage(): ReactNode {
       )}
       {open.source && <SourcePanel key={open.source} id={open.source} watches={allWatches} onClose={close} />}
     </>
+  );
+}
+
+interface RowProps {
+  source: Source;
+  watches: WatchView[];
+  onOpen(): void;
+}
+
+function SourceRow({ source, watches, onOpen }: RowProps): ReactNode {
+  const { name, kind, targets, counts, last_heard_at, watch } = source;
+  const label = useKind(kind)?.label;
+  const runs = runsInWords(watch?.job?.run_seconds);
+  return (
+    <Tr id={watch ? `watch-${watch.id}` : undefined} className="relative hover:bg-canvas">
+      <Td head="Source" wide className="space-x-2">
+        <button type="button" className="font-medium wrap-anywhere after:absolute after:inset-0" onClick={onOpen}>
+          {name}
+        </button>
+        <span className="text-faint">{watch ? `A job, ${scheduleInWords(watch)}` : label}</span>
+        {source.managed && <Badge tone="info">Managed</Badge>}
+      </Td>
+      <Td head="State">
+        <SourceState source={source} watches={watches} />
+        {runs && <p className="text-xs text-faint">Took {runs}</p>}
+      </Td>
+      <Td label="Goes to" className="text-muted wrap-anywhere">
+        {targets.join(", ") || <span className="text-warn">Nobody yet</span>}
+        {targets.length > 0 && source.told === "no" && <p className="text-xs text-warn">Bad news reaches nobody</p>}
+      </Td>
+      <Td label="Events" column="text-right" className="tabular-nums">
+        {formatCount(counts.accepted)}
+      </Td>
+      <Td label="Refused" column="text-right" className="tabular-nums">
+        {formatCount(counts.refused)}
+      </Td>
+      <Td label="Last heard" column="text-right" className="text-muted">
+        {last_heard_at ? <RelativeTime time={last_heard_at} /> : "Never"}
+      </Td>
+    </Tr>
   );
 }

@@ -1,5 +1,3 @@
-"use client";
-
 import { ChevronRight } from "lucide-react";
 import { Collapsible } from "radix-ui";
 import { type ComponentProps, type ReactNode, useState } from "react";

@@ -1,5 +1,3 @@
-"use client";
-
 import { Check, ChevronDown, Eye, EyeOff, Minus, Search } from "lucide-react";
 import { Checkbox as RadixCheckbox, Switch as RadixSwitch } from "radix-ui";
 import { type ComponentProps, createContext, type ReactNode, use, useId, useState } from "react";

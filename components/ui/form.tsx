@@ -1,5 +1,3 @@
-"use client";
-
 import { type ComponentProps, createContext, type ReactNode, type SubmitEvent, use, useState } from "react";
 import { ApiError } from "@/components/api/client";
 import { cn } from "./cn";

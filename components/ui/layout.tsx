@@ -1,5 +1,6 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { Fragment } from "react";
 import { cn } from "./cn";
 
 interface Heading {
@@ -41,16 +42,20 @@ export function Section({ title, description, actions, className, children }: Se
 }
 
 /** Names and values in two columns. Its children are `Fact`s. */
-export function Facts({ className, children }: { className?: string; children: ReactNode }): ReactNode {
-  return <dl className={cn("grid grid-cols-[7rem_minmax(0,1fr)] gap-x-4 gap-y-2", className)}>{children}</dl>;
-}
+export type FactList = Record<string, ReactNode>;
 
-export function Fact({ name, children }: { name: ReactNode; children: ReactNode }): ReactNode {
+/** Names and values in two columns. A name without a value is left out. */
+export function Facts({ facts, className }: { facts: FactList; className?: string }): ReactNode {
+  const known = Object.entries(facts).filter(([, value]) => value);
   return (
-    <>
-      <dt className="text-faint">{name}</dt>
-      <dd>{children}</dd>
-    </>
+    <dl className={cn("grid grid-cols-[7rem_minmax(0,1fr)] gap-x-4 gap-y-2", className)}>
+      {known.map(([name, value]) => (
+        <Fragment key={name}>
+          <dt className="text-faint">{name}</dt>
+          <dd>{value}</dd>
+        </Fragment>
+      ))}
+    </dl>
   );
 }
 
@@ -67,9 +72,19 @@ interface FigureProps {
   children: ReactNode;
 }
 
-export function Figure({ name, note, href, children }: FigureProps): ReactNode {
+export function Figure({ href, ...text }: FigureProps): ReactNode {
   const look = "min-w-0 bg-surface px-4 py-3";
-  const content = (
+  const content = <FigureText {...text} />;
+  if (!href) return <div className={look}>{content}</div>;
+  return (
+    <Link href={href} className={cn(look, "-outline-offset-2 hover:bg-canvas")}>
+      {content}
+    </Link>
+  );
+}
+
+export function FigureText({ name, note, children }: Omit<FigureProps, "href">): ReactNode {
+  return (
     <>
       <p className="text-xs font-medium text-faint">{name}</p>
       <p className="mt-1 flex flex-wrap items-baseline gap-x-2">
@@ -77,11 +92,5 @@ export function Figure({ name, note, href, children }: FigureProps): ReactNode {
         {note && <span className="text-xs text-faint">{note}</span>}
       </p>
     </>
-  );
-  if (!href) return <div className={look}>{content}</div>;
-  return (
-    <Link href={href} className={cn(look, "-outline-offset-2 hover:bg-canvas")}>
-      {content}
-    </Link>
   );
 }

@@ -1,5 +1,3 @@
-"use client";
-
 import { Tabs as Radix, ToggleGroup } from "radix-ui";
 import type { ReactNode } from "react";
 

@@ -1,5 +1,3 @@
-"use client";
-
 import { type ReactNode, useState } from "react";
 import { useClock } from "@/components/api/clock";
 import { formatDuration, formatExactTime } from "./format";

@@ -2,9 +2,10 @@
 
 import { signIn } from "next-auth/react";
 import type { ReactNode } from "react";
+import { api } from "@/components/api/client";
 import { Button } from "@/components/ui/button";
-import { Field, Input, PasswordInput } from "@/components/ui/field";
-import { useSubmit } from "@/components/ui/form";
+import { Field, Input, PasswordInput, TextField } from "@/components/ui/field";
+import { Form, useSubmit } from "@/components/ui/form";
 import { Notice } from "@/components/ui/states";
 import { enterWithPassword, explainRefusal } from "./sign-in";
 
@@ -24,18 +25,13 @@ export function LoginForm({ destination, oidcName, oidcError, request }: Props):
   return (
     <>
       {refusal && <Notice tone="bad">{refusal}</Notice>}
-      {/* POST, so that a press before the script has loaded cannot put the password in the address. */}
-      <form method="post" onSubmit={form.onSubmit} className="space-y-4">
-        <Field label="Email">
-          <Input name="email" type="email" autoComplete="username" required autoFocus />
-        </Field>
-        <Field label="Password">
-          <PasswordInput name="password" autoComplete="current-password" required />
-        </Field>
+      <Form form={form}>
+        <TextField label="Email" name="email" type="email" autoComplete="username" required autoFocus />
+        <TextField label="Password" name="password" type="password" autoComplete="current-password" required />
         <Button type="submit" variant="primary" busy={form.busy} className="w-full">
           Sign in
         </Button>
-      </form>
+      </Form>
       {oidcName && (
         <>
           <p className="flex items-center gap-3 text-xs text-faint before:flex-1 before:border-t after:flex-1 after:border-t">
@@ -47,5 +43,26 @@ export function LoginForm({ destination, oidcName, oidcError, request }: Props):
         </>
       )}
     </>
+  );
+}
+
+export function SetupForm({ token }: { token: string }): ReactNode {
+  const form = useSubmit(async ({ email = "", password = "" }) => {
+    await api("POST /api/setup", { body: { token, email, password } });
+    await enterWithPassword(email, password, "/");
+  });
+  return (
+    <Form form={form}>
+      {form.refusal && <Notice tone="bad">{form.refusal}</Notice>}
+      <Field label="Email" name="email" hint="Your name for signing in. No mail is sent to it.">
+        <Input type="email" autoComplete="username" required autoFocus />
+      </Field>
+      <Field label="Password" name="password" hint="At least 8 characters.">
+        <PasswordInput autoComplete="new-password" required />
+      </Field>
+      <Button type="submit" variant="primary" busy={form.busy} className="w-full">
+        Create the admin
+      </Button>
+    </Form>
   );
 }

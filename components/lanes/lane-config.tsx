@@ -1,16 +1,69 @@
-"use client";
-
 import { KeyRound } from "lucide-react";
+// What the configuration says of a target, for the target's own page.
+import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
+import { configHref, kindOf } from "@/components/config/scopes";
+import { fieldLabel } from "@/components/config/values";
+import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Confirm, ShownOnce } from "@/components/ui/dialog";
 import { Section } from "@/components/ui/layout";
+import { LoadedList } from "@/components/ui/states";
+import { Table, Td, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
+import { formatCount } from "@/lib/base/counts";
 import type { EffectiveView } from "@/lib/config/views";
-import type { LaneDetail } from "@/lib/health/lanes/schemas";
+import type { LaneDetail, LaneView } from "@/lib/health/lanes/schemas";
+
+const AT_FIRST = 10;
+
+export function LaneScopes({ lane }: { lane: LaneView }): ReactNode {
+  const [showAll, setShowAll] = useState(false);
+  const uses = useApi("GET /api/targets/{id}/scopes", { params: { id: lane.id } });
+
+  const none = <p className="card px-4 py-3 text-muted">None: it is switched off everywhere.</p>;
+  return (
+    <Section title="Scopes that use it">
+      <LoadedList resource={uses} empty={none}>
+        {(items) => (
+          <>
+            <Table label="Scopes that use it">
+              {items.slice(0, showAll ? undefined : AT_FIRST).map((use) => (
+                <Tr key={use.scope}>
+                  <Td head="Scope" wide className="md:min-w-56">
+                    <Link
+                      prefetch={false}
+                      className="mr-2 font-medium wrap-anywhere hover:underline"
+                      href={configHref(use.scope)}
+                    >
+                      {use.scope === "global" ? "Global" : use.scope_label}
+                    </Link>
+                    {use.scope !== "global" && <span className="mr-2 text-xs text-faint">{kindOf(use.scope)}</span>}
+                    {!use.verify_tls && <Badge tone="warn">TLS not verified</Badge>}
+                  </Td>
+                  <Td head="Events" wide className="text-muted">
+                    {use.events.map((pattern) => (pattern === "*" ? "every event" : pattern)).join(", ")}
+                  </Td>
+                  <Td label="Overrides" className="text-muted">
+                    {use.overrides.map(fieldLabel).join(", ")}
+                  </Td>
+                </Tr>
+              ))}
+            </Table>
+            {!showAll && items.length > AT_FIRST && (
+              <Button size="sm" className="mt-3" onClick={() => setShowAll(true)}>
+                Show all {formatCount(items.length)}
+              </Button>
+            )}
+          </>
+        )}
+      </LoadedList>
+    </Section>
+  );
+}
 
 function describe(signature: EffectiveView["signature"], canRotate: boolean): string {
   if (!signature)
@@ -28,7 +81,7 @@ function describe(signature: EffectiveView["signature"], canRotate: boolean): st
 /** How a target's requests are signed, and the rotation of its secret. */
 export function Signing({ lane }: { lane: LaneDetail }): ReactNode {
   const resolved = useApi("GET /api/webhooks/resolved", { query: { scope: lane.scope } });
-  const [asking, setAsking] = useState(false);
+
   const [secret, setSecret] = useState<string>();
   const isAdmin = useCan("admin");
   const target = resolved.data?.targets.find(({ name }) => name === lane.name);
@@ -40,6 +93,14 @@ export function Signing({ lane }: { lane: LaneDetail }): ReactNode {
     void refreshAll();
   }
 
+  const askToRotate = (
+    <Confirm
+      title="Rotate the signing secret?"
+      description="You get a new secret. For 24 hours each request carries both signatures, so the receiver can change over without missing one."
+      action="Rotate"
+      onConfirm={rotate}
+    />
+  );
   return (
     <Section title="Signature">
       <div className="card flex flex-wrap items-center gap-3 px-4 py-3">
@@ -53,21 +114,13 @@ export function Signing({ lane }: { lane: LaneDetail }): ReactNode {
           )}
         </p>
         {isAdmin && lane.can_rotate && (
-          <Button size="sm" onClick={() => setAsking(true)}>
+          <Button size="sm" dialog={askToRotate}>
             <KeyRound />
             Rotate the secret
           </Button>
         )}
       </div>
-      {asking && (
-        <Confirm
-          title="Rotate the signing secret?"
-          description="You get a new secret. For 24 hours each request carries both signatures, so the receiver can change over without missing one."
-          action="Rotate"
-          onConfirm={rotate}
-          onClose={() => setAsking(false)}
-        />
-      )}
+
       {secret && (
         <ShownOnce
           title="The new signing secret"
