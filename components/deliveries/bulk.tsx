@@ -1,8 +1,11 @@
+import { CircleCheck, CircleSlash } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { type ApiError, send } from "@/components/api/client";
-import { serverNow } from "@/components/api/clock";
-import { refreshAll } from "@/components/api/use-api";
+import { type ApiError, api, send } from "@/components/api/client";
+import { serverNow, useClock } from "@/components/api/clock";
+import { refreshAll, useApi } from "@/components/api/use-api";
+import { useCan } from "@/components/api/user";
 import type { FilterValues } from "@/components/lists/filters";
+import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
 import { FirstFew } from "@/components/ui/disclosure";
 import { Field, Select } from "@/components/ui/field";
@@ -30,16 +33,22 @@ const WORDS = {
   replay: {
     verb: "Replay",
     done: "replayed",
+    doing: "Replaying",
+    did: "Replayed",
     effect: "They are sent again in their original order, with the same event ids, as their targets are set up now.",
   },
   discard: {
     verb: "Discard",
     done: "discarded",
+    doing: "Discarding",
+    did: "Discarded",
     effect: "They are not sent. You can still find and replay them under Deliveries.",
   },
   backfill: {
     verb: "Send",
     done: "sent",
+    doing: "Queueing",
+    did: "Queued",
     effect: "The target gets those that it wants now and has no delivery of, in their original order.",
   },
 };
@@ -142,7 +151,7 @@ export function BulkDialog({ kind, choice, what, onClose, hours = 0, onStarted, 
 }
 
 /** The matches that a job does not take, with the reason and the way out. */
-export function LeftOutReasons({ reasons }: { reasons: LeftOut[] }): ReactNode {
+function LeftOutReasons({ reasons }: { reasons: LeftOut[] }): ReactNode {
   return (
     <FirstFew items={reasons} few={3} more={(count) => `${formatCount(count)} more`}>
       {({ count, cause, next_step }) => (
@@ -151,5 +160,79 @@ export function LeftOutReasons({ reasons }: { reasons: LeftOut[] }): ReactNode {
         </p>
       )}
     </FirstFew>
+  );
+}
+
+const LINGER_MS = 6000;
+const RUNNING_REFRESH_MS = 700;
+
+/** Bulk jobs that are running or have just ended, whoever started them and on whichever page. */
+export function JobProgress(): ReactNode {
+  const query = { limit: 10 };
+  const { data } = useApi("GET /api/jobs", { query, live: true });
+  // While a job runs, the same read is made more often.
+  const isRunning = data?.items.some((job) => job.state === "running");
+  useApi("GET /api/jobs", isRunning ? { query, live: RUNNING_REFRESH_MS } : null);
+
+  return (
+    <div
+      aria-live="polite"
+      className="pointer-events-none fixed inset-x-4 bottom-4 z-30 ml-auto flex max-w-sm flex-col gap-2"
+    >
+      {data?.items.map((job) => (job.matched > 0 || job.left_out.length > 0) && <JobCard key={job.id} job={job} />)}
+    </div>
+  );
+}
+
+function JobCard({ job }: { job: Job }): ReactNode {
+  const canCancel = useCan("operator");
+  const cancel = () => api("DELETE /api/jobs/{id}", { params: { id: job.id } });
+  const shown = useClock((now) => !job.finished_at || now - Date.parse(job.finished_at) < LINGER_MS, false);
+  if (!shown) return null;
+
+  const { doing, did } = WORDS[job.kind];
+  const look = "flex items-center gap-3 rounded-lg border bg-raised p-3 font-medium shadow-overlay";
+  if (job.state !== "running") {
+    return (
+      <div className={look}>
+        {job.state === "done" ? (
+          <CircleCheck className="size-4 shrink-0 text-good" />
+        ) : (
+          <CircleSlash className="size-4 shrink-0 text-faint" />
+        )}
+        <div>
+          <p>
+            {job.state === "cancelled" && "Cancelled. "}
+            {did} {countDeliveries(job.done - job.skipped)}.
+            {job.skipped > 0 && ` ${formatCount(job.skipped)} had changed meanwhile, or could no longer be sent.`}
+          </p>
+          <LeftOutReasons reasons={job.left_out} />
+        </div>
+      </div>
+    );
+  }
+  return (
+    <div className={look}>
+      <div className="flex-1 tabular-nums">
+        {doing} {formatCount(job.done)} of {formatCount(job.matched)}
+        <div
+          role="progressbar"
+          aria-label={doing}
+          aria-valuenow={job.done}
+          aria-valuemax={job.matched}
+          className="mt-1.5 h-1 rounded-full bg-line"
+        >
+          <div
+            className="h-full rounded-full bg-ink transition-[width]"
+            style={{ width: `${(100 * job.done) / job.matched}%` }}
+          />
+        </div>
+      </div>
+      {canCancel && (
+        <Button size="sm" className="pointer-events-auto" action={cancel}>
+          Cancel
+        </Button>
+      )}
+    </div>
   );
 }

@@ -11,8 +11,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { PageHeader, Section } from "@/components/ui/layout";
 import { EmptyState, LoadedList } from "@/components/ui/states";
-import { Row, RowButton, Table, Td } from "@/components/ui/table";
-import { RelativeTime } from "@/components/ui/time";
+import { Row, RowButton, Table, Td, TimeTd } from "@/components/ui/table";
 import { formatCount } from "@/lib/base/counts";
 import type { DeadLetterGroup } from "@/lib/history/deliveries/schemas";
 import { BulkDialog } from "./bulk";
@@ -25,7 +24,6 @@ const DEAD = { state: "dead_letter" };
 export function DeadLettersPage(): ReactNode {
   const filters = useFilters(DEAD_LETTER_FILTERS);
   const groups = useApi("GET /api/dead-letters", { live: true });
-
   const canAct = useCan("operator");
 
   const filter = { ...filters.values, ...DEAD };
@@ -152,18 +150,14 @@ function GroupRow({ group, matching, filters }: GroupProps): ReactNode {
         <p>{explanation.cause}</p>
         <p className="text-muted">{explanation.next_step}</p>
       </Td>
-      <Td label="Count" column="text-right" className=" font-medium tabular-nums">
+      <Td label="Count" column="text-right" className="font-medium tabular-nums">
         {matching === undefined ? "…" : formatCount(matching?.count ?? 0)}
         {matching !== group && (
           <span className="font-normal whitespace-nowrap text-faint"> of {formatCount(group.count)}</span>
         )}
       </Td>
-      <Td label="First" column="md:max-xl:hidden" className="text-muted">
-        {matching && <RelativeTime time={matching.first_at} />}
-      </Td>
-      <Td label="Last" className="text-muted">
-        {matching && <RelativeTime time={matching.last_at} />}
-      </Td>
+      <TimeTd label="First" column="md:max-xl:hidden" time={matching?.first_at} />
+      <TimeTd label="Last" time={matching?.last_at} />
       {canAct && (
         <Td wide column="md:w-0">
           <div className="flex gap-1.5 max-md:mt-1 md:flex-row-reverse">

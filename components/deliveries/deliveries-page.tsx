@@ -17,13 +17,13 @@ import { STATE_LOOKS, searchWords } from "./wording";
 
 const LABELS = new Map(Object.entries(STATE_LOOKS).map(([state, { label }]) => [state, label]));
 
-const VIEWS = [
-  { value: "all", label: "All" },
-  { value: "pending,retrying", label: "Backlog" },
-  { value: "delivered", label: "Delivered" },
-  { value: "dead_letter", label: "Dead" },
-  { value: "discarded", label: "Discarded" },
-];
+const VIEWS = {
+  all: "All",
+  "pending,retrying": "Backlog",
+  delivered: "Delivered",
+  dead_letter: "Dead",
+  discarded: "Discarded",
+};
 
 export function DeliveriesPage(): ReactNode {
   const filters = useFilters(DELIVERY_FILTERS);
@@ -33,9 +33,7 @@ export function DeliveriesPage(): ReactNode {
   // A link may name a state that has no view of its own, and that must show too.
   const state = filters.values.state ?? "all";
   const names = state.split(",").map((one) => LABELS.get(one) ?? one);
-  const views = VIEWS.some(({ value }) => value === state)
-    ? VIEWS
-    : [{ value: state, label: names.join(" or ") }, ...VIEWS];
+  const views = Object.hasOwn(VIEWS, state) ? VIEWS : { [state]: names.join(" or "), ...VIEWS };
   const isNarrowed = Object.keys(filters.values).length > 1 || names.length === 1;
   const what = isNarrowed ? "what waits and matches the filters" : "what waits, for every target";
   const cancel = canAct && showsBacklog && (
@@ -67,7 +65,6 @@ export function DeliveriesPage(): ReactNode {
       <PagedList route="GET /api/deliveries" filters={filters} empty={empty}>
         {(deliveries) => <DeliveryTable deliveries={deliveries} filter={filters.values} />}
       </PagedList>
-
       <DeliveryPanel />
     </>
   );

@@ -7,7 +7,7 @@ import { usePanel } from "@/components/lists/panel";
 import { Headline, Subject } from "@/components/lists/subject";
 import { Button, IconButton } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/field";
-import { Row, Table, Td } from "@/components/ui/table";
+import { Row, Table, Td, TimeTd } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount, plural } from "@/lib/base/counts";
 import type { DeliveryItem } from "@/lib/history/deliveries/schemas";
@@ -49,7 +49,6 @@ interface RowProps extends Pick<Props, "without"> {
 function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
   const { id, event, target_name, attempts, next_attempt_at } = delivery;
   const [openId, open] = usePanel("delivery");
-
   const selected = selection?.ids.includes(id);
   const outcome = lastResult(delivery);
   return (
@@ -100,9 +99,12 @@ function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
           </span>
         )}
       </Td>
-      <Td head="Queued" column="text-right md:w-28" className="text-faint max-md:contents max-md:after:w-full">
-        <RelativeTime time={delivery.created_at} />
-      </Td>
+      <TimeTd
+        head="Queued"
+        column="text-right md:w-28"
+        className="text-faint max-md:contents max-md:after:w-full"
+        time={delivery.created_at}
+      />
       {selection && (
         <Td column="w-9 max-w-9" className="max-md:hidden md:py-0 md:pl-0 md:last:pr-2">
           {isReplayable(delivery) && (
@@ -163,7 +165,6 @@ const TALLIED = ["state", "target", "category", "cause"];
 /** What can be done with the selected rows. It floats, so that no row moves when it appears. */
 function SelectionBar({ selection, filter }: { selection: Selection; filter: FilterValues }): ReactNode {
   const { rows, ids, selectable, everything, reach, select } = selection;
-
   const reached = { ...filter, state: reach };
   const inReach = rows.filter(({ state }) => state === reach).map(({ id }) => id);
   const isTallied = reach === "dead_letter" && Object.keys(filter).every((name) => TALLIED.includes(name));

@@ -1,7 +1,9 @@
 "use client";
 
 import { ArrowDownToLine } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { api } from "@/components/api/client";
+import { refreshAll, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { STATE_LOOKS } from "@/components/deliveries/wording";
 import { SendToTarget } from "@/components/lanes/catch-up";
@@ -13,22 +15,17 @@ import { Headline, Subject } from "@/components/lists/subject";
 import { State } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Code } from "@/components/ui/code";
-import { PageHeader } from "@/components/ui/layout";
+import { Confirm } from "@/components/ui/dialog";
+import { PageHeader, Section } from "@/components/ui/layout";
 import { EmptyState } from "@/components/ui/states";
-import { Row, Table, Td } from "@/components/ui/table";
+import { Row, Table, Td, TimeTd, Tr } from "@/components/ui/table";
 import { Segmented } from "@/components/ui/tabs";
-import { RelativeTime } from "@/components/ui/time";
 import { formatCount } from "@/lib/base/counts";
 import { STATES } from "@/lib/events/delivery";
 import type { EventItem } from "@/lib/history/events/schemas";
 import { EventPanel } from "./event-panel";
-import { RefusedInboxRows, RefusedRequests } from "./refusals";
 
-const VIEWS = [
-  { value: "all", label: "All" },
-  { value: "false", label: "Routed" },
-  { value: "true", label: "No target wanted" },
-];
+const VIEWS = { all: "All", false: "Routed", true: "No target wanted" };
 
 export function EventsPage(): ReactNode {
   const filters = useFilters(EVENT_FILTERS);
@@ -92,9 +89,7 @@ function EventRow({ event }: { event: EventItem }): ReactNode {
       <Td head="Where it went" wide className="max-md:order-2">
         <Destinations event={event} />
       </Td>
-      <Td head="Taken in" column="text-right md:w-28" className="text-faint">
-        <RelativeTime time={event.received_at} />
-      </Td>
+      <TimeTd head="Taken in" column="text-right md:w-28" className="text-faint" time={event.received_at} />
     </Row>
   );
 }
@@ -119,5 +114,104 @@ function Destinations({ event }: { event: EventItem }): ReactNode {
         );
       })}
     </span>
+  );
+}
+
+const AT_FIRST = 3;
+
+function RefusedRequests(): ReactNode {
+  const items = useApi("GET /api/refusals", { query: { limit: 1000 }, live: true }).data?.items ?? [];
+  const [showAll, setShowAll] = useState(false);
+  const mayClear = useCan("operator");
+  const clear = () => api("DELETE /api/refusals", { query: { until: items[0]?.last_at } });
+  if (items.length === 0) return null;
+
+  // Refusals of unknown senders can be many, and must not crowd out those of senders with a token or a source.
+  const namedFirst = items.toSorted((a, b) => Number(!(a.token ?? a.source)) - Number(!(b.token ?? b.source)));
+  const actions = (
+    <>
+      {items.length > AT_FIRST && (
+        <Button size="sm" onClick={() => setShowAll(!showAll)}>
+          {showAll ? "Show fewer" : `Show all ${items.length}`}
+        </Button>
+      )}
+      {mayClear && (
+        <Button size="sm" action={clear}>
+          {items.length > 1 ? `Clear all ${items.length}` : "Clear"}
+        </Button>
+      )}
+    </>
+  );
+
+  return (
+    <Section title="Refused" description="These events did not come in." actions={actions} className="mb-6">
+      <Table label="Refused requests">
+        {namedFirst
+          .slice(0, showAll ? undefined : AT_FIRST)
+          .map(({ token, source, code, address, detail, count, first_at, last_at }) => (
+            <Tr key={[token, source, address, detail].join()}>
+              <Td head="Sender" column="md:w-1/4" wide className="wrap-anywhere">
+                <span className="font-medium">
+                  {token ??
+                    (source ? `Source ${source}` : code === "unauthenticated" ? "No known token" : "Unknown sender")}
+                </span>{" "}
+                <span className="text-faint">from {address}</span>
+              </Td>
+              <Td head="Why" wide className="text-muted">
+                {detail}
+              </Td>
+              <Td label="Requests" column="text-right" className="tabular-nums">
+                {formatCount(count)}
+              </Td>
+              <TimeTd label="First" column="text-right md:w-28" className="text-faint" time={first_at} />
+              <TimeTd label="Last" column="text-right md:w-28" className="text-faint" time={last_at} />
+            </Tr>
+          ))}
+      </Table>
+    </Section>
+  );
+}
+
+function RefusedInboxRows(): ReactNode {
+  const page = useApi("GET /api/inbox", { query: { limit: 10 }, live: true }).data;
+  const mayDiscard = useCan("admin");
+  if (!page?.items.length) return null;
+
+  const askToDiscard = (id: string) => (
+    <Confirm
+      danger
+      title={`Discard row ${id}?`}
+      description="Its event is deleted, and no target will get it."
+      action="Discard"
+      onConfirm={() => api("DELETE /api/inbox/{id}", { params: { id } }).then(refreshAll)}
+    />
+  );
+  const oldest = page.next_cursor ? " These are the oldest." : "";
+  return (
+    <Section
+      title="Left in the SQL inbox"
+      description={`To send one, mend its body in tierhook.inbox and set its refusal to null.${oldest}`}
+      className="mb-6"
+    >
+      <Table label="Left in the SQL inbox">
+        {page.items.map(({ id, detail }) => (
+          <Tr key={id}>
+            <Td label="Row" column="md:w-1/4" className="font-medium tabular-nums">
+              {id}
+            </Td>
+            <Td head="Why" wide className="text-muted">
+              {detail}
+            </Td>
+            <Td className="text-right">
+              {mayDiscard && (
+                <Button size="sm" dialog={askToDiscard(id)}>
+                  Discard
+                </Button>
+              )}
+            </Td>
+          </Tr>
+        ))}
+      </Table>
+    </Section>
   );
 }

@@ -11,12 +11,8 @@ import type { Range, Series } from "@/lib/health/lanes/schemas";
 
 type Point = Series["points"][number];
 
-const RANGES = [
-  { value: "1h", label: "1 hour" },
-  { value: "24h", label: "24 hours" },
-  { value: "7d", label: "7 days" },
-] as const;
-const rangeParser = parseAsStringLiteral(RANGES.map(({ value }) => value)).withDefault("24h");
+const RANGES: Record<Range, string> = { "1h": "1 hour", "24h": "24 hours", "7d": "7 days" };
+const rangeParser = parseAsStringLiteral(Object.keys(RANGES) as Range[]).withDefault("24h");
 
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact" });
 const AXIS = { axisLine: false, tickLine: false, tick: { fontSize: 11, fill: "var(--color-faint)" } };

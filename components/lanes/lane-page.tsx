@@ -1,23 +1,29 @@
 "use client";
 
-import { ChevronLeft, SearchX } from "lucide-react";
+import { ChevronLeft, KeyRound, SearchX } from "lucide-react";
 import Link from "next/link";
-import type { ReactNode } from "react";
-import { useApi } from "@/components/api/use-api";
+import { type ReactNode, useState } from "react";
+import { api } from "@/components/api/client";
+import { refreshAll, useApi } from "@/components/api/use-api";
+import { useCan } from "@/components/api/user";
+import { configHref, kindOf } from "@/components/config/scopes";
+import { fieldLabel } from "@/components/config/values";
 import { DeliveryPanel } from "@/components/deliveries/delivery-panel";
 import { DeliveryTable } from "@/components/deliveries/delivery-table";
 import { Badge } from "@/components/ui/badge";
-import { ButtonLink } from "@/components/ui/button";
+import { Button, ButtonLink } from "@/components/ui/button";
+import { Confirm, ShownOnce } from "@/components/ui/dialog";
 import { formatDuration } from "@/components/ui/format";
 import { Figure, Figures, PageHeader, Section } from "@/components/ui/layout";
 import { EmptyState, Loaded, LoadedList } from "@/components/ui/states";
+import { Table, Td, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount } from "@/lib/base/counts";
+import type { EffectiveView } from "@/lib/config/views";
 import type { LaneDetail, LaneView } from "@/lib/health/lanes/schemas";
 import { CatchUpOffer } from "./catch-up";
 import { Charts } from "./charts";
 import { LaneActions } from "./lane-actions";
-import { LaneScopes, Signing } from "./lane-config";
 import { LaneNotices, LaneState, TlsWarning } from "./lane-state";
 
 export function LanePage({ id }: { id: string }): ReactNode {
@@ -110,6 +116,121 @@ function RecentDeliveries({ target }: { target: string }): ReactNode {
       <LoadedList resource={recent} empty={none}>
         {(items) => <DeliveryTable deliveries={items} filter={{ target }} without="target" />}
       </LoadedList>
+    </Section>
+  );
+}
+
+const AT_FIRST = 10;
+
+function LaneScopes({ lane }: { lane: LaneView }): ReactNode {
+  const [showAll, setShowAll] = useState(false);
+  const uses = useApi("GET /api/targets/{id}/scopes", { params: { id: lane.id } });
+  const none = <p className="card px-4 py-3 text-muted">None: it is switched off everywhere.</p>;
+  return (
+    <Section title="Scopes that use it">
+      <LoadedList resource={uses} empty={none}>
+        {(items) => (
+          <>
+            <Table label="Scopes that use it">
+              {items.slice(0, showAll ? undefined : AT_FIRST).map((use) => (
+                <Tr key={use.scope}>
+                  <Td head="Scope" wide className="md:min-w-56">
+                    <Link
+                      prefetch={false}
+                      className="mr-2 font-medium wrap-anywhere hover:underline"
+                      href={configHref(use.scope)}
+                    >
+                      {use.scope === "global" ? "Global" : use.scope_label}
+                    </Link>
+                    {use.scope !== "global" && <span className="mr-2 text-xs text-faint">{kindOf(use.scope)}</span>}
+                    {!use.verify_tls && <Badge tone="warn">TLS not verified</Badge>}
+                  </Td>
+                  <Td head="Events" wide className="text-muted">
+                    {use.events.map((pattern) => (pattern === "*" ? "every event" : pattern)).join(", ")}
+                  </Td>
+                  <Td label="Overrides" className="text-muted">
+                    {use.overrides.map(fieldLabel).join(", ")}
+                  </Td>
+                </Tr>
+              ))}
+            </Table>
+            {!showAll && items.length > AT_FIRST && (
+              <Button size="sm" className="mt-3" onClick={() => setShowAll(true)}>
+                Show all {formatCount(items.length)}
+              </Button>
+            )}
+          </>
+        )}
+      </LoadedList>
+    </Section>
+  );
+}
+
+function describe(signature: EffectiveView["signature"], canRotate: boolean): string {
+  if (!signature)
+    return "Requests are not signed. With a signature, the receiver can tell that they come from Tierhook.";
+  const scheme = { standard: "as Standard Webhooks", github: "as GitHub signs them", hmac: "with an HMAC" }[
+    signature.scheme ?? "hmac"
+  ];
+  if (signature.secret_env)
+    return `Requests are signed ${scheme}. To change the secret, change the worker’s variable ${signature.secret_env}.`;
+  if (signature.scheme === "standard" && !canRotate)
+    return `Requests are signed ${scheme}. To change the secret, change it in the configuration file.`;
+  return `Requests are signed ${scheme}, with a stored secret.`;
+}
+
+/** How a target's requests are signed, and the rotation of its secret. */
+function Signing({ lane }: { lane: LaneDetail }): ReactNode {
+  const resolved = useApi("GET /api/webhooks/resolved", { query: { scope: lane.scope } });
+  const [secret, setSecret] = useState<string>();
+  const isAdmin = useCan("admin");
+  const target = resolved.data?.targets.find(({ name }) => name === lane.name);
+  if (!target) return null;
+
+  async function rotate(): Promise<void> {
+    const { signing_secret } = await api("POST /api/targets/{id}/rotate-secret", { params: { id: lane.id } });
+    setSecret(signing_secret);
+    void refreshAll();
+  }
+
+  const askToRotate = (
+    <Confirm
+      title="Rotate the signing secret?"
+      description="You get a new secret. For 24 hours each request carries both signatures, so the receiver can change over without missing one."
+      action="Rotate"
+      onConfirm={rotate}
+    />
+  );
+  return (
+    <Section title="Signature">
+      <div className="card flex flex-wrap items-center gap-3 px-4 py-3">
+        <p className="min-w-0 flex-1 basis-64 text-muted">
+          {describe(target.signature, lane.can_rotate)}
+          {lane.rotation_until && (
+            <span className="block">
+              The previous secret still signs beside it. That ends{" "}
+              <RelativeTime time={lane.rotation_until} wording="due" />.
+            </span>
+          )}
+        </p>
+        {isAdmin && lane.can_rotate && (
+          <Button size="sm" dialog={askToRotate}>
+            <KeyRound />
+            Rotate the secret
+          </Button>
+        )}
+      </div>
+      {secret && (
+        <ShownOnce
+          title="The new signing secret"
+          secrets={[{ label: "signing secret", value: secret }]}
+          onClose={() => setSecret(undefined)}
+        >
+          <p className="text-muted">
+            Give it to the receiver within 24 hours. After that, the old one no longer signs.
+          </p>
+        </ShownOnce>
+      )}
     </Section>
   );
 }

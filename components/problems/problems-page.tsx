@@ -14,10 +14,7 @@ import { MuteDialog } from "./mute-dialog";
 import { ProblemPanel } from "./panel";
 import { ProblemRow } from "./row";
 
-const STATES = [
-  { value: "open", label: "Open" },
-  { value: "closed", label: "Closed" },
-];
+const STATES = { open: "Open", closed: "Closed" };
 
 export function ProblemsPage(): ReactNode {
   const paging = useFilters([]);

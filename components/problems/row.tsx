@@ -112,7 +112,6 @@ const DAY_MS = 86_400_000;
 /** Acknowledge, Mute and Close, for those who may. In a row on a phone, the last two are in a menu. */
 export function ProblemActions({ problem, inRow }: { problem: ProblemView; inRow?: boolean }): ReactNode {
   const params = { id: problem.id };
-
   if (!useCan("operator") || problem.state === "closed") return null;
 
   // A day after an acknowledgement, further reports are told again.

@@ -1,6 +1,6 @@
 import { Download, SearchX } from "lucide-react";
 import { parseAsString, useQueryState } from "nuqs";
-import type { ReactNode } from "react";
+import { type ReactNode, useMemo } from "react";
 import { useApi } from "@/components/api/use-api";
 import { ButtonLink } from "@/components/ui/button";
 import { Code, Prose } from "@/components/ui/code";
@@ -9,9 +9,8 @@ import { SearchInput } from "@/components/ui/field";
 import { Section } from "@/components/ui/layout";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import type { Role } from "@/lib/base/roles";
-import { type Definitions, dereference, fieldsOf, type JsonSchema } from "./json-schema";
+import { fieldsOf, type JsonSchema, parseOpenApi, SchemaFields } from "./json-schema";
 import { ROLE_WORDS } from "./roles";
-import { SchemaFields } from "./schema-fields";
 
 type Content = Record<string, { schema: JsonSchema }>;
 
@@ -29,12 +28,12 @@ interface Operation {
 interface OpenApi {
   tags: { name: string }[];
   paths: Record<string, Record<string, Operation>>;
-  components: { schemas?: Definitions };
 }
 
 type Endpoint = Operation & { method: string; path: string };
 
 export function ApiReference(): ReactNode {
+  const resource = useApi("GET /api/openapi.json");
   const description = (
     <>
       Whatever these pages do, REST can. Send a token as <Code>Authorization: Bearer …</Code>
@@ -47,14 +46,13 @@ export function ApiReference(): ReactNode {
   );
   return (
     <Section title="API reference" description={description} actions={download}>
-      <Loaded resource={useApi("GET /api/openapi.json")}>
-        {(document: object) => <Endpoints document={document as OpenApi} />}
-      </Loaded>
+      <Loaded resource={resource}>{() => <Endpoints text={resource.text} />}</Loaded>
     </Section>
   );
 }
 
-function Endpoints({ document }: { document: OpenApi }): ReactNode {
+function Endpoints({ text }: { text: string }): ReactNode {
+  const document = useMemo(() => parseOpenApi<OpenApi>(text), [text]);
   const [search, setSearch] = useQueryState("q", parseAsString.withDefault(""));
   const [openId, setOpenId] = useQueryState("operation");
   const endpoints = Object.entries(document.paths).flatMap(([path, methods]) =>
@@ -99,13 +97,7 @@ function Endpoints({ document }: { document: OpenApi }): ReactNode {
           </div>
         );
       })}
-      {open && (
-        <EndpointPanel
-          endpoint={open}
-          definitions={document.components.schemas ?? {}}
-          onClose={() => setOpenId(null)}
-        />
-      )}
+      {open && <EndpointPanel endpoint={open} onClose={() => setOpenId(null)} />}
     </div>
   );
 }
@@ -114,18 +106,12 @@ function roleName({ "x-role": role }: Operation): string {
   return role === "open" ? "Anyone" : ROLE_WORDS[role].name;
 }
 
-interface PanelProps {
-  endpoint: Endpoint;
-  definitions: Definitions;
-  onClose(): void;
-}
-
-function EndpointPanel({ endpoint, definitions, onClose }: PanelProps): ReactNode {
+function EndpointPanel({ endpoint, onClose }: { endpoint: Endpoint; onClose(): void }): ReactNode {
   const { method, path, summary, description, parameters = [], requestBody, responses } = endpoint;
   const parameterFields = parameters.map(({ name, required = false, description, schema }) => ({
     name,
     required,
-    schema: { description, ...dereference(schema, definitions) },
+    schema: { description, ...schema },
   }));
   return (
     <SidePanel
@@ -142,14 +128,12 @@ function EndpointPanel({ endpoint, definitions, onClose }: PanelProps): ReactNod
         )}
         {parameters.length > 0 && (
           <Section title="Parameters">
-            <SchemaFields fields={parameterFields} definitions={definitions} marksRequired />
+            <SchemaFields fields={parameterFields} marksRequired />
           </Section>
         )}
-        {requestBody && <Body title="Body" content={requestBody.content} definitions={definitions} marksRequired />}
+        {requestBody && <Body title="Body" content={requestBody.content} isRequest />}
         {Object.entries(responses).map(([status, { description, content }]) =>
-          status === "default" ? null : (
-            <Body key={status} title={`${status} ${description}`} content={content} definitions={definitions} />
-          ),
+          status === "default" ? null : <Body key={status} title={`${status} ${description}`} content={content} />,
         )}
         <p className="text-muted">
           <Prose text="A refusal is an RFC 9457 problem with a stable `code` and a `detail` in words. A 422 also lists `errors`, each with its `path`." />
@@ -159,19 +143,12 @@ function EndpointPanel({ endpoint, definitions, onClose }: PanelProps): ReactNod
   );
 }
 
-interface BodyProps {
-  title: string;
-  content: Content | undefined;
-  definitions: Definitions;
-  marksRequired?: boolean;
-}
-
-function Body({ title, content = {}, ...shared }: BodyProps): ReactNode {
+function Body({ title, content = {}, isRequest }: { title: string; content?: Content; isRequest?: true }): ReactNode {
   const [mediaType = "No body.", body] = Object.entries(content)[0] ?? [];
-  const fields = body ? fieldsOf(body.schema, shared.definitions) : [];
+  const fields = body ? fieldsOf(body.schema) : [];
   return (
     <Section title={title} description={mediaType}>
-      {fields.length > 0 && <SchemaFields fields={fields} {...shared} />}
+      {fields.length > 0 && <SchemaFields fields={fields} marksRequired={isRequest} />}
     </Section>
   );
 }

@@ -14,8 +14,7 @@ import { Select } from "@/components/ui/field";
 import { capital, formatExactTime } from "@/components/ui/format";
 import { Facts, Section } from "@/components/ui/layout";
 import { EmptyState } from "@/components/ui/states";
-import { Row, RowButton, Table, Td } from "@/components/ui/table";
-import { RelativeTime } from "@/components/ui/time";
+import { Row, RowButton, Table, Td, TimeTd } from "@/components/ui/table";
 import type { AuditEntry } from "@/lib/access/audit/list";
 import { formatCount } from "@/lib/base/counts";
 import { ACTIONS, changesBetween, deedOf, idsIn } from "./audit-words";
@@ -73,9 +72,7 @@ export function AuditLog(): ReactNode {
                     <Td head="Who" wide label="By" className="text-muted max-md:order-2">
                       <Actor entry={entry} />
                     </Td>
-                    <Td head="When" column="text-right" className="text-faint">
-                      <RelativeTime time={entry.at} />
-                    </Td>
+                    <TimeTd head="When" column="text-right" className="text-faint" time={entry.at} />
                   </Row>
                 ))}
               </Table>

@@ -19,16 +19,13 @@ import { EmptyState, Loaded } from "@/components/ui/states";
 import { Row, RowButton, Table, Td } from "@/components/ui/table";
 import type { EventTypeView } from "@/lib/config-edit/event-types";
 import type { BodyOf } from "@/server/api/client/calls";
-import { fieldsOf } from "./json-schema";
-import { SchemaFields } from "./schema-fields";
+import { fieldsOf, SchemaFields } from "./json-schema";
 
 export function Catalogue(): ReactNode {
   const types = useCatalogue();
   const [search, setSearch] = useQueryState("q", { defaultValue: "" });
   const [openType, open] = usePanel("type");
-
   const opened = types.data?.items.find(({ type }) => type === openType);
-
   const add = useCan("admin") && (
     <Button variant="primary" dialog={<AddType />}>
       <Plus /> Add a type
@@ -81,7 +78,7 @@ function kindOf({ own, priority, high_volume, origin }: EventTypeView): { name: 
 
 function TypePanel({ entry, onClose }: { entry: EventTypeView; onClose(): void }): ReactNode {
   const { type, description, schema, example, example_scope } = entry;
-  const fields = fieldsOf(schema, {});
+  const fields = fieldsOf(schema);
   const canRemove = useCan("admin") && entry.origin !== "catalogue";
   const footer = (
     <>

@@ -5,7 +5,6 @@ import { type ReactNode, useEffect } from "react";
 import { useUser } from "@/components/api/user";
 import { EmergencyControl } from "@/components/shell/emergency";
 import { settingsTabsFor } from "@/components/shell/navigation";
-import { Section } from "@/components/ui/layout";
 import { Tabs } from "@/components/ui/tabs";
 import { Account } from "./account";
 import { ApiReference } from "./api-reference";
@@ -23,27 +22,16 @@ const CONTENT = {
   audit: AuditLog,
   storage: BackupsAndDisk,
   egress: Egress,
-  emergency: Emergency,
+  emergency: EmergencyControl,
   catalogue: Catalogue,
   api: ApiReference,
 };
-
-function Emergency(): ReactNode {
-  return (
-    <Section
-      title="Emergency stop"
-      description="What it holds back becomes dead letters, which you can replay afterwards."
-      className="max-w-3xl"
-    >
-      <EmergencyControl />
-    </Section>
-  );
-}
 
 export function SettingsTabs(): ReactNode {
   const asked = useSearchParams().get("tab");
   const tabs = settingsTabsFor(useUser().role);
   const { value } = tabs.find((tab) => tab.value === asked) ?? (tabs[0] as (typeof tabs)[number]);
+  const labels = Object.fromEntries(tabs.map((tab) => [tab.value, tab.label]));
   const Content = CONTENT[value];
 
   // On a phone, a link can lead to a tab that lies beyond the edge.
@@ -55,7 +43,7 @@ export function SettingsTabs(): ReactNode {
   // The whole query is replaced, because one tab's filters mean nothing to the next.
   const open = (tab: string) => history.replaceState(null, "", `?tab=${tab}`);
   return (
-    <Tabs label="Settings" value={value} onChange={open} options={tabs}>
+    <Tabs label="Settings" value={value} onChange={open} options={labels}>
       <Content />
     </Tabs>
   );

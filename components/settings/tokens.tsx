@@ -8,8 +8,7 @@ import { Confirm, FormDialog, ShownOnce } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/field";
 import { Section } from "@/components/ui/layout";
 import { EmptyState, LoadedList } from "@/components/ui/states";
-import { Table, Td, Tr } from "@/components/ui/table";
-import { RelativeTime } from "@/components/ui/time";
+import { Table, Td, TimeTd, Tr } from "@/components/ui/table";
 import type { NewToken, Token } from "@/lib/access/tokens";
 import { ROLES } from "@/lib/base/roles";
 import type { BodyOf } from "@/server/api/client/calls";
@@ -17,7 +16,6 @@ import { ROLE_WORDS, RoleField } from "./roles";
 
 export function Tokens(): ReactNode {
   const tokens = useApi("GET /api/tokens", { query: { limit: 1000 }, live: true });
-
   const make = (
     <Button variant="primary" dialog={<MakeToken />}>
       <Plus /> Make a token
@@ -63,12 +61,8 @@ function TokenRow({ token }: { token: Token }): ReactNode {
       <Td label="Made by" className="text-muted wrap-anywhere">
         {token.made_by ?? "Not known"}
       </Td>
-      <Td head="Made" className="text-muted max-md:hidden">
-        <RelativeTime time={token.created_at} />
-      </Td>
-      <Td label="Last used" className="text-muted">
-        {token.last_used_at ? <RelativeTime time={token.last_used_at} /> : "Never"}
-      </Td>
+      <TimeTd head="Made" className="max-md:hidden" time={token.created_at} />
+      <TimeTd label="Last used" time={token.last_used_at} none="Never" />
       <Td className="text-right max-md:ml-auto md:py-1.5">
         <Button size="sm" aria-label={`Revoke ${token.name}`} dialog={revoke}>
           Revoke

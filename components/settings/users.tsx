@@ -8,7 +8,7 @@ import { Button, IconButton } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
 import { Facts, Section } from "@/components/ui/layout";
 import { Loaded, Notice } from "@/components/ui/states";
-import { Table, Td, Tr } from "@/components/ui/table";
+import { Table, Td, TimeTd, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import type { SignInRequest } from "@/lib/access/sign-in-requests";
 import type { User } from "@/lib/access/users";
@@ -17,7 +17,6 @@ import { AddUser, EditUser, RemoveUser, UnlinkUser } from "./user-dialogs";
 
 export function Users(): ReactNode {
   const users = useApi("GET /api/users", { query: { limit: 1000 }, live: true });
-
   const add = (
     <Button variant="primary" dialog={<AddUser />}>
       <Plus /> Add user
@@ -50,9 +49,7 @@ function UserRow({ user }: { user: User }): ReactNode {
         {!user.has_password && <Badge>Single sign-on only</Badge>}
       </Td>
       <Td head="Role">{ROLE_WORDS[user.role].name}</Td>
-      <Td label="Last sign-in" className="text-muted">
-        {user.last_sign_in_at ? <RelativeTime time={user.last_sign_in_at} /> : "Never"}
-      </Td>
+      <TimeTd label="Last sign-in" time={user.last_sign_in_at} none="Never" />
       <Td className="max-md:ml-auto md:py-1.5">
         <div className="flex justify-end gap-1">
           {user.linked && (

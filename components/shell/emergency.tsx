@@ -7,6 +7,7 @@ import { State } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/dialog";
 import { Checkbox, Field, Select } from "@/components/ui/field";
+import { Section } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import { plural } from "@/lib/base/counts";
@@ -125,44 +126,50 @@ const ROW = "flex flex-wrap items-center justify-between gap-3 px-4 py-3";
 
 /** The stops in force, and the way to start or lift one. */
 export function EmergencyControl(): ReactNode {
+  return (
+    <Section
+      title="Emergency stop"
+      description="What it holds back becomes dead letters, which you can replay afterwards."
+      className="max-w-3xl"
+    >
+      <Loaded resource={useStatus()}>{(status) => <Stops stops={status.emergency_stops} />}</Loaded>
+    </Section>
+  );
+}
+
+function Stops({ stops }: { stops: EmergencyStop[] }): ReactNode {
   const canStop = useCan("operator");
   return (
-    <Loaded resource={useStatus()}>
-      {({ emergency_stops: stops }) => (
-        <div className="card divide-y">
-          {stops.map((stop) => (
-            <div key={stop.scope} className={ROW}>
-              <div className="min-w-0">
-                <State tone="bad" className="whitespace-normal font-medium">
-                  {describeStop(stop)}
-                </State>
-                <p className="text-muted">
-                  {stop.started_by} stopped it <RelativeTime time={stop.started_at} />.
-                </p>
-              </div>
-              <ResumeButton stop={stop} />
-            </div>
-          ))}
-          <div className={ROW}>
-            <div className="min-w-0 flex-1 basis-64">
-              {stops.length === 0 && (
-                <State tone="good" className="font-medium">
-                  No stop is in force
-                </State>
-              )}
-              <p className="text-muted">
-                A stop holds for everything or for one account, whatever the levels below say.
-              </p>
-            </div>
-            {canStop && (
-              <Button className="text-bad" dialog={<StopDialog />}>
-                <OctagonPause />
-                Stop sending…
-              </Button>
-            )}
+    <div className="card divide-y">
+      {stops.map((stop) => (
+        <div key={stop.scope} className={ROW}>
+          <div className="min-w-0">
+            <State tone="bad" className="whitespace-normal font-medium">
+              {describeStop(stop)}
+            </State>
+            <p className="text-muted">
+              {stop.started_by} stopped it <RelativeTime time={stop.started_at} />.
+            </p>
           </div>
+          <ResumeButton stop={stop} />
         </div>
-      )}
-    </Loaded>
+      ))}
+      <div className={ROW}>
+        <div className="min-w-0 flex-1 basis-64">
+          {stops.length === 0 && (
+            <State tone="good" className="font-medium">
+              No stop is in force
+            </State>
+          )}
+          <p className="text-muted">A stop holds for everything or for one account, whatever the levels below say.</p>
+        </div>
+        {canStop && (
+          <Button className="text-bad" dialog={<StopDialog />}>
+            <OctagonPause />
+            Stop sending…
+          </Button>
+        )}
+      </div>
+    </div>
   );
 }

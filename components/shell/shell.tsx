@@ -4,7 +4,7 @@ import { Menu as MenuIcon, OctagonPause, Search } from "lucide-react";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useCan } from "@/components/api/user";
-import { JobProgress } from "@/components/deliveries/job-progress";
+import { JobProgress } from "@/components/deliveries/bulk";
 import { Button, IconButton } from "@/components/ui/button";
 import { Kbd } from "@/components/ui/code";
 import { SidePanel } from "@/components/ui/dialog";

@@ -12,7 +12,7 @@ import type { Source, SourceKind } from "./source";
 export function Setup({ source, kind: { setup } }: { source: Source; kind: SourceKind }): ReactNode {
   const [chosen, choose] = useState<string>();
   const { sender = "", steps = [] } = setup.find((one) => one.sender === chosen) ?? setup[0] ?? {};
-  const senders = setup.map((one) => ({ value: one.sender, label: one.sender }));
+  const senders = Object.fromEntries(setup.map((one) => [one.sender, one.sender]));
   const fill = (text: string): string => filledIn(text, source, location.origin);
   const isLoopback = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
   const warnings = source.warnings.map((warning) => (
@@ -38,7 +38,7 @@ export function Setup({ source, kind: { setup } }: { source: Source; kind: Sourc
         )}
       </p>
       <Disclosure title="What to paste where" defaultOpen={!source.last_heard_at} className="mt-1 -mb-3">
-        {senders.length > 1 && <Segmented label="Program" value={sender} onChange={choose} options={senders} />}
+        {setup.length > 1 && <Segmented label="Program" value={sender} onChange={choose} options={senders} />}
         <ol className="mt-2.5 space-y-3">
           {steps.map(({ text, paste }, index) => (
             <li key={text} className="space-y-1.5">

@@ -21,17 +21,12 @@ interface Props {
   onClose?(): void;
 }
 
-const PLACES = [
-  { value: "none", label: "None" },
-  { value: "secret", label: "Stored here" },
-  { value: "secret_env", label: "In a variable" },
-];
+const PLACES = { none: "None", secret: "Stored here", secret_env: "In a variable" };
 
 export function SourceForm({ source, start, onSaved, onClose }: Props): ReactNode {
   const kinds = useKinds();
   const [kind, setKind] = useState(source?.kind ?? start?.kind ?? "generic");
   const [place, setPlace] = useState(source?.secret_env ? "secret_env" : source?.secret_set ? "secret" : "none");
-
   const chosen = kinds.find((one) => one.kind === kind);
   const hasSchedule = kind === "ping" && !source?.watch?.managed;
   const isStored = source?.secret_set && !source.secret_env;

@@ -9,8 +9,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { PageHeader, Section } from "@/components/ui/layout";
 import { EmptyState, Loaded, LoadedList } from "@/components/ui/states";
-import { Table, Td, Tr } from "@/components/ui/table";
-import { RelativeTime } from "@/components/ui/time";
+import { Table, Td, TimeTd, Tr } from "@/components/ui/table";
 import { formatCount } from "@/lib/base/counts";
 import { scheduleInWords } from "@/lib/events/schedule";
 import type { WatchView } from "@/lib/health/watches/read";
@@ -131,9 +130,7 @@ function SourceRow({ source, watches, onOpen }: RowProps): ReactNode {
       <Td label="Refused" column="text-right" className="tabular-nums">
         {formatCount(counts.refused)}
       </Td>
-      <Td label="Last heard" column="text-right" className="text-muted">
-        {last_heard_at ? <RelativeTime time={last_heard_at} /> : "Never"}
-      </Td>
+      <TimeTd label="Last heard" column="text-right" time={last_heard_at} none="Never" />
     </Tr>
   );
 }

@@ -71,10 +71,7 @@ interface ScheduleProps {
   proposal?: { every_seconds: number; hint: string };
 }
 
-const WAYS = [
-  { value: "cron", label: "On a cron schedule" },
-  { value: "every", label: "At intervals" },
-];
+const WAYS = { cron: "On a cron schedule", every: "At intervals" };
 
 /** When a watch expects its events. `scheduleIn` reads it from the form's values. */
 export function ScheduleFields({ watch, isJob, proposal }: ScheduleProps): ReactNode {

@@ -11,7 +11,7 @@ import { Button } from "@/components/ui/button";
 import { Confirm, Dialog } from "@/components/ui/dialog";
 import { ActionMenu } from "@/components/ui/menu";
 import { EmptyState, Notice } from "@/components/ui/states";
-import { Table, Td, Tr } from "@/components/ui/table";
+import { Table, Td, TimeTd, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import { scheduleInWords } from "@/lib/events/schedule";
 import type { WatchView } from "@/lib/health/watches/read";
@@ -48,12 +48,8 @@ export function WatchTable({ watches }: { watches: WatchView[] }): ReactNode {
             {watch.events.join(" or ")} {watch.scope && `of ${named(watch.scope)}`} {scheduleInWords(watch)}
             <WatchNotes watch={watch} />
           </Td>
-          <Td label="Last seen" column="text-right" className="text-muted">
-            {watch.last_seen_at ? <RelativeTime time={watch.last_seen_at} /> : "Never"}
-          </Td>
-          <Td label="Due" column="text-right" className="text-muted">
-            {watch.due_at && <RelativeTime time={watch.due_at} />}
-          </Td>
+          <TimeTd label="Last seen" column="text-right" time={watch.last_seen_at} none="Never" />
+          <TimeTd label="Due" column="text-right" time={watch.due_at} />
           <Td column="md:w-10" className="text-right max-md:ml-auto md:py-1.5">
             <WatchMenu watch={watch} />
           </Td>
@@ -90,7 +86,7 @@ export function QuietWatches({ watches, draft }: { watches: WatchView[]; draft?:
 }
 
 /** None is offered: the sync daemon sends nothing while a folder is idle, so a pair's silence is no bad sign. */
-export function PairWatches({ scope }: { scope: string; title?: string }): ReactNode {
+export function PairWatches({ scope }: { scope: string }): ReactNode {
   const watches = useApi("GET /api/watches", { query: { limit: 1000 }, live: true }).data?.items ?? [];
   return <QuietWatches watches={watches.filter((watch) => watch.scope === scope)} />;
 }

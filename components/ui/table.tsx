@@ -10,6 +10,7 @@ import {
   use,
 } from "react";
 import { cn } from "./cn";
+import { RelativeTime } from "./time";
 
 const InHead = createContext(false);
 
@@ -76,6 +77,20 @@ export function Td({ head, column, label, wide, className, ...props }: TdProps):
       )}
       {...props}
     />
+  );
+}
+
+/** A cell with a time. `none` shows while there is no time. */
+export function TimeTd({
+  time,
+  none,
+  className,
+  ...props
+}: TdProps & { time?: string | null; none?: string }): ReactNode {
+  return (
+    <Td className={cn("text-muted", className)} {...props}>
+      {time ? <RelativeTime time={time} /> : none}
+    </Td>
   );
 }
 

@@ -5,7 +5,12 @@ interface Choice<Value extends string> {
   label: string;
   value: Value;
   onChange(value: Value): void;
-  options: readonly { value: Value; label: ReactNode }[];
+  /** The words for each value. */
+  options: Record<Value, ReactNode> | readonly { value: Value; label: ReactNode }[];
+}
+
+function entriesOf(options: Choice<string>["options"]): [string, ReactNode][] {
+  return Array.isArray(options) ? options.map(({ value, label }) => [value, label]) : Object.entries(options);
 }
 
 /** Tabs over `children`, which is the content of the chosen one. */
@@ -16,7 +21,7 @@ export function Tabs<Value extends string>(props: Choice<Value> & { children: Re
         aria-label={props.label}
         className="flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)] [scrollbar-width:none]"
       >
-        {props.options.map(({ value, label }) => (
+        {entriesOf(props.options).map(([value, label]) => (
           <Radix.Trigger
             key={value}
             value={value}
@@ -43,13 +48,13 @@ export function Segmented<Value extends string>({ label, value, onChange, option
       onValueChange={(chosen) => chosen && onChange(chosen as Value)}
       className="inline-flex h-8 max-w-full shrink-0 overflow-x-auto rounded-md bg-hover p-0.5 [scrollbar-width:none] max-md:h-9"
     >
-      {options.map((option) => (
+      {entriesOf(options).map(([option, words]) => (
         <ToggleGroup.Item
-          key={option.value}
-          value={option.value}
+          key={option}
+          value={option}
           className="flex shrink-0 grow items-center justify-center gap-1.5 rounded-[5px] border border-transparent px-2.5 text-xs font-medium text-muted -outline-offset-1 hover:text-ink data-[state=on]:border-line-strong data-[state=on]:bg-surface data-[state=on]:text-ink"
         >
-          {option.label}
+          {words}
         </ToggleGroup.Item>
       ))}
     </ToggleGroup.Root>
