@@ -7,9 +7,10 @@ import { isOfUse, ONLY_FOR } from "@/lib/config/protocols";
 import { withinTime } from "./deadline";
 import { allowedAddresses, type ResolveHost, resolveHost } from "./dial";
 import { egressPolicy, privateAccess } from "./egress";
-import { classifyError, explainCode, failureOf, valueProblems } from "./error-codes";
-import { transportOf } from "./list";
+import { categoryOfCode, classifyError, explainCode, valueProblems } from "./error-codes";
+import { http } from "./http";
 import { isOwnVariable, leadsInto, VARIABLE_NAME, variablesOf } from "./secrets";
+import { transportOf } from "./sender";
 import { parseCertificates, parsePrivateKey, secureContextOf } from "./tls";
 
 /** A name that takes longer counts as one that does not resolve yet. */
@@ -45,7 +46,7 @@ export async function egressProblems(
       return [];
     } catch (error) {
       const code = classifyError(error);
-      if (failureOf(code) !== "egress_denied") return [];
+      if (categoryOfCode(code) !== "egress_denied") return [];
       return [{ path, message: `${parsed.origin} is not allowed. ${explainCode(code)}` }];
     }
   });
@@ -61,7 +62,9 @@ export async function linkedKeyProblems({ auth }: EffectiveTarget, settings: Set
 }
 
 function urlsOf(target: EffectiveTarget): { path: string; parsed: ReturnType<typeof parseUrl> }[] {
-  const urls = { url: target.url, ...transportOf(target).otherUrls?.(target) };
+  const { url, auth } = target;
+  const asksForToken = auth.mode === "oauth2" && transportOf(target) === http;
+  const urls = asksForToken ? { url, "auth.token_url": auth.token_url } : { url };
   return Object.entries(urls).map(([path, url]) => ({ path, parsed: parseUrl(url) }));
 }
 

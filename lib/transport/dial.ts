@@ -2,7 +2,7 @@ import type { LookupAddress } from "node:dns";
 import { lookup as lookUpName } from "node:dns/promises";
 import { once } from "node:events";
 import { connect, isIP, type LookupFunction, type Socket } from "node:net";
-import { connect as connectTls } from "node:tls";
+import { type ConnectionOptions, connect as connectTls } from "node:tls";
 import { type Destination, parseUrl } from "@/lib/base/url";
 import { shared, startDeadline, withinTime } from "./deadline";
 import { addressRefusal, destinationRefusal, type EgressRules, type PrivateAccess } from "./egress";
@@ -31,10 +31,16 @@ export interface Route {
   tls: TlsIdentity;
 }
 
+/** The parts of a URL, if it is valid. */
+export function validParts(url: string): Destination | undefined {
+  const destination = parseUrl(url);
+  return "problem" in destination ? undefined : destination;
+}
+
 /** The parts of a URL that is about to be used. */
 export function partsOf(url: string): Destination {
-  const destination = parseUrl(url);
-  if ("problem" in destination) throw new OutboundError("invalid_request");
+  const destination = validParts(url);
+  if (!destination) throw new OutboundError("invalid_request");
   return destination;
 }
 
@@ -61,17 +67,24 @@ export async function allowedAddresses(
  * Connects, with TLS if the destination is secure. Only addresses that passed the rules are dialled, with no second
  * lookup in between.
  */
-export async function dial(
-  network: Network,
-  { destination, access, tls }: Route,
-  onResolved?: () => void,
-): Promise<Socket> {
+export async function dial(network: Network, route: Route, onResolved?: () => void): Promise<Socket> {
+  const { destination, access } = route;
   const deadline = performance.now() + CONNECT_TIMEOUT_MS;
   const addresses = await withinTime(allowedAddresses(network, destination, access), CONNECT_TIMEOUT_MS, "dns_failed");
   onResolved?.();
-  const { host, port, secure } = destination;
   const lookup: LookupFunction = (_host, _options, answer) => process.nextTick(answer, null, addresses);
-  const options = { host, port, lookup, autoSelectFamily: true, autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT_MS };
+  const way = { lookup, autoSelectFamily: true, autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT_MS };
+  return establish(route, way, deadline);
+}
+
+/** Connects in the given way: by a `lookup`, or inside a `socket`. `deadline` is as `performance.now()` counts. */
+export async function establish(
+  { destination, tls }: Route,
+  way: ConnectionOptions,
+  deadline: number,
+): Promise<Socket> {
+  const { host, port, secure } = destination;
+  const options = { ...way, host, port };
   const servername = isIP(host) ? undefined : host.replace(/\.$/, "");
   const socket = secure ? connectTls({ ...options, ...tls.options, servername }) : connect(options);
   // A TLS alert after the handshake ("certificate required") leaves the socket open, and a client would report only

@@ -1,13 +1,12 @@
+// What SMTP and MQTT share: a client connects, and then logs in with a name and a password.
 import type { FieldError } from "@/lib/base/errors";
 import { memoize } from "@/lib/base/memoize";
-import { type Destination, parseUrl } from "@/lib/base/url";
 import type { EffectiveTarget } from "@/lib/config/fields";
-import { partsOf, type Route, routeTo } from "./dial";
+import { partsOf, type Route, routeTo, validParts } from "./dial";
 import type { PrivateAccess } from "./egress";
 import { fromSecret } from "./secrets";
 import { prepareTls } from "./tls";
-
-// What SMTP and MQTT share: a client connects, and then logs in with a name and a password.
+import type { Preview } from "./transport";
 
 export interface Login {
   username: string;
@@ -22,32 +21,31 @@ export function serverOf(target: EffectiveTarget, url: string, access: PrivateAc
   const { auth } = target;
   const destination = partsOf(url);
   const route = routeTo(destination, access, tlsOf(target)());
-  if (auth.mode !== "basic") return { route, login: loginIn(destination) };
-  const password = fromSecret({ value: auth.password, env: auth.password_env }, String)();
-  return { route, login: { username: auth.username, password } };
-}
-
-function loginIn({ credentials }: Destination): Login | undefined {
-  const [username = "", ...password] = credentials?.split(":") ?? [];
-  return credentials ? { username, password: password.join(":") } : undefined;
+  if (auth.mode === "basic") {
+    const password = fromSecret({ value: auth.password, env: auth.password_env }, String)();
+    return { route, login: { username: auth.username, password } };
+  }
+  if (!destination.credentials) return { route };
+  const [username = "", ...password] = destination.credentials.split(":");
+  return { route, login: { username, password: password.join(":") } };
 }
 
 /** An inherited mode is refused too: to ignore it would send without the credentials that the target shows. */
-export function loginProblems({ auth, url }: EffectiveTarget): FieldError[] {
-  if (auth.mode === "none") return [];
-  if (auth.mode !== "basic") {
-    return [
-      { path: "auth.mode", message: 'This receiver takes a username and password. Use the mode "basic" or "none".' },
-    ];
+export function* loginProblems({ auth, url }: EffectiveTarget): Iterable<FieldError> {
+  if (auth.mode !== "basic" && auth.mode !== "none") {
+    yield {
+      path: "auth.mode",
+      message: 'This receiver takes a username and password. Use the mode "basic" or "none".',
+    };
   }
-  const destination = parseUrl(url);
-  const isTwice = !("problem" in destination) && destination.credentials;
-  return isTwice
-    ? [{ path: "url", message: "The target has a username and password. Take those out of the URL." }]
-    : [];
+  if (auth.mode === "basic" && validParts(url)?.credentials) {
+    yield { path: "url", message: "The target has a username and password. Take those out of the URL." };
+  }
 }
 
-/** For previews. */
-export function loginPlaceholder({ auth }: EffectiveTarget, { credentials }: Destination): { Login?: string } {
-  return auth.mode === "basic" || credentials ? { Login: "<credentials>" } : {};
+/** `headers` are the message's own terms. */
+export function previewWithLogin({ auth }: EffectiveTarget, url: string, headers: Preview["headers"]): Preview {
+  const destination = validParts(url);
+  const logsIn = destination && (auth.mode === "basic" || destination.credentials);
+  return { url: destination?.origin ?? "", headers: logsIn ? { ...headers, Login: "<credentials>" } : headers };
 }

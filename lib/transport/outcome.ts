@@ -1,5 +1,7 @@
+import type { EffectiveTarget } from "@/lib/config/fields";
 import type { Category } from "@/lib/events/delivery";
-import { failureOf, type OutboundCode } from "./error-codes";
+import { categoryOfCode, classifyError, OutboundError } from "./error-codes";
+import { PAYLOAD_REFUSALS } from "./failure-words";
 
 /** How an attempt ended, in terms that hold for every transport. `status` is the receiver's own number for its answer. */
 export type Outcome = Delivered | Undelivered;
@@ -39,18 +41,25 @@ interface Undelivered {
   note?: string;
 }
 
-/** What the database keeps of a failure. */
-export interface StoredFailure {
-  category: Category;
-  error_code?: string | null;
-  status?: number | null;
-}
-
-export type Words = readonly [cause: string, nextStep: string];
-
-/** The outcome of an attempt that got no answer. */
-export function unanswered(error_code: OutboundCode): Outcome {
-  const category = failureOf(error_code);
-  const allowed = category !== "egress_denied";
-  return { delivered: false, category, error_code, retry: allowed, countsForBreaker: allowed };
+/** The outcome of an attempt that got no answer, or that a mail server or a broker said no to. */
+export function outcomeOfError(error: unknown, { retry_on }: Pick<EffectiveTarget, "retry_on">): Undelivered {
+  const error_code = classifyError(error);
+  const category = categoryOfCode(error_code);
+  if (category !== "mail_refused" && category !== "broker_refused") {
+    const allowed = category !== "egress_denied";
+    return { delivered: false, category, error_code, retry: allowed, countsForBreaker: allowed };
+  }
+  const status = error instanceof OutboundError ? error.status : undefined;
+  const isTransientReply = category === "mail_refused" && status !== undefined && status < 500;
+  const isDeferred = isTransientReply || error_code === "mail_recipient_deferred";
+  const payloadRefused = PAYLOAD_REFUSALS.includes(error_code);
+  return {
+    delivered: false,
+    category: isDeferred ? "mail_deferred" : category,
+    status,
+    error_code,
+    retry: isDeferred || error_code === "mqtt_unavailable" || retry_on === "any",
+    countsForBreaker: !payloadRefused,
+    payloadRefused,
+  };
 }

@@ -1,14 +1,23 @@
 import { memoize } from "@/lib/base/memoize";
 import type { Settings } from "@/lib/base/settings";
-import { originOf } from "@/lib/base/url";
+import { originOf, type Scheme, schemeOf } from "@/lib/base/url";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { RenderedRequest } from "@/lib/payload/render";
 import { type ResolveHost, resolveHost } from "./dial";
 import { egressPolicy, privateAccess } from "./egress";
-import { classifyError, failureOf, OutboundError } from "./error-codes";
-import { transportOf } from "./list";
-import { type Outcome, unanswered } from "./outcome";
+import { OutboundError } from "./error-codes";
+import { http } from "./http";
+import { mqtt } from "./mqtt";
+import { type Outcome, outcomeOfError } from "./outcome";
+import { smtp } from "./smtp";
 import type { AttemptOptions, Session, Transport } from "./transport";
+
+const TRANSPORTS: Record<Scheme, Transport> = { http, https: http, smtp, smtps: smtp, mqtt, mqtts: mqtt };
+
+/** A URL with no known scheme is refused when it is parsed. Its target's other fields are judged as for HTTP. */
+export function transportOf({ url }: { url: string }): Transport {
+  return TRANSPORTS[schemeOf(url) ?? "http"];
+}
 
 interface SendOptions extends Omit<AttemptOptions, "access"> {
   /** The global block's `allow_private_addresses`. */
@@ -51,9 +60,8 @@ export function createSender(settings: Settings, resolve: ResolveHost = resolveH
         if (!target.url) throw new OutboundError("env_missing");
         outcome = await sessionOf(target).send(target, request, { id, now, access, reached, isTest });
       } catch (error) {
-        const code = classifyError(error);
-        if (failureOf(code) === "egress_denied") sessionOf(target).closeIdle(originOf(request.url));
-        outcome = unanswered(code);
+        outcome = outcomeOfError(error, target);
+        if (outcome.category === "egress_denied") sessionOf(target).closeIdle(originOf(request.url));
       }
       if (reached && !outcome.delivered) outcome.reached ??= reached;
       (outcome as SendResult).latency_ms = Math.round(performance.now() - began);

@@ -22,8 +22,7 @@ export function prepareTls({ verify_tls, ca_cert, client_cert }: EffectiveTarget
     };
   }
   if (client_cert) return fromSecret({ value: client_cert.key, env: client_cert.key_env }, identity);
-  const remembered = rememberLast(identity);
-  return () => remembered(undefined);
+  return rememberLast(() => identity());
 }
 
 export function secureContextOf(ca?: string, cert?: string, key?: string): SecureContext {

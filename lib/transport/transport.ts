@@ -1,22 +1,17 @@
 import type { FieldError } from "@/lib/base/errors";
 import type { Settings } from "@/lib/base/settings";
 import type { EffectiveTarget } from "@/lib/config/fields";
-import type { Explanation } from "@/lib/events/delivery";
 import type { RenderedRequest } from "@/lib/payload/render";
 import type { Network } from "./dial";
 import type { PrivateAccess } from "./egress";
-import type { Outcome, Reached, StoredFailure } from "./outcome";
+import type { Outcome, Reached } from "./outcome";
 
 /** A protocol that carries requests. Dialling under the egress rules, TLS and secrets are shared by all. */
 export interface Transport {
   /** What would keep every request to this target from being sent. No message quotes a secret. */
-  problems(target: EffectiveTarget, settings: Settings): FieldError[];
-  /** The URLs besides `url` that it connects to, by the path of their field. The egress rules judge them too. */
-  otherUrls?(target: EffectiveTarget): Record<string, string>;
+  problems(target: EffectiveTarget, settings: Settings): Iterable<FieldError>;
   /** What would be sent, with a placeholder for each secret. The URL's path and the target's own headers are for admins. */
   preview(target: EffectiveTarget, request: RenderedRequest, id: string): Preview;
-  /** The words for a failure, if its category is one of this transport's. */
-  explain(failure: StoredFailure): Explanation | undefined;
   /** Called once in a worker, when a target first uses the transport. */
   open(network: Network, settings: Settings): Session;
 }
@@ -30,7 +25,7 @@ export interface Preview {
 
 /** A transport's connections in one worker. */
 export interface Session {
-  /** Makes one attempt. Throws or rejects when no answer came. */
+  /** Makes one attempt. Throws or rejects when no answer came, or a mail server or a broker refused. */
   send(target: EffectiveTarget, request: RenderedRequest, options: AttemptOptions): Promise<Outcome>;
   /** Closes the connections to one origin, or all, once they carry no request. */
   closeIdle(origin?: string): void;

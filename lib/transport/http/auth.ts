@@ -8,10 +8,10 @@ import { parsePrivateKey } from "../tls";
 import { basicAuthorization, secretInHeader } from "./headers";
 
 /** Gives the header that proves who sends, as its name and value. */
-export type Authenticate = (id: string, now: number) => string[] | Promise<string[]>;
+type Authenticate = (id: string, now: number) => string[] | Promise<string[]>;
 
-/** Every mode that needs no request of its own. */
-export function prepareAuth(auth: Exclude<Auth, { mode: "none" | "oauth2" }>, dataDir: string): Authenticate {
+/** Undefined for `none`, and for `oauth2`, which needs a request of its own. */
+export function prepareAuth(auth: Auth, dataDir: string): Authenticate | undefined {
   switch (auth.mode) {
     case "basic":
       return fromSecret({ value: auth.password, env: auth.password_env }, (password) => [
@@ -25,10 +25,8 @@ export function prepareAuth(auth: Exclude<Auth, { mode: "none" | "oauth2" }>, da
       ]);
     case "custom":
       return fromSecret({ value: auth.value, env: auth.value_env }, (value) => [auth.header, secretInHeader(value)]);
-    case "jwt": {
-      const makeToken = prepareJwt(auth, dataDir);
-      return async (id, now) => ["Authorization", `Bearer ${await makeToken(id, now)}`];
-    }
+    case "jwt":
+      return prepareJwt(auth, dataDir);
   }
 }
 
@@ -47,7 +45,7 @@ export function jwtKey(algorithm: JwtAuth["algorithm"], bytes: Buffer): KeyObjec
 }
 
 /** Makes a token for one attempt. A key file is read each time, so replacing it needs no restart. */
-function prepareJwt(auth: JwtAuth, dataDir: string): (id: string, now: number) => Promise<string> {
+function prepareJwt(auth: JwtAuth, dataDir: string): Authenticate {
   const { algorithm, key_file, ttl_seconds = DEFAULT_TTL_SECONDS } = auth;
   const keyInFile = rememberLast((bytes: string) => jwtKey(algorithm, Buffer.from(bytes, "latin1")));
   const keyInText = fromSecret({ value: auth.key, env: auth.key_env }, (text) => jwtKey(algorithm, Buffer.from(text)));
@@ -61,6 +59,7 @@ function prepareJwt(auth: JwtAuth, dataDir: string): (id: string, now: number) =
     const key = key_file ? keyInFile(await readKeyFile(key_file, dataDir)) : keyInText();
     const iat = Math.floor(now / 1000);
     const payload = JSON.stringify({ ...claims, iat, exp: iat + ttl_seconds, jti: id });
-    return new CompactSign(Buffer.from(payload)).setProtectedHeader({ alg: algorithm, typ: "JWT" }).sign(key);
+    const token = new CompactSign(Buffer.from(payload)).setProtectedHeader({ alg: algorithm, typ: "JWT" });
+    return ["Authorization", `Bearer ${await token.sign(key)}`];
   };
 }

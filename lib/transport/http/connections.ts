@@ -13,6 +13,8 @@ export class Connection {
   readonly statusLine = new StatusLine();
   /** Whether it waits for the name server. */
   resolving = false;
+  /** It is not to be used again. */
+  isRetired = false;
 
   constructor(
     network: Network,
@@ -46,8 +48,6 @@ export class Connections {
   /** By the key of their route. The one that was used last is used next, so that the spare ones time out. */
   readonly #idle = new Map<string, Connection[]>();
   readonly #open = new Set<Connection>();
-  /** Those that are not to be used again. */
-  readonly #retired = new WeakSet<Connection>();
   #closed = false;
 
   constructor(
@@ -63,7 +63,7 @@ export class Connections {
   /** For one whose answer has come whole. */
   giveBack(connection: Connection): void {
     const { route, client } = connection;
-    if (this.#retired.has(connection) || !client.stats.connected) this.end(connection);
+    if (connection.isRetired || !client.stats.connected) this.end(connection);
     else if (!this.#idle.get(route.key)?.push(connection)) this.#idle.set(route.key, [connection]);
   }
 
@@ -80,7 +80,7 @@ export class Connections {
   closeIdle(origin?: string): void {
     for (const connection of this.#open) {
       if (origin && connection.route.destination.origin !== origin) continue;
-      this.#retired.add(connection);
+      connection.isRetired = true;
       this.#endIfIdle(connection);
     }
   }

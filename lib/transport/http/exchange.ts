@@ -33,6 +33,11 @@ export interface HttpAnswer {
   kept?: { headers: Record<string, string>; body: Buffer[] };
 }
 
+/** The body of an answer that was kept. */
+export function textOf({ kept }: HttpAnswer): string {
+  return Buffer.concat(kept?.body ?? []).toString();
+}
+
 /** Rejects with an `OutboundError`, and only when no status came. A fault after the status changes nothing. */
 export function post(connections: Connections, request: Post): Promise<HttpAnswer> {
   return connections.chooseWay

@@ -7,10 +7,6 @@ import { OutboundError } from "../error-codes";
 
 export const USER_AGENT = `Tierhook/${VERSION}`;
 
-export function isHeaderName(name: string): boolean {
-  return /^[\w!#$%&'*+.^`|~-]+$/.test(name);
-}
-
 export function isHeaderValue(value: string): boolean {
   return /^[\t\x20-\x7e\xa0-\xff]*$/.test(value);
 }

@@ -1,21 +1,14 @@
-import { parseUrl } from "@/lib/base/url";
 import type { Auth, EffectiveTarget } from "@/lib/config/fields";
 import type { RenderedRequest } from "@/lib/payload/render";
 import { maskUrl } from "@/lib/payload/url-secrets";
+import { validParts } from "../dial";
 import type { Preview, Transport } from "../transport";
 import { problems } from "./check";
 import { authHeaderName, contentTypeOf, listedHeaders, methodOf, urlAuthorization } from "./headers";
-import { explain } from "./outcome";
 import { open } from "./session";
 import { signatureHeaderNames } from "./signature";
 
-export const http: Transport = {
-  problems,
-  otherUrls: ({ auth }) => ({ ...(auth.mode === "oauth2" && { "auth.token_url": auth.token_url }) }),
-  preview,
-  explain,
-  open,
-};
+export const http: Transport = { problems, preview, open };
 
 const AUTH_PLACEHOLDERS: Record<Auth["mode"], string> = {
   none: "",
@@ -42,10 +35,8 @@ function preview(target: EffectiveTarget, request: RenderedRequest, id: string):
   const authHeader = authHeaderName(target);
   if (authHeader) headers.push([authHeader, AUTH_PLACEHOLDERS[auth.mode]]);
 
-  const method = methodOf(target);
-  const destination = parseUrl(request.url);
-  if ("problem" in destination) return { method, url: "", headers: Object.fromEntries(headers) };
-  if (urlAuthorization(target, destination)) headers.push(["Authorization", AUTH_PLACEHOLDERS.basic]);
-  const url = maskUrl(destination.origin + destination.path, target.format);
-  return { method, url, headers: Object.fromEntries(headers) };
+  const destination = validParts(request.url);
+  if (destination && urlAuthorization(target, destination)) headers.push(["Authorization", AUTH_PLACEHOLDERS.basic]);
+  const url = destination ? maskUrl(destination.origin + destination.path, target.format) : "";
+  return { method: methodOf(target), url, headers: Object.fromEntries(headers) };
 }

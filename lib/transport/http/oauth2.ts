@@ -1,12 +1,14 @@
 import { z } from "zod";
+import type { Auth } from "@/lib/config/fields";
 import { withinTime } from "../deadline";
-import type { Route } from "../dial";
-import { failureOf, OutboundError } from "../error-codes";
+import { partsOf, type Route, routeTo } from "../dial";
+import { categoryOfCode, OutboundError } from "../error-codes";
+import { fromSecret } from "../secrets";
 import type { Connections } from "./connections";
-import { type HttpAnswer, type Post, post } from "./exchange";
+import { type HttpAnswer, type Post, post, textOf } from "./exchange";
 import { basicAuthorization, isHeaderValue, USER_AGENT } from "./headers";
 
-export interface OAuthClient {
+interface OAuthClient {
   /** To the token endpoint. */
   route: Route;
   id: string;
@@ -23,6 +25,7 @@ interface Token {
 
 const DEFAULT_LIFE_SECONDS = 3600;
 const RENEW_EARLY_SECONDS = 30;
+const REFUSING = [400, 401, 403];
 
 const grantSchema = z.object({
   access_token: z.string().min(1).refine(isHeaderValue),
@@ -41,24 +44,30 @@ export class OAuthTokens {
   constructor(private readonly connections: Connections) {}
 
   /** Sends with the cached token, and after a 401 once more with a new one, all within the request's time-out. */
-  async post(client: OAuthClient, request: Post, now: number): Promise<HttpAnswer> {
-    const { route, id, secret, scope, timeoutMs } = client;
-    const key = JSON.stringify([route.key, route.destination.path, id, secret, scope, timeoutMs]);
-    const sendWith = async (token: Token) => {
-      const value = await withinTime(token.value, request.deadline - performance.now(), "token_unreachable");
-      const headers = [...request.headers, "Authorization", `Bearer ${value}`];
-      return post(this.connections, { ...request, headers });
+  prepare(
+    auth: Extract<Auth, { mode: "oauth2" }>,
+    timeoutMs: number,
+  ): (request: Post, now: number) => Promise<HttpAnswer> {
+    const secret = fromSecret({ value: auth.client_secret, env: auth.client_secret_env }, String);
+    return async (request, now) => {
+      const route = routeTo(partsOf(auth.token_url), request.route.access, request.route.tls);
+      const client = { route, id: auth.client_id, secret: secret(), scope: auth.scope, timeoutMs };
+      const token = this.current(client, now);
+      const answer = await this.postWith(token, request);
+      if (answer.status !== 401) return answer;
+      // Of the requests that were refused together, the first renews it for all.
+      token.renewAt = 0;
+      return this.postWith(this.current(client, now), request);
     };
-
-    const token = this.current(key, client, now);
-    const answer = await sendWith(token);
-    if (answer.status !== 401) return answer;
-    // Of the requests that were refused together, the first renews it for all.
-    token.renewAt = 0;
-    return sendWith(this.current(key, client, now));
   }
 
-  private current(key: string, client: OAuthClient, now: number): Token {
+  private async postWith(token: Token, request: Post): Promise<HttpAnswer> {
+    const value = await withinTime(token.value, request.deadline - performance.now(), "token_unreachable");
+    return post(this.connections, { ...request, headers: [...request.headers, "Authorization", `Bearer ${value}`] });
+  }
+
+  private current(client: OAuthClient, now: number): Token {
+    const key = JSON.stringify({ ...client, route: [client.route.key, client.route.destination.path] });
     const cached = this.tokens.get(key);
     if (cached && now < cached.renewAt) return cached;
     for (const [other, { renewAt }] of this.tokens) if (renewAt <= now) this.tokens.delete(other);
@@ -79,34 +88,22 @@ export class OAuthTokens {
     return token;
   }
 
-  private async fetchGrant({
-    route,
-    id,
-    secret,
-    scope,
-    timeoutMs,
-  }: OAuthClient): Promise<z.output<typeof grantSchema>> {
-    const deadline = performance.now() + timeoutMs;
-    const ask = async (authorization: string[], fields: Record<string, string>) => {
+  private async fetchGrant(client: OAuthClient): Promise<z.output<typeof grantSchema>> {
+    const { route, id, secret, scope, timeoutMs } = client;
+    const request = { route, method: "POST", deadline: performance.now() + timeoutMs, keep: true };
+    const ask = (authorization: string[], fields: Record<string, string>): Promise<HttpAnswer> => {
       const form = new URLSearchParams({ grant_type: "client_credentials", ...(scope && { scope }), ...fields });
-      const { status, kept } = await post(this.connections, {
-        route,
-        method: "POST",
-        headers: [...TOKEN_HEADERS, ...authorization],
-        body: Buffer.from(form.toString()),
-        deadline,
-        keep: true,
-      }).catch(blameTokenEndpoint);
-      return { status, refused: [400, 401, 403].includes(status), text: Buffer.concat(kept?.body ?? []).toString() };
+      const headers = [...TOKEN_HEADERS, ...authorization];
+      return post(this.connections, { ...request, headers, body: Buffer.from(`${form}`) }).catch(blameTokenEndpoint);
     };
 
     // RFC 6749 asks for basic auth, form-encoded. Some servers take the secret in the body only.
     let answer = await ask(["Authorization", basicAuthorization(`${formEncode(id)}:${formEncode(secret)}`)], {});
-    if (answer.refused) answer = await ask([], { client_id: id, client_secret: secret });
-    if (answer.refused) throw new OutboundError("token_refused");
+    if (REFUSING.includes(answer.status)) answer = await ask([], { client_id: id, client_secret: secret });
+    if (REFUSING.includes(answer.status)) throw new OutboundError("token_refused");
     if (answer.status >= 300) throw new OutboundError("token_failed");
     try {
-      return grantSchema.parse(JSON.parse(answer.text));
+      return grantSchema.parse(JSON.parse(textOf(answer)));
     } catch {
       throw new OutboundError("token_failed");
     }
@@ -125,7 +122,7 @@ function formEncode(text: string): string {
 
 /** The usual codes would send the user to the receiver, which got no request. */
 function blameTokenEndpoint({ code }: OutboundError): never {
-  if (failureOf(code) === "egress_denied") throw new OutboundError("token_url_denied");
+  if (categoryOfCode(code) === "egress_denied") throw new OutboundError("token_url_denied");
   if (/^(interrupted|proxy_(unreachable|tls_failed|login_refused))$/.test(code)) throw new OutboundError(code);
   throw new OutboundError(code.startsWith("tls_") ? "token_tls_failed" : "token_unreachable");
 }

@@ -1,12 +1,11 @@
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { isIP, isIPv6, type Socket } from "node:net";
-import { connect as connectTls } from "node:tls";
 import ipaddr from "ipaddr.js";
 import type { Settings } from "@/lib/base/settings";
 import { type Destination, parseUrl } from "@/lib/base/url";
-import { startDeadline, withinTime } from "../deadline";
-import { dial, type Network, type Route, routeTo } from "../dial";
+import { withinTime } from "../deadline";
+import { dial, establish, type Network, type Route, routeTo } from "../dial";
 import { covers, destinationRefusal, isPublic } from "../egress";
 import { classifyError, type OutboundCode, OutboundError } from "../error-codes";
 import { basicAuthorization } from "./headers";
@@ -82,27 +81,20 @@ export async function dialThrough(proxy: Destination, { resolve }: Network, rout
   const outer = await dial({ policy: ANYWHERE, resolve }, routeTo(proxy, "any", USUAL_TLS)).catch((error) => {
     throw new OutboundError(classifyError(error).startsWith("tls_") ? "proxy_tls_failed" : "proxy_unreachable");
   });
-  const { host, port, secure } = route.destination;
-  if (!secure) return outer;
+  if (!route.destination.secure) return outer;
 
-  let socket = outer;
-  const timer = startDeadline(TUNNEL_TIMEOUT_MS, () => socket.destroy(new OutboundError("connect_timeout")));
+  const deadline = performance.now() + TUNNEL_TIMEOUT_MS;
   try {
-    await openTunnel(outer, `${isIPv6(host) ? `[${host}]` : host}:${port}`, proxy);
-    const servername = isIP(host) ? undefined : host.replace(/\.$/, "");
-    socket = connectTls({ socket: outer, host, servername, ...route.tls.options });
-    socket.on("error", () => socket.destroy());
-    await once(socket, "secureConnect");
-    return socket;
+    await withinTime(openTunnel(outer, route.destination, proxy), TUNNEL_TIMEOUT_MS, "proxy_failed");
+    return await establish(route, { socket: outer }, deadline);
   } catch (error) {
     outer.destroy();
     throw error;
-  } finally {
-    clearTimeout(timer);
   }
 }
 
-async function openTunnel(socket: Socket, path: string, proxy: Destination): Promise<void> {
+async function openTunnel(socket: Socket, { host, port }: Destination, proxy: Destination): Promise<void> {
+  const path = `${isIPv6(host) ? `[${host}]` : host}:${port}`;
   const headers = ["Host", path, ...proxyHeaders(proxy)];
   const asking = request({ method: "CONNECT", path, headers, createConnection: () => socket }).end();
   const [answer]: (IncomingMessage | undefined)[] = await once(asking, "connect").catch(() => []);

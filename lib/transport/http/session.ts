@@ -5,7 +5,6 @@ import type { EffectiveTarget } from "@/lib/config/fields";
 import type { RenderedRequest } from "@/lib/payload/render";
 import { type Network, partsOf, routeTo } from "../dial";
 import type { Outcome } from "../outcome";
-import { fromSecret } from "../secrets";
 import { prepareTls } from "../tls";
 import type { AttemptOptions, Session } from "../transport";
 import { prepareAuth } from "./auth";
@@ -29,17 +28,14 @@ export function open(network: Network, settings: Settings): Session {
     const { auth, signature } = target;
     const tls = prepareTls(target);
     const sign = signature && prepareSignature(signature);
-    const authenticate =
-      auth.mode !== "oauth2" && auth.mode !== "none" && prepareAuth(auth, settings.TIERHOOK_DATA_DIR);
-    const clientSecret =
-      auth.mode === "oauth2" && fromSecret({ value: auth.client_secret, env: auth.client_secret_env }, String);
+    const authenticate = prepareAuth(auth, settings.TIERHOOK_DATA_DIR);
+    const postWithToken = auth.mode === "oauth2" && tokens.prepare(auth, target.timeout_seconds * 1000);
     const fixed = listedHeaders(target.headers).flat();
     const parse = rememberLast(partsOf);
     // Making a route's key, and finding a connection by a new one, would cost each request a microsecond.
     const routeOf = rememberLast(routeTo);
     const method = methodOf(target);
     const keep = readsAnswers(target);
-    const timeoutMs = target.timeout_seconds * 1000;
 
     return async (request, { id, now, access }) => {
       const began = performance.now();
@@ -54,17 +50,9 @@ export function open(network: Network, settings: Settings): Session {
       if (sign) headers.push(...sign(id, now, body));
       await abreast();
       if (authenticate) headers.push(...(await authenticate(id, now)));
-      const identity = tls();
-      const route = routeOf(destination, access, identity);
-      const outgoing = { route, method, headers, body, deadline: began + timeoutMs, keep };
-      const client = clientSecret && {
-        route: routeTo(partsOf(auth.token_url), access, identity),
-        id: auth.client_id,
-        secret: clientSecret(),
-        scope: auth.scope,
-        timeoutMs,
-      };
-      const answer = await (client ? tokens.post(client, outgoing, now) : post(connections, outgoing));
+      const route = routeOf(destination, access, tls());
+      const outgoing = { route, method, headers, body, deadline: began + target.timeout_seconds * 1000, keep };
+      const answer = await (postWithToken ? postWithToken(outgoing, now) : post(connections, outgoing));
       const endedAt = now + Math.round(performance.now() - began);
       return outcomeOf(answer, target, endedAt, answer.kept && readAnswer(target, request.url, answer, endedAt));
     };

@@ -3,14 +3,17 @@ import type { Socket } from "node:net";
 import { type IConnackPacket, MqttClient } from "mqtt";
 // @ts-expect-error The package has no types for this file.
 import packetConstants from "mqtt-packet/constants.js";
-import { MAX_TIMER_MS } from "../deadline";
+import type { EffectiveTarget } from "@/lib/config/fields";
+import { MAX_TIMER_MS, startDeadline } from "../deadline";
 import { dial, type Network, type Route } from "../dial";
 import { classifyError, OutboundError } from "../error-codes";
 import type { Login } from "../login";
-import { ABOUT_A_MESSAGE, BrokerRefusal, REASONS } from "./reasons";
+import { ABOUT_A_MESSAGE, REASONS, refusal, WRONG_VERSION } from "./reasons";
 
 /** The most that a PUBLISH packet adds to its topic and payload. */
 const FRAMING_BYTES = 10;
+/** So that the connection of a target that was changed or removed does not stay for good. */
+const MAX_IDLE_MS = 600_000;
 
 // Mosquitto answers a message past its `message_size_limit` with a reason that the standard does not list for a PUBACK.
 // The parser would take that for broken MQTT and drop the connection, with every other message on it.
@@ -18,6 +21,9 @@ Object.assign(packetConstants.MQTT5_PUBACK_PUBREC_CODES, { [REASONS.tooLarge]: "
 
 /** One connection to a broker. It never reconnects or resends: once it has ended, all that waits on it fails. */
 export class BrokerConnection {
+  /** It is given no further message, and ends after those that it has. */
+  isRetired = false;
+  private readonly idleTimer = setTimeout(() => this.retire(), MAX_IDLE_MS).unref();
   private readonly ended = new AbortController();
   private readonly waiting = new Set<(error: unknown) => void>();
   private readonly inFlight = new Set<Promise<unknown>>();
@@ -27,51 +33,58 @@ export class BrokerConnection {
 
   constructor(
     network: Network,
-    route: Route,
+    readonly route: Route,
     login: Login | undefined,
-    private readonly onEnd: () => void,
+    private readonly onEnd: (ended: BrokerConnection) => void,
   ) {
     const connect = async (version: 4 | 5) => this.logIn(await dial(network, route), version, login);
     // Version 5 first, since only there does a broker say that it refused a message. An older one declines or hangs up.
     this.ready = connect(5).catch((error) => {
-      const declined =
-        error instanceof BrokerRefusal ? error.isAboutVersion : classifyError(error) === "connection_reset";
+      const declined = WRONG_VERSION.includes(error.status) || classifyError(error) === "connection_reset";
       return declined && !this.ended.signal.aborted ? connect(4) : Promise.reject(error);
     });
     this.ready.catch((error) => this.end(error));
   }
 
-  get isIdle(): boolean {
-    return this.waiting.size === 0;
-  }
-
   /** Resolves once the broker has acknowledged the message. */
-  publish(topic: string, payload: Buffer, retain: boolean): Promise<void> {
-    return new Promise((resolve, reject) => {
+  publish(topic: string, payload: Buffer, { retain, timeout_seconds }: EffectiveTarget): Promise<void> {
+    this.idleTimer.refresh();
+    // A connection that has stopped answering is of no use to the next message either.
+    const timer = startDeadline(timeout_seconds * 1000, () => this.end(new OutboundError("timeout")));
+    return new Promise<void>((resolve, reject) => {
       this.waiting.add(reject);
-      this.publishInTurn(topic, payload, retain)
+      this.publishWithinLimits(topic, payload, retain)
         .finally(() => this.waiting.delete(reject))
         .then(resolve, reject);
+    }).finally(() => {
+      clearTimeout(timer);
+      if (this.isRetired) this.retire();
     });
+  }
+
+  retire(): void {
+    this.isRetired = true;
+    if (this.waiting.size === 0) this.end();
   }
 
   end(reason: unknown = new OutboundError("interrupted")): void {
     if (this.ended.signal.aborted) return;
     this.ended.abort(reason);
-    this.onEnd();
+    clearTimeout(this.idleTimer);
+    this.onEnd(this);
     for (const reject of this.waiting) reject(reason);
     // A broker logs an error when a client leaves without a word.
-    if (this.isIdle && this.client?.connected) this.client.stream.write(Buffer.from([0xe0, 0]));
+    if (this.waiting.size === 0 && this.client?.connected) this.client.stream.write(Buffer.from([0xe0, 0]));
     this.client?.end(true);
   }
 
-  private async publishInTurn(topic: string, payload: Buffer, retain: boolean): Promise<void> {
+  private async publishWithinLimits(topic: string, payload: Buffer, retain: boolean): Promise<void> {
     const client = await this.ready;
     const { maximumQoS, retainAvailable, maximumPacketSize = Infinity, receiveMaximum = Infinity } = this.limits ?? {};
-    if (maximumQoS === 0) throw new BrokerRefusal(REASONS.noQos);
-    if (retain && retainAvailable === false) throw new BrokerRefusal(REASONS.noRetain);
+    if (maximumQoS === 0) throw refusal(REASONS.noQos);
+    if (retain && retainAvailable === false) throw refusal(REASONS.noRetain);
     const size = Buffer.byteLength(topic) + payload.length + FRAMING_BYTES;
-    if (size > maximumPacketSize) throw new BrokerRefusal(REASONS.tooLarge);
+    if (size > maximumPacketSize) throw refusal(REASONS.tooLarge);
     while (this.inFlight.size >= receiveMaximum) await Promise.race(this.inFlight);
     this.ended.signal.throwIfAborted();
 
@@ -79,7 +92,7 @@ export class BrokerConnection {
     const over: Promise<unknown> = acknowledged.catch(() => {}).then(() => this.inFlight.delete(over));
     this.inFlight.add(over);
     await acknowledged.catch(({ code }) => {
-      throw typeof code === "number" ? new BrokerRefusal(code) : new OutboundError("connection_reset");
+      throw typeof code === "number" ? refusal(code) : new OutboundError("connection_reset");
     });
   }
 
@@ -101,7 +114,7 @@ export class BrokerConnection {
     });
     this.client = client;
     return new Promise((resolve, reject) => {
-      let fail: (error: unknown) => void = (error) => {
+      let fail = (error: Error & { status?: number }): void => {
         reject(error);
         client.end(true);
       };
@@ -111,12 +124,12 @@ export class BrokerConnection {
       client.on("disconnect", ({ reasonCode = 0 }) => {
         // A broker may refuse a message by hanging up with the reason. With several on their way, nobody knows which.
         if (this.inFlight.size === 1 && this.waiting.size === 1 && ABOUT_A_MESSAGE.includes(reasonCode)) {
-          this.end(new BrokerRefusal(reasonCode));
+          this.end(refusal(reasonCode));
         }
       });
       client.once("connect", ({ properties }) => {
         this.limits = properties;
-        fail = (error) => this.end(error instanceof BrokerRefusal ? new OutboundError("connection_reset") : error);
+        fail = (error) => this.end(error.status === undefined ? error : new OutboundError("connection_reset"));
         resolve(client);
       });
     });
@@ -127,5 +140,5 @@ export class BrokerConnection {
 function causeOf(error: Error & { code?: unknown }): Error {
   if (typeof error.code === "string") return error;
   const isRefusal = typeof error.code === "number" && error.code !== REASONS.malformed;
-  return isRefusal ? new BrokerRefusal(error.code as number, "login") : new OutboundError("mqtt_not_spoken");
+  return isRefusal ? refusal(error.code as number, "login") : new OutboundError("mqtt_not_spoken");
 }

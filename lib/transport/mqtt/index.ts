@@ -1,40 +1,89 @@
+import querystring from "node:querystring";
 import type { FieldError } from "@/lib/base/errors";
-import { parseUrl, withoutLiquid } from "@/lib/base/url";
+import { withoutLiquid } from "@/lib/base/url";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { FORMATS } from "@/lib/payload/formats";
-import { loginPlaceholder, loginProblems } from "../login";
-import { explainBroker } from "../refusals";
-import type { Transport } from "../transport";
-import { open, topicOf } from "./session";
+import { type Network, validParts } from "../dial";
+import { OutboundError } from "../error-codes";
+import { loginProblems, previewWithLogin, serverOf } from "../login";
+import type { Session, Transport } from "../transport";
+import type { BrokerConnection } from "./connection";
 
 export const mqtt: Transport = {
   problems,
-  preview(target, request) {
-    const destination = parseUrl(request.url);
-    if ("problem" in destination) return { url: "", headers: {} };
-    const terms = { Topic: topicOf(destination.path) ?? "", QoS: "1", Retain: target.retain ? "yes" : "no" };
-    return { url: destination.origin, headers: { ...terms, ...loginPlaceholder(target, destination) } };
+  preview(target, { url }) {
+    const destination = validParts(url);
+    const terms = destination && {
+      Topic: topicOf(destination.path) ?? "",
+      QoS: "1",
+      Retain: target.retain ? "yes" : "no",
+    };
+    return previewWithLogin(target, url, terms ?? {});
   },
-  explain: explainBroker,
   open,
 };
 
-function problems(target: EffectiveTarget): FieldError[] {
-  const found = loginProblems(target);
+function* problems(target: EffectiveTarget): Iterable<FieldError> {
+  yield* loginProblems(target);
   const message = topicProblem(withoutLiquid(target.url));
-  if (message) found.push({ path: "url", message });
+  if (message) yield { path: "url", message };
   if (FORMATS[target.format].sends === "message") {
-    found.push({ path: "format", message: 'A broker takes the format "envelope" or "template".' });
+    yield { path: "format", message: 'A broker takes the format "envelope" or "template".' };
   }
-  return found;
 }
 
 function topicProblem(url: string): string | undefined {
-  const destination = parseUrl(url);
-  if ("problem" in destination) return undefined;
-  const { path } = destination;
+  const path = validParts(url)?.path;
+  if (!path) return undefined;
   if (path === "/") return "Give the topic as the URL's path: mqtt://broker.local/home/tierhook/{{ event }}.";
   if (url.includes("#") || !topicOf(path))
     return "A topic to publish to has no wildcard (+ or #) and no control character.";
   return path.includes("?") ? "An MQTT URL has no query. If the ? belongs to the topic, write %3F." : undefined;
+}
+
+const MOST_BYTES = 65_535;
+/** Wildcards, and what makes a broker hang up. */
+const FORBIDDEN = /[+#\p{Cc}\p{Noncharacter_Code_Point}]/u;
+
+/** The topic that a URL's path names, if one can publish to it. */
+function topicOf(path: string): string | undefined {
+  const topic = querystring.unescape(path.slice(1));
+  return topic && !FORBIDDEN.test(topic) && Buffer.byteLength(topic) <= MOST_BYTES ? topic : undefined;
+}
+
+/** A connection for each target, since a broker hangs up on a client for one message that it dislikes. */
+function open(network: Network): Session {
+  const connections = new Set<BrokerConnection>();
+  const latest = new Map<string, BrokerConnection>();
+  let closed = false;
+
+  return {
+    async send(target, request, { access }) {
+      const { route, login } = serverOf(target, request.url, access);
+      const topic = topicOf(route.destination.path);
+      if (!topic) throw new OutboundError("mqtt_topic_invalid");
+      const { BrokerConnection } = await import("./connection");
+      if (closed) throw new OutboundError("interrupted");
+
+      const key = JSON.stringify([target.target_key, route.key, login]);
+      let connection = latest.get(key);
+      if (!connection || connection.isRetired) {
+        connection = new BrokerConnection(network, route, login, (ended) => {
+          connections.delete(ended);
+          if (latest.get(key) === ended) latest.delete(key);
+        });
+        connections.add(connection);
+        latest.set(key, connection);
+      }
+      await connection.publish(topic, Buffer.from(request.body), target);
+      return { delivered: true };
+    },
+    closeIdle(origin) {
+      for (const one of connections) if (!origin || one.route.destination.origin === origin) one.retire();
+    },
+    close() {
+      closed = true;
+      for (const connection of connections) connection.end();
+    },
+  };
 }

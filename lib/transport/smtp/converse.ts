@@ -8,10 +8,10 @@ import SMTPConnection from "nodemailer/lib/smtp-connection";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { MAX_TIMER_MS } from "../deadline";
 import type { Route } from "../dial";
-import { classifyError, OutboundError } from "../error-codes";
+import { classifyError, type OutboundCode, OutboundError } from "../error-codes";
+import { explainPartlyRefused } from "../failure-words";
 import type { Login } from "../login";
-import type { Outcome, Reached } from "../outcome";
-import { explainPartlyRefused, type RefusalCode, refused } from "../refusals";
+import { type Outcome, outcomeOfError, type Reached } from "../outcome";
 import type { Mail } from "./compose";
 
 interface Errand {
@@ -24,7 +24,7 @@ interface Errand {
   onSent(): void;
 }
 
-/** Hands one mail to the server on a connected socket, and says goodbye. Rejects when no answer came. */
+/** Hands one mail to the server on a connected socket, and says goodbye. Rejects unless someone has it. */
 export async function converse(socket: Socket, errand: Errand): Promise<Outcome> {
   const { destination, tls } = errand.route;
   const connection = new SMTPConnection({
@@ -43,8 +43,7 @@ export async function converse(socket: Socket, errand: Errand): Promise<Outcome>
   try {
     return await Promise.race([handOver(connection, socket, errand), broken]);
   } catch (error) {
-    if (error instanceof OutboundError) throw error;
-    return outcomeOf(error as NodemailerError, errand.target);
+    throw error instanceof OutboundError ? error : asOutboundError(error as NodemailerError);
   } finally {
     connection.quit();
   }
@@ -57,11 +56,8 @@ function greetingName(from: string): string {
   return isFull ? own : from.slice(from.lastIndexOf("@") + 1);
 }
 
-async function handOver(
-  connection: SMTPConnection,
-  socket: Socket,
-  { target, login, mail, requireTls, onSent }: Errand,
-): Promise<Outcome> {
+async function handOver(connection: SMTPConnection, socket: Socket, errand: Errand): Promise<Outcome> {
+  const { target, login, mail, requireTls, onSent } = errand;
   const isLoopback = ipaddr.process(socket.remoteAddress ?? "0.0.0.0").range() === "loopback";
   // This includes STARTTLS, if the server offers it.
   await promisify(connection.connect).call(connection);
@@ -88,28 +84,24 @@ async function handOver(
 
 /** Some have the mail. It is tried again for the others as long as any of those is only put off. */
 function partlySent(reached: Reached, refusals: NodemailerError[], target: EffectiveTarget): Outcome {
-  const recipientsOf = (errors: NodemailerError[]): string[] => errors.map(({ recipient }) => String(recipient));
-  const deferrals = refusals.filter(({ responseCode = 0 }) => responseCode < 500);
-  if (!deferrals[0]) {
-    const lost = recipientsOf(refusals);
-    return { delivered: true, refused: lost, note: explainPartlyRefused(lost).cause };
-  }
-  const outcome = refused("mail_recipient_deferred", { status: deferrals[0].responseCode, transient: true }, target);
-  return Object.assign(outcome, { reached, note: `It has not reached ${recipientsOf(refusals).join(", ")}.` });
+  const recipients = refusals.map(({ recipient }) => String(recipient));
+  const deferral = refusals.find(({ responseCode = 0 }) => responseCode < 500);
+  if (!deferral) return { delivered: true, refused: recipients, note: explainPartlyRefused(recipients).cause };
+  const outcome = outcomeOfError(new OutboundError("mail_recipient_deferred", deferral.responseCode), target);
+  return { ...outcome, reached, note: `It has not reached ${recipients.join(", ")}.` };
 }
 
-function outcomeOf(error: NodemailerError, target: EffectiveTarget): Outcome {
+function asOutboundError(error: NodemailerError): OutboundError {
   const { code, originalCode, responseCode: status = 0 } = error;
-  if (status >= 400 && status < 600)
-    return refused(refusalOf(error, status), { status, transient: status < 500 }, target);
+  if (status >= 400 && status < 600) return new OutboundError(refusalOf(error, status), status);
   // The server named its size limit, so the library did not even ask.
-  if (code === "EMESSAGE" && !error.response) return refused("mail_too_large", { transient: false }, target);
-  if (originalCode) throw new OutboundError(classifyError({ code: originalCode }));
-  if (code === "ETLS") throw new OutboundError("tls_failed");
-  throw new OutboundError(code === "ECONNECTION" ? "connection_reset" : "mail_not_spoken");
+  if (code === "EMESSAGE" && !error.response) return new OutboundError("mail_too_large");
+  if (originalCode) return new OutboundError(classifyError({ code: originalCode }));
+  if (code === "ETLS") return new OutboundError("tls_failed");
+  return new OutboundError(code === "ECONNECTION" ? "connection_reset" : "mail_not_spoken");
 }
 
-function refusalOf({ code, command }: NodemailerError, status: number): RefusalCode {
+function refusalOf({ code, command }: NodemailerError, status: number): OutboundCode {
   if (command === "STARTTLS") return "mail_starttls_refused";
   if (status < 500) return "mail_deferred";
   if (status === 530 || status === 538) return "mail_login_needed";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { maskUrl, shownUrl, URL_MASK, unmaskUrl } from "@/lib/payload/url-secrets";
-import { transportOf } from "@/lib/transport/list";
+import { transportOf } from "@/lib/transport/sender";
 import { DELETION, render, target } from "./support";
 
 /** The secrets are in angle brackets. */

@@ -13,13 +13,13 @@ test("the libraries for mail and MQTT are loaded only by sending with them", asy
   });
   const loaded = (file, seen = new Set([file])) => {
     for (const { path, kind } of metafile.inputs[file]?.imports ?? []) {
-      const waitsForASend = kind === "dynamic-import" && /^lib\/transport\/\w+\/session\.ts$/.test(file);
+      const waitsForASend = kind === "dynamic-import" && /^lib\/transport\/\w+\/index\.ts$/.test(file);
       if (!waitsForASend && !seen.has(path)) loaded(path, seen.add(path));
     }
     return [...seen];
   };
   const libraries = (file) => loaded(file).filter((path) => /^(nodemailer|mqtt)\b/.test(path));
-  expect(loaded("cli/main.ts")).toContain("lib/transport/mqtt/session.ts");
+  expect(loaded("cli/main.ts")).toContain("lib/transport/mqtt/index.ts");
   expect(libraries("cli/main.ts")).toEqual([]);
   expect(libraries("lib/transport/mqtt/connection.ts")).toEqual(["mqtt", "mqtt-packet/constants.js"]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { transportOf } from "@/lib/transport/list";
+import { transportOf } from "@/lib/transport/sender";
 import { startReceiver } from "@/tests/support/start-receiver";
 import { startSender, targetOf, WHSEC } from "./support";
 

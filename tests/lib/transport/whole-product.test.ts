@@ -3,7 +3,6 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Webhook } from "standardwebhooks";
 import { afterEach, expect, test, vi } from "vitest";
-import { ERROR_CODES } from "@/lib/transport/error-codes";
 import { idsOf, numbered, startRunning } from "@/tests/support/running";
 import { tempDir } from "@/tests/support/temp-dir";
 import { startOAuthServer } from "./oauth-server";
@@ -116,9 +115,7 @@ test("an untrusted certificate is explained, and a CA with a client certificate 
   await app.reaches(["dead_letter"]);
   const [{ event_seq, slot, category, error_code }] = await app.deliveries();
   expect([category, error_code]).toEqual(["network_error", "tls_untrusted"]);
-  expect((await app.call("GET", `/api/deliveries/${event_seq}-${slot}`)).text).toContain(
-    ERROR_CODES.tls_untrusted.next_step,
-  );
+  expect((await app.call("GET", `/api/deliveries/${event_seq}-${slot}`)).text).toContain("Add your CA to this target.");
 
   await app.configure({ hook: { url, ca_cert: ca.pem, client_cert: ca.issue({ name: "tierhook" }) } });
   await app.ok("POST", `/api/deliveries/${event_seq}-${slot}/replay`, {});
