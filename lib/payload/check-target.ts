@@ -11,6 +11,7 @@ import type { PayloadTarget } from "./target";
 /** What would keep this target's requests from being made. Paths are relative to the target. */
 export function payloadProblems(target: PayloadTarget): FieldError[] {
   const { when, format, batch, template, content_type = JSON_TYPE } = target;
+  const { sends, method = "POST", urlProblem } = FORMATS[format];
   const problems = fillProblems(target);
   const refuse = (path: string, message: string | undefined): void => {
     if (message) problems.push({ path, message });
@@ -18,16 +19,15 @@ export function payloadProblems(target: PayloadTarget): FieldError[] {
 
   if (when !== undefined) refuse("when", conditionProblem(when));
   refuse("when_events", target.when_events?.map(mistypedType).find(Boolean));
-  if (batch && FORMATS[format].sends !== "events") {
+  if (batch && sends !== "events") {
     const able = FORMAT_NAMES.filter((name) => FORMATS[name].sends === "events").join('" or "');
     refuse("batch", `The format "${format}" sends one event at a time. Remove batch, or use the format "${able}".`);
   }
-  const { sends, method = "POST" } = FORMATS[format];
   if (sends === "message" && ![undefined, "POST", method].includes(target.method)) {
     refuse("method", `The format "${format}" has its service's method. Remove this one.`);
   }
-  const ofFormat = FORMATS[format].problems?.({ ...target, url: withoutLiquid(target.url) });
-  for (const [path, message] of Object.entries(ofFormat ?? {})) refuse(path, message);
+  refuse("url", urlProblem?.(withoutLiquid(target.url)));
+  if (sends === "template" && template === undefined) refuse("template", 'The format "template" needs a template.');
   if (!syntaxOf(content_type)) {
     refuse(
       "content_type",

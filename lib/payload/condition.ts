@@ -1,12 +1,12 @@
 import { isTruthy, toValueSync } from "liquidjs";
-import { isOwn } from "@/lib/events/catalogue/catalogue";
+import { z } from "zod";
+import { type CatalogueEntry, catalogueEntry, isOwn } from "@/lib/events/catalogue/catalogue";
 import type { StoredEvent } from "@/lib/events/event";
 import { hasPriority } from "@/lib/events/level";
 import { covers } from "@/lib/events/patterns";
-import { EventContext, remembered } from "./liquid/engine";
+import { EventContext, eventVariables, remembered } from "./liquid/engine";
 import { type Clause, parseCondition, type VariableRead } from "./liquid/parse-condition";
 import { defineLazily, readObject } from "./liquid/values";
-import { eventVariables } from "./liquid/variables";
 import { type LabelledEvent, partsOf } from "./messages/message";
 import type { PayloadTarget } from "./target";
 
@@ -45,7 +45,7 @@ export function clausesFor({ when, when_events }: Conditioned, type: string): Cl
 }
 
 /** Liquid groups `and` and `or` from the right. */
-export function combine(clauses: Clause[], holds: (clause: Clause) => boolean): boolean {
+function combine(clauses: Clause[], holds: (clause: Clause) => boolean): boolean {
   return clauses.reduceRight(
     (rest, clause) => (clause.joiner === "or" ? holds(clause) || rest : rest && holds(clause)),
     true,
@@ -56,7 +56,7 @@ export function combine(clauses: Clause[], holds: (clause: Clause) => boolean): 
  * Tests clauses against an event. A priority event must not be lost because it lacks a member of `data`, so for such an
  * event a clause that reads a missing member counts as true, with or without `not`.
  */
-export function judgeOf(event: StoredEvent, pairLabel?: string): (clause: Clause) => boolean {
+function judgeOf(event: StoredEvent, pairLabel?: string): (clause: Clause) => boolean {
   const context = new EventContext(shownVariables(event, pairLabel));
   const isUnknown = ({ path, value }: VariableRead): boolean =>
     /^data[.[]/.test(path) && toValueSync(value.evaluate(context)) === undefined;
@@ -71,4 +71,36 @@ function shownVariables(event: StoredEvent, pairLabel?: string): object {
   defineLazily(variables, "title", () => event.title ?? partsOf({ ...event, pairLabel }).title);
   defineLazily(variables, "message", () => event.message ?? partsOf({ ...event, pairLabel }).text);
   return variables;
+}
+
+export const outlookSchema = z.object({
+  event: z.string(),
+  passes: z.enum(["always", "sometimes", "never"]).describe("For events of the shape that the catalogue describes."),
+  lacks: z.array(z.string()).describe("What the condition reads, and the catalogue does not list for this type."),
+});
+export type Outlook = z.output<typeof outlookSchema>;
+
+/** Whether events of a type can get past a condition, whatever values their members have, but for those in `scope`. */
+export function outlookOf(target: Conditioned, type: string, scope: Record<string, string | undefined> = {}): Outlook {
+  const clauses = clausesFor(target, type);
+  const entry = catalogueEntry(type);
+  const paths = clauses.flatMap(({ readings }) => readings.map(({ path }) => path));
+  const lacks = [...new Set(paths)].filter((path) => entry && isLacking(entry, path));
+  const given = Object.entries(scope).filter(([member]) => !lacks.includes(`scope.${member}`));
+  const settled = ["event", "type", ...lacks, ...given.map(([member]) => `scope.${member}`)];
+  const isSettled = ({ readings }: Clause): boolean => readings.every(({ path }) => settled.includes(path));
+  const judge = judgeOf(bareEvent(type, JSON.stringify(Object.fromEntries(given))));
+  const holdsIf = (open: boolean): boolean => combine(clauses, (clause) => (isSettled(clause) ? judge(clause) : open));
+  if (holdsIf(false)) return { event: type, passes: "always", lacks };
+  return { event: type, passes: holdsIf(true) ? "sometimes" : "never", lacks };
+}
+
+function isLacking({ schema, example_scope }: CatalogueEntry, path: string): boolean {
+  const [root, member] = path.split(/[.[\]"']+/);
+  const members = root === "data" ? schema.properties : root === "scope" ? example_scope : undefined;
+  return Boolean(members && member && !Object.hasOwn(members, member));
+}
+
+function bareEvent(type: string, scope: string): StoredEvent {
+  return { event_id: "", type, occurred_at: "", correlation_id: null, source: "{}", scope, data: "{}" };
 }

@@ -1,7 +1,14 @@
+// Liquid outside a body: in a URL's path or query, an MQTT topic or a header's value.
 import type { FieldError } from "@/lib/base/errors";
-import type { Item } from "./formats/format";
-import { fillIn, isLiquid, liquidMistake } from "./liquid/places";
+import { mistakeIn } from "./liquid/check-template";
+import { remembered } from "./liquid/engine";
+import type { Place } from "./liquid/escaping";
+import { runTemplate } from "./liquid/template";
+import type { Item } from "./request";
 import type { PayloadTarget } from "./target";
+
+/** Other braces are text: JSON in a query, `{%22a%22:1}`, or a receiver's own template, `{{.title}}`. */
+const LIQUID = /\{\{-?\s*[a-z_"']|\{%-?\s*(if|unless|case|for|assign|capture|echo|liquid|raw|comment)\b/i;
 
 const ONE_EVENT = "Liquid here speaks of one event, and a batch holds many. Remove it, or remove batch.";
 
@@ -21,10 +28,26 @@ export function fillHeaders(headers: Record<string, string>, item: Item): Record
   return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, fillIn(value, "header", item)]));
 }
 
+function fillIn(text: string, place: Place, item: Item): string {
+  return isLiquid(text) ? runTemplate(text, place, item) : text;
+}
+
+/** Text with a mistake cannot be saved. Where it is stored already, it was not meant as Liquid, and goes as typed. */
+function isLiquid(text: string): boolean {
+  return text.includes("{") && LIQUID.test(text) && !liquidMistake(text);
+}
+
+/** Why text that is meant as Liquid cannot be filled in. */
+const liquidMistake = remembered((text): string | undefined => {
+  if (!LIQUID.test(text)) return undefined;
+  if (/\|\s*raw\b/.test(text)) return "Values here are always escaped. Remove the raw filter.";
+  const mistake = mistakeIn(text)?.replace(/^Error on line \d+/, "Error in the Liquid");
+  return mistake && `${mistake} To send braces as they are, put them between {% raw %} and {% endraw %}.`;
+});
+
 export function fillProblems({ url, headers, batch }: PayloadTarget): FieldError[] {
-  const texts = { url: restOf(url) } as Record<string, string>;
-  for (const name in headers) texts[`headers.${name}`] = headers[name] as string;
-  return Object.entries(texts).flatMap(([path, text]) => {
+  const ofHeaders = Object.entries(headers).map(([name, text]) => ({ path: `headers.${name}`, text }));
+  return [{ path: "url", text: restOf(url) }, ...ofHeaders].flatMap(({ path, text }) => {
     const message = liquidMistake(text) ?? (batch && isLiquid(text) && ONE_EVENT);
     return message ? [{ path, message }] : [];
   });

@@ -1,13 +1,17 @@
 import type { FormatName } from "./formats";
-import type { FormatTarget } from "./formats/format";
 
 /** The fields of a target that decide what it is sent. lib/config/fields.ts declares them. */
-export interface PayloadTarget extends FormatTarget {
+export interface PayloadTarget {
   name: string;
   target_key: string;
+  url: string;
+  method?: string;
   when?: string;
   when_events?: string[];
   format: FormatName;
+  template?: string;
+  content_type?: string;
+  batch?: object;
   headers: Record<string, string>;
   include_paths: boolean;
   max_files_per_event: number;

@@ -2,8 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { FieldError } from "@/lib/base/errors";
 import type { Settings } from "@/lib/base/settings";
 import { parseUrl, schemeOf } from "@/lib/base/url";
-import { type EffectiveTarget, FIELD_LIST } from "@/lib/config/fields";
-import { isOfUse, ONLY_FOR } from "@/lib/config/protocols";
+import { type EffectiveTarget, FIELD_LIST, isOfUse } from "@/lib/config/fields";
 import { withinTime } from "./deadline";
 import { allowedAddresses, type ResolveHost, resolveHost } from "./dial";
 import { egressPolicy, privateAccess } from "./egress";
@@ -74,7 +73,7 @@ function uselessFields(target: EffectiveTarget): FieldError[] {
   const depthOf = (field: string): number => ["account", "pair"].indexOf(target.sources[field]?.split(":")[0] ?? "");
   return FIELD_LIST.filter(({ name }) => !isOfUse(name, target.url) && depthOf(name) >= depthOf("url"))
     .filter(({ name, default: usual }) => !isDeepStrictEqual(Reflect.get(target, name), usual))
-    .map(({ name }) => ({ path: name, message: `Only an ${ONLY_FOR[name]}(s):// URL has a use for this. Remove it.` }));
+    .map(({ name, only }) => ({ path: name, message: `Only an ${only}(s):// URL has a use for this. Remove it.` }));
 }
 
 function variableProblems(target: EffectiveTarget): FieldError[] {

@@ -1,6 +1,6 @@
 import type { Category, Explanation } from "@/lib/events/delivery";
 import { FORMATS } from "@/lib/payload/formats";
-import type { RenderErrorCode } from "@/lib/payload/render-error";
+import type { RenderErrorCode } from "@/lib/payload/request";
 import { WORDS_BY_CODE } from "./error-codes";
 import { BROKER, MAIL, type Words } from "./failure-words";
 

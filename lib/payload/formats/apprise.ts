@@ -1,37 +1,29 @@
 import { linkLines, withoutMarkdown } from "../links";
-import { type Format, jsonRequest, type Questions } from "./format";
+import { jsonRequest, service } from "./format";
 import { encoded, parametersOf, serverUrl, splitUrl, withParameters } from "./url";
 
 const TYPES = { urgent: "failure", problem: "warning", good: "success", info: "info", quiet: "info" };
 
-const questions: Questions = {
-  ask: {
-    server: { label: "Apprise server", example: "http://apprise.local:8000" },
-    key: { label: "Config key", example: "apprise", hint: "The name under which the server keeps your services." },
-    tag: { label: "Tags", optional: true, hint: "Without one, only untagged services get it. `all` means all." },
-  },
-  write: ({ server, key, tag }) => ({
-    url: withParameters(`${serverUrl(server, "http")}/notify/${encoded(key)}`, { tag }),
-  }),
-  read({ url }) {
-    const [, server, key = ""] = /^(.+)\/notify\/([\w-]+)$/.exec(splitUrl(url).base) ?? [];
-    const { tag = "", ...others } = parametersOf(url);
-    return server && !url.includes("{") && !Object.keys(others)[0] ? { server, key, tag } : undefined;
-  },
-};
-
-export const apprise: Format = {
+export const apprise = service({
   label: "Apprise",
-  sends: "message",
-  presets: [
-    {
-      label: "Apprise",
-      description: "Through your Apprise API server, to Signal, Teams, SMS and many more.",
-      url_example: "http://apprise.local:8000/notify/my-key",
-      url_hint: "The server's address, then `/notify/` and the configuration's key.",
-      questions,
+  description: "Through your Apprise API server, to Signal, Teams, SMS and many more.",
+  url_example: "http://apprise.local:8000/notify/my-key",
+  url_hint: "The server's address, then `/notify/` and the configuration's key.",
+  questions: {
+    ask: {
+      server: { label: "Apprise server", example: "http://apprise.local:8000" },
+      key: { label: "Config key", example: "apprise", hint: "The name under which the server keeps your services." },
+      tag: { label: "Tags", optional: true, hint: "Without one, only untagged services get it. `all` means all." },
     },
-  ],
+    write: ({ server, key, tag }) => ({
+      url: withParameters(`${serverUrl(server, "http")}/notify/${encoded(key)}`, { tag }),
+    }),
+    read({ url }) {
+      const [, server, key = ""] = /^(.+)\/notify\/([\w-]+)$/.exec(splitUrl(url).base) ?? [];
+      const { tag = "", ...others } = parametersOf(url);
+      return server && !url.includes("{") && !Object.keys(others)[0] ? { server, key, tag } : undefined;
+    },
+  },
   failures: {
     nothing_sent: {
       is: ({ status }) => status === 204,
@@ -46,14 +38,11 @@ export const apprise: Format = {
       sparesBreaker: true,
     },
   },
-  problems: ({ url }) =>
-    /\/\/.+\/notify\/[\w-]{1,128}$/.test(splitUrl(url).base)
-      ? {}
-      : {
-          url: "Give the server and a key of letters, digits, - and _, as in http://apprise.local:8000/notify/my-key.",
-        },
-  render({ url }, content) {
-    const message = content.message();
+  urlProblem(url) {
+    if (/\/\/.+\/notify\/[\w-]{1,128}$/.test(splitUrl(url).base)) return undefined;
+    return "Give the server and a key of letters, digits, - and _, as in http://apprise.local:8000/notify/my-key.";
+  },
+  render(url, message) {
     const { title, body, level } = message;
     return jsonRequest(url, {
       title: asText(title),
@@ -64,7 +53,7 @@ export const apprise: Format = {
       tag: parametersOf(url).tag,
     });
   },
-};
+});
 
 /** Apprise hands text on as it is to chats that read Markdown and mentions in it. */
 const asText = (text: string): string => withoutMarkdown(text).replaceAll("<", "<\u200b");

@@ -1,21 +1,15 @@
 import { cut } from "../cut";
 import { aroundAddresses, breakUp, linkLines } from "../links";
-import { type Format, jsonRequest, type ServiceAnswer, secondsIn } from "./format";
+import { jsonRequest, type ServiceAnswer, secondsIn, service } from "./format";
 import { splitUrl } from "./url";
 
 const MOST_CHARACTERS = 2000;
 
-export const discord: Format = {
+export const discord = service({
   label: "Discord",
-  sends: "message",
-  presets: [
-    {
-      label: "Discord",
-      description: "A message in a channel.",
-      url_example: "https://discord.com/api/webhooks/…",
-      url_hint: "In the channel's settings: Integrations, Webhooks, Copy Webhook URL.",
-    },
-  ],
+  description: "A message in a channel.",
+  url_example: "https://discord.com/api/webhooks/…",
+  url_hint: "In the channel's settings: Integrations, Webhooks, Copy Webhook URL.",
   // The webhook's id stays, and tells one from another.
   secret: { part: /(?<=\/webhooks\/[^/?#]+\/)[^/?#{]+/g, knownBy: /\/api\/(v\d+\/)?webhooks\/\d+\// },
   limit: { most: MOST_CHARACTERS, unit: "characters" },
@@ -39,14 +33,13 @@ export const discord: Format = {
     },
   },
   waitAfter,
-  render({ url }, content) {
-    const message = content.message();
+  render(url, message) {
     const heading = `**${fit(message.title, 500)}**\n`;
     const ending = linkLines(message, MOST_CHARACTERS, inBrackets);
     const text = heading + fit(message.body, MOST_CHARACTERS - heading.length - ending.length) + ending;
     return jsonRequest(withWait(url), { content: text, allowed_mentions: { parse: [] } });
   },
-};
+});
 
 /** Discord has no plain text. A backslash disarms a markup character, and is not shown. */
 const withBackslashes = (text: string): string => text.replace(/[\\*_~`|[\]<>#]/g, "\\$&");

@@ -1,6 +1,7 @@
 import type { StoredEvent } from "@/lib/events/event";
 import { WORDING } from "@/lib/events/wording";
-import { type Format, type Item, JSON_TYPE, type Preset } from "./format";
+import type { Item } from "../request";
+import type { Format, Preset } from "./format";
 
 /** A broker is not a format: it takes the envelope, or a template. */
 const MQTT_PRESET: Preset = {
@@ -59,14 +60,13 @@ export const envelope: Format = {
   ],
   // Whoever knows a webhook's id in Home Assistant can start its automation.
   secret: { part: /(?<=\/api\/webhook\/)[^/?#{]+(?=[?#]|$)/g, knownBy: /\/api\/webhook\// },
-  render({ url, batch }, { schemaVersion, withinSize }) {
-    const write = schemaVersion === 2 ? version2 : version1;
-    const { text, note } = withinSize((items) =>
-      batch ? `{"events":[${items.map(write).join(",")}]}` : write(items[0]),
-    );
-    return { url, contentType: JSON_TYPE, body: text, note };
-  },
 };
+
+/** The body for a batch of events, or else for the one. */
+export function writeEnvelope(items: [Item, ...Item[]], schemaVersion: number, isBatch: boolean): string {
+  const write = schemaVersion === 2 ? version2 : version1;
+  return isBatch ? `{"events":[${items.map(write).join(",")}]}` : write(items[0]);
+}
 
 // Envelopes are put together as text: parsing `source`, `scope` and `data` would round their large numbers.
 // A name or an id seldom needs escaping, and looking is quicker than `JSON.stringify`.

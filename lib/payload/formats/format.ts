@@ -1,6 +1,6 @@
-// The target form imports every format, so they use no package and nothing of Node's. What needs one comes in `Content`.
-import type { StoredEvent } from "@/lib/events/event";
+// The target form imports every format, so they use no package and nothing of Node's.
 import type { Message } from "../messages/message";
+import type { RenderedRequest } from "../request";
 
 /** Everything that Tierhook knows about one value of a target's `format`. */
 export interface Format {
@@ -24,27 +24,30 @@ export interface Format {
    * How fast the service takes requests, where that is fixed. Targets on one host share the pace, unless `per` gives
    * different values for them. Its value may hold a secret.
    */
-  pace?: { perSecond: number; burst?: number; per?(target: FormatTarget): unknown };
+  pace?: { perSecond: number; burst?: number; per?(target: { url: string; auth?: object }): unknown };
   /** Where the service takes no POST. */
   method?: "PUT";
   /** What the service's answers mean, by a code that is stored in their place. The first that fits counts. */
   failures?: Record<string, ServiceFailure>;
   /** The seconds that the service asks to be left alone, where it has its own way to say so. */
   waitAfter?(answer: ServiceAnswer): number | undefined;
-  /** Why a target cannot be saved with this format, by the field to mend. */
-  problems?(target: FormatTarget): Partial<Record<keyof FormatTarget, string>>;
-  /** Throws `RenderError`. */
-  render(target: FormatTarget, content: Content): RenderedRequest;
+  /** Why a target cannot be saved with this format and URL. */
+  urlProblem?(url: string): string | undefined;
+  /**
+   * The request that carries a message, for a format that `sends` one. Throws `RenderError`.
+   * `sendId` is for a service that drops repeats: the same on each retry of this message, and new on a replay.
+   */
+  render?(url: string, message: Message, sendId: string): RenderedRequest;
 }
 
-/** The fields of a target that a format may read. */
-export interface FormatTarget {
-  url: string;
-  auth?: object;
-  method?: string;
-  template?: string;
-  content_type?: string;
-  batch?: object;
+type Service = Omit<Format, "sends" | "presets"> &
+  Required<Pick<Format, "render">> &
+  Omit<Preset, "template" | "receiver">;
+
+/** A service for people is a format, and that format's one preset. */
+export function service({ label, description, url_example, url_hint, questions, shows, ...rest }: Service): Format {
+  const preset = { label, description, url_example, url_hint, questions, shows };
+  return { ...rest, label, sends: "message", presets: [preset] };
 }
 
 export interface Preset {
@@ -66,7 +69,7 @@ export interface Preset {
 
 export type Answers = Record<string, string>;
 
-export interface Questions {
+interface Questions {
   ask: Record<string, Question>;
   /** The URL and any other fields. It is called while the answers are typed, so any of them may be empty. */
   write(answers: Answers): { url: string } & Record<string, unknown>;
@@ -86,45 +89,6 @@ export interface Question {
   choices?: Record<string, string>;
   /** The path of the field that it goes into, where that is not `url`. That field's errors show here. */
   path?: string;
-}
-
-/** What there is to send, already without whatever the target may not see. */
-export interface Content {
-  /** One, unless the target has `batch`. */
-  items: [Item, ...Item[]];
-  schemaVersion: number;
-  /** The first event, in words. */
-  message(): Message;
-  /** For a service that drops repeats: the same on each retry of this message, and new on a replay. */
-  sendId(): string;
-  /** The text that `write` makes of the items. If it is too large, it is made again without their file lists. */
-  withinSize(write: (items: Content["items"]) => string): { text: string; note?: string };
-  /** Fills in a Liquid template, with values escaped for the content type. */
-  liquid(source: string, contentType: string, event: StoredEvent, delivery: DeliveryFacts): string;
-}
-
-export interface Item {
-  event: StoredEvent;
-  delivery: DeliveryFacts;
-}
-
-export interface DeliveryFacts {
-  target: string;
-  target_key: string;
-  attempt: number;
-  sent_at: string;
-}
-
-export interface RenderedRequest {
-  url: string;
-  contentType: string;
-  body: string;
-  /** The target's `headers` with their Liquid filled in, if they have any. */
-  headers?: Record<string, string>;
-  /** What a mail has besides `body`, which is its plain part. `id` is the left half of its Message-ID. */
-  mail?: { id: string; subject: string; html: string; urgent: boolean };
-  /** For the delivery's history. */
-  note?: string;
 }
 
 /** What a service answered. A format may look at it; nothing of it but the status is ever stored, logged or shown. */

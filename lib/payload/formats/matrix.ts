@@ -1,6 +1,6 @@
 import { cut } from "../cut";
 import { breakUp, linkLines } from "../links";
-import { type Format, jsonRequest, type Questions, type ServiceAnswer, secondsIn } from "./format";
+import { jsonRequest, type ServiceAnswer, secondsIn, service } from "./format";
 import { decoded, encoded, serverUrl, splitUrl } from "./url";
 
 /** An event may have 65,536 bytes with all that servers add. A character here takes three at most. */
@@ -11,42 +11,34 @@ const ROOM_URL = /^(.+)\/_matrix\/client\/(?:v3|r0)\/rooms\/([^/]*)$/;
 const LASTING_TOKEN =
   "The token that Element shows can expire within minutes. For one that lasts, sign the account in with its password at `/_matrix/client/v3/login`, or ask the server's admin.";
 
-const questions: Questions = {
-  ask: {
-    server: {
-      label: "Homeserver",
-      example: "https://matrix.example.com",
-      hint: `In Element: Settings, Help & About. ${LASTING_TOKEN}`,
-    },
-    room: {
-      label: "Room id",
-      example: "!AbCdEf:example.com",
-      hint: "In the room's settings, under Advanced. The account must have joined it. Messages are not encrypted.",
-    },
-  },
-  write: ({ server, room }) => ({ url: `${serverUrl(server)}/_matrix/client/v3/rooms/${encoded(room)}` }),
-  read({ url }) {
-    const [, server, part = ""] = ROOM_URL.exec(url) ?? [];
-    const room = decoded(part);
-    return server && room !== undefined && !/[{?]/.test(url) ? { server, room } : undefined;
-  },
-};
-
 const hasCode = (code: RegExp) => (answer: ServiceAnswer) => code.test(String(answer.json.errcode));
 
-export const matrix: Format = {
+export const matrix = service({
   label: "Matrix",
-  sends: "message",
-  presets: [
-    {
-      label: "Matrix",
-      description: "A message in a room.",
-      url_example: "https://matrix.example.com/_matrix/client/v3/rooms/!room:example.com",
-      url_hint: "The homeserver's address, then `/_matrix/client/v3/rooms/` and the room's id.",
-      questions,
-      shows: { auth: { mode: "bearer" } },
+  description: "A message in a room.",
+  url_example: "https://matrix.example.com/_matrix/client/v3/rooms/!room:example.com",
+  url_hint: "The homeserver's address, then `/_matrix/client/v3/rooms/` and the room's id.",
+  questions: {
+    ask: {
+      server: {
+        label: "Homeserver",
+        example: "https://matrix.example.com",
+        hint: `In Element: Settings, Help & About. ${LASTING_TOKEN}`,
+      },
+      room: {
+        label: "Room id",
+        example: "!AbCdEf:example.com",
+        hint: "In the room's settings, under Advanced. The account must have joined it. Messages are not encrypted.",
+      },
     },
-  ],
+    write: ({ server, room }) => ({ url: `${serverUrl(server)}/_matrix/client/v3/rooms/${encoded(room)}` }),
+    read({ url }) {
+      const [, server, part = ""] = ROOM_URL.exec(url) ?? [];
+      const room = decoded(part);
+      return server && room !== undefined && !/[{?]/.test(url) ? { server, room } : undefined;
+    },
+  },
+  shows: { auth: { mode: "bearer" } },
   method: "PUT",
   limit: { most: MOST_CHARACTERS, unit: "characters" },
   // What Synapse allows each account, unless its admin says otherwise.
@@ -69,24 +61,21 @@ export const matrix: Format = {
     },
   },
   waitAfter: ({ json }) => (secondsIn(json.retry_after_ms) ?? 0) / 1000 || undefined,
-  problems({ url }) {
+  urlProblem(url) {
     const [, server, room = ""] = ROOM_URL.exec(splitUrl(url).base) ?? [];
-    if (server && /^(!|%21|x$)/.test(room)) return {};
-    return {
-      url: "Give the room's id, which starts with !, not a #name. The URL ends in /_matrix/client/v3/rooms/<id>.",
-    };
+    if (server && /^(!|%21|x$)/.test(room)) return undefined;
+    return "Give the room's id, which starts with !, not a #name. The URL ends in /_matrix/client/v3/rooms/<id>.";
   },
-  render({ url }, content) {
+  render(url, message, sendId) {
     const { base, query } = splitUrl(url);
-    const message = content.message();
     const ending = linkLines(message, MOST_CHARACTERS);
     // A server that does not know `m.mentions` still looks for @room in the text.
     const text = breakUp(`${message.title}\n${message.body}`, /(?<!\w)@(?=\w)/g);
-    return jsonRequest(`${base}/send/m.room.message/${content.sendId()}${query}`, {
+    return jsonRequest(`${base}/send/m.room.message/${sendId}${query}`, {
       // A notice makes no sound.
       msgtype: message.level === "quiet" ? "m.notice" : "m.text",
       body: cut(text, MOST_CHARACTERS - ending.length) + ending,
       "m.mentions": {},
     });
   },
-};
+});

@@ -1,6 +1,6 @@
 import { cut } from "../cut";
-import { RenderError } from "../render-error";
-import { type Format, jsonRequest } from "./format";
+import { RenderError } from "../request";
+import { jsonRequest, service } from "./format";
 import { splitUrl } from "./url";
 
 /** ntfy makes an attachment of a longer message. */
@@ -20,17 +20,11 @@ const LEVELS = {
 const URL_HELP =
   "For ntfy, use the topic's URL, such as https://ntfy.sh/my-topic. A topic has up to 64 letters, digits, - and _.";
 
-export const ntfy: Format = {
+export const ntfy = service({
   label: "ntfy",
-  sends: "message",
-  presets: [
-    {
-      label: "ntfy",
-      description: "A push notification on your phone.",
-      url_example: "https://ntfy.sh/my-topic",
-      url_hint: "The topic's URL. For a protected topic, add an access token as bearer authentication.",
-    },
-  ],
+  description: "A push notification on your phone.",
+  url_example: "https://ntfy.sh/my-topic",
+  url_hint: "The topic's URL. For a protected topic, add an access token as bearer authentication.",
   limit: { most: MOST_BYTES, unit: "bytes" },
   // It takes 60 at once, and bans an address that keeps going. Tests of a target need a few of those.
   pace: { perSecond: 0.2, burst: 55 },
@@ -46,12 +40,11 @@ export const ntfy: Format = {
       next_step: "They go when it is renewed. Send fewer events, or use a paid plan or your own server.",
     },
   },
-  problems: ({ url }) => (addressOf(url) ? {} : { url: URL_HELP }),
-  render({ url }, content) {
+  urlProblem: (url) => (addressOf(url) ? undefined : URL_HELP),
+  render(url, { title, body, level, link, acknowledge }) {
     const address = addressOf(url);
     // An empty URL stands for a variable that is not set, which the sender reports and retries.
     if (!address && url) throw new RenderError("format_url", URL_HELP);
-    const { title, body, level, link, acknowledge } = content.message();
     const request = {
       topic: address?.topic,
       // ntfy reads the title as a mail header, and would decode =?…?= into any text at all.
@@ -65,7 +58,7 @@ export const ntfy: Format = {
     const room = Math.min(MOST_BYTES, MOST_IN_REQUEST - 2 - bytesInJson(request));
     return jsonRequest(address?.root ?? url, { ...request, message: cut(body, room, { measure: bytesInJson }) });
   },
-};
+});
 
 /** The server's root and the topic, from a topic's URL. The server may be under a path. */
 function addressOf(url: string): { root: string; topic: string } | undefined {

@@ -1,6 +1,6 @@
 import { cut } from "../cut";
 import { linkLines } from "../links";
-import { type Format, jsonRequest, type Questions, secondsIn } from "./format";
+import { jsonRequest, secondsIn, service } from "./format";
 import { parametersOf, splitUrl, withParameters } from "./url";
 
 const MOST_CHARACTERS = 1024;
@@ -17,37 +17,29 @@ const EMERGENCY = { retry: 60, expire: 3600 };
 /** Pushover bans an address that repeats what it has refused. */
 const FINAL = { retry: false, sparesBreaker: true } as const;
 
-const questions: Questions = {
-  ask: {
-    user: {
-      label: "User key",
-      secret: true,
-      hint: "At the top of your page on pushover.net. A group's key works too.",
-    },
-    token: { label: "API token", secret: true, hint: "Create an application on the same page, and copy its token." },
-    device: { label: "Devices", optional: true, hint: "Names, with commas. Without any, all of them." },
-  },
-  write: ({ token, user, device }) => ({ url: withParameters(ENDPOINT, { token, user, device }) }),
-  read({ url }) {
-    const { token = "", user = "", device = "", ...others } = parametersOf(url);
-    const isPlain = splitUrl(url).base === ENDPOINT && !url.includes("{") && !Object.keys(others)[0];
-    return isPlain ? { token, user, device } : undefined;
-  },
-};
-
-export const pushover: Format = {
+export const pushover = service({
   label: "Pushover",
-  sends: "message",
-  presets: [
-    {
-      label: "Pushover",
-      description: "A push notification on your phone.",
-      url_example: `${ENDPOINT}?token=…&user=…`,
-      url_hint:
-        "With your application's `token` and your `user` key. `device` and `sound` work too, and `priority` for bad news.",
-      questions,
+  description: "A push notification on your phone.",
+  url_example: `${ENDPOINT}?token=…&user=…`,
+  url_hint:
+    "With your application's `token` and your `user` key. `device` and `sound` work too, and `priority` for bad news.",
+  questions: {
+    ask: {
+      user: {
+        label: "User key",
+        secret: true,
+        hint: "At the top of your page on pushover.net. A group's key works too.",
+      },
+      token: { label: "API token", secret: true, hint: "Create an application on the same page, and copy its token." },
+      device: { label: "Devices", optional: true, hint: "Names, with commas. Without any, all of them." },
     },
-  ],
+    write: ({ token, user, device }) => ({ url: withParameters(ENDPOINT, { token, user, device }) }),
+    read({ url }) {
+      const { token = "", user = "", device = "", ...others } = parametersOf(url);
+      const isPlain = splitUrl(url).base === ENDPOINT && !url.includes("{") && !Object.keys(others)[0];
+      return isPlain ? { token, user, device } : undefined;
+    },
+  },
   secret: { part: /(?<=[?&]user=)[^&#{]+/g, knownBy: /\/1\/messages\.json\?/ },
   limit: { most: MOST_CHARACTERS, unit: "characters" },
   pace: { perSecond: 1 },
@@ -88,12 +80,11 @@ export const pushover: Format = {
     // The least that Pushover asks for after an error of its own.
     return Math.max(5, secondsIn(headers["retry-after"]) ?? 0);
   },
-  problems({ url }) {
+  urlProblem(url) {
     const { token, user } = parametersOf(url);
-    return token && user ? {} : { url: `Give the API token and the user key: ${ENDPOINT}?token=…&user=….` };
+    return token && user ? undefined : `Give the API token and the user key: ${ENDPOINT}?token=…&user=….`;
   },
-  render({ url }, content) {
-    const { title, body, level, link, acknowledge } = content.message();
+  render(url, { title, body, level, link, acknowledge }) {
     const { priority: asked, ...parameters } = parametersOf(url);
     const priority = priorityOf(level, Number.parseInt(asked ?? "", 10));
     // Pushover has a place for one address. The other goes into the text.
@@ -111,7 +102,7 @@ export const pushover: Format = {
       ...(placed && placed === acknowledge && { url_title: "Acknowledge" }),
     });
   },
-};
+});
 
 /** The URL's priority is that of bad news. It can only lower that of other news, so "Resolved" is never an emergency. */
 function priorityOf(level: keyof typeof PRIORITIES, asked: number): number {

@@ -1,23 +1,17 @@
 import { cut } from "../cut";
 import { addressesIn, aroundAddresses, encodeMarks, withoutMarkdown } from "../links";
-import { type Format, jsonRequest } from "./format";
+import { jsonRequest, service } from "./format";
 
 const MOST_IN_HEADER = 150;
 const MOST_CHARACTERS = 3000;
 const MOST_ADDRESSES = 5;
 
-export const slack: Format = {
+export const slack = service({
   label: "Slack",
-  sends: "message",
-  presets: [
-    {
-      label: "Slack",
-      description: "A message in a channel.",
-      url_example: "https://hooks.slack.com/services/…",
-      url_hint:
-        "The URL under Incoming Webhooks in your Slack app's settings. Those of Mattermost and Rocket.Chat work too.",
-    },
-  ],
+  description: "A message in a channel.",
+  url_example: "https://hooks.slack.com/services/…",
+  url_hint:
+    "The URL under Incoming Webhooks in your Slack app's settings. Those of Mattermost and Rocket.Chat work too.",
   // All after the path's first segment, or a path that has only one. Mattermost and Rocket.Chat have a long key under /hooks/.
   secret: {
     part: /(?<=^\w+:\/\/[^/?#]+\/[^/?#]+\/)[^?#{]+|(?<=^\w+:\/\/[^/?#]+\/)[^/?#{]+(?=\/?(?:[?#]|$))/g,
@@ -42,8 +36,7 @@ export const slack: Format = {
       next_step: "Ask the workspace's admin, or make a webhook for another channel.",
     },
   },
-  render({ url }, content) {
-    const { title, body, link, acknowledge } = content.message();
+  render(url, { title, body, link, acknowledge }) {
     const ending = [link && anchorOf(link), acknowledge && anchorOf(acknowledge, "Acknowledge")];
     // Slack makes no link in a block of plain text, so the text's addresses follow it.
     const quoted = [...new Set(addressesIn(`${title}\n${body}`))].filter((one) => one !== link && URL.canParse(one));
@@ -58,7 +51,7 @@ export const slack: Format = {
     const text = cut(`${title}\n${body}`, MOST_CHARACTERS - lastLines.length, { escape: asMarkdown }) + lastLines;
     return jsonRequest(url, { text, mrkdwn: false, blocks, ...(anchors.length > 0 && { unfurl_links: false }) });
   },
-};
+});
 
 const withEntities = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");

@@ -1,53 +1,49 @@
 import { cut } from "../cut";
 import { breakUp, linkLines } from "../links";
-import { type Format, jsonRequest, type Questions, type ServiceAnswer, secondsIn } from "./format";
+import { jsonRequest, type ServiceAnswer, secondsIn, service } from "./format";
 import { encoded, parametersOf, splitUrl, withParameters } from "./url";
 
 const MOST_CHARACTERS = 4096;
 const URL_EXAMPLE = "https://api.telegram.org/bot123456:TOKEN/sendMessage?chat_id=12345";
 
-const questions: Questions = {
-  ask: {
-    token: { label: "Bot token", secret: true, hint: "Send `/newbot` to @BotFather in Telegram. It answers with one." },
-    chat: {
-      label: "Chat",
-      example: "12345678",
-      hint: "Its id, or a channel's @name. Write to your bot, then find the id at `api.telegram.org/bot<token>/getUpdates`.",
-    },
-    topic: {
-      label: "Topic",
-      optional: true,
-      hint: "In a group with topics: the number at the end of the topic's link.",
-    },
-  },
-  write: ({ token, chat, topic }) => ({
-    url: withParameters(`https://api.telegram.org/bot${encoded(token).replace(/^bot(?=\d)/, "")}/sendMessage`, {
-      chat_id: chat,
-      message_thread_id: topic,
-    }),
-  }),
-  read({ url }) {
-    const token = /^https:\/\/api\.telegram\.org\/bot([\w:*-]*)\/sendMessage$/.exec(splitUrl(url).base)?.[1];
-    const { chat_id: chat = "", message_thread_id: topic = "", ...others } = parametersOf(url);
-    return token === undefined || url.includes("{") || Object.keys(others)[0] ? undefined : { token, chat, topic };
-  },
-};
-
 const parametersIn = ({ json }: ServiceAnswer): Record<string, unknown> => Object(json.parameters);
 const says = (words: RegExp) => (answer: ServiceAnswer) => words.test(String(answer.json.description));
 
-export const telegram: Format = {
+export const telegram = service({
   label: "Telegram",
-  sends: "message",
-  presets: [
-    {
-      label: "Telegram",
-      description: "A message from your bot, to you, a group or a channel.",
-      url_example: URL_EXAMPLE,
-      url_hint: "The Bot API's `sendMessage`, with the bot's token and `chat_id`.",
-      questions,
+  description: "A message from your bot, to you, a group or a channel.",
+  url_example: URL_EXAMPLE,
+  url_hint: "The Bot API's `sendMessage`, with the bot's token and `chat_id`.",
+  questions: {
+    ask: {
+      token: {
+        label: "Bot token",
+        secret: true,
+        hint: "Send `/newbot` to @BotFather in Telegram. It answers with one.",
+      },
+      chat: {
+        label: "Chat",
+        example: "12345678",
+        hint: "Its id, or a channel's @name. Write to your bot, then find the id at `api.telegram.org/bot<token>/getUpdates`.",
+      },
+      topic: {
+        label: "Topic",
+        optional: true,
+        hint: "In a group with topics: the number at the end of the topic's link.",
+      },
     },
-  ],
+    write: ({ token, chat, topic }) => ({
+      url: withParameters(`https://api.telegram.org/bot${encoded(token).replace(/^bot(?=\d)/, "")}/sendMessage`, {
+        chat_id: chat,
+        message_thread_id: topic,
+      }),
+    }),
+    read({ url }) {
+      const token = /^https:\/\/api\.telegram\.org\/bot([\w:*-]*)\/sendMessage$/.exec(splitUrl(url).base)?.[1];
+      const { chat_id: chat = "", message_thread_id: topic = "", ...others } = parametersOf(url);
+      return token === undefined || url.includes("{") || Object.keys(others)[0] ? undefined : { token, chat, topic };
+    },
+  },
   secret: { part: /(?<=[^/]\/bot)[^/?#{]+(?=\/\w+\/?(?:[?#]|$))/g, knownBy: /\/bot(\d+:[\w-]+|\*+)\// },
   limit: { most: MOST_CHARACTERS, unit: "characters" },
   // A bot may send 20 a minute to each group, and one a second to any chat.
@@ -80,15 +76,14 @@ export const telegram: Format = {
     },
   },
   waitAfter: (answer) => secondsIn(parametersIn(answer).retry_after),
-  problems({ url }) {
+  urlProblem(url) {
     if (!/\/bot(\d+:[\w-]+|x|\*+)\/sendMessage$/.test(splitUrl(url).base)) {
-      return { url: `A bot's token is a number, a colon and letters. The whole URL is like ${URL_EXAMPLE}.` };
+      return `A bot's token is a number, a colon and letters. The whole URL is like ${URL_EXAMPLE}.`;
     }
     const isChat = /^(-?\d+|@\w+|x)$/.test(parametersOf(url).chat_id ?? "");
-    return isChat ? {} : { url: "Give the chat, or chat_id: a number, perhaps with a minus, or a channel's @name." };
+    return isChat ? undefined : "Give the chat, or chat_id: a number, perhaps with a minus, or a channel's @name.";
   },
-  render({ url }, content) {
-    const message = content.message();
+  render(url, message) {
     const { title, body, level } = message;
     const heading = inert(title);
     const ending = linkLines(message, MOST_CHARACTERS);
@@ -102,7 +97,7 @@ export const telegram: Format = {
       link_preview_options: { is_disabled: true },
     });
   },
-};
+});
 
 /** Even in plain text, Telegram finds mentions, tags and commands. */
 const inert = (text: string): string => breakUp(text, /(?<![\p{L}\p{N}_])[@#/](?=[\p{L}\p{N}_])/gu);

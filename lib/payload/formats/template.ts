@@ -1,4 +1,4 @@
-import { type Format, JSON_TYPE } from "./format";
+import type { Format } from "./format";
 
 const STARTER = `{
   "title": "{{ message.title }}",
@@ -19,10 +19,4 @@ export const template: Format = {
       template: STARTER,
     },
   ],
-  problems: (target) => (target.template === undefined ? { template: 'The format "template" needs a template.' } : {}),
-  render({ url, template: source = "", content_type: contentType = JSON_TYPE }, content) {
-    const [{ event, delivery }] = content.items;
-    const { text: data, note } = content.withinSize(([item]) => item.event.data);
-    return { url, contentType, body: content.liquid(source, contentType, { ...event, data }, delivery), note };
-  },
 };

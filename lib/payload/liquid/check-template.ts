@@ -2,7 +2,7 @@ import { closest } from "fastest-levenshtein";
 import { type Template, TypeGuards, toValueSync, Value } from "liquidjs";
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
 import { exampleEvent } from "@/lib/events/catalogue/example-event";
-import type { RenderError } from "../render-error";
+import type { RenderError } from "../request";
 import { liquid, remembered } from "./engine";
 import { asRenderError, parseTemplate, renderTemplate, TEMPLATE_VARIABLES } from "./template";
 
@@ -61,7 +61,7 @@ function failedTrial(source: string, contentType: string): string | undefined {
   let problem: string | undefined;
   for (const entry of CATALOGUE) {
     try {
-      renderTemplate(source, contentType, exampleEvent(entry), delivery);
+      renderTemplate(source, contentType, { event: exampleEvent(entry), delivery });
       return undefined;
     } catch (error) {
       const { code, message } = error as RenderError;

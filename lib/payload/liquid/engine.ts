@@ -9,8 +9,11 @@ import {
   type TopLevelToken,
   Value,
 } from "liquidjs";
+import type { StoredEvent } from "@/lib/events/event";
+import { levelOf } from "@/lib/events/level";
+import { WORDING } from "@/lib/events/wording";
 import { Escaped, Printed } from "./escaping";
-import { JsonText, sizeIfWide, writeJson, writeText } from "./values";
+import { defineLazily, JsonText, readObject, sizeIfWide, writeJson, writeText } from "./values";
 
 const chargeTo = (context: Context) => (length: number) => context.memoryLimit.use(length);
 
@@ -55,10 +58,25 @@ export const liquid = new Liquid({
   renderLimit: 500,
   memoryLimit: 5_000_000,
   outputEscape(this: { context: Context }, value: unknown) {
-    // Only BodyWriter knows where the value lands, so it does the escaping.
+    // Only EscapingWriter knows where the value lands, so it does the escaping.
     return print(value, this.context) as unknown as string;
   },
 });
+
+/** The names of both envelope versions, so that neither has to be looked up. */
+export const EVENT_VARIABLES = [
+  ...["event", "event_id", "occurred_at", "correlation_id", "source", "scope", "data"],
+  ...["type", "id", "timestamp"],
+  ...WORDING,
+];
+
+export function eventVariables(event: StoredEvent): Record<string, unknown> {
+  const { type, event_id, occurred_at, correlation_id } = event;
+  const variables = { event: type, event_id, occurred_at, correlation_id, type, id: event_id, timestamp: occurred_at };
+  for (const part of ["source", "scope", "data"] as const) defineLazily(variables, part, () => readObject(event[part]));
+  for (const name of WORDING) defineLazily(variables, name, () => (name === "level" ? levelOf(event) : event[name]));
+  return variables;
+}
 
 /** What conditions and templates are run in. */
 export class EventContext extends Context {

@@ -2,8 +2,8 @@
 // wrong would then pass or block every event in silence, so its grammar is checked here.
 import { closest } from "fastest-levenshtein";
 import { Expression, type Token, Tokenizer, TypeGuards } from "liquidjs";
+import { EVENT_VARIABLES } from "./engine";
 import { readNumber } from "./values";
-import { EVENT_VARIABLES } from "./variables";
 
 const MAX_LENGTH = 2000;
 const QUOTED = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/.source;
@@ -34,59 +34,47 @@ export function parseCondition(source: string): Clause[] {
   const tokens = [...tokenizer.readExpressionTokens()];
   const rest = source.slice(tokens.at(-1)?.end ?? 0).trim();
   if (rest) throw new Error(`Cannot read "${rest}". Compare with == != > < >= <= or contains; join with and, or.`);
-  checkOrder(tokens);
+  const clauses = clausesOf(tokens);
   for (const token of tokens) checkValue(token);
+  // Liquid would round these.
   for (const token of tokens.filter(TypeGuards.isNumberToken)) {
-    Object.assign(token, {
-      content: /^-?\d{16,}$/.test(token.getText()) ? readNumber(token.getText()) : token.content,
-    });
+    if (/^-?\d{16,}$/.test(token.getText())) Object.assign(token, { content: readNumber(token.getText()) });
   }
-  return clausesOf(tokens);
+  return clauses;
 }
 
+/** A condition is clauses joined by `and` or `or`. */
 function clausesOf(tokens: Token[]): Clause[] {
-  const end = tokens.findIndex((token) => TypeGuards.isOperatorToken(token) && /^(and|or)$/.test(token.operator));
-  const own = end < 0 ? tokens : tokens.slice(0, end);
-  const readings = own
+  const start = operatorIn(tokens[0]) === "not" ? 1 : 0;
+  const left = valueIn(tokens[start]);
+  const operator = operatorIn(tokens[start + 1]);
+  const compares = !["", "not", "and", "or"].includes(operator);
+  const values = compares ? [left, valueIn(tokens[start + 2])] : [left];
+  const end = start + (compares ? 3 : 1);
+  const joiner = tokens[end]?.getText();
+  if (joiner && !/^(and|or)$/.test(operatorIn(tokens[end])))
+    throw new Error(`Expected "and" or "or" before "${joiner}".`);
+  if (!compares && !TypeGuards.isPropertyAccessToken(left) && !/^(true|false)$/.test(left.getText())) {
+    throw new Error(`${left.getText()} alone says nothing about the event. Compare it with something.`);
+  }
+
+  const readings = values
     .filter(TypeGuards.isPropertyAccessToken)
     .map((token) => ({ path: token.getText(), value: new Expression([token]) }));
-  const [path, text] = [readings[0]?.path, own.find(TypeGuards.isQuotedToken)?.content];
-  const operator = own.findLast(TypeGuards.isOperatorToken)?.operator;
-  const comparison = path && operator && text !== undefined ? { path, operator, text } : undefined;
-  const clause = { test: new Expression(own), readings, comparison, joiner: tokens[end]?.getText() };
-  return end < 0 ? [clause] : [clause, ...clausesOf(tokens.slice(end + 1))];
+  const [path, text] = [readings[0]?.path, values.find(TypeGuards.isQuotedToken)?.content];
+  const comparison = path && text !== undefined ? { path, operator, text } : undefined;
+  const clause = { test: new Expression(tokens.slice(0, end)), readings, comparison, joiner };
+  return joiner ? [clause, ...clausesOf(tokens.slice(end + 1))] : [clause];
 }
 
-/** A condition is clauses joined by `and` or `or`. A clause is `[not] value [comparison value]`. */
-function checkOrder(tokens: Token[]): void {
-  let at = 0;
-  const operator = (): string | undefined => {
-    const token = tokens[at];
-    return token && TypeGuards.isOperatorToken(token) ? token.operator : undefined;
-  };
-  const value = (): Token => {
-    const token = tokens[at];
-    if (!token || operator())
-      throw new Error(`A value is missing ${token ? `before "${token.getText()}"` : "at the end"}.`);
-    at++;
-    return token;
-  };
-  const joins = (): boolean => operator() === "and" || operator() === "or";
+/** Empty for any other token. */
+function operatorIn(token: Token | undefined): string {
+  return token && TypeGuards.isOperatorToken(token) ? token.operator : "";
+}
 
-  for (; ; at++) {
-    if (operator() === "not") at++;
-    const left = value();
-    const compares = operator() !== undefined && operator() !== "not" && !joins();
-    if (compares) {
-      at++;
-      value();
-    }
-    if (at < tokens.length && !joins()) throw new Error(`Expected "and" or "or" before "${tokens[at]?.getText()}".`);
-    if (!compares && !TypeGuards.isPropertyAccessToken(left) && !/^(true|false)$/.test(left.getText())) {
-      throw new Error(`${left.getText()} alone says nothing about the event. Compare it with something.`);
-    }
-    if (at === tokens.length) return;
-  }
+function valueIn(token: Token | undefined): Token {
+  if (token && !operatorIn(token)) return token;
+  throw new Error(`A value is missing ${token ? `before "${token.getText()}"` : "at the end"}.`);
 }
 
 function checkValue(token: Token): void {

@@ -1,40 +1,32 @@
 import { visit } from "jsonc-parser";
-import { type Context, type Emitter, LiquidError } from "liquidjs";
+import { type Context, LiquidError } from "liquidjs";
 import { jsonMistake } from "@/lib/base/json-mistake";
-import type { StoredEvent } from "@/lib/events/event";
-import { isOversized } from "../body-size";
-import type { DeliveryFacts } from "../formats/format";
-import { type LabelledEvent, messageFor } from "../messages/message";
-import { RenderError } from "../render-error";
-import { EventContext, liquid, remembered } from "./engine";
-import { BodyWriter, syntaxOf, tooLarge } from "./escaping";
+import { messageFor } from "../messages/message";
+import { type Item, RenderError } from "../request";
+import { EVENT_VARIABLES, EventContext, eventVariables, liquid, remembered } from "./engine";
+import { EscapingWriter, isOversized, type Place, syntaxOf, tooLarge } from "./escaping";
 import { defineLazily } from "./values";
-import { EVENT_VARIABLES, eventVariables } from "./variables";
 
 export const TEMPLATE_VARIABLES = [...EVENT_VARIABLES, "delivery", "summary"];
 
 export const parseTemplate = remembered((source) => liquid.parse(source));
 
-export function renderTemplate(
-  source: string,
-  contentType: string,
-  event: StoredEvent,
-  delivery: DeliveryFacts,
-): string {
+export function renderTemplate(source: string, contentType: string, item: Item): string {
   const syntax = syntaxOf(contentType);
   if (!syntax) throw new RenderError("template_failed", "Values cannot be escaped for this content type.");
-  const body = runTemplate(source, new BodyWriter(syntax), event, delivery);
+  const body = runTemplate(source, syntax, item);
   if (isOversized(body)) throw tooLarge();
   if (syntax === "json") requireJson(body);
   return body;
 }
 
 /** A request's body, URL and headers share one limit of time, in milliseconds. */
-const spentOn = new WeakMap<DeliveryFacts, number>();
+const spentOn = new WeakMap<Item["delivery"], number>();
 
-/** Fills in Liquid. The writer escapes each value. Throws `RenderError`. */
-export function runTemplate(source: string, writer: Emitter, event: StoredEvent, delivery: DeliveryFacts): string {
-  const variables = Object.assign(eventVariables(event), { delivery, summary: (event as LabelledEvent).summary });
+/** Fills in Liquid, with each value escaped for the place. Throws `RenderError`. */
+export function runTemplate(source: string, place: Place, { event, delivery }: Item): string {
+  const writer = new EscapingWriter(place);
+  const variables = Object.assign(eventVariables(event), { delivery, summary: event.summary });
   // In a template, `message` is the whole message for a person. What the producer wrote is its `text`.
   defineLazily(variables, "message", () => ({ ...messageFor(event), ...(event.message && { text: event.message }) }));
   const spentMs = spentOn.get(delivery) ?? 0;

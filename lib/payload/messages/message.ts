@@ -96,13 +96,9 @@ export function partsOf(event: LabelledEvent): { title: string; text: string; or
   const message = paragraphs(event.message, 4000);
   // A producer's title takes the place of one that said what kind of event this is, and where.
   const origin = title ? [!written && text(event.type), pair] : [];
+  const usualTitle = written?.title ?? [event.isStripped && HOW_BAD[levelOf(event)], `${text(event.type)}${inPair}`];
   return {
-    title: title
-      ? cut(title, 250)
-      : cut(
-          joined(written?.title ?? [event.isStripped && HOW_BAD[levelOf(event)], `${text(event.type)}${inPair}`], ": "),
-          200,
-        ),
+    title: title ? cut(title, 250) : cut(joined(usualTitle, ": "), 200),
     text: joined(message ? [message] : ((written ?? members)?.lines ?? []), "\n"),
     origin: joined([...origin, account], " · "),
   };

@@ -3,7 +3,7 @@ import { formatCount, plural } from "@/lib/base/counts";
 import { EVENT_LEVELS, type EventLevel } from "@/lib/events/wording";
 import { cut } from "../cut";
 import type { Framing, Summary } from "./message";
-import { joined, localTime } from "./words";
+import { joined, localTime, phrase } from "./words";
 
 /** One topic, in the words that its target may see. */
 export interface Entry {
@@ -63,12 +63,10 @@ export function summarize(
 
 /** The event's own text follows the `head`. */
 function aboutOne(entry: Entry, { time_zone }: SummaryOptions): Framing {
-  const { says, level, count, times, isMore, remindsSince, untold, endedBy } = entry;
+  const { says, level, times, remindsSince, untold, endedBy } = entry;
   const [from, to] = times.map((time) => localTime(time, time_zone));
-  const repeated = says !== "over" && (count > 1 || (isMore && count > 0));
-  const title = repeated
-    ? `${isMore ? `${formatCount(count)} more` : plural(count, "time")}: ${entry.title}`
-    : nameOf(entry);
+  const repeated = says !== "over" && repeatsOf(entry);
+  const title = repeated ? `${repeated}: ${entry.title}` : nameOf(entry);
   const head = joined(
     [
       remindsSince !== undefined && `Still open, since ${localTime(remindsSince, time_zone)}.`,
@@ -81,6 +79,11 @@ function aboutOne(entry: Entry, { time_zone }: SummaryOptions): Framing {
     "\n",
   );
   return { level, ...(title !== entry.title && { title: cut(title, 250) }), ...(head && { head }) };
+}
+
+/** Such as "3 times" or "2 more", unless it is the first and only one. */
+function repeatsOf({ count, isMore }: Entry): string | false {
+  return isMore ? count > 0 && `${formatCount(count)} more` : count > 1 && plural(count, "time");
 }
 
 /** A title that is true by itself. */
@@ -115,11 +118,12 @@ function aboutMany(entries: Entry[], { limit = 20_000, isLast }: SummaryOptions)
     }
     return lines;
   };
-  const times = ({ count, isMore }: Entry): string | false =>
-    (count > 1 || (isMore && count > 0)) && `(${isMore ? `${formatCount(count)} more` : plural(count, "time")})`;
 
   const openLines = fit(open, (one) =>
-    joined([joined([`• ${short(one.title)}`, times(one)], " "), one.line && `  ${short(one.line)}`], "\n"),
+    joined(
+      [joined([`• ${short(one.title)}`, phrase`(${repeatsOf(one)})`], " "), one.line && `  ${short(one.line)}`],
+      "\n",
+    ),
   );
   const overLines = fit(over, (one) =>
     joined([`• ${short(nameOf(one))}`, one.untold && `(before: ${short(one.untold.title)})`, openNote(one)], " "),

@@ -78,23 +78,19 @@ type Fault = OutboundCode | "stale";
 /** One request and its answer, through undici's raw handler methods, which cost the least. */
 class Exchange implements Dispatcher.DispatchHandler {
   readonly #timer: NodeJS.Timeout;
-  #resolve?: (result: HttpAnswer | Fault) => void;
-  readonly #connections: Connections;
   readonly #connection: Connection;
-  readonly #keep?: boolean;
   #stage: "connecting" | "sent" | "answering" = "connecting";
   #answer?: HttpAnswer;
   #bodyBytes = 0;
 
   constructor(
-    connections: Connections,
-    { route, method, headers, body, deadline, keep }: Post,
-    resolve: (result: HttpAnswer | Fault) => void,
+    private readonly connections: Connections,
+    private readonly request: Post,
+    /** Undefined once it has been called. */
+    private resolve?: (result: HttpAnswer | Fault) => void,
   ) {
-    this.#connections = connections;
+    const { route, method, headers, body, deadline } = request;
     this.#connection = connections.take(route);
-    this.#keep = keep;
-    this.#resolve = resolve;
     this.#timer = startDeadline(deadline - performance.now(), () => this.#expire());
     // `blocking` is for pipelining, and has undici look at its queue once more.
     this.#connection.client.dispatch({ method, path: route.destination.path, headers, body, blocking: false }, this);
@@ -116,8 +112,8 @@ class Exchange implements Dispatcher.DispatchHandler {
 
   onHeaders(status: number, raw: Buffer[]): boolean {
     if (status < 200) return true;
-    const named = this.#keep || status >= 300 ? byName(raw) : undefined;
-    const kept = this.#keep && named ? { headers: named, body: [] } : undefined;
+    const named = this.request.keep || status >= 300 ? byName(raw) : undefined;
+    const kept = this.request.keep && named ? { headers: named, body: [] } : undefined;
     this.#answer = { status, retryAfter: named?.["retry-after"], kept };
     return true;
   }
@@ -143,13 +139,13 @@ class Exchange implements Dispatcher.DispatchHandler {
   }
 
   #end(fault?: Fault): void {
-    const resolve = this.#resolve;
+    const resolve = this.resolve;
     if (!resolve) return;
-    this.#resolve = undefined;
+    this.resolve = undefined;
     clearTimeout(this.#timer);
     const status = this.#stage !== "connecting" && this.#connection.statusLine.status;
-    if (fault) this.#connections.end(this.#connection);
-    else this.#connections.giveBack(this.#connection);
+    if (fault) this.connections.end(this.#connection);
+    else this.connections.giveBack(this.#connection);
     resolve(this.#answer ?? (status ? { status } : (fault ?? "invalid_response")));
   }
 }

@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { payloadProblems } from "@/lib/payload/check-target";
-import { conditionHolds } from "@/lib/payload/condition";
-import { outlookOf } from "@/lib/payload/outlook";
+import { conditionHolds, outlookOf } from "@/lib/payload/condition";
 import { DELETION, SEEDED, stored, target } from "./support";
 
 const data = `{"errors":2,"zero":0,"off":false,"none":null,"speed":1.0,"big":9007199254740993,"erors":1,

@@ -14,8 +14,7 @@ const textOf = (format, { body }) => {
   const { message, content, text, body: matrix } = JSON.parse(body);
   return message ?? content ?? text ?? matrix;
 };
-const renderMessage = (format, message) =>
-  FORMATS[format].render(target(fieldsOf(format)), { message: () => message, sendId: () => "id" });
+const renderMessage = (format, message) => FORMATS[format].render(target(fieldsOf(format)).url, message, "id");
 
 test.each([
   [`See ${RUNBOOK}, or (${SILENCE}).`, [RUNBOOK, SILENCE]],

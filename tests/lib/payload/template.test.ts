@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { payloadProblems } from "@/lib/payload/check-target";
-import { PRESETS } from "@/lib/payload/presets";
+import { PRESETS } from "@/lib/payload/formats";
 import { DELETION, render, SEEDED, stored, target } from "./support";
 
 const fill = (template, data, content_type?) =>
