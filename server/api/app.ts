@@ -58,7 +58,7 @@ async function answer(ctx: Context, route: Route, { req, env }: HonoContext<Env>
     headers: req.raw.headers,
     responseHeaders,
   });
-  const init = { status: route.status ?? 200, headers: responseHeaders };
+  const init = { status: route.status, headers: responseHeaders };
   if (route.status === 204) return new Response(null, init);
   responseHeaders.set("content-type", route.resultType ?? "application/json");
   return new Response(route.resultType ? (result as string) : JSON.stringify(result), init);

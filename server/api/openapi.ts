@@ -9,14 +9,14 @@ import {
 } from "zod-openapi";
 import { VERSION } from "@/lib/base/version";
 import { problemSchema } from "./problem";
-import type { Route } from "./route";
+import type { Route, TaggedRoute } from "./route";
 
 const IF_MATCH = z.object({
   "If-Match": z.string().optional().describe("The `ETag` that was read. If someone saved since, the answer is 412."),
 });
 
 /** OpenAPI 3.1, from the schemas that the routes validate with. */
-export function openApiDocument(routes: Route[]): Record<string, unknown> {
+export function openApiDocument(routes: TaggedRoute[]): Record<string, unknown> {
   const paths: ZodOpenApiPathsObject = {};
   for (const route of routes)
     paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: operation(route) };
@@ -52,7 +52,7 @@ const describeFlag: ZodOpenApiOverride = ({ zodSchema, jsonSchema }) => {
   if (zodSchema instanceof z.ZodCodec && zodSchema.out instanceof z.ZodBoolean) jsonSchema.type = "boolean";
 };
 
-function operation(route: Route): ZodOpenApiOperationObject {
+function operation(route: TaggedRoute): ZodOpenApiOperationObject {
   const { status = 200, body, bodyType = "application/json", resultType = "application/json" } = route;
   return {
     operationId: operationId(route),
@@ -62,15 +62,15 @@ function operation(route: Route): ZodOpenApiOperationObject {
     "x-role": route.role,
     security: route.role === "open" ? [] : [{ token: [] }],
     requestParams: {
-      ...(route.params && { path: route.params as z.ZodObject }),
-      ...(route.takesIfMatch && { header: IF_MATCH }),
-      ...(route.query && { query: route.query as z.ZodObject }),
+      path: route.params as z.ZodObject,
+      header: route.takesIfMatch && IF_MATCH,
+      query: route.query as z.ZodObject | undefined,
     },
     requestBody: body && { required: !body.safeParse(undefined).success, content: { [bodyType]: { schema: body } } },
     responses: {
       [status]: {
         description: STATUS_CODES[status] ?? "",
-        content: status === 204 ? undefined : { [resultType]: { schema: route.result ?? z.string() } },
+        content: status === 204 ? undefined : { [resultType]: { schema: route.result } },
       },
       default: { $ref: "#/components/responses/Problem" },
     },

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import type { Context } from "@/lib/base/context";
 import type { Actor, Role } from "@/lib/base/roles";
 
@@ -16,10 +16,11 @@ export interface Call<Who, Params, Query, Body> {
 
 export type HttpMethod = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
+/** What a route's path has in braces. */
+export type ParamNames<Name> = Name extends `${string}{${infer Param}}${infer Rest}` ? Param | ParamNames<Rest> : never;
+
 /** One REST operation. The server validates with it; the OpenAPI document and the clients' types are made from it. */
-export interface Route<
-  Method extends HttpMethod = HttpMethod,
-  Path extends string = string,
+interface Operation<
   Access extends Role | "open" = Role | "open",
   Params extends z.ZodType = z.ZodType,
   Query extends z.ZodType = z.ZodType,
@@ -28,14 +29,11 @@ export interface Route<
   Result extends z.ZodType = z.ZodType,
   ResultType extends string | undefined = string | undefined,
 > {
-  method: Method;
-  /** In OpenAPI's form: `/api/pairs/{uid}`. */
-  path: Path;
   role: Access;
-  tag: string;
   summary: string;
   /** What the summary and the schemas leave unsaid, in Markdown. */
   description?: string;
+  /** Only for a parameter of the path that is more than any text. */
   params?: Params;
   query?: Query;
   body?: Body;
@@ -47,8 +45,8 @@ export interface Route<
   anyText?: true;
   /** Set when the write honours `If-Match`. */
   takesIfMatch?: true;
-  /** 200 unless set. */
-  status?: 201 | 202 | 204;
+  /** Unless it is set: 200 with a `result`, and 204 without. */
+  status?: 200 | 201 | 202 | 204;
   result?: Result;
   /** Set when the handler returns raw text of this media type. For JSON, `result` says what that text holds. */
   resultType?: ResultType;
@@ -57,10 +55,43 @@ export interface Route<
   ): Promise<ResultType extends string ? string : z.output<Result>>;
 }
 
-/** Keeps a route's exact types for its handler and for the clients. Annotating a list as `Route[]` would lose them. */
+/** What follows from a route's name. */
+interface Address<Name> {
+  name: Name;
+  method: HttpMethod;
+  path: string;
+}
+
+export type Route = Operation & Address<string>;
+export type TaggedRoute = Route & { tag: string };
+
+/**
+ * `name` is the method and the path, in OpenAPI's form: `GET /api/pairs/{uid}`. The route keeps its exact types, for
+ * its handler and for the clients. Annotating a list as `Route[]` would lose them.
+ */
+export function route<
+  Name extends `${HttpMethod} /${string}`,
+  Access extends Role | "open",
+  Params extends z.ZodType = z.ZodType<Record<ParamNames<Name>, string>>,
+  Query extends z.ZodType = z.ZodUndefined,
+  Body extends z.ZodType = z.ZodUndefined,
+  BodyType extends string | undefined = undefined,
+  Result extends z.ZodType = z.ZodVoid,
+  ResultType extends string | undefined = undefined,
+>(
+  name: Name,
+  operation: Operation<Access, Params, Query, Body, BodyType, Result, ResultType>,
+): typeof operation & Address<Name> {
+  const [method, path] = name.split(" ") as [HttpMethod, string];
+  const anyTexts = [...path.matchAll(/\{(\w+)\}/g)].map(([, param]) => [param, z.string()]);
+  const params = z.object(Object.fromEntries(anyTexts)) as z.ZodType as Params;
+  return { name, method, path, params, status: operation.result ? 200 : 204, ...operation };
+}
+
+/** The former way to write a route. It goes once no caller is left. */
 export function defineRoute<
   Method extends HttpMethod,
-  Path extends string,
+  Path extends `/${string}`,
   Access extends Role | "open",
   Params extends z.ZodType = z.ZodUndefined,
   Query extends z.ZodType = z.ZodUndefined,
@@ -68,6 +99,15 @@ export function defineRoute<
   BodyType extends string | undefined = undefined,
   Result extends z.ZodType = z.ZodVoid,
   ResultType extends string | undefined = undefined,
->(route: Route<Method, Path, Access, Params, Query, Body, BodyType, Result, ResultType>): typeof route {
-  return route;
+>(
+  old: Operation<Access, Params, Query, Body, BodyType, Result, ResultType> & {
+    method: Method;
+    path: Path;
+    tag: string;
+  },
+) {
+  return route<`${Method} ${Path}`, Access, Params, Query, Body, BodyType, Result, ResultType>(
+    `${old.method} ${old.path}`,
+    old,
+  );
 }

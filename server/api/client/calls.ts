@@ -1,9 +1,9 @@
 // This folder runs in the browser and in the CLI, so it takes nothing but types from the server.
 import type { z } from "zod";
-import type { HttpMethod } from "../route";
+import type { HttpMethod, ParamNames } from "../route";
 import type { TableRoute } from "../routes";
 
-type Table = { [One in TableRoute as `${One["method"]} ${One["path"]}`]: Required<One> };
+type Table = { [One in TableRoute as One["name"]]: Required<One> };
 
 /** A route's method and path, such as `GET /api/pairs/{uid}`. */
 export type RouteName = keyof Table;
@@ -19,7 +19,6 @@ type Query<Sent, Read> = {
     : Sent[Key];
 };
 
-type ParamNames<Path> = Path extends `${string}{${infer Param}}${infer Rest}` ? Param | ParamNames<Rest> : never;
 type ParamsOf<Name> = [ParamNames<Name>] extends [never] ? undefined : Record<ParamNames<Name>, string>;
 
 /** A member that may be left out when nothing in it is required. */

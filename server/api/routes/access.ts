@@ -1,189 +1,106 @@
-import { z } from "zod";
 import { auditEntrySchema, auditQuery, listAudit } from "@/lib/access/audit/list";
 import { completeSetup, setupSchema } from "@/lib/access/bootstrap";
 import { changeOwnPassword, describeActor, meSchema, passwordChangeSchema } from "@/lib/access/me";
-import {
-  approveSignIn,
-  declineSignIn,
-  listSignInRequests,
-  signInRequestSchema,
-  unlinkUser,
-} from "@/lib/access/sign-in-requests";
-import {
-  createToken,
-  listTokens,
-  newTokenSchema,
-  removeToken,
-  tokenRequestSchema,
-  tokenSchema,
-} from "@/lib/access/tokens";
-import {
-  createUser,
-  listUsers,
-  newUserSchema,
-  removeUser,
-  updateUser,
-  userChangeSchema,
-  userRemovalSchema,
-  userSchema,
-} from "@/lib/access/users";
+import * as signOns from "@/lib/access/sign-in-requests";
+import * as tokens from "@/lib/access/tokens";
+import * as users from "@/lib/access/users";
 import { pageOf, pageQuery } from "@/lib/base/paging";
-import { defineRoute } from "../route";
-
-const tag = "Access";
-const params = z.object({ id: z.string() });
+import { route } from "../route";
 
 export const accessRoutes = [
-  defineRoute({
-    method: "POST",
-    path: "/api/setup",
+  route("POST /api/setup", {
     role: "open",
-    tag,
     summary: "Create the first admin, with the set-up link's token",
     body: setupSchema,
     status: 201,
-    result: userSchema,
+    result: users.userSchema,
     handle: ({ ctx, body }) => completeSetup(ctx, body),
   }),
-  defineRoute({
-    method: "GET",
-    path: "/api/me",
+  route("GET /api/me", {
     role: "viewer",
-    tag,
     summary: "Say who is asking",
     result: meSchema,
     handle: ({ ctx, actor }) => describeActor(ctx, actor),
   }),
-  defineRoute({
-    method: "PUT",
-    path: "/api/me/password",
+  route("PUT /api/me/password", {
     role: "viewer",
-    tag,
     summary: "Change your own password, and end your other sessions",
     body: passwordChangeSchema,
-    status: 204,
     handle: ({ ctx, actor, body }) => changeOwnPassword(ctx, actor, body),
   }),
-  defineRoute({
-    method: "GET",
-    path: "/api/users",
+  route("GET /api/users", {
     role: "admin",
-    tag,
     summary: "List the users",
     query: pageQuery,
-    result: pageOf(userSchema),
-    handle: ({ ctx, query }) => listUsers(ctx, query),
+    result: pageOf(users.userSchema),
+    handle: ({ ctx, query }) => users.listUsers(ctx, query),
   }),
-  defineRoute({
-    method: "POST",
-    path: "/api/users",
+  route("POST /api/users", {
     role: "admin",
-    tag,
     summary: "Add a user",
-    body: newUserSchema,
+    body: users.newUserSchema,
     status: 201,
-    result: userSchema,
-    handle: ({ ctx, actor, body }) => createUser(ctx, actor, body),
+    result: users.userSchema,
+    handle: ({ ctx, actor, body }) => users.createUser(ctx, actor, body),
   }),
-  defineRoute({
-    method: "PATCH",
-    path: "/api/users/{id}",
+  route("PATCH /api/users/{id}", {
     role: "admin",
-    tag,
     summary: "Change a user's role or password",
-    params,
-    body: userChangeSchema,
-    result: userSchema,
-    handle: ({ ctx, actor, params, body }) => updateUser(ctx, actor, params.id, body),
+    body: users.userChangeSchema,
+    result: users.userSchema,
+    handle: ({ ctx, actor, params, body }) => users.updateUser(ctx, actor, params.id, body),
   }),
-  defineRoute({
-    method: "DELETE",
-    path: "/api/users/{id}",
+  route("DELETE /api/users/{id}", {
     role: "admin",
-    tag,
     summary: "Remove a user",
     description: "The tokens that they made go on working, unless `revoke_tokens` names them.",
-    params,
-    query: userRemovalSchema,
-    status: 204,
-    handle: ({ ctx, actor, params, query }) => removeUser(ctx, actor, params.id, query),
+    query: users.userRemovalSchema,
+    handle: ({ ctx, actor, params, query }) => users.removeUser(ctx, actor, params.id, query),
   }),
-  defineRoute({
-    method: "DELETE",
-    path: "/api/users/{id}/link",
+  route("DELETE /api/users/{id}/link", {
     role: "admin",
-    tag,
     summary: "Unlink a user from their identity at the OIDC provider, and sign them out",
-    params,
-    status: 204,
-    handle: ({ ctx, actor, params }) => unlinkUser(ctx, actor, params.id),
+    handle: ({ ctx, actor, params }) => signOns.unlinkUser(ctx, actor, params.id),
   }),
-  defineRoute({
-    method: "GET",
-    path: "/api/sign-in-requests",
+  route("GET /api/sign-in-requests", {
     role: "admin",
-    tag,
     summary: "List the single sign-ons that wait for approval",
     query: pageQuery,
-    result: pageOf(signInRequestSchema),
-    handle: ({ ctx, query }) => listSignInRequests(ctx, query),
+    result: pageOf(signOns.signInRequestSchema),
+    handle: ({ ctx, query }) => signOns.listSignInRequests(ctx, query),
   }),
-  defineRoute({
-    method: "POST",
-    path: "/api/sign-in-requests/{id}/approve",
+  route("POST /api/sign-in-requests/{id}/approve", {
     role: "admin",
-    tag,
     summary: "Let this person sign in as the user from now on",
-    params,
-    status: 204,
-    handle: ({ ctx, actor, params }) => approveSignIn(ctx, actor, params.id),
+    handle: ({ ctx, actor, params }) => signOns.approveSignIn(ctx, actor, params.id),
   }),
-  defineRoute({
-    method: "DELETE",
-    path: "/api/sign-in-requests/{id}",
+  route("DELETE /api/sign-in-requests/{id}", {
     role: "admin",
-    tag,
     summary: "Decline a single sign-on",
-    params,
-    status: 204,
-    handle: ({ ctx, actor, params }) => declineSignIn(ctx, actor, params.id),
+    handle: ({ ctx, actor, params }) => signOns.declineSignIn(ctx, actor, params.id),
   }),
-  defineRoute({
-    method: "GET",
-    path: "/api/tokens",
+  route("GET /api/tokens", {
     role: "admin",
-    tag,
     summary: "List the API tokens",
     query: pageQuery,
-    result: pageOf(tokenSchema),
-    handle: ({ ctx, query }) => listTokens(ctx, query),
+    result: pageOf(tokens.tokenSchema),
+    handle: ({ ctx, query }) => tokens.listTokens(ctx, query),
   }),
-  defineRoute({
-    method: "POST",
-    path: "/api/tokens",
+  route("POST /api/tokens", {
     role: "admin",
-    tag,
     summary: "Make an API token, which is shown this once",
-    body: tokenRequestSchema,
+    body: tokens.tokenRequestSchema,
     status: 201,
-    result: newTokenSchema,
-    handle: ({ ctx, actor, body }) => createToken(ctx, actor, body),
+    result: tokens.newTokenSchema,
+    handle: ({ ctx, actor, body }) => tokens.createToken(ctx, actor, body),
   }),
-  defineRoute({
-    method: "DELETE",
-    path: "/api/tokens/{id}",
+  route("DELETE /api/tokens/{id}", {
     role: "admin",
-    tag,
     summary: "Delete an API token",
-    params,
-    status: 204,
-    handle: ({ ctx, actor, params }) => removeToken(ctx, actor, params.id),
+    handle: ({ ctx, actor, params }) => tokens.removeToken(ctx, actor, params.id),
   }),
-  defineRoute({
-    method: "GET",
-    path: "/api/audit",
+  route("GET /api/audit", {
     role: "admin",
-    tag,
     summary: "Read the audit log",
     query: auditQuery,
     result: pageOf(auditEntrySchema),

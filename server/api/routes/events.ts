@@ -1,103 +1,80 @@
 import { z } from "zod";
-import { pageOf } from "@/lib/base/paging";
-import {
-  liftStop,
-  reportStops,
-  startStop,
-  stopReportSchema,
-  stopRequestSchema,
-  stopScopeSchema,
-} from "@/lib/controls/emergency/stops";
-import { METRICS_TYPE, renderMetrics } from "@/lib/health/metrics/render";
-import { statusSchema } from "@/lib/health/status/schemas";
-import { readStatus } from "@/lib/health/status/status";
+import { numberCursor, pageOf, pageQuery, toPage } from "@/lib/base/paging";
 import { eventQuerySchema } from "@/lib/history/events/filter";
 import { listEvents, readEventJson } from "@/lib/history/events/read";
 import { eventDetailSchema, eventItemSchema } from "@/lib/history/events/schemas";
 import { searchPageOf } from "@/lib/history/events/search";
-import { defineRoute } from "../route";
+import { acceptEvents } from "@/lib/ingest/accept";
+import { MAX_EVENTS } from "@/lib/ingest/limits";
+import { parseEvents } from "@/lib/ingest/parse";
+import { clearRefusals, discardInboxRow, listInbox, listRefusals } from "@/lib/ingest/refusals/list";
+import { inboxRowSchema, refusalSchema } from "@/lib/ingest/refusals/schemas";
+import { eventSchema, receiptSchema } from "@/lib/ingest/schemas";
+import { route } from "../route";
 
-export const eventsRoutes = [
-  defineRoute({
-    method: "GET",
-    path: "/api/events",
+const query = pageQuery.extend({ cursor: numberCursor });
+
+export const eventRoutes = [
+  // server/ingest.ts answers this one before the router sees it, with the same two functions.
+  route("POST /api/events", {
+    role: "ingest",
+    summary: "Take in one event, or an array of them",
+    description: "The answer comes once the events and their deliveries are durable. An array is all or nothing.",
+    body: z.union([eventSchema, z.array(eventSchema).max(MAX_EVENTS)]),
+    bodyType: "application/json",
+    checksBody: true,
+    anyText: true,
+    status: 202,
+    result: receiptSchema,
+    handle: ({ ctx, body }) => acceptEvents(ctx, parseEvents(String(body), Date.now())),
+  }),
+  route("GET /api/events", {
     role: "viewer",
-    tag: "Events",
     summary: "List the events that came in",
     query: eventQuerySchema,
     result: searchPageOf(eventItemSchema),
     handle: ({ ctx, actor, query }) => listEvents(ctx, actor, query),
   }),
-  defineRoute({
-    method: "GET",
-    path: "/api/events/{event_id}",
+  route("GET /api/events/{event_id}", {
     role: "viewer",
-    tag: "Events",
     summary: "Read an event, where it went, and why other targets passed it over",
-    params: z.object({ event_id: z.string() }),
     result: eventDetailSchema,
     resultType: "application/json",
     handle: ({ ctx, actor, params }) => readEventJson(ctx, actor, params.event_id),
   }),
-  defineRoute({
-    method: "GET",
-    path: "/api/emergency",
+  route("GET /api/refusals", {
     role: "viewer",
-    tag: "Emergency stop",
-    summary: "List the stops in force, with what each has stopped",
-    result: pageOf(stopReportSchema),
-    handle: async ({ ctx }) => ({ items: await reportStops(ctx), next_cursor: null }),
-  }),
-  defineRoute({
-    method: "POST",
-    path: "/api/emergency",
-    role: "operator",
-    tag: "Emergency stop",
-    summary: "Stop sending, for everything or for one account",
-    body: stopRequestSchema,
-    status: 201,
-    result: stopReportSchema,
-    handle: ({ ctx, actor, body }) => startStop(ctx, actor, body),
-  }),
-  defineRoute({
-    method: "DELETE",
-    path: "/api/emergency",
-    role: "operator",
-    tag: "Emergency stop",
-    summary: "Lift a stop; the headers Tierhook-Stopped and Tierhook-Replay-Filter say what there is to replay",
-    query: z.strictObject({
-      scope: stopScopeSchema,
-      replay: z
-        .stringbool()
-        .optional()
-        .describe("Also replay what it stopped, ahead of new events. The header Tierhook-Job names the job."),
-    }),
-    status: 204,
-    async handle({ ctx, actor, query, responseHeaders }) {
-      const { stopped, counting, filter, job_id } = await liftStop(ctx, actor, query.scope, query.replay ?? false);
-      if (job_id) responseHeaders.set("tierhook-job", job_id);
-      responseHeaders.set("tierhook-stopped", String(stopped));
-      if (counting) responseHeaders.set("tierhook-counting", "true");
-      responseHeaders.set("tierhook-replay-filter", new URLSearchParams(filter).toString());
+    summary: "List the requests with events that were refused, by sender and cause",
+    query,
+    result: pageOf(refusalSchema),
+    async handle({ ctx, query: { limit, cursor } }) {
+      const start = Number(cursor ?? 0);
+      return toPage((await listRefusals(ctx)).slice(start), limit, () => String(start + limit));
     },
   }),
-  defineRoute({
-    method: "GET",
-    path: "/api/status",
-    role: "viewer",
-    tag: "System",
-    summary: "Read the workers, the totals and what needs attention",
-    result: statusSchema,
-    handle: ({ ctx }) => readStatus(ctx),
+  route("DELETE /api/refusals", {
+    role: "operator",
+    summary: "Clear the refusals that have been dealt with",
+    query: z.object({
+      until: z.iso
+        .datetime({ offset: true })
+        .startsWith("2", "Must be a time such as a refusal's last_at.")
+        .optional()
+        .describe("Keeps those whose `last_at` is later."),
+    }),
+    result: z.object({ cleared: z.int() }),
+    handle: ({ ctx, actor, query }) => clearRefusals(ctx, actor, query.until),
   }),
-  defineRoute({
-    method: "GET",
-    path: "/metrics",
+  route("GET /api/inbox", {
     role: "viewer",
-    tag: "System",
-    summary: "Scrape the Prometheus metrics",
-    result: z.string(),
-    resultType: METRICS_TYPE,
-    handle: ({ ctx }) => renderMetrics(ctx),
+    summary: "List the rows of the SQL inbox that no worker can take in",
+    query,
+    result: pageOf(inboxRowSchema),
+    handle: ({ ctx, query }) => listInbox(ctx, query),
+  }),
+  route("DELETE /api/inbox/{id}", {
+    role: "admin",
+    summary: "Discard such a row, for good",
+    handle: ({ ctx, actor, params }) => discardInboxRow(ctx, actor, params.id),
   }),
 ];

@@ -1,42 +1,38 @@
-import type { Route } from "../route";
+import type { TaggedRoute } from "../route";
 import { accessRoutes } from "./access";
 import { blockRoutes } from "./config/blocks";
 import { eventTypeRoutes } from "./config/event-types";
 import { fileRoutes } from "./config/file";
 import { recordRoutes } from "./config/records";
 import { viewRoutes } from "./config/views";
-import { deliveriesRoutes } from "./deliveries";
-import { eventsRoutes } from "./events";
-import { previewsRoutes } from "./previews";
-import { problemsRoutes } from "./problems";
-import { refusalsRoutes } from "./refusals";
-import { sendingRoutes } from "./sending";
-import { sourcesRoutes } from "./sources";
+import { deliveryRoutes } from "./deliveries";
+import { emergencyRoutes } from "./emergency";
+import { eventRoutes } from "./events";
+import { previewRoutes } from "./previews";
+import { problemRoutes } from "./problems";
+import { sourceRoutes } from "./sources";
 import { openApiRoute, systemRoutes } from "./system";
-import { targetsRoutes } from "./targets";
-import { watchesRoutes } from "./watches";
+import { targetRoutes } from "./targets";
+import { watchRoutes } from "./watches";
 
-const table = [
-  ...sendingRoutes,
-  ...eventsRoutes,
-  ...problemsRoutes,
-  ...refusalsRoutes,
-  ...sourcesRoutes,
-  ...recordRoutes,
-  ...blockRoutes,
-  ...viewRoutes,
-  ...fileRoutes,
-  ...eventTypeRoutes,
-  ...watchesRoutes,
-  ...previewsRoutes,
-  ...targetsRoutes,
-  ...deliveriesRoutes,
-  ...accessRoutes,
-  ...systemRoutes,
-  openApiRoute((): Route[] => routes),
-];
+/** Under the headings of the API's reference. */
+const table = {
+  Events: eventRoutes,
+  Targets: targetRoutes,
+  "Emergency stop": emergencyRoutes,
+  System: [...systemRoutes, openApiRoute((): TaggedRoute[] => routes)],
+  Problems: problemRoutes,
+  Sources: sourceRoutes,
+  Configuration: [...recordRoutes, ...blockRoutes, ...viewRoutes, ...fileRoutes, ...eventTypeRoutes],
+  Watches: watchRoutes,
+  Payloads: previewRoutes,
+  Deliveries: deliveryRoutes,
+  Access: accessRoutes,
+};
 
 /** Any one route, with its exact types. */
-export type TableRoute = (typeof table)[number];
+export type TableRoute = (typeof table)[keyof typeof table][number];
 
-export const routes: Route[] = table;
+export const routes: TaggedRoute[] = Object.entries(table).flatMap(([tag, group]) =>
+  group.map((route) => ({ ...route, tag })),
+);

@@ -3,43 +3,31 @@ import { conditionDraftSchema, conditionTrialSchema, tryCondition } from "@/lib/
 import { previewDraft, requestDraftSchema, requestPreviewSchema } from "@/lib/config-edit/preview/request";
 import { EVENT_VERSIONS, eventVersionSchema } from "@/lib/events/catalogue/versions";
 import { checkVariables, variableCheckSchema, variableNamesSchema } from "@/lib/health/status/workers";
-import { defineRoute } from "../route";
+import { route } from "../route";
 
-export const previewsRoutes = [
-  defineRoute({
-    method: "GET",
-    path: "/api/event-versions",
+export const previewRoutes = [
+  route("GET /api/event-versions", {
     role: "viewer",
-    tag: "Payloads",
     summary: "List the envelope's versions",
     result: pageOf(eventVersionSchema),
     handle: async () => ({ items: EVENT_VERSIONS, next_cursor: null }),
   }),
-  defineRoute({
-    method: "POST",
-    path: "/api/previews/request",
+  route("POST /api/previews/request", {
     role: "admin",
-    tag: "Payloads",
     summary: "Show the request that a draft target would get",
     body: requestDraftSchema,
     result: requestPreviewSchema,
     handle: ({ ctx, body }) => previewDraft(ctx, body),
   }),
-  defineRoute({
-    method: "POST",
-    path: "/api/previews/condition",
+  route("POST /api/previews/condition", {
     role: "admin",
-    tag: "Payloads",
     summary: "Try a condition on the latest events",
     body: conditionDraftSchema,
     result: conditionTrialSchema,
     handle: ({ ctx, body }) => tryCondition(ctx, body),
   }),
-  defineRoute({
-    method: "POST",
-    path: "/api/previews/variables",
+  route("POST /api/previews/variables", {
     role: "admin",
-    tag: "Payloads",
     summary: "Find out which variables for `_env` fields the workers lack",
     body: variableNamesSchema,
     result: variableCheckSchema,

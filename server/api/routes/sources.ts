@@ -11,36 +11,26 @@ import {
 } from "@/lib/config-edit/sources/edit";
 import { getSource, listSources, sourceDetailSchema, sourceSchema } from "@/lib/health/sources";
 import { describeKinds, sourceKindSchema } from "@/lib/sources/catalogue";
-import { defineRoute } from "../route";
+import { route } from "../route";
 
-const tag = "Sources";
 const params = z.object({ id: z.string().max(64).describe("The source's id, or its name.") });
 
-export const sourcesRoutes = [
-  defineRoute({
-    method: "GET",
-    path: "/api/source-kinds",
+export const sourceRoutes = [
+  route("GET /api/source-kinds", {
     role: "viewer",
-    tag,
     summary: "List the kinds of source, with what to paste where in each sender",
     result: pageOf(sourceKindSchema),
     handle: async () => ({ items: describeKinds(), next_cursor: null }),
   }),
-  defineRoute({
-    method: "GET",
-    path: "/api/sources",
+  route("GET /api/sources", {
     role: "viewer",
-    tag,
     summary: "List the sources, with what each has sent",
     query: pageQuery,
     result: pageOf(sourceSchema),
     handle: ({ ctx, actor, query }) => listSources(ctx, actor.role, query),
   }),
-  defineRoute({
-    method: "POST",
-    path: "/api/sources",
+  route("POST /api/sources", {
     role: "admin",
-    tag,
     summary: "Give a sender an address of its own",
     description: "`**` and `<name>.*` cover its events. With `cron` or `every_seconds`, a `ping` source is a job.",
     body: newSourceSchema,
@@ -48,21 +38,15 @@ export const sourcesRoutes = [
     result: sourceDetailSchema,
     handle: async ({ ctx, actor, body }) => getSource(ctx, actor.role, await createSource(ctx, actor, body)),
   }),
-  defineRoute({
-    method: "GET",
-    path: "/api/sources/{id}",
+  route("GET /api/sources/{id}", {
     role: "viewer",
-    tag,
     summary: "Read a source, with its newest event as a message",
     params,
     result: sourceDetailSchema,
     handle: ({ ctx, actor, params }) => getSource(ctx, actor.role, params.id),
   }),
-  defineRoute({
-    method: "PATCH",
-    path: "/api/sources/{id}",
+  route("PATCH /api/sources/{id}", {
     role: "admin",
-    tag,
     summary: "Change a source",
     description:
       "A new name changes its events' types. Patterns and conditions follow it. `cron` and `every_seconds` both `null` delete a job's watch.",
@@ -72,11 +56,8 @@ export const sourcesRoutes = [
     handle: async ({ ctx, actor, params, body }) =>
       getSource(ctx, actor.role, await patchSource(ctx, actor, params.id, body)),
   }),
-  defineRoute({
-    method: "POST",
-    path: "/api/sources/{id}/rotate",
+  route("POST /api/sources/{id}/rotate", {
     role: "admin",
-    tag,
     summary: "Give a source a new address; the old one works for 24 hours more",
     params,
     query: z.object({ at_once: z.stringbool().optional().describe("End every old address now, as after a leak.") }),
@@ -84,21 +65,14 @@ export const sourcesRoutes = [
     handle: async ({ ctx, actor, params, query }) =>
       getSource(ctx, actor.role, await rotateSource(ctx, actor, params.id, query.at_once)),
   }),
-  defineRoute({
-    method: "DELETE",
-    path: "/api/sources/{id}",
+  route("DELETE /api/sources/{id}", {
     role: "admin",
-    tag,
     summary: "Delete a source, its patterns and the watches on it alone; its events stay",
     params,
-    status: 204,
     handle: async ({ ctx, actor, params }) => void (await deleteSource(ctx, actor, params.id)),
   }),
-  defineRoute({
-    method: "GET",
-    path: "/api/sources/{id}/deletion",
+  route("GET /api/sources/{id}/deletion", {
     role: "admin",
-    tag,
     summary: "Read what deleting a source would change for the targets and their backlog",
     params,
     result: diffSchema,

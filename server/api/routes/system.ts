@@ -2,19 +2,31 @@ import { z } from "zod";
 import { egressPolicySchema, readEgressPolicy } from "@/lib/access/egress-policy";
 import { withinDeadline } from "@/lib/base/db/unavailable";
 import { TierhookError } from "@/lib/base/errors";
+import { METRICS_TYPE, renderMetrics } from "@/lib/health/metrics/render";
+import { statusSchema } from "@/lib/health/status/schemas";
+import { readStatus } from "@/lib/health/status/status";
 import { readStorage, startBackup, storageSchema } from "@/lib/install/storage";
 import { openApiDocument } from "../openapi";
-import { defineRoute, type Route } from "../route";
+import { route, type TaggedRoute } from "../route";
 
-const tag = "System";
 const HEALTH_DEADLINE_MS = 2000;
 
 export const systemRoutes = [
-  defineRoute({
-    method: "GET",
-    path: "/healthz",
+  route("GET /api/status", {
+    role: "viewer",
+    summary: "Read the workers, the totals and what needs attention",
+    result: statusSchema,
+    handle: ({ ctx }) => readStatus(ctx),
+  }),
+  route("GET /metrics", {
+    role: "viewer",
+    summary: "Scrape the Prometheus metrics",
+    result: z.string(),
+    resultType: METRICS_TYPE,
+    handle: ({ ctx }) => renderMetrics(ctx),
+  }),
+  route("GET /healthz", {
     role: "open",
-    tag,
     summary: "200 when the database answers, else 503",
     result: z.object({ status: z.literal("ok") }),
     async handle({ ctx }) {
@@ -24,29 +36,20 @@ export const systemRoutes = [
       return { status: "ok" as const };
     },
   }),
-  defineRoute({
-    method: "GET",
-    path: "/api/egress",
+  route("GET /api/egress", {
     role: "viewer",
-    tag,
     summary: "Say where requests may go",
     result: egressPolicySchema,
     handle: ({ ctx }) => readEgressPolicy(ctx),
   }),
-  defineRoute({
-    method: "GET",
-    path: "/api/storage",
+  route("GET /api/storage", {
     role: "admin",
-    tag,
     summary: "Show the last backup, and what the data takes on disk",
     result: storageSchema,
     handle: ({ ctx }) => readStorage(ctx),
   }),
-  defineRoute({
-    method: "POST",
-    path: "/api/backups",
+  route("POST /api/backups", {
     role: "admin",
-    tag,
     summary: "Start a backup like the daily one",
     description: "`GET /api/storage` has its progress, and then its result.",
     body: z.strictObject({}).optional(),
@@ -57,13 +60,10 @@ export const systemRoutes = [
 ];
 
 /** The route that describes the table it is in. */
-export function openApiRoute(allRoutes: () => Route[]) {
+export function openApiRoute(allRoutes: () => TaggedRoute[]) {
   let document: Record<string, unknown> | undefined;
-  return defineRoute({
-    method: "GET",
-    path: "/api/openapi.json",
+  return route("GET /api/openapi.json", {
     role: "viewer",
-    tag,
     summary: "Describe this API in OpenAPI 3.1",
     result: z.looseObject({}),
     async handle() {

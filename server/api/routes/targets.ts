@@ -1,5 +1,8 @@
 import { z } from "zod";
+import { TierhookError } from "@/lib/base/errors";
 import { pageOf } from "@/lib/base/paging";
+import { allows } from "@/lib/base/roles";
+import { resolveDraft } from "@/lib/config-edit/draft-target";
 import { removeTarget, rotateSecret } from "@/lib/config-edit/edit-target";
 import { renameSchema, renameTarget } from "@/lib/config-edit/rename";
 import { startBackfill } from "@/lib/controls/bulk/backfill";
@@ -12,6 +15,8 @@ import {
   patchLane,
   readLane,
 } from "@/lib/controls/lane";
+import { testResultSchema, testSavedTarget, testTarget } from "@/lib/controls/test-send";
+import { scopeSchema } from "@/lib/events/scope";
 import { laneQuerySchema, listLanes } from "@/lib/health/lanes/list";
 import { backlogOf, findLane } from "@/lib/health/lanes/rows";
 import {
@@ -24,41 +29,57 @@ import {
   seriesSchema,
 } from "@/lib/health/lanes/schemas";
 import { readSeries } from "@/lib/health/lanes/stats";
-import { defineRoute } from "../route";
+import { route } from "../route";
 import { dependantsQuery, writeOptions } from "./config/inputs";
 
-const shared = { tag: "Targets", params: z.object({ id: z.string() }) };
+const testSchema = z
+  .strictObject({
+    scope: scopeSchema.prefault("global"),
+    name: z.string().optional().describe("Of a saved target."),
+    target: z.looseObject({}).optional().describe("For admins: a target as it would be saved at the scope."),
+    send_credentials: z
+      .boolean()
+      .optional()
+      .describe("Lets `target` take kept or inherited credentials to another host."),
+  })
+  .refine(({ name, target }) => name !== undefined || target, { path: ["name"], message: "Give a name or a target." });
 
 function withEtag(responseHeaders: Headers, { lane, etag }: LaneReading): LaneDetail {
   if (etag) responseHeaders.set("etag", etag);
   return lane;
 }
 
-export const targetsRoutes = [
-  defineRoute({
-    method: "GET",
-    path: "/api/targets",
+export const targetRoutes = [
+  route("POST /api/webhooks/test", {
+    role: "operator",
+    summary: "Send `webhook.test` to a target, once",
+    description: "A worker sends it, and no delivery is made. With no worker the answer is 503.",
+    body: testSchema,
+    result: testResultSchema,
+    async handle({ ctx, actor, body: { scope, name = "", target, send_credentials } }) {
+      if (!target) return testSavedTarget(ctx, actor, scope, name);
+      if (!allows(actor.role, "admin")) {
+        throw new TierhookError("forbidden", "Testing a target that is not saved needs the admin role.");
+      }
+      const draft = await resolveDraft(ctx, scope, { name: name || "unsaved", ...target }, send_credentials);
+      return testTarget(ctx, actor, scope, draft);
+    },
+  }),
+  route("GET /api/targets", {
     role: "viewer",
-    tag: shared.tag,
     summary: "List the targets' lanes, with their health and backlog",
     query: laneQuerySchema,
     result: pageOf(laneSchema),
     handle: ({ ctx, query }) => listLanes(ctx, query),
   }),
-  defineRoute({
-    ...shared,
-    method: "GET",
-    path: "/api/targets/{id}",
+  route("GET /api/targets/{id}", {
     role: "viewer",
     summary: "Read a target: its lane and its fields",
     result: laneDetailSchema,
     handle: async ({ ctx, actor, params, responseHeaders }) =>
       withEtag(responseHeaders, await readLane(ctx, actor, params.id)),
   }),
-  defineRoute({
-    ...shared,
-    method: "PATCH",
-    path: "/api/targets/{id}",
+  route("PATCH /api/targets/{id}", {
     role: "operator",
     summary: "Pause, resume or disable a target, or (admins) change its fields",
     query: dependantsQuery,
@@ -70,33 +91,23 @@ export const targetsRoutes = [
       return withEtag(responseHeaders, await patchLane(ctx, actor, params.id, body, writeOptions(query, headers)));
     },
   }),
-  defineRoute({
-    ...shared,
-    method: "DELETE",
-    path: "/api/targets/{id}",
+  route("DELETE /api/targets/{id}", {
     role: "admin",
     summary: "Remove a target from the key's own scope; its history stays",
     query: dependantsQuery,
     takesIfMatch: true,
-    status: 204,
     async handle({ ctx, actor, params, query, headers }) {
       const { scope, name } = await findConfiguredLane(ctx, params.id);
       await removeTarget(ctx, actor, scope, name, writeOptions(query, headers));
     },
   }),
-  defineRoute({
-    ...shared,
-    method: "GET",
-    path: "/api/targets/{id}/backlog",
+  route("GET /api/targets/{id}/backlog", {
     role: "viewer",
     summary: "Count a target's deliveries",
     result: backlogSchema,
     handle: async ({ ctx, params }) => backlogOf(await findLane(ctx, params.id)),
   }),
-  defineRoute({
-    ...shared,
-    method: "GET",
-    path: "/api/targets/{id}/series",
+  route("GET /api/targets/{id}/series", {
     role: "viewer",
     summary: "Read a target's throughput, failures and latency over time",
     query: z.strictObject({ range: rangeSchema.default("24h") }),
@@ -106,19 +117,13 @@ export const targetsRoutes = [
       return readSeries(ctx.db.sql, id, query.range, now);
     },
   }),
-  defineRoute({
-    ...shared,
-    method: "GET",
-    path: "/api/targets/{id}/scopes",
+  route("GET /api/targets/{id}/scopes", {
     role: "viewer",
     summary: "List the scopes where a target fires, all in one page",
     result: pageOf(laneUseSchema),
     handle: async ({ ctx, params }) => ({ items: await listUses(ctx, params.id), next_cursor: null }),
   }),
-  defineRoute({
-    ...shared,
-    method: "POST",
-    path: "/api/targets/{id}/rotate-secret",
+  route("POST /api/targets/{id}/rotate-secret", {
     role: "admin",
     summary: "Make a new signing secret; the old one signs too for 24 hours",
     result: z.object({ signing_secret: z.string().describe("Shown this once.") }),
@@ -127,10 +132,7 @@ export const targetsRoutes = [
       return rotateSecret(ctx, actor, scope, name);
     },
   }),
-  defineRoute({
-    ...shared,
-    method: "POST",
-    path: "/api/targets/{id}/rename",
+  route("POST /api/targets/{id}/rename", {
     role: "admin",
     summary: "Rename a target at every level that names it; its id, secrets, backlog and history stay",
     body: renameSchema,
@@ -141,10 +143,7 @@ export const targetsRoutes = [
       return withEtag(responseHeaders, await readLane(ctx, actor, params.id));
     },
   }),
-  defineRoute({
-    ...shared,
-    method: "POST",
-    path: "/api/targets/{id}/backfill",
+  route("POST /api/targets/{id}/backfill", {
     role: "operator",
     summary: "Start a job to send a target the stored events that it wants and has no delivery for",
     body: backfillRequestSchema,
