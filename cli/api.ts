@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { type Dispatcher, request } from "undici";
-import { readLocalToken } from "@/lib/access/local-token-file";
-import { TierhookError } from "@/lib/base/errors";
+import { readLocalToken, type LocalToken as Server } from "@/lib/access/local-token-file";
+import { notFound, TierhookError } from "@/lib/base/errors";
 import type { Page } from "@/lib/base/paging";
 import { explainProxyAnswer } from "@/lib/base/proxy-answer";
 import type { Settings } from "@/lib/base/settings";
@@ -21,7 +21,7 @@ import { reasonOf } from "./failure";
 
 /** The REST API of a running server. A refusal is thrown as the TierhookError that it was there. */
 export interface Api {
-  url: string;
+  url(): string;
   /** Calls a route, and gives the answer's body. */
   call<Name extends RouteName>(name: Name, ...input: Args<InputOf<Name>>): Promise<AnswerOf<Name>>;
   /** For a request that is prepared elsewhere, or when the answer's headers are needed. */
@@ -30,31 +30,16 @@ export interface Api {
   list<Name extends ListName>(name: Name, query?: QueryOf<Name>, most?: number): Promise<Page<ItemOf<Name>>>;
 }
 
-/** The server that TIERHOOK_URL names, or else the one on this machine. */
-export async function connect(settings: Settings = loadSettings()): Promise<Api> {
-  const { TIERHOOK_URL, TIERHOOK_TOKEN, TIERHOOK_DATA_DIR } = settings;
-  if (TIERHOOK_URL) {
-    // The local token goes to no address but the one that its own server wrote beside it.
-    if (!TIERHOOK_TOKEN) throw new TierhookError("unauthenticated", "TIERHOOK_URL needs TIERHOOK_TOKEN beside it.");
-    return apiAt(TIERHOOK_URL, TIERHOOK_TOKEN);
-  }
-  const local = await readLocalToken(TIERHOOK_DATA_DIR).catch((error) => {
-    if (!TIERHOOK_TOKEN) throw error;
-  });
-  const token = TIERHOOK_TOKEN ?? local?.token;
-  if (token) return apiAt(local?.url ?? `http://127.0.0.1:${settings.PORT}`, token);
-  throw new TierhookError(
-    "unauthenticated",
-    `No server has run on ${TIERHOOK_DATA_DIR}. Start \`tierhook serve\`, or name one: ` +
-      "TIERHOOK_DATA_DIR for this machine, TIERHOOK_URL and TIERHOOK_TOKEN for another.",
-  );
-}
+/** The server that the environment names. */
+export const api = connect();
 
-function apiAt(base: string, token: string): Api {
-  const url = base.replace(/\/+$/, "");
-  const { origin } = new URL(url);
+/** It finds the server anew for each request, because a web process that restarts has a new token. */
+export function connect(settings?: Settings): Api {
+  const findServer = (): Server => serverOf(settings ?? loadSettings());
 
   async function send<Data>(prepared: Prepared<Data>) {
+    const { url, token } = findServer();
+    const { origin } = new URL(url);
     const response = await request(url + urlOf(prepared), {
       method: prepared.method,
       headers: { authorization: `Bearer ${token}`, ...prepared.headers },
@@ -66,11 +51,33 @@ function apiAt(base: string, token: string): Api {
   }
 
   return {
-    url,
+    url: () => findServer().url,
     send,
     call: async (name, ...input) => (await send(prepare(name, ...input))).data,
     list: (name, query, most) => readPages(send, preparePage(name, query), most),
   };
+}
+
+/** The one that TIERHOOK_URL names, or else the one on this machine. */
+function serverOf({ TIERHOOK_URL, TIERHOOK_TOKEN, TIERHOOK_DATA_DIR, PORT }: Settings): Server {
+  if (TIERHOOK_URL) {
+    // The local token goes to no address but the one that its own server wrote beside it.
+    if (!TIERHOOK_TOKEN) throw new TierhookError("unauthenticated", "TIERHOOK_URL needs TIERHOOK_TOKEN beside it.");
+    return { url: TIERHOOK_URL.replace(/\/+$/, ""), token: TIERHOOK_TOKEN };
+  }
+  let local: Server | null = null;
+  try {
+    local = readLocalToken(TIERHOOK_DATA_DIR);
+  } catch (error) {
+    if (!TIERHOOK_TOKEN) throw error;
+  }
+  const token = TIERHOOK_TOKEN ?? local?.token;
+  if (token) return { url: local?.url ?? `http://127.0.0.1:${PORT}`, token };
+  throw new TierhookError(
+    "unauthenticated",
+    `No server has run on ${TIERHOOK_DATA_DIR}. Start \`tierhook serve\`, or name one: ` +
+      "TIERHOOK_DATA_DIR for this machine, TIERHOOK_URL and TIERHOOK_TOKEN for another.",
+  );
 }
 
 async function readAnswer({ statusCode, headers, body }: Dispatcher.ResponseData, origin: string): Promise<unknown> {
@@ -84,4 +91,15 @@ async function readAnswer({ statusCode, headers, body }: Dispatcher.ResponseData
     throw new Error(`${origin} (TIERHOOK_URL): ${explainProxyAnswer(statusCode)}`);
   }
   return type.includes("json") ? JSON.parse(text) : text;
+}
+
+/** The item with this name, or else with this id. */
+export function findNamed<Item extends { id: string; name: string }>(
+  page: Page<Item>,
+  noun: string,
+  name: string,
+): Item {
+  const found = page.items.find((item) => item.name === name) ?? page.items.find(({ id }) => id === name);
+  if (!found) throw notFound(`${noun} "${name}"`);
+  return found;
 }

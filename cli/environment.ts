@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
+import { text } from "node:stream/consumers";
 import { readSettings, type Settings } from "@/lib/base/settings";
 import { decodeUtf8 } from "@/lib/base/utf8";
 import { parseEnvFile } from "./env-file.js";
@@ -10,4 +11,9 @@ export function loadSettings(dotenv = true): Settings {
     for (const [name, value] of Object.entries(file)) process.env[name] ||= value;
   }
   return readSettings(process.env);
+}
+
+/** A secret is never an argument: other users of the machine can read those. */
+export async function secretFromStdin(): Promise<string> {
+  return (await text(process.stdin)).replace(/\r?\n$/, "");
 }

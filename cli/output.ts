@@ -1,6 +1,7 @@
 import { styleText } from "node:util";
 import stringWidth from "string-width";
 import { formatCount } from "@/lib/base/counts";
+import type { Page } from "@/lib/base/paging";
 import { printable } from "./printable";
 
 /** Every command takes `--json`. */
@@ -9,6 +10,10 @@ export interface OutputOptions {
 }
 
 type Cell = string | number | null | undefined;
+/** A table's row: each cell under its column's heading. */
+export type Row = Record<string, Cell>;
+
+export const THERE_ARE_MORE = "There are more. Raise --limit, or filter.";
 
 /** The result of a command: as JSON for a script, or as `forPeople` says it. */
 export function show({ json }: OutputOptions, result: unknown, forPeople: () => void): void {
@@ -16,8 +21,28 @@ export function show({ json }: OutputOptions, result: unknown, forPeople: () => 
   else forPeople();
 }
 
+export function showText(options: OutputOptions, result: unknown, ...lines: string[]): void {
+  show(options, result, () => say(...lines));
+}
+
+export function showList<Item>(options: OutputOptions, page: Page<Item>, whenEmpty: string, row: (item: Item) => Row) {
+  show(options, page, () => {
+    sayRows(page.items.map(row), whenEmpty);
+    if (page.next_cursor) say("", THERE_ARE_MORE);
+  });
+}
+
 export function say(...lines: string[]): void {
   for (const line of lines) console.log(printable(line));
+}
+
+/** On stderr, so that stdout holds the result alone. */
+export function sayAside(...lines: string[]): void {
+  for (const line of lines) console.error(printable(line));
+}
+
+export function sayRows(rows: Row[], whenEmpty?: string): void {
+  sayTable(Object.keys(rows[0] ?? {}), rows.map(Object.values), whenEmpty);
 }
 
 export function sayTable(head: string[], rows: Cell[][], whenEmpty = "None."): void {
@@ -51,7 +76,7 @@ export function localTime(iso: string | null): string {
 const TERMINAL_MS = 100;
 const LOG_MS = 2000;
 
-export type Report = (text: string) => void;
+type Report = (text: string) => void;
 
 /** Shows long work on stderr: one changing line on a terminal, and a line now and then elsewhere. */
 export async function withProgress<Result>(work: (report: Report) => Promise<Result>): Promise<Result> {

@@ -2,7 +2,7 @@ import { TierhookError } from "@/lib/base/errors";
 import { FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
 
 /** The flags that change a target's fields. */
-export interface TargetEdits {
+interface TargetEdits {
   url?: string;
   format?: string;
   events?: string[];

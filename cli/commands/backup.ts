@@ -1,35 +1,76 @@
 import { stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import type { Command } from "commander";
+import { setTimeout as sleep } from "node:timers/promises";
 import { countDeliveries, formatBytes, plural } from "@/lib/base/counts";
 import { TierhookError } from "@/lib/base/errors";
 import { createKeyring } from "@/lib/base/keyring";
 import type { Settings } from "@/lib/base/settings";
 import type { RowCounts } from "@/lib/install/backup/archive";
 import { checkKey, readKey } from "@/lib/install/key-file";
+import type { AnswerOf } from "@/server/api/client/calls";
+import { api } from "../api";
 import { loadSettings } from "../environment";
 import { withDatabase } from "../local-database";
-import { localTime, type OutputOptions, percent, say, show, withProgress } from "../output";
-import { command } from "./options";
-import { addStorageCommand, backUpOnServer } from "./storage";
+import { localTime, type OutputOptions, percent, say, sayTable, show, showText, withProgress } from "../output";
+import { command, group } from "./command";
 
-export function addBackupCommands(program: Command): void {
-  addStorageCommand(program);
-  command(
-    program,
-    "backup [file]",
-    "write the database and its key to a file, or to the folder of daily backups",
-  ).action((path: string | undefined, options: OutputOptions) =>
-    path === undefined ? backUpOnServer(options) : backup(path, options),
-  );
-  command(program, "restore <file>", "fill an empty data directory or database from a backup")
-    .option("--replace", "move the private cluster that is there aside")
-    .action(restore);
-  const key = program.command("key").description("the key that seals the secrets");
-  command(key, "rotate", "seal everything under a new key, while Tierhook is stopped").action(rotate);
+const DATA = { events: "Events", deliveries: "Deliveries", audit_log: "Audit log", other: "Everything else" };
+
+export const storage = command("storage", "show the last backup, and what the data takes on disk");
+storage.action(async (options) => {
+  const storage = await api.call("GET /api/storage");
+  show(options, storage, () => sayStorage(storage));
+});
+
+export const backup = command(
+  "backup [file]",
+  "write the database and its key to a file, or to the folder of daily backups",
+).action((path, options) => (path === undefined ? backUpOnServer(options) : backUpHere(path, options)));
+
+export const restore = command("restore <file>", "fill an empty data directory or database from a backup")
+  .option("--replace", "move the private cluster that is there aside")
+  .action(restoreHere);
+
+export const key = group("key", "the key that seals the secrets", [
+  command("rotate", "seal everything under a new key, while Tierhook is stopped").action(rotate),
+]);
+
+function sayStorage({
+  backups: { folder, keep, last, problem, progress },
+  bytes,
+  disk,
+}: AnswerOf<"GET /api/storage">): void {
+  say(folder ? `A backup is made each day, and the last ${keep} are kept in ${folder}.` : "Automatic backups are off.");
+  if (last) say(`The last was made at ${localTime(last.at)}: ${last.file} (${formatBytes(last.bytes)}).`);
+  if (last?.shares_disk) say("It is on the same disk as the data. Set TIERHOOK_BACKUP_DIR to a folder on another.");
+  if (problem) say(`${problem.cause} ${problem.next_step}`);
+  if (progress) say(`One is being made. ${progress}`);
+  say("");
+  const sizes = Object.entries(DATA).map(([part, label]) => [label, formatBytes(bytes[part as keyof typeof DATA])]);
+  sayTable(["DATA", "ON DISK"], sizes);
+  if (disk) say("", `${formatBytes(disk.free_bytes)} of ${formatBytes(disk.total_bytes)} are free.`);
 }
 
-async function backup(path: string, options: OutputOptions): Promise<void> {
+/** Has the server make a backup like the daily one, and waits for it. */
+async function backUpOnServer(options: OutputOptions): Promise<void> {
+  const before = (await api.call("GET /api/storage")).backups.last;
+  let { backups } = await api.call("POST /api/backups", { body: {} });
+  await withProgress(async (report) => {
+    while (backups.progress) {
+      report(backups.progress);
+      await sleep(200);
+      ({ backups } = await api.call("GET /api/storage"));
+    }
+  });
+  const { last, problem } = backups;
+  if (problem) throw new TierhookError("conflict", `${problem.cause} ${problem.next_step}`);
+  if (!last || last.file === before?.file) {
+    throw new TierhookError("conflict", "Another web process is making a backup. `tierhook storage` will show it.");
+  }
+  showText(options, last, `The server wrote and checked ${last.file} (${formatBytes(last.bytes)}).`);
+}
+
+async function backUpHere(path: string, options: OutputOptions): Promise<void> {
   const settings = localSettings();
   const file = resolve(path);
   const { writeBackup } = await import("@/lib/install/backup/backup");
@@ -47,15 +88,15 @@ async function backup(path: string, options: OutputOptions): Promise<void> {
     ),
   );
   const bytes = (await stat(file)).size;
-  show(options, { file, bytes, rows }, () =>
-    say(
-      `Wrote ${file} (${formatBytes(bytes)}): ${contents(rows)}.`,
-      "It holds the key to your secrets. Keep it private.",
-    ),
+  showText(
+    options,
+    { file, bytes, rows },
+    `Wrote ${file} (${formatBytes(bytes)}): ${contents(rows)}.`,
+    "It holds the key to your secrets. Keep it private.",
   );
 }
 
-async function restore(path: string, options: OutputOptions & { replace?: boolean }): Promise<void> {
+async function restoreHere(path: string, options: OutputOptions & { replace?: boolean }): Promise<void> {
   const settings = localSettings();
   const file = resolve(path);
   const { checkBackup, restoreBackup } = await import("@/lib/install/backup/restore");
@@ -73,12 +114,12 @@ async function restore(path: string, options: OutputOptions & { replace?: boolea
       : await restoreCluster(settings, file, Boolean(options.replace), fill);
     return { file, created_at: found.manifest.created_at, ...done };
   });
-  show(options, result, () =>
-    say(
-      `Restored the backup of ${localTime(result.created_at)}: ${contents(result.rows)}.`,
-      ...(result.old_cluster ? [`The cluster that was here is now ${result.old_cluster}, unchanged.`] : []),
-      `Start it as you usually do, or with: ${ownCommand(settings, "serve")}`,
-    ),
+  showText(
+    options,
+    result,
+    `Restored the backup of ${localTime(result.created_at)}: ${contents(result.rows)}.`,
+    ...(result.old_cluster ? [`The cluster that was here is now ${result.old_cluster}, unchanged.`] : []),
+    `Start it as you usually do, or with: ${ownCommand(settings, "serve")}`,
   );
 }
 
@@ -88,14 +129,14 @@ async function rotate(options: OutputOptions): Promise<void> {
   const key_id = await withProgress((report) =>
     withDatabase(settings, (url) => rotateKey(settings, url, (table) => report(`Sealing ${table}`))),
   );
-  show(options, { key_id }, () =>
-    say(
-      `Everything is sealed under the key with the id ${key_id}. Everyone has to sign in again.`,
-      settings.TIERHOOK_SECRET_KEY
-        ? "Now set TIERHOOK_SECRET_KEY to the new key, for every Tierhook process."
-        : `It is in ${join(settings.TIERHOOK_DATA_DIR, "secret.key")}. Workers on other machines need it too.`,
-      "Earlier backups still hold the old key, and the secrets that it opens.",
-    ),
+  showText(
+    options,
+    { key_id },
+    `Everything is sealed under the key with the id ${key_id}. Everyone has to sign in again.`,
+    settings.TIERHOOK_SECRET_KEY
+      ? "Now set TIERHOOK_SECRET_KEY to the new key, for every Tierhook process."
+      : `It is in ${join(settings.TIERHOOK_DATA_DIR, "secret.key")}. Workers on other machines need it too.`,
+    "Earlier backups still hold the old key, and the secrets that it opens.",
   );
 }
 

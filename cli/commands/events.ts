@@ -1,52 +1,52 @@
-import type { Command } from "commander";
-import { connect } from "../api";
-import { localTime, type OutputOptions, say, sayTable, show } from "../output";
-import { type EventOptions, eventFilterOf, limitOption, listOut, withEventFilters } from "./filters";
-import { command } from "./options";
+// The events that came in, and those that were refused.
+import { plural } from "@/lib/base/counts";
+import { api } from "../api";
+import { localTime, showList, showText } from "../output";
+import { command, group, limitOption } from "./command";
+import { eventFilterOf, eventsCommand, showSearch } from "./filters";
 
-export function addEventCommands(program: Command): void {
-  const events = program.command("events").description("list and search the events that came in");
-  withEventFilters(command(events, "list", "list events, newest first"))
-    .addOption(limitOption())
-    .action(list);
-}
+export const events = group("events", "list and search the events that came in", [
+  eventsCommand("list", "list events, newest first")
+    .addOption(limitOption)
+    .action(async (options) => {
+      await showSearch("GET /api/events", eventFilterOf(options), options, "No event matches.", (event) => ({
+        ID: event.event_id,
+        "TAKEN IN": localTime(event.received_at),
+        EVENT: event.event,
+        LEVEL: event.headline?.level,
+        TITLE: event.headline?.title,
+        TARGETS: [...new Set(event.deliveries.map(({ target_name }) => target_name))].join(", "),
+      }));
+    }),
+]);
 
-async function list(options: EventOptions & OutputOptions & { limit: number }): Promise<void> {
-  await listOut(await connect(), "GET /api/events", eventFilterOf(options), options, {
-    head: ["ID", "TAKEN IN", "EVENT", "LEVEL", "TITLE", "TARGETS"],
-    row: ({ event_id, received_at, event, headline, deliveries }) => [
-      event_id,
-      localTime(received_at),
-      event,
-      headline?.level,
-      headline?.title,
-      [...new Set(deliveries.map(({ target_name }) => target_name))].join(", "),
-    ],
-    whenEmpty: "No event matches.",
-  });
-}
+export const refusals = group("refusals", "see whose events were refused, and why", [
+  command("list", "list them, by sender and cause").action(async (options) => {
+    showList(options, await api.list("GET /api/refusals"), "Nothing was refused.", (refusal) => ({
+      LAST: localTime(refusal.last_at),
+      REQUESTS: refusal.count,
+      "TOKEN OR SOURCE": refusal.token ?? refusal.source,
+      FROM: refusal.address,
+      WHY: refusal.detail,
+    }));
+  }),
 
-export function addEventTypeCommands(program: Command): void {
-  const eventType = program.command("event-type").description("list, add and remove event types");
-  command(eventType, "list", "list the known types").action(listTypes);
-  command(eventType, "add <type>", "add a type, so that targets can name it before its first event")
-    .option("--description <text>", "when it is sent")
-    .action(add);
-  command(eventType, "remove <type>", "remove a type that no target names; its events stay").action(remove);
-}
+  command("clear", "forget them, once the senders are mended")
+    .option("--until <time>", "keep those that were refused again after this RFC 3339 time")
+    .action(async (options) => {
+      const result = await api.call("DELETE /api/refusals", { query: { until: options.until } });
+      showText(options, result, `Cleared ${plural(result.cleared, "refusal")}.`);
+    }),
+]);
 
-async function listTypes(options: OutputOptions): Promise<void> {
-  const page = await (await connect()).list("GET /api/event-types");
-  const rows = page.items.map(({ type, origin, description }) => [type, origin, description]);
-  show(options, page, () => sayTable(["TYPE", "ORIGIN", "DESCRIPTION"], rows));
-}
+export const inbox = group("inbox", "see the rows of the SQL inbox that no worker can take in", [
+  command("list", "list them, each with the reason").action(async (options) => {
+    const page = await api.list("GET /api/inbox");
+    showList(options, page, "No row was refused.", ({ id, detail }) => ({ ID: id, WHY: detail }));
+  }),
 
-async function add(type: string, { description, ...options }: OutputOptions & { description?: string }): Promise<void> {
-  const added = await (await connect()).call("POST /api/event-types", { body: { type, description } });
-  show(options, added, () => say(`Targets can name ${type} now.`));
-}
-
-async function remove(type: string, options: OutputOptions): Promise<void> {
-  await (await connect()).call("DELETE /api/event-types/{type}", { params: { type } });
-  show(options, { type }, () => say(`Removed the event type ${type}.`));
-}
+  command("discard <id>", "delete one, for good").action(async (id, options) => {
+    await api.call("DELETE /api/inbox/{id}", { params: { id } });
+    showText(options, { id }, `Discarded row ${id}.`);
+  }),
+]);

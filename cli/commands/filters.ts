@@ -1,18 +1,19 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+// What the commands on events and on deliveries share: their filters, and a list that may take long to search.
+import { Option } from "commander";
 import { notFound, TierhookError } from "@/lib/base/errors";
+import { CATEGORIES, STATES } from "@/lib/events/delivery";
 import { EVENT_LEVELS } from "@/lib/events/wording";
+import type { DeliveryFilter } from "@/lib/history/deliveries/filter";
 import type { EventFilter } from "@/lib/history/events/filter";
 import type { QueryOf } from "@/server/api/client/calls";
 import { type ItemOf, preparePage, readPages } from "@/server/api/client/pages";
-import type { Api } from "../api";
-import { localTime, type OutputOptions, percent, say, sayTable, show, withProgress } from "../output";
+import { api } from "../api";
+import { localTime, percent, type Row, say, sayRows, show, THERE_ARE_MORE, withProgress } from "../output";
+import { command, instant, type OptionsOf } from "./command";
 
-const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-
-export type EventOptions = Omit<EventFilter, "event_id" | "q"> & { eventId?: string; search?: string };
-
-export function withEventFilters(target: Command): Command {
-  return target
+/** A command that takes the filters of events. */
+export function eventsCommand<Usage extends string>(usage: Usage, description: string) {
+  return command(usage, description)
     .option("--search <text>", "the beginning of an event id, or part of a title, data, type, pair, account or target")
     .option("--event <type>", "an event type, or prefix.*")
     .option("--event-id <id>", "one event")
@@ -23,25 +24,31 @@ export function withEventFilters(target: Command): Command {
     .option("--until <time>", "likewise; a day or a minute counts whole", instant);
 }
 
-export function eventFilterOf(options: EventOptions): EventFilter {
+export function eventFilterOf(options: OptionsOf<typeof eventsCommand>): EventFilter {
   const { event, level, pair, account, since, until, eventId, search } = options;
   return { event, level, pair, account, since, until, event_id: eventId, q: search };
 }
 
-export function limitOption(): Option {
-  return new Option("--limit <count>", "how many").default(50).argParser((text) => {
-    if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
-    return Number(text);
-  });
+/** A command that takes those, and the filters of deliveries. */
+export function deliveriesCommand<Usage extends string>(usage: Usage, description: string) {
+  return eventsCommand(usage, description)
+    .option("--target <target>", "a target's name, key or id")
+    .option("--state <states>", `one or more of ${STATES.join(",")}`)
+    .addOption(new Option("--category <category>", "why it failed").choices(CATEGORIES))
+    .option("--cause <cause>", "the status or error code that it failed with")
+    .option("--finished-since <time>", "by when it became delivered, dead or discarded", instant)
+    .option("--finished-until <time>", "likewise", instant);
 }
 
-export function instant(text: string): string {
-  const [, count, unit] = /^(\d{1,5})([smhd])$/.exec(text) ?? [];
-  return unit ? new Date(Date.now() - Number(count) * UNIT_MS[unit as keyof typeof UNIT_MS]).toISOString() : text;
+export async function deliveryFilterOf(options: OptionsOf<typeof deliveriesCommand>): Promise<DeliveryFilter> {
+  const { state, category, cause, finishedSince: finished_since, finishedUntil: finished_until } = options;
+  // An empty value is passed on and refused: it must not turn into "everything".
+  const target = options.target === undefined ? undefined : await laneId(options.target);
+  return { ...eventFilterOf(options), target, state, category, cause, finished_since, finished_until };
 }
 
 /** The id of the lane with this name, key or id. */
-export async function laneId(api: Api, target: string): Promise<string> {
+export async function laneId(target: string): Promise<string> {
   const lanes = (await api.list("GET /api/targets", { removed: true })).items;
   const named = lanes.filter(({ name, target_key }) => target === name || target === target_key);
   if (named.length > 1) {
@@ -53,19 +60,13 @@ export async function laneId(api: Api, target: string): Promise<string> {
   return lane.id;
 }
 
-interface Columns<Item> {
-  head: string[];
-  row(item: Item): Parameters<typeof sayTable>[1][number];
-  whenEmpty: string;
-}
-
 /** Prints a list. A long search shows its progress, and prints matches as it finds them, so Ctrl-C loses none. */
-export async function listOut<Name extends "GET /api/events" | "GET /api/deliveries">(
-  api: Api,
+export async function showSearch<Name extends "GET /api/events" | "GET /api/deliveries">(
   name: Name,
   query: QueryOf<Name>,
-  options: OutputOptions & { limit: number },
-  { head, row, whenEmpty }: Columns<ItemOf<Name>>,
+  options: { json?: boolean; limit: number },
+  whenEmpty: string,
+  row: (item: ItemOf<Name>) => Row,
 ): Promise<void> {
   const unsaid: ItemOf<Name>[] = [];
   const page = await withProgress((report) =>
@@ -74,13 +75,13 @@ export async function listOut<Name extends "GET /api/events" | "GET /api/deliver
       if (!searched) return;
       if (!options.json && unsaid.length > 0) {
         if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
-        sayTable(head, unsaid.splice(0).map(row));
+        sayRows(unsaid.splice(0).map(row));
       }
       report(`Searched ${percent(searched.share, 1)}, back to ${localTime(searched.back_to)}`);
     }),
   );
   show(options, page, () => {
-    if (unsaid.length > 0 || page.items.length === 0) sayTable(head, unsaid.map(row), whenEmpty);
-    if (page.next_cursor) say("", "There are more. Raise --limit, or filter.");
+    if (unsaid.length > 0 || page.items.length === 0) sayRows(unsaid.map(row), whenEmpty);
+    if (page.next_cursor) say("", THERE_ARE_MORE);
   });
 }

@@ -1,23 +1,25 @@
-import type { Command } from "commander";
-import { addBackupCommands } from "./backup";
-import { addConfigCommands } from "./config";
-import { addDeliveryCommands } from "./deliveries";
-import { addDoctorCommand } from "./doctor";
-import { addEmergencyCommands } from "./emergency";
-import { addEmitCommand } from "./emit";
-import { addEventCommands, addEventTypeCommands } from "./events";
-import { addPairCommands } from "./pair";
-import { addProblemCommands } from "./problems";
-import { addRefusalCommands } from "./refusals";
-import { addSourceCommands } from "./source";
-import { addStatusCommand } from "./status";
-import { addTokenCommands } from "./token";
-import { addUserCommands } from "./user";
-import { addWatchCommands } from "./watch";
-import { addWebhookCommands } from "./webhook";
+import type { CommandUnknownOpts } from "commander";
+import { backup, key, restore, storage } from "./backup";
+import { config, eventType } from "./config";
+import { deliveries } from "./deliveries";
+import { resume, stop } from "./emergency";
+import { emit } from "./emit";
+import { events, inbox, refusals } from "./events";
+import { account, pair } from "./pair";
+import { mute, problems } from "./problems";
+import { source } from "./source";
+import { doctor, status } from "./status";
+import { token } from "./token";
+import { user } from "./user";
+import { watch } from "./watch";
+import { webhook } from "./webhook";
+
+const CONFIGURE = [webhook, pair, account, config, source, watch, eventType, token, user];
+const OPERATE = [status, problems, mute, deliveries, events, emit, refusals, inbox, stop, resume];
+const MAINTAIN = [doctor, storage, backup, restore, key];
 
 /** The commands that do one thing and end. */
-export function addCommands(program: Command): void {
+export function addCommands(program: CommandUnknownOpts): void {
   // The reader has had enough, as in `tierhook deliveries list | head`.
   process.stdout.on("error", (error) => {
     if (error.code === "EPIPE") process.exit();
@@ -25,27 +27,18 @@ export function addCommands(program: Command): void {
   });
 
   program.commandsGroup("Configure:");
-  addWebhookCommands(program);
-  addPairCommands(program);
-  addConfigCommands(program);
-  addSourceCommands(program);
-  addWatchCommands(program);
-  addEventTypeCommands(program);
-  addTokenCommands(program);
-  addUserCommands(program);
+  for (const command of CONFIGURE) program.addCommand(command);
   program.commandsGroup("Operate:");
-  addStatusCommand(program);
-  addProblemCommands(program);
-  addDeliveryCommands(program);
-  addEventCommands(program);
-  addEmitCommand(program);
-  addRefusalCommands(program);
-  addEmergencyCommands(program);
-  addDoctorCommand(program);
-  addBackupCommands(program);
+  for (const command of [...OPERATE, ...MAINTAIN]) program.addCommand(command);
   program
     .command("mcp")
     .description("answer an assistant's questions over stdio, read-only and without secrets")
-    .action(async () => (await import("../mcp/server")).serveMcp());
+    .action(async () => (await import("../mcp")).serveMcp());
+  passSettingsDown(program);
   program.helpCommand(true);
+}
+
+/** So that a mistake in any command gets the program's hint and exit code. `addCommand` does not see to that. */
+function passSettingsDown(parent: CommandUnknownOpts): void {
+  for (const child of parent.commands) passSettingsDown(child.copyInheritedSettings(parent));
 }

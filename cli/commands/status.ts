@@ -1,25 +1,33 @@
-import type { Command } from "commander";
 import { formatCount, plural } from "@/lib/base/counts";
 import { HOLD_WORDS } from "@/lib/events/delivery";
 import type { Health, LaneView } from "@/lib/health/lanes/schemas";
 import type { Status } from "@/lib/health/status/schemas";
-import { connect } from "../api";
+import { api } from "../api";
 import { EXIT } from "../failure";
-import { localTime, type OutputOptions, say, sayTable, show } from "../output";
-import { command } from "./options";
+import { localTime, type Row, say, sayRows, show } from "../output";
+import { command } from "./command";
 
 const WORST_FIRST: Health[] = ["down", "degraded", "healthy", "idle"];
 
-export function addStatusCommand(program: Command): void {
-  command(program, "status", `say how things stand; exits ${EXIT.attention} when something needs attention`).action(
-    async (options: OutputOptions) => {
-      const api = await connect();
-      const [status, { items: lanes }] = await Promise.all([api.call("GET /api/status"), api.list("GET /api/targets")]);
-      show(options, { ...status, lanes }, () => sayStatus(status, lanes));
-      if (status.attention.length > 0) process.exitCode = EXIT.attention;
-    },
-  );
-}
+export const status = command("status", `say how things stand; exits ${EXIT.attention} when something needs attention`);
+status.action(async (options) => {
+  const [status, { items: lanes }] = await Promise.all([api.call("GET /api/status"), api.list("GET /api/targets")]);
+  show(options, { ...status, lanes }, () => sayStatus(status, lanes));
+  if (status.attention.length > 0) process.exitCode = EXIT.attention;
+});
+
+export const doctor = command("doctor", "check the installation, and say how to mend what is wrong");
+doctor.action(async (options) => {
+  const checks = await (await import("../doctor/examine")).examine();
+  const ok = checks.every((check) => check.ok);
+  show(options, { ok, checks }, () => {
+    for (const { name, ok, finding, fix } of checks) {
+      say(`${ok ? "ok  " : "FAIL"}  ${name.padEnd(10)}${finding}`);
+      if (fix) say(`${" ".repeat(16)}${fix}`);
+    }
+  });
+  if (!ok) process.exitCode = EXIT.attention;
+});
 
 function sayStatus({ version, workers, totals, targets, attention, problems, mutes }: Status, lanes: LaneView[]): void {
   const figures = [
@@ -30,21 +38,8 @@ function sayStatus({ version, workers, totals, targets, attention, problems, mut
   ];
   say(`Tierhook ${version}: ${figures.join(", ")}`, "");
   const rank = ({ health }: LaneView): number => WORST_FIRST.indexOf(health);
-  sayTable(
-    ["HEALTH", "TARGET", "SCOPE", "WAITING", "DEAD", "DELIVERED", "LAST DELIVERED"],
-    lanes
-      .toSorted((a, b) => rank(a) - rank(b) || a.name.localeCompare(b.name))
-      .map(({ health, state, name, scope_label, backlog }) => [
-        state === "active" ? health : state,
-        name,
-        scope_label,
-        backlog.pending + backlog.retrying,
-        backlog.dead_letter,
-        backlog.delivered,
-        localTime(backlog.last_delivered_at),
-      ]),
-    "No targets yet. Add one with `tierhook webhook add`.",
-  );
+  const worstFirst = lanes.toSorted((a, b) => rank(a) - rank(b) || a.name.localeCompare(b.name));
+  sayRows(worstFirst.map(laneRow), "No targets yet. Add one with `tierhook webhook add`.");
   const degraded = lanes.filter(({ health, reason }) => health === "degraded" && reason);
   if (degraded.length > 0) say("", ...degraded.map(({ name, reason }) => `${name}: ${reason?.cause}`));
   const holding = lanes.filter(({ hold }) => hold && hold.kind in HOLD_WORDS);
@@ -58,4 +53,16 @@ function sayStatus({ version, workers, totals, targets, attention, problems, mut
   if (mutes > 0) say("", `${plural(mutes, "mute is", "mutes are")} in force: see \`tierhook mute list\`.`);
   say("", ...(wrong.length > 0 ? wrong : [calm]));
   for (const { message, next_step } of attention) say(`- ${message} ${next_step}`);
+}
+
+function laneRow({ health, state, name, scope_label, backlog }: LaneView): Row {
+  return {
+    HEALTH: state === "active" ? health : state,
+    TARGET: name,
+    SCOPE: scope_label,
+    WAITING: backlog.pending + backlog.retrying,
+    DEAD: backlog.dead_letter,
+    DELIVERED: backlog.delivered,
+    "LAST DELIVERED": localTime(backlog.last_delivered_at),
+  };
 }

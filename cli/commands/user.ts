@@ -1,141 +1,123 @@
 import { randomBytes } from "node:crypto";
-import { text } from "node:stream/consumers";
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import type { User } from "@/lib/access/users";
 import { notFound } from "@/lib/base/errors";
-import { type Api, connect } from "../api";
-import { loadSettings } from "../environment";
-import { localTime, type OutputOptions, say, sayTable, show } from "../output";
-import { command, roleOption } from "./options";
+import { ROLES } from "@/lib/base/roles";
+import { api } from "../api";
+import { loadSettings, secretFromStdin } from "../environment";
+import { localTime, type OutputOptions, showList, showText } from "../output";
+import { command, group } from "./command";
 
-interface Options extends OutputOptions {
-  passwordStdin?: boolean;
-  sso?: boolean;
-  revokeTokens?: boolean;
-}
+const roles = ROLES.filter((role) => role !== "ingest");
+const roleOption = new Option("--role <role>", "what the user may do").choices(roles).makeOptionMandatory();
+const passwordOption = new Option("--password-stdin", "read the password from stdin instead of making one");
+const revokeOption = new Option("--revoke-tokens", "also revoke every token that they made");
+type PasswordOptions = OutputOptions & { passwordStdin?: boolean };
 
-export function addUserCommands(program: Command): void {
-  // Never an argument: other users of the machine can read those.
-  const fromStdin = (): Option => new Option("--password-stdin", "read the password from stdin instead of making one");
-  const revoke = (): Option => new Option("--revoke-tokens", "also revoke every token that they made");
-  const user = program.command("user").description("manage who can sign in");
-  command(user, "list", "list the users").action(list);
-  command(user, "add <email>", "add a user, and print their password")
+export const user = group("user", "manage who can sign in", [
+  command("list", "list the users").action(async (options) => {
+    showList(options, await api.list("GET /api/users"), "No users yet.", (user) => ({
+      EMAIL: user.email,
+      ROLE: user.role,
+      "LAST SIGNED IN": localTime(user.last_sign_in_at),
+    }));
+  }),
+
+  command("add <email>", "add a user, and print their password")
     .alias("create")
-    .addOption(roleOption("user"))
-    .addOption(fromStdin())
+    .addOption(roleOption)
+    .addOption(passwordOption)
     .addOption(new Option("--sso", "no password: they use single sign-on").conflicts("passwordStdin"))
-    .action(add);
-  command(user, "update <email>", "change a user's role")
-    .addOption(roleOption("user"))
-    .addOption(revoke())
-    .action(update);
-  command(user, "remove <email>", "remove a user").addOption(revoke()).action(remove);
-  command(user, "reset-password <email>", "give a user a new password; works while the server is down")
-    .addOption(fromStdin())
-    .action(reset);
-  command(user, "requests", "list the single sign-ons that wait for approval").action(requests);
-  command(user, "approve <request>", "let that person sign in as the user from now on").action(approve);
-  command(user, "decline <request>", "decline a single sign-on").action(decline);
-  command(user, "unlink <email>", "unlink a user from single sign-on, and sign them out").action(unlink);
-}
+    .action(async (email, options) => {
+      const password = options.sso ? undefined : await newPassword(options);
+      const user = await api.call("POST /api/users", { body: { email, role: options.role, password } });
+      showWithPassword(options, user, password, `Added ${user.email} as ${user.role}.`);
+    }),
 
-async function list(options: Options): Promise<void> {
-  const page = await (await connect()).list("GET /api/users");
-  const rows = page.items.map(({ email, role, last_sign_in_at }) => [email, role, localTime(last_sign_in_at)]);
-  show(options, page, () => sayTable(["EMAIL", "ROLE", "LAST SIGNED IN"], rows, "No users yet."));
-}
+  command("update <email>", "change a user's role")
+    .addOption(roleOption)
+    .addOption(revokeOption)
+    .action(async (email, options) => {
+      const { id } = await find(email);
+      const tokens = await tokensOf(id, options.revokeTokens);
+      const body = { role: options.role, revoke_tokens: tokens.revoked };
+      const user = await api.call("PATCH /api/users/{id}", { params: { id }, body });
+      showText(options, user, `${user.email} is now ${user.role}.`, ...tokens.lines);
+    }),
 
-async function add(email: string, options: Options & Pick<User, "role">): Promise<void> {
-  const password = options.sso ? undefined : await newPassword(options);
-  const body = { email, role: options.role, password };
-  const user = await (await connect()).call("POST /api/users", { body });
-  showWithPassword(options, user, password, `Added ${user.email} as ${user.role}.`);
-}
+  command("remove <email>", "remove a user")
+    .addOption(revokeOption)
+    .action(async (email, options) => {
+      const user = await find(email);
+      const tokens = await tokensOf(user.id, options.revokeTokens);
+      const query = { revoke_tokens: tokens.revoked.join() || undefined };
+      await api.call("DELETE /api/users/{id}", { params: { id: user.id }, query });
+      showText(options, user, `Removed ${user.email}.`, ...tokens.lines);
+    }),
 
-async function update(email: string, options: Options & Pick<User, "role">): Promise<void> {
-  const api = await connect();
-  const { id } = await find(api, email);
-  const tokens = await tokensOf(api, id, options);
-  const body = { role: options.role, revoke_tokens: tokens.revoked };
-  const user = await api.call("PATCH /api/users/{id}", { params: { id }, body });
-  show(options, user, () => say(`${user.email} is now ${user.role}.`, ...tokens.lines));
-}
+  command("reset-password <email>", "give a user a new password; works while the server is down")
+    .addOption(passwordOption)
+    .action(async (email, options) => {
+      const password = await newPassword(options);
+      const user = await find(email)
+        .then(({ id }) => api.call("PATCH /api/users/{id}", { params: { id }, body: { password } }))
+        .catch(async (error) => {
+          const settings = loadSettings();
+          if (settings.TIERHOOK_URL) throw error;
+          return (await import("../reset-password")).resetInDatabase(settings, email, password);
+        });
+      showWithPassword(options, user, password, `${user.email} has a new password, and is signed out everywhere.`);
+    }),
 
-async function remove(email: string, options: Options): Promise<void> {
-  const api = await connect();
-  const user = await find(api, email);
-  const tokens = await tokensOf(api, user.id, options);
-  await api.call("DELETE /api/users/{id}", {
-    params: { id: user.id },
-    query: { revoke_tokens: tokens.revoked.join() || undefined },
-  });
-  show(options, user, () => say(`Removed ${user.email}.`, ...tokens.lines));
+  command("requests", "list the single sign-ons that wait for approval").action(async (options) => {
+    showList(options, await api.list("GET /api/sign-in-requests"), "Nobody waits.", (request) => ({
+      REQUEST: request.id,
+      EMAIL: request.email,
+      ROLE: request.role,
+      SUBJECT: request.subject,
+      WHY: request.replaces ? "linked to another" : "not verified",
+      ASKED: localTime(request.asked_at),
+    }));
+  }),
+
+  command("approve <request>", "let that person sign in as the user from now on").action(async (id, options) => {
+    await api.call("POST /api/sign-in-requests/{id}/approve", { params: { id } });
+    showText(options, { id }, `Approved request ${id}. They can sign in now.`);
+  }),
+
+  command("decline <request>", "decline a single sign-on").action(async (id, options) => {
+    await api.call("DELETE /api/sign-in-requests/{id}", { params: { id } });
+    showText(options, { id }, `Declined request ${id}.`);
+  }),
+
+  command("unlink <email>", "unlink a user from single sign-on, and sign them out").action(async (email, options) => {
+    const user = await find(email);
+    await api.call("DELETE /api/users/{id}/link", { params: { id: user.id } });
+    showText(options, { ...user, linked: false }, `${user.email} is unlinked from single sign-on, and signed out.`);
+  }),
+]);
+
+async function find(email: string): Promise<User> {
+  const user = (await api.list("GET /api/users")).items.find((each) => each.email === email.toLowerCase());
+  if (!user) throw notFound(`user ${email}`);
+  return user;
 }
 
 /** Which of the tokens that a user made are to be revoked, and a line on what becomes of each. */
-async function tokensOf(api: Api, id: string, options: Options): Promise<{ revoked: string[]; lines: string[] }> {
+async function tokensOf(id: string, revoke = false): Promise<{ revoked: string[]; lines: string[] }> {
   const theirs = (await api.list("GET /api/tokens")).items.filter(({ user_id }) => user_id === id);
-  const fate = options.revokeTokens ? "is revoked" : "still works. `tierhook token remove` revokes it";
+  const fate = revoke ? "is revoked" : "still works. `tierhook token remove` revokes it";
   return {
-    revoked: options.revokeTokens ? theirs.map((token) => token.id) : [],
+    revoked: revoke ? theirs.map((token) => token.id) : [],
     lines: theirs.map(({ name, role }) => `Their ${role} token "${name}" ${fate}.`),
   };
 }
 
-async function requests(options: Options): Promise<void> {
-  const page = await (await connect()).list("GET /api/sign-in-requests");
-  const rows = page.items.map(({ id, email, role, subject, replaces, asked_at }) => {
-    return [id, email, role, subject, replaces ? "linked to another" : "not verified", localTime(asked_at)];
-  });
-  show(options, page, () => sayTable(["REQUEST", "EMAIL", "ROLE", "SUBJECT", "WHY", "ASKED"], rows, "Nobody waits."));
+async function newPassword({ passwordStdin }: PasswordOptions): Promise<string> {
+  return passwordStdin ? secretFromStdin() : randomBytes(12).toString("base64url");
 }
 
-async function approve(id: string, options: Options): Promise<void> {
-  await (await connect()).call("POST /api/sign-in-requests/{id}/approve", { params: { id } });
-  show(options, { id }, () => say(`Approved request ${id}. They can sign in now.`));
-}
-
-async function decline(id: string, options: Options): Promise<void> {
-  await (await connect()).call("DELETE /api/sign-in-requests/{id}", { params: { id } });
-  show(options, { id }, () => say(`Declined request ${id}.`));
-}
-
-async function unlink(email: string, options: Options): Promise<void> {
-  const api = await connect();
-  const user = await find(api, email);
-  await api.call("DELETE /api/users/{id}/link", { params: { id: user.id } });
-  show(options, { ...user, linked: false }, () =>
-    say(`${user.email} is unlinked from single sign-on, and signed out.`),
-  );
-}
-
-async function reset(email: string, options: Options): Promise<void> {
-  const password = await newPassword(options);
-  const settings = loadSettings();
-  const viaServer = async (): Promise<User> => {
-    const api = await connect(settings);
-    const { id } = await find(api, email);
-    return api.call("PATCH /api/users/{id}", { params: { id }, body: { password } });
-  };
-  const user = await viaServer().catch(async (error) => {
-    if (settings.TIERHOOK_URL) throw error;
-    return (await import("../reset-password")).resetInDatabase(settings, email, password);
-  });
-  showWithPassword(options, user, password, `${user.email} has a new password, and is signed out everywhere.`);
-}
-
-async function newPassword({ passwordStdin }: Options): Promise<string> {
-  return passwordStdin ? (await text(process.stdin)).replace(/\r?\n$/, "") : randomBytes(12).toString("base64url");
-}
-
-function showWithPassword(options: Options, user: User, password: string | undefined, message: string): void {
+function showWithPassword(options: PasswordOptions, user: User, password: string | undefined, message: string): void {
   const made = options.passwordStdin ? undefined : password;
-  show(options, { ...user, password: made }, () => say(message, ...(made ? [`Password: ${made}`] : [])));
-}
-
-async function find(api: Api, email: string): Promise<User> {
-  const user = (await api.list("GET /api/users")).items.find((each) => each.email === email.toLowerCase());
-  if (!user) throw notFound(`user ${email}`);
-  return user;
+  showText(options, { ...user, password: made }, message, ...(made ? [`Password: ${made}`] : []));
 }

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readSettings, SETTING_NAMES, type Settings } from "@/lib/base/settings";
 import { clusterUrl } from "@/lib/install/postgres/start";
-import { connect } from "../api";
+import { type Api, connect } from "../api";
 import { postEvents } from "../event-lines";
 import { say } from "../output";
 import { serve } from "../processes/serve";
@@ -31,7 +31,7 @@ export async function runDemo(dev: boolean): Promise<void> {
   const settings = readSettings(process.env);
 
   await serve(settings, dev, async () => {
-    const api = await connect(settings);
+    const api = connect(settings);
     const body = demoConfiguration(await startReceivers());
     await api.call("PUT /api/config", { body, bodyType: "application/toml" });
     await backfill(api, await clusterUrl(dataDir));
@@ -40,7 +40,7 @@ export async function runDemo(dev: boolean): Promise<void> {
     await sendBadEvent(settings);
     // A visitor may have closed it first.
     acknowledgePrinter(api).catch(() => {});
-    void keepSyncing(settings);
+    void keepSyncing(api);
     say(
       "This is a demo. Its data is thrown away when you stop it with Ctrl-C. Sign in with:",
       `  Email     ${settings.TIERHOOK_ADMIN_EMAIL}`,
@@ -52,18 +52,16 @@ export async function runDemo(dev: boolean): Promise<void> {
 
 /** A home-made script that gets the time wrong, so that the Events page has a refusal to show. */
 async function sendBadEvent(settings: Settings): Promise<void> {
-  const admin = await connect(settings);
+  const admin = connect(settings);
   const { token } = await admin.call("POST /api/tokens", { body: { name: "backup-script", role: "ingest" } });
-  const script = await connect({ ...settings, TIERHOOK_TOKEN: token });
+  const script = connect({ ...settings, TIERHOOK_TOKEN: token });
   await postEvents(script, JSON.stringify({ event: "backup.finished", occurred_at: "last night" })).catch(() => {});
 }
 
-async function keepSyncing(settings: Settings): Promise<never> {
+async function keepSyncing(api: Api): Promise<never> {
   for (;;) {
-    // Each web process has a token of its own, and a sync that falls between two of them is simply left out.
-    await connect(settings)
-      .then((api) => postEvents(api, JSON.stringify(syncRun(Date.now()))))
-      .catch(() => {});
+    // A sync that comes while the web process restarts is simply left out.
+    await postEvents(api, JSON.stringify(syncRun(Date.now()))).catch(() => {});
     await sleep(between(4000, 16_000));
   }
 }

@@ -2,7 +2,7 @@ import { formatBytes, plural } from "@/lib/base/counts";
 import { readDisk } from "@/lib/base/disk";
 import type { Settings } from "@/lib/base/settings";
 import type { Status } from "@/lib/health/status/schemas";
-import { connect } from "../api";
+import { api } from "../api";
 import { loadSettings } from "../environment";
 import { reasonOf } from "../failure";
 import { type Check, failed, passed, refused } from "./check";
@@ -23,9 +23,8 @@ export async function examine(): Promise<Check[]> {
 
   let status: Status | undefined;
   try {
-    const api = await connect(settings);
     status = await api.call("GET /api/status");
-    checks.push(passed("server", `Tierhook ${status.version} answers at ${api.url}, and reaches its database.`));
+    checks.push(passed("server", `Tierhook ${status.version} answers at ${api.url()}, and reaches its database.`));
     checks.push(...examineWorkers(status));
     for (const { kind, message, next_step } of status.attention) {
       if (kind === "config_file") checks.push(failed("config", message, next_step));

@@ -1,7 +1,31 @@
+// A change of the configuration: asking before it, and saying what it does.
+import { createInterface } from "node:readline/promises";
+import { TierhookError } from "@/lib/base/errors";
 import type { Diff, FieldChange, TargetChange } from "@/lib/config-edit/diff";
+import { diffOf } from "@/server/api/client/blocks";
+import type { AnswerOf, QueryOf } from "@/server/api/client/calls";
+import { sayAside } from "./output";
 import { inWords } from "./resolver-tables";
 
 const SIGN = { added: "+", removed: "-", changed: "~" };
+
+/** Says first what a change of the configuration would cost, and at a terminal asks whether to go on. */
+export async function writeWithCare<Result extends AnswerOf<"PUT /api/webhooks">>(
+  options: { dryRun?: boolean; rename?: boolean; removeDependants?: boolean },
+  write: (query: QueryOf<"PUT /api/webhooks">) => Promise<Result>,
+): Promise<Result> {
+  const query = { dry_run: options.dryRun, remove_dependants: options.removeDependants, rename: options.rename };
+  if (!options.dryRun) await confirmCautions(diffOf(await write({ ...query, dry_run: true })));
+  return write(query);
+}
+
+export async function confirmCautions(diff: Diff): Promise<void> {
+  sayAside(...cautionLines(diff));
+  if (diff.cautions.length === 0 || !process.stdin.isTTY || !process.stdin.readable) return;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question("Go on? [y/N] ").finally(() => terminal.close());
+  if (!/^y(es)?$/i.test(answer.trim())) throw new TierhookError("conflict", "Nothing was changed.");
+}
 
 /** A change of configuration, level by level. */
 export function diffLines(diff: Diff): string[] {
@@ -25,7 +49,7 @@ export function diffLines(diff: Diff): string[] {
   ];
 }
 
-export function cautionLines({ cautions, warnings }: Diff): string[] {
+function cautionLines({ cautions, warnings }: Diff): string[] {
   return [...cautions.map((caution) => `caution: ${caution}`), ...warnings.map((warning) => `warning: ${warning}`)];
 }
 
