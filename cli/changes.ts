@@ -37,13 +37,10 @@ export function diffLines(diff: Diff): string[] {
     ...levels.flatMap(({ scope, label, change, fields, targets }) => [
       `${SIGN[change]} ${scope}${scope.startsWith("pair:") ? ` (${label})` : ""}`,
       ...fields.map((field) => `    ${fieldLine(field)}`),
-      ...targets.flatMap((target) => [
-        `  ${SIGN[target.change]} ${target.name}`,
-        ...(target.change === "removed" ? [] : target.fields.map((field) => `      ${fieldLine(field)}`)),
-      ]),
+      ...targets.flatMap((target) => recordLines(target.name, target)).map((line) => `  ${line}`),
     ]),
-    ...sources.flatMap((source) => recordLines("source", source)),
-    ...watches.flatMap((watch) => recordLines("watch", watch)),
+    ...sources.flatMap((source) => recordLines(`source ${source.name}`, source)),
+    ...watches.flatMap((watch) => recordLines(`watch ${watch.name}`, watch)),
     ...event_types.map((type) => `+ event type ${type}`),
     ...cautionLines(diff),
   ];
@@ -63,9 +60,7 @@ function fieldLine({ field, before, after }: FieldChange): string {
   return was === is ? `${field}: its secret changes` : `${field}: ${was} -> ${is}`;
 }
 
-function recordLines(noun: string, { name, change, fields }: TargetChange): string[] {
-  return [
-    `${SIGN[change]} ${noun} ${name}`,
-    ...(change === "removed" ? [] : fields.map((field) => `    ${fieldLine(field)}`)),
-  ];
+function recordLines(title: string, { change, fields }: TargetChange): string[] {
+  const shown = change === "removed" ? [] : fields;
+  return [`${SIGN[change]} ${title}`, ...shown.map((field) => `    ${fieldLine(field)}`)];
 }

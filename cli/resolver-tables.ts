@@ -19,20 +19,12 @@ export function sayScopes(explanations: ScopeExplanation[], byLevel: boolean): v
 }
 
 function sayFiring({ targets }: ScopeExplanation): void {
-  sayTable(
-    ["TARGET", "TO", "AUTH", "EVENTS"],
-    targets.map(({ name, dropped, effective }) =>
-      dropped
-        ? [name, "", "", `none: ${dropped}`]
-        : [
-            name,
-            (originOf(effective.url) || `$${effective.url_env}`) + tlsNote(effective),
-            effective.auth?.mode,
-            eventsOf(effective),
-          ],
-    ),
-    "No targets.",
-  );
+  const rows = targets.map(({ name, dropped, effective }) => {
+    if (dropped) return [name, "", "", `none: ${dropped}`];
+    const to = originOf(effective.url) || `$${effective.url_env}`;
+    return [name, to + tlsNote(effective), effective.auth?.mode, eventsOf(effective)];
+  });
+  sayTable(["TARGET", "TO", "AUTH", "EVENTS"], rows, "No targets.");
 }
 
 function sayLevels({ levels, targets, holds }: ScopeExplanation): void {

@@ -5,7 +5,7 @@ import type { AccountRef } from "@/lib/events/scope";
 import { WORDING } from "@/lib/events/wording";
 import type { Receipt } from "@/lib/ingest/schemas";
 import { api } from "../api";
-import { postEvents, postFile } from "../event-lines";
+import { postEvents, postFile } from "../event-file";
 import { say, show, withProgress } from "../output";
 import { command } from "./command";
 

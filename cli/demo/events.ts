@@ -1,5 +1,4 @@
-import { randomBytes, randomUUID } from "node:crypto";
-import { between, oneOf } from "./chance";
+import { randomBytes, randomInt, randomUUID } from "node:crypto";
 import { type DemoPair, PAIRS } from "./household";
 
 const SOURCE = { app: "cloud-drive-sync", version: "2.4.5", instance_id: randomUUID() };
@@ -37,6 +36,10 @@ export function storm(endsAt: number): DemoEvent[] {
   return asEvents(pair, Array(25).fill(refusal), endsAt);
 }
 
+function oneOf<Item>(items: readonly Item[]): Item {
+  return items[randomInt(items.length)] as Item;
+}
+
 function failure(): Step[] {
   return [["sync.failed", { phase: oneOf(["scan", "upload"]), error: oneOf(ERRORS) }]];
 }
@@ -45,18 +48,18 @@ function success(pair: DemoPair): Step[] {
   const some = (chance: number): string[] => pair.files.filter(() => Math.random() < chance);
   const files = { uploaded: some(0.3), downloaded: some(0.1), deleted: some(0.03), conflicted: some(0.012) };
   // The picky receiver refuses these.
-  if (Math.random() < 0.06) files.uploaded.push(`edits/poster-${between(1, 40)}.xcf`);
+  if (Math.random() < 0.06) files.uploaded.push(`edits/poster-${randomInt(1, 40)}.xcf`);
   const about = (type: string, paths: string[]): Step[] =>
-    paths.map((path) => [type, { path, size: between(20_000, 6_000_000) }]);
+    paths.map((path) => [type, { path, size: randomInt(20_000, 6_000_000) }]);
   const md5 = (): string => randomBytes(16).toString("hex");
-  const conflicts = files.conflicted.map((path) => ({ id: between(1, 900), path }));
+  const conflicts = files.conflicted.map((path) => ({ id: randomInt(1, 900), path }));
   const summary = {
     uploaded: files.uploaded.length,
     downloaded: files.downloaded.length,
     deleted: files.deleted.length,
     mkdirs: 0,
-    errors: Math.random() < 0.06 ? between(1, 3) : 0,
-    duration_seconds: between(8, 240) / 10,
+    errors: Math.random() < 0.06 ? randomInt(1, 4) : 0,
+    duration_seconds: randomInt(8, 240) / 10,
     files,
     files_truncated: false,
   };

@@ -1,11 +1,9 @@
+import { randomInt } from "node:crypto";
 import type pg from "pg";
-import { withClient } from "@/lib/base/db/connection";
-import { SCHEMA } from "@/lib/base/db/pool";
 import type { DeliveryKey, StoredAttempt } from "@/lib/events/delivery";
 import { LATENCY_BOUNDS_MS, latencyBucket } from "@/lib/queue/report";
 import type { Api } from "../api";
-import { postEvents } from "../event-lines";
-import { between } from "./chance";
+import { postEvents } from "../event-file";
 import { blockedDeletion, type DemoEvent, syncRun } from "./events";
 import { RECEIVER_OF, type TargetName } from "./household";
 import { BEHAVIOURS, type Behaviour } from "./receivers";
@@ -35,32 +33,29 @@ interface Played extends Queued {
  * Gives the installation a week's past. The events go through ingest, so that they are routed like any other.
  * Their deliveries are then played out here, at their own times, before a worker could send them all at once.
  */
-export async function backfill(api: Api, databaseUrl: string): Promise<void> {
+export async function backfill(api: Api, client: pg.Client): Promise<void> {
   const now = Date.now();
   const events = pastEvents(now);
   for (let start = 0; start < events.length; start += EVENTS_PER_REQUEST) {
     await postEvents(api, JSON.stringify(events.slice(start, start + EVENTS_PER_REQUEST)));
   }
-  await withClient(databaseUrl, async (client) => {
-    await client.query(`
-      set search_path = ${SCHEMA};
-      update events set received_at = occurred_at;
-      update lanes set created_at = now() - interval '7 days';
-      update waiting_deliveries set created_at = occurred_at, due_at = occurred_at, aged_from = occurred_at
-      from events where seq = event_seq`);
-    const { rows } = await client.query<Queued>(`
-      select event_seq, slot, lane_id, name, occurred_at as created_at, data
-      from waiting_deliveries join events on seq = event_seq join lanes on lanes.id = lane_id`);
-    const isHeld = ({ name, created_at }: Queued): boolean =>
-      RECEIVER_OF[name] === "down" && created_at.getTime() > now - OUTAGE;
-    const played = rows.filter((row) => !isHeld(row)).map((row) => ({ ...row, history: play(row, now) }));
-    await finish(client, played);
-    await dateProblems(client);
-    const down = rows.find(isHeld) as Queued;
-    await storeStatistics(client, [...played, { ...down, history: probes(now) }]);
-    await openBreaker(client, down.lane_id, new Date(now - OUTAGE));
-    await client.query("analyze");
-  });
+  await client.query(`
+    update events set received_at = occurred_at;
+    update lanes set created_at = now() - interval '7 days';
+    update waiting_deliveries set created_at = occurred_at, due_at = occurred_at, aged_from = occurred_at
+    from events where seq = event_seq`);
+  const { rows } = await client.query<Queued>(`
+    select event_seq, slot, lane_id, name, occurred_at as created_at, data
+    from waiting_deliveries join events on seq = event_seq join lanes on lanes.id = lane_id`);
+  const isHeld = ({ name, created_at }: Queued): boolean =>
+    RECEIVER_OF[name] === "down" && created_at.getTime() > now - OUTAGE;
+  const played = rows.filter((row) => !isHeld(row)).map((row) => ({ ...row, history: play(row, now) }));
+  await finish(client, played);
+  await dateProblems(client);
+  const down = rows.find(isHeld) as Queued;
+  await storeStatistics(client, [...played, { ...down, history: probes(now) }]);
+  await openBreaker(client, down.lane_id, new Date(now - OUTAGE));
+  await client.query("analyze");
 }
 
 /** Busier by day than by night, and busiest in the last hour, so that the live stream does not stand out. */
@@ -70,7 +65,7 @@ function pastEvents(now: number): DemoEvent[] {
     events.push(...syncRun(at));
     const daylight = 1.15 - Math.cos(((new Date(at).getHours() - 3) * Math.PI) / 12);
     const pace = now - at < HOUR ? 40_000 : (now - at < 24 * HOUR ? 1.5 : 5) * (MINUTE / daylight);
-    at += (pace * between(40, 160)) / 100;
+    at += (pace * randomInt(40, 160)) / 100;
   }
   return events.sort((a, b) => a.occurred_at.localeCompare(b.occurred_at));
 }
@@ -79,12 +74,12 @@ function play({ name, created_at, data }: Queued, now: number): StoredAttempt[] 
   const kind = RECEIVER_OF[name];
   const hoursAgo = (now - created_at.getTime()) / HOUR;
   const inBadSpell = kind === "flaky" && hoursAgo < BAD_SPELL.from && hoursAgo > BAD_SPELL.to;
-  let at = created_at.getTime() + between(3, 12);
+  let at = created_at.getTime() + randomInt(3, 12);
   if (kind === "smtp" || kind === "mqtt") return [{ attempt: 1, at, latency_ms: BEHAVIOURS.healthy().latency_ms }];
   const behaviour: Behaviour = BEHAVIOURS[kind === "down" ? "healthy" : kind];
   const history: StoredAttempt[] = [];
   for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
-    const { status = 200, latency_ms } = inBadSpell ? { status: 502, latency_ms: between(20, 60) } : behaviour(data);
+    const { status = 200, latency_ms } = inBadSpell ? { status: 502, latency_ms: randomInt(20, 60) } : behaviour(data);
     const category = status >= 500 ? "http_500" : status >= 400 ? "http_400" : undefined;
     history.push({ attempt, at, latency_ms, status, category });
     if (status < 500) break;

@@ -1,46 +1,67 @@
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type RequestListener } from "node:http";
-import { type AddressInfo, createServer as createSocketServer } from "node:net";
+import { createServer } from "node:http";
+import { type AddressInfo, createServer as createSocketServer, type Server } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { between } from "./chance";
-import { SINKS } from "./sinks";
+import { generate, parser } from "mqtt-packet";
+import { SMTPServer } from "smtp-server";
 
 /** How a receiver answers a body: with a status after a delay, or, with no status, by dropping the connection. */
 export type Behaviour = (body: string) => { status?: number; latency_ms: number };
 
 export const BEHAVIOURS = {
-  healthy: () => ({ status: 200, latency_ms: between(4, 22) + (Math.random() < 0.08 ? between(20, 90) : 0) }),
-  slow: () => ({ status: 200, latency_ms: between(500, 1400) + (Math.random() < 0.1 ? between(800, 2500) : 0) }),
-  flaky: () => ({ status: Math.random() < 0.25 ? 503 : 200, latency_ms: between(60, 420) }),
-  picky: (body) => ({ status: body.includes(".xcf") ? 422 : 202, latency_ms: between(30, 160) }),
-  down: () => ({ latency_ms: between(1, 4) }),
+  healthy: () => ({ status: 200, latency_ms: randomInt(4, 22) + (Math.random() < 0.08 ? randomInt(20, 90) : 0) }),
+  slow: () => ({ status: 200, latency_ms: randomInt(500, 1400) + (Math.random() < 0.1 ? randomInt(800, 2500) : 0) }),
+  flaky: () => ({ status: Math.random() < 0.25 ? 503 : 200, latency_ms: randomInt(60, 420) }),
+  picky: (body) => ({ status: body.includes(".xcf") ? 422 : 202, latency_ms: randomInt(30, 160) }),
+  down: () => ({ latency_ms: randomInt(1, 4) }),
 } satisfies Record<string, Behaviour>;
 
-export type Kind = keyof typeof BEHAVIOURS | keyof typeof SINKS;
+export type Kind = keyof typeof BEHAVIOURS | "smtp" | "mqtt";
 
 /** Starts a receiver of each kind on loopback, and gives their URLs. They end with the process. */
 export async function startReceivers(): Promise<Record<Kind, string>> {
-  const servers = [
-    ...Object.entries(BEHAVIOURS).map(([kind, how]) => ({
-      kind,
-      scheme: "http",
-      server: createServer(answering(how)),
-    })),
-    ...Object.entries(SINKS).map(([kind, sink]) => ({ kind, scheme: kind, server: createSocketServer(sink) })),
-  ];
-  const urls = servers.map(async ({ kind, scheme, server }) => {
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    return [kind, `${scheme}://127.0.0.1:${(server.address() as AddressInfo).port}`];
-  });
-  return Object.fromEntries(await Promise.all(urls));
+  const web = Object.entries(BEHAVIOURS).map(async ([kind, how]) => [kind, await listen("http", webServer(how))]);
+  const others = { smtp: await listen("smtp", mailServer()), mqtt: await listen("mqtt", broker()) };
+  return { ...Object.fromEntries(await Promise.all(web)), ...others };
 }
 
-function answering(behaviour: Behaviour): RequestListener {
-  return async (request, response) => {
+async function listen(scheme: string, server: Server): Promise<string> {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return `${scheme}://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+function webServer(behaviour: Behaviour): Server {
+  return createServer(async (request, response) => {
     const { status, latency_ms } = behaviour(await text(request).catch(() => ""));
     await sleep(latency_ms);
     if (status) response.writeHead(status).end();
     else request.socket.destroy();
-  };
+  });
+}
+
+/** Takes every mail, and keeps none. */
+function mailServer(): Server {
+  const smtp = new SMTPServer({
+    disabledCommands: ["AUTH", "STARTTLS"],
+    disableReverseLookup: true,
+    onData: (mail, _session, done) => void mail.on("end", () => done()).resume(),
+  });
+  smtp.on("error", () => {});
+  return smtp.server;
+}
+
+/** Likewise for messages. It speaks only as much of MQTT 5 as Tierhook needs. */
+function broker(): Server {
+  const version = { protocolVersion: 5 };
+  return createSocketServer((socket) => {
+    const packets = parser(version).on("packet", ({ cmd, messageId }) => {
+      if (cmd === "connect") socket.write(generate({ cmd: "connack", reasonCode: 0, sessionPresent: false }, version));
+      if (cmd === "publish" && messageId) socket.write(generate({ cmd: "puback", messageId }, version));
+      if (cmd === "pingreq") socket.write(generate({ cmd: "pingresp" }, version));
+    });
+    packets.on("error", () => socket.destroy());
+    socket.on("error", () => socket.destroy()).on("data", (chunk: Buffer) => packets.parse(chunk));
+  });
 }

@@ -1,16 +1,17 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomInt } from "node:crypto";
 import { rmSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { withClient } from "@/lib/base/db/connection";
+import { SCHEMA } from "@/lib/base/db/pool";
 import { readSettings, SETTING_NAMES, type Settings } from "@/lib/base/settings";
 import { clusterUrl } from "@/lib/install/postgres/start";
 import { type Api, connect } from "../api";
-import { postEvents } from "../event-lines";
+import { postEvents } from "../event-file";
 import { say } from "../output";
 import { serve } from "../processes/serve";
-import { between } from "./chance";
 import { storm, syncRun } from "./events";
 import { backfill } from "./history";
 import { demoConfiguration } from "./household";
@@ -34,10 +35,13 @@ export async function runDemo(dev: boolean): Promise<void> {
     const api = connect(settings);
     const body = demoConfiguration(await startReceivers());
     await api.call("PUT /api/config", { body, bodyType: "application/toml" });
-    await backfill(api, await clusterUrl(dataDir));
-    await hearSenders(api, await clusterUrl(dataDir));
+    await withClient(await clusterUrl(dataDir), async (client) => {
+      await client.query(`set search_path = ${SCHEMA}`);
+      await backfill(api, client);
+      await hearSenders(api, client);
+    });
     await postEvents(api, JSON.stringify(storm(Date.now())));
-    await sendBadEvent(settings);
+    await sendBadEvent(api, settings);
     // A visitor may have closed it first.
     acknowledgePrinter(api).catch(() => {});
     void keepSyncing(api);
@@ -51,8 +55,7 @@ export async function runDemo(dev: boolean): Promise<void> {
 }
 
 /** A home-made script that gets the time wrong, so that the Events page has a refusal to show. */
-async function sendBadEvent(settings: Settings): Promise<void> {
-  const admin = connect(settings);
+async function sendBadEvent(admin: Api, settings: Settings): Promise<void> {
   const { token } = await admin.call("POST /api/tokens", { body: { name: "backup-script", role: "ingest" } });
   const script = connect({ ...settings, TIERHOOK_TOKEN: token });
   await postEvents(script, JSON.stringify({ event: "backup.finished", occurred_at: "last night" })).catch(() => {});
@@ -62,6 +65,6 @@ async function keepSyncing(api: Api): Promise<never> {
   for (;;) {
     // A sync that comes while the web process restarts is simply left out.
     await postEvents(api, JSON.stringify(syncRun(Date.now()))).catch(() => {});
-    await sleep(between(4000, 16_000));
+    await sleep(randomInt(4000, 16_000));
   }
 }

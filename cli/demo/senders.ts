@@ -1,7 +1,6 @@
 // The household's other programs, each with a source, and the watches on them.
 import { setTimeout as sleep } from "node:timers/promises";
-import { withClient } from "@/lib/base/db/connection";
-import { SCHEMA } from "@/lib/base/db/pool";
+import type pg from "pg";
 import type { Api } from "../api";
 
 export const SOURCES = [
@@ -46,7 +45,7 @@ const REQUESTS: [source: string, body: object | string][] = [
 ];
 
 /** Lets every sender be heard while srv1 is being worked on, and makes it 31 hours since the offsite backup was. */
-export async function hearSenders(api: Api, databaseUrl: string): Promise<void> {
+export async function hearSenders(api: Api, client: pg.Client): Promise<void> {
   const { items } = await api.list("GET /api/sources");
   const sources = new Map(items.map((source) => [source.name, source]));
   await api.call("POST /api/mutes", { body: { text: "srv1", seconds: 2 * 3600 } });
@@ -56,21 +55,17 @@ export async function hearSenders(api: Api, databaseUrl: string): Promise<void> 
   }
   // Reading the sources stores their counts.
   await api.list("GET /api/sources");
-  await withClient(databaseUrl, async (client) => {
-    const then = "now() - interval '31 hours'";
-    await client.query(`
-      set search_path = ${SCHEMA};
-      update events set received_at = ${then}, occurred_at = ${then} where type = 'offsite.ok';
-      update watch_signs set received_at = ${then} where type = 'offsite.ok';
-      update watches set run_seconds = '[412, 398, 405]' where name = 'Database dump';
-      update watches set counts_from = ${then}, last_seen_at = ${then}, due_at = ${then} + interval '1 day'
-      where name = 'Offsite backup';
-      update problems set opened_at = now() - interval '47 minutes' where level = 'urgent' and closed_at is null;
-      update problems set opened_at = now() - interval '2 hours' where title like '%Printer%'`);
-    await client.query(`update source_tallies set last_heard_at = ${then} where source_id = $1`, [
-      sources.get("offsite")?.id,
-    ]);
-  });
+  const then = "now() - interval '31 hours'";
+  await client.query(`
+    update events set received_at = ${then}, occurred_at = ${then} where type = 'offsite.ok';
+    update watch_signs set received_at = ${then} where type = 'offsite.ok';
+    update watches set run_seconds = '[412, 398, 405]' where name = 'Database dump';
+    update watches set counts_from = ${then}, last_seen_at = ${then}, due_at = ${then} + interval '1 day'
+    where name = 'Offsite backup';
+    update problems set opened_at = now() - interval '47 minutes' where level = 'urgent' and closed_at is null;
+    update problems set opened_at = now() - interval '2 hours' where title like '%Printer%'`);
+  const offsite = sources.get("offsite")?.id;
+  await client.query(`update source_tallies set last_heard_at = ${then} where source_id = $1`, [offsite]);
 }
 
 /** Someone knows of the printer: from its message, unless quiet hours hold that. */

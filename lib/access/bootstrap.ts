@@ -6,7 +6,7 @@ import { systemActor } from "@/lib/base/roles";
 import { validate } from "@/lib/base/validate";
 import { passwordSchema } from "./passwords";
 import { hashToken } from "./token-lookup";
-import { createFirstAdmin, emailSchema, hasUsers, type User } from "./users";
+import { createUser, emailSchema, hasUsers, type User } from "./users";
 
 const adminSettings = z.object({
   TIERHOOK_ADMIN_EMAIL: emailSchema,
@@ -25,9 +25,9 @@ export async function bootstrapAccess(ctx: Context): Promise<{ setupPath: string
   if (!ctx.settings.TIERHOOK_ADMIN_EMAIL && !ctx.settings.TIERHOOK_ADMIN_PASSWORD) {
     return { setupPath: `/setup?token=${await setupToken(ctx)}` };
   }
-  const admin = validate(adminSettings, ctx.settings);
+  const { TIERHOOK_ADMIN_EMAIL: email, TIERHOOK_ADMIN_PASSWORD: password } = validate(adminSettings, ctx.settings);
   const actor = systemActor("TIERHOOK_ADMIN_EMAIL");
-  await createFirstAdmin(ctx, actor, admin.TIERHOOK_ADMIN_EMAIL, admin.TIERHOOK_ADMIN_PASSWORD).catch((error) => {
+  await createUser(ctx, actor, { email, password, role: "admin" }, { asFirst: true }).catch((error) => {
     // Another process was starting at the same moment.
     if (error.code !== "already_exists") throw error;
   });
@@ -38,7 +38,7 @@ export async function completeSetup(ctx: Context, setup: z.output<typeof setupSc
   if (!(await isSetupToken(ctx, setup.token))) {
     throw new TierhookError("forbidden", "This is not the set-up link. Tierhook prints it on its console at start-up.");
   }
-  return createFirstAdmin(ctx, systemActor("set-up link"), setup.email, setup.password);
+  return createUser(ctx, systemActor("set-up link"), { ...setup, role: "admin" }, { asFirst: true });
 }
 
 export async function isSetupToken(ctx: Context, token: string): Promise<boolean> {

@@ -1,8 +1,7 @@
 import { createHmac } from "node:crypto";
 import type { Context } from "@/lib/base/context";
-import { passwordMatches } from "./passwords";
+import { type Allowance, checkPassword } from "./passwords";
 import { startSession } from "./sessions";
-import { type Allowance, throttled } from "./throttle";
 import { hashToken } from "./token-lookup";
 import { emailSchema } from "./users";
 
@@ -39,7 +38,7 @@ export async function signInWithPassword(
           ["address", address],
           ["password", guessed],
         ];
-  const right = await throttled(ctx, allowances, () => passwordMatches(stored, password));
+  const right = await checkPassword(ctx, stored, password, allowances);
   const sessionId = right && user && (await startSession(ctx, user));
   if (sessionId) return { sessionId, browserMark };
   // An unknown email is left out: it may be a password typed in the wrong box.

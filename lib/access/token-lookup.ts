@@ -2,7 +2,9 @@ import { hash, randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Context, perContext } from "@/lib/base/context";
 import { withinDeadline } from "@/lib/base/db/unavailable";
+import { scrubFromLogs } from "@/lib/base/log";
 import type { Actor, Role } from "@/lib/base/roles";
+import { writeLocalToken } from "./local-token-file";
 
 /** How long one look at the database answers for a token. Ingest would otherwise pay a round trip a request. */
 const LOOKUP_LIFE_MS = 250;
@@ -61,9 +63,12 @@ export function waitOutTokenCaches(): Promise<void> {
   return sleep(LOOKUP_LIFE_MS + 10);
 }
 
-/** Makes a token an admin's for as long as this process runs. */
-export function admitToken(ctx: Context, token: string, name: string): void {
-  lookupsOf(ctx).set(hashToken(token), unstoredAdmin(name));
+/** Lets in whoever can read the data directory, as an admin, until this web process ends. */
+export async function issueLocalToken(ctx: Context, url: string): Promise<void> {
+  const token = generateToken();
+  scrubFromLogs([token]);
+  lookupsOf(ctx).set(hashToken(token), unstoredAdmin("local CLI"));
+  await writeLocalToken(ctx.settings.TIERHOOK_DATA_DIR, { url, token });
 }
 
 function unstoredAdmin(name: string): Lookup {

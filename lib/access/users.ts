@@ -52,6 +52,19 @@ export const userRemovalSchema = z.object({
   revoke_tokens: z.string().optional().describe("The ids of tokens to revoke with the user, separated by commas."),
 });
 
+export const meSchema = z.object({
+  kind: z.enum(["user", "token", "system"]),
+  id: z.string(),
+  name: z.string().describe("A user's email, or a token's name."),
+  role: z.enum(ROLES),
+  has_password: z.boolean(),
+});
+
+export const passwordChangeSchema = z.strictObject({
+  current_password: z.string().max(1024).meta({ format: "password" }),
+  new_password: passwordSchema,
+});
+
 export async function listUsers(ctx: Context, page: PageQuery): Promise<Page<User>> {
   const rows = await ctx.db.prisma.user.findMany(newestFirst(page));
   return toPage(rows.map(toUser), page.limit, ({ id }) => id);
@@ -61,21 +74,22 @@ export async function hasUsers(db: Db): Promise<boolean> {
   return (await db.prisma.user.count()) > 0;
 }
 
-export async function createUser(ctx: Context, actor: Actor, user: NewUser): Promise<User> {
-  if (!user.password && !ctx.settings.TIERHOOK_OIDC_ISSUER) {
+/** With `asFirst`, only while there is no user. Of several who try that at once, one succeeds. */
+export async function createUser(ctx: Context, actor: Actor, user: NewUser, { asFirst = false } = {}): Promise<User> {
+  const { email, role, password } = user;
+  if (!password && !ctx.settings.TIERHOOK_OIDC_ISSUER) {
     throw invalid([{ path: "password", message: "Needed, because single sign-on is not set up." }]);
   }
-  return addUser(ctx, actor, user, async (tx) => {
-    if (await tx.prisma.user.findUnique({ where: { email: user.email } })) {
-      throw new TierhookError("already_exists", `${user.email} is already a user.`);
+  const passwordHash = password && (await hashPassword(password));
+  return changeUsers(ctx, async (tx) => {
+    if (asFirst && (await hasUsers(tx))) {
+      throw new TierhookError("already_exists", "Tierhook is already set up. Sign in instead.");
     }
-  });
-}
-
-/** Of several who try at once, one succeeds. */
-export function createFirstAdmin(ctx: Context, actor: Actor, email: string, password: string): Promise<User> {
-  return addUser(ctx, actor, { email, password, role: "admin" }, async (tx) => {
-    if (await hasUsers(tx)) throw new TierhookError("already_exists", "Tierhook is already set up. Sign in instead.");
+    const data = { email, role, passwordHash };
+    const [row] = await tx.prisma.user.createManyAndReturn({ data, skipDuplicates: true });
+    if (!row) throw new TierhookError("already_exists", `${email} is already a user.`);
+    await recordAudit(tx, actor, { action: "user.create", subject: email, after: { role } });
+    return toUser(row);
   });
 }
 
@@ -106,6 +120,22 @@ export async function updateUser(
   });
 }
 
+export async function describeActor(ctx: Context, { kind, id, name, role }: Actor): Promise<z.output<typeof meSchema>> {
+  const user = kind === "user" ? await ctx.db.prisma.user.findUnique({ where: { id: Number(id) } }) : null;
+  return { kind, id, name, role, has_password: Boolean(user?.passwordHash) };
+}
+
+/** Ends the user's other sessions, and keeps this one. */
+export async function changeOwnPassword(
+  ctx: Context,
+  actor: Actor,
+  change: z.output<typeof passwordChangeSchema>,
+): Promise<void> {
+  const { has_password } = await describeActor(ctx, actor);
+  if (!has_password) throw new TierhookError("conflict", `${actor.name} has no password to change.`);
+  await updateUser(ctx, actor, actor.id, { password: change.new_password, current_password: change.current_password });
+}
+
 export function removeUser(
   ctx: Context,
   actor: Actor,
@@ -126,17 +156,6 @@ export async function resetPassword(ctx: Context, email: string, password: strin
   if (!user) throw notFound(`user ${email}`);
   const actor = systemActor("tierhook user reset-password");
   return updateUser(ctx, actor, String(user.id), validate(userChangeSchema, { password }));
-}
-
-async function addUser(ctx: Context, actor: Actor, user: NewUser, check: (tx: Db) => Promise<void>): Promise<User> {
-  const { email, role, password } = user;
-  const passwordHash = password && (await hashPassword(password));
-  return changeUsers(ctx, async (tx) => {
-    await check(tx);
-    const row = await tx.prisma.user.create({ data: { email, role, passwordHash } });
-    await recordAudit(tx, actor, { action: "user.create", subject: email, after: { role } });
-    return toUser(row);
-  });
 }
 
 /** One change at a time: "the first admin" and "the last admin" are facts about the whole table. */

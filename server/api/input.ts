@@ -1,4 +1,4 @@
-import { visit } from "jsonc-parser";
+import { type JSONVisitor, visit } from "jsonc-parser";
 import { z } from "zod";
 import { invalid, TierhookError } from "@/lib/base/errors";
 import { jsonMistake } from "@/lib/base/json-mistake";
@@ -49,22 +49,16 @@ function parseJson(text: string): unknown {
 }
 
 function firstMistake(text: string): string {
-  let mistake = "it is nested too deeply";
+  const onError: JSONVisitor["onError"] = (code, _offset, _length, line, column) => {
+    throw new SyntaxError(jsonMistake(code, line, column));
+  };
   try {
-    visit(
-      text,
-      {
-        onError(code, _offset, _length, line, column) {
-          mistake = jsonMistake(code, line, column);
-          throw new SyntaxError(mistake);
-        },
-      },
-      { disallowComments: true },
-    );
-  } catch {
-    // Stopped at the first mistake, or by the end of the stack.
+    visit(text, { onError }, { disallowComments: true });
+  } catch (error) {
+    if (error instanceof SyntaxError) return error.message;
   }
-  return mistake;
+  // The stack ran out before a mistake was found.
+  return "it is nested too deeply";
 }
 
 /** What Postgres, UTF-8 or a plain object cannot hold is refused here, so that no handler meets it. */

@@ -1,7 +1,6 @@
 import { auditEntrySchema, auditQuery, listAudit } from "@/lib/access/audit/list";
 import { completeSetup, setupSchema } from "@/lib/access/bootstrap";
-import { changeOwnPassword, describeActor, meSchema, passwordChangeSchema } from "@/lib/access/me";
-import * as signOns from "@/lib/access/sign-in-requests";
+import * as signOns from "@/lib/access/single-sign-on";
 import * as tokens from "@/lib/access/tokens";
 import * as users from "@/lib/access/users";
 import { pageOf, pageQuery } from "@/lib/base/paging";
@@ -19,14 +18,14 @@ export const accessRoutes = [
   route("GET /api/me", {
     role: "viewer",
     summary: "Say who is asking",
-    result: meSchema,
-    handle: ({ ctx, actor }) => describeActor(ctx, actor),
+    result: users.meSchema,
+    handle: ({ ctx, actor }) => users.describeActor(ctx, actor),
   }),
   route("PUT /api/me/password", {
     role: "viewer",
     summary: "Change your own password, and end your other sessions",
-    body: passwordChangeSchema,
-    handle: ({ ctx, actor, body }) => changeOwnPassword(ctx, actor, body),
+    body: users.passwordChangeSchema,
+    handle: ({ ctx, actor, body }) => users.changeOwnPassword(ctx, actor, body),
   }),
   route("GET /api/users", {
     role: "admin",

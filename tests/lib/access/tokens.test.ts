@@ -1,9 +1,8 @@
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, inject, test, vi } from "vitest";
-import { issueLocalToken } from "@/lib/access/local-token";
 import { readLocalToken } from "@/lib/access/local-token-file";
-import { actorOfToken } from "@/lib/access/token-lookup";
+import { actorOfToken, issueLocalToken } from "@/lib/access/token-lookup";
 import { withClient } from "@/lib/base/db/connection";
 import { applyMigrations, migrate } from "@/lib/install/migrate";
 import { addToken } from "@/tests/support/access";
@@ -65,10 +64,10 @@ test("requests at once share one lookup, and a recent use is not written again",
 test("the local token is an admin's, in a file that only its owner reads, and ends with its process", async () => {
   const dataDir = tempDir();
   const app = await startApp({ TIERHOOK_DATA_DIR: dataDir });
-  expect(await readLocalToken(dataDir)).toBeNull();
+  expect(readLocalToken(dataDir)).toBeNull();
   await issueLocalToken(app.ctx, app.url);
 
-  const { url, token } = await readLocalToken(dataDir);
+  const { url, token } = readLocalToken(dataDir);
   expect(url).toBe(app.url);
   expect(await app.ok("GET", "/api/me", undefined, { token })).toMatchObject({ name: "local CLI", role: "admin" });
   const [file] = await readdir(dataDir);
