@@ -20,43 +20,39 @@ import { loadSettings } from "./environment";
 import { reasonOf } from "./failure";
 
 /** The REST API of a running server. A refusal is thrown as the TierhookError that it was there. */
-export interface Api {
-  url(): string;
+export class Api {
+  /** The settings are read for each request, as is the local token: a restarted web process has a new one. */
+  constructor(private readonly settings: () => Settings) {}
+
+  get url(): string {
+    return serverOf(this.settings()).url;
+  }
+
   /** Calls a route, and gives the answer's body. */
-  call<Name extends RouteName>(name: Name, ...input: Args<InputOf<Name>>): Promise<AnswerOf<Name>>;
-  /** For a request that is prepared elsewhere, or when the answer's headers are needed. */
-  send<Data>(request: Prepared<Data>): Promise<{ data: Data; headers: IncomingHttpHeaders }>;
+  async call<Name extends RouteName>(name: Name, ...input: Args<InputOf<Name>>): Promise<AnswerOf<Name>> {
+    return (await this.send(prepare(name, ...input))).data;
+  }
+
   /** Follows the cursor, to the end or to `most` items. */
-  list<Name extends ListName>(name: Name, query?: QueryOf<Name>, most?: number): Promise<Page<ItemOf<Name>>>;
-}
+  list<Name extends ListName>(name: Name, query?: QueryOf<Name>, most?: number): Promise<Page<ItemOf<Name>>> {
+    return readPages(this.send, preparePage(name, query), most);
+  }
 
-/** The server that the environment names. */
-export const api = connect();
-
-/** It finds the server anew for each request, because a web process that restarts has a new token. */
-export function connect(settings?: Settings): Api {
-  const findServer = (): Server => serverOf(settings ?? loadSettings());
-
-  async function send<Data>(prepared: Prepared<Data>) {
-    const { url, token } = findServer();
+  /** For a request that is prepared elsewhere, or when the answer's headers are needed. */
+  readonly send = async <Data>(prepared: Prepared<Data>): Promise<{ data: Data; headers: IncomingHttpHeaders }> => {
+    const { url, token } = serverOf(this.settings());
     const { origin } = new URL(url);
-    const response = await request(url + urlOf(prepared), {
-      method: prepared.method,
-      headers: { authorization: `Bearer ${token}`, ...prepared.headers },
-      body: prepared.body,
-    }).catch((error) => {
+    const headers = { authorization: `Bearer ${token}`, ...prepared.headers };
+    const { method, body } = prepared;
+    const response = await request(url + urlOf(prepared), { method, headers, body }).catch((error) => {
       throw new Error(`Tierhook does not answer at ${origin} (${error.code ?? reasonOf(error)}). Is it running?`);
     });
     return { data: (await readAnswer(response, origin)) as Data, headers: response.headers };
-  }
-
-  return {
-    url: () => findServer().url,
-    send,
-    call: async (name, ...input) => (await send(prepare(name, ...input))).data,
-    list: (name, query, most) => readPages(send, preparePage(name, query), most),
   };
 }
+
+/** The server that the environment names. */
+export const api = new Api(loadSettings);
 
 /** The one that TIERHOOK_URL names, or else the one on this machine. */
 function serverOf({ TIERHOOK_URL, TIERHOOK_TOKEN, TIERHOOK_DATA_DIR, PORT }: Settings): Server {

@@ -1,14 +1,24 @@
 import type { RequestListener } from "node:http";
 import type { Context } from "@/lib/base/context";
 import { SECURITY_HEADERS } from "./security-headers";
-import { shareContext } from "./shared-context";
 
 /** Next gives a route no socket, so the address of its other end travels in this header. */
 export const PEER_HEADER = "x-tierhook-peer";
 
+/** Next bundles its own copy of every module, so a module's variable would not reach the pages. */
+const KEY = Symbol.for("tierhook.context");
+const holder = globalThis as { [KEY]?: Context };
+
+/** The web process's context, for pages and next-auth. */
+export function sharedContext(): Context {
+  const ctx = holder[KEY];
+  if (!ctx) throw new Error("The pages run inside the web process: start it with `tierhook serve` or `npm run dev`.");
+  return ctx;
+}
+
 /** Starts the pages with what sign-in needs of the process, and of each request. */
 export async function withSignIn(ctx: Context, startPages: () => Promise<RequestListener>): Promise<RequestListener> {
-  shareContext(ctx);
+  holder[KEY] = ctx;
   // Only so does next-auth take its origin from each request, which lets any host name work.
   process.env.AUTH_TRUST_HOST = "true";
   delete process.env.NEXTAUTH_URL;

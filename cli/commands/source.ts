@@ -65,7 +65,7 @@ export const source = group("source", "give other programs an address for their 
       show(options, made, () => {
         // Stdout holds the address alone, for URL=$(tierhook source add …).
         sayAside(...warningsOf(made), `\`tierhook source show ${name}\` says what to paste where.`);
-        if (made.path) say(filledIn("{address}", made, api.url()));
+        if (made.path) say(filledIn("{address}", made, api.url));
       });
     },
   ),
@@ -74,7 +74,7 @@ export const source = group("source", "give other programs an address for their 
     async (id, options) => {
       const source = await api.call("GET /api/sources/{id}", { params: { id } });
       const kind = (await api.call("GET /api/source-kinds")).items.find((one) => one.kind === source.kind);
-      const fill = (text: string): string => filledIn(text, source, api.url());
+      const fill = (text: string): string => filledIn(text, source, api.url);
       const steps = (kind?.setup ?? []).flatMap(({ sender, steps }) => [
         "",
         `${sender}:`,
@@ -108,7 +108,7 @@ export const source = group("source", "give other programs an address for their 
       show(options, source, () => {
         const fate = atOnce ? "has ended" : `works until ${localTime(source.old_path_until)}`;
         sayAside(`The old address ${fate}.`);
-        say(filledIn("{address}", source, api.url()));
+        say(filledIn("{address}", source, api.url));
       });
     }),
 

@@ -18,7 +18,7 @@ status.action(async (options) => {
 
 export const doctor = command("doctor", "check the installation, and say how to mend what is wrong");
 doctor.action(async (options) => {
-  const checks = await (await import("../doctor/examine")).examine();
+  const checks = await (await import("../doctor")).examine();
   const ok = checks.every((check) => check.ok);
   show(options, { ok, checks }, () => {
     for (const { name, ok, finding, fix } of checks) {

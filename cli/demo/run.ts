@@ -8,7 +8,7 @@ import { withClient } from "@/lib/base/db/connection";
 import { SCHEMA } from "@/lib/base/db/pool";
 import { readSettings, SETTING_NAMES, type Settings } from "@/lib/base/settings";
 import { clusterUrl } from "@/lib/install/postgres/start";
-import { type Api, connect } from "../api";
+import { Api } from "../api";
 import { postEvents } from "../event-file";
 import { say } from "../output";
 import { serve } from "../processes/serve";
@@ -32,7 +32,8 @@ export async function runDemo(dev: boolean): Promise<void> {
   const settings = readSettings(process.env);
 
   await serve(settings, dev, async () => {
-    const api = connect(settings);
+    // Not the commands' own, which would read `.env` and might find a real installation there.
+    const api = new Api(() => settings);
     const body = demoConfiguration(await startReceivers());
     await api.call("PUT /api/config", { body, bodyType: "application/toml" });
     await withClient(await clusterUrl(dataDir), async (client) => {
@@ -57,7 +58,7 @@ export async function runDemo(dev: boolean): Promise<void> {
 /** A home-made script that gets the time wrong, so that the Events page has a refusal to show. */
 async function sendBadEvent(admin: Api, settings: Settings): Promise<void> {
   const { token } = await admin.call("POST /api/tokens", { body: { name: "backup-script", role: "ingest" } });
-  const script = connect({ ...settings, TIERHOOK_TOKEN: token });
+  const script = new Api(() => ({ ...settings, TIERHOOK_TOKEN: token }));
   await postEvents(script, JSON.stringify({ event: "backup.finished", occurred_at: "last night" })).catch(() => {});
 }
 

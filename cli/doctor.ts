@@ -1,0 +1,175 @@
+import { formatBytes, plural } from "@/lib/base/counts";
+import { readDisk } from "@/lib/base/disk";
+import type { Settings } from "@/lib/base/settings";
+import type { Status } from "@/lib/health/status/schemas";
+import { api } from "./api";
+import { loadSettings } from "./environment";
+import { reasonOf } from "./failure";
+import type pg from "pg";
+import { withClient } from "@/lib/base/db/connection";
+import { openDatabase } from "@/lib/base/db/database";
+import { createKeyring, type Keyring } from "@/lib/base/keyring";
+import { lanesOf } from "@/lib/config/lanes";
+import { keyOfDatabase } from "@/lib/install/key-file";
+import { appliedMigrations, checkPooler, checkServer, pendingMigrations } from "@/lib/install/migrate";
+import { loadConfiguration } from "@/lib/routing/load";
+import { missingSecrets } from "@/lib/transport/secrets";
+import { withDatabase } from "./local-database";
+
+interface Check {
+  name: "settings" | "disk" | "database" | "key" | "server" | "workers" | "secrets" | "config";
+  ok: boolean;
+  finding: string;
+  /** How to mend it. */
+  fix?: string;
+}
+
+interface MissingSecret {
+  target_key: string;
+  source: string;
+}
+
+interface Findings {
+  checks: Check[];
+  /** What this process cannot read. Absent when the configuration could not be opened. */
+  missing?: MissingSecret[];
+}
+
+/** With TIERHOOK_URL, only what that server can say of itself. */
+export async function examine(): Promise<Check[]> {
+  let settings: Settings;
+  try {
+    settings = loadSettings();
+  } catch (error) {
+    const lines = reasonOf(error).split("\n");
+    return lines.map((line) => failed("settings", line, "Correct it in the environment or in .env."));
+  }
+  const checks = [passed("settings", "All are valid.")];
+  const local = settings.TIERHOOK_URL ? undefined : await examineDatabase(settings);
+  if (local) checks.push(...(await examineDisk(settings)), ...local.checks);
+
+  let status: Status | undefined;
+  try {
+    status = await api.call("GET /api/status");
+    checks.push(passed("server", `Tierhook ${status.version} answers at ${api.url}, and reaches its database.`));
+    checks.push(...examineWorkers(status));
+    for (const { kind, message, next_step } of status.attention) {
+      if (kind === "config_file") checks.push(failed("config", message, next_step));
+      if (kind === "backup_failed") checks.push(failed("disk", message, next_step));
+    }
+  } catch (error) {
+    const fix = "Start `tierhook serve` with the same settings. If it runs, check TIERHOOK_URL and TIERHOOK_TOKEN.";
+    checks.push(failed("server", refused("server", reasonOf(error), fix).finding, fix));
+  }
+
+  // The workers' own environment is what counts. With no worker, this one's is the best guess.
+  if (status?.workers.length) {
+    const missing = status.workers.flatMap(({ host, missing_secrets }) =>
+      missing_secrets.map((secret) => ({ ...secret, reader: `The worker on ${host}` })),
+    );
+    checks.push(...examineSecrets(missing));
+  } else if (local?.missing) {
+    checks.push(...examineSecrets(local.missing.map((secret) => ({ ...secret, reader: "This shell" }))));
+  }
+  return checks;
+}
+
+async function examineDisk({ DATABASE_URL, TIERHOOK_DATA_DIR }: Settings): Promise<Check[]> {
+  const disk = !DATABASE_URL && (await readDisk(TIERHOOK_DATA_DIR));
+  if (!disk) return [];
+  const finding = `${formatBytes(disk.free)} are free for ${TIERHOOK_DATA_DIR}.`;
+  if (disk.free >= disk.low) return [passed("disk", finding)];
+  return [failed("disk", finding, "Free some space, or lower TIERHOOK_RETENTION_DAYS. A full disk stops ingest.")];
+}
+
+function examineWorkers({ workers, version }: Status): Check[] {
+  if (workers.length === 0) {
+    return [failed("workers", "None is running, so nothing is sent.", "Start `tierhook worker` or `tierhook serve`.")];
+  }
+  const outdated = workers
+    .filter((worker) => worker.version !== version)
+    .map(({ host, version: own }) => failed("workers", `The one on ${host} runs ${own}.`, `Restart it on ${version}.`));
+  return outdated.length > 0 ? outdated : [passed("workers", `${plural(workers.length, "is", "are")} running.`)];
+}
+
+function examineSecrets(missing: (MissingSecret & { reader: string })[]): Check[] {
+  if (missing.length === 0) return [passed("secrets", "Every variable and key file that a target names can be read.")];
+  return missing.map(({ reader, source, target_key }) =>
+    failed(
+      "secrets",
+      `${reader} cannot read ${source}, which ${target_key} needs.`,
+      source.includes("/")
+        ? `Put the key at ${source}, where the worker's user can read it.`
+        : `Set ${source} in the worker's environment or its .env file, and restart it.`,
+    ),
+  );
+}
+
+/** Looks at the database and the key directly, and changes neither. */
+export async function examineDatabase(settings: Settings): Promise<Findings> {
+  try {
+    return await withDatabase(settings, (url) => withClient(url, (client) => examineConnected(client, url, settings)));
+  } catch (error) {
+    const fix = settings.DATABASE_URL
+      ? "Check that PostgreSQL runs, and the host, user, password and database in DATABASE_URL."
+      : "Start `tierhook serve`, and read what it prints.";
+    return { checks: [refused("database", reasonOf(error), fix)] };
+  }
+}
+
+async function examineConnected(client: pg.Client, url: string, settings: Settings): Promise<Findings> {
+  await checkPooler(client, url);
+  await checkServer(client);
+  const pending = await pendingMigrations(await appliedMigrations(client), "This database");
+  if (pending.length > 0) {
+    const finding = `It lacks ${plural(pending.length, "migration")}.`;
+    return { checks: [failed("database", finding, "Start `tierhook serve`, which applies them.")] };
+  }
+  const database = await examineServer(client);
+
+  let keyring: Keyring;
+  try {
+    keyring = createKeyring(await keyOfDatabase(client, settings));
+  } catch (error) {
+    return { checks: [database, refused("key", reasonOf(error), "Run this as the user that runs Tierhook.")] };
+  }
+  const checks = [database, passed("key", `The key with the id ${keyring.id} fits the database.`)];
+  return { checks, missing: await unreadableSecrets(url, keyring, settings) };
+}
+
+async function examineServer(client: pg.Client): Promise<Check> {
+  const { rows } = await client.query(`
+    select split_part(current_setting('server_version'), ' ', 1) as version,
+           pg_size_pretty(pg_database_size(current_database())) as size,
+           array(select name from pg_settings where name in ('fsync', 'autovacuum') and setting = 'off') as off`);
+  const { version, size, off } = rows[0];
+  if (off.length === 0)
+    return passed("database", `PostgreSQL ${version} holds ${size}, and its tables are up to date.`);
+  const why = "Without fsync a power cut loses events, and without autovacuum the queue slows down.";
+  return failed("database", `PostgreSQL runs without ${off.join(" and ")}.`, `Change that in postgresql.conf. ${why}`);
+}
+
+async function unreadableSecrets(url: string, keyring: Keyring, settings: Settings): Promise<MissingSecret[]> {
+  const db = openDatabase(url);
+  const configuration = await loadConfiguration(db, keyring).finally(() => db.close());
+  const missing: MissingSecret[] = [];
+  for (const [target_key, { uses }] of lanesOf(configuration)) {
+    const sources = await Promise.all(uses.map(({ target }) => missingSecrets(target, settings)));
+    for (const source of new Set(sources.flat())) missing.push({ target_key, source });
+  }
+  return missing;
+}
+
+function passed(name: Check["name"], finding: string): Check {
+  return { name, ok: true, finding };
+}
+
+function failed(name: Check["name"], finding: string, fix: string): Check {
+  return { name, ok: false, finding, fix };
+}
+
+/** A refusal says what is wrong in its first sentence, and may go on to say what to do. */
+function refused(name: Check["name"], reason: string, otherwise: string): Check {
+  const [finding = reason, ...advice] = reason.split(/(?<=\.) (?=[A-Z])/);
+  return failed(name, finding.replaceAll("\n", " "), advice.join(" ") || otherwise);
+}
