@@ -1,19 +1,19 @@
-import { formatBytes, plural } from "@/lib/base/counts";
-import { readDisk } from "@/lib/base/disk";
-import type { Settings } from "@/lib/base/settings";
-import type { Status } from "@/lib/health/status/schemas";
-import { api } from "./api";
-import { loadSettings } from "./environment";
-import { reasonOf } from "./failure";
 import type pg from "pg";
+import { formatBytes, plural } from "@/lib/base/counts";
 import { withClient } from "@/lib/base/db/connection";
 import { openDatabase } from "@/lib/base/db/database";
+import { readDisk } from "@/lib/base/disk";
 import { createKeyring, type Keyring } from "@/lib/base/keyring";
+import type { Settings } from "@/lib/base/settings";
 import { lanesOf } from "@/lib/config/lanes";
+import type { Status } from "@/lib/health/status/schemas";
 import { keyOfDatabase } from "@/lib/install/key-file";
 import { appliedMigrations, checkPooler, checkServer, pendingMigrations } from "@/lib/install/migrate";
 import { loadConfiguration } from "@/lib/routing/load";
 import { missingSecrets } from "@/lib/transport/secrets";
+import { api } from "./api";
+import { loadSettings } from "./environment";
+import { reasonOf } from "./failure";
 import { withDatabase } from "./local-database";
 
 interface Check {

@@ -63,8 +63,8 @@ function operation(route: TaggedRoute): ZodOpenApiOperationObject {
     security: route.role === "open" ? [] : [{ token: [] }],
     requestParams: {
       path: route.params as z.ZodObject,
-      header: route.takesIfMatch && IF_MATCH,
-      query: route.query as z.ZodObject | undefined,
+      ...(route.takesIfMatch && { header: IF_MATCH }),
+      ...(route.query && { query: route.query as z.ZodObject }),
     },
     requestBody: body && { required: !body.safeParse(undefined).success, content: { [bodyType]: { schema: body } } },
     responses: {
