@@ -3,6 +3,7 @@ import type { Context } from "@/lib/base/context";
 import { countDeliveries } from "@/lib/base/counts";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { type Configuration, configuredLabel } from "@/lib/config/configuration";
+import { goneKeys } from "@/lib/config/edits";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { type ConfiguredLane, lanesOf } from "@/lib/config/lanes";
 import { resolutionOf } from "@/lib/config/resolve";
@@ -46,7 +47,7 @@ export async function backlogCautions(
 
   const { lanes } = await currentRouting(ctx);
   // A source that goes now is a former one for all that it has sent.
-  const gone = [...before.sources.keys()].filter((name) => !after.sources.has(name));
+  const gone = goneKeys(before.sources, after.sources);
   const formerSources = new Map([...after.formerSources, ...gone.map((name) => [name, Infinity] as const)]);
   const changed = { ...after, formerSources, deleted: [...after.deleted, ...deleted] };
   /** Null where the route alone ends the deliveries, and the new target where that depends on each of them. */

@@ -7,7 +7,7 @@ import { type BlockView, blockSchema } from "@/lib/config/fields";
 import { maskBlockAt } from "@/lib/config/mask";
 import type { Scope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
-import { changeConfiguration, diffOfEdit, etagOf, refuseIfManaged, type WriteOptions } from "./change";
+import { changeConfiguration, diffOfEdit, etagOf, refuseIfManaged, shownOnce, type WriteOptions } from "./change";
 import type { Diff } from "./diff";
 import { parseBlock } from "./parse-block";
 import { renamesIn } from "./rename";
@@ -43,8 +43,7 @@ export async function saveBlock(
     plan(configuration) {
       requireScope(configuration, scope);
       refuseIfManaged(configuration, scope);
-      const stored = configuration.blocks.get(scope);
-      const { block, warnings, ...found } = parseBlock(configuration, scope, input, stored, options.newEvents);
+      const { block, warnings, ...found } = parseBlock(configuration, scope, input, options.newEvents);
       return {
         ...found,
         warnings: warnings.map(({ message }) => message),
@@ -53,8 +52,8 @@ export async function saveBlock(
       };
     },
   });
-  const { before, after, shownOnce } = edit;
-  if (options.dryRun) return { result: diffOfEdit(edit), etag: etagOf(ctx, before.blocks.get(scope)) };
-  const result = { ...maskBlockAt(after, scope, actor.role), ...shownOnce };
+  const { before, after } = edit;
+  if (options.dryRun) return { result: await diffOfEdit(ctx, edit), etag: etagOf(ctx, before.blocks.get(scope)) };
+  const result = { ...maskBlockAt(after, scope, actor.role), ...shownOnce(edit) };
   return { result, etag: etagOf(ctx, after.blocks.get(scope)) };
 }

@@ -15,8 +15,8 @@ import type { Scope } from "@/lib/events/scope";
 import { clausesFor } from "@/lib/payload/condition";
 import { maskUrl } from "@/lib/payload/url-secrets";
 import { addressesOf, type Touched, touchedBy } from "./check";
+import { MOST_FAULTS } from "./faults";
 import { isIngestPath } from "./own-ingest";
-import { MOST_PROBLEMS } from "./problems";
 
 const AND = new Intl.ListFormat("en-GB");
 
@@ -38,7 +38,7 @@ export function cautionsOf(before: Configuration, after: Configuration): string[
         left.length > 0 && `${sends} to ${hostsOf(target)[0]} without ${AND.format(left)} given for that host.`,
       ].filter((caution) => caution !== false);
     });
-  return [...untold(before, after), ...ofCredentials, ...removedSecrets(before, after)].slice(0, MOST_PROBLEMS);
+  return [...untold(before, after), ...ofCredentials, ...removedSecrets(before, after)].slice(0, MOST_FAULTS);
 }
 
 /** Only what the change brings about, so that a deliberate setting is remarked on once. */
@@ -49,7 +49,7 @@ export function warningsOf(before: Configuration, after: Configuration): string[
       .filter((doubt) => !known.includes(doubt))
       .map((doubt) => `At ${labelOf(after, scope)}, "${outcome.target.name}" ${doubt}`);
   });
-  return warnings.slice(0, MOST_PROBLEMS);
+  return warnings.slice(0, MOST_FAULTS);
 }
 
 function doubtsAbout({ target, dropped }: ResolvedTarget, scope: Scope): string[] {

@@ -4,7 +4,6 @@ import type { Context } from "@/lib/base/context";
 import { TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import type { Configuration } from "@/lib/config/configuration";
-import { changedKeys } from "@/lib/config/edits";
 import { type Rename, withRename } from "@/lib/config/rename";
 import type { Scope } from "@/lib/events/scope";
 import { renameLanes } from "@/lib/queue/lanes/rename";
@@ -12,13 +11,14 @@ import { syncLanes } from "@/lib/queue/lanes/sync";
 import { beginRewrites } from "@/lib/queue/rewrites/begin";
 import { takeFirstSteps } from "@/lib/queue/rewrites/run";
 import { currentConfiguration } from "@/lib/routing/current";
-import { storeBlocks, storeDeleted, storeRecords, storeRenamedLevels, storeSources } from "@/lib/routing/store";
-import { bumpConfigVersion, lockConfiguration } from "@/lib/routing/version";
+import { bumpConfigVersion, lockConfiguration, storeConfiguration, storeDeletions } from "@/lib/routing/store";
 import { backlogCautions } from "./backlog";
 import { cautionsOf, warningsOf } from "./cautions";
-import { egressProblemsOfChange } from "./check";
-import { auditedSides, type Diff, diffOf, isUnchanged } from "./diff";
-import { type Plan, refuseIfWrong, review, withProblems } from "./review";
+import { egressFaultsOfChange } from "./check";
+import { auditedSides, changedScopes, type Diff, effectsOf, isUnchanged, writtenChanges } from "./diff";
+import { changedOf, NAMED_KINDS } from "./named";
+import type { Named, NamedKind } from "./named-kind";
+import { type Plan, refuseIfWrong, review, withFaults } from "./review";
 import { storeWatches } from "./watches";
 
 export interface WriteOptions {
@@ -44,86 +44,84 @@ interface ConfigEdit extends WriteOptions {
   /** These come first: `plan` gets the configuration with the new names. */
   renames?(configuration: Configuration): Rename[];
   plan(configuration: Configuration): Plan;
+  /** Without this, a change that reaches anything that TIERHOOK_CONFIG_FILE owns is refused. */
+  mayReachManaged?: true;
 }
 
-interface RenamingPlan extends Plan {
+/** A change that was accepted. */
+export interface Edit extends Plan {
+  before: Configuration;
   renames: Rename[];
   /** The configuration after the renames, and before the rest of the change. */
   renamed: Configuration;
-}
-
-interface EditResult extends Pick<RenamingPlan, "renames" | "renamed"> {
-  before: Configuration;
-  after: Configuration;
-  /** Spread it into the answer: this is the one time that these are shown. */
-  shownOnce: { signing_secrets?: Record<string, string> };
-  /** What a dry run found that the change would cost the backlog. */
-  cautions: string[];
-  warnings: string[];
+  dryRun?: boolean;
 }
 
 /** The one way to change the configuration. */
-export async function changeConfiguration(ctx: Context, actor: Actor, change: ConfigEdit): Promise<EditResult> {
+export async function changeConfiguration(ctx: Context, actor: Actor, change: ConfigEdit): Promise<Edit> {
+  const { action, subject, dryRun } = change;
   const etagIn = (configuration: Configuration): string => etagOf(ctx, change.replaces?.(configuration));
-  const reviewed = (configuration: Configuration): RenamingPlan => {
-    const renames = (change.rename !== false && change.renames?.(configuration)) || [];
-    const renamed = renames.reduce(withRename, configuration);
-    const plan = review(renamed, change.plan(renamed), ctx.settings, change.removeDependants);
-    if (!plan.unattended)
-      for (const scope of changedKeys(configuration.blocks, renamed.blocks)) refuseIfManaged(configuration, scope);
-    return { ...plan, renames, renamed };
+  const editOf = (before: Configuration): Edit => {
+    const renames = (change.rename !== false && change.renames?.(before)) || [];
+    const renamed = renames.reduce(withRename, before);
+    const plan = change.plan(renamed);
+    if (!change.mayReachManaged) refuseIfManagedChanged(before, plan.after);
+    return { ...review(renamed, plan, ctx.settings, change.removeDependants), before, renames, renamed, dryRun };
   };
 
   // The slow checks, DNS above all, come before the lock, for which ingest's discoveries also wait.
   const seen = await currentConfiguration(ctx);
-  const planned = reviewed(seen);
-  refuseIfStale(change.ifMatch, etagIn(seen), change.subject);
-  const egress = await egressProblemsOfChange(planned.renamed, planned.after, ctx.settings, change.reachedAt);
-  refuseIfWrong(withProblems(planned, egress));
-  if (change.dryRun) {
-    const cautions = await backlogCautions(ctx, planned.renamed, planned.after, seen);
-    return { ...resultOf(seen, planned), shownOnce: {}, cautions };
-  }
-  if (isUnchanged(seen, planned.after)) return resultOf(seen, planned);
+  const planned = editOf(seen);
+  refuseIfStale(change.ifMatch, etagIn(seen), subject);
+  const egress = await egressFaultsOfChange(planned.renamed, planned.after, ctx.settings, change.reachedAt);
+  refuseIfWrong(withFaults(planned, egress));
+  if (dryRun) return { ...planned, generated: [] };
+  if (isUnchanged(seen, planned.after)) return planned;
 
-  const { result, rewrites } = await ctx.db.transaction(async (tx) => {
+  const { edit, rewrites } = await ctx.db.transaction(async (tx) => {
     await lockConfiguration(tx);
     const locked = await currentConfiguration(ctx);
-    const overtaken = locked.version !== seen.version;
-    if (overtaken && etagIn(locked) !== etagIn(seen)) throw stale(change.subject);
-    const [before, plan] = overtaken ? [locked, reviewed(locked)] : [seen, planned];
-    refuseIfWrong(plan);
-    await storeRecords(tx.sql, before, plan.after);
-    await storeBlocks(tx.sql, ctx.keyring, before, plan.after);
-    await storeWatches(tx.sql, before, plan.after);
-    for (const rename of plan.renames) await renameLanes(tx, before, rename);
-    const orders = await syncLanes(tx, plan.renamed, plan.after);
-    await storeRenamedLevels(tx.sql, ctx.keyring, before, plan.renamed);
+    refuseIfStale(etagIn(seen), etagIn(locked), subject);
+    const edit = locked.version === seen.version ? planned : editOf(locked);
+    refuseIfWrong(edit);
+    const { before, renamed, after } = edit;
+    await storeConfiguration(tx.sql, ctx.keyring, before, after);
+    await storeWatches(tx.sql, before, after);
+    for (const rename of edit.renames) await renameLanes(tx, before, rename);
+    const orders = await syncLanes(tx, renamed, after);
     await bumpConfigVersion(tx);
     const rewrites = await beginRewrites(tx.sql, orders);
-    await storeDeleted(tx.sql, ctx.keyring, plan.renamed, plan.after);
-    await storeSources(tx.sql, ctx.keyring, before, plan.after);
-    const { action, subject } = change;
-    await recordAudit(tx, actor, { action, subject, ...auditedSides(before, plan.after) });
-    return { result: resultOf(before, plan), rewrites };
+    await storeDeletions(tx.sql, ctx.keyring, renamed, after);
+    await recordAudit(tx, actor, { action, subject, ...auditedSides(before, after) });
+    return { edit, rewrites };
   });
   await takeFirstSteps(ctx, rewrites);
-  return result;
+  return edit;
 }
 
-function resultOf(
-  before: Configuration,
-  { after, renames, renamed, generated = [], warnings = [] }: RenamingPlan,
-): EditResult {
-  const shownOnce = generated.length > 0 ? { signing_secrets: Object.fromEntries(generated) } : {};
-  return { before, after, renames, renamed, warnings, shownOnce, cautions: [] };
+/** Spread it into the answer: this is the one time that these are shown. */
+export function shownOnce({ generated = [] }: Edit): { signing_secrets?: Record<string, string> } {
+  return generated.length > 0 ? { signing_secrets: Object.fromEntries(generated) } : {};
 }
 
 /** A renamed target is listed as that, and by its new name where more of it changes. */
-export function diffOfEdit({ renames, renamed, after, cautions, warnings }: EditResult): Diff {
-  const diff = diffOf(renamed, after, [...cautions, ...cautionsOf(renamed, after)]);
-  diff.warnings = [...warnings, ...warningsOf(renamed, after)];
-  return renames.length > 0 ? { ...diff, changed: true, renames } : diff;
+export async function diffOfEdit(ctx: Context, edit: Edit): Promise<Diff> {
+  const { before, renames, renamed, after, warnings = [] } = edit;
+  // Its next event brings a deleted account or pair back without a block, so that is what later events meet.
+  const later = {
+    ...after,
+    accounts: new Map([...before.accounts, ...after.accounts]),
+    pairs: new Map([...before.pairs, ...after.pairs]),
+  };
+  const ofBacklog = edit.dryRun ? await backlogCautions(ctx, renamed, after, before) : [];
+  return {
+    changed: !isUnchanged(before, after),
+    ...(renames.length > 0 && { renames }),
+    ...writtenChanges(renamed, after),
+    ...effectsOf(renamed, later),
+    cautions: [...ofBacklog, ...cautionsOf(renamed, later)],
+    warnings: [...warnings, ...warningsOf(renamed, after)],
+  };
 }
 
 /** Keyed, because the value holds secrets and viewers see the tag. */
@@ -134,14 +132,26 @@ export function etagOf(ctx: Context, value: unknown): string {
 
 /** A proxy that compresses an answer marks its tag as weak, or adds a suffix such as `-gzip`. */
 export function refuseIfStale(ifMatch: WriteOptions["ifMatch"], etag: string, subject: string): void {
-  if (ifMatch && ifMatch.trim() !== "*" && !ifMatch.includes(etag.slice(1, -1))) throw stale(subject);
+  if (!ifMatch || ifMatch.trim() === "*" || ifMatch.includes(etag.slice(1, -1))) return;
+  throw new TierhookError("stale", `Someone else changed ${subject} meanwhile. Read it again and repeat your change.`);
 }
 
-function stale(subject: string): TierhookError {
-  return new TierhookError("stale", `Someone else changed ${subject} meanwhile. Read it again and repeat your change.`);
+function refuseIfManagedChanged(before: Configuration, after: Configuration): void {
+  for (const scope of changedScopes(before, after)) refuseIfManaged(before, scope);
+  for (const kind of NAMED_KINDS) {
+    for (const { was } of changedOf(kind, before, after)) refuseIfInFile(kind, was);
+  }
 }
 
+/** An edit of one level calls this first, since a write to a managed one is refused whatever it says. */
 export function refuseIfManaged(configuration: Configuration, scope: Scope): void {
-  if (!configuration.managed.has(scope)) return;
-  throw new TierhookError("managed", `${scope} is managed by TIERHOOK_CONFIG_FILE. Edit that file and send SIGHUP.`);
+  if (configuration.managed.has(scope)) throw managed(scope);
+}
+
+export function refuseIfInFile(kind: NamedKind, one: Named | undefined): void {
+  if (one?.managed) throw managed(`The ${kind.noun} "${kind.nameOf(one)}"`);
+}
+
+function managed(what: string): TierhookError {
+  return new TierhookError("managed", `${what} is managed by TIERHOOK_CONFIG_FILE. Edit that file and send SIGHUP.`);
 }

@@ -2,11 +2,9 @@ import { distance } from "fastest-levenshtein";
 import type { FieldError } from "@/lib/base/errors";
 import { nearest } from "@/lib/base/plain-words";
 import { type Configuration, isOfSource } from "@/lib/config/configuration";
-import type { Target } from "@/lib/config/fields";
+import { EVENT_LISTS, type Target } from "@/lib/config/fields";
 import { knownPatterns, knownTypes } from "@/lib/config/known-types";
 import { reaches } from "@/lib/events/patterns";
-
-const LISTS = ["events", "events_add", "events_remove"] as const;
 
 /**
  * The names and patterns that match no known type. With `takesNewEvents`, as for a file that may be written for a newer
@@ -19,18 +17,14 @@ export function checkEvents(
   takesNewEvents: boolean,
 ): { errors: FieldError[]; warnings: FieldError[] } {
   const known = knownPatterns(configuration);
-  const accepted = new Set(LISTS.flatMap((field) => stored?.[field] ?? []));
+  const accepted = new Set(EVENT_LISTS.flatMap((field) => stored?.[field] ?? []));
   const errors: FieldError[] = [];
   const warnings: FieldError[] = [];
-  for (const field of LISTS) {
+  for (const field of EVENT_LISTS) {
     for (const [position, pattern] of (target[field] ?? []).entries()) {
+      if (accepted.has(pattern) || known.has(pattern)) continue;
       // A sender's types are not known before it sends them.
-      if (
-        accepted.has(pattern) ||
-        known.has(pattern) ||
-        (isOfSource(configuration, pattern) && !/[\s,A-Z]/.test(pattern))
-      )
-        continue;
+      if (isOfSource(configuration, pattern) && !/[\s,A-Z]/.test(pattern)) continue;
       const needsName = (type: string): boolean => field !== "events_remove" && isOfSource(configuration, type);
       if ([...knownTypes(configuration)].some((type) => reaches(pattern, type, needsName(type)))) continue;
       const path = `${field}.${position}`;

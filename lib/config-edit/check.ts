@@ -5,14 +5,15 @@ import { nearest } from "@/lib/base/plain-words";
 import type { Settings } from "@/lib/base/settings";
 import { originOf } from "@/lib/base/url";
 import { allowsPrivateAddresses, type Configuration } from "@/lib/config/configuration";
+import { goneKeys } from "@/lib/config/edits";
 import type { EffectiveTarget, Target } from "@/lib/config/fields";
 import { holdingProblems } from "@/lib/config/holding";
 import { type Rejected, type Resolution, type ResolvedTarget, resolutionOf, resolve } from "@/lib/config/resolve";
 import type { Scope } from "@/lib/events/scope";
 import { payloadProblems } from "@/lib/payload/check-target";
 import { egressProblems, linkedKeyProblems, targetProblems } from "@/lib/transport/check-target";
+import type { EditFault } from "./faults";
 import { isOwnIngest } from "./own-ingest";
-import type { EditFault } from "./problems";
 
 /** A target that a level shapes, and that the change makes different there. */
 export interface Touched {
@@ -25,7 +26,7 @@ export interface Touched {
 }
 
 /** What is wrong with the levels of `after` as a whole, and was not before. Without settings: only their structure. */
-export function problemsOfChange(before: Configuration, after: Configuration, settings?: Settings): EditFault[] {
+export function faultsOfChange(before: Configuration, after: Configuration, settings?: Settings): EditFault[] {
   const faults = memoize((outcome: ResolvedTarget) => faultsOf(outcome, settings));
   const isOld = (fault: FieldError, { target }: ResolvedTarget, precedent: ResolvedTarget): boolean =>
     isDeepStrictEqual(target[fieldOf(fault)], precedent.target[fieldOf(fault)]) &&
@@ -36,7 +37,7 @@ export function problemsOfChange(before: Configuration, after: Configuration, se
     return resolution.rejected.filter((entry) => entry.scope === scope).map((entry) => rejection(entry, resolution));
   });
   // A source's patterns go with it, also the last that a target has.
-  const lostSource = [...before.sources.keys()].some((name) => !after.sources.has(name));
+  const lostSource = goneKeys(before.sources, after.sources).length > 0;
   const effective = touchedBy(before, after).flatMap(({ scope, outcome, precedents }) =>
     faults(outcome)
       .filter((fault) => !(lostSource && fault.path === "events"))
@@ -52,7 +53,7 @@ const OWN_INGEST: FieldError = {
 };
 
 /** Only addresses and key files that are new to a target are looked up, so no other edit depends on a receiver's DNS. */
-export async function egressProblemsOfChange(
+export async function egressFaultsOfChange(
   before: Configuration,
   after: Configuration,
   settings: Settings,

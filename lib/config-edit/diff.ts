@@ -6,8 +6,11 @@ import { changedKeys } from "@/lib/config/edits";
 import { type Block, FIELDS, type FieldName, type Target } from "@/lib/config/fields";
 import { formatAt, maskBlock, maskDefaults, maskTarget } from "@/lib/config/mask";
 import { type Resolution, resolutionOf } from "@/lib/config/resolve";
-import { type Source, sourceTable } from "@/lib/config/sources";
 import { pairScope, type Scope } from "@/lib/events/scope";
+import { changedOf, NAMED_KINDS } from "./named";
+import type { Named, NamedKind } from "./named-kind";
+import { SOURCES } from "./sources";
+import { WATCHES } from "./watches";
 
 const change = z.enum(["added", "removed", "changed"]);
 const fieldChange = z
@@ -64,7 +67,10 @@ const TELLING_FIELDS = [
 type Members = Record<string, unknown>;
 
 /** For admins: it shows header values, and URLs without their secrets. */
-export function diffOf(before: Configuration, after: Configuration, cautions: string[] = []): Diff {
+export function writtenChanges(
+  before: Configuration,
+  after: Configuration,
+): Pick<Diff, "levels" | "event_types" | "sources" | "watches"> {
   const levels = changedScopes(before, after).map((scope) => ({
     scope,
     label: labelOf(hasScope(after, scope) ? after : before, scope),
@@ -74,78 +80,53 @@ export function diffOf(before: Configuration, after: Configuration, cautions: st
       changeOf(was, is, [was && formatAt(before, scope, was.name), is && formatAt(after, scope, is.name)]),
     ),
   }));
-  const event_types = addedTypes(before, after);
-  const sources = changedKeys(before.sources, after.sources).map((name) => {
-    const [was, is] = [before.sources.get(name), after.sources.get(name)];
-    const fields = fieldChanges(shownSource(was), shownSource(is));
-    if (was?.secret && is?.secret && was.secret !== is.secret)
-      fields.push({ field: "secret", before: null, after: null });
-    return { name, change: kindOf(Boolean(was), Boolean(is)), fields };
-  });
-  const watches = watchSides(before, after).map(([was, is]) => ({
-    name: (is ?? was)?.name as string,
-    change: kindOf(Boolean(was), Boolean(is)),
-    fields: fieldChanges({ ...was }, { ...is }),
-  }));
-  return {
-    changed: !isUnchanged(before, after),
-    levels,
-    ...effectsOf(before, after),
-    event_types,
-    sources,
-    watches,
-    cautions,
-    warnings: [],
-  };
+  const [sources, watches] = [namedChanges(SOURCES, before, after), namedChanges(WATCHES, before, after)];
+  return { levels, event_types: addedTypes(before, after), sources, watches };
 }
 
 function addedTypes(before: Configuration, after: Configuration): string[] {
   return changedKeys(before.eventTypes, after.eventTypes).filter((type) => after.eventTypes.has(type));
 }
 
-function shownSource(source: Source | undefined): Members {
-  return source ? { ...sourceTable(source), ...(source.managed && { managed: true }) } : {};
+function namedChanges(kind: NamedKind, before: Configuration, after: Configuration): TargetChange[] {
+  return changedOf(kind, before, after).map(({ was, is }) => {
+    const fields = fieldChanges(shownNamed(kind, was), shownNamed(kind, is));
+    const [old, fresh] = [was, is].map((one) => one && "secret" in one && one.secret);
+    if (old && fresh && old !== fresh) fields.push({ field: "secret", before: null, after: null });
+    return { name: kind.nameOf((is ?? was) as Named), change: kindOf(was, is), fields };
+  });
 }
 
-/** Each watch that differs, as it was and as it is. */
-function watchSides(before: Configuration, after: Configuration): (Members | undefined)[][] {
-  return changedKeys(before.watches, after.watches).map((id) =>
-    [before, after].map(({ watches }) => {
-      const watch = watches.get(id);
-      return watch && { ...watch.settings, ...(watch.managed && { managed: true }) };
-    }),
-  );
+function shownNamed(kind: NamedKind, one: Named | undefined): Members {
+  return one ? { ...kind.tableOf(one), ...(one.managed && { managed: true }) } : {};
 }
 
 export function isUnchanged(before: Configuration, after: Configuration): boolean {
-  if (watchSides(before, after).length > 0) return false;
-  const sources = changedKeys(before.sources, after.sources);
-  const types = changedKeys(before.eventTypes, after.eventTypes);
-  return changedScopes(before, after).length + types.length + sources.length === 0;
+  const isSame = (list: "eventTypes" | NamedKind["list"]) => changedKeys(before[list], after[list]).length === 0;
+  return changedScopes(before, after).length === 0 && isSame("eventTypes") && isSame("sources") && isSame("watches");
 }
 
 /** Both sides of a change by scope, as a viewer may see them, without the targets that stay the same. */
 export function auditedSides(before: Configuration, after: Configuration): { before: object; after: object } {
-  const scopes = changedScopes(before, after);
-  const types = addedTypes(before, after);
   const side = (own: Configuration, other: Configuration): Members => {
-    const present = scopes.filter((scope) => hasScope(own, scope));
-    const sources = [...own.sources.values()].filter((source) => source !== other.sources.get(source.name));
-    const watches = watchSides(own, other).flatMap(([watch]) => (watch ? [[`watch:${watch.name}`, watch]] : []));
-    return Object.fromEntries([
-      ...watches,
-      ...sources.map((source) => [`source:${source.name}`, shownSource(source)]),
-      ...present.map((scope) => {
-        const others = byName(other.blocks.get(scope)?.targets ?? []);
-        const targets = own.blocks.get(scope)?.targets?.filter((one) => !isDeepStrictEqual(one, others.get(one.name)));
-        return [scope, { ...settingsAt(own, scope, "viewer"), ...maskBlock({ targets }, "viewer") }];
-      }),
-    ]);
+    const members: Members = {};
+    for (const kind of NAMED_KINDS) {
+      for (const { was: one } of changedOf(kind, own, other)) {
+        if (one) members[`${kind.noun}:${kind.nameOf(one)}`] = shownNamed(kind, one);
+      }
+    }
+    for (const scope of changedScopes(own, other).filter((one) => hasScope(own, one))) {
+      const others = byName(other.blocks.get(scope)?.targets ?? []);
+      const targets = own.blocks.get(scope)?.targets?.filter((one) => !isDeepStrictEqual(one, others.get(one.name)));
+      members[scope] = { ...settingsAt(own, scope, "viewer"), ...maskBlock({ targets }, "viewer") };
+    }
+    return members;
   };
+  const types = addedTypes(before, after);
   return { before: side(before, after), after: { ...side(after, before), ...(types[0] && { event_types: types }) } };
 }
 
-function changedScopes(before: Configuration, after: Configuration): Scope[] {
+export function changedScopes(before: Configuration, after: Configuration): Scope[] {
   const managed = [...before.managed, ...after.managed];
   return [
     ...new Set([
@@ -169,7 +150,7 @@ function settingsAt(configuration: Configuration, scope: Scope, role: Role): Mem
   ]);
 }
 
-function effectsOf(before: Configuration, after: Configuration): Pick<Diff, "effects" | "effects_left_out"> {
+export function effectsOf(before: Configuration, after: Configuration): Pick<Diff, "effects" | "effects_left_out"> {
   let listed = 0;
   let leftOut = 0;
   const groups = new Map<string, Diff["effects"][number]>();
@@ -184,16 +165,13 @@ function effectsOf(before: Configuration, after: Configuration): Pick<Diff, "eff
     if (earlier === now) continue;
     const effect = effectOf(earlier, now);
     if (effect.targets.length === 0) continue;
-    if (!groups.has(effect.key)) {
-      if (listed >= MOST_EFFECTS) {
-        leftOut++;
-        continue;
-      }
+    if (!groups.has(effect.key) && listed < MOST_EFFECTS) {
+      groups.set(effect.key, { scopes: [], targets: effect.targets });
       listed += effect.targets.length;
     }
-    const group = groups.get(effect.key) ?? { scopes: [], targets: effect.targets };
-    group.scopes.push({ scope, label: labelOf(after, scope) });
-    groups.set(effect.key, group);
+    const group = groups.get(effect.key);
+    if (group) group.scopes.push({ scope, label: labelOf(after, scope) });
+    else leftOut++;
   }
   return { effects: [...groups.values()], ...(leftOut > 0 && { effects_left_out: leftOut }) };
 }
@@ -240,7 +218,7 @@ function changeOf(
     before: shownWas?.[field] ?? null,
     after: shownIs?.[field] ?? null,
   }));
-  return was && is && fields.length === 0 ? null : { name, change: kindOf(Boolean(was), Boolean(is)), fields };
+  return was && is && fields.length === 0 ? null : { name, change: kindOf(was, is), fields };
 }
 
 function fieldChanges(before: Members, after: Members): FieldChange[] {
@@ -249,8 +227,9 @@ function fieldChanges(before: Members, after: Members): FieldChange[] {
     .map((field) => ({ field, before: before[field] ?? null, after: after[field] ?? null }));
 }
 
-function kindOf(was: boolean, is: boolean): TargetChange["change"] {
-  return was && is ? "changed" : is ? "added" : "removed";
+function kindOf(was: unknown, is: unknown): TargetChange["change"] {
+  if (!was) return "added";
+  return is ? "changed" : "removed";
 }
 
 function byName(targets: Target[]): Map<string, Target> {

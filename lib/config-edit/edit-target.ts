@@ -2,18 +2,21 @@ import type { Context } from "@/lib/base/context";
 import { invalid, notFound, TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import { isTable } from "@/lib/base/text";
-import type { Configuration } from "@/lib/config/configuration";
+import { type Configuration, requireScope } from "@/lib/config/configuration";
+import { CREDENTIAL_FIELDS, secretNameOf } from "@/lib/config/credentials";
 import { entryAt, withoutTargets, withTarget } from "@/lib/config/edits";
 import { type EffectiveTarget, setsUrl, type Target, type TargetView } from "@/lib/config/fields";
 import { formatAt, maskTarget } from "@/lib/config/mask";
-import { resolutionOf } from "@/lib/config/resolve";
+import { inheritedResolution, resolutionOf } from "@/lib/config/resolve";
 import type { EffectiveView } from "@/lib/config/views";
 import type { Scope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
-import { changeConfiguration, etagOf, refuseIfManaged, type WriteOptions } from "./change";
+import { carriedAlong, fewOf, hostsOf, wordsFor } from "./cautions";
+import { changeConfiguration, etagOf, refuseIfManaged, shownOnce, type WriteOptions } from "./change";
+import { egressFaultsOfChange, touchedBy } from "./check";
 import { parseTarget } from "./parse-block";
 import { newSigningSecret } from "./parse-credential";
-import type { Plan } from "./review";
+import { type Plan, refuseIfWrong, review, withFaults } from "./review";
 
 const ROTATION_OVERLAP_MS = 24 * 3600 * 1000;
 
@@ -48,7 +51,7 @@ export async function patchTarget(
     throw invalid([{ path, message: `A ${path} cannot change here. ${remedy}` }]);
   }
   const { scope: _scope, target_key: _key, ...fields } = patch;
-  const { after, shownOnce } = await changeConfiguration(ctx, actor, {
+  const edit = await changeConfiguration(ctx, actor, {
     ...options,
     action: "target.edit",
     subject: `${scope}|${name}`,
@@ -60,7 +63,7 @@ export async function patchTarget(
       return planTarget(configuration, scope, { ...maskTarget(stored, "admin"), ...replaced, ...fields });
     },
   });
-  return { ...reading(ctx, actor, after, scope, name), ...shownOnce };
+  return { ...reading(ctx, actor, edit.after, scope, name), ...shownOnce(edit) };
 }
 
 export async function removeTarget(
@@ -94,6 +97,7 @@ export async function rotateSecret(
   await changeConfiguration(ctx, actor, {
     action: "target.rotate_secret",
     subject: `${scope}|${name}`,
+    mayReachManaged: true,
     replaces: (configuration) => effectiveAt(configuration, scope, name).signature,
     plan(configuration) {
       const { signature, sources } = effectiveAt(configuration, scope, name);
@@ -111,8 +115,41 @@ export async function rotateSecret(
   return { signing_secret: secret };
 }
 
+/**
+ * What a target would be at the scope if it were saved, with the secrets it keeps or inherits. Nothing is stored,
+ * so `define` and `events` may be left out, and what a save would break at lower levels does not matter.
+ * It is for sending, so it refuses to take a credential to another host without `sendCredentials`.
+ */
+export async function resolveDraft(
+  ctx: Context,
+  scope: Scope,
+  target: unknown,
+  sendCredentials = false,
+): Promise<EffectiveTarget> {
+  const configuration = await currentConfiguration(ctx);
+  requireScope(configuration, scope);
+  const inherited = inheritedResolution(configuration, scope).outcomes;
+  const isNew = isTable(target) && !inherited.has(target.name as string);
+  const input = isNew ? { define: true, events: ["webhook.test"], ...target } : target;
+  const draft = planTarget(configuration, scope, input, true);
+  const egress = await egressFaultsOfChange(configuration, draft.after, ctx.settings);
+  const { faults, ...plan } = withFaults(review(configuration, draft, ctx.settings), egress);
+  refuseIfWrong({ ...plan, faults: faults?.filter((fault) => fault.scope === scope) });
+  const effective = effectiveAt(draft.after, scope, draft.name);
+  const touched = touchedBy(configuration, draft.after).find(({ outcome }) => outcome.target === effective);
+  // A secret that was typed just now is meant for this host.
+  const typed = CREDENTIAL_FIELDS.filter((field) => {
+    const credential = Object(Object(target)[field]);
+    return credential[secretNameOf(field, credential) ?? ""];
+  }).map(wordsFor);
+  const carried = touched && !sendCredentials ? carriedAlong(touched).filter((item) => !typed.includes(item)) : [];
+  if (carried.length === 0) return effective;
+  const what = `This would send ${fewOf(carried)}, given for another host, to ${hostsOf(effective).join(" and ")}.`;
+  throw new TierhookError("conflict", `${what} Leave that out, or confirm it with send_credentials.`);
+}
+
 /** The plan that puts one entry, as a user wrote it, into the scope's block. Its errors' paths start at the entry. */
-export function planTarget(
+function planTarget(
   configuration: Configuration,
   scope: Scope,
   input: unknown,
@@ -120,17 +157,10 @@ export function planTarget(
 ): Plan & { name: string } {
   const entries = configuration.blocks.get(scope)?.targets ?? [];
   const found = entries.findIndex(({ name }) => isTable(input) && name === input.name);
-  const storedAs = (name: string): Target | undefined => entryAt(configuration, scope, name);
-  const { target, problems, generated } = parseTarget(
-    configuration,
-    scope,
-    found < 0 ? entries.length : found,
-    input,
-    storedAs,
-    takesNewEvents,
-  );
+  const index = found < 0 ? entries.length : found;
+  const { target, faults, generated } = parseTarget(configuration, scope, index, input, takesNewEvents);
   const after = withTarget(configuration, scope, target);
-  return { problems, generated, name: target.name, after, written: new Set([scope]), locate: ({ field }) => field };
+  return { faults, generated, name: target.name, after, written: new Set([scope]), locate: ({ field }) => field };
 }
 
 export function effectiveAt(configuration: Configuration, scope: Scope, name: string): EffectiveTarget {

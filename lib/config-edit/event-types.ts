@@ -5,6 +5,7 @@ import { type Page, type PageQuery, toPage } from "@/lib/base/paging";
 import type { Actor } from "@/lib/base/roles";
 import { line } from "@/lib/base/text";
 import { type Configuration, type EventType, isOfSource } from "@/lib/config/configuration";
+import { PATTERN_LISTS } from "@/lib/config/fields";
 import { isKnownType } from "@/lib/config/known-types";
 import { CATALOGUE, catalogueEntry } from "@/lib/events/catalogue/catalogue";
 import { prefixOf } from "@/lib/events/patterns";
@@ -83,10 +84,9 @@ export async function removeEventType(ctx: Context, actor: Actor, type: string):
 
 function refuseIfNamed({ blocks }: Configuration, type: string): void {
   for (const [scope, { targets = [] }] of blocks) {
-    for (const { name, events, events_add, events_remove, when_events } of targets) {
-      if (![events, events_add, events_remove, when_events].some((list) => list?.includes(type))) continue;
-      throw new TierhookError("conflict", `The target "${name}" at ${scope} names ${type}. Take it out there first.`);
-    }
+    const name = targets.find((target) => PATTERN_LISTS.some((list) => target[list]?.includes(type)))?.name;
+    if (!name) continue;
+    throw new TierhookError("conflict", `The target "${name}" at ${scope} names ${type}. Take it out there first.`);
   }
 }
 

@@ -11,11 +11,11 @@ import type { Scope } from "@/lib/events/scope";
 import { cautionsOf, warningsOf } from "./cautions";
 import { changeConfiguration } from "./change";
 import { recordReading } from "./managed-status";
+import { withManagedTables, withOwnedTables } from "./named";
 import { keepingEgressRule } from "./parse-block";
 import { renamesIn } from "./rename";
 import type { Plan } from "./review";
-import { withManagedTables, withReleasedTables } from "./sources/named";
-import { planFile } from "./toml/plan";
+import { planFile } from "./toml/import";
 import { type ConfigFile, readToml, refuseIfEmpty, targetTablesIn } from "./toml/read";
 
 const SETTING = "TIERHOOK_CONFIG_FILE";
@@ -29,9 +29,14 @@ export async function loadManagedFile(ctx: Context): Promise<void> {
   if (!path) return;
   try {
     const file = readToml(decodeUtf8(await readFile(path).catch(unreadable), "The file"));
-    const { renamed, after, warnings } = await changeConfiguration(ctx, systemActor(SETTING), {
+    const {
+      renamed,
+      after,
+      warnings = [],
+    } = await changeConfiguration(ctx, systemActor(SETTING), {
       action: "config.load",
       subject: path,
+      mayReachManaged: true,
       renames: (configuration) => renamesIn(configuration, file.levels),
       plan: (configuration) => planManaged(configuration, file),
     });
@@ -54,7 +59,8 @@ export async function releaseManaged(ctx: Context, actor: Actor): Promise<{ rele
   const { before } = await changeConfiguration(ctx, actor, {
     action: "config.release",
     subject: SETTING,
-    plan: (configuration) => ({ after: { ...withReleasedTables(configuration), managed: new Set() } }),
+    mayReachManaged: true,
+    plan: (configuration) => ({ after: { ...withOwnedTables(configuration, []), managed: new Set() } }),
   });
   await ctx.db.sql("delete from managed_file");
   return { released: [...before.managed] };
@@ -85,7 +91,7 @@ function planManaged(configuration: Configuration, file: ConfigFile): Plan {
     { ...plan.after, blocks: configuration.blocks, managed: new Set(file.levels.keys()) },
     blocks,
   );
-  return { ...plan, unattended: true, after: withManagedTables(after, file) };
+  return { ...plan, unattended: true, after: withManagedTables(after, file.tables) };
 }
 
 function markSecretsInFile(block: Block, input: unknown): Block {

@@ -4,6 +4,7 @@ import { isTable } from "@/lib/base/text";
 import { originOf } from "@/lib/base/url";
 import type { Configuration } from "@/lib/config/configuration";
 import { CREDENTIAL_FIELDS } from "@/lib/config/credentials";
+import { entryAt } from "@/lib/config/edits";
 import {
   type Block,
   blockSchema,
@@ -19,12 +20,13 @@ import { resolutionOf } from "@/lib/config/resolve";
 import type { Scope } from "@/lib/events/scope";
 import { maskUrl, URL_MASK, unmaskUrl } from "@/lib/payload/url-secrets";
 import { checkEvents } from "./check-events";
+import { type EditFault, MOST_FAULTS, parseMembers, under } from "./faults";
 import { parseCredential } from "./parse-credential";
-import { type EditFault, MOST_PROBLEMS, parseMembers, under } from "./problems";
 
 /** What is bad is left out of the result, so that the rest can still be checked against the other levels. */
 interface Parsed {
-  problems: EditFault[];
+  faults: EditFault[];
+  warnings: EditFault[];
   /** The signing secrets that were made, by target. */
   generated: [name: string, secret: string][];
 }
@@ -38,14 +40,13 @@ const plainBlock = blockSchema.extend({
   signing_secrets: later,
 });
 
-/** Parses a block as a user wrote it, and fills in the secrets that it keeps from `stored`. */
+/** Parses a block as a user wrote it, and fills in the secrets that it keeps from the stored one. */
 export function parseBlock(
   configuration: Configuration,
   scope: Scope,
   input: unknown,
-  stored: Block | undefined,
   takesNewEvents = false,
-): Parsed & { block: Block; warnings: EditFault[] } {
+): Parsed & { block: Block } {
   const { value, errors } = parseMembers(plainBlock, input);
   const { defaults, targets, signing_secrets: _, ...switches } = value;
   const block: Block = switches;
@@ -60,20 +61,19 @@ export function parseBlock(
     errors.push(...under("defaults", parsed.errors));
   }
 
-  const problems: EditFault[] = errors.map(({ path, message }) => ({ scope, field: path, message }));
+  const faults: EditFault[] = errors.map(({ path, message }) => ({ scope, field: path, message }));
   const generated: Parsed["generated"] = [];
   const warnings: EditFault[] = [];
-  const storedByName = new Map(stored?.targets?.map((target) => [target.name, target]));
   if (targets) block.targets = [];
   for (const [index, entry] of (targets ?? []).entries()) {
-    if (problems.length >= MOST_PROBLEMS) break;
-    const parsed = parseTarget(configuration, scope, index, entry, (name) => storedByName.get(name), takesNewEvents);
+    if (faults.length >= MOST_FAULTS) break;
+    const parsed = parseTarget(configuration, scope, index, entry, takesNewEvents);
     warnings.push(...parsed.warnings);
     block.targets?.push(parsed.target);
-    problems.push(...parsed.problems);
+    faults.push(...parsed.faults);
     generated.push(...parsed.generated);
   }
-  return { block: keepingEgressRule(stored, block), problems, generated, warnings };
+  return { block: keepingEgressRule(configuration.blocks.get(scope), block), faults, generated, warnings };
 }
 
 /** Only a block that names `allow_private_addresses` changes it: leaving it out must not open the network. */
@@ -86,17 +86,17 @@ export function parseTarget(
   scope: Scope,
   index: number,
   input: unknown,
-  storedAs: (name: string) => Target | undefined,
   takesNewEvents = false,
-): Parsed & { target: Target; warnings: EditFault[] } {
+): Parsed & { target: Target } {
   const { value, errors } = parseMembers(plainTarget, input);
   const name = value.name ?? "";
   const target = { ...value, name } as Target;
+  const stored = entryAt(configuration, scope, name);
   const generated: Parsed["generated"] = [];
 
   for (const field of CREDENTIAL_FIELDS) {
     if (value[field] === undefined) continue;
-    const parsed = parseCredential(field, value[field], storedAs(name)?.[field]);
+    const parsed = parseCredential(field, value[field], stored?.[field]);
     // Through JSON, as it will be stored: TOML's tables in `extra_claims` would otherwise never compare equal.
     if (parsed.value) target[field] = JSON.parse(JSON.stringify(parsed.value));
     else delete target[field];
@@ -105,19 +105,16 @@ export function parseTarget(
   }
   if (target.url?.includes(URL_MASK)) {
     const url = withKeptSecrets(configuration, scope, name, target.url);
+    const message = `No secret is stored for this host to take the place of ${URL_MASK}. Type it again.`;
     if (url) target.url = url;
-    else
-      errors.push({
-        path: "url",
-        message: `No secret is stored for this host to take the place of ${URL_MASK}. Type it again.`,
-      });
+    else errors.push({ path: "url", message });
   }
-  const events = checkEvents(configuration, target, storedAs(name), takesNewEvents);
+  const events = checkEvents(configuration, target, stored, takesNewEvents);
   errors.push(...events.errors, ...removalErrors(target));
   if (isTable(input)) errors.push(...headerErrors(input.headers), ...laneErrors(target, input));
 
   const placed = ({ path, message }: FieldError): EditFault => ({ scope, name, index, field: path, message });
-  return { target, problems: errors.map(placed), warnings: events.warnings.map(placed), generated };
+  return { target, faults: errors.map(placed), warnings: events.warnings.map(placed), generated };
 }
 
 /** Fills in a masked URL from the one in force at the scope. A secret never goes to another host by itself. */

@@ -8,7 +8,7 @@ import {
   credentialSchema,
   secretNameOf,
 } from "@/lib/config/credentials";
-import { parseMembers } from "./problems";
+import { parseMembers } from "./faults";
 
 type Members = Record<string, unknown>;
 

@@ -3,19 +3,19 @@ import type { Settings } from "@/lib/base/settings";
 import { type Configuration, labelOf } from "@/lib/config/configuration";
 import { withoutTargets } from "@/lib/config/edits";
 import type { Scope } from "@/lib/events/scope";
-import { problemsOfChange } from "./check";
-import { type EditFault, MOST_PROBLEMS, pathInBlock, sentenceOf } from "./problems";
+import { faultsOfChange } from "./check";
+import { type EditFault, MOST_FAULTS, pathInBlock, sentenceOf } from "./faults";
 
 /** A change, worked out against one version of the configuration. */
 export interface Plan {
   after: Configuration;
-  /** The scopes whose blocks the user wrote. A problem anywhere else belongs to a dependant. */
+  /** The scopes whose blocks the user wrote. A fault anywhere else belongs to a dependant. */
   written?: ReadonlySet<Scope>;
   /** What parsing found, in a block and outside any. */
-  problems?: EditFault[];
+  faults?: EditFault[];
   errors?: FieldError[];
-  /** Where a problem is in what the user sent, if that was not one block. */
-  locate?: (problem: EditFault) => string;
+  /** Where a fault is in what the user sent, if that was not one block. */
+  locate?: (fault: EditFault) => string;
   /** Set when there is nobody to ask whether dependants may go. */
   unattended?: true;
   /** The signing secrets that were made, as the answer names them. */
@@ -35,44 +35,44 @@ export interface Dependant {
 
 /** Checks a plan against every level. With `removeDependants` it grows by the entries that have to go with it. */
 export function review(before: Configuration, plan: Plan, settings?: Settings, removeDependants = false): Plan {
-  const found = problemsOfChange(before, plan.after, settings);
+  const found = faultsOfChange(before, plan.after, settings);
   const removable = dependantsIn(plan, found).filter((dependant) => dependant.removable);
-  if (!removeDependants || removable.length === 0) return withProblems(plan, found);
+  if (!removeDependants || removable.length === 0) return withFaults(plan, found);
   return review(before, { ...plan, after: withoutTargets(plan.after, removable) }, settings, true);
 }
 
-/** Adds problems, except at fields that have one already: a field that could not be parsed only looks absent. */
-export function withProblems(plan: Plan, found: EditFault[]): Plan {
-  const { problems = [] } = plan;
+/** Adds faults, except at fields that have one already: a field that could not be parsed only looks absent. */
+export function withFaults(plan: Plan, found: EditFault[]): Plan {
+  const { faults = [] } = plan;
   const keyOf = ({ scope, index }: EditFault, field: string): string => `${scope}|${index}|${field}`;
-  const taken = new Set(problems.map((problem) => keyOf(problem, problem.field.split(".")[0] as string)));
-  const fresh = found.filter((problem) =>
-    ["", "name", problem.field.split(".")[0] as string].every((field) => !taken.has(keyOf(problem, field))),
+  const taken = new Set(faults.map((fault) => keyOf(fault, fault.field.split(".")[0] as string)));
+  const fresh = found.filter((fault) =>
+    ["", "name", fault.field.split(".")[0] as string].every((field) => !taken.has(keyOf(fault, field))),
   );
-  return { ...plan, problems: [...problems, ...fresh] };
+  return { ...plan, faults: [...faults, ...fresh] };
 }
 
 /** Throws the 422 that lists everything wrong with the plan. An error's `reason` is the part to show at its field. */
 export function refuseIfWrong(plan: Plan): void {
-  const { problems = [], written, locate = pathInBlock } = plan;
-  const own = problems.filter(({ scope }) => written?.has(scope));
-  const dependants = dependantsIn(plan, problems);
+  const { faults = [], written, locate = pathInBlock } = plan;
+  const own = faults.filter(({ scope }) => written?.has(scope));
+  const dependants = dependantsIn(plan, faults);
   const errors = [
     ...(plan.errors ?? []),
-    ...own.map((problem) => ({ path: locate(problem), message: sentenceOf(problem), reason: problem.message })),
+    ...own.map((fault) => ({ path: locate(fault), message: sentenceOf(fault), reason: fault.message })),
     ...dependants.map((dependant) => ({ path: "", message: breakageOf(dependant) })),
   ];
   if (errors.length === 0) return;
   const more = errors.length > 1 ? ` (and ${errors.length - 1} more)` : "";
   throw new TierhookError("invalid", `${errors[0]?.message}${more}`, {
-    errors: errors.slice(0, MOST_PROBLEMS),
+    errors: errors.slice(0, MOST_FAULTS),
     ...(dependants.length > 0 && { dependants }),
   });
 }
 
-function dependantsIn({ after, written, unattended }: Plan, problems: EditFault[]): Dependant[] {
+function dependantsIn({ after, written, unattended }: Plan, faults: EditFault[]): Dependant[] {
   const dependants = new Map<string, Dependant>();
-  for (const { scope, name = "", index, field, message, fromAbove } of problems) {
+  for (const { scope, name = "", index, field, message, fromAbove } of faults) {
     if (written?.has(scope) || dependants.has(`${scope}|${name}`)) continue;
     const removable = index !== undefined && !after.managed.has(scope) && !unattended;
     const reason = fromAbove ?? `Its ${field}: ${message}`;

@@ -3,13 +3,14 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import type { Sql } from "@/lib/base/db/sql";
-import { type FieldError, invalid, TierhookError } from "@/lib/base/errors";
+import { type FieldError, invalid, notFound, TierhookError } from "@/lib/base/errors";
 import type { Configuration } from "@/lib/config/configuration";
 import { changedKeys } from "@/lib/config/edits";
 import { MOST_WATCHES, type Watch, type WatchSettings, watchSettingsSchema } from "@/lib/config/watches";
 import { areOnlyFor } from "@/lib/events/patterns";
 import { cronProblem, dueAfter, type WatchState } from "@/lib/policy/watch";
 import { readStates, saveStates } from "@/lib/queue/watches";
+import type { NamedKind } from "./named-kind";
 
 const { shape } = watchSettingsSchema;
 
@@ -25,16 +26,36 @@ export const newWatchSchema = watchSettingsSchema.extend({
 export const watchPatchSchema = newWatchSchema.partial();
 export type WatchPatch = z.output<typeof watchPatchSchema>;
 
+export const WATCHES: NamedKind<Watch, WatchPatch, WatchSettings> = {
+  noun: "watch",
+  list: "watches",
+  tableSchema: watchSettingsSchema,
+  nameOf: ({ settings }) => settings.name,
+  tableOf: ({ settings: { name, events, ...rest } }) => ({ name, events, ...rest }),
+  require({ watches }, id) {
+    const watch = watches.get(id);
+    if (!watch) throw notFound("such watch");
+    return watch;
+  },
+  withPatch,
+  withTable(configuration, was, table) {
+    return {
+      after: withWatches(configuration, [withSettings(was, table)]),
+      errors: scheduleErrors(table),
+      warnings: [],
+    };
+  },
+  without(configuration, { id }) {
+    return { ...configuration, watches: new Map([...configuration.watches].filter(([other]) => other !== id)) };
+  },
+};
+
 /** What the schema cannot see in one member alone. */
-export function scheduleErrors({ every_seconds, cron }: WatchSettings): FieldError[] {
+function scheduleErrors({ every_seconds, cron }: WatchSettings): FieldError[] {
   if (!every_seconds && !cron) return [{ path: "every_seconds", message: "Give every_seconds or cron." }];
   if (every_seconds && cron) return [{ path: "cron", message: "Give every_seconds or cron, not both." }];
   const message = cron && cronProblem(cron);
   return message ? [{ path: "cron", message }] : [];
-}
-
-export function watchNamed({ watches }: Pick<Configuration, "watches">, name: string): Watch | undefined {
-  return [...watches.values()].find(({ settings }) => settings.name === name);
 }
 
 /** The watches that wait for this source and nothing else, by name. */
@@ -44,7 +65,7 @@ export function watchesOn({ watches }: Configuration, source: string): Watch[] {
 }
 
 /** The watch with these settings: the same object if it had them, since identity tells what changed. */
-export function withSettings(watch: Watch | undefined, given: WatchPatch): Watch {
+function withSettings(watch: Watch | undefined, given: WatchPatch): Watch {
   const isSaid = ([member, value]: [string, unknown]): boolean =>
     value != null && !(member === "enabled" && value) && !(member === "scope" && value === "global");
   const settings = Object.fromEntries(Object.entries(given).filter(isSaid)) as WatchSettings;
@@ -58,11 +79,12 @@ export function patchedWatch(watch: Watch, patch: WatchPatch): Watch {
   return withSettings(watch, { ...watch.settings, ...replaced, ...patch });
 }
 
-export function withWatch(configuration: Configuration, watch: Watch): Configuration {
+function withPatch(configuration: Configuration, was: Watch | undefined, patch: WatchPatch): Configuration {
+  const watch = was ? patchedWatch(was, patch) : withSettings(undefined, patch);
   const errors = scheduleErrors(watch.settings);
   if (errors.length > 0) throw invalid(errors);
   const { name } = watch.settings;
-  if ((watchNamed(configuration, name) ?? watch).id !== watch.id) {
+  if ([...configuration.watches.values()].some((other) => other !== was && other.settings.name === name)) {
     const message = `A watch named "${name}" exists already.`;
     throw new TierhookError("already_exists", message, { errors: [{ path: "name", message }] });
   }
@@ -74,13 +96,6 @@ export function withWatches(configuration: Configuration, changed: Watch[]): Con
   if (watches.size > MOST_WATCHES)
     throw invalid([{ path: "", message: `There can be ${MOST_WATCHES} watches at most.` }]);
   return { ...configuration, watches };
-}
-
-export function withoutWatches(configuration: Configuration, gone: Watch[]): Configuration {
-  return {
-    ...configuration,
-    watches: new Map([...configuration.watches].filter(([, watch]) => !gone.includes(watch))),
-  };
 }
 
 /** No worker checks the watches while this holds the clock's row. None did while all were off, which was no outage. */

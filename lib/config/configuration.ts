@@ -112,6 +112,12 @@ export function requireScope(configuration: Configuration, scope: Scope): void {
   if (!hasScope(configuration, scope)) throw notFound(scope.replace(":", " "));
 }
 
+export function requirePair({ pairs }: Configuration, uid: string): Pair {
+  const pair = pairs.get(uid);
+  if (!pair) throw notFound(`pair ${uid}`);
+  return pair;
+}
+
 export function requireSource({ sources }: Configuration, idOrName: string): Source {
   const source = sources.get(idOrName) ?? [...sources.values()].find(({ id }) => id === idOrName);
   if (!source) throw notFound(`source ${idOrName}`);

@@ -41,6 +41,10 @@ export function changedKeys<Key>(before: ReadonlyMap<Key, unknown>, after: Reado
   return [...new Set([...before.keys(), ...after.keys()])].filter((key) => before.get(key) !== after.get(key));
 }
 
+export function goneKeys<Key>(before: ReadonlyMap<Key, unknown>, after: ReadonlyMap<Key, unknown>): Key[] {
+  return [...before.keys()].filter((key) => !after.has(key));
+}
+
 /**
  * Lets conditions follow a new name: `edit` gets each variable that one compares with a quoted text, and that text.
  * Levels that the configuration file owns stay as they are.

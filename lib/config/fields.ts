@@ -327,8 +327,9 @@ const OWN = {
   }),
 };
 
-/** The fields that list types and patterns. */
-export const PATTERN_LISTS = ["events", "events_add", "events_remove", "when_events"] as const;
+/** The fields that choose a target's events, and all that list types and patterns. */
+export const EVENT_LISTS = ["events", "events_add", "events_remove"] as const;
+export const PATTERN_LISTS = [...EVENT_LISTS, "when_events"] as const;
 
 export type FieldName = keyof typeof OWN | InheritedField;
 

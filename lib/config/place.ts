@@ -1,4 +1,4 @@
-import { type AccountRef, accountScope, pairScope, type Scope } from "@/lib/events/scope";
+import { type AccountRef, accountScope, pairScope, type Scope, type Subject } from "@/lib/events/scope";
 import { type Account, type Configuration, isConfigured, type Pair, pairAt, perConfiguration } from "./configuration";
 
 const configuredByEmail = perConfiguration((configuration) => {
@@ -29,7 +29,7 @@ export function accountMeant(configuration: Configuration, said: AccountRef): Ac
   return account && !other ? account : said;
 }
 
-export function accountNamedBy(pair: Pair): AccountRef | null {
+function accountNamedBy(pair: Pair): AccountRef | null {
   return pair.account_id ? { provider: pair.provider, email: pair.account_id } : null;
 }
 
@@ -50,6 +50,20 @@ export function placeOf(configuration: Configuration, scope: Scope): ScopePlace 
     place.warnings.push(`An event placed this pair under ${pair.seen_under}. It stays ${home} until you edit it.`);
   }
   return place;
+}
+
+/** Where an event resolves, and the account that it counts as being about. */
+export function placeOfEvent(
+  configuration: Configuration,
+  { pair: uid, account }: Subject,
+): Omit<ScopePlace, "account"> & Pick<Subject, "account"> {
+  const said = account && accountMeant(configuration, account);
+  if (!uid) return { ...placeOf(configuration, said ? accountScope(said) : "global"), account: said };
+  const pair = configuration.pairs.get(uid);
+  // The pair's record is updated only after routing. If this event will move it to another account, route by that one.
+  const named = !pair || (said && verdictOn(configuration, pair, said) === "moves") ? said : accountNamedBy(pair);
+  const place = placeOfPair(configuration, uid, named);
+  return { ...place, account: place.account ?? named ?? said };
 }
 
 export function placeOfPair(configuration: Configuration, uid: string, named: AccountRef | null): ScopePlace {

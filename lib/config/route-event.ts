@@ -2,12 +2,12 @@ import { rememberLast } from "@/lib/base/memoize";
 import { isOwn } from "@/lib/events/catalogue/catalogue";
 import { belowLevel, hasUsualLevel } from "@/lib/events/level";
 import { covers, prefixOf, reaches, wants } from "@/lib/events/patterns";
-import { type AccountRef, accountScope, type Scope, type Subject, subjectAt } from "@/lib/events/scope";
+import { type AccountRef, type Scope, type Subject, subjectAt } from "@/lib/events/scope";
 import type { EventLevel } from "@/lib/events/wording";
 import { type Configuration, isOfSource, perConfiguration } from "./configuration";
 import type { EffectiveTarget } from "./fields";
 import { isForPerson } from "./holding";
-import { accountMeant, accountNamedBy, placeOf, placeOfPair, verdictOn } from "./place";
+import { placeOf, placeOfEvent } from "./place";
 import { type Resolution, resolveLevels } from "./resolve";
 
 export interface EventRoute {
@@ -46,10 +46,7 @@ const cachedRoute = rememberLast(
     let route = routes.get(key);
     if (!route) {
       if (routes.size >= MOST_ROUTES) routes.clear();
-      const account = subject.account && accountMeant(configuration, subject.account);
-      route = subject.pair
-        ? routeForPair(configuration, type, ofSource, subject.pair, account)
-        : routeWithoutPair(configuration, type, ofSource, account);
+      route = findRoute(configuration, type, subject, ofSource);
       routes.set(key, route);
     }
     return route;
@@ -74,41 +71,25 @@ export function routeType(configuration: Configuration, scope: Scope, { type, le
   return typical;
 }
 
-function routeForPair(
-  configuration: Configuration,
-  type: string,
-  ofSource: boolean,
-  uid: string,
-  said: AccountRef | null,
-): EventRoute {
-  const pair = configuration.pairs.get(uid);
-  // The pair's record is updated only after routing. If this event will move it to another account, route by that one.
-  const named = !pair || (said && verdictOn(configuration, pair, said) === "moves") ? said : accountNamedBy(pair);
-  const { scopes, account, warnings } = placeOfPair(configuration, uid, named);
-  const chosen = choose(outcomesFor(configuration, scopes, type), type, ofSource);
-  return { account: lowerCase(account ?? named ?? said), ...chosen, notes: warnings };
-}
-
-function routeWithoutPair(
-  configuration: Configuration,
-  type: string,
-  ofSource: boolean,
-  account: AccountRef | null,
-): EventRoute {
-  const scope = account ? accountScope(account) : "global";
-  const chosen = choose(outcomesFor(configuration, placeOf(configuration, scope).scopes, type), type, ofSource);
-  const route: EventRoute = { account: lowerCase(account), ...chosen, notes: [] };
-  if (!ABOUT_A_PAIR.some((pattern) => covers(pattern, type))) return route;
-
-  const guarded = guardedBelow(configuration).get(scope);
-  route.targets = chosen.targets.map((target) => {
-    const guard = guarded?.get(target.name);
-    if (!guard || !target.include_paths) return target;
-    route.notes.push(
-      `The producer named no pair, so "${target.name}" gets this event without paths: ${guard} keeps them from it.`,
-    );
-    return { ...target, include_paths: false, sources: { ...target.sources, include_paths: guard } };
-  });
+function findRoute(configuration: Configuration, type: string, subject: Subject, ofSource: boolean): EventRoute {
+  const { scopes, account, warnings } = placeOfEvent(configuration, subject);
+  const route: EventRoute = { account: lowerCase(account), targets: [], passed_over: [], unasked: [], notes: warnings };
+  const mayBeAboutAnyPair = !subject.pair && ABOUT_A_PAIR.some((pattern) => covers(pattern, type));
+  const guards = mayBeAboutAnyPair ? guardedBelow(configuration).get(scopes.at(-1) as Scope) : undefined;
+  for (const [name, { target, dropped }] of outcomesFor(configuration, scopes, type)) {
+    const guard = guards?.get(name);
+    if (dropped || !wants(target, type, ofSource)) {
+      route.passed_over.push({ name, reason: dropped?.reason ?? whyUnwanted(target, type, ofSource) });
+      if (!dropped || dropped.cause === "events") route.unasked.push(target);
+    } else if (guard && target.include_paths) {
+      route.targets.push({ ...target, include_paths: false, sources: { ...target.sources, include_paths: guard } });
+      route.notes.push(
+        `The producer named no pair, so "${name}" gets this event without paths: ${guard} keeps them from it.`,
+      );
+    } else {
+      route.targets.push(target);
+    }
+  }
   return route;
 }
 
@@ -132,25 +113,6 @@ const guardedBelow = perConfiguration((configuration) => {
 export function outcomesFor(configuration: Configuration, scopes: Scope[], type: string): Resolution["outcomes"] {
   const { outcomes } = resolveLevels(configuration, scopes);
   return isOwn(type) ? new Map([...outcomes, ...resolveLevels(configuration, ["global"]).outcomes]) : outcomes;
-}
-
-function choose(
-  outcomes: Resolution["outcomes"],
-  type: string,
-  ofSource: boolean,
-): Pick<EventRoute, "targets" | "passed_over" | "unasked"> {
-  const targets: EffectiveTarget[] = [];
-  const passed_over: EventRoute["passed_over"] = [];
-  const unasked: EffectiveTarget[] = [];
-  for (const [name, { target, dropped }] of outcomes) {
-    if (!dropped && wants(target, type, ofSource)) {
-      targets.push(target);
-      continue;
-    }
-    passed_over.push({ name, reason: dropped?.reason ?? whyUnwanted(target, type, ofSource) });
-    if (!dropped || dropped.cause === "events") unasked.push(target);
-  }
-  return { targets, passed_over, unasked };
 }
 
 function whyUnwanted({ events, sources }: EffectiveTarget, type: string, ofSource: boolean): string {

@@ -43,17 +43,3 @@ export function withKeyFromVariable(source: Source): Source {
   const { key = hash("sha256", source.key).slice(0, 32) } = keyIn(source.key_env);
   return { ...source, key, old_keys: source.old_keys.filter((old) => old.key !== key) };
 }
-
-/** A source as an export, a diff and the audit log show it: with marks in place of its key and its secret. */
-export function sourceTable({ name, kind, key_env, secret, secret_env, level, scope, enabled }: Source): object {
-  return {
-    name,
-    kind,
-    ...(key_env ? { key_env } : { key_set: true }),
-    ...(secret && { secret_set: true }),
-    ...(secret_env && { secret_env }),
-    ...(level && { level }),
-    ...(scope !== "global" && { scope }),
-    ...(!enabled && { enabled }),
-  };
-}

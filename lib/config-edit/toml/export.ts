@@ -1,12 +1,16 @@
 import { stringify } from "smol-toml";
 import type { Context } from "@/lib/base/context";
 import { type Configuration, isConfigured, isOfSource } from "@/lib/config/configuration";
+import { EVENT_LISTS } from "@/lib/config/fields";
 import { maskBlockAt } from "@/lib/config/mask";
-import { sourceTable } from "@/lib/config/sources";
 import { covers, EVERYTHING } from "@/lib/events/patterns";
 import { pairScope, type Scope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
 import { etagOf } from "../change";
+import { allOf } from "../named";
+import type { NamedKind } from "../named-kind";
+import { SOURCES } from "../sources";
+import { WATCHES } from "../watches";
 
 const HEADING = `# Tierhook's configuration. Secrets are left out: a mark such as "token_set = true", or stars in a URL,
 # keeps the stored one. Header values, templates and the rest of each URL are in it, so keep this file private.
@@ -27,32 +31,31 @@ export async function exportToml(ctx: Context): Promise<{ text: string; etag: st
       const record = { uid, label: label || undefined, provider, account_id, local_path, remote_folder_id };
       return { ...record, webhooks: webhooks(pairScope(uid)) };
     });
-  const watches = [...configuration.watches.values()]
-    .map(({ settings: { name, events, ...rest } }) => ({ name, events, ...rest }))
-    .sort((one, other) => one.name.localeCompare(other.name));
+  const tables = (kind: NamedKind): object[] =>
+    [...allOf(kind, configuration).values()]
+      .sort((one, other) => kind.nameOf(one).localeCompare(kind.nameOf(other)))
+      .map(kind.tableOf);
   const text = stringify({
     event_types: unlessEmpty(neededTypes(configuration)),
     webhooks: webhooks("global"),
-    sources: unlessEmpty([...configuration.sources.values()].map(sourceTable)),
+    sources: unlessEmpty(tables(SOURCES)),
     accounts: unlessEmpty(accounts),
     sync: unlessEmpty(pairs) && { pairs },
-    watches: unlessEmpty(watches),
+    watches: unlessEmpty(tables(WATCHES)),
   });
-  return {
-    text: `${HEADING}\n${text}`,
-    etag: etagOf(ctx, [...configuration.blocks, ...configuration.sources, ...configuration.watches]),
-  };
+  return { text: `${HEADING}\n${text}`, etag: etagOf(ctx, exportedParts(configuration)) };
+}
+
+/** What an export's `ETag` stands for, and an import replaces. */
+export function exportedParts({ blocks, sources, watches }: Configuration): unknown {
+  return [...blocks, ...sources, ...watches];
 }
 
 /** Another installation has to know these before it accepts the targets that name them. */
 function neededTypes(configuration: Configuration): string[] {
   const { blocks, eventTypes } = configuration;
   const targets = [...blocks.values()].flatMap((block) => block.targets ?? []);
-  const named = targets.flatMap(({ events = [], events_add = [], events_remove = [] }) => [
-    ...events,
-    ...events_add,
-    ...events_remove,
-  ]);
+  const named = targets.flatMap((target) => EVENT_LISTS.flatMap((list) => target[list] ?? []));
   const patterns = [...new Set(named)].filter((pattern) => pattern !== "*" && pattern !== EVERYTHING);
   return [...eventTypes.values()]
     .filter(({ type, discovered }) => !discovered || !isOfSource(configuration, type))

@@ -1,17 +1,28 @@
+import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import type { Context } from "@/lib/base/context";
 import type { Actor } from "@/lib/base/roles";
-import { type Configuration, labelOf, pairAt } from "@/lib/config/configuration";
+import { isTable } from "@/lib/base/text";
+import { type Configuration, EMPTY_CONFIGURATION, isConfigured, labelOf } from "@/lib/config/configuration";
+import { CREDENTIAL_FIELDS, secretNameOf } from "@/lib/config/credentials";
+import { withBlocks } from "@/lib/config/edits";
+import type { Block } from "@/lib/config/fields";
+import { isKnownType } from "@/lib/config/known-types";
 import { resolutionOf } from "@/lib/config/resolve";
-import { accountScope, pairScope } from "@/lib/events/scope";
+import { accountScope, pairScope, type Scope } from "@/lib/events/scope";
+import { URL_MASK } from "@/lib/payload/url-secrets";
 import { signingSecrets } from "../blocks";
 import { fewOf } from "../cautions";
-import { changeConfiguration, diffOfEdit, refuseIfManaged, type WriteOptions } from "../change";
+import { changeConfiguration, diffOfEdit, shownOnce, type WriteOptions } from "../change";
 import { diffSchema } from "../diff";
+import { dotted, type EditFault, MOST_FAULTS, pathInBlock, sentenceOf } from "../faults";
+import { planTables } from "../named";
+import { parseBlock } from "../parse-block";
+import { editedPair } from "../records";
 import { renamesIn } from "../rename";
-import { refuseIfManagedChanged } from "../sources/named";
-import { planFile } from "./plan";
-import { type ConfigFile, readToml, refuseIfEmpty } from "./read";
+import { type Plan, refuseIfWrong, review } from "../review";
+import { exportedParts } from "./export";
+import { type ConfigFile, readToml, refuseIfEmpty, targetTablesIn } from "./read";
 
 export const importResultSchema = diffSchema
   .extend({
@@ -33,21 +44,14 @@ export async function importToml(
     ...options,
     action: "config.import",
     subject: "the configuration",
-    replaces: ({ blocks, sources, watches }) => [...blocks, ...sources, ...watches],
+    replaces: exportedParts,
     renames: (configuration) => renamesIn(configuration, file.levels),
-    plan(configuration) {
-      const plan = planFile(configuration, file);
-      refuseIfManagedChanged(configuration, plan.after);
-      for (const scope of configuration.managed) {
-        if (pairAt(plan.after, scope) !== pairAt(configuration, scope)) refuseIfManaged(configuration, scope);
-      }
-      return plan;
-    },
+    plan: (configuration) => planFile(configuration, file),
   });
-  const diff = diffOfEdit(edit);
+  const diff = await diffOfEdit(ctx, edit);
   diff.cautions.unshift(...removedTargets(edit.renamed, edit.after, file));
   diff.warnings.push(...keptLevels(edit.after, file));
-  return { ...diff, ...edit.shownOnce };
+  return { ...diff, ...shownOnce(edit) };
 }
 
 /** A file removes a target by not naming it, which is easy to overlook. */
@@ -70,4 +74,82 @@ function keptLevels(after: Configuration, file: ConfigFile): string[] {
   return [
     `The file has no webhooks table for ${names}, so what is set there stays. To remove it, write webhooks = {}.`,
   ];
+}
+
+/** Long enough for any kind of key. */
+const KEPT = "kept".repeat(32);
+
+/**
+ * What a file would configure on its own, with no server. It is checked for all that needs no installation,
+ * and is for explaining only: the secrets that an export marks as kept are not there.
+ */
+export function configurationFromToml(text: string): Configuration {
+  const file = readToml(text);
+  for (const target of [...file.levels.values()].flatMap(({ input }) => targetTablesIn(input))) {
+    if (typeof target.url === "string") target.url = target.url.replaceAll(URL_MASK, "kept");
+    for (const field of CREDENTIAL_FIELDS) {
+      const credential = target[field];
+      const name = isTable(credential) && secretNameOf(field, credential);
+      if (name && credential[`${name}_set`] === true) credential[name] ??= KEPT;
+    }
+  }
+  for (const { members } of file.tables) if (members.secret_set && !members.secret_env) members.secret ??= KEPT;
+  const plan = review(EMPTY_CONFIGURATION, planFile(EMPTY_CONFIGURATION, file));
+  refuseIfWrong(plan);
+  return plan.after;
+}
+
+/** Adds and updates the file's records, and replaces the levels that it has a `webhooks` table for. */
+export function planFile(configuration: Configuration, file: ConfigFile): Plan {
+  const { after, errors, warnings } = planTables(addRecords(configuration, file), file.tables);
+  const withRecords = addEventTypes(after, file);
+  const blocks: [Scope, Block][] = [];
+  const faults: EditFault[] = [];
+  const generated: [string, string][] = [];
+  for (const [scope, { input }] of file.levels) {
+    if (faults.length >= MOST_FAULTS) break;
+    const parsed = parseBlock(withRecords, scope, input, true);
+    blocks.push([scope, parsed.block]);
+    warnings.push(...parsed.warnings.map(sentenceOf));
+    faults.push(...parsed.faults);
+    for (const [name, secret] of parsed.generated) {
+      generated.push([scope === "global" ? name : `${scope}|${name}`, secret]);
+    }
+  }
+  return {
+    after: withBlocks(withRecords, blocks),
+    written: new Set(file.levels.keys()),
+    faults,
+    errors: [...file.errors, ...errors],
+    generated,
+    warnings: warnings.slice(0, MOST_FAULTS),
+    locate: (fault) => dotted(file.levels.get(fault.scope)?.path ?? "", pathInBlock(fault)),
+  };
+}
+
+function addRecords(configuration: Configuration, file: ConfigFile): Configuration {
+  const accounts = new Map(configuration.accounts);
+  for (const account of file.accounts) {
+    const scope = accountScope(account);
+    const known = accounts.get(scope);
+    if (known && isConfigured(configuration, scope, known)) continue;
+    accounts.set(scope, { ...account, seq: 0, discovered: false });
+  }
+
+  const pairs = new Map(configuration.pairs);
+  for (const { uid, ...fields } of file.pairs) {
+    const known = pairs.get(uid);
+    const saysTheSame = known && isDeepStrictEqual(known, { ...known, ...fields });
+    if (saysTheSame && isConfigured(configuration, pairScope(uid), known)) continue;
+    pairs.set(uid, editedPair(uid, known, fields));
+  }
+  return { ...configuration, accounts, pairs };
+}
+
+function addEventTypes(configuration: Configuration, file: ConfigFile): Configuration {
+  const eventTypes = new Map(configuration.eventTypes);
+  for (const type of file.eventTypes) {
+    if (!isKnownType(configuration, type)) eventTypes.set(type, { type, description: "", discovered: false });
+  }
+  return { ...configuration, eventTypes };
 }

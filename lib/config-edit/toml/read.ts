@@ -5,18 +5,18 @@ import { isTable } from "@/lib/base/text";
 import { MOST_RECORDS } from "@/lib/config/configuration";
 import { blockSchema } from "@/lib/config/fields";
 import { type AccountRef, accountScope, pairScope, type Scope } from "@/lib/events/scope";
-import { newAccountSchema, providerSchema } from "../accounts";
 import { newEventTypeSchema } from "../event-types";
-import { derivedUid, newPairSchema, PAIR_DEFAULTS, type PairPatch } from "../pairs";
-import { parseMembers, under } from "../problems";
-import { type NamedTables, readNamedTables } from "../sources/named";
+import { parseMembers, under } from "../faults";
+import { NAMED_KINDS, type NamedTable, readTables } from "../named";
+import { derivedUid, newAccountSchema, newPairSchema, PAIR_DEFAULTS, type PairPatch, providerSchema } from "../records";
 import { coerce } from "./coerce";
 
 /** What a file says, apart from the sections and keys that are none of Tierhook's business. */
-export interface ConfigFile extends NamedTables {
+export interface ConfigFile {
   accounts: AccountRef[];
   pairs: (PairPatch & { uid: string })[];
   eventTypes: string[];
+  tables: NamedTable[];
   /** The levels that have a `webhooks` table, not yet validated. */
   levels: Map<Scope, { path: string; input: unknown }>;
   errors: FieldError[];
@@ -36,15 +36,7 @@ const accountSchema = newAccountSchema.extend({ provider: providerSchema.optiona
 
 export function readToml(text: string): ConfigFile {
   const document = parseToml(text);
-  const file: ConfigFile = {
-    accounts: [],
-    pairs: [],
-    eventTypes: [],
-    watches: [],
-    sources: [],
-    levels: new Map(),
-    errors: [],
-  };
+  const file: ConfigFile = { accounts: [], pairs: [], eventTypes: [], tables: [], levels: new Map(), errors: [] };
 
   /** The table's members that the schema names, or nothing if one of them is bad. */
   function pick<Schema extends z.ZodObject>(schema: Schema, table: unknown, path: string): z.output<Schema> | null {
@@ -63,7 +55,7 @@ export function readToml(text: string): ConfigFile {
 
   const top = pick(topSchema, document, "");
   file.eventTypes = top?.event_types ?? [];
-  Object.assign(file, readNamedTables(top, file.errors));
+  file.tables = NAMED_KINDS.flatMap((kind) => readTables(kind, top?.[kind.list] ?? [], file.errors));
   addLevel("global", document, "webhooks");
   for (const [index, table] of (top?.accounts ?? []).entries()) {
     // The daemon keeps an account that has not signed in yet without an email.
@@ -82,7 +74,7 @@ export function readToml(text: string): ConfigFile {
     file.pairs.push({ ...fields, uid });
     addLevel(pairScope(uid), table, `sync.pairs.${index}.webhooks`);
   }
-  const said = [file.sources, file.accounts, file.pairs, file.eventTypes, file.watches, [...file.levels]].flat();
+  const said = [file.tables, file.accounts, file.pairs, file.eventTypes, [...file.levels]].flat();
   // Beside an account or a pair, a misspelt table would still leave every target out without a word.
   const misspelt = Object.keys(document).find((key) => key !== "webhooks" && /^(web[_-]?hooks?|targets)$/i.test(key));
   if (misspelt && document.webhooks === undefined) {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { lockConfiguration } from "@/lib/routing/version";
+import { lockConfiguration } from "@/lib/routing/store";
 import { ACCOUNT, ACCOUNT_BLOCK, startLevels, target, URL } from "@/tests/support/levels";
 
 const A = "/api/pairs/a/webhooks";

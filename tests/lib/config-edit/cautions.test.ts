@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { resolveDraft } from "@/lib/config-edit/draft-target";
-import { effectiveAt } from "@/lib/config-edit/edit-target";
+import { effectiveAt, resolveDraft } from "@/lib/config-edit/edit-target";
 import { conditionProblem } from "@/lib/payload/check-condition";
 import { conditionHolds } from "@/lib/payload/condition";
 import { currentConfiguration } from "@/lib/routing/current";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readSettings } from "@/lib/base/settings";
-import { problemsOfChange } from "@/lib/config-edit/check";
+import { faultsOfChange } from "@/lib/config-edit/check";
 import { ACCOUNT, ACCOUNT_BLOCK, configurationOf, pathsOf, startLevels, target, URL } from "@/tests/support/levels";
 
 const A = "/api/pairs/a/webhooks";
@@ -146,7 +146,7 @@ test("the egress rules judge new addresses, and never stand in the way of tighte
 
 test("short host names, underscores and IPv6 literals are valid", () => {
   const targets = ["nas", "my_service", "[::1]"].map((host) => target({ name: host, url: `http://${host}:8/x` }));
-  expect(problemsOfChange(configurationOf({}), configurationOf({ global: { targets } }), readSettings({}))).toEqual([]);
+  expect(faultsOfChange(configurationOf({}), configurationOf({ global: { targets } }), readSettings({}))).toEqual([]);
 });
 
 test("a field that has no default is sent to the target", async () => {

@@ -1,8 +1,14 @@
 import { expect, test } from "vitest";
 import { createLogger } from "@/lib/base/log";
 import { systemActor } from "@/lib/base/roles";
-import { resolveDraft } from "@/lib/config-edit/draft-target";
-import { effectiveAt, patchTarget, readTarget, removeTarget, rotateSecret } from "@/lib/config-edit/edit-target";
+import {
+  effectiveAt,
+  patchTarget,
+  readTarget,
+  removeTarget,
+  resolveDraft,
+  rotateSecret,
+} from "@/lib/config-edit/edit-target";
 import { currentConfiguration } from "@/lib/routing/current";
 import { addToken } from "@/tests/support/access";
 import { pathsOf, startLevels, target, URL } from "@/tests/support/levels";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { effectiveAt } from "@/lib/config-edit/edit-target";
-import { configurationFromToml } from "@/lib/config-edit/toml/offline";
+import { configurationFromToml } from "@/lib/config-edit/toml/import";
 import { currentConfiguration } from "@/lib/routing/current";
 import { pathsOf, startLevels, target } from "@/tests/support/levels";
 

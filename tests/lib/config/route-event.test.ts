@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { routeEvent } from "@/lib/config/route-event";
-import { configurationFromToml } from "@/lib/config-edit/toml/offline";
+import { configurationFromToml } from "@/lib/config-edit/toml/import";
 import { EXAMPLE_EVENTS, EXAMPLE_TOML } from "@/tests/support/examples";
 import { ACCOUNT, configurationOf, target, WORK } from "../../support/levels";
 

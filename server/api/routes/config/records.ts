@@ -1,16 +1,16 @@
 import { pageOf, pageQuery } from "@/lib/base/paging";
-import { accountSchema, createAccount, listAccounts, newAccountSchema } from "@/lib/config-edit/accounts";
-import { deleteScope } from "@/lib/config-edit/deletion";
+import { diffOfEdit } from "@/lib/config-edit/change";
 import { diffSchema } from "@/lib/config-edit/diff";
 import {
+  createAccount,
   createPair,
-  getPair,
-  listPairs,
+  deleteScope,
+  newAccountSchema,
   newPairSchema,
   pairPatchSchema,
-  pairSchema,
   patchPair,
-} from "@/lib/config-edit/pairs";
+} from "@/lib/config-edit/records";
+import { accountSchema, getPair, listAccounts, listPairs, pairSchema } from "@/lib/config-edit/tree";
 import { accountScope, pairScope, scopeSchema } from "@/lib/events/scope";
 import { defineRoute } from "../../route";
 import { accountQuery, dependantsQuery, pairParams, tag } from "./inputs";
@@ -113,7 +113,8 @@ export const recordRoutes = [
     summary: "Read what deleting an account or a pair would change for its later events and its backlog",
     query: dependantsQuery.extend({ scope: scopeSchema }),
     result: diffSchema,
-    handle: ({ ctx, actor, query }) =>
-      deleteScope(ctx, actor, query.scope, { dryRun: true, removeDependants: query.remove_dependants }),
+    async handle({ ctx, actor, query: { scope, remove_dependants: removeDependants } }) {
+      return diffOfEdit(ctx, await deleteScope(ctx, actor, scope, { dryRun: true, removeDependants }));
+    },
   }),
 ];

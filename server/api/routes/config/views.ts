@@ -1,6 +1,12 @@
 import { z } from "zod";
-import { explainScope, explanationSchema } from "@/lib/config/explain";
-import { inheritedSchema, inheritedView, resolvedSchema, resolvedView } from "@/lib/config/views";
+import {
+  explainScope,
+  explanationSchema,
+  inheritedSchema,
+  inheritedView,
+  resolvedSchema,
+  resolvedView,
+} from "@/lib/config/views";
 import { scopeTree, treeSchema } from "@/lib/config-edit/tree";
 import { pairScope, scopeSchema } from "@/lib/events/scope";
 import { EVENT_LEVELS } from "@/lib/events/wording";

@@ -19,7 +19,7 @@ export interface EditFault {
 }
 
 /** More than anyone reads, and few enough that a hostile body is refused quickly. */
-export const MOST_PROBLEMS = 500;
+export const MOST_FAULTS = 500;
 const MOST_UNKNOWN_KEYS = 20;
 
 export function pathInBlock({ index, field }: EditFault): string {
@@ -61,7 +61,7 @@ export function parseMembers<Schema extends z.ZodObject>(
       error: (issue) => plainWords({ ...issue, path: [key, ...(issue.path ?? [])] }),
     });
     if (result.success) value[key] = result.data;
-    else errors.push(...under(key, result.error.issues.slice(0, MOST_PROBLEMS).map(fieldErrorOf)));
+    else errors.push(...under(key, result.error.issues.slice(0, MOST_FAULTS).map(fieldErrorOf)));
   }
   return { value: value as Partial<z.output<Schema>>, errors };
 }

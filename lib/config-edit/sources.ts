@@ -1,19 +1,22 @@
 // What a change of a source makes of the configuration.
+
 import { randomBytes, randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import type { FieldError } from "@/lib/base/errors";
+import { type FieldError, invalid, TierhookError } from "@/lib/base/errors";
 import { line } from "@/lib/base/text";
-import type { Configuration } from "@/lib/config/configuration";
+import { type Configuration, hasScope, requireSource } from "@/lib/config/configuration";
 import { withBlocks, withComparisons } from "@/lib/config/edits";
 import { type Block, PATTERN_LISTS, type Target } from "@/lib/config/fields";
 import { knownTypes } from "@/lib/config/known-types";
 import { keyIn, SOURCE_LEVELS, type Source, withKeyFromVariable } from "@/lib/config/sources";
 import { prefixOf } from "@/lib/events/patterns";
 import { type Scope, scopeSchema } from "@/lib/events/scope";
+import { jobOf } from "@/lib/policy/watch";
 import { KIND_NAMES, KINDS } from "@/lib/sources";
 import { isOwnVariable, VARIABLE_NAME } from "@/lib/transport/secrets";
-import { patchedWatch, watchesOn, withoutWatches, withWatches } from "../watches";
+import type { NamedKind, TablePlan } from "./named-kind";
+import { newWatchSchema, patchedWatch, WATCHES, type WatchPatch, watchesOn, withWatches } from "./watches";
 
 const MOST_SOURCES = 1000;
 const OLD_KEY_MS = 24 * 3600_000;
@@ -28,7 +31,7 @@ const variable = line(256)
   .regex(VARIABLE_NAME, "Write the name of an environment variable, such as GITHUB_SECRET.")
   .refine((text) => !isOwnVariable(text), "This variable is one of Tierhook's own. Use another.");
 
-export const sourceSettingsSchema = z.strictObject({
+const sourceSettingsSchema = z.strictObject({
   name,
   kind: z.enum(KIND_NAMES),
   key_env: variable.nullish().describe("The web process's variable that holds the key of its address."),
@@ -41,7 +44,93 @@ export const sourceSettingsSchema = z.strictObject({
   scope: scopeSchema.nullish(),
   enabled: z.boolean().optional(),
 });
-export type SourceSettings = z.output<typeof sourceSettingsSchema>;
+type SourceSettings = z.output<typeof sourceSettingsSchema>;
+
+/** The marks stand for what an export leaves out. */
+const tableSchema = sourceSettingsSchema.extend({
+  key_set: z.boolean().optional(),
+  secret_set: z.boolean().optional(),
+});
+type SourceTable = z.output<typeof tableSchema>;
+
+const scheduleSchema = newWatchSchema.pick({ every_seconds: true, cron: true, time_zone: true, grace_seconds: true });
+
+/** With a schedule, a ping source gets a watch of its name, and so is a job. */
+export const newSourceSchema = sourceSettingsSchema.extend(scheduleSchema.shape);
+export const sourcePatchSchema = newSourceSchema.partial();
+type SourcePatch = z.output<typeof sourcePatchSchema>;
+
+export const SOURCES: NamedKind<Source, SourcePatch, SourceTable> = {
+  noun: "source",
+  list: "sources",
+  tableSchema,
+  nameOf: ({ name }) => name,
+  tableOf,
+  require: requireSource,
+  withPatch,
+  withTable,
+  without: withoutSource,
+};
+
+function tableOf({ name, kind, key_env, secret, secret_env, level, scope, enabled }: Source): object {
+  return {
+    name,
+    kind,
+    ...(key_env ? { key_env } : { key_set: true }),
+    ...(secret && { secret_set: true }),
+    ...(secret_env && { secret_env }),
+    ...(level && { level }),
+    ...(scope !== "global" && { scope }),
+    ...(!enabled && { enabled }),
+  };
+}
+
+function withPatch(configuration: Configuration, was: Source | undefined, patch: SourcePatch): Configuration {
+  const source = patchedSource(was, sourceSettingsSchema.partial().strip().parse(patch));
+  if (source.name !== was?.name && configuration.sources.has(source.name)) {
+    throw new TierhookError("already_exists", `The source ${source.name} exists already.`);
+  }
+  const errors = sourceErrors(configuration, source, was);
+  if (source.scope !== was?.scope && !hasScope(configuration, source.scope)) {
+    errors.push({ path: "scope", message: `There is no ${source.scope.replace(":", " ")}. Add it first.` });
+  }
+  if (errors.length > 0) throw invalid(errors);
+  const freed = was && was.name !== source.name ? withNewName(configuration, was.name, source.name) : configuration;
+  return withSchedule(withSource(freed, source), source, scheduleSchema.strip().parse(patch));
+}
+
+/** A source that is there keeps its address, and its secret unless the file has another. */
+function withTable(configuration: Configuration, was: Source | undefined, table: SourceTable): TablePlan {
+  const { key_set, secret_set, ...given } = table;
+  const { name, key_env } = given;
+  const removed = secret_set === false && { secret: null };
+  const source = patchedSource(was, { key_env: null, level: null, scope: null, enabled: true, ...removed, ...given });
+  const errors = sourceErrors(configuration, source, was);
+  if (secret_set && !source.secret && !given.secret_env) {
+    errors.push({ path: "secret", message: "secret_set is true, but none is stored here. Set secret or secret_env." });
+  }
+  const fault = key_env && keyIn(key_env).fault;
+  const remarks = [
+    fault && `has no address. ${fault}`,
+    !fault && was && was.key !== source.key && "gets a new address. Tell its sender.",
+    key_set && !key_env && !was && "is new here, and so is its address. Tell its sender.",
+    !hasScope(configuration, source.scope) && `adds ${source.scope}, which is not known yet.`,
+  ];
+  const warnings = remarks.filter(Boolean).map((remark) => `The source ${name} ${remark}`);
+  return { after: withSource(configuration, source), errors, warnings };
+}
+
+/** Makes, changes or deletes the watch that makes the source a job. */
+function withSchedule(configuration: Configuration, { name, kind }: Source, schedule: WatchPatch): Configuration {
+  const watch = watchesOn(configuration, name).find(({ settings }) => jobOf(configuration, settings));
+  if (watch && schedule.cron === null && schedule.every_seconds === null) return WATCHES.without(configuration, watch);
+  if (watch) return WATCHES.withPatch(configuration, watch, schedule);
+  const [path] = Object.entries(schedule).find(([, value]) => value !== null) ?? [];
+  if (!path) return configuration;
+  if (kind !== "ping")
+    throw invalid([{ path, message: "Only a ping source has a schedule. Add a watch for this one." }]);
+  return WATCHES.withPatch(configuration, undefined, { name, events: [`${name}.*`], ...schedule });
+}
 
 const newKey = (): string => randomBytes(16).toString("hex");
 
@@ -56,12 +145,18 @@ function oldKeysOf({ key, old_keys }: Source, atOnce = false): Source["old_keys"
   return old.filter(({ until }, index) => until > now || index >= old.length - ENDED_KEYS);
 }
 
-export function rotated(source: Source, atOnce: boolean): Source {
-  return withKeyFromVariable({ ...source, key: newKey(), old_keys: oldKeysOf(source, atOnce) });
+export function withNewKey(configuration: Configuration, source: Source, atOnce: boolean): Configuration {
+  // An address from before it had the variable can still be ended.
+  if (source.key_env && !(atOnce && source.old_keys.some(({ until }) => until > Date.now()))) {
+    const message = `Its key is in ${source.key_env}. Put a new one there and start Tierhook again.`;
+    throw invalid([{ path: "key_env", message }]);
+  }
+  const rotated = withKeyFromVariable({ ...source, key: newKey(), old_keys: oldKeysOf(source, atOnce) });
+  return withSource(configuration, rotated);
 }
 
 /** `null` takes a member away. It gives the same object if the patch changes nothing. */
-export function patchedSource(was: Source | undefined, patch: Partial<SourceSettings>): Source {
+function patchedSource(was: Source | undefined, patch: Partial<SourceSettings>): Source {
   const source = was ?? blankSource(patch as SourceSettings);
   // A new secret replaces the variable, and the other way round.
   const replaced = { ...(patch.secret && { secret_env: null }), ...(patch.secret_env && { secret: null }) };
@@ -75,7 +170,7 @@ export function patchedSource(was: Source | undefined, patch: Partial<SourceSett
 }
 
 /** What speaks against `source`, which is new or takes the place of `was`. */
-export function sourceErrors(configuration: Configuration, source: Source, was?: Source): FieldError[] {
+function sourceErrors(configuration: Configuration, source: Source, was?: Source): FieldError[] {
   const errors: FieldError[] = [];
   const { name, kind, key, key_env, secret, secret_env } = source;
   // Targets that get such a type through `*` would lose it, and a sender could pass its events off as a producer's.
@@ -101,29 +196,29 @@ export function sourceErrors(configuration: Configuration, source: Source, was?:
   return errors;
 }
 
-export function withSource(configuration: Configuration, source: Source): Configuration {
+function withSource(configuration: Configuration, source: Source): Configuration {
   return { ...configuration, sources: new Map(configuration.sources).set(source.name, source) };
 }
 
 /** The watches on it alone go with it, since they could only ever be missed. What the managed file says stays. */
-export function withoutSource(configuration: Configuration, name: string): Configuration {
+function withoutSource(configuration: Configuration, { name }: Source): Configuration {
   const watches = watchesOn(configuration, name).filter(({ managed }) => !managed);
   const unmanaged = [...configuration.blocks].filter(([scope]) => !configuration.managed.has(scope));
   const blocks = withPatterns(unmanaged, (pattern) => (prefixOf(pattern) === name ? [] : [pattern]));
-  return withBlocks(withoutWatches(withNameFreed(configuration, name), watches), blocks);
+  return withBlocks(watches.reduce(WATCHES.without, withNameFreed(configuration, name)), blocks);
 }
 
 /** The patterns of targets and watches follow the new name. */
-export function withRenamedSource(configuration: Configuration, from: string, source: Source): Configuration {
+function withNewName(configuration: Configuration, from: string, to: string): Configuration {
   const renamed = (pattern: string): string[] => [
-    prefixOf(pattern) === from ? source.name + pattern.slice(from.length) : pattern,
+    prefixOf(pattern) === from ? to + pattern.slice(from.length) : pattern,
   ];
   const watches = [...configuration.watches.values()].map((watch) =>
     patchedWatch(watch, { events: watch.settings.events.flatMap(renamed) }),
   );
-  const after = withWatches(withSource(withNameFreed(configuration, from), source), watches);
+  const after = withWatches(withNameFreed(configuration, from), watches);
   return withComparisons(withBlocks(after, withPatterns([...configuration.blocks], renamed)), (variable, text) => {
-    if (variable === "source.app" && text === from) return source.name;
+    if (variable === "source.app" && text === from) return to;
     return variable === "event" || variable === "type" ? (renamed(text)[0] as string) : text;
   });
 }
