@@ -1,11 +1,14 @@
 // What a change costs, and what in it may be a mistake. Both come from comparing what resolves before and after.
+
 import { plural } from "@/lib/base/counts";
+import type { Sql } from "@/lib/base/db/sql";
+import { memoize } from "@/lib/base/memoize";
 import { originOf } from "@/lib/base/url";
-import { type Configuration, hasScope, labelOf, scopesOf } from "@/lib/config/configuration";
+import { type Configuration, hasScope, labelOf, pairAt, scopesOf } from "@/lib/config/configuration";
 import { CREDENTIAL_FIELDS, type CredentialField, secretNameOf } from "@/lib/config/credentials";
 import { changedKeys } from "@/lib/config/edits";
 import { type EffectiveTarget, FIELDS, isOfUse, type Target } from "@/lib/config/fields";
-import { wouldTell } from "@/lib/config/holds";
+import { type Standing, wouldTell } from "@/lib/config/holds";
 import { formatAt } from "@/lib/config/mask";
 import { type Resolution, type ResolvedTarget, resolutionOf } from "@/lib/config/resolve";
 import { type Asked, routeType } from "@/lib/config/route-event";
@@ -16,6 +19,7 @@ import { clausesFor } from "@/lib/payload/condition";
 import { maskUrl } from "@/lib/payload/url-secrets";
 import { addressesOf, type Touched, touchedBy } from "./check";
 import { MOST_FAULTS } from "./faults";
+import { readLacks } from "./lacks";
 import { isIngestPath } from "./own-ingest";
 
 const AND = new Intl.ListFormat("en-GB");
@@ -25,7 +29,7 @@ export function fewOf(names: string[]): string {
   return AND.format(names.length > 6 ? [...names.slice(0, 5), `${names.length - 5} more`] : names);
 }
 
-export function cautionsOf(before: Configuration, after: Configuration): string[] {
+export async function cautionsOf(sql: Sql, before: Configuration, after: Configuration): Promise<string[]> {
   const ofCredentials = touchedBy(before, after)
     .filter(({ outcome }) => !outcome.dropped)
     .flatMap((touched) => {
@@ -38,7 +42,8 @@ export function cautionsOf(before: Configuration, after: Configuration): string[
         left.length > 0 && `${sends} to ${hostsOf(target)[0]} without ${AND.format(left)} given for that host.`,
       ].filter((caution) => caution !== false);
     });
-  return [...untold(before, after), ...ofCredentials, ...removedSecrets(before, after)].slice(0, MOST_FAULTS);
+  const ofAlerts = untold(before, after, await readLacks(sql));
+  return [...ofAlerts, ...ofCredentials, ...removedSecrets(before, after)].slice(0, MOST_FAULTS);
 }
 
 /** Only what the change brings about, so that a deliberate setting is remarked on once. */
@@ -74,9 +79,9 @@ function doubtsAbout({ target, dropped }: ResolvedTarget, scope: Scope): string[
 }
 
 /** The alerts that some target got, and none will. */
-function untold(before: Configuration, after: Configuration): string[] {
+function untold(before: Configuration, after: Configuration, lacks: Standing["lacks"]): string[] {
   const isTold = (configuration: Configuration, scope: Scope, asked: Asked): boolean =>
-    wouldTell({ configuration }, scope, routeType(configuration, scope, asked).targets, asked) !== "no";
+    wouldTell({ configuration, lacks }, scope, routeType(configuration, scope, asked).targets, asked) !== "no";
   const isLost = (scope: Scope, type: string): boolean =>
     isTold(before, scope, { type, level: "problem" }) && !isTold(after, scope, { type, level: "problem" });
 
@@ -86,10 +91,10 @@ function untold(before: Configuration, after: Configuration): string[] {
   const asked = new Map<Resolution, { earlier: Resolution; lost: string }>();
   for (const scope of scopesOf(after).filter((one) => hasScope(before, one))) {
     const [earlier, now] = [resolutionOf(before, scope), resolutionOf(after, scope)];
-    if (earlier === now) continue;
+    if (earlier === now && pairAt(before, scope) === pairAt(after, scope)) continue;
     const known = asked.get(now);
     const lost = known?.earlier === earlier ? known.lost : AND.format(alerts.filter((type) => isLost(scope, type)));
-    asked.set(now, { earlier, lost });
+    if (!tellsPairsApart(earlier) && !tellsPairsApart(now)) asked.set(now, { earlier, lost });
     if (!places.has(lost)) places.set(lost, []);
     places.get(lost)?.push(labelOf(after, scope));
   }
@@ -107,6 +112,10 @@ function untold(before: Configuration, after: Configuration): string[] {
     ...(senders.length > 0 ? [`Nobody will be told of a problem from ${fewOf(senders)} any more.`] : []),
   ];
 }
+
+const tellsPairsApart = memoize(({ outcomes }: Resolution): boolean =>
+  [...outcomes.values()].some(({ target }) => target.when?.includes("scope.pair_")),
+);
 
 /** The credentials and headers that go to a host for which they were not given. */
 export function carriedAlong({ outcome: { target }, precedents }: Touched): string[] {

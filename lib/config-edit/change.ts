@@ -119,7 +119,7 @@ export async function diffOfEdit(ctx: Context, edit: Edit): Promise<Diff> {
     ...(renames.length > 0 && { renames }),
     ...writtenChanges(renamed, after),
     ...effectsOf(renamed, later),
-    cautions: [...ofBacklog, ...cautionsOf(renamed, later)],
+    cautions: [...ofBacklog, ...(await cautionsOf(ctx.db.sql, renamed, later))],
     warnings: [...warnings, ...warningsOf(renamed, after)],
   };
 }

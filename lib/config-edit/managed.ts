@@ -40,8 +40,8 @@ export async function loadManagedFile(ctx: Context): Promise<void> {
       renames: (configuration) => renamesIn(configuration, file.levels),
       plan: (configuration) => planManaged(configuration, file),
     });
-    for (const warning of [...warnings, ...cautionsOf(renamed, after), ...warningsOf(renamed, after)])
-      ctx.log.warn(warning);
+    const cautions = await cautionsOf(ctx.db.sql, renamed, after);
+    for (const remark of [...warnings, ...cautions, ...warningsOf(renamed, after)]) ctx.log.warn(remark);
     await recordReading(ctx, path, null);
   } catch (error) {
     if (!(error instanceof TierhookError)) throw error;

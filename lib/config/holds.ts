@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { formatDuration } from "@/lib/base/counts";
 import { belowLevel } from "@/lib/events/level";
+import { prefixOf } from "@/lib/events/patterns";
 import { accountScope, type Scope } from "@/lib/events/scope";
 import { outlookOf } from "@/lib/payload/outlook";
-import type { Configuration } from "./configuration";
+import { type Configuration, pairAt } from "./configuration";
 import type { EffectiveTarget } from "./fields";
 import { isForPerson } from "./holding";
 import { placeOf } from "./place";
@@ -64,21 +65,33 @@ export function holdsOn(standing: Standing, scope: Scope, targets: EffectiveTarg
         `it is told${provided} only of a problem still open after ${formatDuration(delay_seconds)}`,
       );
     }
-    const never = asked && neverMeets(target, asked.type) ? ", which this type never meets" : "";
+    const isInVain = asked && neverMeets(target, asked.type, knownAt(configuration, scope, asked.type));
+    const never = isInVain ? ", which this type never meets here" : "";
     return provided ? hold("conditional", `only${provided}${never}`) : [];
   });
 }
 
 /** Whether someone would be told of the event by one of the targets that it is routed to. */
 export function wouldTell(standing: Standing, scope: Scope, targets: EffectiveTarget[], asked: Asked): WouldTell {
-  const reached = targets.filter((target) => !neverMeets(target, asked.type));
+  const known = knownAt(standing.configuration, scope, asked.type);
+  const reached = targets.filter((target) => !neverMeets(target, asked.type, known));
   const holds = holdsOn(standing, scope, reached, asked);
   if (holds.length < reached.length) return "yes";
   return holds.every(({ state }) => BLOCKING.some((blocking) => blocking === state)) ? "no" : "perhaps";
 }
 
-export function neverMeets(target: EffectiveTarget, type: string): boolean {
-  return target.when !== undefined && outlookOf(target, type).passes === "never";
+type KnownScope = Record<string, string | undefined>;
+
+export function neverMeets(target: EffectiveTarget, type: string, known?: KnownScope): boolean {
+  return target.when !== undefined && outlookOf(target, type, known).passes === "never";
+}
+
+/** What a condition is sure to read in the `scope` of such an event. Only a source is sure to name no pair. */
+export function knownAt(configuration: Configuration, scope: Scope, type: string): KnownScope {
+  const pair = pairAt(configuration, scope);
+  if (pair) return { pair_id: pair.uid, ...(pair.label && { pair_label: pair.label }) };
+  const isPairless = configuration.sources.get(prefixOf(type))?.scope === scope;
+  return isPairless ? { pair_id: undefined, pair_label: undefined } : {};
 }
 
 /** What depends on the event itself, as " if …". */

@@ -1,4 +1,1 @@
-import { FIELD_LIST } from "./fields";
-
-export * from "./fields";
-export const ONLY_FOR = Object.fromEntries(FIELD_LIST.map(({ name, only }) => [name, only]));
+export * from "@/lib/config/fields";

@@ -6,6 +6,7 @@ import {
   type Block,
   type Defaults,
   type EffectiveTarget,
+  type EVENT_LISTS,
   FIELD_LIST,
   FIELDS,
   type FieldName,
@@ -188,7 +189,8 @@ function only(events: string[]): EventChoice {
 }
 
 /** The same object where the entry says nothing of events. */
-function editedChoice(above: EventChoice, { events, events_add, events_remove }: Target): EventChoice {
+export function editedChoice(above: EventChoice, entry: Pick<Target, (typeof EVENT_LISTS)[number]>): EventChoice {
+  const { events, events_add, events_remove } = entry;
   let choice = events ? only(events) : above;
   if (events_add?.length) choice = withEvents(choice, events_add);
   return events_remove?.length ? withoutEvents(choice, events_remove) : choice;

@@ -77,6 +77,45 @@ test("an edit after which nobody hears of an alert says so, whichever field does
   }
 });
 
+test("a target that lacks a variable does not hear, in the cautions as in the Resolver", async () => {
+  const app = await start({ events: ["deletion.*"] });
+  await app.sql(
+    `insert into workers (id, host, pid, version, lease_until, variables)
+     values (gen_random_uuid(), 'nas', 1, '1', now() + interval '1 hour', '["THERE"]')`,
+  );
+  const lost = said("Nobody will be told of deletion.blocked any more, at a.");
+  expect((await app.tryAt(PAIR, { url_env: "THERE" })).cautions).toEqual([]);
+  expect((await app.tryAt(PAIR, { url_env: "ABSENT" })).cautions).toEqual(lost);
+  expect((await app.tryAt(PAIR, { auth: { mode: "bearer", token_env: "ABSENT" } })).cautions).toEqual(lost);
+
+  const spare = target({ name: "spare", url: undefined, url_env: "ABSENT", events: ["deletion.*"] });
+  await app.ok("PUT", "/api/webhooks", { targets: [target({ events: ["deletion.*"] }), spare] });
+  expect((await app.tryAt(PAIR, { enabled: false })).cautions).toEqual(lost);
+});
+
+test("a target whose condition names another pair does not hear, in the cautions as in the Resolver", async () => {
+  const events = ["deletion.*", "nas.*"];
+  const app = await startLevels();
+  await app.ok("POST", "/api/sources", { name: "nas", kind: "generic" });
+  await app.ok("PATCH", "/api/pairs/a", { label: "Music" });
+  await app.ok("PATCH", "/api/pairs/b", { label: "Photos" });
+  await app.ok("PUT", "/api/webhooks", { targets: [target({ events })] });
+  const save = (when, query = "") => app.ok("PUT", `/api/webhooks${query}`, { targets: [target({ events, when })] });
+  for (const when of ['scope.pair_id == "a"', 'scope.pair_label == "Music"']) {
+    expect((await save(when, "?dry_run=true")).cautions).toEqual([
+      "Nobody will be told of deletion.blocked any more, at Photos.",
+      "Nobody will be told of a problem from nas any more.",
+    ]);
+  }
+
+  await save('scope.pair_label == "Music"');
+  const explain = (uid) => app.ok("GET", `/api/webhooks/explain?scope=pair:${uid}&event=deletion.blocked`);
+  expect((await explain("a")).event.told).toBe("perhaps");
+  expect(await explain("b")).toMatchObject({ event: { told: "no" }, holds: [{ reason: said("never meets here")[0] }] });
+  const relabelled = await app.ok("PUT", "/api/config?dry_run=true", '[[sync.pairs]]\nuid = "a"\nlabel = "Songs"');
+  expect(relabelled.cautions).toEqual(["Nobody will be told of deletion.blocked any more, at Songs."]);
+});
+
 test("a condition or an age that would end waiting deliveries counts them", async () => {
   const app = await start({ events: ["sync.*"] });
   const event = (data) => ({ event: "sync.completed", scope: { pair_id: "a" }, data });
