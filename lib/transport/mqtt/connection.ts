@@ -6,14 +6,30 @@ import packetConstants from "mqtt-packet/constants.js";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { MAX_TIMER_MS, startDeadline } from "../deadline";
 import { dial, type Network, type Route } from "../dial";
-import { classifyError, OutboundError } from "../error-codes";
+import { classifyError, type OutboundCode, OutboundError } from "../error-codes";
 import type { Login } from "../login";
-import { ABOUT_A_MESSAGE, REASONS, refusal, WRONG_VERSION } from "./reasons";
 
 /** The most that a PUBLISH packet adds to its topic and payload. */
 const FRAMING_BYTES = 10;
 /** So that the connection of a target that was changed or removed does not stay for good. */
 const MAX_IDLE_MS = 600_000;
+
+/** Reason codes of MQTT 5, that also stand for what the client finds itself. */
+const REASONS = { malformed: 129, tooLarge: 149, noRetain: 154, noQos: 155 };
+
+/** Those below 128 are from MQTT 3.1.1. */
+const MEANINGS: [OutboundCode, number[]][] = [
+  ["mqtt_unavailable", [3, 128, 131, 136, 137, 145, 151, 156, 159]],
+  ["mqtt_login_refused", [4, 5, 134, 138, 140]],
+  ["mqtt_topic_invalid", [144]],
+  ["mqtt_too_large", [REASONS.tooLarge]],
+  ["mqtt_payload_refused", [153]],
+  ["mqtt_retain_refused", [REASONS.noRetain]],
+  ["mqtt_qos_refused", [REASONS.noQos]],
+];
+const NOT_AUTHORIZED = 135;
+const ABOUT_A_MESSAGE = [NOT_AUTHORIZED, 144, REASONS.tooLarge, 153, REASONS.noRetain, REASONS.noQos];
+const WRONG_VERSION = [1, 132];
 
 // Mosquitto answers a message past its `message_size_limit` with a reason that the standard does not list for a PUBACK.
 // The parser would take that for broken MQTT and drop the connection, with every other message on it.
@@ -134,6 +150,13 @@ export class BrokerConnection {
       });
     });
   }
+}
+
+/** A broker's no, to a login or to a message. */
+function refusal(reason: number, to: "login" | "message" = "message"): OutboundError {
+  const denied = to === "login" ? "mqtt_login_refused" : "mqtt_topic_denied";
+  const meaning = MEANINGS.find(([, reasons]) => reasons.includes(reason))?.[0] ?? "mqtt_refused";
+  return new OutboundError(reason === NOT_AUTHORIZED ? denied : meaning, reason);
 }
 
 /** The library's errors have a socket's code, a reason code, or none. */
