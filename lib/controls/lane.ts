@@ -56,7 +56,7 @@ export async function readLane(ctx: Context, actor: Actor, id: string): Promise<
     effective: reading?.effective ?? null,
     managed: reading?.managed ?? false,
     can_rotate: signature?.scheme === "standard" && !!signature.secret && !isFromFile,
-    rotation_until: until > row.now.getTime() ? new Date(until).toISOString() : null,
+    rotation_until: until > Date.parse(row.now) ? new Date(until).toISOString() : null,
   };
   return { lane, etag: reading?.etag };
 }

@@ -10,6 +10,7 @@ import { keyIn, SOURCE_LEVELS, type Source } from "@/lib/config/sources";
 import { readStoredEvent } from "@/lib/config-edit/preview/stored-event";
 import { prefixOf, wants } from "@/lib/events/patterns";
 import { EVENT_LEVELS } from "@/lib/events/wording";
+import { viewBy } from "@/lib/history/view";
 import { listRefusals } from "@/lib/ingest/refusals/list";
 import { refusalSchema } from "@/lib/ingest/refusals/schemas";
 import { flushTallies } from "@/lib/ingest/tallies";
@@ -99,7 +100,7 @@ export async function getSource(ctx: Context, role: Role, id: string): Promise<z
   return { ...view, last_event: { event_id, type, occurred_at, message } };
 }
 
-export async function readTallies(ctx: Context): Promise<Map<string, TallyRow>> {
+export async function readSourceTallies(ctx: Context): Promise<Map<string, TallyRow>> {
   await flushTallies(ctx);
   const rows = await withIsoTimes(ctx.db.sql)<TallyRow>("select * from source_tallies");
   return new Map(rows.map((row) => [row.source_id, row]));
@@ -115,14 +116,18 @@ interface SourceFacts {
 }
 
 async function readFacts(ctx: Context): Promise<SourceFacts> {
-  const [standing, tallies, refusals] = await Promise.all([readStanding(ctx), readTallies(ctx), listRefusals(ctx)]);
+  const [standing, tallies, refusals] = await Promise.all([
+    readStanding(ctx),
+    readSourceTallies(ctx),
+    listRefusals(ctx),
+  ]);
   // Of several watches on one source, the first by name stays in the map.
   const jobs = new Map((await readWatches(ctx, standing)).reverse().map((watch) => [watch.job?.source_id, watch]));
   return { standing, tallies, refusals, jobs, mailPort: ctx.settings.TIERHOOK_MAIL_PORT };
 }
 
 function viewOf({ standing, tallies, refusals, jobs, mailPort }: SourceFacts, source: Source, role: Role): SourceView {
-  const { id, name, kind, scope, enabled, managed } = source;
+  const { id, name, kind } = source;
   const { accepted = 0, duplicates = 0, refused = 0, last_heard_at = null } = tallies.get(id) ?? {};
   const until = source.old_keys.at(-1)?.until ?? 0;
   const keyFault = source.key_env && keyIn(source.key_env).fault;
@@ -138,10 +143,8 @@ function viewOf({ standing, tallies, refusals, jobs, mailPort }: SourceFacts, so
       "No mail is taken in yet. Set TIERHOOK_MAIL_PORT, such as to 2525, and start Tierhook again.",
     told === "no" && `Nobody would be told of its bad news. ${remedy}`,
   ];
-  return {
-    id,
-    name,
-    kind,
+  return viewBy(sourceSchema, {
+    ...source,
     path: role === "admin" && !keyFault ? `/in/${source.key}` : null,
     mail_port: (isMail && mailPort) || null,
     key_set: !keyFault,
@@ -150,9 +153,6 @@ function viewOf({ standing, tallies, refusals, jobs, mailPort }: SourceFacts, so
     secret_set: source.secret !== undefined,
     secret_env: source.secret_env ?? null,
     level: source.level ?? null,
-    scope,
-    enabled,
-    managed,
     targets,
     told,
     warnings: warnings.filter((warning) => typeof warning === "string"),
@@ -160,7 +160,7 @@ function viewOf({ standing, tallies, refusals, jobs, mailPort }: SourceFacts, so
     last_heard_at,
     counts: { accepted, duplicates, refused },
     refusals: refusals.filter((refusal) => refusal.source === name),
-  };
+  });
 }
 
 function hearersOf(standing: Standing, { name, kind, scope, level }: Source): Pick<SourceView, "targets" | "told"> {

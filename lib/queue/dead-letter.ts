@@ -1,27 +1,41 @@
 import type { Sql } from "@/lib/base/db/sql";
-import type { Category } from "@/lib/events/delivery";
+import type { Cap } from "./plan";
+import { inState, run } from "./statement";
+
+/** The columns that a delivery keeps when it is ended without an attempt. */
+export const KEPT = `event_seq, slot, lane_id, created_at, attempts, replays, schema_version, priority,
+                     last_status, error_code, history`;
 
 /**
- * Turns the waiting deliveries that meet `condition` into dead letters, and says how many each lane lost.
- * The condition and the time are SQL over `waiting_deliveries waiting`, and `values` are their `$1`, `$2`, ….
- * The caller holds the lanes' rows, or its condition skips locked deliveries.
+ * A statement that turns the waiting deliveries which meet `condition` into dead letters of `:category`.
+ * Its caller has locked their lane, or the condition skips locked deliveries.
  */
-export function deadLetter(
-  sql: Sql,
-  category: Category,
-  condition: string,
-  values: unknown[],
-  finishedAt = "now()",
-): Promise<{ lane_id: number; count: number }[]> {
-  return sql(
-    `with moved as (delete from waiting_deliveries waiting where ${condition} returning *),
-     dead as (
-       insert into finished_deliveries (event_seq, slot, lane_id, created_at, attempts, replays, schema_version,
-                                        priority, state, last_status, category, error_code, history, finished_at)
-       select event_seq, slot, lane_id, created_at, attempts, replays, schema_version,
-              priority, 'dead_letter', last_status, $${values.length + 1}::text, error_code, history, ${finishedAt}
-       from moved returning lane_id)
-     select lane_id, count(*) from dead group by lane_id`,
-    [...values, category],
-  );
+export const deadLettering = (condition: string, finishedAt = "now()"): string => `
+  with moved as (delete from waiting_deliveries where ${condition} returning *)
+  insert into finished_deliveries (state, category, finished_at, ${KEPT})
+  select 'dead_letter', :category::text, ${finishedAt}, ${KEPT} from moved`;
+
+/** During a rewrite the count includes deliveries that are about to go. The first event after it trims the lane. */
+const COUNT_BACKLOG = `
+  select coalesce(sum(count), 0)::bigint as size from lane_tallies
+  where lane_id = :lane and state in ('pending', 'retrying') and cause <> 'replay'
+    and not exists (select from rewrites where id > 0 and holds and :lane = any(lanes || into_lanes))`;
+
+function dropping(direction: "asc" | "desc"): string {
+  const end = (state: "pending" | "retrying"): string => `
+    select * from (
+      select ctid, event_seq from waiting_deliveries
+      where lane_id = :lane and ${inState(state)} and not priority and replays = 0
+      order by state ${direction}, event_seq ${direction} limit :excess for update skip locked) ${state}`;
+  return deadLettering(`ctid = any(array(
+    select ctid from (${end("pending")} union all ${end("retrying")}) ends order by event_seq ${direction} limit :excess))`);
+}
+const [DROP_OLDEST, DROP_NEWEST] = [dropping("asc"), dropping("desc")];
+
+/** Turns what a lane holds beyond its `max_backlog` into dead letters. Priority events stay, and replays do not count. */
+export async function dropOverflow(sql: Sql, { laneId: lane, maxBacklog, overflow }: Cap): Promise<void> {
+  const [backlog] = await run<{ size: number }>(sql, COUNT_BACKLOG, { lane });
+  const excess = (backlog?.size ?? 0) - maxBacklog;
+  if (excess <= 0) return;
+  await run(sql, overflow === "drop_oldest" ? DROP_OLDEST : DROP_NEWEST, { lane, excess, category: "overflow" });
 }

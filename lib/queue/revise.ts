@@ -1,97 +1,100 @@
+// What an operator does to deliveries that exist: replay them, or discard them.
 import type { Db } from "@/lib/base/db/database";
 import { laneHint, notify } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
 import type { DeliveryKey } from "@/lib/events/delivery";
+import { KEPT } from "./dead-letter";
 import { IS_URGENT } from "./insert";
 import { lockLanes } from "./lanes/lock";
 import { WHOLE_HISTORY } from "./report";
+import { run } from "./statement";
 
 /** A delivery as an operator saw it. If it has been replayed since, it is left alone. */
 export interface Seen extends DeliveryKey {
   replays: number;
 }
 
-const SEEN = "unnest($1::bigint[], $2::int[], $3::int[]) as seen (event_seq, slot, replays)";
+const SEEN = "unnest(:seqs::bigint[], :slots::int[], :replays::int[]) as seen (event_seq, slot, replays)";
 const UNCHANGED = "d.event_seq = seen.event_seq and d.slot = seen.slot and d.replays = seen.replays";
-const KEPT = `event_seq, slot, lane_id, created_at, attempts, replays, schema_version, priority,
-              last_status, category, error_code, history`;
+
+const FIND_LANES = `
+  select distinct lane_id from ${SEEN}, lateral (
+    select lane_id from finished_deliveries d where ${UNCHANGED}
+    union all select lane_id from waiting_deliveries d where ${UNCHANGED} offset 0) d`;
+
+/** Locks the deliveries' lanes. Gives the parameters of `SEEN`, and `lanes`. */
+async function lock(tx: Db, deliveries: Seen[]): Promise<Record<"seqs" | "slots" | "replays" | "lanes", number[]>> {
+  const column = (name: keyof Seen): number[] => deliveries.map((delivery) => delivery[name]);
+  const seen = { seqs: column("event_seq"), slots: column("slot"), replays: column("replays") };
+  const lanes = laneIdsOf(await run(tx.sql, FIND_LANES, seen));
+  await lockLanes(tx, lanes);
+  return { ...seen, lanes };
+}
+
+const laneIdsOf = (rows: { lane_id: number }[]): number[] => rows.map(({ lane_id }) => lane_id);
+
+const REQUEUE = `
+  with moved as (delete from finished_deliveries d using ${SEEN} where ${UNCHANGED} returning d.*)
+  insert into waiting_deliveries (event_seq, slot, lane_id, created_at, attempts, attempts_at_replay, replays,
+                                  schema_version, priority, history, urgent, queued_under)
+  select event_seq, slot, lane_id, created_at, attempts, attempts, replays + 1, schema_version, priority,
+         ${WHOLE_HISTORY}, priority and coalesce((select ${IS_URGENT} from events where seq = event_seq), false),
+         (select config_version from installation)
+  from moved returning slot`;
+
+const PROBE_NOW = `
+  update lanes set next_probe_at = now(), breaker_epoch = breaker_epoch + 1
+  where id = any(:lanes::int[]) and breaker_opened_at is not null returning id as lane_id`;
 
 /** Queues finished deliveries again, with a fresh allowance of attempts and age. Says how many. */
 export async function requeue(tx: Db, deliveries: Seen[]): Promise<number> {
-  const { values, laneIds } = await lock(tx, deliveries);
-  const queued = await tx.sql(
-    `with moved as (delete from finished_deliveries d using ${SEEN} where ${UNCHANGED} returning d.*)
-     insert into waiting_deliveries (event_seq, slot, lane_id, created_at, attempts, attempts_at_replay, replays,
-                                     schema_version, priority, history, urgent, queued_under)
-     select event_seq, slot, lane_id, created_at, attempts, attempts, replays + 1, schema_version, priority,
-            ${WHOLE_HISTORY}, priority and coalesce((select ${IS_URGENT} from events where seq = event_seq), false),
-            (select config_version from installation)
-     from moved returning slot`,
-    values,
-  );
+  const seen = await lock(tx, deliveries);
+  const queued = await run(tx.sql, REQUEUE, seen);
   if (queued.length === 0) return 0;
-
-  const probing = await tx.sql<{ id: number }>(
-    `update lanes set next_probe_at = now(), breaker_epoch = breaker_epoch + 1
-     where id = any($1::int[]) and breaker_opened_at is not null returning id`,
-    [laneIds],
-  );
-  const probingIds = probing.map(({ id }) => id);
-  if (probingIds.length > 0) await notify(tx.sql, laneHint("breaker", probingIds));
-  await notify(tx.sql, laneHint("lanes", laneIds));
+  const probing = laneIdsOf(await run(tx.sql, PROBE_NOW, seen));
+  if (probing.length > 0) await notify(tx.sql, laneHint("breaker", probing));
+  await notify(tx.sql, laneHint("lanes", seen.lanes));
   return queued.length;
 }
 
+const CANCEL_WAITING = `
+  with moved as (delete from waiting_deliveries d using ${SEEN} where ${UNCHANGED} returning d.*)
+  insert into finished_deliveries (state, category, ${KEPT})
+  select 'discarded', category, ${KEPT} from moved returning lane_id`;
+
+const DISCARD_DEAD = `
+  update finished_deliveries d set state = 'discarded', finished_at = now() from ${SEEN}
+  where ${UNCHANGED} and d.state not in ('delivered', 'discarded') returning d.slot`;
+
 /** Dismisses dead letters, and cancels deliveries that wait. Says how many. */
 export async function discard(tx: Db, deliveries: Seen[]): Promise<number> {
-  const { values } = await lock(tx, deliveries);
-  const cancelled = await tx.sql<{ lane_id: number }>(
-    `with moved as (delete from waiting_deliveries d using ${SEEN} where ${UNCHANGED} returning d.*)
-     insert into finished_deliveries (state, ${KEPT}) select 'discarded', ${KEPT} from moved returning lane_id`,
-    values,
-  );
-  if (cancelled.length > 0) {
-    // A new epoch makes the worker put back what it has read ahead.
-    const laneIds = [...new Set(cancelled.map(({ lane_id }) => lane_id))];
-    await tx.sql("update lanes set breaker_epoch = breaker_epoch + 1 where id = any($1::int[])", [laneIds]);
-    await notify(tx.sql, laneHint("breaker", laneIds));
-  }
-  const discarded = await tx.sql(
-    `update finished_deliveries d set state = 'discarded', finished_at = now() from ${SEEN}
-     where ${UNCHANGED} and d.state not in ('delivered', 'discarded') returning d.slot`,
-    values,
-  );
-  return cancelled.length + discarded.length;
+  const seen = await lock(tx, deliveries);
+  const cancelled = laneIdsOf(await run(tx.sql, CANCEL_WAITING, seen));
+  if (cancelled.length > 0) await dropReadAhead(tx.sql, cancelled);
+  return cancelled.length + (await run(tx.sql, DISCARD_DEAD, seen)).length;
 }
 
-async function lock(tx: Db, deliveries: Seen[]): Promise<{ values: number[][]; laneIds: number[] }> {
-  const values = (["event_seq", "slot", "replays"] as const).map((key) => deliveries.map((seen) => seen[key]));
-  const lanes = await tx.sql<{ lane_id: number }>(
-    `select distinct lane_id from ${SEEN}, lateral (
-       select lane_id from finished_deliveries d where ${UNCHANGED}
-       union all select lane_id from waiting_deliveries d where ${UNCHANGED} offset 0) d`,
-    values,
-  );
-  const laneIds = lanes.map(({ lane_id }) => lane_id);
-  await lockLanes(tx, laneIds);
-  return { values, laneIds };
+const RAISE_EPOCH = "update lanes set breaker_epoch = breaker_epoch + 1 where id = any(:lanes::int[])";
+
+/** Makes the workers put back what they have read ahead in these lanes, which a new epoch does. */
+export async function dropReadAhead(sql: Sql, lanes: number[]): Promise<void> {
+  await run(sql, RAISE_EPOCH, { lanes });
+  await notify(sql, laneHint("breaker", lanes));
 }
+
+const HAND_OVER = `
+  update finished_deliveries d set finished_at = stop.started_at
+  from job_items item, lateral (
+    select max(started_at) as started_at from events, emergency_stops stop
+    where seq = item.event_seq
+      and stop.scope in ('global', concat_ws(':', 'account', account_provider, account_email))) stop
+  where job_id = :job and d.event_seq = item.event_seq and d.slot = item.slot and d.finished_at < stop.started_at
+    and exists (select from emergency_stops)`;
 
 /**
- * A stop that is still in force keeps its share of a replay from being sent. It finds its dead letters by the time at
- * which they ended, so these get the time of its start, and resuming it with a replay sends them.
+ * A stop that is still in force keeps its share of a replay's items from being sent. It finds its dead letters by the time
+ * at which they ended, so these get the time of its start, and lifting it with a replay sends them.
  */
-export async function handOver(
-  sql: Sql,
-  { query, values }: { query: string; values: unknown[] },
-  { scope, started_at }: { scope: string; started_at: string },
-): Promise<void> {
-  const [start, covering] = [`$${values.length + 1}::timestamptz`, `$${values.length + 2}::text`];
-  await sql(
-    `update finished_deliveries stopped set finished_at = ${start}
-     from (${query}) matched join events on seq = matched.event_seq
-     where (stopped.event_seq, stopped.slot) = (matched.event_seq, matched.slot) and finished_at < ${start}
-       and ${covering} in ('global', concat_ws(':', 'account', account_provider, account_email))`,
-    [...values, started_at, scope],
-  );
+export async function handOverToStops(sql: Sql, job: number): Promise<void> {
+  await run(sql, HAND_OVER, { job });
 }

@@ -1,5 +1,6 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { Category, DeliveryState } from "@/lib/events/delivery";
+import { run } from "./statement";
 
 export interface Tally {
   lane_id: number;
@@ -11,30 +12,31 @@ export interface Tally {
   count: number;
 }
 
+const READ = `
+  select lane_id, state, category, cause, sum(count)::bigint as count from lane_tallies
+  where :lanes::int[] is null or lane_id = any(:lanes::int[])
+  group by 1, 2, 3, 4 having sum(count) <> 0`;
+
 /** How many deliveries there are, wherever there are any: in the given lanes, or in all. */
-export function readTallies(sql: Sql, laneIds?: number[]): Promise<Tally[]> {
-  return sql(
-    `select lane_id, state, category, cause, sum(count)::bigint as count from lane_tallies
-     where $1::int[] is null or lane_id = any($1::int[])
-     group by 1, 2, 3, 4 having sum(count) <> 0`,
-    [laneIds ?? null],
-  );
+export function readTallies(sql: Sql, lanes?: number[] | null): Promise<Tally[]> {
+  return run(sql, READ, { lanes });
 }
 
 export function totalOf(counted: { count: number }[]): number {
   return counted.reduce((total, { count }) => total + count, 0);
 }
 
+const COMPACT = `
+  with taken as (
+    delete from lane_tallies
+    where ctid = any(array(select ctid from lane_tallies where writer <> 0 for update skip locked))
+    returning *)
+  insert into lane_tallies as tally (lane_id, state, category, cause, writer, count)
+  select lane_id, state, category, cause, 0, sum(count) from taken
+  group by 1, 2, 3, 4 having sum(count) <> 0 order by 1, 2, 3, 4
+  on conflict (lane_id, state, category, cause, writer) do update set count = tally.count + excluded.count`;
+
 /** Folds each connection's rows into those of writer 0, so that reading the counts stays quick. */
 export async function compactTallies(sql: Sql): Promise<void> {
-  await sql(
-    `with taken as (
-       delete from lane_tallies
-       where ctid = any(array(select ctid from lane_tallies where writer <> 0 for update skip locked))
-       returning *)
-     insert into lane_tallies as tally (lane_id, state, category, cause, writer, count)
-     select lane_id, state, category, cause, 0, sum(count) from taken
-     group by 1, 2, 3, 4 having sum(count) <> 0 order by 1, 2, 3, 4
-     on conflict (lane_id, state, category, cause, writer) do update set count = tally.count + excluded.count`,
-  );
+  await sql(COMPACT);
 }

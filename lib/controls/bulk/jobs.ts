@@ -1,11 +1,96 @@
+// Jobs that have started: their steps, their list, and cancelling one.
 import { z } from "zod";
 import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
-import type { Job as JobRow } from "@/lib/base/db/generated/client";
+import type { Db } from "@/lib/base/db/database";
+import { withIsoTimes } from "@/lib/base/db/sql";
 import { notFound, TierhookError } from "@/lib/base/errors";
-import { newestFirst, numberCursor, type Page, pageQuery, rowId, toPage } from "@/lib/base/paging";
+import { numberCursor, type Page, pageQuery, rowId, toPage } from "@/lib/base/paging";
 import type { Actor } from "@/lib/base/roles";
+import type { Routing } from "@/lib/config/routing";
+import { deliveryId } from "@/lib/events/delivery";
+import { readDeliveryRows } from "@/lib/history/deliveries/rows";
+import { selectionOf } from "@/lib/history/deliveries/selection";
+import type { DeliveryFilter } from "@/lib/history/filter";
+import { backfill } from "@/lib/queue/backfill";
+import { discard, handOverToStops, requeue, type Seen } from "@/lib/queue/revise";
+import { runRewrites } from "@/lib/queue/rewrites/run";
+import { takeSteps } from "@/lib/queue/rewrites/steps";
+import { run } from "@/lib/queue/statement";
+import { obstacleTo } from "../replay";
+import { dropUnsendable, noteItems } from "./items";
 import { type Job, jobSchema } from "./schemas";
+
+/** The worker's one loop for all work that goes in steps. True while there may be more. */
+export async function runSteps(ctx: Context): Promise<boolean> {
+  const rewrote = await runRewrites(ctx);
+  return (await runJobStep(ctx)) || rewrote;
+}
+
+type RunningJob = Pick<Job, "kind"> & {
+  id: number;
+  request: { filter: DeliveryFilter };
+  collected: boolean;
+  lanes: number[];
+};
+
+/**
+ * The job that has waited longest for a step. A replay that began as a stop was lifted has yet to collect its items,
+ * which are all there only when every stop has gone through the backlog. Those go first and in order, since each may
+ * hand some on to the next.
+ */
+const DUE = `
+  select * from jobs
+  where state = 'running' and (:id::int is null or id = :id)
+    and (collected or not exists (select from rewrites where change ->> 'kind' = 'stopped'))
+  order by case when collected then stepped_at end nulls first, id limit 1`;
+
+export function runJobStep(ctx: Context): Promise<boolean> {
+  return takeSteps(ctx, { due: DUE, step });
+}
+
+const STEP = 1000;
+
+const TAKE_ITEMS = `
+  with taken as (
+    delete from job_items where ctid = any(array(
+      select ctid from job_items where job_id = :id and (event_seq, slot) > (:last_event_seq::bigint, :last_slot::int)
+      order by event_seq, slot limit ${STEP}))
+    returning event_seq, slot, replays)
+  select * from taken order by event_seq, slot`;
+
+const SAVE_PROGRESS = `
+  update jobs
+  set done = done + :taken::int, skipped = skipped + :skipped::int, last_event_seq = :event_seq, last_slot = :slot,
+      stepped_at = now(), state = case done + :taken when matched then 'done' else state end,
+      finished_at = case done + :taken when matched then now() end
+  where id = :id`;
+
+async function step(tx: Db, routing: Routing, job: RunningJob): Promise<void> {
+  const { id } = job;
+  if (!job.collected) {
+    await noteItems(tx.sql, id, await selectionOf(tx.sql, routing.configuration, job.request.filter, true));
+    await handOverToStops(tx.sql, id);
+    await dropUnsendable(tx.sql, routing, id);
+    return;
+  }
+  const items = await run<Seen>(tx.sql, TAKE_ITEMS, job);
+  const skipped = items.length - (await changeItems(tx, routing, job, items));
+  const { event_seq = 0, slot = 0 } = items.at(-1) ?? {};
+  await run(tx.sql, SAVE_PROGRESS, { id, taken: items.length, skipped, event_seq, slot });
+}
+
+/** Says how many of them it changed. */
+async function changeItems(tx: Db, routing: Routing, { kind, lanes }: RunningJob, items: Seen[]): Promise<number> {
+  if (kind === "discard") return discard(tx, items);
+  const seqs = items.map(({ event_seq }) => event_seq);
+  if (kind === "backfill") return backfill(tx, routing, lanes[0] as number, seqs);
+  // A stop may have begun, or a target gone, since the job started.
+  const rows = await readDeliveryRows(tx.sql, items);
+  const blocked = new Set(rows.filter((row) => obstacleTo(routing, row)).map(deliveryId));
+  const sendable = items.filter((item) => !blocked.has(deliveryId(item)));
+  return requeue(tx, sendable);
+}
 
 export const jobQuerySchema = z.strictObject({
   ...pageQuery.shape,
@@ -13,45 +98,32 @@ export const jobQuerySchema = z.strictObject({
   state: jobSchema.shape.state.optional(),
 });
 
+const STARTED = `
+  select id::text, kind, state, matched, done, skipped, left_out, created_by, created_at, finished_at
+  from jobs where state <> 'counted'`;
+const LIST = `
+  ${STARTED} and (:state::text is null or state = :state) and (:cursor::bigint is null or id < :cursor)
+  order by jobs.id desc limit :limit::int + 1`;
+
 export async function listJobs(ctx: Context, query: z.output<typeof jobQuerySchema>): Promise<Page<Job>> {
-  const page = newestFirst(query);
-  const where = { ...page.where, state: query.state ?? { not: "counted" } };
-  const rows = await ctx.db.prisma.job.findMany({ ...page, where });
-  return toPage(rows.map(toJob), query.limit, ({ id }) => id);
+  const { state, cursor, limit } = query;
+  return toPage(await run<Job>(withIsoTimes(ctx.db.sql), LIST, { state, cursor, limit }), limit, ({ id }) => id);
 }
 
 export async function readJob(ctx: Context, id: string): Promise<Job> {
-  const row = await ctx.db.prisma.job.findUnique({ where: { id: rowId(id) } });
-  if (!row || row.state === "counted") throw notFound("job with this id");
-  return toJob(row);
+  const [job] = await run<Job>(withIsoTimes(ctx.db.sql), `${STARTED} and id = :id`, { id: rowId(id) });
+  if (!job) throw notFound("job with this id");
+  return job;
 }
+
+const CANCEL = `
+  update jobs set state = 'cancelled', finished_at = now() where id = :id and state = 'running' returning matched, done`;
 
 /** What the job has done stays done. */
 export async function cancelJob(ctx: Context, actor: Actor, id: string): Promise<void> {
-  const cancelled = await ctx.db.transaction(async (tx) => {
-    const [progress] = await tx.sql(
-      "update jobs set state = 'cancelled', finished_at = now() where id = $1 and state = 'running' returning matched, done",
-      [rowId(id)],
-    );
+  await ctx.db.transaction(async (tx) => {
+    const [progress] = await run<object>(tx.sql, CANCEL, { id: rowId(id) });
     if (progress) await recordAudit(tx, actor, { action: "job.cancel", subject: `job ${id}`, after: progress });
-    return progress !== undefined;
   });
-  if (!cancelled && (await readJob(ctx, id)).state === "done") {
-    throw new TierhookError("conflict", "This job has already finished.");
-  }
-}
-
-function toJob({ id, kind, state, matched, done, skipped, leftOut, createdBy, createdAt, finishedAt }: JobRow): Job {
-  return {
-    id: String(id),
-    kind: kind as Job["kind"],
-    state: state as Job["state"],
-    matched,
-    done,
-    skipped,
-    left_out: leftOut as Job["left_out"],
-    created_by: createdBy,
-    created_at: createdAt.toISOString(),
-    finished_at: finishedAt?.toISOString() ?? null,
-  };
+  if ((await readJob(ctx, id)).state === "done") throw new TierhookError("conflict", "This job has already finished.");
 }

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { explanationSchema } from "@/lib/events/delivery";
-import { deliveryFilterSchema } from "@/lib/history/deliveries/filter";
-import { eventFilterSchema } from "@/lib/history/events/filter";
+import { deliveryFilterSchema, eventFilterSchema } from "@/lib/history/filter";
 
 const leftOutSchema = z
   .array(explanationSchema.extend({ count: z.int() }))

@@ -8,13 +8,14 @@ import type { Actor } from "@/lib/base/roles";
 import { requireScope } from "@/lib/config/configuration";
 import { type EmergencyStop, stopModeSchema, stopSchema } from "@/lib/config/routing";
 import { scopeSchema } from "@/lib/events/scope";
-import { type DeliveryFilter, deliveryFilterSchema } from "@/lib/history/deliveries/filter";
+import { countSelected, wholeSelection } from "@/lib/history/deliveries/selection";
+import { type DeliveryFilter, deliveryFilterSchema } from "@/lib/history/filter";
 import { beginRewrites } from "@/lib/queue/rewrites/begin";
-import { isStopUnderWay, takeFirstSteps } from "@/lib/queue/rewrites/run";
+import { takeFirstSteps } from "@/lib/queue/rewrites/run";
+import { run } from "@/lib/queue/statement";
 import { currentConfiguration } from "@/lib/routing/current";
 import { readStops } from "@/lib/routing/load";
 import { bumpConfigVersion } from "@/lib/routing/version";
-import { countMatching } from "../bulk/snapshot";
 import { replayAfterCommit } from "../bulk/start";
 
 export const stopScopeSchema = filterText
@@ -43,21 +44,19 @@ export async function reportStops(ctx: Context): Promise<StopReport[]> {
   return Promise.all((await readStops(ctx.db.sql)).map((stop) => report(ctx, stop)));
 }
 
+const START = `
+  insert into emergency_stops (scope, mode, started_by) values (:scope, :mode, :by)
+  on conflict (scope) do update set mode = excluded.mode returning *`;
+
 /** Starts a stop, or strengthens one. It is in force at once, and a long backlog becomes dead letters afterwards. */
 export async function startStop(ctx: Context, actor: Actor, request: StopRequest): Promise<StopReport> {
   const scope = scopeSchema.parse(request.scope);
   requireScope(await currentConfiguration(ctx), scope);
   const { stop, rewrites } = await ctx.db.transaction(async (tx) => {
     await bumpConfigVersion(tx);
-    const [before] = await tx.sql<Pick<EmergencyStop, "mode">>("select mode from emergency_stops where scope = $1", [
-      scope,
-    ]);
+    const before = await tx.prisma.emergencyStop.findUnique({ where: { scope }, select: { mode: true } });
     const mode = before?.mode === "all" && !request.replace ? "all" : request.mode;
-    const [started] = await withIsoTimes(tx.sql)<EmergencyStop>(
-      `insert into emergency_stops (scope, mode, started_by) values ($1, $2, $3)
-       on conflict (scope) do update set mode = excluded.mode returning *`,
-      [scope, mode, actor.name],
-    );
+    const [started] = await run<EmergencyStop>(withIsoTimes(tx.sql), START, { scope, mode, by: actor.name });
     await recordAudit(tx, actor, { action: "emergency.stop", subject: scope, before, after: { mode } });
     const rewrites = await beginRewrites(tx.sql, [{ change: { kind: "stopped", scope, mode } }]);
     return { stop: started as EmergencyStop, rewrites };
@@ -65,6 +64,8 @@ export async function startStop(ctx: Context, actor: Actor, request: StopRequest
   await takeFirstSteps(ctx, rewrites);
   return report(ctx, stop);
 }
+
+const LIFT = "delete from emergency_stops where scope = :scope returning *, clock_timestamp() as ended_at";
 
 /** With `replay`, its job begins in the same transaction, so that no new event gets ahead in an ordered lane. */
 export async function liftStop(
@@ -78,10 +79,7 @@ export async function liftStop(
     await bumpConfigVersion(tx);
     // An event that is being stored now may still be stopped. This waits for it, so the replay finds it too.
     await tx.sql("lock table events in share mode");
-    const [lifted] = await withIsoTimes(tx.sql)<EmergencyStop & { ended_at: string }>(
-      "delete from emergency_stops where scope = $1 returning *, clock_timestamp() as ended_at",
-      [scope],
-    );
+    const [lifted] = await run<EmergencyStop & { ended_at: string }>(withIsoTimes(tx.sql), LIFT, { scope });
     if (!lifted) throw notFound(`emergency stop for ${scope}`);
     await recordAudit(tx, actor, { action: "emergency.lift", subject: scope, before: { mode: lifted.mode } });
     const { ended_at, ...stop } = lifted;
@@ -91,10 +89,15 @@ export async function liftStop(
   return { ...(await report(ctx, stop, filter)), job_id };
 }
 
+const UNDER_WAY = `
+  select id from rewrites
+  where change ->> 'kind' = 'stopped' and change ->> 'scope' = :scope and created_at >= :started_at::timestamptz`;
+
 async function report(ctx: Context, stop: EmergencyStop, filter = stoppedBy(stop)): Promise<StopReport> {
   // Asked first, so that a count which is said to be whole is.
-  const counting = await isStopUnderWay(ctx.db.sql, stop.scope, stop.started_at);
-  return { ...stop, stopped: await countMatching(ctx, filter), counting, filter };
+  const counting = (await run(ctx.db.sql, UNDER_WAY, stop)).length > 0;
+  const stopped = await countSelected(ctx.db.sql, await wholeSelection(ctx, filter, false));
+  return { ...stop, stopped, counting, filter };
 }
 
 /** The dead letters that this stop has made, without what earlier ones left. */

@@ -6,12 +6,13 @@ import { type Configuration, labelOf } from "@/lib/config/configuration";
 import { lanesOf } from "@/lib/config/lanes";
 import { laneStateSchema } from "@/lib/config/routing";
 import { deadLetterGroups } from "@/lib/history/deliveries/groups";
+import { viewBy } from "@/lib/history/view";
 import { currentConfiguration } from "@/lib/routing/current";
 import { liveWorkers, missingSecretsOf } from "../status/workers";
 import { healthOf, holdOf, reasonOf } from "./health";
 import { backlogOf, type LaneRow, readLaneRows } from "./rows";
-import { healthSchema, type LaneView } from "./schemas";
-import { readLastDay } from "./stats";
+import { healthSchema, type LaneView, laneSchema, type Series } from "./schemas";
+import { readAllSeries } from "./stats";
 
 export const laneQuerySchema = z.strictObject({
   ...pageQuery.shape,
@@ -63,10 +64,11 @@ function rank(row: LaneRow): number {
 }
 
 export async function describeLanes(ctx: Context, configuration: Configuration, rows: LaneRow[]): Promise<LaneView[]> {
+  if (!rows[0]) return [];
   const ids = rows.map(({ id }) => id);
   const withDead = rows.filter(({ dead_letter }) => dead_letter > 0).map(({ id }) => id);
-  const [lastDayOf, groups, workers] = await Promise.all([
-    readLastDay(ctx.db.sql, ids, rows[0]?.now ?? new Date()),
+  const [seriesOf, groups, workers] = await Promise.all([
+    readAllSeries(ctx.db.sql, ids, "24h", rows[0].now),
     deadLetterGroups(ctx, withDead),
     liveWorkers(ctx.db.sql),
   ]);
@@ -74,27 +76,25 @@ export async function describeLanes(ctx: Context, configuration: Configuration, 
   const missing = missingSecretsOf(workers);
   return rows.map((row) => {
     const lane = lanesOf(configuration).get(row.target_key);
-    return {
+    return viewBy(laneSchema, {
+      ...row,
       id: String(row.id),
-      target_key: row.target_key,
-      name: row.name,
-      scope: row.scope,
       scope_label: labelOf(configuration, row.scope),
       origin: lane ? originOf(lane.url) : null,
-      state: row.state,
-      removed: row.removed,
       fires: !!lane?.uses.length,
       verify_tls: !lane || [lane, ...lane.uses].every(({ target }) => target.verify_tls),
       missing_secrets: missing.get(row.target_key) ?? [],
       health: healthOf(row),
       reason: reasonOf(row, latestDead.get(String(row.id))),
       hold: holdOf(row, lane),
-      created_at: row.created_at.toISOString(),
-      paused_at: row.paused_at?.toISOString() ?? null,
-      breaker_opened_at: row.breaker_opened_at?.toISOString() ?? null,
-      next_probe_at: row.pending + row.retrying > 0 ? (row.next_probe_at?.toISOString() ?? null) : null,
+      next_probe_at: row.pending + row.retrying > 0 ? row.next_probe_at : null,
       backlog: backlogOf(row),
-      last_day: lastDayOf(row.id),
-    };
+      last_day: lastDayOf(seriesOf(row.id)),
+    });
   });
+}
+
+function lastDayOf({ points, total }: Series): LaneView["last_day"] {
+  const [delivered, failed] = [points.map((point) => point.delivered), points.map((point) => point.failed)];
+  return { from: points[0]?.at ?? "", delivered, failed, p95_ms: total.p95_ms };
 }

@@ -1,23 +1,25 @@
 import type { Context } from "@/lib/base/context";
 import { byIndex } from "@/lib/base/db/by-index";
+import { withIsoTimes } from "@/lib/base/db/sql";
 import { notFound } from "@/lib/base/errors";
 import { rowId } from "@/lib/base/paging";
 import { lanesOf } from "@/lib/config/lanes";
-import type { LaneState } from "@/lib/config/routing";
 import { type Category, type HoldReason, STATES } from "@/lib/events/delivery";
 import type { Scope } from "@/lib/events/scope";
+import { viewBy } from "@/lib/history/view";
+import { run } from "@/lib/queue/statement";
 import { currentConfiguration } from "@/lib/routing/current";
 import { PAYLOAD_REJECTIONS } from "@/lib/transport/http/outcome";
 import { PAYLOAD_REFUSALS } from "@/lib/transport/refusals";
-import type { BacklogCounts } from "./schemas";
+import { type BacklogCounts, backlogSchema, type LaneView } from "./schemas";
 
-export interface LaneRow {
+/** Its times are ISO text, as in the API, and so can be compared as they are. */
+export interface LaneRow
+  extends BacklogCounts,
+    Pick<LaneView, "target_key" | "name" | "state" | "removed" | "created_at" | "paused_at">,
+    Pick<LaneView, "breaker_opened_at" | "next_probe_at"> {
   id: number;
-  target_key: string;
   scope: Scope;
-  name: string;
-  state: LaneState;
-  removed: boolean;
   /** Neither removed nor disabled, nor switched off in every scope. */
   in_use: boolean;
   down: boolean;
@@ -28,36 +30,24 @@ export interface LaneRow {
   /** Its backlog is being moved, or made dead letters. */
   rewritten: boolean;
   /** Since when it has had requests in flight and no answer. */
-  unanswered_since: Date | null;
-  created_at: Date;
-  paused_at: Date | null;
-  breaker_opened_at: Date | null;
-  next_probe_at: Date | null;
+  unanswered_since: string | null;
   /** Null once it has passed. */
-  hold_until: Date | null;
-  failing_since: Date | null;
-  last_attempt_at: Date | null;
-  last_delivered_at: Date | null;
+  hold_until: string | null;
+  failing_since: string | null;
+  last_attempt_at: string | null;
   /** Those whom the last mail did not reach, and who are still among its recipients. */
   refused_recipients: string[];
-  last_failure_at: Date | null;
-  last_failure_category: Category | null;
   last_failure_code: string | null;
   last_failure_status: number | null;
-  pending: number;
-  retrying: number;
-  delivered: number;
-  dead_letter: number;
   discarded: number;
-  oldest_due_seconds: number;
-  /** The part of that which nobody asked for, by a pause or with a batch's wait. */
+  /** The part of `oldest_due_seconds` that nobody asked for, by a pause or with a batch's wait. */
   behind_seconds: number;
   /** The oldest delivery that waits for a retry. */
   first_retry: { event_seq: number; slot: number; due_at: string; first_attempt_at: number | null } | null;
   /** Of the messages to a person that are held, the one that is due first. */
   first_held: { held: HoldReason; due_at: string } | null;
   /** The database's clock. */
-  now: Date;
+  now: string;
 }
 
 const WAITING = "waiting_deliveries where lane_id = any(array[lane.id])";
@@ -81,35 +71,32 @@ function count(state: string): string {
   return `coalesce(sum(count) filter (where state = '${state}'), 0)::bigint as ${state}`;
 }
 
+const READ_LANES = `
+  select id, target_key, scope, name, state, removed_at is not null as removed, created_at, paused_at,
+         breaker_opened_at, next_probe_at, case when hold_until > now() then hold_until end as hold_until, failing_since,
+         last_attempt_at, last_delivered_at, last_failure_category, last_failure_code,
+         last_failure_status, refused_recipients, counts.*, now(), ${IS_DOWN} as down,
+         id in (select unnest(rewrites.lanes || into_lanes) from rewrites where holds) as rewritten,
+         (select to_json(test) from failed_tests test
+          where lane_id = lane.id and failed_at > coalesce(last_delivered_at, '-infinity')) as failed_test,
+         (select to_timestamp((unanswered->>lane.id::text)::float8 / 1000) from workers
+          where id = lane.worker_id and lease_until > now()) as unanswered_since,
+         greatest(0, round(extract(epoch from now() - least(${dueFirst("pending")}, ${dueFirst("retrying")})), 3))::float8
+           as oldest_due_seconds,
+         case when retrying > 0 then (
+           select json_build_object('event_seq', event_seq, 'slot', slot, 'due_at', due_at, 'first_attempt_at', history -> 0 -> 'at')
+           from ${WAITING} and state = 'retrying' order by lane_id, event_seq limit 1) end as first_retry,
+         case when pending > 0 then (
+           select json_build_object('held', held, 'due_at', due_at) from ${WAITING} and state = 'pending'
+             and due_at > now() and held is not null order by lane_id, due_at limit 1) end as first_held
+  from lanes lane, lateral (select ${STATES.map(count)} from lane_tallies where lane_id = lane.id) counts
+  where :id::int is null or id = :id order by id desc`;
+type StoredLane = Omit<LaneRow, "in_use" | "untried" | "behind_seconds">;
+
 /** One lane or every lane, removed ones too, newest first. The cost follows the lanes, not their deliveries. */
 export async function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]> {
   const configured = lanesOf(await currentConfiguration(ctx));
-  const rows = await byIndex(ctx.db, ({ sql }) =>
-    sql<Omit<LaneRow, "in_use" | "untried" | "behind_seconds">>(
-      `select id, target_key, scope, name, state, removed_at is not null as removed, created_at, paused_at,
-              breaker_opened_at, next_probe_at, case when hold_until > now() then hold_until end as hold_until, failing_since,
-              last_attempt_at, last_delivered_at, last_failure_at, last_failure_category, last_failure_code,
-              last_failure_status, refused_recipients, counts.*, now(), ${IS_DOWN} as down,
-              id in (select unnest(rewrites.lanes || into_lanes) from rewrites where holds) as rewritten,
-              (select to_json(test) from failed_tests test
-               where lane_id = lane.id and failed_at > coalesce(last_delivered_at, '-infinity')) as failed_test,
-              (select to_timestamp((unanswered->>lane.id::text)::float8 / 1000) from workers
-               where id = lane.worker_id and lease_until > now()) as unanswered_since,
-              greatest(0, round(extract(epoch from now() - least(${dueFirst("pending")}, ${dueFirst("retrying")})), 3))::float8
-                as oldest_due_seconds,
-              case when retrying > 0 then (
-                select json_build_object('event_seq', event_seq, 'slot', slot, 'due_at', due_at, 'first_attempt_at', history -> 0 -> 'at')
-                from ${WAITING} and state = 'retrying' order by lane_id, event_seq limit 1) end as first_retry,
-              case when pending > 0 then (
-                select json_build_object('held', held, 'due_at', due_at) from ${WAITING} and state = 'pending'
-                  and due_at > now() and held is not null order by lane_id, due_at limit 1) end as first_held
-       from lanes lane, lateral (
-         select ${STATES.map(count).join()}
-         from lane_tallies where lane_id = lane.id) counts
-       ${id === undefined ? "" : "where id = $1"} order by id desc`,
-      id === undefined ? [] : [id],
-    ),
-  );
+  const rows = await byIndex(ctx.db, ({ sql }) => run<StoredLane>(withIsoTimes(sql), READ_LANES, { id }));
   return rows.map((row) => {
     const lane = configured.get(row.target_key);
     const in_use = row.state !== "disabled" && !!lane?.uses.length;
@@ -130,7 +117,5 @@ export async function findLane(ctx: Context, id: string): Promise<LaneRow> {
 }
 
 export function backlogOf(row: LaneRow): BacklogCounts {
-  const { pending, retrying, dead_letter, delivered, oldest_due_seconds, last_failure_category } = row;
-  const last_delivered_at = row.last_delivered_at?.toISOString() ?? null;
-  return { pending, retrying, dead_letter, delivered, oldest_due_seconds, last_delivered_at, last_failure_category };
+  return viewBy(backlogSchema, row);
 }

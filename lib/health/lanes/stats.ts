@@ -1,6 +1,7 @@
 import type { Sql } from "@/lib/base/db/sql";
 import { LATENCY_BOUNDS_MS } from "@/lib/queue/report";
-import type { LaneView, Range, Series } from "./schemas";
+import { run } from "@/lib/queue/statement";
+import type { Range, Series } from "./schemas";
 
 /** Of `lane_stats`: the latency counts, added up bucket by bucket, and the slowest attempt. */
 const LATENCY = `array[${[...LATENCY_BOUNDS_MS, Infinity]
@@ -26,37 +27,15 @@ export function percentile(counts: number[], fraction: number, slowest = 0): num
   return null;
 }
 
-/** Gives the last 24 hours of any of the lanes. */
-export async function readLastDay(
-  sql: Sql,
-  laneIds: number[],
-  now: Date,
-): Promise<(id: number) => LaneView["last_day"]> {
-  const from = firstStep(now, "24h");
-  const rows = await sql<
-    Record<"hours" | "delivered" | "failed" | "latency", number[]> & { id: number; slowest: number }
-  >(
-    `select lane_id as id, json_agg(date_part('epoch', bucket - $2) / 3600) as hours,
-            json_agg(delivered) as delivered, json_agg(failed) as failed, ${LATENCY}
-     from lane_stats where lane_id = any($1::int[]) and span_seconds = 3600 and bucket >= $2 group by lane_id`,
-    [laneIds, from],
-  );
-  const byLane = new Map(rows.map((row) => [row.id, row]));
-  return (id) => {
-    const { hours = [], delivered = [], failed = [], latency = [], slowest } = byLane.get(id) ?? {};
-    const hourly = (counts: number[]): number[] =>
-      Array.from({ length: 24 }, (_, hour) => counts[hours.indexOf(hour)] ?? 0);
-    return {
-      from: from.toISOString(),
-      delivered: hourly(delivered),
-      failed: hourly(failed),
-      p95_ms: percentile(latency, 0.95, slowest),
-    };
-  };
-}
+const READ_STEPS = `
+  select lane_id, index, sum(delivered)::bigint as delivered, sum(failed)::bigint as failed,
+         sum(latency_sum_ms)::bigint as latency_sum_ms, ${LATENCY}
+  from lane_stats, floor(date_part('epoch', bucket - :from::timestamptz) / :step) as index
+  where lane_id = any(:lanes::int[]) and span_seconds = :span and bucket >= :from group by lane_id, rollup (index)`;
 
 interface StepRow {
-  /** Null on the row of totals. */
+  lane_id: number;
+  /** Null on a lane's row of totals. */
   index: number | null;
   delivered: number;
   failed: number;
@@ -65,25 +44,27 @@ interface StepRow {
   slowest: number;
 }
 
-export async function readSeries(sql: Sql, laneId: number, range: Range, now: Date): Promise<Series> {
+/** Gives the series of any of the lanes. Its last step holds `now`. */
+export async function readAllSeries(
+  sql: Sql,
+  lanes: number[],
+  range: Range,
+  now: string,
+): Promise<(id: number) => Series> {
   const { span, step, points } = RANGES[range];
-  const from = firstStep(now, range);
-  const rows = await sql<StepRow>(
-    `select index, sum(delivered)::bigint as delivered, sum(failed)::bigint as failed,
-            sum(latency_sum_ms)::bigint as latency_sum_ms, ${LATENCY}
-     from lane_stats, floor(date_part('epoch', bucket - $3) / $4) as index
-     where lane_id = $1 and span_seconds = $2 and bucket >= $3 group by rollup (index)`,
-    [laneId, span, from, step],
-  );
-  const figuresAt = (index: number | null): Series["total"] => figures(rows.find((row) => row.index === index));
-  return {
+  const first = Math.floor(Date.parse(now) / 1000 / step) - points + 1;
+  const times = Array.from({ length: points }, (_, index) => new Date((first + index) * step * 1000).toISOString());
+  const rows = await run<StepRow>(sql, READ_STEPS, { lanes, span, step, from: times[0] });
+  const byStep = new Map(rows.map((row) => [`${row.lane_id} ${row.index}`, row]));
+  return (id) => ({
     step_seconds: step,
-    points: Array.from({ length: points }, (_, index) => ({
-      at: new Date(from.getTime() + index * step * 1000).toISOString(),
-      ...figuresAt(index),
-    })),
-    total: figuresAt(null),
-  };
+    points: times.map((at, index) => ({ at, ...figures(byStep.get(`${id} ${index}`)) })),
+    total: figures(byStep.get(`${id} null`)),
+  });
+}
+
+export async function readSeries(sql: Sql, id: number, range: Range, now: string): Promise<Series> {
+  return (await readAllSeries(sql, [id], range, now))(id);
 }
 
 function figures(row: StepRow | undefined): Series["total"] {
@@ -96,12 +77,6 @@ function figures(row: StepRow | undefined): Series["total"] {
     p50_ms: percentile(latency, 0.5, row?.slowest),
     p95_ms: percentile(latency, 0.95, row?.slowest),
   };
-}
-
-/** Where a range begins, so that its last step holds `now`. */
-function firstStep(now: Date, range: Range): Date {
-  const { step, points } = RANGES[range];
-  return new Date((Math.floor(now.getTime() / 1000 / step) - points + 1) * step * 1000);
 }
 
 function tenths(value: number): number {

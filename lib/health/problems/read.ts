@@ -1,8 +1,8 @@
 import type { Context } from "@/lib/base/context";
 import { byIndex } from "@/lib/base/db/by-index";
-import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
+import { withIsoTimes } from "@/lib/base/db/sql";
 import { invalid, notFound } from "@/lib/base/errors";
-import { type Page, rowId, toPage } from "@/lib/base/paging";
+import { type Page, type PageQuery, rowId, toPage } from "@/lib/base/paging";
 import { type Actor, allows } from "@/lib/base/roles";
 import { type Configuration, labelOf, perConfiguration } from "@/lib/config/configuration";
 import { isForPerson } from "@/lib/config/holding";
@@ -10,10 +10,12 @@ import { type ConfiguredLane, lanesOf } from "@/lib/config/lanes";
 import type { Routing } from "@/lib/config/routing";
 import { accountOf, accountScope, pairScope, type SubjectRow } from "@/lib/events/scope";
 import { readHeadlines } from "@/lib/history/events/headlines";
+import { viewBy } from "@/lib/history/view";
 import { type Mutable, type Mute, mutedUntil } from "@/lib/problems/mutes";
 import { activeMutes } from "@/lib/queue/reminders";
+import { run } from "@/lib/queue/statement";
 import { currentConfiguration, currentRouting } from "@/lib/routing/current";
-import type { ProblemEvent, ProblemQuery, ProblemView, ProblemWait } from "./schemas";
+import { type ProblemEvent, type ProblemQuery, type ProblemView, type ProblemWait, problemViewSchema } from "./schemas";
 
 /** The columns of `problems` that a mute looks at. */
 export interface MutableRow extends SubjectRow {
@@ -50,7 +52,7 @@ const BY_ID = `
                 order by problem_id desc, event_seq desc limit ${LATEST_EVENTS}) latest,
                lateral (select * from waiting_deliveries where event_seq = latest.event_seq offset 0) waiting
           join lanes lane on lane.id = waiting.lane_id) as waiting
-  from problems problem where id = any($1::bigint[])`;
+  from problems problem where id = any(:ids::bigint[])`;
 
 export const sourceNames = perConfiguration(
   ({ sources }) => new Map([...sources.values()].map(({ id, name }) => [id, name])),
@@ -62,22 +64,22 @@ export async function readProblems(ctx: Context, actor: Actor, ids: number[]): P
   const [routing, mutes, rows] = await Promise.all([
     currentRouting(ctx),
     activeMutes(ctx.db.sql),
-    byIndex(ctx.db, ({ sql }) => withIsoTimes(sql)<Row>(BY_ID, [ids])),
+    byIndex(ctx.db, ({ sql }) => run<Row>(withIsoTimes(sql), BY_ID, { ids })),
   ]);
   const byId = new Map(rows.map((row) => [row.id, row]));
   return ids.flatMap((id) => byId.get(id) ?? []).map((row) => toView(row, routing, mutes, actor));
 }
 
 function toView(row: Row, { configuration, lanesById }: Routing, mutes: Mute[], { role }: Actor): ProblemView {
-  const { id, source_id, watch_id, lane_id, pair_uid, account_provider: _, account_email: __, ...shown } = row;
+  const { id, source_id, watch_id, lane_id, pair_uid } = row;
   const account = accountOf(row);
-  const scope = pair_uid ? pairScope(pair_uid) : account ? accountScope(account) : "global";
+  const scope = (pair_uid && pairScope(pair_uid)) || (account ? accountScope(account) : "global");
   const source = sourceNames(configuration).get(source_id ?? "") ?? null;
   const until = !row.closed_at && mutedUntil(mutes, asMutable(row), configuration);
-  return {
+  return viewBy(problemViewSchema, {
+    ...row,
     id: String(id),
     state: row.closed_at ? "closed" : "open",
-    ...shown,
     ...(!allows(role, "operator") && { title: null, message: null, link: null }),
     sender: source ?? row.sender,
     source,
@@ -91,7 +93,7 @@ function toView(row: Row, { configuration, lanesById }: Routing, mutes: Mute[], 
     muted_until: until ? new Date(until).toISOString() : null,
     told: [...new Set(row.told)].sort(),
     waiting: waitsOfPeople(row.waiting, configuration),
-  };
+  });
 }
 
 /** The waits come newest first, and a target's oldest says best why its person has not heard. */
@@ -116,19 +118,19 @@ export async function getProblem(ctx: Context, actor: Actor, id: string): Promis
 
 /** A cursor is a row's level, the time that the list is ordered by in microseconds, and its id. */
 const CURSOR = /^(problem|urgent)_(\d{1,16})_(\d{1,15})$/;
-const CURSOR_TIME = "timestamptz 'epoch' + $3::bigint * interval '1 microsecond'";
+const CURSOR_TIME = "timestamptz 'epoch' + :time::bigint * interval '1 microsecond'";
 const cursorBy = (time: string): string =>
   `concat_ws('_', level, (extract(epoch from ${time}) * 1000000)::bigint, id) as cursor`;
 
 const LISTS = {
   open: `select id, ${cursorBy("opened_at")} from problems
-         where closed_at is null and ($5::text is null or sender = $5)
-           and ($2::text is null or (level, opened_at, id) < ($2, ${CURSOR_TIME}, $4::bigint))
-         order by level desc, opened_at desc, id desc limit $1`,
+         where closed_at is null and (:sender::text is null or sender = :sender)
+           and (:level::text is null or (level, opened_at, id) < (:level, ${CURSOR_TIME}, :id::bigint))
+         order by level desc, opened_at desc, id desc limit :limit::int + 1`,
   closed: `select id, ${cursorBy("closed_at")} from problems
-           where closed_at is not null and ($5::text is null or sender = $5)
-             and ($2::text is null or (closed_at, id) < (${CURSOR_TIME}, $4::bigint))
-           order by closed_at desc, id desc limit $1`,
+           where closed_at is not null and (:sender::text is null or sender = :sender)
+             and (:level::text is null or (closed_at, id) < (${CURSOR_TIME}, :id::bigint))
+           order by closed_at desc, id desc limit :limit::int + 1`,
 };
 
 /** The open ones worst and newest first, or the closed ones by their end. */
@@ -137,7 +139,8 @@ export async function listProblems(ctx: Context, actor: Actor, query: ProblemQue
   const [isCursor, level, time, id] = CURSOR.exec(cursor ?? "") ?? [];
   if (cursor && !isCursor) throw invalid([{ path: "cursor", message: "Not a cursor of this list." }]);
   const stored = sender && ((await currentConfiguration(ctx)).sources.get(sender)?.id ?? sender);
-  const rows = await ctx.db.sql<{ id: number; cursor: string }>(LISTS[state], [limit + 1, level, time, id, stored]);
+  const values = { limit, level, time, id, sender: stored };
+  const rows = await run<{ id: number; cursor: string }>(ctx.db.sql, LISTS[state], values);
   const { items, next_cursor } = toPage(rows, limit, (row) => row.cursor);
   return { items: await readProblems(ctx, actor, idsOf(items)), next_cursor };
 }
@@ -146,23 +149,23 @@ export function idsOf(rows: { id: number }[]): number[] {
   return rows.map(({ id }) => id);
 }
 
+const LIST_EVENTS = `
+  select seq, event_id, type as event, received_at, role = 'stale' as stale
+  from problem_events join events on seq = event_seq
+  where problem_id = any(array[:id::bigint]) and (:cursor::bigint is null or event_seq < :cursor)
+  order by problem_id desc, event_seq desc limit :limit::int + 1`;
+type EventRow = Omit<ProblemEvent, "headline"> & { seq: number };
+
 /** Those that are still kept, newest first. */
 export async function listProblemEvents(
   ctx: Context,
   actor: Actor,
   id: string,
-  { limit, cursor }: { limit: number; cursor?: string },
+  { limit, cursor }: PageQuery,
 ): Promise<Page<ProblemEvent>> {
   await getProblem(ctx, actor, id);
-  const read = (sql: Sql) =>
-    withIsoTimes(sql)<Omit<ProblemEvent, "headline"> & { seq: number }>(
-      `select seq, event_id, type as event, received_at, role = 'stale' as stale
-       from problem_events join events on seq = event_seq
-       where problem_id = any(array[$1::bigint]) and event_seq < $2::bigint
-       order by problem_id desc, event_seq desc limit $3`,
-      [rowId(id), cursor ?? Number.MAX_SAFE_INTEGER, limit + 1],
-    );
-  const { items, next_cursor } = toPage(await byIndex(ctx.db, ({ sql }) => read(sql)), limit, ({ seq }) => String(seq));
+  const rows = await byIndex(ctx.db, ({ sql }) => run<EventRow>(withIsoTimes(sql), LIST_EVENTS, { id, cursor, limit }));
+  const { items, next_cursor } = toPage(rows, limit, ({ seq }) => String(seq));
   const seqs = items.map(({ seq }) => seq);
   const headlines = await readHeadlines(ctx.db.sql, await currentConfiguration(ctx), actor, seqs);
   return { items: items.map(({ seq, ...event }) => ({ ...event, headline: headlines.get(seq) ?? null })), next_cursor };

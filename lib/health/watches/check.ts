@@ -23,9 +23,9 @@ import {
   watchesOf,
 } from "@/lib/policy/watch";
 import { storeTakenEvents } from "@/lib/queue/enqueue";
-import { readStates, saveStates } from "@/lib/queue/watches";
+import { run } from "@/lib/queue/statement";
+import { beginCheck, type CheckTime, changeStates } from "@/lib/queue/watches";
 import { currentConfiguration } from "@/lib/routing/current";
-import { beginCheck, type CheckTime } from "./clock";
 
 /** After a time without workers, it takes several checks to catch up. */
 const MOST_SIGNS = 5000;
@@ -81,8 +81,6 @@ function signsByWatch(configuration: Configuration, rows: SignRow[]): Map<string
   return signs;
 }
 
-const TO_CHECK = "id = any($1::uuid[]) or retell or (missed_at is null and least(due_at, started_at) <= now())";
-
 async function check(
   sql: Sql,
   configuration: Configuration,
@@ -91,10 +89,8 @@ async function check(
   isBehind: boolean,
 ): Promise<IncomingEvent[]> {
   const events: IncomingEvent[] = [];
-  const changed = new Map<string, WatchState>();
-  for (const [id, was] of await readStates(sql, TO_CHECK, [[...signsOf.keys()]])) {
+  await changeStates(sql, { ids: [...signsOf.keys()], or_due: true }, async (was, id, settings) => {
     const watch = configuration.watches.get(id) as Watch;
-    const { settings } = watch;
     const signs = signsOf.get(id) ?? [];
     const job = jobOf(configuration, settings);
     let state = signs.reduce((before, sign) => afterSign(settings, before, sign), was);
@@ -118,11 +114,12 @@ async function check(
       events.push(await missed(sql, configuration, watch, state, time));
       state = { ...state, missed_at: time.now, retell: false };
     }
-    if (state !== was) changed.set(id, state);
-  }
-  await saveStates(sql, changed);
+    return state;
+  });
   return events;
 }
+
+const READ_WORDS = "select title, message from events where event_id = :id";
 
 /** Says which it is: a run has not ended, the last one failed, or nothing has come. */
 async function missed(
@@ -141,7 +138,7 @@ async function missed(
   // Where a failure counts as a sign of life, it is not what the watch is missed for.
   if (job && state.failure_id && !state.started_at && !settings.events.includes(`${job.name}.failed`)) {
     // In the failure's own words, so that its problem keeps the cause, and an acknowledgement of it holds.
-    const [words] = await sql<Wording>("select title, message from events where event_id = $1", [state.failure_id]);
+    const [words] = await run<Wording>(sql, READ_WORDS, { id: state.failure_id });
     return { ...tell({ reason: "failed" }), ...words };
   }
   const expectedFrom = Math.max(graceBegins(state) - graceOf(settings) * 1000, state.last_seen_at ?? 0);

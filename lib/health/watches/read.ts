@@ -5,14 +5,14 @@ import { notFound } from "@/lib/base/errors";
 import { filterText, type Page, type PageQuery, toPage } from "@/lib/base/paging";
 import { type Standing, toldSchema } from "@/lib/config/holds";
 import { knownTypes } from "@/lib/config/known-types";
-import { MOST_WATCHES, type Watch } from "@/lib/config/watches";
-import { scheduleInWords } from "@/lib/events/schedule";
+import type { Watch } from "@/lib/config/watches";
 import { scopeSchema } from "@/lib/events/scope";
-import { binder, matchConditions, matchOf } from "@/lib/history/events/match";
+import { EVENT_FITS, matchOf } from "@/lib/history/events/match";
+import { viewBy } from "@/lib/history/view";
 import { countsType, graceOf, jobOf, missOf, proposePeriod } from "@/lib/policy/watch";
+import { run } from "@/lib/queue/statement";
 import { currentConfiguration } from "@/lib/routing/current";
 import { readStanding, toldAt } from "../coverage";
-import type { Attention } from "../status/schemas";
 
 const jobSchema = z.object({
   source_id: z.string(),
@@ -55,30 +55,33 @@ type Row = Watch &
 const LIST = `
   select *, now(),
          case when missed_at is not null then 'missed' when last_seen_at >= counts_from then 'up' else 'waiting' end as state
-  from watches where name > $1 and ($2::text is null or id::text = $2) order by name limit $3`;
+  from watches where (:after::text is null or name > :after) and (:id::text is null or id::text = :id)
+  order by name limit :limit::int`;
+
+type Which = { after?: string; id?: string; limit?: number };
 
 /** By name. */
-export async function readWatches(
-  ctx: Context,
-  standing: Standing,
-  { after = "", id, limit = MOST_WATCHES }: { after?: string; id?: string; limit?: number } = {},
-): Promise<WatchView[]> {
+export function readWatchRows(ctx: Context, { after, id, limit }: Which = {}): Promise<Row[]> {
+  return run(withIsoTimes(ctx.db.sql), LIST, { after, id, limit });
+}
+
+export async function readWatches(ctx: Context, standing: Standing, which?: Which): Promise<WatchView[]> {
   const { configuration } = standing;
-  const rows = await withIsoTimes(ctx.db.sql)<Row>(LIST, [after, id ?? null, limit]);
-  return rows.map((row) => {
-    const { id, settings, managed, state, last_seen_at, due_at, started_at, run_seconds } = row;
+  return (await readWatchRows(ctx, which)).map((row) => {
+    const { settings, started_at, run_seconds } = row;
     const source = jobOf(configuration, settings);
     const { scope, level } = missOf(configuration, settings);
     const told = toldAt(standing, scope, { type: "tierhook.watch.missed", level });
-    return {
-      id,
+    return viewBy(watchSchema, {
+      ...row,
       ...{ scope: null, every_seconds: null, cron: null, time_zone: null, enabled: true, ...settings },
       grace_seconds: graceOf(settings),
       grace_is_default: settings.grace_seconds === undefined,
-      ...{ level, managed, state, last_seen_at, due_at, told },
+      level,
+      told,
       job: source ? { source_id: source.id, state: jobState(row), started_at, run_seconds } : null,
       warnings: [...(told === "no" ? [UNHEARD] : []), ...(settings.events.includes("sync.completed") ? [IDLE] : [])],
-    };
+    });
   });
 }
 
@@ -87,7 +90,8 @@ const UNHEARD =
 const IDLE = "The sync daemon sends sync.completed only when a file has changed, so an idle folder counts as missed.";
 
 function jobState({ settings, state, started_at, missed_at, failure_id, now }: Row): JobView["state"] {
-  if (!started_at) return failure_id ? "failed" : state === "up" ? "ok" : state;
+  if (!started_at && failure_id) return "failed";
+  if (!started_at) return state === "up" ? "ok" : state;
   // A watch is missed only once, so a run that starts after that is judged here.
   const isInTime = Date.parse(now) < Date.parse(started_at) + graceOf(settings) * 1000;
   return !missed_at || (started_at > missed_at && isInTime) ? "running" : "missed";
@@ -104,27 +108,6 @@ export async function getWatch(ctx: Context, id: string): Promise<WatchView> {
   return watch;
 }
 
-export async function enabledWatches(ctx: Context): Promise<Pick<Row, "name" | "state" | "last_seen_at">[]> {
-  const rows = await withIsoTimes(ctx.db.sql)<Row>(LIST, ["", null, MOST_WATCHES]);
-  return rows.filter(({ due_at }) => due_at !== null);
-}
-
-export async function attentionToWatches(ctx: Context): Promise<Attention[]> {
-  const missed = await ctx.db.sql<Row>("select * from watches where missed_at is not null order by name");
-  return missed.map(({ name, settings, ...state }) => ({
-    kind: "watch_missed",
-    message: `${name} ${whatIsAmiss(state)}.`,
-    next_step: `It should send \`${settings.events.join("` or `")}\` ${scheduleInWords(settings)}. Check that it still runs.`,
-    target_id: null,
-  }));
-}
-
-function whatIsAmiss({ started_at, failure_id, last_seen_at }: Partial<Row>): string {
-  if (started_at) return "has started and not ended";
-  if (failure_id) return "failed on its last run";
-  return last_seen_at ? "has gone quiet" : "has not been heard from";
-}
-
 export const proposalQuery = z.object({
   events: filterText.describe("Types or patterns, with commas between them."),
   scope: scopeSchema.optional(),
@@ -137,7 +120,9 @@ export const proposalSchema = z
   })
   .meta({ id: "WatchProposal" });
 
-const MOST_EVENTS = 20_000;
+const RECENT_SECONDS = `
+  select distinct date_trunc('second', received_at) as at
+  from (select received_at from events e where ${EVENT_FITS} order by seq desc limit 20000) recent order by at`;
 
 /** A period for a new watch, from the stored events that it would have counted. */
 export async function proposeWatch(
@@ -149,13 +134,7 @@ export async function proposeWatch(
   const wanted = events.split(",");
   const type = [...knownTypes(configuration)].filter((stored) => countsType(configuration, wanted, stored));
   const subject = scope.startsWith("pair:") ? { pair: scope.slice(5) } : scope === "global" ? {} : { account: scope };
-  const values: unknown[] = [];
-  const conditions = matchConditions({ ...(await matchOf(sql, subject)), type }, binder(values));
-  const seconds = await sql<{ at: Date }>(
-    `select distinct date_trunc('second', received_at) as at from (
-       select received_at from events e where ${conditions.join(" and ")} order by seq desc limit ${MOST_EVENTS}) recent
-     order by at`,
-    values,
-  );
+  const match = await matchOf(sql, configuration, subject, false);
+  const seconds = await run<{ at: Date }>(sql, RECENT_SECONDS, { ...match, type });
   return proposePeriod(seconds.map(({ at }) => Number(at)));
 }

@@ -12,10 +12,11 @@ import { accountOf } from "@/lib/events/scope";
 import { FORMATS } from "@/lib/payload/formats";
 import { pathKeyOf, RenderError, renderRequest } from "@/lib/payload/render";
 import { shownUrl } from "@/lib/payload/url-secrets";
+import { run } from "@/lib/queue/statement";
 import { currentConfiguration } from "@/lib/routing/current";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import { transportOf } from "@/lib/transport/list";
-import { type DeliveryRow, deliveriesOf, readDeliveryRows, toDelivery } from "./rows";
+import { type DeliveryRow, ITS_DELIVERIES, readDeliveryRows, toDelivery } from "./rows";
 import type { AttemptRecord, DeliveryDetail } from "./schemas";
 
 interface EventAndHistory extends StoredEvent, Pick<DeliveryDetail, "held"> {
@@ -30,21 +31,17 @@ export async function findDelivery(sql: Sql, id: string): Promise<DeliveryRow> {
   return row;
 }
 
-async function readStored(sql: Sql, id: string): Promise<[DeliveryRow, EventAndHistory]> {
-  const row = await findDelivery(sql, id);
-  const [stored] = await withIsoTimes(sql)<EventAndHistory>(
-    `select e.event_id, e.type, e.occurred_at, e.correlation_id, e.source, e.scope, e.data,
-            e.title, e.message, e.level, e.link, d.schema_version, d.history,
-            (select held from waiting_deliveries where event_seq = $1 and slot = $2 and state = 'pending') as held
-     from events e, ${deliveriesOf("e.seq")} d where e.seq = $1 and d.slot = $2`,
-    [row.event_seq, row.slot],
-  );
-  return [row, stored as EventAndHistory];
-}
+const READ_STORED = `
+  select e.event_id, e.type, e.occurred_at, e.correlation_id, e.source, e.scope, e.data, e.title, e.message, e.level,
+         e.link, d.schema_version, d.history, case d.state when 'pending' then d.held end as held
+  from events e, ${ITS_DELIVERIES} d where e.seq = :event_seq and d.slot = :slot`;
 
 export async function readDelivery(ctx: Context, actor: Actor, id: string): Promise<DeliveryDetail> {
   const configuration = await currentConfiguration(ctx);
-  const [row, stored] = await atOneMoment(ctx.db, ({ sql }) => readStored(sql, id));
+  const [row, stored] = await atOneMoment(ctx.db, async ({ sql }) => {
+    const row = await findDelivery(sql, id);
+    return [row, ...(await run(withIsoTimes(sql), READ_STORED, { ...row }))] as [DeliveryRow, EventAndHistory];
+  });
   return {
     ...toDelivery(row, configuration),
     schema_version: stored.schema_version,
@@ -83,6 +80,8 @@ function requestOf(
   if (!route.target) return { request: null, no_request: `This target no longer gets the event: ${route.reason}.` };
   const { target } = route;
   const last = row.state === "delivered" ? stored.history.at(-1) : undefined;
+  const attempt = last?.attempt ?? row.attempts + 1;
+  const pairLabel = configuredLabel(configuration, row.pair_uid);
   const options = {
     schemaVersion: stored.schema_version,
     now: last?.at ?? Date.now(),
@@ -95,18 +94,7 @@ function requestOf(
   const shown = { ...target, url: isAdmin ? shownUrl(target) : `${origin}/hidden` };
   const hidesTemplate = !isAdmin && FORMATS[target.format].sends === "template";
   try {
-    const rendered = renderRequest(
-      [
-        {
-          event: stored,
-          delivery: row,
-          attempt: last?.attempt ?? row.attempts + 1,
-          pairLabel: configuredLabel(configuration, row.pair_uid),
-        },
-      ],
-      shown,
-      options,
-    );
+    const rendered = renderRequest([{ event: stored, delivery: row, attempt, pairLabel }], shown, options);
     const { method = null, url, headers } = transportOf(target).preview(target, rendered, row.event_id);
     const request = {
       method,

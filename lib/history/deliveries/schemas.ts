@@ -2,7 +2,7 @@ import { z } from "zod";
 import { CATEGORIES, explanationSchema, HOLD_REASONS, STATES } from "@/lib/events/delivery";
 import { subjectShape } from "@/lib/events/scope";
 import { headlineSchema } from "../events/headlines";
-import { deliveryFilterSchema } from "./filter";
+import { deliveryFilterSchema } from "../filter";
 
 const time = z.iso.datetime();
 const category = z.enum(CATEGORIES);

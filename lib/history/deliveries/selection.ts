@@ -1,81 +1,90 @@
+// A filter of deliveries, as the parameters of conditions over a delivery `d` and its event `e`. See ../events/match.ts.
 import type { Context } from "@/lib/base/context";
 import type { Sql } from "@/lib/base/db/sql";
+import type { Configuration } from "@/lib/config/configuration";
 import { type DeliveryState, STATES } from "@/lib/events/delivery";
-import { readTallies, type Tally } from "@/lib/queue/tallies";
+import { run } from "@/lib/queue/statement";
+import { readTallies, type Tally, totalOf } from "@/lib/queue/tallies";
 import { currentConfiguration } from "@/lib/routing/current";
-import { type Bind, binder, type EventMatch, matchConditions, matchesOf, timeConditions } from "../events/match";
-import { seqRange, withoutChecks } from "../events/newest";
-import type { DeliveryFilter } from "./filter";
-import { deliveriesOf } from "./rows";
+import { asksOfEvents, EVENT_FITS, type EventMatch, IS_FOUND, matchOf } from "../events/match";
+import { checked } from "../events/search";
+import { type DeliveryFilter, spanOf } from "../filter";
+import { DELIVERIES, ITS_DELIVERIES } from "./rows";
 
-/** A filter in the terms of the tables. Lists and bulk actions both start from it, so they match the same rows. */
-export interface Selection extends Pick<DeliveryFilter, "category" | "cause" | "since" | "until"> {
-  finished: Pick<DeliveryFilter, "since" | "until">;
-  states: readonly DeliveryState[];
-  lanes?: number[];
-  events: EventMatch;
-}
+export type Selection = EventMatch & {
+  states: DeliveryState[] | null;
+  lanes: number[] | null;
+  /** The lanes whose names the search finds. */
+  found_lanes: number[];
+  category?: string;
+  cause?: string;
+  finished_since: number | null;
+  finished_until: number | null;
+  /** Only the deliveries with these ids, and never those. */
+  ids?: string[];
+  except?: string[];
+};
 
-/** A delivery matches the filter when it meets any of these. Only a search or a level gives more than one. */
-export async function selectionsOf(ctx: Context, filter: DeliveryFilter, inPayloads: boolean): Promise<Selection[]> {
-  const { sql } = ctx.db;
-  const { category, cause, since, until, finished_since, finished_until, q } = filter;
-  const asked = STATES.filter((state) => filter.state?.split(",").includes(state) ?? true);
+/** The cause of a failure, as the indexes have it. */
+export const CAUSE = "cause_of(d.category, d.last_status, d.error_code)";
+
+export const DELIVERY_FITS = `
+  (:states::text[] is null or d.state = any(:states))
+  and (:lanes::int[] is null or d.lane_id = any(:lanes))
+  and (:category::text is null or d.category = any(array[:category]))
+  and (:cause::text is null or ${CAUSE} = any(array[:cause]))
+  and (:since::float8 is null or d.created_at >= time_of(:since))
+  and (:until::float8 is null or d.created_at < time_of(:until))
+  and (:finished_since::float8 is null or d.finished_at >= time_of(:finished_since))
+  and (:finished_until::float8 is null or d.finished_at < time_of(:finished_until))
+  and (:ids::text[] is null or d.event_seq || '-' || d.slot = any(:ids))
+  and (:except::text[] is null or d.event_seq || '-' || d.slot <> all(:except))`;
+
+/** SQL over `events e`. */
+export const HAS_DELIVERY = `exists (select from ${ITS_DELIVERIES} d where ${DELIVERY_FITS} offset 0)`;
+
+export const ITS_EVENT_FITS = `${EVENT_FITS} and (${IS_FOUND} or d.lane_id = any(:found_lanes::int[]))`;
+
+/** What follows `from` in a statement about a `wholeSelection`. The planner drops the join when nothing is asked of events. */
+export const SELECTED = `
+  ${DELIVERIES} d left join events e on e.seq = d.event_seq where ${DELIVERY_FITS} and ${ITS_EVENT_FITS}`;
+
+const READ_LANES = `
+  select id, strpos(lower(name), lower(:q::text)) > 0 as found from lanes where :target::int is null or id = :target`;
+
+export async function selectionOf(
+  sql: Sql,
+  configuration: Configuration,
+  filter: DeliveryFilter,
+  inPayloads: boolean,
+): Promise<Selection> {
+  const { category, cause, target, q } = filter;
+  const [finished_since, finished_until] = spanOf(filter.finished_since, filter.finished_until);
   const ruledOut = [
     ...(category || cause ? ["pending", "delivered"] : []),
-    ...(finished_since || finished_until ? ["pending", "retrying"] : []),
+    ...(filter.finished_since || filter.finished_until ? ["pending", "retrying"] : []),
   ];
-  const selection = {
-    states: asked.filter((state) => !ruledOut.includes(state)),
-    lanes: filter.target ? [Number(filter.target)] : undefined,
+  const asked: readonly string[] = filter.state?.split(",") ?? STATES;
+  // Naming the lanes, even if they are all, lets the planner use the indexes that begin with them.
+  const lanes = await run<{ id: number; found: boolean }>(sql, READ_LANES, { q, target });
+  return {
+    ...(await matchOf(sql, configuration, filter, inPayloads)),
+    states: STATES.filter((state) => asked.includes(state) && !ruledOut.includes(state)),
+    lanes: lanes.map(({ id }) => id),
+    found_lanes: lanes.filter(({ found }) => found).map(({ id }) => id),
     category,
     cause,
-    since,
-    until,
-    finished: { since: finished_since, until: finished_until },
+    finished_since,
+    finished_until,
+    ids: undefined,
+    except: undefined,
   };
-  const configuration = await currentConfiguration(ctx);
-  const byEvent = (await matchesOf(sql, configuration, filter, inPayloads)).map((events) => ({ ...selection, events }));
-  if (!q) return byEvent;
-
-  const named = await sql<{ id: number }>(
-    "select id from lanes where strpos(lower(name), lower($1)) > 0 and ($2::int[] is null or id = any($2))",
-    [q, selection.lanes ?? null],
-  );
-  const unsearched = await matchesOf(sql, configuration, { ...filter, q: undefined }, inPayloads);
-  return [...byEvent, ...unsearched.map((events) => ({ ...selection, events, lanes: named.map(({ id }) => id) }))];
 }
 
-/** A query for the `event_seq`, `slot` and `replays` of some deliveries. */
-export interface Snapshot {
-  query: string;
-  values: unknown[];
-}
-
-/** All that meet any of the selections. */
-export async function snapshotOf(sql: Sql, selections: Selection[]): Promise<Snapshot> {
-  const values: unknown[] = [];
-  const bind = binder(values);
-  // Naming the lanes lets the planner use the indexes that begin with them.
-  const everyLane = (await sql<{ id: number }>("select id from lanes")).map(({ id }) => id);
-  const branches: string[] = [];
-  for (const { lanes = everyLane, ...rest } of selections) {
-    const selection = { ...rest, lanes };
-    const events = await withoutChecks(sql, selection.events, await seqRange(sql, selection), (bindOwn) => [
-      hasDelivery(deliveryConditions(selection, bindOwn)),
-    ]);
-    const join = asksOfEvents(selection) ? "join events e on e.seq = d.event_seq" : "";
-    const where = [...deliveryConditions(selection, bind), ...matchConditions(events, bind)].join(" and ");
-    const waits = selection.states.some((state) => state === "pending" || state === "retrying");
-    for (const table of ["finished_deliveries", ...(waits ? ["waiting_deliveries"] : [])])
-      branches.push(`select d.event_seq, d.slot, d.replays from ${table} d ${join} where ${where}`);
-  }
-  return { query: branches.join(" union "), values };
-}
-
-/** SQL over `events e`: it has a delivery `d` that meets the conditions. */
-export function hasDelivery(conditions: string[]): string {
-  return `exists (select from ${deliveriesOf("e.seq")} d where ${conditions.join(" and ")} offset 0)`;
+/** For `SELECTED`. Its checks are made on all of the history at once, where a list makes them page by page. */
+export async function wholeSelection(ctx: Context, filter: DeliveryFilter, inPayloads: boolean): Promise<Selection> {
+  const { sql } = ctx.db;
+  return checked(sql, await selectionOf(sql, await currentConfiguration(ctx), filter, inPayloads), HAS_DELIVERY);
 }
 
 /** The counts of the lanes and states in which the selection can find anything. */
@@ -83,38 +92,17 @@ export async function talliesIn(sql: Sql, { lanes, states, category, cause }: Se
   const tallies = await readTallies(sql, lanes);
   const fits = (tally: Tally): boolean =>
     (!category || tally.category === category) && (!cause || tally.cause === cause);
-  return tallies.filter((tally) => states.includes(tally.state) && (tally.state !== "dead_letter" || fits(tally)));
+  return tallies.filter((tally) => states?.includes(tally.state) && (tally.state !== "dead_letter" || fits(tally)));
 }
 
-export function asksOfEvents({ events }: Selection): boolean {
-  return Object.keys(events).length > 0;
-}
-
-/** SQL for the cause of the delivery `d`, as the indexes have it. */
-export const CAUSE = "cause_of(d.category, d.last_status, d.error_code)";
-
-/** What the selection asks of the delivery `d` itself. */
-export function deliveryConditions(selection: Selection, bind: Bind): string[] {
-  const { states, lanes } = selection;
-  const conditions = [`d.state = any(${bind(states, "text[]")})`, ...detailConditions(selection, bind)];
-  if (lanes) conditions.push(`d.lane_id = any(${bind(lanes, "int[]")})`);
-  return conditions;
-}
-
-/** Those of them that are about neither its state nor its lane. */
-export function detailConditions(selection: Selection, bind: Bind): string[] {
-  const { category, cause, finished } = selection;
-  return [
-    ...(category ? [`d.category = any(array[${bind(category, "text")}])`] : []),
-    ...(cause ? [`${CAUSE} = any(array[${bind(cause, "text")}])`] : []),
-    ...timeConditions("d.created_at", selection, bind),
-    ...timeConditions("d.finished_at", finished, bind),
-  ];
-}
-
-/** What it asks of the event of the delivery `d`. `offset 0` keeps this one look-up for each delivery. */
-export function eventConditions(selection: Selection, bind: Bind): string[] {
-  if (!asksOfEvents(selection)) return [];
-  const conditions = matchConditions(selection.events, bind).join(" and ");
-  return [`exists (select from (select * from events where seq = d.event_seq offset 0) e where ${conditions})`];
+/** From the tallies where they can tell, since a page asks before each action. */
+export async function countSelected(sql: Sql, selection: Selection): Promise<number> {
+  const { since, until, finished_since, finished_until, except, category, cause, states } = selection;
+  const isTallied =
+    !asksOfEvents(selection) &&
+    [since, until, finished_since, finished_until, except].every((term) => term == null) &&
+    (!(category || cause) || states?.every((state) => state === "dead_letter"));
+  return totalOf(
+    await (isTallied ? talliesIn(sql, selection) : run(sql, `select count(*) from ${SELECTED}`, selection)),
+  );
 }

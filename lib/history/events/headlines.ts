@@ -7,6 +7,7 @@ import { exampleEvent } from "@/lib/events/catalogue/example-event";
 import type { StoredEvent } from "@/lib/events/event";
 import { EVENT_LEVELS } from "@/lib/events/wording";
 import { messageFor } from "@/lib/payload/messages/message";
+import { run } from "@/lib/queue/statement";
 
 export const headlineSchema = z
   .object({
@@ -22,6 +23,13 @@ const MOST_BYTES = 32 * 1024;
 /** The one type whose level depends on its data: only that says whether a sync went well. */
 export const LEVEL_IS_IN_DATA = "sync.completed";
 
+const READ = `
+  select seq, event_id, type, occurred_at, pair_uid, title, level, octet_length(data) > ${MOST_BYTES} as large, '{}' as source,
+         case when octet_length(scope) <= ${MOST_BYTES} then scope else '{}' end as scope,
+         case when octet_length(data) <= ${MOST_BYTES} then data else '{}' end as data
+  from events where seq = any(:seqs::bigint[])`;
+type HeadlineRow = StoredEvent & { seq: number; pair_uid: string | null; large: boolean };
+
 /** By `seq`. Empty for a viewer: a title tells of the payload. */
 export async function readHeadlines(
   sql: Sql,
@@ -30,14 +38,7 @@ export async function readHeadlines(
   seqs: number[],
 ): Promise<Map<number, Headline>> {
   if (!allows(role, "operator") || seqs.length === 0) return new Map();
-  const small = (column: string): string =>
-    `case when octet_length(${column}) <= ${MOST_BYTES} then ${column} else '{}' end as ${column}`;
-  const events = await withIsoTimes(sql)<StoredEvent & { seq: number; pair_uid: string | null; large: boolean }>(
-    `select seq, event_id, type, occurred_at, pair_uid, title, level, '{}' as source, ${small("scope")}, ${small("data")},
-            octet_length(data) > ${MOST_BYTES} as large
-     from events where seq = any($1::bigint[])`,
-    [seqs],
-  );
+  const events = await run<HeadlineRow>(withIsoTimes(sql), READ, { seqs });
   return new Map(
     events.map((event) => {
       const { title, level } = messageFor({ ...event, pairLabel: configuredLabel(configuration, event.pair_uid) });

@@ -2,124 +2,149 @@ import type { Context } from "@/lib/base/context";
 import { atOneMoment } from "@/lib/base/db/by-index";
 import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import { notFound } from "@/lib/base/errors";
-import { toPage } from "@/lib/base/paging";
 import { type Actor, allows } from "@/lib/base/roles";
-import type { Configuration } from "@/lib/config/configuration";
+import { type Configuration, labelOf } from "@/lib/config/configuration";
 import { lanesOf } from "@/lib/config/lanes";
+import type { Routing } from "@/lib/config/routing";
 import type { StoredEvent } from "@/lib/events/event";
 import { appendMember } from "@/lib/events/json-text";
 import { levelOf } from "@/lib/events/level";
-import type { SubjectRow } from "@/lib/events/scope";
-import { lanesWanting } from "@/lib/queue/backfill";
+import { accountScope, pairScope, type Scope, type SubjectRow } from "@/lib/events/scope";
+import { wantedOf } from "@/lib/queue/backfill";
+import { run } from "@/lib/queue/statement";
 import { currentConfiguration, currentRouting } from "@/lib/routing/current";
-import { readDeliveryRows, scopeLabelOf, subjectOf, toDelivery } from "../deliveries/rows";
-import type { EventQuery } from "./filter";
+import { readDeliveryRows, toDelivery } from "../deliveries/rows";
+import type { EventQuery } from "../filter";
+import { scopeLabelOf, subjectOf, viewBy } from "../view";
 import { readHeadlines } from "./headlines";
-import { isSlow, matchesOf, ownConditions } from "./match";
-import { newestEvents, seqRange } from "./newest";
-import { passedOver } from "./passed-over";
-import type { EventDetail, EventItem } from "./schemas";
-import { type SearchPage, searchBack } from "./search";
+import { type EventMatch, IS_LISTED, matchOf } from "./match";
+import { type EventDetail, type EventItem, eventItemSchema } from "./schemas";
+import { newestEvents, type Searchable, type SearchPage, searchPage } from "./search";
+
+const EVENTS: Searchable<EventMatch, number> = {
+  mayHold: IS_LISTED,
+  find: (sql, match, limit) => newestEvents(sql, match, IS_LISTED, limit),
+  cursorAfter: String,
+  cursorBelow: String,
+};
 
 export async function listEvents(ctx: Context, actor: Actor, query: EventQuery): Promise<SearchPage<EventItem>> {
   const configuration = await currentConfiguration(ctx);
   return atOneMoment(ctx.db, async ({ sql }) => {
-    const matches = await matchesOf(sql, configuration, query, allows(actor.role, "operator"));
-    const { found, paused } = await searchBack(sql, {
-      range: await seqRange(sql, query, query.cursor === undefined ? undefined : Number(query.cursor) - 1),
-      limit: query.limit,
-      isSlow: matches.some(isSlow),
-      async find(stretch) {
-        const seqs: number[] = [];
-        for (const match of matches) {
-          seqs.push(
-            ...(await newestEvents(sql, match, stretch, query.limit + 1, (bind) => ownConditions(query, bind))),
-          );
-        }
-        return [...new Set(seqs)].sort((a, b) => b - a);
-      },
-    });
-    const page = toPage(found, query.limit, String);
-    return {
-      ...page,
-      items: await readItems(sql, configuration, actor, page.items),
-      ...(paused && { next_cursor: String(paused.seq), searched: paused.searched }),
-    };
+    const match = await matchOf(sql, configuration, query, allows(actor.role, "operator"));
+    const high = Math.min(match.high, Number(query.cursor ?? Infinity) - 1);
+    const page = await searchPage(sql, EVENTS, { ...match, high }, query.limit);
+    return { ...page, items: await readItems(sql, configuration, actor, page.items) };
   });
 }
 
-/** An `EventDetail` as JSON text, because `source`, `scope` and `data` must not pass through a parser. */
-export async function readEventJson(ctx: Context, actor: Actor, eventId: string): Promise<string> {
-  const configuration = await currentConfiguration(ctx);
-  const [row] = await ctx.db.sql<
-    StoredEvent & { seq: number; explanation: Pick<EventDetail, "passed_over" | "notes"> | null }
-  >(
-    `select seq, (select explanation from routings where id = routing_id), type, source, scope, data,
-            title, message, level, link
-     from events where event_id = $1`,
-    [eventId],
-  );
-  const [item] = row ? await readItems(ctx.db.sql, configuration, actor, [row.seq]) : [];
-  if (!row || !item) throw notFound("event with this id");
-  const { passed_over: passedThen = [], notes = [] } = row.explanation ?? {};
-  const passed_over = await passedOver(ctx.db.sql, configuration, { ...item, seq: row.seq }, passedThen);
-  const problems = await ctx.db.sql(
-    `select id::text, case when closed_at is null then 'open' else 'closed' end as state
-     from problem_events join problems on id = problem_id where event_seq = $1 order by problem_id`,
-    [row.seq],
-  );
-  const shown: Partial<StoredEvent> = allows(actor.role, "operator") ? row : {};
-  const { title = null, message = null, link = null } = shown;
-  const wording = { level: levelOf(row), title, message, link };
-  const missed_by = allows(actor.role, "operator") ? await missedBy(ctx, row.seq, item) : [];
-  const described = JSON.stringify({
-    ...item,
-    missed_by,
-    passed_over,
-    problems,
-    notes,
-    ...wording,
-  });
-  return (["source", "scope", "data"] as const).reduce(
-    (json, key) => appendMember(json, key, shown[key] ?? "null"),
-    described,
-  );
-}
-
-async function missedBy(ctx: Context, seq: number, { deliveries }: EventItem): Promise<EventDetail["missed_by"]> {
-  const routing = await currentRouting(ctx);
-  const { configuration } = routing;
-  return (await lanesWanting(ctx.db.sql, routing, seq))
-    .map(({ id, name, target_key }) => {
-      const scope = lanesOf(configuration).get(target_key)?.scope ?? "global";
-      return { id: String(id), name, scope_label: scopeLabelOf(configuration, scope) };
-    })
-    .filter(({ id }) => !deliveries.some(({ target_id }) => target_id === id));
-}
-
-type EventRow = SubjectRow & Omit<EventItem, "pair" | "account" | "deliveries" | "headline"> & { seq: number };
+const READ_ITEMS = `
+  select seq, event_id, type as event, occurred_at, received_at, correlation_id, pair_uid, account_provider, account_email
+  from events where seq = any(:seqs::bigint[]) order by seq desc`;
+type ItemRow = SubjectRow & Omit<EventItem, "pair" | "account" | "deliveries" | "headline"> & { seq: number };
 
 async function readItems(sql: Sql, configuration: Configuration, actor: Actor, seqs: number[]): Promise<EventItem[]> {
-  const events = await withIsoTimes(sql)<EventRow>(
-    `select seq, event_id, type as event, occurred_at, received_at, correlation_id,
-            pair_uid, account_provider, account_email
-     from events where seq = any($1::bigint[]) order by seq desc`,
-    [seqs],
-  );
   const headlines = await readHeadlines(sql, configuration, actor, seqs);
   const items = new Map<number, EventItem>();
-  for (const row of events) {
-    const { seq, pair_uid, account_provider, account_email, ...columns } = row;
-    items.set(seq, {
-      ...columns,
-      ...subjectOf(row, configuration),
-      headline: headlines.get(seq) ?? null,
-      deliveries: [],
-    });
+  for (const row of await run<ItemRow>(withIsoTimes(sql), READ_ITEMS, { seqs })) {
+    const headline = headlines.get(row.seq) ?? null;
+    items.set(row.seq, viewBy(eventItemSchema, { ...row, ...subjectOf(row, configuration), headline, deliveries: [] }));
   }
   const keys = seqs.map((event_seq) => ({ event_seq }));
   for (const row of await readDeliveryRows(sql, keys)) {
     items.get(row.event_seq)?.deliveries.push(toDelivery(row, configuration));
   }
   return [...items.values()];
+}
+
+const READ_DETAIL = `
+  select seq, type, source, scope, data, title, message, level, link,
+         (select explanation from routings where id = routing_id),
+         array(select json_build_object('id', id::text, 'state', case when closed_at is null then 'open' else 'closed' end)
+               from problem_events join problems on id = problem_id where event_seq = seq order by problem_id) as problems
+  from events where event_id = :id`;
+interface DetailRow extends StoredEvent, Pick<EventDetail, "problems"> {
+  seq: number;
+  explanation: Pick<EventDetail, "passed_over" | "notes"> | null;
+}
+
+/** An `EventDetail` as JSON text, because `source`, `scope` and `data` must not pass through a parser. */
+export async function readEventJson(ctx: Context, actor: Actor, id: string): Promise<string> {
+  const { sql } = ctx.db;
+  const routing = await currentRouting(ctx);
+  const [row] = await run<DetailRow>(sql, READ_DETAIL, { id });
+  const [item] = row ? await readItems(sql, routing.configuration, actor, [row.seq]) : [];
+  if (!row || !item) throw notFound("event with this id");
+  const mayRead = allows(actor.role, "operator");
+  const shown: Partial<StoredEvent> = mayRead ? row : {};
+  const { title = null, message = null, link = null } = shown;
+  const described = JSON.stringify({
+    ...item,
+    missed_by: mayRead ? await missedBy(sql, routing, row, item) : [],
+    passed_over: await passedOver(sql, routing.configuration, row, item),
+    problems: row.problems,
+    notes: row.explanation?.notes ?? [],
+    level: levelOf(row),
+    title,
+    message,
+    link,
+  });
+  const parts = ["source", "scope", "data"] as const;
+  return parts.reduce((json, key) => appendMember(json, key, shown[key] ?? "null"), described);
+}
+
+async function missedBy(
+  sql: Sql,
+  routing: Routing,
+  row: DetailRow,
+  item: EventItem,
+): Promise<EventDetail["missed_by"]> {
+  const { configuration, lanesById } = routing;
+  return (await wantedOf(sql, routing, [row.seq])).flatMap(({ lane_id }) => {
+    const id = String(lane_id);
+    const lane = lanesOf(configuration).get(lanesById.get(lane_id)?.target_key ?? "");
+    if (!lane || item.deliveries.some(({ target_id }) => target_id === id)) return [];
+    return { id, name: lane.name, scope_label: scopeLabelOf(configuration, lane.scope) };
+  });
+}
+
+/** Today's names of the targets at these scopes that were renamed after an event, with the names that they had then. */
+const RENAMED_SINCE = `
+  select distinct on (former.name) former.name as was, lanes.name from former_names former join lanes on id = lane_id
+  where last_event_seq >= :seq::bigint and scope = any(:own::text[]) order by former.name, last_event_seq`;
+
+/** The targets that an event's routing never met: those of other pairs and accounts, and those added since. */
+const OTHER_TARGETS = `
+  select name, array_agg(scope order by id) as scopes, bool_or(scope = any(:own::text[])) as applies,
+         min(created_at) filter (where scope = any(:own)) > :received_at::timestamptz as later
+  from lanes where removed_at is null and name <> all(:known::text[]) group by name order by name`;
+type OtherTarget = { name: string; scopes: [Scope, ...Scope[]]; applies: boolean; later: boolean | null };
+
+/** Why each target has no delivery of an event. */
+async function passedOver(
+  sql: Sql,
+  configuration: Configuration,
+  { seq, explanation }: DetailRow,
+  { pair, account, deliveries, received_at }: EventItem,
+): Promise<EventDetail["passed_over"]> {
+  const own = ["global", pair && pairScope(pair.uid), account && accountScope(account)].filter(Boolean);
+  const served = deliveries.map(({ target_name }) => target_name);
+  const renamed = await run<{ was: string; name: string }>(sql, RENAMED_SINCE, { own, seq });
+  const met = (explanation?.passed_over ?? [])
+    .map(({ name, reason }) => ({ name: renamed.find(({ was }) => was === name)?.name ?? name, reason }))
+    // A backfill may have made up for it since.
+    .filter(({ name }) => !served.includes(name));
+  const known = [...met.map(({ name }) => name), ...served];
+  const others = await run<OtherTarget>(sql, OTHER_TARGETS, { own, known, received_at });
+  return [...met, ...others.map((target) => ({ name: target.name, reason: whyNeverMet(configuration, target) }))];
+}
+
+function whyNeverMet(
+  configuration: Configuration,
+  { scopes: [first, ...others], applies, later }: OtherTarget,
+): string {
+  if (later) return "it was added after this event came in";
+  if (applies) return "no record is left of a delivery, or of why there was none";
+  const more = others.length > 0 ? ` and ${others.length} more` : "";
+  return `it only gets the events of ${labelOf(configuration, first)}${more}`;
 }

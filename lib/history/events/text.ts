@@ -6,18 +6,19 @@ const SHORT_ESCAPES: Record<string, string> = { '"': '"', "\\": "\\", "/": "/", 
 /** Whole characters of JSON text. After these a match cannot begin inside an escape, as "taxes" would in `a\taxes`. */
 const WHOLE_CHARACTERS = String.raw`^(?:[^\\]|\\[^u]|\\u....)*`;
 
-/** SQL over `events e`: its title, message or data holds the text, in any letter case. */
-export function holdsText(text: string, bind: (pattern: string) => string): string {
-  const plain = bind(patternOf(text, (character) => [literal(character)]));
-  const inJson = patternOf(text, jsonSpellings);
-  // The first test of `data` is the quicker one, and rules out nearly all.
-  return `(e.title ~ ${plain} or e.message ~ ${plain}
-           or e.data ~ ${bind(inJson)} and e.data ~ ${bind(WHOLE_CHARACTERS + inJson)})`;
-}
+/**
+ * SQL over `events e`: its title, message or data holds the text, in any letter case.
+ * The first test of `data` is the quicker one, and rules out nearly all.
+ */
+export const HOLDS_TEXT = `
+  e.title ~ :plain::text or e.message ~ :plain
+  or e.data ~ :in_json::text and e.data ~ :in_whole_json::text`;
 
-/** The same for its data or scope, from which a title is made. It may also find the word inside an escape. */
-export function mayHoldWord(word: string, bind: (pattern: string) => string): string {
-  return `(e.data || e.scope) ~ ${bind(patternOf(word, jsonSpellings))}`;
+/** The parameters of `HOLDS_TEXT`. `in_json` may also find the text inside an escape. */
+export function patternsOf(text: string): Record<"plain" | "in_json" | "in_whole_json", string> {
+  const in_json = patternOf(text, jsonSpellings);
+  const plain = patternOf(text, (character) => [literal(character)]);
+  return { plain, in_json, in_whole_json: WHOLE_CHARACTERS + in_json };
 }
 
 function patternOf(text: string, spellings: (character: string) => string[]): string {

@@ -2,6 +2,7 @@
 import type { HotDatabase } from "@/lib/base/db/hot";
 import type { Sql } from "@/lib/base/db/sql";
 import { beginRewrites } from "../rewrites/begin";
+import { run } from "../statement";
 
 /** A smaller step is waited out. */
 const LEAST_STEP_MS = 2000;
@@ -34,17 +35,21 @@ export const WAITS: Record<string, string[]> = {
 const STILL_WAITING: Record<string, string> = { problems: "closed_at is null or closed_at > now() - interval '1 day'" };
 
 /** How much later it has been than it is. The latest event tells of a time in which no worker ran. */
-const STEP = `
+const READ_STEP = `
   select round(ms(greatest(stopped_at, (select max(seen_at) from workers),
                               case when latest.seq > last_event_seq then latest.at end)) - ms(clock_timestamp())) as step_ms,
          latest.seq
   from clock, (select max(seq) as seq, max(received_at) as at from events
                where received_at = (select max(received_at) from events)) latest`;
 
-const STEP_INTERVAL = "(select step_ms * interval '1 millisecond' from clock)";
+const NOTE_STEP = `
+  update clock set stepped_at = clock_timestamp(), stepped_xid = pg_current_xact_id()::text::bigint, step_ms = :step_ms,
+                   last_event_seq = greatest(last_event_seq, :seq)`;
 
-async function readStep(sql: Sql): Promise<{ step_ms: number; seq: number | null } | undefined> {
-  const [step] = await sql<{ step_ms: number; seq: number | null }>(STEP);
+type SetBack = { step_ms: number; seq: number | null };
+
+async function readStep(sql: Sql): Promise<SetBack | undefined> {
+  const [step] = await sql<SetBack>(READ_STEP);
   return step && step.step_ms > LEAST_STEP_MS ? step : undefined;
 }
 
@@ -56,15 +61,11 @@ export async function followClock(db: HotDatabase): Promise<number | undefined> 
     // Another worker may have been first.
     const step = await readStep(sql);
     if (!step) return undefined;
-    await sql(
-      `update clock set stepped_at = clock_timestamp(), stepped_xid = pg_current_xact_id()::text::bigint, step_ms = $1,
-         last_event_seq = greatest(last_event_seq, $2)`,
-      [step.step_ms, step.seq],
-    );
+    await run(sql, NOTE_STEP, step);
     await endLeases(sql);
     for (const [table, columns] of Object.entries(WAITS)) {
-      const changes = columns.map((column) => `${column} = ${column} - ${STEP_INTERVAL}`);
-      await sql(`update ${table} set ${changes} where ${STILL_WAITING[table] ?? "true"}`);
+      const changes = columns.map((column) => `${column} = ${column} - :step_ms::float8 * interval '1 ms'`);
+      await run(sql, `update ${table} set ${changes} where ${STILL_WAITING[table] ?? "true"}`, step);
     }
     await beginRewrites(sql, [{ change: { kind: "clock" } }]);
     return step.step_ms;

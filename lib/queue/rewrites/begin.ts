@@ -1,12 +1,12 @@
 import { notify } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
 import type { StopMode } from "@/lib/config/routing";
+import { run } from "../statement";
 
 /** What becomes of the deliveries that wait. `retry` makes retries due, and `clock` sets their times back with the clock. */
 export type Change =
-  | { kind: "target_disabled" | "target_removed" | "retry" | "clock" }
-  | { kind: "stopped"; scope: string; mode: StopMode }
-  | { kind: "move" };
+  | { kind: "target_disabled" | "target_removed" | "move" | "retry" | "clock" }
+  | { kind: "stopped"; scope: string; mode: StopMode };
 
 /** These change only when deliveries are due, so the lane may go on sending meanwhile. */
 const ONLY_TIMES = ["retry", "clock"];
@@ -19,6 +19,17 @@ export interface RewriteOrder {
   into?: number[];
 }
 
+/** Short backlogs come first, so that a long one holds up no other. An empty lane may be about to receive a move. */
+const BEGIN = `
+  insert into rewrites (version, change, holds, lanes, into_lanes)
+  select (select config_version from installation), :change::jsonb, :holds::boolean,
+         array_agg(lane_id order by size, lane_id), :into::int[]
+  from (select lane_id, sum(count) as size from (
+          select lane_id, count from lane_tallies where state in ('pending', 'retrying')
+          union all select unnest(into_lanes), 1 from rewrites) waiting
+        where :lanes::int[] is null or lane_id in (select unnest(:lanes::int[])) group by lane_id) backlogs
+  where size > 0 having count(*) > 0 returning id`;
+
 /**
  * Decides a change to a backlog of any size, at the cost of one row. It follows `bumpConfigVersion` in that
  * transaction, which puts rewrites in order and tells them from what is queued later. Gives the ids for `takeFirstSteps`.
@@ -27,18 +38,8 @@ export async function beginRewrites(sql: Sql, orders: RewriteOrder[]): Promise<n
   const ids: number[] = [];
   for (const { change, lanes, into = [] } of orders) {
     if (lanes?.length === 0) continue;
-    // Short backlogs come first, so that a long one holds up no other. An empty lane may be about to receive a move.
-    const begun = await sql<{ id: number }>(
-      `insert into rewrites (version, change, holds, lanes, into_lanes)
-       select (select config_version from installation), $1::jsonb, $2::boolean,
-              array_agg(lane_id order by size, lane_id), $4::int[]
-       from (select lane_id, sum(count) as size from (
-               select lane_id, count from lane_tallies where state in ('pending', 'retrying')
-               union all select unnest(into_lanes), 1 from rewrites) waiting
-             where $3::int[] is null or lane_id in (select unnest($3::int[])) group by lane_id) backlogs
-       where size > 0 having count(*) > 0 returning id`,
-      [JSON.stringify(change), !ONLY_TIMES.includes(change.kind), lanes ?? null, into],
-    );
+    const holds = !ONLY_TIMES.includes(change.kind);
+    const begun = await run<{ id: number }>(sql, BEGIN, { change: JSON.stringify(change), holds, lanes, into });
     ids.push(...begun.map(({ id }) => id));
   }
   if (ids.length > 0) await notify(sql, "job");

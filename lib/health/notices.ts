@@ -1,9 +1,19 @@
+// Turns what has happened to the lanes, the backups and the disk into Tierhook's own events, and so into problems.
+import type { Context } from "@/lib/base/context";
 import { type Sql, tryLock } from "@/lib/base/db/sql";
+import { originOf } from "@/lib/base/url";
+import { lanesOf } from "@/lib/config/lanes";
+import type { Routing } from "@/lib/config/routing";
 import type { Category } from "@/lib/events/delivery";
-import { IS_DOWN } from "../lanes/rows";
+import type { IncomingEvent } from "@/lib/events/event";
+import { ownEvent } from "@/lib/events/own-event";
+import { storeTakenEvents } from "@/lib/queue/enqueue";
+import { readTallies, type Tally, totalOf } from "@/lib/queue/tallies";
+import { explainFailure } from "@/lib/transport/explain-failure";
+import { IS_DOWN } from "./lanes/rows";
 
 /** Something to say about a lane, with the failure that explains it. */
-export interface DueNotice {
+interface DueNotice {
   lane_id: number;
   type: string;
   since: Date;
@@ -74,11 +84,52 @@ const DEAD_LETTERED = `
     on conflict (lane_id) do update set dead_letters_noticed_at = excluded.dead_letters_noticed_at)
   select 'tierhook.delivery.dead_lettered' as type, * from due`;
 
-/** Finds what is due to be said, at most once a minute per lane and type. Needs the transaction that stores the events. */
-export async function takeDueNotices(sql: Sql): Promise<DueNotice[]> {
-  const due: DueNotice[] = [];
-  if (!(await tryLock(sql, "lane_notices"))) return due;
+/** What has changed with the backups and the disk. That the disk has become full does not wait for its minute. */
+const TROUBLES_CHANGED = `
+  update troubles set noticed_state = state, noticed_at = now()
+  where state <> noticed_state and (
+    noticed_state = 'low' and state = 'full' or (noticed_at between now() - interval '1 minute' and now()) is not true)
+  returning subject, state, cause, next_step, since`;
+type TroubleRow = Record<"subject" | "state" | "cause" | "next_step", string> & { since: Date };
+
+/** Says what is due to be said, at most once a minute for each subject and type. */
+export async function announce(ctx: Context, routing: Routing): Promise<void> {
+  await storeTakenEvents(ctx, async (sql) => [
+    ...(await takeLaneEvents(sql, routing)),
+    ...(await sql<TroubleRow>(TROUBLES_CHANGED)).map(({ subject, state, since, cause, next_step }) => {
+      const data = { ...(state !== "recovered" && { cause, next_step }), since: since.toISOString() };
+      return ownEvent(`tierhook.${subject}.${state}`, subject, data, new Date());
+    }),
+  ]);
+}
+
+async function takeLaneEvents(sql: Sql, routing: Routing): Promise<IncomingEvent[]> {
+  if (!(await tryLock(sql, "lane_notices"))) return [];
   await sql(CLOSE_DEALT_WITH);
+  const due: DueNotice[] = [];
   for (const statement of [RECOVERED, WENT_DOWN, DEAD_LETTERED]) due.push(...(await sql<DueNotice>(statement)));
-  return due;
+  const laneIds = due.map(({ lane_id }) => lane_id);
+  const tallies = due.length > 0 ? await readTallies(sql, laneIds) : [];
+  return due.map((notice) => toEvent(routing, notice, tallies));
+}
+
+function toEvent(routing: Routing, notice: DueNotice, tallies: Tally[]): IncomingEvent {
+  const { lane_id, type, since, until, category, error_code, status, count } = notice;
+  const { name = "", target_key = "" } = routing.lanesById.get(lane_id) ?? {};
+  const url = lanesOf(routing.configuration).get(target_key)?.url;
+  const inStates = (...states: string[]): number =>
+    totalOf(tallies.filter((tally) => tally.lane_id === lane_id && states.includes(tally.state)));
+  const data = {
+    target: name,
+    target_key,
+    origin: url && originOf(url),
+    ...(category && { category, ...explainFailure({ category, error_code, status }) }),
+    since: since.toISOString(),
+    waiting: inStates("pending", "retrying"),
+    dead_letters: inStates("dead_letter"),
+    down_seconds: until ? Math.round((until.getTime() - since.getTime()) / 1000) : undefined,
+    count: count ?? undefined,
+  };
+  // The id outlasts a rename, and a target's recovery does not end its dead letters.
+  return ownEvent(type, target_key, data, new Date(), `${type.split(".")[1]}:${lane_id}`);
 }

@@ -1,0 +1,31 @@
+// Work on more deliveries than one transaction should touch goes in steps: the rewrites, and an operator's jobs.
+import type { Context } from "@/lib/base/context";
+import { byIndex } from "@/lib/base/db/by-index";
+import type { Db } from "@/lib/base/db/database";
+import type { Routing } from "@/lib/config/routing";
+import { currentRouting } from "@/lib/routing/current";
+import { run } from "../statement";
+
+/** A kind of such work. Each piece of it is a row, which says how far it has come. */
+export interface SteppedWork<Row> {
+  /** Selects the rows that may take a step now. With an `:id`, only that one. */
+  due: string;
+  /** Changes the next few deliveries, and stores the row's progress. */
+  step(tx: Db, routing: Routing, row: Row): Promise<void>;
+}
+
+/**
+ * Takes one step in each row that is due, and says whether there was any. A step commits with its progress,
+ * so a crash neither repeats nor skips a delivery.
+ */
+export async function takeSteps<Row>(ctx: Context, { due, step }: SteppedWork<Row>, only?: number): Promise<boolean> {
+  const rows = await run<{ id: number }>(ctx.db.sql, due, { id: only });
+  for (const { id } of rows) {
+    await byIndex(ctx.db, async (tx) => {
+      // Another process may have taken it further, or to its end.
+      const [row] = await run<Row>(tx.sql, `${due} for update`, { id });
+      if (row) await step(tx, await currentRouting(ctx), row);
+    });
+  }
+  return rows.length > 0;
+}
