@@ -7,6 +7,7 @@ import { isForPerson } from "@/lib/config/holding";
 import {
   holdSchema,
   holdsOn,
+  knownAt,
   neverMeets,
   type Standing,
   toldSchema,
@@ -15,16 +16,15 @@ import {
 } from "@/lib/config/holds";
 import { placeOf } from "@/lib/config/place";
 import { type Asked, outcomesFor, routeEvent, routeType } from "@/lib/config/route-event";
+import { readLacks } from "@/lib/config-edit/lacks";
 import { prefixOf } from "@/lib/events/patterns";
 import { pairScope, type Scope, subjectAt } from "@/lib/events/scope";
 import { muteMatches } from "@/lib/problems/mutes";
 import { activeMutes } from "@/lib/queue/reminders";
 import { currentRouting } from "@/lib/routing/current";
-import { variablesOf } from "@/lib/transport/secrets";
 import { healthOf } from "./lanes/health";
 import { type LaneRow, readLaneRows } from "./lanes/rows";
 import { healthSchema } from "./lanes/schemas";
-import { liveWorkers, missingSecretsOf } from "./status/workers";
 
 const DELETION = "deletion.blocked";
 const TOLD = toldSchema.options;
@@ -80,16 +80,11 @@ export async function readStanding(ctx: Context): Promise<Standing & { rows: Map
   const routing = await currentRouting(ctx);
   const { configuration } = routing;
   const rows = new Map((await readLaneRows(ctx)).map((row) => [row.target_key, row]));
-  const missing = missingSecretsOf(await liveWorkers(ctx.db.sql));
   const mutes = await activeMutes(ctx.db.sql);
   return {
     ...routing,
     rows,
-    // Scopes that share a lane may each have credentials of their own.
-    lacks(target) {
-      const needed = [...variablesOf(target).map(({ name }) => name), Reflect.get(target.auth, "key_file")];
-      return missing.get(target.target_key)?.filter((source) => needed.includes(source)) ?? [];
-    },
+    lacks: await readLacks(ctx.db.sql),
     isDown: ({ target_key }) => rows.get(target_key)?.down ?? false,
     isMuted(target, scope, type = "") {
       const { pair, account } = subjectAt(scope);
@@ -151,7 +146,8 @@ function reachOf(standing: Standing, uid: string, type: string): Reach[] {
     if (reason) return { ...facts, state: dropped ? "off" : "passed_over", reason };
     const [hold] = holdsOn(standing, scope, [target], { type });
     if (!hold) return { ...facts, state: "gets", reason: null };
-    return { ...facts, state: neverMeets(target, type) ? "passed_over" : hold.state, reason: hold.reason };
+    const isNever = neverMeets(target, type, knownAt(standing.configuration, scope, type));
+    return { ...facts, state: isNever ? "passed_over" : hold.state, reason: hold.reason };
   });
 }
 

@@ -14,7 +14,15 @@ import { newestEvents, type Searchable, type SearchPage, searchPage } from "../e
 import type { DeliveryQuery } from "../filter";
 import { ITS_DELIVERIES, readDeliveryRows, toDelivery } from "./rows";
 import type { DeliveryItem } from "./schemas";
-import { CAUSE, DELIVERY_FITS, HAS_DELIVERY, type Selection, selectionOf, ITS_EVENT_FITS, talliesIn } from "./selection";
+import {
+  CAUSE,
+  DELIVERY_FITS,
+  HAS_DELIVERY,
+  ITS_EVENT_FITS,
+  type Selection,
+  selectionOf,
+  talliesIn,
+} from "./selection";
 
 /** With the last delivery of the page before. */
 type PageSelection = Selection & { after_seq?: number; after_slot?: number };
