@@ -35,7 +35,13 @@ const MOST_READ = 2000;
 const PAGE = 250;
 /** Of the events that are about no problem, only so many are looked at for repeats. More are a digest anyway. */
 const MOST_EVENT_TOPICS = 1000;
-const LONGEST_REST_MS = 500;
+/**
+ * Each new event brings on a round, which looks at all that waits. So a lane rests after each: as long as the round took, and
+ * this long for each delivery that is held. Otherwise a sender that repeats itself ten times a second would take half a core.
+ */
+const REST_PER_HELD_MS = 0.2;
+/** An urgent message must leave within 2 s. */
+const LONGEST_REST_MS = 750;
 
 /** `said` is null if the target's condition keeps the event from it, and absent if the delivery had no target to ask. */
 type Known = { type: string; subject: Subject; bytes: number; said?: Said | null };
@@ -99,6 +105,7 @@ export class Teller {
     const requests = [];
     for (const message of messages) requests.push({ rank: message.rank, group: await this.#prepare(message) });
     const now = clock.now();
+    const restMs = now - read.now + listed.filter(({ held }) => held).length * REST_PER_HELD_MS;
     return {
       ...row,
       requests,
@@ -106,8 +113,7 @@ export class Teller {
       // While it is not whole, the next round comes by the time, or with the rewrite's hint.
       waiting: isWhole && !rewriting ? round.waiting : [],
       next_due_at: isWhole ? round.next_due_at : now,
-      // Each round looks at all that waits, so in a flood the lane leaves the worker time for others.
-      rest_until: now + Math.min(now - read.now, LONGEST_REST_MS),
+      rest_until: now + Math.min(restMs, LONGEST_REST_MS),
     };
   }
 
