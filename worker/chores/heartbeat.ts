@@ -7,11 +7,12 @@ import { standaloneTarget } from "@/lib/config/fields";
 import { currentRouting } from "@/lib/routing/current";
 import { partsOf, resolveHost, routeTo } from "@/lib/transport/dial";
 import { egressPolicy, type PrivateAccess, privateAccess } from "@/lib/transport/egress";
-import { classifyError, ERROR_CODES } from "@/lib/transport/error-codes";
+import { explainFailure } from "@/lib/transport/explain-failure";
 import { Connections } from "@/lib/transport/http/connections";
 import { post } from "@/lib/transport/http/exchange";
 import { listedHeaders, urlAuthorization } from "@/lib/transport/http/headers";
 import { waysOut } from "@/lib/transport/http/proxy";
+import { outcomeOfError } from "@/lib/transport/outcome";
 import { prepareTls } from "@/lib/transport/tls";
 import type { Services } from "../lane/services";
 
@@ -51,7 +52,7 @@ async function get(url: string, settings: Settings, access: PrivateAccess): Prom
     });
     return status < 300 ? undefined : `The answer was HTTP ${status}.`;
   } catch (error) {
-    return ERROR_CODES[classifyError(error)].cause;
+    return explainFailure(outcomeOfError(error, target)).cause;
   } finally {
     connections.close();
   }
