@@ -6,15 +6,15 @@ const NOW = Promise.resolve();
 /** Lets the others that are being worked on catch up. No I/O and no timer comes in between. */
 export const abreast = (): Promise<void> => NOW;
 
-let turn: Promise<void> | undefined;
+let pending: Promise<void> | undefined;
 
 /** Resolves, for all who wait at once, when the event loop has seen to its sockets. */
 export function afterIo(): Promise<void> {
-  turn ??= new Promise((resolve) =>
+  pending ??= new Promise((resolve) =>
     setImmediate(() => {
-      turn = undefined;
+      pending = undefined;
       resolve();
     }),
   );
-  return turn;
+  return pending;
 }

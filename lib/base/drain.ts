@@ -1,2 +1,1 @@
-/** How long work in flight may take once a process is told to stop. */
-export const DRAIN_MS = 10_000;
+export * from "@/lib/base/process";

@@ -1,5 +1,5 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
-import { TierhookError } from "./errors";
+import { cannotStart } from "./errors";
 
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
@@ -37,9 +37,7 @@ export function createKeyring(key: Buffer, sealedLasting?: string | null): Keyri
 
   function open(sealed: string, label: string): string {
     const [keyId, encoded = ""] = sealed.split(".");
-    if (keyId !== id) {
-      throw new TierhookError("cannot_start", `A stored secret needs the key with id ${keyId}; this one is ${id}.`);
-    }
+    if (keyId !== id) throw cannotStart(`A stored secret needs the key with id ${keyId}; this one is ${id}.`);
     const bytes = Buffer.from(encoded, "base64url");
     const decipher = createDecipheriv("aes-256-gcm", sealingKey, bytes.subarray(0, IV_BYTES));
     decipher.setAAD(Buffer.from(label)).setAuthTag(bytes.subarray(-TAG_BYTES));

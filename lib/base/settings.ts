@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import envPaths from "env-paths";
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
-import { TierhookError } from "./errors";
+import { cannotStart } from "./errors";
 import { originOf } from "./url";
 
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
@@ -124,6 +124,6 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
     const missing = names.filter((name) => !given[name]);
     if (present) problems.push(...missing.map((name) => `${name} must be set, because ${present} is.`));
   }
-  if (!result.success || problems.length > 0) throw new TierhookError("cannot_start", problems.join("\n"));
+  if (!result.success || problems.length > 0) throw cannotStart(problems.join("\n"));
   return result.data;
 }

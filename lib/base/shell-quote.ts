@@ -1,4 +1,1 @@
-/** Any text as one word for a POSIX shell. */
-export function shellQuote(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
-}
+export * from "@/lib/base/encoding";

@@ -1,6 +1,6 @@
 import querystring from "node:querystring";
 
-/** The schemes that a target's URL may have. `lib/transport/list.ts` names the transport of each. */
+/** The schemes that a target's URL may have. `lib/transport/sender.ts` names the transport of each. */
 const SCHEMES = {
   http: { port: 80, secure: false },
   https: { port: 443, secure: true },

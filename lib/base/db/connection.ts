@@ -1,5 +1,7 @@
+// The three ways to connect: for one piece of work, in a pool, and to listen for hints.
 import type { Duplex } from "node:stream";
 import pg from "pg";
+import { CHANNEL, type Hint } from "./notify";
 
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
@@ -9,7 +11,7 @@ interface Config extends pg.ClientConfig {
   tlsIsOptional?: boolean;
 }
 
-export function connectionConfig(url: string): Config {
+function connectionConfig(url: string): Config {
   // A pool keeps one connection for good, and a firewall may forget one that is silent for a few minutes.
   const keepAlive = { keepAlive: true, keepAliveInitialDelayMillis: 60_000 };
   return { ...asForPsql(url), ...keepAlive, types, connectionTimeoutMillis: 5000, application_name: "tierhook" };
@@ -42,9 +44,11 @@ interface Wire extends pg.Connection {
 }
 
 /** node-postgres gives up on a server that answers "no TLS". For `sslmode=prefer`, this goes on without. */
-export class Client extends pg.Client {
+class Client extends pg.Client {
   constructor(config: Config = {}) {
     super(config);
+    // A broken connection fails its statement, which is where the error is handled.
+    this.on("error", () => {});
     if (!config.tlsIsOptional) return;
     const wire = this.connection as Wire;
     const connect = wire.connect.bind(wire);
@@ -65,12 +69,71 @@ export class Client extends pg.Client {
 /** Runs `work` on a connection of its own. Closing it frees its locks and rolls back what was left open. */
 export async function withClient<Result>(url: string, work: (client: pg.Client) => Promise<Result>): Promise<Result> {
   const client = new Client(connectionConfig(url));
-  // A broken connection fails its statement, which is where the error is handled.
-  client.on("error", () => {});
   await client.connect();
   try {
     return await work(client);
   } finally {
     await client.end();
   }
+}
+
+/** Every table is in a schema of its own, so that Tierhook can share a database with its producer. */
+export const SCHEMA = "tierhook";
+
+export function createPool(url: string, config: pg.PoolConfig, parameters: readonly string[] = []): pg.Pool {
+  const session = [
+    `search_path=${SCHEMA}`,
+    "timezone='UTC'",
+    "jit=off",
+    // A process that freezes in a transaction must not hold its locks for ever.
+    "idle_in_transaction_session_timeout='10s'",
+    ...parameters,
+  ].map((parameter) => `set ${parameter};`);
+  // A 202 promises durability, whatever the server's default is.
+  const durable =
+    "select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'";
+
+  const pool = new pg.Pool({
+    ...connectionConfig(url),
+    ...config,
+    Client,
+    // Each connection is a process of about 4 MiB on the server. One stays, so that an event after a pause finds it ready.
+    idleTimeoutMillis: 30_000,
+    min: 1,
+    onConnect: (client) => client.query(session.join("") + durable),
+  });
+  // An idle connection that breaks leaves the pool; the next statement opens another.
+  pool.on("error", () => {});
+  return pool;
+}
+
+const RECONNECT_MS = 1000;
+
+/** Passes on every hint, and reconnects by itself. Returns the function that stops it. */
+export function listen(url: string, onHint: (hint: Hint) => void): () => void {
+  let client: Client;
+  let retry: NodeJS.Timeout | undefined;
+  let stopped = false;
+
+  function connect(): void {
+    const current = new Client(connectionConfig(url));
+    const lost = (): void => {
+      current.end().catch(() => {});
+      if (current === client && !stopped) retry ??= setTimeout(connect, RECONNECT_MS);
+    };
+    client = current;
+    retry = undefined;
+    current.on("error", lost).on("notification", ({ payload }) => onHint(payload as Hint));
+    current
+      .connect()
+      .then(() => current.query(`listen ${CHANNEL}`))
+      .catch(lost);
+  }
+
+  connect();
+  return () => {
+    stopped = true;
+    clearTimeout(retry);
+    client.end().catch(() => {});
+  };
 }

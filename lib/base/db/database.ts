@@ -1,10 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import { PrismaPg } from "@prisma/adapter-pg";
-import type pg from "pg";
+import { createPool, SCHEMA } from "./connection";
 import { type Prisma, PrismaClient } from "./generated/client";
-import { type HotDatabase, openHotDatabase } from "./hot";
-import { createPool, SCHEMA } from "./pool";
+import { type HotDatabase, OTHER_METHODS, openHotDatabase } from "./hot";
 import type { Sql } from "./sql";
 
 /** The database, or one transaction in it: Prisma for ordinary reads and writes, SQL for the rest. */
@@ -13,7 +12,7 @@ export interface Db {
   sql: Sql;
 }
 
-export type Isolation = Prisma.TransactionIsolationLevel;
+type Isolation = Prisma.TransactionIsolationLevel;
 
 export interface Database extends Db {
   url: string;
@@ -36,41 +35,53 @@ export function openDatabase(url: string): Database {
     client ??= new PrismaClient({ adapter: new PrismaPg(pool, { schema: SCHEMA }) });
     return client;
   };
-  const db: Database = {
+  const until = (signal?: AbortSignal): Database => ({
     url,
     hot,
+    until,
     get prisma() {
       return prisma();
     },
-    sql: sqlOn(pool),
+    async sql(text, values) {
+      if (!signal) return (await pool.query(text, values)).rows;
+      // It keeps the connection until a cancel is over, which could otherwise hit the next user's statement.
+      const connection = await pool.connect();
+      const sql: Sql = async (...statement) => (await connection.query(...statement)).rows;
+      return cancellable(sql, signal, hot)<never>(text, values).finally(() => connection.release());
+    },
     transaction: (work, isolationLevel) =>
-      prisma().$transaction((tx) => work({ prisma: tx, sql: sqlIn(tx) }), { ...TRANSACTION_LIMITS, isolationLevel }),
-    until: (signal) => ({
-      url,
-      hot,
-      get prisma() {
-        return prisma();
-      },
-      async sql(text, values) {
-        // It keeps the connection until a cancel is over, which could otherwise hit the next user's statement.
-        const connection = await pool.connect();
-        return cancellable(sqlOn(connection), signal, hot)<never>(text, values).finally(() => connection.release());
-      },
-      transaction: (work, isolationLevel) =>
-        db.transaction((tx) => work({ ...tx, sql: cancellable(tx.sql, signal, hot) }), isolationLevel),
-      until: db.until,
-      close: db.close,
-    }),
+      prisma().$transaction(
+        (tx) => work({ prisma: tx, sql: signal ? cancellable(sqlIn(tx), signal, hot) : sqlIn(tx) }),
+        { ...TRANSACTION_LIMITS, isolationLevel },
+      ),
     async close() {
       await client?.$disconnect();
       await Promise.all([pool.end(), hot.close()]);
     },
-  };
-  return db;
+  });
+  return until();
 }
 
-function sqlOn(connection: pg.Pool | pg.PoolClient): Sql {
-  return async (text, values) => (await connection.query(text, values)).rows;
+/**
+ * A transaction whose statements walk an index in its order, whatever the planner's statistics say.
+ * To name the index, a statement writes `first_column = any(array[value])` and orders by that column too.
+ * After a plain `=` the planner drops the column from the order, and may then filter the primary key instead.
+ */
+export function byIndex<Result>(
+  db: Database,
+  work: (tx: Db) => Promise<Result>,
+  isolation?: Isolation,
+): Promise<Result> {
+  const off = [...OTHER_METHODS, "incremental_sort"];
+  return db.transaction(async (tx) => {
+    await tx.sql("select set_config('enable_' || method, 'off', true) from unnest($1::text[]) method", [off]);
+    return work(tx);
+  }, isolation);
+}
+
+/** The same for a read of several statements. They all see one moment, and so miss no row that moves between them. */
+export function atOneMoment<Result>(db: Database, read: (tx: Db) => Promise<Result>): Promise<Result> {
+  return byIndex(db, read, "RepeatableRead");
 }
 
 const CANCEL = "select pg_cancel_backend(pid) from pg_stat_activity where state = 'active' and starts_with(query, $1)";

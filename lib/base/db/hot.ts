@@ -1,5 +1,5 @@
 import type pg from "pg";
-import { createPool } from "./pool";
+import { createPool } from "./connection";
 import type { Sql } from "./sql";
 
 /** Connections for the fixed statements that every event passes through. Each is prepared once per connection. */
@@ -11,16 +11,10 @@ export interface HotDatabase {
 
 /**
  * The queue is empty one moment and holds a million rows the next, and the planner's statistics lag behind.
- * The hot statements are written for their indexes, so their connections may not choose anything else.
+ * The hot statements are written for their indexes, so their connections may not choose any of these instead.
  */
-const INDEX_PLANS = [
-  "enable_seqscan=off",
-  "enable_bitmapscan=off",
-  "enable_hashjoin=off",
-  "enable_mergejoin=off",
-  "enable_sort=off",
-  "plan_cache_mode=force_generic_plan",
-];
+export const OTHER_METHODS: string[] = ["seqscan", "bitmapscan", "hashjoin", "mergejoin", "sort"];
+const INDEX_PLANS = [...OTHER_METHODS.map((method) => `enable_${method}=off`), "plan_cache_mode=force_generic_plan"];
 
 /** A server that says nothing for this long counts as away. */
 const ANSWER_WITHIN_MS = 10_000;
