@@ -1,4 +1,5 @@
 // The pages import this module, so it uses no package and nothing of Node's.
+import { storable } from "@/lib/base/encoding";
 
 /** How much an event matters, from least to most. */
 export const EVENT_LEVELS = ["quiet", "info", "good", "problem", "urgent"] as const;
@@ -49,9 +50,7 @@ export function levelNamed(word: unknown): EventLevel | undefined {
 function readText(value: unknown, most: number): string | undefined {
   const text = typeof value === "number" || typeof value === "boolean" ? String(value) : value;
   if (typeof text !== "string" || !text.trim()) return undefined;
-  const kept = text.length > most ? [...text.slice(0, 2 * most)].slice(0, most).join("") : text;
-  // A text column holds no \u0000 and no half of a surrogate pair.
-  return kept.toWellFormed().replaceAll("\0", "\uFFFD");
+  return storable(text.length > most ? [...text.slice(0, 2 * most)].slice(0, most).join("") : text);
 }
 
 function readLink(value: unknown): string | undefined {

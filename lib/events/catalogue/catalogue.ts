@@ -1,6 +1,6 @@
 // The pages import this module, so it uses nothing of Node's.
-import { EXAMPLE_SCOPES, EXAMPLES } from "./examples";
-import { type JsonSchema, SCHEMAS } from "./schemas";
+import type { StoredEvent } from "../event";
+import { type JsonSchema, SHAPES } from "./schemas";
 
 export interface CatalogueEntry {
   type: string;
@@ -17,10 +17,25 @@ export interface CatalogueEntry {
   example_scope: Record<string, unknown>;
 }
 
+const account = { provider: "gdrive", email: "work@example.com" };
+
+/** An example of `scope` for each thing an event can be about. */
+const EXAMPLE_SCOPES = {
+  pair: {
+    pair_id: "3f7a1c68-2d4e-4f0b-9a11-8c5e6b0d2a94",
+    pair_label: "Documents",
+    account,
+    local_path: "/home/me/Documents",
+    remote_folder_id: "root",
+  },
+  account: { account },
+  nothing: {},
+};
+
 function entry(
   type: string,
   description: string,
-  shape: keyof typeof SCHEMAS,
+  shape: keyof typeof SHAPES,
   about: keyof typeof EXAMPLE_SCOPES,
   kind?: "priority" | "high_volume" | "own",
 ): CatalogueEntry {
@@ -30,8 +45,7 @@ function entry(
     priority: kind === "priority" || kind === "own",
     high_volume: kind === "high_volume",
     own: kind === "own",
-    schema: SCHEMAS[shape],
-    example: EXAMPLES[shape],
+    ...SHAPES[shape],
     example_scope: EXAMPLE_SCOPES[about],
   };
 }
@@ -85,4 +99,17 @@ export function isPriority(type: string): boolean {
 
 export function isOwn(type: string): boolean {
   return BY_TYPE.get(type)?.own ?? false;
+}
+
+/** A type's example, as if it had come in. */
+export function exampleEvent({ type, example, example_scope, own }: CatalogueEntry): StoredEvent {
+  return {
+    event_id: "9f2b0c14-7e83-4a51-b6d2-5d1c0a7e3b90",
+    type,
+    occurred_at: "2026-08-20T12:34:56.789Z",
+    correlation_id: null,
+    source: JSON.stringify(own ? { app: "tierhook" } : { app: "cloud-drive-sync", version: "2.4.5" }),
+    scope: JSON.stringify(example_scope),
+    data: JSON.stringify(example),
+  };
 }

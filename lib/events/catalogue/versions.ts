@@ -8,10 +8,9 @@ export const eventVersionSchema = z
     sunset: z.iso.date().nullable().describe("The day after which it may go; null while none is set."),
   })
   .meta({ id: "EventVersion" });
-export type EventVersion = z.output<typeof eventVersionSchema>;
 
 /** Newest first. A sunset is at least twelve months after the next version's release. */
-export const EVENT_VERSIONS: EventVersion[] = [
+export const EVENT_VERSIONS: z.output<typeof eventVersionSchema>[] = [
   {
     version: 2,
     description: "The Standard Webhooks shape: the same bytes on every attempt.",
