@@ -33,7 +33,7 @@ export function describeKinds(): z.output<typeof sourceKindSchema>[] {
       id: describes.id ?? null,
       secret: secret?.checks ?? null,
       free_text: freeText ?? false,
-      setup,
+      setup: Object.entries(setup).map(([sender, steps]) => ({ sender, steps })),
     };
   });
 }

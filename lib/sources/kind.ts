@@ -55,8 +55,8 @@ export interface SourceKind {
   label: string;
   /** For the manual and the page, in Markdown: where an event's type and its id come from. */
   describes: { type: string; id?: string };
-  /** How to set up each of the programs that it is for. */
-  setup: { sender: string; steps: SetupStep[] }[];
+  /** How to set up each of the programs that it is for, by the program's name. */
+  setup: Record<string, SetupStep[]>;
   /** Its senders write what they like, so a message that states no level may be bad news. */
   freeText?: true;
   /** POST and PUT unless set. */

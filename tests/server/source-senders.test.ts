@@ -26,10 +26,10 @@ async function withPhone(name, kind, fields = {}, target = {}) {
 }
 
 /** What the page says to paste, with the source's own in it. */
-function pasted(kind, { address }, step = 0, sender = KINDS[kind].setup[0].sender) {
+function pasted(kind, { address }, step = 0, sender = Object.keys(KINDS[kind].setup)[0]) {
   const { hostname: host, port, pathname } = new URL(address);
   const own = { address, host, port, key: pathname.slice(4) };
-  const { steps } = KINDS[kind].setup.find((setup) => setup.sender === sender);
+  const steps = KINDS[kind].setup[sender];
   return steps[step].paste.replace(/\{(address|host|port|key)\}/g, (_, name) => own[name]);
 }
 

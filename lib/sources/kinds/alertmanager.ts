@@ -13,33 +13,27 @@ const ROOM_FOR_COPIES = 8_000_000;
 export const alertmanager: SourceKind = {
   label: "Alertmanager or Grafana",
   describes: { type: "`firing`, `resolved`" },
-  setup: [
-    {
-      sender: "Alertmanager",
-      steps: [
-        {
-          text: "Add this receiver to alertmanager.yml, and name it in a route.",
-          paste:
-            "receivers:\n  - name: tierhook\n    webhook_configs:\n      - url: {address}\n        send_resolved: true",
-        },
-        {
-          text: "If the source has a secret, add this below, with the secret in that file.",
-          paste:
-            "        http_config:\n          authorization:\n            credentials_file: /etc/alertmanager/tierhook-secret",
-        },
-      ],
-    },
-    {
-      sender: "Grafana",
-      steps: [
-        { text: "In Alerting, Contact points, add a Webhook with this URL.", paste: "{address}" },
-        {
-          text: "If the source has a secret, enter it as the Authorization header's credentials, or as the HMAC signature's secret.",
-        },
-        { text: "If you give the signature a timestamp header, use this name.", paste: "X-Grafana-Alerting-Timestamp" },
-      ],
-    },
-  ],
+  setup: {
+    Alertmanager: [
+      {
+        text: "Add this receiver to alertmanager.yml, and name it in a route.",
+        paste:
+          "receivers:\n  - name: tierhook\n    webhook_configs:\n      - url: {address}\n        send_resolved: true",
+      },
+      {
+        text: "If the source has a secret, add this below, with the secret in that file.",
+        paste:
+          "        http_config:\n          authorization:\n            credentials_file: /etc/alertmanager/tierhook-secret",
+      },
+    ],
+    Grafana: [
+      { text: "In Alerting, Contact points, add a Webhook with this URL.", paste: "{address}" },
+      {
+        text: "If the source has a secret, enter it as the Authorization header's credentials, or as the HMAC signature's secret.",
+      },
+      { text: "If you give the signature a timestamp header, use this name.", paste: "X-Grafana-Alerting-Timestamp" },
+    ],
+  },
   secret: {
     checks: "a bearer token, or `X-Grafana-Alerting-Signature`",
     fault(request, secret) {

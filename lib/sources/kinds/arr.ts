@@ -11,15 +11,12 @@ const DEEDS = new Map([
 export const arr: SourceKind = {
   label: "Sonarr, Radarr and their kin",
   describes: { type: "`eventType`" },
-  setup: [
-    {
-      sender: "Sonarr, Radarr, Lidarr or Prowlarr",
-      steps: [
-        { text: "In Settings, Connect (Notifications in Prowlarr), add a Webhook with this URL.", paste: "{address}" },
-        { text: "If the source has a secret, enter it as the password, with any user name. Press Test." },
-      ],
-    },
-  ],
+  setup: {
+    "Sonarr, Radarr, Lidarr or Prowlarr": [
+      { text: "In Settings, Connect (Notifications in Prowlarr), add a Webhook with this URL.", paste: "{address}" },
+      { text: "If the source has a secret, enter it as the password, with any user name. Press Test." },
+    ],
+  },
   secret: { checks: "basic auth's password", fault: basicFault },
   read(_request, { fields }) {
     const type = text(fields.eventType);

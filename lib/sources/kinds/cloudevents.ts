@@ -8,15 +8,12 @@ import { firstLine, inWords, joined, type Members, table, tellingWords, text, us
 export const cloudevents: SourceKind = {
   label: "CloudEvents",
   describes: { type: "`type`", id: "`source` and `id`" },
-  setup: [
-    {
-      sender: "Any",
-      steps: [
-        { text: "Make this its HTTP sink, in binary, structured or batch mode.", paste: "{address}" },
-        { text: "If the source has a secret, have it sent as a bearer token, or as ?access_token=." },
-      ],
-    },
-  ],
+  setup: {
+    Any: [
+      { text: "Make this its HTTP sink, in binary, structured or batch mode.", paste: "{address}" },
+      { text: "If the source has a secret, have it sent as a bearer token, or as ?access_token=." },
+    ],
+  },
   // Knative takes an answer's body for an event in reply, and fails if it is none.
   answer: () => ({ status: 202 }),
   // The handshake in which a sender asks whether it may send here.

@@ -6,12 +6,9 @@ export const discord: SourceKind = {
   label: "Anything that posts to Discord",
   describes: { type: "`message`" },
   freeText: true,
-  setup: [
-    {
-      sender: "Any",
-      steps: [{ text: "Enter this wherever it asks for a Discord webhook's URL.", paste: "{address}" }],
-    },
-  ],
+  setup: {
+    Any: [{ text: "Enter this wherever it asks for a Discord webhook's URL.", paste: "{address}" }],
+  },
   answer: ({ query, now }, { message }) =>
     query.get("wait")?.toLowerCase() === "true"
       ? { status: 200, body: { id: String(now), content: message ?? "" } }

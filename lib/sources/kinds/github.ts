@@ -15,32 +15,26 @@ const SETTLED = /^(fixed|resolve|dismiss|auto_dismissed|closed)/;
 export const github: SourceKind = {
   label: "GitHub, Gitea or Forgejo",
   describes: { type: "`X-GitHub-Event`, and `.action`", id: "`X-GitHub-Delivery`" },
-  setup: [
-    {
-      sender: "GitHub",
-      steps: [
-        {
-          text: "In the repository's Settings, Webhooks, add one with this Payload URL. GitHub must be able to reach it.",
-          paste: "{address}",
-        },
-        { text: "Enter the same Secret as here, and choose the events." },
-      ],
-    },
-    {
-      sender: "Gitea or Forgejo",
-      steps: [
-        {
-          text: "In the repository's Settings, Webhooks, add one of the type Gitea or Forgejo with this Target URL.",
-          paste: "{address}",
-        },
-        { text: "Enter the same Secret as here, and choose the events." },
-        {
-          text: "To let it call an address on the LAN, put this in its app.ini.",
-          paste: "[webhook]\nALLOWED_HOST_LIST = external,private",
-        },
-      ],
-    },
-  ],
+  setup: {
+    GitHub: [
+      {
+        text: "In the repository's Settings, Webhooks, add one with this Payload URL. GitHub must be able to reach it.",
+        paste: "{address}",
+      },
+      { text: "Enter the same Secret as here, and choose the events." },
+    ],
+    "Gitea or Forgejo": [
+      {
+        text: "In the repository's Settings, Webhooks, add one of the type Gitea or Forgejo with this Target URL.",
+        paste: "{address}",
+      },
+      { text: "Enter the same Secret as here, and choose the events." },
+      {
+        text: "To let it call an address on the LAN, put this in its app.ini.",
+        paste: "[webhook]\nALLOWED_HOST_LIST = external,private",
+      },
+    ],
+  },
   secret: {
     checks: "`X-Hub-Signature-256`",
     fault({ header, bytes }, secret, { carried }) {

@@ -6,16 +6,13 @@ import { firstLine, firstOf, inWords, joined, listed, type Members, table, table
 export const gitlab: SourceKind = {
   label: "GitLab",
   describes: { type: "`object_kind`", id: "`Idempotency-Key`" },
-  setup: [
-    {
-      sender: "GitLab",
-      steps: [
-        { text: "In the project's Settings, Webhooks, add one with this URL.", paste: "{address}" },
-        { text: "Enter the same Secret token as here, and choose the triggers." },
-        { text: "For an address on the LAN, an admin allows it in Settings, Network, Outbound requests." },
-      ],
-    },
-  ],
+  setup: {
+    GitLab: [
+      { text: "In the project's Settings, Webhooks, add one with this URL.", paste: "{address}" },
+      { text: "Enter the same Secret token as here, and choose the triggers." },
+      { text: "For an address on the LAN, an admin allows it in Settings, Network, Outbound requests." },
+    ],
+  },
   secret: {
     checks: "`X-Gitlab-Token`, or a signing token's signature",
     fault(request, secret) {

@@ -6,22 +6,16 @@ export const gotify: SourceKind = {
   label: "Anything that posts to Gotify",
   describes: { type: "`message`" },
   freeText: true,
-  setup: [
-    {
-      sender: "Any",
-      steps: [
-        { text: "Enter this as the Gotify server's URL, with any token.", paste: "{address}" },
-        {
-          text: "Or try it.",
-          paste: 'curl -F "title=Disk full" -F "message=sda is at 97%" -F priority=8 {address}/message',
-        },
-      ],
-    },
-    {
-      sender: "Apprise",
-      steps: [{ text: "Use this URL, with gotifys:// for https.", paste: "gotify://{host}:{port}/in/{key}/any" }],
-    },
-  ],
+  setup: {
+    Any: [
+      { text: "Enter this as the Gotify server's URL, with any token.", paste: "{address}" },
+      {
+        text: "Or try it.",
+        paste: 'curl -F "title=Disk full" -F "message=sda is at 97%" -F priority=8 {address}/message',
+      },
+    ],
+    Apprise: [{ text: "Use this URL, with gotifys:// for https.", paste: "gotify://{host}:{port}/in/{key}/any" }],
+  },
   answer: ({ now }, { title, message, data, occurred_at }) => ({
     status: 200,
     body: {

@@ -12,34 +12,25 @@ export const mail: SourceKind = {
   label: "Anything that sends mail",
   describes: { type: "`message`", id: "`Message-ID`, date and content, within an hour" },
   freeText: true,
-  setup: [
-    {
-      sender: "A UPS, router or printer",
-      steps: [
-        { text: "In its mail settings, enter this as the SMTP server, with no encryption.", paste: "{host}" },
-        { text: "Enter this as the port. If it insists on a name and password, any will do.", paste: "{port}" },
-        { text: "Have it send to this address.", paste: "{address}" },
-      ],
-    },
-    {
-      sender: "smartd",
-      steps: [
-        {
-          text: "Make this the DEVICESCAN line of /etc/smartd.conf. It needs the mail command.",
-          paste: "DEVICESCAN -a -m {address} -M daily",
-        },
-        FORWARD,
-      ],
-    },
-    { sender: "mdadm", steps: [{ text: "Put this in /etc/mdadm/mdadm.conf.", paste: "MAILADDR {address}" }, FORWARD] },
-    {
-      sender: "cron",
-      steps: [
-        { text: "Begin the crontab with this. Whatever a job prints is then sent.", paste: "MAILTO={address}" },
-        FORWARD,
-      ],
-    },
-  ],
+  setup: {
+    "A UPS, router or printer": [
+      { text: "In its mail settings, enter this as the SMTP server, with no encryption.", paste: "{host}" },
+      { text: "Enter this as the port. If it insists on a name and password, any will do.", paste: "{port}" },
+      { text: "Have it send to this address.", paste: "{address}" },
+    ],
+    smartd: [
+      {
+        text: "Make this the DEVICESCAN line of /etc/smartd.conf. It needs the mail command.",
+        paste: "DEVICESCAN -a -m {address} -M daily",
+      },
+      FORWARD,
+    ],
+    mdadm: [{ text: "Put this in /etc/mdadm/mdadm.conf.", paste: "MAILADDR {address}" }, FORWARD],
+    cron: [
+      { text: "Begin the crontab with this. Whatever a job prints is then sent.", paste: "MAILTO={address}" },
+      FORWARD,
+    ],
+  },
   read({ header }, { fields }) {
     if (!Array.isArray(fields.attachments)) return [];
     const written = text(fields.text);

@@ -35,23 +35,17 @@ export const ntfy: SourceKind = {
   label: "Anything that posts to ntfy",
   describes: { type: "`message`" },
   freeText: true,
-  setup: [
-    {
-      sender: "Any",
-      steps: [
-        { text: "Enter this as the ntfy server's URL, with any topic.", paste: "{address}" },
-        { text: "If it takes no path in the URL, leave the path out and enter this as the topic.", paste: "{key}" },
-        {
-          text: "Or try it.",
-          paste: 'curl -H "Title: Disk full" -H "Priority: high" -d "sda is at 97%" {address}/alerts',
-        },
-      ],
-    },
-    {
-      sender: "Apprise",
-      steps: [{ text: "Use this URL, with ntfys:// for https.", paste: "ntfy://{host}:{port}/{key}?mode=private" }],
-    },
-  ],
+  setup: {
+    Any: [
+      { text: "Enter this as the ntfy server's URL, with any topic.", paste: "{address}" },
+      { text: "If it takes no path in the URL, leave the path out and enter this as the topic.", paste: "{key}" },
+      {
+        text: "Or try it.",
+        paste: 'curl -H "Title: Disk full" -H "Priority: high" -d "sda is at 97%" {address}/alerts',
+      },
+    ],
+    Apprise: [{ text: "Use this URL, with ntfys:// for https.", paste: "ntfy://{host}:{port}/{key}?mode=private" }],
+  },
   methods: ["GET", "POST", "PUT"],
   answer: ({ rest, now }, { event_id, title, message, data }) => ({
     status: 200,

@@ -10,54 +10,39 @@ const withOutput = (job: string): string =>
 export const ping: SourceKind = {
   label: "A cron job's ping",
   describes: { type: "`ok`, `failed`, `started`, `log`" },
-  setup: [
-    {
-      sender: "cron",
-      steps: [
-        {
-          text: "Put this in the crontab, with your command for my-job. It reports the start, the exit status and the end of the output.",
-          paste: withOutput("my-job"),
-        },
-        { text: "Or, for the exit status alone, end the job's line with this.", paste: `; ${CURL} {address}/$?` },
-      ],
-    },
-    {
-      sender: "restic",
-      steps: [
-        { text: "Run the backup with this line, with your own folders.", paste: withOutput("restic backup /home") },
-      ],
-    },
-    {
-      sender: "borgmatic",
-      steps: [
-        {
-          text: "Add this to its configuration. Before borgmatic 1.8, it goes inside hooks:.",
-          paste: "healthchecks:\n  ping_url: {address}",
-        },
-        {
-          text: "Run it with this, or it leaves out Borg's own words on what went wrong.",
-          paste: "--monitoring-verbosity 1",
-        },
-      ],
-    },
-    {
-      sender: "systemd",
-      steps: [
-        {
-          text: "Save this as /etc/systemd/system/my-job-failed@.service, with the job's name for my-job.",
-          paste: `[Service]\nType=oneshot\nExecStart=/bin/sh -c 'journalctl -u "%i" -n 50 -o cat | ${CURL} --data-binary @- {address}/fail'`,
-        },
-        {
-          text: "Add this to the job's service with systemctl edit. The last line reports a success, in a service of Type=oneshot.",
-          paste: `[Unit]\nOnFailure=my-job-failed@%n.service\n\n[Service]\nExecStartPost=-${CURL} {address}`,
-        },
-      ],
-    },
-    {
-      sender: "Others",
-      steps: [{ text: "Enter this wherever it asks for a healthchecks.io ping URL.", paste: "{address}" }],
-    },
-  ],
+  setup: {
+    cron: [
+      {
+        text: "Put this in the crontab, with your command for my-job. It reports the start, the exit status and the end of the output.",
+        paste: withOutput("my-job"),
+      },
+      { text: "Or, for the exit status alone, end the job's line with this.", paste: `; ${CURL} {address}/$?` },
+    ],
+    restic: [
+      { text: "Run the backup with this line, with your own folders.", paste: withOutput("restic backup /home") },
+    ],
+    borgmatic: [
+      {
+        text: "Add this to its configuration. Before borgmatic 1.8, it goes inside hooks:.",
+        paste: "healthchecks:\n  ping_url: {address}",
+      },
+      {
+        text: "Run it with this, or it leaves out Borg's own words on what went wrong.",
+        paste: "--monitoring-verbosity 1",
+      },
+    ],
+    systemd: [
+      {
+        text: "Save this as /etc/systemd/system/my-job-failed@.service, with the job's name for my-job.",
+        paste: `[Service]\nType=oneshot\nExecStart=/bin/sh -c 'journalctl -u "%i" -n 50 -o cat | ${CURL} --data-binary @- {address}/fail'`,
+      },
+      {
+        text: "Add this to the job's service with systemctl edit. The last line reports a success, in a service of Type=oneshot.",
+        paste: `[Unit]\nOnFailure=my-job-failed@%n.service\n\n[Service]\nExecStartPost=-${CURL} {address}`,
+      },
+    ],
+    Others: [{ text: "Enter this wherever it asks for a healthchecks.io ping URL.", paste: "{address}" }],
+  },
   methods: ["GET", "HEAD", "POST", "PUT"],
   answer: () => ({ status: 200, body: "OK" }),
   read({ rest }, body, name) {

@@ -9,21 +9,15 @@ export const slack: SourceKind = {
   label: "Anything that posts to Slack",
   describes: { type: "`message`" },
   freeText: true,
-  setup: [
-    {
-      sender: "TrueNAS",
-      steps: [
-        {
-          text: "In Alert Settings, add an alert service of the type Slack with this Webhook URL. Its alerts carry no level, so the URL gives one.",
-          paste: "{address}?level=problem",
-        },
-      ],
-    },
-    {
-      sender: "Others",
-      steps: [{ text: "Enter this wherever it asks for a Slack or Mattermost webhook.", paste: "{address}" }],
-    },
-  ],
+  setup: {
+    TrueNAS: [
+      {
+        text: "In Alert Settings, add an alert service of the type Slack with this Webhook URL. Its alerts carry no level, so the URL gives one.",
+        paste: "{address}?level=problem",
+      },
+    ],
+    Others: [{ text: "Enter this wherever it asks for a Slack or Mattermost webhook.", paste: "{address}" }],
+  },
   answer: () => ({ status: 200, body: "ok" }),
   read(_request, { fields }) {
     const attachments = tables(fields.attachments);

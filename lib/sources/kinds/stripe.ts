@@ -5,18 +5,15 @@ import { inWords, joined, table, text } from "../values";
 export const stripe: SourceKind = {
   label: "Stripe",
   describes: { type: "`type`", id: "`id`" },
-  setup: [
-    {
-      sender: "Stripe",
-      steps: [
-        {
-          text: "In Workbench, Webhooks, add a destination with this endpoint URL. Stripe must be able to reach it.",
-          paste: "{address}",
-        },
-        { text: "Make its signing secret, with the whsec_ at its start, this source's secret." },
-      ],
-    },
-  ],
+  setup: {
+    Stripe: [
+      {
+        text: "In Workbench, Webhooks, add a destination with this endpoint URL. Stripe must be able to reach it.",
+        paste: "{address}",
+      },
+      { text: "Make its signing secret, with the whsec_ at its start, this source's secret." },
+    ],
+  },
   secret: {
     checks: "`Stripe-Signature`",
     fault({ header, bytes, now }, secret) {

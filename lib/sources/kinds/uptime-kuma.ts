@@ -17,15 +17,12 @@ const WITH_HOST = ["port", "ping", "tailscale-ping", "dns", "steam", "gamedig", 
 export const uptimeKuma: SourceKind = {
   label: "Uptime Kuma",
   describes: { type: "`up`, `down`, `pending`, `maintenance`, `expiring`, `test`" },
-  setup: [
-    {
-      sender: "Uptime Kuma",
-      steps: [
-        { text: "In Settings, Notifications, set up a Webhook with this Post URL.", paste: "{address}" },
-        { text: "Leave the request body at application/json, press Test, and switch it on for your monitors." },
-      ],
-    },
-  ],
+  setup: {
+    "Uptime Kuma": [
+      { text: "In Settings, Notifications, set up a Webhook with this Post URL.", paste: "{address}" },
+      { text: "Leave the request body at application/json, press Test, and switch it on for your monitors." },
+    ],
+  },
   read(_request, body) {
     // As multipart, it has its JSON in the field `data`.
     const { fields, data } = fromJson(text(body.fields.data) ?? "") ?? body;
