@@ -1,13 +1,14 @@
 import type { IncomingMessage, RequestListener } from "node:http";
+import { holderOfToken } from "@/lib/access/token-lookup";
 import type { Context } from "@/lib/base/context";
 import { acceptEvents, gatherRequests } from "@/lib/ingest/accept";
 import { MAX_REQUEST_BYTES } from "@/lib/ingest/limits";
 import { parseEvents } from "@/lib/ingest/parse";
 import type { Receipt } from "@/lib/ingest/schemas";
-import { authorize } from "./api/authenticate";
+import { recordRefusal, senderAddress } from "@/lib/ingest/tallies";
+import { authorize, bearerToken } from "./api/authenticate";
 import { problemFor } from "./api/problem";
 import { withRoom } from "./in-flight";
-import { noteRefusal } from "./note-refusal";
 import { readText } from "./read-body";
 import { SECURITY_HEADERS } from "./security-headers";
 
@@ -30,13 +31,21 @@ export function createIngest(ctx: Context): RequestListener {
         .end(body);
     };
     // Read now: a socket that has closed no longer says it.
-    const address = request.socket.remoteAddress ?? "";
+    const peer = request.socket.remoteAddress ?? "";
     take(request).then(
       (receipt) => answer(202, { "content-type": "application/json" }, JSON.stringify(receipt)),
-      (error) => {
+      async (error) => {
         const { status, headers, body } = problemFor(error, ctx.log);
         answer(status, headers, body);
-        void noteRefusal(ctx, request, address, JSON.parse(body));
+        const { code, detail } = JSON.parse(body);
+        const token = bearerToken(request);
+        const holder = token ? await holderOfToken(ctx, token).catch(() => undefined) : undefined;
+        recordRefusal(ctx, {
+          code,
+          token: holder?.name ?? null,
+          address: senderAddress(peer, request.headers["x-forwarded-for"]),
+          detail: code === "unauthenticated" && holder ? "This API token has been revoked." : detail,
+        });
       },
     );
   };

@@ -1,18 +1,20 @@
 // The mail port. Only the web process imports this file, and only when TIERHOOK_MAIL_PORT is set.
 import { hash } from "node:crypto";
 import type { Socket } from "node:net";
+import { Headers } from "@zone-eu/mailsplit";
 import { convert } from "html-to-text";
 import { type ParsedMail, simpleParser } from "mailparser";
 import { SMTPServer, type SMTPServerDataStream, type SMTPServerSession } from "smtp-server";
+import { SMTPConnection } from "smtp-server/lib/smtp-connection.js";
 import type { Context } from "@/lib/base/context";
-import { DRAIN_MS } from "@/lib/base/drain";
-import { TierhookError } from "@/lib/base/errors";
+import { cannotStart, TierhookError } from "@/lib/base/errors";
+import { DRAIN_MS } from "@/lib/base/process";
 import { MAX_REQUEST_BYTES } from "@/lib/ingest/limits";
 import { idWithinAnHour } from "@/lib/ingest/sources/events";
 import { mailSource, noteSourceRefusal, receive } from "@/lib/ingest/sources/receive";
+import { senderAddress } from "@/lib/ingest/tallies";
 import { problemFor } from "./api/problem";
 import { withRoom } from "./in-flight";
-import { senderOf } from "./note-refusal";
 import { readStream } from "./read-body";
 
 const MOST_CONNECTIONS = 1000;
@@ -28,6 +30,13 @@ const PERMANENT = new Map([
   [413, 552],
   [422, 554],
 ]);
+
+// smtp-server refuses a sender without a domain, such as cron's `root`, and has no option for that. Tierhook never uses
+// the envelope's sender, so each is read as the empty one.
+const { handler_MAIL } = SMTPConnection.prototype;
+SMTPConnection.prototype.handler_MAIL = function (command, done) {
+  handler_MAIL.call(this, Buffer.from(String(command).replace(/:\s*(<[^>]*>|\S*)/, ":<>")), done);
+};
 
 /** Starts to take mail, and gives the function that ends it once the mails under way are stored. */
 export async function listenForMail(
@@ -75,12 +84,8 @@ export async function listenForMail(
     // Once it listens, an error is one device's broken connection. Its text may quote an address.
     server.on("error", ({ code }: NodeJS.ErrnoException) => {
       ctx.log.debug({ code }, "a mail connection failed");
-      reject(
-        new TierhookError(
-          "cannot_start",
-          `Mail cannot come in on port ${port} (${code}). Set TIERHOOK_MAIL_PORT to a free port, 1024 or above.`,
-        ),
-      );
+      const advice = "Set TIERHOOK_MAIL_PORT to a free port, 1024 or above.";
+      reject(cannotStart(`Mail cannot come in on port ${port} (${code}). ${advice}`));
     });
     server.listen({ port, host }, resolve);
   });
@@ -93,7 +98,7 @@ const keyOf = (address: string): string => (address.split("@")[0] ?? "").toLower
 function refuse(ctx: Context, keys: string[], { remoteAddress }: SMTPServerSession, error: unknown): Error {
   const { status, body } = problemFor(error, ctx.log);
   const problem = JSON.parse(body);
-  for (const key of keys) noteSourceRefusal(ctx, key, senderOf(remoteAddress), problem);
+  for (const key of keys) noteSourceRefusal(ctx, key, senderAddress(remoteAddress), problem);
   return Object.assign(new Error(problem.detail), { responseCode: PERMANENT.get(status) ?? 451 });
 }
 
@@ -101,9 +106,12 @@ function refuse(ctx: Context, keys: string[], { remoteAddress }: SMTPServerSessi
 function take(ctx: Context, stream: SMTPServerDataStream, keys: string[]): Promise<void> {
   return withRoom(ctx, "busy", async (reserve) => {
     const mail = await parse(await readStream(stream, MAX_REQUEST_BYTES, reserve));
+    // mailparser takes a header's raw bytes for UTF-8, and older devices write Latin-1. `Headers` reads both.
+    const headers = new Headers([...mail.headerLines]);
+    const { subject, from } = await parse(["subject", "from"].flatMap((name) => headers.get(name)).join("\r\n"));
     const json = JSON.stringify({
-      subject: mail.subject,
-      from: mail.from?.text,
+      subject,
+      from: from?.text,
       text: mail.text?.trim() || textOfHtml(mail.html || ""),
       attachments: mail.attachments.map(({ filename, size }) => ({ name: filename, size })),
       important:
@@ -123,10 +131,10 @@ function take(ctx: Context, stream: SMTPServerDataStream, keys: string[]): Promi
   });
 }
 
-function parse(bytes: Buffer): Promise<ParsedMail> {
+function parse(mail: Buffer | string): Promise<ParsedMail> {
   // mailparser makes text of HTML only in a mail with no other part.
   const options = { skipHtmlToText: true, skipTextToHtml: true, keepCidLinks: true };
-  return simpleParser(bytes, options).catch(() => {
+  return simpleParser(mail, options).catch(() => {
     throw new TierhookError("invalid", "The mail cannot be read: its headers are too long, or it has too many parts.");
   });
 }

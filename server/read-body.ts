@@ -1,8 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import type { Readable } from "node:stream";
 import { createUnzip } from "node:zlib";
+import { decodeUtf8 } from "@/lib/base/encoding";
 import { TierhookError } from "@/lib/base/errors";
-import { decodeUtf8 } from "@/lib/base/utf8";
 
 /** A body of which less than this comes in this time has stalled. */
 const STALL_BYTES = 10 * 1024;
@@ -20,7 +20,6 @@ export async function readText(request: IncomingMessage, limitBytes: number, res
  * A refusal comes at once; the rest of the body is then read and not kept, so that the client gets to see it.
  */
 export async function readBytes(request: IncomingMessage, limitBytes: number, reserve?: Measure): Promise<Buffer> {
-  const measure = within(limitBytes, reserve);
   // Some programs put a charset in this header, so only the names of compressions count.
   const coding = /gzip|deflate|\bbr\b|zstd/.exec(request.headers["content-encoding"]?.toLowerCase() ?? "")?.[0];
   if (coding === "br" || coding === "zstd") {
@@ -28,23 +27,13 @@ export async function readBytes(request: IncomingMessage, limitBytes: number, re
   }
   // A declared length takes no room: the body may never come.
   refuseOver(limitBytes, Number(request.headers["content-length"] ?? 0));
-  const bytes = await receive(request, measure);
-  return coding ? inflate(bytes, coding, measure) : bytes;
-}
-
-/** A mail, under the same limits as a body. */
-export function readStream(stream: Readable, limitBytes: number, reserve: Measure): Promise<Buffer> {
-  return receive(stream, within(limitBytes, reserve));
-}
-
-function within(limitBytes: number, reserve?: Measure): Measure {
-  let largest = 0;
-  return (size) => {
-    if (size <= largest) return;
-    largest = size;
-    refuseOver(limitBytes, size);
-    reserve?.(size);
-  };
+  const bytes = await readStream(request, limitBytes, reserve);
+  if (!coding) return bytes;
+  const unzip = createUnzip().end(bytes);
+  const broken = `The body is not whole ${coding}, as its Content-Encoding says.`;
+  // The room for what was sent stays taken, also if it inflates to less.
+  const reserveMore: Measure = (size) => reserve?.(Math.max(size, bytes.length));
+  return readStream(unzip, limitBytes, reserveMore, broken).finally(() => unzip.destroy());
 }
 
 function refuseOver(limitBytes: number, size: number): void {
@@ -53,7 +42,13 @@ function refuseOver(limitBytes: number, size: number): void {
   }
 }
 
-function receive(request: Readable, measure: Measure): Promise<Buffer> {
+/** A body, a mail, or what a body inflates to. `broken` is the refusal for a stream that fails. */
+export function readStream(
+  stream: Readable,
+  limitBytes: number,
+  reserve?: Measure,
+  broken = "The request ended before its body did.",
+): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
@@ -64,14 +59,15 @@ function receive(request: Readable, measure: Measure): Promise<Buffer> {
 
     function fail(refusal: unknown): void {
       clearTimeout(timer);
-      request.off("data", keep);
+      stream.off("data", keep);
       chunks.length = 0;
       reject(refusal);
     }
     function keep(chunk: Buffer): void {
       try {
         size += chunk.length;
-        measure(size);
+        refuseOver(limitBytes, size);
+        reserve?.(size);
         chunks.push(chunk);
         if (size - sizeAtLastProgress < STALL_BYTES) return;
         sizeAtLastProgress = size;
@@ -80,29 +76,13 @@ function receive(request: Readable, measure: Measure): Promise<Buffer> {
         fail(refusal);
       }
     }
-    const cutShort = (): void => fail(new TierhookError("malformed_body", "The request ended before its body did."));
+    const cutShort = (): void => fail(new TierhookError("malformed_body", broken));
 
-    if (request.destroyed) return cutShort();
-    request.on("data", keep).on("error", cutShort);
-    request.on("end", () => {
+    if (stream.destroyed) return cutShort();
+    stream.on("data", keep).on("error", cutShort);
+    stream.on("end", () => {
       clearTimeout(timer);
       resolve(Buffer.concat(chunks.splice(0)));
     });
   });
-}
-
-async function inflate(bytes: Buffer, coding: string, measure: Measure): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of createUnzip().end(bytes)) {
-      size += chunk.length;
-      measure(size);
-      chunks.push(chunk);
-    }
-  } catch (error) {
-    if (error instanceof TierhookError) throw error;
-    throw new TierhookError("malformed_body", `The body is not whole ${coding}, as its Content-Encoding says.`);
-  }
-  return Buffer.concat(chunks);
 }

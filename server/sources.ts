@@ -2,12 +2,12 @@ import type { IncomingMessage, RequestListener } from "node:http";
 import type { Context } from "@/lib/base/context";
 import { MAX_REQUEST_BYTES, SMALL_BODY_BYTES } from "@/lib/ingest/limits";
 import { noteSourceRefusal, receive } from "@/lib/ingest/sources/receive";
+import { senderAddress } from "@/lib/ingest/tallies";
 import { fromJson } from "@/lib/sources/body";
 import type { SourceAnswer } from "@/lib/sources/kind";
 import { text } from "@/lib/sources/values";
 import { problemFor } from "./api/problem";
 import { withRoom } from "./in-flight";
-import { senderOf } from "./note-refusal";
 import { readBytes } from "./read-body";
 import { SECURITY_HEADERS } from "./security-headers";
 
@@ -55,7 +55,7 @@ export function createSourceListener(ctx: Context): RequestListener {
       // Some senders give their password only when they are asked for it in this way.
       if (problem.status === 401) problem.headers["www-authenticate"] = 'Basic realm="Tierhook"';
       answer(problem);
-      noteSourceRefusal(ctx, key, senderOf(peer, headers["x-forwarded-for"]), JSON.parse(problem.body));
+      noteSourceRefusal(ctx, key, senderAddress(peer, headers["x-forwarded-for"]), JSON.parse(problem.body));
     });
   };
 }

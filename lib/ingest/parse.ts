@@ -1,15 +1,12 @@
 import { randomUUID } from "node:crypto";
-import type { z } from "zod";
+import { storable } from "@/lib/base/encoding";
 import { type FieldError, invalid } from "@/lib/base/errors";
-import type { IncomingEvent } from "@/lib/events/event";
+import type { IncomingEvent, Sighting } from "@/lib/events/event";
 import { memberText } from "@/lib/events/json-text";
 import type { Subject } from "@/lib/events/scope";
 import { readWording, WORDING } from "@/lib/events/wording";
-import { checkedSchema, eventSchema } from "./schemas";
-import { type ReadScope, readScope, storable } from "./scope";
+import { checkedSchema, eventSchema, type IncomingScope } from "./schemas";
 import { type MemberTexts, splitBody } from "./split";
-
-type EventFields = z.output<typeof checkedSchema>;
 
 const MEMBERS: ReadonlySet<string> = new Set(Object.keys(eventSchema.shape));
 const MOST_ERRORS = 20;
@@ -29,16 +26,30 @@ export function parseEvents(text: string, now: number, requestId?: string): Inco
     const known = knownScopes.get(scopeText);
     const values = outline(members, known === undefined);
     const result = checkedSchema.safeParse(values);
-    if (result.success) {
-      const scope = known ?? cacheScope(scopeText, readScope(result.data.scope ?? {}));
-      const event = toEvent(result.data, members, scope, now, requestId);
-      // A spread would give each event a shape of its own, which slows all that reads it.
-      parsed.push(WORDING.some((name) => members.has(name)) ? Object.assign(event, readWording(values)) : event);
+    if (!result.success) {
+      for (const { path, message } of result.error.issues) {
+        errors.push({ path: (isArray ? [index, ...path] : path).join("."), message });
+      }
+      if (errors.length >= MOST_ERRORS) break;
+      continue;
     }
-    for (const { path, message } of result.error?.issues ?? []) {
-      errors.push({ path: (isArray ? [index, ...path] : path).join("."), message });
-    }
-    if (errors.length >= MOST_ERRORS) break;
+    const fields = result.data;
+    const scope = known ?? cacheScope(scopeText, readScope(fields.scope ?? {}));
+    // A spread would give each event a shape of its own, which slows all that reads it.
+    const event: IncomingEvent = {
+      event_id: fields.event_id || randomUUID(),
+      type: fields.event,
+      occurred_at: fields.occurred_at ?? new Date(now).toISOString(),
+      correlation_id: storable(fields.correlation_id || requestId) ?? null,
+      source: (fields.source && members.get("source")) || "{}",
+      data: (fields.data && members.get("data")) || "{}",
+      scope: scope.scope,
+      subject: subjectOf(fields.event, scope.subject, members.get("data")),
+      pair_label: scope.pair_label,
+      local_path: scope.local_path,
+      remote_folder_id: scope.remote_folder_id,
+    };
+    parsed.push(WORDING.some((name) => members.has(name)) ? Object.assign(event, readWording(values)) : event);
   }
   if (errors.length > 0) throw invalid(errors);
   return parsed;
@@ -70,24 +81,27 @@ function subjectOf(type: string, subject: Subject, data: string | undefined): Su
   return email ? { pair: null, account: { provider: "", email } } : subject;
 }
 
-function toEvent(
-  fields: EventFields,
-  members: MemberTexts,
-  scope: ReadScope,
-  now: number,
-  requestId?: string,
-): IncomingEvent {
+/** What an event's `scope` comes to: the JSON that is sent on, and what routing and the records take from it. */
+export type ReadScope = Omit<Sighting, "type"> & { scope: string };
+
+export function readScope(incoming: IncomingScope): ReadScope {
+  const scope = withoutEmpty(incoming);
+  const { account } = scope;
   return {
-    event_id: fields.event_id || randomUUID(),
-    type: fields.event,
-    occurred_at: fields.occurred_at ?? new Date(now).toISOString(),
-    correlation_id: storable(fields.correlation_id || requestId) ?? null,
-    source: (fields.source && members.get("source")) || "{}",
-    data: (fields.data && members.get("data")) || "{}",
-    scope: scope.scope,
-    subject: subjectOf(fields.event, scope.subject, members.get("data")),
-    pair_label: scope.pair_label,
-    local_path: scope.local_path,
-    remote_folder_id: scope.remote_folder_id,
+    scope: JSON.stringify(scope),
+    subject: {
+      pair: storable(scope.pair_id) ?? null,
+      account: account ? { provider: storable(account.provider) ?? "", email: storable(account.email) ?? "" } : null,
+    },
+    pair_label: storable(scope.pair_label),
+    local_path: storable(scope.local_path),
+    remote_folder_id: storable(scope.remote_folder_id),
   };
+}
+
+/** Empty means absent, and an account without an email is none. */
+function withoutEmpty(scope: IncomingScope): IncomingScope {
+  const filled = <Value extends object>(value: Value): Value =>
+    Object.fromEntries(Object.entries(value).filter(([, member]) => (member ?? "") !== "")) as Value;
+  return filled({ ...scope, account: scope.account?.email ? filled(scope.account) : undefined });
 }

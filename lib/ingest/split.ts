@@ -1,12 +1,12 @@
 import { visit } from "jsonc-parser";
 import { invalid, TierhookError } from "@/lib/base/errors";
-import { jsonMistake } from "@/lib/base/json-mistake";
+import { jsonMistake } from "@/lib/base/validate";
 import { MAX_EVENTS, MAX_NESTING } from "./limits";
 
 /** An event's members, each as the JSON text that came in. */
 export type MemberTexts = Map<string, string>;
 
-export interface SplitBody {
+interface SplitBody {
   isArray: boolean;
   events: MemberTexts[];
 }
