@@ -1,9 +1,8 @@
 import { distance } from "fastest-levenshtein";
 import type { FieldError } from "@/lib/base/errors";
 import { nearest } from "@/lib/base/plain-words";
-import { type Configuration, isOfSource } from "@/lib/config/configuration";
+import { type Configuration, isOfSource, knownPatterns, knownTypes } from "@/lib/config/configuration";
 import { EVENT_LISTS, type Target } from "@/lib/config/fields";
-import { knownPatterns, knownTypes } from "@/lib/config/known-types";
 import { reaches } from "@/lib/events/patterns";
 
 /**

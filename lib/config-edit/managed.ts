@@ -5,7 +5,7 @@ import { type Actor, systemActor } from "@/lib/base/roles";
 import { isTable } from "@/lib/base/text";
 import { decodeUtf8 } from "@/lib/base/utf8";
 import type { Configuration } from "@/lib/config/configuration";
-import { withBlocks } from "@/lib/config/edits";
+import { withBlocks, withEachTarget } from "@/lib/config/edits";
 import type { Block } from "@/lib/config/fields";
 import type { Scope } from "@/lib/events/scope";
 import { cautionsOf, warningsOf } from "./cautions";
@@ -29,17 +29,14 @@ export async function loadManagedFile(ctx: Context): Promise<void> {
   if (!path) return;
   try {
     const file = readToml(decodeUtf8(await readFile(path).catch(unreadable), "The file"));
-    const {
-      renamed,
-      after,
-      warnings = [],
-    } = await changeConfiguration(ctx, systemActor(SETTING), {
+    const edit = await changeConfiguration(ctx, systemActor(SETTING), {
       action: "config.load",
       subject: path,
       mayReachManaged: true,
       renames: (configuration) => renamesIn(configuration, file.levels),
       plan: (configuration) => planManaged(configuration, file),
     });
+    const { renamed, after, warnings = [] } = edit;
     const cautions = await cautionsOf(ctx.db.sql, renamed, after);
     for (const remark of [...warnings, ...cautions, ...warningsOf(renamed, after)]) ctx.log.warn(remark);
     await recordReading(ctx, path, null);
@@ -97,13 +94,9 @@ function planManaged(configuration: Configuration, file: ConfigFile): Plan {
 function markSecretsInFile(block: Block, input: unknown): Block {
   const signatures = targetTablesIn(input).map(({ signature }) => signature);
   const inFile = new Set(signatures.filter(isTable).map(({ secret }) => secret));
-  const targets = block.targets?.map((target) => {
+  return withEachTarget(block, (target) => {
     if (!target.signature?.secret) return target;
     const { in_file: _, ...signature } = target.signature;
-    return {
-      ...target,
-      signature: inFile.has(signature.secret) ? { ...signature, in_file: true as const } : signature,
-    };
+    return { ...target, signature: inFile.has(signature.secret) ? { ...signature, in_file: true } : signature };
   });
-  return targets ? { ...block, targets } : block;
 }

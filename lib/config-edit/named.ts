@@ -2,10 +2,9 @@
 import type { FieldError } from "@/lib/base/errors";
 import type { Configuration } from "@/lib/config/configuration";
 import { changedKeys } from "@/lib/config/edits";
-import { parseMembers, under } from "./faults";
+import { under } from "./faults";
 import type { Named, NamedKind, TablePlan } from "./named-kind";
 import { SOURCES } from "./sources";
-import { coerce } from "./toml/coerce";
 import { WATCHES } from "./watches";
 
 export const NAMED_KINDS: NamedKind[] = [SOURCES, WATCHES];
@@ -31,20 +30,6 @@ export function changedOf(kind: NamedKind, before: Configuration, after: Configu
   return changedKeys(earlier, now).map((key) => ({ was: earlier.get(key), is: now.get(key) }));
 }
 
-/** The good ones. What is wrong with the others is added to `errors`. */
-export function readTables(kind: NamedKind, tables: unknown[], errors: FieldError[]): NamedTable[] {
-  const good = new Map<unknown, NamedTable>();
-  for (const [index, table] of tables.entries()) {
-    // These tables are Tierhook's alone, so an unknown key is a mistake: a misspelt secret would check nothing.
-    const { value, errors: found } = parseMembers(kind.tableSchema, coerce(kind.tableSchema, table));
-    const read = { kind, path: `${kind.list}.${index}`, members: value as NamedTable["members"] };
-    if (good.has(value.name)) found.push({ path: "name", message: "The file lists this name twice. Keep one." });
-    if (found.length === 0) good.set(value.name, read);
-    errors.push(...located(read, found));
-  }
-  return [...good.values()];
-}
-
 /** Adds a file's sources and watches, and replaces those of the same name. */
 export function planTables(configuration: Configuration, tables: NamedTable[]): TablePlan {
   const plan: TablePlan = { after: configuration, errors: [], warnings: [] };
@@ -58,7 +43,7 @@ export function planTables(configuration: Configuration, tables: NamedTable[]): 
   return plan;
 }
 
-function located({ path: table, members: { name } }: NamedTable, errors: FieldError[]): FieldError[] {
+export function located({ path: table, members: { name } }: NamedTable, errors: FieldError[]): FieldError[] {
   const named = name ? ` of "${name}"` : "";
   return under(table, errors).map(({ path, message }) => ({ path, message: `${path}${named}: ${message}` }));
 }

@@ -53,13 +53,9 @@ export function renamesIn(stored: Configuration, written: Iterable<[Scope, { inp
       }));
     const come = is.filter(({ name }) => !wasNames?.has(name));
     for (const { name: from, addresses } of gone) {
-      const [heir, ...rivals] = come.filter((entry) => addresses.includes(entry.address));
-      if (
-        !heir?.name ||
-        rivals.length > 0 ||
-        gone.some((other) => other.addresses.includes(heir.address) && other.name !== from)
-      )
-        continue;
+      const [heir, rival] = come.filter((entry) => addresses.includes(entry.address));
+      if (!heir?.name || rival) continue;
+      if (gone.some((other) => other.name !== from && other.addresses.includes(heir.address))) continue;
       const rename = { scope, from, to: heir.name };
       const definedAt = resolutionOf(configuration, scope).outcomes.get(from)?.merged.definedAt;
       if (definedAt !== scope || takenAt(configuration, rename)) continue;

@@ -5,13 +5,12 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { type FieldError, invalid, TierhookError } from "@/lib/base/errors";
 import { line } from "@/lib/base/text";
-import { type Configuration, hasScope, requireSource } from "@/lib/config/configuration";
-import { withBlocks, withComparisons } from "@/lib/config/edits";
-import { type Block, PATTERN_LISTS, type Target } from "@/lib/config/fields";
-import { knownTypes } from "@/lib/config/known-types";
+import { type Configuration, hasScope, knownTypes, requireSource } from "@/lib/config/configuration";
+import { withAllTargets, withComparisons } from "@/lib/config/edits";
+import { PATTERN_LISTS, type Target } from "@/lib/config/fields";
 import { keyIn, SOURCE_LEVELS, type Source, withKeyFromVariable } from "@/lib/config/sources";
 import { prefixOf } from "@/lib/events/patterns";
-import { type Scope, scopeSchema } from "@/lib/events/scope";
+import { scopeSchema } from "@/lib/events/scope";
 import { jobOf } from "@/lib/policy/watch";
 import { KIND_NAMES, KINDS } from "@/lib/sources";
 import { isOwnVariable, VARIABLE_NAME } from "@/lib/transport/secrets";
@@ -203,9 +202,9 @@ function withSource(configuration: Configuration, source: Source): Configuration
 /** The watches on it alone go with it, since they could only ever be missed. What the managed file says stays. */
 function withoutSource(configuration: Configuration, { name }: Source): Configuration {
   const watches = watchesOn(configuration, name).filter(({ managed }) => !managed);
-  const unmanaged = [...configuration.blocks].filter(([scope]) => !configuration.managed.has(scope));
-  const blocks = withPatterns(unmanaged, (pattern) => (prefixOf(pattern) === name ? [] : [pattern]));
-  return withBlocks(watches.reduce(WATCHES.without, withNameFreed(configuration, name)), blocks);
+  const after = watches.reduce(WATCHES.without, withNameFreed(configuration, name));
+  const kept = (pattern: string): string[] => (prefixOf(pattern) === name ? [] : [pattern]);
+  return withAllTargets(after, (scope) => !after.managed.has(scope), withPatterns(kept));
 }
 
 /** The patterns of targets and watches follow the new name. */
@@ -217,7 +216,8 @@ function withNewName(configuration: Configuration, from: string, to: string): Co
     patchedWatch(watch, { events: watch.settings.events.flatMap(renamed) }),
   );
   const after = withWatches(withNameFreed(configuration, from), watches);
-  return withComparisons(withBlocks(after, withPatterns([...configuration.blocks], renamed)), (variable, text) => {
+  const followed = withAllTargets(after, () => true, withPatterns(renamed));
+  return withComparisons(followed, (variable, text) => {
     if (variable === "source.app" && text === from) return to;
     return variable === "event" || variable === "type" ? (renamed(text)[0] as string) : text;
   });
@@ -230,8 +230,8 @@ function withNameFreed(configuration: Configuration, name: string): Configuratio
   return { ...configuration, sources, eventTypes };
 }
 
-function withPatterns(blocks: [Scope, Block][], replace: (pattern: string) => string[]): [Scope, Block][] {
-  const replaced = (target: Target): Target => {
+function withPatterns(replace: (pattern: string) => string[]): (target: Target) => Target {
+  return (target) => {
     const lists = PATTERN_LISTS.flatMap((list) => {
       const [was, is] = [target[list], target[list]?.flatMap(replace)];
       // Without `when_events` a condition would test every event, so that list is never emptied.
@@ -239,8 +239,4 @@ function withPatterns(blocks: [Scope, Block][], replace: (pattern: string) => st
     });
     return { ...target, ...Object.fromEntries(lists) };
   };
-  return blocks.map(([scope, block]) => [
-    scope,
-    block.targets ? { ...block, targets: block.targets.map(replaced) } : block,
-  ]);
 }

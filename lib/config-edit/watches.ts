@@ -10,6 +10,7 @@ import { MOST_WATCHES, type Watch, type WatchSettings, watchSettingsSchema } fro
 import { areOnlyFor } from "@/lib/events/patterns";
 import { cronProblem, dueAfter, type WatchState } from "@/lib/policy/watch";
 import { readStates, saveStates } from "@/lib/queue/watches";
+import { storeTable } from "@/lib/routing/store";
 import type { NamedKind } from "./named-kind";
 
 const { shape } = watchSettingsSchema;
@@ -104,12 +105,6 @@ const LOCK_CLOCK = `
   set checked_at = case when exists (select from watches where due_at is not null) then checked_at else now() end
   returning now()`;
 
-const WRITE = `
-  with given as (select * from jsonb_to_recordset($2::jsonb) as given (id uuid, settings jsonb, managed boolean)),
-  gone as (delete from watches where id = any($1::uuid[]) and id not in (select id from given))
-  insert into watches (id, name, settings, managed) select id, settings ->> 'name', settings, managed from given
-  on conflict (id) do update set name = excluded.name, settings = excluded.settings, managed = excluded.managed`;
-
 const SWITCH_OFF = `
   update watches set counts_from = now(), due_at = null, missed_at = null, retell = false, started_at = null, failure_id = null
   where id = any($1::uuid[]) and settings ->> 'enabled' = 'false'`;
@@ -119,7 +114,8 @@ export async function storeWatches(sql: Sql, before: Configuration, after: Confi
   const ids = changedKeys(before.watches, after.watches);
   if (ids.length === 0) return;
   const [{ now }] = (await sql(LOCK_CLOCK)) as [{ now: Date }];
-  await sql(WRITE, [ids, JSON.stringify(ids.flatMap((id) => after.watches.get(id) ?? []))]);
+  const rowOf = (watch: Watch): object => ({ ...watch, name: watch.settings.name });
+  await storeTable(sql, "watches", "id name settings managed", before.watches, after.watches, rowOf);
   await sql(SWITCH_OFF, [ids]);
   const states = await readStates(sql, "id = any($1::uuid[])", [ids]);
   for (const [id, state] of states) {

@@ -1,6 +1,7 @@
 import { notFound } from "@/lib/base/errors";
 import { memoize } from "@/lib/base/memoize";
-import { prefixOf } from "@/lib/events/patterns";
+import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
+import { covers, EVERYTHING, prefixOf } from "@/lib/events/patterns";
 import { type AccountRef, pairScope, type Scope } from "@/lib/events/scope";
 import type { Block } from "./fields";
 import type { Source } from "./sources";
@@ -144,3 +145,26 @@ export function configuredLabel(configuration: Configuration, uid: string | null
 export function allowsPrivateAddresses({ blocks }: Configuration): boolean {
   return blocks.get("global")?.allow_private_addresses ?? true;
 }
+
+/** The catalogue, the types seen at ingest and those a user added. */
+export const knownTypes = perConfiguration(
+  ({ eventTypes }): ReadonlySet<string> => new Set([...CATALOGUE.map(({ type }) => type), ...eventTypes.keys()]),
+);
+
+export function isKnownType(configuration: Configuration, type: string): boolean {
+  return knownTypes(configuration).has(type);
+}
+
+/** The known types, and the usual patterns for them. */
+export const knownPatterns = perConfiguration((configuration): ReadonlySet<string> => {
+  const types = [...knownTypes(configuration)];
+  const patterns = types
+    .filter((type) => !isOfSource(configuration, type))
+    .flatMap((type) =>
+      [...type.matchAll(/\./g)]
+        .flatMap(({ index }) => [`${type.slice(0, index)}.*`, `*${type.slice(index)}`])
+        .filter((pattern) => covers(pattern, type)),
+    );
+  const ofSources = [...configuration.sources.keys()].map((name) => `${name}.*`);
+  return new Set([...types, ...patterns, ...ofSources, "*", EVERYTHING]);
+});

@@ -32,6 +32,25 @@ export function withoutTargets(configuration: Configuration, gone: { scope: Scop
   return withBlocks(configuration, changed);
 }
 
+/** The block with each of its targets edited: the same object if that changes none. */
+export function withEachTarget(block: Block, edit: (target: Target) => Target): Block {
+  const targets = block.targets?.map(edit);
+  return isDeepStrictEqual(targets, block.targets) ? block : { ...block, targets };
+}
+
+/** Edits every target of the scopes that `isReached` picks. */
+export function withAllTargets(
+  configuration: Configuration,
+  isReached: (scope: Scope) => boolean,
+  edit: (target: Target) => Target,
+): Configuration {
+  const reached = [...configuration.blocks].filter(([scope]) => isReached(scope));
+  return withBlocks(
+    configuration,
+    reached.map(([scope, block]) => [scope, withEachTarget(block, edit)]),
+  );
+}
+
 export function entryAt(configuration: Configuration, scope: Scope, name: string): Target | undefined {
   return configuration.blocks.get(scope)?.targets?.find((target) => target.name === name);
 }
@@ -60,12 +79,6 @@ export function withComparisons(
       const quote = ['"', "'"].find((one) => !now.includes(one));
       return now === text || !quote ? whole : variable + operator + quote + now + quote;
     });
-  const blocks = [...configuration.blocks].flatMap(([scope, block]): [Scope, Block][] => {
-    if (configuration.managed.has(scope) || !block.targets?.some(({ when }) => when && edited(when) !== when))
-      return [];
-    return [
-      [scope, { ...block, targets: block.targets.map((one) => (one.when ? { ...one, when: edited(one.when) } : one)) }],
-    ];
-  });
-  return withBlocks(configuration, blocks);
+  const isEditable = (scope: Scope): boolean => !configuration.managed.has(scope);
+  return withAllTargets(configuration, isEditable, (one) => (one.when ? { ...one, when: edited(one.when) } : one));
 }

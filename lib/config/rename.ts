@@ -1,7 +1,7 @@
 import type { Scope } from "@/lib/events/scope";
 import { type Configuration, type DeletedLevel, hasScope, scopesOf } from "./configuration";
-import { entryAt, withBlocks } from "./edits";
-import type { Block } from "./fields";
+import { entryAt, withAllTargets, withEachTarget } from "./edits";
+import type { Target } from "./fields";
 import { placeOf } from "./place";
 import { resolutionOf } from "./resolve";
 import { asItWas } from "./route-stored";
@@ -50,15 +50,9 @@ export function newNames({ version }: Configuration, { from, to }: Rename): Map<
 /** Deleted levels follow, since they still decide what their events may tell the target. */
 export function withRename(configuration: Configuration, rename: Rename): Configuration {
   const names = newNames(configuration, rename);
-  const renamed = (block: Block): Block =>
-    block.targets?.some(({ name }) => names.has(name))
-      ? { ...block, targets: block.targets.map((entry) => ({ ...entry, name: names.get(entry.name) ?? entry.name })) }
-      : block;
-  const blocks = [...configuration.blocks]
-    .filter(([scope]) => isUnder(configuration, scope, rename.scope))
-    .map(([scope, block]): [Scope, Block] => [scope, renamed(block)]);
+  const renamed = (entry: Target): Target => ({ ...entry, name: names.get(entry.name) ?? entry.name });
   const deleted = configuration.deleted.map((level) =>
-    wasUnder(configuration, level, rename.scope) ? { ...level, block: renamed(level.block) } : level,
+    wasUnder(configuration, level, rename.scope) ? { ...level, block: withEachTarget(level.block, renamed) } : level,
   );
-  return { ...withBlocks(configuration, blocks), deleted };
+  return { ...withAllTargets(configuration, (scope) => isUnder(configuration, scope, rename.scope), renamed), deleted };
 }

@@ -111,7 +111,7 @@ function sealBlock(keyring: Keyring, block: Block, scope: string): string {
 }
 
 /** The first column is the key. An edit shares the values it leaves alone, so identity tells what changed. */
-async function storeTable<Key extends string, Value>(
+export async function storeTable<Key extends string, Value>(
   sql: Sql,
   table: string,
   columnNames: string,
@@ -121,7 +121,7 @@ async function storeTable<Key extends string, Value>(
 ): Promise<void> {
   const columns = columnNames.split(" ");
   const gone = goneKeys(before, after);
-  if (gone.length > 0) await sql(`delete from ${table} where ${columns[0]} = any($1::text[])`, [gone]);
+  if (gone.length > 0) await sql(`delete from ${table} where ${columns[0]} = any($1)`, [gone]);
   const rows = [...after]
     .filter(([key, value]) => before.get(key) !== value)
     .map(([key, value]) => Object.assign({ [columns[0] as string]: key }, rowOf(value, key)));

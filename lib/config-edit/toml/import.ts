@@ -3,11 +3,16 @@ import type { z } from "zod";
 import type { Context } from "@/lib/base/context";
 import type { Actor } from "@/lib/base/roles";
 import { isTable } from "@/lib/base/text";
-import { type Configuration, EMPTY_CONFIGURATION, isConfigured, labelOf } from "@/lib/config/configuration";
+import {
+  type Configuration,
+  EMPTY_CONFIGURATION,
+  isConfigured,
+  isKnownType,
+  labelOf,
+} from "@/lib/config/configuration";
 import { CREDENTIAL_FIELDS, secretNameOf } from "@/lib/config/credentials";
 import { withBlocks } from "@/lib/config/edits";
 import type { Block } from "@/lib/config/fields";
-import { isKnownType } from "@/lib/config/known-types";
 import { resolutionOf } from "@/lib/config/resolve";
 import { accountScope, pairScope, type Scope } from "@/lib/events/scope";
 import { URL_MASK } from "@/lib/payload/url-secrets";

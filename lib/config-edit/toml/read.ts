@@ -3,13 +3,20 @@ import { z } from "zod";
 import { type FieldError, invalid, TierhookError } from "@/lib/base/errors";
 import { isTable } from "@/lib/base/text";
 import { MOST_RECORDS } from "@/lib/config/configuration";
+import {
+  belongsToAnotherMode,
+  CREDENTIAL_FIELDS,
+  type CredentialField,
+  credentialSchema,
+  secretNameOf,
+} from "@/lib/config/credentials";
 import { blockSchema } from "@/lib/config/fields";
 import { type AccountRef, accountScope, pairScope, type Scope } from "@/lib/events/scope";
 import { newEventTypeSchema } from "../event-types";
 import { parseMembers, under } from "../faults";
-import { NAMED_KINDS, type NamedTable, readTables } from "../named";
+import { located, NAMED_KINDS, type NamedTable } from "../named";
+import type { NamedKind } from "../named-kind";
 import { derivedUid, newAccountSchema, newPairSchema, PAIR_DEFAULTS, type PairPatch, providerSchema } from "../records";
-import { coerce } from "./coerce";
 
 /** What a file says, apart from the sections and keys that are none of Tierhook's business. */
 export interface ConfigFile {
@@ -83,6 +90,20 @@ export function readToml(text: string): ConfigFile {
   return { ...file, emptiness: said.length === 0 ? whyEmpty(text, Object.keys(document)) : undefined };
 }
 
+/** The good ones of a kind's tables. What is wrong with the others is added to `errors`. */
+function readTables(kind: NamedKind, tables: unknown[], errors: FieldError[]): NamedTable[] {
+  const good = new Map<unknown, NamedTable>();
+  for (const [index, table] of tables.entries()) {
+    // These tables are Tierhook's alone, so an unknown key is a mistake: a misspelt secret would check nothing.
+    const { value, errors: found } = parseMembers(kind.tableSchema, coerce(kind.tableSchema, table));
+    const read = { kind, path: `${kind.list}.${index}`, members: value as NamedTable["members"] };
+    if (good.has(value.name)) found.push({ path: "name", message: "The file lists this name twice. Keep one." });
+    if (found.length === 0) good.set(value.name, read);
+    errors.push(...located(read, found));
+  }
+  return [...good.values()];
+}
+
 export function refuseIfEmpty({ emptiness: message, errors }: ConfigFile): void {
   if (message && errors.length === 0) throw invalid([{ path: "", message }]);
 }
@@ -115,4 +136,56 @@ function parseToml(text: string): Record<string, unknown> {
 /** The targets of a level as the file has them. */
 export function targetTablesIn(input: unknown): Record<string, unknown>[] {
   return isTable(input) && Array.isArray(input.targets) ? input.targets.filter(isTable) : [];
+}
+
+const BOOLEANS = new Map(Object.entries({ true: true, yes: true, 1: true, false: false, no: false, 0: false }));
+
+/** Reads values as the sync daemon does. Whatever cannot be read that way is left for validation to refuse. */
+function coerce(schema: z.ZodType, value: unknown): unknown {
+  switch (schema.def.type) {
+    case "optional":
+    case "nullable":
+      return coerce((schema as z.ZodOptional<z.ZodType>).unwrap(), value);
+    case "boolean":
+      return typeof value === "object" ? value : (BOOLEANS.get(String(value).trim().toLowerCase()) ?? value);
+    case "number":
+    case "literal":
+      return typeof value === "string" && /^\s*[+-]?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
+    case "string":
+      return typeof value === "number" || typeof value === "bigint" ? String(value) : value;
+    case "array": {
+      const list = typeof value === "string" ? [value] : value;
+      return Array.isArray(list) ? list.map((item) => coerce((schema as z.ZodArray<z.ZodType>).element, item)) : value;
+    }
+    case "record":
+      return mapMembers(value, (_key, member) => coerce((schema as z.ZodRecord).valueType as z.ZodType, member));
+    case "object":
+      return mapMembers(value, (key, member) => coerceMember(schema as z.ZodObject, key, member));
+    default:
+      return value;
+  }
+}
+
+function coerceMember({ shape }: z.ZodObject, key: string, value: unknown): unknown {
+  if (!Object.hasOwn(shape, key)) return value;
+  const field = CREDENTIAL_FIELDS.find((name) => name === key);
+  return field ? coerceCredential(field, value) : coerce(shape[key], value);
+}
+
+/** An empty text is absent, as is what an earlier auth mode left behind, and a literal secret beats its variable. */
+function coerceCredential(field: CredentialField, value: unknown): unknown {
+  if (!isTable(value)) return value;
+  const isLeftOver = (key: string): boolean => field === "auth" && belongsToAnotherMode(value, key);
+  const credential = Object.fromEntries(
+    Object.entries(value).filter(([key, member]) => member !== "" && !isLeftOver(key)),
+  );
+  const name = secretNameOf(field, credential);
+  if (name && name in credential) delete credential[`${name}_env`];
+  const schema = credentialSchema(field, credential);
+  return schema ? coerce(schema, credential) : credential;
+}
+
+function mapMembers(value: unknown, map: (key: string, member: unknown) => unknown): unknown {
+  if (!isTable(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, map(key, member)]));
 }

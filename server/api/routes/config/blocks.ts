@@ -3,15 +3,16 @@ import type { Actor } from "@/lib/base/roles";
 import { type BlockView, blockSchema } from "@/lib/config/fields";
 import { readBlock, type SavedBlock, saveBlock, savedBlockSchema } from "@/lib/config-edit/blocks";
 import { type Diff, diffSchema } from "@/lib/config-edit/diff";
+import { releaseManaged } from "@/lib/config-edit/managed";
+import { exportToml } from "@/lib/config-edit/toml/export";
+import { importResultSchema, importToml } from "@/lib/config-edit/toml/import";
 import { accountScope, pairScope, type Scope } from "@/lib/events/scope";
-import { type Call, defineRoute } from "../../route";
-import { accountQuery, pairParams, tag, writeOptions, writeQuery } from "./inputs";
+import { type Call, route } from "../../route";
+import { accountQuery, pairParams, writeOptions, writeQuery } from "./inputs";
 
-const reading = { method: "GET", role: "viewer", tag, result: blockSchema } as const;
+const reading = { role: "viewer", result: blockSchema } as const;
 const writing = {
-  method: "PUT",
   role: "admin",
-  tag,
   body: blockSchema,
   checksBody: true,
   takesIfMatch: true,
@@ -34,46 +35,73 @@ async function write(
 }
 
 export const blockRoutes = [
-  defineRoute({
+  route("GET /api/webhooks", {
     ...reading,
-    path: "/api/webhooks",
     summary: "Read the global block",
     handle: (call) => read(call, "global"),
   }),
-  defineRoute({
+  route("PUT /api/webhooks", {
     ...writing,
-    path: "/api/webhooks",
     summary: "Replace the global block",
     query: writeQuery,
     handle: (call) => write(call, "global"),
   }),
-  defineRoute({
+  route("GET /api/accounts/webhooks", {
     ...reading,
-    path: "/api/accounts/webhooks",
     summary: "Read an account's block",
     query: accountQuery,
     handle: (call) => read(call, accountScope(call.query)),
   }),
-  defineRoute({
+  route("PUT /api/accounts/webhooks", {
     ...writing,
-    path: "/api/accounts/webhooks",
     summary: "Replace an account's block",
     query: accountQuery.extend(writeQuery.shape),
     handle: (call) => write(call, accountScope(call.query)),
   }),
-  defineRoute({
+  route("GET /api/pairs/{uid}/webhooks", {
     ...reading,
-    path: "/api/pairs/{uid}/webhooks",
     summary: "Read a pair's block",
     params: pairParams,
     handle: (call) => read(call, pairScope(call.params.uid)),
   }),
-  defineRoute({
+  route("PUT /api/pairs/{uid}/webhooks", {
     ...writing,
-    path: "/api/pairs/{uid}/webhooks",
     summary: "Replace a pair's block",
     params: pairParams,
     query: writeQuery,
     handle: (call) => write(call, pairScope(call.params.uid)),
+  }),
+];
+
+const TOML = "application/toml";
+
+export const fileRoutes = [
+  route("GET /api/config", {
+    role: "admin",
+    summary: "Export the configuration as TOML, without its secrets",
+    result: z.string(),
+    resultType: TOML,
+    async handle({ ctx, responseHeaders }) {
+      const { text, etag } = await exportToml(ctx);
+      responseHeaders.set("etag", etag);
+      return text;
+    },
+  }),
+  route("PUT /api/config", {
+    role: "admin",
+    summary: "Import TOML, replacing the levels that have a webhooks table in it",
+    query: writeQuery,
+    body: z.string(),
+    bodyType: TOML,
+    takesIfMatch: true,
+    result: importResultSchema,
+    handle: ({ ctx, actor, query, body, headers }) => importToml(ctx, actor, body, writeOptions(query, headers)),
+  }),
+  route("POST /api/config/release", {
+    role: "admin",
+    summary: "Release the levels that TIERHOOK_CONFIG_FILE manages; they keep their blocks",
+    description: "A process that still has the setting takes them again when it next reads its file.",
+    result: z.object({ released: z.array(z.string()) }),
+    handle: ({ ctx, actor }) => releaseManaged(ctx, actor),
   }),
 ];

@@ -1,8 +1,6 @@
 import { z } from "zod";
 import type { WriteOptions } from "@/lib/config-edit/change";
 
-export const tag = "Configuration";
-
 export const accountQuery = z.object({ provider: z.string().max(256), email: z.string().min(1).max(512) });
 
 export const pairParams = z.object({ uid: z.string().max(512) });
