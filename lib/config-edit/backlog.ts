@@ -37,7 +37,7 @@ export async function backlogCautions(
   stored: Configuration,
 ): Promise<string[]> {
   const deleted = deletedLevels(before, after).map((level) => ({ ...level, last_event_seq: Infinity }));
-  // A rename keeps the order of the lanes.
+  // A dry run stores no rename, so the database knows each lane by its old key, which has the same place in `stored`.
   const storedKeys = [...lanesOf(stored).keys()];
   const losing = [...lanesOf(before)]
     .map(([target_key, lane], index) => ({ target_key, lane, stored_key: storedKeys[index] }))
@@ -103,12 +103,12 @@ function readSample(ctx: Context, losing: object[]): Promise<(BacklogGroup & Sto
   );
 }
 
-/** What each attempt holds a delivery against. */
+/** The settings by which an attempt can still drop a delivery that is routed to the target. */
 function testsOf({ when, when_events, max_age_seconds }: EffectiveTarget): unknown[] {
   return [when, when_events, max_age_seconds];
 }
 
-/** Spares the other edits a walk through the backlog. */
+/** Whether the change could end any of the lane's deliveries. If not, its backlog need not be read. */
 function mayLoseEvents({ name, uses }: ConfiguredLane, after: Configuration): boolean {
   const reach = (target: EffectiveTarget) => [
     target.target_key,

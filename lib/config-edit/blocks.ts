@@ -43,7 +43,7 @@ export async function saveBlock(
     plan(configuration) {
       requireScope(configuration, scope);
       refuseIfManaged(configuration, scope);
-      const { block, warnings, ...found } = parseBlock(configuration, scope, input, options.newEvents);
+      const { block, warnings, ...found } = parseBlock(configuration, scope, input, options.new_events);
       return {
         ...found,
         warnings: warnings.map(({ message }) => message),
@@ -53,7 +53,7 @@ export async function saveBlock(
     },
   });
   const { before, after } = edit;
-  if (options.dryRun) return { result: await diffOfEdit(ctx, edit), etag: etagOf(ctx, before.blocks.get(scope)) };
+  if (options.dry_run) return { result: await diffOfEdit(ctx, edit), etag: etagOf(ctx, before.blocks.get(scope)) };
   const result = { ...maskBlockAt(after, scope, actor.role), ...shownOnce(edit) };
   return { result, etag: etagOf(ctx, after.blocks.get(scope)) };
 }

@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import { z } from "zod";
 import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
 import { TierhookError } from "@/lib/base/errors";
@@ -21,17 +22,22 @@ import type { Named, NamedKind } from "./named-kind";
 import { type Plan, refuseIfWrong, review, withFaults } from "./review";
 import { storeWatches } from "./watches";
 
-export interface WriteOptions {
+export const writeQuery = z.object({
+  remove_dependants: z
+    .stringbool()
+    .optional()
+    .describe("Also remove the entries at lower levels that this would break. A refusal lists them as `dependants`."),
+  dry_run: z.stringbool().optional().describe("Check it and answer the diff, but store nothing."),
+  new_events: z.stringbool().optional().describe("Take event names that are not known yet, as an import always does."),
+  rename: z
+    .stringbool()
+    .optional()
+    .describe("`false` takes a new name with the same URL for a new target, not for a rename."),
+});
+
+export interface WriteOptions extends z.output<typeof writeQuery> {
   /** The request's `If-Match`. */
   ifMatch?: string | null;
-  /** Also remove the entries at lower levels that the change would break. */
-  removeDependants?: boolean;
-  /** False takes a new name with an old URL for a new target. */
-  rename?: boolean;
-  /** Take event names that are not known yet, unless they look like typos. */
-  newEvents?: boolean;
-  /** Check everything and store nothing. */
-  dryRun?: boolean;
   /** The request's `Host`. */
   reachedAt?: string | null;
 }
@@ -59,14 +65,14 @@ export interface Edit extends Plan {
 
 /** The one way to change the configuration. */
 export async function changeConfiguration(ctx: Context, actor: Actor, change: ConfigEdit): Promise<Edit> {
-  const { action, subject, dryRun } = change;
+  const { action, subject, dry_run: dryRun } = change;
   const etagIn = (configuration: Configuration): string => etagOf(ctx, change.replaces?.(configuration));
   const editOf = (before: Configuration): Edit => {
     const renames = (change.rename !== false && change.renames?.(before)) || [];
     const renamed = renames.reduce(withRename, before);
     const plan = change.plan(renamed);
     if (!change.mayReachManaged) refuseIfManagedChanged(before, plan.after);
-    return { ...review(renamed, plan, ctx.settings, change.removeDependants), before, renames, renamed, dryRun };
+    return { ...review(renamed, plan, ctx.settings, change.remove_dependants), before, renames, renamed, dryRun };
   };
 
   // The slow checks, DNS above all, come before the lock, for which ingest's discoveries also wait.

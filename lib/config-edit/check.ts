@@ -7,7 +7,7 @@ import { originOf } from "@/lib/base/url";
 import { allowsPrivateAddresses, type Configuration } from "@/lib/config/configuration";
 import { goneKeys } from "@/lib/config/edits";
 import type { EffectiveTarget, Target } from "@/lib/config/fields";
-import { holdingProblems } from "@/lib/config/holding";
+import { holdingProblems } from "@/lib/config/person";
 import { type Rejected, type Resolution, type ResolvedTarget, resolutionOf, resolve } from "@/lib/config/resolve";
 import type { Scope } from "@/lib/events/scope";
 import { payloadProblems } from "@/lib/payload/check-target";
@@ -36,7 +36,7 @@ export function faultsOfChange(before: Configuration, after: Configuration, sett
     const resolution = resolutionOf(after, scope);
     return resolution.rejected.filter((entry) => entry.scope === scope).map((entry) => rejection(entry, resolution));
   });
-  // A source's patterns go with it, also the last that a target has.
+  // Deleting a source removes its patterns, and may leave a target with no events. That must not refuse the deletion.
   const lostSource = goneKeys(before.sources, after.sources).length > 0;
   const effective = touchedBy(before, after).flatMap(({ scope, outcome, precedents }) =>
     faults(outcome)

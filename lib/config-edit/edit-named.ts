@@ -48,7 +48,7 @@ export async function deleteNamed(
   dryRun = false,
 ): Promise<Edit> {
   return changeConfiguration(ctx, actor, {
-    dryRun,
+    dry_run: dryRun,
     action: `${kind.noun}.delete`,
     subject: await nameNow(ctx, kind, id),
     plan: (configuration) => ({ after: kind.without(configuration, kind.require(configuration, id)) }),

@@ -6,7 +6,7 @@ import { invalid, notFound } from "@/lib/base/errors";
 import { filterText } from "@/lib/base/paging";
 import { configuredLabel, isOfSource, knownTypes } from "@/lib/config/configuration";
 import { inheritedShape, standaloneTarget, targetSchema } from "@/lib/config/fields";
-import { isForPerson } from "@/lib/config/holding";
+import { isForPerson } from "@/lib/config/person";
 import { catalogueEntry } from "@/lib/events/catalogue/catalogue";
 import { exampleEvent } from "@/lib/events/catalogue/example-event";
 import type { StoredEvent } from "@/lib/events/event";

@@ -6,7 +6,7 @@ import { accountScope, type Scope } from "@/lib/events/scope";
 import { outlookOf } from "@/lib/payload/outlook";
 import { type Configuration, pairAt } from "./configuration";
 import type { EffectiveTarget } from "./fields";
-import { isForPerson } from "./holding";
+import { isForPerson } from "./person";
 import { placeOf } from "./place";
 import type { Asked } from "./route-event";
 import { isStopped, type Routing } from "./routing";
@@ -45,7 +45,7 @@ export function holdsOn(standing: Standing, scope: Scope, targets: EffectiveTarg
   const account = configuration.accounts.get(scope) ?? placeOf(configuration, scope).account ?? null;
   const modes = [stops.get("global"), account && stops.get(accountScope(account))];
   const stopped = asked ? isStopped(stops, asked.type, account) : modes.some(Boolean);
-  const held = asked ? "it" : modes.includes("all") ? "its events" : "its sync, file, conflict and transfer events";
+  const which = asked ? "it" : modes.includes("all") ? "its events" : "its sync, file, conflict and transfer events";
   return targets.flatMap((target): Hold[] => {
     const { name, target_key, delay_seconds } = target;
     const hold = (state: Hold["state"], reason: string): Hold[] => [{ name, state, reason }];
@@ -53,7 +53,7 @@ export function holdsOn(standing: Standing, scope: Scope, targets: EffectiveTarg
     const lacking = standing.lacks?.(target).join(" and ");
     const provided = provisoOf(target, asked);
     if (state === "disabled") return hold(state, "nothing is queued for it until it is enabled");
-    if (stopped) return hold("stopped", `an emergency stop holds ${held} as dead letters`);
+    if (stopped) return hold("stopped", `an emergency stop holds ${which} as dead letters`);
     if (lacking) return hold("incomplete", `nothing can be sent while a worker lacks ${lacking}`);
     if (state === "paused") return hold(state, `events wait${provided} until it is resumed`);
     if (standing.isMuted?.(target, scope, asked?.type))

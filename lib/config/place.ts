@@ -85,6 +85,6 @@ export function verdictOn(configuration: Configuration, pair: Pair, said: Accoun
   if (named && accountScope(named) === accountScope(said)) return "agrees";
   const home = placeOfPair(configuration, pair.uid, named).account;
   if (home && home === placeOfPair(configuration, pair.uid, said).account) return "agrees";
-  const held = home !== undefined && configuration.blocks.has(accountScope(home));
-  return held || isConfigured(configuration, pairScope(pair.uid), pair) ? "clashes" : "moves";
+  const homeHasSettings = home !== undefined && configuration.blocks.has(accountScope(home));
+  return homeHasSettings || isConfigured(configuration, pairScope(pair.uid), pair) ? "clashes" : "moves";
 }

@@ -15,7 +15,7 @@ import {
   setsUrl,
   type Target,
 } from "./fields";
-import { HOLDING_FIELDS, isForPerson, usualCollapseSeconds, usualMinLevel, whyCannotHold } from "./holding";
+import { HOLDING_FIELDS, isForPerson, usualCollapseSeconds, usualMinLevel, whyCannotHold } from "./person";
 import { placeOf } from "./place";
 
 export interface Level {
@@ -172,7 +172,7 @@ function merge(above: Merged, scope: Scope, entry: Target): Merged {
   }
 
   const choice = editedChoice(above.choice, entry);
-  // Who defines a target by adding events has named its events.
+  // A target that is defined with `events_add` gets those events alone, not every type and those besides.
   const isNamed = scope === above.definedAt && entry.events_add?.length;
   const personChoice = isNamed ? choice : editedChoice(above.personChoice, entry);
   if (choice !== above.choice) sources.events = scope;
@@ -228,7 +228,8 @@ function finish(merged: Merged, levels: Level[]): ResolvedTarget {
   const target = { ...values, target_key: `${laneScope}|${name}`, sources } as EffectiveTarget;
   Object.assign(target, isForPerson(target) ? merged.personChoice : merged.choice);
   if (sources.min_level === "default") target.min_level = usualMinLevel(target);
-  // The environment does not change while a process runs, so this too can be cached. Without the variable it fires, and fails.
+  // The environment does not change while a process runs, so the URL can be cached too.
+  // A target that lacks its variable is not dropped: each attempt fails, with an error that names the cause.
   if (target.url_env) target.url = String(process.env[target.url_env] ?? "").trim();
   // A level's `defaults` are for targets of every kind, so these reach only those that can follow them.
   for (const field of HOLDING_FIELDS) {

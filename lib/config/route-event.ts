@@ -6,7 +6,7 @@ import { type AccountRef, type Scope, type Subject, subjectAt } from "@/lib/even
 import type { EventLevel } from "@/lib/events/wording";
 import { type Configuration, isOfSource, perConfiguration } from "./configuration";
 import type { EffectiveTarget } from "./fields";
-import { isForPerson } from "./holding";
+import { isForPerson } from "./person";
 import { placeOf, placeOfEvent } from "./place";
 import { type Resolution, resolveLevels } from "./resolve";
 

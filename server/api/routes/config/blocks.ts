@@ -2,13 +2,14 @@ import { z } from "zod";
 import type { Actor } from "@/lib/base/roles";
 import { type BlockView, blockSchema } from "@/lib/config/fields";
 import { readBlock, type SavedBlock, saveBlock, savedBlockSchema } from "@/lib/config-edit/blocks";
+import { type WriteOptions, writeQuery } from "@/lib/config-edit/change";
 import { type Diff, diffSchema } from "@/lib/config-edit/diff";
 import { releaseManaged } from "@/lib/config-edit/managed";
 import { exportToml } from "@/lib/config-edit/toml/export";
 import { importResultSchema, importToml } from "@/lib/config-edit/toml/import";
 import { accountScope, pairScope, type Scope } from "@/lib/events/scope";
 import { type Call, route } from "../../route";
-import { accountQuery, pairParams, writeOptions, writeQuery } from "./inputs";
+import { accountQuery, pairParams, writeOptions } from "./inputs";
 
 const reading = { role: "viewer", result: blockSchema } as const;
 const writing = {
@@ -26,7 +27,7 @@ async function read(call: Call<Actor, unknown, unknown, unknown>, scope: Scope):
 }
 
 async function write(
-  { ctx, actor, query, body, headers, responseHeaders }: Call<Actor, unknown, z.output<typeof writeQuery>, unknown>,
+  { ctx, actor, query, body, headers, responseHeaders }: Call<Actor, unknown, WriteOptions, unknown>,
   scope: Scope,
 ): Promise<SavedBlock | Diff> {
   const { result, etag } = await saveBlock(ctx, actor, scope, body, writeOptions(query, headers));

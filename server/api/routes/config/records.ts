@@ -43,9 +43,7 @@ export const recordRoutes = [
     role: "admin",
     summary: "Delete an account and its own targets",
     query: accountQuery.extend(dependantsQuery.shape),
-    async handle({ ctx, actor, query }) {
-      await deleteScope(ctx, actor, accountScope(query), { removeDependants: query.remove_dependants });
-    },
+    handle: async ({ ctx, actor, query }) => void (await deleteScope(ctx, actor, accountScope(query), query)),
   }),
   route("GET /api/pairs", {
     role: "viewer",
@@ -76,25 +74,21 @@ export const recordRoutes = [
     query: dependantsQuery,
     body: pairPatchSchema,
     result: pairSchema,
-    handle: ({ ctx, actor, params, query, body }) =>
-      patchPair(ctx, actor, params.uid, body, { removeDependants: query.remove_dependants }),
+    handle: ({ ctx, actor, params, query, body }) => patchPair(ctx, actor, params.uid, body, query),
   }),
   route("DELETE /api/pairs/{uid}", {
     role: "admin",
     summary: "Delete a pair and its own targets",
     params: pairParams,
-    async handle({ ctx, actor, params }) {
-      await deleteScope(ctx, actor, pairScope(params.uid));
-    },
+    handle: async ({ ctx, actor, params }) => void (await deleteScope(ctx, actor, pairScope(params.uid))),
   }),
   route("GET /api/scopes/deletion", {
     role: "admin",
     summary: "Read what deleting an account or a pair would change for its later events and its backlog",
     query: dependantsQuery.extend({ scope: scopeSchema }),
     result: diffSchema,
-    async handle({ ctx, actor, query: { scope, remove_dependants: removeDependants } }) {
-      return diffOfEdit(ctx, await deleteScope(ctx, actor, scope, { dryRun: true, removeDependants }));
-    },
+    handle: async ({ ctx, actor, query }) =>
+      diffOfEdit(ctx, await deleteScope(ctx, actor, query.scope, { ...query, dry_run: true })),
   }),
 ];
 
