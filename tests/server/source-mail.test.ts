@@ -105,6 +105,12 @@ test("reads a subject and a sender's name in raw Latin-1, and in raw UTF-8", asy
   expect(said).toEqual(Array(2).fill(["Lüfter außer Betrieb", '"Büro" <ups@lan>']));
 });
 
+test("a mail with no subject and no sender is titled by its text", async () => {
+  const { app, sendRaw } = await startWithMail();
+  expect(await sendRaw(["To: root", "", "Fan 2 has stopped"])).toBe(250);
+  expect(await storedEvents(app)).toMatchObject([{ title: "ups: Fan 2 has stopped" }]);
+});
+
 test("a digest tells smartd's mail by its subject, without the lead-in that its text begins with", async () => {
   const { app, send } = await startWithMail();
   const phone = await startNtfy();

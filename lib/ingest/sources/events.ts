@@ -12,9 +12,8 @@ import { KINDS } from "@/lib/sources";
 import type { Body } from "@/lib/sources/body";
 import type { SenderEvent, SourceRequest } from "@/lib/sources/kind";
 import { firstLine, firstValues, inWords, tellingWords } from "@/lib/sources/values";
-import { MAX_EVENTS } from "../limits";
+import { MAX_EVENTS, MAX_NESTING } from "../limits";
 import { type ReadScope, readScope } from "../parse";
-import { splitBody } from "../split";
 
 const HOUR_MS = 3_600_000;
 
@@ -43,8 +42,7 @@ export function eventsOf(
 
   return read.map((event) => {
     const data = keyless(event.data ?? body.data);
-    // Refuses what is nested too deep, by the rule for any event.
-    splitBody(`{"data":${data}}`, new Set());
+    refuseIfTooDeep(data);
     const [title, message, link] = [event.title, event.message, event.link].map(keyless);
     const type = typeOf(source, event);
     const stated =
@@ -126,4 +124,20 @@ export async function idWithinAnHour(ctx: Context, source: Source, content: stri
 function scopeOf(configuration: Configuration, { scope }: Source): ReadScope {
   const { pair, account } = subjectAt(scope);
   return readScope({ pair_id: pair, pair_label: pairAt(configuration, scope)?.label, account: { ...account } });
+}
+
+/** The event around `data` is level 1. `splitBody` has the same limit, but is several times slower at it. */
+function refuseIfTooDeep(data: string): void {
+  let depth = 1;
+  let inString = false;
+  for (let at = 0; at < data.length; at++) {
+    const character = data[at];
+    if (character === "\\") at++;
+    else if (character === '"') inString = !inString;
+    else if (inString) continue;
+    else if (character === "}" || character === "]") depth--;
+    else if ((character === "{" || character === "[") && ++depth > MAX_NESTING) {
+      throw invalid([{ path: "", message: `The event is nested deeper than the limit of ${MAX_NESTING} levels.` }]);
+    }
+  }
 }
