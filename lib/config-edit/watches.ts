@@ -9,7 +9,7 @@ import { changedKeys } from "@/lib/config/edits";
 import { MOST_WATCHES, type Watch, type WatchSettings, watchSettingsSchema } from "@/lib/config/watches";
 import { areOnlyFor } from "@/lib/events/patterns";
 import { cronProblem, dueAfter, type WatchState } from "@/lib/policy/watch";
-import { readStates, saveStates } from "@/lib/queue/watches";
+import { changeStates } from "@/lib/queue/watches";
 import { storeTable } from "@/lib/routing/store";
 import type { NamedKind } from "./named-kind";
 
@@ -117,13 +117,11 @@ export async function storeWatches(sql: Sql, before: Configuration, after: Confi
   const rowOf = (watch: Watch): object => ({ ...watch, name: watch.settings.name });
   await storeTable(sql, "watches", "id name settings managed", before.watches, after.watches, rowOf);
   await sql(SWITCH_OFF, [ids]);
-  const states = await readStates(sql, "id = any($1::uuid[])", [ids]);
-  for (const [id, state] of states) {
-    const [was, is] = [before.watches.get(id)?.settings, (after.watches.get(id) as Watch).settings];
+  await changeStates(sql, { ids }, (state, id, is) => {
+    const was = before.watches.get(id)?.settings;
     const isSameWait = was !== undefined && isDeepStrictEqual(awaitedBy(before, was), awaitedBy(after, is));
-    states.set(id, stateAfter(state, was, is, isSameWait, Number(now)));
-  }
-  await saveStates(sql, states);
+    return stateAfter(state, was, is, isSameWait, Number(now));
+  });
 }
 
 /** With a source's id in place of its name, so that a rename changes nothing. */

@@ -91,6 +91,8 @@ test("a target that lacks a variable does not hear, in the cautions as in the Re
   const spare = target({ name: "spare", url: undefined, url_env: "ABSENT", events: ["deletion.*"] });
   await app.ok("PUT", "/api/webhooks", { targets: [target({ events: ["deletion.*"] }), spare] });
   expect((await app.tryAt(PAIR, { enabled: false })).cautions).toEqual(lost);
+  await app.ok("PUT", PAIR, { targets: [{ name: "bus", enabled: false }] });
+  expect((await app.ok("GET", "/api/webhooks/explain?scope=pair:a&event=deletion.blocked")).event.told).toBe("no");
 });
 
 test("a target whose condition names another pair does not hear, in the cautions as in the Resolver", async () => {
