@@ -8,10 +8,10 @@ import { type Configuration, hasScope, labelOf, pairAt, scopesOf } from "@/lib/c
 import { CREDENTIAL_FIELDS, type CredentialField, secretNameOf } from "@/lib/config/credentials";
 import { changedKeys } from "@/lib/config/edits";
 import { type EffectiveTarget, FIELDS, isOfUse, type Target } from "@/lib/config/fields";
-import { type Standing, wouldTell } from "@/lib/config/holds";
+import { knownAt, type Lacks, neverMeets } from "@/lib/config/holds";
 import { formatAt } from "@/lib/config/mask";
 import { type Resolution, type ResolvedTarget, resolutionOf } from "@/lib/config/resolve";
-import { type Asked, routeType } from "@/lib/config/route-event";
+import { routeType } from "@/lib/config/route-event";
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
 import { wants } from "@/lib/events/patterns";
 import type { Scope } from "@/lib/events/scope";
@@ -79,22 +79,28 @@ function doubtsAbout({ target, dropped }: ResolvedTarget, scope: Scope): string[
 }
 
 /** The alerts that some target got, and none will. */
-function untold(before: Configuration, after: Configuration, lacks: Standing["lacks"]): string[] {
-  const isTold = (configuration: Configuration, scope: Scope, asked: Asked): boolean =>
-    wouldTell({ configuration, lacks }, scope, routeType(configuration, scope, asked).targets, asked) !== "no";
-  const isLost = (scope: Scope, type: string): boolean =>
-    isTold(before, scope, { type, level: "problem" }) && !isTold(after, scope, { type, level: "problem" });
+function untold(before: Configuration, after: Configuration, lacks: Lacks): string[] {
+  // Pairs share the resolutions that they inherit, so only a condition on the pair has to be asked for each of them.
+  const hearersIn = memoize((_resolution: Resolution) => new Map<string, EffectiveTarget[]>());
+  const isTold = (configuration: Configuration, scope: Scope, type: string): boolean => {
+    const byType = hearersIn(resolutionOf(configuration, scope));
+    if (!byType.has(type)) {
+      const { targets } = routeType(configuration, scope, { type, level: "problem" });
+      const mayHear = targets.filter((target) => lacks(target).length === 0 && !neverMeets(target, type));
+      byType.set(type, mayHear);
+    }
+    const hearers = byType.get(type) ?? [];
+    if (hearers.some(({ when }) => !when?.includes("scope.pair_"))) return true;
+    return hearers.some((target) => !neverMeets(target, type, knownAt(configuration, scope, type)));
+  };
+  const isLost = (scope: Scope, type: string): boolean => !isTold(after, scope, type) && isTold(before, scope, type);
 
   const alerts = CATALOGUE.filter(({ priority, own }) => priority && !own).map(({ type }) => type);
   const places = new Map<string, string[]>();
-  // Pairs share the resolutions that they inherit, so a thousand of them need few questions.
-  const asked = new Map<Resolution, { earlier: Resolution; lost: string }>();
   for (const scope of scopesOf(after).filter((one) => hasScope(before, one))) {
-    const [earlier, now] = [resolutionOf(before, scope), resolutionOf(after, scope)];
-    if (earlier === now && pairAt(before, scope) === pairAt(after, scope)) continue;
-    const known = asked.get(now);
-    const lost = known?.earlier === earlier ? known.lost : AND.format(alerts.filter((type) => isLost(scope, type)));
-    if (!tellsPairsApart(earlier) && !tellsPairsApart(now)) asked.set(now, { earlier, lost });
+    const isSamePair = pairAt(before, scope) === pairAt(after, scope);
+    if (isSamePair && resolutionOf(before, scope) === resolutionOf(after, scope)) continue;
+    const lost = AND.format(alerts.filter((type) => isLost(scope, type)));
     if (!places.has(lost)) places.set(lost, []);
     places.get(lost)?.push(labelOf(after, scope));
   }
@@ -112,10 +118,6 @@ function untold(before: Configuration, after: Configuration, lacks: Standing["la
     ...(senders.length > 0 ? [`Nobody will be told of a problem from ${fewOf(senders)} any more.`] : []),
   ];
 }
-
-const tellsPairsApart = memoize(({ outcomes }: Resolution): boolean =>
-  [...outcomes.values()].some(({ target }) => target.when?.includes("scope.pair_")),
-);
 
 /** The credentials and headers that go to a host for which they were not given. */
 export function carriedAlong({ outcome: { target }, precedents }: Touched): string[] {

@@ -1,5 +1,5 @@
 import type { Sql } from "@/lib/base/db/sql";
-import type { Standing } from "@/lib/config/holds";
+import type { Lacks } from "@/lib/config/holds";
 import { variablesOf } from "@/lib/transport/secrets";
 
 interface WorkerReport {
@@ -10,7 +10,7 @@ interface WorkerReport {
 }
 
 /** Tells which of a target's variables and key files some running worker lacks, also for a target not yet saved. */
-export async function readLacks(sql: Sql): Promise<Standing["lacks"]> {
+export async function readLacks(sql: Sql): Promise<Lacks> {
   const workers = await sql<WorkerReport>(
     "select variables, missing_secrets from workers where lease_until > now() and seen_at < now() + interval '5 seconds'",
   );

@@ -30,11 +30,13 @@ export const toldSchema = z
   .describe("`perhaps`: only by a target that is conditional, delayed, paused, muted or down.");
 export type WouldTell = z.output<typeof toldSchema>;
 
+/** The variables and key files of a target that a worker cannot read. */
+export type Lacks = (target: EffectiveTarget) => string[];
+
 /** How things stand beyond the configuration. One that was read from a file has none of it. */
 export interface Standing extends Partial<Pick<Routing, "lanes" | "stops">> {
   configuration: Configuration;
-  /** The variables and key files of the target that a worker cannot read. */
-  lacks?(target: EffectiveTarget): string[];
+  lacks?: Lacks;
   isDown?(target: EffectiveTarget): boolean;
   isMuted?(target: EffectiveTarget, scope: Scope, type?: string): boolean;
 }
