@@ -1,9 +1,9 @@
-import type { IncomingHttpHeaders } from "node:http";
-import { type Dispatcher, request } from "undici";
+import http, { type IncomingHttpHeaders, type IncomingMessage } from "node:http";
+import https from "node:https";
+import { text } from "node:stream/consumers";
 import { readLocalToken, type LocalToken as Server } from "@/lib/access/local-token-file";
-import { notFound, TierhookError } from "@/lib/base/errors";
+import { explainProxyAnswer, notFound, TierhookError } from "@/lib/base/errors";
 import type { Page } from "@/lib/base/paging";
-import { explainProxyAnswer } from "@/lib/base/proxy-answer";
 import type { Settings } from "@/lib/base/settings";
 import {
   type AnswerOf,
@@ -18,6 +18,9 @@ import {
 import { type ItemOf, type ListName, preparePage, readPages } from "@/server/api/client/pages";
 import { loadSettings } from "./environment";
 import { reasonOf } from "./failure";
+
+const CONNECT_MS = 10_000;
+const ANSWER_MS = 300_000;
 
 /** The REST API of a running server. A refusal is thrown as the TierhookError that it was there. */
 export class Api {
@@ -42,9 +45,7 @@ export class Api {
   readonly send = async <Data>(prepared: Prepared<Data>): Promise<{ data: Data; headers: IncomingHttpHeaders }> => {
     const { url, token } = serverOf(this.settings());
     const { origin } = new URL(url);
-    const headers = { authorization: `Bearer ${token}`, ...prepared.headers };
-    const { method, body } = prepared;
-    const response = await request(url + urlOf(prepared), { method, headers, body }).catch((error) => {
+    const response = await request(url + urlOf(prepared), token, prepared).catch((error) => {
       throw new Error(`Tierhook does not answer at ${origin} (${error.code ?? reasonOf(error)}). Is it running?`);
     });
     return { data: (await readAnswer(response, origin)) as Data, headers: response.headers };
@@ -76,17 +77,29 @@ function serverOf({ TIERHOOK_URL, TIERHOOK_TOKEN, TIERHOOK_DATA_DIR, PORT }: Set
   );
 }
 
-async function readAnswer({ statusCode, headers, body }: Dispatcher.ResponseData, origin: string): Promise<unknown> {
-  const text = await body.text();
+/** Not undici or `fetch`: compiling their parser would take as long as the rest of a command. */
+function request(url: string, token: string, { method, headers, body }: Prepared): Promise<IncomingMessage> {
+  const options = { method, headers: { authorization: `Bearer ${token}`, ...headers }, timeout: CONNECT_MS };
+  return new Promise((resolve, reject) => {
+    const outgoing = (/^https:/i.test(url) ? https : http).request(url, options, resolve);
+    // This limit takes the other's place once there is a connection.
+    outgoing.setTimeout(ANSWER_MS, () => outgoing.destroy(new Error("timed out")));
+    outgoing.on("error", reject).end(body);
+  });
+}
+
+async function readAnswer(response: IncomingMessage, origin: string): Promise<unknown> {
+  const { statusCode = 0, headers } = response;
+  const body = await text(response);
   const type = String(headers["content-type"]);
   if (type.startsWith("application/problem+json")) {
-    const { code, detail, ...details } = JSON.parse(text);
+    const { code, detail, ...details } = JSON.parse(body);
     throw new TierhookError(code, detail, details);
   }
   if (statusCode >= 300 || type.startsWith("text/html")) {
     throw new Error(`${origin} (TIERHOOK_URL): ${explainProxyAnswer(statusCode)}`);
   }
-  return type.includes("json") ? JSON.parse(text) : text;
+  return type.includes("json") ? JSON.parse(body) : body;
 }
 
 /** The item with this name, or else with this id. */

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
+import { decodeUtf8 } from "@/lib/base/encoding";
 import { readSettings, type Settings } from "@/lib/base/settings";
-import { decodeUtf8 } from "@/lib/base/utf8";
 import { parseEnvFile } from "./env-file.js";
 
 /** The environment, filled in from `.env` in the working directory. Targets' `_env` fields see that file too. */

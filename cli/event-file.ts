@@ -1,9 +1,9 @@
 // Hands events to the server, from a file of any size.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Node, type ParseError, parseTree } from "jsonc-parser";
+import { decodeUtf8 } from "@/lib/base/encoding";
 import { TierhookError } from "@/lib/base/errors";
-import { jsonMistake } from "@/lib/base/json-mistake";
-import { decodeUtf8 } from "@/lib/base/utf8";
+import { jsonMistake } from "@/lib/base/validate";
 import { MAX_EVENTS, MAX_REQUEST_BYTES } from "@/lib/ingest/limits";
 import type { Receipt } from "@/lib/ingest/schemas";
 import type { Api } from "./api";

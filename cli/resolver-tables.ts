@@ -1,8 +1,7 @@
 import { originOf } from "@/lib/base/url";
-import type { ScopeExplanation } from "@/lib/config/explain";
 import { FIELD_LIST, FIELDS } from "@/lib/config/fields";
 import type { Hold } from "@/lib/config/holds";
-import type { EffectiveView } from "@/lib/config/views";
+import type { EffectiveView, ScopeExplanation } from "@/lib/config/views";
 import { EVERYTHING } from "@/lib/events/patterns";
 import { say, sayTable } from "./output";
 

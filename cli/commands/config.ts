@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
-import { decodeUtf8 } from "@/lib/base/utf8";
+import { decodeUtf8 } from "@/lib/base/encoding";
 import { scopesOf } from "@/lib/config/configuration";
 import { api } from "../api";
 import { diffLines, secretLines, writeWithCare } from "../changes";
@@ -37,8 +37,8 @@ export const config = group("config", "import, export and explain the configurat
   command("explain <file>", "show what each level of a file does to each target; needs no server")
     .addOption(scopeOption("only this scope"))
     .action(async (file, options) => {
-      const { explainScope } = await import("@/lib/config/explain");
-      const { configurationFromToml } = await import("@/lib/config-edit/toml/offline");
+      const { explainScope } = await import("@/lib/config/views");
+      const { configurationFromToml } = await import("@/lib/config-edit/toml/import");
       const configuration = configurationFromToml(await read(file));
       const scopes = options.scope ? [options.scope] : scopesOf(configuration);
       const items = scopes.map((scope) => explainScope({ configuration }, scope, "admin"));

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command, OptionValues } from "commander";
 import { countDeliveries, formatCount, plural } from "@/lib/base/counts";
+import { shellQuote } from "@/lib/base/encoding";
 import { TierhookError } from "@/lib/base/errors";
-import { shellQuote } from "@/lib/base/shell-quote";
 import type { BulkResult, Job, LeftOut } from "@/lib/controls/bulk/schemas";
 import { HOLD_WORDS } from "@/lib/events/delivery";
 import type { AnswerOf } from "@/server/api/client/calls";

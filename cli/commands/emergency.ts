@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import { plural } from "@/lib/base/counts";
-import { shellQuote } from "@/lib/base/shell-quote";
+import { shellQuote } from "@/lib/base/encoding";
 import { prepare } from "@/server/api/client/calls";
 import { api } from "../api";
 import { say, show } from "../output";

@@ -1,7 +1,7 @@
 import { plural } from "@/lib/base/counts";
 import { notFound, TierhookError } from "@/lib/base/errors";
-import type { ScopeExplanation } from "@/lib/config/explain";
 import type { TargetView } from "@/lib/config/fields";
+import type { ScopeExplanation } from "@/lib/config/views";
 import { pairScope, type Scope } from "@/lib/events/scope";
 import { DEFAULT_FORMAT, FORMAT_NAMES } from "@/lib/payload/formats";
 import { blockRead, blockWrite } from "@/server/api/client/blocks";

@@ -1,10 +1,9 @@
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { type AddressInfo, createServer as createSocketServer, type Server } from "node:net";
+import { type AddressInfo, createServer as createSocketServer, type Server, type Socket } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { generate, parser } from "mqtt-packet";
 import { SMTPServer } from "smtp-server";
 
 /** How a receiver answers a body: with a status after a delay, or, with no status, by dropping the connection. */
@@ -23,7 +22,7 @@ export type Kind = keyof typeof BEHAVIOURS | "smtp" | "mqtt";
 /** Starts a receiver of each kind on loopback, and gives their URLs. They end with the process. */
 export async function startReceivers(): Promise<Record<Kind, string>> {
   const web = Object.entries(BEHAVIOURS).map(async ([kind, how]) => [kind, await listen("http", webServer(how))]);
-  const others = { smtp: await listen("smtp", mailServer()), mqtt: await listen("mqtt", broker()) };
+  const others = { smtp: await listen("smtp", mailServer()), mqtt: await listen("mqtt", createSocketServer(broker)) };
   return { ...Object.fromEntries(await Promise.all(web)), ...others };
 }
 
@@ -52,16 +51,26 @@ function mailServer(): Server {
   return smtp.server;
 }
 
-/** Likewise for messages. It speaks only as much of MQTT 5 as Tierhook needs. */
-function broker(): Server {
-  const version = { protocolVersion: 5 };
-  return createSocketServer((socket) => {
-    const packets = parser(version).on("packet", ({ cmd, messageId }) => {
-      if (cmd === "connect") socket.write(generate({ cmd: "connack", reasonCode: 0, sessionPresent: false }, version));
-      if (cmd === "publish" && messageId) socket.write(generate({ cmd: "puback", messageId }, version));
-      if (cmd === "pingreq") socket.write(generate({ cmd: "pingresp" }, version));
-    });
-    packets.on("error", () => socket.destroy());
-    socket.on("error", () => socket.destroy()).on("data", (chunk: Buffer) => packets.parse(chunk));
+/** By the type of a packet: the answer to CONNECT in MQTT 5, to PUBLISH, whose id follows its topic, and to PINGREQ. */
+const ANSWERS: Record<number, (body: Buffer) => number[]> = {
+  1: () => [0x20, 3, 0, 0, 0],
+  3: (body) => [0x40, 2, ...body.subarray(2 + 256 * (body[0] ?? 0) + (body[1] ?? 0)).subarray(0, 2)],
+  12: () => [0xd0, 0],
+};
+
+/** A broker that takes every message, and keeps none. It speaks only as much as Tierhook needs. */
+function broker(socket: Socket): void {
+  let unread = Buffer.alloc(0);
+  socket.on("error", () => socket.destroy());
+  socket.on("data", (chunk: Buffer) => {
+    unread = Buffer.concat([unread, chunk]);
+    for (;;) {
+      // A packet's length has seven bits in each byte, the lowest first. Its last byte is below 128.
+      const start = unread.findIndex((byte, at) => at > 0 && byte < 128) + 1;
+      const end = start + unread.subarray(1, start).reduceRight((length, byte) => length * 128 + (byte % 128), 0);
+      if (start === 0 || unread.length < end) return;
+      socket.write(Buffer.from(ANSWERS[unread.readUInt8(0) >> 4]?.(unread.subarray(start, end)) ?? []));
+      unread = unread.subarray(end);
+    }
   });
 }

@@ -1,8 +1,7 @@
 import { type JSONVisitor, visit } from "jsonc-parser";
 import { z } from "zod";
 import { invalid, TierhookError } from "@/lib/base/errors";
-import { jsonMistake } from "@/lib/base/json-mistake";
-import { validate } from "@/lib/base/validate";
+import { jsonMistake, validate } from "@/lib/base/validate";
 import type { Route } from "./route";
 
 /** Deeper than any request needs, and far from where a recursive reader runs out of stack. */

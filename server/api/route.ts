@@ -87,27 +87,3 @@ export function route<
   const params = z.object(Object.fromEntries(anyTexts)) as z.ZodType as Params;
   return { name, method, path, params, status: operation.result ? 200 : 204, ...operation };
 }
-
-/** The former way to write a route. It goes once no caller is left. */
-export function defineRoute<
-  Method extends HttpMethod,
-  Path extends `/${string}`,
-  Access extends Role | "open",
-  Params extends z.ZodType = z.ZodUndefined,
-  Query extends z.ZodType = z.ZodUndefined,
-  Body extends z.ZodType = z.ZodUndefined,
-  BodyType extends string | undefined = undefined,
-  Result extends z.ZodType = z.ZodVoid,
-  ResultType extends string | undefined = undefined,
->(
-  old: Operation<Access, Params, Query, Body, BodyType, Result, ResultType> & {
-    method: Method;
-    path: Path;
-    tag: string;
-  },
-) {
-  return route<`${Method} ${Path}`, Access, Params, Query, Body, BodyType, Result, ResultType>(
-    `${old.method} ${old.path}`,
-    old,
-  );
-}

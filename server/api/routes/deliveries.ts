@@ -5,7 +5,6 @@ import { bulkRequestSchema, bulkResultSchema, jobSchema } from "@/lib/controls/b
 import { startJob } from "@/lib/controls/bulk/start";
 import { replayDelivery } from "@/lib/controls/replay";
 import { readDelivery } from "@/lib/history/deliveries/detail";
-import { deliveryFilterSchema, deliveryQuerySchema } from "@/lib/history/deliveries/filter";
 import { groupsMatching } from "@/lib/history/deliveries/groups";
 import { listDeliveries } from "@/lib/history/deliveries/list";
 import {
@@ -15,6 +14,7 @@ import {
   deliverySchema,
 } from "@/lib/history/deliveries/schemas";
 import { searchPageOf } from "@/lib/history/events/search";
+import { deliveryFilterSchema, deliveryQuerySchema } from "@/lib/history/filter";
 import { route } from "../route";
 
 export const deliveryRoutes = [

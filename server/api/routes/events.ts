@@ -1,14 +1,20 @@
 import { z } from "zod";
 import { numberCursor, pageOf, pageQuery, toPage } from "@/lib/base/paging";
-import { eventQuerySchema } from "@/lib/history/events/filter";
 import { listEvents, readEventJson } from "@/lib/history/events/read";
 import { eventDetailSchema, eventItemSchema } from "@/lib/history/events/schemas";
 import { searchPageOf } from "@/lib/history/events/search";
+import { eventQuerySchema } from "@/lib/history/filter";
 import { acceptEvents } from "@/lib/ingest/accept";
 import { MAX_EVENTS } from "@/lib/ingest/limits";
 import { parseEvents } from "@/lib/ingest/parse";
-import { clearRefusals, discardInboxRow, listInbox, listRefusals } from "@/lib/ingest/refusals/list";
-import { inboxRowSchema, refusalSchema } from "@/lib/ingest/refusals/schemas";
+import {
+  clearRefusals,
+  discardInboxRow,
+  inboxRowSchema,
+  listInbox,
+  listRefusals,
+  refusalSchema,
+} from "@/lib/ingest/refusals";
 import { eventSchema, receiptSchema } from "@/lib/ingest/schemas";
 import { route } from "../route";
 

@@ -1,9 +1,7 @@
 import type { TaggedRoute } from "../route";
 import { accessRoutes } from "./access";
-import { blockRoutes } from "./config/blocks";
-import { eventTypeRoutes } from "./config/event-types";
-import { fileRoutes } from "./config/file";
-import { recordRoutes } from "./config/records";
+import { blockRoutes, fileRoutes } from "./config/blocks";
+import { eventTypeRoutes, recordRoutes } from "./config/records";
 import { viewRoutes } from "./config/views";
 import { deliveryRoutes } from "./deliveries";
 import { emergencyRoutes } from "./emergency";

@@ -1,6 +1,12 @@
 import { pageOf } from "@/lib/base/paging";
-import { conditionDraftSchema, conditionTrialSchema, tryCondition } from "@/lib/config-edit/preview/condition";
-import { previewDraft, requestDraftSchema, requestPreviewSchema } from "@/lib/config-edit/preview/request";
+import {
+  conditionDraftSchema,
+  conditionTrialSchema,
+  previewDraft,
+  requestDraftSchema,
+  requestPreviewSchema,
+  tryCondition,
+} from "@/lib/config-edit/preview";
 import { EVENT_VERSIONS, eventVersionSchema } from "@/lib/events/catalogue/versions";
 import { checkVariables, variableCheckSchema, variableNamesSchema } from "@/lib/health/status/workers";
 import { route } from "../route";

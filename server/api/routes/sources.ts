@@ -1,14 +1,9 @@
 import { z } from "zod";
 import { pageOf, pageQuery } from "@/lib/base/paging";
+import { diffOfEdit } from "@/lib/config-edit/change";
 import { diffSchema } from "@/lib/config-edit/diff";
-import {
-  createSource,
-  deleteSource,
-  newSourceSchema,
-  patchSource,
-  rotateSource,
-  sourcePatchSchema,
-} from "@/lib/config-edit/sources/edit";
+import { addNamed, deleteNamed, patchNamed, rotateSource } from "@/lib/config-edit/edit-named";
+import { newSourceSchema, SOURCES, sourcePatchSchema } from "@/lib/config-edit/sources";
 import { getSource, listSources, sourceDetailSchema, sourceSchema } from "@/lib/health/sources";
 import { describeKinds, sourceKindSchema } from "@/lib/sources/catalogue";
 import { route } from "../route";
@@ -36,7 +31,7 @@ export const sourceRoutes = [
     body: newSourceSchema,
     status: 201,
     result: sourceDetailSchema,
-    handle: async ({ ctx, actor, body }) => getSource(ctx, actor.role, await createSource(ctx, actor, body)),
+    handle: async ({ ctx, actor, body }) => getSource(ctx, actor.role, await addNamed(ctx, actor, SOURCES, body)),
   }),
   route("GET /api/sources/{id}", {
     role: "viewer",
@@ -54,7 +49,7 @@ export const sourceRoutes = [
     body: sourcePatchSchema,
     result: sourceDetailSchema,
     handle: async ({ ctx, actor, params, body }) =>
-      getSource(ctx, actor.role, await patchSource(ctx, actor, params.id, body)),
+      getSource(ctx, actor.role, await patchNamed(ctx, actor, SOURCES, params.id, body)),
   }),
   route("POST /api/sources/{id}/rotate", {
     role: "admin",
@@ -69,13 +64,13 @@ export const sourceRoutes = [
     role: "admin",
     summary: "Delete a source, its patterns and the watches on it alone; its events stay",
     params,
-    handle: async ({ ctx, actor, params }) => void (await deleteSource(ctx, actor, params.id)),
+    handle: async ({ ctx, actor, params }) => void (await deleteNamed(ctx, actor, SOURCES, params.id)),
   }),
   route("GET /api/sources/{id}/deletion", {
     role: "admin",
     summary: "Read what deleting a source would change for the targets and their backlog",
     params,
     result: diffSchema,
-    handle: ({ ctx, actor, params }) => deleteSource(ctx, actor, params.id, true),
+    handle: async ({ ctx, actor, params }) => diffOfEdit(ctx, await deleteNamed(ctx, actor, SOURCES, params.id, true)),
   }),
 ];

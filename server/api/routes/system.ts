@@ -2,7 +2,7 @@ import { z } from "zod";
 import { egressPolicySchema, readEgressPolicy } from "@/lib/access/egress-policy";
 import { withinDeadline } from "@/lib/base/db/unavailable";
 import { TierhookError } from "@/lib/base/errors";
-import { METRICS_TYPE, renderMetrics } from "@/lib/health/metrics/render";
+import { METRICS_TYPE, renderMetrics } from "@/lib/health/metrics";
 import { statusSchema } from "@/lib/health/status/schemas";
 import { readStatus } from "@/lib/health/status/status";
 import { readStorage, startBackup, storageSchema } from "@/lib/install/storage";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { pageOf, pageQuery } from "@/lib/base/paging";
-import { createWatch, deleteWatch, patchWatch } from "@/lib/config-edit/sources/edit";
-import { newWatchSchema, watchPatchSchema } from "@/lib/config-edit/watches";
+import { addNamed, deleteNamed, patchNamed } from "@/lib/config-edit/edit-named";
+import { newWatchSchema, WATCHES, watchPatchSchema } from "@/lib/config-edit/watches";
 import {
   getWatch,
   listWatches,
@@ -28,7 +28,7 @@ export const watchRoutes = [
     body: newWatchSchema,
     status: 201,
     result: watchSchema,
-    handle: async ({ ctx, actor, body }) => getWatch(ctx, await createWatch(ctx, actor, body)),
+    handle: async ({ ctx, actor, body }) => getWatch(ctx, await addNamed(ctx, actor, WATCHES, body)),
   }),
   route("GET /api/watches/proposal", {
     role: "viewer",
@@ -50,12 +50,13 @@ export const watchRoutes = [
     params,
     body: watchPatchSchema,
     result: watchSchema,
-    handle: async ({ ctx, actor, params, body }) => getWatch(ctx, await patchWatch(ctx, actor, params.id, body)),
+    handle: async ({ ctx, actor, params, body }) =>
+      getWatch(ctx, await patchNamed(ctx, actor, WATCHES, params.id, body)),
   }),
   route("DELETE /api/watches/{id}", {
     role: "admin",
     summary: "Delete a watch",
     params,
-    handle: ({ ctx, actor, params }) => deleteWatch(ctx, actor, params.id),
+    handle: async ({ ctx, actor, params }) => void (await deleteNamed(ctx, actor, WATCHES, params.id)),
   }),
 ];
