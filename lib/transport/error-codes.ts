@@ -6,10 +6,6 @@ import { BROKER, EGRESS, MAIL, NETWORK, SECRET } from "./failure-words";
 export const WORDS_BY_CODE = { ...NETWORK, ...EGRESS, ...SECRET, ...MAIL, ...BROKER };
 export type OutboundCode = keyof typeof WORDS_BY_CODE;
 
-export const ERROR_CODES = Object.fromEntries(
-  Object.entries(WORDS_BY_CODE).map(([code, [cause]]) => [code, { cause: `${cause}.` }]),
-) as Record<OutboundCode, { cause: string }>;
-
 export function categoryOfCode(code: string): Category {
   if (code in EGRESS) return "egress_denied";
   if (code in SECRET) return "secret_unavailable";
