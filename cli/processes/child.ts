@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import type { Logger } from "@/lib/base/log";
 import { ALLOCATOR } from "./heap";
-import { EXIT_MS } from "./signals";
+import { EXIT_MS } from "./lifetime";
 
 export interface Child {
   /** False when it ended before it was ever ready. It has then said why, and is not started again. */
@@ -72,14 +72,4 @@ function killWhenSilent(child: ChildProcess, onSilent: () => void): void {
     child.kill("SIGKILL");
   }, ASK_EVERY_MS);
   child.on("message", () => (unanswered = 0)).on("exit", () => clearInterval(asking));
-}
-
-/** Shows `serve` that this process is neither frozen nor stuck in a loop. */
-export function answerParent(): void {
-  process.on("message", () => process.send?.("here", () => {}));
-}
-
-/** Tells the parent, if it is listening, that the start went well. */
-export function reportReady(): void {
-  if (process.connected) process.send?.("ready");
 }

@@ -7,14 +7,13 @@ import { BrokenCluster } from "@/lib/install/postgres/data-dir";
 import { lockDataDir } from "@/lib/install/postgres/lock";
 import { type Cluster, startCluster } from "@/lib/install/postgres/start";
 import { EXIT } from "../failure";
-import { type Child, reportReady, superviseChild } from "./child";
-import { processLogger } from "./logger";
-import { watchSignals } from "./signals";
+import { type Child, superviseChild } from "./child";
+import { beginProcess, type Lifetime, reportReady } from "./lifetime";
 
 /** Runs the database and both processes until it is told to stop. `beforeWorker` runs once the web process is up. */
 export async function serve(settings: Settings, dev: boolean, beforeWorker?: () => Promise<void>): Promise<never> {
-  const lifetime = watchSignals();
-  const log = processLogger(settings, "serve");
+  const lifetime = beginProcess(settings, "serve");
+  const { log } = lifetime;
   const dataDir = settings.TIERHOOK_DATA_DIR;
   if (!settings.DATABASE_URL) await tendSpareRoom(dataDir);
   const lock = await lockDataDir(dataDir);
@@ -29,7 +28,7 @@ export async function serve(settings: Settings, dev: boolean, beforeWorker?: () 
   const children: Child[] = [];
 
   async function start(args: string[], whenRestarted: string[] = []): Promise<boolean> {
-    if (lifetime.isEnding()) return false;
+    if (lifetime.isEnding) return false;
     const child = superviseChild(args, whenRestarted, log);
     children.push(child);
     return Boolean(await Promise.race([child.started, lifetime.ending]));
@@ -42,16 +41,8 @@ export async function serve(settings: Settings, dev: boolean, beforeWorker?: () 
   async function runProcesses(): Promise<void> {
     // The web process goes first: it migrates and checks the key, so that a refusal is said once.
     if (!(await start(dev ? ["web", "--dev"] : ["web"], ["--restarted"]))) return;
-    const reload = (): void => children[0]?.signal("SIGHUP");
-    lifetime.onReload(reload);
-    if (process.env.npm_lifecycle_event === "start") {
-      whenParentEnds(() => {
-        log.warn(
-          `npm has ended, and Tierhook goes on. Reload it with \`kill -HUP ${process.pid}\`, stop it with \`kill ${process.pid}\`.`,
-        );
-        reload();
-      });
-    }
+    lifetime.reload = () => children[0]?.signal("SIGHUP");
+    if (process.env.npm_lifecycle_event === "start") reloadWhenNpmEnds(lifetime);
     await Promise.race([beforeWorker?.(), lifetime.ending]);
     if (!(await start(["worker"]))) return;
     reportReady();
@@ -73,18 +64,19 @@ export async function serve(settings: Settings, dev: boolean, beforeWorker?: () 
     await cluster?.stop();
     lock.release();
   }
-  process.exit(lifetime.isEnding() ? 0 : EXIT.failed);
+  process.exit(lifetime.isEnding ? 0 : EXIT.failed);
 }
 
 /**
  * npm passes on SIGTERM and SIGINT but dies of SIGHUP, so its end is the only sign of that signal. Ending with it
  * would turn a reload into an outage.
  */
-function whenParentEnds(then: () => void): void {
-  const parent = process.ppid;
+function reloadWhenNpmEnds({ log, reload }: Lifetime): void {
+  const { pid, ppid: npm } = process;
   const watch = setInterval(() => {
-    if (process.ppid === parent) return;
+    if (process.ppid === npm) return;
     clearInterval(watch);
-    then();
+    log.warn(`npm has ended, and Tierhook goes on. Reload it with \`kill -HUP ${pid}\`, stop it with \`kill ${pid}\`.`);
+    reload?.();
   }, 1000);
 }

@@ -11,23 +11,17 @@ import { createWebServer } from "@/server/http";
 import { withSignIn } from "@/server/sign-in";
 import { createStandIn } from "@/server/stand-in";
 import { printBanner } from "./banner";
-import { answerParent, reportReady } from "./child";
-import { tuneHeap } from "./heap";
+import { beginChildProcess, reportReady } from "./lifetime";
 import { drain, listen, urlsOf } from "./listen";
-import { processLogger } from "./logger";
 import { openContext, waitingForDatabase } from "./open-context";
 import { startPages } from "./pages";
-import { exitWhenEnding, watchSignals } from "./signals";
 
 export async function runWeb(
   settings: Settings,
   { dev, restarted }: { dev: boolean; restarted?: boolean },
 ): Promise<void> {
-  tuneHeap();
-  answerParent();
-  const log = processLogger(settings, "web");
-  const lifetime = watchSignals();
-  const exit = exitWhenEnding(lifetime);
+  const lifetime = beginChildProcess(settings, "web");
+  const { log } = lifetime;
 
   const standIn = createStandIn(settings, log);
   const address = await listen(standIn, settings.PORT, settings.TIERHOOK_HOST);
@@ -39,7 +33,7 @@ export async function runWeb(
     await (restarted ? reload(ctx) : loadManagedFile(ctx));
     return { ...(await bootstrapAccess(ctx)), configuration: await currentConfiguration(ctx) };
   });
-  lifetime.onReload(() => void reload(ctx));
+  lifetime.reload = () => void reload(ctx);
   startUpkeep(ctx, [noteServing]);
   await waitingForDatabase(log, () => issueLocalToken(ctx, urls.local));
   // Before a ping can come in or a worker starts, the watches must know for how long none could.
@@ -54,7 +48,7 @@ export async function runWeb(
     ? await (await import("@/server/mail")).listenForMail(ctx, mailPort, settings.TIERHOOK_HOST)
     : undefined;
   // In development, Next's socket for hot reloading never closes, and there is nothing to lose.
-  if (!dev) exit.drainWith(() => Promise.all([drain(server), endMail?.()]).then(() => flushTallies(ctx)));
+  if (!dev) lifetime.drain = () => Promise.all([drain(server), endMail?.()]).then(() => flushTallies(ctx));
   printBanner(urls, setupPath, configuration);
   reportReady();
 }
