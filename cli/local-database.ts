@@ -1,5 +1,5 @@
 import type { Settings } from "@/lib/base/settings";
-import { lockDataDir } from "@/lib/install/postgres/lock";
+import { lockDataDir } from "@/lib/install/postgres/data-dir";
 import { clusterUrl, startCluster } from "@/lib/install/postgres/start";
 
 /** Gives `work` the database's URL. A private cluster that is not running is started for it, and stopped again. */

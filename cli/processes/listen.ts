@@ -3,7 +3,7 @@ import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { networkInterfaces } from "node:os";
 import { DRAIN_MS } from "@/lib/base/drain";
-import { TierhookError } from "@/lib/base/errors";
+import { cannotStart } from "@/lib/base/errors";
 
 export interface Urls {
   local: string;
@@ -22,7 +22,7 @@ export async function listen(server: Server, port: number, host: string | undefi
       EACCES: `This user may not listen on port ${port}. Set PORT to 1024 or above.`,
     };
     const otherwise = `TIERHOOK_HOST is ${host}, which this machine cannot listen on (${code}).`;
-    throw new TierhookError("cannot_start", reasons[code ?? ""] ?? otherwise);
+    throw cannotStart(reasons[code ?? ""] ?? otherwise);
   }
   return server.address() as AddressInfo;
 }

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { TierhookError } from "@/lib/base/errors";
+import { cannotStart } from "@/lib/base/errors";
 import type { Settings } from "@/lib/base/settings";
 import { checkNothingIsLost, withWayBack } from "@/lib/install/backup/coming-back";
 import { tendSpareRoom } from "@/lib/install/disk/spare-room";
-import { BrokenCluster } from "@/lib/install/postgres/data-dir";
-import { lockDataDir } from "@/lib/install/postgres/lock";
+import { BrokenCluster, lockDataDir } from "@/lib/install/postgres/data-dir";
 import { type Cluster, startCluster } from "@/lib/install/postgres/start";
 import { EXIT } from "../failure";
 import { type Child, superviseChild } from "./child";
@@ -18,8 +17,7 @@ export async function serve(settings: Settings, dev: boolean, beforeWorker?: () 
   if (!settings.DATABASE_URL) await tendSpareRoom(dataDir);
   const lock = await lockDataDir(dataDir);
   if (!lock) {
-    throw new TierhookError(
-      "cannot_start",
+    throw cannotStart(
       `Tierhook is already running on ${dataDir}. Stop it first, or give this one another TIERHOOK_DATA_DIR.`,
     );
   }

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type pg from "pg";
 import { SCHEMA } from "@/lib/base/db/pool";
-import { TierhookError } from "@/lib/base/errors";
+import { cannotStart } from "@/lib/base/errors";
 import { renameDurably, writeDurably } from "@/lib/base/files";
 import { createKeyring, type Keyring } from "@/lib/base/keyring";
 import type { Settings } from "@/lib/base/settings";
@@ -28,7 +28,7 @@ export async function readKey(settings: Settings, name = KEY_FILE): Promise<Buff
   if (text === undefined) return undefined;
   const key = Buffer.from(text, "base64");
   if (key.length === KEY_BYTES) return key;
-  throw new TierhookError("cannot_start", `${file} is damaged: a key is 32 bytes in base64. Put back a copy of it.`);
+  throw cannotStart(`${file} is damaged: a key is 32 bytes in base64. Put back a copy of it.`);
 }
 
 export async function writeKey(settings: Settings, key: Buffer, name = KEY_FILE): Promise<void> {
@@ -74,8 +74,7 @@ export function checkKey(settings: Settings, key: Buffer | undefined, needed: st
   if (found && (!needed || found === needed)) return;
   const source = settings.TIERHOOK_SECRET_KEY ? "TIERHOOK_SECRET_KEY" : pathOf(settings, KEY_FILE);
   const fact = found ? `the key in ${source} has the id ${found}` : "there is no key here";
-  throw new TierhookError(
-    "cannot_start",
+  throw cannotStart(
     `This database needs the key with the id ${needed}, but ${fact}. Set TIERHOOK_SECRET_KEY to that key. ` +
       "Unless you chose it yourself, it is the file secret.key in the first server's data directory, and in each backup.",
   );

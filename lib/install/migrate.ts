@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import type pg from "pg";
 import { withClient } from "@/lib/base/db/connection";
 import { SCHEMA } from "@/lib/base/db/pool";
-import { TierhookError } from "@/lib/base/errors";
+import { cannotStart } from "@/lib/base/errors";
 import { VERSION } from "@/lib/base/version";
 import { PACKAGE_ROOT } from "./package-root";
 
@@ -43,8 +43,7 @@ export async function pendingMigrations(applied: string[], subject: string): Pro
   const known = (await readdir(MIGRATIONS_DIR)).map((file) => basename(file, ".sql"));
   const unknown = applied.find((name) => !known.includes(name));
   if (!unknown) return known.filter((name) => !applied.includes(name));
-  throw new TierhookError(
-    "cannot_start",
+  throw cannotStart(
     `${subject} is from a newer release than Tierhook ${VERSION}: it has the migration ${unknown}. ` +
       "Nothing was changed. Upgrade Tierhook.",
   );
@@ -53,20 +52,24 @@ export async function pendingMigrations(applied: string[], subject: string): Pro
 /** Applies the next `count` migrations in one transaction, under the caller's lock. */
 export async function applyMigrations(client: pg.Client, count: number): Promise<void> {
   const { runner } = await import("node-pg-migrate");
-  const schema = await client.query("select from pg_namespace where nspname = $1", [SCHEMA]);
+  await createSchema(client);
   await runner({
     dbClient: client,
     dir: MIGRATIONS_DIR,
     direction: "up",
     count,
     schema: SCHEMA,
-    // Even "if not exists" needs CREATE on the database, which the owner of a ready-made schema may lack.
-    createSchema: schema.rowCount === 0,
     migrationsTable: "migrations",
     singleTransaction: true,
     noLock: true,
     log: () => {},
   });
+}
+
+/** Even "if not exists" needs CREATE on the database, which the owner of a ready-made schema may lack. */
+export async function createSchema(client: pg.Client): Promise<void> {
+  const { rowCount } = await client.query("select from pg_namespace where nspname = $1", [SCHEMA]);
+  if (rowCount === 0) await client.query(`create schema ${SCHEMA}`);
 }
 
 export async function checkServer(client: pg.Client): Promise<void> {
@@ -75,11 +78,10 @@ export async function checkServer(client: pg.Client): Promise<void> {
   );
   const { major, encoding } = rows[0];
   if (major < OLDEST_SERVER) {
-    throw new TierhookError("cannot_start", `Tierhook needs PostgreSQL ${OLDEST_SERVER} or later. This is ${major}.`);
+    throw cannotStart(`Tierhook needs PostgreSQL ${OLDEST_SERVER} or later. This is ${major}.`);
   }
   if (encoding !== "UTF8") {
-    throw new TierhookError(
-      "cannot_start",
+    throw cannotStart(
       `The database's encoding is ${encoding}. Make one in UTF8: createdb --encoding UTF8 --template template0 tierhook`,
     );
   }
@@ -91,8 +93,7 @@ export async function checkPooler(client: pg.Client, url: string): Promise<void>
   // A pooler greets its clients with a process id that it makes up.
   if (first === (client as pg.Client & { processID: number }).processID) return;
   if (first === (await backendOf(client)) && first !== (await withClient(url, backendOf))) return;
-  throw new TierhookError(
-    "cannot_start",
+  throw cannotStart(
     "DATABASE_URL leads to a pooler in transaction mode, which loses session settings, locks and LISTEN. " +
       "Connect to PostgreSQL directly, or through a pool in session mode.",
   );

@@ -6,8 +6,8 @@ import { readDisk } from "@/lib/base/disk";
 import { TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import { roomOf } from "@/lib/base/room";
+import { backingOf, backUp, checkLastBackup } from "./backup/automatic";
 import { restoreCommand } from "./backup/coming-back";
-import { backingOf, backUp, checkLastBackup } from "./backup/daily";
 import { backupFolder, makesBackups } from "./backup/folder";
 
 export const storageSchema = z

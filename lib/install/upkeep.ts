@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "@/lib/base/context";
 import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
-import { tendBackups } from "./backup/daily";
+import { tendBackups } from "./backup/automatic";
 import { measureRoom, tendCluster } from "./disk/watch";
 import { noteTrouble } from "./troubles";
 

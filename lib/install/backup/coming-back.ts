@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { formatDuration } from "@/lib/base/counts";
-import { TierhookError } from "@/lib/base/errors";
+import { cannotStart, TierhookError } from "@/lib/base/errors";
 import { exists } from "@/lib/base/files";
 import type { Settings } from "@/lib/base/settings";
 import { shellQuote } from "@/lib/base/shell-quote";
@@ -37,8 +37,7 @@ export function inTheWay(settings: Settings, file: string): TierhookError {
 
 export function unfinished(settings: Settings, file: string): TierhookError {
   const afresh = settings.DATABASE_URL ? "drop the schema tierhook" : "set TIERHOOK_DATA_DIR to an empty folder";
-  return new TierhookError(
-    "cannot_start",
+  return cannotStart(
     `A restore did not finish. Run it again${settings.DATABASE_URL ? ", with the same DATABASE_URL" : ""}:\n  ${restoreCommand(settings, file)}\nTo start afresh instead, ${afresh}.`,
   );
 }
@@ -54,7 +53,7 @@ export async function checkNothingIsLost(settings: Settings): Promise<void> {
     ...ways,
     `To start afresh instead, move ${backupFolder(settings)} away or set TIERHOOK_BACKUP_DIR to another folder.`,
   ];
-  throw new TierhookError("cannot_start", lines.join("\n"));
+  throw cannotStart(lines.join("\n"));
 }
 
 /** Adds to the reason why the private cluster does not run what can be done about it. */
@@ -67,7 +66,7 @@ export async function withWayBack(settings: Settings, { message }: Error): Promi
           `name a backup after this command (${backupFolder(settings)} has none):`,
           `  ${ownCommand(settings, "restore")}`,
         ];
-  return new TierhookError("cannot_start", `${message}\nIf you cannot mend that, ${advice.join("\n")}`);
+  return cannotStart(`${message}\nIf you cannot mend that, ${advice.join("\n")}`);
 }
 
 /** For the newest backup of each installation in the folder: its command, and what that loses. */

@@ -1,49 +1,98 @@
+import { rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import type pg from "pg";
 import copyStreams from "pg-copy-streams";
 import { withClient } from "@/lib/base/db/connection";
 import { SCHEMA } from "@/lib/base/db/pool";
+import { TierhookError } from "@/lib/base/errors";
+import { exists, renameDurably, writeDurably } from "@/lib/base/files";
 import { createKeyring } from "@/lib/base/keyring";
 import type { Settings } from "@/lib/base/settings";
 import { checkKey, readKey, storedKeyId, writeKey } from "../key-file";
-import { appliedMigrations, applyMigrations, checkServer, lockMigrations, pendingMigrations } from "../migrate";
+import { appliedMigrations, applyMigrations, checkServer, lockMigrations } from "../migrate";
+import { BrokenCluster, clusterDir, hasCluster, lockDataDir } from "../postgres/data-dir";
+import { programsFor } from "../postgres/programs";
+import { type Cluster, clusterUrl, startCluster } from "../postgres/start";
 import {
+  type Backup,
   copyStatement,
   KEY,
   MANIFEST,
   type Manifest,
-  manifestSchema,
   notABackup,
+  type OnRead,
   prepareForCopy,
   qualified,
   type RowCounts,
   readArchive,
 } from "./archive";
-import { inTheWay } from "./coming-back";
+import { inTheWay, markerOf, restoreCommand } from "./coming-back";
 import { markRestoring, RESTORING } from "./restoring";
 
-export interface Backup {
-  file: string;
-  manifest: Manifest;
-  key: Buffer;
+export { checkBackup } from "./archive";
+
+/** Longer than `serve` takes to end once it has lost its cluster. */
+const LOCK_WAIT_MS = 20_000;
+
+/**
+ * Gives `fill` the private cluster. One that will not run, or any with `replace`, is first moved aside as it is, and
+ * its new place is given.
+ */
+export async function restoreCluster(
+  settings: Settings,
+  file: string,
+  replace: boolean,
+  fill: (url: string) => Promise<RowCounts>,
+): Promise<{ rows: RowCounts; old_cluster: string | null }> {
+  const { TIERHOOK_DATA_DIR: dataDir, TIERHOOK_PG_BIN: binDir } = settings;
+  const marker = markerOf(dataDir);
+  const start = (): Promise<Cluster> => startCluster(dataDir, [], { binDir });
+  const lock = await waitForLock(settings, file, replace);
+  try {
+    // With no PostgreSQL on the machine, this fails before anything has moved.
+    await programsFor(dataDir, binDir).catch(unlessBroken);
+    const mayStay = !replace && (await hasCluster(dataDir)) && !(await exists(marker));
+    let cluster = mayStay ? await start().catch(unlessBroken) : undefined;
+    let old_cluster = null;
+    if (!cluster) {
+      await writeDurably(marker, file, dataDir);
+      old_cluster = await moveAside(clusterDir(dataDir));
+      cluster = await start();
+    }
+    const rows = await fill(cluster.url).finally(cluster.stop);
+    await rm(marker, { force: true });
+    return { rows, old_cluster };
+  } finally {
+    lock.release();
+  }
 }
 
-type OnRead = (bytes: number) => void;
+function unlessBroken(error: unknown): undefined {
+  if (!(error instanceof BrokenCluster)) throw error;
+}
 
-/** Reads the whole file, so that a damaged one, or one from a newer release, is refused before anything is made. */
-export async function checkBackup(file: string, onRead: OnRead): Promise<Backup> {
-  const texts = new Map<string, string>();
-  const tables = new Set<string>();
-  for await (const { name, content } of readArchive(file, onRead)) {
-    if (name === MANIFEST || name === KEY) texts.set(name, content.toString());
-    else tables.add(dirname(name));
+/** A `serve` whose cluster is lost has the lock until it has ended, and again whenever a service manager retries it. */
+async function waitForLock(settings: Settings, file: string, replace: boolean): Promise<{ release(): void }> {
+  const dataDir = settings.TIERHOOK_DATA_DIR;
+  for (const deadline = performance.now() + LOCK_WAIT_MS; performance.now() < deadline; await sleep(250)) {
+    const lock = await lockDataDir(dataDir);
+    if (lock) return lock;
+    const works = await clusterUrl(dataDir)
+      .then((url) => withClient(url, async () => true))
+      .catch(() => false);
+    if (works) throw inTheWay(settings, file);
   }
-  const manifest = parseManifest(texts.get(MANIFEST) ?? "");
-  const key = texts.get(KEY);
-  if (!manifest || !key || !manifest.tables.every(({ name }) => tables.has(name))) throw notABackup(file);
-  await pendingMigrations(manifest.migrations, "This backup");
-  return { file, manifest, key: Buffer.from(key, "base64") };
+  const command = restoreCommand(settings, file, replace);
+  throw new TierhookError("conflict", `Tierhook is already running on ${dataDir}. Stop it, and run:\n  ${command}`);
+}
+
+async function moveAside(cluster: string): Promise<string | null> {
+  if (!(await exists(cluster))) return null;
+  const aside = `${cluster}.old-${new Date().toISOString().replaceAll(":", "")}`;
+  await renameDurably(cluster, aside);
+  return aside;
 }
 
 /** Fills a database that Tierhook has never run on. The next start brings an older backup up to this release. */
@@ -76,14 +125,6 @@ export function restoreBackup(settings: Settings, url: string, backup: Backup, o
     await client.query(`analyze ${backup.manifest.tables.map(({ name }) => qualified(name)).join(", ")}`);
     return counts;
   });
-}
-
-function parseManifest(text: string): Manifest | undefined {
-  try {
-    return manifestSchema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
 }
 
 async function makeRoom(client: pg.Client, settings: Settings, file: string): Promise<void> {

@@ -2,16 +2,15 @@
 import pg from "pg";
 import { SCHEMA } from "@/lib/base/db/pool";
 import type { Settings } from "@/lib/base/settings";
+import { createSchema } from "../migrate";
 import { unfinished } from "./coming-back";
 
 /** This table names the backup, until the transaction that loads the rows drops it. */
 export const RESTORING = `${SCHEMA}.restoring`;
 
 export async function markRestoring(client: pg.Client, file: string): Promise<void> {
-  // Even "if not exists" needs CREATE on the database, which the owner of a ready-made schema may lack.
-  const { rowCount } = await client.query("select from pg_namespace where nspname = $1", [SCHEMA]);
+  await createSchema(client);
   await client.query(`
-    ${rowCount ? "" : `create schema ${SCHEMA};`}
     drop table if exists ${RESTORING};
     create table ${RESTORING} as select ${pg.escapeLiteral(file)}::text as file`);
 }

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import { chmod, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { TierhookError } from "@/lib/base/errors";
+import { cannotStart } from "@/lib/base/errors";
 import { findServers } from "./binaries";
 import { BrokenCluster, clusterDir, hasCluster } from "./data-dir";
 
@@ -25,7 +25,7 @@ export async function programsFor(dataDir: string, chosenBinDir: string | undefi
   // Under a folder that is closed to the owner, such as /root, the program is handed its folder already open.
   const shutOut = owner && spawnSync("test", ["-x", dataDir], owner).status !== 0;
   if (shutOut && process.platform !== "linux") {
-    throw new TierhookError("cannot_start", `PostgreSQL's user cannot reach ${dataDir}. Run Tierhook as another user.`);
+    throw cannotStart(`PostgreSQL's user cannot reach ${dataDir}. Run Tierhook as another user.`);
   }
   return {
     owner,
@@ -58,7 +58,7 @@ async function clusterOwner(dataDir: string): Promise<Owner | undefined> {
     const id = (flag: string): number => Number(spawnSync("id", [flag, user], { encoding: "utf8" }).stdout);
     if (id("-u")) return { uid: id("-u"), gid: id("-g") };
   }
-  throw new TierhookError("cannot_start", "There is no user postgres or nobody to run the database as. Add one.");
+  throw cannotStart("There is no user postgres or nobody to run the database as. Add one.");
 }
 
 async function handOver(dataDir: string, { uid, gid }: Owner): Promise<void> {
@@ -73,8 +73,7 @@ async function handOver(dataDir: string, { uid, gid }: Owner): Promise<void> {
 async function matchingServer(dataDir: string, binDir: string | undefined): Promise<string> {
   const servers = findServers(binDir);
   if (!servers[0]) {
-    throw new TierhookError(
-      "cannot_start",
+    throw cannotStart(
       binDir
         ? `TIERHOOK_PG_BIN is ${binDir}, which does not hold initdb and postgres of PostgreSQL 14 or later.`
         : "PostgreSQL 14 or later was not found. Install it (apt-get install postgresql, brew install postgresql@17), " +

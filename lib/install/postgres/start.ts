@@ -1,12 +1,16 @@
-import { realpath } from "node:fs/promises";
+import { once } from "node:events";
+import { appendFile, chown, mkdtemp, readdir, realpath, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { diskFull, isDiskExhausted } from "@/lib/base/disk";
-import { TierhookError } from "@/lib/base/errors";
+import { cannotStart } from "@/lib/base/errors";
+import { renameDurably } from "@/lib/base/files";
 import type { Logger } from "@/lib/base/log";
-import { createCluster } from "./create";
 import { BrokenCluster, clusterDir, hasCluster, makeDataDir, socketDir } from "./data-dir";
 import { type Postmaster, startPostmaster } from "./postmaster";
-import { programsFor } from "./programs";
+import { type Programs, programsFor } from "./programs";
 
 export interface Cluster {
   /** Of the database `postgres`, as its superuser. */
@@ -26,6 +30,22 @@ interface Options {
 const RESTART_MS = 1000;
 /** How often a start is tried. The backends of a killed server need a while to notice and end. */
 const START_TRIES = 30;
+const DRAFT_PREFIX = "postgres.new-";
+
+/** In the cluster's own file, so that its owner can change them. */
+const TUNING = `
+# Tierhook: a busy queue on a small machine.
+shared_buffers = 128MB
+wal_level = minimal
+max_wal_senders = 0
+wal_buffers = 16MB
+max_wal_size = 1GB
+autovacuum_naptime = 15s
+autovacuum_vacuum_cost_limit = 1000
+max_parallel_workers_per_gather = 0
+jit = off
+log_checkpoints = off
+`;
 
 /**
  * Runs the private cluster in `dataDir` on a Unix socket only, and starts it again whenever it dies.
@@ -98,12 +118,26 @@ async function startAfterOldBackends(start: () => Promise<Postmaster>): Promise<
 /** Where the private cluster of `dataDir` listens when it runs. */
 export async function clusterUrl(dataDir: string): Promise<string> {
   if (!(await hasCluster(dataDir))) {
-    throw new TierhookError(
-      "cannot_start",
+    throw cannotStart(
       `There is no database in ${dataDir} that this user can read. ` +
         "Start `tierhook serve` first, or set TIERHOOK_DATA_DIR or DATABASE_URL as it has them.",
     );
   }
   const sockets = await socketDir(clusterDir(dataDir));
   return `postgresql://tierhook@localhost:5432/postgres?sslmode=disable&host=${encodeURIComponent(sockets)}`;
+}
+
+/** Makes the cluster beside its place and moves it in when it is whole, so that an interrupted start leaves none. */
+async function createCluster(dataDir: string, { owner, run }: Programs): Promise<void> {
+  for (const name of await readdir(dataDir)) {
+    if (name.startsWith(DRAFT_PREFIX)) await rm(join(dataDir, name), { recursive: true, force: true, maxRetries: 10 });
+  }
+  const draft = await mkdtemp(join(dataDir, DRAFT_PREFIX));
+  if (owner) await chown(draft, owner.uid, owner.gid);
+  const options = ["--username=tierhook", "--encoding=UTF8", "--locale=C", "--auth-local=trust", "--auth-host=reject"];
+  const initdb = run("initdb", draft, (path) => ["-D", path, ...options]);
+  const [complaint, [code]] = await Promise.all([text(initdb.stderr as Readable), once(initdb, "exit")]);
+  if (code !== 0) throw cannotStart(`PostgreSQL could not make its database:\n${complaint}`);
+  await appendFile(join(draft, "postgresql.conf"), TUNING);
+  await renameDurably(draft, clusterDir(dataDir));
 }

@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync }
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { withClient } from "@/lib/base/db/connection";
-import { lockDataDir } from "@/lib/install/postgres/lock";
+import { lockDataDir } from "@/lib/install/postgres/data-dir";
 import { clusterUrl, startCluster } from "@/lib/install/postgres/start";
 import { tempDir } from "@/tests/support/temp-dir";
 
