@@ -7,5 +7,9 @@ export default {
   serverExternalPackages: ["@node-rs/argon2"],
   images: { unoptimized: true },
   outputFileTracingRoot: import.meta.dirname,
+  // The list of files that Next's own server needs is for a standalone build, and takes seconds to make.
+  outputFileTracingExcludes: { "next-server": ["**"] },
+  // `npm run typecheck` does that, and whoever only installs Tierhook need not wait for it.
+  typescript: { ignoreBuildErrors: true },
   experimental: { preloadEntriesOnStart: false },
 };

@@ -8,6 +8,23 @@ import { ROOT, run } from "./run.js";
 
 const SHARED = ["package.json", "package-lock.json", "tsconfig.json", "lib", "server"];
 
+/**
+ * Every other package goes into the command's bundle, since Node takes twice as long to start from their hundreds of
+ * files. These have native code, read files of their own, or are loaded only by what needs them.
+ */
+const NOT_BUNDLED = [
+  "next",
+  "@node-rs/argon2",
+  "jsonc-parser",
+  "node-pg-migrate",
+  "tar-stream",
+  "mqtt",
+  "mqtt-packet",
+  "smtp-server",
+  "mailparser",
+  "html-to-text",
+];
+
 const STEPS = [
   {
     name: "client",
@@ -47,9 +64,9 @@ async function bundle() {
     outdir: "dist",
     bundle: true,
     splitting: true,
-    // What only devDependencies name goes into the bundle. That is how nodemailer ships: as a dependency it would
-    // conflict with the older one that next-auth names as a peer, since `overrides` apply only in a checkout.
-    external: Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies),
+    external: NOT_BUNDLED,
+    // Packages written as CommonJS ask for Node's own modules with `require`.
+    banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },
     format: "esm",
     platform: "node",
     target: "node20.19",

@@ -14,6 +14,6 @@ test("no package's install script may run, so none can download anything", () =>
 test("the built command imports only packages that are installed with it", () => {
   const code = readdirSync("dist").map((file) => readFileSync(`dist/${file}`, "utf8"));
   const imported = code.join("\n").match(/(?<=(^import .*|^} from |\bimport\()")(?!node:)(@[\w-]+\/)?\w[\w.-]*/gm);
-  expect(imported).toEqual(expect.arrayContaining(["next", "pg"]));
+  expect(imported).toEqual(expect.arrayContaining(["next", "mqtt"]));
   expect(imported.filter((name) => !(name in manifest.dependencies))).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { freePort } from "@/tests/support/processes";
@@ -33,14 +33,20 @@ test("web and worker find the private cluster, and wait while it is away", async
 test("serve and the worker load only what they use", async () => {
   const install = await startInstall();
   const hooks = `import { writeSync } from "node:fs";
-    export function resolve(name, context, next) { writeSync(2, "loads " + name + "\\n"); return next(name, context); }`;
+    export function load(url, context, next) { writeSync(2, "loads " + url + "\\n"); return next(url, context); }`;
   writeFileSync(join(install.root, "hooks.mjs"), hooks);
   // The children of serve have more arguments, and stay silent.
   const trace = `import { register } from "node:module"; if (process.argv.length === 3) register("./hooks.mjs", import.meta.url);`;
   writeFileSync(join(install.root, "trace.mjs"), trace);
   const loadedBy = async (command) => {
     const { stderr } = await install.start(command, { NODE_OPTIONS: "--import ./trace.mjs" });
-    return stderr.match(/(?<=^loads )(@[^/]+\/)?[\w-]+/gm);
+    // In the bundle, a comment gives the path of each file that went into it.
+    const paths = stderr
+      .match(/(?<=^loads )file:.*/gm)
+      .flatMap((url) =>
+        url.includes("/node_modules/") ? url : readFileSync(new URL(url), "utf8").match(/^\/\/ .*/gm),
+      );
+    return [...new Set(paths.join("\n").match(/(?<=node_modules\/)(@[^/]+\/)?[\w-]+/g))];
   };
 
   const unused = ["next", "hono", "@modelcontextprotocol/sdk", "string-width", "tar-stream", "node-pg-migrate"];
