@@ -11,7 +11,9 @@ export async function createDatabase(
   if (!clusterUrl) throw new Error("A test of the pure rules has no database. See RULES in vitest.config.ts.");
   const client = new pg.Client(clusterUrl);
   await client.connect();
-  await client.query(`create database ${name} template ${template}`);
+  // From PostgreSQL 15 on, a copy goes through the write-ahead log unless told otherwise, which is twice the work.
+  const { rows } = await client.query("select current_setting('server_version_num')::int >= 150000 as has_choice");
+  await client.query(`create database ${name} template ${template} ${rows[0].has_choice ? "strategy file_copy" : ""}`);
   await client.end();
   const url = new URL(clusterUrl);
   url.pathname = name;

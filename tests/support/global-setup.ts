@@ -8,8 +8,14 @@ import { createDatabase, TEMPLATE } from "./database";
 /** A cluster with a migrated template that each test clones. */
 export async function startTestCluster() {
   const dir = await mkdtemp(join(tmpdir(), "tierhook-test-"));
-  // The launcher would visit every database that a test has left, four times a minute.
-  const cluster = await startCluster(dir, ["fsync=off", "max_connections=300", "autovacuum=off"]);
+  const cluster = await startCluster(dir, [
+    // No test kills this cluster.
+    "fsync=off",
+    "full_page_writes=off",
+    "max_connections=300",
+    // The launcher would visit every database that a test has left, four times a minute.
+    "autovacuum=off",
+  ]);
   const stop = async () => {
     await cluster.stop();
     await rm(dir, { recursive: true });
