@@ -2,6 +2,7 @@ import { expect, test } from "./support/fixtures";
 import { addTargets, expectTotals, postEvents } from "./support/scene";
 
 test("stops all sending, then resumes and replays what was stopped", async ({ page, install, receiver }) => {
+  await page.goto("/");
   await addTargets(install, receiver, { nas: {} });
   await page.getByRole("button", { name: "Emergency stop" }).click();
   await page.getByRole("button", { name: "Stop sending" }).click();

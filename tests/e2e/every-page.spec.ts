@@ -122,6 +122,7 @@ test("a viewer sees no control, URL or payload", async ({ page, install, receive
 });
 
 test("the theme is kept, and is right in the page as it is served", async ({ page, expectedErrors }) => {
+  await page.goto("/");
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
   const light = await background();
   await page.getByRole("button", { name: /admin@example.com/ }).click();
@@ -137,6 +138,7 @@ test("the theme is kept, and is right in the page as it is served", async ({ pag
 });
 
 test("on a phone, the menu leads to every page", async ({ page }) => {
+  await page.goto("/");
   await page.setViewportSize({ width: 390, height: 844 });
   await page.getByRole("button", { name: "Menu" }).click();
   await expect(page.getByRole("dialog").getByRole("link")).toHaveCount(9);

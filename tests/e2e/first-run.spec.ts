@@ -15,6 +15,7 @@ test("leads from an empty install to a tested target and a first real event", as
   receiver,
   baseURL,
 }) => {
+  await page.goto("/");
   await button(page, "Send to a program").click();
   const form = dialog(page, "Add a target");
   await field(form, "Name").fill("my-receiver");
@@ -79,6 +80,7 @@ test("after an import, the sample goes to a global target and gets past its cond
   install,
   receiver,
 }) => {
+  await page.goto("/");
   const target = (name, more) => ({ name, url: `${receiver.url}/${name}`, events: ["sync.completed"], ...more });
   await install.ok("POST", "/api/accounts", { provider: "gdrive", email: "me@example.com" });
   await install.ok("PUT", "/api/accounts/webhooks?provider=gdrive&email=me@example.com", {
@@ -101,6 +103,7 @@ test.describe(() => {
     receiver,
     baseURL,
   }) => {
+    await page.goto("/");
     const shown = (label) => page.getByRole("region", { name: label, exact: true }).textContent();
     let cronLine = "";
     let device = {};

@@ -6,6 +6,7 @@ import { expectSound } from "./support/sound";
 const troubles = (page) => page.getByRole("list", { name: "What is wrong" }).locator("> li");
 
 test("shows which target is broken, why and since when, without a click", async ({ page, install, receiver }) => {
+  await page.goto("/");
   await addTargets(install, receiver, { alpha: {}, zulu: { breaker_threshold: 3, breaker_probe_seconds: 200 } });
   await postEvents(install, 1, "fine");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("All is well.");
@@ -47,6 +48,7 @@ test("names what is broken on a phone's first screen, where it is acknowledged, 
   install,
   receiver,
 }) => {
+  await page.goto("/");
   await page.setViewportSize({ width: 390, height: 844 });
   await addTargets(install, receiver, { phone: { format: "ntfy", when: "event != 'fan.alert'" } });
   const report = (event, title, level = "problem") => ({ event, title, level });
@@ -116,6 +118,7 @@ test.describe("the link in a message", () => {
 });
 
 test("replays what one target missed in two clicks, the count shown first", async ({ page, install, receiver }) => {
+  await page.goto("/");
   await addTargets(install, receiver, { nas: {}, other: {} });
   receiver.respond = () => 401;
   const ids = await postEvents(install, 7);
@@ -137,6 +140,7 @@ test("replays what one target missed in two clicks, the count shown first", asyn
 });
 
 test("tests, pauses and resumes a target from its row", async ({ page, install, receiver }) => {
+  await page.goto("/");
   await addTargets(install, receiver, { nas: {} });
   const row = rowsOf(page, "Targets");
   failOn(receiver, "/nas", 404);
@@ -184,6 +188,7 @@ test("rotates a signing secret, and disables a target", async ({ page, install, 
 });
 
 test("of 1,000 targets it loads the worst 50, and finds any other", async ({ page, install, receiver }) => {
+  await page.goto("/");
   const idle = Array.from({ length: 999 }, (_, index) => [`idle-${index}`, { events: ["pair.added"] }]);
   await addTargets(install, receiver, { ...Object.fromEntries(idle), zulu: {} });
   failOn(receiver, "/zulu", 410);

@@ -47,6 +47,7 @@ test("a list works by keyboard alone", async ({ page, install, receiver }) => {
 });
 
 test("Ctrl-K jumps to a page, a setting, a target, a pair or an event", async ({ page, install, receiver }) => {
+  await page.goto("/");
   const { archive } = await addTargets(install, receiver, { archive: {} });
   await postEvents(install, 1, "needle");
   for (const [typed, choice, url] of [

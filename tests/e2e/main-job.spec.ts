@@ -18,6 +18,7 @@ test.use({
 
 test("from an import to a replay, and through kill -9", async ({ page, install, receiver, expectedErrors }) => {
   test.slow();
+  await page.goto("/");
   const requestsTo = (path) => receiver.requests.filter((request) => request.path === path);
 
   await test.step("signed in under another host name, over plain http", async () => {

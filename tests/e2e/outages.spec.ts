@@ -11,6 +11,7 @@ test("with the worker stopped every page says so, and a replay waits where it ca
   receiver,
   expectedErrors,
 }) => {
+  await page.goto("/");
   expectedErrors.push(/status of 503/);
   const { nas } = await addTargets(install, receiver, { nas: {} });
   receiver.respond = () => 410;
@@ -60,6 +61,7 @@ test("a lost connection is said, never shown as healthy, and the page recovers",
   receiver,
   expectedErrors,
 }) => {
+  await page.goto("/");
   expectedErrors.push(/ERR_CONNECTION|ERR_EMPTY_RESPONSE|ERR_INTERNET_DISCONNECTED|status of 503/);
   await addTargets(install, receiver, { nas: {} });
   await postEvents(install, 1);

@@ -2,6 +2,7 @@ import { expect, test } from "./support/fixtures";
 import { rowsOf } from "./support/scene";
 
 test("a producer with a revoked token shows on Health and Events, until that is cleared", async ({ page, install }) => {
+  await page.goto("/");
   const { id, token } = await install.ok("POST", "/api/tokens", { name: "daemon", role: "ingest" });
   await install.ok("DELETE", `/api/tokens/${id}`);
   await install.call("POST", "/api/events", { event: "sync.failed" }, { token });

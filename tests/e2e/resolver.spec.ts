@@ -4,6 +4,7 @@ import { expect, test } from "./support/fixtures";
 import { expectSound } from "./support/sound";
 
 test("says in two steps why a pair does not notify a target, and who would get an event", async ({ page, install }) => {
+  await page.goto("/");
   await importToml(install, EXAMPLE_TOML);
   const cells = (name) => page.getByRole("row", { name: new RegExp(`^${name}`) }).getByRole("cell");
 

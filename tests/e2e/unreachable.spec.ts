@@ -8,6 +8,7 @@ import { addTargets, postEvents, rowsOf } from "./support/scene";
 const NO_SUCH_HOST = `${"x".repeat(64)}.invalid`;
 
 test("says why a name or a certificate keeps a target from being reached", async ({ page, install, receiver }) => {
+  await page.goto("/");
   const ca = makeCaIn(install.root);
   const servers = [];
   async function serve(options) {

@@ -17,7 +17,7 @@ export const test = base.extend({
   env: [{}, { option: true }],
   /** Whether the test needs a real `tierhook serve`, to signal or restart it. One that sets `env` always gets that. */
   ownProcesses: [false, { option: true }],
-  /** Whether `page` starts signed in as `ADMIN`, on Health. */
+  /** Whether `page` starts with a session of `ADMIN`. */
   signedIn: [true, { option: true }],
 
   host: [
@@ -72,27 +72,27 @@ export const test = base.extend({
       (message) => message.type() === "error" && errors.push(`${message.text()} ${message.location().url}`),
     );
     page.on("pageerror", (error) => errors.push(error.stack));
-    if (signedIn) await openAs(page, install, ADMIN);
+    if (signedIn) await addSession(page, install, ADMIN);
     await use(page);
     expect(errors.filter((error) => !expectedErrors.some((pattern) => pattern.test(error)))).toEqual([]);
   },
 });
 
-/** Opens Health with a session that was got without the form, which has tests of its own. */
-async function openAs(page, install, { email, password }) {
-  // A page that is open would go on asking as the new user, and complain.
-  await page.goto("about:blank");
+/** Gets a session without the form, which has tests of its own. */
+async function addSession(page, install, { email, password }) {
   const guest = visitor(install.url);
   await guest.signIn(email, password);
   await page.context().addCookies([...guest.jar].map(([name, value]) => ({ name, value, url: browserUrl(install) })));
-  await page.goto("/");
 }
 
-/** Makes a user with this role, and signs the page in as them. */
+/** Makes a user with this role, and opens Health as them. */
 export async function signInAs(page, install, role) {
   const user = { email: `${role}@example.com`, password: ADMIN.password };
   await install.ok("POST", "/api/users", { ...user, role });
-  await openAs(page, install, user);
+  // A page that is open would go on asking as the new user, and complain.
+  await page.goto("about:blank");
+  await addSession(page, install, user);
+  await page.goto("/");
 }
 
 /** What the clipboard holds. Over plain http a page can read it only by pasting. */

@@ -21,7 +21,12 @@ import { freePort } from "../../support/processes";
 
 const cluster = await startTestCluster();
 const port = await freePort();
-const pages = startPages(false, port, createLogger("error", "pages"));
+const next = startPages(false, port, createLogger("error", "pages"));
+function pages(request, response) {
+  // On loopback, compressing only costs time. The tests that run a real `serve` get compressed pages.
+  delete request.headers["accept-encoding"];
+  next(request, response);
+}
 let close = async () => {};
 
 /** A web server and a worker on a database of their own. Gives the variables by which commands find them. */
