@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 
 /** These read /proc, or find and start PostgreSQL's programs in `serve`, which answers no request. */
-const ALLOWED = ["lib/base/pids.ts", "lib/install/postgres/binaries.js", "lib/install/postgres/programs.ts"];
+const ALLOWED = ["lib/base/process.ts", "lib/install/postgres/binaries.js", "lib/install/postgres/programs.ts"];
 
 test("no file call can block a process that serves or sends", () => {
   const sources = ["app", "lib", "server", "worker"]
