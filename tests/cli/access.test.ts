@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { withDatabase } from "@/cli/local-database";
 import { withClient } from "@/lib/base/db/connection";
 import { addUser } from "@/tests/support/access";
-import { served } from "@/tests/support/served";
+import { hosted, served } from "@/tests/support/served";
 import { startInstall } from "@/tests/support/start-install";
 import { startReceiver } from "@/tests/support/start-receiver";
 import { visitor } from "@/tests/support/visitor";
@@ -24,7 +24,7 @@ test("a token works from another machine within its role, and the local token ne
 });
 
 test("users are added, changed and removed", async () => {
-  const { tierhook, json, refusal } = await served();
+  const { tierhook, json, refusal } = await hosted();
   expect(await tierhook("user", "add", "me@example.com", "--role", "admin")).toMatch(/Password: \S{16}/);
   await tierhook("user", "add", "guest@example.com", "--role", "viewer");
   await tierhook("user", "update", "Guest@example.com", "--role", "operator");

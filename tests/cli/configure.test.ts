@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { edited } from "@/cli/target-edits";
 import { EXAMPLE_TOML_FILE } from "@/tests/support/examples";
-import { installOnTestCluster, served } from "@/tests/support/served";
+import { installOnTestCluster, hosted } from "@/tests/support/served";
 import { startReceiver } from "@/tests/support/start-receiver";
 
 const DOCUMENTS = "pair:3f7a1c68-2d4e-4f0b-9a11-8c5e6b0d2a94";
@@ -20,7 +20,7 @@ test("explains a file with no server", async () => {
 });
 
 test("imports after a preview, lists what fires, and exports what imports as no change", async () => {
-  const { tierhook, json, root } = await served({ CDS_OPS_TOKEN: "set", CDS_AUDIT_KEY: "set", NAS_KEY: "set" });
+  const { tierhook, json, root } = await hosted({ CDS_OPS_TOKEN: "set", CDS_AUDIT_KEY: "set", NAS_KEY: "set" });
   copyFileSync(EXAMPLE_TOML_FILE, join(root, "config.toml"));
   expect(await tierhook("config", "import", "config.toml", "--dry-run")).toMatch(/\+ photo-indexer.*dry run/s);
   expect(await tierhook("webhook", "list")).toBe("global\nNo targets.\n");
@@ -36,7 +36,7 @@ test("imports after a preview, lists what fires, and exports what imports as no 
 });
 
 test("adds, overrides, tests and removes a target, and keeps its secret meanwhile", async () => {
-  const { tierhook, refusal, run, ok } = await served();
+  const { tierhook, refusal, run, ok } = await hosted();
   const receiver = await startReceiver();
   await ok("POST", "/api/pairs", { uid: "a/b c", label: "Photos\u202e" });
   const pair = ["--scope", "pair:a/b c"];
@@ -65,7 +65,7 @@ test("adds, overrides, tests and removes a target, and keeps its secret meanwhil
 }, 120_000);
 
 test("adds a pair and a phone with nothing to tune, and says what an edit would cost", async () => {
-  const { tierhook, run } = await served();
+  const { tierhook, run } = await hosted();
   await tierhook("account", "add", "gdrive", "me@example.com");
   expect(await tierhook("pair", "add", "Music", "--uid", "m", "--account", "me@example.com")).toMatch(
     /pair:m.*nobody/s,
@@ -121,7 +121,7 @@ test.each([
 });
 
 test("--events may be repeated", async () => {
-  const { json } = await served();
+  const { json } = await hosted();
   const flags = ["--url", "http://127.0.0.1:1/", "--events", "sync.*,file.*", "--events", "deletion.blocked"];
   expect((await json("webhook", "add", "hook", ...flags)).targets[0].events).toEqual([
     "sync.*",
@@ -141,7 +141,7 @@ test("quiet hours can be given as a span, and their days as a list", () => {
 });
 
 test("adds and removes an event type, and warns of a pair that nobody hears of", async () => {
-  const { tierhook, refusal } = await served();
+  const { tierhook, refusal } = await hosted();
   await tierhook("event-type", "add", "order.payd", "--description", "A slip");
   expect(await tierhook("event-type", "list")).toMatch(/order.payd +added +A slip/);
   await tierhook("event-type", "remove", "order.payd");

@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { addTarget, installOnTestCluster, served } from "@/tests/support/served";
+import { addTarget, installOnTestCluster, hosted } from "@/tests/support/served";
 import { startReceiver } from "@/tests/support/start-receiver";
 
 test("emit hands over every value intact, from a file with a byte-order mark, CRLF and blank lines", async () => {
-  const install = await served();
+  const install = await hosted();
   const receiver = await startReceiver();
   await addTarget(install, "hook", receiver.url);
   const data = '{"z":9007199254740993,"1":"\\u0000\\ud83d\u2028é"}';
@@ -23,7 +23,7 @@ test("emit hands over every value intact, from a file with a byte-order mark, CR
 });
 
 test("emit names a bad line, and says how far it got", async () => {
-  const install = await served();
+  const install = await hosted();
   const emit = async (input) => (await install.run(["emit", "--file", "-"], { input })).stderr;
   expect(await emit('{"event":"a.b"}\n\n{"event":')).toMatch(/Line 3 is not JSON.*No event was accepted/s);
   expect(await emit(`${'{"event":"a.b"}\n'.repeat(1001)}{"data":{}}`)).toMatch(
@@ -33,7 +33,7 @@ test("emit names a bad line, and says how far it got", async () => {
 });
 
 test("status shows the failure, and replay sends exactly what the filter matches", async () => {
-  const install = await served();
+  const install = await hosted();
   const { tierhook, json, run, refusal } = install;
   const receiver = await startReceiver(() => 400);
   await addTarget(install, "hook", receiver.url);
@@ -61,7 +61,7 @@ test("status shows the failure, and replay sends exactly what the filter matches
 }, 120_000);
 
 test("stop holds events back, and resume can send them", async () => {
-  const install = await served();
+  const install = await hosted();
   const receiver = await startReceiver();
   await addTarget(install, "hook", receiver.url);
   const stopOne = async (id) => {

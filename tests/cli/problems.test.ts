@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { served } from "@/tests/support/served";
+import { hosted } from "@/tests/support/served";
 
 test("problems are listed, muted, acknowledged and closed from the command line", async () => {
-  const install = await served();
+  const install = await hosted();
   const { tierhook, json } = install;
   const report = (title, level) => ({ event: "nas.alert", level, title });
   await install.ok("POST", "/api/events", [report("Fan of srv2", "problem"), report("Disk of srv1", "urgent")]);

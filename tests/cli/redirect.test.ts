@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { addTarget, served } from "@/tests/support/served";
+import { addTarget, hosted } from "@/tests/support/served";
 import { startReceiver } from "@/tests/support/start-receiver";
 
 test("the commands find an event, send it to a target that missed it, and rename that", async () => {
-  const install = await served();
+  const install = await hosted();
   const receiver = await startReceiver();
   const uploaded = (path) => ({ event: "file.uploaded", event_id: path[0], data: { path } });
   await install.ok("POST", "/api/events", [uploaded("taxes.pdf"), uploaded("notes.txt")]);

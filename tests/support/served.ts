@@ -1,6 +1,9 @@
-import { expect, inject } from "vitest";
+import { expect, inject, vi } from "vitest";
+import { issueLocalToken } from "@/lib/access/token-lookup";
+import { startApp } from "./app";
 import { createDatabase } from "./database";
 import { startInstall } from "./start-install";
+import { startTestWorker } from "./worker";
 
 /** An installation on the tests' own cluster, which starts sooner than a private one. */
 export async function installOnTestCluster(settings = {}, program?) {
@@ -31,6 +34,19 @@ export async function installOnTestCluster(settings = {}, program?) {
 export async function served(settings = {}) {
   const install = await installOnTestCluster(settings);
   return { ...install, serve: await install.start("serve") };
+}
+
+/**
+ * The same for a test of commands alone: each is a real process, and the server and the worker that answer it run in
+ * this one. There are no pages. `variables` are those that targets name.
+ */
+export async function hosted(variables = {}) {
+  for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
+  const install = await installOnTestCluster();
+  const app = await startApp({ DATABASE_URL: install.env.DATABASE_URL, TIERHOOK_DATA_DIR: install.dataDir });
+  await issueLocalToken(app.ctx, app.url);
+  await startTestWorker(app);
+  return { ...install, url: app.url, call: app.call, ok: app.ok };
 }
 
 export function addTarget(install, name, url, fields = {}) {
