@@ -27,8 +27,8 @@ export class Api {
   /** The settings are read for each request, as is the local token: a restarted web process has a new one. */
   constructor(private readonly settings: () => Settings) {}
 
-  get url(): string {
-    return serverOf(this.settings()).url;
+  async url(): Promise<string> {
+    return (await serverOf(this.settings())).url;
   }
 
   /** Calls a route, and gives the answer's body. */
@@ -43,7 +43,7 @@ export class Api {
 
   /** For a request that is prepared elsewhere, or when the answer's headers are needed. */
   readonly send = async <Data>(prepared: Prepared<Data>): Promise<{ data: Data; headers: IncomingHttpHeaders }> => {
-    const { url, token } = serverOf(this.settings());
+    const { url, token } = await serverOf(this.settings());
     const { origin } = new URL(url);
     const response = await request(url + urlOf(prepared), token, prepared).catch((error) => {
       throw new Error(`Tierhook does not answer at ${origin} (${error.code ?? reasonOf(error)}). Is it running?`);
@@ -56,18 +56,15 @@ export class Api {
 export const api = new Api(loadSettings);
 
 /** The one that TIERHOOK_URL names, or else the one on this machine. */
-function serverOf({ TIERHOOK_URL, TIERHOOK_TOKEN, TIERHOOK_DATA_DIR, PORT }: Settings): Server {
+async function serverOf({ TIERHOOK_URL, TIERHOOK_TOKEN, TIERHOOK_DATA_DIR, PORT }: Settings): Promise<Server> {
   if (TIERHOOK_URL) {
     // The local token goes to no address but the one that its own server wrote beside it.
     if (!TIERHOOK_TOKEN) throw new TierhookError("unauthenticated", "TIERHOOK_URL needs TIERHOOK_TOKEN beside it.");
     return { url: TIERHOOK_URL.replace(/\/+$/, ""), token: TIERHOOK_TOKEN };
   }
-  let local: Server | null = null;
-  try {
-    local = readLocalToken(TIERHOOK_DATA_DIR);
-  } catch (error) {
+  const local = await readLocalToken(TIERHOOK_DATA_DIR).catch((error) => {
     if (!TIERHOOK_TOKEN) throw error;
-  }
+  });
   const token = TIERHOOK_TOKEN ?? local?.token;
   if (token) return { url: local?.url ?? `http://127.0.0.1:${PORT}`, token };
   throw new TierhookError(

@@ -51,7 +51,9 @@ export async function examine(): Promise<Check[]> {
   let status: Status | undefined;
   try {
     status = await api.call("GET /api/status");
-    checks.push(passed("server", `Tierhook ${status.version} answers at ${api.url}, and reaches its database.`));
+    checks.push(
+      passed("server", `Tierhook ${status.version} answers at ${await api.url()}, and reaches its database.`),
+    );
     checks.push(...examineWorkers(status));
     for (const { kind, message, next_step } of status.attention) {
       if (kind === "config_file") checks.push(failed("config", message, next_step));

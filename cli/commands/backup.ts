@@ -73,7 +73,7 @@ async function backUpOnServer(options: OutputOptions): Promise<void> {
 async function backUpHere(path: string, options: OutputOptions): Promise<void> {
   const settings = localSettings();
   const file = resolve(path);
-  const { writeBackup } = await import("@/lib/install/backup/backup");
+  const { writeBackup } = await import("@/lib/install/backup/archive");
   // Stopping this way removes the part that was written, which holds the key.
   const interrupted = new AbortController();
   for (const name of ["SIGINT", "SIGTERM"]) {
@@ -99,9 +99,9 @@ async function backUpHere(path: string, options: OutputOptions): Promise<void> {
 async function restoreHere(path: string, options: OutputOptions & { replace?: boolean }): Promise<void> {
   const settings = localSettings();
   const file = resolve(path);
-  const { checkBackup, restoreBackup } = await import("@/lib/install/backup/restore");
+  const { checkBackup } = await import("@/lib/install/backup/archive");
+  const { restoreBackup, restoreCluster } = await import("@/lib/install/backup/restore");
   const { ownCommand } = await import("@/lib/install/backup/coming-back");
-  const { restoreCluster } = await import("@/lib/install/backup/restore-cluster");
   const { size } = await stat(file);
   const result = await withProgress(async (report) => {
     const progress = (doing: string) => (bytes: number) => report(`${doing}: ${percent(bytes, size)}`);

@@ -6,7 +6,7 @@ import { filledIn, LEVEL_WORDS, levelOfSource, runsInWords } from "@/server/api/
 import { api } from "../api";
 import { confirmCautions } from "../changes";
 import { secretFromStdin } from "../environment";
-import { localTime, say, sayAside, show, showList, showText } from "../output";
+import { localTime, type OutputOptions, say, sayAside, show, showList, showText } from "../output";
 import { command, group, type OptionsOf, scopeOption } from "./command";
 import { scheduleCommand, scheduleOf } from "./watch";
 
@@ -62,11 +62,12 @@ export const source = group("source", "give other programs an address for their 
     async (name, options) => {
       const { kind = options.cron || options.every ? "ping" : "generic", ...settings } = await settingsOf(options);
       const made = await api.call("POST /api/sources", { body: { name, kind, key_env: options.keyEnv, ...settings } });
-      show(options, made, () => {
-        // Stdout holds the address alone, for URL=$(tierhook source add …).
-        sayAside(...warningsOf(made), `\`tierhook source show ${name}\` says what to paste where.`);
-        if (made.path) say(filledIn("{address}", made, api.url));
-      });
+      await showAddress(
+        options,
+        made,
+        ...warningsOf(made),
+        `\`tierhook source show ${name}\` says what to paste where.`,
+      );
     },
   ),
 
@@ -74,7 +75,8 @@ export const source = group("source", "give other programs an address for their 
     async (id, options) => {
       const source = await api.call("GET /api/sources/{id}", { params: { id } });
       const kind = (await api.call("GET /api/source-kinds")).items.find((one) => one.kind === source.kind);
-      const fill = (text: string): string => filledIn(text, source, api.url);
+      const server = await api.url();
+      const fill = (text: string): string => filledIn(text, source, server);
       const steps = (kind?.setup ?? []).flatMap(({ sender, steps }) => [
         "",
         `${sender}:`,
@@ -105,11 +107,8 @@ export const source = group("source", "give other programs an address for their 
     .option("--at-once", "end the old address now")
     .action(async (id, { atOnce, ...options }) => {
       const source = await api.call("POST /api/sources/{id}/rotate", { params: { id }, query: { at_once: atOnce } });
-      show(options, source, () => {
-        const fate = atOnce ? "has ended" : `works until ${localTime(source.old_path_until)}`;
-        sayAside(`The old address ${fate}.`);
-        say(filledIn("{address}", source, api.url));
-      });
+      const fate = atOnce ? "has ended" : `works until ${localTime(source.old_path_until)}`;
+      await showAddress(options, source, `The old address ${fate}.`);
     }),
 
   command("remove <name>", "delete a source, its patterns and the watches on it alone").action(async (id, options) => {
@@ -118,6 +117,15 @@ export const source = group("source", "give other programs an address for their 
     showText(options, { id }, `Removed the source ${id}.`);
   }),
 ]);
+
+/** Stdout holds the address alone, for URL=$(tierhook source add …). */
+async function showAddress(options: OutputOptions, source: Source, ...notes: string[]): Promise<void> {
+  const server = await api.url();
+  show(options, source, () => {
+    sayAside(...notes);
+    if (source.path) say(filledIn("{address}", source, server));
+  });
+}
 
 function warningsOf({ warnings, watch }: Source): string[] {
   return [...warnings, ...(watch?.warnings ?? [])];

@@ -51,7 +51,7 @@ export async function hearSenders(api: Api, client: pg.Client): Promise<void> {
   await api.call("POST /api/mutes", { body: { text: "srv1", seconds: 2 * 3600 } });
   for (const [name, body] of REQUESTS) {
     const text = typeof body === "string" ? body : JSON.stringify(body);
-    await (await fetch(api.url + sources.get(name)?.path, { method: "POST", body: text })).text();
+    await (await fetch((await api.url()) + sources.get(name)?.path, { method: "POST", body: text })).text();
   }
   // Reading the sources stores their counts.
   await api.list("GET /api/sources");

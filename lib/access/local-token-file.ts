@@ -1,6 +1,5 @@
 // Every command reads this file, so it imports nothing that is slow to load.
-import { readFileSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
+import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { writeDurably } from "@/lib/base/files";
 
@@ -17,9 +16,9 @@ export async function writeLocalToken(dataDir: string, local: LocalToken): Promi
 }
 
 /** Null when no server has run on this data directory. */
-export function readLocalToken(dataDir: string): LocalToken | null {
+export async function readLocalToken(dataDir: string): Promise<LocalToken | null> {
   try {
-    return JSON.parse(readFileSync(join(dataDir, FILE), "utf8"));
+    return JSON.parse(await readFile(join(dataDir, FILE), "utf8"));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return null;
     throw error;

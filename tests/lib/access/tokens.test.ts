@@ -64,10 +64,10 @@ test("requests at once share one lookup, and a recent use is not written again",
 test("the local token is an admin's, in a file that only its owner reads, and ends with its process", async () => {
   const dataDir = tempDir();
   const app = await startApp({ TIERHOOK_DATA_DIR: dataDir });
-  expect(readLocalToken(dataDir)).toBeNull();
+  expect(await readLocalToken(dataDir)).toBeNull();
   await issueLocalToken(app.ctx, app.url);
 
-  const { url, token } = readLocalToken(dataDir);
+  const { url, token } = await readLocalToken(dataDir);
   expect(url).toBe(app.url);
   expect(await app.ok("GET", "/api/me", undefined, { token })).toMatchObject({ name: "local CLI", role: "admin" });
   const [file] = await readdir(dataDir);
