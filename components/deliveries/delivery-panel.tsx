@@ -1,5 +1,4 @@
 import { RotateCw } from "lucide-react";
-import Link from "next/link";
 import { Fragment, type ReactNode } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
@@ -8,7 +7,7 @@ import { useCan } from "@/components/api/user";
 import { PanelSteps, usePanel } from "@/components/lists/panel";
 import { subjectFacts } from "@/components/lists/subject";
 import { Badge, State, type Tone } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
+import { Button, Link } from "@/components/ui/button";
 import { CopyButton, JsonBlock } from "@/components/ui/code";
 import { Confirm, SidePanel } from "@/components/ui/dialog";
 import { formatDuration, formatLatency } from "@/components/ui/format";

@@ -1,11 +1,10 @@
 import { RotateCw, X } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useCan } from "@/components/api/user";
 import type { FilterValues } from "@/components/lists/filters";
 import { usePanel } from "@/components/lists/panel";
 import { Headline, Subject } from "@/components/lists/subject";
-import { Button, IconButton } from "@/components/ui/button";
+import { Button, IconButton, Link } from "@/components/ui/button";
 import { Checkbox } from "@/components/ui/field";
 import { Row, Table, Td, TimeTd } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
@@ -78,7 +77,6 @@ function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
       {without !== "target" && (
         <Td head="Target" label="to" column="xl:w-[13%]" className="max-md:order-2">
           <Link
-            prefetch={false}
             href={`/targets/${delivery.target_id}`}
             className="wrap-anywhere hover:underline md:line-clamp-1 md:min-w-28"
           >

@@ -1,5 +1,4 @@
 import { ChevronRight } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useMemo, useState } from "react";
 import { useApi } from "@/components/api/use-api";
 import { type NamedScope, withNames } from "@/components/config/scopes";
@@ -7,7 +6,7 @@ import { BulkDialog } from "@/components/deliveries/bulk";
 import { DeliveryState, lastResult, targetName } from "@/components/deliveries/wording";
 import { PanelSteps, usePanel } from "@/components/lists/panel";
 import { subjectFacts } from "@/components/lists/subject";
-import { Button, ButtonLink } from "@/components/ui/button";
+import { Button, ButtonLink, Link } from "@/components/ui/button";
 import { CopyButton, JsonBlock } from "@/components/ui/code";
 import { SidePanel } from "@/components/ui/dialog";
 import { Disclosure } from "@/components/ui/disclosure";

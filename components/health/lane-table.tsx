@@ -1,8 +1,8 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useCan } from "@/components/api/user";
 import { LaneActions } from "@/components/lanes/lane-actions";
 import { LaneState, TlsWarning } from "@/components/lanes/lane-state";
+import { Link } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { formatDuration, formatLatency } from "@/components/ui/format";
 import { Row, RowLink, Table, Td } from "@/components/ui/table";
@@ -77,7 +77,7 @@ function LaneRow({ lane }: { lane: LaneView }): ReactNode {
 function Count({ href, count }: { href: string; count: number }): ReactNode {
   if (count === 0) return <span className="text-faint">0</span>;
   return (
-    <Link prefetch={false} href={href} className="-m-1 p-1 font-medium hover:underline">
+    <Link href={href} className="-m-1 p-1 font-medium hover:underline">
       {formatCount(count)}
     </Link>
   );

@@ -1,9 +1,8 @@
 import { ChevronRight } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useApi } from "@/components/api/use-api";
 import { ProblemRow, TroubleRow } from "@/components/problems/row";
-import { ButtonLink } from "@/components/ui/button";
+import { ButtonLink, Link } from "@/components/ui/button";
 import { Prose } from "@/components/ui/code";
 import { formatCount, plural } from "@/lib/base/counts";
 import type { Gist } from "@/lib/health/problems/schemas";

@@ -1,7 +1,6 @@
 "use client";
 
 import { ChevronLeft, KeyRound, SearchX } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll, useApi } from "@/components/api/use-api";
@@ -11,7 +10,7 @@ import { fieldLabel } from "@/components/config/values";
 import { DeliveryPanel } from "@/components/deliveries/delivery-panel";
 import { DeliveryTable } from "@/components/deliveries/delivery-table";
 import { Badge } from "@/components/ui/badge";
-import { Button, ButtonLink } from "@/components/ui/button";
+import { Button, ButtonLink, Link } from "@/components/ui/button";
 import { Confirm, ShownOnce } from "@/components/ui/dialog";
 import { formatDuration } from "@/components/ui/format";
 import { Figure, Figures, PageHeader, Section } from "@/components/ui/layout";
@@ -135,11 +134,7 @@ function LaneScopes({ lane }: { lane: LaneView }): ReactNode {
               {items.slice(0, showAll ? undefined : AT_FIRST).map((use) => (
                 <Tr key={use.scope}>
                   <Td head="Scope" wide className="md:min-w-56">
-                    <Link
-                      prefetch={false}
-                      className="mr-2 font-medium wrap-anywhere hover:underline"
-                      href={configHref(use.scope)}
-                    >
+                    <Link className="mr-2 font-medium wrap-anywhere hover:underline" href={configHref(use.scope)}>
                       {use.scope === "global" ? "Global" : use.scope_label}
                     </Link>
                     {use.scope !== "global" && <span className="mr-2 text-xs text-faint">{kindOf(use.scope)}</span>}

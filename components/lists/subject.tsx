@@ -1,9 +1,9 @@
 // What an event is about, for a row or a panel of events or deliveries.
 
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { configHref } from "@/components/config/scopes";
 import { LevelState } from "@/components/events/message-card";
+import { Link } from "@/components/ui/button";
 import type { FactList } from "@/components/ui/layout";
 import { RowButton } from "@/components/ui/table";
 import { accountScope, pairScope } from "@/lib/events/scope";

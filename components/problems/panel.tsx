@@ -1,10 +1,9 @@
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useApi } from "@/components/api/use-api";
 import { configHref } from "@/components/config/scopes";
 import { LevelState, MessageCard } from "@/components/events/message-card";
 import { PanelSteps, usePanel } from "@/components/lists/panel";
-import { Button } from "@/components/ui/button";
+import { Button, Link } from "@/components/ui/button";
 import { SidePanel } from "@/components/ui/dialog";
 import { withQuery } from "@/components/ui/href";
 import { type FactList, Facts, Section } from "@/components/ui/layout";
@@ -120,7 +119,6 @@ function Events({ id }: { id: string }): ReactNode {
               {items.map(({ event_id, event, headline, received_at, stale }) => (
                 <li key={event_id}>
                   <Link
-                    prefetch={false}
                     href={withQuery("/events", { open: event_id })}
                     className="block px-3 py-2 -outline-offset-2 hover:bg-hover"
                   >

@@ -1,12 +1,11 @@
 import { BellOff, Ellipsis, X } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { usePanel } from "@/components/lists/panel";
 import { State, type Tone } from "@/components/ui/badge";
-import { Button } from "@/components/ui/button";
+import { Button, Link } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { Confirm } from "@/components/ui/dialog";
 import { withQuery } from "@/components/ui/href";

@@ -40,7 +40,7 @@ export function ApiReference(): ReactNode {
     </>
   );
   const download = (
-    <ButtonLink href="/api/openapi.json" download="openapi.json" prefetch={false}>
+    <ButtonLink href="/api/openapi.json" download="openapi.json">
       <Download /> OpenAPI 3.1
     </ButtonLink>
   );

@@ -1,10 +1,9 @@
 import { BellOff, CircleAlert, HardDrive, type LucideIcon, OctagonPause, Unplug } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useEffect } from "react";
 import { api } from "@/components/api/client";
 import { useApi, useStatus } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
-import { Button } from "@/components/ui/button";
+import { Button, Link } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { Code } from "@/components/ui/code";
 import { FirstFew } from "@/components/ui/disclosure";

@@ -14,13 +14,13 @@ import {
   Siren,
   Sun,
 } from "lucide-react";
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { useStatus } from "@/components/api/use-api";
 import { useUser } from "@/components/api/user";
 import { leave } from "@/components/sign-in/sign-in";
+import { Link } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { Menu, MenuChoice, MenuItem, MenuSeparator } from "@/components/ui/menu";
 import { formatCount } from "@/lib/base/counts";

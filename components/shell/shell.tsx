@@ -1,11 +1,10 @@
 "use client";
 
 import { Menu as MenuIcon, OctagonPause, Search } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useCan } from "@/components/api/user";
 import { JobProgress } from "@/components/deliveries/bulk";
-import { Button, IconButton } from "@/components/ui/button";
+import { Button, IconButton, Link } from "@/components/ui/button";
 import { Kbd } from "@/components/ui/code";
 import { SidePanel } from "@/components/ui/dialog";
 import { Banners } from "./banners";

@@ -1,7 +1,7 @@
 "use client";
 
 import { LoaderCircle } from "lucide-react";
-import Link from "next/link";
+import NextLink from "next/link";
 import type { ComponentProps, MouseEvent, ReactNode } from "react";
 import { createContext, useState } from "react";
 import { useAction } from "@/components/api/use-api";
@@ -45,6 +45,8 @@ interface ButtonProps extends ComponentProps<"button">, Look {
 /** While `busy` it shows a spinner and ignores presses, but keeps the focus, which a disabled button would lose. */
 export function Button({ variant, size, busy, dialog, action, className, onClick, ...props }: ButtonProps): ReactNode {
   const [isOpen, setOpen] = useState(false);
+  // A button can lose its dialog, as Disable does when someone else was quicker. It must not come back open.
+  if (isOpen && !dialog) setOpen(false);
   const write = useAction(async () => action?.());
   const isBusy = busy || write.busy;
 
@@ -69,6 +71,11 @@ export function Button({ variant, size, busy, dialog, action, className, onClick
       {isOpen && <CloseDialog value={() => setOpen(false)}>{dialog}</CloseDialog>}
     </>
   );
+}
+
+/** Every page is drawn for its request, so to fetch one ahead of the click would gain nothing. */
+export function Link(props: ComponentProps<typeof NextLink>): ReactNode {
+  return <NextLink prefetch={false} {...props} />;
 }
 
 export function ButtonLink({ variant, size, className, ...props }: ComponentProps<typeof Link> & Look): ReactNode {

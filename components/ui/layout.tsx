@@ -1,6 +1,6 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Fragment } from "react";
+import { Link } from "./button";
 import { cn } from "./cn";
 
 interface Heading {

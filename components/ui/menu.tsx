@@ -1,9 +1,8 @@
 import { Check, Ellipsis, type LucideIcon } from "lucide-react";
-import Link from "next/link";
 import { DropdownMenu as Radix } from "radix-ui";
 import type { ComponentProps, ReactElement, ReactNode } from "react";
 import { useState } from "react";
-import { CloseDialog, IconButton } from "./button";
+import { CloseDialog, IconButton, Link } from "./button";
 import { cn } from "./cn";
 
 const ITEM = cn(

@@ -1,4 +1,3 @@
-import Link from "next/link";
 import {
   Children,
   type ComponentProps,
@@ -9,6 +8,7 @@ import {
   type ReactNode,
   use,
 } from "react";
+import { Link } from "./button";
 import { cn } from "./cn";
 import { RelativeTime } from "./time";
 
@@ -123,7 +123,7 @@ function open({ target, currentTarget: row, nativeEvent }: MouseEvent<HTMLElemen
 const LOOK = "scroll-my-28 text-left font-medium outline-none wrap-anywhere";
 
 export function RowLink({ className, ...props }: ComponentProps<typeof Link>): ReactNode {
-  return <Link data-row-link prefetch={false} className={cn(LOOK, className)} {...props} />;
+  return <Link data-row-link className={cn(LOOK, className)} {...props} />;
 }
 
 export function RowButton({ className, ...props }: ComponentProps<"button">): ReactNode {
