@@ -1,22 +1,18 @@
-"use client";
-
 import { createContext, type ReactNode, use, useState } from "react";
 import { toast } from "sonner";
 import { type ApiError, send } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { CatchUpDialog, offerCatchUp } from "@/components/lanes/catch-up";
-import { Button } from "@/components/ui/button";
-import { Dialog } from "@/components/ui/dialog";
+import { Code } from "@/components/ui/code";
+import { Confirm, ShownOnce } from "@/components/ui/dialog";
 import type { BlockView } from "@/lib/config/fields";
 import type { Diff } from "@/lib/config-edit/diff";
-import type { Dependant } from "@/lib/config-edit/review";
 import type { LaneView } from "@/lib/health/lanes/schemas";
 import { blockWrite, diffOf } from "@/server/api/client/blocks";
 import type { QueryOf } from "@/server/api/client/calls";
-import { Dependants, tryOut, unlessStored } from "./dependants";
 import { Cautions, Effects } from "./diff";
-import { SigningSecrets } from "./signing-secrets";
-import type { LevelData } from "./use-level";
+import type { LevelData } from "./level";
+import { type DryRun, tryOut, useConsent } from "./refusals";
 
 interface Wording {
   /** The question, such as "Switch ops-bus off?". */
@@ -28,13 +24,17 @@ interface Wording {
   danger?: boolean;
 }
 
+export function switchWording(what: string, on: boolean): Wording {
+  const word = on ? "on" : "off";
+  return { title: `Switch ${what} ${word}?`, action: `Switch ${word}`, done: `Switched ${what} ${word}` };
+}
+
 /** Shows what a new block would change, and saves it if the user agrees. False if they do not; a refusal is thrown. */
 type Save = (read: Pick<LevelData, "scope" | "etag">, block: BlockView, wording: Wording) => Promise<boolean>;
 
-interface Question extends Wording {
-  diff: Diff;
-  dependants: Dependant[];
-  answer(agreed: boolean): void;
+interface Question extends Wording, DryRun {
+  onConfirm(): Promise<unknown>;
+  onClose(): void;
 }
 
 const SaveContext = createContext<Save>(() => Promise.reject(new Error("There is no BlockSaver above.")));
@@ -50,38 +50,36 @@ export function BlockSaver({ children }: { children: ReactNode }): ReactNode {
   const [catchingUp, setCatchingUp] = useState<LaneView>();
 
   const save: Save = async ({ scope, etag }, block, wording) => {
-    const put = (query: QueryOf<"PUT /api/webhooks">, ifMatch?: string | null) =>
-      send(blockWrite(scope, { query: { ...query, new_events: true }, body: block, ifMatch })).then(
-        ({ data }) => data,
-        rewordConflict,
-      );
-    const dryRun = (remove_dependants?: true, ifMatch?: string | null) =>
-      put({ dry_run: true, remove_dependants }, ifMatch).then(diffOf);
-    const recover = (error: ApiError) => unlessStored(error, dryRun);
-    const preview = await tryOut((remove) => dryRun(remove, etag)).catch(recover);
-    if (!preview) await refreshAll();
-    if (!preview?.result.changed) return true;
-    const { result: diff, dependants } = preview;
+    const put = async (query: QueryOf<"PUT /api/webhooks">, ifMatch?: string | null) => {
+      const request = blockWrite(scope, { query: { ...query, new_events: true }, body: block, ifMatch });
+      return (await send(request).catch(rewordConflict)).data;
+    };
+    const recover = (error: ApiError) => unlessStored(error, () => put({ dry_run: true }).then(diffOf));
+    const dryRun = (remove_dependants?: true) => put({ dry_run: true, remove_dependants }, etag).then(diffOf);
+    const tried = await tryOut(dryRun).catch(recover);
+    if (!tried) await refreshAll();
+    if (!tried?.diff.changed) return true;
 
-    const reachesBelowGlobal =
-      diff.effects_left_out || diff.effects.some(({ scopes }) => scopes.some((named) => named.scope !== "global"));
-    try {
-      if (reachesBelowGlobal || wording.caution || [...diff.cautions, ...diff.warnings, ...dependants].length > 0) {
-        const agreed = await new Promise((answer) => setQuestion({ ...wording, diff, dependants, answer }));
-        if (!agreed) return false;
-      }
-      const saved = await put({ remove_dependants: dependants.length > 0 || undefined }, etag).catch(recover);
+    const write = async (): Promise<true> => {
+      const saved = await put({ remove_dependants: tried.remove_dependants }, etag).catch(recover);
       await refreshAll();
       if (saved && "signing_secrets" in saved) setSecrets(saved.signing_secrets);
       toast.success(wording.done);
-      for (const { name, change, fields } of diff.levels.flatMap(({ targets }) => targets)) {
+      for (const { name, change, fields } of tried.diff.levels.flatMap(({ targets }) => targets)) {
         if (change === "added" && fields.some(({ field }) => /^url(_env)?$/.test(field)))
           void offerCatchUp(`${scope}|${name}`, setCatchingUp);
       }
       return true;
-    } finally {
-      setQuestion(undefined);
-    }
+    };
+    if (!wording.caution && !needsReview(tried)) return write();
+    return new Promise<boolean>((resolve) => {
+      function onConfirm(): Promise<unknown> {
+        const writing = write();
+        resolve(writing);
+        return writing;
+      }
+      setQuestion({ ...wording, ...tried, onConfirm, onClose: () => resolve(false) });
+    }).finally(() => setQuestion(undefined));
   };
 
   return (
@@ -94,42 +92,62 @@ export function BlockSaver({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
+/** A change that is only about the global level, and draws no warning, is saved without a question. */
+function needsReview({ diff: { effects, effects_left_out, cautions, warnings }, dependants = [] }: DryRun): boolean {
+  const reachesBelowGlobal = effects.some(({ scopes }) => scopes.some(({ scope }) => scope !== "global"));
+  return reachesBelowGlobal || Boolean(effects_left_out) || [...cautions, ...warnings, ...dependants].length > 0;
+}
+
 function rewordConflict(error: ApiError): never {
   if (error.code === "stale")
     error.message = "Someone else saved this level meanwhile, so nothing was changed. Look again.";
   throw error;
 }
 
-function Review({ title, caution, action, danger, diff, dependants, answer }: Question): ReactNode {
-  const [agreed, setAgreed] = useState(dependants.length === 0);
-  const [busy, setBusy] = useState(false);
+/**
+ * Finds out whether a save whose answer was lost went through: it did if the same save would now change nothing.
+ * Repeating such a save is refused as stale, so that refusal is checked too. Any other failure is rethrown.
+ */
+export async function unlessStored(error: ApiError, dryRun: () => Promise<Diff>): Promise<undefined> {
+  const inDoubt = error.isOutage || error.code === "stale";
+  const diff = inDoubt ? await dryRun().catch(() => undefined) : undefined;
+  if (!diff || diff.changed) throw error;
+  toast.info("It is stored, though no answer said so", {
+    description: "If the save made a signing secret, rotate it to get one that you can see.",
+  });
+  return undefined;
+}
 
-  function confirm(): void {
-    setBusy(true);
-    answer(true);
-  }
-
-  const footer = (
-    <>
-      <Button onClick={() => answer(false)}>Back</Button>
-      <Button variant={danger ? "danger" : "primary"} disabled={!agreed} busy={busy} onClick={confirm}>
-        {action}
-      </Button>
-    </>
-  );
+function Review({ title, caution, action, danger, diff, dependants, onConfirm, onClose }: Question): ReactNode {
+  const consent = useConsent(dependants);
   return (
-    <Dialog
-      title={title}
+    <Confirm
+      {...{ title, action, danger, onConfirm, onClose }}
       description={caution ?? "This is what it changes."}
-      footer={footer}
-      onClose={() => answer(false)}
+      cancel="Back"
+      disabled={consent.isWithheld}
       className="max-w-xl"
     >
-      <div className="space-y-4">
-        <Cautions diff={diff} />
-        {dependants.length > 0 && <Dependants dependants={dependants} agreed={agreed} onAgree={setAgreed} />}
-        {(diff.effects.length > 0 || !caution) && <Effects diff={diff} />}
-      </div>
-    </Dialog>
+      <Cautions diff={diff} />
+      {consent.question}
+      {(diff.effects.length > 0 || !caution) && <Effects diff={diff} />}
+    </Confirm>
+  );
+}
+
+export function SigningSecrets({ secrets, onClose }: { secrets: Record<string, string>; onClose(): void }): ReactNode {
+  const names = Object.keys(secrets);
+  const labelled = Object.entries(secrets).map(([name, value]) => ({ label: `signing secret of ${name}`, value }));
+  return (
+    <ShownOnce
+      title={names.length === 1 ? `Signing secret of ${names[0]}` : "Signing secrets"}
+      secrets={labelled}
+      onClose={onClose}
+    >
+      <p className="text-muted">
+        With it, a receiver can check the <Code>Webhook-Signature</Code> header using any Standard Webhooks library. A
+        receiver that does not check needs nothing. If you lose it, rotate it on the target's page.
+      </p>
+    </ShownOnce>
   );
 }

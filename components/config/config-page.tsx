@@ -1,57 +1,39 @@
 "use client";
 
-import { Download, Ellipsis, GitBranch, Pencil, Plus, Trash2, Upload } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { Download, GitBranch, Pencil, Plus, Trash2, Upload } from "lucide-react";
+import type { ReactNode } from "react";
 import { useCan } from "@/components/api/user";
-import { usePanel } from "@/components/lists/use-panel";
-import { Button, ButtonLink, IconButton } from "@/components/ui/button";
-import { Code } from "@/components/ui/copy";
-import { PageHeader } from "@/components/ui/headings";
+import { usePanel } from "@/components/lists/panel";
+import { PairWatches } from "@/components/sources/watches";
+import { Button, ButtonLink } from "@/components/ui/button";
 import { withQuery } from "@/components/ui/href";
-import { Menu, MenuItem } from "@/components/ui/menu";
-import { Notice } from "@/components/ui/notice";
+import { PageHeader } from "@/components/ui/layout";
+import { ActionMenu } from "@/components/ui/menu";
 import { Loaded } from "@/components/ui/states";
-import { RelativeTime } from "@/components/ui/time";
-import { PairWatches } from "@/components/watches/quiet-watches";
-import type { ManagedFile } from "@/lib/config-edit/managed-status";
 import type { ScopeTree } from "@/lib/config-edit/tree";
 import { BlockSaver } from "./block-saver";
-import { DeleteDialog } from "./delete-dialog";
 import { ImportDialog } from "./import-dialog";
+import { useLevel } from "./level";
 import { LevelView } from "./level-view";
-import { ManagedNotice } from "./managed-notice";
-import { AccountDialog, PairDialog } from "./record-dialogs";
-import { ErrorList } from "./save-refusal";
-import { ScopeHeader, Warnings } from "./scope-header";
-import { ScopeLayout } from "./scope-layout";
+import { FileError, ManagedNotice } from "./managed-file";
+import { AccountDialog, DeleteDialog, PairDialog } from "./record-dialogs";
+import { ScopeHeader, ScopeLayout, Warnings } from "./scope-layout";
+import type { ScopeSummary } from "./scope-picker";
 import { kindOf } from "./scopes";
-import type { ScopeSummary } from "./tree-rows";
-import { useLevel } from "./use-level";
 
 export function ConfigPage(): ReactNode {
   const isAdmin = useCan("admin");
   const [importing, setImporting] = usePanel("import");
-  const [adding, setAdding] = useState<"account" | "pair">();
-  const stopAdding = () => setAdding(undefined);
 
   const actions = isAdmin && (
     <>
       <Button onClick={() => setImporting("1")}>
         <Upload /> Import
       </Button>
-      <ButtonLink href="/api/config" download="tierhook.toml" prefetch={false}>
+      <ButtonLink href="/api/config" download="tierhook.toml">
         <Download /> Export
       </ButtonLink>
     </>
-  );
-  const treeActions = isAdmin && (
-    <div className="flex gap-1 border-t pt-2">
-      {(["account", "pair"] as const).map((kind) => (
-        <Button key={kind} variant="ghost" size="sm" onClick={() => setAdding(kind)}>
-          <Plus /> Add {kind}
-        </Button>
-      ))}
-    </div>
   );
   return (
     <BlockSaver>
@@ -60,17 +42,24 @@ export function ConfigPage(): ReactNode {
         description="Who hears about what. Each level inherits from the one above it."
         actions={actions}
       />
-      <ScopeLayout treeActions={treeActions}>
-        {(summary, tree) => (
-          <>
-            <ScopeView summary={summary} tree={tree} />
-            {adding === "account" && <AccountDialog onClose={stopAdding} />}
-            {adding === "pair" && <PairDialog accounts={tree.accounts} onClose={stopAdding} />}
-          </>
-        )}
+      <ScopeLayout treeActions={isAdmin ? treeActions : undefined}>
+        {(summary, tree) => <ScopeView summary={summary} tree={tree} />}
       </ScopeLayout>
       {isAdmin && importing && <ImportDialog onClose={() => setImporting(null)} />}
     </BlockSaver>
+  );
+}
+
+function treeActions({ accounts }: ScopeTree): ReactNode {
+  return (
+    <div className="flex gap-1 border-t pt-2">
+      <Button variant="ghost" size="sm" dialog={<AccountDialog />}>
+        <Plus /> Add account
+      </Button>
+      <Button variant="ghost" size="sm" dialog={<PairDialog accounts={accounts} />}>
+        <Plus /> Add pair
+      </Button>
+    </div>
   );
 }
 
@@ -78,32 +67,23 @@ function ScopeView({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree }
   const { scope, managed } = summary;
   const resource = useLevel(scope);
   const canEdit = useCan("admin") && !managed;
-  const [dialog, setDialog] = useState<"edit" | "delete">();
-  const close = () => setDialog(undefined);
   const pair = tree.pairs.find((one) => one.scope === scope);
+  const kind = kindOf(scope);
 
+  const editPair = <PairDialog pair={pair} accounts={tree.accounts} />;
   const actions = (
     <>
       <ButtonLink size="sm" href={withQuery("/resolver", { scope })}>
         <GitBranch /> Open in resolver
       </ButtonLink>
       {canEdit && scope !== "global" && (
-        <Menu
-          trigger={
-            <IconButton label={`More for this ${kindOf(scope)}`}>
-              <Ellipsis />
-            </IconButton>
-          }
-        >
-          {pair && (
-            <MenuItem onSelect={() => setDialog("edit")}>
-              <Pencil /> Edit pair
-            </MenuItem>
-          )}
-          <MenuItem danger onSelect={() => setDialog("delete")}>
-            <Trash2 /> Delete {kindOf(scope)}
-          </MenuItem>
-        </Menu>
+        <ActionMenu
+          trigger={`More for this ${kind}`}
+          actions={[
+            kind === "pair" && { label: "Edit pair", icon: Pencil, dialog: editPair },
+            { label: `Delete ${kind}`, icon: Trash2, danger: true, dialog: <DeleteDialog summary={summary} /> },
+          ]}
+        />
       )}
     </>
   );
@@ -116,26 +96,11 @@ function ScopeView({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree }
       <Loaded resource={resource}>
         {(level) => (
           <>
-            <Warnings warnings={level.explanation.warnings} tree={tree} levels={level.explanation.levels} />
+            <Warnings explanation={level.explanation} tree={tree} />
             <LevelView level={level} canEdit={canEdit} />
           </>
         )}
       </Loaded>
-      {dialog === "edit" && <PairDialog pair={pair} accounts={tree.accounts} onClose={close} />}
-      {dialog === "delete" && <DeleteDialog summary={summary} onClose={close} />}
     </>
-  );
-}
-
-function FileError({ file: { path, read_at, error } }: { file: ManagedFile }): ReactNode {
-  if (!error) return null;
-  return (
-    <Notice tone="bad" title="The configuration file was refused">
-      <p>
-        <Code>{path}</Code> was read <RelativeTime time={read_at} />. What it said before is still in force. Mend it,
-        and send Tierhook a SIGHUP.
-      </p>
-      <ErrorList errors={error.errors.length > 0 ? error.errors : [{ path: "", message: error.message }]} />
-    </Notice>
   );
 }

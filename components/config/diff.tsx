@@ -1,12 +1,10 @@
-"use client";
-
 import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { FirstFew } from "@/components/ui/disclosure";
 import { capital } from "@/components/ui/format";
-import { Notice } from "@/components/ui/notice";
-import { formatCount, plural } from "@/lib/base/counts";
+import { Notice } from "@/components/ui/states";
+import { plural } from "@/lib/base/counts";
 import type { Diff, FieldChange, TargetChange } from "@/lib/config-edit/diff";
 import { kindOf, type NamedScope, scopeName } from "./scopes";
 import { describeValue, fieldLabel } from "./values";
@@ -25,13 +23,9 @@ export function Cautions({ diff: { cautions, warnings } }: { diff: Diff }): Reac
   const lines = [...new Set([...cautions, ...warnings])];
   if (lines.length === 0) return null;
   return (
-    <Notice tone="warn">
-      <FirstFew items={lines} few={8} more={(count) => `and ${formatCount(count)} more`}>
-        {(line) => (
-          <p key={line} className="wrap-anywhere">
-            {line}
-          </p>
-        )}
+    <Notice tone="warn" className="wrap-anywhere">
+      <FirstFew items={lines} few={8}>
+        {(line) => <p key={line}>{line}</p>}
       </FirstFew>
     </Notice>
   );
@@ -56,8 +50,8 @@ export function Effects({ diff: { effects, effects_left_out } }: { diff: Diff })
   );
 }
 
-/** What a change writes, level by level. */
-export function Writes({ levels }: Pick<Diff, "levels">): ReactNode {
+/** What a change writes: level by level, then the sources, the watches and the event types. */
+export function Writes({ diff: { levels, sources, watches, event_types } }: { diff: Diff }): ReactNode {
   return (
     <div className="space-y-3">
       <FirstFew items={levels} few={20} more={(count) => `Show ${plural(count, "more level")}`}>
@@ -75,21 +69,15 @@ export function Writes({ levels }: Pick<Diff, "levels">): ReactNode {
           </Group>
         )}
       </FirstFew>
-    </div>
-  );
-}
-
-/** The sources and the watches that a change writes. */
-export function RecordWrites({ diff: { sources, watches } }: { diff: Diff }): ReactNode {
-  return Object.entries({ Sources: sources, Watches: watches }).map(
-    ([title, changes]) =>
-      changes.length > 0 && (
-        <div key={title} className="mt-3">
-          <Group head={<p className="font-medium">{title}</p>}>
+      {Object.entries({ Sources: sources, Watches: watches })
+        .filter(([, changes]) => changes.length > 0)
+        .map(([title, changes]) => (
+          <Group key={title} head={<p className="font-medium">{title}</p>}>
             <TargetChanges targets={changes} words={WRITTEN} />
           </Group>
-        </div>
-      ),
+        ))}
+      {event_types.length > 0 && <p className="text-muted wrap-anywhere">New event types: {event_types.join(", ")}.</p>}
+    </div>
   );
 }
 
@@ -117,7 +105,7 @@ function Reach({ scopes }: { scopes: NamedScope[] }): ReactNode {
     <>
       <p className="font-medium">{AND.format(counts.filter((count) => count !== false))}</p>
       <p className="mt-1 flex flex-wrap items-center gap-1 text-xs">
-        <FirstFew items={[...pairs, ...accounts]} few={6} more={(count) => `and ${formatCount(count)} more`}>
+        <FirstFew items={[...pairs, ...accounts]} few={6}>
           {({ scope, label }) => (
             <span key={scope} className="rounded border bg-surface px-1.5 py-px text-muted wrap-anywhere">
               {label}

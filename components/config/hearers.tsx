@@ -1,31 +1,23 @@
-"use client";
-
 import type { ReactNode } from "react";
 import { send } from "@/components/api/client";
-import { useEventTypes, useSourceNames } from "@/components/api/common-reads";
-import { useAction } from "@/components/api/use-api";
+import { useAction, useEventTypes, useSourceNames } from "@/components/api/use-api";
+import { patchedBlock } from "@/components/target-form/draft";
 import { hasWhole, NO_EVENTS, toggled, touches } from "@/components/target-form/event-choice";
 import { ButtonLink } from "@/components/ui/button";
-import { Field } from "@/components/ui/field";
+import { Checkbox, Field } from "@/components/ui/field";
 import { withQuery } from "@/components/ui/href";
 import { Loaded } from "@/components/ui/states";
-import { Checkbox } from "@/components/ui/toggles";
 import { blockWrite } from "@/server/api/client/blocks";
-import { entryIn, withEntry } from "./entries";
-import { type LevelData, useLevel } from "./use-level";
+import { entryIn, inheritedTarget, type LevelData, useLevel } from "./level";
 
 /** The targets of a scope. A tick adds the pattern to that target's events there, and is saved at once. */
 export function Hearers({ scope, pattern }: { scope: string; pattern: string }): ReactNode {
   const resource = useLevel(scope);
   const [types, sources] = [useEventTypes(), useSourceNames()];
-  const tick = useAction(({ block, etag, inherited }: LevelData, name: string, on: boolean) => {
-    const entry = entryIn(block, name) ?? { name };
-    const above = (!entry.define && inherited.targets.find(({ target }) => target.name === name)?.target) || NO_EVENTS;
-    const lists = Object.entries(toggled(above, entry, pattern, on, types, sources));
-    const said = lists.map(([list, patterns]) => [list, list === "events" || patterns?.length ? patterns : undefined]);
-    return send(
-      blockWrite(scope, { body: withEntry(block, { ...entry, ...Object.fromEntries(said) }), ifMatch: etag }),
-    );
+  const tick = useAction((level: LevelData, name: string, on: boolean) => {
+    const above = inheritedTarget(level, name) ?? NO_EVENTS;
+    const lists = toggled(above, entryIn(level.block, name) ?? {}, pattern, on, types, sources);
+    return send(blockWrite(scope, { body: patchedBlock(level, name, lists), ifMatch: level.etag }));
   });
   return (
     <Loaded resource={resource}>
@@ -45,7 +37,7 @@ export function Hearers({ scope, pattern }: { scope: string; pattern: string }):
                     checked={hasWhole(effective, pattern, sources) || (hasSome && "indeterminate")}
                     disabled={isManaged}
                     aria-busy={tick.busy}
-                    onCheckedChange={(on) => tick.busy || tick.run(level, name, on === true)}
+                    onCheckedChange={(on) => tick.busy || tick.run(level, name, on)}
                   />
                 </Field>
               );

@@ -1,33 +1,26 @@
-"use client";
-
 import { FileUp } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
 import { ApiError, api, send } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
+import { Box } from "@/components/target-form/box";
 import { Button } from "@/components/ui/button";
-import { Code } from "@/components/ui/copy";
+import { Prose } from "@/components/ui/code";
 import { Dialog } from "@/components/ui/dialog";
-import { Field } from "@/components/ui/field";
-import { Textarea } from "@/components/ui/input";
-import { Notice } from "@/components/ui/notice";
+import { Checkbox, Field } from "@/components/ui/field";
+import { Notice } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
-import { Checkbox } from "@/components/ui/toggles";
-import { decodeUtf8 } from "@/lib/base/utf8";
+import { decodeUtf8 } from "@/lib/base/encoding";
 import type { Diff } from "@/lib/config-edit/diff";
-import type { Dependant } from "@/lib/config-edit/review";
 import { prepare, type QueryOf } from "@/server/api/client/calls";
-import { Dependants, tryOut, unlessStored } from "./dependants";
-import { Cautions, Effects, RecordWrites, Writes } from "./diff";
-import { SaveRefusal } from "./save-refusal";
-import { SigningSecrets } from "./signing-secrets";
+import { SigningSecrets, unlessStored } from "./block-saver";
+import { Cautions, Effects, Writes } from "./diff";
+import { type DryRun, SaveRefusal, tryOut, useConsent } from "./refusals";
 
 const put = (body: string, query: QueryOf<"PUT /api/config">, ifMatch?: string | null) =>
   api("PUT /api/config", { query, body, bodyType: "application/toml", ifMatch });
 
-interface Preview {
-  diff: Diff;
-  dependants: Dependant[];
+interface Preview extends DryRun {
   /** Of the configuration that the diff was made against. */
   etag: string | null;
   /** Those that the file seems to make, and whether the user takes them as that. */
@@ -39,7 +32,7 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
   const picker = useRef<HTMLInputElement>(null);
   const [text, setText] = useState("");
   const [preview, setPreview] = useState<Preview>();
-  const [agreed, setAgreed] = useState(false);
+  const consent = useConsent(preview?.dependants);
   const [secrets, setSecrets] = useState<Record<string, string>>();
   const [error, setError] = useState<Error>();
   const [busy, setBusy] = useState(false);
@@ -49,12 +42,8 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
     setError(undefined);
     await step().catch((thrown) => {
       setPreview(undefined);
-      const isStale = thrown instanceof ApiError && thrown.code === "stale";
-      setError(
-        isStale
-          ? new Error("Someone else saved meanwhile, so nothing was imported. Look at the changes again.")
-          : thrown,
-      );
+      const stale = new Error("Someone else saved meanwhile, so nothing was imported. Look at the changes again.");
+      setError(thrown instanceof ApiError && thrown.code === "stale" ? stale : thrown);
     });
     setBusy(false);
   }
@@ -62,18 +51,13 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
   async function compare(toml: string, rename = true): Promise<void> {
     setText(toml);
     const { etag } = await send(prepare("GET /api/config"));
-    const { result: diff, dependants } = await tryOut((remove_dependants) =>
-      put(toml, { dry_run: true, remove_dependants, rename }),
-    );
-    setAgreed(dependants.length === 0);
-    setPreview({ diff, dependants, etag, rename, renames: rename ? diff.renames : preview?.renames });
+    const tried = await tryOut((remove_dependants) => put(toml, { dry_run: true, remove_dependants, rename }));
+    setPreview({ ...tried, etag, rename, renames: rename ? tried.diff.renames : preview?.renames });
   }
 
-  async function apply({ dependants, etag, rename }: Preview): Promise<void> {
-    const query = { remove_dependants: dependants.length > 0 || undefined, rename };
-    const saved = await put(text, query, etag).catch((error) =>
-      unlessStored(error, () => put(text, { dry_run: true })),
-    );
+  async function apply({ remove_dependants, rename, etag }: Preview): Promise<void> {
+    const recover = (error: ApiError) => unlessStored(error, () => put(text, { dry_run: true }));
+    const saved = await put(text, { remove_dependants, rename }, etag).catch(recover);
     await refreshAll();
     toast.success("Imported the configuration");
     if (saved?.signing_secrets) setSecrets(saved.signing_secrets);
@@ -87,23 +71,19 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
       <Button
         variant="primary"
         busy={busy}
-        disabled={preview ? !preview.diff.changed || !agreed : text.trim() === ""}
+        disabled={preview ? !preview.diff.changed || consent.isWithheld : text.trim() === ""}
         onClick={() => run(() => (preview ? apply(preview) : compare(text)))}
       >
         {preview ? "Import" : "Show the changes"}
       </Button>
     </>
   );
-  const description = (
-    <>
-      The daemon's whole <Code>config.toml</Code>, or an export. Only the levels that have a <Code>webhooks</Code> table
-      in it are replaced.
-    </>
-  );
+  const description =
+    "The daemon's whole `config.toml`, or an export. Only the levels that have a `webhooks` table in it are replaced.";
   return (
     <Dialog
       title="Import a configuration"
-      description={description}
+      description={<Prose text={description} />}
       footer={footer}
       onClose={onClose}
       className="max-w-2xl"
@@ -119,13 +99,11 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
                 hint="The URL is the same. A renamed target keeps its secrets, backlog, dead letters and history."
                 className="card px-3 py-2.5 wrap-anywhere"
               >
-                <Checkbox checked={preview.rename} onCheckedChange={(on) => run(() => compare(text, on === true))} />
+                <Checkbox checked={preview.rename} onCheckedChange={(on) => run(() => compare(text, on))} />
               </Field>
             )}
             <Cautions diff={preview.diff} />
-            {preview.dependants.length > 0 && (
-              <Dependants dependants={preview.dependants} agreed={agreed} onAgree={setAgreed} />
-            )}
+            {consent.question}
             <Changes diff={preview.diff} />
           </>
         ) : (
@@ -145,13 +123,7 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
               }}
             />
             <Field label="Or paste the TOML">
-              <Textarea
-                rows={10}
-                spellCheck={false}
-                className="font-mono text-xs/5"
-                value={text}
-                onChange={({ target }) => setText(target.value)}
-              />
+              <Box rows={10} value={text} onChange={setText} />
             </Field>
           </>
         )}
@@ -160,10 +132,7 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
   );
 }
 
-const VIEWS = [
-  { value: "writes", label: "What is written" },
-  { value: "effects", label: "What fires differently" },
-];
+const VIEWS = { writes: "What is written", effects: "What fires differently" };
 
 function Changes({ diff }: { diff: Diff }): ReactNode {
   const [view, setView] = useState("writes");
@@ -176,11 +145,7 @@ function Changes({ diff }: { diff: Diff }): ReactNode {
   }
   return (
     <Tabs label="Changes" value={view} onChange={setView} options={VIEWS}>
-      {view === "writes" ? <Writes levels={diff.levels} /> : <Effects diff={diff} />}
-      {view === "writes" && <RecordWrites diff={diff} />}
-      {view === "writes" && diff.event_types.length > 0 && (
-        <p className="mt-3 text-muted wrap-anywhere">New event types: {diff.event_types.join(", ")}.</p>
-      )}
+      {view === "writes" ? <Writes diff={diff} /> : <Effects diff={diff} />}
     </Tabs>
   );
 }

@@ -1,30 +1,22 @@
-"use client";
-
 import { Pencil, Plus, Webhook } from "lucide-react";
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { useAction } from "@/components/api/use-api";
-import { defaultBase, describeSource } from "@/components/target-form/bases";
-import { DefaultsForm } from "@/components/target-form/defaults-form";
+import { Box } from "@/components/target-form/box";
 import { TargetForm } from "@/components/target-form/target-form";
 import { Button, TextButton } from "@/components/ui/button";
 import { FirstFew } from "@/components/ui/disclosure";
-import { Field } from "@/components/ui/field";
-import { Section } from "@/components/ui/headings";
-import { Input } from "@/components/ui/input";
-import { Notice } from "@/components/ui/notice";
-import { EmptyState } from "@/components/ui/states";
-import { Switch } from "@/components/ui/toggles";
+import { Field, Switch } from "@/components/ui/field";
+import { Section } from "@/components/ui/layout";
+import { EmptyState, Notice } from "@/components/ui/states";
 import { plural } from "@/lib/base/counts";
-import { type Defaults, defaultsSchema, FIELD_LIST } from "@/lib/config/fields";
-import { useSaveBlock } from "./block-saver";
-import { entryIn, keysOf } from "./entries";
+import { FIELD_LIST } from "@/lib/config/fields";
+import { switchWording, useSaveBlock } from "./block-saver";
+import { DefaultsForm, DefaultValues } from "./defaults";
+import { describeSource, entryIn, keysOf, type LevelData } from "./level";
+import { useOpenForm } from "./scope-layout";
 import { kindOf } from "./scopes";
 import { TargetCard } from "./target-card";
-import type { LevelData } from "./use-level";
-import { useOpenForm } from "./use-scope";
-import { ValueRow } from "./value-row";
-import { describeValue } from "./values";
 
 /** With more targets than this, the list gets a filter. */
 const FEW_TARGETS = 8;
@@ -52,14 +44,24 @@ export function LevelView({ level, canEdit }: Props): ReactNode {
       <Plus /> Add a target
     </Button>
   );
-  const search = (targets.length > FEW_TARGETS || filter) && (
-    <Input
-      aria-label="Filter the targets"
-      placeholder="Filter by name"
-      className="w-40"
-      value={filter}
-      onChange={({ target }) => setFilter(target.value)}
-    />
+  const actions = (
+    <>
+      {(targets.length > FEW_TARGETS || filter) && (
+        <Box
+          aria-label="Filter the targets"
+          placeholder="Filter by name"
+          className="w-40"
+          value={filter}
+          onChange={setFilter}
+        />
+      )}
+      {add}
+    </>
+  );
+  const editDefaults = canEdit && (
+    <Button onClick={() => show({ defaults: "1" })}>
+      <Pencil /> Edit defaults
+    </Button>
   );
   return (
     <>
@@ -67,17 +69,7 @@ export function LevelView({ level, canEdit }: Props): ReactNode {
       {open.target !== null && edited === undefined && (
         <Notice tone="warn">This level has no target named {open.target}. It may have been deleted.</Notice>
       )}
-      <Section
-        title="Targets"
-        actions={
-          targets.length > 0 && (
-            <>
-              {search}
-              {add}
-            </>
-          )
-        }
-      >
+      <Section title="Targets" actions={targets.length > 0 && actions}>
         {targets.length === 0 ? (
           <EmptyState icon={Webhook} title="No targets here" action={add}>
             A target is a receiver, such as your own service, a phone or a chat channel.
@@ -99,17 +91,7 @@ export function LevelView({ level, canEdit }: Props): ReactNode {
           </div>
         )}
       </Section>
-      <Section
-        title="Defaults"
-        description="For the fields that no level sets on a target."
-        actions={
-          canEdit && (
-            <Button onClick={() => show({ defaults: "1" })}>
-              <Pencil /> Edit defaults
-            </Button>
-          )
-        }
-      >
+      <Section title="Defaults" description="For the fields that no level sets on a target." actions={editDefaults}>
         <DefaultValues level={level} />
       </Section>
       {canEdit && edited !== undefined && (
@@ -128,25 +110,19 @@ const REACH = {
 };
 
 function LevelSwitch({ level, canEdit }: Props): ReactNode {
-  const save = useSaveBlock();
+  const save = useAction(useSaveBlock());
   const { block, inherited } = level;
   const isOn = block.enabled ?? inherited.enabled;
-  const change = useAction((on: boolean) => {
-    const word = on ? "on" : "off";
-    const wording = {
-      title: `Switch this level ${word}?`,
-      action: `Switch ${word}`,
-      done: `Switched this level ${word}`,
-    };
-    return save(level, { ...block, enabled: on === inherited.enabled ? undefined : on }, wording);
-  });
-  const reset = useAction(() =>
-    save(
-      level,
-      { ...block, enabled: undefined },
-      { title: "Reset the switch?", action: "Reset", done: "The switch is inherited again" },
-    ),
-  );
+
+  function change(on: boolean): void {
+    const enabled = on === inherited.enabled ? undefined : on;
+    save.run(level, { ...block, enabled }, switchWording("this level", on));
+  }
+
+  function reset(): void {
+    const wording = { title: "Reset the switch?", action: "Reset", done: "The switch is inherited again" };
+    save.run(level, { ...block, enabled: undefined }, wording);
+  }
 
   const origin = block.enabled === undefined ? describeSource(level, inherited.enabled_source) : undefined;
   if (!canEdit) return !isOn && <Notice title="Sending is switched off">It is set {origin ?? "at this level"}.</Notice>;
@@ -154,7 +130,7 @@ function LevelSwitch({ level, canEdit }: Props): ReactNode {
     <span className="text-xs text-faint">
       {origin}
       {block.enabled !== undefined && level.scope !== "global" && (
-        <TextButton aria-label="Reset the switch" onClick={() => reset.run()}>
+        <TextButton aria-label="Reset the switch" onClick={reset}>
           Reset
         </TextButton>
       )}
@@ -162,30 +138,7 @@ function LevelSwitch({ level, canEdit }: Props): ReactNode {
   );
   return (
     <Field inline label="Send events" hint={REACH[kindOf(level.scope)]} aside={aside} className="card gap-3 px-4 py-3">
-      <Switch checked={isOn} onCheckedChange={change.run} />
+      <Switch checked={isOn} onCheckedChange={change} />
     </Field>
-  );
-}
-
-function DefaultValues({ level }: { level: LevelData }): ReactNode {
-  const rows = FIELD_LIST.filter(({ name }) => name in defaultsSchema.shape).flatMap(({ name, label }) => {
-    const own = level.block.defaults?.[name as keyof Defaults];
-    const { value, origin } = defaultBase(level, name);
-    if (own === undefined && !origin) return [];
-    const isOwn = own !== undefined;
-    return (
-      <ValueRow
-        key={name}
-        label={label}
-        value={describeValue(name, own ?? value)}
-        isOwn={isOwn}
-        note={!isOwn && origin}
-      />
-    );
-  });
-  return rows.length > 0 ? (
-    <dl className="card space-y-1.5 px-4 py-3">{rows}</dl>
-  ) : (
-    <p className="card px-4 py-3 text-muted">None is set, so Tierhook's built-in defaults hold.</p>
   );
 }

@@ -1,42 +1,48 @@
-"use client";
-
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useEffect, useState } from "react";
+import { toast } from "sonner";
+import { mutate } from "swr";
 import { api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
-import { useSubmit } from "@/components/api/use-submit";
-import { Field } from "@/components/ui/field";
-import { FormDialog } from "@/components/ui/form-dialog";
-import { Input, Select } from "@/components/ui/input";
-import { VERBATIM } from "@/components/ui/verbatim";
-import type { AccountView } from "@/lib/config-edit/accounts";
-import type { PairView } from "@/lib/config-edit/pairs";
-import type { BodyOf } from "@/server/api/client/calls";
-import { useDependants } from "./dependants";
-import { useScope } from "./use-scope";
+import { CloseDialog } from "@/components/ui/button";
+import { Confirm, FormDialog } from "@/components/ui/dialog";
+import { Field, Input, Select, TextField, VERBATIM } from "@/components/ui/field";
+import type { Dependant } from "@/lib/config-edit/review";
+import type { AccountView, PairView } from "@/lib/config-edit/tree";
+import { accountOf, uidOf } from "@/server/api/client/blocks";
+import { type BodyOf, prepare, urlOf } from "@/server/api/client/calls";
+import { Cautions, Effects } from "./diff";
+import { type DryRun, removableIn, SaveRefusal, tryOut, useConsent } from "./refusals";
+import { useScope } from "./scope-layout";
+import type { ScopeSummary } from "./scope-picker";
+import { kindOf, namedAccount } from "./scopes";
 
 const PROVIDERS = ["gdrive", "nextcloud", "dropbox", "onedrive", "box"];
+const ID_HINT =
+  "What its events carry as pair_id: the uid in the daemon's file. If it has none, leave this empty, and give the account and folders exactly as they are there.";
 
-export function AccountDialog({ onClose }: { onClose(): void }): ReactNode {
-  const [, choose] = useScope();
-  const form = useSubmit(async (body: BodyOf<"POST /api/accounts">) => {
-    const account = await api("POST /api/accounts", { body });
+/** What follows a save: the page is read again and shows the record, and the dialog closes. */
+function useShowSaved(): (saved: { scope: string }) => Promise<void> {
+  const [chosen, choose] = useScope();
+  const close = use(CloseDialog);
+  return async ({ scope }) => {
     await refreshAll();
-    choose(account.scope);
-    onClose();
-  });
+    if (scope !== chosen) choose(scope);
+    close();
+  };
+}
+
+export function AccountDialog(): ReactNode {
   return (
     <FormDialog
       title="Add an account"
       description="Accounts also appear by themselves, with their first event."
       action="Add account"
-      form={form}
-      onClose={onClose}
+      onSubmit={(body: BodyOf<"POST /api/accounts">) => api("POST /api/accounts", { body })}
+      onSaved={useShowSaved()}
     >
-      <Field label="Email" error={form.errorAt("email")}>
-        <Input name="email" inputMode="email" placeholder="work@example.com" required {...VERBATIM} />
-      </Field>
-      <Field label="Provider" error={form.errorAt("provider")} hint="As its events name it.">
-        <Input name="provider" list="providers" defaultValue="gdrive" required {...VERBATIM} />
+      <TextField name="email" label="Email" inputMode="email" placeholder="work@example.com" required {...VERBATIM} />
+      <Field name="provider" label="Provider" hint="As its events name it.">
+        <Input list="providers" defaultValue="gdrive" required {...VERBATIM} />
       </Field>
       <datalist id="providers">
         {PROVIDERS.map((provider) => (
@@ -51,78 +57,111 @@ interface PairProps {
   /** Absent for a new pair. */
   pair?: PairView;
   accounts: AccountView[];
-  onClose(): void;
 }
 
-export function PairDialog({ pair: latest, accounts, onClose }: PairProps): ReactNode {
+export function PairDialog({ pair: latest, accounts }: PairProps): ReactNode {
   // The pair as it was when the form opened. Only changes to it are sent, so that another admin's edit is not undone.
   const [pair] = useState(latest);
-  const [scope, choose] = useScope();
-  const dependants = useDependants();
+  const [scope] = useScope();
+  const showSaved = useShowSaved();
+  // An edit has no dry run: a first refusal lists the dependants, and the next request removes them if that is agreed.
+  const [dependants, setDependants] = useState<Dependant[]>();
+  const consent = useConsent(dependants);
   const unlisted = pair?.account_id && !pair.account_scope ? pair : undefined;
-  const home = pair
-    ? unlisted
-      ? "unlisted"
-      : pair.account_scope
-    : accounts.find((account) => account.scope === scope)?.scope;
+  const chosenAccount = accounts.find((account) => account.scope === scope)?.scope;
+  const home = unlisted ? "unlisted" : ((pair ? pair.account_scope : chosenAccount) ?? "");
 
-  const form = useSubmit(async ({ account: chosen, uid, ...fields }) => {
+  async function save({ account: chosen, uid, ...fields }: Record<string, string>): Promise<PairView | undefined> {
     const { provider, email = "" } = accounts.find((account) => account.scope === chosen) ?? {};
     const edits = Object.fromEntries(
       Object.entries(fields).filter(([name, value]) => value !== pair?.[name as keyof PairView]),
     );
     // A pair may name its account loosely, and an edit of its label should leave that as it is.
-    const body = pair && chosen === (home ?? "") ? edits : { ...edits, provider, account_id: email };
-    if (pair) {
-      const params = { uid: pair.uid };
-      if (!(await dependants.send((query) => api("PATCH /api/pairs/{uid}", { params, query, body })))) return;
-      await refreshAll();
-    } else {
+    const body = pair && chosen === home ? edits : { ...edits, provider, account_id: email };
+    if (!pair) {
       const given = Object.entries({ ...body, uid: uid?.trim() }).filter(([, value]) => value);
-      const made = await api("POST /api/pairs", { body: Object.fromEntries(given) });
-      await refreshAll();
-      choose(made.scope);
+      return api("POST /api/pairs", { body: Object.fromEntries(given) });
     }
-    onClose();
-  });
+    const query = { remove_dependants: (dependants && !consent.isWithheld) || undefined };
+    try {
+      return await api("PATCH /api/pairs/{uid}", { params: { uid: pair.uid }, query, body });
+    } catch (error) {
+      setDependants(removableIn(error));
+    }
+  }
+
+  const options = accounts.map((account) => [account.scope, namedAccount(account).label] as const);
   return (
     <FormDialog
       title={pair ? "Edit the pair" : "Add a pair"}
       description={!pair && "A pair is a synced folder. Pairs also appear by themselves, with their first event."}
       action={pair ? "Save" : "Add pair"}
-      form={form}
-      onClose={onClose}
+      onSubmit={save}
+      onSaved={(saved) => saved && showSaved(saved)}
     >
-      <Field label="Label" error={form.errorAt("label")}>
-        <Input name="label" autoComplete="off" placeholder="Documents" defaultValue={pair?.label} />
-      </Field>
-      <Field label="Account" hint="It inherits this account's settings.">
-        <Select name="account" defaultValue={home ?? ""}>
+      <TextField name="label" label="Label" placeholder="Documents" defaultValue={pair?.label} />
+      <Field name="account" label="Account" hint="It inherits this account's settings.">
+        <Select options={options} defaultValue={home}>
           <option value="">No account</option>
           {unlisted && <option value="unlisted">{`${unlisted.account_id} (${unlisted.provider}, not listed)`}</option>}
-          {accounts.map((account) => (
-            <option key={account.scope} value={account.scope}>{`${account.email} (${account.provider})`}</option>
-          ))}
         </Select>
       </Field>
       <div className="grid gap-4 sm:grid-cols-2">
-        <Field label="Local folder" error={form.errorAt("local_path")}>
-          <Input name="local_path" placeholder="/home/me/Documents" defaultValue={pair?.local_path} {...VERBATIM} />
+        <Field name="local_path" label="Local folder">
+          <Input placeholder="/home/me/Documents" defaultValue={pair?.local_path} {...VERBATIM} />
         </Field>
-        <Field label="Remote folder" error={form.errorAt("remote_folder_id")}>
-          <Input name="remote_folder_id" placeholder="root" defaultValue={pair?.remote_folder_id} {...VERBATIM} />
+        <Field name="remote_folder_id" label="Remote folder">
+          <Input placeholder="root" defaultValue={pair?.remote_folder_id} {...VERBATIM} />
         </Field>
       </div>
-      {!pair && (
-        <Field
-          label="ID"
-          error={form.errorAt("uid")}
-          hint="What its events carry as pair_id: the uid in the daemon's file. If it has none, leave this empty, and give the account and folders exactly as they are there."
-        >
-          <Input name="uid" className="font-mono" {...VERBATIM} />
-        </Field>
-      )}
-      {dependants.notice}
+      {!pair && <TextField name="uid" label="ID" hint={ID_HINT} className="font-mono" {...VERBATIM} />}
+      {consent.question}
     </FormDialog>
+  );
+}
+
+export function DeleteDialog({ summary: { scope, title } }: { summary: ScopeSummary }): ReactNode {
+  const [, choose] = useScope();
+  const [tried, setTried] = useState<DryRun>();
+  const [error, setError] = useState<Error>();
+  const consent = useConsent(tried?.dependants);
+  const kind = kindOf(scope);
+
+  useEffect(() => {
+    const dryRun = (remove_dependants?: true) =>
+      api("GET /api/scopes/deletion", { query: { scope, remove_dependants } });
+    tryOut(dryRun).then(setTried, setError);
+  }, [scope]);
+
+  async function remove(): Promise<void> {
+    const query = { remove_dependants: tried?.remove_dependants };
+    if (kind === "pair") await api("DELETE /api/pairs/{uid}", { params: { uid: uidOf(scope) } });
+    else await api("DELETE /api/accounts", { query: { ...accountOf(scope), ...query } });
+    choose("global");
+    // Not `refreshAll`, which would ask once more for the scope that is gone.
+    await mutate(urlOf(prepare("GET /api/scopes")));
+    toast.success(`Deleted ${title}`);
+  }
+
+  const pairs = kind === "account" ? " Its pairs stay, without its settings." : "";
+  return (
+    <Confirm
+      danger
+      title={<span className="wrap-anywhere">Delete {title}?</span>}
+      description={`Its settings and its own targets go.${pairs} Events that are already stored say no more than they do now, and go nowhere new. A new event brings the ${kind} back, without its settings.`}
+      action={`Delete ${kind}`}
+      disabled={!tried || consent.isWithheld}
+      onConfirm={remove}
+    >
+      {error && <SaveRefusal error={error} />}
+      {tried && (
+        <>
+          <Cautions diff={tried.diff} />
+          {consent.question}
+          <h3 className="font-medium">For later events</h3>
+          <Effects diff={tried.diff} />
+        </>
+      )}
+    </Confirm>
   );
 }

@@ -1,24 +1,62 @@
-"use client";
-
 import { ChevronsUpDown, SearchX } from "lucide-react";
+import { createSerializer, parseAsString, useQueryStates } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { useApi } from "@/components/api/use-api";
+import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { SidePanel } from "@/components/ui/dialog";
+import { FirstFew } from "@/components/ui/disclosure";
 import { capital } from "@/components/ui/format";
-import { EmptyState, Loaded } from "@/components/ui/states";
-import type { ScopeTree as Tree } from "@/lib/config-edit/tree";
-import { ScopeIcon } from "./scope-icon";
-import { ScopeTree } from "./scope-tree";
-import { scopeName } from "./scopes";
-import type { ScopeSummary } from "./tree-rows";
-import { CONFIG_REFRESH_MS } from "./use-level";
-import { useScope } from "./use-scope";
+import { EmptyState, Loaded, Notice } from "@/components/ui/states";
+import { plural } from "@/lib/base/counts";
+import type { ScopeExplanation } from "@/lib/config/views";
+import type { ScopeTree } from "@/lib/config-edit/tree";
+import { scopeSchema } from "@/lib/events/scope";
+import { CONFIG_REFRESH_MS } from "./level";
+import { ScopePicker, type ScopeSummary } from "./scope-picker";
+import { namedAccount, ScopeIcon, scopeName, withNames } from "./scopes";
+
+/** The parameters that open a form at the chosen scope. */
+const FORM_PARAMETERS = {
+  target: parseAsString,
+  override: parseAsString,
+  add: parseAsString,
+  defaults: parseAsString,
+};
+
+// Global stays in the URL too: without a scope, the Resolver shows all pairs.
+const PARAMETERS = {
+  ...FORM_PARAMETERS,
+  scope: parseAsString.withDefault("global").withOptions({ clearOnDefault: false }),
+};
+
+/** The chosen scope, which lives in the URL. A form that was asked for at one scope does not follow to the next. */
+export function useScope(): [scope: string, choose: (scope: string) => void] {
+  const [{ scope }, set] = useQueryStates(PARAMETERS, { history: "push" });
+  const choose = (chosen: string) => set({ scope: chosen, target: null, override: null, add: null, defaults: null });
+  return [scopeSchema.safeParse(scope).data ?? scope, choose];
+}
+
+type OpenForm = Record<keyof typeof FORM_PARAMETERS, string | null>;
+const addressWith = createSerializer(FORM_PARAMETERS);
+
+/**
+ * The form that the URL opens, and how to open or close one. These write to the history at once: nuqs would queue
+ * the change, and drop it when the form's guard against Back adds its entry, which closes the form.
+ */
+export function useOpenForm(): [open: OpenForm, show: (form: Partial<OpenForm>) => void, close: () => void] {
+  const [open] = useQueryStates(FORM_PARAMETERS);
+  return [
+    open,
+    (form) => history.pushState(null, "", addressWith(location.href, form)),
+    () => history.replaceState(null, "", addressWith(location.href, null)),
+  ];
+}
 
 interface Props {
   /** Goes under the tree. */
-  treeActions?: ReactNode;
-  children(summary: ScopeSummary, tree: Tree): ReactNode;
+  treeActions?(tree: ScopeTree): ReactNode;
+  children(summary: ScopeSummary, tree: ScopeTree): ReactNode;
 }
 
 /** The tree beside what a page says about the chosen scope. On a narrow screen the tree is behind a button. */
@@ -44,8 +82,8 @@ export function ScopeLayout({ treeActions, children }: Props): ReactNode {
         const summary = [tree.global, ...tree.accounts, ...tree.pairs].find(({ scope }) => scope === chosen);
         const picker = (
           <>
-            <ScopeTree tree={tree} chosen={chosen} onChoose={choose} />
-            {treeActions}
+            <ScopePicker tree={tree} chosen={chosen} onChoose={choose} />
+            {treeActions?.(tree)}
           </>
         );
         return (
@@ -85,5 +123,69 @@ export function ScopeLayout({ treeActions, children }: Props): ReactNode {
         );
       }}
     </Loaded>
+  );
+}
+
+interface HeaderProps {
+  summary: ScopeSummary;
+  tree: ScopeTree;
+  actions: ReactNode;
+}
+
+/** Which scope this is, and where it stands in the tree. */
+export function ScopeHeader({ summary, tree, actions }: HeaderProps): ReactNode {
+  const { scope, title, managed, discovered, has_block } = summary;
+  return (
+    <div className="flex flex-wrap items-start justify-between gap-x-4 gap-y-2">
+      <div className="min-w-0 flex-1 basis-64">
+        <div className="flex flex-wrap items-center gap-x-2">
+          <h2 className="min-w-0 text-lg font-semibold tracking-tight wrap-anywhere">
+            {scope === "global" ? "Global" : title}
+          </h2>
+          {managed && <Badge tone="info">Managed</Badge>}
+          {discovered && !has_block && (
+            <Badge title="An event named it, and nobody has configured it yet.">Discovered</Badge>
+          )}
+        </div>
+        <p className="mt-0.5 text-muted wrap-anywhere">{describe(scope, tree)}</p>
+      </div>
+      <div className="flex items-center gap-2">{actions}</div>
+    </div>
+  );
+}
+
+function describe(scope: string, { accounts, pairs }: ScopeTree): ReactNode {
+  const account = accounts.find((one) => one.scope === scope);
+  if (account) {
+    return `${account.provider} account with ${plural(pairs.filter((pair) => pair.account_scope === scope).length, "pair")}`;
+  }
+  const pair = pairs.find((one) => one.scope === scope);
+  if (!pair) return "What every account and pair inherits.";
+  const home = accounts.find((one) => one.scope === pair.account_scope);
+  return (
+    <>
+      {home ? `Pair of ${home.email}` : "Pair without an account"}
+      {pair.local_path && pair.local_path !== pair.title && ` · ${pair.local_path}`}
+      <span className="block font-mono text-xs/5 text-faint">{pair.uid}</span>
+    </>
+  );
+}
+
+interface WarningsProps {
+  explanation: ScopeExplanation;
+  tree: ScopeTree;
+}
+
+/** What the resolver has to say about a scope besides its targets. */
+export function Warnings({ explanation: { warnings, event, levels }, tree }: WarningsProps): ReactNode {
+  const lines = [...new Set([...warnings, ...(event?.notes ?? [])])];
+  if (lines.length === 0) return null;
+  const scopes = [...tree.accounts.map(namedAccount), ...levels];
+  return (
+    <Notice tone="warn" className="wrap-anywhere">
+      <FirstFew items={lines} few={5} more={(count) => `Show ${plural(count, "more warning")}`}>
+        {(line) => <p key={line}>{withNames(line, scopes)}</p>}
+      </FirstFew>
+    </Notice>
   );
 }

@@ -1,28 +1,22 @@
-"use client";
-
-import { Ellipsis, FlaskConical, Pencil, TextCursorInput, Trash2, Undo2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { api } from "@/components/api/client";
+import { FlaskConical, Pencil, TextCursorInput, Trash2, Undo2 } from "lucide-react";
+import type { ReactNode } from "react";
 import { useAction } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { RenameDialog } from "@/components/lanes/rename-dialog";
-import { describeSource, targetBase } from "@/components/target-form/bases";
-import { type Draft, resetting, toDraft } from "@/components/target-form/draft";
-import { targetEntry } from "@/components/target-form/target-entry";
+import { targetBase } from "@/components/target-form/bases";
+import { patchedBlock, resetting } from "@/components/target-form/draft";
 import { Badge } from "@/components/ui/badge";
-import { Button, IconButton, TextButton } from "@/components/ui/button";
+import { Button, TextButton } from "@/components/ui/button";
+import { cn } from "@/components/ui/cn";
+import { Switch } from "@/components/ui/field";
 import { capital } from "@/components/ui/format";
-import { Menu, MenuItem } from "@/components/ui/menu";
-import { Switch } from "@/components/ui/toggles";
+import { ActionMenu } from "@/components/ui/menu";
 import { FIELD_LIST, FIELDS, type FieldName, setsUrl } from "@/lib/config/fields";
-import type { TestResult } from "@/lib/controls/test-send";
 import { EVERYTHING } from "@/lib/events/patterns";
-import { useSaveBlock } from "./block-saver";
-import { entryIn, says, withEntry, withoutEntry } from "./entries";
+import { switchWording, useSaveBlock } from "./block-saver";
+import { describeSource, type ExplainedTarget, entryIn, type LevelData, says, withoutEntry } from "./level";
 import { withNames } from "./scopes";
-import { TestOutcome } from "./test-outcome";
-import type { ExplainedTarget, LevelData } from "./use-level";
-import { ValueRow } from "./value-row";
+import { TestOutcome, useTest } from "./test-send";
 import { describeField } from "./values";
 
 interface Props {
@@ -35,48 +29,31 @@ interface Props {
 /** A target as it is at one level: each value that some level set, and which level that was. */
 export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode {
   const { name, effective, dropped, steps } = target;
-  const save = useSaveBlock();
+  const save = useAction(useSaveBlock());
+  const test = useTest(level);
   const hasAddress = Boolean(effective.url || effective.url_env);
   const canTest = useCan("operator") && hasAddress;
-  const [result, setResult] = useState<TestResult>();
-  const [renaming, setRenaming] = useState(false);
   const entry = entryIn(level.block, name);
   const isDefinedHere = steps.at(-1)?.action === "defines";
 
-  const test = useAction(async () => {
-    setResult(undefined);
-    setResult(await api("POST /api/webhooks/test", { body: { scope: level.scope, name } }));
-  });
-  const patch = useAction((fields: Draft, title: string, action: string, done: string) => {
-    const patched = targetEntry(level, { ...toDraft({ ...entry, name }), ...fields });
-    return save(level, withEntry(level.block, patched), { title, action, done });
-  });
-  const remove = useAction(() =>
-    save(
-      level,
-      withoutEntry(level.block, name),
-      isDefinedHere
-        ? {
-            title: `Delete ${name}?`,
-            caution: "What waits in its queue becomes dead letters. Its history stays.",
-            action: "Delete target",
-            done: `Deleted ${name}`,
-            danger: true,
-          }
-        : { title: `Reset all of ${name}?`, action: "Reset all", done: `${name} inherits everything again` },
-    ),
-  );
+  function remove(): void {
+    const caution = "What waits in its queue becomes dead letters. Its history stays.";
+    const wording = isDefinedHere
+      ? { title: `Delete ${name}?`, caution, action: "Delete target", done: `Deleted ${name}`, danger: true }
+      : { title: `Reset all of ${name}?`, action: "Reset all", done: `${name} inherits everything again` };
+    save.run(level, withoutEntry(level.block, name), wording);
+  }
 
   function setEnabled(on: boolean): void {
-    const enabled = on === targetBase(level, name, "enabled", true).value ? undefined : on;
-    const word = on ? "on" : "off";
-    patch.run({ enabled }, `Switch ${name} ${word}?`, `Switch ${word}`, `Switched ${name} ${word}`);
+    const enabled = on === targetBase(level, name, {}, "enabled").value ? undefined : on;
+    save.run(level, patchedBlock(level, name, { enabled }), switchWording(name, on));
   }
 
   function reset(field: FieldName): void {
     const { label } = FIELDS[field];
-    const fields = resetting(field, toDraft({ ...entry, name }), targetBase(level, name, field, false).value);
-    patch.run(fields, `Reset ${label} of ${name}?`, "Reset", `${label} is inherited again`);
+    const patch = resetting(field, entry ?? {}, targetBase(level, name, {}, field).value);
+    const wording = { title: `Reset ${label} of ${name}?`, action: "Reset", done: `${label} is inherited again` };
+    save.run(level, patchedBlock(level, name, patch), wording);
   }
 
   // What comes from a level's defaults is the same for every target, and is listed once, below them.
@@ -103,7 +80,7 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
         </div>
         <div className="flex items-center gap-1.5">
           {canTest && (
-            <Button size="sm" aria-label={`Test ${name}`} busy={test.busy} onClick={() => test.run()}>
+            <Button size="sm" aria-label={`Test ${name}`} busy={test.busy} onClick={() => test.run(name)}>
               <FlaskConical /> <span className="max-sm:hidden">Test</span>
             </Button>
           )}
@@ -114,29 +91,19 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
           )}
           {canEdit && !entry && <span className="w-7 max-md:hidden" />}
           {canEdit && entry && (
-            <Menu
-              trigger={
-                <IconButton label={`More for ${name}`}>
-                  <Ellipsis />
-                </IconButton>
-              }
-            >
-              {hasAddress && (
-                <MenuItem onSelect={() => setRenaming(true)}>
-                  <TextCursorInput />
-                  Rename
-                </MenuItem>
-              )}
-              <MenuItem danger={isDefinedHere} onSelect={() => remove.run()}>
-                {isDefinedHere ? <Trash2 /> : <Undo2 />}
-                {isDefinedHere ? "Delete target" : "Reset all overrides"}
-              </MenuItem>
-            </Menu>
+            <ActionMenu
+              trigger={`More for ${name}`}
+              actions={[
+                hasAddress && { label: "Rename", icon: TextCursorInput, dialog: <RenameDialog lane={effective} /> },
+                isDefinedHere
+                  ? { label: "Delete target", icon: Trash2, danger: true, onSelect: remove }
+                  : { label: "Reset all overrides", icon: Undo2, onSelect: remove },
+              ]}
+            />
           )}
         </div>
       </div>
-      {renaming && <RenameDialog lane={effective} onClose={() => setRenaming(false)} />}
-      {result && <TestOutcome result={result} className="mx-4 mb-3" />}
+      {test.result && <TestOutcome result={test.result} className="mx-4 mb-3" />}
       {dropped ? (
         <p className="border-t px-4 py-2.5 text-muted wrap-anywhere">
           <Badge className="mr-2">Does not fire</Badge>
@@ -146,29 +113,21 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
         <dl className="space-y-2.5 border-t sm:space-y-1.5 px-4 py-3">
           {shown.map(({ name: field, label, kind }) => {
             const isOwn = says(entry, field);
-
-            const canOverride = canEdit && !isOwn && (kind !== "lane" || setsUrl(entry ?? {}));
+            const ownNote = !isDefinedHere && (Reflect.has(effective, field) ? "set here" : "removed here");
+            const canChange = isOwn || kind !== "lane" || setsUrl(entry ?? {});
+            const [verb, change] = isOwn ? ["Reset", reset] : ["Override", onEdit];
             return (
               <ValueRow
                 key={field}
                 label={label}
                 value={describeField(effective, field)}
                 isOwn={isOwn}
-                note={
-                  isOwn
-                    ? !isDefinedHere && (Reflect.has(effective, field) ? "set here" : "removed here")
-                    : describeSource(level, effective.sources[field])
-                }
+                note={isOwn ? ownNote : describeSource(level, effective.sources[field])}
                 hasActions={canEdit && !isDefinedHere}
               >
-                {canOverride && (
-                  <TextButton aria-label={`Override ${label} of ${name}`} onClick={() => onEdit(field)}>
-                    Override
-                  </TextButton>
-                )}
-                {canEdit && isOwn && !isDefinedHere && (
-                  <TextButton aria-label={`Reset ${label} of ${name}`} onClick={() => reset(field)}>
-                    Reset
+                {canChange && (
+                  <TextButton aria-label={`${verb} ${label} of ${name}`} onClick={() => change(field)}>
+                    {verb}
                   </TextButton>
                 )}
               </ValueRow>
@@ -177,5 +136,37 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
         </dl>
       )}
     </section>
+  );
+}
+
+interface RowProps {
+  label: string;
+  value: string;
+  /** Whether this level sets it. What is inherited is grey. */
+  isOwn: boolean;
+  /** Where it comes from. */
+  note?: string | false;
+  /** Keeps a column for Override or Reset, which are the children. */
+  hasActions?: boolean;
+  children?: ReactNode;
+}
+
+/** One line on a wide screen. On a narrow one the value goes under the rest. */
+export function ValueRow({ label, value, isOwn, note, hasActions, children }: RowProps): ReactNode {
+  return (
+    <div className="flex items-baseline gap-x-3 max-sm:flex-wrap">
+      <dt className="shrink-0 text-faint max-sm:text-xs max-sm:font-medium sm:w-32">{label}</dt>
+      <dd className={cn("min-w-0 wrap-anywhere max-sm:order-1 max-sm:w-full sm:flex-1", !isOwn && "text-faint")}>
+        {value}
+      </dd>
+      <dd className="flex min-w-0 items-baseline justify-end gap-3 text-xs text-faint max-sm:flex-1 sm:max-w-2/5">
+        {note && (
+          <span title={note} className="truncate">
+            {note}
+          </span>
+        )}
+        {hasActions && <span className="w-13 shrink-0 text-right">{children}</span>}
+      </dd>
+    </div>
   );
 }

@@ -1,11 +1,9 @@
-"use client";
-
 import type { ReactNode } from "react";
 import { useApi } from "@/components/api/use-api";
 import { STATE_LOOKS } from "@/components/deliveries/wording";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { withQuery } from "@/components/ui/href";
-import { Notice } from "@/components/ui/notice";
+import { Notice } from "@/components/ui/states";
 import type { EventItem } from "@/lib/history/events/schemas";
 
 export function gotThrough({ deliveries }: EventItem): boolean {
@@ -16,11 +14,11 @@ interface Props {
   event: EventItem;
   /** Why a delivery to the target proves less than it seems to. */
   doubt?: string;
-  onClose(): void;
+  onFinish(): Promise<void>;
 }
 
 /** What became of the latest event. */
-export function Arrival({ event, doubt, onClose }: Props): ReactNode {
+export function Arrival({ event, doubt, onFinish }: Props): ReactNode {
   const { event_id, deliveries } = event;
   const detail = useApi("GET /api/events/{event_id}", { params: { event_id } }).data;
   const fates = deliveries.map(({ target_name, state }) => `${target_name}: ${STATE_LOOKS[state].label.toLowerCase()}`);
@@ -30,7 +28,7 @@ export function Arrival({ event, doubt, onClose }: Props): ReactNode {
     <>
       <ButtonLink href={withQuery("/events", { open: event_id })}>See the event</ButtonLink>
       {isThrough && (
-        <Button variant="primary" onClick={onClose}>
+        <Button variant="primary" action={onFinish}>
           Finish
         </Button>
       )}

@@ -1,13 +1,11 @@
-"use client";
-
 import { FlaskConical, KeyRound, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
-import { useAction, useApi } from "@/components/api/use-api";
+import { useApi } from "@/components/api/use-api";
 import { BlockSaver } from "@/components/config/block-saver";
 import { Hearers } from "@/components/config/hearers";
-import { TestOutcome } from "@/components/config/test-outcome";
-import { type LevelData, useLevel } from "@/components/config/use-level";
+import { type LevelData, useLevel } from "@/components/config/level";
+import { TestOutcome, useTest } from "@/components/config/test-send";
 import { Setup } from "@/components/sources/setup";
 import { type Source, useKind } from "@/components/sources/source";
 import { SourceForm } from "@/components/sources/source-form";
@@ -17,14 +15,13 @@ import { type Audience, audienceOf, freeName } from "@/components/target-form/pr
 import { TargetForm } from "@/components/target-form/target-form";
 import { usePreview } from "@/components/target-form/use-preview";
 import { Button, ButtonLink } from "@/components/ui/button";
-import { Section } from "@/components/ui/headings";
-import { Notice } from "@/components/ui/notice";
+import { Section } from "@/components/ui/layout";
+import { Notice } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
 import type { NewToken } from "@/lib/access/tokens";
 import type { EffectiveView } from "@/lib/config/views";
-import type { TestResult } from "@/lib/controls/test-send";
 import { isOwn } from "@/lib/events/catalogue/catalogue";
-import { doubtAbout } from "@/lib/payload/presets";
+import { doubtAbout } from "@/lib/payload/formats";
 import { Arrival, gotThrough } from "./arrival";
 import { ProducerSnippets } from "./producer-snippets";
 import { SAMPLE_TITLE, type Sample, sampleFor } from "./sample";
@@ -46,26 +43,22 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
   const firing = level?.explanation.targets.filter(({ dropped }) => !dropped).map(({ effective }) => effective) ?? [];
   const target = firing.find(({ format }) => audienceOf(format) === "person") ?? firing[0];
   const { when, when_events, events, events_excluded } = target ?? {};
-  const trial = usePreview(
-    "POST /api/previews/condition",
-    when ? { when, when_events, events, events_excluded } : null,
-  );
+  const condition = when ? { when, when_events, events, events_excluded } : null;
+  const trial = usePreview("POST /api/previews/condition", condition);
   const names = sources
     .toSorted((one, other) => Number(other.id === picked) - Number(one.id === picked))
     .map(({ name }) => name);
   const sample = target && sampleFor(target, names, trial.data?.types ?? []);
-  const sendSample = useAction((event: Sample) =>
-    api("POST /api/events", { body: JSON.stringify(event), bodyType: "application/json" }),
-  );
+  const sendSample = () => api("POST /api/events", { body: JSON.stringify(sample), bodyType: "application/json" });
 
   // A sample that had to be a problem in order to be told is none, and must not stay on Health.
-  const finish = useAction(async () => {
+  async function finish(): Promise<void> {
     const { items } = await api("GET /api/problems", { query: { limit: 1000 } });
     for (const { id, title } of items) {
       if (title === SAMPLE_TITLE) await api("POST /api/problems/{id}/close", { params: { id } });
     }
     onClose();
-  });
+  }
 
   const isThrough = event !== undefined && gotThrough(event);
   const done = [Boolean(target), sources.length > 0 || tokens.some(({ role }) => role === "ingest"), isThrough];
@@ -80,7 +73,7 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
         description="Say where messages go and who sends them. There is nothing else to set."
         actions={
           !isThrough && (
-            <Button variant="ghost" size="sm" onClick={() => finish.run()}>
+            <Button variant="ghost" size="sm" action={finish}>
               Skip the guide
             </Button>
           )
@@ -100,17 +93,13 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
             }
             action={
               sample && (
-                <Button
-                  variant={state(2) === "current" ? "primary" : "secondary"}
-                  busy={sendSample.busy}
-                  onClick={() => sendSample.run(sample)}
-                >
+                <Button variant={state(2) === "current" ? "primary" : "secondary"} action={sendSample}>
                   <Send /> Send a sample
                 </Button>
               )
             }
           >
-            {event && <Arrival event={event} doubt={target && doubtAbout(target.url)} onClose={() => finish.run()} />}
+            {event && <Arrival event={event} doubt={target && doubtAbout(target.url)} onFinish={finish} />}
           </Step>
         </ol>
       </Section>
@@ -126,19 +115,13 @@ interface StepProps {
 
 function TargetStep({ state, level, target }: StepProps & { level: LevelData }): ReactNode {
   const [form, setForm] = useState<{ name?: string; audience?: Audience }>();
-  const [tested, setTested] = useState<{ etag: string | null; result: TestResult }>();
-  // A test says nothing about the target as it is after an edit.
-  const result = tested?.etag === level.etag ? tested.result : undefined;
-  const test = useAction(async (name: string) => {
-    setTested(undefined);
-    setTested({ etag: level.etag, result: await api("POST /api/webhooks/test", { body: { scope: "global", name } }) });
-  });
+  const test = useTest(level);
 
   const action = target ? (
     <>
       <Button onClick={() => setForm({ name: target.name })}>Edit target</Button>
       <Button busy={test.busy} onClick={() => test.run(target.name)}>
-        <FlaskConical /> {result ? "Test again" : "Send a test"}
+        <FlaskConical /> {test.result ? "Test again" : "Send a test"}
       </Button>
     </>
   ) : (
@@ -155,7 +138,7 @@ function TargetStep({ state, level, target }: StepProps & { level: LevelData }):
     : "A phone, a chat or a mailbox hears whatever goes wrong. A program gets whole events.";
   return (
     <Step number={1} state={state} title="Say where messages go" description={description} action={action}>
-      {result && <TestOutcome result={result} />}
+      {test.result && <TestOutcome result={test.result} />}
       {form && <TargetForm level={level} {...form} onClose={() => setForm(undefined)} />}
     </Step>
   );
@@ -180,20 +163,19 @@ interface SenderProps extends StepProps {
 function SenderStep({ state, target, sources, tokens, sample, picked, setPicked }: SenderProps): ReactNode {
   const [adding, setAdding] = useState<(typeof SENDERS)[number]>();
   const [token, setToken] = useState<NewToken>();
-  const makeToken = useAction(async () => {
-    const name = freeName(
-      "producer",
-      tokens.map((one) => one.name),
-    );
-    setToken(await api("POST /api/tokens", { body: { name, role: "ingest" } }));
+
+  async function makeToken(): Promise<void> {
+    const taken = tokens.map(({ name }) => name);
+    setToken(await api("POST /api/tokens", { body: { name: freeName("producer", taken), role: "ingest" } }));
     setPicked("token");
-  });
+  }
 
   const names = sources.map(({ name }) => name);
   const tokenName = (token ?? tokens.findLast(({ role }) => role === "ingest"))?.name;
-  const tabs = sources.map(({ id, name }) => ({ value: id, label: name }));
-  if (tokenName) tabs.push({ value: "token", label: tokenName });
-  const shown = (tabs.find(({ value }) => value === picked) ?? tabs[0])?.value;
+  const tabs = Object.fromEntries(sources.map(({ id, name }) => [id, name]));
+  if (tokenName) tabs.token = tokenName;
+  const ids = Object.keys(tabs);
+  const shown = ids.find((id) => id === picked) ?? ids[0];
   const source = sources.find(({ id }) => id === shown);
   const kind = useKind(source?.kind);
 
@@ -204,7 +186,7 @@ function SenderStep({ state, target, sources, tokens, sample, picked, setPicked 
           {sender.label}
         </Button>
       ))}
-      <Button busy={makeToken.busy} onClick={() => makeToken.run()}>
+      <Button action={makeToken}>
         <KeyRound /> Make a token
       </Button>
     </>
@@ -217,7 +199,7 @@ function SenderStep({ state, target, sources, tokens, sample, picked, setPicked 
       description="Each sender gets an address of its own. A token is for your own program, or the cloud-drive-sync daemon."
       action={action}
     >
-      {shown && tabs.length > 1 && <Segmented label="Sender" value={shown} onChange={setPicked} options={tabs} />}
+      {shown && ids.length > 1 && <Segmented label="Sender" value={shown} onChange={setPicked} options={tabs} />}
       {source && kind && <Setup key={source.id} source={source} kind={kind} />}
       {source && target && !hasWhole(target, `${source.name}.*`, names) && (
         <>

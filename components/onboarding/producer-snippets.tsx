@@ -1,9 +1,7 @@
-"use client";
-
 import { type ReactNode, useState } from "react";
-import { Code, CodeBlock } from "@/components/ui/copy";
+import { CodeBlock, Prose } from "@/components/ui/code";
 import { Segmented } from "@/components/ui/tabs";
-import { shellQuote } from "@/lib/base/shell-quote";
+import { shellQuote } from "@/lib/base/encoding";
 import type { Sample } from "./sample";
 
 interface Props {
@@ -11,10 +9,10 @@ interface Props {
   sample?: Sample;
 }
 
-const PRODUCERS = [
-  { value: "curl", label: "curl" },
-  { value: "daemon", label: "cloud-drive-sync" },
-];
+const PRODUCERS = { curl: "curl", daemon: "cloud-drive-sync" };
+const CURL_HINT = "Run this in a terminal. Any program that can POST JSON can do the same.";
+const DAEMON_HINT =
+  "If the daemon has targets, import its `config.toml` here first. Then replace every `webhooks` table in that file with this one, and restart the daemon.";
 
 /** What to paste into a producer. The address is the one this browser reached the server under. */
 export function ProducerSnippets({ token, sample = { event: "sync.completed" } }: Props): ReactNode {
@@ -29,14 +27,7 @@ export function ProducerSnippets({ token, sample = { event: "sync.completed" } }
         <CodeBlock label="config.toml block" code={daemonBlock(location.origin, token)} />
       )}
       <p className="text-xs text-faint">
-        {producer === "curl" ? (
-          "Run this in a terminal. Any program that can POST JSON can do the same."
-        ) : (
-          <>
-            If the daemon has targets, import its <Code>config.toml</Code> here first. Then replace every{" "}
-            <Code>webhooks</Code> table in that file with this one, and restart the daemon.
-          </>
-        )}
+        <Prose text={producer === "curl" ? CURL_HINT : DAEMON_HINT} />
         {isLoopback && ` From another machine, put this server's name in place of ${location.hostname}.`}
       </p>
     </div>

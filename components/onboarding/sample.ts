@@ -3,7 +3,7 @@ import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
 import { belowLevel } from "@/lib/events/level";
 import { covers, prefixOf, wants } from "@/lib/events/patterns";
 import type { EventLevel } from "@/lib/events/wording";
-import type { Outlook } from "@/lib/payload/outlook";
+import type { Outlook } from "@/lib/payload/condition";
 
 export interface Sample {
   event: string;

@@ -1,8 +1,5 @@
-"use client";
-
 import { useSyncExternalStore } from "react";
-import { useStatus } from "@/components/api/common-reads";
-import { useApi } from "@/components/api/use-api";
+import { useApi, useStatus } from "@/components/api/use-api";
 import { useCan, useUser } from "@/components/api/user";
 
 function onStorage(changed: () => void): () => void {

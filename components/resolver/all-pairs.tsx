@@ -1,19 +1,20 @@
-"use client";
-
 import { SearchX } from "lucide-react";
 import { parseAsInteger, parseAsString, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
-import { useEventTypes } from "@/components/api/common-reads";
-import { useApi } from "@/components/api/use-api";
-import { CONFIG_REFRESH_MS } from "@/components/config/use-level";
+import { useApi, useEventTypes } from "@/components/api/use-api";
+import { CONFIG_REFRESH_MS } from "@/components/config/level";
+import { kindOf } from "@/components/config/scopes";
 import { SearchBox } from "@/components/lists/search-box";
-import { Button } from "@/components/ui/button";
-import { Select } from "@/components/ui/input";
-import { Notice } from "@/components/ui/notice";
-import { EmptyState, Loaded } from "@/components/ui/states";
+import { Badge, State, type Tone } from "@/components/ui/badge";
+import { Button, Link } from "@/components/ui/button";
+import { cn } from "@/components/ui/cn";
+import { Select } from "@/components/ui/field";
+import { withQuery } from "@/components/ui/href";
+import { EmptyState, Loaded, Notice } from "@/components/ui/states";
+import { Table, Td, Tr } from "@/components/ui/table";
 import { formatCount, plural } from "@/lib/base/counts";
-import type { Coverage } from "@/lib/health/coverage";
-import { CoverageTable } from "./coverage-table";
+import { pairScope } from "@/lib/events/scope";
+import type { Coverage, CoverageCell, CoverageRow } from "@/lib/health/coverage";
 
 const PAGE = 50;
 const PARAMETERS = {
@@ -31,7 +32,7 @@ export function AllPairs({ withoutPairs }: { withoutPairs: ReactNode }): ReactNo
     live: CONFIG_REFRESH_MS,
     keepPrevious: true,
   });
-  const turnTo = (start: number) => set({ from: Math.max(start, 0) }, { scroll: true });
+  const showFrom = (start: number) => set({ from: Math.max(start, 0) }, { scroll: true });
   return (
     <Loaded resource={resource}>
       {(coverage) => {
@@ -47,11 +48,8 @@ export function AllPairs({ withoutPairs }: { withoutPairs: ReactNode }): ReactNo
                 className="w-60 max-md:w-full"
                 value={type}
                 onChange={({ target }) => set({ type: target.value })}
-              >
-                {types.map((each) => (
-                  <option key={each}>{each}</option>
-                ))}
-              </Select>
+                options={types}
+              />
             </div>
             {items.length > 0 ? (
               <CoverageTable coverage={coverage} />
@@ -64,10 +62,10 @@ export function AllPairs({ withoutPairs }: { withoutPairs: ReactNode }): ReactNo
                   {items.length > 0 &&
                     `${formatCount(from + 1)} to ${formatCount(from + items.length)} of ${formatCount(matched)}`}
                 </span>
-                <Button disabled={from <= 0} onClick={() => turnTo(Math.min(from, matched) - PAGE)}>
+                <Button disabled={from <= 0} onClick={() => showFrom(Math.min(from, matched) - PAGE)}>
                   Previous
                 </Button>
-                <Button disabled={!next_cursor} onClick={() => turnTo(from + PAGE)}>
+                <Button disabled={!next_cursor} onClick={() => showFrom(from + PAGE)}>
                   Next
                 </Button>
               </div>
@@ -80,12 +78,8 @@ export function AllPairs({ withoutPairs }: { withoutPairs: ReactNode }): ReactNo
 }
 
 function Verdict({ told: { no, perhaps, yes } }: Pick<Coverage, "told">): ReactNode {
-  if (no + perhaps === 0)
-    return (
-      <p role="status">
-        Someone would be told of a blocked deletion in {yes > 1 ? `all ${plural(yes, "pair")}` : "the one pair"}.
-      </p>
-    );
+  const everywhere = yes > 1 ? `all ${plural(yes, "pair")}` : "the one pair";
+  if (no + perhaps === 0) return <p role="status">Someone would be told of a blocked deletion in {everywhere}.</p>;
   const sentences = [
     no > 0 &&
       `Nobody would be told of a blocked deletion in ${formatCount(no)} of ${plural(no + perhaps + yes, "pair")}.`,
@@ -93,4 +87,108 @@ function Verdict({ told: { no, perhaps, yes } }: Pick<Coverage, "told">): ReactN
       `In ${plural(perhaps, "pair")}, a blocked deletion would go only to targets that are down, paused, muted, delayed or have a condition.`,
   ];
   return <Notice tone={no > 0 ? "bad" : "warn"}>{sentences.filter(Boolean).join(" ")}</Notice>;
+}
+
+/** The rest share the last column: a thousand pairs may each have a target of their own. */
+const MOST_COLUMNS = 6;
+
+export const STATES: Record<CoverageCell["state"], [string, Tone]> = {
+  gets: ["Gets it", "good"],
+  conditional: ["Perhaps", "info"],
+  paused: ["Paused", "warn"],
+  delayed: ["Later", "info"],
+  muted: ["Muted", "warn"],
+  down: ["Down", "bad"],
+  incomplete: ["Lacks a secret", "bad"],
+  stopped: ["Stopped", "bad"],
+  disabled: ["Disabled", "neutral"],
+  passed_over: ["Not this event", "neutral"],
+  off: ["Off", "neutral"],
+};
+
+const ALARMS = { no: ["Nobody is told", "bad"], perhaps: ["Perhaps nobody is told", "warn"] } as const;
+
+function CoverageTable({ coverage: { items, names, event } }: { coverage: Coverage }): ReactNode {
+  const columns = names.length > MOST_COLUMNS ? names.slice(0, MOST_COLUMNS - 1) : names;
+  const hasOthers = columns.length < names.length;
+  const headOf = (name: string) => (
+    <p title={name} className="truncate">
+      {name}
+    </p>
+  );
+  return (
+    <Table label="Pairs against targets" className="md:[&>table]:min-w-3xl md:[&>table]:table-fixed">
+      {items.map((row) => (
+        <Tr
+          key={row.uid}
+          data-row
+          className={cn("align-top", row.told === "no" && "shadow-[inset_3px_0_var(--color-bad-mark)]")}
+        >
+          <Td wide head="Pair" column="md:w-1/5">
+            <PairName row={row} event={event} />
+          </Td>
+          {columns.map((name) => (
+            <Td wide key={name} head={headOf(name)}>
+              {row.targets.map((cell) => cell.name === name && <Cell key={name} cell={cell} />)}
+            </Td>
+          ))}
+          {hasOthers && (
+            <Td wide head="Other targets" className="space-y-1.5">
+              {row.targets.map((cell) => !columns.includes(cell.name) && <Cell key={cell.name} cell={cell} named />)}
+            </Td>
+          )}
+        </Tr>
+      ))}
+    </Table>
+  );
+}
+
+function PairName({ row: { uid, label, account, told }, event }: { row: CoverageRow; event: string }): ReactNode {
+  const href = withQuery("/resolver", { scope: pairScope(uid), event });
+  return (
+    <>
+      <Link data-row-link href={href} className="font-medium wrap-anywhere hover:underline">
+        {label}
+      </Link>
+      {account && <p className="truncate text-xs text-faint">{account}</p>}
+      {told !== "yes" && (
+        <Badge tone={ALARMS[told][1]} className="mt-1 h-auto whitespace-normal py-0.5">
+          {ALARMS[told][0]} of a blocked deletion
+        </Badge>
+      )}
+    </>
+  );
+}
+
+function Cell({ cell, named }: { cell: CoverageCell; named?: boolean }): ReactNode {
+  const { name, state, reason, include_paths, overridden_at, health, target_id } = cell;
+  const [words, tone] = STATES[state];
+  const mayGet = tone !== "neutral";
+  const ails = mayGet && (health === "down" || health === "degraded");
+  const details = [
+    mayGet && `${include_paths ? "with" : "without"} paths`,
+    overridden_at && `overridden by the ${kindOf(overridden_at)}`,
+    mayGet && !ails && (health === "healthy" ? health : "nothing sent yet"),
+  ];
+  return (
+    <div title={reason ?? undefined} className="max-md:flex max-md:gap-3">
+      <p className={cn("shrink-0 truncate text-xs/5 text-muted max-md:w-28", !named && "md:hidden")}>{name}</p>
+      <div className="min-w-0">
+        <span className="flex flex-wrap items-center gap-x-2">
+          <State tone={tone} className={mayGet ? undefined : "text-faint"}>
+            {words}
+          </State>
+          {ails && (
+            <Link
+              href={`/targets/${target_id}`}
+              className={cn("underline", health === "down" ? "text-bad" : "text-warn")}
+            >
+              {state === "down" ? "see why" : `but is ${health}`}
+            </Link>
+          )}
+        </span>
+        <p className="text-xs text-faint">{details.filter(Boolean).join(", ")}</p>
+      </div>
+    </div>
+  );
 }

@@ -1,23 +1,19 @@
-"use client";
-
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { useCan } from "@/components/api/user";
-import { ScopeIcon } from "@/components/config/scope-icon";
-import { configHref, kindOf, withNames } from "@/components/config/scopes";
-import type { ExplainedTarget } from "@/components/config/use-level";
+import type { ExplainedTarget } from "@/components/config/level";
+import { configHref, kindOf, ScopeIcon, withNames } from "@/components/config/scopes";
 import { describeEvents, describeValue, fieldLabel } from "@/components/config/values";
-import { usePanel } from "@/components/lists/use-panel";
+import { usePanel } from "@/components/lists/panel";
 import { RequestPreview } from "@/components/target-form/request-preview";
-import { State } from "@/components/ui/badge";
-import { TextButton } from "@/components/ui/button";
+import { State, type Tone } from "@/components/ui/badge";
+import { Link, TextButton } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { SidePanel } from "@/components/ui/dialog";
 import { capital } from "@/components/ui/format";
-import { Table, Td, Th, Tr } from "@/components/ui/table";
-import type { ScopeExplanation } from "@/lib/config/explain";
-import type { EffectiveView } from "@/lib/config/views";
-import { STATES } from "./coverage-table";
+import { Table, Td, Tr } from "@/components/ui/table";
+import { FIELDS, type FieldName } from "@/lib/config/fields";
+import type { EffectiveView, ScopeExplanation } from "@/lib/config/views";
+import { STATES } from "./all-pairs";
 
 type Step = ExplainedTarget["steps"][number];
 
@@ -32,84 +28,52 @@ const DEEDS = {
 
 /** Level by level against target by target, and what comes of it. */
 export function LevelsTable({ explanation }: { explanation: ScopeExplanation }): ReactNode {
-  const { scope, levels, targets, event, holds } = explanation;
+  const { scope, levels, targets, event } = explanation;
   const [previewed, preview] = usePanel("preview");
   const canPreview = useCan("admin");
-  const getters = new Map(event?.targets.map((target) => [target.name, target]));
-  const passedOver = new Map(event?.passed_over.map(({ name, reason }) => [name, reason]));
-  const shown = canPreview && previewed !== null ? getters.get(previewed) : undefined;
-  const head = (
-    <>
-      <Th className="w-1/6">Target</Th>
-      {levels.map((level) => (
-        <Th key={level.scope} className="max-w-40">
-          <Link href={configHref(level.scope)} prefetch={false} className="flex items-center gap-1.5 hover:text-ink">
-            <ScopeIcon scope={level.scope} />
-            <span className="truncate">{level.scope === "global" ? "Global" : level.label}</span>
-          </Link>
-        </Th>
-      ))}
-      <Th className="border-l bg-canvas">Result</Th>
-    </>
-  );
+  const getterOf = (name: string | null) => event?.targets.find((target) => target.name === name);
+  const shown = canPreview && getterOf(previewed);
+  const heads = levels.map((level) => (
+    <Link key={level.scope} href={configHref(level.scope)} className="flex items-center gap-1.5 hover:text-ink">
+      <ScopeIcon scope={level.scope} />
+      <span className="truncate">{level.scope === "global" ? "Global" : level.label}</span>
+    </Link>
+  ));
   return (
     <>
-      <Table label="Targets, level by level" head={head} className="md:[&>table]:table-fixed">
-        {targets.map(({ name, steps, dropped, effective }) => {
-          const reason = dropped ?? passedOver.get(name);
-          const getter = getters.get(name);
-          const hold = holds.find((one) => one.name === name);
-          return (
-            <Tr key={name} data-row className="align-top">
-              <Td wide>
-                <Link
-                  data-row-link
-                  href={configHref(scope, name)}
-                  prefetch={false}
-                  className="font-medium wrap-anywhere hover:underline"
-                >
-                  {name}
-                </Link>
+      <Table label="Targets, level by level" className="md:[&>table]:table-fixed">
+        {targets.map((target) => (
+          <Tr key={target.name} data-row className="align-top">
+            <Td wide head="Target" column="md:w-1/6">
+              <Link
+                data-row-link
+                href={configHref(scope, target.name)}
+                className="font-medium wrap-anywhere hover:underline"
+              >
+                {target.name}
+              </Link>
+            </Td>
+            {target.steps.map((step, depth) => (
+              <Td
+                wide
+                key={step.scope}
+                head={heads[depth]}
+                className={cn("max-md:order-2 max-md:flex", step.action === "absent" && "max-md:hidden")}
+              >
+                <span className="w-16 shrink-0 text-xs/5 text-faint md:hidden">{capital(kindOf(step.scope))}</span>
+                <StepCell step={step} level={levels[depth]} />
               </Td>
-              {steps.map((step, depth) => (
-                <Td
-                  wide
-                  key={step.scope}
-                  className={cn("max-md:order-2 max-md:flex", step.action === "absent" && "max-md:hidden")}
-                >
-                  <span className="w-16 shrink-0 text-xs/5 text-faint md:hidden">{capital(kindOf(step.scope))}</span>
-                  <StepCell step={step} level={levels[depth]} />
-                </Td>
-              ))}
-              <Td wide className="max-md:mb-1 md:border-l md:bg-canvas">
-                <State tone={reason ? "neutral" : hold ? STATES[hold.state][1] : "good"} className="font-medium">
-                  {dropped
-                    ? "Dropped"
-                    : reason
-                      ? "Passed over"
-                      : hold
-                        ? capital(hold.state)
-                        : getter
-                          ? "Gets it"
-                          : "Fires"}
-                </State>
-                {hold && <p className="mt-0.5 text-xs wrap-anywhere">{capital(hold.reason)}.</p>}
-                <p className="mt-0.5 text-xs text-muted wrap-anywhere">
-                  {reason
-                    ? sentenceOf(withNames(reason, levels))
-                    : getter
-                      ? describeRequest(getter)
-                      : describeEvents(effective)}
-                </p>
-                {getter && canPreview && (
-                  <TextButton aria-label={`See what ${name} gets`} onClick={() => preview(name)}>
-                    See what it gets
-                  </TextButton>
-                )}
-              </Td>
-            </Tr>
-          );
-        })}
+            ))}
+            <Td wide head="Result" column="md:border-l md:bg-canvas" className="max-md:mb-1">
+              <Outcome target={target} explanation={explanation} />
+              {canPreview && getterOf(target.name) && (
+                <TextButton aria-label={`See what ${target.name} gets`} onClick={() => preview(target.name)}>
+                  See what it gets
+                </TextButton>
+              )}
+            </Td>
+          </Tr>
+        ))}
       </Table>
       {event && shown && (
         <SidePanel
@@ -124,20 +88,35 @@ export function LevelsTable({ explanation }: { explanation: ScopeExplanation }):
   );
 }
 
+/** Whether the target fires, or gets the chosen event, and why not if it does not. */
+function Outcome({ target, explanation }: { target: ExplainedTarget; explanation: ScopeExplanation }): ReactNode {
+  const { levels, event, holds } = explanation;
+  const isThis = ({ name }: { name: string }): boolean => name === target.name;
+  const [getter, hold] = [event?.targets.find(isThis), holds.find(isThis)];
+  const reason = target.dropped ?? event?.passed_over.find(isThis)?.reason;
+  const sent = getter ? describeRequest(getter) : describeEvents(target.effective);
+
+  let [words, tone]: [string, Tone] = [getter ? "Gets it" : "Fires", "good"];
+  if (reason) [words, tone] = [target.dropped ? "Dropped" : "Passed over", "neutral"];
+  else if (hold) [words, tone] = [capital(hold.state), STATES[hold.state][1]];
+  return (
+    <>
+      <State tone={tone} className="font-medium">
+        {words}
+      </State>
+      {hold && <p className="mt-0.5 text-xs wrap-anywhere">{capital(hold.reason)}.</p>}
+      <p className="mt-0.5 text-xs text-muted wrap-anywhere">{reason ? sentenceOf(withNames(reason, levels)) : sent}</p>
+    </>
+  );
+}
+
 function StepCell({ step, level }: { step: Step; level: ScopeExplanation["levels"][number] | undefined }): ReactNode {
   const { action, set, from_defaults } = step;
   if (action === "absent" || action === "inherits") return <span className="text-faint">{DEEDS[action]}</span>;
-  const {
-    name: _name,
-    define: _define,
-    enabled,
-    events,
-    events_add,
-    events_remove,
-    headers_remove,
-    fields_remove,
-    ...others
-  } = set ?? {};
+  const { enabled, events, events_add, events_remove, headers_remove, fields_remove } = set ?? {};
+  const others = (Object.keys(set ?? {}) as FieldName[]).filter(
+    (field) => FIELDS[field].kind !== "own" && field !== "enabled" && field !== "events",
+  );
   const isSwitch = action === "disables" || action === "enables";
   const labels = (fields: string[]) => fields.map(fieldLabel).join(", ");
   const lines = [
@@ -147,7 +126,7 @@ function StepCell({ step, level }: { step: Step; level: ScopeExplanation["levels
       `${action === "defines" ? "For" : "Only"} ${events.join(", ").replace(/^\*/, "everything") || "no events"}`,
     events_add?.length && `Adds ${events_add.join(", ")}`,
     events_remove?.length && `Removes ${events_remove.join(", ")}`,
-    action !== "defines" && Object.keys(others).length > 0 && `Sets ${labels(Object.keys(others))}`,
+    action !== "defines" && others.length > 0 && `Sets ${labels(others)}`,
     fields_remove?.length && `Does without ${labels(fields_remove)}`,
     headers_remove?.length && `Leaves out ${headers_remove.join(", ")}`,
     action !== "defines" && from_defaults.length > 0 && `Defaults: ${labels(from_defaults)}`,

@@ -3,19 +3,17 @@
 import { Layers, Table2, Webhook } from "lucide-react";
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
-import { useEventTypes } from "@/components/api/common-reads";
-import { useApi } from "@/components/api/use-api";
-import { ScopeHeader, Warnings } from "@/components/config/scope-header";
-import { ScopeLayout } from "@/components/config/scope-layout";
+import { useApi, useEventTypes } from "@/components/api/use-api";
+import { CONFIG_REFRESH_MS } from "@/components/config/level";
+import { ScopeHeader, ScopeLayout, Warnings } from "@/components/config/scope-layout";
+import type { ScopeSummary } from "@/components/config/scope-picker";
 import { configHref } from "@/components/config/scopes";
-import type { ScopeSummary } from "@/components/config/tree-rows";
-import { CONFIG_REFRESH_MS } from "@/components/config/use-level";
 import { ButtonLink } from "@/components/ui/button";
-import { PageHeader } from "@/components/ui/headings";
-import { Select } from "@/components/ui/input";
+import { Select } from "@/components/ui/field";
+import { PageHeader } from "@/components/ui/layout";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { plural } from "@/lib/base/counts";
-import type { ScopeExplanation } from "@/lib/config/explain";
+import type { ScopeExplanation } from "@/lib/config/views";
 import type { ScopeTree } from "@/lib/config-edit/tree";
 import { AllPairs } from "./all-pairs";
 import { LevelsTable } from "./levels-table";
@@ -65,11 +63,7 @@ function Resolution({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree 
       <Loaded resource={resource}>
         {(explanation) => (
           <>
-            <Warnings
-              warnings={[...new Set([...explanation.warnings, ...(explanation.event?.notes ?? [])])]}
-              tree={tree}
-              levels={explanation.levels}
-            />
+            <Warnings explanation={explanation} tree={tree} />
             {explanation.targets.length === 0 ? (
               <EmptyState icon={Webhook} title="Nobody hears about this">
                 No level has a target for it.
@@ -83,13 +77,11 @@ function Resolution({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree 
                   <Select
                     aria-label="Event type"
                     className="w-60 max-md:w-full"
+                    options={types}
                     value={event}
                     onChange={({ target }) => setEvent(target.value)}
                   >
                     <option value="">Try an event type…</option>
-                    {types.map((type) => (
-                      <option key={type}>{type}</option>
-                    ))}
                   </Select>
                 </div>
                 <LevelsTable explanation={explanation} />
@@ -109,7 +101,7 @@ function verdictOf({ targets, event, holds }: ScopeExplanation): string {
     const count = holds.filter((hold) => hold.state === state).length;
     return ` ${count} ${count === 1 ? "is" : "are"} ${state}.`;
   });
-  if (event)
-    return `${event.type} goes to ${sure || "none"} of ${all}${holds[0] ? " for certain" : ""}.${others.join("")}`;
-  return `${sure || "None"} of ${all} ${sure > 1 ? "fire" : "fires"} here${holds[0] ? " for certain" : ""}.${others.join("")}`;
+  const doubts = holds.length > 0 ? ` for certain.${others.join("")}` : ".";
+  if (event) return `${event.type} goes to ${sure || "none"} of ${all}${doubts}`;
+  return `${sure || "None"} of ${all} ${sure > 1 ? "fire" : "fires"} here${doubts}`;
 }

@@ -1,26 +1,13 @@
-import { says } from "@/components/config/entries";
-import { scopeName } from "@/components/config/scopes";
-import type { LevelData } from "@/components/config/use-level";
-import { type Defaults, FIELDS, type FieldName } from "@/lib/config/fields";
-import { HOLDING_FIELDS, usualCollapseSeconds, usualMinLevel, whyCannotHold } from "@/lib/config/holding";
-import type { EffectiveView } from "@/lib/config/views";
+import { describeSource, inheritedTarget, type LevelData } from "@/components/config/level";
+import { type Defaults, defaultsSchema, FIELDS, type FieldName, setsUrl } from "@/lib/config/fields";
+import { type Level, type ResolvedTarget, resolve } from "@/lib/config/resolve";
+import { type Draft, toEntry } from "./draft";
 
 /** What a field is while this level leaves it alone. */
 export interface Base {
   value: unknown;
   /** Such as "from account work@example.com". Absent for a built-in default. */
   origin?: string;
-  /** A level above set it on the target itself. */
-  onTarget?: boolean;
-}
-
-export function inheritedTarget(level: LevelData, name: string | undefined): EffectiveView | undefined {
-  return level.inherited.targets.find(({ target }) => target.name === name)?.target;
-}
-
-export function describeSource(level: LevelData, source: string | undefined, byDefaults = false): string | undefined {
-  const named = level.explanation.levels.find(({ scope }) => scope === source);
-  return named && `from ${scopeName(named)}${byDefaults ? " (defaults)" : ""}`;
 }
 
 /** For the level's `defaults`. */
@@ -29,32 +16,29 @@ export function defaultBase(level: LevelData, field: FieldName): Base {
   return { value: defaults[field as keyof Defaults], origin: describeSource(level, default_sources[field]) };
 }
 
-/** For a target. A value set on it above beats this level's `defaults`, which a queue heeds only where its URL is set. */
-export function targetBase(level: LevelData, name: string | undefined, field: FieldName, setsUrl: boolean): Base {
-  const { kind } = FIELDS[field];
+/** For a target, which has no name here while it is new. Some defaults depend on the rest of the draft. */
+export function targetBase(level: LevelData, name: string | undefined, draft: Draft, field: FieldName): Base {
+  // What no default reaches is as the server says: only it can read the variable of a URL.
   const above = inheritedTarget(level, name);
-  const steps = level.explanation.targets.find((target) => target.name === name)?.steps.slice(0, -1) ?? [];
-  const isSetAbove = kind === "target" || steps.some(({ set }) => says(set, field));
-  if (above && (isSetAbove || (kind === "lane" && !setsUrl))) {
-    return {
-      value: Reflect.get(above, field),
-      origin: describeSource(level, above.sources[field], !isSetAbove),
-      onTarget: isSetAbove,
-    };
+  if (!(field in defaultsSchema.shape)) {
+    if (!above) return { value: FIELDS[field].default };
+    return { value: Reflect.get(above, field), origin: describeSource(level, above.sources[field]) };
   }
-  const own = level.block.defaults?.[field as keyof Defaults];
-  if (own !== undefined) return { value: own, origin: describeSource(level, level.scope, true) };
-  const { defaults, default_sources } = level.inherited;
-  return {
-    value: defaults[field as keyof Defaults] ?? FIELDS[field].default,
-    origin: describeSource(level, default_sources[field], true),
-  };
+  const { target, merged } = resolveDraft(level, { ...draft, [field]: undefined }, name);
+  const isDefault = !(field in merged.sources);
+  return { value: Reflect.get(target, field), origin: describeSource(level, target.sources[field], isDefault) };
 }
 
-/** As in the resolver: some defaults depend on the target's format, on strict order and on its events. */
-export function baseFor(field: FieldName, base: Base, read: () => Parameters<typeof usualMinLevel>[0]): Base {
-  if (field === "min_level" && !base.origin) return { value: usualMinLevel(read()) };
-  const holding = HOLDING_FIELDS.find((name) => name === field);
-  if (!holding || base.onTarget || (base.origin && !whyCannotHold(read(), holding))) return base;
-  return { value: field === "collapse_seconds" ? usualCollapseSeconds(read()) : undefined };
+/** What the resolver makes of the target, with the draft in place of this level's entry. */
+export function resolveDraft(level: LevelData, draft: Draft, name = ""): ResolvedTarget {
+  const steps = level.explanation.targets.find((target) => target.name === name)?.steps ?? [];
+  const define = !steps.slice(0, -1).some(({ action }) => action === "defines");
+  // The queue's fields count wherever the URL is this level's to give, also while its box is empty.
+  const url = define || setsUrl(draft) ? "" : undefined;
+  const entry = { url, ...toEntry(draft), name, define };
+  const levels = level.explanation.levels.map(({ scope, defaults }, depth) => {
+    const said = scope === level.scope ? entry : steps[depth]?.set;
+    return { scope, block: { defaults, targets: said ? [said] : [] } };
+  });
+  return resolve(levels as Level[]).outcomes.get(name) as ResolvedTarget;
 }

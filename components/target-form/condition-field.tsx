@@ -1,33 +1,34 @@
-"use client";
-
 import type { ReactNode } from "react";
 import { State } from "@/components/ui/badge";
-import { Code } from "@/components/ui/copy";
-import { Notice } from "@/components/ui/notice";
+import { Checkbox } from "@/components/ui/field";
+import { Notice } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
-import { Checkbox } from "@/components/ui/toggles";
 import { plural } from "@/lib/base/counts";
-import type { ConditionTrial } from "@/lib/config-edit/preview/condition";
+import type { ConditionTrial } from "@/lib/config-edit/preview";
 import { covers } from "@/lib/events/patterns";
-import type { Outlook } from "@/lib/payload/outlook";
-import { canRemove, inForce, isInherited, isSetHere, useForm } from "./form-context";
+import type { Outlook } from "@/lib/payload/condition";
+import { canRemove, eventsInForce, inForce, isInherited, isSetHere, useForm } from "./form";
 import { PlainField } from "./plain-field";
 import { GroupError, Setting } from "./setting";
-import { useTrial } from "./use-events";
+import { usePreview } from "./use-preview";
+
+/** The draft's condition, tried on the types that it wants and on their latest events. */
+export function useTrial(): { data?: ConditionTrial; problem?: string } {
+  const form = useForm();
+  const when = inForce(form, "when") as string | undefined;
+  const when_events = inForce(form, "when_events") as string[] | undefined;
+  const { events, events_excluded } = eventsInForce(form);
+  const draft = when ? { when, when_events, events, events_excluded, scope: form.level.scope, limit: 10 } : null;
+  return usePreview("POST /api/previews/condition", draft);
+}
 
 /** `when`, tried on the latest events that the target would otherwise get. */
 export function ConditionField(): ReactNode {
   const form = useForm();
   const { data, problem } = useTrial();
-  const hint = (
-    <>
-      In Liquid, such as <Code>data.errors &gt; 0</Code>. An urgent or priority event is never held back for lacking a
-      member of <Code>data</Code>. Tierhook's own events pass, unless the condition names them.
-    </>
-  );
   return (
     <>
-      <PlainField name="when" label="Send only if" placeholder="Always" hint={hint} />
+      <PlainField name="when" label="Send only if" placeholder="Always" className="font-mono" />
       <div aria-live="polite" className="col-span-full empty:hidden">
         {problem ? !form.errorAt("when") && <p className="text-xs text-bad">{problem}</p> : data && <Trial {...data} />}
       </div>
@@ -84,50 +85,39 @@ export function ConditionReach(): ReactNode {
     form.set({ when_events: chosen.length === 0 && canRemove(form, "when_events") ? null : chosen });
   }
 
-  const list = types.length > 0 && (
-    <ul
-      aria-label="The condition by type"
-      className="col-span-full max-h-72 divide-y overflow-y-auto rounded-lg border"
-    >
-      {types.map((outlook) => (
-        <li key={outlook.event} className="flex flex-wrap items-center gap-x-3 px-3 py-1.5 text-xs/5">
-          <Checkbox
-            aria-label={`Limit the condition to ${outlook.event}`}
-            checked={isChosen(outlook.event)}
-            onCheckedChange={(on) => choose(outlook.event, on === true)}
-            className={isEditable ? undefined : "hidden"}
-          />
-          <span className="min-w-0 flex-1 wrap-anywhere">{outlook.event}</span>
-          <Verdict {...outlook} />
-        </li>
-      ))}
-    </ul>
-  );
+  const inheritedAs = limit ? undefined : "Every event";
+  const unlimited = types.length > 0 ? "Every event. Tick types to limit it to those." : "Every event.";
   return (
     <>
-      <Setting
-        name="when_events"
-        layout="group"
-        className="col-span-full"
-        inheritedAs={limit ? undefined : "Every event"}
-      >
-        <p className="text-xs text-faint">
-          {limit
-            ? `Only ${limit.join(", ")}. Other events pass.`
-            : `Every event.${list ? " Tick types to limit it to those." : ""}`}
-        </p>
+      <Setting name="when_events" layout="group" className="col-span-full" inheritedAs={inheritedAs}>
+        <p className="text-xs text-faint">{limit ? `Only ${limit.join(", ")}. Other events pass.` : unlimited}</p>
         <GroupError error={form.errorAt("when_events")} />
       </Setting>
-      {list}
+      <ul
+        aria-label="The condition by type"
+        className="col-span-full max-h-72 divide-y overflow-y-auto rounded-lg border empty:hidden"
+      >
+        {types.map((outlook) => (
+          <li key={outlook.event} className="flex flex-wrap items-center gap-x-3 px-3 py-1.5 text-xs/5">
+            <Checkbox
+              aria-label={`Limit the condition to ${outlook.event}`}
+              checked={isChosen(outlook.event)}
+              onCheckedChange={(on) => choose(outlook.event, on)}
+              className={isEditable ? undefined : "hidden"}
+            />
+            <span className="min-w-0 flex-1 wrap-anywhere">{outlook.event}</span>
+            <Verdict {...outlook} />
+          </li>
+        ))}
+      </ul>
     </>
   );
 }
 
 function Verdict({ passes, lacks }: Outlook): ReactNode {
   const [tone, words] = OUTLOOKS[passes];
-  return (
-    <State tone={tone}>{passes === "never" && lacks.length > 0 ? `${words}: no ${lacks.join(", ")}` : words}</State>
-  );
+  const lack = passes === "never" && lacks.length > 0 ? `: no ${lacks.join(", ")}` : "";
+  return <State tone={tone}>{words + lack}</State>;
 }
 
 /** Stands by the ticked events, because the condition may be folded away. */

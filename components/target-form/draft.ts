@@ -1,7 +1,15 @@
 import { z } from "zod";
-import { cleared } from "@/components/config/entries";
+import { cleared, entryIn, inheritedTarget, type LevelData, withEntry } from "@/components/config/level";
 import { CREDENTIAL_FIELDS } from "@/lib/config/credentials";
-import { FIELD_LIST, FIELDS, type FieldName, REMOVABLE_FIELDS, type TargetView } from "@/lib/config/fields";
+import {
+  type BlockView,
+  FIELD_LIST,
+  FIELDS,
+  type FieldName,
+  REMOVABLE_FIELDS,
+  setsUrl,
+  type TargetView,
+} from "@/lib/config/fields";
 
 /**
  * What the user has set, as it was typed: a number may be text, and headers are rows. An absent field inherits,
@@ -31,6 +39,21 @@ export function toEntry(draft: Draft): Partial<TargetView> {
   }
   const removed = REMOVABLE_FIELDS.filter((name) => draft[name] === null);
   return removed.length > 0 ? { ...entry, fields_remove: removed } : entry;
+}
+
+/** A draft as the level's entry. It works out `define`, and leaves the queue's fields to the level that sets the URL. */
+export function targetEntry(level: LevelData, draft: Draft): TargetView {
+  const entry = toEntry(draft) as TargetView;
+  if (!inheritedTarget(level, entry.name)) return level.scope === "global" ? entry : { ...entry, define: true };
+  if (setsUrl(entry)) return entry;
+  const kept = Object.entries(draft).filter(([name]) => FIELDS[name as FieldName].kind !== "lane");
+  return toEntry(Object.fromEntries(kept)) as TargetView;
+}
+
+/** The level's block, with some fields of one target changed. */
+export function patchedBlock(level: LevelData, name: string, patch: Draft): BlockView {
+  const draft = toDraft(entryIn(level.block, name) ?? { name });
+  return withEntry(level.block, targetEntry(level, { ...draft, ...patch }));
 }
 
 function written(name: FieldName, value: unknown): unknown {

@@ -1,14 +1,7 @@
 import type { TargetView } from "@/lib/config/fields";
+import { editedChoice } from "@/lib/config/resolve";
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
-import {
-  covers,
-  EVERYTHING,
-  type EventChoice,
-  overlaps,
-  prefixOf,
-  withEvents,
-  withoutEvents,
-} from "@/lib/events/patterns";
+import { covers, EVERYTHING, type EventChoice, overlaps, prefixOf } from "@/lib/events/patterns";
 import type { EventLevel } from "@/lib/events/wording";
 
 export type EventLists = Pick<TargetView, "events" | "events_add" | "events_remove">;
@@ -73,11 +66,6 @@ export function groupOf(type: string): string {
   return type.replace(/\..*/, ".*");
 }
 
-export function choiceOf(inherited: EventChoice, { events, events_add, events_remove }: EventLists): EventChoice {
-  const added = withEvents(events ? withEvents(NO_EVENTS, events) : inherited, events_add ?? []);
-  return events_remove?.length ? withoutEvents(added, events_remove) : added;
-}
-
 /** Whether some event is of both patterns. A source's events are only of `**` and of patterns that begin with its name. */
 export function touches(one: string, other: string, sources: string[]): boolean {
   if (one === EVERYTHING || other === EVERYTHING) return true;
@@ -119,7 +107,7 @@ export function toggled(
     events_add: without(lists.events_add),
     events_remove: without(removals),
   };
-  const choice = choiceOf(inherited, next);
+  const choice = editedChoice(inherited, next);
   if (on) return hasWhole(choice, pattern, sources) ? next : { ...next, [own]: [...(next[own] ?? []), pattern] };
   const remains = choice.events.some((wanted) => touches(wanted, pattern, sources));
   return remains ? { ...next, events_remove: [...(next.events_remove ?? []), pattern] } : next;

@@ -1,13 +1,11 @@
-"use client";
-
-import { type ReactNode, type SubmitEvent, useEffect, useEffectEvent, useId, useRef, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useId, useRef, useState } from "react";
 import { ApiError } from "@/components/api/client";
-import { SaveRefusal } from "@/components/config/save-refusal";
+import { SaveRefusal } from "@/components/config/refusals";
 import { Button } from "@/components/ui/button";
-import { Confirm } from "@/components/ui/confirm";
-import { SidePanel } from "@/components/ui/dialog";
-import { Notice } from "@/components/ui/notice";
-import { type Form, FormContext } from "./form-context";
+import { Confirm, SidePanel } from "@/components/ui/dialog";
+import { useSubmit } from "@/components/ui/form";
+import { Notice } from "@/components/ui/states";
+import { type Form, FormContext } from "./form";
 
 interface Props {
   form: Form;
@@ -17,19 +15,22 @@ interface Props {
   /** Goes at the start of the footer. */
   extra?: ReactNode;
   className?: string;
-  onSave(close: () => void): Promise<void>;
+  /** Where the draft is in the block, such as `targets.2.`. Errors below that are shown at their fields. */
+  path: string;
+  /** True when it is saved. */
+  onSave(): Promise<boolean>;
   onClose(): void;
   children: ReactNode;
 }
 
 /** The panel around a draft. It tells of refusals and conflicts, and asks before it drops what was typed. */
-export function FormPanel({ form, action, extra, onSave, onClose, children, ...panel }: Props): ReactNode {
+export function FormPanel({ form, action, extra, path, onSave, onClose, children, ...panel }: Props): ReactNode {
   const id = useId();
   const element = useRef<HTMLFormElement>(null);
-  const [busy, setBusy] = useState(false);
   const [leaving, setLeaving] = useState(false);
   const leave = useLeaveGuard(form.isDirty, () => setLeaving(true), onClose);
   const close = () => (form.isDirty ? setLeaving(true) : leave());
+  const { onSubmit, busy } = useSubmit(() => form.attempt(path, async () => (await onSave()) && leave()));
   const error = form.refusal?.error;
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: each refusal moves the focus once; mending a field does not
@@ -37,27 +38,15 @@ export function FormPanel({ form, action, extra, onSave, onClose, children, ...p
     element.current?.querySelector<HTMLElement>("[aria-invalid=true], [data-fault]")?.focus();
   }, [form.refusal?.id]);
 
-  async function onSubmit(event: SubmitEvent): Promise<void> {
-    event.preventDefault();
-    if (busy) return;
-    setBusy(true);
-    await onSave(leave);
-    setBusy(false);
-  }
-
+  const catchUp = (
+    <Button size="sm" onClick={form.catchUp}>
+      Load their changes
+    </Button>
+  );
   const footer = (
     <>
       {error instanceof ApiError && error.code === "stale" ? (
-        <Notice
-          tone="warn"
-          title="Someone else saved this level meanwhile"
-          className="basis-full"
-          action={
-            <Button size="sm" onClick={form.catchUp}>
-              Load their changes
-            </Button>
-          }
-        >
+        <Notice tone="warn" title="Someone else saved this level meanwhile" className="basis-full" action={catchUp}>
           Nothing was overwritten. Load their changes: the fields you edited stay as you typed them.
         </Notice>
       ) : (

@@ -1,15 +1,13 @@
-"use client";
-
 import { Plus, X } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { flushSync } from "react-dom";
 import { Button, IconButton, TextButton } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
-import { Input } from "@/components/ui/input";
-import { VERBATIM } from "@/components/ui/verbatim";
+import { FIELDS } from "@/lib/config/fields";
+import { Box } from "./box";
 import type { HeaderRow } from "./draft";
-import { useForm } from "./form-context";
-import { GroupError, Setting } from "./setting";
+import { useForm } from "./form";
+import { GroupError, Inherited, Setting } from "./setting";
 
 const same = (one: string, other: string): boolean => one.trim().toLowerCase() === other.trim().toLowerCase();
 
@@ -27,63 +25,44 @@ export function HeadersField(): ReactNode {
     [...(box.current?.querySelectorAll<HTMLElement>(focus) ?? [])].at(-1)?.focus();
   }
 
+  const type = (index: number, row: HeaderRow) => form.set({ headers: rows.with(index, row) });
+  const remove = (index: number) => setRows(rows.toSpliced(index, 1), "button");
   return (
-    <Setting
-      name="headers"
-      label="Extra headers"
-      layout="group"
-      className="col-span-full"
-      hint="Only admins can read the values."
-    >
+    <Setting name="headers" label="Extra headers" layout="group" className="col-span-full" hint={FIELDS.headers.hint}>
       <div ref={box} className="space-y-2">
         {inherited.map(([name, value]) => {
           const others = removed.filter((other) => !same(other, name));
           const isRemoved = others.length < removed.length;
+          const [verb, toggled] = isRemoved ? ["Restore", others] : ["Leave out", [...removed, name]];
+          const header = <span className={cn(isRemoved && "line-through")}>{`${name}: ${value}`}</span>;
+          const override = () => setRows([...rows, [name, value]], "input", others);
+          const toggle = () => form.set({ headers: rows, headers_remove: toggled });
           return (
-            <div
-              key={name}
-              className="flex min-h-8 flex-wrap items-baseline gap-x-3 rounded-md border border-dashed border-line-strong px-2.5 py-1.25 text-faint"
-            >
-              <span
-                className={cn("min-w-0 flex-1 basis-40 wrap-anywhere", isRemoved && "line-through")}
-              >{`${name}: ${value}`}</span>
-              <span className="text-xs wrap-anywhere">{isRemoved ? "left out here" : origin}</span>
-              <TextButton
-                aria-label={`Override ${name}`}
-                onClick={() => setRows([...rows, [name, value]], "input", others)}
-              >
+            <Inherited key={name} value={header} origin={isRemoved ? "left out here" : origin}>
+              <TextButton aria-label={`Override ${name}`} onClick={override}>
                 Override
               </TextButton>
-              <TextButton
-                aria-label={`${isRemoved ? "Restore" : "Leave out"} ${name}`}
-                onClick={() => form.set({ headers: rows, headers_remove: isRemoved ? others : [...removed, name] })}
-              >
-                {isRemoved ? "Restore" : "Leave out"}
+              <TextButton aria-label={`${verb} ${name}`} onClick={toggle}>
+                {verb}
               </TextButton>
-            </div>
+            </Inherited>
           );
         })}
         {rows.map((row, index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: a row has no identity but its place while its name is typed
           <div key={index} className="flex items-center gap-2">
             {["Name", "Value"].map((part, column) => (
-              <Input
+              <Box
                 key={part}
-                {...VERBATIM}
                 aria-label={`${part} of header ${index + 1}`}
                 aria-invalid={row === faulty || undefined}
                 data-part={part}
                 placeholder={part}
-                value={row[column]}
-                onChange={({ target }) =>
-                  form.set({ headers: rows.with(index, row.with(column, target.value) as HeaderRow) })
-                }
+                value={row[column] ?? ""}
+                onChange={(text) => type(index, row.with(column, text) as HeaderRow)}
               />
             ))}
-            <IconButton
-              label={`Remove header ${index + 1}`}
-              onClick={() => setRows(rows.toSpliced(index, 1), "button")}
-            >
+            <IconButton label={`Remove header ${index + 1}`} onClick={() => remove(index)}>
               <X />
             </IconButton>
           </div>

@@ -1,44 +1,28 @@
-"use client";
-
 import { type ReactNode, useState } from "react";
 import { z } from "zod";
-import { Input, Select, Textarea } from "@/components/ui/input";
-import { Prose } from "@/components/ui/prose";
-import { Switch } from "@/components/ui/toggles";
-import { VERBATIM } from "@/components/ui/verbatim";
+import { Select, Switch } from "@/components/ui/field";
 import { FIELDS, type FieldName } from "@/lib/config/fields";
 import { inUnits, UNITS, type Unit } from "@/lib/events/schedule";
+import { Box, type BoxLook } from "./box";
 import { isNumberField } from "./draft";
-import { canRemove, inForce, unlessDefault, useForm } from "./form-context";
+import { canRemove, inForce, unlessDefault, useForm } from "./form";
 import { Setting } from "./setting";
 
-interface Props {
+interface Props extends BoxLook {
   name: FieldName;
   label?: string;
-  hint?: ReactNode;
-  placeholder?: string;
-  /** The id of a `datalist` with suggestions. */
-  list?: string;
+  hint?: string;
 }
 
 /** A field that is one switch, choice, number or text, as its declaration says. */
-export function PlainField({ name, label, placeholder, list, ...props }: Props): ReactNode {
+export function PlainField(props: Props): ReactNode {
+  const { name, label, hint = FIELDS[name].hint ?? FIELDS[name].help, ...look } = props;
   const form = useForm();
-  const { hint = <Prose text={FIELDS[name].hint ?? FIELDS[name].help} /> } = props;
+  const { choices, schema } = FIELDS[name];
   const setting = { name, label, hint };
   const value = inForce(form, name);
-  const { choices } = FIELDS[name];
   const choose = (chosen: unknown) => form.set({ [name]: unlessDefault(form, name, chosen) });
-  const type = (typed: string) => form.set({ [name]: typed.trim() === "" && canRemove(form, name) ? null : typed });
-  const base = canRemove(form, name) ? undefined : form.baseOf(name).value;
-  const text = {
-    value: String(form.draft[name] ?? ""),
-    placeholder: placeholder ?? String(base ?? "None"),
-    onChange: ({ target }: { target: { value: string } }) => type(target.value),
-    ...VERBATIM,
-  };
-
-  if (FIELDS[name].schema instanceof z.ZodBoolean) {
+  if (schema instanceof z.ZodBoolean) {
     return (
       <Setting {...setting} layout="inline" className="col-span-full">
         <Switch checked={value === true} onCheckedChange={choose} />
@@ -48,38 +32,21 @@ export function PlainField({ name, label, placeholder, list, ...props }: Props):
   if (choices) {
     return (
       <Setting {...setting}>
-        <Select value={String(value)} onChange={({ target }) => choose(Number(target.value) || target.value)}>
-          {Object.entries(choices).map(([choice, words]) => (
-            <option key={choice} value={choice}>
-              {words}
-            </option>
-          ))}
-        </Select>
+        <Box choices={choices} value={String(value)} onChange={(chosen) => choose(Number(chosen) || chosen)} />
       </Setting>
     );
   }
-  if (isNumberField(name)) {
-    return (
-      <Setting {...setting}>
-        {name.endsWith("_seconds") ? (
-          <Duration name={name} seconds={text.value} base={base as number | undefined} onChange={type} />
-        ) : (
-          <Input inputMode="decimal" {...text} />
-        )}
-      </Setting>
-    );
-  }
+
+  const typed = String(form.draft[name] ?? "");
+  const type = (text: string) => form.set({ [name]: text.trim() === "" && canRemove(form, name) ? null : text });
+  const base = canRemove(form, name) ? undefined : form.baseOf(name).value;
+  const inputMode = isNumberField(name) ? "decimal" : undefined;
   return (
-    <Setting {...setting} className="col-span-full">
-      {name === "template" || name === "ca_cert" ? (
-        <Textarea rows={name === "template" ? 8 : 3} className="font-mono text-xs/5" {...text} />
+    <Setting {...setting} className={isNumberField(name) ? undefined : "col-span-full"}>
+      {name.endsWith("_seconds") ? (
+        <Duration name={name} seconds={typed} base={base as number | undefined} onChange={type} />
       ) : (
-        <Input
-          list={list}
-          inputMode={name === "url" ? "url" : undefined}
-          className={name === "when" ? "font-mono" : undefined}
-          {...text}
-        />
+        <Box placeholder={String(base ?? "None")} inputMode={inputMode} {...look} value={typed} onChange={type} />
       )}
     </Setting>
   );
@@ -109,27 +76,17 @@ function Duration({ name, seconds, base, onChange }: DurationProps): ReactNode {
     onChange(made);
   }
 
+  const placeholder = base === undefined ? "" : String(Number((base / UNITS[unit]).toPrecision(3)));
   return (
     <span className="grid grid-cols-2 gap-2">
-      <Input
-        {...VERBATIM}
-        inputMode="decimal"
-        placeholder={base === undefined ? "" : String(Number((base / UNITS[unit]).toPrecision(3)))}
-        value={count}
-        onChange={({ target }) => change(target.value, unit)}
-      />
+      <Box inputMode="decimal" placeholder={placeholder} value={count} onChange={(text) => change(text, unit)} />
       <Select
         id={undefined}
         aria-label={`${FIELDS[name].label}: unit`}
+        options={Object.keys(UNITS).map((one) => [one, `${one}s`])}
         value={unit}
         onChange={({ target }) => change(count, target.value as Unit)}
-      >
-        {Object.keys(UNITS).map((one) => (
-          <option key={one} value={one}>
-            {one}s
-          </option>
-        ))}
-      </Select>
+      />
     </span>
   );
 }

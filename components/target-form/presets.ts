@@ -1,7 +1,7 @@
 // What follows from the kind of receiver. The draft holds only what the user has said, and the rest is worked out from
 // the kind that is chosen now, so it does not matter what was chosen before, or when.
 import { FIELD_LIST, type FieldName } from "@/lib/config/fields";
-import { HOLDING_FIELDS, whyCannotHold } from "@/lib/config/holding";
+import { HOLDING_FIELDS, whyCannotHold } from "@/lib/config/person";
 import { FORMATS, type FormatName } from "@/lib/payload/formats";
 import type { Preset } from "@/lib/payload/formats/format";
 import type { Draft } from "./draft";

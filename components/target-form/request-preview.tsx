@@ -1,15 +1,17 @@
-"use client";
-
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { describeValue, exactDuration } from "@/components/config/values";
 import { MessageCard } from "@/components/events/message-card";
-import { CodeBlock } from "@/components/ui/copy";
-import { JsonBlock } from "@/components/ui/json-block";
-import { Notice } from "@/components/ui/notice";
+import { CodeBlock, JsonBlock } from "@/components/ui/code";
+import { Field } from "@/components/ui/field";
+import { Notice } from "@/components/ui/states";
 import type { FieldName } from "@/lib/config/fields";
-import { isBelow } from "@/lib/events/level";
+import { belowLevel, isBelow } from "@/lib/events/level";
+import { prefixOf, wants } from "@/lib/events/patterns";
 import type { EventLevel } from "@/lib/events/wording";
 import { PAYLOAD_FIELDS } from "@/lib/payload/target";
+import { Box } from "./box";
+import { useEvents } from "./event-ticks";
+import { inForce, useForm } from "./form";
 import { usePreview } from "./use-preview";
 
 /** What a target would get for the example of an event type: a message as a person sees it, or else the body. */
@@ -62,4 +64,26 @@ function Timing({ fieldOf, level }: { fieldOf(name: FieldName): unknown; level: 
       `Repeats within ${exactDuration(window)} come as one, and so do messages past ${fieldOf("messages_per_minute")} a minute.`,
   ].filter(Boolean);
   return sentences.length > 0 && <p className="text-xs text-muted">{sentences.join(" ")}</p>;
+}
+
+/** The draft's request, for an example of one of the events that it takes. */
+export function DraftPreview(): ReactNode {
+  const form = useForm();
+  const { types, sources, choice } = useEvents();
+  const [picked, setPicked] = useState("");
+  const least = inForce(form, "min_level") as EventLevel;
+  const wanted = types
+    .map(({ type }) => type)
+    .filter((type) => wants(choice, type, sources.includes(prefixOf(type))) && !belowLevel(least, { type }));
+  const offered = wanted.length > 0 ? wanted : ["webhook.test"];
+  const event = offered.includes(picked) ? picked : (offered[0] as string);
+  return (
+    <div className="space-y-2">
+      <Field label="Preview">
+        <Box choices={offered} value={event} onChange={setPicked} />
+      </Field>
+      <RequestPreview event={event} fieldOf={(name) => inForce(form, name)} />
+      <p className="text-xs text-faint">Made from an example. Nothing is sent.</p>
+    </div>
+  );
 }

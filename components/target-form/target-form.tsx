@@ -1,29 +1,23 @@
-"use client";
-
 import { type ReactNode, useState } from "react";
+import { ApiError } from "@/components/api/client";
 import { useSaveBlock } from "@/components/config/block-saver";
-import { entryIn, says, withEntry } from "@/components/config/entries";
+import { entryIn, inheritedTarget, type LevelData, says, withEntry } from "@/components/config/level";
 import { kindOf, scopeName } from "@/components/config/scopes";
-import type { LevelData } from "@/components/config/use-level";
 import { Field } from "@/components/ui/field";
-import { Input } from "@/components/ui/input";
-import { VERBATIM } from "@/components/ui/verbatim";
-import { type FieldName, setsUrl, type TargetView } from "@/lib/config/fields";
-import { isOfUse } from "@/lib/config/protocols";
-import { PRESETS, presetAt } from "@/lib/payload/presets";
-import { baseFor, inheritedTarget, targetBase } from "./bases";
-import { CarriedQuestion, carriedAlong } from "./carried-along";
+import type { FieldError } from "@/lib/base/errors";
+import { FIELD_LIST, type FieldName, isOfUse, setsUrl, type TargetView } from "@/lib/config/fields";
+import { PRESETS, presetAt } from "@/lib/payload/formats";
+import { targetBase } from "./bases";
+import { Box } from "./box";
 import { NeverSent } from "./condition-field";
+import { CarriedQuestion, carriedAlong, MissingSecrets } from "./credential-checks";
 import { Destination } from "./destination";
-import { type Draft, overriding, toDraft, toEntry } from "./draft";
-import { DraftPreview } from "./draft-preview";
+import { type Draft, type HeaderRow, overriding, targetEntry, toDraft, toEntry } from "./draft";
 import { DraftTest } from "./draft-test";
-import { choiceOf, type EventLists } from "./event-choice";
 import { EventsField } from "./events-field";
-import { FOLDED_FIELDS, Folds } from "./folds";
-import { eventsAbove, type Form, formatInForce, inForce } from "./form-context";
+import { Folds } from "./folds";
+import { type Form, inForce, useDraft } from "./form";
 import { FormPanel } from "./form-panel";
-import { MissingSecrets } from "./members";
 import {
   type Audience,
   audienceOf,
@@ -33,10 +27,9 @@ import {
   USUAL_FORMAT,
   withUsualAnswers,
 } from "./presets";
+import { DraftPreview } from "./request-preview";
 import { Fold } from "./setting";
-import { checkDraft, targetEntry } from "./target-entry";
 import { QuietHoursField } from "./time-fields";
-import { useDraft } from "./use-draft";
 
 interface Props {
   level: LevelData;
@@ -50,62 +43,54 @@ interface Props {
 }
 
 /** The target as it is being edited, and the service that it is for. */
-function useTarget({ level: live, name, audience = "person", override }: Props): {
-  form: Form;
-  service: Service;
-  choose(label: string): void;
-} {
-  const isNew = name === undefined;
+function useTarget(props: Props): [form: Form, service: Service, choose: (label: string) => void] {
+  const { level: live, name, audience = "person", override } = props;
   function read(level: LevelData): Draft {
-    if (!isNew) return toDraft(entryIn(level.block, name) ?? { name });
-    const { value, origin } = targetBase(level, name, "format", true);
+    if (name !== undefined) return toDraft(entryIn(level.block, name) ?? { name });
+    const { value, origin } = targetBase(level, name, {}, "format");
     return origin || value === USUAL_FORMAT[audience] ? {} : { format: USUAL_FORMAT[audience] };
   }
-  const editing = useDraft(live, read, override && overriding(override, targetBase(live, name, override, false).value));
+  const opening = override && overriding(override, targetBase(live, name, read(live), override).value);
+  const editing = useDraft(live, read, opening);
   const { level, original } = editing;
-  const inherited = inheritedTarget(level, name);
   const form: Form = {
     ...editing,
+    name,
     isTarget: true,
-    isNew,
     opensAt: override,
-    inherited: inherited && { events: inherited.events, events_excluded: inherited.events_excluded },
-    baseOf: (field) =>
-      baseFor(field, targetBase(level, name, field, !inherited || setsUrl(form.draft)), () => ({
-        ...formatInForce(form),
-        events: choiceOf(eventsAbove(form), form.draft as EventLists).events,
-      })),
+    inherited: inheritedTarget(level, name) !== undefined,
+    baseOf: (field) => targetBase(level, name, form.draft, field),
   };
 
   const [chosen, choose] = useState(presetAt(String(inForce(form, "url") ?? ""))?.label);
-  const services = PRESETS.filter(({ format }) => format === inForce(form, "format"));
+  const format = inForce(form, "format");
+  const services = PRESETS.filter((preset) => preset.format === format);
   const service = services.find(({ label }) => label === chosen) ?? (services[0] as Service);
-  if (isNew) form.draft = withUsualAnswers(form.draft, service);
+  if (name === undefined) form.draft = withUsualAnswers(form.draft, service);
   // A server often keeps UTC, and night is where the person is.
   if (form.draft.quiet_hours && !original.quiet_hours && !form.baseOf("time_zone").value) {
     form.draft = { ...form.draft, time_zone: form.draft.time_zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone };
   }
-  return { form, service, choose };
+  return [form, service, choose];
 }
 
 export function TargetForm(props: Props): ReactNode {
   const { name, onClose } = props;
   const save = useSaveBlock();
-  const { form, service, choose } = useTarget(props);
+  const [form, service, choose] = useTarget(props);
   const { level, draft, inherited } = form;
   const isNew = name === undefined;
   const isForPerson = audienceOf(service.format) === "person";
-  const usualName = freeName(
-    service.label,
-    level.explanation.targets.map((target) => target.name),
-  );
+  const taken = level.explanation.targets.map((target) => target.name);
+  const usualName = freeName(service.label, taken);
 
   const shownAbove = ["format", ...(isForPerson ? ["quiet_hours"] : []), ...Object.keys(service.shows ?? {})];
-  // A field that is of no use to this receiver shows only while it is set here, so that it can be taken away.
-  const isFolded = (field: FieldName): boolean =>
-    !shownAbove.includes(field) &&
-    ((isOfUse(field, String(inForce(form, "url") || service.url_example)) && canFollow(service.format, field)) ||
-      says(toEntry(draft) as TargetView, field));
+  const url = String(inForce(form, "url") || service.url_example);
+  const entry = toEntry(draft) as TargetView;
+  const folded = FIELD_LIST.filter(({ name, fold }) => fold !== "top" && !shownAbove.includes(name))
+    .map((field) => field.name)
+    // A field that is of no use to this receiver shows only while it is set here, so that it can be taken away.
+    .filter((field) => (isOfUse(field, url) && canFollow(service.format, field)) || says(entry, field));
 
   const [agreedHost, setAgreedHost] = useState<string>();
   const carried = carriedAlong(form);
@@ -121,22 +106,23 @@ export function TargetForm(props: Props): ReactNode {
   );
 
   function checkedEntry(prefix = ""): TargetView {
-    const named = { ...draft, name: String(draft.name ?? "").trim() || usualName };
-    checkDraft(level, named, isNew, prefix, Boolean(question));
-    return targetEntry(level, named);
+    const named = targetEntry(level, { ...draft, name: entry.name ?? usualName });
+    const faults = faultsIn(form, named, Boolean(question));
+    const errors = faults.map((fault) => ({ ...fault, path: prefix + fault.path }));
+    if (errors.length > 0) throw new ApiError({ code: "invalid", detail: "Some fields are not valid.", errors });
+    return named;
   }
 
-  function onSave(close: () => void): Promise<void> {
-    const { targets = [] } = level.block;
-    const found = targets.findIndex((entry) => entry.name === name);
-    const prefix = `targets.${found < 0 ? targets.length : found}.`;
-    return form.attempt(prefix, async () => {
-      const entry = checkedEntry(prefix);
-      const wording = isNew
-        ? { title: `Add ${entry.name}?`, action: "Add target", done: `Added ${entry.name}` }
-        : { title: `Save ${entry.name}?`, action: "Save", done: `Saved ${entry.name}` };
-      if (await save(level, withEntry(level.block, entry), wording)) close();
-    });
+  const { targets = [] } = level.block;
+  const found = targets.findIndex((target) => target.name === name);
+  const path = `targets.${found < 0 ? targets.length : found}.`;
+
+  function onSave(): Promise<boolean> {
+    const checked = checkedEntry(path);
+    const wording = isNew
+      ? { title: `Add ${checked.name}?`, action: "Add target", done: `Added ${checked.name}` }
+      : { title: `Save ${checked.name}?`, action: "Save", done: `Saved ${checked.name}` };
+    return save(level, withEntry(level.block, checked), wording);
   }
 
   const here = scopeName(level.explanation.levels.at(-1) ?? { scope: level.scope, label: "" });
@@ -149,6 +135,7 @@ export function TargetForm(props: Props): ReactNode {
       action={isNew ? "Add target" : "Save"}
       extra={<DraftTest entry={checkedEntry} sendsCredentials={Boolean(carried)} />}
       className="max-w-[70rem]"
+      path={path}
       onSave={onSave}
       onClose={onClose}
     >
@@ -161,24 +148,19 @@ export function TargetForm(props: Props): ReactNode {
           {isForPerson && <QuietHoursField />}
           {isNew && (
             <Field label="Name" error={form.errorAt("name")} hint="What it is called in lists and messages.">
-              <Input
-                {...VERBATIM}
-                placeholder={usualName}
-                value={String(draft.name ?? "")}
-                onChange={({ target }) => form.set({ name: target.value })}
-              />
+              <Box placeholder={usualName} value={String(draft.name ?? "")} onChange={(name) => form.set({ name })} />
             </Field>
           )}
           <MissingSecrets />
           <div className="border-y">
             <Fold
               title="More settings"
-              fields={FOLDED_FIELDS.map((field) => field.name).filter(isFolded)}
+              fields={folded}
               summary={isForPerson ? "Reminders, privacy, authentication…" : "Authentication, headers, retries…"}
               unfolded={!isNew && !isForPerson}
             >
               <div className="-mb-4 pl-5.5">
-                <Folds has={isFolded} />
+                <Folds fields={folded} />
               </div>
             </Fold>
           </div>
@@ -189,4 +171,22 @@ export function TargetForm(props: Props): ReactNode {
       </div>
     </FormPanel>
   );
+}
+
+/** What the server would misread: a new target under a name in use, one header in two rows, an open question. */
+function faultsIn({ level, draft, name }: Form, entry: TargetView, hasQuestion: boolean): FieldError[] {
+  const isNew = name === undefined;
+  const faults: FieldError[] = [];
+  const refuse = (path: string, message: string) => faults.push({ path, message });
+
+  const address = draft.url_env === undefined ? "url" : "url_env";
+  if (isNew && !setsUrl(entry)) refuse(address, "Fill this in.");
+  if (hasQuestion) refuse(address, "This is another host. Say below whether it gets the credentials and headers.");
+  if (isNew && level.explanation.targets.some((target) => target.name === entry.name)) {
+    refuse("name", "This level already has a target of this name. Choose another, or edit that one.");
+  }
+  const headers = ((draft.headers ?? []) as HeaderRow[]).map(([header]) => header.trim()).filter(Boolean);
+  const repeated = headers.find((header, index) => headers.indexOf(header) !== index);
+  if (repeated) refuse(`headers.${repeated}`, `${repeated} is set twice. Keep one.`);
+  return faults;
 }

@@ -1,27 +1,18 @@
-"use client";
-
 import { type ReactNode, useId } from "react";
 import { describeValue } from "@/components/config/values";
-import { Field } from "@/components/ui/field";
+import { Checkbox, Field, Input, Switch } from "@/components/ui/field";
 import { capital } from "@/components/ui/format";
-import { Input } from "@/components/ui/input";
-import { Checkbox, Switch } from "@/components/ui/toggles";
-import { WEEKDAYS } from "@/lib/config/fields";
-import { canRemove, inForce, useForm } from "./form-context";
-import { useTable } from "./members";
+import { FIELDS, WEEKDAYS } from "@/lib/config/fields";
+import { canRemove, inForce, useForm } from "./form";
 import { PlainField } from "./plain-field";
 import { Fold, GroupError, Setting } from "./setting";
+import { useTable } from "./table-field";
 
 export function TimeZoneField(): ReactNode {
   const id = useId();
   return (
     <>
-      <PlainField
-        name="time_zone"
-        placeholder="The server's"
-        list={id}
-        hint="For quiet hours, and the times in messages."
-      />
+      <PlainField name="time_zone" placeholder="The server's" list={id} />
       <datalist id={id}>
         {Intl.supportedValuesOf("timeZone").map((zone) => (
           <option key={zone} value={zone} />
@@ -39,24 +30,21 @@ export function QuietHoursField(): ReactNode {
   const hours = form.draft.quiet_hours;
   const zone = String(inForce(form, "time_zone") ?? "the server's time zone");
 
-  function turn(on: boolean): void {
-    const off = canRemove(form, "quiet_hours") ? null : form.inherited && "";
-    form.set({ quiet_hours: on ? form.original.quiet_hours || NIGHT : off });
+  function toggle(on: boolean): void {
+    if (on) form.set({ quiet_hours: form.original.quiet_hours || NIGHT });
+    else if (canRemove(form, "quiet_hours")) form.set({ quiet_hours: null });
+    else form.set({ quiet_hours: form.inherited ? "" : undefined });
   }
 
-  const hint = "Only urgent messages come in these hours. The rest are summed up afterwards.";
+  const summary = `${describeValue("quiet_hours", hours)}, in ${zone}`;
   const error = form.refusal?.fields.find(({ path }) => path === "quiet_hours")?.message;
   return (
     <Setting name="quiet_hours" layout="group" className="col-span-full">
-      <Field inline label="Not at night" hint={hint} error={error}>
-        <Switch checked={Boolean(hours)} onCheckedChange={turn} />
+      <Field inline label="Not at night" hint={FIELDS.quiet_hours.hint} error={error}>
+        <Switch checked={Boolean(hours)} onCheckedChange={toggle} />
       </Field>
       {Boolean(hours) && (
-        <Fold
-          title="Hours and days"
-          fields={["quiet_hours"]}
-          summary={`${describeValue("quiet_hours", hours)}, in ${zone}`}
-        >
+        <Fold title="Hours and days" fields={["quiet_hours"]} summary={summary}>
           <Hours zone={zone} />
         </Fold>
       )}
@@ -66,10 +54,11 @@ export function QuietHoursField(): ReactNode {
 
 function Hours({ zone }: { zone: string }): ReactNode {
   const form = useForm();
-  const { members, patch } = useTable("quiet_hours");
+  const [members, patch] = useTable("quiet_hours");
   const days = (members.days as string[] | undefined) ?? WEEKDAYS;
   const daysError = form.errorAt("quiet_hours.days");
   const isWholeDay = members.from === WHOLE_DAY.from && members.to === WHOLE_DAY.to;
+  const wholeDayError = isWholeDay ? form.errorAt("quiet_hours.to") : undefined;
 
   function tick(day: string, on: boolean): void {
     const ticked = WEEKDAYS.filter((each) => (each === day ? on : days.includes(each as never)));
@@ -88,12 +77,7 @@ function Hours({ zone }: { zone: string }): ReactNode {
   );
   return (
     <div className="grid grid-cols-2 gap-x-4 gap-y-3 sm:pl-5.5">
-      <Field
-        inline
-        label="The whole day"
-        error={isWholeDay ? form.errorAt("quiet_hours.to") : undefined}
-        className="col-span-full"
-      >
+      <Field inline label="The whole day" error={wholeDayError} className="col-span-full">
         <Checkbox checked={isWholeDay} onCheckedChange={(on) => patch(on ? WHOLE_DAY : NIGHT)} />
       </Field>
       {!isWholeDay && time("from", "From", `In ${zone}.`)}
@@ -103,7 +87,7 @@ function Hours({ zone }: { zone: string }): ReactNode {
         <div className="flex flex-wrap gap-x-4 gap-y-3">
           {WEEKDAYS.map((day) => (
             <Field key={day} inline label={capital(day)} className="gap-1.5">
-              <Checkbox checked={days.includes(day)} onCheckedChange={(on) => tick(day, on === true)} />
+              <Checkbox checked={days.includes(day)} onCheckedChange={(on) => tick(day, on)} />
             </Field>
           ))}
         </div>

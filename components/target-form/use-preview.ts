@@ -1,5 +1,3 @@
-"use client";
-
 import { useEffect, useState } from "react";
 import useSWR from "swr";
 import { type ApiError, api } from "@/components/api/client";

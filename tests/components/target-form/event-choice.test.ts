@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { choiceOf, EVERYDAY_EVENTS, groupOf, NO_EVENTS, toggled } from "@/components/target-form/event-choice";
+import { EVERYDAY_EVENTS, groupOf, NO_EVENTS, toggled } from "@/components/target-form/event-choice";
+import { editedChoice } from "@/lib/config/resolve";
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
 import { covers, wants } from "@/lib/events/patterns";
 
@@ -8,7 +9,7 @@ const TYPES = [...CATALOGUE.map(({ type }) => type), "ping", "order.line.added"]
 const GROUPS = [...new Set(TYPES.map(groupOf))];
 
 test("a new target has every event but the high-volume ones and Tierhook's own", () => {
-  const choice = choiceOf(NO_EVENTS, { events: EVERYDAY_EVENTS });
+  const choice = editedChoice(NO_EVENTS, { events: EVERYDAY_EVENTS });
   for (const { type, high_volume, own } of CATALOGUE) expect(wants(choice, type), type).toBe(!high_volume && !own);
 });
 
@@ -21,12 +22,12 @@ test("a tick changes the types under it and no other, whatever was there before"
   const list = fc.array(pattern, { maxLength: 4 });
   const lists = fc.record({ events: list, events_add: list, events_remove: list }, { requiredKeys: [] });
   const property = fc.property(lists, lists, fc.array(fc.tuple(pattern, fc.boolean())), (above, start, clicks) => {
-    const inherited = choiceOf(NO_EVENTS, above);
+    const inherited = editedChoice(NO_EVENTS, above);
     let own = start;
     for (const [clicked, on] of clicks) {
-      const before = choiceOf(inherited, own);
+      const before = editedChoice(inherited, own);
       own = toggled(inherited, own, clicked, on, TYPES);
-      const wanted = TYPES.filter((type) => wants(choiceOf(inherited, own), type));
+      const wanted = TYPES.filter((type) => wants(editedChoice(inherited, own), type));
       expect(wanted).toEqual(TYPES.filter((type) => (covers(clicked, type) ? on : wants(before, type))));
     }
   });

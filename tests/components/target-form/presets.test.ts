@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { carriedAlong } from "@/components/target-form/carried-along";
+import { carriedAlong } from "@/components/target-form/credential-checks";
 import { toDraft, toEntry } from "@/components/target-form/draft";
 import { canFollow, switched, withUsualAnswers } from "@/components/target-form/presets";
 import { PRESETS } from "@/lib/payload/presets";

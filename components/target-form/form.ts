@@ -1,11 +1,12 @@
-"use client";
-
-import { useState } from "react";
+import { createContext, use, useState } from "react";
 import { ApiError } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
-import type { LevelData } from "@/components/config/use-level";
+import { keysOf, type LevelData } from "@/components/config/level";
 import type { FieldError } from "@/lib/base/errors";
-import { changedFields, type Draft, rebase } from "./draft";
+import { type FieldName, REMOVABLE_FIELDS, setsUrl } from "@/lib/config/fields";
+import type { EventChoice } from "@/lib/events/patterns";
+import { type Base, resolveDraft } from "./bases";
+import { changedFields, type Draft, rebase, toEntry } from "./draft";
 
 interface Refusal {
   /** Tells one refusal from the next. */
@@ -16,7 +17,7 @@ interface Refusal {
   error?: Error;
 }
 
-export interface Editing {
+interface Editing {
   /** The level as it was when the editing began. A save is checked against this one. */
   level: LevelData;
   original: Draft;
@@ -68,4 +69,60 @@ export function useDraft(live: LevelData, read: (level: LevelData) => Draft, ope
   const errorAt = (path: string) => refusal?.fields.find((error) => `${error.path}.`.startsWith(`${path}.`))?.message;
   const isDirty = changedFields(original, draft).length > 0;
   return { level, original, draft, isDirty, set, refusal, errorAt, attempt, catchUp };
+}
+
+export interface Form extends Editing {
+  baseOf(field: FieldName): Base;
+  /** Whether a higher level defines the target. */
+  inherited?: boolean;
+  /** Set in the form of a target, as opposed to that of a level's defaults. */
+  isTarget?: true;
+  /** Absent for a target that is being added. */
+  name?: string;
+  /** The field that the form was opened to override. */
+  opensAt?: FieldName;
+}
+
+export const FormContext = createContext<Form | null>(null);
+
+export function useForm(): Form {
+  const form = use(FormContext);
+  if (!form) throw new Error("This field is outside a form.");
+  return form;
+}
+
+export function isSetHere({ draft }: Form, field: FieldName): boolean {
+  return keysOf(field).some((key) => draft[key] !== undefined);
+}
+
+/** Whether the field has to be overridden before it can be edited. */
+export function isInherited(form: Form, field: FieldName): boolean {
+  return form.inherited || form.baseOf(field).origin !== undefined;
+}
+
+/** Whether the target shares the URL of a higher level, and with it the queue and the queue's fields. */
+export function followsUrlAbove({ inherited, draft }: Form): boolean {
+  return Boolean(inherited) && !setsUrl(draft);
+}
+
+/** Whether there is an inherited value that this level may do without. */
+export function canRemove(form: Form, field: FieldName): boolean {
+  if (!form.isTarget) return false;
+  return REMOVABLE_FIELDS.some((name) => name === field) && form.baseOf(field).value !== undefined;
+}
+
+/** The value that would be in force. */
+export function inForce(form: Form, field: FieldName): unknown {
+  if (form.draft[field] === null) return undefined;
+  return toEntry({ [field]: form.draft[field] })[field] ?? form.baseOf(field).value;
+}
+
+/** The events that the target would want, or with `changes` to the draft. */
+export function eventsInForce({ level, draft, name }: Form, changes?: Draft): EventChoice {
+  return resolveDraft(level, { ...draft, ...changes }, name).target;
+}
+
+/** What to store for a choice: nothing, where it is the built-in default that the field has anyway. */
+export function unlessDefault(form: Form, field: FieldName, value: unknown): unknown {
+  return !isInherited(form, field) && value === form.baseOf(field).value ? undefined : value;
 }

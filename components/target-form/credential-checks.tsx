@@ -1,13 +1,14 @@
-"use client";
+// What the form warns of before credentials are saved: that they would go to another host, or that a worker lacks one.
 
 import type { ReactNode } from "react";
 import { describeValue } from "@/components/config/values";
 import { Button } from "@/components/ui/button";
-import { Notice } from "@/components/ui/notice";
+import { Notice } from "@/components/ui/states";
 import { CREDENTIAL_FIELDS } from "@/lib/config/credentials";
 import { FIELDS } from "@/lib/config/fields";
 import { type Draft, type HeaderRow, hostOf, type Members, toEntry } from "./draft";
-import type { Form } from "./form-context";
+import { type Form, inForce, useForm } from "./form";
+import { usePreview } from "./use-preview";
 
 interface Carried {
   host: string;
@@ -28,11 +29,8 @@ function keepsSecret(credential: Members, saved: Members): boolean {
 }
 
 /** The credentials and headers, stored here or inherited, that the draft would send to a host they were not given for. */
-export function carriedAlong({
-  draft,
-  original,
-  baseOf,
-}: Pick<Form, "draft" | "original" | "baseOf">): Carried | undefined {
+export function carriedAlong(form: Pick<Form, "draft" | "original" | "baseOf">): Carried | undefined {
+  const { draft, original, baseOf } = form;
   const [entry, saved] = [toEntry(draft), toEntry(original)];
   const host = whereTo(entry);
   const above = whereTo({ url: baseOf("url").value, url_env: baseOf("url_env").value });
@@ -62,12 +60,8 @@ export function carriedAlong({
   return items.length > 0 ? { host, items, without } : undefined;
 }
 
-export function CarriedQuestion({
-  host,
-  items,
-  without,
-  onAnswer,
-}: Carried & { onAnswer(patch: Draft): void }): ReactNode {
+export function CarriedQuestion(props: Carried & { onAnswer(patch: Draft): void }): ReactNode {
+  const { host, items, without, onAnswer } = props;
   const action = (
     <>
       <Button size="sm" variant="primary" onClick={() => onAnswer(without)}>
@@ -78,17 +72,29 @@ export function CarriedQuestion({
       </Button>
     </>
   );
+  const title = `Send these to ${host} too? They were given for another host.`;
   return (
-    <Notice
-      tone="warn"
-      title={<span className="wrap-anywhere">Send these to {host} too? They were given for another host.</span>}
-      action={action}
-    >
-      <ul className="wrap-anywhere">
+    <Notice tone="warn" title={title} action={action} className="wrap-anywhere">
+      <ul>
         {items.map((item) => (
           <li key={item}>{item}</li>
         ))}
       </ul>
     </Notice>
   );
+}
+
+/** The variables that the draft names or inherits, and that a running worker does not have. */
+export function MissingSecrets(): ReactNode {
+  const form = useForm();
+  const members = CREDENTIAL_FIELDS.flatMap((field) => Object.entries(inForce(form, field) ?? {}));
+  if (form.draft.url === undefined) members.push(["url_env", inForce(form, "url_env")]);
+  const names = members.filter(([key, name]) => key.endsWith("_env") && name).map(([, name]) => name);
+  const { data } = usePreview("POST /api/previews/variables", names.length > 0 ? { names } : null);
+  return data?.missing.map(({ name, hosts }) => (
+    <Notice key={name} tone="warn" title={`${name} is not set`} className="wrap-anywhere">
+      The worker on {hosts.join(", ")} does not have this variable, so every request would fail. Set it there, and
+      restart the worker.
+    </Notice>
+  ));
 }

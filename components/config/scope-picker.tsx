@@ -1,49 +1,52 @@
-"use client";
-
 import { defaultRangeExtractor, useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronRight, FileLock2, TriangleAlert } from "lucide-react";
 import { parseAsString, useQueryState } from "nuqs";
 import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useId, useMemo, useRef, useState } from "react";
 import { cn } from "@/components/ui/cn";
-import { SearchInput } from "@/components/ui/input";
+import { SearchInput } from "@/components/ui/field";
 import { formatCount } from "@/lib/base/counts";
-import type { ScopeTree as Tree } from "@/lib/config-edit/tree";
-import { ScopeIcon } from "./scope-icon";
-import { type TreeRow, treeRows } from "./tree-rows";
+import type { ScopeTree } from "@/lib/config-edit/tree";
+import { ScopeIcon } from "./scopes";
 
 const ROW_HEIGHT = 32;
 /** With more pairs than this, the accounts start folded. */
 const FEW_PAIRS = 25;
 
+export type ScopeSummary = ScopeTree["global"] & { discovered?: boolean };
+
+interface TreeRow {
+  summary: ScopeSummary;
+  depth: 1 | 2;
+  /** An account's provider, which tells two with one email apart. */
+  note?: string;
+  /** For an account that has pairs. */
+  pairs?: { count: number; open: boolean };
+  /** Whether the search found it, rather than a pair below it. */
+  found: boolean;
+}
+
 interface Props {
-  tree: Tree;
+  tree: ScopeTree;
   chosen: string;
   onChoose(scope: string): void;
 }
 
 /** Every scope, searchable. It draws only the rows in view, and is one stop for the Tab key. */
-export function ScopeTree({ tree, chosen, onChoose }: Props): ReactNode {
+export function ScopePicker({ tree, chosen, onChoose }: Props): ReactNode {
   const id = useId();
   const [search, setSearch] = useQueryState("q", parseAsString.withDefault(""));
   const [folds, setFolds] = useState<ReadonlyMap<string, boolean>>(new Map());
   const [cursor, setCursor] = useState<string>();
+  // Scrolling renders again at every frame, and must not sort the pairs each time.
   const rows = useMemo(() => {
     const home = tree.pairs.find(({ scope }) => scope === chosen)?.account_scope ?? chosen;
-    return treeRows(
-      tree,
-      search,
-      (account) => folds.get(account) ?? (account === home || tree.pairs.length <= FEW_PAIRS),
-    );
+    const isOpen = (account: string) => folds.get(account) ?? (account === home || tree.pairs.length <= FEW_PAIRS);
+    return treeRows(tree, search, isOpen);
   }, [tree, search, folds, chosen]);
 
   const pointed = rows.findIndex(({ summary }) => summary.scope === (cursor ?? (search ? undefined : chosen)));
-  const active =
-    pointed >= 0
-      ? pointed
-      : Math.max(
-          rows.findIndex(({ found }) => found),
-          0,
-        );
+  const firstFound = rows.findIndex(({ found }) => found);
+  const active = pointed >= 0 ? pointed : Math.max(firstFound, 0);
   const scroller = useRef<HTMLDivElement>(null);
   const list = useVirtualizer({
     count: rows.length,
@@ -117,29 +120,28 @@ export function ScopeTree({ tree, chosen, onChoose }: Props): ReactNode {
         <div className="relative" style={{ height: list.getTotalSize() }}>
           {list.getVirtualItems().map(({ index, start }) => {
             const row = rows[index];
+            if (!row) return null;
             return (
-              row && (
-                // biome-ignore lint/a11y/useFocusableInteractive lint/a11y/useKeyWithClickEvents: the tree has the focus and the keys
-                <div
-                  key={row.summary.scope}
-                  id={`${id}-${index}`}
-                  role="treeitem"
-                  aria-level={row.depth}
-                  aria-selected={row.summary.scope === chosen}
-                  aria-expanded={row.pairs?.open}
-                  title={[row.summary.title, row.note].filter(Boolean).join(" · ")}
-                  onClick={() => choose(row, index)}
-                  style={{ top: start, height: ROW_HEIGHT }}
-                  className={cn(
-                    "absolute inset-x-0 flex cursor-pointer items-center gap-1.5 rounded-md pr-2 text-muted -outline-offset-2 outline-focus",
-                    "hover:bg-hover/60 aria-selected:bg-hover aria-selected:font-medium aria-selected:text-ink",
-                    row.depth === 2 && "pl-5",
-                    index === active && "group-focus-visible/tree:outline-2",
-                  )}
-                >
-                  <RowContent row={row} onFold={(open) => fold(row.summary.scope, open)} />
-                </div>
-              )
+              // biome-ignore lint/a11y/useFocusableInteractive lint/a11y/useKeyWithClickEvents: the tree has the focus and the keys
+              <div
+                key={row.summary.scope}
+                id={`${id}-${index}`}
+                role="treeitem"
+                aria-level={row.depth}
+                aria-selected={row.summary.scope === chosen}
+                aria-expanded={row.pairs?.open}
+                title={[row.summary.title, row.note].filter(Boolean).join(" · ")}
+                onClick={() => choose(row, index)}
+                style={{ top: start, height: ROW_HEIGHT }}
+                className={cn(
+                  "absolute inset-x-0 flex cursor-pointer items-center gap-1.5 rounded-md pr-2 text-muted -outline-offset-2 outline-focus",
+                  "hover:bg-hover/60 aria-selected:bg-hover aria-selected:font-medium aria-selected:text-ink",
+                  row.depth === 2 && "pl-5",
+                  index === active && "group-focus-visible/tree:outline-2",
+                )}
+              >
+                <RowContent row={row} onFold={(open) => fold(row.summary.scope, open)} />
+              </div>
             );
           })}
         </div>
@@ -151,6 +153,7 @@ export function ScopeTree({ tree, chosen, onChoose }: Props): ReactNode {
 function RowContent({ row: { summary, pairs }, onFold }: { row: TreeRow; onFold(open: boolean): void }): ReactNode {
   const { scope, title, has_block, managed, discovered, disabled_at, warnings } = summary;
   const cut = title.lastIndexOf("/") + 1;
+  const folded = pairs && !pairs.open && formatCount(pairs.count);
   return (
     <>
       <span
@@ -175,11 +178,7 @@ function RowContent({ row: { summary, pairs }, onFold }: { row: TreeRow; onFold(
       )}
       {managed && <FileLock2 role="img" aria-label="managed" className="size-3.5 shrink-0 text-faint" />}
       <span className="text-xs font-normal text-faint empty:hidden">
-        {disabled_at
-          ? "off"
-          : pairs && !pairs.open
-            ? formatCount(pairs.count)
-            : discovered && !has_block && "discovered"}
+        {disabled_at ? "off" : folded || (discovered && !has_block && "discovered")}
       </span>
       {has_block && !managed && scope !== "global" && (
         <span
@@ -191,4 +190,28 @@ function RowContent({ row: { summary, pairs }, onFold }: { row: TreeRow; onFold(
       )}
     </>
   );
+}
+
+const byTitle = (one: ScopeSummary, other: ScopeSummary): number => COLLATOR.compare(one.title, other.title);
+const COLLATOR = new Intl.Collator("en", { numeric: true });
+
+/** The rows that show: global, each account over its pairs, then the pairs that have no account. */
+function treeRows(tree: ScopeTree, search: string, isOpen: (account: string) => boolean): TreeRow[] {
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  const finds = (...texts: string[]) => words.every((word) => texts.join(" ").toLowerCase().includes(word));
+  const foundPairs = tree.pairs.filter((pair) => finds(pair.label, pair.local_path, pair.uid, pair.account_id));
+  const byAccount = Map.groupBy(foundPairs.toSorted(byTitle), (pair) => pair.account_scope);
+  const pairRows = (account: string | null): TreeRow[] =>
+    byAccount.get(account)?.map((summary) => ({ summary, depth: account ? 2 : 1, found: true })) ?? [];
+
+  const accountRows = tree.accounts.toSorted(byTitle).flatMap((account): TreeRow[] => {
+    const below = pairRows(account.scope);
+    const found = finds(account.email, account.provider);
+    if (!found && below.length === 0) return [];
+    const open = words.length > 0 || isOpen(account.scope);
+    const pairs = below.length > 0 ? { count: below.length, open } : undefined;
+    return [{ summary: account, depth: 1, note: account.provider, pairs, found }, ...(open ? below : [])];
+  });
+  const global: TreeRow = { summary: { ...tree.global, title: "Global" }, depth: 1, found: true };
+  return [...(finds("global") ? [global] : []), ...accountRows, ...pairRows(null)];
 }

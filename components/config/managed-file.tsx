@@ -1,15 +1,16 @@
-"use client";
-
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { TextButton } from "@/components/ui/button";
-import { Confirm } from "@/components/ui/confirm";
-import { Code } from "@/components/ui/copy";
-import { Notice } from "@/components/ui/notice";
+import { Code } from "@/components/ui/code";
+import { Confirm } from "@/components/ui/dialog";
+import { Notice } from "@/components/ui/states";
+import { RelativeTime } from "@/components/ui/time";
 import { plural } from "@/lib/base/counts";
+import type { ManagedFile } from "@/lib/config-edit/managed-status";
 import type { ScopeTree } from "@/lib/config-edit/tree";
+import { ErrorList } from "./refusals";
 
 export function ManagedNotice({ tree }: { tree: ScopeTree }): ReactNode {
   const [releasing, setReleasing] = useState(false);
@@ -29,6 +30,19 @@ export function ManagedNotice({ tree }: { tree: ScopeTree }): ReactNode {
           onClose={() => setReleasing(false)}
         />
       )}
+    </Notice>
+  );
+}
+
+export function FileError({ file: { path, read_at, error } }: { file: ManagedFile }): ReactNode {
+  if (!error) return null;
+  return (
+    <Notice tone="bad" title="The configuration file was refused">
+      <p>
+        <Code>{path}</Code> was read <RelativeTime time={read_at} />. What it said before is still in force. Mend it,
+        and send Tierhook a SIGHUP.
+      </p>
+      <ErrorList errors={error.errors.length > 0 ? error.errors : [{ path: "", message: error.message }]} />
     </Notice>
   );
 }

@@ -1,0 +1,134 @@
+import type { ReactNode } from "react";
+import { Field } from "@/components/ui/field";
+import { secretNameOf } from "@/lib/config/credentials";
+import { FIELDS, type FieldName } from "@/lib/config/fields";
+import { Box, type BoxLook } from "./box";
+import type { Members } from "./draft";
+import { canRemove, useForm } from "./form";
+import { Setting } from "./setting";
+import { type MemberLook, TABLES, type TableName } from "./tables";
+
+/** A table's members, and a function that sets some of them and takes out those that are undefined. */
+export function useTable(field: FieldName): [members: Members, patch: (changes: Members) => void] {
+  const form = useForm();
+  const members = (form.draft[field] || {}) as Members;
+  function patch(changes: Members): void {
+    const kept = Object.entries({ ...members, ...changes }).filter(([, value]) => value !== undefined);
+    form.set({ [field]: Object.fromEntries(kept) });
+  }
+  return [members, patch];
+}
+
+/** A field that is a table, such as `auth`. It is replaced whole. */
+export function TableField({ field }: { field: TableName }): ReactNode {
+  const form = useForm();
+  const { label, kinds, start, members } = TABLES[field];
+  const kindOf = (table: unknown): string => (table ? TABLES[field].kindOf(table as Members) : "none");
+  const secretOf = (table: Members) => (field === "batch" ? undefined : secretNameOf(field, table));
+  const saved = form.original[field] as Members | undefined;
+  const kind = kindOf(form.draft[field]);
+  const hadSecret = saved?.[`${secretOf(saved)}_set`] === true;
+  const isStored = hadSecret && kindOf(saved) === kind;
+  const isNoneAbove = kindOf(form.baseOf(field).value) === "none";
+  const takesNone = isNoneAbove || field === "auth" || canRemove(form, field);
+  const offered = Object.entries(kinds).filter(([value]) => value !== "none" || takesNone);
+
+  function choose(chosen: string): void {
+    if (chosen === "none" && isNoneAbove) form.set({ [field]: "" });
+    else if (chosen === "none" && field !== "auth") form.set({ [field]: null });
+    else form.set({ [field]: saved && kindOf(saved) === chosen ? saved : start(chosen) });
+  }
+
+  const error = form.refusal?.fields.find(({ path }) => [field, `${field}.mode`].includes(path))?.message;
+  const hiddenLabel = <span className="sr-only">{label}</span>;
+  return (
+    <Setting name={field} layout="group" className="col-span-full">
+      <div className="grid gap-x-4 gap-y-3 sm:grid-cols-2">
+        <Field label={hiddenLabel} hint={FIELDS[field].hint} error={error} className="col-span-full -mt-1.5">
+          <Box choices={Object.fromEntries(offered)} value={kind} onChange={choose} />
+        </Field>
+        {hadSecret && !isStored && (
+          <p role="status" className="col-span-full text-xs text-warn">
+            Saving deletes the stored secret, and it cannot be brought back. Choose “{kinds[kindOf(saved)]}” to keep it.
+          </p>
+        )}
+        {Object.entries(members[kind] ?? {}).map(([name, look]) =>
+          name === secretOf(start(kind)) ? (
+            <Secret key={name} field={field} name={name} isStored={isStored} {...look} />
+          ) : (
+            <Member key={name} field={field} name={name} {...look} />
+          ),
+        )}
+      </div>
+    </Setting>
+  );
+}
+
+interface MemberProps extends MemberLook {
+  field: TableName;
+  name: string;
+}
+
+function Member({ field, name, label, hint, wide, ...look }: MemberProps): ReactNode {
+  const [members, patch] = useTable(field);
+  const given = members[name] ?? "";
+  const value = typeof given === "object" ? JSON.stringify(given, null, 2) : String(given);
+  const fault = useForm().errorAt(`${field}.${name}`);
+  const error = fault && (value === "" ? "Fill this in." : fault);
+  return (
+    <Field label={label} hint={hint} error={error} className={look.rows || wide ? "col-span-full" : undefined}>
+      <Box {...look} value={value} onChange={(text) => patch({ [name]: text })} />
+    </Field>
+  );
+}
+
+interface SecretProps extends MemberProps {
+  /** Whether the level has this secret stored, for the kind that is chosen. */
+  isStored: boolean;
+}
+
+/** A secret: typed and stored, or read by the worker from a variable or a file. A stored one is never read back. */
+function Secret({ field, name, label, takesFile, isStored, ...props }: SecretProps): ReactNode {
+  const whenEmpty = props.hint ?? "It is stored encrypted, and never shown again.";
+  const form = useForm();
+  const [members, patch] = useTable(field);
+  const [variable, file, mark] = [`${name}_env`, `${name}_file`, `${name}_set`];
+  const sources = { [name]: "Tierhook", [variable]: "A variable", ...(takesFile && { [file]: "A file" }) };
+  const source = [variable, file].find((key) => key in members) ?? name;
+  const value = String(members[source] ?? "");
+  const error = [name, variable, file].map((key) => form.errorAt(`${field}.${key}`)).find(Boolean);
+  const type = (text: string) => patch({ [source]: text || (source === name && isStored ? null : "") });
+
+  function moveTo(chosen: string): void {
+    const start = chosen !== name ? { [chosen]: "" } : isStored && { [name]: null, [mark]: true };
+    patch({ [name]: undefined, [mark]: undefined, [variable]: undefined, [file]: undefined, ...start });
+  }
+
+  const isPem = name === "key" && members.algorithm !== "HS256";
+  const typedLook: BoxLook = isPem ? { rows: 3, placeholder: "-----BEGIN PRIVATE KEY-----" } : { secret: true };
+  const look = {
+    [name]: isStored ? { ...typedLook, placeholder: "Saved" } : typedLook,
+    [variable]: { className: "font-mono", placeholder: "MY_VARIABLE" },
+    [file]: { className: "font-mono", placeholder: "/etc/tierhook/key.pem" },
+  }[source];
+  const hint = {
+    [name]: isStored ? "It is saved. Typing here changes it." : whenEmpty,
+    [variable]: "The name of a variable in the worker's environment, read at each send.",
+    [file]: "The path of a file on the worker's machine, read at each send.",
+  }[source];
+  const keptIn = (
+    <>
+      <span className="sr-only">{label}: </span>Kept in
+    </>
+  );
+  return (
+    <div className="col-span-full grid items-start gap-x-4 gap-y-3 sm:grid-cols-[minmax(0,1fr)_11rem]">
+      <Field label={label} hint={hint} error={error && (value === "" ? "Fill this in." : error)}>
+        <Box {...look} value={value} onChange={type} />
+      </Field>
+      <Field label={keptIn}>
+        <Box choices={sources} value={source} onChange={moveTo} />
+      </Field>
+    </div>
+  );
+}
