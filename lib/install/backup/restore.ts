@@ -31,8 +31,6 @@ import {
 import { inTheWay, markerOf, restoreCommand } from "./coming-back";
 import { markRestoring, RESTORING } from "./restoring";
 
-export { checkBackup } from "./archive";
-
 /** Longer than `serve` takes to end once it has lost its cluster. */
 const LOCK_WAIT_MS = 20_000;
 
