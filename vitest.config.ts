@@ -3,7 +3,7 @@ import { BaseSequencer } from "vitest/node";
 
 /** Tests that need no database and no build. */
 const RULES = [
-  "tests/lib/{events,payload,sources,config,policy}/**/*.test.ts",
+  "tests/lib/{events,payload,sources,config,policy,telling}/**/*.test.ts",
   "tests/components/**/*.test.ts",
   "tests/docs/architecture.test.ts",
 ];
