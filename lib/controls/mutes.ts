@@ -20,6 +20,7 @@ import {
 } from "@/lib/health/problems/read";
 import { problemViewSchema } from "@/lib/health/problems/schemas";
 import { type MuteTerms, muteMatches } from "@/lib/problems/mutes";
+import { run } from "@/lib/queue/statement";
 import { currentConfiguration } from "@/lib/routing/current";
 
 const LONGEST_SECONDS = 30 * 86_400;
@@ -103,8 +104,8 @@ async function checkTerms(sql: Sql, configuration: Configuration, given: GivenTe
   if (!(problem_id || source || scope || target || text)) {
     refuse("", "Say what to mute, with text, source, scope, target or problem_id. The scope global is everything.");
   }
-  const isOpen = "select from problems where id = $1 and closed_at is null";
-  if (problem_id && (await sql(isOpen, [rowId(problem_id)])).length === 0) {
+  const isOpen = "select from problems where id = :id and closed_at is null";
+  if (problem_id && (await run(sql, isOpen, { id: rowId(problem_id) })).length === 0) {
     refuse("problem_id", "No open problem has this id.");
   }
   const source_id = source && (configuration.sources.get(source)?.id ?? source);
@@ -120,6 +121,12 @@ async function checkTerms(sql: Sql, configuration: Configuration, given: GivenTe
   return { problem_id: problem_id ? rowId(problem_id) : null, source_id, scope, target, text };
 }
 
+const CANDIDATES = `
+  select ${MUTABLE_COLUMNS} from problems
+  where closed_at is null and (:problem_id::bigint is null or id = :problem_id)
+    and (:target::text is null or audience && array(select id from lanes where name = :target))
+  order by level desc, opened_at desc`;
+
 export async function matchesOfMute(
   ctx: Context,
   actor: Actor,
@@ -128,27 +135,21 @@ export async function matchesOfMute(
   const { sql } = ctx.db;
   const configuration = await currentConfiguration(ctx);
   const terms = await checkTerms(sql, configuration, given);
-  const open = await sql<MutableRow>(
-    `select ${MUTABLE_COLUMNS} from problems
-     where closed_at is null and ($2::bigint is null or id = $2)
-       and ($1::text is null or audience && array(select id from lanes where name = $1))
-     order by level desc, opened_at desc`,
-    [terms.target, terms.problem_id],
-  );
+  const open = await run<MutableRow>(sql, CANDIDATES, { ...terms });
   const matches = open.filter((row) => muteMatches(terms, asMutable(row), configuration, given.target));
   return { count: matches.length, items: await readProblems(ctx, actor, idsOf(matches.slice(0, MATCHES_SHOWN))) };
 }
 
+const CREATE = `
+  insert into mutes (created_by, until, problem_id, source_id, scope, target, text)
+  select :by, now() + :seconds::int * interval '1 second', :problem_id::bigint, :source_id, :scope, :target, :text
+  where (select count(*) from mutes where until > now()) < ${MOST_MUTES} returning *`;
+
 export async function createMute(ctx: Context, actor: Actor, given: z.output<typeof newMuteSchema>): Promise<MuteView> {
   const configuration = await currentConfiguration(ctx);
   return ctx.db.transaction(async (tx) => {
-    const { problem_id, source_id, scope, target, text } = await checkTerms(tx.sql, configuration, given);
-    const [row] = await withIsoTimes(tx.sql)<Row>(
-      `insert into mutes (created_by, until, problem_id, source_id, scope, target, text)
-       select $1, now() + $2::int * interval '1 second', $3::bigint, $4, $5, $6, $7
-       where (select count(*) from mutes where until > now()) < ${MOST_MUTES} returning *`,
-      [actor.name, given.seconds, problem_id, source_id, scope, target, text],
-    );
+    const values = { ...(await checkTerms(tx.sql, configuration, given)), by: actor.name, seconds: given.seconds };
+    const [row] = await run<Row>(withIsoTimes(tx.sql), CREATE, values);
     if (!row) throw new TierhookError("conflict", `There are ${MOST_MUTES} mutes already. Lift one first.`);
     const { covers, until } = toView(row, configuration, false);
     await recordAudit(tx, actor, { action: "mute.create", subject: `mute:${row.id}`, after: { covers, until } });
@@ -156,11 +157,12 @@ export async function createMute(ctx: Context, actor: Actor, given: z.output<typ
   });
 }
 
+const LIFT = "update mutes set until = now() where id = :id and until > now() returning *";
+
 export async function liftMute(ctx: Context, actor: Actor, id: string): Promise<void> {
   const configuration = await currentConfiguration(ctx);
   await ctx.db.transaction(async (tx) => {
-    const lift = "update mutes set until = now() where id = $1 and until > now() returning *";
-    const [row] = await tx.sql<Row>(lift, [rowId(id)]);
+    const [row] = await run<Row>(tx.sql, LIFT, { id: rowId(id) });
     if (!row) throw notFound(`mute ${id}. It may have ended`);
     const { covers } = toView(row, configuration, false);
     await recordAudit(tx, actor, { action: "mute.lift", subject: `mute:${id}`, before: { covers } });

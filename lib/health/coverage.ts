@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Context } from "@/lib/base/context";
-import { filterText, numberCursor, pageQuery, toPage } from "@/lib/base/paging";
+import { filterText, numberCursor, pageQuery } from "@/lib/base/paging";
 import { labelOf } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { isForPerson } from "@/lib/config/holding";
@@ -23,6 +23,7 @@ import { muteMatches } from "@/lib/problems/mutes";
 import { activeMutes } from "@/lib/queue/reminders";
 import { currentRouting } from "@/lib/routing/current";
 import { healthOf } from "./lanes/health";
+import { pageByPosition } from "./lanes/list";
 import { type LaneRow, readLaneRows } from "./lanes/rows";
 import { healthSchema } from "./lanes/schemas";
 
@@ -36,7 +37,7 @@ export const coverageQuerySchema = z.strictObject({
   q: filterText.optional().describe("Search: part of a pair's label, uid or account."),
 });
 
-const reachSchema = z.object({
+const cellSchema = z.object({
   name: z.string(),
   target_key: z.string(),
   state: z
@@ -45,10 +46,6 @@ const reachSchema = z.object({
   reason: z.string().nullable(),
   include_paths: z.boolean(),
   overridden_at: z.string().nullable().describe("The lowest scope that changes it, below the one that defines it."),
-});
-type Reach = z.output<typeof reachSchema>;
-
-const cellSchema = reachSchema.extend({
   target_id: z.string().nullable().describe("Its lane, as `/api/targets` has it."),
   health: healthSchema.nullable(),
 });
@@ -75,8 +72,10 @@ export const coverageSchema = z
   .meta({ id: "Coverage", description: "Every pair against every target. Pairs that nobody is told of come first." });
 export type Coverage = z.output<typeof coverageSchema>;
 
+type LaneStanding = Standing & { rows: Map<string, LaneRow> };
+
 /** The routing, and all else that decides now whether a target is told. */
-export async function readStanding(ctx: Context): Promise<Standing & { rows: Map<string, LaneRow> }> {
+export async function readStanding(ctx: Context): Promise<LaneStanding> {
   const routing = await currentRouting(ctx);
   const { configuration } = routing;
   const rows = new Map((await readLaneRows(ctx)).map((row) => [row.target_key, row]));
@@ -102,11 +101,7 @@ export function toldAt(standing: Standing, scope: Scope, asked: Asked): WouldTel
 
 export async function readCoverage(ctx: Context, query: z.output<typeof coverageQuerySchema>): Promise<Coverage> {
   const standing = await readStanding(ctx);
-  const { configuration, rows } = standing;
-  const withLane = (reach: Reach): CoverageCell => {
-    const lane = rows.get(reach.target_key);
-    return { ...reach, target_id: lane ? String(lane.id) : null, health: lane ? healthOf(lane) : null };
-  };
+  const { configuration } = standing;
   const all = [...configuration.pairs.values()].map(({ uid, account_id }) => ({
     uid,
     label: labelOf(configuration, pairScope(uid)),
@@ -119,10 +114,8 @@ export async function readCoverage(ctx: Context, query: z.output<typeof coverage
   const matched = all
     .filter(({ uid, label, account }) => [uid, label, account].some((text) => text?.toLowerCase().includes(q)))
     .sort((a, b) => TOLD.indexOf(a.told) - TOLD.indexOf(b.told) || byLabel(a.label, b.label));
-  // Health changes between pages, so the cursor is only a position.
-  const start = Number(query.cursor ?? 0);
-  const page = toPage(matched.slice(start), query.limit, () => String(start + query.limit));
-  const items = page.items.map((row) => ({ ...row, targets: reachOf(standing, row.uid, query.event).map(withLane) }));
+  const page = pageByPosition(matched, query);
+  const items = page.items.map((row) => ({ ...row, targets: cellsOf(standing, row.uid, query.event) }));
   const count = (value: CoverageRow["told"]): number => all.filter(({ told }) => told === value).length;
   const told = { no: count("no"), perhaps: count("perhaps"), yes: count("yes") };
   return { ...page, items, event: query.event, names: commonestFirst(items), matched: matched.length, told };
@@ -135,13 +128,15 @@ function commonestFirst(rows: CoverageRow[]): string[] {
 }
 
 /** What each of a pair's targets would do with an event of this type. */
-function reachOf(standing: Standing, uid: string, type: string): Reach[] {
+function cellsOf(standing: LaneStanding, uid: string, type: string): CoverageCell[] {
   const scope = pairScope(uid);
   const route = routeType(standing.configuration, scope, { type });
   const { scopes } = placeOf(standing.configuration, scope);
   return [...outcomesFor(standing.configuration, scopes, type)].map(([name, { target, dropped }]) => {
     const { target_key, include_paths } = target;
-    const facts = { name, target_key, include_paths, overridden_at: overriddenAt(target, scopes) };
+    const row = standing.rows.get(target_key);
+    const lane = { target_key, target_id: row ? String(row.id) : null, health: row ? healthOf(row) : null };
+    const facts = { name, ...lane, include_paths, overridden_at: overriddenAt(target, scopes) };
     const reason = route.passed_over.find((passed) => passed.name === name)?.reason;
     if (reason) return { ...facts, state: dropped ? "off" : "passed_over", reason };
     const [hold] = holdsOn(standing, scope, [target], { type });

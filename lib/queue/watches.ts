@@ -66,19 +66,6 @@ export async function changeStates(
   if (changed.length > 0) await run(sql, SAVE_STATES, { states: JSON.stringify(changed) });
 }
 
-/** By id, how the watches stand that are switched on and meet the condition. */
-export async function readStates(sql: Sql, condition: string, values?: unknown[]): Promise<Map<string, WatchState>> {
-  const rows = await sql<WatchState & { id: string }>(
-    `select id, ${STATE} from watches where settings ->> 'enabled' is distinct from 'false' and (${condition})`,
-    values,
-  );
-  return new Map(rows.map(({ id, ...state }) => [id, { ...state, ...timesAs(Number, state) }]));
-}
-
-export function saveStates(sql: Sql, states: Map<string, WatchState>): Promise<void> {
-  return changeStates(sql, { ids: [...states.keys()] }, (state, id) => states.get(id) ?? state);
-}
-
 function timesAs(convert: (time: number) => unknown, state: WatchState): object {
   return Object.fromEntries(TIMES.map((column) => [column, state[column] && convert(state[column])]));
 }

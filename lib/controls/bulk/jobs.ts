@@ -5,7 +5,7 @@ import type { Context } from "@/lib/base/context";
 import type { Db } from "@/lib/base/db/database";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { notFound, TierhookError } from "@/lib/base/errors";
-import { numberCursor, type Page, pageQuery, rowId, toPage } from "@/lib/base/paging";
+import { newestFirst, numberCursor, type Page, pageQuery, rowId, toPage } from "@/lib/base/paging";
 import type { Actor } from "@/lib/base/roles";
 import type { Routing } from "@/lib/config/routing";
 import { deliveryId } from "@/lib/events/delivery";
@@ -102,12 +102,13 @@ const STARTED = `
   select id::text, kind, state, matched, done, skipped, left_out, created_by, created_at, finished_at
   from jobs where state <> 'counted'`;
 const LIST = `
-  ${STARTED} and (:state::text is null or state = :state) and (:cursor::bigint is null or id < :cursor)
-  order by jobs.id desc limit :limit::int + 1`;
+  ${STARTED} and (:state::text is null or state = :state) and (:before::int is null or id < :before)
+  order by jobs.id desc limit :take::int`;
 
 export async function listJobs(ctx: Context, query: z.output<typeof jobQuerySchema>): Promise<Page<Job>> {
-  const { state, cursor, limit } = query;
-  return toPage(await run<Job>(withIsoTimes(ctx.db.sql), LIST, { state, cursor, limit }), limit, ({ id }) => id);
+  const { where, take } = newestFirst(query);
+  const jobs = await run<Job>(withIsoTimes(ctx.db.sql), LIST, { state: query.state, before: where.id?.lt, take });
+  return toPage(jobs, query.limit, ({ id }) => id);
 }
 
 export async function readJob(ctx: Context, id: string): Promise<Job> {

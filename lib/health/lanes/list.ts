@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Context } from "@/lib/base/context";
-import { filterText, numberCursor, type Page, pageQuery, toPage } from "@/lib/base/paging";
+import { filterText, numberCursor, type Page, type PageQuery, pageQuery, toPage } from "@/lib/base/paging";
 import { originOf } from "@/lib/base/url";
 import { type Configuration, labelOf } from "@/lib/config/configuration";
 import { lanesOf } from "@/lib/config/lanes";
@@ -35,7 +35,11 @@ export async function listLanes(ctx: Context, query: z.output<typeof laneQuerySc
       (!query.state || row.state === query.state) &&
       (!q || searchTexts(configuration, row).some((text) => text.toLowerCase().includes(q))),
   );
-  const page = query.order === "worst" ? worstFirst(rows, query) : newestFirst(rows, query);
+  const older = rows.filter(({ id }) => id < Number(query.cursor ?? Infinity));
+  const page =
+    query.order === "worst"
+      ? pageByPosition(rows.toSorted(worstFirst), query)
+      : toPage(older, query.limit, ({ id }) => String(id));
   return { ...page, items: await describeLanes(ctx, configuration, page.items) };
 }
 
@@ -43,19 +47,13 @@ function searchTexts(configuration: Configuration, { target_key, scope }: LaneRo
   return [target_key, labelOf(configuration, scope), originOf(lanesOf(configuration).get(target_key)?.url ?? "")];
 }
 
-type Paging = { cursor?: string; limit: number };
-
-function newestFirst(rows: LaneRow[], { cursor, limit }: Paging): Page<LaneRow> {
-  const older = rows.filter(({ id }) => id < Number(cursor ?? Infinity));
-  return toPage(older, limit, ({ id }) => String(id));
-}
-
-/** Health changes between pages, so this cursor is only a position. */
-function worstFirst(rows: LaneRow[], { cursor, limit }: Paging): Page<LaneRow> {
-  const sorted = rows.toSorted((a, b) => rank(a) - rank(b) || a.name.localeCompare(b.name) || a.id - b.id);
+/** For a list in the order of health. That changes between pages, so the cursor is only a position. */
+export function pageByPosition<Item>(items: Item[], { cursor, limit }: PageQuery): Page<Item> {
   const start = Number(cursor ?? 0);
-  return toPage(sorted.slice(start), limit, () => String(start + limit));
+  return toPage(items.slice(start), limit, () => String(start + limit));
 }
+
+const worstFirst = (a: LaneRow, b: LaneRow): number => rank(a) - rank(b) || a.name.localeCompare(b.name) || a.id - b.id;
 
 function rank(row: LaneRow): number {
   if (!row.in_use) return 5;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import { line } from "@/lib/base/text";
+import { run } from "@/lib/queue/statement";
 import type { LiveWorker } from "./schemas";
 
 /** One that was seen in the future has not run since the clock was set back. */
@@ -32,11 +33,10 @@ export const variableCheckSchema = z
 export type VariableCheck = z.output<typeof variableCheckSchema>;
 
 /** A worker that has not yet said which variables it has is taken to have them all. */
+const LACKING = `
+  select name, array_agg(distinct host) as hosts from unnest(:names::text[]) as name, workers
+  where lease_until > now() and not variables ? name group by name order by name`;
+
 export async function checkVariables(sql: Sql, names: string[]): Promise<VariableCheck> {
-  const missing = await sql<VariableCheck["missing"][number]>(
-    `select name, array_agg(distinct host) as hosts from unnest($1::text[]) as name, workers
-     where lease_until > now() and not variables ? name group by name order by name`,
-    [names],
-  );
-  return { missing };
+  return { missing: await run(sql, LACKING, { names }) };
 }

@@ -2,8 +2,6 @@ import { z } from "zod";
 import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import { type Actor, allows } from "@/lib/base/roles";
 import { type Configuration, configuredLabel } from "@/lib/config/configuration";
-import { catalogueEntry } from "@/lib/events/catalogue/catalogue";
-import { exampleEvent } from "@/lib/events/catalogue/example-event";
 import type { StoredEvent } from "@/lib/events/event";
 import { EVENT_LEVELS } from "@/lib/events/wording";
 import { messageFor } from "@/lib/payload/messages/message";
@@ -52,10 +50,4 @@ export async function readHeadlines(
 export function plainTitleOf(type: string): string {
   const bare = { event_id: "", correlation_id: null, source: "{}", scope: "{}", data: "{}" };
   return messageFor({ ...bare, type, occurred_at: new Date(0).toISOString() }).title;
-}
-
-/** With the details of the catalogue's example, such as "Sync finished in Documents: 3 uploaded". */
-export function fullTitleOf(type: string): string {
-  const entry = catalogueEntry(type);
-  return entry ? messageFor(exampleEvent(entry)).title : type;
 }

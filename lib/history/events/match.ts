@@ -7,7 +7,7 @@ import { EVENT_LEVELS } from "@/lib/events/wording";
 import { readPast } from "@/lib/queue/backfill";
 import { run } from "@/lib/queue/statement";
 import { type EventFilter, spanOf } from "../filter";
-import { fullTitleOf, LEVEL_IS_IN_DATA, plainTitleOf, readHeadlines } from "./headlines";
+import { LEVEL_IS_IN_DATA, plainTitleOf, readHeadlines } from "./headlines";
 import { HOLDS_TEXT, patternsOf } from "./text";
 
 /** All of the filter but its search and its times. */
@@ -18,8 +18,7 @@ export const EVENT_FITS = `
   and (:account_provider::text is null or e.account_provider = :account_provider)
   and (:type::text[] is null or e.type = any(:type))
   and (:type_and_level::text[] is null or e.type || ' ' || coalesce(e.level, '') = any(:type_and_level))
-  and (:at_level::bigint[] is null or e.type <> '${LEVEL_IS_IN_DATA}' or e.seq = any(:at_level))
-  and (:words::text[] is null or (e.data || e.scope) ~ all(:words))`;
+  and (:at_level::bigint[] is null or e.type <> '${LEVEL_IS_IN_DATA}' or e.seq = any(:at_level))`;
 
 export const IS_FOUND = `(
   :q::text is null or starts_with(e.event_id, :q) or e.type = any(:found_types::text[])
@@ -41,7 +40,6 @@ const NO_FILTER = {
   /** A type, a space, and the level that the event came with, if any. */
   type_and_level: null as string[] | null,
   at_level: null as number[] | null,
-  words: null as string[] | null,
 };
 type Narrowing = Partial<typeof NO_FILTER>;
 
@@ -60,10 +58,10 @@ export const NO_SEARCH = {
 
 export const ANY_EVENT = { ...NO_FILTER, ...NO_SEARCH };
 
-/** What SQL cannot tell. It judges the events `among` which it matters, and those that pass become the parameter `into`. */
+/** What SQL cannot tell. It judges the events of these `types`, and those that pass become the parameter `into`. */
 interface Check {
   into: "at_level" | "titled";
-  among: Narrowing & { type: string[] };
+  types: string[];
   passing(seqs: number[]): Promise<number[]>;
 }
 
@@ -145,7 +143,7 @@ async function atLevels(sql: Sql, match: EventMatch, levels: string[]): Promise<
   const type = [...new Set(fitting.map(({ type }) => type))];
   const hasLevel: Check = {
     into: "at_level",
-    among: { type: type.filter((one) => one === LEVEL_IS_IN_DATA) },
+    types: type.filter((one) => one === LEVEL_IS_IN_DATA),
     async passing(seqs) {
       const passed: number[] = [];
       for await (const event of readPast(sql, seqs)) if (levels.includes(levelOf(event))) passed.push(event.seq);
@@ -200,21 +198,14 @@ async function searchedFor(
 }
 
 /**
- * A title such as "File uploaded in Photos: 119.pdf" is not stored, so it is written again for each event that may have it.
+ * A title such as "File uploaded in Photos: 119.pdf" is not stored, so it is written again for each event.
  * That is slow, and a single word needs none of it: the search finds that in the type's title, the pair or the data.
  */
 function titleCheck(sql: Sql, configuration: Configuration, types: string[], q: string): Check {
   const fold = (text: string): string => text.normalize().toLowerCase();
-  const wordsOf = (text: string): string[] => fold(text).match(/[\p{L}\p{M}\p{N}._]{3,}/gu) ?? [];
-  const asked = wordsOf(q);
-  const mayHaveIt = (type: string): boolean =>
-    q.includes(": ") || wordsOf(`${plainTitleOf(type)} ${fullTitleOf(type)}`).some((word) => asked.includes(word));
-  // A word such as "119.pdf" is neither wording nor a figure. Unless it is in a type or a label, the event itself holds it.
-  const names = fold([...types, ...[...configuration.pairs.values()].map(({ label }) => label)].join(" "));
-  const words = asked.filter((word) => /\p{L}/u.test(word) && /[\d._]/.test(word) && !names.includes(word));
   return {
     into: "titled",
-    among: { type: /[ :]/.test(q) ? types.filter(mayHaveIt) : [], words: words.map((one) => patternsOf(one).in_json) },
+    types: /[ :]/.test(q) ? types : [],
     async passing(seqs) {
       const headlines = await readHeadlines(sql, configuration, { role: "operator" }, seqs);
       return seqs.filter((seq) => fold(headlines.get(seq)?.title ?? "").includes(fold(q)));

@@ -32,9 +32,8 @@ const CHECKED_AT_ONCE = 200;
 /** The match with the results of its checks, for the events in its range that meet `more`. */
 export async function checked<Match extends EventMatch>(sql: Sql, match: Match, more: string): Promise<Match> {
   let result = match;
-  for (const { into, among, passing } of match.checks) {
-    const unsure =
-      among.type.length > 0 ? await newestEvents(sql, { ...result, ...NO_SEARCH, ...among }, more, null) : [];
+  for (const { into, types: type, passing } of match.checks) {
+    const unsure = type.length > 0 ? await newestEvents(sql, { ...result, ...NO_SEARCH, type }, more, null) : [];
     const passed: number[] = [];
     while (unsure.length > 0) passed.push(...(await passing(unsure.splice(-CHECKED_AT_ONCE))));
     result = { ...result, [into]: passed };

@@ -14,7 +14,7 @@ export const HOLDS_TEXT = `
   e.title ~ :plain::text or e.message ~ :plain
   or e.data ~ :in_json::text and e.data ~ :in_whole_json::text`;
 
-/** The parameters of `HOLDS_TEXT`. `in_json` may also find the text inside an escape. */
+/** The parameters of `HOLDS_TEXT`. */
 export function patternsOf(text: string): Record<"plain" | "in_json" | "in_whole_json", string> {
   const in_json = patternOf(text, jsonSpellings);
   const plain = patternOf(text, (character) => [literal(character)]);

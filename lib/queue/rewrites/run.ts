@@ -46,7 +46,9 @@ export function runRewrites(ctx: Context, only?: number): Promise<boolean> {
 /** For whoever began these, after the commit: with a short backlog the answer then shows the result. */
 export async function takeFirstSteps(ctx: Context, ids: number[]): Promise<void> {
   // The change is made whatever happens here, and a worker goes on with it.
-  for (const id of ids) await runRewrites(ctx, id).catch((err) => ctx.log.warn({ err }, "a worker is left a backlog"));
+  for (const id of ids) {
+    await runRewrites(ctx, id).catch((err) => ctx.log.warn({ err }, "a backlog is left to a worker"));
+  }
 }
 
 const LAST_HOLDING = `

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { announce } from "@/lib/health/notices/announce";
+import { announce } from "@/lib/health/notices";
 import { currentRouting } from "@/lib/routing/current";
 import { numbered, startRunning } from "@/tests/support/running";
 

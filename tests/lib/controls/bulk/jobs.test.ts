@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runJobStep } from "@/lib/controls/bulk/run";
+import { runJobStep } from "@/lib/controls/bulk/jobs";
 import { pruneStep } from "@/lib/queue/prune";
 import { startApp } from "@/tests/support/app";
 import { startOutbox, target } from "@/tests/support/outbox";
