@@ -69,7 +69,7 @@ export type EventMatch = typeof ANY_EVENT &
   SeqRange & { since: number | null; until: number | null; unwanted?: boolean; checks: Check[] };
 
 /** The events to look among, by `seq`, both ends included. */
-export type SeqRange = { low: number; high: number };
+type SeqRange = { low: number; high: number };
 
 export function asksOfEvents(match: EventMatch): boolean {
   return match.q !== null || Object.keys(NO_FILTER).some((name) => match[name as keyof Narrowing] !== null);

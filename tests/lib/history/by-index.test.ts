@@ -11,6 +11,7 @@ const READ = `select sum(pg_stat_get_xact_tuples_returned(oid))::bigint as rows
 function countReads({ db }) {
   const counter = { rows: 0 };
   const { transaction } = db;
+  db.until = () => db;
   db.transaction = (work) =>
     transaction(async (tx) => {
       const [before] = await tx.sql(READ);
