@@ -88,3 +88,15 @@ test("a managed target is renamed in its file, and only there", async () => {
   await load("b");
   expect(await app.delivery(waiting)).toMatchObject({ state: "pending", target_name: "b" });
 });
+
+test("a mute follows its target's new name, and stays for another target of the old one", async () => {
+  const app = await startOutbox([]);
+  const muted = async () => (await app.ok("GET", "/api/mutes")).items.map((mute) => mute.target).sort();
+  const phone = target("a", { define: true, format: "ntfy", url: "http://127.0.0.1:9/topic" });
+  for (const uid of ["one", "two"]) await addPair(app, uid, { targets: [phone] });
+  await app.ok("POST", "/api/mutes", { target: "a", seconds: 600 });
+  await rename(app, await app.laneId("pair:one|a"), "b");
+  expect(await muted()).toEqual(["a", "b"]);
+  await rename(app, await app.laneId("pair:two|a"), "c");
+  expect(await muted()).toEqual(["b", "c"]);
+});
