@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { useAction } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { RenameDialog } from "@/components/lanes/rename-dialog";
-import { targetBase } from "@/components/target-form/bases";
+import { targetBases } from "@/components/target-form/bases";
 import { patchedBlock, resetting } from "@/components/target-form/draft";
 import { Badge } from "@/components/ui/badge";
 import { Button, TextButton } from "@/components/ui/button";
@@ -35,6 +35,7 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
   const canTest = useCan("operator") && hasAddress;
   const entry = entryIn(level.block, name);
   const isDefinedHere = steps.at(-1)?.action === "defines";
+  const baseOf = (field: FieldName) => targetBases(level, name, {})(field);
 
   function remove(): void {
     const caution = "What waits in its queue becomes dead letters. Its history stays.";
@@ -45,13 +46,13 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
   }
 
   function setEnabled(on: boolean): void {
-    const enabled = on === targetBase(level, name, {}, "enabled").value ? undefined : on;
+    const enabled = on === baseOf("enabled").value ? undefined : on;
     save.run(level, patchedBlock(level, name, { enabled }), switchWording(name, on));
   }
 
   function reset(field: FieldName): void {
     const { label } = FIELDS[field];
-    const patch = resetting(field, entry ?? {}, targetBase(level, name, {}, field).value);
+    const patch = resetting(field, entry ?? {}, baseOf(field).value);
     const wording = { title: `Reset ${label} of ${name}?`, action: "Reset", done: `${label} is inherited again` };
     save.run(level, patchedBlock(level, name, patch), wording);
   }

@@ -17,16 +17,20 @@ export function defaultBase(level: LevelData, field: FieldName): Base {
 }
 
 /** For a target, which has no name here while it is new. Some defaults depend on the rest of the draft. */
-export function targetBase(level: LevelData, name: string | undefined, draft: Draft, field: FieldName): Base {
-  // What no default reaches is as the server says: only it can read the variable of a URL.
+export function targetBases(level: LevelData, name: string | undefined, draft: Draft): (field: FieldName) => Base {
   const above = inheritedTarget(level, name);
-  if (!(field in defaultsSchema.shape)) {
-    if (!above) return { value: FIELDS[field].default };
-    return { value: Reflect.get(above, field), origin: describeSource(level, above.sources[field]) };
-  }
-  const { target, merged } = resolveDraft(level, { ...draft, [field]: undefined }, name);
-  const isDefault = !(field in merged.sources);
-  return { value: Reflect.get(target, field), origin: describeSource(level, target.sources[field], isDefault) };
+  // The form asks hundreds of times at each key, and nearly always about a field that the draft does not set.
+  const whole = resolveDraft(level, draft, name);
+  return (field) => {
+    // What no default reaches is as the server says: only it can read the variable of a URL.
+    if (!(field in defaultsSchema.shape)) {
+      if (!above) return { value: FIELDS[field].default };
+      return { value: Reflect.get(above, field), origin: describeSource(level, above.sources[field]) };
+    }
+    const { target, merged } = field in draft ? resolveDraft(level, { ...draft, [field]: undefined }, name) : whole;
+    const isDefault = !(field in merged.sources);
+    return { value: Reflect.get(target, field), origin: describeSource(level, target.sources[field], isDefault) };
+  };
 }
 
 /** What the resolver makes of the target, with the draft in place of this level's entry. */

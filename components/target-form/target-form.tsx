@@ -7,7 +7,7 @@ import { Field } from "@/components/ui/field";
 import type { FieldError } from "@/lib/base/errors";
 import { FIELD_LIST, type FieldName, isOfUse, setsUrl, type TargetView } from "@/lib/config/fields";
 import { PRESETS, presetAt } from "@/lib/payload/formats";
-import { targetBase } from "./bases";
+import { targetBases } from "./bases";
 import { Box } from "./box";
 import { NeverSent } from "./condition-field";
 import { CarriedQuestion, carriedAlong, MissingSecrets } from "./credential-checks";
@@ -47,30 +47,26 @@ function useTarget(props: Props): [form: Form, service: Service, choose: (label:
   const { level: live, name, audience = "person", override } = props;
   function read(level: LevelData): Draft {
     if (name !== undefined) return toDraft(entryIn(level.block, name) ?? { name });
-    const { value, origin } = targetBase(level, name, {}, "format");
+    const { value, origin } = targetBases(level, name, {})("format");
     return origin || value === USUAL_FORMAT[audience] ? {} : { format: USUAL_FORMAT[audience] };
   }
-  const opening = override && overriding(override, targetBase(live, name, read(live), override).value);
+  const opening = override && overriding(override, targetBases(live, name, read(live))(override).value);
   const editing = useDraft(live, read, opening);
   const { level, original } = editing;
-  const form: Form = {
-    ...editing,
-    name,
-    isTarget: true,
-    opensAt: override,
-    inherited: inheritedTarget(level, name) !== undefined,
-    baseOf: (field) => targetBase(level, name, form.draft, field),
-  };
+  const inherited = inheritedTarget(level, name) !== undefined;
+  const typed: Form = { ...editing, name, inherited, baseOf: targetBases(level, name, editing.draft) };
 
-  const [chosen, choose] = useState(presetAt(String(inForce(form, "url") ?? ""))?.label);
-  const format = inForce(form, "format");
+  const [chosen, choose] = useState(presetAt(String(inForce(typed, "url") ?? ""))?.label);
+  const format = inForce(typed, "format");
   const services = PRESETS.filter((preset) => preset.format === format);
   const service = services.find(({ label }) => label === chosen) ?? (services[0] as Service);
-  if (name === undefined) form.draft = withUsualAnswers(form.draft, service);
+
+  let draft = name === undefined ? withUsualAnswers(typed.draft, service) : typed.draft;
   // A server often keeps UTC, and night is where the person is.
-  if (form.draft.quiet_hours && !original.quiet_hours && !form.baseOf("time_zone").value) {
-    form.draft = { ...form.draft, time_zone: form.draft.time_zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone };
+  if (draft.quiet_hours && !original.quiet_hours && !typed.baseOf("time_zone").value) {
+    draft = { ...draft, time_zone: draft.time_zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone };
   }
+  const form: Form = { ...typed, draft, isTarget: true, opensAt: override, baseOf: targetBases(level, name, draft) };
   return [form, service, choose];
 }
 
