@@ -20,7 +20,6 @@ import {
 } from "@/lib/health/problems/read";
 import { problemViewSchema } from "@/lib/health/problems/schemas";
 import { type MuteTerms, muteMatches } from "@/lib/problems/mutes";
-import { run } from "@/lib/queue/statement";
 import { currentConfiguration } from "@/lib/routing/current";
 
 const LONGEST_SECONDS = 30 * 86_400;
@@ -105,7 +104,7 @@ async function checkTerms(sql: Sql, configuration: Configuration, given: GivenTe
     refuse("", "Say what to mute, with text, source, scope, target or problem_id. The scope global is everything.");
   }
   const isOpen = "select from problems where id = :id and closed_at is null";
-  if (problem_id && (await run(sql, isOpen, { id: rowId(problem_id) })).length === 0) {
+  if (problem_id && (await sql(isOpen, { id: rowId(problem_id) })).length === 0) {
     refuse("problem_id", "No open problem has this id.");
   }
   const source_id = source && (configuration.sources.get(source)?.id ?? source);
@@ -135,7 +134,7 @@ export async function matchesOfMute(
   const { sql } = ctx.db;
   const configuration = await currentConfiguration(ctx);
   const terms = await checkTerms(sql, configuration, given);
-  const open = await run<MutableRow>(sql, CANDIDATES, { ...terms });
+  const open = await sql<MutableRow>(CANDIDATES, terms);
   const matches = open.filter((row) => muteMatches(terms, asMutable(row), configuration, given.target));
   return { count: matches.length, items: await readProblems(ctx, actor, idsOf(matches.slice(0, MATCHES_SHOWN))) };
 }
@@ -149,7 +148,7 @@ export async function createMute(ctx: Context, actor: Actor, given: z.output<typ
   const configuration = await currentConfiguration(ctx);
   return ctx.db.transaction(async (tx) => {
     const values = { ...(await checkTerms(tx.sql, configuration, given)), by: actor.name, seconds: given.seconds };
-    const [row] = await run<Row>(withIsoTimes(tx.sql), CREATE, values);
+    const [row] = await withIsoTimes(tx.sql)<Row>(CREATE, values);
     if (!row) throw new TierhookError("conflict", `There are ${MOST_MUTES} mutes already. Lift one first.`);
     const { covers, until } = toView(row, configuration, false);
     await recordAudit(tx, actor, { action: "mute.create", subject: `mute:${row.id}`, after: { covers, until } });
@@ -162,7 +161,7 @@ const LIFT = "update mutes set until = now() where id = :id and until > now() re
 export async function liftMute(ctx: Context, actor: Actor, id: string): Promise<void> {
   const configuration = await currentConfiguration(ctx);
   await ctx.db.transaction(async (tx) => {
-    const [row] = await run<Row>(tx.sql, LIFT, { id: rowId(id) });
+    const [row] = await tx.sql<Row>(LIFT, { id: rowId(id) });
     if (!row) throw notFound(`mute ${id}. It may have ended`);
     const { covers } = toView(row, configuration, false);
     await recordAudit(tx, actor, { action: "mute.lift", subject: `mute:${id}`, before: { covers } });

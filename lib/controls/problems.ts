@@ -5,7 +5,6 @@ import type { Db } from "@/lib/base/db/database";
 import { notFound, TierhookError } from "@/lib/base/errors";
 import { rowId } from "@/lib/base/paging";
 import { type Actor, systemActor } from "@/lib/base/roles";
-import { run } from "@/lib/queue/statement";
 
 interface Locked {
   id: number;
@@ -20,7 +19,7 @@ const LOCK = `
   where id = any(:ids::bigint[]) order by key for update`;
 
 async function lockOpen(tx: Db, id: string): Promise<Locked> {
-  const [problem] = await run<Locked>(tx.sql, LOCK, { ids: [rowId(id)] });
+  const [problem] = await tx.sql<Locked>(LOCK, { ids: [rowId(id)] });
   if (!problem) throw notFound(`problem ${id}`);
   if (!problem.open) throw new TierhookError("conflict", `Problem ${id} is closed already.`);
   return problem;
@@ -37,7 +36,7 @@ const ACKNOWLEDGE = `
   where id = :id and (acknowledged_at > now() - interval '1 day') is not true returning id`;
 
 async function acknowledge(tx: Db, actor: Actor, problem: Locked): Promise<void> {
-  const changed = await run(tx.sql, ACKNOWLEDGE, { id: problem.id });
+  const changed = await tx.sql(ACKNOWLEDGE, { id: problem.id });
   if (changed.length > 0) await audit(tx, actor, "problem.acknowledge", problem);
 }
 
@@ -59,7 +58,7 @@ export function closeProblem(ctx: Context, actor: Actor, id: string): Promise<vo
         "This is one of Tierhook's own problems, which closes when its cause is gone. You can acknowledge or mute it.",
       );
     }
-    await run(tx.sql, CLOSE, { id: problem.id });
+    await tx.sql(CLOSE, { id: problem.id });
     await audit(tx, actor, "problem.close", problem);
   });
 }
@@ -78,13 +77,13 @@ const FIND_LINK = `
   where token_hash = :hash and expires_at > now() and removed_at is null`;
 
 export async function findLink(ctx: Context, token: string): Promise<SentLink | undefined> {
-  return (await run<SentLink>(ctx.db.sql, FIND_LINK, { hash: hash("sha256", token, "base64url") }))[0];
+  return (await ctx.db.sql<SentLink>(FIND_LINK, { hash: hash("sha256", token, "base64url") }))[0];
 }
 
 /** `worse`: one of its problems has become urgent since the message, and stays unacknowledged. */
 export function acknowledgeByLink(ctx: Context, link: SentLink): Promise<"acknowledged" | "over" | "worse"> {
   return ctx.db.transaction(async (tx) => {
-    const locked = await run<Locked>(tx.sql, LOCK, { ids: Object.keys(link.problems).map(Number) });
+    const locked = await tx.sql<Locked>(LOCK, { ids: Object.keys(link.problems).map(Number) });
     const open = locked.filter((problem) => problem.open);
     const asTold = open.filter(({ id, level }) => level !== "urgent" || link.problems[id] === "urgent");
     for (const problem of asTold) await acknowledge(tx, systemActor(`link sent to ${link.target_key}`), problem);

@@ -9,7 +9,6 @@ import { accountOf, type SubjectRow } from "@/lib/events/scope";
 import { IS_URGENT } from "./insert";
 import { lockLanes } from "./lanes/lock";
 import { planEvent } from "./plan";
-import { run } from "./statement";
 
 /** Judging more at once would keep the process from its other requests. */
 const BATCH_BYTES = 250_000;
@@ -27,8 +26,8 @@ const READ_EVENTS = `
 
 /** Reads stored events in batches of a bounded size, however large they are. */
 export async function* readPast(sql: Sql, seqs: number[]): AsyncGenerator<IncomingEvent & { seq: number }> {
-  for (const batch of await run<{ seqs: number[] }>(sql, DIVIDE, { seqs })) {
-    for (const row of await run<StoredEvent & SubjectRow & { seq: number }>(withIsoTimes(sql), READ_EVENTS, batch)) {
+  for (const batch of await sql<{ seqs: number[] }>(DIVIDE, { seqs })) {
+    for (const row of await withIsoTimes(sql)<StoredEvent & SubjectRow & { seq: number }>(READ_EVENTS, batch)) {
       const about = isOwn(row.type) ? JSON.parse(row.data).target_key : undefined;
       yield { ...row, about, subject: { pair: row.pair_uid, account: accountOf(row) } };
     }
@@ -86,7 +85,7 @@ export async function backfill(tx: Db, routing: Routing, lane: number, seqs: num
   const by_seq = JSON.stringify(Object.fromEntries(wanted.map((one) => [one.seq, one])));
   // A second job for this lane waits here, and so sees what the first has queued.
   await lockLanes(tx, [lane]);
-  const queued = await run(tx.sql, QUEUE_MISSED, { lane, seqs: wanted.map(({ seq }) => seq), by_seq });
+  const queued = await tx.sql(QUEUE_MISSED, { lane, seqs: wanted.map(({ seq }) => seq), by_seq });
   if (queued.length > 0) await notify(tx.sql, laneHint("lanes", [lane]));
   return queued.length;
 }

@@ -1,6 +1,5 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { Cap } from "./plan";
-import { inState, run } from "./statement";
 
 /** The columns that a delivery keeps when it is ended without an attempt. */
 export const KEPT = `event_seq, slot, lane_id, created_at, attempts, replays, schema_version, priority,
@@ -21,11 +20,12 @@ const COUNT_BACKLOG = `
   where lane_id = :lane and state in ('pending', 'retrying') and cause <> 'replay'
     and not exists (select from rewrites where id > 0 and holds and :lane = any(lanes || into_lanes))`;
 
+/** read.ts explains `state between`. */
 function dropping(direction: "asc" | "desc"): string {
   const end = (state: "pending" | "retrying"): string => `
     select * from (
       select ctid, event_seq from waiting_deliveries
-      where lane_id = :lane and ${inState(state)} and not priority and replays = 0
+      where lane_id = :lane and state between '${state}' and '${state}' and not priority and replays = 0
       order by state ${direction}, event_seq ${direction} limit :excess for update skip locked) ${state}`;
   return deadLettering(`ctid = any(array(
     select ctid from (${end("pending")} union all ${end("retrying")}) ends order by event_seq ${direction} limit :excess))`);
@@ -34,8 +34,8 @@ const [DROP_OLDEST, DROP_NEWEST] = [dropping("asc"), dropping("desc")];
 
 /** Turns what a lane holds beyond its `max_backlog` into dead letters. Priority events stay, and replays do not count. */
 export async function dropOverflow(sql: Sql, { laneId: lane, maxBacklog, overflow }: Cap): Promise<void> {
-  const [backlog] = await run<{ size: number }>(sql, COUNT_BACKLOG, { lane });
+  const [backlog] = await sql<{ size: number }>(COUNT_BACKLOG, { lane });
   const excess = (backlog?.size ?? 0) - maxBacklog;
   if (excess <= 0) return;
-  await run(sql, overflow === "drop_oldest" ? DROP_OLDEST : DROP_NEWEST, { lane, excess, category: "overflow" });
+  await sql(overflow === "drop_oldest" ? DROP_OLDEST : DROP_NEWEST, { lane, excess, category: "overflow" });
 }

@@ -6,7 +6,6 @@ import { levelOf } from "@/lib/events/level";
 import type { Problem } from "@/lib/problems/change";
 import type { EventPlan, PlannedEvent } from "./plan";
 import { asRows, CHANGING } from "./problems";
-import { run } from "./statement";
 
 export type { PlannedEvent };
 
@@ -104,7 +103,7 @@ export async function insertEvents(
     stored: [string, number][] | null;
     known: Inserted["known"] | null;
   };
-  const [row] = await run<Row>(sql, INSERT, {
+  const [row] = await sql<Row>(INSERT, {
     version,
     ids: column(planned, ({ event }) => event.event_id),
     types: column(planned, ({ event }) => event.type),

@@ -4,7 +4,6 @@ import { type Configuration, configuredLabel } from "@/lib/config/configuration"
 import { Ledger, type Problem } from "@/lib/problems/change";
 import type { News } from "@/lib/problems/news";
 import type { PlannedEvent } from "./plan";
-import { run } from "./statement";
 
 const MOST_OPEN = 1000;
 const TIMES = ["opened_at", "last_at", "news_at", "acknowledged_at", "closed_at"];
@@ -30,7 +29,7 @@ const LOCK = `
 export async function lockProblems(sql: Sql, all: News[]): Promise<{ stored: Problem[]; now: number }> {
   const keys = new Set(all.flatMap(({ report, ends }) => (report ? [report.key] : ends.map(({ key }) => key))));
   const senders = new Set(all.filter(({ good }) => good).map(({ sender }) => sender));
-  const [row] = await run<{ now: number; problems: Problem[] | null }>(sql, LOCK, {
+  const [row] = await sql<{ now: number; problems: Problem[] | null }>(LOCK, {
     keys: [...keys].sort(),
     senders: [...senders],
   });
@@ -89,7 +88,7 @@ export async function saveProblems(sql: Sql, ledger: Ledger): Promise<Problem[]>
   const { links, escalated, grown } = ledger;
   const problems = ledger.changed();
   if (problems.length === 0) return [];
-  const saved = await run<Pick<Problem, "id" | "key" | "version">>(sql, SAVE, {
+  const saved = await sql<Pick<Problem, "id" | "key" | "version">>(SAVE, {
     problems: asRows(problems),
     escalated,
     events: links.map(({ event_seq }) => event_seq),
@@ -97,7 +96,7 @@ export async function saveProblems(sql: Sql, ledger: Ledger): Promise<Problem[]>
     keys: links.map(({ problem }) => (problem.id ? null : problem.key)),
     roles: links.map(({ role }) => role),
   });
-  if (grown.size > 0) await run(sql, LAPSE_EXCESS, { senders: [...grown] });
+  if (grown.size > 0) await sql(LAPSE_EXCESS, { senders: [...grown] });
   // Of two rows with one key, the later generation comes last in both lists.
   const byKey = new Map(problems.map((problem) => [problem.key, problem]));
   return saved.map((row) => ({ ...(byKey.get(row.key) as Problem), ...row }));
@@ -139,5 +138,5 @@ export async function closeRemoved(
     pairs: [...before.pairs.keys()].filter((uid) => !after.pairs.has(uid)),
     accounts: [...before.accounts.keys()].filter((scope) => !after.accounts.has(scope)),
   };
-  if (Object.values(removed).some((some) => some.length > 0)) await run(sql, CLOSE_REMOVED, removed);
+  if (Object.values(removed).some((some) => some.length > 0)) await sql(CLOSE_REMOVED, removed);
 }

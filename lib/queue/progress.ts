@@ -2,7 +2,6 @@ import type { Sql } from "@/lib/base/db/sql";
 import type { Routing } from "@/lib/config/routing";
 import { memberText } from "@/lib/events/json-text";
 import { type PlannedEvent, planEvent } from "./plan";
-import { run } from "./statement";
 
 const TOO_SOON = "at most one transfer.progress per pair goes on in 5 seconds";
 
@@ -28,7 +27,7 @@ export async function gateProgress(sql: Sql, routing: Routing, planned: PlannedE
   const pairs = [...new Set(planned.filter(isGated).map(pairOf))].sort();
   if (pairs.length === 0) return planned;
 
-  const opened = await run<{ pair_uid: string }>(sql, OPEN_GATES, { pairs });
+  const opened = await sql<{ pair_uid: string }>(OPEN_GATES, { pairs });
   const open = new Set(opened.map(({ pair_uid }) => pair_uid));
   return planned.map((item) =>
     !isGated(item) || open.delete(pairOf(item))

@@ -2,7 +2,6 @@
 import { type Context, perContext } from "@/lib/base/context";
 import type { Sql } from "@/lib/base/db/sql";
 import { bumpConfigVersion } from "@/lib/routing/version";
-import { run } from "./statement";
 
 const BATCH = 1000;
 /** Deleting a row logs about as many bytes as it takes. */
@@ -20,12 +19,12 @@ export async function pruneStep(ctx: Context): Promise<boolean> {
   const { sql } = ctx.db;
   const { TIERHOOK_RETENTION_DAYS: days, TIERHOOK_AUDIT_DAYS: audit_days } = ctx.settings;
   const progress = progressOf(ctx);
-  const [reached] = await run<{ seq: number; more: boolean }>(sql, PRUNE_HISTORY, { after: progress.seq, days });
+  const [reached] = await sql<{ seq: number; more: boolean }>(PRUNE_HISTORY, { after: progress.seq, days });
   progress.seq = reached?.more ? reached.seq : 0;
-  const unwanted = await run(sql, PRUNE_UNWANTED, { days: Math.min(days, UNWANTED_DAYS) });
+  const unwanted = await sql(PRUNE_UNWANTED, { days: Math.min(days, UNWANTED_DAYS) });
   let more = progress.seq > 0 || unwanted.length > 0;
   for (const statement of PRUNE_RECORDS) {
-    if ((await run(sql, statement, { days, audit_days: audit_days || null })).length === BATCH) more = true;
+    if ((await sql(statement, { days, audit_days: audit_days || null })).length === BATCH) more = true;
   }
   if (more && !ctx.settings.DATABASE_URL) await keepWalShort(sql);
   if (!more && performance.now() >= progress.sweepAt) {
@@ -150,7 +149,7 @@ export async function sweepUnused({ db }: Context): Promise<void> {
   const [unused] = await db.sql<{ routings: string[]; levels: number[]; seen: number }>(FIND_UNUSED);
   if (!unused || unused.routings.length + unused.levels.length === 0) return;
   await db.hot.transaction(async (sql) => {
-    await run(sql, DELETE_UNUSED, unused);
+    await sql(DELETE_UNUSED, unused);
     // Processes remember which routings they have stored, and forget it with the version.
     await bumpConfigVersion({ sql });
   });

@@ -12,7 +12,6 @@ import type { ReadAhead, RowAsRead } from "@/lib/policy/lane/lane";
 import type { Read } from "@/lib/policy/lane/line";
 import { START } from "@/lib/policy/lane/position";
 import type { LaneReview } from "@/lib/policy/lane/upkeep";
-import { run } from "./statement";
 
 /**
  * While a rewrite goes through the lane, a read sees only what that has `reached`, and what was queued since its `version`.
@@ -140,7 +139,7 @@ export async function readDeliveries(
   { now, ordered, resting, urgent, priority, ordinary, from = START }: Read,
 ): Promise<ReadAhead | undefined> {
   type Row = RowAsRead & { next_due_at: number | null; deliveries: (Delivery & EventRow)[] | null };
-  const [row] = await run<Row>(sql, ordered ? READ_IN_ORDER : resting ? READ_PROBES : READ_DUE, {
+  const [row] = await sql<Row>(ordered ? READ_IN_ORDER : resting ? READ_PROBES : READ_DUE, {
     ...{ lane, worker, taken: `{${taken}}`, now, urgent, priority, ordinary, most_bytes: READ_AHEAD_BYTES },
     from_event: from.event_seq,
     urgent_from: from.due_at.urgent,
@@ -160,7 +159,7 @@ const READ_EVENT = `
   from events where seq = :seq`;
 
 export async function readEvent(sql: Sql, seq: number): Promise<StoredEvent | undefined> {
-  return (await run<StoredEvent>(sql, READ_EVENT, { seq }))[0];
+  return (await sql<StoredEvent>(READ_EVENT, { seq }))[0];
 }
 
 const AGED_AT_ONCE = 400;
@@ -183,7 +182,7 @@ export async function readAged(
   { agedBefore, after }: LaneReview,
 ): Promise<{ deliveries: Routable[]; next: LaneReview["after"] | null }> {
   const values = { lane, aged_before: agedBefore, after_time: after[0], after_event: after[1] };
-  const rows = await run<Routable & SubjectRow & { place: string }>(sql, READ_AGED, values);
+  const rows = await sql<Routable & SubjectRow & { place: string }>(READ_AGED, values);
   const last = rows[AGED_AT_ONCE - 1];
   return {
     deliveries: rows.map((row) => ({ ...row, subject: subjectIn(row) })),

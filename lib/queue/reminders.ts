@@ -8,7 +8,6 @@ import { lanesOf } from "@/lib/config/lanes";
 import type { Routing } from "@/lib/config/routing";
 import { accountOf, type SubjectRow } from "@/lib/events/scope";
 import { type Mute, type MuteTerms, muteMatches } from "@/lib/problems/mutes";
-import { run } from "./statement";
 
 /** For urgent problems, where `remind_seconds` is not set. */
 const USUAL_SECONDS = 1800;
@@ -69,10 +68,10 @@ async function queueDue(sql: Sql, routing: Routing): Promise<void> {
     return ended.some((mute) => row.told_at < mute.ended_at && muteMatches(mute, what, routing.configuration, name));
   };
   const lanes = JSON.stringify(peopleOf(routing));
-  const open = await run<StillOpen>(sql, STILL_OPEN, { lanes, all: ended.length > 0 });
+  const open = await sql<StillOpen>(STILL_OPEN, { lanes, all: ended.length > 0 });
   const due = open.filter((row) => row.is_due || wasMuted(row));
   if (due.length === 0) return;
-  await run(sql, QUEUE, { due: JSON.stringify(due) });
+  await sql(QUEUE, { due: JSON.stringify(due) });
   await notify(sql, laneHint("priority", [...new Set(due.map(({ lane_id }) => lane_id))]));
 }
 

@@ -7,7 +7,6 @@ import { KEPT } from "./dead-letter";
 import { IS_URGENT } from "./insert";
 import { lockLanes } from "./lanes/lock";
 import { WHOLE_HISTORY } from "./report";
-import { run } from "./statement";
 
 /** A delivery as an operator saw it. If it has been replayed since, it is left alone. */
 export interface Seen extends DeliveryKey {
@@ -26,7 +25,7 @@ const FIND_LANES = `
 async function lock(tx: Db, deliveries: Seen[]): Promise<Record<"seqs" | "slots" | "replays" | "lanes", number[]>> {
   const column = (name: keyof Seen): number[] => deliveries.map((delivery) => delivery[name]);
   const seen = { seqs: column("event_seq"), slots: column("slot"), replays: column("replays") };
-  const lanes = laneIdsOf(await run(tx.sql, FIND_LANES, seen));
+  const lanes = laneIdsOf(await tx.sql(FIND_LANES, seen));
   await lockLanes(tx, lanes);
   return { ...seen, lanes };
 }
@@ -49,9 +48,9 @@ const PROBE_NOW = `
 /** Queues finished deliveries again, with a fresh allowance of attempts and age. Says how many. */
 export async function requeue(tx: Db, deliveries: Seen[]): Promise<number> {
   const seen = await lock(tx, deliveries);
-  const queued = await run(tx.sql, REQUEUE, seen);
+  const queued = await tx.sql(REQUEUE, seen);
   if (queued.length === 0) return 0;
-  const probing = laneIdsOf(await run(tx.sql, PROBE_NOW, seen));
+  const probing = laneIdsOf(await tx.sql(PROBE_NOW, seen));
   if (probing.length > 0) await notify(tx.sql, laneHint("breaker", probing));
   await notify(tx.sql, laneHint("lanes", seen.lanes));
   return queued.length;
@@ -69,16 +68,16 @@ const DISCARD_DEAD = `
 /** Dismisses dead letters, and cancels deliveries that wait. Says how many. */
 export async function discard(tx: Db, deliveries: Seen[]): Promise<number> {
   const seen = await lock(tx, deliveries);
-  const cancelled = laneIdsOf(await run(tx.sql, CANCEL_WAITING, seen));
+  const cancelled = laneIdsOf(await tx.sql(CANCEL_WAITING, seen));
   if (cancelled.length > 0) await dropReadAhead(tx.sql, cancelled);
-  return cancelled.length + (await run(tx.sql, DISCARD_DEAD, seen)).length;
+  return cancelled.length + (await tx.sql(DISCARD_DEAD, seen)).length;
 }
 
 const RAISE_EPOCH = "update lanes set breaker_epoch = breaker_epoch + 1 where id = any(:lanes::int[])";
 
 /** Makes the workers put back what they have read ahead in these lanes, which a new epoch does. */
 export async function dropReadAhead(sql: Sql, lanes: number[]): Promise<void> {
-  await run(sql, RAISE_EPOCH, { lanes });
+  await sql(RAISE_EPOCH, { lanes });
   await notify(sql, laneHint("breaker", lanes));
 }
 
@@ -96,5 +95,5 @@ const HAND_OVER = `
  * at which they ended, so these get the time of its start, and lifting it with a replay sends them.
  */
 export async function handOverToStops(sql: Sql, job: number): Promise<void> {
-  await run(sql, HAND_OVER, { job });
+  await sql(HAND_OVER, { job });
 }

@@ -1,6 +1,5 @@
 import type { Sql } from "@/lib/base/db/sql";
 import { type LaneReport, loneAttempt } from "./report";
-import { run } from "./statement";
 
 /** The verdicts as rows. `columnsOf` makes the parameters. */
 const VERDICTS = `unnest(
@@ -156,7 +155,7 @@ export type Settlement = "settled" | "busy" | "lost";
 /** Writes the reports of any number of lanes, at most one each, in one statement. */
 export async function settle(sql: Sql, reports: LaneReport[]): Promise<Settlement[]> {
   const told = reports.flatMap(({ verdicts }) => verdicts.flatMap((verdict) => verdict.told ?? []));
-  const [result] = await run<{ locked: number[]; owned: number[]; delivered: number }>(sql, SETTLE, {
+  const [result] = await sql<{ locked: number[]; owned: number[]; delivered: number }>(SETTLE, {
     lanes: reports.map(({ lane }) => lane.id),
     reports: JSON.stringify(reports.map(({ lane, breaker, stats }) => ({ ...lane, ...breaker, ...stats }))),
     tellings: JSON.stringify(told.flatMap(({ tellings }) => tellings)),
@@ -168,7 +167,7 @@ export async function settle(sql: Sql, reports: LaneReport[]): Promise<Settlemen
 
   const written = reports.filter(({ lane }) => owned.has(lane.id));
   const delivered = written.flatMap(({ verdicts }) => verdicts.filter(({ state }) => state === "delivered"));
-  if (delivered.length !== result?.delivered) await run(sql, DELIVER_LATE, columnsOf(written));
+  if (delivered.length !== result?.delivered) await sql(DELIVER_LATE, columnsOf(written));
   return reports.map(({ lane: { id } }) => {
     if (owned.has(id)) return "settled";
     return locked.has(id) ? "lost" : "busy";

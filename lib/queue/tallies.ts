@@ -1,6 +1,5 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { Category, DeliveryState } from "@/lib/events/delivery";
-import { run } from "./statement";
 
 export interface Tally {
   lane_id: number;
@@ -19,7 +18,7 @@ const READ = `
 
 /** How many deliveries there are, wherever there are any: in the given lanes, or in all. */
 export function readTallies(sql: Sql, lanes?: number[] | null): Promise<Tally[]> {
-  return run(sql, READ, { lanes });
+  return sql(READ, { lanes });
 }
 
 export function totalOf(counted: { count: number }[]): number {

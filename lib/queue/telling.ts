@@ -5,7 +5,6 @@ import type { Mute } from "@/lib/problems/mutes";
 import type { Budget, ProblemNow, Said, Sibling, Telling, Waiter } from "@/lib/telling/item";
 import { AGED_FROM, BYTES, type EventRow, READ_AHEAD_BYTES, REWRITE, SMALL_EVENT } from "./read";
 import { ACTIVE_MUTES } from "./reminders";
-import { run } from "./statement";
 
 export type Listed = Omit<Waiter["delivery"], "type" | "subject" | "bytes">;
 
@@ -34,7 +33,7 @@ export async function listWaiting(
   worker: string,
   most: number,
 ): Promise<(RowAsRead & { rewriting: boolean; listed: Listed[] | null }) | undefined> {
-  return (await run<never>(sql, LIST_WAITING, { lane, worker, most }))[0];
+  return (await sql<never>(LIST_WAITING, { lane, worker, most }))[0];
 }
 
 const READ_EVENTS = `
@@ -47,7 +46,7 @@ const READ_EVENTS = `
 export type LinkedEvent = EventRow & { seq: number; bytes: number; links: Said["links"] };
 
 export function readLinkedEvents(sql: Sql, seqs: number[]): Promise<LinkedEvent[]> {
-  return run(sql, READ_EVENTS, { seqs, most_bytes: READ_AHEAD_BYTES });
+  return sql(READ_EVENTS, { seqs, most_bytes: READ_AHEAD_BYTES });
 }
 
 const READ_SITUATION = `
@@ -95,7 +94,7 @@ export async function readSituation(
   keys: string[],
   delayed: number[],
 ): Promise<StoredSituation> {
-  return (await run<StoredSituation>(sql, READ_SITUATION, { lane, keys, delayed }))[0] as StoredSituation;
+  return (await sql<StoredSituation>(READ_SITUATION, { lane, keys, delayed }))[0] as StoredSituation;
 }
 
 const WRITE_AHEAD = `
@@ -118,7 +117,7 @@ export async function writeAhead(
   token_hash: string | null,
 ): Promise<void> {
   if (unsure.length === 0 && !token_hash) return;
-  await run(sql, WRITE_AHEAD, {
+  await sql(WRITE_AHEAD, {
     lane,
     token_hash,
     title,

@@ -9,7 +9,6 @@ import { prefixOf } from "@/lib/events/patterns";
 import { accountScope, pairScope } from "@/lib/events/scope";
 import { afterStep, type ClockStep, type Outage, type WatchState, watchesOf } from "@/lib/policy/watch";
 import type { PlannedEvent } from "./insert";
-import { run } from "./statement";
 
 const NOTE_SIGNS = `
   insert into watch_signs (event_id, type, source_id, scopes)
@@ -31,7 +30,7 @@ export async function noteForWatches(sql: Sql, configuration: Configuration, fre
     signs.delete(alike);
     signs.set(alike, { event_id, type, source_id, scopes });
   }
-  if (signs.size > 0) await run(sql, NOTE_SIGNS, { signs: JSON.stringify([...signs.values()]) });
+  if (signs.size > 0) await sql(NOTE_SIGNS, { signs: JSON.stringify([...signs.values()]) });
 }
 
 const TIMES = ["counts_from", "last_seen_at", "due_at", "missed_at", "started_at"] as const;
@@ -56,14 +55,14 @@ export async function changeStates(
   { ids, or_due = false }: { ids?: string[]; or_due?: boolean },
   change: (state: WatchState, id: string, settings: WatchSettings) => WatchState | Promise<WatchState>,
 ): Promise<void> {
-  const rows = await run<WatchState & { id: string; settings: WatchSettings }>(sql, READ_STATES, { ids, or_due });
+  const rows = await sql<WatchState & { id: string; settings: WatchSettings }>(READ_STATES, { ids, or_due });
   const changed: object[] = [];
   for (const { id, settings, ...stored } of rows) {
     const was = { ...stored, ...timesAs(Number, stored) };
     const is = await change(was, id, settings);
     if (is !== was) changed.push({ id, ...is, ...timesAs((time) => new Date(time), is) });
   }
-  if (changed.length > 0) await run(sql, SAVE_STATES, { states: JSON.stringify(changed) });
+  if (changed.length > 0) await sql(SAVE_STATES, { states: JSON.stringify(changed) });
 }
 
 function timesAs(convert: (time: number) => unknown, state: WatchState): object {
@@ -103,7 +102,7 @@ export async function beginCheck(sql: Sql): Promise<CheckTime | undefined> {
   const [now, from] = [Number(clock.now), Number(clock.checked_at)];
   if (now < from) await setBack(sql, from, now);
   if (now - from > GAP_MS) {
-    await run(sql, NOTE_OUTAGE, { began: clock.checked_at });
+    await sql(NOTE_OUTAGE, { began: clock.checked_at });
     // A gap as long as an earlier step back is most likely that clock being put right.
     const ms = clock.set_back_ms;
     if (ms > 0 && now - from > ms - GAP_MS) await follow(sql, { from, ms, since: 0 });
@@ -129,7 +128,7 @@ async function setBack(sql: Sql, from: number, now: number): Promise<void> {
 
 async function follow(sql: Sql, step: ClockStep): Promise<void> {
   await changeStates(sql, {}, (state, _, settings) => afterStep(settings, state, step));
-  if (step.since === 0) await run(sql, NOTE_SET_BACK, { ms: step.ms });
+  if (step.since === 0) await sql(NOTE_SET_BACK, { ms: step.ms });
 }
 
 const SERVE = `
@@ -145,9 +144,9 @@ const servingOf = perContext(() => ({ wasServing: false }));
  */
 export async function noteServing(ctx: Context): Promise<number> {
   const [own, hasRoom] = [servingOf(ctx), roomOf(ctx).takes === "all"];
-  const [clock] = await run<{ serving_at: Date | null; now: Date }>(ctx.db.sql, SERVE, { has_room: hasRoom });
+  const [clock] = await ctx.db.sql<{ serving_at: Date | null; now: Date }>(SERVE, { has_room: hasRoom });
   const isUnbroken = own.wasServing && hasRoom && Number(clock?.now) - Number(clock?.serving_at) < UNSERVED_MS;
-  if (clock?.serving_at && !isUnbroken) await run(ctx.db.sql, NOTE_OUTAGE, { began: clock.serving_at });
+  if (clock?.serving_at && !isUnbroken) await ctx.db.sql(NOTE_OUTAGE, { began: clock.serving_at });
   own.wasServing = hasRoom;
   return SERVING_EVERY_MS;
 }

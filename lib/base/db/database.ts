@@ -4,7 +4,7 @@ import { PrismaPg } from "@prisma/adapter-pg";
 import { createPool, SCHEMA } from "./connection";
 import { type Prisma, PrismaClient } from "./generated/client";
 import { type HotDatabase, OTHER_METHODS, openHotDatabase } from "./hot";
-import type { Sql } from "./sql";
+import { positional, type Sql, type SqlValues } from "./sql";
 
 /** The database, or one transaction in it: Prisma for ordinary reads and writes, SQL for the rest. */
 export interface Db {
@@ -43,10 +43,10 @@ export function openDatabase(url: string): Database {
       return prisma();
     },
     async sql(text, values) {
-      if (!signal) return (await pool.query(text, values)).rows;
+      if (!signal) return (await pool.query(positional(text, values))).rows;
       // It keeps the connection until a cancel is over, which could otherwise hit the next user's statement.
       const connection = await pool.connect();
-      const sql: Sql = async (...statement) => (await connection.query(...statement)).rows;
+      const sql: Sql = async (...statement) => (await connection.query(positional(...statement))).rows;
       return cancellable(sql, signal, hot)<never>(text, values).finally(() => connection.release());
     },
     transaction: (work, isolationLevel) =>
@@ -89,7 +89,8 @@ const CANCEL_AGAIN_MS = 100;
 
 /** Each statement begins with a comment of its own, by which another connection finds it. */
 function cancellable(sql: Sql, signal: AbortSignal, other: HotDatabase): Sql {
-  return async <Row>(text: string, values?: unknown[]) => {
+  return async <Row>(statement: string, given?: SqlValues) => {
+    const { text, values } = positional(statement, given);
     signal.throwIfAborted();
     const mark = `/* ${randomUUID()} */`;
     let isRunning = true;
@@ -114,7 +115,8 @@ function cancellable(sql: Sql, signal: AbortSignal, other: HotDatabase): Sql {
 }
 
 function sqlIn(tx: Prisma.TransactionClient): Sql {
-  return async <Row>(text: string, values: unknown[] = []) => {
+  return async <Row>(statement: string, given?: SqlValues) => {
+    const { text, values } = positional(statement, given);
     const rows = await tx.$queryRawUnsafe<Record<string, unknown>[]>(text, ...values);
     for (const row of rows) {
       for (const [column, value] of Object.entries(row)) if (typeof value === "bigint") row[column] = Number(value);

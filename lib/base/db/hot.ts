@@ -1,6 +1,6 @@
 import type pg from "pg";
 import { createPool } from "./connection";
-import type { Sql } from "./sql";
+import { positional, type Sql } from "./sql";
 
 /** Connections for the fixed statements that every event passes through. Each is prepared once per connection. */
 export interface HotDatabase {
@@ -22,7 +22,8 @@ const ANSWER_WITHIN_MS = 10_000;
 const statementNames = new Map<string, string>();
 
 function preparedOn(connection: pg.Pool | pg.PoolClient): Sql {
-  return async (text, values) => {
+  return async (statement, given) => {
+    const { text, values } = positional(statement, given);
     if (!statementNames.has(text)) statementNames.set(text, `hot_${statementNames.size}`);
     return (await connection.query({ name: statementNames.get(text), text, values })).rows;
   };

@@ -8,7 +8,6 @@ import { wants } from "@/lib/events/patterns";
 import { EVENT_FITS, IS_LISTED, matchOf, readSeqs, storedTypes } from "@/lib/history/events/match";
 import { checked } from "@/lib/history/events/search";
 import { LACKS_DELIVERY, wantedOf } from "@/lib/queue/backfill";
-import { run } from "@/lib/queue/statement";
 import { currentRouting } from "@/lib/routing/current";
 import { findConfiguredLane } from "../lane";
 import { type Counted, countItems } from "./items";
@@ -67,7 +66,7 @@ async function findMissed(
     const batch = await readSeqs(sql, READ_BATCH, { ...match, low });
     const wanted = await wantedOf(sql, routing, batch, lane.id);
     const seqs = wanted.filter((one) => !one.stopped).map(({ seq }) => seq);
-    if (job) await run(sql, NOTE_ITEMS, { job, seqs });
+    if (job) await sql(NOTE_ITEMS, { job, seqs });
     matched += seqs.length;
     stopped += wanted.length - seqs.length;
     low = (batch[BATCH - 1] ?? match.high) + 1;

@@ -2,7 +2,6 @@
 import type { Sql } from "@/lib/base/db/sql";
 import type { Routing } from "@/lib/config/routing";
 import { SELECTED, type Selection } from "@/lib/history/deliveries/selection";
-import { run } from "@/lib/queue/statement";
 import { totalOf } from "@/lib/queue/tallies";
 import { obstacleTo, type RoutingKey } from "../replay";
 import type { LeftOut } from "./schemas";
@@ -13,7 +12,7 @@ const NOTE_ITEMS = `
   insert into job_items (job_id, event_seq, slot, replays) select :job::int, d.event_seq, d.slot, d.replays from ${SELECTED}`;
 
 export async function noteItems(sql: Sql, job: number, selection: Selection): Promise<void> {
-  await run(sql, NOTE_ITEMS, { ...selection, job });
+  await sql(NOTE_ITEMS, { ...selection, job });
 }
 
 const COUNT_ITEMS = `
@@ -28,7 +27,7 @@ export async function countItems(
   leftOut: LeftOut[] = [],
   lanes: number[] = [],
 ): Promise<Counted> {
-  return (await run(sql, COUNT_ITEMS, { job, lanes, left_out: JSON.stringify(leftOut) }))[0] as Counted;
+  return (await sql(COUNT_ITEMS, { job, lanes, left_out: JSON.stringify(leftOut) }))[0] as Counted;
 }
 
 /** A `RoutingKey` as text. A deleted level binds only older events, so the last part numbers the stretches between deletions. */
@@ -60,7 +59,7 @@ function judge(routing: Routing, groups: KeyGroup[]): { open: KeyGroup[]; blocke
 
 /** What a replay of the selection would take. */
 export async function countSendable(sql: Sql, routing: Routing, selection: Selection): Promise<Counted> {
-  const groups = await run<KeyGroup>(sql, groupsOf(SELECTED), { ...selection, deletions: deletionsIn(routing) });
+  const groups = await sql<KeyGroup>(groupsOf(SELECTED), { ...selection, deletions: deletionsIn(routing) });
   const { open, left_out } = judge(routing, groups);
   return { matched: totalOf(open), left_out };
 }
@@ -76,7 +75,7 @@ const DROP_ITEMS = `
 /** Takes out of a replay's items those that could not be sent, and counts the rest. They keep their state and their cause. */
 export async function dropUnsendable(sql: Sql, routing: Routing, job: number): Promise<Counted> {
   const deletions = deletionsIn(routing);
-  const { open, blocked, left_out } = judge(routing, await run(sql, GROUP_ITEMS, { job, deletions }));
-  if (blocked.length > 0) await run(sql, DROP_ITEMS, { job, deletions, blocked });
+  const { open, blocked, left_out } = judge(routing, await sql(GROUP_ITEMS, { job, deletions }));
+  if (blocked.length > 0) await sql(DROP_ITEMS, { job, deletions, blocked });
   return countItems(sql, job, left_out, [...new Set(open.map(({ lane_id }) => lane_id))]);
 }

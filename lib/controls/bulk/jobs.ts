@@ -16,7 +16,6 @@ import { backfill } from "@/lib/queue/backfill";
 import { discard, handOverToStops, requeue, type Seen } from "@/lib/queue/revise";
 import { runRewrites } from "@/lib/queue/rewrites/run";
 import { takeSteps } from "@/lib/queue/rewrites/steps";
-import { run } from "@/lib/queue/statement";
 import { obstacleTo } from "../replay";
 import { dropUnsendable, noteItems } from "./items";
 import { type Job, jobSchema } from "./schemas";
@@ -74,10 +73,10 @@ async function step(tx: Db, routing: Routing, job: RunningJob): Promise<void> {
     await dropUnsendable(tx.sql, routing, id);
     return;
   }
-  const items = await run<Seen>(tx.sql, TAKE_ITEMS, job);
+  const items = await tx.sql<Seen>(TAKE_ITEMS, job);
   const skipped = items.length - (await changeItems(tx, routing, job, items));
   const { event_seq = 0, slot = 0 } = items.at(-1) ?? {};
-  await run(tx.sql, SAVE_PROGRESS, { id, taken: items.length, skipped, event_seq, slot });
+  await tx.sql(SAVE_PROGRESS, { id, taken: items.length, skipped, event_seq, slot });
 }
 
 /** Says how many of them it changed. */
@@ -107,12 +106,12 @@ const LIST = `
 
 export async function listJobs(ctx: Context, query: z.output<typeof jobQuerySchema>): Promise<Page<Job>> {
   const { where, take } = newestFirst(query);
-  const jobs = await run<Job>(withIsoTimes(ctx.db.sql), LIST, { state: query.state, before: where.id?.lt, take });
+  const jobs = await withIsoTimes(ctx.db.sql)<Job>(LIST, { state: query.state, before: where.id?.lt, take });
   return toPage(jobs, query.limit, ({ id }) => id);
 }
 
 export async function readJob(ctx: Context, id: string): Promise<Job> {
-  const [job] = await run<Job>(withIsoTimes(ctx.db.sql), `${STARTED} and id = :id`, { id: rowId(id) });
+  const [job] = await withIsoTimes(ctx.db.sql)<Job>(`${STARTED} and id = :id`, { id: rowId(id) });
   if (!job) throw notFound("job with this id");
   return job;
 }
@@ -123,7 +122,7 @@ const CANCEL = `
 /** What the job has done stays done. */
 export async function cancelJob(ctx: Context, actor: Actor, id: string): Promise<void> {
   await ctx.db.transaction(async (tx) => {
-    const [progress] = await run<object>(tx.sql, CANCEL, { id: rowId(id) });
+    const [progress] = await tx.sql<object>(CANCEL, { id: rowId(id) });
     if (progress) await recordAudit(tx, actor, { action: "job.cancel", subject: `job ${id}`, after: progress });
   });
   if ((await readJob(ctx, id)).state === "done") throw new TierhookError("conflict", "This job has already finished.");

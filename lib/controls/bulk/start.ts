@@ -13,7 +13,6 @@ import { type DeliveryState, deliveryId, parseDeliveryId } from "@/lib/events/de
 import { countSelected, type Selection, wholeSelection } from "@/lib/history/deliveries/selection";
 import type { DeliveryFilter } from "@/lib/history/filter";
 import { finishRewrites } from "@/lib/queue/rewrites/run";
-import { run } from "@/lib/queue/statement";
 import { currentRouting } from "@/lib/routing/current";
 import { cannotReplay } from "../replay";
 import { type Counted, countItems, countSendable, dropUnsendable, noteItems } from "./items";
@@ -110,8 +109,8 @@ export function openJob(
   const requestHash = hash("sha256", JSON.stringify([kind, request]));
   return ctx.db.transaction(async (tx) => {
     if (!keep) {
-      await run(tx.sql, LOCK_REQUEST, { hash: requestHash });
-      const [running] = await run<BulkResult>(tx.sql, JUST_STARTED, { hash: requestHash });
+      await tx.sql(LOCK_REQUEST, { hash: requestHash });
+      const [running] = await tx.sql<BulkResult>(JUST_STARTED, { hash: requestHash });
       if (running) return running;
     }
     const data = { kind, requestHash, request: asked, state: "counted", createdBy: actor.name };
@@ -136,7 +135,7 @@ export async function startCounted(
 ): Promise<BulkResult> {
   const [routing, id] = [await currentRouting(ctx), rowId(countId)];
   return ctx.db.transaction(async (tx) => {
-    const [job] = await run<Counted & { state: string }>(tx.sql, LOCK_COUNTED, { id, kind, lane });
+    const [job] = await tx.sql<Counted & { state: string }>(LOCK_COUNTED, { id, kind, lane });
     if (!job) {
       throw new TierhookError("not_found", `There is no such count for a ${kind}. One lasts an hour. Count again.`);
     }
@@ -161,7 +160,7 @@ const RELEASE = `
 type Released = Counted & { kind: JobKind; request: object; collected: boolean };
 
 async function release(tx: Db, actor: Actor, id: number): Promise<BulkResult> {
-  const [job] = (await run(tx.sql, RELEASE, { id, by: actor.name })) as [Released];
+  const [job] = (await tx.sql(RELEASE, { id, by: actor.name })) as [Released];
   const after = { job: String(id), ...(job.collected && { matched: job.matched }), ...job.request };
   await recordAudit(tx, actor, { action: `deliveries.${job.kind}`, subject: `job ${id}`, after });
   await notify(tx.sql, "job");

@@ -12,7 +12,6 @@ import { countSelected, wholeSelection } from "@/lib/history/deliveries/selectio
 import { type DeliveryFilter, deliveryFilterSchema } from "@/lib/history/filter";
 import { beginRewrites } from "@/lib/queue/rewrites/begin";
 import { takeFirstSteps } from "@/lib/queue/rewrites/run";
-import { run } from "@/lib/queue/statement";
 import { currentConfiguration } from "@/lib/routing/current";
 import { readStops } from "@/lib/routing/load";
 import { bumpConfigVersion } from "@/lib/routing/version";
@@ -56,7 +55,7 @@ export async function startStop(ctx: Context, actor: Actor, request: StopRequest
     await bumpConfigVersion(tx);
     const before = await tx.prisma.emergencyStop.findUnique({ where: { scope }, select: { mode: true } });
     const mode = before?.mode === "all" && !request.replace ? "all" : request.mode;
-    const [started] = await run<EmergencyStop>(withIsoTimes(tx.sql), START, { scope, mode, by: actor.name });
+    const [started] = await withIsoTimes(tx.sql)<EmergencyStop>(START, { scope, mode, by: actor.name });
     await recordAudit(tx, actor, { action: "emergency.stop", subject: scope, before, after: { mode } });
     const rewrites = await beginRewrites(tx.sql, [{ change: { kind: "stopped", scope, mode } }]);
     return { stop: started as EmergencyStop, rewrites };
@@ -79,7 +78,7 @@ export async function liftStop(
     await bumpConfigVersion(tx);
     // An event that is being stored now may still be stopped. This waits for it, so the replay finds it too.
     await tx.sql("lock table events in share mode");
-    const [lifted] = await run<EmergencyStop & { ended_at: string }>(withIsoTimes(tx.sql), LIFT, { scope });
+    const [lifted] = await withIsoTimes(tx.sql)<EmergencyStop & { ended_at: string }>(LIFT, { scope });
     if (!lifted) throw notFound(`emergency stop for ${scope}`);
     await recordAudit(tx, actor, { action: "emergency.lift", subject: scope, before: { mode: lifted.mode } });
     const { ended_at, ...stop } = lifted;
@@ -95,7 +94,7 @@ const UNDER_WAY = `
 
 async function report(ctx: Context, stop: EmergencyStop, filter = stoppedBy(stop)): Promise<StopReport> {
   // Asked first, so that a count which is said to be whole is.
-  const counting = (await run(ctx.db.sql, UNDER_WAY, stop)).length > 0;
+  const counting = (await ctx.db.sql(UNDER_WAY, stop)).length > 0;
   const stopped = await countSelected(ctx.db.sql, await wholeSelection(ctx, filter, false));
   return { ...stop, stopped, counting, filter };
 }

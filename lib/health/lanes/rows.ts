@@ -7,7 +7,6 @@ import { lanesOf } from "@/lib/config/lanes";
 import { type Category, type HoldReason, STATES } from "@/lib/events/delivery";
 import type { Scope } from "@/lib/events/scope";
 import { viewBy } from "@/lib/history/view";
-import { run } from "@/lib/queue/statement";
 import { currentConfiguration } from "@/lib/routing/current";
 import { PAYLOAD_REJECTIONS } from "@/lib/transport/http/outcome";
 import { PAYLOAD_REFUSALS } from "@/lib/transport/refusals";
@@ -96,7 +95,7 @@ type StoredLane = Omit<LaneRow, "in_use" | "untried" | "behind_seconds">;
 /** One lane or every lane, removed ones too, newest first. The cost follows the lanes, not their deliveries. */
 export async function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]> {
   const configured = lanesOf(await currentConfiguration(ctx));
-  const rows = await byIndex(ctx.db, ({ sql }) => run<StoredLane>(withIsoTimes(sql), READ_LANES, { id }));
+  const rows = await byIndex(ctx.db, ({ sql }) => withIsoTimes(sql)<StoredLane>(READ_LANES, { id }));
   return rows.map((row) => {
     const lane = configured.get(row.target_key);
     const in_use = row.state !== "disabled" && !!lane?.uses.length;

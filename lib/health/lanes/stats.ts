@@ -1,6 +1,5 @@
 import type { Sql } from "@/lib/base/db/sql";
 import { LATENCY_BOUNDS_MS } from "@/lib/queue/report";
-import { run } from "@/lib/queue/statement";
 import type { Range, Series } from "./schemas";
 
 /** Of `lane_stats`: the latency counts, added up bucket by bucket, and the slowest attempt. */
@@ -54,7 +53,7 @@ export async function readAllSeries(
   const { span, step, points } = RANGES[range];
   const first = Math.floor(Date.parse(now) / 1000 / step) - points + 1;
   const times = Array.from({ length: points }, (_, index) => new Date((first + index) * step * 1000).toISOString());
-  const rows = await run<StepRow>(sql, READ_STEPS, { lanes, span, step, from: times[0] });
+  const rows = await sql<StepRow>(READ_STEPS, { lanes, span, step, from: times[0] });
   const byStep = new Map(rows.map((row) => [`${row.lane_id} ${row.index}`, row]));
   return (id) => ({
     step_seconds: step,

@@ -13,7 +13,6 @@ import { readHeadlines } from "@/lib/history/events/headlines";
 import { viewBy } from "@/lib/history/view";
 import { type Mutable, type Mute, mutedUntil } from "@/lib/problems/mutes";
 import { activeMutes } from "@/lib/queue/reminders";
-import { run } from "@/lib/queue/statement";
 import { currentConfiguration, currentRouting } from "@/lib/routing/current";
 import { type ProblemEvent, type ProblemQuery, type ProblemView, type ProblemWait, problemViewSchema } from "./schemas";
 
@@ -64,7 +63,7 @@ export async function readProblems(ctx: Context, actor: Actor, ids: number[]): P
   const [routing, mutes, rows] = await Promise.all([
     currentRouting(ctx),
     activeMutes(ctx.db.sql),
-    byIndex(ctx.db, ({ sql }) => run<Row>(withIsoTimes(sql), BY_ID, { ids })),
+    byIndex(ctx.db, ({ sql }) => withIsoTimes(sql)<Row>(BY_ID, { ids })),
   ]);
   const byId = new Map(rows.map((row) => [row.id, row]));
   return ids.flatMap((id) => byId.get(id) ?? []).map((row) => toView(row, routing, mutes, actor));
@@ -140,7 +139,7 @@ export async function listProblems(ctx: Context, actor: Actor, query: ProblemQue
   if (cursor && !isCursor) throw invalid([{ path: "cursor", message: "Not a cursor of this list." }]);
   const stored = sender && ((await currentConfiguration(ctx)).sources.get(sender)?.id ?? sender);
   const values = { limit, level, time, id, sender: stored };
-  const rows = await run<{ id: number; cursor: string }>(ctx.db.sql, LISTS[state], values);
+  const rows = await ctx.db.sql<{ id: number; cursor: string }>(LISTS[state], values);
   const { items, next_cursor } = toPage(rows, limit, (row) => row.cursor);
   return { items: await readProblems(ctx, actor, idsOf(items)), next_cursor };
 }
@@ -164,7 +163,7 @@ export async function listProblemEvents(
   { limit, cursor }: PageQuery,
 ): Promise<Page<ProblemEvent>> {
   await getProblem(ctx, actor, id);
-  const rows = await byIndex(ctx.db, ({ sql }) => run<EventRow>(withIsoTimes(sql), LIST_EVENTS, { id, cursor, limit }));
+  const rows = await byIndex(ctx.db, ({ sql }) => withIsoTimes(sql)<EventRow>(LIST_EVENTS, { id, cursor, limit }));
   const { items, next_cursor } = toPage(rows, limit, ({ seq }) => String(seq));
   const seqs = items.map(({ seq }) => seq);
   const headlines = await readHeadlines(ctx.db.sql, await currentConfiguration(ctx), actor, seqs);

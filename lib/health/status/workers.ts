@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import { line } from "@/lib/base/text";
-import { run } from "@/lib/queue/statement";
 import type { LiveWorker } from "./schemas";
 
 /** One that was seen in the future has not run since the clock was set back. */
@@ -38,5 +37,5 @@ const LACKING = `
   where lease_until > now() and not variables ? name group by name order by name`;
 
 export async function checkVariables(sql: Sql, names: string[]): Promise<VariableCheck> {
-  return { missing: await run(sql, LACKING, { names }) };
+  return { missing: await sql(LACKING, { names }) };
 }

@@ -23,7 +23,6 @@ import {
   watchesOf,
 } from "@/lib/policy/watch";
 import { storeTakenEvents } from "@/lib/queue/enqueue";
-import { run } from "@/lib/queue/statement";
 import { beginCheck, type CheckTime, changeStates } from "@/lib/queue/watches";
 import { currentConfiguration } from "@/lib/routing/current";
 
@@ -138,7 +137,7 @@ async function missed(
   // Where a failure counts as a sign of life, it is not what the watch is missed for.
   if (job && state.failure_id && !state.started_at && !settings.events.includes(`${job.name}.failed`)) {
     // In the failure's own words, so that its problem keeps the cause, and an acknowledgement of it holds.
-    const [words] = await run<Wording>(sql, READ_WORDS, { id: state.failure_id });
+    const [words] = await sql<Wording>(READ_WORDS, { id: state.failure_id });
     return { ...tell({ reason: "failed" }), ...words };
   }
   const expectedFrom = Math.max(graceBegins(state) - graceOf(settings) * 1000, state.last_seen_at ?? 0);

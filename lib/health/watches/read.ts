@@ -10,7 +10,6 @@ import { scopeSchema } from "@/lib/events/scope";
 import { EVENT_FITS, matchOf } from "@/lib/history/events/match";
 import { viewBy } from "@/lib/history/view";
 import { countsType, graceOf, jobOf, missOf, proposePeriod } from "@/lib/policy/watch";
-import { run } from "@/lib/queue/statement";
 import { currentConfiguration } from "@/lib/routing/current";
 import { readStanding, toldAt } from "../coverage";
 
@@ -62,7 +61,7 @@ type Which = { after?: string; id?: string; limit?: number };
 
 /** By name. */
 export function readWatchRows(ctx: Context, { after, id, limit }: Which = {}): Promise<Row[]> {
-  return run(withIsoTimes(ctx.db.sql), LIST, { after, id, limit });
+  return withIsoTimes(ctx.db.sql)(LIST, { after, id, limit });
 }
 
 export async function readWatches(ctx: Context, standing: Standing, which?: Which): Promise<WatchView[]> {
@@ -135,6 +134,6 @@ export async function proposeWatch(
   const type = [...knownTypes(configuration)].filter((stored) => countsType(configuration, wanted, stored));
   const subject = scope.startsWith("pair:") ? { pair: scope.slice(5) } : scope === "global" ? {} : { account: scope };
   const match = await matchOf(sql, configuration, subject, false);
-  const seconds = await run<{ at: Date }>(sql, RECENT_SECONDS, { ...match, type });
+  const seconds = await sql<{ at: Date }>(RECENT_SECONDS, { ...match, type });
   return proposePeriod(seconds.map(({ at }) => Number(at)));
 }

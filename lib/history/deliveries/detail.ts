@@ -12,7 +12,6 @@ import { accountOf } from "@/lib/events/scope";
 import { FORMATS } from "@/lib/payload/formats";
 import { pathKeyOf, RenderError, renderRequest } from "@/lib/payload/render";
 import { shownUrl } from "@/lib/payload/url-secrets";
-import { run } from "@/lib/queue/statement";
 import { currentConfiguration } from "@/lib/routing/current";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import { transportOf } from "@/lib/transport/list";
@@ -40,7 +39,7 @@ export async function readDelivery(ctx: Context, actor: Actor, id: string): Prom
   const configuration = await currentConfiguration(ctx);
   const [row, stored] = await atOneMoment(ctx.db, async ({ sql }) => {
     const row = await findDelivery(sql, id);
-    return [row, ...(await run(withIsoTimes(sql), READ_STORED, { ...row }))] as [DeliveryRow, EventAndHistory];
+    return [row, ...(await withIsoTimes(sql)<EventAndHistory>(READ_STORED, row))] as [DeliveryRow, EventAndHistory];
   });
   return {
     ...toDelivery(row, configuration),

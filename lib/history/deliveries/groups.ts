@@ -4,7 +4,6 @@ import { byIndex } from "@/lib/base/db/by-index";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { type Actor, allows } from "@/lib/base/roles";
 import type { Scope } from "@/lib/events/scope";
-import { run } from "@/lib/queue/statement";
 import { currentConfiguration } from "@/lib/routing/current";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import type { DeliveryFilter } from "../filter";
@@ -38,7 +37,7 @@ type GroupRow = Omit<DeadLetterGroup, "explanation" | "filter" | "target_scope_l
 /** Of the given lanes, or of all. */
 export async function deadLetterGroups(ctx: Context, lanes?: number[]): Promise<DeadLetterGroup[]> {
   if (lanes?.length === 0) return [];
-  const rows = await byIndex(ctx.db, ({ sql }) => run<GroupRow>(withIsoTimes(sql), READ_GROUPS, { lanes }));
+  const rows = await byIndex(ctx.db, ({ sql }) => withIsoTimes(sql)<GroupRow>(READ_GROUPS, { lanes }));
   const configuration = await currentConfiguration(ctx);
   return rows.map(({ scope, cause, error_code, ...group }) => ({
     ...group,
@@ -61,7 +60,7 @@ export async function groupsMatching(ctx: Context, actor: Actor, filter: Deliver
   if (Object.keys(narrowing).length === 0) return groups;
   const selection = await wholeSelection(ctx, { ...filter, state: "dead_letter" }, allows(actor.role, "operator"));
   const byKey = new Map(groups.map((one) => [`${one.target_id} ${one.category} ${one.filter.cause ?? ""}`, one]));
-  return (await run<GroupCount>(withIsoTimes(ctx.db.sql), COUNT_GROUPS, selection)).flatMap(({ key, ...counted }) => {
+  return (await withIsoTimes(ctx.db.sql)<GroupCount>(COUNT_GROUPS, selection)).flatMap(({ key, ...counted }) => {
     const group = byKey.get(key);
     return group ? { ...group, ...counted, filter: { ...narrowing, ...group.filter } } : [];
   });

@@ -5,7 +5,6 @@ import type { Sql } from "@/lib/base/db/sql";
 import { invalid } from "@/lib/base/errors";
 import { type Actor, allows } from "@/lib/base/roles";
 import { type DeliveryKey, deliveryId, parseDeliveryId } from "@/lib/events/delivery";
-import { run } from "@/lib/queue/statement";
 import { type Tally, totalOf } from "@/lib/queue/tallies";
 import { currentConfiguration } from "@/lib/routing/current";
 import { readHeadlines } from "../events/headlines";
@@ -91,7 +90,7 @@ async function throughEvents(sql: Sql, selection: PageSelection, limit: number):
     `${IS_FOUND} and exists (select from ${ON_THE_PAGE} offset 0)`,
     limit,
   );
-  return run(sql, READ_KEYS, { ...selection, seqs });
+  return sql(READ_KEYS, { ...selection, seqs });
 }
 
 async function throughLanes(
@@ -104,7 +103,7 @@ async function throughLanes(
   const values = { ...selection, lanes: null, states: null, asks_of_events: asksOfEvents(selection), limit };
   async function merge(table: string, runs: Tally[], failure?: string): Promise<DeliveryKey[]> {
     const [run_lanes, run_states] = [runs.map(({ lane_id }) => lane_id), runs.map(({ state }) => state)];
-    return runs.length > 0 ? run(sql, mergingRuns(table, failure), { ...values, run_lanes, run_states }) : [];
+    return runs.length > 0 ? sql(mergingRuns(table, failure), { ...values, run_lanes, run_states }) : [];
   }
   const waiting = tallies.filter(({ state }) => state === "pending" || state === "retrying");
   const finished = tallies.filter(({ state }) => state !== "pending" && state !== "retrying");

@@ -3,7 +3,6 @@ import type { Configuration } from "@/lib/config/configuration";
 import { type DeliveryKey, deliveryId, type Explanation, UNNEEDED_WORDS, type Unneeded } from "@/lib/events/delivery";
 import type { Scope, SubjectRow } from "@/lib/events/scope";
 import { WHOLE_HISTORY } from "@/lib/queue/report";
-import { run } from "@/lib/queue/statement";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import { scopeLabelOf, subjectOf, viewBy } from "../view";
 import { type DeliveryRecord, deliverySchema } from "./schemas";
@@ -46,7 +45,7 @@ export interface DeliveryRow extends DeliveryKey, SubjectRow, Omit<DeliveryRecor
 /** The deliveries of each event in the list; with a `slot`, only that one. In the list's order. */
 export function readDeliveryRows(sql: Sql, keys: { event_seq: number; slot?: number }[]): Promise<DeliveryRow[]> {
   const [seqs, slots] = [keys.map(({ event_seq }) => event_seq), keys.map(({ slot }) => slot ?? -1)];
-  return run(withIsoTimes(sql), READ_ROWS, { seqs, slots });
+  return withIsoTimes(sql)(READ_ROWS, { seqs, slots });
 }
 
 export function toDelivery(row: DeliveryRow, configuration: Configuration): DeliveryRecord {

@@ -3,7 +3,6 @@ import type { Context } from "@/lib/base/context";
 import type { Sql } from "@/lib/base/db/sql";
 import type { Configuration } from "@/lib/config/configuration";
 import { type DeliveryState, STATES } from "@/lib/events/delivery";
-import { run } from "@/lib/queue/statement";
 import { readTallies, type Tally, totalOf } from "@/lib/queue/tallies";
 import { currentConfiguration } from "@/lib/routing/current";
 import { asksOfEvents, EVENT_FITS, type EventMatch, IS_FOUND, matchOf } from "../events/match";
@@ -66,7 +65,7 @@ export async function selectionOf(
   ];
   const asked: readonly string[] = filter.state?.split(",") ?? STATES;
   // Naming the lanes, even if they are all, lets the planner use the indexes that begin with them.
-  const lanes = await run<{ id: number; found: boolean }>(sql, READ_LANES, { q, target });
+  const lanes = await sql<{ id: number; found: boolean }>(READ_LANES, { q, target });
   return {
     ...(await matchOf(sql, configuration, filter, inPayloads)),
     states: STATES.filter((state) => asked.includes(state) && !ruledOut.includes(state)),
@@ -102,7 +101,5 @@ export async function countSelected(sql: Sql, selection: Selection): Promise<num
     !asksOfEvents(selection) &&
     [since, until, finished_since, finished_until, except].every((term) => term == null) &&
     (!(category || cause) || states?.every((state) => state === "dead_letter"));
-  return totalOf(
-    await (isTallied ? talliesIn(sql, selection) : run(sql, `select count(*) from ${SELECTED}`, selection)),
-  );
+  return totalOf(await (isTallied ? talliesIn(sql, selection) : sql(`select count(*) from ${SELECTED}`, selection)));
 }

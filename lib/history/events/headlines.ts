@@ -5,7 +5,6 @@ import { type Configuration, configuredLabel } from "@/lib/config/configuration"
 import type { StoredEvent } from "@/lib/events/event";
 import { EVENT_LEVELS } from "@/lib/events/wording";
 import { messageFor } from "@/lib/payload/messages/message";
-import { run } from "@/lib/queue/statement";
 
 export const headlineSchema = z
   .object({
@@ -36,7 +35,7 @@ export async function readHeadlines(
   seqs: number[],
 ): Promise<Map<number, Headline>> {
   if (!allows(role, "operator") || seqs.length === 0) return new Map();
-  const events = await run<HeadlineRow>(withIsoTimes(sql), READ, { seqs });
+  const events = await withIsoTimes(sql)<HeadlineRow>(READ, { seqs });
   return new Map(
     events.map((event) => {
       const { title, level } = messageFor({ ...event, pairLabel: configuredLabel(configuration, event.pair_uid) });

@@ -5,7 +5,6 @@ import type { Configuration } from "@/lib/config/configuration";
 import { levelOf } from "@/lib/events/level";
 import { EVENT_LEVELS } from "@/lib/events/wording";
 import { readPast } from "@/lib/queue/backfill";
-import { run } from "@/lib/queue/statement";
 import { type EventFilter, spanOf } from "../filter";
 import { LEVEL_IS_IN_DATA, plainTitleOf, readHeadlines } from "./headlines";
 import { HOLDS_TEXT, patternsOf } from "./text";
@@ -105,7 +104,7 @@ export async function storedTypes(sql: Sql): Promise<string[]> {
 }
 
 export async function readSeqs(sql: Sql, statement: string, values: Record<string, unknown>): Promise<number[]> {
-  return (await run<{ seq: number }>(sql, statement, values)).map(({ seq }) => seq);
+  return (await sql<{ seq: number }>(statement, values)).map(({ seq }) => seq);
 }
 
 const BY_ID = "select seq from events where event_id = :id";
@@ -119,7 +118,7 @@ export async function matchOf(
 ): Promise<EventMatch> {
   const { event, event_id, pair, account, level, q, unwanted } = filter;
   const [since, until] = spanOf(filter.since, filter.until);
-  const [range] = (await run(sql, READ_RANGE, { since, until })) as [SeqRange];
+  const [range] = (await sql(READ_RANGE, { since, until })) as [SeqRange];
   let match: EventMatch = { ...ANY_EVENT, ...range, since, until, unwanted, checks: [] };
   if (event_id) match.seq = await readSeqs(sql, BY_ID, { id: event_id });
   if (pair) match.pair_uid = [pair];

@@ -11,7 +11,6 @@ import { appendMember } from "@/lib/events/json-text";
 import { levelOf } from "@/lib/events/level";
 import { accountScope, pairScope, type Scope, type SubjectRow } from "@/lib/events/scope";
 import { wantedOf } from "@/lib/queue/backfill";
-import { run } from "@/lib/queue/statement";
 import { currentConfiguration, currentRouting } from "@/lib/routing/current";
 import { readDeliveryRows, toDelivery } from "../deliveries/rows";
 import type { EventQuery } from "../filter";
@@ -46,7 +45,7 @@ type ItemRow = SubjectRow & Omit<EventItem, "pair" | "account" | "deliveries" | 
 async function readItems(sql: Sql, configuration: Configuration, actor: Actor, seqs: number[]): Promise<EventItem[]> {
   const headlines = await readHeadlines(sql, configuration, actor, seqs);
   const items = new Map<number, EventItem>();
-  for (const row of await run<ItemRow>(withIsoTimes(sql), READ_ITEMS, { seqs })) {
+  for (const row of await withIsoTimes(sql)<ItemRow>(READ_ITEMS, { seqs })) {
     const headline = headlines.get(row.seq) ?? null;
     items.set(row.seq, viewBy(eventItemSchema, { ...row, ...subjectOf(row, configuration), headline, deliveries: [] }));
   }
@@ -72,7 +71,7 @@ interface DetailRow extends StoredEvent, Pick<EventDetail, "problems"> {
 export async function readEventJson(ctx: Context, actor: Actor, id: string): Promise<string> {
   const { sql } = ctx.db;
   const routing = await currentRouting(ctx);
-  const [row] = await run<DetailRow>(sql, READ_DETAIL, { id });
+  const [row] = await sql<DetailRow>(READ_DETAIL, { id });
   const [item] = row ? await readItems(sql, routing.configuration, actor, [row.seq]) : [];
   if (!row || !item) throw notFound("event with this id");
   const mayRead = allows(actor.role, "operator");
@@ -129,13 +128,13 @@ async function passedOver(
 ): Promise<EventDetail["passed_over"]> {
   const own = ["global", pair && pairScope(pair.uid), account && accountScope(account)].filter(Boolean);
   const served = deliveries.map(({ target_name }) => target_name);
-  const renamed = await run<{ was: string; name: string }>(sql, RENAMED_SINCE, { own, seq });
+  const renamed = await sql<{ was: string; name: string }>(RENAMED_SINCE, { own, seq });
   const met = (explanation?.passed_over ?? [])
     .map(({ name, reason }) => ({ name: renamed.find(({ was }) => was === name)?.name ?? name, reason }))
     // A backfill may have made up for it since.
     .filter(({ name }) => !served.includes(name));
   const known = [...met.map(({ name }) => name), ...served];
-  const others = await run<OtherTarget>(sql, OTHER_TARGETS, { own, known, received_at });
+  const others = await sql<OtherTarget>(OTHER_TARGETS, { own, known, received_at });
   return [...met, ...others.map((target) => ({ name: target.name, reason: whyNeverMet(configuration, target) }))];
 }
 

@@ -2,7 +2,6 @@
 import { z } from "zod";
 import type { Sql } from "@/lib/base/db/sql";
 import { type Page, toPage } from "@/lib/base/paging";
-import { run } from "@/lib/queue/statement";
 import { EVENT_FITS, type EventMatch, NO_SEARCH, readSeqs } from "./match";
 
 /** Columns with an index on (column, seq), the most selective first. */
@@ -101,7 +100,7 @@ export async function searchPage<Match extends EventMatch, Key>(
   const began = performance.now();
   const found: Key[] = [];
   for (let { low, high } = match; found.length <= limit && high >= low; ) {
-    const [stretch] = await run<Stretch>(sql, NEXT_STRETCH, { low, high });
+    const [stretch] = await sql<Stretch>(NEXT_STRETCH, { low, high });
     if (!stretch) break;
     const { seq, oldest, newest, received_at } = stretch;
     found.push(...(await findIn({ ...match, low: seq, high })));

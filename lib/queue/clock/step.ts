@@ -2,7 +2,6 @@
 import type { HotDatabase } from "@/lib/base/db/hot";
 import type { Sql } from "@/lib/base/db/sql";
 import { beginRewrites } from "../rewrites/begin";
-import { run } from "../statement";
 
 /** A smaller step is waited out. */
 const LEAST_STEP_MS = 2000;
@@ -61,11 +60,11 @@ export async function followClock(db: HotDatabase): Promise<number | undefined> 
     // Another worker may have been first.
     const step = await readStep(sql);
     if (!step) return undefined;
-    await run(sql, NOTE_STEP, step);
+    await sql(NOTE_STEP, step);
     await endLeases(sql);
     for (const [table, columns] of Object.entries(WAITS)) {
       const changes = columns.map((column) => `${column} = ${column} - :step_ms::float8 * interval '1 ms'`);
-      await run(sql, `update ${table} set ${changes} where ${STILL_WAITING[table] ?? "true"}`, step);
+      await sql(`update ${table} set ${changes} where ${STILL_WAITING[table] ?? "true"}`, step);
     }
     await beginRewrites(sql, [{ change: { kind: "clock" } }]);
     return step.step_ms;

@@ -5,7 +5,6 @@ import type { Category } from "@/lib/events/delivery";
 import type { StoredBreaker } from "@/lib/policy/lane/throttle";
 import type { PaceClaim } from "@/lib/policy/pace";
 import { beginRewrites } from "../rewrites/begin";
-import { run } from "../statement";
 
 const READ_BREAKER = `
   select breaker_epoch, breaker_failures, failed_probes, failed_tries, failed_producer_event,
@@ -14,7 +13,7 @@ const READ_BREAKER = `
   from lanes where id = :lane`;
 
 export async function readBreaker(sql: Sql, lane: number): Promise<StoredBreaker> {
-  return (await run<StoredBreaker>(sql, READ_BREAKER, { lane }))[0] as StoredBreaker;
+  return (await sql<StoredBreaker>(READ_BREAKER, { lane }))[0] as StoredBreaker;
 }
 
 const AT_ONCE = 5000;
@@ -39,7 +38,7 @@ export async function bringRetriesForward(
   which: "all" | "waited",
   except: number[],
 ): Promise<boolean> {
-  return (await run(sql, BRING_FORWARD, { ...lane, which, except })).length === AT_ONCE;
+  return (await sql(BRING_FORWARD, { ...lane, which, except })).length === AT_ONCE;
 }
 
 const DUE_AT_ONCE = 2000;
@@ -62,7 +61,7 @@ const CLOSE_BREAKER = `
 /** Forgets the lanes' failures and makes their retries due. It needs no transaction. */
 export async function closeBreaker(sql: Sql, lanes: number[]): Promise<void> {
   if (lanes.length === 0) return;
-  const due = await run(sql, CLOSE_BREAKER, { lanes });
+  const due = await sql(CLOSE_BREAKER, { lanes });
   if (due.length === DUE_AT_ONCE) await beginRewrites(sql, [{ change: { kind: "retry" }, lanes }]);
   await notify(sql, laneHint("breaker", lanes));
 }
@@ -75,7 +74,7 @@ type TestFailure = { category?: Category | null; error_code?: string | null; sta
 
 /** A test that got through closes the lane's breaker. One that failed, and so has a category, shows in its health. */
 export async function noteTest(sql: Sql, lane: number, { category, error_code, status }: TestFailure): Promise<void> {
-  if (category) await run(sql, NOTE_FAILED_TEST, { lane, category, error_code, status });
+  if (category) await sql(NOTE_FAILED_TEST, { lane, category, error_code, status });
   else await closeBreaker(sql, [lane]);
 }
 
@@ -90,6 +89,6 @@ const ASK_PACE = `
 
 /** Takes a pass from the service's pace and gives 0, or else says in how many milliseconds to ask again. */
 export async function askPace(sql: Sql, { key, costMs, aheadMs }: PaceClaim): Promise<number> {
-  const [row] = await run<{ wait: number }>(sql, ASK_PACE, { key, cost_ms: costMs, ahead_ms: aheadMs });
+  const [row] = await sql<{ wait: number }>(ASK_PACE, { key, cost_ms: costMs, ahead_ms: aheadMs });
   return Math.ceil(row?.wait ?? 1);
 }

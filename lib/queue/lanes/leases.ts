@@ -3,7 +3,6 @@ import type { Sql } from "@/lib/base/db/sql";
 import { hasEnded, pidSpace } from "@/lib/base/pids";
 import { VERSION } from "@/lib/base/version";
 import type { Surveyed } from "@/lib/policy/lane/lane";
-import { run } from "../statement";
 
 export const LEASE_MS = 10_000;
 const LEASE_END = `now() + interval '${LEASE_MS} milliseconds'`;
@@ -23,7 +22,7 @@ const REGISTER = `
 /** It also ends the lease of each worker that it can see has died, so that after a crash the lanes need not wait it out. */
 export async function register(sql: Sql, worker: string): Promise<void> {
   const self = { worker, host: hostname(), pid: process.pid, pid_space: pidSpace(), version: VERSION };
-  const neighbours = await run<{ id: string; pid: number }>(sql, REGISTER, self);
+  const neighbours = await sql<{ id: string; pid: number }>(REGISTER, self);
   for (const { id, pid } of neighbours) if (hasEnded(pid)) await resign(sql, id);
 }
 
@@ -33,7 +32,7 @@ const RESIGN = `
 
 /** Frees the worker's lanes at once. */
 export async function resign(sql: Sql, worker: string): Promise<void> {
-  await run(sql, RESIGN, { worker });
+  await sql(RESIGN, { worker });
 }
 
 /** What a worker says of itself. */
@@ -69,7 +68,7 @@ const RENEW = `
  * With `reap`, it deletes the workers whose lease has expired. A renewal and a deletion of one row cannot both succeed.
  */
 export async function renew(sql: Sql, worker: string, beat: Heartbeat, reap: boolean): Promise<Renewal | undefined> {
-  return (await run<Renewal>(sql, RENEW, { worker, reap, ...beat, unanswered: JSON.stringify(beat.unanswered) }))[0];
+  return (await sql<Renewal>(RENEW, { worker, reap, ...beat, unanswered: JSON.stringify(beat.unanswered) }))[0];
 }
 
 const REBALANCE = `
@@ -82,7 +81,7 @@ const REBALANCE = `
 
 /** Takes the free lanes of the worker's share, and gives up those outside it that are not `busy`. */
 export async function rebalance(sql: Sql, worker: string, share: Share, busy: number[]): Promise<void> {
-  await run(sql, REBALANCE, { ...share, worker, busy });
+  await sql(REBALANCE, { ...share, worker, busy });
 }
 
 const RECORD_SECRETS = `
@@ -91,7 +90,7 @@ const RECORD_SECRETS = `
 
 /** Notes on the worker's row which secrets it cannot read, and the names of the variables that it has. */
 export async function recordSecrets(sql: Sql, worker: string, missing: object[], variables: string[]): Promise<void> {
-  await run(sql, RECORD_SECRETS, { worker, missing: JSON.stringify(missing), variables: JSON.stringify(variables) });
+  await sql(RECORD_SECRETS, { worker, missing: JSON.stringify(missing), variables: JSON.stringify(variables) });
 }
 
 /** read.ts explains `state between`. */
@@ -116,5 +115,5 @@ const SURVEY = `
 
 /** This worker's lanes in which something waits. It finds the same work as the hints do, for when one is lost. */
 export function survey(sql: Sql, worker: string, except: number[]): Promise<(Surveyed & { id: number })[]> {
-  return run(sql, SURVEY, { worker, except });
+  return sql(SURVEY, { worker, except });
 }

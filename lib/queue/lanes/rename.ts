@@ -2,7 +2,6 @@ import type { Db } from "@/lib/base/db/database";
 import type { Configuration } from "@/lib/config/configuration";
 import { newNames, type Rename, reaches } from "@/lib/config/rename";
 import type { Scope } from "@/lib/events/scope";
-import { run } from "../statement";
 import { lockLanes } from "./lock";
 
 const LANES_NAMED = "select id, scope, name from lanes where name = any(:names::text[])";
@@ -25,14 +24,14 @@ const RENAME_IN_MUTES = `
 /** Gives a target's lanes its new name, removed ones too. Deliveries name their lane by its id, and so stay. */
 export async function renameLanes(tx: Db, configuration: Configuration, rename: Rename): Promise<void> {
   const names = newNames(configuration, rename);
-  const named = await run<{ id: number; scope: Scope; name: string }>(tx.sql, LANES_NAMED, {
+  const named = await tx.sql<{ id: number; scope: Scope; name: string }>(LANES_NAMED, {
     names: [...names.keys()],
   });
   const reached = named.filter(({ scope }) => reaches(configuration, rename, scope));
   const ids = reached.map(({ id }) => id);
   await lockLanes(tx, ids);
   for (const [from, name] of names) {
-    await run(tx.sql, RENAME, { name, lanes: reached.filter((lane) => lane.name === from).map(({ id }) => id) });
+    await tx.sql(RENAME, { name, lanes: reached.filter((lane) => lane.name === from).map(({ id }) => id) });
   }
-  await run(tx.sql, RENAME_IN_MUTES, { ...rename });
+  await tx.sql(RENAME_IN_MUTES, rename);
 }

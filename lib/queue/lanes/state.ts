@@ -8,7 +8,6 @@ import type { LaneState } from "@/lib/config/routing";
 import { bumpConfigVersion } from "@/lib/routing/version";
 import { beginRewrites } from "../rewrites/begin";
 import { takeFirstSteps } from "../rewrites/run";
-import { run } from "../statement";
 
 const LOCK_PRESENT = "select target_key, state from lanes where id = :id and removed_at is null for update";
 
@@ -18,11 +17,11 @@ const SET_STATE = `
 /** The state is the lane's own, not the configuration's: changing it checks no URL, and works on a managed level. */
 export async function setLaneState(ctx: Context, actor: Actor, id: number, state: LaneState): Promise<void> {
   const rewrites = await ctx.db.transaction(async (tx) => {
-    const [lane] = await run<{ target_key: string; state: LaneState }>(tx.sql, LOCK_PRESENT, { id });
+    const [lane] = await tx.sql<{ target_key: string; state: LaneState }>(LOCK_PRESENT, { id });
     if (!lane) throw targetRemoved();
     if (lane.state === state) return [];
     await endPauses(tx.sql, [id]);
-    await run(tx.sql, SET_STATE, { id, state });
+    await tx.sql(SET_STATE, { id, state });
     await bumpConfigVersion(tx);
     const action = `target.${verbFor(lane.state, state)}`;
     await recordAudit(tx, actor, { action, subject: lane.target_key, before: { state: lane.state }, after: { state } });
@@ -43,7 +42,7 @@ const END_PAUSES = `
 
 /** Notes the pause that these lanes are in as ended, and forgets those that are older than all that waits. */
 export async function endPauses(sql: Sql, lanes: number[]): Promise<void> {
-  await run(sql, END_PAUSES, { lanes });
+  await sql(END_PAUSES, { lanes });
 }
 
 export function targetRemoved(): TierhookError {

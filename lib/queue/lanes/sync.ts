@@ -6,7 +6,6 @@ import type { EffectiveTarget } from "@/lib/config/fields";
 import { type ConfiguredLane, lanesOf } from "@/lib/config/lanes";
 import { closeRemoved } from "../problems";
 import type { RewriteOrder } from "../rewrites/begin";
-import { run } from "../statement";
 import { closeBreaker } from "./breaker";
 import { lockLanes } from "./lock";
 import { movesOf } from "./move";
@@ -44,9 +43,9 @@ export async function syncLanes(tx: Db, before: Configuration, after: Configurat
   const added = [...is]
     .filter(([key]) => !was.has(key))
     .map(([target_key, { scope, name }]) => ({ target_key, scope, name }));
-  await run(tx.sql, ADD_LANES, { lanes: JSON.stringify(added) });
+  await tx.sql(ADD_LANES, { lanes: JSON.stringify(added) });
   const keys = JSON.stringify([...changed, ...moves.from, ...moves.into]);
-  const stored = await run<StoredLane>(tx.sql, READ_LANES, { keys });
+  const stored = await tx.sql<StoredLane>(READ_LANES, { keys });
   const fires = (lanes: typeof is, { target_key }: StoredLane): boolean => !!lanes.get(target_key)?.uses.length;
   const revived = stored.filter(({ target_key, present }) => !present && is.has(target_key));
   const removed = stored.filter(({ target_key, present }) => present && !is.has(target_key));
@@ -62,9 +61,9 @@ export async function syncLanes(tx: Db, before: Configuration, after: Configurat
   }
   if (touched.length > 0) {
     await lockLanes(tx, idsOf(touched));
-    await run(tx.sql, REVIVE, { lanes: idsOf(revived) });
+    await tx.sql(REVIVE, { lanes: idsOf(revived) });
     await endPauses(tx.sql, idsOf(removed));
-    await run(tx.sql, REMOVE, { lanes: idsOf(removed) });
+    await tx.sql(REMOVE, { lanes: idsOf(removed) });
     await closeBreaker(tx.sql, idsOf([...removed, ...edited]));
     await notify(tx.sql, laneHint("breaker", idsOf(touched)));
   }

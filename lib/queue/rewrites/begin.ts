@@ -1,7 +1,6 @@
 import { notify } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
 import type { StopMode } from "@/lib/config/routing";
-import { run } from "../statement";
 
 /** What becomes of the deliveries that wait. `retry` makes retries due, and `clock` sets their times back with the clock. */
 export type Change =
@@ -39,7 +38,7 @@ export async function beginRewrites(sql: Sql, orders: RewriteOrder[]): Promise<n
   for (const { change, lanes, into = [] } of orders) {
     if (lanes?.length === 0) continue;
     const holds = !ONLY_TIMES.includes(change.kind);
-    const begun = await run<{ id: number }>(sql, BEGIN, { change: JSON.stringify(change), holds, lanes, into });
+    const begun = await sql<{ id: number }>(BEGIN, { change: JSON.stringify(change), holds, lanes, into });
     ids.push(...begun.map(({ id }) => id));
   }
   if (ids.length > 0) await notify(sql, "job");

@@ -9,7 +9,6 @@ import { accountOf, type SubjectRow } from "@/lib/events/scope";
 import { deadLettering } from "../dead-letter";
 import { lockLanes } from "../lanes/lock";
 import { dropReadAhead } from "../revise";
-import { inState, run } from "../statement";
 import type { Change } from "./begin";
 import { takeSteps } from "./steps";
 
@@ -58,13 +57,14 @@ const LAST_HOLDING = `
 /** For what must see their result: helps until the rewrites so far of this lane, or of all, have ended. */
 export async function finishRewrites(ctx: Context, lane?: number): Promise<void> {
   const lastOf = async (up_to?: number): Promise<number | undefined> =>
-    (await run<{ id: number }>(ctx.db.sql, LAST_HOLDING, { lane, up_to }))[0]?.id;
+    (await ctx.db.sql<{ id: number }>(LAST_HOLDING, { lane, up_to }))[0]?.id;
   for (let last = await lastOf(); last; last = await lastOf(last)) await runRewrites(ctx);
 }
 
+/** ../read.ts explains `state between`. */
 const next = (state: "pending" | "retrying"): string => `(
   select event_seq from waiting_deliveries
-  where lane_id = :lane::int and ${inState(state)} and (state, event_seq) > ('${state}', :after::bigint)
+  where lane_id = :lane::int and state between '${state}' and '${state}' and (state, event_seq) > ('${state}', :after::bigint)
   order by state, event_seq limit :room::int)`;
 
 const READ_PAGE = `
@@ -83,14 +83,14 @@ async function step(tx: Db, routing: Routing, rewrite: Rewrite): Promise<void> {
   await notify(tx.sql, laneHint("breaker", lanes));
   let [room, after, left] = [STEP, rewrite.last_event_seq, rewrite.lanes];
   for (const lane of lanes) {
-    const page = await run<Found>(tx.sql, READ_PAGE, { lane, after, room });
+    const page = await tx.sql<Found>(READ_PAGE, { lane, after, room });
     if (page.length > 0) await changePage(tx.sql, routing, rewrite, lane, page);
     room -= page.length;
     after = room === 0 ? (page.at(-1) as Found).event_seq : 0;
     if (room === 0) break;
     left = left.slice(1);
   }
-  await run(tx.sql, left.length > 0 ? SAVE_PROGRESS : END, { id, left, after });
+  await tx.sql(left.length > 0 ? SAVE_PROGRESS : END, { id, left, after });
   if (left.length > 0) return;
   if (into_lanes.length > 0) await notify(tx.sql, laneHint("lanes", into_lanes));
   await notify(tx.sql, "job");
@@ -131,7 +131,7 @@ async function changePage(sql: Sql, routing: Routing, rewrite: Rewrite, lane: nu
   // A change of times applies to a delivery whenever it was queued.
   const version = rewrite.holds ? rewrite.version : null;
   const apply = (statement: string, events: Found[], more = {}): Promise<unknown> =>
-    run(sql, statement, { id, version, lane, seqs: events.map(({ event_seq }) => event_seq), ...more });
+    sql(statement, { id, version, lane, seqs: events.map(({ event_seq }) => event_seq), ...more });
 
   if (change.kind === "stopped") {
     const stops = new Map([[change.scope, change.mode]]);

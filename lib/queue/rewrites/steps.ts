@@ -4,7 +4,6 @@ import { byIndex } from "@/lib/base/db/by-index";
 import type { Db } from "@/lib/base/db/database";
 import type { Routing } from "@/lib/config/routing";
 import { currentRouting } from "@/lib/routing/current";
-import { run } from "../statement";
 
 /** A kind of such work. Each piece of it is a row, which says how far it has come. */
 export interface SteppedWork<Row> {
@@ -19,11 +18,11 @@ export interface SteppedWork<Row> {
  * so a crash neither repeats nor skips a delivery.
  */
 export async function takeSteps<Row>(ctx: Context, { due, step }: SteppedWork<Row>, only?: number): Promise<boolean> {
-  const rows = await run<{ id: number }>(ctx.db.sql, due, { id: only });
+  const rows = await ctx.db.sql<{ id: number }>(due, { id: only });
   for (const { id } of rows) {
     await byIndex(ctx.db, async (tx) => {
       // Another process may have taken it further, or to its end.
-      const [row] = await run<Row>(tx.sql, `${due} for update`, { id });
+      const [row] = await tx.sql<Row>(`${due} for update`, { id });
       if (row) await step(tx, await currentRouting(ctx), row);
     });
   }
