@@ -1,5 +1,6 @@
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
+import { NODE_FLAGS } from "./tests/support/node-flags.ts";
 
 /** Tests that need no database and no build. */
 const RULES = [
@@ -24,7 +25,9 @@ process.env.TZ = "UTC";
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
-    maxWorkers: 4,
+    // Enough to keep two cores busy while some wait for a lease or a poll.
+    maxWorkers: 5,
+    execArgv: NODE_FLAGS,
     sequence: { sequencer: SlowestFirst },
     // Loading the product takes a second or two, which each file would otherwise spend again.
     isolate: false,

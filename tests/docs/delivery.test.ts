@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { CATEGORIES, STATES } from "@/lib/events/delivery";
+import { hosted } from "@/tests/support/served";
 import { runShellExamples } from "@/tests/support/shell-examples";
-import { startInstall } from "@/tests/support/start-install";
 import { startReceiver } from "@/tests/support/start-receiver";
 
 const page = readFileSync("docs/delivery.md", "utf8");
@@ -12,8 +12,7 @@ test("every state and category has a row", () => {
 });
 
 test("the examples replay a dead letter", async () => {
-  const install = await startInstall();
-  await install.start("serve");
+  const install = await hosted();
   const receiver = await startReceiver(() => (receiver.requests.length === 1 ? 410 : 200));
   await install.ok("PUT", "/api/webhooks", { targets: [{ name: "alerts", url: receiver.url, events: ["*"] }] });
   await install.ok("POST", "/api/events", { event: "pair.added", event_id: "missed" });

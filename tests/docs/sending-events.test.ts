@@ -3,16 +3,15 @@ import { parse } from "smol-toml";
 import { expect, test } from "vitest";
 import { withClient } from "@/lib/base/db/connection";
 import { startRunning } from "@/tests/support/running";
+import { hosted } from "@/tests/support/served";
 import { runShellExamples } from "@/tests/support/shell-examples";
-import { startInstall } from "@/tests/support/start-install";
 
 const page = readFileSync("docs/sending-events.md", "utf8");
 const blocks = (language) =>
   [...page.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(([, text]) => text);
 
 test("the curl example gets the answer that is shown", async () => {
-  const install = await startInstall();
-  await install.start("serve");
+  const install = await hosted();
   await install.ok("PUT", "/api/webhooks", { targets: [{ name: "a", url: "http://127.0.0.1:1", events: ["*"] }] });
   const printed = await runShellExamples(page.replaceAll("http://nas.local:3000", install.url), install);
   expect(JSON.parse(printed)).toEqual(JSON.parse(blocks("json")[0]));

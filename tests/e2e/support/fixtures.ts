@@ -1,6 +1,7 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { test as base, expect } from "@playwright/test";
+import { NODE_FLAGS } from "../../support/node-flags";
 import { createInstall } from "../../support/processes";
 import { listenReceiver } from "../../support/receiver";
 import { visitor } from "../../support/visitor";
@@ -24,7 +25,7 @@ export const test = base.extend({
     // biome-ignore lint/correctness/noEmptyPattern: as below
     async ({}, use) => {
       const child = fork(new URL("./host.ts", import.meta.url), {
-        execArgv: ["--import", "tsx"],
+        execArgv: [...NODE_FLAGS, "--import", "tsx"],
         env: { ...process.env, ...ENV },
       });
       const exited = once(child, "exit");

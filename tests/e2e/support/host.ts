@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { listen } from "@/cli/processes/listen";
 import { startPages } from "@/cli/processes/pages";
 import { bootstrapAccess } from "@/lib/access/bootstrap";
-import { issueLocalToken } from "@/lib/access/local-token";
+import { issueLocalToken } from "@/lib/access/token-lookup";
 import { createContext } from "@/lib/base/context";
 import { withClient } from "@/lib/base/db/connection";
 import { createLogger } from "@/lib/base/log";
