@@ -16,8 +16,6 @@ const InHead = createContext(false);
 
 interface TableProps {
   label: string;
-  /** `Th`s, for a head that the cells do not give. */
-  head?: ReactNode;
   className?: string;
   children: ReactNode;
 }
@@ -26,13 +24,13 @@ interface TableProps {
  * A table on a wide screen. On a narrow one the head goes, and each row's cells wrap like a paragraph.
  * Each cell names its column: the head is the first row drawn once more, with those names in place of the values.
  */
-export function Table({ label, head, className, children }: TableProps): ReactNode {
+export function Table({ label, className, children }: TableProps): ReactNode {
   const [first] = Children.toArray(children) as ReactElement[];
   return (
     <div className={cn("card relative overflow-x-auto", className)}>
       <table aria-label={label} className="w-full max-md:block">
         <thead className="border-b max-md:hidden">
-          {head ? <tr>{head}</tr> : <InHead value={true}>{first && cloneElement(first, { key: "head" })}</InHead>}
+          <InHead value={true}>{first && cloneElement(first, { key: "head" })}</InHead>
         </thead>
         <tbody className="divide-y max-md:block">{children}</tbody>
       </table>
@@ -40,7 +38,7 @@ export function Table({ label, head, className, children }: TableProps): ReactNo
   );
 }
 
-export function Th({ className, ...props }: ComponentProps<"th">): ReactNode {
+function Th({ className, ...props }: ComponentProps<"th">): ReactNode {
   const look = "h-9 whitespace-nowrap px-3 text-left text-xs font-medium text-faint first:pl-4 last:pr-4";
   return <th scope="col" className={cn(look, className)} {...props} />;
 }

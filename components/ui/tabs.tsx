@@ -6,11 +6,7 @@ interface Choice<Value extends string> {
   value: Value;
   onChange(value: Value): void;
   /** The words for each value. */
-  options: Record<Value, ReactNode> | readonly { value: Value; label: ReactNode }[];
-}
-
-function entriesOf(options: Choice<string>["options"]): [string, ReactNode][] {
-  return Array.isArray(options) ? options.map(({ value, label }) => [value, label]) : Object.entries(options);
+  options: Record<Value, ReactNode>;
 }
 
 /** Tabs over `children`, which is the content of the chosen one. */
@@ -21,7 +17,7 @@ export function Tabs<Value extends string>(props: Choice<Value> & { children: Re
         aria-label={props.label}
         className="flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)] [scrollbar-width:none]"
       >
-        {entriesOf(props.options).map(([value, label]) => (
+        {Object.entries<ReactNode>(props.options).map(([value, label]) => (
           <Radix.Trigger
             key={value}
             value={value}
@@ -48,7 +44,7 @@ export function Segmented<Value extends string>({ label, value, onChange, option
       onValueChange={(chosen) => chosen && onChange(chosen as Value)}
       className="inline-flex h-8 max-w-full shrink-0 overflow-x-auto rounded-md bg-hover p-0.5 [scrollbar-width:none] max-md:h-9"
     >
-      {entriesOf(options).map(([option, words]) => (
+      {Object.entries<ReactNode>(options).map(([option, words]) => (
         <ToggleGroup.Item
           key={option}
           value={option}

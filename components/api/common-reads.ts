@@ -1,1 +1,0 @@
-export * from "@/components/api/use-api";
