@@ -11,6 +11,8 @@ const SHARED = ["package.json", "package-lock.json", "tsconfig.json", "lib", "se
 /**
  * Every other package goes into the command's bundle, since Node takes twice as long to start from their hundreds of
  * files. These have native code, read files of their own, or are loaded only by what needs them.
+ * nodemailer must stay in the bundle: as a dependency it would conflict with the older one that next-auth names as a
+ * peer, since `overrides` apply only in a checkout.
  */
 const NOT_BUNDLED = [
   "next",
