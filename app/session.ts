@@ -5,7 +5,7 @@ import { cache } from "react";
 import { hasUsers } from "@/lib/access/users";
 import { type Actor, allows, type Role } from "@/lib/base/roles";
 import { actorOfCookies } from "@/server/session-cookie";
-import { sharedContext } from "@/server/shared-context";
+import { sharedContext } from "@/server/sign-in";
 
 /** Who is signed in. A layout and its page share one lookup. */
 export const currentUser = cache(async (): Promise<Actor | null> => {

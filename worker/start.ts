@@ -1,12 +1,12 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Context } from "@/lib/base/context";
+import { listen } from "@/lib/base/db/connection";
 import { openHotDatabase } from "@/lib/base/db/hot";
-import { listen } from "@/lib/base/db/listen";
 import type { Hint, LaneHintKind } from "@/lib/base/db/notify";
-import { DRAIN_MS } from "@/lib/base/drain";
+import { DRAIN_MS } from "@/lib/base/process";
 import { EMPTY_CONFIGURATION } from "@/lib/config/configuration";
-import { runSteps } from "@/lib/controls/bulk/run";
-import { announce } from "@/lib/health/notices/announce";
+import { runSteps } from "@/lib/controls/bulk/jobs";
+import { announce } from "@/lib/health/notices";
 import { checkWatches } from "@/lib/health/watches/check";
 import { drainInbox } from "@/lib/ingest/inbox";
 import { pathKeyOf } from "@/lib/payload/render";

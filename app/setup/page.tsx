@@ -6,7 +6,7 @@ import { Entrance } from "@/components/shell/frames";
 import { SetupForm } from "@/components/sign-in/forms";
 import { Code } from "@/components/ui/code";
 import { isSetupToken } from "@/lib/access/bootstrap";
-import { sharedContext } from "@/server/shared-context";
+import { sharedContext } from "@/server/sign-in";
 
 export const metadata: Metadata = { title: "Set up" };
 

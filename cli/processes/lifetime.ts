@@ -1,8 +1,8 @@
 import { closeSync, openSync } from "node:fs";
 import { devNull } from "node:os";
 import { isatty } from "node:tty";
-import { DRAIN_MS } from "@/lib/base/drain";
 import { createLogger, type Logger, logUncaught, scrubSettings } from "@/lib/base/log";
+import { DRAIN_MS } from "@/lib/base/process";
 import type { Settings } from "@/lib/base/settings";
 import { tuneHeap } from "./heap";
 

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { networkInterfaces } from "node:os";
-import { DRAIN_MS } from "@/lib/base/drain";
 import { cannotStart } from "@/lib/base/errors";
+import { DRAIN_MS } from "@/lib/base/process";
 
 export interface Urls {
   local: string;

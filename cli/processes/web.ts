@@ -1,11 +1,11 @@
 import { bootstrapAccess } from "@/lib/access/bootstrap";
-import { issueLocalToken } from "@/lib/access/local-token";
+import { issueLocalToken } from "@/lib/access/token-lookup";
 import type { Context } from "@/lib/base/context";
 import type { Settings } from "@/lib/base/settings";
 import { loadManagedFile } from "@/lib/config-edit/managed";
-import { noteServing } from "@/lib/health/watches/clock";
 import { flushTallies } from "@/lib/ingest/tallies";
 import { startUpkeep } from "@/lib/install/upkeep";
+import { noteServing } from "@/lib/queue/watches";
 import { currentConfiguration } from "@/lib/routing/current";
 import { createWebServer } from "@/server/http";
 import { withSignIn } from "@/server/sign-in";

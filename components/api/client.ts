@@ -1,5 +1,4 @@
-import type { ErrorCode, FieldError } from "@/lib/base/errors";
-import { explainProxyAnswer, isGatewayFailure } from "@/lib/base/proxy-answer";
+import { type ErrorCode, explainProxyAnswer, type FieldError, isGatewayFailure } from "@/lib/base/errors";
 import {
   type AnswerOf,
   type Args,

@@ -1,4 +1,4 @@
-import { shellQuote } from "@/lib/base/shell-quote";
+import { shellQuote } from "@/lib/base/encoding";
 import { senderOf } from "@/lib/config/email";
 import type { DeliveryRequest } from "@/lib/history/deliveries/schemas";
 

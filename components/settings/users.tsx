@@ -10,7 +10,7 @@ import { Facts, Section } from "@/components/ui/layout";
 import { Loaded, Notice } from "@/components/ui/states";
 import { Table, Td, TimeTd, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
-import type { SignInRequest } from "@/lib/access/sign-in-requests";
+import type { SignInRequest } from "@/lib/access/single-sign-on";
 import type { User } from "@/lib/access/users";
 import { ROLE_WORDS } from "./roles";
 import { AddUser, EditUser, RemoveUser, UnlinkUser } from "./user-dialogs";

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import type { FieldError } from "@/lib/base/errors";
-import { nearest } from "@/lib/base/plain-words";
+import { nearest } from "@/lib/base/validate";
 import { type Configuration, isOfSource, knownPatterns, knownTypes } from "@/lib/config/configuration";
 import { EVENT_LISTS, type Target } from "@/lib/config/fields";
 import { reaches } from "@/lib/events/patterns";

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { FieldError } from "@/lib/base/errors";
 import { memoize } from "@/lib/base/memoize";
-import { nearest } from "@/lib/base/plain-words";
 import type { Settings } from "@/lib/base/settings";
 import { originOf } from "@/lib/base/url";
+import { nearest } from "@/lib/base/validate";
 import { allowsPrivateAddresses, type Configuration } from "@/lib/config/configuration";
 import { goneKeys } from "@/lib/config/edits";
 import type { EffectiveTarget, Target } from "@/lib/config/fields";

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { FieldError } from "@/lib/base/errors";
-import { fieldErrorOf, plainWords, unknownField } from "@/lib/base/plain-words";
 import { isTable } from "@/lib/base/text";
+import { fieldErrorOf, plainWords, unknownField } from "@/lib/base/validate";
 import type { Scope } from "@/lib/events/scope";
 
 /** One reason to refuse a change. */

@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 import type { Context } from "@/lib/base/context";
+import { decodeUtf8 } from "@/lib/base/encoding";
 import { TierhookError } from "@/lib/base/errors";
 import { type Actor, systemActor } from "@/lib/base/roles";
 import { isTable } from "@/lib/base/text";
-import { decodeUtf8 } from "@/lib/base/utf8";
 import type { Configuration } from "@/lib/config/configuration";
 import { withBlocks, withEachTarget } from "@/lib/config/edits";
 import type { Block } from "@/lib/config/fields";

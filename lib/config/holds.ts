@@ -3,7 +3,7 @@ import { formatDuration } from "@/lib/base/counts";
 import { belowLevel } from "@/lib/events/level";
 import { prefixOf } from "@/lib/events/patterns";
 import { accountScope, type Scope } from "@/lib/events/scope";
-import { outlookOf } from "@/lib/payload/outlook";
+import { outlookOf } from "@/lib/payload/condition";
 import { type Configuration, pairAt } from "./configuration";
 import type { EffectiveTarget } from "./fields";
 import { isForPerson } from "./person";

@@ -20,7 +20,7 @@ export function isForPerson({ format, ordered }: Holding): boolean {
 }
 
 /** The default of `events`. */
-export function usualEvents(target: Holding): string[] {
+function usualEvents(target: Holding): string[] {
   return isForPerson(target) ? [EVERYTHING] : [];
 }
 

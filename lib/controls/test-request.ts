@@ -2,8 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type Configuration, pairAt } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { Category } from "@/lib/events/delivery";
-import type { StoredEvent } from "@/lib/events/event";
-import { OWN_SOURCE } from "@/lib/events/own-event";
+import { OWN_SOURCE, type StoredEvent } from "@/lib/events/event";
 import type { Scope } from "@/lib/events/scope";
 
 /** What the web process leaves, sealed, in `test_sends`. */

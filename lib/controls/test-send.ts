@@ -14,11 +14,11 @@ import { isStopped } from "@/lib/config/routing";
 import { effectiveAt } from "@/lib/config-edit/edit-target";
 import { CATEGORIES, explanationSchema } from "@/lib/events/delivery";
 import type { Scope } from "@/lib/events/scope";
-import { doubtAbout } from "@/lib/payload/presets";
-import { noteTest } from "@/lib/queue/lanes/close-breaker";
+import { doubtAbout } from "@/lib/payload/formats";
+import { noteTest } from "@/lib/queue/lanes/breaker";
 import { currentRouting } from "@/lib/routing/current";
 import { explainFailure } from "@/lib/transport/explain-failure";
-import { explainPartlyRefused } from "@/lib/transport/refusals";
+import { explainPartlyRefused } from "@/lib/transport/failure-words";
 import type { TestAnswer, TestRequest } from "./test-request";
 
 export const testResultSchema = z

@@ -3,7 +3,6 @@ import type { Context } from "@/lib/base/context";
 import { filterText, numberCursor, pageQuery } from "@/lib/base/paging";
 import { labelOf } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
-import { isForPerson } from "@/lib/config/holding";
 import {
   holdSchema,
   holdsOn,
@@ -14,6 +13,7 @@ import {
   type WouldTell,
   wouldTell,
 } from "@/lib/config/holds";
+import { isForPerson } from "@/lib/config/person";
 import { placeOf } from "@/lib/config/place";
 import { type Asked, outcomesFor, routeEvent, routeType } from "@/lib/config/route-event";
 import { readLacks } from "@/lib/config-edit/lacks";

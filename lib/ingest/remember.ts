@@ -1,13 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Db } from "@/lib/base/db/database";
-import { type Configuration, isConfigured, MOST_RECORDS, type Pair } from "@/lib/config/configuration";
-import { isKnownType } from "@/lib/config/known-types";
+import { type Configuration, isConfigured, isKnownType, MOST_RECORDS, type Pair } from "@/lib/config/configuration";
 import { accountMeant, placeOfPair, verdictOn } from "@/lib/config/place";
 import type { Sighting } from "@/lib/events/event";
 import { type AccountRef, accountScope, pairScope } from "@/lib/events/scope";
 import { readConfiguration } from "@/lib/routing/load";
-import { storeRecords } from "@/lib/routing/store";
-import { bumpConfigVersion, lockConfiguration } from "@/lib/routing/version";
+import { bumpConfigVersion, lockConfiguration, storeRecords } from "@/lib/routing/store";
 
 /** The sightings that would teach the configuration something. Without `revise`, a pair only has its blanks filled in. */
 export function unknownIn(configuration: Configuration, sightings: Sighting[], revise = true): Sighting[] {

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type pg from "pg";
-import { SCHEMA } from "@/lib/base/db/pool";
+import { SCHEMA } from "@/lib/base/db/connection";
 import { cannotStart } from "@/lib/base/errors";
 import { renameDurably, writeDurably } from "@/lib/base/files";
 import { createKeyring, type Keyring } from "@/lib/base/keyring";

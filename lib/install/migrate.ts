@@ -1,8 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type pg from "pg";
-import { withClient } from "@/lib/base/db/connection";
-import { SCHEMA } from "@/lib/base/db/pool";
+import { SCHEMA, withClient } from "@/lib/base/db/connection";
 import { cannotStart } from "@/lib/base/errors";
 import { VERSION } from "@/lib/base/version";
 import { PACKAGE_ROOT } from "./package-root";

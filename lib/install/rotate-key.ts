@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type pg from "pg";
-import { withClient } from "@/lib/base/db/connection";
-import { SCHEMA } from "@/lib/base/db/pool";
+import { SCHEMA, withClient } from "@/lib/base/db/connection";
 import { TierhookError } from "@/lib/base/errors";
 import { createKeyring, type Keyring, reseal, sealLasting } from "@/lib/base/keyring";
 import type { Settings } from "@/lib/base/settings";

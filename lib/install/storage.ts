@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
-import { SCHEMA } from "@/lib/base/db/pool";
+import { SCHEMA } from "@/lib/base/db/connection";
 import { readDisk } from "@/lib/base/disk";
 import { TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { configuredLabel } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
-import { isForPerson } from "@/lib/config/holding";
+import { isForPerson } from "@/lib/config/person";
 import { routeEvent } from "@/lib/config/route-event";
 import { isStopped, type Routing } from "@/lib/config/routing";
 import type { IncomingEvent } from "@/lib/events/event";

@@ -1,7 +1,7 @@
 // Retention: deletes what has outlived its use, in batches so small that nothing waits for them.
 import { type Context, perContext } from "@/lib/base/context";
 import type { Sql } from "@/lib/base/db/sql";
-import { bumpConfigVersion } from "@/lib/routing/version";
+import { bumpConfigVersion } from "@/lib/routing/store";
 
 const BATCH = 1000;
 /** Deleting a row logs about as many bytes as it takes. */

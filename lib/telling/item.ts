@@ -2,7 +2,7 @@
 import { memoize } from "@/lib/base/memoize";
 import { type Configuration, configuredLabel } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
-import { isForPerson } from "@/lib/config/holding";
+import { isForPerson } from "@/lib/config/person";
 import type { Routing } from "@/lib/config/routing";
 import type { HoldReason } from "@/lib/events/delivery";
 import type { StoredEvent } from "@/lib/events/event";

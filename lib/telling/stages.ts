@@ -1,7 +1,7 @@
 // A topic passes these stages in a line. The first that has something against it holds it or drops it.
 import type { EffectiveTarget } from "@/lib/config/fields";
-import { isForPerson } from "@/lib/config/holding";
 import { lanesOf } from "@/lib/config/lanes";
+import { isForPerson } from "@/lib/config/person";
 import { getsSummaries } from "@/lib/policy/lane/setup";
 import { mutedUntil } from "@/lib/problems/mutes";
 import { budgetOf, spentUntil } from "./budget";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { edited } from "@/cli/target-edits";
 import { EXAMPLE_TOML_FILE } from "@/tests/support/examples";
-import { installOnTestCluster, hosted } from "@/tests/support/served";
+import { hosted, installOnTestCluster } from "@/tests/support/served";
 import { startReceiver } from "@/tests/support/start-receiver";
 
 const DOCUMENTS = "pair:3f7a1c68-2d4e-4f0b-9a11-8c5e6b0d2a94";

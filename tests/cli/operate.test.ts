@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { addTarget, installOnTestCluster, hosted } from "@/tests/support/served";
+import { addTarget, hosted, installOnTestCluster } from "@/tests/support/served";
 import { startReceiver } from "@/tests/support/start-receiver";
 
 test("emit hands over every value intact, from a file with a byte-order mark, CRLF and blank lines", async () => {

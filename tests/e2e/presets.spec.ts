@@ -1,4 +1,4 @@
-import { PRESETS } from "../../lib/payload/presets";
+import { PRESETS } from "../../lib/payload/formats";
 import { button, dialog, field, globalTargets, unfold } from "./support/config";
 import { expect, test } from "./support/fixtures";
 import { expectSound } from "./support/sound";

@@ -1,6 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { FIELD_LIST } from "../../lib/config/fields";
-import { isOfUse } from "../../lib/config/protocols";
+import { FIELD_LIST, isOfUse } from "../../lib/config/fields";
 import { agree, button, dialog, field, globalTargets, unfold } from "./support/config";
 import { expect, test } from "./support/fixtures";
 import { addTargets, DOCUMENTS, postEvents } from "./support/scene";

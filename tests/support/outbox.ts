@@ -1,4 +1,4 @@
-import { runJobStep } from "@/lib/controls/bulk/run";
+import { runJobStep } from "@/lib/controls/bulk/jobs";
 import { startApp } from "./app";
 
 /** A target on a loopback port that no test listens on, for tests that run no worker. */

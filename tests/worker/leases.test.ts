@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { pidSpace } from "@/lib/base/pids";
+import { pidSpace } from "@/lib/base/process";
 import { gate, idsOf, numbered, startRunning } from "@/tests/support/running";
 
 const owners = async (app) => new Set((await app.sql("select worker_id from lanes")).map((lane) => lane.worker_id));

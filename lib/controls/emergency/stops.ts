@@ -14,7 +14,7 @@ import { beginRewrites } from "@/lib/queue/rewrites/begin";
 import { takeFirstSteps } from "@/lib/queue/rewrites/run";
 import { currentConfiguration } from "@/lib/routing/current";
 import { readStops } from "@/lib/routing/load";
-import { bumpConfigVersion } from "@/lib/routing/version";
+import { bumpConfigVersion } from "@/lib/routing/store";
 import { replayAfterCommit } from "../bulk/start";
 
 export const stopScopeSchema = filterText

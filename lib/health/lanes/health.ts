@@ -4,7 +4,7 @@ import { deliveryId, HOLD_WORDS } from "@/lib/events/delivery";
 import type { DeadLetterGroup } from "@/lib/history/deliveries/schemas";
 import { paceOf } from "@/lib/policy/pace";
 import { explainFailure } from "@/lib/transport/explain-failure";
-import { explainPartlyRefused } from "@/lib/transport/refusals";
+import { explainPartlyRefused } from "@/lib/transport/failure-words";
 import type { LaneRow } from "./rows";
 import type { Health, LaneHold, Reason } from "./schemas";
 

@@ -1,5 +1,5 @@
 import type { Context } from "@/lib/base/context";
-import { byIndex } from "@/lib/base/db/by-index";
+import { byIndex } from "@/lib/base/db/database";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { notFound } from "@/lib/base/errors";
 import { rowId } from "@/lib/base/paging";
@@ -8,8 +8,8 @@ import { type Category, type HoldReason, STATES } from "@/lib/events/delivery";
 import type { Scope } from "@/lib/events/scope";
 import { viewBy } from "@/lib/history/view";
 import { currentConfiguration } from "@/lib/routing/current";
+import { PAYLOAD_REFUSALS } from "@/lib/transport/failure-words";
 import { PAYLOAD_REJECTIONS } from "@/lib/transport/http/outcome";
-import { PAYLOAD_REFUSALS } from "@/lib/transport/refusals";
 import { type BacklogCounts, backlogSchema, type LaneView } from "./schemas";
 
 /** Its times are ISO text, as in the API, and so can be compared as they are. */

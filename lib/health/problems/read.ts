@@ -1,12 +1,12 @@
 import type { Context } from "@/lib/base/context";
-import { byIndex } from "@/lib/base/db/by-index";
+import { byIndex } from "@/lib/base/db/database";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { invalid, notFound } from "@/lib/base/errors";
 import { type Page, type PageQuery, rowId, toPage } from "@/lib/base/paging";
 import { type Actor, allows } from "@/lib/base/roles";
 import { type Configuration, labelOf, perConfiguration } from "@/lib/config/configuration";
-import { isForPerson } from "@/lib/config/holding";
 import { type ConfiguredLane, lanesOf } from "@/lib/config/lanes";
+import { isForPerson } from "@/lib/config/person";
 import type { Routing } from "@/lib/config/routing";
 import { accountOf, accountScope, pairScope, type SubjectRow } from "@/lib/events/scope";
 import { readHeadlines } from "@/lib/history/events/headlines";

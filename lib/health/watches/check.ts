@@ -3,13 +3,12 @@ import type { Context } from "@/lib/base/context";
 import type { Sql } from "@/lib/base/db/sql";
 import { type Configuration, pairAt } from "@/lib/config/configuration";
 import type { Watch } from "@/lib/config/watches";
-import type { IncomingEvent } from "@/lib/events/event";
-import { ownEvent } from "@/lib/events/own-event";
+import { type IncomingEvent, ownEvent } from "@/lib/events/event";
 import { prefixOf } from "@/lib/events/patterns";
 import { scheduleInWords } from "@/lib/events/schedule";
 import { subjectAt } from "@/lib/events/scope";
 import type { Wording } from "@/lib/events/wording";
-import { readScope } from "@/lib/ingest/scope";
+import { readScope } from "@/lib/ingest/parse";
 import {
   afterSign,
   countsType,

@@ -1,5 +1,5 @@
 import type { Context } from "@/lib/base/context";
-import { atOneMoment } from "@/lib/base/db/by-index";
+import { atOneMoment } from "@/lib/base/db/database";
 import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import { notFound } from "@/lib/base/errors";
 import { type Actor, allows } from "@/lib/base/roles";
@@ -14,7 +14,7 @@ import { pathKeyOf, RenderError, renderRequest } from "@/lib/payload/render";
 import { shownUrl } from "@/lib/payload/url-secrets";
 import { currentConfiguration } from "@/lib/routing/current";
 import { explainFailure } from "@/lib/transport/explain-failure";
-import { transportOf } from "@/lib/transport/list";
+import { transportOf } from "@/lib/transport/sender";
 import { type DeliveryRow, ITS_DELIVERIES, readDeliveryRows, toDelivery } from "./rows";
 import type { AttemptRecord, DeliveryDetail } from "./schemas";
 

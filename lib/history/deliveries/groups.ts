@@ -1,6 +1,6 @@
 // The dead letters by target and cause. The group that grew last comes first.
 import type { Context } from "@/lib/base/context";
-import { byIndex } from "@/lib/base/db/by-index";
+import { byIndex } from "@/lib/base/db/database";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { type Actor, allows } from "@/lib/base/roles";
 import type { Scope } from "@/lib/events/scope";

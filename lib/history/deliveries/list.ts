@@ -1,6 +1,6 @@
 // A page of deliveries, found by walking either the lanes or the events from the newest.
 import type { Context } from "@/lib/base/context";
-import { atOneMoment } from "@/lib/base/db/by-index";
+import { atOneMoment } from "@/lib/base/db/database";
 import type { Sql } from "@/lib/base/db/sql";
 import { invalid } from "@/lib/base/errors";
 import { type Actor, allows } from "@/lib/base/roles";

@@ -1,5 +1,5 @@
 import type { Context } from "@/lib/base/context";
-import { atOneMoment } from "@/lib/base/db/by-index";
+import { atOneMoment } from "@/lib/base/db/database";
 import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import { notFound } from "@/lib/base/errors";
 import { type Actor, allows } from "@/lib/base/roles";

@@ -2,10 +2,10 @@
 import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { formatDuration } from "@/lib/base/counts";
+import { shellQuote } from "@/lib/base/encoding";
 import { cannotStart, TierhookError } from "@/lib/base/errors";
 import { exists } from "@/lib/base/files";
 import type { Settings } from "@/lib/base/settings";
-import { shellQuote } from "@/lib/base/shell-quote";
 import { hasCluster } from "../postgres/data-dir";
 import { backupFolder, listBackups } from "./folder";
 

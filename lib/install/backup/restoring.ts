@@ -1,6 +1,6 @@
 // A restore makes the tables first and fills them second. Cut off in between, it would look like a new installation.
 import pg from "pg";
-import { SCHEMA } from "@/lib/base/db/pool";
+import { SCHEMA } from "@/lib/base/db/connection";
 import type { Settings } from "@/lib/base/settings";
 import { createSchema } from "../migrate";
 import { unfinished } from "./coming-back";

@@ -1,8 +1,7 @@
 import type pg from "pg";
 import type { Context } from "@/lib/base/context";
 import { formatBytes } from "@/lib/base/counts";
-import { withClient } from "@/lib/base/db/connection";
-import { SCHEMA } from "@/lib/base/db/pool";
+import { SCHEMA, withClient } from "@/lib/base/db/connection";
 import { type Disk, LAST_BYTES, MIB, readDisk } from "@/lib/base/disk";
 import { type Room, roomOf } from "@/lib/base/room";
 import { noteTrouble, type Trouble } from "../troubles";

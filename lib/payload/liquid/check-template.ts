@@ -1,7 +1,6 @@
 import { closest } from "fastest-levenshtein";
 import { type Template, TypeGuards, toValueSync, Value } from "liquidjs";
-import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
-import { exampleEvent } from "@/lib/events/catalogue/example-event";
+import { CATALOGUE, exampleEvent } from "@/lib/events/catalogue/catalogue";
 import type { RenderError } from "../request";
 import { liquid, remembered } from "./engine";
 import { asRenderError, parseTemplate, renderTemplate, TEMPLATE_VARIABLES } from "./template";

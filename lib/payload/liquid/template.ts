@@ -1,6 +1,6 @@
 import { visit } from "jsonc-parser";
 import { type Context, LiquidError } from "liquidjs";
-import { jsonMistake } from "@/lib/base/json-mistake";
+import { jsonMistake } from "@/lib/base/validate";
 import { messageFor } from "../messages/message";
 import { type Item, RenderError } from "../request";
 import { EVENT_VARIABLES, EventContext, eventVariables, liquid, remembered } from "./engine";

@@ -1,6 +1,6 @@
 import type { EffectiveTarget, LaneSettings } from "@/lib/config/fields";
-import { isForPerson } from "@/lib/config/holding";
 import { laneKeysByName, lanesOf } from "@/lib/config/lanes";
+import { isForPerson } from "@/lib/config/person";
 import type { LaneEntry, Routing } from "@/lib/config/routing";
 
 /** How a lane runs under one version of the routing. */

@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import type { Sql } from "@/lib/base/db/sql";
-import { hasEnded, pidSpace } from "@/lib/base/pids";
+import { hasEnded, pidSpace } from "@/lib/base/process";
 import { VERSION } from "@/lib/base/version";
 import type { Surveyed } from "@/lib/policy/lane/lane";
 

@@ -5,7 +5,7 @@ import type { Sql } from "@/lib/base/db/sql";
 import { TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import type { LaneState } from "@/lib/config/routing";
-import { bumpConfigVersion } from "@/lib/routing/version";
+import { bumpConfigVersion } from "@/lib/routing/store";
 import { beginRewrites } from "../rewrites/begin";
 import { takeFirstSteps } from "../rewrites/run";
 

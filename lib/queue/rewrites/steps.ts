@@ -1,7 +1,6 @@
 // Work on more deliveries than one transaction should touch goes in steps: the rewrites, and an operator's jobs.
 import type { Context } from "@/lib/base/context";
-import { byIndex } from "@/lib/base/db/by-index";
-import type { Db } from "@/lib/base/db/database";
+import { byIndex, type Db } from "@/lib/base/db/database";
 import type { Routing } from "@/lib/config/routing";
 import { currentRouting } from "@/lib/routing/current";
 

@@ -6,8 +6,7 @@ import { belowLevel } from "@/lib/events/level";
 import { prefixOf, wants } from "@/lib/events/patterns";
 import { EVENT_LEVELS } from "@/lib/events/wording";
 import { parseEvents } from "@/lib/ingest/parse";
-import { conditionHolds } from "@/lib/payload/condition";
-import { outlookOf } from "@/lib/payload/outlook";
+import { conditionHolds, outlookOf } from "@/lib/payload/condition";
 
 test("the guide's sample gets past the target's events, level and condition", () => {
   const patterns = ["**", "*", "sync.completed", "file.*", "*.failed", "order.created", "nas.*", "nas.disk.*"];

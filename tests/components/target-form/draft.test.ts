@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { changedFields, rebase, resetting, toDraft, toEntry } from "@/components/target-form/draft";
-import { plainWords } from "@/lib/base/plain-words";
+import { plainWords } from "@/lib/base/validate";
 import { targetSchema } from "@/lib/config/fields";
 
 test("what was read is saved as it was, false and 0 included", () => {

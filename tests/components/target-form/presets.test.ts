@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { carriedAlong } from "@/components/target-form/credential-checks";
 import { toDraft, toEntry } from "@/components/target-form/draft";
 import { canFollow, switched, withUsualAnswers } from "@/components/target-form/presets";
-import { PRESETS } from "@/lib/payload/presets";
+import { PRESETS } from "@/lib/payload/formats";
 
 const service = (label) => PRESETS.find((one) => one.label === label);
 

@@ -2,7 +2,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
-import { examineDatabase } from "@/cli/doctor/database";
+import { examineDatabase } from "@/cli/doctor";
 import { withClient } from "@/lib/base/db/connection";
 import { openDatabase } from "@/lib/base/db/database";
 import { readSettings } from "@/lib/base/settings";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { percentile } from "@/lib/health/lanes/stats";
-import { noteTest } from "@/lib/queue/lanes/close-breaker";
+import { noteTest } from "@/lib/queue/lanes/breaker";
 import { LATENCY_BOUNDS_MS, latencyBucket } from "@/lib/queue/report";
 import { compactTallies } from "@/lib/queue/tallies";
 import { addToken } from "@/tests/support/access";

@@ -1,6 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
-import { exampleEvent } from "@/lib/events/catalogue/example-event";
+import { CATALOGUE, exampleEvent } from "@/lib/events/catalogue/catalogue";
 import { apiClient } from "@/tests/support/client";
 import { startOutbox } from "@/tests/support/outbox";
 

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
-import { exampleEvent } from "@/lib/events/catalogue/example-event";
+import { CATALOGUE, exampleEvent } from "@/lib/events/catalogue/catalogue";
 import { cut } from "@/lib/payload/cut";
 import { FORMATS } from "@/lib/payload/formats";
 import { messageFor } from "@/lib/payload/messages/message";

@@ -1,8 +1,7 @@
 import { createHmac } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { CATALOGUE, catalogueEntry } from "@/lib/events/catalogue/catalogue";
-import { exampleEvent } from "@/lib/events/catalogue/example-event";
+import { CATALOGUE, catalogueEntry, exampleEvent } from "@/lib/events/catalogue/catalogue";
 import { DELETION, FIXTURES, OPTIONS, render, SEEDED, sent, sentData, stored } from "./support";
 
 const PRIVATE = { include_paths: false };

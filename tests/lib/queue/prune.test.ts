@@ -1,8 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
-import { pruneStep } from "@/lib/queue/prune";
+import { pruneStep, sweepUnused } from "@/lib/queue/prune";
 import { requeue } from "@/lib/queue/revise";
-import { sweepUnused } from "@/lib/queue/sweep";
 import { ago, DAY, startOutbox, target } from "@/tests/support/outbox";
 
 const LONG_AGO = ago(40 * DAY);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runJobStep } from "@/lib/controls/bulk/run";
+import { runJobStep } from "@/lib/controls/bulk/jobs";
 import { runRewrites } from "@/lib/queue/rewrites/run";
 import { idsOf, numbered, startRunning } from "@/tests/support/running";
 

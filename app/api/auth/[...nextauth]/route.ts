@@ -3,7 +3,7 @@ import NextAuth from "next-auth";
 import { endSession } from "@/lib/access/sessions";
 import { invalid, notFound, TierhookError } from "@/lib/base/errors";
 import { problemFor } from "@/server/api/problem";
-import { sharedContext } from "@/server/shared-context";
+import { sharedContext } from "@/server/sign-in";
 import { authOptions } from "../options";
 
 /** next-auth has more, such as `_log`, through which anyone could write to the log. */
