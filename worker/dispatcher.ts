@@ -2,7 +2,7 @@ import type { HotDatabase } from "@/lib/base/db/hot";
 import type { LaneHintKind } from "@/lib/base/db/notify";
 import { Lane } from "@/lib/policy/lane/lane";
 import { setupOf } from "@/lib/policy/lane/setup";
-import { followClock } from "@/lib/queue/clock/step";
+import { followClock } from "@/lib/queue/clock";
 import { type Heartbeat, rebalance, type Share, survey } from "@/lib/queue/lanes/leases";
 import { routingAtLeast } from "@/lib/routing/current";
 import { LaneRunner } from "./lane/runner";

@@ -7,7 +7,7 @@ import { isOwn } from "@/lib/events/catalogue/catalogue";
 import type { IncomingEvent, StoredEvent } from "@/lib/events/event";
 import { accountOf, type SubjectRow } from "@/lib/events/scope";
 import { IS_URGENT } from "./insert";
-import { lockLanes } from "./lanes/lock";
+import { lockLanes } from "./lanes/leases";
 import { planEvent } from "./plan";
 
 /** Judging more at once would keep the process from its other requests. */

@@ -3,8 +3,7 @@
 import { type Context, perContext } from "@/lib/base/context";
 import type { Routing } from "@/lib/config/routing";
 import type { Problem } from "@/lib/problems/change";
-import { assignIds } from "./event-ids";
-import { insertEvents } from "./insert";
+import { assignIds, insertEvents } from "./insert";
 import type { PlannedEvent } from "./plan";
 import { ledgerOf } from "./problems";
 

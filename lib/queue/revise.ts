@@ -5,7 +5,7 @@ import type { Sql } from "@/lib/base/db/sql";
 import type { DeliveryKey } from "@/lib/events/delivery";
 import { KEPT } from "./dead-letter";
 import { IS_URGENT } from "./insert";
-import { lockLanes } from "./lanes/lock";
+import { lockLanes } from "./lanes/leases";
 import { WHOLE_HISTORY } from "./report";
 
 /** A delivery as an operator saw it. If it has been replayed since, it is left alone. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { followClock } from "@/lib/queue/clock/step";
+import { followClock } from "@/lib/queue/clock";
 import { addUser, signedIn } from "../support/access";
 import { startApp } from "../support/app";
 import { STEP_BACK } from "./clock";

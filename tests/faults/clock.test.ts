@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { followClock, WAITS } from "@/lib/queue/clock/step";
+import { followClock, WAITS } from "@/lib/queue/clock";
 import { runRewrites } from "@/lib/queue/rewrites/run";
 import { startApp } from "../support/app";
 import { waitFor } from "../support/processes";

@@ -13,11 +13,10 @@ import { countAttempt, type LaneReport, noAttempts } from "@/lib/queue/report";
 import { currentRouting, routingAtLeast } from "@/lib/routing/current";
 import type { Reporter } from "../settler";
 import { makeAttempt } from "./attempt";
-import { needOf } from "./need";
 import type { Reader } from "./reads";
 import type { Services } from "./services";
 import { Teller } from "./teller";
-import { Seat, turnsOf } from "./turns";
+import { needOf, Seat, turnsOf } from "./turns";
 
 /** Timers cannot be longer than about 24 days, and waking early costs nothing. */
 const LONGEST_SLEEP_MS = 3_600_000;

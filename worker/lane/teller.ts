@@ -22,9 +22,8 @@ import type { Composed } from "@/lib/telling/compose";
 import { type Said, type Sibling, saidBy, type Waiter } from "@/lib/telling/item";
 import { planRound } from "@/lib/telling/round";
 import type { Topic } from "@/lib/telling/topics";
-import { needToWord } from "./need";
 import type { Services } from "./services";
-import { Seat, turnsOf } from "./turns";
+import { needToWord, Seat, turnsOf } from "./turns";
 
 /** How many deliveries of each sort a round looks at. That bounds its memory, and so the size of a summary. */
 const MOST_LISTED = 50_000;

@@ -1,4 +1,5 @@
 import { hostname } from "node:os";
+import type { Db } from "@/lib/base/db/database";
 import type { Sql } from "@/lib/base/db/sql";
 import { hasEnded, pidSpace } from "@/lib/base/process";
 import { VERSION } from "@/lib/base/version";
@@ -116,4 +117,11 @@ const SURVEY = `
 /** This worker's lanes in which something waits. It finds the same work as the hints do, for when one is lost. */
 export function survey(sql: Sql, worker: string, except: number[]): Promise<(Surveyed & { id: number })[]> {
   return sql(SURVEY, { worker, except });
+}
+
+const LOCK_LANES = "select id from lanes where id = any(:lanes::int[]) order by id for update";
+
+/** Comes before any change to several of a lane's waiting deliveries. The fixed order prevents deadlocks. */
+export async function lockLanes(tx: Db, lanes: number[]): Promise<void> {
+  await tx.sql(LOCK_LANES, { lanes });
 }

@@ -2,7 +2,7 @@ import type { Db } from "@/lib/base/db/database";
 import type { Configuration } from "@/lib/config/configuration";
 import { newNames, type Rename, reaches } from "@/lib/config/rename";
 import type { Scope } from "@/lib/events/scope";
-import { lockLanes } from "./lock";
+import { lockLanes } from "./leases";
 
 const LANES_NAMED = "select id, scope, name from lanes where name = any(:names::text[])";
 

@@ -7,7 +7,7 @@ import { routeEvent } from "@/lib/config/route-event";
 import { isStopped, type LaneEntry, type Routing } from "@/lib/config/routing";
 import { accountOf, type SubjectRow } from "@/lib/events/scope";
 import { deadLettering } from "../dead-letter";
-import { lockLanes } from "../lanes/lock";
+import { lockLanes } from "../lanes/leases";
 import { dropReadAhead } from "../revise";
 import type { Change } from "./begin";
 import { takeSteps } from "./steps";

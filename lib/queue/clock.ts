@@ -1,7 +1,7 @@
 // A clock that is set back would make every stored wait longer by as much. So the stored times are set back with it.
 import type { HotDatabase } from "@/lib/base/db/hot";
 import type { Sql } from "@/lib/base/db/sql";
-import { beginRewrites } from "../rewrites/begin";
+import { beginRewrites } from "./rewrites/begin";
 
 /** A smaller step is waited out. */
 const LEAST_STEP_MS = 2000;
