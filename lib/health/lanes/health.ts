@@ -107,11 +107,11 @@ export function holdOf(row: LaneRow, lane: ConfiguredLane | undefined): LaneHold
   }
   if (row.hold_until) return hold("retry_after", "The receiver asked for a pause, with Retry-After.", row.hold_until);
   if (row.next_probe_at) return hold("retry_after", "The receiver is getting too many requests.", row.next_probe_at);
-  if (lane.settings.ordered && row.first_retry) {
+  if (lane.target.ordered && row.first_retry) {
     const message = "It keeps strict order, and the first in line is waiting for a retry.";
     return { ...hold("ordered", message, isoTime(row.first_retry.due_at)), delivery_id: deliveryId(row.first_retry) };
   }
-  const rate = lane.settings.rate_limit_per_second ?? paceOf(lane.target)?.perSecond ?? Infinity;
+  const rate = lane.target.rate_limit_per_second ?? paceOf(lane.target)?.perSecond ?? Infinity;
   if (rate < Infinity && row.oldest_due_seconds >= 1) {
     const most = rate < 1 ? `one in ${formatCount(1 / rate)} s` : `${formatCount(rate)} a second`;
     return hold("rate_limit", `It sends at most ${most}.`);

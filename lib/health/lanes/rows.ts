@@ -99,7 +99,7 @@ export async function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]
   return rows.map((row) => {
     const lane = configured.get(row.target_key);
     const in_use = row.state !== "disabled" && !!lane?.uses.length;
-    const late = row.oldest_due_seconds - (lane?.settings.batch?.max_wait_seconds ?? 0);
+    const late = row.oldest_due_seconds - (lane?.target.batch?.max_wait_seconds ?? 0);
     const behind_seconds = in_use && row.state === "active" && !row.rewritten ? Math.max(0, late) : 0;
     const isRecipient = (address: string) => lane?.uses.some(({ target }) => target.email?.to.includes(address));
     const refused_recipients = row.refused_recipients.filter(isRecipient);
