@@ -18,7 +18,6 @@ import { EmptyState, Loaded, LoadedList } from "@/components/ui/states";
 import { Table, Td, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount } from "@/lib/base/counts";
-import type { EffectiveView } from "@/lib/config/views";
 import type { LaneDetail, LaneView } from "@/lib/health/lanes/schemas";
 import { CatchUpOffer } from "./catch-up";
 import { Charts } from "./charts";
@@ -67,7 +66,7 @@ function Details({ lane }: { lane: LaneDetail }): ReactNode {
         <Charts laneId={lane.id} />
         <RecentDeliveries target={lane.id} />
         {!lane.removed && <LaneScopes lane={lane} />}
-        {!lane.removed && <Signing lane={lane} />}
+        {lane.fires && <Signing lane={lane} />}
       </div>
     </>
   );
@@ -161,26 +160,24 @@ function LaneScopes({ lane }: { lane: LaneView }): ReactNode {
   );
 }
 
-function describe(signature: EffectiveView["signature"], canRotate: boolean): string {
+const SCHEMES = { standard: "as Standard Webhooks", github: "as GitHub signs them", hmac: "with an HMAC" };
+
+function signingInWords({ effective, can_rotate }: LaneDetail): string {
+  const signature = effective?.signature;
   if (!signature)
     return "Requests are not signed. With a signature, the receiver can tell that they come from Tierhook.";
-  const scheme = { standard: "as Standard Webhooks", github: "as GitHub signs them", hmac: "with an HMAC" }[
-    signature.scheme ?? "hmac"
-  ];
+  const scheme = SCHEMES[signature.scheme ?? "hmac"];
   if (signature.secret_env)
     return `Requests are signed ${scheme}. To change the secret, change the worker’s variable ${signature.secret_env}.`;
-  if (signature.scheme === "standard" && !canRotate)
+  if (signature.scheme === "standard" && !can_rotate)
     return `Requests are signed ${scheme}. To change the secret, change it in the configuration file.`;
   return `Requests are signed ${scheme}, with a stored secret.`;
 }
 
 /** How a target's requests are signed, and the rotation of its secret. */
 function Signing({ lane }: { lane: LaneDetail }): ReactNode {
-  const resolved = useApi("GET /api/webhooks/resolved", { query: { scope: lane.scope } });
   const [secret, setSecret] = useState<string>();
   const isAdmin = useCan("admin");
-  const target = resolved.data?.targets.find(({ name }) => name === lane.name);
-  if (!target) return null;
 
   async function rotate(): Promise<void> {
     const { signing_secret } = await api("POST /api/targets/{id}/rotate-secret", { params: { id: lane.id } });
@@ -200,7 +197,7 @@ function Signing({ lane }: { lane: LaneDetail }): ReactNode {
     <Section title="Signature">
       <div className="card flex flex-wrap items-center gap-3 px-4 py-3">
         <p className="min-w-0 flex-1 basis-64 text-muted">
-          {describe(target.signature, lane.can_rotate)}
+          {signingInWords(lane)}
           {lane.rotation_until && (
             <span className="block">
               The previous secret still signs beside it. That ends{" "}

@@ -17,11 +17,17 @@ const HEALTH: Record<Health, [string, Tone]> = {
 
 const UNKNOWN: [string, Tone] = ["Unknown", "neutral"];
 
+/** Why nothing is sent to the target, whatever its health. */
+function outOfUse({ removed, state, fires }: LaneView): { label: string; why: string } | undefined {
+  if (removed) return { label: "Removed", why: "This target is no longer in the configuration. Its history stays." };
+  if (state === "disabled") return { label: "Disabled", why: "This target is disabled. No event is queued for it." };
+  if (!fires) return { label: "Switched off", why: "The configuration switches this target off in every scope." };
+}
+
 /** What a person set comes before how the receiver is doing, unless it is down. */
 function lookOf(lane: LaneView): [words: string, tone: Tone] {
-  if (lane.removed) return ["Removed", "neutral"];
-  if (lane.state === "disabled") return ["Disabled", "neutral"];
-  if (!lane.fires) return ["Switched off", "neutral"];
+  const unused = outOfUse(lane);
+  if (unused) return [unused.label, "neutral"];
   if (lane.state === "paused") return lane.health === "down" ? ["Down and paused", "bad"] : ["Paused", "info"];
   return HEALTH[lane.health];
 }
@@ -57,16 +63,10 @@ const UNTIL: Partial<Record<LaneHold["kind"], string>> = {
   quiet_hours: "The digest goes",
 };
 
-function whyNotSending({ removed, state, fires }: LaneView): string | undefined {
-  if (removed) return "This target is no longer in the configuration. Its history stays.";
-  if (state === "disabled") return "This target is disabled. No event is queued for it.";
-  if (!fires) return "The configuration switches this target off in every scope.";
-}
-
 /** What is wrong with a target, and why its deliveries wait. */
 export function LaneNotices({ lane }: { lane: LaneView }): ReactNode {
   const { reason, hold } = lane;
-  const idle = whyNotSending(lane);
+  const idle = outOfUse(lane)?.why;
   if (!idle && !reason && !hold) return null;
   return (
     <div className="space-y-2">

@@ -16,28 +16,21 @@ import { Section } from "@/components/ui/layout";
 import { Loaded, Notice } from "@/components/ui/states";
 import { RelativeTime } from "@/components/ui/time";
 import { plural } from "@/lib/base/counts";
-import type { WatchView } from "@/lib/health/watches/read";
 import { LEVEL_WORDS, levelOfSource } from "@/server/api/source-words";
 import { Setup } from "./setup";
-import { type Source, type SourceDetail, useKind, watchesOn } from "./source";
+import { type Source, type SourceDetail, useKind, useWatchesOn } from "./source";
 import { SourceForm } from "./source-form";
-import { QuietWatches, WatchState } from "./watches";
-
-interface Props {
-  id: string;
-  watches: WatchView[];
-  onClose(): void;
-}
+import { SourceWatches, WatchState } from "./watches";
 
 /** One source, in the order in which it is set up. */
-export function SourcePanel({ id, watches, onClose }: Props): ReactNode {
+export function SourcePanel({ id, onClose }: { id: string; onClose(): void }): ReactNode {
   const resource = useApi("GET /api/sources/{id}", { params: { id }, live: 1500 });
   const { data } = resource;
   const kind = useKind(data?.kind);
   const isAdmin = useCan("admin");
   const summary = data && (
     <div className="flex flex-wrap gap-x-4">
-      <SourceState source={data} watches={watches} />
+      <SourceState source={data} />
       {kind?.label}
     </div>
   );
@@ -45,7 +38,7 @@ export function SourcePanel({ id, watches, onClose }: Props): ReactNode {
     <SidePanel
       title={data?.name ?? "Source"}
       description={summary}
-      footer={isAdmin && data && <SourceActions source={data} watches={watchesOn(data, watches)} onDeleted={onClose} />}
+      footer={isAdmin && data && <SourceActions source={data} onDeleted={onClose} />}
       onClose={onClose}
     >
       <Loaded resource={resource}>
@@ -64,10 +57,7 @@ export function SourcePanel({ id, watches, onClose }: Props): ReactNode {
                 <p className="text-muted">{source.targets.join(", ") || "No target asks for its events yet."}</p>
               )}
             </Section>
-            <QuietWatches
-              watches={watchesOn(source, watches)}
-              draft={{ name: source.name, events: [`${source.name}.*`] }}
-            />
+            <SourceWatches source={source} />
           </div>
         )}
       </Loaded>
@@ -147,25 +137,25 @@ function LevelChoice({ source, isFreeText }: { source: SourceDetail; isFreeText:
   );
 }
 
-export function SourceState({ source, watches }: { source: Source; watches: WatchView[] }): ReactNode {
+export function SourceState({ source }: { source: Source }): ReactNode {
+  const watches = useWatchesOn(source);
   const { enabled, refusals, last_heard_at, kind, mail_port, watch } = source;
   if (!enabled) return <State>Disabled</State>;
   if (refusals.some(({ last_at }) => last_at > (last_heard_at ?? ""))) return <State tone="bad">Being refused</State>;
   if (!source.key_set) return <State tone="warn">No address</State>;
   if (kind === "mail" && !mail_port) return <State tone="warn">No mail port</State>;
   if (watch?.enabled) return <WatchState watch={watch} />;
-  if (watchesOn(source, watches).some(({ state }) => state === "missed")) return <State tone="bad">Gone quiet</State>;
+  if (watches.some(({ state }) => state === "missed")) return <State tone="bad">Gone quiet</State>;
   return last_heard_at ? <State tone="good">Heard from</State> : <State>Waiting</State>;
 }
 
 interface ActionsProps {
   source: Source;
-  /** Those that wait for it alone. */
-  watches: WatchView[];
   onDeleted(): void;
 }
 
-function SourceActions({ source, watches, onDeleted }: ActionsProps): ReactNode {
+function SourceActions({ source, onDeleted }: ActionsProps): ReactNode {
+  const watches = useWatchesOn(source);
   const { id, name, enabled, managed } = source;
   const setEnabled = (on: boolean) => api("PATCH /api/sources/{id}", { params: { id }, body: { enabled: on } });
   const disable = (
@@ -176,11 +166,10 @@ function SourceActions({ source, watches, onDeleted }: ActionsProps): ReactNode 
       onConfirm={() => setEnabled(false).then(refreshAll)}
     />
   );
-  const remove = <DeleteSource source={source} watches={watches} onDeleted={onDeleted} />;
   return (
     <>
       {!managed && (
-        <Button variant="ghost" className="mr-auto" dialog={remove}>
+        <Button variant="ghost" className="mr-auto" dialog={<DeleteSource source={source} onDeleted={onDeleted} />}>
           <Trash2 className="max-sm:hidden" /> Delete
         </Button>
       )}
@@ -222,9 +211,9 @@ function RotateSource({ source: { id, name } }: { source: Source }): ReactNode {
   );
 }
 
-function DeleteSource({ source: { id, name }, watches, onDeleted }: ActionsProps): ReactNode {
+function DeleteSource({ source: { id, name }, onDeleted }: ActionsProps): ReactNode {
   const deletion = useApi("GET /api/sources/{id}/deletion", { params: { id } }).data;
-  const own = watches.filter((watch) => !watch.managed);
+  const own = deletion?.watches.filter(({ change }) => change === "removed") ?? [];
   return (
     <Confirm
       danger

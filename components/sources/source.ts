@@ -1,4 +1,4 @@
-import { useApi } from "@/components/api/use-api";
+import { type Resource, useApi } from "@/components/api/use-api";
 import { areOnlyFor } from "@/lib/events/patterns";
 import type { WatchView } from "@/lib/health/watches/read";
 import type { AnswerOf } from "@/server/api/client/calls";
@@ -16,7 +16,12 @@ export function useKind(name: string | undefined): SourceKind | undefined {
   return useKinds().find(({ kind }) => kind === name);
 }
 
+/** All who ask share one request. */
+export function useWatches(): Resource<{ items: WatchView[] }> {
+  return useApi("GET /api/watches", { query: { limit: 1000 }, live: true });
+}
+
 /** The watches that wait for this source and nothing else. */
-export function watchesOn({ name }: Source, watches: WatchView[]): WatchView[] {
-  return watches.filter(({ events }) => areOnlyFor(name, events));
+export function useWatchesOn({ name }: Source): WatchView[] {
+  return useWatches().data?.items.filter(({ events }) => areOnlyFor(name, events)) ?? [];
 }

@@ -12,9 +12,8 @@ import { EmptyState, Loaded, LoadedList } from "@/components/ui/states";
 import { Table, Td, TimeTd, Tr } from "@/components/ui/table";
 import { formatCount } from "@/lib/base/counts";
 import { scheduleInWords } from "@/lib/events/schedule";
-import type { WatchView } from "@/lib/health/watches/read";
 import { runsInWords } from "@/server/api/source-words";
-import { type Source, useKind } from "./source";
+import { type Source, useKind, useWatches } from "./source";
 import { SourceForm } from "./source-form";
 import { SourcePanel, SourceState } from "./source-panel";
 import { WatchForm } from "./watch-form";
@@ -24,7 +23,7 @@ const PARAMETERS = { source: parseAsString, add: parseAsString };
 
 export function SourcesPage(): ReactNode {
   const sources = useApi("GET /api/sources", { query: { limit: 1000 }, live: true });
-  const watches = useApi("GET /api/watches", { query: { limit: 1000 }, live: true });
+  const watches = useWatches();
   const [open, setOpen] = useQueryStates(PARAMETERS);
   const show = (what: Partial<typeof open>) => setOpen(what, { history: "push" });
   const close = () => setOpen(null);
@@ -51,7 +50,6 @@ export function SourcesPage(): ReactNode {
   );
   // A job's watch has its row among the sources.
   const jobs = sources.data?.items.map(({ watch }) => watch?.id) ?? [];
-  const allWatches = watches.data?.items ?? [];
   return (
     <>
       <PageHeader title="Sources" description="An address for each program that has something to say." actions={add} />
@@ -59,12 +57,7 @@ export function SourcesPage(): ReactNode {
         {(items) => (
           <Table label="Sources">
             {items.map((source) => (
-              <SourceRow
-                key={source.id}
-                source={source}
-                watches={allWatches}
-                onOpen={() => show({ source: source.id })}
-              />
+              <SourceRow key={source.id} source={source} onOpen={() => show({ source: source.id })} />
             ))}
           </Table>
         )}
@@ -92,18 +85,12 @@ export function SourcesPage(): ReactNode {
           onClose={close}
         />
       )}
-      {open.source && <SourcePanel key={open.source} id={open.source} watches={allWatches} onClose={close} />}
+      {open.source && <SourcePanel key={open.source} id={open.source} onClose={close} />}
     </>
   );
 }
 
-interface RowProps {
-  source: Source;
-  watches: WatchView[];
-  onOpen(): void;
-}
-
-function SourceRow({ source, watches, onOpen }: RowProps): ReactNode {
+function SourceRow({ source, onOpen }: { source: Source; onOpen(): void }): ReactNode {
   const { name, kind, targets, counts, last_heard_at, watch } = source;
   const label = useKind(kind)?.label;
   const runs = runsInWords(watch?.job?.run_seconds);
@@ -117,7 +104,7 @@ function SourceRow({ source, watches, onOpen }: RowProps): ReactNode {
         {source.managed && <Badge tone="info">Managed</Badge>}
       </Td>
       <Td head="State">
-        <SourceState source={source} watches={watches} />
+        <SourceState source={source} />
         {runs && <p className="text-xs text-faint">Took {runs}</p>}
       </Td>
       <Td label="Goes to" className="text-muted wrap-anywhere">

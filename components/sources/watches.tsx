@@ -1,7 +1,7 @@
 import { AlarmClock, Pencil, Power, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
-import { refreshAll, useAction, useApi } from "@/components/api/use-api";
+import { refreshAll, useAction } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Hearers } from "@/components/config/hearers";
 import { useNamedScopes } from "@/components/config/scope-select";
@@ -16,6 +16,7 @@ import { RelativeTime } from "@/components/ui/time";
 import { scheduleInWords } from "@/lib/events/schedule";
 import type { WatchView } from "@/lib/health/watches/read";
 import { runsInWords } from "@/server/api/source-words";
+import { type Source, useWatches, useWatchesOn } from "./source";
 import { type WatchDraft, WatchForm } from "./watch-form";
 
 export function WatchTable({ watches }: { watches: WatchView[] }): ReactNode {
@@ -60,7 +61,7 @@ export function WatchTable({ watches }: { watches: WatchView[] }): ReactNode {
 }
 
 /** The watches on one source or pair. With a `draft` and none yet, it offers one. */
-export function QuietWatches({ watches, draft }: { watches: WatchView[]; draft?: WatchDraft }): ReactNode {
+function QuietWatches({ watches, draft }: { watches: WatchView[]; draft?: WatchDraft }): ReactNode {
   const isAdmin = useCan("admin");
   return (
     <div className="space-y-2.5 empty:hidden">
@@ -85,9 +86,13 @@ export function QuietWatches({ watches, draft }: { watches: WatchView[]; draft?:
   );
 }
 
+export function SourceWatches({ source }: { source: Source }): ReactNode {
+  return <QuietWatches watches={useWatchesOn(source)} draft={{ name: source.name, events: [`${source.name}.*`] }} />;
+}
+
 /** None is offered: the sync daemon sends nothing while a folder is idle, so a pair's silence is no bad sign. */
 export function PairWatches({ scope }: { scope: string }): ReactNode {
-  const watches = useApi("GET /api/watches", { query: { limit: 1000 }, live: true }).data?.items ?? [];
+  const watches = useWatches().data?.items ?? [];
   return <QuietWatches watches={watches.filter((watch) => watch.scope === scope)} />;
 }
 
