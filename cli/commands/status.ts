@@ -1,17 +1,16 @@
 import { formatCount, plural } from "@/lib/base/counts";
 import { HOLD_WORDS } from "@/lib/events/delivery";
-import type { Health, LaneView } from "@/lib/health/lanes/schemas";
+import type { LaneView } from "@/lib/health/lanes/schemas";
 import type { Status } from "@/lib/health/status/schemas";
 import { api } from "../api";
 import { EXIT } from "../failure";
 import { localTime, type Row, say, sayRows, show } from "../output";
 import { command } from "./command";
 
-const WORST_FIRST: Health[] = ["down", "degraded", "healthy", "idle"];
-
 export const status = command("status", `say how things stand; exits ${EXIT.attention} when something needs attention`);
 status.action(async (options) => {
-  const [status, { items: lanes }] = await Promise.all([api.call("GET /api/status"), api.list("GET /api/targets")]);
+  const status = await api.call("GET /api/status");
+  const { items: lanes } = await api.list("GET /api/targets", { order: "worst" });
   show(options, { ...status, lanes }, () => sayStatus(status, lanes));
   if (status.attention.length > 0) process.exitCode = EXIT.attention;
 });
@@ -37,9 +36,7 @@ function sayStatus({ version, workers, totals, targets, attention, problems, mut
     plural(totals.dead_letter, "dead letter"),
   ];
   say(`Tierhook ${version}: ${figures.join(", ")}`, "");
-  const rank = ({ health }: LaneView): number => WORST_FIRST.indexOf(health);
-  const worstFirst = lanes.toSorted((a, b) => rank(a) - rank(b) || a.name.localeCompare(b.name));
-  sayRows(worstFirst.map(laneRow), "No targets yet. Add one with `tierhook webhook add`.");
+  sayRows(lanes.map(laneRow), "No targets yet. Add one with `tierhook webhook add`.");
   const degraded = lanes.filter(({ health, reason }) => health === "degraded" && reason);
   if (degraded.length > 0) say("", ...degraded.map(({ name, reason }) => `${name}: ${reason?.cause}`));
   const holding = lanes.filter(({ hold }) => hold && hold.kind in HOLD_WORDS);

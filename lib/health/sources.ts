@@ -16,7 +16,7 @@ import { flushTallies } from "@/lib/ingest/tallies";
 import { messageFor } from "@/lib/payload/messages/message";
 import { KIND_NAMES } from "@/lib/sources";
 import { readStanding, toldAt } from "./coverage";
-import { readWatches, type WatchView, watchSchema } from "./watches/read";
+import { readWatches, watchSchema } from "./watches/read";
 
 export const sourceSchema = z
   .object({
@@ -80,17 +80,17 @@ export async function listSources(
   role: Role,
   { limit, cursor = "" }: PageQuery,
 ): Promise<Page<SourceView>> {
-  const facts = await readFacts(ctx);
-  const sources = [...facts.standing.configuration.sources.values()].filter(({ name }) => name > cursor);
-  const views = sources.slice(0, limit + 1).map((source) => viewOf(facts, source, role));
+  const standing = await readStanding(ctx);
+  const sources = [...standing.configuration.sources.values()].filter(({ name }) => name > cursor);
+  const views = await describeSources(ctx, standing, sources.slice(0, limit + 1), role);
   return toPage(views, limit, ({ name }) => name);
 }
 
 export async function getSource(ctx: Context, role: Role, id: string): Promise<z.output<typeof sourceDetailSchema>> {
-  const facts = await readFacts(ctx);
-  const source = requireSource(facts.standing.configuration, id);
-  const view = viewOf(facts, source, role);
-  const eventId = facts.tallies.get(source.id)?.last_event_id;
+  const standing = await readStanding(ctx);
+  const source = requireSource(standing.configuration, id);
+  const [view] = (await describeSources(ctx, standing, [source], role)) as [SourceView];
+  const eventId = (await readSourceTallies(ctx)).get(source.id)?.last_event_id;
   const event = eventId && (await readStoredEvent(ctx, eventId));
   if (!event) return { ...view, last_event: null };
   const { event_id, type, occurred_at, link = null } = event;
@@ -105,60 +105,45 @@ export async function readSourceTallies(ctx: Context): Promise<Map<string, Tally
   return new Map(rows.map((row) => [row.source_id, row]));
 }
 
-interface SourceFacts {
-  standing: Standing;
-  tallies: Map<string, TallyRow>;
-  refusals: SourceView["refusals"];
-  /** By the source's id. */
-  jobs: Map<string | undefined, WatchView>;
-  mailPort?: number;
-}
-
-async function readFacts(ctx: Context): Promise<SourceFacts> {
-  const [standing, tallies, refusals] = await Promise.all([
-    readStanding(ctx),
-    readSourceTallies(ctx),
-    listRefusals(ctx),
-  ]);
-  // Of several watches on one source, the first by name stays in the map.
-  const jobs = new Map((await readWatches(ctx, standing)).reverse().map((watch) => [watch.job?.source_id, watch]));
-  return { standing, tallies, refusals, jobs, mailPort: ctx.settings.TIERHOOK_MAIL_PORT };
-}
-
-function viewOf({ standing, tallies, refusals, jobs, mailPort }: SourceFacts, source: Source, role: Role): SourceView {
-  const { id, name, kind } = source;
-  const { accepted = 0, duplicates = 0, refused = 0, last_heard_at = null } = tallies.get(id) ?? {};
-  const until = source.old_keys.at(-1)?.until ?? 0;
-  const keyFault = source.key_env && keyIn(source.key_env).fault;
-  const isMail = kind === "mail";
-  const { targets, told } = hearersOf(standing, source);
-  const remedy = targets[0]
-    ? `Look at the min_level, the condition and the state of ${targets.join(", ")}.`
-    : `Add ${name}.* to a target's events.`;
-  const warnings = [
-    keyFault && `It has no address. ${keyFault}`,
-    isMail &&
-      !mailPort &&
-      "No mail is taken in yet. Set TIERHOOK_MAIL_PORT, such as to 2525, and start Tierhook again.",
-    told === "no" && `Nobody would be told of its bad news. ${remedy}`,
-  ];
-  return viewBy(sourceSchema, {
-    ...source,
-    path: role === "admin" && !keyFault ? `/in/${source.key}` : null,
-    mail_port: (isMail && mailPort) || null,
-    key_set: !keyFault,
-    key_env: source.key_env ?? null,
-    old_path_until: until > Date.now() ? new Date(until).toISOString() : null,
-    secret_set: source.secret !== undefined,
-    secret_env: source.secret_env ?? null,
-    level: source.level ?? null,
-    targets,
-    told,
-    warnings: warnings.filter((warning) => typeof warning === "string"),
-    watch: jobs.get(id) ?? null,
-    last_heard_at,
-    counts: { accepted, duplicates, refused },
-    refusals: refusals.filter((refusal) => refusal.source === name),
+async function describeSources(ctx: Context, standing: Standing, sources: Source[], role: Role): Promise<SourceView[]> {
+  const [tallies, refusals] = await Promise.all([readSourceTallies(ctx), listRefusals(ctx)]);
+  const watches = await readWatches(ctx, standing);
+  const mailPort = ctx.settings.TIERHOOK_MAIL_PORT;
+  return sources.map((source) => {
+    const { id, name, kind } = source;
+    const { accepted = 0, duplicates = 0, refused = 0, last_heard_at = null } = tallies.get(id) ?? {};
+    const until = source.old_keys.at(-1)?.until ?? 0;
+    const keyFault = source.key_env && keyIn(source.key_env).fault;
+    const isMail = kind === "mail";
+    const { targets, told } = hearersOf(standing, source);
+    const remedy = targets[0]
+      ? `Look at the min_level, the condition and the state of ${targets.join(", ")}.`
+      : `Add ${name}.* to a target's events.`;
+    const warnings = [
+      keyFault && `It has no address. ${keyFault}`,
+      isMail &&
+        !mailPort &&
+        "No mail is taken in yet. Set TIERHOOK_MAIL_PORT, such as to 2525, and start Tierhook again.",
+      told === "no" && `Nobody would be told of its bad news. ${remedy}`,
+    ];
+    return viewBy(sourceSchema, {
+      ...source,
+      path: role === "admin" && !keyFault ? `/in/${source.key}` : null,
+      mail_port: (isMail && mailPort) || null,
+      key_set: !keyFault,
+      key_env: source.key_env ?? null,
+      old_path_until: until > Date.now() ? new Date(until).toISOString() : null,
+      secret_set: source.secret !== undefined,
+      secret_env: source.secret_env ?? null,
+      level: source.level ?? null,
+      targets,
+      told,
+      warnings: warnings.filter((warning) => typeof warning === "string"),
+      watch: watches.find(({ job }) => job?.source_id === id) ?? null,
+      last_heard_at,
+      counts: { accepted, duplicates, refused },
+      refusals: refusals.filter((refusal) => refusal.source === name),
+    });
   });
 }
 

@@ -60,15 +60,11 @@ export async function checkWatches(ctx: Context, cached: Configuration): Promise
 
 function signsByWatch(configuration: Configuration, rows: SignRow[]): Map<string, WatchSign[]> {
   const sources = new Map([...configuration.sources.values()].map((source) => [source.id, source]));
-  // Of events that are alike only the last matters, except that each step of a job's runs does.
-  const latest = new Map<string, SignRow>();
-  for (const row of rows) {
-    const source = sources.get(row.source_id ?? "");
-    const type = source ? source.name + row.type.slice(row.type.indexOf(".")) : row.type;
-    latest.set(source?.kind === "ping" ? row.event_id : `${type} ${row.scopes}`, { ...row, type });
-  }
   const signs = new Map<string, WatchSign[]>();
-  for (const { at, event_id, type, scopes } of latest.values()) {
+  for (const { at, event_id, type: sentAs, source_id, scopes } of rows) {
+    // The source may have been renamed since.
+    const source = sources.get(source_id ?? "");
+    const type = source ? source.name + sentAs.slice(sentAs.indexOf(".")) : sentAs;
     for (const { id, settings } of watchesOf(configuration, type)) {
       if (!scopes.includes(settings.scope ?? "global")) continue;
       const step = jobOf(configuration, settings) && type.slice(prefixOf(type).length + 1);
