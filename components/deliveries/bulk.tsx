@@ -184,6 +184,9 @@ export function JobProgress(): ReactNode {
   );
 }
 
+const PROGRESS_BAR =
+  "mt-1.5 block h-1 w-full appearance-none overflow-hidden rounded-full bg-line [&::-moz-progress-bar]:bg-ink [&::-webkit-progress-bar]:bg-line [&::-webkit-progress-value]:bg-ink";
+
 function JobCard({ job }: { job: Job }): ReactNode {
   const canCancel = useCan("operator");
   const cancel = () => api("DELETE /api/jobs/{id}", { params: { id: job.id } });
@@ -215,18 +218,7 @@ function JobCard({ job }: { job: Job }): ReactNode {
     <div className={look}>
       <div className="flex-1 tabular-nums">
         {doing} {formatCount(job.done)} of {formatCount(job.matched)}
-        <div
-          role="progressbar"
-          aria-label={doing}
-          aria-valuenow={job.done}
-          aria-valuemax={job.matched}
-          className="mt-1.5 h-1 rounded-full bg-line"
-        >
-          <div
-            className="h-full rounded-full bg-ink transition-[width]"
-            style={{ width: `${(100 * job.done) / job.matched}%` }}
-          />
-        </div>
+        <progress aria-label={doing} value={job.done} max={job.matched} className={PROGRESS_BAR} />
       </div>
       {canCancel && (
         <Button size="sm" className="pointer-events-auto" action={cancel}>

@@ -13,11 +13,11 @@ import { PageHeader, Section } from "@/components/ui/layout";
 import { EmptyState, LoadedList } from "@/components/ui/states";
 import { Row, RowButton, Table, Td, TimeTd } from "@/components/ui/table";
 import { formatCount } from "@/lib/base/counts";
+import { CATEGORY_LABELS } from "@/lib/events/delivery";
 import type { DeadLetterGroup } from "@/lib/history/deliveries/schemas";
 import { BulkDialog } from "./bulk";
 import { DeliveryPanel } from "./delivery-panel";
 import { DeliveryTable } from "./delivery-table";
-import { CATEGORY_LABELS, searchWords } from "./wording";
 
 const DEAD = { state: "dead_letter" };
 
@@ -52,7 +52,7 @@ export function DeadLettersPage(): ReactNode {
           <>
             <DeadLetterGroups groups={items} filters={filters} />
             <Section title="One by one" className="mt-8">
-              <FilterBar filters={filters} search={searchWords(canAct)} />
+              <FilterBar filters={filters} of="deliveries" />
               <PagedList route="GET /api/deliveries" filters={filters} fixed={DEAD} empty={empty}>
                 {(deliveries) => <DeliveryTable deliveries={deliveries} filter={filter} without="state" />}
               </PagedList>

@@ -13,7 +13,7 @@ import { Segmented } from "@/components/ui/tabs";
 import { BulkDialog } from "./bulk";
 import { DeliveryPanel } from "./delivery-panel";
 import { DeliveryTable } from "./delivery-table";
-import { STATE_LOOKS, searchWords } from "./wording";
+import { STATE_LOOKS } from "./wording";
 
 const LABELS = new Map(Object.entries(STATE_LOOKS).map(([state, { label }]) => [state, label]));
 
@@ -54,7 +54,7 @@ export function DeliveriesPage(): ReactNode {
         description="What waits to be sent, and what became of the rest."
         actions={cancel}
       />
-      <FilterBar filters={filters} search={searchWords(canAct)}>
+      <FilterBar filters={filters} of="deliveries">
         <Segmented
           label="State"
           options={views}

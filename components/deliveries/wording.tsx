@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { State, type Tone } from "@/components/ui/badge";
-import type { Category, DeliveryState as StateName } from "@/lib/events/delivery";
+import { CATEGORY_LABELS, type Category, type DeliveryState as StateName } from "@/lib/events/delivery";
 import type { LaneView } from "@/lib/health/lanes/schemas";
 import type { DeliveryRecord } from "@/lib/history/deliveries/schemas";
 
@@ -26,25 +26,6 @@ export function laneName({ name, scope, scope_label }: LaneView): string {
   return targetName(name, scope === "global" ? null : scope_label);
 }
 
-export const CATEGORY_LABELS: Record<Category, string> = {
-  http_300: "Redirected",
-  http_400: "Refused",
-  http_500: "Receiver error",
-  gone: "Receiver gone",
-  mail_deferred: "Mail put off",
-  mail_refused: "Mail refused",
-  broker_refused: "Broker refused",
-  network_error: "Network error",
-  egress_denied: "Address not allowed",
-  secret_unavailable: "Secret missing",
-  expired: "Expired",
-  overflow: "Backlog full",
-  stopped: "Emergency stop",
-  target_removed: "Target removed",
-  target_disabled: "Target switched off",
-  render_failed: "Could not be written",
-};
-
 /** How an attempt ended, in a few words: "HTTP 200", "Refused (HTTP 401)", "Network error". */
 export function describeOutcome(category: Category | null, status: number | null): string {
   if (!category) return status ? `HTTP ${status}` : "";
@@ -60,9 +41,4 @@ export function lastResult({ category, last_status, explanation, reminder }: Del
 
 export function isReplayable({ state }: { state: StateName }): boolean {
   return state === "dead_letter" || state === "discarded";
-}
-
-/** What a search of deliveries finds, which depends on whether the user may read events' data. */
-export function searchWords(readsData: boolean): string {
-  return readsData ? "Search titles, data, ids, targets" : "Search ids, types, pairs, targets";
 }

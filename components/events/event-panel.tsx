@@ -20,7 +20,7 @@ import { formatCount } from "@/lib/base/counts";
 import { memberTexts } from "@/lib/events/json-text";
 import { accountScope, pairScope } from "@/lib/events/scope";
 import type { DeliveryRecord } from "@/lib/history/deliveries/schemas";
-import type { EventDetail } from "@/lib/history/events/schemas";
+import type { EventDetail } from "@/lib/history/events/read";
 import { LevelState, MessageCard } from "./message-card";
 
 /** The event that the URL names, if any. */

@@ -22,7 +22,7 @@ import { Row, Table, Td, TimeTd, Tr } from "@/components/ui/table";
 import { Segmented } from "@/components/ui/tabs";
 import { formatCount } from "@/lib/base/counts";
 import { STATES } from "@/lib/events/delivery";
-import type { EventItem } from "@/lib/history/events/schemas";
+import type { EventItem } from "@/lib/history/events/read";
 import { EventPanel } from "./event-panel";
 
 const VIEWS = { all: "All", false: "Routed", true: "No target wanted" };
@@ -46,10 +46,7 @@ export function EventsPage(): ReactNode {
       />
       <RefusedRequests />
       <RefusedInboxRows />
-      <FilterBar
-        filters={filters}
-        search={isOperator ? "Search titles, data, ids, pairs" : "Search ids, types and pairs"}
-      >
+      <FilterBar filters={filters} of="events">
         <Segmented
           label="Routing"
           options={VIEWS}

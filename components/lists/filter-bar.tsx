@@ -3,23 +3,31 @@ import { Popover } from "radix-ui";
 import type { ReactNode } from "react";
 import { useClock } from "@/components/api/clock";
 import { useAll, useEventTypes } from "@/components/api/use-api";
-import { CATEGORY_LABELS, laneName } from "@/components/deliveries/wording";
+import { useCan } from "@/components/api/user";
+import { laneName } from "@/components/deliveries/wording";
 import { LEVEL_LOOKS } from "@/components/events/message-card";
 import { Button } from "@/components/ui/button";
 import { Field, Input, Select } from "@/components/ui/field";
 import { formatExactTime } from "@/components/ui/format";
+import { CATEGORY_LABELS } from "@/lib/events/delivery";
 import type { FilterName, Filters } from "./filters";
 import { SearchBox } from "./search-box";
 
+/** What the search box finds. Only operators may read events' data. */
+const SEARCHES = {
+  events: { viewer: "Search ids, types and pairs", operator: "Search titles, data, ids, pairs" },
+  deliveries: { viewer: "Search ids, types, pairs, targets", operator: "Search titles, data, ids, targets" },
+};
+
 interface Props {
   filters: Filters;
-  /** What the search box finds. */
-  search: string;
+  of: keyof typeof SEARCHES;
   /** The list's main switch, such as its states. */
   children?: ReactNode;
 }
 
-export function FilterBar({ filters, search, children }: Props): ReactNode {
+export function FilterBar({ filters, of, children }: Props): ReactNode {
+  const search = SEARCHES[of][useCan("operator") ? "operator" : "viewer"];
   const fields = FILTER_FIELDS.filter(({ name }) => filters.names.includes(name));
   const inForce = fields.filter(({ name }) => filters.values[name]);
   return (

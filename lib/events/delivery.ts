@@ -3,25 +3,27 @@ import { z } from "zod";
 export const STATES = ["pending", "retrying", "delivered", "dead_letter", "discarded"] as const;
 export type DeliveryState = (typeof STATES)[number];
 
-export const CATEGORIES = [
-  "http_300",
-  "http_400",
-  "http_500",
-  "gone",
-  "mail_deferred",
-  "mail_refused",
-  "broker_refused",
-  "network_error",
-  "egress_denied",
-  "secret_unavailable",
-  "expired",
-  "overflow",
-  "stopped",
-  "target_removed",
-  "target_disabled",
-  "render_failed",
-] as const;
-export type Category = (typeof CATEGORIES)[number];
+/** The ways in which a delivery can fail. */
+export const CATEGORY_LABELS = {
+  http_300: "Redirected",
+  http_400: "Refused",
+  http_500: "Receiver error",
+  gone: "Receiver gone",
+  mail_deferred: "Mail put off",
+  mail_refused: "Mail refused",
+  broker_refused: "Broker refused",
+  network_error: "Network error",
+  egress_denied: "Address not allowed",
+  secret_unavailable: "Secret missing",
+  expired: "Expired",
+  overflow: "Backlog full",
+  stopped: "Emergency stop",
+  target_removed: "Target removed",
+  target_disabled: "Target switched off",
+  render_failed: "Could not be written",
+};
+export type Category = keyof typeof CATEGORY_LABELS;
+export const CATEGORIES = Object.keys(CATEGORY_LABELS) as Category[];
 
 /** A delivery's key: its event, and its place among that event's deliveries. */
 export interface DeliveryKey {
@@ -39,16 +41,15 @@ export function parseDeliveryId(id: string): DeliveryKey | null {
 }
 
 /** Why a delivery to a person waits although its receiver works. */
-export const HOLD_REASONS = ["mute", "delay", "quiet_hours", "repeat", "budget"] as const;
-export type HoldReason = (typeof HOLD_REASONS)[number];
-
-export const HOLD_WORDS: Record<HoldReason, string> = {
+export const HOLD_WORDS = {
   mute: "It is muted. What is still open when the mute ends is told then.",
   delay: "It is told only if it is still open and unacknowledged after the target's delay.",
+  quiet_hours: "It is in quiet hours. All but urgent messages wait, and then go as one digest.",
   repeat: "Repeats wait for the end of their window, and then go as one message.",
   budget: "Messages past the budget wait, and then go as one digest.",
-  quiet_hours: "It is in quiet hours. All but urgent messages wait, and then go as one digest.",
 };
+export type HoldReason = keyof typeof HOLD_WORDS;
+export const HOLD_REASONS = Object.keys(HOLD_WORDS) as HoldReason[];
 
 /** Why no message needed a delivery. It is then `discarded`, with one of these as its `error_code` and no category. */
 export const UNNEEDED_WORDS = {
@@ -72,7 +73,7 @@ export interface StoredAttempt {
   status?: number;
   category?: Category;
   error_code?: string;
-  /** It failed, and does not count toward `max_attempts`: a probe, or a priority event's attempt on a held lane. */
+  /** It failed, and does not count toward `max_attempts`: a probe, or a priority event on a lane that waits. */
   free?: true;
   /** How many free attempts in a row ended the same way; the entry is the last of them. */
   repeated?: number;

@@ -52,16 +52,14 @@ export const deliveryFilterSchema = eventFilterSchema
     target: z
       .string()
       .regex(/^\d{1,9}$/, "Expected a target's id, as GET /api/targets gives it.")
-      .optional()
       .describe("A target's id."),
-    state: oneOrSeveral(STATES)
-      .optional()
-      .describe("One state, or several with commas: `pending,retrying` is the backlog."),
-    category: z.enum(CATEGORIES).optional().describe("Why it last failed. No delivered one matches."),
-    cause: filterText.optional().describe("The status, such as `401`, or the error code of its last failure."),
-    finished_since: instant.optional().describe("Became delivered, dead or discarded at or after this time."),
-    finished_until: instant.optional().describe("Likewise, at or before this time."),
+    state: oneOrSeveral(STATES).describe("One state, or several with commas: `pending,retrying` is the backlog."),
+    category: z.enum(CATEGORIES).describe("Why it last failed. No delivered one matches."),
+    cause: filterText.describe("The status, such as `401`, or the error code of its last failure."),
+    finished_since: instant.describe("Became delivered, dead or discarded at or after this time."),
+    finished_until: instant.describe("Likewise, at or before this time."),
   })
+  .partial()
   .meta({ id: "DeliveryFilter" });
 export type DeliveryFilter = z.output<typeof deliveryFilterSchema>;
 

@@ -1,12 +1,14 @@
 import { randomUUID } from "node:crypto";
+import { visit } from "jsonc-parser";
 import { storable } from "@/lib/base/encoding";
-import { type FieldError, invalid } from "@/lib/base/errors";
+import { type FieldError, invalid, TierhookError } from "@/lib/base/errors";
+import { jsonMistake } from "@/lib/base/validate";
 import type { IncomingEvent, Sighting } from "@/lib/events/event";
 import { memberText } from "@/lib/events/json-text";
 import type { Subject } from "@/lib/events/scope";
 import { readWording, WORDING } from "@/lib/events/wording";
+import { MAX_EVENTS, MAX_NESTING } from "./limits";
 import { checkedSchema, eventSchema, type IncomingScope } from "./schemas";
-import { type MemberTexts, splitBody } from "./split";
 
 const MEMBERS: ReadonlySet<string> = new Set(Object.keys(eventSchema.shape));
 const MOST_ERRORS = 20;
@@ -18,7 +20,7 @@ const LONGEST_KNOWN_SCOPE = 2000;
 
 /** Reads one event or an array of them. Refuses all if one is wrong; an error's path then begins with its index. */
 export function parseEvents(text: string, now: number, requestId?: string): IncomingEvent[] {
-  const { isArray, events } = splitBody(text, MEMBERS);
+  const { isArray, events } = splitBody(text);
   const parsed: IncomingEvent[] = [];
   const errors: FieldError[] = [];
   for (const [index, members] of events.entries()) {
@@ -104,4 +106,81 @@ function withoutEmpty(scope: IncomingScope): IncomingScope {
   const filled = <Value extends object>(value: Value): Value =>
     Object.fromEntries(Object.entries(value).filter(([, member]) => (member ?? "") !== "")) as Value;
   return filled({ ...scope, account: scope.account?.email ? filled(scope.account) : undefined });
+}
+
+/** An event's members, each as the JSON text that came in. */
+type MemberTexts = Map<string, string>;
+
+interface SplitBody {
+  isArray: boolean;
+  events: MemberTexts[];
+}
+
+/**
+ * Checks that a body is one event or an array of them, and cuts out the `MEMBERS` of each.
+ * It builds no values, so nothing is damaged, and it stops at the first thing past a limit.
+ */
+function splitBody(text: string): SplitBody {
+  const body: SplitBody = { isArray: false, events: [] };
+  let members: MemberTexts;
+  /** Counted from the event: 1 is directly inside it. */
+  let depth = 0;
+  let name = "";
+  let start = 0;
+
+  function refuse(index: number, message: string): never {
+    throw invalid([{ path: body.isArray ? String(index) : "", message }]);
+  }
+  function refuseNonObject(): never {
+    refuse(body.events.length, 'An event is a JSON object, such as {"event": "sync.completed"}.');
+  }
+  function enter(offset: number): void {
+    if (depth === 1) start = offset;
+    if (++depth > MAX_NESTING) {
+      refuse(body.events.length - 1, `The event is nested deeper than the limit of ${MAX_NESTING} levels.`);
+    }
+  }
+  function leave(offset: number): void {
+    if (--depth === 1 && MEMBERS.has(name)) members.set(name, text.slice(start, offset + 1));
+  }
+
+  visit(
+    text,
+    {
+      onObjectBegin(offset) {
+        if (depth === 0) {
+          if (body.events.length === MAX_EVENTS) {
+            throw invalid([{ path: "", message: "The array is over the limit of 1,000 events. Send it in parts." }]);
+          }
+          members = new Map();
+          body.events.push(members);
+        }
+        enter(offset);
+      },
+      onArrayBegin(offset) {
+        if (depth > 0) enter(offset);
+        else if (body.isArray) refuseNonObject();
+        else body.isArray = true;
+      },
+      onObjectProperty(property) {
+        if (depth === 1) name = property;
+      },
+      onLiteralValue(_value, offset, length) {
+        if (depth === 0) refuseNonObject();
+        if (depth === 1 && MEMBERS.has(name)) members.set(name, text.slice(offset, offset + length));
+      },
+      onObjectEnd: leave,
+      onArrayEnd: leave,
+      onError(code, offset, _length, line, column) {
+        const isSecondEvent = depth === 0 && text[offset] === "{" && !body.isArray;
+        const hint = isSecondEvent ? " Send several events as one JSON array." : "";
+        throw new TierhookError(
+          "malformed_body",
+          `The body is not valid JSON: ${jsonMistake(code, line, column)}.${hint}`,
+        );
+      },
+    },
+    { disallowComments: true },
+  );
+  return body;
 }

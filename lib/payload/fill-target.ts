@@ -1,9 +1,8 @@
 // Liquid outside a body: in a URL's path or query, an MQTT topic or a header's value.
 import type { FieldError } from "@/lib/base/errors";
-import { mistakeIn } from "./liquid/check-template";
 import { remembered } from "./liquid/engine";
 import type { Place } from "./liquid/escaping";
-import { runTemplate } from "./liquid/template";
+import { mistakeIn, runTemplate } from "./liquid/template";
 import type { Item } from "./request";
 import type { PayloadTarget } from "./target";
 

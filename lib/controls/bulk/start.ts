@@ -1,5 +1,6 @@
 // A job's life until it runs. It is made with its items, as `counted`, and released at once or, with `keep`, by a later
 // request with its `count_id`: that is how a confirmation takes exactly what it showed. A worker does the rest.
+
 import { hash } from "node:crypto";
 import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
@@ -9,14 +10,21 @@ import type { Sql } from "@/lib/base/db/sql";
 import { invalid, TierhookError } from "@/lib/base/errors";
 import { rowId } from "@/lib/base/paging";
 import type { Actor } from "@/lib/base/roles";
+import { lanesOf } from "@/lib/config/lanes";
+import type { LaneEntry, Routing } from "@/lib/config/routing";
 import { type DeliveryState, deliveryId, parseDeliveryId } from "@/lib/events/delivery";
+import { wants } from "@/lib/events/patterns";
 import { countSelected, type Selection, wholeSelection } from "@/lib/history/deliveries/selection";
+import { EVENT_FITS, IS_LISTED, matchOf, readSeqs, storedTypes } from "@/lib/history/events/match";
+import { checked } from "@/lib/history/events/search";
 import type { DeliveryFilter } from "@/lib/history/filter";
+import { LACKS_DELIVERY, wantedOf } from "@/lib/queue/backfill";
 import { finishRewrites } from "@/lib/queue/rewrites/run";
 import { currentRouting } from "@/lib/routing/current";
+import { findConfiguredLane } from "../lane";
 import { cannotReplay } from "../replay";
 import { type Counted, countItems, countSendable, dropUnsendable, noteItems } from "./items";
-import type { BulkRequest, BulkResult, Job } from "./schemas";
+import type { BackfillRequest, BulkRequest, BulkResult, Job } from "./schemas";
 
 type JobKind = Job["kind"];
 
@@ -100,7 +108,7 @@ const JUST_STARTED = `
   where state = 'running' and request_hash = :hash and created_at > now() - interval '2 s'`;
 
 /** Makes a job, has `collect` note and count its items, and releases it unless it is to be kept. */
-export function openJob(
+function openJob(
   ctx: Context,
   actor: Actor,
   { kind, request, asked, keep }: NewJob,
@@ -126,7 +134,7 @@ const LOCK_COUNTED = `
     and (:lane::int is null or :lane = any(lanes)) for update`;
 
 /** With `lane`, the count must have been made for that lane. */
-export async function startCounted(
+async function startCounted(
   ctx: Context,
   actor: Actor,
   kind: JobKind,
@@ -165,4 +173,64 @@ async function release(tx: Db, actor: Actor, id: number): Promise<BulkResult> {
   await recordAudit(tx, actor, { action: `deliveries.${job.kind}`, subject: `job ${id}`, after });
   await notify(tx.sql, "job");
   return { matched: job.matched, left_out: job.left_out, job_id: String(id) };
+}
+
+/** Gives a target the stored events that match, that it wants now, and that it has no delivery for. */
+export async function startBackfill(
+  ctx: Context,
+  actor: Actor,
+  id: string,
+  request: BackfillRequest,
+): Promise<BulkResult> {
+  const { filter = {}, dry_run, keep, count_id } = request;
+  const lane = await findConfiguredLane(ctx, id);
+  if (lane.state === "disabled") {
+    throw new TierhookError("conflict", `The target "${lane.name}" is disabled. Enable it first.`);
+  }
+  if (count_id) return startCounted(ctx, actor, "backfill", count_id, lane.id);
+  const routing = await currentRouting(ctx);
+  if (dry_run && !keep) return { ...(await findMissed(ctx.db.sql, routing, lane, filter)), job_id: null };
+
+  const asked = { target: lane.target_key, filter };
+  return openJob(ctx, actor, { kind: "backfill", request: [lane.id, request], asked, keep }, async (sql, job) => {
+    const { left_out } = await findMissed(sql, routing, lane, filter, job);
+    return countItems(sql, job, left_out, [lane.id]);
+  });
+}
+
+const BATCH = 5000;
+const STOPPED = { cause: "An emergency stop is in force.", next_step: "Lift it, then send them." };
+
+const IS_MISSED = `${IS_LISTED} and ${LACKS_DELIVERY}`;
+const READ_BATCH = `
+  select seq from events e where e.seq between :low::bigint and :high::bigint and ${EVENT_FITS} and ${IS_MISSED}
+  order by seq limit ${BATCH}`;
+const NOTE_ITEMS = `
+  insert into job_items (job_id, event_seq, slot, replays) select :job::int, unnest(:seqs::bigint[]), 0, 0`;
+
+/** Counts them, and with a `job` notes them as its items. Each is judged whole, since a condition may read its data. */
+async function findMissed(
+  sql: Sql,
+  routing: Routing,
+  lane: LaneEntry,
+  filter: NonNullable<BackfillRequest["filter"]>,
+  job?: number,
+): Promise<Counted> {
+  const uses = lanesOf(routing.configuration).get(lane.target_key)?.uses ?? [];
+  const targets = [...new Set(uses.map(({ target }) => target))];
+  const asked = await matchOf(sql, routing.configuration, filter, true);
+  const type = (asked.type ?? (await storedTypes(sql))).filter((one) => targets.some((target) => wants(target, one)));
+  const match = await checked(sql, { ...asked, type, lane: lane.id }, IS_MISSED);
+
+  let [matched, stopped] = [0, 0];
+  for (let { low } = match; low <= match.high; ) {
+    const batch = await readSeqs(sql, READ_BATCH, { ...match, low });
+    const wanted = await wantedOf(sql, routing, batch, lane.id);
+    const seqs = wanted.filter((one) => !one.stopped).map(({ seq }) => seq);
+    if (job) await sql(NOTE_ITEMS, { job, seqs });
+    matched += seqs.length;
+    stopped += wanted.length - seqs.length;
+    low = (batch[BATCH - 1] ?? match.high) + 1;
+  }
+  return { matched, left_out: stopped > 0 ? [{ ...STOPPED, count: stopped }] : [] };
 }

@@ -15,8 +15,9 @@ import { shownUrl } from "@/lib/payload/url-secrets";
 import { currentConfiguration } from "@/lib/routing/current";
 import { explainFailure } from "@/lib/transport/explain-failure";
 import { transportOf } from "@/lib/transport/sender";
+import { viewBy } from "../view";
 import { type DeliveryRow, ITS_DELIVERIES, readDeliveryRows, toDelivery } from "./rows";
-import type { AttemptRecord, DeliveryDetail } from "./schemas";
+import { type AttemptRecord, attemptSchema, type DeliveryDetail } from "./schemas";
 
 interface EventAndHistory extends StoredEvent, Pick<DeliveryDetail, "held"> {
   schema_version: number;
@@ -50,21 +51,16 @@ export async function readDelivery(ctx: Context, actor: Actor, id: string): Prom
   };
 }
 
+/** What a member means when a stored attempt leaves it out. */
+const ABSENT = { status: null, category: null, error_code: null, free: false, repeated: 1, note: null, summary: null };
+
 function toAttempt(stored: StoredAttempt): AttemptRecord {
-  const { attempt, latency_ms, status = null, category = null, error_code = null } = stored;
-  return {
-    attempt,
-    at: new Date(stored.at).toISOString(),
-    latency_ms,
-    status,
-    category,
-    error_code,
+  const attempt = { ...ABSENT, ...stored, at: new Date(stored.at).toISOString() };
+  const { category, error_code, status } = attempt;
+  return viewBy(attemptSchema, {
+    ...attempt,
     explanation: category && explainFailure({ category, error_code, status }),
-    free: stored.free ?? false,
-    repeated: stored.repeated ?? 1,
-    note: stored.note ?? null,
-    summary: stored.summary ?? null,
-  };
+  });
 }
 
 /** Bodies are not kept, so this renders the event as the next attempt would (for a delivered one, the last). */

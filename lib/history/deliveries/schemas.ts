@@ -45,7 +45,7 @@ export const deliveryItemSchema = deliverySchema
   .meta({ id: "DeliveryItem" });
 export type DeliveryItem = z.output<typeof deliveryItemSchema>;
 
-const attemptSchema = z
+export const attemptSchema = z
   .object({
     attempt: z.int(),
     at: time,

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Context } from "@/lib/base/context";
 import { atOneMoment } from "@/lib/base/db/database";
 import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
@@ -9,16 +10,61 @@ import type { Routing } from "@/lib/config/routing";
 import type { StoredEvent } from "@/lib/events/event";
 import { appendMember } from "@/lib/events/json-text";
 import { levelOf } from "@/lib/events/level";
-import { accountScope, pairScope, type Scope, type SubjectRow } from "@/lib/events/scope";
+import { accountScope, pairScope, type Scope, type SubjectRow, subjectShape } from "@/lib/events/scope";
+import { EVENT_LEVELS } from "@/lib/events/wording";
 import { wantedOf } from "@/lib/queue/backfill";
 import { currentConfiguration, currentRouting } from "@/lib/routing/current";
 import { readDeliveryRows, toDelivery } from "../deliveries/rows";
+import { deliverySchema, scopeLabelSchema } from "../deliveries/schemas";
 import type { EventQuery } from "../filter";
 import { scopeLabelOf, subjectOf, viewBy } from "../view";
-import { readHeadlines } from "./headlines";
+import { headlineSchema, readHeadlines } from "./headlines";
 import { type EventMatch, IS_LISTED, matchOf } from "./match";
-import { type EventDetail, type EventItem, eventItemSchema } from "./schemas";
 import { newestEvents, type Searchable, type SearchPage, searchPage } from "./search";
+
+export const eventItemSchema = z
+  .object({
+    event_id: z.string(),
+    event: z.string(),
+    headline: headlineSchema.nullable(),
+    occurred_at: z.iso.datetime(),
+    received_at: z.iso.datetime(),
+    correlation_id: z.string().nullable(),
+    ...subjectShape,
+    deliveries: z
+      .array(deliverySchema)
+      .describe("Where it went. Empty when no target wanted it. A reminder is a further delivery to the same target."),
+  })
+  .meta({ id: "Event" });
+export type EventItem = z.output<typeof eventItemSchema>;
+
+const payloadPart = z
+  .looseObject({})
+  .nullable()
+  .describe("Exactly as it is stored, so it can hold integers that a double cannot. Null for viewers.");
+
+const wordingPart = z.string().nullable().describe("As the producer gave it. Null for viewers.");
+
+export const eventDetailSchema = eventItemSchema
+  .extend({
+    passed_over: z.array(z.object({ name: z.string(), reason: z.string() })),
+    missed_by: z
+      .array(z.object({ id: z.string(), name: z.string(), scope_label: scopeLabelSchema }))
+      .describe("The targets that want it now and have no delivery of it. Empty for viewers."),
+    problems: z
+      .array(z.object({ id: z.string(), state: z.enum(["open", "closed"]) }))
+      .describe("The problems that it reported or ended, as they stand now."),
+    notes: z.array(z.string()),
+    level: z.enum(EVENT_LEVELS).describe("The one that counts: as given, or the catalogue's if that is higher."),
+    title: wordingPart,
+    message: wordingPart,
+    link: wordingPart,
+    source: payloadPart,
+    scope: payloadPart,
+    data: payloadPart,
+  })
+  .meta({ id: "EventDetail" });
+export type EventDetail = z.output<typeof eventDetailSchema>;
 
 const EVENTS: Searchable<EventMatch, number> = {
   mayHold: IS_LISTED,
@@ -44,16 +90,13 @@ type ItemRow = SubjectRow & Omit<EventItem, "pair" | "account" | "deliveries" | 
 
 async function readItems(sql: Sql, configuration: Configuration, actor: Actor, seqs: number[]): Promise<EventItem[]> {
   const headlines = await readHeadlines(sql, configuration, actor, seqs);
-  const items = new Map<number, EventItem>();
-  for (const row of await withIsoTimes(sql)<ItemRow>(READ_ITEMS, { seqs })) {
-    const headline = headlines.get(row.seq) ?? null;
-    items.set(row.seq, viewBy(eventItemSchema, { ...row, ...subjectOf(row, configuration), headline, deliveries: [] }));
-  }
   const keys = seqs.map((event_seq) => ({ event_seq }));
-  for (const row of await readDeliveryRows(sql, keys)) {
-    items.get(row.event_seq)?.deliveries.push(toDelivery(row, configuration));
-  }
-  return [...items.values()];
+  const deliveriesOf = Map.groupBy(await readDeliveryRows(sql, keys), ({ event_seq }) => event_seq);
+  return (await withIsoTimes(sql)<ItemRow>(READ_ITEMS, { seqs })).map((row) => {
+    const headline = headlines.get(row.seq) ?? null;
+    const deliveries = (deliveriesOf.get(row.seq) ?? []).map((delivery) => toDelivery(delivery, configuration));
+    return viewBy(eventItemSchema, { ...row, ...subjectOf(row, configuration), headline, deliveries });
+  });
 }
 
 const READ_DETAIL = `

@@ -16,6 +16,7 @@ import { eventsOf } from "./events";
 /** Looked up by its hash, so that the time a look-up takes says nothing of a key. */
 const digest = (key: string): string => hash("sha256", key, "base64");
 
+/** The source that has or had each key, and until when that key works. */
 const byKey = perConfiguration(({ sources }) => {
   const entries = [...sources.values()].flatMap((source) =>
     [{ key: source.key, until: Number.POSITIVE_INFINITY }, ...source.old_keys].flatMap(({ key, until }) =>
@@ -27,16 +28,6 @@ const byKey = perConfiguration(({ sources }) => {
   );
   return new Map(entries);
 });
-
-/** The source that has or had this key. `works` is false once the key has been replaced and its day is over. */
-function sourceWithKey(
-  configuration: Configuration,
-  key: string,
-  now: number,
-): { source: Source; works: boolean } | undefined {
-  const found = byKey(configuration).get(digest(key));
-  return found && { source: found.source, works: now < found.until };
-}
 
 /** A request to `/in/<key>`, or a mail with the method `SMTP`. Its body is read only when the key is good. */
 export interface Arrival extends Omit<SourceRequest, "bytes"> {
@@ -87,7 +78,7 @@ export function noteSourceRefusal(
   { code, detail }: { code: string; detail: string },
 ): void {
   const configuration = cachedRouting(ctx)?.configuration;
-  const source = configuration && sourceWithKey(configuration, key, Date.now())?.source;
+  const source = configuration && byKey(configuration).get(digest(key))?.source;
   recordRefusal(ctx, { code, detail, address, token: null, source_id: source?.id });
 }
 
@@ -128,11 +119,11 @@ function lookAgain(ctx: Context): Promise<Configuration> {
 }
 
 function admit(configuration: Configuration, { key, method, now }: Pick<Arrival, "key" | "method" | "now">): Source {
-  const found = sourceWithKey(configuration, key, now);
+  const found = byKey(configuration).get(digest(key));
   if (!found) throw new TierhookError("not_found", "No source has this address.");
-  if (!found.works)
+  const { source, until } = found;
+  if (now >= until)
     throw new TierhookError("not_found", "This address has been replaced. Give the sender the new one.");
-  const { source } = found;
   if (!source.enabled) throw new TierhookError("forbidden", "This source is switched off.");
   if (method === "SMTP" && source.kind !== "mail") throw new TierhookError("not_found", "This source takes no mail.");
   return source;

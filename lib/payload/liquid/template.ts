@@ -1,15 +1,19 @@
+// Running a template, and finding its mistakes before it is saved.
+
+import { closest } from "fastest-levenshtein";
 import { visit } from "jsonc-parser";
-import { type Context, LiquidError } from "liquidjs";
+import { type Context, LiquidError, type Template, TypeGuards, toValueSync, Value } from "liquidjs";
 import { jsonMistake } from "@/lib/base/validate";
+import { CATALOGUE, exampleEvent } from "@/lib/events/catalogue/catalogue";
 import { messageFor } from "../messages/message";
 import { type Item, RenderError } from "../request";
 import { EVENT_VARIABLES, EventContext, eventVariables, liquid, remembered } from "./engine";
 import { EscapingWriter, isOversized, type Place, syntaxOf, tooLarge } from "./escaping";
 import { defineLazily } from "./values";
 
-export const TEMPLATE_VARIABLES = [...EVENT_VARIABLES, "delivery", "summary"];
+const TEMPLATE_VARIABLES = [...EVENT_VARIABLES, "delivery", "summary"];
 
-export const parseTemplate = remembered((source) => liquid.parse(source));
+const parseTemplate = remembered((source) => liquid.parse(source));
 
 export function renderTemplate(source: string, contentType: string, item: Item): string {
   const syntax = syntaxOf(contentType);
@@ -42,7 +46,7 @@ export function runTemplate(source: string, place: Place, { event, delivery }: I
 }
 
 /** Liquid's error, with its line in front. */
-export function asRenderError(error: Error): RenderError {
+function asRenderError(error: Error): RenderError {
   const reason = error.message.replace(/, line:\d+, col:\d+$/, "").replace(/\.$/, "");
   const place = error instanceof LiquidError ? `Error on line ${error.token.getPosition()[0]}: ` : "";
   const pastLimit = /limit exceeded$|more than 1 MiB$/.test(reason);
@@ -85,4 +89,69 @@ function runInTime(work: Work, context: Context): unknown {
     step = work.next(result);
   }
   return isWork(step.value) ? runInTime(step.value, context) : step.value;
+}
+
+// A save checks a template once for every scope that inherits it.
+const checkerFor = remembered((contentType) =>
+  remembered((source) => mistakeIn(source) ?? failedTrial(source, contentType)),
+);
+
+/** Why a template cannot work, with its line. */
+export function templateProblem(source: string, contentType: string): string | undefined {
+  return checkerFor(contentType)(source);
+}
+
+/** What is wrong with Liquid, whatever the event. */
+export function mistakeIn(source: string): string | undefined {
+  try {
+    const templates = parseTemplate(source);
+    return brokenExpression(templates) ?? unknownVariable(templates);
+  } catch (error) {
+    return asRenderError(error as Error).message;
+  }
+}
+
+/** Liquid takes `a >` and `a b` without a word, and makes something of them. */
+function brokenExpression(templates: Template[]): string | undefined {
+  for (const template of templates) {
+    for (const argument of template.arguments?.() ?? []) {
+      if (!(argument instanceof Value)) continue;
+      const { postfix } = argument.initial;
+      const operators = postfix.filter(TypeGuards.isOperatorToken);
+      const joining = operators.filter(({ operator }) => operator !== "not");
+      if (postfix.length - operators.length === joining.length + 1) continue;
+      return `Error on line ${postfix[0]?.getPosition()[0]}: an expression lacks a value or an operator.`;
+    }
+    const problem = template.children && brokenExpression(toValueSync(template.children(false, true)));
+    if (problem) return problem;
+  }
+  return undefined;
+}
+
+function unknownVariable(templates: Template[]): string | undefined {
+  const { globals, locals } = liquid.analyzeSync(templates, { partials: false });
+  for (const [name, [use]] of Object.entries(globals)) {
+    if (TEMPLATE_VARIABLES.includes(name) || Object.hasOwn(locals, name)) continue;
+    const nearest = closest(name, TEMPLATE_VARIABLES);
+    return `Error on line ${use?.location.row}: there is no variable "${name}". The nearest is "${nearest}".`;
+  }
+  return undefined;
+}
+
+/** One example that works is enough, because a template may be meant for one type alone. */
+function failedTrial(source: string, contentType: string): string | undefined {
+  const delivery = { target: "trial", target_key: "global|trial", attempt: 1, sent_at: new Date(0).toISOString() };
+  let problem: string | undefined;
+  for (const entry of CATALOGUE) {
+    try {
+      renderTemplate(source, contentType, { event: exampleEvent(entry), delivery });
+      return undefined;
+    } catch (error) {
+      const { code, message } = error as RenderError;
+      if (code === "template_limit") return message;
+      problem ??= message;
+    }
+  }
+  // What a template picks for a type outside the catalogue cannot be tried here.
+  return /\{%-?\s*(if|unless|case)\b/.test(source) ? undefined : problem;
 }

@@ -1,12 +1,23 @@
 import type { StoredEvent } from "@/lib/events/event";
+import { elementsOf, membersOf } from "@/lib/events/json-text";
 import { levelOf } from "@/lib/events/level";
 import type { EventLevel } from "@/lib/events/wording";
 import { cut } from "../cut";
 import { readObject } from "../liquid/values";
-import { describeMembers } from "./members";
 import { OWN_WRITERS } from "./own-events";
 import { SYNC_WRITERS } from "./sync-events";
-import { baseName, type Fields, fields, joined, localTime, paragraphs, phrase, sentence, text } from "./words";
+import {
+  baseName,
+  type Fields,
+  fields,
+  joined,
+  localTime,
+  type Part,
+  paragraphs,
+  phrase,
+  sentence,
+  text,
+} from "./words";
 
 /** An event for a person to read, in plain text. Neither the title nor the body is ever empty. */
 export interface Message {
@@ -119,4 +130,39 @@ function pairName({ pair_label, local_path, pair_id }: Fields): string | undefin
   const label = isPath ? baseName(pair_label) : text(pair_label, 60);
   const id = text(pair_id, 60)?.replace(/^([\da-f]{8})-[\da-f-]{27}$/, "$1");
   return label ?? baseName(local_path) ?? phrase`pair ${id}`;
+}
+
+const MEMBERS_SHOWN = 12;
+const NESTED_SHOWN = 6;
+const DEEPEST = 3;
+
+/** The data of a type that the catalogue does not have: its own title and message, and the other members in words. */
+function describeMembers(data: string): { title?: string; lines: Part[] } {
+  const said: { title?: string; message?: string } = {};
+  const lines: Part[] = [];
+  let count = 0;
+  for (const { key, text: json } of membersOf(data)) {
+    if ((key === "title" || key === "message") && json[0] === '"') said[key] = JSON.parse(json);
+    else if (++count <= MEMBERS_SHOWN) lines.push(phrase`${text(key, 60)}: ${sentence(inWords(json))}`);
+  }
+  return {
+    title: sentence(said.title),
+    lines: [paragraphs(said.message, 1000), ...lines, count > MEMBERS_SHOWN && `and ${count - MEMBERS_SHOWN} more`],
+  };
+}
+
+/** Such as "name Ada, address (city London), tags (new, paid)". Numbers stay as they were written. */
+function inWords(json: string, depth = 0): string {
+  if (json[0] === '"') return JSON.parse(json);
+  if (json[0] !== "{" && json[0] !== "[") return json === "null" ? "none" : json;
+  if (depth === DEEPEST) return "…";
+  const parts: string[] = [];
+  let count = 0;
+  for (const item of json[0] === "{" ? membersOf(json) : elementsOf(json)) {
+    if (++count > NESTED_SHOWN) continue;
+    parts.push(typeof item === "string" ? inWords(item, depth + 1) : `${item.key} ${inWords(item.text, depth + 1)}`);
+  }
+  if (count === 0) return "none";
+  const words = parts.join(", ") + (count > NESTED_SHOWN ? ` and ${count - NESTED_SHOWN} more` : "");
+  return depth > 0 ? `(${words})` : words;
 }

@@ -66,12 +66,7 @@ export const OWN_WRITERS: Record<string, Writer> = {
     ],
   }),
   "tierhook.delivery.dead_lettered": ({ data }) => ({
-    title: [
-      joined(
-        [`${counted(data.count, "delivery", "deliveries") ?? "Deliveries"} failed for good`, text(data.target)],
-        ": ",
-      ),
-    ],
+    title: [`${counted(data.count, "delivery", "deliveries") ?? "Deliveries"} failed for good`, text(data.target)],
     lines: [...diagnosis(data), "Once that is mended, press Replay all on Tierhook's dead letters page."],
   }),
   "tierhook.watch.missed": missedWatch,

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { numberCursor, pageOf, pageQuery, toPage } from "@/lib/base/paging";
-import { listEvents, readEventJson } from "@/lib/history/events/read";
-import { eventDetailSchema, eventItemSchema } from "@/lib/history/events/schemas";
+import { eventDetailSchema, eventItemSchema, listEvents, readEventJson } from "@/lib/history/events/read";
 import { searchPageOf } from "@/lib/history/events/search";
 import { eventQuerySchema } from "@/lib/history/filter";
 import { acceptEvents } from "@/lib/ingest/accept";
