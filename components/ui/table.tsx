@@ -7,8 +7,10 @@ import {
   type ReactElement,
   type ReactNode,
   use,
+  useState,
 } from "react";
-import { Link } from "./button";
+import { formatCount } from "@/lib/base/counts";
+import { Button, Link } from "./button";
 import { cn } from "./cn";
 import { RelativeTime } from "./time";
 
@@ -16,6 +18,8 @@ const InHead = createContext(false);
 
 interface TableProps {
   label: string;
+  /** Shows only so many rows, until a press asks for all. */
+  few?: number;
   className?: string;
   children: ReactNode;
 }
@@ -24,17 +28,26 @@ interface TableProps {
  * A table on a wide screen. On a narrow one the head goes, and each row's cells wrap like a paragraph.
  * Each cell names its column: the head is the first row drawn once more, with those names in place of the values.
  */
-export function Table({ label, className, children }: TableProps): ReactNode {
-  const [first] = Children.toArray(children) as ReactElement[];
+export function Table({ label, few = Infinity, className, children }: TableProps): ReactNode {
+  const [showsAll, setShowsAll] = useState(false);
+  const rows = Children.toArray(children) as ReactElement[];
+  const isFolded = !showsAll && rows.length > few;
   return (
-    <div className={cn("card relative overflow-x-auto", className)}>
-      <table aria-label={label} className="w-full max-md:block">
-        <thead className="border-b max-md:hidden">
-          <InHead value={true}>{first && cloneElement(first, { key: "head" })}</InHead>
-        </thead>
-        <tbody className="divide-y max-md:block">{children}</tbody>
-      </table>
-    </div>
+    <>
+      <div className={cn("card relative overflow-x-auto", className)}>
+        <table aria-label={label} className="w-full max-md:block">
+          <thead className="border-b max-md:hidden">
+            <InHead value={true}>{rows[0] && cloneElement(rows[0], { key: "head" })}</InHead>
+          </thead>
+          <tbody className="divide-y max-md:block">{isFolded ? rows.slice(0, few) : rows}</tbody>
+        </table>
+      </div>
+      {isFolded && (
+        <Button size="sm" className="mt-3" onClick={() => setShowsAll(true)}>
+          Show all {formatCount(rows.length)}
+        </Button>
+      )}
+    </>
   );
 }
 
