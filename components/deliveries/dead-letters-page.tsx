@@ -1,7 +1,7 @@
 "use client";
 
 import { MailCheck, RotateCw } from "lucide-react";
-import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent } from "react";
 import { useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { FilterBar } from "@/components/lists/filter-bar";
@@ -65,12 +65,10 @@ export function DeadLettersPage(): ReactNode {
   );
 }
 
-const AT_FIRST = 8;
 const NO_GROUP = { target: null, category: null, cause: null };
 
 /** Dead letters by target and cause. Choosing a group narrows the list below to it. */
 function DeadLetterGroups({ groups, filters }: { groups: DeadLetterGroup[]; filters: Filters }): ReactNode {
-  const [showAll, setShowAll] = useState(false);
   const matchingOf = useMatching(groups, filters);
   // By name, so that a group stays where it is while the counts change.
   const sorted = groups.toSorted(
@@ -78,18 +76,11 @@ function DeadLetterGroups({ groups, filters }: { groups: DeadLetterGroup[]; filt
   );
 
   return (
-    <>
-      <Table label="Dead letters by target and cause">
-        {sorted.slice(0, showAll ? undefined : AT_FIRST).map((group) => (
-          <GroupRow key={keyOf(group)} group={group} matching={matchingOf(group)} filters={filters} />
-        ))}
-      </Table>
-      {!showAll && groups.length > AT_FIRST && (
-        <Button size="sm" className="mt-3" onClick={() => setShowAll(true)}>
-          Show all {formatCount(groups.length)} groups
-        </Button>
-      )}
-    </>
+    <Table label="Dead letters by target and cause" few={8}>
+      {sorted.map((group) => (
+        <GroupRow key={keyOf(group)} group={group} matching={matchingOf(group)} filters={filters} />
+      ))}
+    </Table>
   );
 }
 

@@ -1,7 +1,7 @@
 "use client";
 
 import { ArrowDownToLine } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
@@ -114,56 +114,42 @@ function Destinations({ event }: { event: EventItem }): ReactNode {
   );
 }
 
-const AT_FIRST = 3;
-
 function RefusedRequests(): ReactNode {
   const items = useApi("GET /api/refusals", { query: { limit: 1000 }, live: true }).data?.items ?? [];
-  const [showAll, setShowAll] = useState(false);
   const mayClear = useCan("operator");
   const clear = () => api("DELETE /api/refusals", { query: { until: items[0]?.last_at } });
   if (items.length === 0) return null;
 
   // Refusals of unknown senders can be many, and must not crowd out those of senders with a token or a source.
   const namedFirst = items.toSorted((a, b) => Number(!(a.token ?? a.source)) - Number(!(b.token ?? b.source)));
-  const actions = (
-    <>
-      {items.length > AT_FIRST && (
-        <Button size="sm" onClick={() => setShowAll(!showAll)}>
-          {showAll ? "Show fewer" : `Show all ${items.length}`}
-        </Button>
-      )}
-      {mayClear && (
-        <Button size="sm" action={clear}>
-          {items.length > 1 ? `Clear all ${items.length}` : "Clear"}
-        </Button>
-      )}
-    </>
+  const actions = mayClear && (
+    <Button size="sm" action={clear}>
+      {items.length > 1 ? `Clear all ${items.length}` : "Clear"}
+    </Button>
   );
 
   return (
     <Section title="Refused" description="These events did not come in." actions={actions} className="mb-6">
-      <Table label="Refused requests">
-        {namedFirst
-          .slice(0, showAll ? undefined : AT_FIRST)
-          .map(({ token, source, code, address, detail, count, first_at, last_at }) => (
-            <Tr key={[token, source, address, detail].join()}>
-              <Td head="Sender" column="md:w-1/4" wide className="wrap-anywhere">
-                <span className="font-medium">
-                  {token ??
-                    (source ? `Source ${source}` : code === "unauthenticated" ? "No known token" : "Unknown sender")}
-                </span>{" "}
-                <span className="text-faint">from {address}</span>
-              </Td>
-              <Td head="Why" wide className="text-muted">
-                {detail}
-              </Td>
-              <Td label="Requests" column="text-right" className="tabular-nums">
-                {formatCount(count)}
-              </Td>
-              <TimeTd label="First" column="text-right md:w-28" className="text-faint" time={first_at} />
-              <TimeTd label="Last" column="text-right md:w-28" className="text-faint" time={last_at} />
-            </Tr>
-          ))}
+      <Table label="Refused requests" few={3}>
+        {namedFirst.map(({ token, source, code, address, detail, count, first_at, last_at }) => (
+          <Tr key={[token, source, address, detail].join()}>
+            <Td head="Sender" column="md:w-1/4" wide className="wrap-anywhere">
+              <span className="font-medium">
+                {token ??
+                  (source ? `Source ${source}` : code === "unauthenticated" ? "No known token" : "Unknown sender")}
+              </span>{" "}
+              <span className="text-faint">from {address}</span>
+            </Td>
+            <Td head="Why" wide className="text-muted">
+              {detail}
+            </Td>
+            <Td label="Requests" column="text-right" className="tabular-nums">
+              {formatCount(count)}
+            </Td>
+            <TimeTd label="First" column="text-right md:w-28" className="text-faint" time={first_at} />
+            <TimeTd label="Last" column="text-right md:w-28" className="text-faint" time={last_at} />
+          </Tr>
+        ))}
       </Table>
     </Section>
   );

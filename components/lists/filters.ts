@@ -21,7 +21,7 @@ export interface Filters {
   set(changes: Partial<Record<FilterName, string | null>>): void;
   clear(): void;
   cursor: string | null;
-  turnTo(cursor: string | null): void;
+  goToPage(cursor: string | null): void;
 }
 
 /** A list's filters and page. They live in the URL, under the names that the REST API gives them. */
@@ -39,6 +39,6 @@ export function useFilters(names: readonly FilterName[]): Filters {
       }),
     clear: () => setAll(null),
     cursor,
-    turnTo: (next) => setAll({ cursor: next }, { history: "push", scroll: true }),
+    goToPage: (next) => setAll({ cursor: next }, { history: "push", scroll: true }),
   };
 }

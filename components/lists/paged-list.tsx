@@ -58,13 +58,13 @@ export function PagedList<Name extends ListName>({ route, filters, fixed, empty,
               </p>
               <span className="flex-1" />
               {cursor && (
-                <Button size="sm" onClick={() => filters.turnTo(null)}>
+                <Button size="sm" onClick={() => filters.goToPage(null)}>
                   <ChevronsLeft />
                   Newest
                 </Button>
               )}
               {next_cursor && !searched && (
-                <Button size="sm" onClick={() => filters.turnTo(next_cursor)}>
+                <Button size="sm" onClick={() => filters.goToPage(next_cursor)}>
                   Older
                   <ChevronRight />
                 </Button>

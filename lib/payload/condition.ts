@@ -1,10 +1,11 @@
 import { isTruthy, toValueSync } from "liquidjs";
 import { z } from "zod";
+import { remembered } from "@/lib/base/memoize";
 import { type CatalogueEntry, catalogueEntry, isOwn } from "@/lib/events/catalogue/catalogue";
 import type { StoredEvent } from "@/lib/events/event";
 import { hasPriority } from "@/lib/events/level";
 import { covers } from "@/lib/events/patterns";
-import { EventContext, eventVariables, remembered } from "./liquid/engine";
+import { EventContext, eventVariables } from "./liquid/engine";
 import { type Clause, parseCondition, type VariableRead } from "./liquid/parse-condition";
 import { defineLazily, readObject } from "./liquid/values";
 import { type LabelledEvent, partsOf } from "./messages/message";

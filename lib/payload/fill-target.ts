@@ -1,6 +1,6 @@
 // Liquid outside a body: in a URL's path or query, an MQTT topic or a header's value.
 import type { FieldError } from "@/lib/base/errors";
-import { remembered } from "./liquid/engine";
+import { remembered } from "@/lib/base/memoize";
 import type { Place } from "./liquid/escaping";
 import { mistakeIn, runTemplate } from "./liquid/template";
 import type { Item } from "./request";

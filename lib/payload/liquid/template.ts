@@ -3,11 +3,12 @@
 import { closest } from "fastest-levenshtein";
 import { visit } from "jsonc-parser";
 import { type Context, LiquidError, type Template, TypeGuards, toValueSync, Value } from "liquidjs";
+import { remembered } from "@/lib/base/memoize";
 import { jsonMistake } from "@/lib/base/validate";
 import { CATALOGUE, exampleEvent } from "@/lib/events/catalogue/catalogue";
 import { messageFor } from "../messages/message";
 import { type Item, RenderError } from "../request";
-import { EVENT_VARIABLES, EventContext, eventVariables, liquid, remembered } from "./engine";
+import { EVENT_VARIABLES, EventContext, eventVariables, liquid } from "./engine";
 import { EscapingWriter, isOversized, type Place, syntaxOf, tooLarge } from "./escaping";
 import { defineLazily } from "./values";
 
