@@ -31,3 +31,9 @@ export function remembered<Result>(make: (text: string) => Result): (text: strin
     return results.get(text) as Result;
   };
 }
+
+/** The value at the key, which `make` supplies the first time. */
+export function getOrAdd<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
+  if (!map.has(key)) map.set(key, make());
+  return map.get(key) as Value;
+}
