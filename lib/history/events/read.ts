@@ -90,13 +90,16 @@ type ItemRow = SubjectRow & Omit<EventItem, "pair" | "account" | "deliveries" | 
 
 async function readItems(sql: Sql, configuration: Configuration, actor: Actor, seqs: number[]): Promise<EventItem[]> {
   const headlines = await readHeadlines(sql, configuration, actor, seqs);
-  const keys = seqs.map((event_seq) => ({ event_seq }));
-  const deliveriesOf = Map.groupBy(await readDeliveryRows(sql, keys), ({ event_seq }) => event_seq);
-  return (await withIsoTimes(sql)<ItemRow>(READ_ITEMS, { seqs })).map((row) => {
+  const items = new Map<number, EventItem>();
+  for (const row of await withIsoTimes(sql)<ItemRow>(READ_ITEMS, { seqs })) {
     const headline = headlines.get(row.seq) ?? null;
-    const deliveries = (deliveriesOf.get(row.seq) ?? []).map((delivery) => toDelivery(delivery, configuration));
-    return viewBy(eventItemSchema, { ...row, ...subjectOf(row, configuration), headline, deliveries });
-  });
+    items.set(row.seq, viewBy(eventItemSchema, { ...row, ...subjectOf(row, configuration), headline, deliveries: [] }));
+  }
+  const keys = seqs.map((event_seq) => ({ event_seq }));
+  for (const row of await readDeliveryRows(sql, keys)) {
+    items.get(row.event_seq)?.deliveries.push(toDelivery(row, configuration));
+  }
+  return [...items.values()];
 }
 
 const READ_DETAIL = `
