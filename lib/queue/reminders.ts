@@ -51,7 +51,7 @@ type StillOpen = SubjectRow & { lane_id: number; told_at: number; problem_id: nu
 const peopleOf = memoize(({ configuration, lanes }: Routing): object[] =>
   [...lanesOf(configuration)]
     .filter(([key, { uses }]) => lanes.get(key)?.state === "active" && uses.some(({ target }) => isForPerson(target)))
-    .map(([key, { settings }]) => ({ id: lanes.get(key)?.id, seconds: settings.remind_seconds })),
+    .map(([key, { target }]) => ({ id: lanes.get(key)?.id, seconds: target.remind_seconds })),
 );
 
 /** Queues the reminders that are due, and one of what a mute that has just ended kept quiet. */

@@ -21,7 +21,7 @@ export interface LaneSetup {
 
 export function setupOf(routing: Routing, lane: LaneEntry): LaneSetup {
   const namesakes = laneKeysByName(routing.configuration).get(lane.name) ?? [];
-  const { settings, uses = [] } = lanesOf(routing.configuration).get(lane.target_key) ?? {};
+  const { target: settings, uses = [] } = lanesOf(routing.configuration).get(lane.target_key) ?? {};
   const open = settings && uses.length > 0 && lane.state !== "disabled";
   const readsAhead = !uses.some(({ target }) => getsSummaries(target));
   const sumsUp = uses.some(({ target }) => holdsBack(target));

@@ -56,7 +56,7 @@ export async function syncLanes(tx: Db, before: Configuration, after: Configurat
   const receivers = sources.length > 0 ? stored.filter(({ target_key }) => moves.into.has(target_key)) : [];
 
   // Events that are being taken in under the old routes must be there to be moved, and further ones must wait.
-  if (receivers.some(({ target_key }) => is.get(target_key)?.settings.ordered)) {
+  if (receivers.some(({ target_key }) => is.get(target_key)?.target.ordered)) {
     await tx.sql("lock table events in share mode");
   }
   if (touched.length > 0) {
