@@ -2,9 +2,9 @@ import { z } from "zod";
 import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
 import type { Db } from "@/lib/base/db/database";
-import type { ApiToken } from "@/lib/base/db/generated/client";
+import { withIsoTimes } from "@/lib/base/db/sql";
 import { notFound, TierhookError } from "@/lib/base/errors";
-import { newestFirst, type Page, type PageQuery, rowId, toPage } from "@/lib/base/paging";
+import { listNewest, type Page, type PageQuery, rowId } from "@/lib/base/paging";
 import { type Actor, ROLES, type Role } from "@/lib/base/roles";
 import { generateToken, hashToken, waitOutTokenCaches } from "./token-lookup";
 
@@ -35,9 +35,10 @@ export const tokenRequestSchema = z.strictObject({
   role: z.enum(ROLES),
 });
 
-export async function listTokens(ctx: Context, page: PageQuery): Promise<Page<Token>> {
-  const rows = await ctx.db.prisma.apiToken.findMany(newestFirst(page));
-  return toPage(rows.map(toToken), page.limit, ({ id }) => id);
+const SHOWN = "name, role, hint, made_by, user_id::text, created_at, last_used_at";
+
+export function listTokens(ctx: Context, page: PageQuery): Promise<Page<Token>> {
+  return listNewest(ctx.db.sql, `select id, ${SHOWN} from api_tokens`, page);
 }
 
 export function createToken(
@@ -47,12 +48,14 @@ export function createToken(
 ): Promise<NewToken> {
   const token = generateToken();
   return ctx.db.transaction(async (tx) => {
-    const maker = { madeBy: actor.name, userId: await userBehind(tx, actor) };
-    const data = { name, role, hash: hashToken(token), hint: token.slice(-4), ...maker };
-    const [row] = await tx.prisma.apiToken.createManyAndReturn({ data, skipDuplicates: true });
+    const [row] = await withIsoTimes(tx.sql)<Token>(
+      `insert into api_tokens (name, role, hash, hint, made_by, user_id) values ($1, $2, $3, $4, $5, $6)
+       on conflict do nothing returning id::text, ${SHOWN}`,
+      [name, role, hashToken(token), token.slice(-4), actor.name, await userBehind(tx, actor)],
+    );
     if (!row) throw new TierhookError("already_exists", `There is already a token named ${name}.`);
     await recordAudit(tx, actor, { action: "token.create", subject: name, after: { role } });
-    return { ...toToken(row), token };
+    return { ...row, token };
   });
 }
 
@@ -73,20 +76,7 @@ export async function revokeToken(tx: Db, actor: Actor, id: string): Promise<boo
   return row !== undefined;
 }
 
-async function userBehind(tx: Db, { kind, id }: Actor): Promise<number | undefined | null> {
+async function userBehind(tx: Db, { kind, id }: Actor): Promise<number | null> {
   if (kind === "user") return Number(id);
-  return (await tx.prisma.apiToken.findUnique({ where: { id: rowId(id) } }))?.userId;
-}
-
-function toToken(row: ApiToken): Token {
-  return {
-    id: String(row.id),
-    name: row.name,
-    role: row.role as Role,
-    hint: row.hint,
-    made_by: row.madeBy,
-    user_id: row.userId?.toString() ?? null,
-    created_at: row.createdAt.toISOString(),
-    last_used_at: row.lastUsedAt?.toISOString() ?? null,
-  };
+  return (await tx.prisma.apiToken.findUnique({ where: { id: rowId(id) } }))?.userId ?? null;
 }

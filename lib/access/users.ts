@@ -3,8 +3,9 @@ import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
 import type { Db } from "@/lib/base/db/database";
 import type { User as UserRow } from "@/lib/base/db/generated/client";
+import { withIsoTimes } from "@/lib/base/db/sql";
 import { invalid, notFound, TierhookError } from "@/lib/base/errors";
-import { newestFirst, type Page, type PageQuery, rowId, toPage } from "@/lib/base/paging";
+import { listNewest, type Page, type PageQuery, rowId } from "@/lib/base/paging";
 import { type Actor, ROLES, systemActor } from "@/lib/base/roles";
 import { validate } from "@/lib/base/validate";
 import { hashPassword, passwordSchema, requireCurrentPassword } from "./passwords";
@@ -65,9 +66,11 @@ export const passwordChangeSchema = z.strictObject({
   new_password: passwordSchema,
 });
 
-export async function listUsers(ctx: Context, page: PageQuery): Promise<Page<User>> {
-  const rows = await ctx.db.prisma.user.findMany(newestFirst(page));
-  return toPage(rows.map(toUser), page.limit, ({ id }) => id);
+const SHOWN = `email, role, password_hash is not null as has_password, oidc_subject is not null as linked,
+  created_at, last_sign_in_at`;
+
+export function listUsers(ctx: Context, page: PageQuery): Promise<Page<User>> {
+  return listNewest(ctx.db.sql, `select id, ${SHOWN} from users`, page);
 }
 
 export async function hasUsers(db: Db): Promise<boolean> {
@@ -85,11 +88,13 @@ export async function createUser(ctx: Context, actor: Actor, user: NewUser, { as
     if (asFirst && (await hasUsers(tx))) {
       throw new TierhookError("already_exists", "Tierhook is already set up. Sign in instead.");
     }
-    const data = { email, role, passwordHash };
-    const [row] = await tx.prisma.user.createManyAndReturn({ data, skipDuplicates: true });
+    const [row] = await withIsoTimes(tx.sql)<User>(
+      `insert into users (email, role, password_hash) values ($1, $2, $3) on conflict do nothing returning id::text, ${SHOWN}`,
+      [email, role, passwordHash ?? null],
+    );
     if (!row) throw new TierhookError("already_exists", `${email} is already a user.`);
     await recordAudit(tx, actor, { action: "user.create", subject: email, after: { role } });
-    return toUser(row);
+    return row;
   });
 }
 
@@ -106,9 +111,9 @@ export async function updateUser(
   return changeAndRevoke(ctx, actor, revoke_tokens, async (tx) => {
     const before = await findUser(tx, id);
     if (role && role !== "admin") await keepAnAdmin(tx, before);
-    const after = await tx.prisma.user.update({ where: { id: before.id }, data: { role, passwordHash } });
+    await tx.prisma.user.update({ where: { id: before.id }, data: { role, passwordHash } });
     const subject = before.email;
-    if (after.role !== before.role) {
+    if (role && role !== before.role) {
       const roles = { before: { role: before.role }, after: { role } };
       await recordAudit(tx, actor, { action: "user.change_role", subject, ...roles });
     }
@@ -116,7 +121,8 @@ export async function updateUser(
       await tx.prisma.session.deleteMany({ where: { userId: before.id, id: { not: actor.sessionId } } });
       await recordAudit(tx, actor, { action: "user.change_password", subject });
     }
-    return toUser(after);
+    const [after] = await withIsoTimes(tx.sql)(`select id::text, ${SHOWN} from users where id = $1`, [before.id]);
+    return after as User;
   });
 }
 
@@ -191,16 +197,4 @@ async function findUser(tx: Db, id: string): Promise<UserRow> {
 async function keepAnAdmin(tx: Db, leaving: UserRow): Promise<void> {
   if (leaving.role !== "admin" || (await tx.prisma.user.count({ where: { role: "admin" } })) > 1) return;
   throw new TierhookError("conflict", `${leaving.email} is the last admin. Make someone else an admin first.`);
-}
-
-function toUser(row: UserRow): User {
-  return {
-    id: String(row.id),
-    email: row.email,
-    role: row.role as User["role"],
-    has_password: row.passwordHash !== null,
-    linked: row.oidcSubject !== null,
-    created_at: row.createdAt.toISOString(),
-    last_sign_in_at: row.lastSignInAt?.toISOString() ?? null,
-  };
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type Sql, withIsoTimes } from "./db/sql";
 import { invalid } from "./errors";
 
 export const pageQuery = z.object({
@@ -39,6 +40,22 @@ export const numberCursor = z
   .regex(/^\d{1,15}$/, NOT_A_CURSOR)
   .optional()
   .describe("`next_cursor` of the page before.");
+
+/** One page of what `select` finds, newest first by its serial `id`. The id is given as text, as the API has it. */
+export async function listNewest<Item extends { id: string }>(
+  sql: Sql,
+  select: string,
+  { limit, cursor }: PageQuery,
+  values: object = {},
+): Promise<Page<Item>> {
+  if (cursor && !rowId(cursor)) throw invalid([{ path: "cursor", message: NOT_A_CURSOR }]);
+  const rows = await withIsoTimes(sql)<Item>(
+    `select * from (${select}) listed where :before::bigint is null or id < :before order by id desc limit :take`,
+    { ...values, before: cursor || null, take: limit + 1 },
+  );
+  const items = rows.map((row) => ({ ...row, id: String(row.id) }));
+  return toPage(items, limit, ({ id }) => id);
+}
 
 /** Prisma's arguments for one page of a table with serial ids, newest first, as `toPage` wants it. */
 export function newestFirst({ limit, cursor }: PageQuery): {

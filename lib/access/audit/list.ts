@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Context } from "@/lib/base/context";
-import { withIsoTimes } from "@/lib/base/db/sql";
-import { newestFirst, type Page, pageQuery, toPage } from "@/lib/base/paging";
+import { listNewest, type Page, pageQuery } from "@/lib/base/paging";
 import { labelOf } from "@/lib/config/configuration";
 import type { Scope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
@@ -33,25 +32,20 @@ export const auditQuery = pageQuery.extend({
     ),
 });
 
-/** An entry as its row reads. $7 holds the actions' words, and $8 the pairs' labels; a target's key is `scope|name`. */
-const SEARCHED = `concat_ws(' ', actor, nullif(actor_kind, 'user'), action, $7::jsonb ->> action, subject,
-  case when subject like '%|%' then 'at' end, $8::jsonb ->> regexp_replace(subject, '[|][^|]+$', ''),
-  after ->> 'delivery', after ->> 'event_id')`;
+/** The words are looked for in an entry as its row on the page reads. A target's key is `scope|name`. */
+const ENTRIES = `
+  select id, at, actor, actor_kind, action, subject, before, after from audit_entries
+  where (:actor::text is null or actor = :actor) and (:subject::text is null or subject = :subject)
+    and (:action = '' or action = :action or split_part(action, '.', 1) = :action)
+    and (:words::text[] is null or concat_ws(' ', actor, nullif(actor_kind, 'user'), action, :deeds::jsonb ->> action,
+      subject, case when subject like '%|%' then 'at' end, :labels::jsonb ->> regexp_replace(subject, '[|][^|]+$', ''),
+      after ->> 'delivery', after ->> 'event_id') ilike all (:words))`;
 
 export async function listAudit(ctx: Context, query: z.output<typeof auditQuery>): Promise<Page<AuditEntry>> {
-  const { actor, action, subject, q = "" } = query;
-  const { where, take } = newestFirst(query);
+  const { actor, action = "", subject, q = "" } = query;
   const words = q.match(/\S+/g)?.map((word) => `%${word.replace(/[\\%_]/g, "\\$&")}%`);
-  const names = [Object.fromEntries(DEEDS), words ? await pairLabels(ctx) : {}];
-  const entries = await withIsoTimes(ctx.db.sql)<AuditEntry>(
-    `select id::text, at, actor, actor_kind, action, subject, before, after from audit_entries
-     where ($1::bigint is null or id < $1) and ($3::text is null or actor = $3) and ($4::text is null or subject = $4)
-       and ($5::text is null or action = $5 or split_part(action, '.', 1) = $5)
-       and ($6::text[] is null or ${SEARCHED} ilike all ($6))
-     order by audit_entries.id desc limit $2`,
-    [where.id?.lt, take, actor, subject, action || null, words, ...names],
-  );
-  return toPage(entries, query.limit, ({ id }) => id);
+  const names = { deeds: Object.fromEntries(DEEDS), labels: words ? await pairLabels(ctx) : {} };
+  return listNewest(ctx.db.sql, ENTRIES, query, { actor, action, subject, words, ...names });
 }
 
 async function pairLabels(ctx: Context): Promise<Record<string, string>> {
