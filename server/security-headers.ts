@@ -7,3 +7,20 @@ export const SECURITY_HEADERS: Readonly<Record<string, string>> = {
   "referrer-policy": "same-origin",
   "cross-origin-resource-policy": "same-origin",
 };
+
+/** Only a page's own scripts run: those that carry this policy's nonce. */
+export function pagePolicy(): string {
+  // React's development build rebuilds server stacks with eval.
+  const evaluation = process.env.NODE_ENV === "development" ? " 'unsafe-eval'" : "";
+  return [
+    "default-src 'self'",
+    `script-src 'nonce-${btoa(crypto.randomUUID())}' 'strict-dynamic'${evaluation}`,
+    // Charts, menus and toasts place themselves with inline styles.
+    "style-src 'self' 'unsafe-inline'",
+    "img-src 'self' data:",
+    "object-src 'none'",
+    "base-uri 'none'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+  ].join("; ");
+}

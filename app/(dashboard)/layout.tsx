@@ -5,7 +5,7 @@ import { Shell } from "@/components/shell/shell";
 
 export default async function DashboardLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   return (
-    <UserProvider user={await requireUser("viewer")}>
+    <UserProvider user={await requireUser()}>
       <Shell>{children}</Shell>
     </UserProvider>
   );

@@ -1,4 +1,3 @@
-import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { currentUser, signInOptions } from "@/app/session";
@@ -7,8 +6,6 @@ import { destinationOf } from "@/components/sign-in/destination";
 import { LoginForm } from "@/components/sign-in/forms";
 import { Code } from "@/components/ui/code";
 import { rowId } from "@/lib/base/paging";
-
-export const metadata: Metadata = { title: "Sign in" };
 
 interface Props {
   searchParams: Promise<Record<string, string | string[] | undefined>>;

@@ -1,4 +1,3 @@
-import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { signInOptions } from "@/app/session";
@@ -7,8 +6,6 @@ import { SetupForm } from "@/components/sign-in/forms";
 import { Code } from "@/components/ui/code";
 import { isSetupToken } from "@/lib/access/bootstrap";
 import { sharedContext } from "@/server/sign-in";
-
-export const metadata: Metadata = { title: "Set up" };
 
 interface Props {
   searchParams: Promise<Record<string, string | string[] | undefined>>;

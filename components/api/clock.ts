@@ -14,20 +14,9 @@ export function noteServerDate(header: string | null): void {
   offset = Math.abs(gap) > 5000 ? gap : 0;
 }
 
-const listeners = new Set<() => void>();
-let ticker: ReturnType<typeof setInterval>;
-
-function everySecond(listener: () => void): () => void {
-  if (listeners.size === 0) {
-    ticker = setInterval(() => {
-      for (const tick of listeners) tick();
-    }, 1000);
-  }
-  listeners.add(listener);
-  return () => {
-    listeners.delete(listener);
-    if (listeners.size === 0) clearInterval(ticker);
-  };
+function everySecond(tick: () => void): () => void {
+  const timer = setInterval(tick, 1000);
+  return () => clearInterval(timer);
 }
 
 /** Something worked out from the time. It renders again only when the result changes; the server renders `initial`. */

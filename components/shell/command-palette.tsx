@@ -15,11 +15,12 @@ import {
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { useAll } from "@/components/api/use-api";
-import { useCan, useUser } from "@/components/api/user";
+import { useCan } from "@/components/api/user";
 import { configHref } from "@/components/config/scopes";
+import { useSettingsTabs } from "@/components/settings/settings-page";
 import { Overlay } from "@/components/ui/dialog";
 import { withQuery } from "@/components/ui/href";
-import { PAGES, settingsTabsFor } from "./navigation";
+import { PAGES } from "./navigation";
 
 const PER_GROUP = 8;
 
@@ -107,7 +108,7 @@ function useEntries(typed: string): Record<string, Entry[]> {
   const accounts = useAll("GET /api/accounts");
   const sources = useAll("GET /api/sources");
   const watches = useAll("GET /api/watches");
-  const tabs = settingsTabsFor(useUser().role);
+  const tabs = useSettingsTabs();
   const isAdmin = useCan("admin");
   const isOperator = useCan("operator");
 

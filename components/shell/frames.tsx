@@ -28,6 +28,7 @@ interface EntranceProps {
 export function Entrance({ title, description, footnote, children }: EntranceProps): ReactNode {
   return (
     <main className="mx-auto flex min-h-dvh max-w-sm flex-col gap-5 px-4 pt-[16dvh] pb-10">
+      <title>{`${title} · Tierhook`}</title>
       <div className="flex justify-center">
         <Wordmark />
       </div>
@@ -51,6 +52,7 @@ interface DeadEndProps {
 export function DeadEnd({ title, action, children }: DeadEndProps): ReactNode {
   return (
     <main className="mx-auto flex min-h-dvh max-w-sm flex-col items-center justify-center px-6 pb-24 text-center">
+      <title>Tierhook</title>
       <Wordmark />
       <h1 className="mt-8 text-xl font-semibold">{title}</h1>
       <p className="mt-2 mb-6 text-muted">{children}</p>

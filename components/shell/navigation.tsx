@@ -2,6 +2,7 @@ import {
   Activity,
   Antenna,
   ArrowDownToLine,
+  Check,
   ChevronsUpDown,
   GitBranch,
   Layers,
@@ -15,6 +16,7 @@ import {
   Sun,
 } from "lucide-react";
 import { usePathname } from "next/navigation";
+import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { useStatus } from "@/components/api/use-api";
@@ -22,10 +24,9 @@ import { useUser } from "@/components/api/user";
 import { leave } from "@/components/sign-in/sign-in";
 import { Link } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
-import { Menu, MenuChoice, MenuItem, MenuSeparator } from "@/components/ui/menu";
+import { ActionMenu, MENU_ITEM } from "@/components/ui/menu";
 import { formatCount } from "@/lib/base/counts";
-import { allows, type Role } from "@/lib/base/roles";
-import { applyTheme, currentTheme } from "./theme";
+import { THEME_COOKIE } from "./theme";
 
 export const PAGES = [
   { href: "/", label: "Health", Icon: Activity },
@@ -38,23 +39,6 @@ export const PAGES = [
   { href: "/resolver", label: "Resolver", Icon: GitBranch },
   { href: "/settings", label: "Settings", Icon: Settings },
 ];
-
-/** Each with the least role that sees it. */
-const SETTINGS_TABS = [
-  { value: "users", label: "Users", role: "admin" },
-  { value: "tokens", label: "Tokens", role: "admin" },
-  { value: "account", label: "Your account", role: "viewer" },
-  { value: "audit", label: "Audit log", role: "admin" },
-  { value: "storage", label: "Backups and disk", role: "admin" },
-  { value: "egress", label: "Egress policy", role: "viewer" },
-  { value: "emergency", label: "Emergency stop", role: "operator" },
-  { value: "catalogue", label: "Event catalogue", role: "viewer" },
-  { value: "api", label: "API reference", role: "viewer" },
-] as const;
-
-export function settingsTabsFor(role: Role): (typeof SETTINGS_TABS)[number][] {
-  return SETTINGS_TABS.filter((tab) => allows(role, tab.role));
-}
 
 export const NAV_ITEM = cn(
   "flex h-8 w-full shrink-0 items-center gap-2.5 rounded-md px-2 font-medium text-muted max-lg:h-10",
@@ -94,9 +78,9 @@ export function Navigation({ onNavigate }: { onNavigate(): void }): ReactNode {
 }
 
 const THEMES = [
-  { value: "system", label: "Match the system", icon: Monitor },
-  { value: "light", label: "Light", icon: Sun },
-  { value: "dark", label: "Dark", icon: Moon },
+  { value: "system", label: "Match the system", Icon: Monitor },
+  { value: "light", label: "Light", Icon: Sun },
+  { value: "dark", label: "Dark", Icon: Moon },
 ] as const;
 
 export function UserMenu(): ReactNode {
@@ -110,21 +94,37 @@ export function UserMenu(): ReactNode {
       <ChevronsUpDown />
     </button>
   );
+  const signOut = () => leave().catch((error) => toast.error("You are not signed out", { description: error.message }));
   return (
-    <Menu align="start" trigger={trigger}>
+    <ActionMenu
+      align="start"
+      trigger={trigger}
+      actions={["separator", { label: "Sign out", icon: LogOut, onSelect: signOut }]}
+    >
       <ThemeChoice />
-      <MenuSeparator />
-      <MenuItem
-        onSelect={() => leave().catch((error) => toast.error("You are not signed out", { description: error.message }))}
-      >
-        <LogOut />
-        Sign out
-      </MenuItem>
-    </Menu>
+    </ActionMenu>
   );
 }
 
 /** A component of its own, so that it reads the theme each time the menu opens, and never on the server. */
 function ThemeChoice(): ReactNode {
-  return <MenuChoice value={currentTheme()} onChange={applyTheme} options={THEMES} />;
+  const { dataset } = document.documentElement;
+  function apply(theme: string): void {
+    dataset.theme = theme;
+    // biome-ignore lint/suspicious/noDocumentCookie: the Cookie Store API does not exist over plain http
+    document.cookie = `${THEME_COOKIE}=${theme}; path=/; max-age=31536000; samesite=lax`;
+  }
+  return (
+    <DropdownMenu.RadioGroup value={dataset.theme} onValueChange={apply}>
+      {THEMES.map(({ value, label, Icon }) => (
+        <DropdownMenu.RadioItem key={value} value={value} className={MENU_ITEM}>
+          <Icon />
+          {label}
+          <DropdownMenu.ItemIndicator className="ml-auto">
+            <Check />
+          </DropdownMenu.ItemIndicator>
+        </DropdownMenu.RadioItem>
+      ))}
+    </DropdownMenu.RadioGroup>
+  );
 }

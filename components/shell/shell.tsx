@@ -1,6 +1,7 @@
 "use client";
 
 import { Menu as MenuIcon, OctagonPause, Search } from "lucide-react";
+import { usePathname } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { useCan } from "@/components/api/user";
 import { JobProgress } from "@/components/deliveries/bulk";
@@ -11,13 +12,15 @@ import { Banners } from "./banners";
 import { CommandPalette } from "./command-palette";
 import { StopDialog } from "./emergency";
 import { Wordmark } from "./frames";
-import { NAV_ITEM, Navigation, UserMenu } from "./navigation";
+import { NAV_ITEM, Navigation, PAGES, UserMenu } from "./navigation";
 import { useShortcuts } from "./shortcuts";
 
 /** The frame around every page of the dashboard. */
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const [open, setOpen] = useState<"menu" | "palette" | "stop" | null>(null);
   const close = () => setOpen(null);
+  const path = usePathname();
+  const title = PAGES.find(({ href }) => href === path)?.label ?? "Target";
   const canStop = useCan("operator");
   useShortcuts(() => setOpen((was) => (was === "palette" ? null : "palette")));
 
@@ -37,6 +40,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
 
   return (
     <div className="lg:pl-54">
+      <title>{`${title} · Tierhook`}</title>
       <a href="#content" className="card fixed top-2 left-2 z-50 px-3 py-2 font-medium not-focus:-translate-y-16">
         Skip to content
       </a>

@@ -90,13 +90,12 @@ export function Textarea({ className, ...props }: ComponentProps<"textarea">): R
   return <textarea rows={4} {...useFieldControl()} className={cn(CONTROL, "py-1.5", className)} {...props} />;
 }
 
-/** The browser's own select, which is the best one on a phone. Its children are `option`s. */
 interface SelectProps extends ComponentProps<"select"> {
   /** Drawn after the `option`s among its children. */
   options?: readonly (string | readonly [value: string | number, label: string])[];
 }
 
-/** The browser's own select, which is the best one on a phone.  */
+/** The browser's own select, which is the best one on a phone. */
 export function Select({ options, className, children, ...props }: SelectProps): ReactNode {
   const pairs = options?.map((option) => (typeof option === "string" ? [option, option] : option));
   return (

@@ -41,7 +41,6 @@ export function Section({ title, description, actions, className, children }: Se
   );
 }
 
-/** Names and values in two columns. Its children are `Fact`s. */
 export type FactList = Record<string, ReactNode>;
 
 /** Names and values in two columns. A name without a value is left out. */

@@ -1,7 +1,10 @@
+// Signing in with a password, and the session that any sign-in starts.
+
 import { createHmac } from "node:crypto";
 import type { Context } from "@/lib/base/context";
+import { withinDeadline } from "@/lib/base/db/unavailable";
+import type { Actor, Role } from "@/lib/base/roles";
 import { type Allowance, checkPassword } from "./passwords";
-import { startSession } from "./sessions";
 import { hashToken } from "./token-lookup";
 import { emailSchema } from "./users";
 
@@ -44,4 +47,41 @@ export async function signInWithPassword(
   // An unknown email is left out: it may be a password typed in the wrong box.
   ctx.log.warn({ user: user?.email, address }, "a sign-in failed");
   return null;
+}
+
+export const SESSION_SECONDS = 30 * 24 * 60 * 60;
+
+/**
+ * Starts a session for a user as they were when they proved who they are. Null when they have been removed since,
+ * or their password has changed.
+ */
+export async function startSession(
+  ctx: Context,
+  user: { id: number; passwordHash: string | null },
+): Promise<string | null> {
+  const [session] = await ctx.db.sql<{ id: string }>(
+    `with expired as (delete from sessions where expires_at < now()),
+     signed_in as (
+       update users set last_sign_in_at = now() where id = $1 and password_hash is not distinct from $2 returning id
+     )
+     insert into sessions (user_id, expires_at) select id, now() + make_interval(secs => $3) from signed_in
+     returning id`,
+    [user.id, user.passwordHash, SESSION_SECONDS],
+  );
+  return session?.id ?? null;
+}
+
+export async function endSession(ctx: Context, sessionId: string): Promise<void> {
+  await withinDeadline(ctx.db.sql("delete from sessions where id = $1", [sessionId]));
+}
+
+/** Read at every request, so that a removal, a new role or a new password holds at once. */
+export async function actorOfSession(ctx: Context, sessionId: string): Promise<Actor | null> {
+  const lookup = ctx.db.sql<{ id: number; email: string; role: Role }>(
+    `select users.id, email, role from sessions join users on users.id = user_id
+     where sessions.id = $1 and expires_at > now()`,
+    [sessionId],
+  );
+  const [user] = await withinDeadline(lookup);
+  return user ? { kind: "user", id: String(user.id), name: user.email, role: user.role, sessionId } : null;
 }

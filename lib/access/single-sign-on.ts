@@ -5,9 +5,9 @@ import type { Context } from "@/lib/base/context";
 import type { Db } from "@/lib/base/db/database";
 import type { SignInRequest as RequestRow, User } from "@/lib/base/db/generated/client";
 import { notFound } from "@/lib/base/errors";
-import { newestFirst, type Page, type PageQuery, rowId, toPage } from "@/lib/base/paging";
+import { listNewest, type Page, type PageQuery, rowId } from "@/lib/base/paging";
 import { type Actor, systemActor } from "@/lib/base/roles";
-import { startSession } from "./sessions";
+import { startSession } from "./sign-in";
 import { changeUsers, emailSchema } from "./users";
 
 const LIFE_MS = 7 * 24 * 60 * 60 * 1000;
@@ -87,42 +87,27 @@ async function recognise(
   return { refusal: "NeedsApproval", request: await askForApproval(tx, user, identity, verified) };
 }
 
-const recent = (): { gt: Date } => ({ gt: new Date(Date.now() - LIFE_MS) });
+const oldestKept = (): Date => new Date(Date.now() - LIFE_MS);
 
-export async function listSignInRequests(ctx: Context, query: PageQuery): Promise<Page<SignInRequest>> {
-  const page = newestFirst(query);
-  const where = { ...page.where, askedAt: recent() };
-  const rows = await ctx.db.prisma.signInRequest.findMany({ ...page, where, include: { user: true } });
-  const requests = rows.map(({ id, user, issuer, subject, emailVerified, askedAt }) => ({
-    id: String(id),
-    email: user.email,
-    role: user.role,
-    issuer,
-    subject,
-    email_verified: emailVerified,
-    replaces: user.oidcSubject !== null,
-    asked_at: askedAt.toISOString(),
-  }));
-  return toPage(requests, query.limit, ({ id }) => id);
+export function listSignInRequests(ctx: Context, query: PageQuery): Promise<Page<SignInRequest>> {
+  const select = `
+    select request.id, email, role, issuer, subject, email_verified, oidc_subject is not null as replaces, asked_at
+    from sign_in_requests request join users on users.id = user_id where asked_at > :oldest`;
+  return listNewest(ctx.db.sql, select, query, { oldest: oldestKept() });
 }
 
 /** Gives the request's id, which stays the same when the person tries again. */
-async function askForApproval(tx: Db, user: User, identity: Identity, emailVerified: boolean): Promise<string> {
-  const { signInRequest } = tx.prisma;
-  const key = { userId: user.id, ...identity };
-  const update = { emailVerified, askedAt: new Date() };
-  const { id } = await signInRequest.upsert({
-    where: { userId_issuer_subject: key },
-    create: { ...key, ...update },
-    update,
-  });
-  const surplus = await signInRequest.findMany({
-    where: { userId: user.id },
-    orderBy: { askedAt: "desc" },
-    skip: MOST_PER_USER,
-  });
-  await signInRequest.deleteMany({ where: { id: { in: surplus.map((request) => request.id) } } });
-  return String(id);
+async function askForApproval(tx: Db, user: User, { issuer, subject }: Identity, verified: boolean): Promise<string> {
+  const [request] = await tx.sql(
+    `insert into sign_in_requests (user_id, issuer, subject, email_verified, asked_at) values ($1, $2, $3, $4, $5)
+     on conflict (user_id, issuer, subject) do update set email_verified = $4, asked_at = $5 returning id`,
+    [user.id, issuer, subject, verified, new Date()],
+  );
+  await tx.sql(
+    "delete from sign_in_requests where id in (select id from sign_in_requests where user_id = $1 order by asked_at desc offset $2)",
+    [user.id, MOST_PER_USER],
+  );
+  return String(request?.id);
 }
 
 export function approveSignIn(ctx: Context, actor: Actor, id: string): Promise<void> {
@@ -160,7 +145,7 @@ async function linkIdentity(tx: Db, actor: Actor, user: User, identity: Identity
 }
 
 async function findRequest(tx: Db, id: string): Promise<RequestRow & { user: User }> {
-  const where = { id: rowId(id), askedAt: recent() };
+  const where = { id: rowId(id), askedAt: { gt: oldestKept() } };
   const request = await tx.prisma.signInRequest.findFirst({ where, include: { user: true } });
   if (!request) throw notFound("such sign-in request");
   return request;

@@ -3,8 +3,7 @@ import { actorOfToken } from "@/lib/access/token-lookup";
 import type { Context } from "@/lib/base/context";
 import { TierhookError } from "@/lib/base/errors";
 import { type Actor, allows, type Role } from "@/lib/base/roles";
-import { actorOfCookies } from "../session-cookie";
-import { firstHop } from "../sign-in";
+import { actorOfCookies, firstHop } from "../sign-in";
 
 /** Another scheme may be meant for a proxy in front, which asks for a password of its own. */
 export function bearerToken({ headers }: IncomingMessage): string | undefined {

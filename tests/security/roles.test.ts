@@ -99,7 +99,9 @@ test.each(callers)("every page takes %s (%s) in only when signed in", async (_ro
 test("each page checks the role itself, since Next can render it without its layout, and Next serves nothing else", () => {
   const files = readdirSync("app", { recursive: true }).filter((file) => /\.tsx?$/.test(file));
   const source = (file) => readFileSync(`app/${file}`, "utf8");
-  const unguarded = files.filter((file) => file.endsWith("page.tsx") && !source(file).includes("await requireUser("));
+  const unguarded = files.filter(
+    (file) => file.endsWith("page.tsx") && !/await requireUser\(|export default forUsers\(/.test(source(file)),
+  );
   expect(unguarded.sort()).toEqual(["login/page.tsx", "setup/page.tsx"]);
   expect(files.filter((file) => /route\.tsx?$/.test(file) || source(file).includes('"use server"'))).toEqual([
     "api/auth/[...nextauth]/route.ts",

@@ -1,17 +1,4 @@
-import type { Metadata } from "next";
-import type { ReactNode } from "react";
-import { requireUser } from "@/app/session";
-import { SettingsTabs } from "@/components/settings/settings-tabs";
-import { PageHeader } from "@/components/ui/layout";
+import { forUsers } from "@/app/session";
+import { SettingsPage } from "@/components/settings/settings-page";
 
-export const metadata: Metadata = { title: "Settings" };
-
-export default async function SettingsPage(): Promise<ReactNode> {
-  await requireUser("viewer");
-  return (
-    <>
-      <PageHeader title="Settings" />
-      <SettingsTabs />
-    </>
-  );
-}
+export default forUsers(SettingsPage);

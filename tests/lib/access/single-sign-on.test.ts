@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { actorOfSession } from "@/lib/access/sessions";
+import { actorOfSession } from "@/lib/access/sign-in";
 import { signInWithOidc } from "@/lib/access/single-sign-on";
 import { addUser } from "@/tests/support/access";
 import { startApp } from "@/tests/support/app";

@@ -1,6 +1,6 @@
 import type { NextRequest } from "next/server";
 import NextAuth from "next-auth";
-import { endSession } from "@/lib/access/sessions";
+import { endSession } from "@/lib/access/sign-in";
 import { invalid, notFound, TierhookError } from "@/lib/base/errors";
 import { problemFor } from "@/server/api/problem";
 import { sharedContext } from "@/server/sign-in";

@@ -1,11 +1,10 @@
 import { headers } from "next/headers";
 import { notFound, redirect } from "next/navigation";
 import { connection } from "next/server";
-import { cache } from "react";
+import { type ComponentType, cache, type ReactNode } from "react";
 import { hasUsers } from "@/lib/access/users";
-import { type Actor, allows, type Role } from "@/lib/base/roles";
-import { actorOfCookies } from "@/server/session-cookie";
-import { sharedContext } from "@/server/sign-in";
+import { type Actor, allows } from "@/lib/base/roles";
+import { actorOfCookies, PATH_HEADER, sharedContext } from "@/server/sign-in";
 
 /** Who is signed in. A layout and its page share one lookup. */
 export const currentUser = cache(async (): Promise<Actor | null> => {
@@ -14,15 +13,23 @@ export const currentUser = cache(async (): Promise<Actor | null> => {
 });
 
 /** Every page calls this itself: Next can render a page without its layout. */
-export async function requireUser(role: Role): Promise<Actor> {
+export async function requireUser(): Promise<Actor> {
   const user = await currentUser();
   if (!user) {
     if ((await signInOptions()).needsSetup) redirect("/setup");
-    const path = (await headers()).get("x-path") ?? "/";
+    const path = (await headers()).get(PATH_HEADER) ?? "/";
     redirect(path === "/" ? "/login" : `/login?${new URLSearchParams({ next: path })}`);
   }
-  if (!allows(user.role, role)) notFound();
+  if (!allows(user.role, "viewer")) notFound();
   return user;
+}
+
+/** A page that shows `Content` to whoever is signed in. */
+export function forUsers(Content: ComponentType): () => Promise<ReactNode> {
+  return async function Page() {
+    await requireUser();
+    return <Content />;
+  };
 }
 
 /** What the sign-in and set-up pages can offer. */
