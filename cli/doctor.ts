@@ -9,12 +9,12 @@ import { lanesOf } from "@/lib/config/lanes";
 import type { Status } from "@/lib/health/status/schemas";
 import { keyOfDatabase } from "@/lib/install/key-file";
 import { appliedMigrations, checkPooler, checkServer, pendingMigrations } from "@/lib/install/migrate";
+import { withDatabase } from "@/lib/install/postgres/start";
 import { loadConfiguration } from "@/lib/routing/load";
 import { missingSecrets } from "@/lib/transport/secrets";
 import { api } from "./api";
 import { loadSettings } from "./environment";
 import { reasonOf } from "./failure";
-import { withDatabase } from "./local-database";
 
 interface Check {
   name: "settings" | "disk" | "database" | "key" | "server" | "workers" | "secrets" | "config";

@@ -7,10 +7,10 @@ import { createKeyring } from "@/lib/base/keyring";
 import type { Settings } from "@/lib/base/settings";
 import type { RowCounts } from "@/lib/install/backup/archive";
 import { checkKey, readKey } from "@/lib/install/key-file";
+import { withDatabase } from "@/lib/install/postgres/start";
 import type { AnswerOf } from "@/server/api/client/calls";
 import { api } from "../api";
 import { loadSettings } from "../environment";
-import { withDatabase } from "../local-database";
 import { localTime, type OutputOptions, percent, say, sayTable, show, showText, withProgress } from "../output";
 import { command, group } from "./command";
 

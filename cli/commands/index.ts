@@ -1,4 +1,5 @@
 import type { CommandUnknownOpts } from "commander";
+import { token, user } from "./access";
 import { backup, key, restore, storage } from "./backup";
 import { config, eventType } from "./config";
 import { deliveries } from "./deliveries";
@@ -9,8 +10,6 @@ import { account, pair } from "./pair";
 import { mute, problems } from "./problems";
 import { source } from "./source";
 import { doctor, status } from "./status";
-import { token } from "./token";
-import { user } from "./user";
 import { watch } from "./watch";
 import { webhook } from "./webhook";
 

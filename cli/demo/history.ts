@@ -47,12 +47,12 @@ export async function backfill(api: Api, client: pg.Client): Promise<void> {
   const { rows } = await client.query<Queued>(`
     select event_seq, slot, lane_id, name, occurred_at as created_at, data
     from waiting_deliveries join events on seq = event_seq join lanes on lanes.id = lane_id`);
-  const isHeld = ({ name, created_at }: Queued): boolean =>
+  const stillWaits = ({ name, created_at }: Queued): boolean =>
     RECEIVER_OF[name] === "down" && created_at.getTime() > now - OUTAGE;
-  const played = rows.filter((row) => !isHeld(row)).map((row) => ({ ...row, history: play(row, now) }));
+  const played = rows.filter((row) => !stillWaits(row)).map((row) => ({ ...row, history: play(row, now) }));
   await finish(client, played);
   await dateProblems(client);
-  const down = rows.find(isHeld) as Queued;
+  const down = rows.find(stillWaits) as Queued;
   await storeStatistics(client, [...played, { ...down, history: probes(now) }]);
   await openBreaker(client, down.lane_id, new Date(now - OUTAGE));
   await client.query("analyze");

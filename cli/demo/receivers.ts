@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import { type AddressInfo, createServer as createSocketServer, type Server, type Socket } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { generate, type Packet, parser } from "mqtt-packet";
 import { SMTPServer } from "smtp-server";
 
 /** How a receiver answers a body: with a status after a delay, or, with no status, by dropping the connection. */
@@ -51,26 +52,15 @@ function mailServer(): Server {
   return smtp.server;
 }
 
-/** By the type of a packet: the answer to CONNECT in MQTT 5, to PUBLISH, whose id follows its topic, and to PINGREQ. */
-const ANSWERS: Record<number, (body: Buffer) => number[]> = {
-  1: () => [0x20, 3, 0, 0, 0],
-  3: (body) => [0x40, 2, ...body.subarray(2 + 256 * (body[0] ?? 0) + (body[1] ?? 0)).subarray(0, 2)],
-  12: () => [0xd0, 0],
-};
-
 /** A broker that takes every message, and keeps none. It speaks only as much as Tierhook needs. */
 function broker(socket: Socket): void {
-  let unread = Buffer.alloc(0);
-  socket.on("error", () => socket.destroy());
-  socket.on("data", (chunk: Buffer) => {
-    unread = Buffer.concat([unread, chunk]);
-    for (;;) {
-      // A packet's length has seven bits in each byte, the lowest first. Its last byte is below 128.
-      const start = unread.findIndex((byte, at) => at > 0 && byte < 128) + 1;
-      const end = start + unread.subarray(1, start).reduceRight((length, byte) => length * 128 + (byte % 128), 0);
-      if (start === 0 || unread.length < end) return;
-      socket.write(Buffer.from(ANSWERS[unread.readUInt8(0) >> 4]?.(unread.subarray(start, end)) ?? []));
-      unread = unread.subarray(end);
-    }
+  const version = { protocolVersion: 5 };
+  const answer = (packet: Packet): boolean => socket.write(generate(packet, version));
+  const packets = parser(version).on("packet", ({ cmd, messageId }) => {
+    if (cmd === "connect") answer({ cmd: "connack", reasonCode: 0, sessionPresent: false });
+    if (cmd === "publish" && messageId) answer({ cmd: "puback", messageId });
+    if (cmd === "pingreq") answer({ cmd: "pingresp" });
   });
+  packets.on("error", () => socket.destroy());
+  socket.on("error", () => socket.destroy()).on("data", (chunk: Buffer) => packets.parse(chunk));
 }

@@ -1,7 +1,12 @@
 import { bootstrapAccess } from "@/lib/access/bootstrap";
 import { issueLocalToken } from "@/lib/access/token-lookup";
 import type { Context } from "@/lib/base/context";
+import { createLogger } from "@/lib/base/log";
 import type { Settings } from "@/lib/base/settings";
+import { originOf } from "@/lib/base/url";
+import { VERSION } from "@/lib/base/version";
+import type { Configuration } from "@/lib/config/configuration";
+import { lanesOf } from "@/lib/config/lanes";
 import { loadManagedFile } from "@/lib/config-edit/managed";
 import { flushTallies } from "@/lib/ingest/tallies";
 import { startUpkeep } from "@/lib/install/upkeep";
@@ -10,9 +15,9 @@ import { currentConfiguration } from "@/lib/routing/current";
 import { createWebServer } from "@/server/http";
 import { withSignIn } from "@/server/sign-in";
 import { createStandIn } from "@/server/stand-in";
-import { printBanner } from "./banner";
+import { printable } from "../printable";
 import { beginChildProcess, reportReady } from "./lifetime";
-import { drain, listen, urlsOf } from "./listen";
+import { drain, listen, type Urls, urlsOf } from "./listen";
 import { openContext, waitingForDatabase } from "./open-context";
 import { startPages } from "./pages";
 
@@ -34,7 +39,7 @@ export async function runWeb(
     return { ...(await bootstrapAccess(ctx)), configuration: await currentConfiguration(ctx) };
   });
   lifetime.reload = () => void reload(ctx);
-  startUpkeep(ctx, [noteServing]);
+  startUpkeep(ctx);
   await waitingForDatabase(log, () => issueLocalToken(ctx, urls.local));
   // Before a ping can come in or a worker starts, the watches must know for how long none could.
   await waitingForDatabase(log, () => noteServing(ctx));
@@ -61,4 +66,25 @@ async function reload(ctx: Context): Promise<void> {
   } catch (err) {
     ctx.log.error({ err }, "the configuration stays as it was");
   }
+}
+
+/** What a person needs at start-up: where to go, and where events will go. No log level hides it. */
+function printBanner({ local, lan }: Urls, setupPath: string | null, configuration: Configuration): void {
+  const lanes = [...lanesOf(configuration)];
+  const hosts = new Set(lanes.map(([, { url }]) => originOf(url)));
+  const unchecked = lanes.filter(([, lane]) => [lane, ...lane.uses].some(({ target }) => !target.verify_tls));
+  // Words follow each link, so that it can be copied out of a line of JSON too.
+  const lines = [
+    `Tierhook ${VERSION} is running at ${local} on this machine.`,
+    ...lan.map((url) => `It is at ${url} on your network.`),
+    ...[...hosts].map((host) => `It sends to ${host}`),
+    ...unchecked.map(([key]) => `Warning: ${key} skips TLS checks.`),
+    ...(setupPath ? [local, ...lan].map((url) => `Open ${url}${setupPath} to create the first admin.`) : []),
+  ];
+  if (process.stdout.isTTY) {
+    process.stdout.write(`\n${lines.map((line) => `  ${printable(line)}\n`).join("")}\n`);
+    return;
+  }
+  const log = createLogger("info", "web");
+  for (const line of lines) log.info(line);
 }

@@ -10,7 +10,7 @@ const MIGRATIONS_DIR = join(PACKAGE_ROOT, "prisma/migrations");
 const OLDEST_SERVER = 14;
 
 /**
- * Brings the database up to this release, in one transaction. Processes that start together take turns.
+ * Brings the database up to this release, in one transaction. Processes that start together wait for each other.
  * `beforeUpgrade` runs when a database that is not empty is about to change, and is given the first migration's name.
  */
 export async function migrate(url: string, beforeUpgrade?: (migration: string) => Promise<void>): Promise<void> {
@@ -26,7 +26,7 @@ export async function migrate(url: string, beforeUpgrade?: (migration: string) =
   });
 }
 
-/** Held until the connection closes. */
+/** The lock lasts until the connection closes. */
 export async function lockMigrations(client: pg.Client): Promise<void> {
   await client.query("select pg_advisory_lock(hashtext('tierhook migrations'))");
 }

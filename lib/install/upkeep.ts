@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "@/lib/base/context";
 import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
+import { noteServing } from "@/lib/queue/watches";
 import { tendBackups } from "./backup/automatic";
 import { measureRoom, tendCluster } from "./disk/watch";
 import { noteTrouble } from "./troubles";
@@ -9,14 +10,11 @@ const RETRY_MS = 2000;
 /** A start has enough to do. */
 const FIRST_BACKUP_MS = 30_000;
 
-/** Gives the ms until its next turn. */
+/** Gives the ms until its next run. */
 type Step = (ctx: Context) => Promise<number>;
 
-/**
- * What the web process does unasked, for as long as it lives. It is the one that sits beside the data directory.
- * `others` are steps from outside this folder, whose first turn the caller takes.
- */
-export function startUpkeep(ctx: Context, others: Step[]): void {
+/** What the web process does unasked, for as long as it lives. It is the one that sits beside the data directory. */
+export function startUpkeep(ctx: Context): void {
   async function repeat(step: Step, firstMs = 0): Promise<never> {
     for (let ms = firstMs; ; ) {
       if (ms > 0) await sleep(ms, null, { ref: false });
@@ -30,7 +28,8 @@ export function startUpkeep(ctx: Context, others: Step[]): void {
     }
   }
 
-  for (const step of others) void repeat(step, RETRY_MS);
+  // The start itself waits for the first of these.
+  void repeat(noteServing, RETRY_MS);
   void repeat(tendBackups, FIRST_BACKUP_MS);
   if (ctx.settings.DATABASE_URL) {
     // That server's disk cannot be seen from here. A restored backup may still speak of the disk that it came from.

@@ -1,7 +1,7 @@
 import { verify } from "@node-rs/argon2";
 import { expect, test } from "vitest";
-import { withDatabase } from "@/cli/local-database";
 import { withClient } from "@/lib/base/db/connection";
+import { withDatabase } from "@/lib/install/postgres/start";
 import { addUser } from "@/tests/support/access";
 import { hosted, served } from "@/tests/support/served";
 import { startInstall } from "@/tests/support/start-install";

@@ -8,7 +8,8 @@ import { diskFull, isDiskExhausted } from "@/lib/base/disk";
 import { cannotStart } from "@/lib/base/errors";
 import { renameDurably } from "@/lib/base/files";
 import type { Logger } from "@/lib/base/log";
-import { BrokenCluster, clusterDir, hasCluster, makeDataDir, socketDir } from "./data-dir";
+import type { Settings } from "@/lib/base/settings";
+import { BrokenCluster, clusterDir, hasCluster, lockDataDir, makeDataDir, socketDir } from "./data-dir";
 import { type Postmaster, startPostmaster } from "./postmaster";
 import { type Programs, programsFor } from "./programs";
 
@@ -140,4 +141,23 @@ async function createCluster(dataDir: string, { owner, run }: Programs): Promise
   if (code !== 0) throw cannotStart(`PostgreSQL could not make its database:\n${complaint}`);
   await appendFile(join(draft, "postgresql.conf"), TUNING);
   await renameDurably(draft, clusterDir(dataDir));
+}
+
+/** Gives `work` the database's URL. A private cluster that is not running is started for it, and stopped again. */
+export async function withDatabase<Result>(
+  settings: Settings,
+  work: (url: string) => Promise<Result>,
+): Promise<Result> {
+  if (settings.DATABASE_URL) return work(settings.DATABASE_URL);
+  const dataDir = settings.TIERHOOK_DATA_DIR;
+  // This refuses a data directory that has no cluster.
+  const url = await clusterUrl(dataDir);
+  const lock = await lockDataDir(dataDir);
+  if (!lock) return work(url);
+  try {
+    const cluster = await startCluster(dataDir, [], { binDir: settings.TIERHOOK_PG_BIN });
+    return await work(url).finally(() => cluster.stop());
+  } finally {
+    lock.release();
+  }
 }

@@ -1,15 +1,25 @@
 import { z } from "zod";
-import { egressPolicySchema, readEgressPolicy } from "@/lib/access/egress-policy";
 import { withinDeadline } from "@/lib/base/db/unavailable";
 import { TierhookError } from "@/lib/base/errors";
+import { allowsPrivateAddresses } from "@/lib/config/configuration";
 import { METRICS_TYPE, renderMetrics } from "@/lib/health/metrics";
 import { statusSchema } from "@/lib/health/status/schemas";
 import { readStatus } from "@/lib/health/status/status";
 import { readStorage, startBackup, storageSchema } from "@/lib/install/storage";
+import { currentConfiguration } from "@/lib/routing/current";
 import { openApiDocument } from "../openapi";
 import { route, type TaggedRoute } from "../route";
 
 const HEALTH_DEADLINE_MS = 2000;
+
+const egressPolicySchema = z.object({
+  allow_private_addresses: z.boolean().describe("From the global block."),
+  cidrs: z.array(z.string()).describe("`TIERHOOK_EGRESS_CIDRS`: ranges that are allowed although they would not be."),
+  hosts: z.array(z.string()).describe("`TIERHOOK_EGRESS_HOSTS`. Empty means any host."),
+  require_https: z.boolean().describe("`TIERHOOK_REQUIRE_HTTPS`."),
+  proxy: z.string().nullable().describe("`TIERHOOK_PROXY`, without its user and password."),
+  no_proxy: z.array(z.string()).describe("`TIERHOOK_NO_PROXY`."),
+});
 
 export const systemRoutes = [
   route("GET /api/status", {
@@ -40,7 +50,15 @@ export const systemRoutes = [
     role: "viewer",
     summary: "Say where requests may go",
     result: egressPolicySchema,
-    handle: ({ ctx }) => readEgressPolicy(ctx),
+    // By this process's settings. A worker on another machine reads its own.
+    handle: async ({ ctx }) => ({
+      allow_private_addresses: allowsPrivateAddresses(await currentConfiguration(ctx)),
+      cidrs: ctx.settings.TIERHOOK_EGRESS_CIDRS,
+      hosts: ctx.settings.TIERHOOK_EGRESS_HOSTS,
+      require_https: ctx.settings.TIERHOOK_REQUIRE_HTTPS,
+      proxy: ctx.settings.TIERHOOK_PROXY ? new URL(ctx.settings.TIERHOOK_PROXY).origin : null,
+      no_proxy: ctx.settings.TIERHOOK_NO_PROXY,
+    }),
   }),
   route("GET /api/storage", {
     role: "admin",
