@@ -115,3 +115,21 @@ test("a page runs only the scripts that carry its own nonce, and cannot be frame
   }
   expect(nonces.size).toBe(3);
 });
+
+test.each([
+  ["/events?q=abc&_rsc=1x2y", "/events?q=abc"],
+  ["/events?_rsc", "/events"],
+])("signing in leads back to %s without the mark of Next's router", async (path, next) => {
+  const { headers } = await visitor(install.url).visit(path);
+  expect(headers.location).toBe(`/login?${new URLSearchParams({ next })}`);
+});
+
+test("each page has one title", async () => {
+  const browser = visitor(install.url);
+  const titles = async (path) => (await browser.visit(path)).text.match(/(?<=<title>).*?(?=<\/title>)/g);
+  expect(await titles("/login")).toEqual(["Sign in · Tierhook"]);
+  expect(await titles("/no-such-page")).toEqual(["Tierhook"]);
+  await browser.signIn(ADMIN, PASSWORD);
+  expect(await titles("/dead-letters")).toEqual(["Dead letters · Tierhook"]);
+  expect(await titles("/targets/1")).toEqual(["Target · Tierhook"]);
+});
