@@ -91,7 +91,8 @@ function untold(before: Configuration, after: Configuration, lacks: Lacks): stri
     }
     const hearers = byType.get(type) ?? [];
     if (hearers.some(({ when }) => !when?.includes("scope.pair_"))) return true;
-    return hearers.some((target) => !neverMeets(target, type, knownAt(configuration, scope, type)));
+    const known = knownAt(configuration, scope, type);
+    return hearers.some((target) => !neverMeets(target, type, known));
   };
   const isLost = (scope: Scope, type: string): boolean => !isTold(after, scope, type) && isTold(before, scope, type);
 

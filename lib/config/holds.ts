@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { formatDuration } from "@/lib/base/counts";
+import { memoize } from "@/lib/base/memoize";
 import { belowLevel } from "@/lib/events/level";
 import { prefixOf } from "@/lib/events/patterns";
 import { accountScope, type Scope } from "@/lib/events/scope";
-import { outlookOf } from "@/lib/payload/condition";
+import { clausesFor, outlookOf } from "@/lib/payload/condition";
+import type { Clause } from "@/lib/payload/liquid/parse-condition";
 import { type Configuration, pairAt } from "./configuration";
 import type { EffectiveTarget } from "./fields";
 import { isForPerson } from "./person";
@@ -84,8 +86,26 @@ export function wouldTell(standing: Standing, scope: Scope, targets: EffectiveTa
 
 type KnownScope = Record<string, string | undefined>;
 
-export function neverMeets(target: EffectiveTarget, type: string, known?: KnownScope): boolean {
-  return target.when !== undefined && outlookOf(target, type, known).passes === "never";
+const MOST_VERDICTS = 1000;
+const verdictsOn = memoize((_target: EffectiveTarget) => new Map<string, boolean>());
+
+/** Liquid is too slow to ask for each of 10,000 pairs, so those that the condition cannot tell apart share a verdict. */
+export function neverMeets(target: EffectiveTarget, type: string, known: KnownScope = {}): boolean {
+  if (target.when === undefined) return false;
+  const verdicts = verdictsOn(target);
+  const key = JSON.stringify([type, Object.keys(known), clausesFor(target, type).map((one) => seenBy(one, known))]);
+  if (verdicts.size >= MOST_VERDICTS) verdicts.clear();
+  if (!verdicts.has(key)) verdicts.set(key, outlookOf(target, type, known).passes === "never");
+  return verdicts.get(key) as boolean;
+}
+
+/** All that a clause can learn of the known values. One that compares with a text learns only how the two relate. */
+function seenBy({ readings, comparison }: Clause, known: KnownScope): unknown[] {
+  const read = Object.entries(known).filter(([member]) => readings.some(({ path }) => path === `scope.${member}`));
+  return read.map(([, value]) => {
+    if (value === undefined || !comparison) return value;
+    return [value < comparison.text, value.includes(comparison.text), comparison.text.includes(value)];
+  });
 }
 
 /** What a condition is sure to read in the `scope` of such an event. Only a source is sure to name no pair. */

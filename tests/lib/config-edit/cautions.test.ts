@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
+import { cautionsOf } from "@/lib/config-edit/cautions";
 import { effectiveAt, resolveDraft } from "@/lib/config-edit/edit-target";
 import { conditionProblem } from "@/lib/payload/check-condition";
 import { conditionHolds } from "@/lib/payload/condition";
 import { currentConfiguration } from "@/lib/routing/current";
-import { startLevels, target } from "@/tests/support/levels";
+import { configurationOf, startLevels, target } from "@/tests/support/levels";
 
 const PAIR = "/api/pairs/a/webhooks";
 const OTHER = "http://127.0.0.1:9901";
@@ -116,6 +117,19 @@ test("a target whose condition names another pair does not hear, in the cautions
   expect(await explain("b")).toMatchObject({ event: { told: "no" }, holds: [{ reason: said("never meets here")[0] }] });
   const relabelled = await app.ok("PUT", "/api/config?dry_run=true", '[[sync.pairs]]\nuid = "a"\nlabel = "Songs"');
   expect(relabelled.cautions).toEqual(["Nobody will be told of deletion.blocked any more, at Songs."]);
+});
+
+test("among 10,000 pairs, a condition on the pair is judged for each of them in under a second", async () => {
+  const app = await startLevels();
+  const pairs = Array.from({ length: 10_000 }, (_, index) => ({ uid: `p${index}`, label: `Folder ${index}` }));
+  const hearing = (when) => configurationOf({ global: { targets: [target({ when })] } }, { pairs });
+  const before = hearing('scope.pair_label contains "Folder 999" or scope.pair_id == "p12" or scope.pair_id < "p1"');
+  const after = hearing('scope.pair_label contains "999" and scope.pair_id != "p9995"');
+
+  const start = process.cpuUsage();
+  const cautions = await cautionsOf(app.ctx.db.sql, before, after);
+  expect(process.cpuUsage(start).user / 1e6).toBeLessThan(1);
+  expect(cautions).toEqual(["Nobody will be told of sync.failed any more, at Folder 0, Folder 12 and Folder 9995."]);
 });
 
 test("a condition or an age that would end waiting deliveries counts them", async () => {
