@@ -1,6 +1,6 @@
 import { describeSource, inheritedTarget, type LevelData } from "@/components/config/level";
 import { type Defaults, defaultsSchema, FIELDS, type FieldName, setsUrl } from "@/lib/config/fields";
-import { type Level, type ResolvedTarget, resolve } from "@/lib/config/resolve";
+import { type Level, type ResolvedTarget, resolve, setterOf } from "@/lib/config/resolve";
 import { type Draft, toEntry } from "./draft";
 
 /** What a field is while this level leaves it alone. */
@@ -27,8 +27,8 @@ export function targetBases(level: LevelData, name: string | undefined, draft: D
       if (!above) return { value: FIELDS[field].default };
       return { value: Reflect.get(above, field), origin: describeSource(level, above.sources[field]) };
     }
-    const { target, merged } = field in draft ? resolveDraft(level, { ...draft, [field]: undefined }, name) : whole;
-    const isDefault = !(field in merged.sources);
+    const { target, said } = field in draft ? resolveDraft(level, { ...draft, [field]: undefined }, name) : whole;
+    const isDefault = !setterOf(said, field);
     return { value: Reflect.get(target, field), origin: describeSource(level, target.sources[field], isDefault) };
   };
 }

@@ -6,7 +6,7 @@ import { originOf } from "@/lib/base/url";
 import { nearest } from "@/lib/base/validate";
 import { allowsPrivateAddresses, type Configuration } from "@/lib/config/configuration";
 import { goneKeys } from "@/lib/config/edits";
-import type { EffectiveTarget, Target } from "@/lib/config/fields";
+import type { EffectiveTarget } from "@/lib/config/fields";
 import { holdingProblems } from "@/lib/config/person";
 import { type Rejected, type Resolution, type ResolvedTarget, resolutionOf, resolve } from "@/lib/config/resolve";
 import type { Scope } from "@/lib/events/scope";
@@ -18,8 +18,6 @@ import { isOwnIngest } from "./own-ingest";
 /** A target that a level shapes, and that the change makes different there. */
 export interface Touched {
   scope: Scope;
-  /** What the level itself says of it. */
-  entry?: Target;
   outcome: ResolvedTarget;
   /** The same target one level up, and here before the change. What was wrong there is not this level's doing. */
   precedents: ResolvedTarget[];
@@ -96,14 +94,16 @@ export function touchedBy(before: Configuration, after: Configuration): Touched[
     const earlier = resolutionOf(before, scope);
     if (now === earlier) continue;
     const above = resolve(now.levels.slice(0, -1));
-    const entries = new Map(after.blocks.get(scope)?.targets?.map((entry) => [entry.name, entry]));
     for (const [name, outcome] of now.outcomes) {
       const precedents = [above.outcomes.get(name), earlier.outcomes.get(name)].filter((other) => other !== undefined);
-      if (!precedents.some((other) => isDeepStrictEqual(other, outcome)))
-        touched.push({ scope, entry: entries.get(name), outcome, precedents });
+      if (!precedents.some((other) => isSameOutcome(other, outcome))) touched.push({ scope, outcome, precedents });
     }
   }
   return touched;
+}
+
+function isSameOutcome(one: ResolvedTarget, other: ResolvedTarget): boolean {
+  return isDeepStrictEqual(one.target, other.target) && one.dropped?.reason === other.dropped?.reason;
 }
 
 function faultsOf({ target, dropped }: ResolvedTarget, settings?: Settings): FieldError[] {
@@ -144,12 +144,12 @@ function rejection({ scope, index, name, cause }: Rejected, { outcomes }: Resolu
     return { ...about, field: "name", message: "This block lists the name twice. Merge the two, or rename one." };
   }
   if (cause === "redefined") {
-    const both = `The name is defined at ${outcomes.get(name)?.merged.definedAt} and again at ${scope}.`;
+    const both = `The name is defined at ${outcomes.get(name)?.target.sources.name} and again at ${scope}.`;
     const message = `${both} Remove define to override it, or choose another name.`;
     return { ...about, field: "define", message, fromAbove: both };
   }
-  const inherited = [...outcomes.values()].filter(({ merged }) => merged.definedAt !== scope);
-  const names = inherited.slice(0, 100).map(({ merged }) => merged.name);
+  const inherited = [...outcomes.values()].filter(({ target }) => target.sources.name !== scope);
+  const names = inherited.slice(0, 100).map(({ target }) => target.name);
   const hint = names.length > 0 ? `, or use an inherited name such as "${nearest(name, names)}"` : "";
   const message = `No higher level has this name. Set define = true to add it${hint}.`;
   return { ...about, field: "define", message, fromAbove: "It overrides a target that it would no longer inherit." };

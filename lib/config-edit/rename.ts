@@ -57,7 +57,7 @@ export function renamesIn(stored: Configuration, written: Iterable<[Scope, { inp
       if (!heir?.name || rival) continue;
       if (gone.some((other) => other.name !== from && other.addresses.includes(heir.address))) continue;
       const rename = { scope, from, to: heir.name };
-      const definedAt = resolutionOf(configuration, scope).outcomes.get(from)?.merged.definedAt;
+      const definedAt = resolutionOf(configuration, scope).outcomes.get(from)?.target.sources.name;
       if (definedAt !== scope || takenAt(configuration, rename)) continue;
       renames.push(rename);
       configuration = withRename(configuration, rename);

@@ -298,7 +298,7 @@ const LANE = {
 
 type Table = Record<string, Declared>;
 const INHERITED = { ...TARGET, ...TUNING, ...LANE };
-export type InheritedField = keyof typeof INHERITED;
+type InheritedField = keyof typeof INHERITED;
 
 /** What a target can do without: every field that has no default, but for those that it needs in order to fire. */
 export const REMOVABLE_FIELDS = (Object.keys(INHERITED) as InheritedField[]).filter(

@@ -19,11 +19,6 @@ export function isForPerson({ format, ordered }: Holding): boolean {
   return FORMATS[format].sends === "message" && !ordered;
 }
 
-/** The default of `events`. */
-function usualEvents(target: Holding): string[] {
-  return isForPerson(target) ? [EVERYTHING] : [];
-}
-
 /** The default of `min_level`: a person who hears of every type hears only what goes wrong. */
 export function usualMinLevel(target: Holding & { events: string[] }): EventLevel {
   return isForPerson(target) && target.events.includes(EVERYTHING) ? "problem" : "quiet";

@@ -1,4 +1,5 @@
 // From the blocks of the three levels to the targets that fire. It needs nothing of Node's, so the form can use it.
+import { memoize, rememberLast } from "@/lib/base/memoize";
 import { EVERYTHING, type EventChoice, withEvents, withoutEvents } from "@/lib/events/patterns";
 import type { Scope } from "@/lib/events/scope";
 import type { Configuration } from "./configuration";
@@ -10,7 +11,6 @@ import {
   FIELD_LIST,
   FIELDS,
   type FieldName,
-  type InheritedField,
   removes,
   setsUrl,
   type Target,
@@ -23,20 +23,16 @@ export interface Level {
   block: Block;
 }
 
-/** What the levels so far have set on one target. */
-interface Merged {
-  name: string;
-  definedAt: Scope;
-  values: Partial<Record<InheritedField, unknown>>;
-  sources: Partial<Record<InheritedField, Scope>>;
-  choice: EventChoice;
-  /** The same for a person's target, which begins with every type. Its format is known only when all levels are merged. */
-  personChoice: EventChoice;
+/** What one level says of a target. */
+interface Said {
+  scope: Scope;
+  entry: Target;
 }
 
 /** What became of one name. */
 export interface ResolvedTarget {
-  merged: Merged;
+  /** Highest first, so the first is its definition. */
+  said: Said[];
   /** Filled in even when it is dropped; `url` is empty if no level set one, or this process lacks its variable. */
   target: EffectiveTarget;
   /** Why it does not fire. */
@@ -69,18 +65,13 @@ export interface Resolved {
 const NOTHING: Resolution = { levels: [], outcomes: new Map(), rejected: [] };
 
 // A cache by block, which is never changed: pairs reuse their account's result, and a save redoes only the levels below.
-const descents = new WeakMap<Resolution, WeakMap<Block, Resolution>>();
+const descents = memoize((above: Resolution) =>
+  memoize((block: Block) => rememberLast((scope: Scope) => descend(above, { scope, block }))),
+);
 
 /** The resolver: from the blocks, highest first, to what becomes of every target. It never throws. */
 export function resolve(levels: Level[]): Resolution {
-  return levels.reduce((above, level) => {
-    const known = descents.get(above) ?? new WeakMap<Block, Resolution>();
-    const cached = known.get(level.block);
-    if (cached?.levels.at(-1)?.scope === level.scope) return cached;
-    const resolution = descend(above, level);
-    descents.set(above, known.set(level.block, resolution));
-    return resolution;
-  }, NOTHING);
+  return levels.reduce((above, { scope, block }) => descents(above)(block)(scope), NOTHING);
 }
 
 export function resolveLevels(configuration: Configuration, scopes: Scope[]): Resolution {
@@ -130,65 +121,43 @@ function descend(above: Resolution, level: Level): Resolution {
   const { scope, block } = level;
   const levels = [...above.levels, level];
   const rejected = [...above.rejected];
-  const touched = new Map<string, Merged>();
+  const touched = new Map<string, Said[]>();
   const seen = new Set<string>();
   for (const [index, entry] of (block.targets ?? []).entries()) {
     const { name } = entry;
-    const inherited = above.outcomes.get(name)?.merged;
+    const inherited = above.outcomes.get(name)?.said ?? [];
+    const definedAt = inherited[0]?.scope;
     const reject = (cause: Rejected["cause"], reason: string) => rejected.push({ scope, index, name, cause, reason });
     if (seen.has(name)) reject("repeated", `listed twice at ${scope}`);
-    else if (inherited && entry.define) reject("redefined", `defined at ${inherited.definedAt} and again at ${scope}`);
-    else if (!inherited && !entry.define && scope !== "global") reject("undefined", `no level above ${scope} has it`);
-    else touched.set(name, merge(inherited ?? newTarget(name, scope), scope, entry));
+    else if (definedAt && entry.define) reject("redefined", `defined at ${definedAt} and again at ${scope}`);
+    else if (!definedAt && !entry.define && scope !== "global") reject("undefined", `no level above ${scope} has it`);
+    else touched.set(name, [...inherited, { scope, entry }]);
     seen.add(name);
   }
 
   const outcomes = new Map(above.outcomes);
   if (block.enabled !== undefined || block.defaults) {
-    for (const [name, { merged }] of above.outcomes) if (!touched.has(name)) touched.set(name, merged);
+    for (const [name, { said }] of above.outcomes) if (!touched.has(name)) touched.set(name, said);
   }
-  for (const [name, merged] of touched) outcomes.set(name, finish(merged, levels));
+  for (const [name, said] of touched) outcomes.set(name, finish(name, said, levels));
   return { levels, outcomes, rejected };
 }
 
-function newTarget(name: string, definedAt: Scope): Merged {
-  return { name, definedAt, values: {}, sources: {}, choice: only([]), personChoice: only([EVERYTHING]) };
-}
-
-/** Lays one level's entry over what the levels above made of the target. */
-function merge(above: Merged, scope: Scope, entry: Target): Merged {
-  const values = { ...above.values };
-  const sources = { ...above.sources };
-  for (const { name, kind } of FIELD_LIST) {
-    if (kind === "own" || (kind === "lane" && !setsUrl(entry))) continue;
-    // A removed field has a source and no value, so no level's defaults fill it in again.
-    if (entry[name] === undefined && !removes(entry, name)) continue;
-    values[name as InheritedField] = entry[name];
-    sources[name as InheritedField] = scope;
-  }
-  if (setsUrl(entry)) {
-    Object.assign(values, { url: entry.url, url_env: entry.url_env });
-    Object.assign(sources, { url: scope, url_env: scope });
-  }
-
-  const choice = editedChoice(above.choice, entry);
-  // A target that is defined with `events_add` gets those events alone, not every type and those besides.
-  const isNamed = scope === above.definedAt && entry.events_add?.length;
-  const personChoice = isNamed ? choice : editedChoice(above.personChoice, entry);
-  if (choice !== above.choice) sources.events = scope;
-
-  if (entry.headers || entry.headers_remove?.length) {
-    values.headers = mergeHeaders(above.values.headers ?? {}, entry);
-    sources.headers = scope;
-  }
-  return { ...above, values, sources, choice, personChoice };
+/** The lowest level that sets the field on the target. To remove a field is to set it, so no defaults fill it in again. */
+export function setterOf(said: Said[], field: FieldName): Said | undefined {
+  return said.findLast(({ entry }) => {
+    if (field === "url" || field === "url_env") return setsUrl(entry);
+    if (field === "events") return entry.events || entry.events_add?.length || entry.events_remove?.length;
+    if (field === "headers") return entry.headers || entry.headers_remove?.length;
+    if (FIELDS[field].kind === "lane" && !setsUrl(entry)) return false;
+    return entry[field] !== undefined || removes(entry, field);
+  });
 }
 
 function only(events: string[]): EventChoice {
   return { events: [...new Set(events)], events_excluded: [] };
 }
 
-/** The same object where the entry says nothing of events. */
 export function editedChoice(above: EventChoice, entry: Pick<Target, (typeof EVENT_LISTS)[number]>): EventChoice {
   const { events, events_add, events_remove } = entry;
   let choice = events ? only(events) : above;
@@ -196,28 +165,28 @@ export function editedChoice(above: EventChoice, entry: Pick<Target, (typeof EVE
   return events_remove?.length ? withoutEvents(choice, events_remove) : choice;
 }
 
-function mergeHeaders(inherited: object, { headers = {}, headers_remove = [] }: Target): Record<string, string> {
-  const all = [...Object.entries(inherited), ...Object.entries(headers)];
+function editedHeaders(above: Record<string, string>, { headers = {}, headers_remove = [] }: Target): typeof above {
+  const all = [...Object.entries(above), ...Object.entries(headers)];
   const byName = new Map(all.map((header) => [header[0].toLowerCase(), header]));
   for (const name of headers_remove) byName.delete(name.toLowerCase());
   return Object.fromEntries(byName.values());
 }
 
-/** Fills in what no level set on the target, and decides whether it fires. */
-function finish(merged: Merged, levels: Level[]): ResolvedTarget {
-  const { name } = merged;
-  const laneScope = merged.sources.url ?? merged.definedAt;
+/** Merges what the levels say of a target, fills in the rest, and decides whether it fires. */
+function finish(name: string, said: Said[], levels: Level[]): ResolvedTarget {
+  const definition = said[0] as Said;
+  const laneScope = (setterOf(said, "url") ?? definition).scope;
   const depthOf = (scope: string): number => levels.findIndex((level) => level.scope === scope);
   const laneLevels = levels.slice(0, depthOf(laneScope) + 1);
-  const values: Record<string, unknown> = { name, url: "" };
-  const sources: EffectiveTarget["sources"] = { name: merged.definedAt };
+  const values: Record<string, unknown> = { name, url: "", events: [], headers: {} };
+  const sources: EffectiveTarget["sources"] = { name: definition.scope };
   const warnings: string[] = [];
 
   for (const { name: field, kind } of FIELD_LIST) {
     if (kind === "own") continue;
     const offered = defaultOf(kind === "lane" ? laneLevels : levels, field);
-    const setAt = merged.sources[field as InheritedField];
-    const value = setAt ? merged.values[field as InheritedField] : offered.value;
+    const { scope: setAt, entry } = setterOf(said, field) ?? {};
+    const value = entry ? entry[field] : offered.value;
     if (value !== undefined) values[field] = value;
     sources[field] = setAt ?? offered.source;
     if (setAt && depthOf(offered.source) > depthOf(setAt) && JSON.stringify(value) !== JSON.stringify(offered.value)) {
@@ -226,19 +195,23 @@ function finish(merged: Merged, levels: Level[]): ResolvedTarget {
   }
 
   const target = { ...values, target_key: `${laneScope}|${name}`, sources } as EffectiveTarget;
-  Object.assign(target, isForPerson(target) ? merged.personChoice : merged.choice);
+  const entries = said.map(({ entry }) => entry);
+  target.headers = entries.reduce(editedHeaders, {});
+  // A person begins with every type. One who is defined with `events_add` gets those events alone.
+  const usualEvents = isForPerson(target) && !definition.entry.events_add?.length ? [EVERYTHING] : [];
+  Object.assign(target, entries.reduce(editedChoice, only(usualEvents)));
   if (sources.min_level === "default") target.min_level = usualMinLevel(target);
   // The environment does not change while a process runs, so the URL can be cached too.
   // A target that lacks its variable is not dropped: each attempt fails, with an error that names the cause.
   if (target.url_env) target.url = String(process.env[target.url_env] ?? "").trim();
   // A level's `defaults` are for targets of every kind, so these reach only those that can follow them.
   for (const field of HOLDING_FIELDS) {
-    if (merged.sources[field] || !whyCannotHold(target, field)) continue;
+    if (setterOf(said, field) || !whyCannotHold(target, field)) continue;
     Reflect.deleteProperty(target, field);
     sources[field] = "default";
   }
   if (sources.collapse_seconds === "default") target.collapse_seconds = usualCollapseSeconds(target);
-  return { merged, target, dropped: whyDropped(target, levels), warnings };
+  return { said, target, dropped: whyDropped(target, levels), warnings };
 }
 
 function whyDropped(target: EffectiveTarget, levels: Level[]): ResolvedTarget["dropped"] {
