@@ -20,11 +20,15 @@ const AND = new Intl.ListFormat("en-GB");
 
 /** What a change costs, and what in it may be a mistake. */
 export function Cautions({ diff: { cautions, warnings } }: { diff: Diff }): ReactNode {
-  const lines = [...new Set([...cautions, ...warnings])];
+  return <Remarks lines={[...cautions, ...warnings]} few={8} />;
+}
+
+/** Sentences of warning, each once. */
+export function Remarks({ lines, ...fold }: { lines: string[]; few: number; more?(count: number): string }): ReactNode {
   if (lines.length === 0) return null;
   return (
     <Notice tone="warn" className="wrap-anywhere">
-      <FirstFew items={lines} few={8}>
+      <FirstFew items={[...new Set(lines)]} {...fold}>
         {(line) => <p key={line}>{line}</p>}
       </FirstFew>
     </Notice>

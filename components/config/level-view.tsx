@@ -3,6 +3,10 @@ import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { useAction } from "@/components/api/use-api";
 import { Box } from "@/components/target-form/box";
+import { toEntry } from "@/components/target-form/draft";
+import { Folds } from "@/components/target-form/folds";
+import { defaultBase, useDraft } from "@/components/target-form/form";
+import { FormPanel } from "@/components/target-form/form-panel";
 import { TargetForm } from "@/components/target-form/target-form";
 import { Button, TextButton } from "@/components/ui/button";
 import { FirstFew } from "@/components/ui/disclosure";
@@ -10,13 +14,13 @@ import { Field, Switch } from "@/components/ui/field";
 import { Section } from "@/components/ui/layout";
 import { EmptyState, Notice } from "@/components/ui/states";
 import { plural } from "@/lib/base/counts";
-import { FIELD_LIST } from "@/lib/config/fields";
+import { type Defaults, defaultsSchema, FIELD_LIST, FIELDS } from "@/lib/config/fields";
 import { switchWording, useSaveBlock } from "./block-saver";
-import { DefaultsForm, DefaultValues } from "./defaults";
 import { describeSource, entryIn, keysOf, type LevelData } from "./level";
 import { useOpenForm } from "./scope-layout";
 import { kindOf } from "./scopes";
-import { TargetCard } from "./target-card";
+import { TargetCard, ValueRow } from "./target-card";
+import { describeValue } from "./values";
 
 /** With more targets than this, the list gets a filter. */
 const FEW_TARGETS = 8;
@@ -140,5 +144,50 @@ function LevelSwitch({ level, canEdit }: Props): ReactNode {
     <Field inline label="Send events" hint={REACH[kindOf(level.scope)]} aside={aside} className="card gap-3 px-4 py-3">
       <Switch checked={isOn} onCheckedChange={change} />
     </Field>
+  );
+}
+
+const DEFAULT_FIELDS = Object.keys(defaultsSchema.shape) as (keyof Defaults)[];
+
+/** The defaults that this level or a higher one sets. */
+function DefaultValues({ level }: { level: LevelData }): ReactNode {
+  const rows = DEFAULT_FIELDS.flatMap((name) => {
+    const own = level.block.defaults?.[name];
+    const { value, origin } = own === undefined ? defaultBase(level, name) : { value: own, origin: undefined };
+    if (own === undefined && !origin) return [];
+    const words = describeValue(name, value);
+    return <ValueRow key={name} label={FIELDS[name].label} value={words} isOwn={!origin} note={origin} />;
+  });
+  return rows.length > 0 ? (
+    <dl className="card space-y-1.5 px-4 py-3">{rows}</dl>
+  ) : (
+    <p className="card px-4 py-3 text-muted">None is set, so Tierhook's built-in defaults hold.</p>
+  );
+}
+
+function DefaultsForm({ level: live, onClose }: { level: LevelData; onClose(): void }): ReactNode {
+  const save = useSaveBlock();
+  const editing = useDraft(live, ({ block }) => block.defaults ?? {});
+  const { level, draft } = editing;
+
+  function onSave(): Promise<boolean> {
+    const defaults = toEntry(draft);
+    const block = { ...level.block, defaults: Object.keys(defaults).length > 0 ? defaults : undefined };
+    return save(level, block, { title: "Save the defaults?", action: "Save", done: "Saved the defaults" });
+  }
+
+  return (
+    <FormPanel
+      form={{ ...editing, baseOf: (field) => defaultBase(level, field) }}
+      title="Defaults"
+      description="For every target here and below, inherited ones too. A value set on a target beats them."
+      action="Save"
+      className="max-w-2xl"
+      path="defaults."
+      onSave={onSave}
+      onClose={onClose}
+    >
+      <Folds fields={DEFAULT_FIELDS} unfolded />
+    </FormPanel>
   );
 }

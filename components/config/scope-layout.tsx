@@ -5,13 +5,13 @@ import { useApi } from "@/components/api/use-api";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { SidePanel } from "@/components/ui/dialog";
-import { FirstFew } from "@/components/ui/disclosure";
 import { capital } from "@/components/ui/format";
-import { EmptyState, Loaded, Notice } from "@/components/ui/states";
+import { EmptyState, Loaded } from "@/components/ui/states";
 import { plural } from "@/lib/base/counts";
 import type { ScopeExplanation } from "@/lib/config/views";
 import type { ScopeTree } from "@/lib/config-edit/tree";
 import { scopeSchema } from "@/lib/events/scope";
+import { Remarks } from "./diff";
 import { CONFIG_REFRESH_MS } from "./level";
 import { ScopePicker, type ScopeSummary } from "./scope-picker";
 import { namedAccount, ScopeIcon, scopeName, withNames } from "./scopes";
@@ -178,14 +178,7 @@ interface WarningsProps {
 
 /** What the resolver has to say about a scope besides its targets. */
 export function Warnings({ explanation: { warnings, event, levels }, tree }: WarningsProps): ReactNode {
-  const lines = [...new Set([...warnings, ...(event?.notes ?? [])])];
-  if (lines.length === 0) return null;
   const scopes = [...tree.accounts.map(namedAccount), ...levels];
-  return (
-    <Notice tone="warn" className="wrap-anywhere">
-      <FirstFew items={lines} few={5} more={(count) => `Show ${plural(count, "more warning")}`}>
-        {(line) => <p key={line}>{withNames(line, scopes)}</p>}
-      </FirstFew>
-    </Notice>
-  );
+  const lines = [...warnings, ...(event?.notes ?? [])].map((line) => withNames(line, scopes));
+  return <Remarks lines={lines} few={5} more={(count) => `Show ${plural(count, "more warning")}`} />;
 }

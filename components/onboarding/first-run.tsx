@@ -1,32 +1,57 @@
-import { FlaskConical, KeyRound, Send } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { Send } from "lucide-react";
+import { type ReactNode, useState, useSyncExternalStore } from "react";
 import { api } from "@/components/api/client";
-import { useApi } from "@/components/api/use-api";
+import { useApi, useStatus } from "@/components/api/use-api";
+import { useCan, useUser } from "@/components/api/user";
 import { BlockSaver } from "@/components/config/block-saver";
-import { Hearers } from "@/components/config/hearers";
-import { type LevelData, useLevel } from "@/components/config/level";
-import { TestOutcome, useTest } from "@/components/config/test-send";
-import { Setup } from "@/components/sources/setup";
-import { type Source, useKind } from "@/components/sources/source";
-import { SourceForm } from "@/components/sources/source-form";
-import { hostOf } from "@/components/target-form/draft";
-import { hasWhole } from "@/components/target-form/event-choice";
-import { type Audience, audienceOf, freeName } from "@/components/target-form/presets";
-import { TargetForm } from "@/components/target-form/target-form";
+import { useLevel } from "@/components/config/level";
+import { STATE_LOOKS } from "@/components/deliveries/wording";
+import { audienceOf } from "@/components/target-form/presets";
 import { usePreview } from "@/components/target-form/use-preview";
 import { Button, ButtonLink } from "@/components/ui/button";
+import { withQuery } from "@/components/ui/href";
 import { Section } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/states";
-import { Segmented } from "@/components/ui/tabs";
-import type { NewToken } from "@/lib/access/tokens";
-import type { EffectiveView } from "@/lib/config/views";
 import { isOwn } from "@/lib/events/catalogue/catalogue";
+import type { EventItem } from "@/lib/history/events/schemas";
 import { doubtAbout } from "@/lib/payload/formats";
-import { Arrival, gotThrough } from "./arrival";
-import { ProducerSnippets } from "./producer-snippets";
-import { SAMPLE_TITLE, type Sample, sampleFor } from "./sample";
-import { Step, type StepState } from "./step";
-import { useFirstRun } from "./use-first-run";
+import { SAMPLE_TITLE, sampleFor } from "./sample";
+import { SenderStep, Step, type StepState, TargetStep } from "./steps";
+
+function onStorage(changed: () => void): () => void {
+  addEventListener("storage", changed);
+  return () => removeEventListener("storage", changed);
+}
+
+/**
+ * An admin sees the guide until something has been delivered. Once they have pressed something in it, it stays until
+ * they close it, in every tab.
+ */
+export function useFirstRun(): { isShowing: boolean; keep(): void; close(): void } {
+  const status = useStatus().data;
+  const { id } = useUser();
+  const users = useApi("GET /api/users", useCan("admin") ? { query: { limit: 1000 } } : null).data;
+  const since = users?.items.find((user) => user.id === id)?.created_at;
+  // The time tells this installation from an earlier one at the same address, whose guide was closed.
+  const key = `tierhook.guide ${since}`;
+  const state = useSyncExternalStore(
+    onStorage,
+    () => localStorage.getItem(key),
+    () => null,
+  );
+
+  function setState(next: "used" | "closed"): void {
+    localStorage.setItem(key, next);
+    // The browser tells only the other tabs.
+    dispatchEvent(new StorageEvent("storage"));
+  }
+
+  return {
+    isShowing: since !== undefined && (state === "used" || (state === null && status?.totals.delivered === 0)),
+    keep: () => setState("used"),
+    close: () => setState("closed"),
+  };
+}
 
 /** From an empty installation to a phone, a first sender, and a message on that phone. */
 export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
@@ -107,126 +132,55 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
   );
 }
 
-interface StepProps {
-  state: StepState;
-  /** The one that the guide leads to. */
-  target?: EffectiveView;
+function gotThrough({ deliveries }: EventItem): boolean {
+  return deliveries.length > 0 && deliveries.every(({ state }) => state === "delivered");
 }
 
-function TargetStep({ state, level, target }: StepProps & { level: LevelData }): ReactNode {
-  const [form, setForm] = useState<{ name?: string; audience?: Audience }>();
-  const test = useTest(level);
-
-  const action = target ? (
-    <>
-      <Button onClick={() => setForm({ name: target.name })}>Edit target</Button>
-      <Button busy={test.busy} onClick={() => test.run(target.name)}>
-        <FlaskConical /> {test.result ? "Test again" : "Send a test"}
-      </Button>
-    </>
-  ) : (
-    <>
-      <Button variant="primary" onClick={() => setForm({ audience: "person" })}>
-        Tell a person
-      </Button>
-      <Button onClick={() => setForm({ audience: "program" })}>Send to a program</Button>
-      <ButtonLink href="/config?import=1">Import config.toml</ButtonLink>
-    </>
-  );
-  const description = target
-    ? `${target.name} sends to ${hostOf(target.url) ?? `the address in ${target.url_env}`}.`
-    : "A phone, a chat or a mailbox hears whatever goes wrong. A program gets whole events.";
-  return (
-    <Step number={1} state={state} title="Say where messages go" description={description} action={action}>
-      {test.result && <TestOutcome result={test.result} />}
-      {form && <TargetForm level={level} {...form} onClose={() => setForm(undefined)} />}
-    </Step>
-  );
+interface ArrivalProps {
+  event: EventItem;
+  /** Why a delivery to the target proves less than it seems to. */
+  doubt?: string;
+  onFinish(): Promise<void>;
 }
 
-/** Each starts the source's dialog with this kind, and with this name unless it is taken. */
-const SENDERS = [
-  { label: "A cron job", kind: "ping", name: "backup" },
-  { label: "A device that sends mail", kind: "mail", name: "device" },
-  { label: "Another sender", kind: "generic", name: "server" },
-] as const;
-
-interface SenderProps extends StepProps {
-  sources: Source[];
-  tokens: Pick<NewToken, "name" | "role">[];
-  sample?: Sample;
-  /** The sender whose lines to paste are shown: a source's id, or `token`. */
-  picked?: string;
-  setPicked(picked: string): void;
-}
-
-function SenderStep({ state, target, sources, tokens, sample, picked, setPicked }: SenderProps): ReactNode {
-  const [adding, setAdding] = useState<(typeof SENDERS)[number]>();
-  const [token, setToken] = useState<NewToken>();
-
-  async function makeToken(): Promise<void> {
-    const taken = tokens.map(({ name }) => name);
-    setToken(await api("POST /api/tokens", { body: { name: freeName("producer", taken), role: "ingest" } }));
-    setPicked("token");
-  }
-
-  const names = sources.map(({ name }) => name);
-  const tokenName = (token ?? tokens.findLast(({ role }) => role === "ingest"))?.name;
-  const tabs = Object.fromEntries(sources.map(({ id, name }) => [id, name]));
-  if (tokenName) tabs.token = tokenName;
-  const ids = Object.keys(tabs);
-  const shown = ids.find((id) => id === picked) ?? ids[0];
-  const source = sources.find(({ id }) => id === shown);
-  const kind = useKind(source?.kind);
-
+/** What became of the latest event. */
+function Arrival({ event, doubt, onFinish }: ArrivalProps): ReactNode {
+  const { event_id, deliveries } = event;
+  const detail = useApi("GET /api/events/{event_id}", { params: { event_id } }).data;
+  const fates = deliveries.map(({ target_name, state }) => `${target_name}: ${STATE_LOOKS[state].label.toLowerCase()}`);
+  const reasons = detail?.passed_over.map(({ name, reason }) => `${name}: ${reason}`) ?? [];
+  const isThrough = gotThrough(event);
   const action = (
     <>
-      {SENDERS.map((sender) => (
-        <Button key={sender.kind} onClick={() => setAdding(sender)}>
-          {sender.label}
+      <ButtonLink href={withQuery("/events", { open: event_id })}>See the event</ButtonLink>
+      {isThrough && (
+        <Button variant="primary" action={onFinish}>
+          Finish
         </Button>
-      ))}
-      <Button action={makeToken}>
-        <KeyRound /> Make a token
-      </Button>
+      )}
     </>
   );
   return (
-    <Step
-      number={2}
-      state={state}
-      title="Add what should report to it"
-      description="Each sender gets an address of its own. A token is for your own program, or the cloud-drive-sync daemon."
-      action={action}
-    >
-      {shown && ids.length > 1 && <Segmented label="Sender" value={shown} onChange={setPicked} options={tabs} />}
-      {source && kind && <Setup key={source.id} source={source} kind={kind} />}
-      {source && target && !hasWhole(target, `${source.name}.*`, names) && (
-        <>
-          <Notice tone="warn" title={`${target.name} does not hear all that ${source.name} sends`} />
-          <Hearers scope={source.scope} pattern={`${source.name}.*`} />
-        </>
-      )}
-      {shown === "token" && (
-        <>
-          <p className="text-muted wrap-anywhere">
-            {token
-              ? `“${tokenName}” is in the text below. It is shown only here, so copy it now.`
-              : `“${tokenName}” cannot be shown again. Put it in place of YOUR_TOKEN below, or make another.`}
-          </p>
-          <ProducerSnippets token={token?.token ?? "YOUR_TOKEN"} sample={sample} />
-        </>
-      )}
-      {adding && (
-        <SourceForm
-          start={{ kind: adding.kind, name: freeName(adding.name, names) }}
-          onSaved={({ id }) => {
-            setPicked(id);
-            setAdding(undefined);
-          }}
-          onClose={() => setAdding(undefined)}
-        />
-      )}
-    </Step>
+    <Notice {...verdictOn(event, doubt)} action={action}>
+      <span className="wrap-anywhere">
+        {event.event} · {(fates.length > 0 ? fates : reasons).join(", ") || "no target wanted it"}
+      </span>
+      {isThrough && doubt && <p>{doubt}</p>}
+    </Notice>
   );
+}
+
+function verdictOn(event: EventItem, doubt?: string): { tone: "good" | "info" | "warn"; title: string } {
+  const { deliveries } = event;
+  if (gotThrough(event)) {
+    return doubt ? { tone: "info", title: "The receiver answered" } : { tone: "good", title: "The event arrived" };
+  }
+  if (deliveries.length === 0) return { tone: "warn", title: "Tierhook took the event, and sent it nowhere" };
+  const has = (...states: string[]): boolean => deliveries.some(({ state }) => states.includes(state));
+  if (has("retrying", "dead_letter"))
+    return { tone: "warn", title: "Tierhook took the event, but could not deliver it" };
+  return {
+    tone: "info",
+    title: `Tierhook took the event, and ${has("discarded") ? "did not send it everywhere" : "has yet to deliver it"}`,
+  };
 }

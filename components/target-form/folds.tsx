@@ -8,8 +8,7 @@ import { type Form, followsUrlAbove, inForce, useForm } from "./form";
 import { HeadersField } from "./headers-field";
 import { PlainField } from "./plain-field";
 import { Fold } from "./setting";
-import { TableField } from "./table-field";
-import { TABLES, type TableName } from "./tables";
+import { TABLES, TableField, type TableName } from "./table-field";
 import { QuietHoursField, TimeZoneField } from "./time-fields";
 
 /** The fields that their declarations do not say enough to draw. */

@@ -7,7 +7,6 @@ import { Field } from "@/components/ui/field";
 import type { FieldError } from "@/lib/base/errors";
 import { FIELD_LIST, type FieldName, isOfUse, setsUrl, type TargetView } from "@/lib/config/fields";
 import { PRESETS, presetAt } from "@/lib/payload/formats";
-import { targetBases } from "./bases";
 import { Box } from "./box";
 import { NeverSent } from "./condition-field";
 import { CarriedQuestion, carriedAlong, MissingSecrets } from "./credential-checks";
@@ -16,7 +15,7 @@ import { type Draft, type HeaderRow, overriding, targetEntry, toDraft, toEntry }
 import { DraftTest } from "./draft-test";
 import { EventsField } from "./events-field";
 import { Folds } from "./folds";
-import { type Form, inForce, useDraft } from "./form";
+import { type Form, inForce, targetBases, useDraft } from "./form";
 import { FormPanel } from "./form-panel";
 import {
   type Audience,

@@ -17,10 +17,9 @@ import { wants } from "@/lib/events/patterns";
 import type { Scope } from "@/lib/events/scope";
 import { clausesFor } from "@/lib/payload/condition";
 import { maskUrl } from "@/lib/payload/url-secrets";
-import { addressesOf, type Touched, touchedBy } from "./check";
+import { addressesOf, isIngestPath, type Touched, touchedBy } from "./check";
 import { MOST_FAULTS } from "./faults";
 import { readLacks } from "./lacks";
-import { isIngestPath } from "./own-ingest";
 
 const AND = new Intl.ListFormat("en-GB");
 

@@ -27,11 +27,17 @@ export interface TargetReading {
   effective: EffectiveView;
   managed: boolean;
   etag: string;
-  signing_secrets?: Record<string, string>;
 }
 
 export async function readTarget(ctx: Context, actor: Actor, scope: Scope, name: string): Promise<TargetReading> {
-  return reading(ctx, actor, await currentConfiguration(ctx), scope, name);
+  const configuration = await currentConfiguration(ctx);
+  const entry = requireEntry(configuration, scope, name);
+  return {
+    target: maskTarget(entry, actor.role, formatAt(configuration, scope, name)),
+    effective: maskTarget(effectiveAt(configuration, scope, name), actor.role),
+    managed: configuration.managed.has(scope),
+    etag: etagOf(ctx, entry),
+  };
 }
 
 /** Replaces the fields that `patch` has; `null` removes one, so that it inherits again. */
@@ -42,7 +48,7 @@ export async function patchTarget(
   name: string,
   patch: unknown,
   options: WriteOptions = {},
-): Promise<TargetReading> {
+): Promise<{ signing_secrets?: Record<string, string> }> {
   if (!isTable(patch)) throw invalid([{ path: "", message: "Send an object with the fields to change." }]);
   for (const [path, fixed] of Object.entries({ name, scope, target_key: `${scope}|${name}` })) {
     if (patch[path] === undefined || patch[path] === fixed) continue;
@@ -63,7 +69,7 @@ export async function patchTarget(
       return planTarget(configuration, scope, { ...maskTarget(stored, "admin"), ...replaced, ...fields });
     },
   });
-  return { ...reading(ctx, actor, edit.after, scope, name), ...shownOnce(edit) };
+  return shownOnce(edit);
 }
 
 export async function removeTarget(
@@ -167,16 +173,6 @@ export function effectiveAt(configuration: Configuration, scope: Scope, name: st
   const outcome = resolutionOf(configuration, scope).outcomes.get(name);
   if (!outcome) throw notFound(`target "${name}" at ${scope}`);
   return outcome.target;
-}
-
-function reading(ctx: Context, actor: Actor, configuration: Configuration, scope: Scope, name: string): TargetReading {
-  const entry = requireEntry(configuration, scope, name);
-  return {
-    target: maskTarget(entry, actor.role, formatAt(configuration, scope, name)),
-    effective: maskTarget(effectiveAt(configuration, scope, name), actor.role),
-    managed: configuration.managed.has(scope),
-    etag: etagOf(ctx, entry),
-  };
 }
 
 function requireEntry(configuration: Configuration, scope: Scope, name: string): Target {

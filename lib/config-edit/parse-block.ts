@@ -1,14 +1,18 @@
+import { distance } from "fastest-levenshtein";
 import { z } from "zod";
 import type { FieldError } from "@/lib/base/errors";
 import { isTable } from "@/lib/base/text";
 import { originOf } from "@/lib/base/url";
+import { nearest } from "@/lib/base/validate";
 import type { Configuration } from "@/lib/config/configuration";
+import { isOfSource, knownPatterns, knownTypes } from "@/lib/config/configuration";
 import { CREDENTIAL_FIELDS } from "@/lib/config/credentials";
 import { entryAt } from "@/lib/config/edits";
 import {
   type Block,
   blockSchema,
   defaultsSchema,
+  EVENT_LISTS,
   FIELD_LIST,
   MOST_TARGETS,
   removes,
@@ -17,9 +21,9 @@ import {
   targetSchema,
 } from "@/lib/config/fields";
 import { resolutionOf } from "@/lib/config/resolve";
+import { reaches } from "@/lib/events/patterns";
 import type { Scope } from "@/lib/events/scope";
 import { maskUrl, URL_MASK, unmaskUrl } from "@/lib/payload/url-secrets";
-import { checkEvents } from "./check-events";
 import { type EditFault, MOST_FAULTS, parseMembers, under } from "./faults";
 import { parseCredential } from "./parse-credential";
 
@@ -154,4 +158,49 @@ function laneErrors(target: Target, input: Record<string, unknown>): FieldError[
     path: name,
     message: "This belongs to the queue, so set it at the level that sets the url, or give this level its own url.",
   }));
+}
+
+/**
+ * The names and patterns that match no known type. With `takesNewEvents`, as for a file that may be written for a newer
+ * producer, such a name is only a warning, unless it looks like a typo. What is stored already is not judged again.
+ */
+function checkEvents(
+  configuration: Configuration,
+  target: Target,
+  stored: Target | undefined,
+  takesNewEvents: boolean,
+): { errors: FieldError[]; warnings: FieldError[] } {
+  const known = knownPatterns(configuration);
+  const accepted = new Set(EVENT_LISTS.flatMap((field) => stored?.[field] ?? []));
+  const errors: FieldError[] = [];
+  const warnings: FieldError[] = [];
+  for (const field of EVENT_LISTS) {
+    for (const [position, pattern] of (target[field] ?? []).entries()) {
+      if (accepted.has(pattern) || known.has(pattern)) continue;
+      // A sender's types are not known before it sends them.
+      if (isOfSource(configuration, pattern) && !/[\s,A-Z]/.test(pattern)) continue;
+      const needsName = (type: string): boolean => field !== "events_remove" && isOfSource(configuration, type);
+      if ([...knownTypes(configuration)].some((type) => reaches(pattern, type, needsName(type)))) continue;
+      const path = `${field}.${position}`;
+      const meant = [...known].find((other) => isTypoOf(pattern, other));
+      // A comma or a space means that a list was written as one name.
+      if (takesNewEvents && !meant && !/[\s,?[]/.test(pattern)) {
+        const own = known.has(`tierhook.${pattern}`) ? ` Tierhook's own is "tierhook.${pattern}".` : "";
+        warnings.push({ path, message: `"${pattern}" matches no event that is known yet.${own}` });
+        continue;
+      }
+      const hint = `Did you mean "${meant ?? nearest(pattern, [...known])}"? If it is a type of your own, add it to the event types.`;
+      errors.push({ path, message: `"${pattern}" matches no known event. ${hint}` });
+    }
+  }
+  return { errors, warnings };
+}
+
+/** Letter case aside: one character more, less or wrong, or two neighbours swapped. */
+function isTypoOf(typed: string, known: string): boolean {
+  const [one, other] = [typed.toLowerCase(), known.toLowerCase()];
+  if (Math.abs(one.length - other.length) > 1) return false;
+  const at = one.split("").findIndex((letter, index) => letter !== other[index]);
+  const swapped = one.slice(0, at) + one.charAt(at + 1) + one.charAt(at) + one.slice(at + 2);
+  return swapped === other || distance(one, other) <= 1;
 }

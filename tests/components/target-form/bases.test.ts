@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { resolveDraft, targetBases } from "@/components/target-form/bases";
+import { resolveDraft, targetBases } from "@/components/target-form/form";
 
 const phone = { name: "phone", url: "https://ntfy/topic", format: "ntfy", max_attempts: 3 };
 
