@@ -2,7 +2,7 @@
 
 import { plural } from "@/lib/base/counts";
 import type { Sql } from "@/lib/base/db/sql";
-import { memoize } from "@/lib/base/memoize";
+import { getOrAdd, memoize } from "@/lib/base/memoize";
 import { originOf } from "@/lib/base/url";
 import { type Configuration, hasScope, labelOf, pairAt, scopesOf } from "@/lib/config/configuration";
 import { CREDENTIAL_FIELDS, type CredentialField, secretNameOf } from "@/lib/config/credentials";
@@ -82,13 +82,10 @@ function untold(before: Configuration, after: Configuration, lacks: Lacks): stri
   // Pairs share the resolutions that they inherit, so only a condition on the pair has to be asked for each of them.
   const hearersIn = memoize((_resolution: Resolution) => new Map<string, EffectiveTarget[]>());
   const isTold = (configuration: Configuration, scope: Scope, type: string): boolean => {
-    const byType = hearersIn(resolutionOf(configuration, scope));
-    if (!byType.has(type)) {
+    const hearers = getOrAdd(hearersIn(resolutionOf(configuration, scope)), type, () => {
       const { targets } = routeType(configuration, scope, { type, level: "problem" });
-      const mayHear = targets.filter((target) => lacks(target).length === 0 && !neverMeets(target, type));
-      byType.set(type, mayHear);
-    }
-    const hearers = byType.get(type) ?? [];
+      return targets.filter((target) => lacks(target).length === 0 && !neverMeets(target, type));
+    });
     if (hearers.some(({ when }) => !when?.includes("scope.pair_"))) return true;
     const known = knownAt(configuration, scope, type);
     return hearers.some((target) => !neverMeets(target, type, known));
@@ -101,10 +98,8 @@ function untold(before: Configuration, after: Configuration, lacks: Lacks): stri
     const isSamePair = pairAt(before, scope) === pairAt(after, scope);
     if (isSamePair && resolutionOf(before, scope) === resolutionOf(after, scope)) continue;
     const lost = AND.format(alerts.filter((type) => isLost(scope, type)));
-    if (!places.has(lost)) places.set(lost, []);
-    places.get(lost)?.push(labelOf(after, scope));
+    if (lost) getOrAdd(places, lost, () => []).push(labelOf(after, scope));
   }
-  places.delete("");
 
   const senders = [
     ...[...after.sources.values()]

@@ -1,7 +1,7 @@
 import { networkInterfaces } from "node:os";
 import { isDeepStrictEqual } from "node:util";
 import type { FieldError } from "@/lib/base/errors";
-import { memoize } from "@/lib/base/memoize";
+import { getOrAdd, memoize } from "@/lib/base/memoize";
 import type { Settings } from "@/lib/base/settings";
 import { originOf, parseUrl } from "@/lib/base/url";
 import { nearest } from "@/lib/base/validate";
@@ -71,8 +71,7 @@ export async function egressFaultsOfChange(
   const found = await Promise.all(
     moved.map(async ({ scope, outcome: { target } }) => {
       const key = `${target.allow_private_network} ${addressesOf(target).map(originOf)}`;
-      const lookup = lookups.get(key) ?? egressProblems(target, settings, allowPrivate);
-      lookups.set(key, lookup);
+      const lookup = getOrAdd(lookups, key, () => egressProblems(target, settings, allowPrivate));
       const faults = (await isOwnIngest(target.url, settings, reachedAt)) ? [OWN_INGEST] : await lookup;
       return faults.map((fault) => placed(after, scope, target, fault));
     }),

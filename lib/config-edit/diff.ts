@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { getOrAdd } from "@/lib/base/memoize";
 import type { Role } from "@/lib/base/roles";
 import { type Configuration, hasScope, labelOf, pairAt, scopesOf } from "@/lib/config/configuration";
 import { changedKeys } from "@/lib/config/edits";
@@ -179,9 +180,8 @@ export function effectsOf(before: Configuration, after: Configuration): Pick<Dif
 function onceForEach<Side, Result>(work: (was: Side, is: Side) => Result): (was: Side, is: Side) => Result {
   const results = new Map<Side, Map<Side, Result>>();
   return (was, is) => {
-    const known = results.get(was) ?? new Map<Side, Result>();
-    if (!known.has(is)) results.set(was, known.set(is, work(was, is)));
-    return known.get(is) as Result;
+    const byOtherSide = getOrAdd(results, was, () => new Map<Side, Result>());
+    return getOrAdd(byOtherSide, is, () => work(was, is));
   };
 }
 

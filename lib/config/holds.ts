@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { formatDuration } from "@/lib/base/counts";
-import { memoize } from "@/lib/base/memoize";
+import { getOrAdd, memoize } from "@/lib/base/memoize";
 import { belowLevel } from "@/lib/events/level";
 import { prefixOf } from "@/lib/events/patterns";
 import { accountScope, type Scope } from "@/lib/events/scope";
-import { clausesFor, outlookOf } from "@/lib/payload/condition";
+import { clausesFor, type Outlook, outlookOf } from "@/lib/payload/condition";
 import type { Clause } from "@/lib/payload/liquid/parse-condition";
 import { type Configuration, pairAt } from "./configuration";
 import type { EffectiveTarget } from "./fields";
@@ -86,17 +86,19 @@ export function wouldTell(standing: Standing, scope: Scope, targets: EffectiveTa
 
 type KnownScope = Record<string, string | undefined>;
 
-const MOST_VERDICTS = 1000;
-const verdictsOn = memoize((_target: EffectiveTarget) => new Map<string, boolean>());
+export function neverMeets(target: EffectiveTarget, type: string, known?: KnownScope): boolean {
+  return target.when !== undefined && outlookFor(target, type, known).passes === "never";
+}
 
-/** Liquid is too slow to ask for each of 10,000 pairs, so those that the condition cannot tell apart share a verdict. */
-export function neverMeets(target: EffectiveTarget, type: string, known: KnownScope = {}): boolean {
-  if (target.when === undefined) return false;
-  const verdicts = verdictsOn(target);
-  const key = JSON.stringify([type, Object.keys(known), clausesFor(target, type).map((one) => seenBy(one, known))]);
-  if (verdicts.size >= MOST_VERDICTS) verdicts.clear();
-  if (!verdicts.has(key)) verdicts.set(key, outlookOf(target, type, known).passes === "never");
-  return verdicts.get(key) as boolean;
+const MOST_OUTLOOKS = 1000;
+const outlooksOf = memoize((_target: EffectiveTarget) => new Map<string, Outlook>());
+
+/** Liquid is too slow to ask for each of 10,000 pairs, so those that the condition cannot tell apart share an answer. */
+function outlookFor(target: EffectiveTarget, type: string, known: KnownScope = {}): Outlook {
+  const outlooks = outlooksOf(target);
+  if (outlooks.size >= MOST_OUTLOOKS) outlooks.clear();
+  const seen = clausesFor(target, type).map((clause) => seenBy(clause, known));
+  return getOrAdd(outlooks, JSON.stringify([type, Object.keys(known), seen]), () => outlookOf(target, type, known));
 }
 
 /** All that a clause can learn of the known values. One that compares with a text learns only how the two relate. */
@@ -119,7 +121,7 @@ export function knownAt(configuration: Configuration, scope: Scope, type: string
 /** What depends on the event itself, as " if …". */
 function provisoOf(target: EffectiveTarget, asked?: Asked): string {
   const { when, when_events, min_level } = target;
-  const isOpen = when && (!asked || outlookOf(target, asked.type).passes !== "always");
+  const isOpen = when && (!asked || outlookFor(target, asked.type).passes !== "always");
   // A type outside the catalogue can come at any level.
   const mayBeBelow = belowLevel(
     min_level,

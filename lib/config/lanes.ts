@@ -1,4 +1,4 @@
-import { memoize } from "@/lib/base/memoize";
+import { getOrAdd, memoize } from "@/lib/base/memoize";
 import type { Scope } from "@/lib/events/scope";
 import { perConfiguration, scopesOf } from "./configuration";
 import { type EffectiveTarget, FIELD_LIST, type LaneSettings } from "./fields";
@@ -36,10 +36,7 @@ export const lanesOf = perConfiguration((configuration): Map<string, ConfiguredL
 /** The keys of the lanes that have each name. */
 export const laneKeysByName = perConfiguration((configuration): Map<string, string[]> => {
   const keys = new Map<string, string[]>();
-  for (const [key, { name }] of lanesOf(configuration)) {
-    if (!keys.has(name)) keys.set(name, []);
-    keys.get(name)?.push(key);
-  }
+  for (const [key, { name }] of lanesOf(configuration)) getOrAdd(keys, name, () => []).push(key);
   return keys;
 });
 

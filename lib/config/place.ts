@@ -1,3 +1,4 @@
+import { getOrAdd } from "@/lib/base/memoize";
 import { type AccountRef, accountScope, pairScope, type Scope, type Subject } from "@/lib/events/scope";
 import { type Account, type Configuration, isConfigured, type Pair, pairAt, perConfiguration } from "./configuration";
 
@@ -5,7 +6,7 @@ const configuredByEmail = perConfiguration((configuration) => {
   const byEmail = new Map<string, Account[]>();
   for (const [scope, account] of configuration.accounts) {
     const email = account.email.toLowerCase();
-    if (isConfigured(configuration, scope, account)) byEmail.set(email, [...(byEmail.get(email) ?? []), account]);
+    if (isConfigured(configuration, scope, account)) getOrAdd(byEmail, email, () => []).push(account);
   }
   return byEmail;
 });

@@ -1,4 +1,4 @@
-import { memoize } from "@/lib/base/memoize";
+import { getOrAdd, memoize } from "@/lib/base/memoize";
 import { prefixOf } from "@/lib/events/patterns";
 import { accountScope, pairScope, type Scope, type Subject } from "@/lib/events/scope";
 import { FORMATS } from "@/lib/payload/formats";
@@ -96,9 +96,10 @@ const pastsOf = perConfiguration(() => new Map<number, Configuration>());
 
 /** Today's configuration, with the levels put back that have been deleted since this event. */
 export function asItWas(configuration: Configuration, eventSeq: number): Configuration {
-  const pasts = pastsOf(configuration);
-  const known = pasts.get(eventSeq);
-  if (known) return known;
+  return getOrAdd(pastsOf(configuration), eventSeq, () => withDeletedSince(configuration, eventSeq));
+}
+
+function withDeletedSince(configuration: Configuration, eventSeq: number): Configuration {
   const blocks = new Map(configuration.blocks);
   const accounts = new Map(configuration.accounts);
   const pairs = new Map(configuration.pairs);
@@ -108,9 +109,7 @@ export function asItWas(configuration: Configuration, eventSeq: number): Configu
     if ("uid" in record) pairs.set(record.uid, record);
     else accounts.set(scope, record);
   }
-  const past = { ...configuration, blocks, accounts, pairs };
-  pasts.set(eventSeq, past);
-  return past;
+  return { ...configuration, blocks, accounts, pairs };
 }
 
 // Connections and batches are kept per target object, so the same two targets must always give the same object.
