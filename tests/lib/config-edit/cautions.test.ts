@@ -122,14 +122,17 @@ test("a target whose condition names another pair does not hear, in the cautions
 test("among 10,000 pairs, a condition on the pair is judged for each of them in under a second", async () => {
   const app = await startLevels();
   const pairs = Array.from({ length: 10_000 }, (_, index) => ({ uid: `p${index}`, label: `Folder ${index}` }));
-  const hearing = (when) => configurationOf({ global: { targets: [target({ when })] } }, { pairs });
+  const events = ["deletion.blocked", "sync.failed"];
+  const hearing = (when) => configurationOf({ global: { targets: [target({ events, when })] } }, { pairs });
   const before = hearing('scope.pair_label contains "Folder 999" or scope.pair_id == "p12" or scope.pair_id < "p1"');
   const after = hearing('scope.pair_label contains "999" and scope.pair_id != "p9995"');
 
   const start = process.cpuUsage();
   const cautions = await cautionsOf(app.ctx.db.sql, before, after);
   expect(process.cpuUsage(start).user / 1e6).toBeLessThan(1);
-  expect(cautions).toEqual(["Nobody will be told of sync.failed any more, at Folder 0, Folder 12 and Folder 9995."]);
+  expect(cautions).toEqual([
+    "Nobody will be told of deletion.blocked and sync.failed any more, at Folder 0, Folder 12 and Folder 9995.",
+  ]);
 });
 
 test("a condition or an age that would end waiting deliveries counts them", async () => {
