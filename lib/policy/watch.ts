@@ -1,8 +1,9 @@
 // Which events a watch counts, when it is due, and when it is missed. Times are epoch milliseconds.
 import { Cron } from "croner";
+import { remembered } from "@/lib/base/memoize";
 import { type Configuration, perConfiguration } from "@/lib/config/configuration";
 import type { Source } from "@/lib/config/sources";
-import { MOST_WATCHES, type Watch, type WatchSettings } from "@/lib/config/watches";
+import type { Watch, WatchSettings } from "@/lib/config/watches";
 import { areOnlyFor, prefixOf, reaches } from "@/lib/events/patterns";
 import type { Scope } from "@/lib/events/scope";
 
@@ -43,23 +44,19 @@ export function missOf(
   };
 }
 
-/** Producers can invent any number of types. */
-const MOST_TYPES = 10_000;
-const watchesByType = perConfiguration(() => new Map<string, Watch[]>());
+const watchesByType = perConfiguration((configuration) =>
+  remembered((type) =>
+    [...configuration.watches.values()].filter(
+      ({ settings }) =>
+        settings.enabled !== false &&
+        (countsType(configuration, settings.events, type) || jobOf(configuration, settings)?.name === prefixOf(type)),
+    ),
+  ),
+);
 
-/** The watches that count this type, or whose job it is news of. */
+/** The watches that count this type, or whose job it is news of. Ingest asks this for every event. */
 export function watchesOf(configuration: Configuration, type: string): Watch[] {
-  const byType = watchesByType(configuration);
-  const known = byType.get(type);
-  if (known) return known;
-  const watches = [...configuration.watches.values()].filter(
-    ({ settings }) =>
-      settings.enabled !== false &&
-      (countsType(configuration, settings.events, type) || jobOf(configuration, settings)?.name === prefixOf(type)),
-  );
-  if (byType.size >= MOST_TYPES) byType.clear();
-  byType.set(type, watches);
-  return watches;
+  return watchesByType(configuration)(type);
 }
 
 function cronOf(pattern: string, timezone?: string): Cron {
@@ -101,16 +98,11 @@ export function graceOf({ every_seconds = 0, cron, grace_seconds }: Schedule): n
   return grace_seconds ?? Math.min(Math.ceil((cron ? periodOf(cron) : every_seconds) / 10), HOUR);
 }
 
-/** By the cron's text. Working one out takes half a millisecond, and every list of watches asks for them all. */
-const periods = new Map<string, number>();
-
-/** The shortest time between two runs, so that one run's grace never reaches the next run. */
-function periodOf(cron: string): number {
-  const period = periods.get(cron) ?? Math.min(...gapsIn(cronOf(cron, "UTC").nextRuns(25, new Date(0)).map(Number)));
-  if (periods.size > 2 * MOST_WATCHES) periods.clear();
-  periods.set(cron, period);
-  return period;
-}
+/**
+ * The shortest time between two runs, so that one run's grace never reaches the next run. Working it out takes half a
+ * millisecond, and every list of watches asks for them all.
+ */
+const periodOf = remembered((cron) => Math.min(...gapsIn(cronOf(cron, "UTC").nextRuns(25, new Date(0)).map(Number))));
 
 /** The columns of `watches` that say how one stands. */
 export interface WatchState {
