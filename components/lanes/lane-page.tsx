@@ -118,42 +118,32 @@ function RecentDeliveries({ target }: { target: string }): ReactNode {
   );
 }
 
-const AT_FIRST = 10;
-
 function LaneScopes({ lane }: { lane: LaneView }): ReactNode {
-  const [showAll, setShowAll] = useState(false);
   const uses = useApi("GET /api/targets/{id}/scopes", { params: { id: lane.id } });
   const none = <p className="card px-4 py-3 text-muted">None: it is switched off everywhere.</p>;
   return (
     <Section title="Scopes that use it">
       <LoadedList resource={uses} empty={none}>
         {(items) => (
-          <>
-            <Table label="Scopes that use it">
-              {items.slice(0, showAll ? undefined : AT_FIRST).map((use) => (
-                <Tr key={use.scope}>
-                  <Td head="Scope" wide className="md:min-w-56">
-                    <Link className="mr-2 font-medium wrap-anywhere hover:underline" href={configHref(use.scope)}>
-                      {use.scope === "global" ? "Global" : use.scope_label}
-                    </Link>
-                    {use.scope !== "global" && <span className="mr-2 text-xs text-faint">{kindOf(use.scope)}</span>}
-                    {!use.verify_tls && <Badge tone="warn">TLS not verified</Badge>}
-                  </Td>
-                  <Td head="Events" wide className="text-muted">
-                    {use.events.map((pattern) => (pattern === "*" ? "every event" : pattern)).join(", ")}
-                  </Td>
-                  <Td label="Overrides" className="text-muted">
-                    {use.overrides.map(fieldLabel).join(", ")}
-                  </Td>
-                </Tr>
-              ))}
-            </Table>
-            {!showAll && items.length > AT_FIRST && (
-              <Button size="sm" className="mt-3" onClick={() => setShowAll(true)}>
-                Show all {formatCount(items.length)}
-              </Button>
-            )}
-          </>
+          <Table label="Scopes that use it" few={10}>
+            {items.map((use) => (
+              <Tr key={use.scope}>
+                <Td head="Scope" wide className="md:min-w-56">
+                  <Link className="mr-2 font-medium wrap-anywhere hover:underline" href={configHref(use.scope)}>
+                    {use.scope === "global" ? "Global" : use.scope_label}
+                  </Link>
+                  {use.scope !== "global" && <span className="mr-2 text-xs text-faint">{kindOf(use.scope)}</span>}
+                  {!use.verify_tls && <Badge tone="warn">TLS not verified</Badge>}
+                </Td>
+                <Td head="Events" wide className="text-muted">
+                  {use.events.map((pattern) => (pattern === "*" ? "every event" : pattern)).join(", ")}
+                </Td>
+                <Td label="Overrides" className="text-muted">
+                  {use.overrides.map(fieldLabel).join(", ")}
+                </Td>
+              </Tr>
+            ))}
+          </Table>
         )}
       </LoadedList>
     </Section>
