@@ -70,7 +70,7 @@ function Targets(): ReactNode {
     live: true,
     keepPrevious: true,
   });
-  const { rows, holdProps } = useSteadyOrder(lanes.data?.items ?? []);
+  const { rows, pointerProps } = useSteadyOrder(lanes.data?.items ?? []);
   return (
     <section>
       <div className="mb-3 flex flex-wrap items-center gap-2">
@@ -81,7 +81,7 @@ function Targets(): ReactNode {
       <Loaded resource={lanes}>
         {({ next_cursor }) => (
           <>
-            <div {...holdProps}>
+            <div {...pointerProps}>
               {rows.length > 0 ? <LaneTable lanes={rows} /> : <EmptyState icon={SearchX} title="No target matches" />}
             </div>
             {next_cursor && limit < MOST_SHOWN && (

@@ -29,14 +29,14 @@ const NOTICES: Partial<Record<Attention["kind"], { link?: typeof SEE_WHY; proble
 /** One list of all that is wrong: the open problems, what needs attention, and a fold for those that nobody heard of. */
 export function Troubles({ status }: { status: Status }): ReactNode {
   const { data, error } = useApi("GET /api/problems/overview", { live: true });
-  const { rows, holdProps } = useSteadyOrder(data?.for_people.items ?? []);
+  const { rows, pointerProps } = useSteadyOrder(data?.for_people.items ?? []);
   if (!data && !error) return null;
   const notices = status.attention.filter(({ kind }) => {
     const problem = NOTICES[kind]?.problem;
     return kind in NOTICES && !(problem && data?.noticed.some((type) => type.startsWith(problem)));
   });
   return (
-    <div {...holdProps} className="has-[>ul:empty]:hidden">
+    <div {...pointerProps} className="has-[>ul:empty]:hidden">
       <ul aria-label="What is wrong" className="card divide-y">
         {rows.map((problem) => (
           <ProblemRow key={problem.id} problem={problem} />

@@ -3,7 +3,7 @@ import { type ComponentProps, useState } from "react";
 interface Steady<Item> {
   rows: Item[];
   /** For the element around the rows. */
-  holdProps: ComponentProps<"div">;
+  pointerProps: ComponentProps<"div">;
 }
 
 /** Keeps rows in their places while the mouse is over them, so that a refresh never moves a button from under it. */
@@ -12,7 +12,7 @@ export function useSteadyOrder<Item extends { id: string }>(items: Item[]): Stea
   const placeOf = ({ id }: Item) => places?.get(id) ?? places?.size ?? 0;
   return {
     rows: items.toSorted((a, b) => placeOf(a) - placeOf(b)),
-    holdProps: {
+    pointerProps: {
       onPointerEnter: () => setPlaces(new Map(items.map(({ id }, place) => [id, place]))),
       onPointerLeave: () => setPlaces(null),
     },
