@@ -51,7 +51,10 @@ export async function deleteNamed(
     dry_run: dryRun,
     action: `${kind.noun}.delete`,
     subject: await nameNow(ctx, kind, id),
-    plan: (configuration) => ({ after: kind.without(configuration, kind.require(configuration, id)) }),
+    plan(configuration) {
+      const one = kind.require(configuration, id);
+      return { after: kind.without(configuration, one), warnings: kind.deletionWarnings?.(configuration, one) };
+    },
   });
 }
 

@@ -21,6 +21,8 @@ export interface NamedKind<One extends Named = Named, Patch = object, Table = ob
   /** Adds one or replaces `was`, as a file says. */
   withTable(configuration: Configuration, was: One | undefined, table: Table): TablePlan;
   without(configuration: Configuration, one: One): Configuration;
+  /** Of what stays after its deletion, and counted on it. */
+  deletionWarnings?(configuration: Configuration, one: One): string[];
 }
 
 export interface TablePlan {

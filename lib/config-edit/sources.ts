@@ -5,17 +5,18 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { type FieldError, invalid, TierhookError } from "@/lib/base/errors";
 import { line } from "@/lib/base/text";
-import { type Configuration, hasScope, knownTypes, requireSource } from "@/lib/config/configuration";
+import { type Configuration, hasScope, knownTypes, labelOf, requireSource } from "@/lib/config/configuration";
 import { withAllTargets, withComparisons } from "@/lib/config/edits";
 import { PATTERN_LISTS, type Target } from "@/lib/config/fields";
 import { keyIn, SOURCE_LEVELS, type Source, withKeyFromVariable } from "@/lib/config/sources";
 import { prefixOf } from "@/lib/events/patterns";
 import { scopeSchema } from "@/lib/events/scope";
+import { parseCondition } from "@/lib/payload/liquid/parse-condition";
 import { jobOf } from "@/lib/policy/watch";
 import { KIND_NAMES, KINDS } from "@/lib/sources";
 import { isOwnVariable, VARIABLE_NAME } from "@/lib/transport/secrets";
 import type { NamedKind, TablePlan } from "./named-kind";
-import { newWatchSchema, patchedWatch, WATCHES, type WatchPatch, watchesOn, withWatches } from "./watches";
+import { newWatchSchema, WATCHES, type WatchPatch, withAwaited } from "./watches";
 
 const MOST_SOURCES = 1000;
 const OLD_KEY_MS = 24 * 3600_000;
@@ -69,6 +70,7 @@ export const SOURCES: NamedKind<Source, SourcePatch, SourceTable> = {
   withPatch,
   withTable,
   without: withoutSource,
+  deletionWarnings,
 };
 
 function tableOf({ name, kind, key_env, secret, secret_env, level, scope, enabled }: Source): object {
@@ -121,7 +123,9 @@ function withTable(configuration: Configuration, was: Source | undefined, table:
 
 /** Makes, changes or deletes the watch that makes the source a job. */
 function withSchedule(configuration: Configuration, { name, kind }: Source, schedule: WatchPatch): Configuration {
-  const watch = watchesOn(configuration, name).find(({ settings }) => jobOf(configuration, settings));
+  const [watch] = [...configuration.watches.values()]
+    .filter(({ settings }) => jobOf(configuration, settings)?.name === name)
+    .sort((one, other) => (one.settings.name < other.settings.name ? -1 : 1));
   if (watch && schedule.cron === null && schedule.every_seconds === null) return WATCHES.without(configuration, watch);
   if (watch) return WATCHES.withPatch(configuration, watch, schedule);
   const [path] = Object.entries(schedule).find(([, value]) => value !== null) ?? [];
@@ -199,28 +203,43 @@ function withSource(configuration: Configuration, source: Source): Configuration
   return { ...configuration, sources: new Map(configuration.sources).set(source.name, source) };
 }
 
-/** The watches on it alone go with it, since they could only ever be missed. What the managed file says stays. */
+/** Its patterns go, and with them the watches that had no others. What the managed file says stays. */
 function withoutSource(configuration: Configuration, { name }: Source): Configuration {
-  const watches = watchesOn(configuration, name).filter(({ managed }) => !managed);
-  const after = watches.reduce(WATCHES.without, withNameFreed(configuration, name));
   const kept = (pattern: string): string[] => (prefixOf(pattern) === name ? [] : [pattern]);
+  const after = withAwaited(withNameFreed(configuration, name), ({ managed, settings: { events } }) =>
+    managed ? events : events.flatMap(kept),
+  );
   return withAllTargets(after, (scope) => !after.managed.has(scope), withPatterns(kept));
 }
 
-/** The patterns of targets and watches follow the new name. */
-function withNewName(configuration: Configuration, from: string, to: string): Configuration {
-  const renamed = (pattern: string): string[] => [
-    prefixOf(pattern) === from ? to + pattern.slice(from.length) : pattern,
-  ];
-  const watches = [...configuration.watches.values()].map((watch) =>
-    patchedWatch(watch, { events: watch.settings.events.flatMap(renamed) }),
+/** The conditions and watches that a rename would carry along, and that outlast a deletion. */
+function deletionWarnings(configuration: Configuration, { name }: Source): string[] {
+  const isOwn = (pattern: string): boolean => prefixOf(pattern) === name;
+  const isAboutIt = ({ when, when_events = [] }: Target): boolean =>
+    when_events.some(isOwn) ||
+    (when ? parseCondition(when) : []).some(({ comparison: one }) => one && sourceIn(one.path, one.text) === name);
+  const ofTargets = [...configuration.blocks].flatMap(([scope, { targets = [] }]) =>
+    targets.filter(isAboutIt).map((one) => `At ${labelOf(configuration, scope)}, "${one.name}" has a condition on`),
   );
-  const after = withWatches(withNameFreed(configuration, from), watches);
+  const ofWatches = [...configuration.watches.values()]
+    .filter(({ managed, settings: { events } }) => events.some(isOwn) && (managed || !events.every(isOwn)))
+    .map(({ settings }) => `The watch "${settings.name}" waits for`);
+  return [...ofTargets, ...ofWatches].map((what) => `${what} events of ${name}, which will not come any more.`);
+}
+
+/** The source that a condition names when it compares this variable with this text. */
+function sourceIn(variable: string, text: string): string | undefined {
+  if (variable === "source.app") return text;
+  return variable === "event" || variable === "type" ? prefixOf(text) : undefined;
+}
+
+/** The patterns of targets and watches follow the new name, and so do conditions. */
+function withNewName(configuration: Configuration, from: string, to: string): Configuration {
+  const withTo = (text: string): string => to + text.slice(from.length);
+  const renamed = (pattern: string): string[] => [prefixOf(pattern) === from ? withTo(pattern) : pattern];
+  const after = withAwaited(withNameFreed(configuration, from), ({ settings }) => settings.events.flatMap(renamed));
   const followed = withAllTargets(after, () => true, withPatterns(renamed));
-  return withComparisons(followed, (variable, text) => {
-    if (variable === "source.app" && text === from) return to;
-    return variable === "event" || variable === "type" ? (renamed(text)[0] as string) : text;
-  });
+  return withComparisons(followed, (variable, text) => (sourceIn(variable, text) === from ? withTo(text) : text));
 }
 
 /** The types that begin with the name go too, or no other source could have it. */

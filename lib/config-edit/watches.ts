@@ -7,7 +7,6 @@ import { type FieldError, invalid, notFound, TierhookError } from "@/lib/base/er
 import type { Configuration } from "@/lib/config/configuration";
 import { changedKeys } from "@/lib/config/edits";
 import { MOST_WATCHES, type Watch, type WatchSettings, watchSettingsSchema } from "@/lib/config/watches";
-import { areOnlyFor } from "@/lib/events/patterns";
 import { cronProblem, dueAfter, type WatchState } from "@/lib/policy/watch";
 import { changeStates } from "@/lib/queue/watches";
 import { storeTable } from "@/lib/routing/store";
@@ -41,7 +40,7 @@ export const WATCHES: NamedKind<Watch, WatchPatch, WatchSettings> = {
   withPatch,
   withTable(configuration, was, table) {
     return {
-      after: withWatches(configuration, [withSettings(was, table)]),
+      after: withWatch(configuration, withSettings(was, table)),
       errors: scheduleErrors(table),
       warnings: [],
     };
@@ -59,12 +58,6 @@ function scheduleErrors({ every_seconds, cron }: WatchSettings): FieldError[] {
   return message ? [{ path: "cron", message }] : [];
 }
 
-/** The watches that wait for this source and nothing else, by name. */
-export function watchesOn({ watches }: Configuration, source: string): Watch[] {
-  const own = [...watches.values()].filter(({ settings }) => areOnlyFor(source, settings.events));
-  return own.sort((one, other) => (one.settings.name < other.settings.name ? -1 : 1));
-}
-
 /** The watch with these settings: the same object if it had them, since identity tells what changed. */
 function withSettings(watch: Watch | undefined, given: WatchPatch): Watch {
   const isSaid = ([member, value]: [string, unknown]): boolean =>
@@ -74,14 +67,10 @@ function withSettings(watch: Watch | undefined, given: WatchPatch): Watch {
   return { id: randomUUID(), managed: false, ...watch, settings };
 }
 
-/** One kind of schedule replaces the other. */
-export function patchedWatch(watch: Watch, patch: WatchPatch): Watch {
-  const replaced = { ...(patch.cron && { every_seconds: null }), ...(patch.every_seconds && { cron: null }) };
-  return withSettings(watch, { ...watch.settings, ...replaced, ...patch });
-}
-
 function withPatch(configuration: Configuration, was: Watch | undefined, patch: WatchPatch): Configuration {
-  const watch = was ? patchedWatch(was, patch) : withSettings(undefined, patch);
+  // One kind of schedule replaces the other.
+  const replaced = { ...(patch.cron && { every_seconds: null }), ...(patch.every_seconds && { cron: null }) };
+  const watch = withSettings(was, { ...was?.settings, ...replaced, ...patch });
   const errors = scheduleErrors(watch.settings);
   if (errors.length > 0) throw invalid(errors);
   const { name } = watch.settings;
@@ -89,14 +78,22 @@ function withPatch(configuration: Configuration, was: Watch | undefined, patch: 
     const message = `A watch named "${name}" exists already.`;
     throw new TierhookError("already_exists", message, { errors: [{ path: "name", message }] });
   }
-  return withWatches(configuration, [watch]);
+  return withWatch(configuration, watch);
 }
 
-export function withWatches(configuration: Configuration, changed: Watch[]): Configuration {
-  const watches = new Map([...configuration.watches, ...changed.map((watch) => [watch.id, watch] as const)]);
+function withWatch(configuration: Configuration, watch: Watch): Configuration {
+  const watches = new Map(configuration.watches).set(watch.id, watch);
   if (watches.size > MOST_WATCHES)
     throw invalid([{ path: "", message: `There can be ${MOST_WATCHES} watches at most.` }]);
   return { ...configuration, watches };
+}
+
+/** Gives each watch the patterns that `eventsOf` says. One that is left with none is deleted. */
+export function withAwaited(configuration: Configuration, eventsOf: (watch: Watch) => string[]): Configuration {
+  const watches = [...configuration.watches.values()]
+    .map((watch) => withSettings(watch, { ...watch.settings, events: eventsOf(watch) }))
+    .filter(({ settings }) => settings.events.length > 0);
+  return { ...configuration, watches: new Map(watches.map((watch) => [watch.id, watch])) };
 }
 
 /** No worker checks the watches while this holds the clock's row. None did while all were off, which was no outage. */

@@ -100,6 +100,34 @@ test("only a pattern with the source's name reaches its events, also after a ren
   await app.reaches(["delivered"], "all");
 });
 
+test("deleting a source warns of each condition and watch that names it, and takes its patterns from the watches", async () => {
+  const app = await startRunning({ all: {} }, { worker: false });
+  await addSource(app, "ci");
+  const events = ["**"];
+  await app.configure({
+    byType: { events, when: 'level == "urgent" or event == "ci.failed"' },
+    byApp: { events, when: "source.app != 'ci'" },
+    byList: { events, when: 'level == "urgent"', when_events: ["ci.*"] },
+    other: { events, when: 'title contains "ci.failed" or event == "cinema.failed"', when_events: ["sync.*"] },
+  });
+  for (const [name, events] of Object.entries({ alone: ["ci.*"], also: ["ci.*", "sync.*"], apart: ["sync.*"] })) {
+    await app.ok("POST", "/api/watches", { name, events, every_seconds: 3600 });
+  }
+
+  const lost = "events of ci, which will not come any more.";
+  expect((await app.ok("GET", "/api/sources/ci/deletion")).warnings).toEqual([
+    `At global, "byType" has a condition on ${lost}`,
+    `At global, "byApp" has a condition on ${lost}`,
+    `At global, "byList" has a condition on ${lost}`,
+    `The watch "also" waits for ${lost}`,
+  ]);
+  await app.ok("DELETE", "/api/sources/ci");
+  expect((await app.ok("GET", "/api/watches")).items).toMatchObject([
+    { name: "also", events: ["sync.*"] },
+    { name: "apart", events: ["sync.*"] },
+  ]);
+});
+
 test("refuses a name that the catalogue, a producer or another source has, and a secret that nothing would check", async () => {
   const app = await startApp();
   await app.ok("POST", "/api/events", { event: "backup.done" });
