@@ -3,6 +3,7 @@ import { type Metric, Registry } from "prom-client";
 import type { Context } from "@/lib/base/context";
 import { roomOf } from "@/lib/base/room";
 import { VERSION } from "@/lib/base/version";
+import { liveWorkers } from "@/lib/config-edit/lacks";
 import { STATES } from "@/lib/events/delivery";
 import { ingestCounters } from "@/lib/ingest/accept";
 import { readStorage } from "@/lib/install/storage";
@@ -13,7 +14,6 @@ import { readStops } from "@/lib/routing/load";
 import { type LaneRow, readLaneRows } from "./lanes/rows";
 import { countProblems } from "./problems/overview";
 import { readSourceTallies } from "./sources";
-import { liveWorkers } from "./status/workers";
 import { readWatchRows } from "./watches/read";
 
 export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;

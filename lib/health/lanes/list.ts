@@ -5,10 +5,10 @@ import { originOf } from "@/lib/base/url";
 import { type Configuration, labelOf } from "@/lib/config/configuration";
 import { lanesOf } from "@/lib/config/lanes";
 import { laneStateSchema } from "@/lib/config/routing";
+import { liveWorkers, missingSecretsOf } from "@/lib/config-edit/lacks";
 import { deadLetterGroups } from "@/lib/history/deliveries/groups";
 import { viewBy } from "@/lib/history/view";
 import { currentConfiguration } from "@/lib/routing/current";
-import { liveWorkers, missingSecretsOf } from "../status/workers";
 import { healthOf, holdOf, reasonOf } from "./health";
 import { backlogOf, type LaneRow, readLaneRows } from "./rows";
 import { healthSchema, type LaneView, laneSchema, type Series } from "./schemas";
@@ -71,7 +71,6 @@ export async function describeLanes(ctx: Context, configuration: Configuration, 
     liveWorkers(ctx.db.sql),
   ]);
   const latestDead = new Map(groups.toReversed().map((group) => [group.target_id, group]));
-  const missing = missingSecretsOf(workers);
   return rows.map((row) => {
     const lane = lanesOf(configuration).get(row.target_key);
     return viewBy(laneSchema, {
@@ -81,7 +80,7 @@ export async function describeLanes(ctx: Context, configuration: Configuration, 
       origin: lane ? originOf(lane.url) : null,
       fires: !!lane?.uses.length,
       verify_tls: !lane || [lane, ...lane.uses].every(({ target }) => target.verify_tls),
-      missing_secrets: missing.get(row.target_key) ?? [],
+      missing_secrets: missingSecretsOf(workers, row.target_key),
       health: healthOf(row),
       reason: reasonOf(row, latestDead.get(String(row.id))),
       hold: holdOf(row, lane),

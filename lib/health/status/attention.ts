@@ -3,6 +3,7 @@ import type { Context } from "@/lib/base/context";
 import { formatCount, formatDuration, plural } from "@/lib/base/counts";
 import type { EmergencyStop } from "@/lib/config/routing";
 import type { WatchSettings } from "@/lib/config/watches";
+import { type LiveWorker, missingSecretsOf } from "@/lib/config-edit/lacks";
 import { scheduleInWords } from "@/lib/events/schedule";
 import { listRefusals, type Refusal } from "@/lib/ingest/refusals";
 import { causeOf } from "@/lib/ingest/tallies";
@@ -12,8 +13,7 @@ import { totalOf } from "@/lib/queue/tallies";
 import { currentConfiguration } from "@/lib/routing/current";
 import { behind, reasonOf } from "../lanes/health";
 import type { LaneRow } from "../lanes/rows";
-import type { Attention, LiveWorker } from "./schemas";
-import { missingSecretsOf } from "./workers";
+import type { Attention } from "./schemas";
 
 function item(kind: Attention["kind"], message: string, next_step: string, lane?: LaneRow): Attention {
   if (!lane) return { kind, message, next_step, target_id: null };
@@ -112,15 +112,16 @@ async function ofWatches(ctx: Context): Promise<Attention[]> {
 }
 
 function ofTargets(lanes: LaneRow[], workers: LiveWorker[]): Attention[] {
-  const missing = missingSecretsOf(workers);
   const items: Attention[] = [];
   for (const lane of lanes.filter(({ down }) => down)) {
     const { cause = "", next_step = "Send it a test." } = reasonOf(lane) ?? {};
     items.push(item("target_down", `is down. ${cause}`.trim(), next_step, lane));
   }
   // Whoever disabled a target knows that it does not work.
-  for (const lane of lanes.filter(({ in_use, target_key }) => in_use && missing.has(target_key))) {
-    const needs = `needs ${missing.get(lane.target_key)?.join(", ")}, which a worker cannot read.`;
+  for (const lane of lanes.filter(({ in_use }) => in_use)) {
+    const missing = missingSecretsOf(workers, lane.target_key);
+    if (missing.length === 0) continue;
+    const needs = `needs ${missing.join(", ")}, which a worker cannot read.`;
     items.push(item("missing_secret", needs, "Provide it where the worker runs, and restart the worker.", lane));
   }
   for (const lane of lanes.filter(({ down }) => !down)) {

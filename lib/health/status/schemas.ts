@@ -1,24 +1,9 @@
 import { z } from "zod";
 import { stopSchema } from "@/lib/config/routing";
+import { workerSchema } from "@/lib/config-edit/lacks";
 import { STATES } from "@/lib/events/delivery";
 import { healthSchema } from "../lanes/schemas";
 import { problemCountsSchema } from "../problems/schemas";
-
-const workerSchema = z
-  .object({
-    id: z.string(),
-    host: z.string(),
-    pid: z.int(),
-    version: z.string(),
-    started_at: z.iso.datetime(),
-    seen_at: z.iso.datetime(),
-    lanes: z.int().describe("How many lanes it holds."),
-    missing_secrets: z
-      .array(z.object({ target_key: z.string(), source: z.string() }))
-      .describe("Variables and key files that it cannot read."),
-  })
-  .meta({ id: "Worker" });
-export type LiveWorker = z.output<typeof workerSchema>;
 
 const attentionSchema = z
   .object({

@@ -1,14 +1,15 @@
 import type { Context } from "@/lib/base/context";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { VERSION } from "@/lib/base/version";
+import { liveWorkers, workerSchema } from "@/lib/config-edit/lacks";
 import { STATES } from "@/lib/events/delivery";
+import { viewBy } from "@/lib/history/view";
 import { readStops } from "@/lib/routing/load";
 import { healthOf } from "../lanes/health";
 import { readLaneRows } from "../lanes/rows";
 import { countProblems } from "../problems/overview";
 import { readAttention } from "./attention";
 import type { Status } from "./schemas";
-import { liveWorkers } from "./workers";
 
 const READ_FIGURES = `
   select now(), (select received_at from events order by seq desc limit 1) as last_event_at,
@@ -34,7 +35,7 @@ export async function readStatus(ctx: Context): Promise<Status> {
   return {
     version: VERSION,
     ...(figures as Figures),
-    workers,
+    workers: workers.map((worker) => viewBy(workerSchema, worker)),
     totals: Object.fromEntries(totals),
     targets,
     backlog_oldest_seconds: lanes.reduce((oldest, lane) => Math.max(oldest, lane.oldest_due_seconds), 0),

@@ -26,6 +26,17 @@ test("all is well only with a live worker", async () => {
   });
 });
 
+test("admins can ask which workers lack a variable, and the status names no variables", async () => {
+  const app = await startOutbox();
+  await app.insert("workers", worker({ variables: JSON.stringify(["THERE"]) }));
+  await app.insert("workers", worker({ host: "new" }));
+  await app.insert("workers", worker({ host: "gone", variables: "[]", lease_until: ago(1) }));
+  expect(await app.ok("POST", "/api/previews/variables", { names: ["THERE", "ABSENT"] })).toEqual({
+    missing: [{ name: "ABSENT", hosts: ["nas"] }],
+  });
+  expect(JSON.stringify(await app.ok("GET", "/api/status"))).not.toContain("THERE");
+});
+
 test("what needs attention comes worst first", async () => {
   const app = await startOutbox();
   await app.insert(
