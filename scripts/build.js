@@ -45,7 +45,7 @@ const STEPS = [
   {
     name: "pages",
     doing: "Building the dashboard, which takes a minute or two",
-    sources: [...SHARED, "app", "components", "proxy.ts", "next.config.js", "postcss.config.js", "postcss.config.mjs"],
+    sources: [...SHARED, "app", "components", "next.config.js", "postcss.config.js", "postcss.config.mjs"],
     output: ".next",
     // Turbopack's output has symbolic links, which `npm pack` drops.
     make: () =>
