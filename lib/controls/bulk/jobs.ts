@@ -5,7 +5,7 @@ import type { Context } from "@/lib/base/context";
 import type { Db } from "@/lib/base/db/database";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { notFound, TierhookError } from "@/lib/base/errors";
-import { newestFirst, numberCursor, type Page, pageQuery, rowId, toPage } from "@/lib/base/paging";
+import { listNewest, numberCursor, type Page, pageQuery, rowId } from "@/lib/base/paging";
 import type { Actor } from "@/lib/base/roles";
 import type { Routing } from "@/lib/config/routing";
 import { deliveryId } from "@/lib/events/delivery";
@@ -98,22 +98,18 @@ export const jobQuerySchema = z.strictObject({
 });
 
 const STARTED = `
-  select id::text, kind, state, matched, done, skipped, left_out, created_by, created_at, finished_at
+  select id, kind, state, matched, done, skipped, left_out, created_by, created_at, finished_at
   from jobs where state <> 'counted'`;
-const LIST = `
-  ${STARTED} and (:state::text is null or state = :state) and (:before::int is null or id < :before)
-  order by jobs.id desc limit :take::int`;
+const IN_STATE = `${STARTED} and (:state::text is null or state = :state)`;
 
-export async function listJobs(ctx: Context, query: z.output<typeof jobQuerySchema>): Promise<Page<Job>> {
-  const { where, take } = newestFirst(query);
-  const jobs = await withIsoTimes(ctx.db.sql)<Job>(LIST, { state: query.state, before: where.id?.lt, take });
-  return toPage(jobs, query.limit, ({ id }) => id);
+export function listJobs(ctx: Context, query: z.output<typeof jobQuerySchema>): Promise<Page<Job>> {
+  return listNewest(ctx.db.sql, IN_STATE, query, { state: query.state });
 }
 
 export async function readJob(ctx: Context, id: string): Promise<Job> {
   const [job] = await withIsoTimes(ctx.db.sql)<Job>(`${STARTED} and id = :id`, { id: rowId(id) });
   if (!job) throw notFound("job with this id");
-  return job;
+  return { ...job, id };
 }
 
 const CANCEL = `

@@ -45,7 +45,7 @@ test("marks priority, high-volume and own types", () => {
 });
 
 test("the catalogue and the presets bundle for a browser, without any package", async () => {
-  const entryPoints = ["lib/events/catalogue/catalogue.ts", "lib/payload/presets.ts"];
+  const entryPoints = ["lib/events/catalogue/catalogue.ts", "lib/payload/formats/index.ts"];
   const { metafile } = await build({ entryPoints, bundle: true, write: false, outdir: "out", metafile: true });
   expect(Object.keys(metafile.inputs).filter((path) => !path.startsWith("lib/"))).toEqual([]);
 });
