@@ -1,21 +1,18 @@
-import { getOrAdd, memoize } from "@/lib/base/memoize";
+import { getOrAdd } from "@/lib/base/memoize";
 import type { Scope } from "@/lib/events/scope";
 import { perConfiguration, scopesOf } from "./configuration";
-import { type EffectiveTarget, FIELD_LIST, type LaneSettings } from "./fields";
+import type { EffectiveTarget } from "./fields";
 import { resolutionOf } from "./resolve";
 
 export interface ConfiguredLane {
   scope: Scope;
   name: string;
   url: string;
-  settings: LaneSettings;
-  /** The target at the lane's own scope, whether or not it fires there. */
+  /** The target at the lane's own scope, whether or not it fires there. It has the lane's settings. */
   target: EffectiveTarget;
   /** The scopes where it fires. None when it is disabled everywhere. */
   uses: { scope: Scope; target: EffectiveTarget }[];
 }
-
-const LANE_FIELDS = FIELD_LIST.filter(({ kind }) => kind === "lane").map(({ name }) => name as keyof LaneSettings);
 
 /** Every `target_key` that some block sets a `url` for. */
 export const lanesOf = perConfiguration((configuration): Map<string, ConfiguredLane> => {
@@ -24,9 +21,7 @@ export const lanesOf = perConfiguration((configuration): Map<string, ConfiguredL
   for (const scope of scopesOf(configuration)) {
     for (const { target, dropped } of resolutionOf(configuration, scope).outcomes.values()) {
       const { name, url, target_key } = target;
-      if (target.sources.url === scope) {
-        lanes.set(target_key, { scope, name, url, settings: settingsOf(target), target, uses: [] });
-      }
+      if (target.sources.url === scope) lanes.set(target_key, { scope, name, url, target, uses: [] });
       if (!dropped) lanes.get(target_key)?.uses.push({ scope, target });
     }
   }
@@ -38,9 +33,4 @@ export const laneKeysByName = perConfiguration((configuration): Map<string, stri
   const keys = new Map<string, string[]>();
   for (const [key, { name }] of lanesOf(configuration)) getOrAdd(keys, name, () => []).push(key);
   return keys;
-});
-
-const settingsOf = memoize((target: EffectiveTarget): LaneSettings => {
-  const present = LANE_FIELDS.filter((field) => target[field] !== undefined);
-  return Object.fromEntries(present.map((field) => [field, target[field]])) as LaneSettings;
 });

@@ -104,7 +104,7 @@ test("a lane belongs to the lowest level that set the url, and ignores defaults 
     [ACCOUNT]: { defaults: { concurrency: 8 } },
     "pair:a": entry({ url: `${URL}/a`, ordered: true }),
   });
-  const lanes = [...lanesOf(configuration)].map(([key, { settings, uses }]) => [
+  const lanes = [...lanesOf(configuration)].map(([key, { target: settings, uses }]) => [
     key,
     settings.concurrency,
     settings.ordered,
