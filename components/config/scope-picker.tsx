@@ -5,6 +5,7 @@ import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useId, u
 import { cn } from "@/components/ui/cn";
 import { SearchInput } from "@/components/ui/field";
 import { formatCount } from "@/lib/base/counts";
+import { getOrAdd } from "@/lib/base/memoize";
 import type { ScopeTree } from "@/lib/config-edit/tree";
 import { ScopeIcon } from "./scopes";
 
@@ -200,7 +201,8 @@ function treeRows(tree: ScopeTree, search: string, isOpen: (account: string) => 
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const finds = (...texts: string[]) => words.every((word) => texts.join(" ").toLowerCase().includes(word));
   const foundPairs = tree.pairs.filter((pair) => finds(pair.label, pair.local_path, pair.uid, pair.account_id));
-  const byAccount = Map.groupBy(foundPairs.toSorted(byTitle), (pair) => pair.account_scope);
+  const byAccount = new Map<string | null, ScopeSummary[]>();
+  for (const pair of foundPairs.toSorted(byTitle)) getOrAdd(byAccount, pair.account_scope, () => []).push(pair);
   const pairRows = (account: string | null): TreeRow[] =>
     byAccount.get(account)?.map((summary) => ({ summary, depth: account ? 2 : 1, found: true })) ?? [];
 
