@@ -56,13 +56,3 @@ export async function listNewest<Item extends { id: string }>(
   const items = rows.map((row) => ({ ...row, id: String(row.id) }));
   return toPage(items, limit, ({ id }) => id);
 }
-
-/** Prisma's arguments for one page of a table with serial ids, newest first, as `toPage` wants it. */
-export function newestFirst({ limit, cursor }: PageQuery): {
-  where: { id?: { lt: number } };
-  orderBy: { id: "desc" };
-  take: number;
-} {
-  if (cursor && !rowId(cursor)) throw invalid([{ path: "cursor", message: NOT_A_CURSOR }]);
-  return { where: cursor ? { id: { lt: rowId(cursor) } } : {}, orderBy: { id: "desc" }, take: limit + 1 };
-}
