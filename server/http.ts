@@ -3,8 +3,7 @@ import { getRequestListener } from "@hono/node-server";
 import type { Context } from "@/lib/base/context";
 import { createAcknowledgeListener } from "./acknowledge";
 import { createApi } from "./api/app";
-import { createIngest } from "./ingest";
-import { createSourceListener, isForSource } from "./sources";
+import { createIngest, createSourceListener, isForSource } from "./ingest";
 
 const INGEST_PATH = /^\/api\/events(\?|$)/;
 /** Everything under /api but sign-in, which is next-auth's. */

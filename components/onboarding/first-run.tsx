@@ -13,7 +13,7 @@ import { withQuery } from "@/components/ui/href";
 import { Section } from "@/components/ui/layout";
 import { Notice } from "@/components/ui/states";
 import { isOwn } from "@/lib/events/catalogue/catalogue";
-import type { EventItem } from "@/lib/history/events/schemas";
+import type { EventItem } from "@/lib/history/events/read";
 import { doubtAbout } from "@/lib/payload/formats";
 import { SAMPLE_TITLE, sampleFor } from "./sample";
 import { SenderStep, Step, type StepState, TargetStep } from "./steps";

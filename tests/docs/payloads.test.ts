@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
-import { conditionProblem } from "@/lib/payload/check-condition";
+import { conditionProblem } from "@/lib/payload/check-target";
 import { conditionHolds } from "@/lib/payload/condition";
 import { render, stored } from "@/tests/lib/payload/support";
 

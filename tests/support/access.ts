@@ -1,6 +1,6 @@
 import { encode } from "next-auth/jwt";
 import { signInWithPassword } from "@/lib/access/sign-in";
-import { cookieName, sessionSecret } from "@/server/session-cookie";
+import { cookieName, sessionSecret } from "@/server/sign-in";
 
 export const PASSWORD = "correct horse battery";
 

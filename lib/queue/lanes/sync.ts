@@ -103,13 +103,13 @@ function idsOf(lanes: StoredLane[]): number[] {
 }
 
 /** By their keys, the lanes that a change may take deliveries out of, and those it may put them in. */
-export interface Moves {
+interface Moves {
   from: Set<string>;
   into: Set<string>;
 }
 
 /** Deliveries move when a scope's target gets another lane: a `url` came or went, or a pair changed its account. */
-export function movesOf(before: Configuration, after: Configuration): Moves {
+function movesOf(before: Configuration, after: Configuration): Moves {
   const [was, is] = [lanesOf(before), lanesOf(after)];
   const [from, into, names] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const scope of scopesOf(after)) {

@@ -1,4 +1,5 @@
 import { pageOf } from "@/lib/base/paging";
+import { checkVariables, variableCheckSchema, variableNamesSchema } from "@/lib/config-edit/lacks";
 import {
   conditionDraftSchema,
   conditionTrialSchema,
@@ -8,7 +9,6 @@ import {
   tryCondition,
 } from "@/lib/config-edit/preview";
 import { EVENT_VERSIONS, eventVersionSchema } from "@/lib/events/catalogue/versions";
-import { checkVariables, variableCheckSchema, variableNamesSchema } from "@/lib/health/status/workers";
 import { route } from "../route";
 
 export const previewRoutes = [

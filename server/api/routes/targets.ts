@@ -4,8 +4,8 @@ import { pageOf } from "@/lib/base/paging";
 import { allows } from "@/lib/base/roles";
 import { removeTarget, resolveDraft, rotateSecret } from "@/lib/config-edit/edit-target";
 import { renameSchema, renameTarget } from "@/lib/config-edit/rename";
-import { startBackfill } from "@/lib/controls/bulk/backfill";
 import { backfillRequestSchema, bulkResultSchema } from "@/lib/controls/bulk/schemas";
+import { startBackfill } from "@/lib/controls/bulk/start";
 import {
   findConfiguredLane,
   type LaneReading,

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { cautionsOf } from "@/lib/config-edit/cautions";
 import { effectiveAt, resolveDraft } from "@/lib/config-edit/edit-target";
-import { conditionProblem } from "@/lib/payload/check-condition";
+import { conditionProblem } from "@/lib/payload/check-target";
 import { conditionHolds } from "@/lib/payload/condition";
 import { currentConfiguration } from "@/lib/routing/current";
 import { configurationOf, startLevels, target } from "@/tests/support/levels";

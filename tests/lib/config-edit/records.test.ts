@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { MOST_RECORDS } from "@/lib/config/configuration";
-import { remember, unknownIn } from "@/lib/ingest/remember";
+import { remember, unknownIn } from "@/lib/ingest/discover";
 import { currentConfiguration } from "@/lib/routing/current";
 import { ACCOUNT, ACCOUNT_BLOCK, configurationOf, startLevels, target, WORK } from "@/tests/support/levels";
 

@@ -2,7 +2,7 @@ import { parse, stringify } from "smol-toml";
 import { expect, test } from "vitest";
 import { resolveScope } from "@/lib/config/resolve";
 import { configurationFromToml } from "@/lib/config-edit/toml/import";
-import { remember } from "@/lib/ingest/remember";
+import { remember } from "@/lib/ingest/discover";
 import { currentConfiguration } from "@/lib/routing/current";
 import { startApp } from "@/tests/support/app";
 import { EXAMPLE_TOML } from "@/tests/support/examples";
