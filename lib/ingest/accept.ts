@@ -45,16 +45,18 @@ export function gatherRequests(ctx: Context): Promise<void> | undefined {
  * share the next one, so that a flush of the disk serves them all.
  */
 export async function acceptEvents(ctx: Context, events: IncomingEvent[]): Promise<Receipt> {
-  const { takes } = roomOf(ctx);
-  if (takes === "none") throw diskFull("no event is taken in");
+  const room = roomOf(ctx);
+  if (room.takes === "none") throw diskFull("no event is taken in");
   // A request is stored whole or not at all, so a priority event brings along those that came with it.
-  if (takes === "priority" && !events.some(hasPriority)) {
+  if (room.takes === "priority" && !events.some(hasPriority)) {
     throw diskFull("only priority events are taken in");
   }
   let size = 0;
   for (const { data, scope, source, message } of events) {
     size += data.length + scope.length + source.length + (message?.length ?? 0) + 100;
   }
+  // It is measured only every few seconds. A burst past it would grow the table's files, and those never shrink.
+  room.reusable = Math.max(0, room.reusable - size);
   const commits = commitQueuesOf(ctx)[size > COMMIT_SIZE ? "large" : "small"];
   const stored = await new Promise<Stored>((resolve, reject) => {
     commits.waiting.push({ events, size, resolve, reject });
