@@ -11,7 +11,7 @@ test("a flood of results is written in parts, and a lane with few does not queue
   const lanes = await app.sql("select id, fence, breaker_epoch from lanes order by id");
   const written = [];
   const settler = new Settler((text, values) => {
-    written.push(values[0]);
+    written.push(values.lanes);
     return app.ctx.db.hot.sql(text, values);
   }, expect.unreachable);
 

@@ -14,7 +14,9 @@ test("the libraries for mail and MQTT are loaded only by sending with them", asy
   const loaded = (file, seen = new Set([file])) => {
     for (const { path, kind } of metafile.inputs[file]?.imports ?? []) {
       const waitsForASend = kind === "dynamic-import" && /^lib\/transport\/\w+\/index\.ts$/.test(file);
-      if (!waitsForASend && !seen.has(path)) loaded(path, seen.add(path));
+      // The demo runs a broker of its own, and no other command loads it.
+      const waitsForTheDemo = kind === "dynamic-import" && path.startsWith("cli/demo/");
+      if (!waitsForASend && !waitsForTheDemo && !seen.has(path)) loaded(path, seen.add(path));
     }
     return [...seen];
   };
