@@ -11,12 +11,13 @@ import {
   Unplug,
   Webhook,
 } from "lucide-react";
+import dynamic from "next/dynamic";
 import { useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { useApi, useStatus } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { SearchBox } from "@/components/lists/search-box";
-import { FirstRun, useFirstRun } from "@/components/onboarding/first-run";
+import { useFirstRun } from "@/components/onboarding/use-first-run";
 import { ProblemPanel } from "@/components/problems/panel";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
@@ -30,6 +31,11 @@ import { headline } from "./headline";
 import { LaneTable } from "./lane-table";
 import { Troubles } from "./troubles";
 import { useSteadyOrder } from "./use-steady-order";
+
+/** It brings the whole target form, which most visits to this page do not need. */
+const FirstRun = dynamic(() => import("@/components/onboarding/first-run").then(({ FirstRun }) => FirstRun), {
+  ssr: false,
+});
 
 /** The worst come first, so the page need not load every target to show what is wrong. */
 const PAGE_SIZE = 50;

@@ -1,8 +1,7 @@
 import { Send } from "lucide-react";
-import { type ReactNode, useState, useSyncExternalStore } from "react";
+import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
-import { useApi, useStatus } from "@/components/api/use-api";
-import { useCan, useUser } from "@/components/api/user";
+import { useApi } from "@/components/api/use-api";
 import { BlockSaver } from "@/components/config/block-saver";
 import { useLevel } from "@/components/config/level";
 import { STATE_LOOKS } from "@/components/deliveries/wording";
@@ -17,41 +16,7 @@ import type { EventItem } from "@/lib/history/events/read";
 import { doubtAbout } from "@/lib/payload/formats";
 import { SAMPLE_TITLE, sampleFor } from "./sample";
 import { SenderStep, Step, type StepState, TargetStep } from "./steps";
-
-function onStorage(changed: () => void): () => void {
-  addEventListener("storage", changed);
-  return () => removeEventListener("storage", changed);
-}
-
-/**
- * An admin sees the guide until something has been delivered. Once they have pressed something in it, it stays until
- * they close it, in every tab.
- */
-export function useFirstRun(): { isShowing: boolean; keep(): void; close(): void } {
-  const status = useStatus().data;
-  const { id } = useUser();
-  const users = useApi("GET /api/users", useCan("admin") ? { query: { limit: 1000 } } : null).data;
-  const since = users?.items.find((user) => user.id === id)?.created_at;
-  // The time tells this installation from an earlier one at the same address, whose guide was closed.
-  const key = `tierhook.guide ${since}`;
-  const state = useSyncExternalStore(
-    onStorage,
-    () => localStorage.getItem(key),
-    () => null,
-  );
-
-  function setState(next: "used" | "closed"): void {
-    localStorage.setItem(key, next);
-    // The browser tells only the other tabs.
-    dispatchEvent(new StorageEvent("storage"));
-  }
-
-  return {
-    isShowing: since !== undefined && (state === "used" || (state === null && status?.totals.delivered === 0)),
-    keep: () => setState("used"),
-    close: () => setState("closed"),
-  };
-}
+import { useFirstRun } from "./use-first-run";
 
 /** From an empty installation to a phone, a first sender, and a message on that phone. */
 export function FirstRun({ onClose }: { onClose(): void }): ReactNode {

@@ -2,11 +2,10 @@
 
 import { useSearchParams } from "next/navigation";
 import { type ReactNode, useEffect } from "react";
-import { useUser } from "@/components/api/user";
 import { EmergencyControl } from "@/components/shell/emergency";
+import { type SettingsTab, useSettingsTabs } from "@/components/shell/navigation";
 import { PageHeader } from "@/components/ui/layout";
 import { Tabs } from "@/components/ui/tabs";
-import { allows } from "@/lib/base/roles";
 import { Account } from "./account";
 import { ApiReference } from "./api-reference";
 import { AuditLog } from "./audit-log";
@@ -16,29 +15,23 @@ import { BackupsAndDisk } from "./storage";
 import { Tokens } from "./tokens";
 import { Users } from "./users";
 
-/** Each with the least role that sees it. */
-const TABS = [
-  { value: "users", label: "Users", role: "admin", Content: Users },
-  { value: "tokens", label: "Tokens", role: "admin", Content: Tokens },
-  { value: "account", label: "Your account", role: "viewer", Content: Account },
-  { value: "audit", label: "Audit log", role: "admin", Content: AuditLog },
-  { value: "storage", label: "Backups and disk", role: "admin", Content: BackupsAndDisk },
-  { value: "egress", label: "Egress policy", role: "viewer", Content: Egress },
-  { value: "emergency", label: "Emergency stop", role: "operator", Content: EmergencyControl },
-  { value: "catalogue", label: "Event catalogue", role: "viewer", Content: Catalogue },
-  { value: "api", label: "API reference", role: "viewer", Content: ApiReference },
-] as const;
-type Tab = (typeof TABS)[number];
-
-export function useSettingsTabs(): Tab[] {
-  const { role } = useUser();
-  return TABS.filter((tab) => allows(role, tab.role));
-}
+const CONTENTS: Record<SettingsTab["value"], () => ReactNode> = {
+  users: Users,
+  tokens: Tokens,
+  account: Account,
+  audit: AuditLog,
+  storage: BackupsAndDisk,
+  egress: Egress,
+  emergency: EmergencyControl,
+  catalogue: Catalogue,
+  api: ApiReference,
+};
 
 export function SettingsPage(): ReactNode {
   const asked = useSearchParams().get("tab");
   const tabs = useSettingsTabs();
-  const { value, Content } = tabs.find((tab) => tab.value === asked) ?? (tabs[0] as Tab);
+  const { value } = tabs.find((tab) => tab.value === asked) ?? (tabs[0] as SettingsTab);
+  const Content = CONTENTS[value];
   const labels = Object.fromEntries(tabs.map((tab) => [tab.value, tab.label]));
 
   // On a phone, a link can lead to a tab that lies beyond the edge.

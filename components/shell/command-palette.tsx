@@ -17,10 +17,9 @@ import { type ReactNode, useState } from "react";
 import { useAll } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { configHref } from "@/components/config/scopes";
-import { useSettingsTabs } from "@/components/settings/settings-page";
 import { Overlay } from "@/components/ui/dialog";
 import { withQuery } from "@/components/ui/href";
-import { PAGES } from "./navigation";
+import { PAGES, useSettingsTabs } from "./navigation";
 
 const PER_GROUP = 8;
 

@@ -26,6 +26,7 @@ import { Link } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { ActionMenu, MENU_ITEM } from "@/components/ui/menu";
 import { formatCount } from "@/lib/base/counts";
+import { allows } from "@/lib/base/roles";
 import { THEME_COOKIE } from "./theme";
 
 export const PAGES = [
@@ -127,4 +128,23 @@ function ThemeChoice(): ReactNode {
       ))}
     </DropdownMenu.RadioGroup>
   );
+}
+
+/** Each with the least role that sees it. They are listed apart from their contents, which only Settings loads. */
+const SETTINGS_TABS = [
+  { value: "users", label: "Users", role: "admin" },
+  { value: "tokens", label: "Tokens", role: "admin" },
+  { value: "account", label: "Your account", role: "viewer" },
+  { value: "audit", label: "Audit log", role: "admin" },
+  { value: "storage", label: "Backups and disk", role: "admin" },
+  { value: "egress", label: "Egress policy", role: "viewer" },
+  { value: "emergency", label: "Emergency stop", role: "operator" },
+  { value: "catalogue", label: "Event catalogue", role: "viewer" },
+  { value: "api", label: "API reference", role: "viewer" },
+] as const;
+export type SettingsTab = (typeof SETTINGS_TABS)[number];
+
+export function useSettingsTabs(): SettingsTab[] {
+  const { role } = useUser();
+  return SETTINGS_TABS.filter((tab) => allows(role, tab.role));
 }
