@@ -1,5 +1,3 @@
-import { z } from "zod";
-
 export const STATES = ["pending", "retrying", "delivered", "dead_letter", "discarded"] as const;
 export type DeliveryState = (typeof STATES)[number];
 
@@ -84,8 +82,3 @@ export interface StoredAttempt {
   /** The summary that the request carried, and how many deliveries were in it. */
   summary?: { id: string; count: number };
 }
-
-export const explanationSchema = z
-  .object({ cause: z.string(), next_step: z.string() })
-  .meta({ id: "Explanation", description: "A failure in plain words." });
-export type Explanation = z.output<typeof explanationSchema>;

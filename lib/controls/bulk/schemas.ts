@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { explanationSchema } from "@/lib/events/delivery";
+import { explanationSchema } from "@/lib/events/explanation";
 import { deliveryFilterSchema, eventFilterSchema } from "@/lib/history/filter";
 
 const leftOutSchema = z

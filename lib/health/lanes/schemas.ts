@@ -2,7 +2,8 @@ import { z } from "zod";
 import { targetSchema } from "@/lib/config/fields";
 import { laneStateSchema } from "@/lib/config/routing";
 import { effectiveSchema } from "@/lib/config/views";
-import { CATEGORIES, explanationSchema, HOLD_REASONS } from "@/lib/events/delivery";
+import { CATEGORIES, HOLD_REASONS } from "@/lib/events/delivery";
+import { explanationSchema } from "@/lib/events/explanation";
 
 const time = z.iso.datetime();
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { CATEGORIES, explanationSchema, HOLD_REASONS, STATES } from "@/lib/events/delivery";
+import { CATEGORIES, HOLD_REASONS, STATES } from "@/lib/events/delivery";
+import { explanationSchema } from "@/lib/events/explanation";
 import { subjectShape } from "@/lib/events/scope";
 import { headlineSchema } from "../events/headlines";
 import { deliveryFilterSchema } from "../filter";
