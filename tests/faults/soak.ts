@@ -1,10 +1,11 @@
-// `npm run soak -- [faults] [seed]`: random faults under load, shared among the rigs below.
+// `npm run soak -- [faults] [seed] [rigs at once]`: random faults under load, shared among the rigs below.
+// Each rig keeps about one core busy.
 import { FAULTS } from "./faults";
 import { startRig } from "./rig";
 import { seeded, trial } from "./trial";
 
-const [count = 100, seed = Math.ceil(Math.random() * 2 ** 30)] = process.argv.slice(2).map(Number);
-console.log(`${count} faults, seed ${seed}`);
+const [count = 100, seed = Math.ceil(Math.random() * 2 ** 30), atOnce = 3] = process.argv.slice(2).map(Number);
+console.log(`${count} faults, seed ${seed}, ${atOnce} rigs at once`);
 
 const RIGS = [{ workers: 1 }, { workers: 3 }, { workers: 2, withStandby: true }];
 const RECOVER_WITHIN_SECONDS = 15;
@@ -30,15 +31,20 @@ async function soak({ workers, withStandby = false }, faults) {
   }
 }
 
-const runs = await Promise.allSettled(RIGS.map((rig, n) => soak(rig, Math.floor((count + n) / RIGS.length))));
-for (const run of runs) if (run.status === "rejected") throw run.reason;
-const results = runs.flatMap(({ value }) => value.results);
+const waiting = RIGS.map((rig, n) => () => soak(rig, Math.floor((count + n) / RIGS.length)));
+const runs = [];
+async function runWaiting() {
+  while (waiting.length > 0) runs.push(await waiting.shift()());
+}
+const ends = await Promise.allSettled(Array.from({ length: atOnce }, runWaiting));
+for (const end of ends) if (end.status === "rejected") throw end.reason;
+const results = runs.flatMap((run) => run.results);
 for (const name of Object.keys(FAULTS)) {
   const times = results.filter((result) => result.name === name).map(({ seconds }) => seconds);
   if (times.length > 0) console.log(`${times.length} × ${name}: at worst ${Math.max(...times).toFixed(1)} s`);
 }
 const worst = (figure) => Math.max(...results.map((result) => result[figure]));
-const accepted = runs.reduce((total, { value }) => total + value.accepted, 0);
+const accepted = runs.reduce((total, run) => total + run.accepted, 0);
 console.log(
   `${accepted} events accepted, none missing. At worst: caught up in ${worst("seconds").toFixed(1)} s, ` +
     `${worst("repeats")} repeats in a lane.`,
