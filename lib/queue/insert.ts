@@ -5,6 +5,7 @@ import { memoize } from "@/lib/base/memoize";
 import { CATALOGUE } from "@/lib/events/catalogue/catalogue";
 import { levelOf } from "@/lib/events/level";
 import type { Problem } from "@/lib/problems/change";
+import { column } from "./column";
 import type { EventPlan, PlannedEvent } from "./plan";
 import { asRows, CHANGING } from "./problems";
 
@@ -145,18 +146,6 @@ function hintsFor(kind: "lanes" | "priority", plans: EventPlan[]): string[] {
     .filter(({ priority, stopped }) => !stopped && priority === (kind === "priority"))
     .flatMap(({ deliveries }) => deliveries.map(({ lane_id }) => lane_id));
   return laneIds.length > 0 ? [laneHint(kind, laneIds)] : [];
-}
-
-type Cell = string | number | null | undefined;
-
-/**
- * Many rows reach a statement cheapest as one text for each column, which the SQL function `cells` splits again: arrays
- * need escaping, and JSON a parse for each row. Only for JSON text, numbers, ids and codes, which cannot hold the separator.
- * Null if no row has a value, since `unnest` fills a missing column with nulls.
- */
-function column<Row>(rows: Row[], cellOf: (row: Row) => Cell): string | null {
-  const text = rows.map(cellOf).join("\x1e");
-  return text.length < rows.length ? null : text;
 }
 
 /**

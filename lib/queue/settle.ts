@@ -1,34 +1,36 @@
 import type { Sql } from "@/lib/base/db/sql";
+import { column } from "./column";
 import { type LaneReport, loneAttempt } from "./report";
 
 /** The verdicts as rows. `columnsOf` makes the parameters. */
 const VERDICTS = `unnest(
-    :lane_ids::int[], :event_seqs::bigint[], :slots::int[], :replays::int[], :states::text[],
-    :to_lanes::int[], :held::text[], :attempts::int[], :histories::jsonb[], :sent_ats::bigint[],
-    :latencies::int[], :statuses::smallint[], :categories::text[], :error_codes::text[],
-    :attempt_ats::float8[], :due_ats::float8[]
+    cells(:lane_ids)::int[], cells(:event_seqs)::bigint[], cells(:slots)::int[], cells(:replays)::int[], cells(:states),
+    cells(:to_lanes)::int[], cells(:held), cells(:attempts)::int[], cells(:histories)::jsonb[], cells(:sent_ats)::bigint[],
+    cells(:latencies)::int[], cells(:statuses)::smallint[], cells(:categories), cells(:error_codes),
+    cells(:attempt_ats)::float8[], cells(:due_ats)::float8[]
   ) as verdict (lane_id, event_seq, slot, replays, state, to_lane, held, attempts, history, sent_at, latency_ms,
                 last_status, category, error_code, last_attempt_at, due_at)`;
 
-function columnsOf(reports: LaneReport[]): Record<string, unknown[]> {
+function columnsOf(reports: LaneReport[]): Record<string, string | null> {
   const verdicts = reports.flatMap((report) => report.verdicts);
+  const laneIds = reports.flatMap(({ lane, verdicts }) => verdicts.map(() => lane.id));
   return {
-    lane_ids: reports.flatMap(({ lane, verdicts }) => verdicts.map(() => lane.id)),
-    event_seqs: verdicts.map(({ event_seq }) => event_seq),
-    slots: verdicts.map(({ slot }) => slot),
-    replays: verdicts.map(({ replays }) => replays),
-    states: verdicts.map(({ state }) => state),
-    to_lanes: verdicts.map(({ to_lane }) => to_lane),
-    held: verdicts.map(({ held }) => held),
-    attempts: verdicts.map(({ attempts }) => attempts),
-    histories: verdicts.map((verdict) => (loneAttempt(verdict) ? null : JSON.stringify(verdict.history))),
-    sent_ats: verdicts.map((verdict) => loneAttempt(verdict)?.at),
-    latencies: verdicts.map((verdict) => loneAttempt(verdict)?.latency_ms),
-    statuses: verdicts.map(({ last_status }) => last_status),
-    categories: verdicts.map(({ category }) => category),
-    error_codes: verdicts.map(({ error_code }) => error_code),
-    attempt_ats: verdicts.map(({ last_attempt_at }) => last_attempt_at),
-    due_ats: verdicts.map(({ due_at }) => due_at),
+    lane_ids: column(laneIds, (id) => id),
+    event_seqs: column(verdicts, ({ event_seq }) => event_seq),
+    slots: column(verdicts, ({ slot }) => slot),
+    replays: column(verdicts, ({ replays }) => replays),
+    states: column(verdicts, ({ state }) => state),
+    to_lanes: column(verdicts, ({ to_lane }) => to_lane),
+    held: column(verdicts, ({ held }) => held),
+    attempts: column(verdicts, ({ attempts }) => attempts),
+    histories: column(verdicts, (verdict) => (loneAttempt(verdict) ? null : JSON.stringify(verdict.history))),
+    sent_ats: column(verdicts, (verdict) => loneAttempt(verdict)?.at),
+    latencies: column(verdicts, (verdict) => loneAttempt(verdict)?.latency_ms),
+    statuses: column(verdicts, ({ last_status }) => last_status),
+    categories: column(verdicts, ({ category }) => category),
+    error_codes: column(verdicts, ({ error_code }) => error_code),
+    attempt_ats: column(verdicts, ({ last_attempt_at }) => last_attempt_at),
+    due_ats: column(verdicts, ({ due_at }) => due_at),
   };
 }
 
