@@ -6,7 +6,7 @@ import { seeded, trial } from "./trial";
 // The outage outlasts a lease.
 const options = { random: seeded(1234567), outageSeconds: 11 };
 let rig = null;
-// `npm run soak` has the same faults with three workers.
+// `npm run soak` has the same faults with three workers, and twice the load.
 beforeAll(async () => {
   rig = await startRig(1);
 }, 120_000);

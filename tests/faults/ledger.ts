@@ -21,8 +21,10 @@ function every(socket, ms, write) {
 }
 
 /** Both ends of the promise: it posts events and notes each 202, and it receives them and notes each arrival. */
-export async function startLedger(client) {
+export async function startLedger(client, perSecond) {
   const ledger = {
+    /** The most events that it posts. */
+    perSecond,
     accepted: new Set(),
     /** How many requests the source has accepted, and where it listens. */
     heard: 0,
@@ -70,7 +72,8 @@ export async function startLedger(client) {
       const answer = await client.call("POST", "/api/events", events).catch(() => null);
       if (answer) ledger.statuses[answer.status] = (ledger.statuses[answer.status] ?? 0) + 1;
       if (answer?.status === 202) for (const id of answer.body.event_ids) ledger.accepted.add(id);
-      await sleep(40);
+      // The three producers post six events between them.
+      await sleep(6000 / perSecond);
     }
   }
 

@@ -18,10 +18,10 @@ export const takes = (lane, id) => lane in LANES || id.endsWith("0");
 const COLLAPSING = { format: "ntfy", collapse_seconds: 1, messages_per_minute: 600, rate_limit_per_second: 50 };
 
 /** A real `tierhook serve` and further workers: on the private cluster, or `withStandby` on a PostgreSQL that can fail over. */
-export async function startRig(workers, { withStandby = false } = {}) {
+export async function startRig(workers, { withStandby = false, perSecond = 75 } = {}) {
   const replicated = withStandby ? await startReplicated() : undefined;
   const install = await installOnSmallDisk(512, replicated && { DATABASE_URL: replicated.url });
-  const ledger = await startLedger(install);
+  const ledger = await startLedger(install, perSecond);
   const rig = {
     install,
     ledger,

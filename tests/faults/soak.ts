@@ -12,7 +12,7 @@ const RECOVER_WITHIN_SECONDS = 15;
 
 async function soak({ workers, withStandby = false }, faults) {
   const random = seeded(seed + workers);
-  const rig = await startRig(workers, { withStandby });
+  const rig = await startRig(workers, { withStandby, perSecond: 150 });
   const names = Object.keys(FAULTS).filter((name) => rig.has[FAULTS[name].needs] ?? true);
   const results = [];
   try {

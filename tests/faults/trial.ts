@@ -4,10 +4,10 @@ import { FAULTS } from "./faults";
 import { ALL_LANES as LANES, takes } from "./rig";
 
 /**
- * Results are written every 40 ms, and a lane gets up to 150 events a second here: a crash repeats about 6.
+ * Results are written every 40 ms, so a crash repeats the events of about that long.
  * This leaves room for a busy machine, and fails a worker that sits on its results for half a second.
  */
-const MOST_REPEATS = 50;
+const MOST_SECONDS_REPEATED = 1 / 3;
 
 /** A storm's summaries come ever more rarely, up to an hour apart. What is held for one is not late, unless it is held longer. */
 const NOT_HELD = `held is null or state <> 'pending'
@@ -38,7 +38,7 @@ export async function trial(rig, name, options) {
   );
   await audit(rig);
   const repeats = Object.entries(repeatsByLane(ledger)).map(([lane, count]) => {
-    const bound = FAULTS[name].repeats ? MOST_REPEATS : 0;
+    const bound = FAULTS[name].repeats ? ledger.perSecond * MOST_SECONDS_REPEATED : 0;
     assert.ok(count - repeatsBefore[lane] <= bound, `${lane} repeated ${count - repeatsBefore[lane]} after ${name}`);
     return count - repeatsBefore[lane];
   });
