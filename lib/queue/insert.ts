@@ -9,8 +9,6 @@ import { column } from "./column";
 import type { EventPlan, PlannedEvent } from "./plan";
 import { asRows, CHANGING } from "./problems";
 
-export type { PlannedEvent };
-
 const TYPES = CATALOGUE.filter(({ type }) => levelOf({ type }) === "urgent").map(({ type }) => `'${type}'`);
 
 /** SQL over `events`: whether `levelOf` gives `urgent`. */

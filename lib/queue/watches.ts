@@ -8,7 +8,7 @@ import type { WatchSettings } from "@/lib/config/watches";
 import { prefixOf } from "@/lib/events/patterns";
 import { accountScope, pairScope } from "@/lib/events/scope";
 import { afterStep, type ClockStep, type Outage, type WatchState, watchesOf } from "@/lib/policy/watch";
-import type { PlannedEvent } from "./insert";
+import type { PlannedEvent } from "./plan";
 
 const NOTE_SIGNS = `
   insert into watch_signs (event_id, type, source_id, scopes)
