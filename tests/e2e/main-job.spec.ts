@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { jwtVerify } from "jose";
 import { EXAMPLE_EVENTS, EXAMPLE_TOML } from "../support/examples";
-import { expect, test } from "./support/fixtures";
+import { expect, SERVER_AWAY, test } from "./support/fixtures";
 import { expectTotals, failOn, mend, postEvents, rowsOf } from "./support/scene";
 
 const { publicKey, privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
@@ -113,7 +113,7 @@ test("from an import to a replay, and through kill -9", async ({ page, install, 
   });
 
   await test.step("kill -9 in the middle of a backlog loses nothing", async () => {
-    expectedErrors.push(/ERR_CONNECTION|ERR_EMPTY_RESPONSE|status of 503/);
+    expectedErrors.push(SERVER_AWAY);
     mend(receiver);
     receiver.respond = () => (receiver.requests.length <= 100 ? 200 : undefined);
     const accepted = await postEvents(install, 200, "backlog", { scope: PHOTOS });

@@ -1,6 +1,6 @@
 import { freePort } from "../support/processes";
 import { browserUrl } from "./support/browser";
-import { expect, test } from "./support/fixtures";
+import { expect, SERVER_AWAY, test } from "./support/fixtures";
 import { addTargets, expectTotals, postEvents } from "./support/scene";
 
 test.use({ ownProcesses: true });
@@ -62,7 +62,7 @@ test("a lost connection is said, never shown as healthy, and the page recovers",
   expectedErrors,
 }) => {
   await page.goto("/");
-  expectedErrors.push(/ERR_CONNECTION|ERR_EMPTY_RESPONSE|ERR_INTERNET_DISCONNECTED|status of 503/);
+  expectedErrors.push(SERVER_AWAY);
   await addTargets(install, receiver, { nas: {} });
   await postEvents(install, 1);
   const headline = page.getByRole("heading", { level: 1 });

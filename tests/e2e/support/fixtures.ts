@@ -11,6 +11,9 @@ export { expect, signIn };
 
 export const ADMIN = { email: "admin@example.com", password: "correct horse battery staple" };
 
+/** What Chromium logs while the server is away. Which network error it names depends on where the request was cut. */
+export const SERVER_AWAY = /net::ERR_|status of 503/;
+
 const ENV = { TZ: "UTC", TIERHOOK_ADMIN_EMAIL: ADMIN.email, TIERHOOK_ADMIN_PASSWORD: ADMIN.password };
 
 export const test = base.extend({
