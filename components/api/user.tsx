@@ -29,7 +29,8 @@ export function useUser(): Actor {
   return user;
 }
 
-/** Whether to show a control that needs this role. The server checks the role itself. */
-export function useCan(role: Role): boolean {
-  return allows(useUser().role, role);
+/** Whether to show a control that needs this role, if it needs any. The server checks the role itself. */
+export function useCan(role: Role | undefined): boolean {
+  const user = use(UserContext);
+  return !role || (user !== null && allows(user.role, role));
 }

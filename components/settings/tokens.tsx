@@ -1,5 +1,5 @@
 import { KeyRound, Plus } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll, useApi } from "@/components/api/use-api";
 import { ProducerSnippets } from "@/components/onboarding/producer-snippets";
@@ -7,6 +7,7 @@ import { Button } from "@/components/ui/button";
 import { Confirm, FormDialog, ShownOnce } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/field";
 import { Section } from "@/components/ui/layout";
+import { showDialog } from "@/components/ui/show-dialog";
 import { EmptyState, LoadedList } from "@/components/ui/states";
 import { Table, Td, TimeTd, Tr } from "@/components/ui/table";
 import type { NewToken, Token } from "@/lib/access/tokens";
@@ -73,19 +74,15 @@ function TokenRow({ token }: { token: Token }): ReactNode {
 }
 
 function MakeToken(): ReactNode {
-  const [made, setMade] = useState<NewToken>();
-  async function make(body: BodyOf<"POST /api/tokens">): Promise<void> {
-    setMade(await api("POST /api/tokens", { body }));
-  }
-  if (made) {
-    return (
-      <ShownOnce title={`Token for ${made.name}`} secrets={[{ label: "token", value: made.token }]}>
-        {made.role === "ingest" && <ProducerSnippets token={made.token} />}
-      </ShownOnce>
+  const make = (body: BodyOf<"POST /api/tokens">) => api("POST /api/tokens", { body });
+  const handOver = ({ name, role, token }: NewToken) =>
+    showDialog(
+      <ShownOnce title={`Token for ${name}`} secrets={[{ label: "token", value: token }]}>
+        {role === "ingest" && <ProducerSnippets token={token} />}
+      </ShownOnce>,
     );
-  }
   return (
-    <FormDialog title="Make a token" action="Make token" onSubmit={make} onSaved={refreshAll}>
+    <FormDialog title="Make a token" action="Make token" onSubmit={make} onSaved={handOver}>
       <Field label="Name" name="name" hint="What will use it. The audit log shows this name.">
         <Input autoComplete="off" placeholder="sync daemon on the NAS" required />
       </Field>

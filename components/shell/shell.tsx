@@ -8,6 +8,7 @@ import { JobProgress } from "@/components/deliveries/bulk";
 import { Button, IconButton, Link } from "@/components/ui/button";
 import { Kbd } from "@/components/ui/code";
 import { SidePanel } from "@/components/ui/dialog";
+import { Dialogs } from "@/components/ui/show-dialog";
 import { Banners } from "./banners";
 import { CommandPalette } from "./command-palette";
 import { StopDialog } from "./emergency";
@@ -84,6 +85,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
       )}
       {open === "palette" && <CommandPalette onStop={() => setOpen("stop")} onClose={close} />}
       {open === "stop" && <StopDialog onClose={close} />}
+      <Dialogs />
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent } from "react";
 
-const TAKES_KEYS = "input, textarea, select, [role=menu]";
+const TAKES_KEYS = "input:not([type=checkbox]), textarea, select, [role=menu]";
 
 /**
  * The dashboard's keys. They work on the markup, so a list needs no code for them: `j` and `k` move the focus

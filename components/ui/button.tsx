@@ -1,11 +1,13 @@
 "use client";
 
-import { LoaderCircle } from "lucide-react";
+import { LoaderCircle, type LucideIcon } from "lucide-react";
 import NextLink from "next/link";
 import type { ComponentProps, MouseEvent, ReactNode } from "react";
-import { createContext, useState } from "react";
 import { useAction } from "@/components/api/use-api";
+import { useCan } from "@/components/api/user";
+import type { Role } from "@/lib/base/roles";
 import { cn } from "./cn";
+import { showDialog } from "./show-dialog";
 import { Tooltip } from "./tooltip";
 
 const VARIANTS = {
@@ -31,45 +33,43 @@ function buttonClasses({ variant = "secondary", size = "md" }: Look, className?:
   );
 }
 
-/** Closes the dialog that a button or a menu has opened, so that the dialog needs no `onClose`. */
-export const CloseDialog = createContext(() => {});
+export { CloseDialog } from "./show-dialog";
 
 interface ButtonProps extends ComponentProps<"button">, Look {
+  icon?: LucideIcon;
+  /** Only those who have this role see it. */
+  needs?: Role;
   busy?: boolean;
-  /** A press opens this. It is rendered only while it is open. */
+  /** A press shows this, with the props that it has at that moment. */
   dialog?: ReactNode;
   /** A press runs this, as `useAction` does. */
   action?(): Promise<unknown>;
 }
 
 /** While `busy` it shows a spinner and ignores presses, but keeps the focus, which a disabled button would lose. */
-export function Button({ variant, size, busy, dialog, action, className, onClick, ...props }: ButtonProps): ReactNode {
-  const [isOpen, setOpen] = useState(false);
-  // A button can lose its dialog, as Disable does when someone else was quicker. It must not come back open.
-  if (isOpen && !dialog) setOpen(false);
+export function Button(props: ButtonProps): ReactNode {
+  const { variant, size, icon: Icon, needs, busy, dialog, action, className, onClick, children, ...button } = props;
   const write = useAction(async () => action?.());
   const isBusy = busy || write.busy;
+  if (!useCan(needs)) return null;
 
   function press(event: MouseEvent<HTMLButtonElement>): void {
-    if (dialog) setOpen(true);
+    if (dialog) void showDialog(dialog);
     if (action) void write.run();
     onClick?.(event);
   }
 
   return (
-    <>
-      <button
-        type="button"
-        aria-disabled={isBusy || undefined}
-        className={buttonClasses({ variant, size }, cn(isBusy && "[&>svg:not(:first-child)]:hidden", className))}
-        onClick={isBusy ? (event) => event.preventDefault() : press}
-        {...props}
-      >
-        {isBusy && <LoaderCircle className="animate-spin" />}
-        {props.children}
-      </button>
-      {isOpen && <CloseDialog value={() => setOpen(false)}>{dialog}</CloseDialog>}
-    </>
+    <button
+      type="button"
+      aria-disabled={isBusy || undefined}
+      className={buttonClasses({ variant, size }, className)}
+      onClick={isBusy ? (event) => event.preventDefault() : press}
+      {...button}
+    >
+      {isBusy ? <LoaderCircle className="animate-spin" /> : Icon && <Icon />}
+      {children}
+    </button>
   );
 }
 

@@ -1,11 +1,12 @@
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type ComponentProps, type ReactNode, use, useId, useState } from "react";
+import { type ComponentProps, type ReactNode, use, useId, useRef, useState } from "react";
 import { refreshAll } from "@/components/api/use-api";
-import { Button, CloseDialog } from "./button";
+import { Button } from "./button";
 import { cn } from "./cn";
 import { CodeBlock } from "./code";
 import { Form, useSubmit } from "./form";
+import { CloseDialog } from "./show-dialog";
 import { Notice } from "./states";
 
 interface Props {
@@ -13,7 +14,7 @@ interface Props {
   description?: ReactNode;
   /** The buttons, the main one last. */
   footer?: ReactNode;
-  /** Not needed in the `dialog` of a button or a menu. */
+  /** Not needed with `showDialog`, or in the `dialog` of a button or a menu. */
   onClose?(): void;
   /** Prevent its default to stay open on a click outside. */
   onInteractOutside?(event: Event): void;
@@ -38,23 +39,30 @@ function Modal({ title, description, footer, ruled, children, ...overlay }: Prop
   return (
     <Overlay {...overlay} aria-describedby={description ? id : undefined}>
       <div className={cn("py-4 pr-12 pl-5", ruled && "border-b")}>
-        <Radix.Title className="text-lg font-semibold tracking-tight">{title}</Radix.Title>
+        <Radix.Title className="text-lg font-semibold tracking-tight wrap-anywhere">{title}</Radix.Title>
         {description && (
           <div id={id} className="mt-1 text-muted">
             {description}
           </div>
         )}
       </div>
-      {children && (
-        <div className={cn("relative min-h-0 flex-1 overflow-y-auto px-5 pb-5", ruled ? "pt-5" : "pt-1")}>
-          {children}
-        </div>
-      )}
+      <div
+        className={cn(
+          "relative min-h-0 flex-1 overflow-y-auto px-5 pb-5",
+          ruled ? "pt-5" : "pt-1 has-[>:empty:only-child]:hidden",
+        )}
+      >
+        {children}
+      </div>
       {footer && <div className="flex flex-wrap items-center justify-end gap-2 border-t px-5 py-3">{footer}</div>}
       <Radix.Close asChild>
-        <Button variant="ghost" size="sm" aria-label="Close" className="absolute top-3.5 right-3 aspect-square px-0">
-          <X />
-        </Button>
+        <Button
+          variant="ghost"
+          size="sm"
+          icon={X}
+          aria-label="Close"
+          className="absolute top-3.5 right-3 aspect-square px-0"
+        />
       </Radix.Close>
     </Overlay>
   );
@@ -69,14 +77,16 @@ export function Overlay({
   const close = useClose(onClose);
   // Radix gives the focus back to its own trigger, and these are opened without one.
   const [opener] = useState(() => globalThis.document?.activeElement as HTMLElement | null);
+  const scrim = useRef<HTMLDivElement>(null);
   return (
     <Radix.Root open onOpenChange={close}>
       <Radix.Portal>
-        <Radix.Overlay className="fixed inset-0 z-40 bg-scrim" />
+        <Radix.Overlay ref={scrim} className="fixed inset-0 z-40 bg-scrim" />
         <Radix.Content
           aria-describedby={undefined}
           onCloseAutoFocus={() => document.activeElement === document.body && opener?.focus()}
-          onInteractOutside={(event) => isInToast(event.target) && event.preventDefault()}
+          // A press on a toast or in another dialog leaves it open.
+          onInteractOutside={(event) => event.target !== scrim.current && event.preventDefault()}
           className={cn("fixed z-40 flex flex-col bg-surface shadow-overlay outline-none", className)}
           {...props}
         />
@@ -90,74 +100,35 @@ function useClose(onClose?: () => void): () => void {
   return onClose ?? close;
 }
 
-function isInToast(target: EventTarget | null): boolean {
-  return target instanceof Element && target.closest("[data-sonner-toaster]") !== null;
-}
-
-interface QuestionProps extends Omit<Props, "footer"> {
+interface ActionProps<Values, Saved> extends Omit<Props, "footer"> {
   /** The main button's words: say what it does. */
   action: string;
-  danger?: boolean;
-}
-
-interface ConfirmProps extends QuestionProps {
   cancel?: string;
+  danger?: boolean;
   disabled?: boolean;
-  /** The dialog closes when this resolves, and shows the error when it rejects. */
-  onConfirm(): Promise<unknown>;
-}
-
-/** Asks before doing something. It is open for as long as it is rendered. */
-export function Confirm({ action, cancel, danger, disabled, onConfirm, children, ...dialog }: ConfirmProps): ReactNode {
-  const close = useClose(dialog.onClose);
-  const [busy, setBusy] = useState(false);
-  const [error, setError] = useState<Error>();
-
-  function confirm(): void {
-    setBusy(true);
-    onConfirm()
-      .then(close, setError)
-      .finally(() => setBusy(false));
-  }
-
-  const footer = (
-    <>
-      <Button onClick={close}>{cancel ?? "Cancel"}</Button>
-      <Button variant={danger ? "danger" : "primary"} busy={busy} disabled={disabled} onClick={confirm}>
-        {action}
-      </Button>
-    </>
-  );
-  return (
-    <Dialog {...dialog} footer={footer}>
-      {(children || error) && (
-        <div className="space-y-4">
-          {children}
-          {error && <Notice tone="bad">{error.message}</Notice>}
-        </div>
-      )}
-    </Dialog>
-  );
-}
-
-interface FormProps<Values, Saved> extends QuestionProps {
+  /** Gets the values of the named controls. If it rejects, the dialog stays and shows the error. */
   onSubmit(values: Values): Promise<Saved>;
-  /** What follows a success. Without it, the page is read again and the dialog closes. */
+  /** After a success the page is read again and the dialog closes. This comes last. */
   onSaved?(saved: Saved): unknown;
 }
 
-/** A few fields in a dialog. It is open for as long as it is rendered. */
-export function FormDialog<Values = Record<string, string>, Saved = unknown>(
-  props: FormProps<Values, Saved>,
+/** Asks for a yes or for a few fields, and then does something. It is open for as long as it is rendered. */
+export function ActionDialog<Values = Record<string, string>, Saved = unknown>(
+  props: ActionProps<Values, Saved>,
 ): ReactNode {
-  const close = useClose(props.onClose);
-  const { action, danger, onSubmit, onSaved = () => refreshAll().then(close), children, ...dialog } = props;
-  const form = useSubmit((values: Values) => onSubmit(values).then(onSaved));
+  const { action, cancel = "Cancel", danger, disabled, onSubmit, onSaved, children, ...dialog } = props;
+  const close = useClose(dialog.onClose);
+  const form = useSubmit(async (values: Values) => {
+    const saved = await onSubmit(values);
+    await refreshAll();
+    close();
+    onSaved?.(saved);
+  });
   const id = useId();
   const footer = (
     <>
-      <Button onClick={close}>Cancel</Button>
-      <Button type="submit" form={id} variant={danger ? "danger" : "primary"} busy={form.busy}>
+      <Button onClick={close}>{cancel}</Button>
+      <Button type="submit" form={id} variant={danger ? "danger" : "primary"} busy={form.busy} disabled={disabled}>
         {action}
       </Button>
     </>
@@ -170,6 +141,15 @@ export function FormDialog<Values = Record<string, string>, Saved = unknown>(
       </Form>
     </Dialog>
   );
+}
+
+export const FormDialog = ActionDialog;
+
+export function Confirm({
+  onConfirm,
+  ...props
+}: Omit<ActionProps<unknown, unknown>, "onSubmit"> & { onConfirm(): Promise<unknown> }): ReactNode {
+  return <ActionDialog {...props} onSubmit={onConfirm} />;
 }
 
 interface ShownOnceProps extends Pick<Props, "title" | "onClose" | "children"> {

@@ -7,16 +7,20 @@ interface Props extends Omit<ComponentProps<typeof Collapsible.Root>, "title"> {
   title: ReactNode;
   /** A few words on what is inside, so that it need not be opened. */
   summary?: ReactNode;
+  /** Opens it, as an error inside should. */
+  mustOpen?: boolean;
 }
 
 /** A folded section. Its content stays mounted, so fields inside keep what was typed. */
-export function Disclosure({ title, summary, children, ...props }: Props): ReactNode {
+export function Disclosure({ title, summary, mustOpen, defaultOpen = false, children, ...props }: Props): ReactNode {
+  const [open, setOpen] = useState(defaultOpen);
+  if (mustOpen && !open) setOpen(true);
   return (
-    <Collapsible.Root {...props}>
+    <Collapsible.Root open={open} onOpenChange={setOpen} {...props}>
       <Collapsible.Trigger className="group flex min-h-10 w-full items-center gap-2 rounded-md text-left">
         <ChevronRight className="size-3.5 shrink-0 text-faint transition-transform group-data-[state=open]:rotate-90" />
         <span className="shrink-0 font-medium">{title}</span>
-        {summary && <span className="ml-auto min-w-0 truncate pl-3 text-xs text-faint">{summary}</span>}
+        {summary && !open && <span className="ml-auto min-w-0 truncate pl-3 text-xs text-faint">{summary}</span>}
       </Collapsible.Trigger>
       <Collapsible.Content forceMount className="pt-1 pb-4 data-[state=closed]:hidden">
         {children}

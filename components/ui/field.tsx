@@ -1,9 +1,9 @@
-import { Check, ChevronDown, Eye, EyeOff, Minus, Search } from "lucide-react";
-import { Checkbox as RadixCheckbox, Switch as RadixSwitch } from "radix-ui";
-import { type ComponentProps, createContext, type ReactNode, use, useId, useState } from "react";
+import { ChevronDown, Eye, EyeOff, Search } from "lucide-react";
+import { Switch as RadixSwitch } from "radix-ui";
+import { type ComponentProps, createContext, type ReactElement, type ReactNode, use, useId, useState } from "react";
 import { IconButton } from "./button";
 import { cn } from "./cn";
-import { Kbd } from "./code";
+import { Kbd, Prose } from "./code";
 import { useErrorAt } from "./form";
 
 interface ControlProps {
@@ -48,7 +48,7 @@ export function Field({ label, name, hint, aside, inline, className, children, .
   const text = (
     <div className={cn("flex min-w-0 flex-1 flex-col", inline ? "gap-0.5" : ["gap-1.5", className])}>
       <div className="flex flex-wrap items-center justify-between gap-x-3">
-        <label htmlFor={id} className="min-w-0 font-medium">
+        <label htmlFor={id} className="min-w-0 font-medium wrap-anywhere">
           {label}
         </label>
         {aside}
@@ -61,7 +61,7 @@ export function Field({ label, name, hint, aside, inline, className, children, .
       )}
       {hint && (
         <p id={`${id}-hint`} className="text-xs text-faint">
-          {hint}
+          {typeof hint === "string" ? <Prose text={hint} /> : hint}
         </p>
       )}
     </div>
@@ -82,31 +82,58 @@ const CONTROL = cn(
 );
 const ONE_LINE = "h-8 max-md:h-9";
 
-export function Input({ className, ...props }: ComponentProps<"input">): ReactNode {
-  return <input {...useFieldControl()} className={cn(CONTROL, ONE_LINE, className)} {...props} />;
+/** `suggestions` are offered while typing. */
+type InputProps = ComponentProps<"input"> & { suggestions?: readonly string[] };
+
+export function Input({ suggestions, className, ...props }: InputProps): ReactNode {
+  const id = useId();
+  return (
+    <>
+      <input list={suggestions && id} {...useFieldControl()} className={cn(CONTROL, ONE_LINE, className)} {...props} />
+      {suggestions && <datalist id={id}>{optionsOf(suggestions)}</datalist>}
+    </>
+  );
 }
 
 export function Textarea({ className, ...props }: ComponentProps<"textarea">): ReactNode {
   return <textarea rows={4} {...useFieldControl()} className={cn(CONTROL, "py-1.5", className)} {...props} />;
 }
 
-interface SelectProps extends ComponentProps<"select"> {
-  /** Drawn after the `option`s among its children. */
-  options?: readonly (string | readonly [value: string | number, label: string])[];
+/** Values, alone or each with its label. */
+type Options = readonly (string | readonly [value: string | number, label: string])[];
+
+function optionsOf(options: Options): ReactElement[] {
+  return options
+    .map((option) => (typeof option === "string" ? [option, option] : option))
+    .map(([value, label]) => (
+      <option key={value} value={value}>
+        {label}
+      </option>
+    ));
+}
+
+interface SelectProps<Value> extends ComponentProps<"select"> {
+  /** Drawn after the `option`s among its children. Without children, a `value` that is not among them is added. */
+  options?: Options;
+  onValueChange?(value: Value): void;
 }
 
 /** The browser's own select, which is the best one on a phone. */
-export function Select({ options, className, children, ...props }: SelectProps): ReactNode {
-  const pairs = options?.map((option) => (typeof option === "string" ? [option, option] : option));
+export function Select<Value extends string = string>(props: SelectProps<Value>): ReactNode {
+  const { options = [], onValueChange, className, children, ...select } = props;
+  const listed = optionsOf(options);
+  const isUnlisted = Boolean(select.value) && !children && listed.every(({ key }) => key !== String(select.value));
   return (
     <span className={cn("relative block min-w-0", className)}>
-      <select {...useFieldControl()} className={cn(CONTROL, ONE_LINE, "appearance-none truncate pr-7")} {...props}>
+      <select
+        {...useFieldControl()}
+        className={cn(CONTROL, ONE_LINE, "appearance-none truncate pr-7")}
+        onChange={({ target }) => onValueChange?.(target.value as Value)}
+        {...select}
+      >
         {children}
-        {pairs?.map(([value, label]) => (
-          <option key={value} value={value}>
-            {label}
-          </option>
-        ))}
+        {listed}
+        {isUnlisted && <option>{select.value}</option>}
       </select>
       <ChevronDown className="pointer-events-none absolute top-1/2 right-2 size-3.5 -translate-y-1/2 text-faint" />
     </span>
@@ -134,23 +161,11 @@ export function PasswordInput(props: ComponentProps<"input">): ReactNode {
       <Input type={shown ? "text" : "password"} autoCapitalize="none" spellCheck={false} className="pr-9" {...props} />
       <IconButton
         label={shown ? "Hide what is typed" : "Show what is typed"}
+        icon={shown ? EyeOff : Eye}
         onClick={() => setShown(!shown)}
         className="absolute top-0.5 right-0.5"
-      >
-        {shown ? <EyeOff /> : <Eye />}
-      </IconButton>
+      />
     </span>
-  );
-}
-
-type TextFieldProps = ComponentProps<"input"> & Pick<FieldProps, "label" | "hint">;
-
-/** A box of a `Form`, with its label, hint and error. */
-export function TextField({ label, hint, name, type, ...input }: TextFieldProps): ReactNode {
-  return (
-    <Field label={label} hint={hint} name={name}>
-      {type === "password" ? <PasswordInput {...input} /> : <Input type={type} autoComplete="off" {...input} />}
-    </Field>
   );
 }
 
@@ -160,27 +175,25 @@ export const VERBATIM = { autoComplete: "off", autoCapitalize: "none", spellChec
 /** Makes the area that takes a press larger than what is drawn. */
 const ROOMY = "relative shrink-0 after:absolute after:-inset-2 disabled:opacity-50";
 
-interface CheckboxProps extends ComponentProps<typeof RadixCheckbox.Root> {
-  /** A press never makes it "indeterminate", though Radix's type allows that. */
+interface CheckboxProps extends Omit<ComponentProps<"input">, "checked"> {
+  checked?: boolean | "indeterminate";
   onCheckedChange?(checked: boolean): void;
 }
 
-export function Checkbox({ className, ...props }: CheckboxProps): ReactNode {
+export function Checkbox({ checked, onCheckedChange, className, ...props }: CheckboxProps): ReactNode {
   return (
-    <RadixCheckbox.Root
+    <input
+      type="checkbox"
+      // There is no attribute for this.
+      ref={(box) => {
+        if (box) box.indeterminate = checked === "indeterminate";
+      }}
+      checked={checked && checked !== "indeterminate"}
+      onChange={({ target }) => onCheckedChange?.(target.checked)}
       {...useFieldControl()}
-      className={cn(
-        ROOMY,
-        "flex size-4 items-center justify-center rounded border border-ink bg-ink text-inverse",
-        "data-[state=unchecked]:border-control data-[state=unchecked]:bg-surface",
-        className,
-      )}
+      className={cn(ROOMY, "block size-4 cursor-pointer accent-ink", className)}
       {...props}
-    >
-      <RadixCheckbox.Indicator className="*:size-3 *:stroke-3">
-        {props.checked === "indeterminate" ? <Minus /> : <Check />}
-      </RadixCheckbox.Indicator>
-    </RadixCheckbox.Root>
+    />
   );
 }
 
@@ -193,5 +206,34 @@ export function Switch({ className, ...props }: ComponentProps<typeof RadixSwitc
     >
       <RadixSwitch.Thumb className="block size-3.5 rounded-full bg-surface transition-transform data-[state=checked]:translate-x-3.5" />
     </RadixSwitch.Root>
+  );
+}
+
+// The usual controls, each in its `Field`.
+
+type Labelled<Props> = Props & Pick<FieldProps, "label" | "hint" | "error">;
+
+export function TextField({ label, hint, error, name, type, ...input }: Labelled<InputProps>): ReactNode {
+  return (
+    <Field {...{ label, hint, error, name }}>
+      {type === "password" ? <PasswordInput {...input} /> : <Input type={type} autoComplete="off" {...input} />}
+    </Field>
+  );
+}
+
+export function SelectField<Value extends string = string>(props: Labelled<SelectProps<Value>>): ReactNode {
+  const { label, hint, error, name, className, ...select } = props;
+  return (
+    <Field {...{ label, hint, error, name, className }}>
+      <Select {...select} />
+    </Field>
+  );
+}
+
+export function CheckField({ label, hint, error, className, ...box }: Labelled<CheckboxProps>): ReactNode {
+  return (
+    <Field inline {...{ label, hint, error, className }}>
+      <Checkbox {...box} />
+    </Field>
   );
 }

@@ -16,7 +16,7 @@ export function PageHeader({ title, description, actions }: Heading): ReactNode 
         <h1 className="text-xl font-semibold">{title}</h1>
         {description && <div className="mt-1 text-muted">{description}</div>}
       </div>
-      {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+      {actions && <div className="flex flex-wrap items-center gap-2 empty:hidden">{actions}</div>}
     </div>
   );
 }
@@ -34,7 +34,7 @@ export function Section({ title, description, actions, className, children }: Se
           <h2 className="text-base font-semibold">{title}</h2>
           {description && <p className="mt-0.5 text-muted">{description}</p>}
         </div>
-        {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
+        {actions && <div className="flex flex-wrap items-center gap-2 empty:hidden">{actions}</div>}
       </div>
       {children}
     </section>

@@ -1,8 +1,9 @@
 import { Ellipsis, type LucideIcon } from "lucide-react";
 import { DropdownMenu as Radix } from "radix-ui";
-import { type ReactElement, type ReactNode, useState } from "react";
-import { CloseDialog, IconButton, Link } from "./button";
+import type { ReactElement, ReactNode } from "react";
+import { IconButton, Link } from "./button";
 import { cn } from "./cn";
+import { showDialog } from "./show-dialog";
 
 export const MENU_ITEM = cn(
   "flex h-8 cursor-pointer items-center gap-2 rounded-md px-2 outline-none max-md:h-10",
@@ -30,14 +31,11 @@ interface ActionMenuProps {
   children?: ReactNode;
 }
 
-/** A menu of things to do, with the dialogs that they open. */
+/** A menu of things to do. */
 export function ActionMenu({ trigger, actions, align = "end", children }: ActionMenuProps): ReactNode {
-  const [chosen, choose] = useState<string>();
-  const opened = actions.filter((action) => typeof action === "object").find(({ label }) => label === chosen);
-
   function itemOf(action: MenuAction | "separator"): ReactNode {
     if (action === "separator") return <Radix.Separator key={action} className="-mx-1 my-1 border-t" />;
-    const { label, icon: Icon, danger, disabled, href, onSelect = () => choose(label) } = action;
+    const { label, icon: Icon, danger, disabled, href, dialog, onSelect } = action;
     const content = (
       <>
         <Icon /> {label}
@@ -48,7 +46,7 @@ export function ActionMenu({ trigger, actions, align = "end", children }: Action
         key={label}
         asChild
         disabled={disabled}
-        onSelect={onSelect}
+        onSelect={dialog ? () => showDialog(dialog) : onSelect}
         className={cn(MENU_ITEM, danger && "text-bad")}
       >
         {href ? <Link href={href}>{content}</Link> : <div>{content}</div>}
@@ -59,13 +57,7 @@ export function ActionMenu({ trigger, actions, align = "end", children }: Action
   return (
     <Radix.Root modal={false}>
       <Radix.Trigger asChild>
-        {typeof trigger === "string" ? (
-          <IconButton label={trigger}>
-            <Ellipsis />
-          </IconButton>
-        ) : (
-          trigger
-        )}
+        {typeof trigger === "string" ? <IconButton label={trigger} icon={Ellipsis} /> : trigger}
       </Radix.Trigger>
       <Radix.Portal>
         <Radix.Content
@@ -78,7 +70,6 @@ export function ActionMenu({ trigger, actions, align = "end", children }: Action
           {actions.map((action) => action && itemOf(action))}
         </Radix.Content>
       </Radix.Portal>
-      <CloseDialog value={() => choose(undefined)}>{opened?.dialog}</CloseDialog>
     </Radix.Root>
   );
 }

@@ -31,12 +31,12 @@ export function Notice({ tone = "neutral", title, action, className, children }:
     >
       <div className="flex min-w-0 flex-1 basis-64 gap-2.5">
         <Icon className={cn("mt-0.5 size-4 shrink-0", icon)} />
-        <div className="min-w-0 flex-1">
+        <div className="min-w-0 flex-1 wrap-anywhere">
           {title && <p className="font-medium">{title}</p>}
           {children && <div className="text-muted">{children}</div>}
         </div>
       </div>
-      {action && <div className="flex flex-wrap gap-2 max-md:ml-6.5">{action}</div>}
+      {action && <div className="flex flex-wrap gap-2 empty:hidden max-md:ml-6.5">{action}</div>}
     </div>
   );
 }
@@ -55,7 +55,7 @@ export function EmptyState({ icon: Icon, title, action, className, children }: E
       <Icon className="mb-3 size-9 rounded-lg border bg-canvas p-2 text-faint" />
       <p className="text-base font-medium">{title}</p>
       {children && <p className="mt-1 max-w-sm text-muted">{children}</p>}
-      {action && <div className="mt-4 flex flex-wrap justify-center gap-2">{action}</div>}
+      {action && <div className="mt-4 flex flex-wrap justify-center gap-2 empty:hidden">{action}</div>}
     </div>
   );
 }

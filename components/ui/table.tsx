@@ -122,8 +122,8 @@ export function Row({ selected, className, ...props }: ComponentProps<"tr"> & { 
 }
 
 function open({ target, currentTarget: row, nativeEvent }: MouseEvent<HTMLElement>): void {
-  // A tap on a time shows it exactly. React also passes up clicks from the row's dialogs, which are not inside it.
-  const own = (nativeEvent as PointerEvent).pointerType === "touch" ? "a, button, time" : "a, button";
+  // A tap on a time shows it exactly. React also passes up clicks from the row's menus, which are not inside it.
+  const own = (nativeEvent as PointerEvent).pointerType === "touch" ? "a, button, input, time" : "a, button, input";
   const clicked = target as Element;
   if (!row.contains(clicked) || clicked.closest(own) || getSelection()?.type === "Range") return;
   const link = row.querySelector<HTMLElement>("[data-row-link]");

@@ -14,26 +14,31 @@ interface Props {
   time: string;
   /** `relative` reads "3 min ago" or "in 3 min", `elapsed` "3 min", and `due` "in 3 min" and then "now". */
   wording?: keyof typeof WORDINGS;
+  /** Words that go before it, such as "last event". */
+  lead?: string;
 }
 
 /** A time in words that keep up with the clock. Pointing at it or tapping it shows the exact local time. */
-export function RelativeTime({ time, wording = "relative" }: Props): ReactNode {
+export function RelativeTime({ time, wording = "relative", lead }: Props): ReactNode {
   const [exact, setExact] = useState(false);
   const words = useClock((now) => WORDINGS[wording](Math.floor((now - Date.parse(time)) / 1000)), "");
   return (
-    <time
-      dateTime={time}
-      className="relative whitespace-nowrap tabular-nums"
-      onPointerEnter={(event) => event.pointerType === "mouse" && setExact(true)}
-      onPointerLeave={(event) => event.pointerType === "mouse" && setExact(false)}
-      onPointerUp={(event) => event.pointerType !== "mouse" && setExact(true)}
-    >
-      {words}
-      {exact && (
-        <Tooltip open content={formatExactTime(time)} onOpenChange={setExact}>
-          <span className="pointer-events-none absolute inset-0" />
-        </Tooltip>
-      )}
-    </time>
+    <>
+      {lead && `${lead} `}
+      <time
+        dateTime={time}
+        className="relative whitespace-nowrap tabular-nums"
+        onPointerEnter={(event) => event.pointerType === "mouse" && setExact(true)}
+        onPointerLeave={(event) => event.pointerType === "mouse" && setExact(false)}
+        onPointerUp={(event) => event.pointerType !== "mouse" && setExact(true)}
+      >
+        {words}
+        {exact && (
+          <Tooltip open content={formatExactTime(time)} onOpenChange={setExact}>
+            <span className="pointer-events-none absolute inset-0" />
+          </Tooltip>
+        )}
+      </time>
+    </>
   );
 }
