@@ -9,6 +9,8 @@ export interface Item {
 
 export interface RenderedRequest {
   url: string;
+  /** In place of the target's. */
+  method?: "GET";
   contentType: string;
   body: string;
   /** The target's `headers` with their Liquid filled in, if they have any. */

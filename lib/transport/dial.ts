@@ -3,11 +3,13 @@ import { lookup as lookUpName } from "node:dns/promises";
 import { once } from "node:events";
 import { connect, isIP, type LookupFunction, type Socket } from "node:net";
 import { type ConnectionOptions, connect as connectTls } from "node:tls";
+import { rememberLast } from "@/lib/base/memoize";
 import { type Destination, parseUrl } from "@/lib/base/url";
+import type { EffectiveTarget } from "@/lib/config/fields";
 import { shared, startDeadline, withinTime } from "./deadline";
-import { addressRefusal, destinationRefusal, type EgressRules, type PrivateAccess } from "./egress";
+import { addressRefusal, destinationRefusal, type EgressRules, type PrivateAccess, privateAccess } from "./egress";
 import { OutboundError } from "./error-codes";
-import type { TlsIdentity } from "./tls";
+import { prepareTls, type TlsIdentity } from "./tls";
 
 const CONNECT_TIMEOUT_MS = 5000;
 /** Node gives each address of a name 250 ms, which is too little for a far host. */
@@ -46,6 +48,15 @@ export function partsOf(url: string): Destination {
 
 export function routeTo(destination: Destination, access: PrivateAccess, tls: TlsIdentity): Route {
   return { key: `${destination.origin} ${access} ${tls.key}`, destination, access, tls };
+}
+
+/** Gives the route of a target's request. It is the same object each time, so its connections are quick to find. */
+export function prepareRoute(target: EffectiveTarget): (url: string, allowPrivateAddresses: boolean) => Route {
+  const tls = prepareTls(target);
+  const routeOf = rememberLast((url: string, allowPrivateAddresses: boolean, identity: TlsIdentity) =>
+    routeTo(partsOf(url), privateAccess(allowPrivateAddresses, target.allow_private_network), identity),
+  );
+  return (url, allowPrivateAddresses) => routeOf(url, allowPrivateAddresses, tls());
 }
 
 /** The addresses of a destination that the rules allow. Throws when there is none. */

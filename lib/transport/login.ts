@@ -1,11 +1,9 @@
 // What SMTP and MQTT share: a client connects, and then logs in with a name and a password.
 import type { FieldError } from "@/lib/base/errors";
-import { memoize } from "@/lib/base/memoize";
+import type { Destination } from "@/lib/base/url";
 import type { EffectiveTarget } from "@/lib/config/fields";
-import { partsOf, type Route, routeTo, validParts } from "./dial";
-import type { PrivateAccess } from "./egress";
-import { fromSecret } from "./secrets";
-import { prepareTls } from "./tls";
+import { validParts } from "./dial";
+import { readSecret } from "./secrets";
 import type { Preview } from "./transport";
 
 export interface Login {
@@ -13,21 +11,12 @@ export interface Login {
   password: string;
 }
 
-/** Secrets are read each time, and a target's certificates parsed once. */
-const tlsOf = memoize(prepareTls);
-
-/** Where to connect for one attempt, and as whom. */
-export function serverOf(target: EffectiveTarget, url: string, access: PrivateAccess): { route: Route; login?: Login } {
-  const { auth } = target;
-  const destination = partsOf(url);
-  const route = routeTo(destination, access, tlsOf(target)());
-  if (auth.mode === "basic") {
-    const password = fromSecret({ value: auth.password, env: auth.password_env }, String)();
-    return { route, login: { username: auth.username, password } };
-  }
-  if (!destination.credentials) return { route };
-  const [username = "", ...password] = destination.credentials.split(":");
-  return { route, login: { username, password: password.join(":") } };
+/** As whom to log in for one attempt, if at all. */
+export function loginOf({ auth }: EffectiveTarget, { credentials }: Destination): Login | undefined {
+  if (auth.mode === "basic") return { username: auth.username, password: readSecret(auth.password, auth.password_env) };
+  if (!credentials) return undefined;
+  const [username = "", ...password] = credentials.split(":");
+  return { username, password: password.join(":") };
 }
 
 /** An inherited mode is refused too: to ignore it would send without the credentials that the target shows. */

@@ -7,12 +7,6 @@ import type { EffectiveTarget } from "@/lib/config/fields";
 import { shared } from "./deadline";
 import { OutboundError } from "./error-codes";
 
-/** A secret field and its `_env` twin. */
-export interface SecretSource {
-  value?: string;
-  env?: string;
-}
-
 export const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
 const OWN_VARIABLE = /^(TIERHOOK_\w*|NEXTAUTH_\w*|DATABASE_URL|PORT|PG(PASSWORD|PASSFILE|USER|HOST|DATABASE|SSLKEY))$/i;
 
@@ -20,20 +14,27 @@ export function isOwnVariable(name: string): boolean {
   return OWN_VARIABLE.test(name);
 }
 
-/** A getter for whatever is made from a secret. It reads the secret each time, and makes it again only on a change. */
-export function fromSecret<T>(source: SecretSource, make: (secret: string) => T): () => T {
-  const remembered = rememberLast((secret: string) => {
-    scrubFromLogs([secret]);
-    return make(secret);
-  });
-  return () => remembered(readSecret(source));
+/** A secret field's value, or else that of the variable in its `_env` twin. From here on it is kept out of the log. */
+export function readSecret(value?: string, env?: string): string {
+  const secret = value || secretInVariable(env);
+  scrubFromLogs([secret]);
+  return secret;
 }
 
-function readSecret({ value, env }: SecretSource): string {
-  if (value) return value;
-  if (!env) throw new OutboundError("secret_missing");
-  if (!VARIABLE_NAME.test(env) || isOwnVariable(env)) throw new OutboundError("env_forbidden");
-  const text = readVariable(env);
+/** A getter for whatever is made from a secret. It reads the secret each time, and makes it again only on a change. */
+export function fromSecret<T>(
+  value: string | undefined,
+  env: string | undefined,
+  make: (secret: string) => T,
+): () => T {
+  const remembered = rememberLast(make);
+  return () => remembered(readSecret(value, env));
+}
+
+function secretInVariable(name?: string): string {
+  if (!name) throw new OutboundError("secret_missing");
+  if (!VARIABLE_NAME.test(name) || isOwnVariable(name)) throw new OutboundError("env_forbidden");
+  const text = readVariable(name);
   if (!text) throw new OutboundError("env_missing");
   return text;
 }

@@ -21,7 +21,7 @@ export function prepareTls({ verify_tls, ca_cert, client_cert }: EffectiveTarget
       options: { rejectUnauthorized: verify_tls, secureContext },
     };
   }
-  if (client_cert) return fromSecret({ value: client_cert.key, env: client_cert.key_env }, identity);
+  if (client_cert) return fromSecret(client_cert.key, client_cert.key_env, identity);
   return rememberLast(() => identity());
 }
 

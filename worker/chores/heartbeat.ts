@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { Context } from "@/lib/base/context";
 import { isDiskExhausted } from "@/lib/base/disk";
 import type { Settings } from "@/lib/base/settings";
@@ -5,18 +6,11 @@ import { originOf } from "@/lib/base/url";
 import { allowsPrivateAddresses } from "@/lib/config/configuration";
 import { standaloneTarget } from "@/lib/config/fields";
 import { currentRouting } from "@/lib/routing/current";
-import { partsOf, resolveHost, routeTo } from "@/lib/transport/dial";
-import { egressPolicy, type PrivateAccess, privateAccess } from "@/lib/transport/egress";
 import { explainFailure } from "@/lib/transport/explain-failure";
-import { Connections } from "@/lib/transport/http/connections";
-import { post } from "@/lib/transport/http/exchange";
-import { listedHeaders, urlAuthorization } from "@/lib/transport/http/headers";
-import { waysOut } from "@/lib/transport/http/proxy";
-import { outcomeOfError } from "@/lib/transport/outcome";
-import { prepareTls } from "@/lib/transport/tls";
+import { createSender } from "@/lib/transport/sender";
 import type { Services } from "../lane/services";
 
-const TIMEOUT_MS = 8000;
+const TIMEOUT_SECONDS = 8;
 
 /** Tells someone else's watch that Tierhook works. While it does not, the silence raises that watch's alarm. */
 export async function sendHeartbeat({ ctx, leased }: Pick<Services, "ctx" | "leased">): Promise<void> {
@@ -25,7 +19,7 @@ export async function sendHeartbeat({ ctx, leased }: Pick<Services, "ctx" | "lea
   const { configuration } = await currentRouting(ctx);
   // A lease is renewed by a write, so this also notices a database that can only be read.
   if (!leased()) return;
-  const failure = await get(url, ctx.settings, privateAccess(allowsPrivateAddresses(configuration), true));
+  const failure = await get(url, ctx.settings, allowsPrivateAddresses(configuration));
   if (failure) ctx.log.warn(`the heartbeat to ${originOf(url)} failed. ${failure}`);
 }
 
@@ -36,24 +30,13 @@ async function hasRoom({ db, settings }: Context): Promise<boolean> {
 }
 
 /** A GET on a target's terms: the egress rules, the proxy, and no redirect. Gives what went wrong, if anything did. */
-async function get(url: string, settings: Settings, access: PrivateAccess): Promise<string | undefined> {
-  const target = standaloneTarget({ name: "heartbeat", url, events: [] });
-  const destination = partsOf(url);
-  const login = urlAuthorization(target, destination);
-  const network = { policy: egressPolicy(settings), resolve: resolveHost };
-  const connections = new Connections(network, waysOut(network, settings));
-  try {
-    const { status } = await post(connections, {
-      route: routeTo(destination, access, prepareTls(target)()),
-      method: "GET",
-      headers: [...listedHeaders({}).flat(), ...(login ? ["Authorization", login] : [])],
-      body: Buffer.alloc(0),
-      deadline: performance.now() + TIMEOUT_MS,
-    });
-    return status < 300 ? undefined : `The answer was HTTP ${status}.`;
-  } catch (error) {
-    return explainFailure(outcomeOfError(error, target)).cause;
-  } finally {
-    connections.close();
-  }
+async function get(url: string, settings: Settings, allowPrivateAddresses: boolean): Promise<string | undefined> {
+  const terms = { timeout_seconds: TIMEOUT_SECONDS, allow_private_network: true };
+  const target = standaloneTarget({ name: "heartbeat", url, events: [], ...terms });
+  const request = { url, method: "GET", contentType: "text/plain", body: "" } as const;
+  const sender = createSender(settings);
+  const outcome = await sender.send(target, request, { id: randomUUID(), now: Date.now(), allowPrivateAddresses });
+  await sender.close();
+  if (outcome.delivered) return undefined;
+  return outcome.status ? `The answer was HTTP ${outcome.status}.` : explainFailure(outcome).cause;
 }

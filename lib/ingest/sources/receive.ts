@@ -8,7 +8,7 @@ import { cachedRouting, currentConfiguration } from "@/lib/routing/current";
 import { KINDS } from "@/lib/sources";
 import { type Body, readBody } from "@/lib/sources/body";
 import type { SourceAnswer, SourceRequest } from "@/lib/sources/kind";
-import { fromSecret } from "@/lib/transport/secrets";
+import { readSecret } from "@/lib/transport/secrets";
 import { acceptEvents, gatherRequests } from "../accept";
 import { countReceipt, recordRefusal } from "../tallies";
 import { eventsOf } from "./events";
@@ -137,7 +137,7 @@ function refuseIfForged(source: Source, request: SourceRequest, body: Body): voi
 
 function secretOf({ secret, secret_env }: Source): string {
   try {
-    return fromSecret({ value: secret, env: secret_env }, String)();
+    return readSecret(secret, secret_env);
   } catch {
     throw new TierhookError("secret_unavailable", "The variable that this source's secret_env names is not set.");
   }

@@ -14,17 +14,14 @@ type Authenticate = (id: string, now: number) => string[] | Promise<string[]>;
 export function prepareAuth(auth: Auth, dataDir: string): Authenticate | undefined {
   switch (auth.mode) {
     case "basic":
-      return fromSecret({ value: auth.password, env: auth.password_env }, (password) => [
+      return fromSecret(auth.password, auth.password_env, (password) => [
         "Authorization",
         basicAuthorization(`${auth.username}:${password}`),
       ]);
     case "bearer":
-      return fromSecret({ value: auth.token, env: auth.token_env }, (token) => [
-        "Authorization",
-        `Bearer ${secretInHeader(token)}`,
-      ]);
+      return fromSecret(auth.token, auth.token_env, (token) => ["Authorization", `Bearer ${secretInHeader(token)}`]);
     case "custom":
-      return fromSecret({ value: auth.value, env: auth.value_env }, (value) => [auth.header, secretInHeader(value)]);
+      return fromSecret(auth.value, auth.value_env, (value) => [auth.header, secretInHeader(value)]);
     case "jwt":
       return prepareJwt(auth, dataDir);
   }
@@ -48,7 +45,7 @@ export function jwtKey(algorithm: JwtAuth["algorithm"], bytes: Buffer): KeyObjec
 function prepareJwt(auth: JwtAuth, dataDir: string): Authenticate {
   const { algorithm, key_file, ttl_seconds = DEFAULT_TTL_SECONDS } = auth;
   const keyInFile = rememberLast((bytes: string) => jwtKey(algorithm, Buffer.from(bytes, "latin1")));
-  const keyInText = fromSecret({ value: auth.key, env: auth.key_env }, (text) => jwtKey(algorithm, Buffer.from(text)));
+  const keyInText = fromSecret(auth.key, auth.key_env, (text) => jwtKey(algorithm, Buffer.from(text)));
   const claims = {
     ...auth.extra_claims,
     ...(auth.issuer && { iss: auth.issuer }),

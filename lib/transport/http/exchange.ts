@@ -1,9 +1,11 @@
 import { type Dispatcher, errors } from "undici";
 import { afterIo } from "@/lib/base/abreast";
+import { getOrAdd } from "@/lib/base/memoize";
 import { startDeadline, withinTime } from "../deadline";
 import { classifyError, type OutboundCode, OutboundError } from "../error-codes";
-import type { Connection, Connections } from "./connections";
-import { type ChooseWay, type HttpRoute, proxyHeaders } from "./proxy";
+import type { Session } from "../transport";
+import { Connection } from "./connection";
+import { type HttpRoute, proxyHeaders, waysOut } from "./proxy";
 
 const MAX_BODY_BYTES = 64 * 1024;
 
@@ -15,7 +17,7 @@ const UNDICI_CODES: Record<string, OutboundCode> = {
   UND_ERR_DESTROYED: "interrupted",
 };
 
-export interface Post {
+export interface HttpRequest {
   route: HttpRoute;
   method: string;
   /** Names and values in turn. */
@@ -23,54 +25,53 @@ export interface Post {
   body: Buffer;
   /** As `performance.now()` counts. */
   deadline: number;
-  /** Asks for the answer's headers and body, which are otherwise dropped. */
-  keep?: boolean;
 }
 
 export interface HttpAnswer {
   status: number;
-  retryAfter?: string;
-  kept?: { headers: Record<string, string>; body: Buffer[] };
-}
-
-/** The body of an answer that was kept. */
-export function textOf({ kept }: HttpAnswer): string {
-  return Buffer.concat(kept?.body ?? []).toString();
+  /** Names and values in turn. Like the body, they stay bytes until someone asks for them. */
+  headers: Buffer[];
+  body: Buffer[];
 }
 
 /** Rejects with an `OutboundError`, and only when no status came. A fault after the status changes nothing. */
-export function post(connections: Connections, request: Post): Promise<HttpAnswer> {
-  return connections.chooseWay
-    ? postByWay(connections, request, connections.chooseWay)
-    : postOnRoute(connections, request);
-}
+export type Post = (request: HttpRequest) => Promise<HttpAnswer>;
 
-async function postByWay(connections: Connections, request: Post, chooseWay: ChooseWay): Promise<HttpAnswer> {
-  const route = await withinTime(chooseWay(request.route), request.deadline - performance.now(), "dns_failed");
-  const { proxy, destination } = route;
-  if (!proxy || destination.secure) return postOnRoute(connections, { ...request, route });
+/** Keeps connections for reuse. There is no cap, so a request never waits behind another target's: each lane limits its own. */
+export function createPost(session: Session): Post {
+  const idleByRoute = new Map<string, Connection[]>();
 
-  // With no tunnel, the proxy reads the request itself.
-  const whole = { ...route, destination: { ...destination, path: destination.origin + destination.path } };
-  const headers = [...request.headers, ...proxyHeaders(proxy)];
-  const answer = await postOnRoute(connections, { ...request, route: whole, headers, keep: true });
-  // tinyproxy refuses a wrong password as a receiver would, but under its own name.
-  const isTinyproxy = answer.status === 401 && /tinyproxy/i.test(answer.kept?.headers["www-authenticate"] ?? "");
-  if (answer.status === 407 || isTinyproxy) throw new OutboundError("proxy_login_refused");
-  return answer;
-}
-
-function postOnRoute(connections: Connections, request: Post, isRepeat = false): Promise<HttpAnswer> {
-  return new Promise((resolve, reject) => {
-    new Exchange(connections, request, (result) => {
-      if (typeof result === "object") return resolve(result);
-      if (result !== "stale") return reject(new OutboundError(result));
-      if (isRepeat) return reject(new OutboundError("connection_reset"));
-      // The receiver closed an idle connection just as it was reused, which says nothing about its health.
-      connections.closeIdle(request.route.destination.origin);
-      resolve(postOnRoute(connections, request, true));
+  function post(request: HttpRequest, isRepeat = false): Promise<HttpAnswer> {
+    return new Promise((resolve, reject) => {
+      const { route } = request;
+      const idle = getOrAdd(idleByRoute, route.key, () => []);
+      // The one that was used last is used next, so that the spare ones time out.
+      new Exchange(idle.pop() ?? new Connection(session, route, idle), request, (result) => {
+        if (typeof result === "object") return resolve(result);
+        if (result !== "stale") return reject(new OutboundError(result));
+        if (isRepeat) return reject(new OutboundError("connection_reset"));
+        // The receiver closed an idle connection just as it was reused, which says nothing about its health.
+        session.connections.retire(route.destination.origin);
+        resolve(post(request, true));
+      });
     });
-  });
+  }
+
+  const chooseWay = waysOut(session, session.settings);
+  if (!chooseWay) return post;
+  return async (request) => {
+    const route = await withinTime(chooseWay(request.route), request.deadline - performance.now(), "dns_failed");
+    const { proxy, destination } = route;
+    if (!proxy || destination.secure) return post({ ...request, route });
+
+    // With no tunnel, the proxy reads the request itself.
+    const whole = { ...route, destination: { ...destination, path: destination.origin + destination.path } };
+    const answer = await post({ ...request, route: whole, headers: [...request.headers, ...proxyHeaders(proxy)] });
+    // tinyproxy refuses a wrong password as a receiver would, but under its own name.
+    const isTinyproxy = answer.status === 401 && /tinyproxy/i.test(headersOf(answer)["www-authenticate"] ?? "");
+    if (answer.status === 407 || isTinyproxy) throw new OutboundError("proxy_login_refused");
+    return answer;
+  };
 }
 
 type Fault = OutboundCode | "stale";
@@ -78,50 +79,44 @@ type Fault = OutboundCode | "stale";
 /** One request and its answer, through undici's raw handler methods, which cost the least. */
 class Exchange implements Dispatcher.DispatchHandler {
   readonly #timer: NodeJS.Timeout;
-  readonly #connection: Connection;
   #stage: "connecting" | "sent" | "answering" = "connecting";
   #answer?: HttpAnswer;
   #bodyBytes = 0;
 
   constructor(
-    private readonly connections: Connections,
-    private readonly request: Post,
+    private readonly connection: Connection,
+    { route, method, headers, body, deadline }: HttpRequest,
     /** Undefined once it has been called. */
     private resolve?: (result: HttpAnswer | Fault) => void,
   ) {
-    const { route, method, headers, body, deadline } = request;
-    this.#connection = connections.take(route);
     this.#timer = startDeadline(deadline - performance.now(), () => this.#expire());
     // `blocking` is for pipelining, and has undici look at its queue once more.
-    this.#connection.client.dispatch({ method, path: route.destination.path, headers, body, blocking: false }, this);
+    this.connection.client.dispatch({ method, path: route.destination.path, headers, body, blocking: false }, this);
   }
 
   #expire(): void {
-    const unconnected = this.#connection.resolving ? "dns_failed" : "connect_timeout";
+    const unconnected = this.connection.resolving ? "dns_failed" : "connect_timeout";
     this.#end(this.#stage === "connecting" ? unconnected : "timeout");
   }
 
   onConnect(): void {
     this.#stage = "sent";
-    this.#connection.statusLine.expect();
+    this.connection.statusLine.expect();
   }
 
   onResponseStarted(): void {
     this.#stage = "answering";
   }
 
-  onHeaders(status: number, raw: Buffer[]): boolean {
-    if (status < 200) return true;
-    const named = this.request.keep || status >= 300 ? byName(raw) : undefined;
-    const kept = this.request.keep && named ? { headers: named, body: [] } : undefined;
-    this.#answer = { status, retryAfter: named?.["retry-after"], kept };
+  onHeaders(status: number, headers: Buffer[]): boolean {
+    if (status >= 200) this.#answer = { status, headers, body: [] };
     return true;
   }
 
   onData(chunk: Buffer): boolean {
     this.#bodyBytes += chunk.length;
     if (this.#bodyBytes > MAX_BODY_BYTES) this.#end("invalid_response");
-    else this.#answer?.kept?.body.push(Buffer.from(chunk));
+    else this.#answer?.body.push(Buffer.from(chunk));
     return true;
   }
 
@@ -135,7 +130,7 @@ class Exchange implements Dispatcher.DispatchHandler {
     // An `OutboundError` comes from dialling. Any other reset before the request was sent hit an idle connection.
     if (code !== "connection_reset" || error instanceof OutboundError) this.#end(code);
     else if (this.#stage === "answering") this.#end("invalid_response");
-    else this.#end(this.#stage === "connecting" || this.#connection.statusLine.requests > 1 ? "stale" : code);
+    else this.#end(this.#stage === "connecting" || this.connection.statusLine.requests > 1 ? "stale" : code);
   }
 
   #end(fault?: Fault): void {
@@ -143,10 +138,10 @@ class Exchange implements Dispatcher.DispatchHandler {
     if (!resolve) return;
     this.resolve = undefined;
     clearTimeout(this.#timer);
-    const status = this.#stage !== "connecting" && this.#connection.statusLine.status;
-    if (fault) this.connections.end(this.#connection);
-    else this.connections.giveBack(this.#connection);
-    resolve(this.#answer ?? (status ? { status } : (fault ?? "invalid_response")));
+    const status = this.#stage !== "connecting" && this.connection.statusLine.status;
+    if (fault) this.connection.end();
+    else this.connection.release();
+    resolve(this.#answer ?? (status ? { status, headers: [], body: [] } : (fault ?? "invalid_response")));
   }
 }
 
@@ -155,9 +150,18 @@ function codeOf(error: Error): OutboundCode {
   return UNDICI_CODES[String((error as NodeJS.ErrnoException).code)] ?? classifyError(error);
 }
 
-/** Of a header that comes twice, the first counts. */
-function byName(raw: Buffer[]): Record<string, string> {
+/** By their names in lower case. Of a header that comes twice, the first counts. */
+export function headersOf({ headers: raw }: HttpAnswer): Record<string, string> {
   const headers: Record<string, string> = Object.create(null);
   for (let at = 0; at < raw.length; at += 2) headers[String(raw[at]).toLowerCase()] ??= String(raw[at + 1]).trim();
   return headers;
+}
+
+/** The members of a body that is a JSON object. Any other body has none. */
+export function jsonOf({ body }: HttpAnswer): Record<string, unknown> {
+  try {
+    return Object(JSON.parse(Buffer.concat(body).toString()));
+  } catch {
+    return {};
+  }
 }

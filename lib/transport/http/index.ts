@@ -1,71 +1,46 @@
 import { abreast } from "@/lib/base/abreast";
-import { memoize, rememberLast } from "@/lib/base/memoize";
-import type { Settings } from "@/lib/base/settings";
 import type { Auth, EffectiveTarget } from "@/lib/config/fields";
 import type { RenderedRequest } from "@/lib/payload/render";
 import { maskUrl } from "@/lib/payload/url-secrets";
-import { type Network, partsOf, routeTo, validParts } from "../dial";
-import type { Outcome } from "../outcome";
-import { prepareTls } from "../tls";
-import type { AttemptOptions, Preview, Session, Transport } from "../transport";
+import { validParts } from "../dial";
+import type { Preview, Send, Session, Transport } from "../transport";
 import { prepareAuth } from "./auth";
 import { problems } from "./check";
-import { Connections } from "./connections";
-import { post } from "./exchange";
+import { createPost } from "./exchange";
 import { authHeaderName, contentTypeOf, listedHeaders, methodOf, urlAuthorization } from "./headers";
 import { OAuthTokens } from "./oauth2";
-import { outcomeOf, readAnswer, readsAnswers } from "./outcome";
-import { waysOut } from "./proxy";
+import { outcomeOf } from "./outcome";
 import { prepareSignature, signatureHeaderNames } from "./signature";
 
 export const http: Transport = { problems, preview, open };
 
-type Send = (request: RenderedRequest, options: AttemptOptions) => Promise<Outcome>;
+function open(session: Session): (target: EffectiveTarget) => Send {
+  const post = createPost(session);
+  const tokens = new OAuthTokens(post);
 
-function open(network: Network, settings: Settings): Session {
-  const connections = new Connections(network, waysOut(network, settings));
-  const tokens = new OAuthTokens(connections);
-  const prepared = memoize(prepare);
-
-  /** Keys and certificates are parsed once for a target, not for each request. */
-  function prepare(target: EffectiveTarget): Send {
+  return (target) => {
     const { auth, signature } = target;
-    const tls = prepareTls(target);
     const sign = signature && prepareSignature(signature);
-    const authenticate = prepareAuth(auth, settings.TIERHOOK_DATA_DIR);
-    const postWithToken = auth.mode === "oauth2" && tokens.prepare(auth, target.timeout_seconds * 1000);
+    const authenticate = prepareAuth(auth, session.settings.TIERHOOK_DATA_DIR);
     const fixed = listedHeaders(target.headers).flat();
-    const parse = rememberLast(partsOf);
-    // Making a route's key, and finding a connection by a new one, would cost each request a microsecond.
-    const routeOf = rememberLast(routeTo);
     const method = methodOf(target);
-    const keep = readsAnswers(target);
+    const timeoutMs = target.timeout_seconds * 1000;
 
-    return async (request, { id, now, access }) => {
+    return async (request, { id, now, route }) => {
       const began = performance.now();
-      // Not the target's URL: a format may have changed it.
-      const destination = parse(request.url);
       const body = Buffer.from(request.body);
       const listed = request.headers ? listedHeaders(request.headers).flat() : fixed;
       const headers = ["Content-Type", contentTypeOf(target, request), "Webhook-Id", id, ...listed];
-      const fromUrl = urlAuthorization(target, destination);
+      const fromUrl = urlAuthorization(target, route.destination);
       if (fromUrl) headers.push("Authorization", fromUrl);
       await abreast();
       if (sign) headers.push(...sign(id, now, body));
       await abreast();
       if (authenticate) headers.push(...(await authenticate(id, now)));
-      const route = routeOf(destination, access, tls());
-      const outgoing = { route, method, headers, body, deadline: began + target.timeout_seconds * 1000, keep };
-      const answer = await (postWithToken ? postWithToken(outgoing, now) : post(connections, outgoing));
-      const endedAt = now + Math.round(performance.now() - began);
-      return outcomeOf(answer, target, endedAt, answer.kept && readAnswer(target, request.url, answer, endedAt));
+      const outgoing = { route, method: request.method ?? method, headers, body, deadline: began + timeoutMs };
+      const answer = await (auth.mode === "oauth2" ? tokens.send(outgoing, auth, timeoutMs, now) : post(outgoing));
+      return outcomeOf(answer, target, request.url, now + Math.round(performance.now() - began));
     };
-  }
-
-  return {
-    send: (target, request, options) => prepared(target)(request, options),
-    closeIdle: (origin) => connections.closeIdle(origin),
-    close: () => connections.close(),
   };
 }
 

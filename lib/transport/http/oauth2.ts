@@ -3,19 +3,13 @@ import type { Auth } from "@/lib/config/fields";
 import { withinTime } from "../deadline";
 import { partsOf, type Route, routeTo } from "../dial";
 import { categoryOfCode, OutboundError } from "../error-codes";
-import { fromSecret } from "../secrets";
-import type { Connections } from "./connections";
-import { type HttpAnswer, type Post, post, textOf } from "./exchange";
+import { readSecret } from "../secrets";
+import { type HttpAnswer, type HttpRequest, jsonOf, type Post } from "./exchange";
 import { basicAuthorization, isHeaderValue, USER_AGENT } from "./headers";
 
-interface OAuthClient {
-  /** To the token endpoint. */
-  route: Route;
-  id: string;
-  secret: string;
-  scope?: string;
-  timeoutMs: number;
-}
+type OAuth = Extract<Auth, { mode: "oauth2" }>;
+/** A target's `auth` with its secret read, the route to its token endpoint, and its time-out. */
+type OAuthClient = OAuth & { client_secret: string; route: Route; timeoutMs: number };
 
 interface Token {
   value: Promise<string>;
@@ -41,33 +35,27 @@ const grantSchema = z.object({
 export class OAuthTokens {
   private readonly tokens = new Map<string, Token>();
 
-  constructor(private readonly connections: Connections) {}
+  constructor(private readonly post: Post) {}
 
   /** Sends with the cached token, and after a 401 once more with a new one, all within the request's time-out. */
-  prepare(
-    auth: Extract<Auth, { mode: "oauth2" }>,
-    timeoutMs: number,
-  ): (request: Post, now: number) => Promise<HttpAnswer> {
-    const secret = fromSecret({ value: auth.client_secret, env: auth.client_secret_env }, String);
-    return async (request, now) => {
-      const route = routeTo(partsOf(auth.token_url), request.route.access, request.route.tls);
-      const client = { route, id: auth.client_id, secret: secret(), scope: auth.scope, timeoutMs };
-      const token = this.current(client, now);
-      const answer = await this.postWith(token, request);
-      if (answer.status !== 401) return answer;
-      // Of the requests that were refused together, the first renews it for all.
-      token.renewAt = 0;
-      return this.postWith(this.current(client, now), request);
-    };
+  async send(request: HttpRequest, auth: OAuth, timeoutMs: number, now: number): Promise<HttpAnswer> {
+    const route = routeTo(partsOf(auth.token_url), request.route.access, request.route.tls);
+    const client = { ...auth, client_secret: readSecret(auth.client_secret, auth.client_secret_env), route, timeoutMs };
+    const token = this.current(client, now);
+    const answer = await this.postWith(token, request);
+    if (answer.status !== 401) return answer;
+    // Of the requests that were refused together, the first renews it for all.
+    token.renewAt = 0;
+    return this.postWith(this.current(client, now), request);
   }
 
-  private async postWith(token: Token, request: Post): Promise<HttpAnswer> {
+  private async postWith(token: Token, request: HttpRequest): Promise<HttpAnswer> {
     const value = await withinTime(token.value, request.deadline - performance.now(), "token_unreachable");
-    return post(this.connections, { ...request, headers: [...request.headers, "Authorization", `Bearer ${value}`] });
+    return this.post({ ...request, headers: [...request.headers, "Authorization", `Bearer ${value}`] });
   }
 
   private current(client: OAuthClient, now: number): Token {
-    const key = JSON.stringify({ ...client, route: [client.route.key, client.route.destination.path] });
+    const key = JSON.stringify({ ...client, route: client.route.key });
     const cached = this.tokens.get(key);
     if (cached && now < cached.renewAt) return cached;
     for (const [other, { renewAt }] of this.tokens) if (renewAt <= now) this.tokens.delete(other);
@@ -89,24 +77,22 @@ export class OAuthTokens {
   }
 
   private async fetchGrant(client: OAuthClient): Promise<z.output<typeof grantSchema>> {
-    const { route, id, secret, scope, timeoutMs } = client;
-    const request = { route, method: "POST", deadline: performance.now() + timeoutMs, keep: true };
+    const { route, client_id, client_secret, scope, timeoutMs } = client;
+    const request = { route, method: "POST", deadline: performance.now() + timeoutMs };
     const ask = (authorization: string[], fields: Record<string, string>): Promise<HttpAnswer> => {
       const form = new URLSearchParams({ grant_type: "client_credentials", ...(scope && { scope }), ...fields });
       const headers = [...TOKEN_HEADERS, ...authorization];
-      return post(this.connections, { ...request, headers, body: Buffer.from(`${form}`) }).catch(blameTokenEndpoint);
+      return this.post({ ...request, headers, body: Buffer.from(`${form}`) }).catch(blameTokenEndpoint);
     };
 
     // RFC 6749 asks for basic auth, form-encoded. Some servers take the secret in the body only.
-    let answer = await ask(["Authorization", basicAuthorization(`${formEncode(id)}:${formEncode(secret)}`)], {});
-    if (REFUSING.includes(answer.status)) answer = await ask([], { client_id: id, client_secret: secret });
+    const credentials = [client_id, client_secret].map((part) => encodeURIComponent(part.toWellFormed())).join(":");
+    let answer = await ask(["Authorization", basicAuthorization(credentials)], {});
+    if (REFUSING.includes(answer.status)) answer = await ask([], { client_id, client_secret });
     if (REFUSING.includes(answer.status)) throw new OutboundError("token_refused");
-    if (answer.status >= 300) throw new OutboundError("token_failed");
-    try {
-      return grantSchema.parse(JSON.parse(textOf(answer)));
-    } catch {
-      throw new OutboundError("token_failed");
-    }
+    const { data: grant } = grantSchema.safeParse(jsonOf(answer));
+    if (answer.status >= 300 || !grant) throw new OutboundError("token_failed");
+    return grant;
   }
 }
 
@@ -115,10 +101,6 @@ const TOKEN_HEADERS = Object.entries({
   "Content-Type": "application/x-www-form-urlencoded",
   Accept: "application/json",
 }).flat();
-
-function formEncode(text: string): string {
-  return encodeURIComponent(text.toWellFormed());
-}
 
 /** The usual codes would send the user to the receiver, which got no request. */
 function blameTokenEndpoint({ code }: OutboundError): never {

@@ -1,37 +1,39 @@
-import { isTable } from "@/lib/base/text";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { Category } from "@/lib/events/delivery";
 import { FORMATS } from "@/lib/payload/formats";
-import type { ServiceFailure } from "@/lib/payload/formats/format";
 import type { Outcome } from "../outcome";
-import { type HttpAnswer, textOf } from "./exchange";
+import { type HttpAnswer, headersOf, jsonOf } from "./exchange";
 
 const TRANSIENT_4XX = [408, 429];
 export const PAYLOAD_REJECTIONS = [400, 413, 415, 422];
 
-export function outcomeOf(
-  { status, retryAfter }: HttpAnswer,
-  target: Pick<EffectiveTarget, "retry_on" | "retry_max_seconds">,
-  now: number,
-  verdict?: ServiceVerdict,
-): Outcome {
-  if (status >= 200 && status < 300 && !verdict?.failure) return { delivered: true, status };
+/** Only Tierhook's own code and numbers leave here, and nothing that the receiver wrote. */
+export function outcomeOf(answer: HttpAnswer, target: EffectiveTarget, url: string, now: number): Outcome {
+  const { status } = answer;
+  const { failures, waitAfter } = FORMATS[target.format];
+  const isSuccess = status >= 200 && status < 300;
+  if (isSuccess && !failures) return { delivered: true, status };
 
-  const { failure, error_code, waitSeconds } = verdict ?? {};
+  const text = Buffer.concat(answer.body).toString();
+  const said = { url, status, now, headers: headersOf(answer), text, json: jsonOf(answer) };
+  const [code, failure] = Object.entries(failures ?? {}).find(([, { is }]) => is(said)) ?? [];
+  if (isSuccess && !failure) return { delivered: true, status };
+
   const transient = status >= 500 || TRANSIENT_4XX.includes(status);
   const retry = failure?.retry ?? (transient || (target.retry_on === "any" && status !== 410));
-  const askedMs = !retry ? 0 : waitSeconds === undefined ? retryAfterMs(retryAfter, now) : waitSeconds * 1000;
+  const waitSeconds = waitAfter?.(said);
+  const askedMs = waitSeconds === undefined ? retryAfterMs(said.headers["retry-after"], now) : waitSeconds * 1000;
   // A failure that a format knows lies with the target, whatever the status: the next payload would fare no better.
   const payloadRefused = !failure && PAYLOAD_REJECTIONS.includes(status);
   return {
     delivered: false,
     category: categoryOf(status),
     status,
-    error_code,
+    error_code: code && `${target.format}_${code}`,
     retry,
     countsForBreaker: !payloadRefused && !failure?.sparesBreaker,
     payloadRefused,
-    retryAfter: askedMs > 0 ? now + Math.min(askedMs, target.retry_max_seconds * 1000) : undefined,
+    retryAfter: retry && askedMs > 0 ? now + Math.min(askedMs, target.retry_max_seconds * 1000) : undefined,
   };
 }
 
@@ -49,34 +51,4 @@ function retryAfterMs(header: string | undefined, now: number): number {
   if (!/\d\d:\d\d:\d\d/.test(text)) return 0;
   // The oldest form of an HTTP date names no zone, and is GMT all the same.
   return Date.parse(/ \d{4}$/.test(text) ? `${text} GMT` : text) - now || 0;
-}
-
-/** What a target's format makes of its service's answer. */
-interface ServiceVerdict {
-  failure?: ServiceFailure;
-  /** The format's name and its code for the failure. */
-  error_code?: string;
-  waitSeconds?: number;
-}
-
-export function readsAnswers({ format }: EffectiveTarget): boolean {
-  return Boolean(FORMATS[format].failures ?? FORMATS[format].waitAfter);
-}
-
-/** Only Tierhook's own code and a number leave here, and nothing that the service wrote. */
-export function readAnswer({ format }: EffectiveTarget, url: string, got: HttpAnswer, now: number): ServiceVerdict {
-  const { failures = {}, waitAfter } = FORMATS[format];
-  const text = textOf(got);
-  const answer = { url, status: got.status, headers: got.kept?.headers ?? {}, text, json: membersIn(text), now };
-  const [code, failure] = Object.entries(failures).find(([, { is }]) => is(answer)) ?? [];
-  return { failure, error_code: code && `${format}_${code}`, waitSeconds: waitAfter?.(answer) };
-}
-
-function membersIn(text: string): Record<string, unknown> {
-  try {
-    const value = JSON.parse(text);
-    return isTable(value) ? value : {};
-  } catch {
-    return {};
-  }
 }

@@ -22,7 +22,7 @@ export interface HttpRoute extends Route {
 }
 
 /** Says how a route's requests go. Rejects with an `OutboundError`. */
-export type ChooseWay = (route: Route) => Promise<HttpRoute>;
+type ChooseWay = (route: Route) => Promise<HttpRoute>;
 
 /** Undefined without `TIERHOOK_PROXY`. A direct route is judged by the egress rules when it is dialled, as ever. */
 export function waysOut(network: Network, { TIERHOOK_PROXY, TIERHOOK_NO_PROXY }: Settings): ChooseWay | undefined {

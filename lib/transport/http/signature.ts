@@ -50,29 +50,24 @@ export function standardKey(secret: string): Buffer {
 }
 
 export function prepareSignature(signature: Signature): Sign {
+  const { scheme, secret, secret_env, previous, algorithm = "sha256" } = signature;
   const { header, timestamp_header } = signatureHeaderNames(signature);
-  const sign = signature.scheme === "standard" ? standardSigner(signature) : hmacSigner(signature);
-  return (id, now, body) => {
-    const timestamp = String(Math.floor(now / 1000));
-    const value = sign(timestamp, body, id, now);
-    return timestamp_header ? [timestamp_header, timestamp, header, value] : [header, value];
-  };
-}
+  const withSecret = (text: string): Hmac =>
+    scheme === "standard" ? prepareHmac("sha256", standardKey(text)) : prepareHmac(algorithm, Buffer.from(text));
+  const current = fromSecret(secret, secret_env, withSecret);
+  const former = fromSecret(previous?.secret, undefined, withSecret);
 
-type Signer = (timestamp: string, body: Buffer, id: string, now: number) => string;
-
-/** GitHub signs the body alone. */
-function hmacSigner({ scheme, secret, secret_env, algorithm = "sha256" }: Signature): Signer {
-  const hmac = fromSecret({ value: secret, env: secret_env }, (text) => prepareHmac(algorithm, Buffer.from(text)));
-  return (timestamp, body) => `${algorithm}=${hmac()(scheme === "github" ? "" : `${timestamp}.`, body, "hex")}`;
-}
-
-function standardSigner({ secret, secret_env, previous }: Signature): Signer {
-  const withSecret = (text: string): Hmac => prepareHmac("sha256", standardKey(text));
-  const current = fromSecret({ value: secret, env: secret_env }, withSecret);
-  const former = fromSecret({ value: previous?.secret }, withSecret);
-  return (timestamp, body, id, now) => {
+  function signatureOf(id: string, timestamp: string, now: number, body: Buffer): string {
+    // GitHub signs the body alone.
+    if (scheme !== "standard")
+      return `${algorithm}=${current()(scheme === "github" ? "" : `${timestamp}.`, body, "hex")}`;
     const signWith = (hmac: Hmac): string => `v1,${hmac(`${id}.${timestamp}.`, body, "base64")}`;
     return previous && now < previous.until ? `${signWith(current())} ${signWith(former())}` : signWith(current());
+  }
+
+  return (id, now, body) => {
+    const timestamp = String(Math.floor(now / 1000));
+    const value = signatureOf(id, timestamp, now, body);
+    return timestamp_header ? [timestamp_header, timestamp, header, value] : [header, value];
   };
 }

@@ -5,9 +5,10 @@ import { type IConnackPacket, MqttClient } from "mqtt";
 import packetConstants from "mqtt-packet/constants.js";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { MAX_TIMER_MS, startDeadline } from "../deadline";
-import { dial, type Network, type Route } from "../dial";
+import { dial, type Route } from "../dial";
 import { classifyError, type OutboundCode, OutboundError } from "../error-codes";
 import type { Login } from "../login";
+import type { OpenConnection, Session } from "../transport";
 
 /** The most that a PUBLISH packet adds to its topic and payload. */
 const FRAMING_BYTES = 10;
@@ -36,7 +37,7 @@ const WRONG_VERSION = [1, 132];
 Object.assign(packetConstants.MQTT5_PUBACK_PUBREC_CODES, { [REASONS.tooLarge]: "Packet too large" });
 
 /** One connection to a broker. It never reconnects or resends: once it has ended, all that waits on it fails. */
-export class BrokerConnection {
+export class BrokerConnection implements OpenConnection {
   /** It is given no further message, and ends after those that it has. */
   isRetired = false;
   private readonly idleTimer = setTimeout(() => this.retire(), MAX_IDLE_MS).unref();
@@ -48,12 +49,12 @@ export class BrokerConnection {
   private limits: IConnackPacket["properties"];
 
   constructor(
-    network: Network,
+    private readonly session: Session,
     readonly route: Route,
     login: Login | undefined,
-    private readonly onEnd: (ended: BrokerConnection) => void,
   ) {
-    const connect = async (version: 4 | 5) => this.logIn(await dial(network, route), version, login);
+    session.connections.add(this);
+    const connect = async (version: 4 | 5) => this.logIn(await dial(session, route), version, login);
     // Version 5 first, since only there does a broker say that it refused a message. An older one declines or hangs up.
     this.ready = connect(5).catch((error) => {
       const declined = WRONG_VERSION.includes(error.status) || classifyError(error) === "connection_reset";
@@ -87,7 +88,8 @@ export class BrokerConnection {
     if (this.ended.signal.aborted) return;
     this.ended.abort(reason);
     clearTimeout(this.idleTimer);
-    this.onEnd(this);
+    this.isRetired = true;
+    this.session.connections.delete(this);
     for (const reject of this.waiting) reject(reason);
     // A broker logs an error when a client leaves without a word.
     if (this.waiting.size === 0 && this.client?.connected) this.client.stream.write(Buffer.from([0xe0, 0]));

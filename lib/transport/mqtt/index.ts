@@ -1,12 +1,13 @@
 import querystring from "node:querystring";
 import type { FieldError } from "@/lib/base/errors";
+import { getOrAdd } from "@/lib/base/memoize";
 import { withoutLiquid } from "@/lib/base/url";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { FORMATS } from "@/lib/payload/formats";
-import { type Network, validParts } from "../dial";
+import { validParts } from "../dial";
 import { OutboundError } from "../error-codes";
-import { loginProblems, previewWithLogin, serverOf } from "../login";
-import type { Session, Transport } from "../transport";
+import { loginOf, loginProblems, previewWithLogin } from "../login";
+import type { Send, Session, Transport } from "../transport";
 import type { BrokerConnection } from "./connection";
 
 export const mqtt: Transport = {
@@ -52,38 +53,20 @@ function topicOf(path: string): string | undefined {
 }
 
 /** A connection for each target, since a broker hangs up on a client for one message that it dislikes. */
-function open(network: Network): Session {
-  const connections = new Set<BrokerConnection>();
+function open(session: Session): (target: EffectiveTarget) => Send {
   const latest = new Map<string, BrokerConnection>();
-  let closed = false;
 
-  return {
-    async send(target, request, { access }) {
-      const { route, login } = serverOf(target, request.url, access);
+  return (target) =>
+    async (request, { route }) => {
+      const login = loginOf(target, route.destination);
       const topic = topicOf(route.destination.path);
       if (!topic) throw new OutboundError("mqtt_topic_invalid");
       const { BrokerConnection } = await import("./connection");
-      if (closed) throw new OutboundError("interrupted");
 
       const key = JSON.stringify([target.target_key, route.key, login]);
-      let connection = latest.get(key);
-      if (!connection || connection.isRetired) {
-        connection = new BrokerConnection(network, route, login, (ended) => {
-          connections.delete(ended);
-          if (latest.get(key) === ended) latest.delete(key);
-        });
-        connections.add(connection);
-        latest.set(key, connection);
-      }
+      for (const [other, { isRetired }] of latest) if (isRetired) latest.delete(other);
+      const connection = getOrAdd(latest, key, () => new BrokerConnection(session, route, login));
       await connection.publish(topic, Buffer.from(request.body), target);
       return { delivered: true };
-    },
-    closeIdle(origin) {
-      for (const one of connections) if (!origin || one.route.destination.origin === origin) one.retire();
-    },
-    close() {
-      closed = true;
-      for (const connection of connections) connection.end();
-    },
-  };
+    };
 }

@@ -5,8 +5,14 @@ import { retryDueAt } from "@/lib/policy/verdict";
 import { outcomeOf } from "@/lib/transport/http/outcome";
 
 const NOW = Date.parse("2026-08-20T12:00:00Z");
-const target = { retry_on: "transient", retry_base_seconds: 5, retry_max_seconds: 21600 };
-const answered = (status, retryAfter?) => outcomeOf({ status, retryAfter }, target, NOW);
+const target = { format: "envelope", retry_on: "transient", retry_base_seconds: 5, retry_max_seconds: 21600 };
+const answered = (status, retryAfter?) =>
+  outcomeOf(
+    { status, headers: retryAfter === undefined ? [] : ["Retry-After", retryAfter], body: [] },
+    target,
+    "",
+    NOW,
+  );
 
 test("the wait doubles up to the cap, and gains up to a quarter", () => {
   const waits = (chance) => [1, 2, 3, 13, 14, 5000].map((n) => retryDueAt(n, target, { now: 0, chance }) / 1000);
