@@ -6,6 +6,10 @@ import { hasUsers } from "@/lib/access/users";
 import { type Actor, allows } from "@/lib/base/roles";
 import { actorOfCookies, PATH_HEADER, sharedContext } from "@/server/sign-in";
 
+export interface PageWithQuery {
+  searchParams: Promise<Record<string, string | string[] | undefined>>;
+}
+
 /** Who is signed in. A layout and its page share one lookup. */
 export const currentUser = cache(async (): Promise<Actor | null> => {
   const cookies = (await headers()).get("cookie");

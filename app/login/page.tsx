@@ -1,17 +1,13 @@
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import { currentUser, signInOptions } from "@/app/session";
-import { Entrance } from "@/components/shell/frames";
+import { currentUser, type PageWithQuery, signInOptions } from "@/app/session";
+import { BarePage } from "@/components/shell/bare-page";
 import { destinationOf } from "@/components/sign-in/destination";
 import { LoginForm } from "@/components/sign-in/forms";
 import { Code } from "@/components/ui/code";
 import { rowId } from "@/lib/base/paging";
 
-interface Props {
-  searchParams: Promise<Record<string, string | string[] | undefined>>;
-}
-
-export default async function LoginPage({ searchParams }: Props): Promise<ReactNode> {
+export default async function LoginPage({ searchParams }: PageWithQuery): Promise<ReactNode> {
   const { next, error, request } = await searchParams;
   const destination = destinationOf(next);
   const { needsSetup, oidcName } = await signInOptions();
@@ -24,13 +20,13 @@ export default async function LoginPage({ searchParams }: Props): Promise<ReactN
     </>
   );
   return (
-    <Entrance title="Sign in" footnote={footnote}>
+    <BarePage title="Sign in" footnote={footnote}>
       <LoginForm
         destination={destination}
         oidcName={oidcName}
         oidcError={error?.toString()}
         request={rowId(String(request))}
       />
-    </Entrance>
+    </BarePage>
   );
 }

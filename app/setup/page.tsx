@@ -1,23 +1,19 @@
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import { signInOptions } from "@/app/session";
-import { Entrance } from "@/components/shell/frames";
+import { type PageWithQuery, signInOptions } from "@/app/session";
+import { BarePage } from "@/components/shell/bare-page";
 import { SetupForm } from "@/components/sign-in/forms";
 import { Code } from "@/components/ui/code";
 import { isSetupToken } from "@/lib/access/bootstrap";
 import { sharedContext } from "@/server/sign-in";
 
-interface Props {
-  searchParams: Promise<Record<string, string | string[] | undefined>>;
-}
-
-export default async function SetupPage({ searchParams }: Props): Promise<ReactNode> {
+export default async function SetupPage({ searchParams }: PageWithQuery): Promise<ReactNode> {
   const { token } = await searchParams;
   if (!(await signInOptions()).needsSetup) redirect("/login");
 
   if (typeof token !== "string" || !(await isSetupToken(sharedContext(), token))) {
     return (
-      <Entrance
+      <BarePage
         title={token ? "This is not the set-up link" : "Open the set-up link"}
         description="Tierhook has no user yet."
       >
@@ -28,12 +24,12 @@ export default async function SetupPage({ searchParams }: Props): Promise<ReactN
         <p className="text-muted">
           Or start it with <Code>TIERHOOK_ADMIN_EMAIL</Code> and <Code>TIERHOOK_ADMIN_PASSWORD</Code> set.
         </p>
-      </Entrance>
+      </BarePage>
     );
   }
   return (
-    <Entrance title="Welcome to Tierhook" description="Create the first admin. You can add more people later.">
+    <BarePage title="Welcome to Tierhook" description="Create the first admin. You can add more people later.">
       <SetupForm token={token} />
-    </Entrance>
+    </BarePage>
   );
 }

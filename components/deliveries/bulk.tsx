@@ -2,13 +2,13 @@ import { CircleCheck, CircleSlash } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { type ApiError, api, send } from "@/components/api/client";
 import { serverNow, useClock } from "@/components/api/clock";
-import { refreshAll, useApi } from "@/components/api/use-api";
-import { useCan } from "@/components/api/user";
+import { useApi } from "@/components/api/use-api";
 import type { FilterValues } from "@/components/lists/filters";
 import { Button } from "@/components/ui/button";
-import { Confirm } from "@/components/ui/dialog";
+import { cn } from "@/components/ui/cn";
+import { ActionDialog } from "@/components/ui/dialog";
 import { FirstFew } from "@/components/ui/disclosure";
-import { Field, Select } from "@/components/ui/field";
+import { SelectField } from "@/components/ui/field";
 import { Notice } from "@/components/ui/states";
 import { countDeliveries, formatCount, plural } from "@/lib/base/counts";
 import type { BulkRequest, BulkResult, Job, LeftOut } from "@/lib/controls/bulk/schemas";
@@ -24,7 +24,6 @@ interface Props {
   what: string;
   /** The period that it opens with. */
   hours?: number;
-  onClose?(): void;
   onStarted?(): void;
   children?: ReactNode;
 }
@@ -99,8 +98,9 @@ function periodOf(hours: number): { hours: number; since: string } {
 }
 
 /** Shows the count, and on confirmation takes exactly what was counted. */
-export function BulkDialog({ kind, choice, what, onClose, hours = 0, onStarted, children }: Props): ReactNode {
+export function BulkDialog({ kind, choice, what, hours = 0, onStarted, children }: Props): ReactNode {
   const [period, setPeriod] = useState(() => periodOf(hours));
+  const choosePeriod = (chosen: string) => setPeriod(periodOf(Number(chosen)));
   const target = "filter" in choice ? choice.target : undefined;
   const narrowed =
     "filter" in choice && period.hours ? { ...choice, filter: { ...choice.filter, since: period.since } } : choice;
@@ -108,31 +108,18 @@ export function BulkDialog({ kind, choice, what, onClose, hours = 0, onStarted, 
   const { verb, done, effect } = WORDS[kind];
   const counted = kind === "backfill" ? plural(matched ?? 0, "event") : countDeliveries(matched ?? 0);
 
-  async function start(): Promise<void> {
-    await post(kind, { target, count_id });
-    onStarted?.();
-    void refreshAll();
-  }
-
   return (
-    <Confirm
+    <ActionDialog
       title={`${verb} ${what}`}
       description={effect}
       action={matched ? `${verb} ${counted}` : verb}
       danger={kind === "discard"}
       disabled={!matched}
-      onConfirm={start}
-      onClose={onClose}
+      onSubmit={() => post(kind, { target, count_id }).then(onStarted)}
     >
       {children}
       {"filter" in choice && !choice.filter.since && !choice.filter.event_id && (
-        <Field label="Events from">
-          <Select
-            value={period.hours}
-            options={PERIODS}
-            onChange={({ target }) => setPeriod(periodOf(Number(target.value)))}
-          />
-        </Field>
+        <SelectField label="Events from" value={period.hours} options={PERIODS} onValueChange={choosePeriod} />
       )}
       {error ? (
         <Notice tone="bad">{error.message}</Notice>
@@ -146,14 +133,14 @@ export function BulkDialog({ kind, choice, what, onClose, hours = 0, onStarted, 
           <LeftOutReasons reasons={left_out} />
         </Notice>
       )}
-    </Confirm>
+    </ActionDialog>
   );
 }
 
 /** The matches that a job does not take, with the reason and the way out. */
 function LeftOutReasons({ reasons }: { reasons: LeftOut[] }): ReactNode {
   return (
-    <FirstFew items={reasons} few={3} more={(count) => `${formatCount(count)} more`}>
+    <FirstFew items={reasons} few={3}>
       {({ count, cause, next_step }) => (
         <p key={`${cause} ${count}`} className="font-normal wrap-anywhere">
           {formatCount(count)} cannot be sent. {cause} {next_step}
@@ -188,7 +175,6 @@ const PROGRESS_BAR =
   "mt-1.5 block h-1 w-full appearance-none overflow-hidden rounded-full bg-line [&::-moz-progress-bar]:bg-ink [&::-webkit-progress-bar]:bg-line [&::-webkit-progress-value]:bg-ink";
 
 function JobCard({ job }: { job: Job }): ReactNode {
-  const canCancel = useCan("operator");
   const cancel = () => api("DELETE /api/jobs/{id}", { params: { id: job.id } });
   const shown = useClock((now) => !job.finished_at || now - Date.parse(job.finished_at) < LINGER_MS, false);
   if (!shown) return null;
@@ -196,13 +182,10 @@ function JobCard({ job }: { job: Job }): ReactNode {
   const { doing, did } = WORDS[job.kind];
   const look = "flex items-center gap-3 rounded-lg border bg-raised p-3 font-medium shadow-overlay";
   if (job.state !== "running") {
+    const Icon = job.state === "done" ? CircleCheck : CircleSlash;
     return (
       <div className={look}>
-        {job.state === "done" ? (
-          <CircleCheck className="size-4 shrink-0 text-good" />
-        ) : (
-          <CircleSlash className="size-4 shrink-0 text-faint" />
-        )}
+        <Icon className={cn("size-4 shrink-0", job.state === "done" ? "text-good" : "text-faint")} />
         <div>
           <p>
             {job.state === "cancelled" && "Cancelled. "}
@@ -220,11 +203,9 @@ function JobCard({ job }: { job: Job }): ReactNode {
         {doing} {formatCount(job.done)} of {formatCount(job.matched)}
         <progress aria-label={doing} value={job.done} max={job.matched} className={PROGRESS_BAR} />
       </div>
-      {canCancel && (
-        <Button size="sm" className="pointer-events-auto" action={cancel}>
-          Cancel
-        </Button>
-      )}
+      <Button size="sm" needs="operator" className="pointer-events-auto" action={cancel}>
+        Cancel
+      </Button>
     </div>
   );
 }

@@ -24,14 +24,12 @@ const DEAD = { state: "dead_letter" };
 export function DeadLettersPage(): ReactNode {
   const filters = useFilters(DEAD_LETTER_FILTERS);
   const groups = useApi("GET /api/dead-letters", { live: true });
-  const canAct = useCan("operator");
 
   const filter = { ...filters.values, ...DEAD };
   const filtered = Object.keys(filters.values).length > 0;
   const what = filtered ? "all that match the filters" : "every dead letter";
-  const replayEverything = canAct && (groups.data?.items.length ?? 0) > 1 && (
-    <Button dialog={<BulkDialog kind="replay" choice={{ filter }} what={what} />}>
-      <RotateCw />
+  const replayEverything = (groups.data?.items.length ?? 0) > 1 && (
+    <Button icon={RotateCw} needs="operator" dialog={<BulkDialog kind="replay" choice={{ filter }} what={what} />}>
       {filtered ? "Replay what matches" : "Replay everything"}
     </Button>
   );
@@ -152,8 +150,7 @@ function GroupRow({ group, matching, filters }: GroupProps): ReactNode {
       {canAct && (
         <Td wide column="md:w-0">
           <div className="flex gap-1.5 max-md:mt-1 md:flex-row-reverse">
-            <Button size="sm" disabled={matching === null} aria-keyshortcuts="r" dialog={ask("replay")}>
-              <RotateCw />
+            <Button icon={RotateCw} size="sm" disabled={matching === null} aria-keyshortcuts="r" dialog={ask("replay")}>
               Replay all
             </Button>
             <Button variant="ghost" size="sm" disabled={matching === null} dialog={ask("discard")}>

@@ -2,14 +2,12 @@
 
 import { Ban, Send } from "lucide-react";
 import type { ReactNode } from "react";
-import { useCan } from "@/components/api/user";
 import { FilterBar } from "@/components/lists/filter-bar";
 import { DELIVERY_FILTERS, useFilters } from "@/components/lists/filters";
 import { PagedList } from "@/components/lists/paged-list";
 import { Button } from "@/components/ui/button";
 import { PageHeader } from "@/components/ui/layout";
 import { EmptyState } from "@/components/ui/states";
-import { Segmented } from "@/components/ui/tabs";
 import { BulkDialog } from "./bulk";
 import { DeliveryPanel } from "./delivery-panel";
 import { DeliveryTable } from "./delivery-table";
@@ -27,7 +25,6 @@ const VIEWS = {
 
 export function DeliveriesPage(): ReactNode {
   const filters = useFilters(DELIVERY_FILTERS);
-  const canAct = useCan("operator");
 
   const showsBacklog = filters.values.state?.split(",").every((state) => state === "pending" || state === "retrying");
   // A link may name a state that has no view of its own, and that must show too.
@@ -36,9 +33,12 @@ export function DeliveriesPage(): ReactNode {
   const views = Object.hasOwn(VIEWS, state) ? VIEWS : { [state]: names.join(" or "), ...VIEWS };
   const isNarrowed = Object.keys(filters.values).length > 1 || names.length === 1;
   const what = isNarrowed ? "what waits and matches the filters" : "what waits, for every target";
-  const cancel = canAct && showsBacklog && (
-    <Button dialog={<BulkDialog kind="discard" choice={{ filter: filters.values }} what={what} />}>
-      <Ban />
+  const cancel = showsBacklog && (
+    <Button
+      icon={Ban}
+      needs="operator"
+      dialog={<BulkDialog kind="discard" choice={{ filter: filters.values }} what={what} />}
+    >
       Discard what waits
     </Button>
   );
@@ -54,14 +54,7 @@ export function DeliveriesPage(): ReactNode {
         description="What waits to be sent, and what became of the rest."
         actions={cancel}
       />
-      <FilterBar filters={filters} of="deliveries">
-        <Segmented
-          label="State"
-          options={views}
-          value={state}
-          onChange={(chosen) => filters.set({ state: chosen === "all" ? null : chosen })}
-        />
-      </FilterBar>
+      <FilterBar filters={filters} of="deliveries" main={{ name: "state", label: "State", options: views }} />
       <PagedList route="GET /api/deliveries" filters={filters} empty={empty}>
         {(deliveries) => <DeliveryTable deliveries={deliveries} filter={filters.values} />}
       </PagedList>

@@ -2,14 +2,14 @@ import { RotateCw } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
-import { refreshAll, useApi } from "@/components/api/use-api";
+import { useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { PanelSteps, usePanel } from "@/components/lists/panel";
 import { subjectFacts } from "@/components/lists/subject";
 import { Badge, State, type Tone } from "@/components/ui/badge";
-import { Button, Link } from "@/components/ui/button";
+import { Button, TextLink } from "@/components/ui/button";
 import { CopyButton, JsonBlock } from "@/components/ui/code";
-import { Confirm, SidePanel } from "@/components/ui/dialog";
+import { ActionDialog, SidePanel } from "@/components/ui/dialog";
 import { formatDuration, formatLatency } from "@/components/ui/format";
 import { withQuery } from "@/components/ui/href";
 import { Facts, Section } from "@/components/ui/layout";
@@ -33,7 +33,7 @@ export function DeliveryPanel(): ReactNode {
   const footer = (
     <>
       <PanelSteps id={id} />
-      {canAct && delivery && <Actions key={id} delivery={delivery} />}
+      {canAct && delivery && <Actions delivery={delivery} />}
     </>
   );
   return (
@@ -59,19 +59,19 @@ function Details({ delivery }: { delivery: DeliveryDetail }): ReactNode {
       </span>
     ),
     Target: (
-      <Link className="link" href={`/targets/${delivery.target_id}`}>
+      <TextLink href={`/targets/${delivery.target_id}`}>
         {targetName(delivery.target_name, delivery.target_scope_label)}
-      </Link>
+      </TextLink>
     ),
     Event: (
-      <Link className="link font-mono text-xs" href={withQuery("/events", { open: delivery.event_id })}>
+      <TextLink className="font-mono text-xs" href={withQuery("/events", { open: delivery.event_id })}>
         {delivery.event_id}
-      </Link>
+      </TextLink>
     ),
     ...subjectFacts(delivery),
   };
   return (
-    <div className="space-y-7">
+    <>
       {explanation && state !== "delivered" && (
         <Notice tone={STATE_LOOKS[state].tone} title={explanation.cause}>
           {explanation.next_step}
@@ -91,7 +91,7 @@ function Details({ delivery }: { delivery: DeliveryDetail }): ReactNode {
           </p>
         )}
       </Section>
-    </div>
+    </>
   );
 }
 
@@ -103,25 +103,23 @@ export async function replayDelivery({ id, state, event, target_name }: Delivery
 function Actions({ delivery }: { delivery: DeliveryDetail }): ReactNode {
   const discard = <BulkDialog kind="discard" choice={{ ids: [delivery.id] }} what="this dead letter" />;
   const resend = (
-    <Confirm
+    <ActionDialog
       title="Send it again?"
       description={`${delivery.target_name} already has this event. It will arrive with the same id, so a receiver that drops duplicates will ignore it.`}
       action="Send again"
-      onConfirm={() => replayDelivery(delivery).then(refreshAll)}
+      onSubmit={() => replayDelivery(delivery)}
     />
   );
   return (
     <>
       {delivery.state === "dead_letter" && <Button dialog={discard}>Discard</Button>}
       {isReplayable(delivery) && (
-        <Button variant="primary" aria-keyshortcuts="r" action={() => replayDelivery(delivery)}>
-          <RotateCw />
+        <Button icon={RotateCw} variant="primary" aria-keyshortcuts="r" action={() => replayDelivery(delivery)}>
           Replay
         </Button>
       )}
       {delivery.state === "delivered" && (
-        <Button aria-keyshortcuts="r" dialog={resend}>
-          <RotateCw />
+        <Button icon={RotateCw} aria-keyshortcuts="r" dialog={resend}>
           Send again
         </Button>
       )}

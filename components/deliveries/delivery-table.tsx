@@ -92,8 +92,7 @@ function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
         {attempts > 1 && <span className="text-faint"> · {plural(attempts, "attempt")}</span>}
         {delivery.state === "retrying" && next_attempt_at && (
           <span className="text-faint">
-            {" · again "}
-            <RelativeTime time={next_attempt_at} wording="due" />
+            <RelativeTime lead=" · again" time={next_attempt_at} wording="due" />
           </span>
         )}
       </Td>
@@ -106,9 +105,7 @@ function DeliveryRow({ delivery, without, selection }: RowProps): ReactNode {
       {selection && (
         <Td column="w-9 max-w-9" className="max-md:hidden md:py-0 md:pl-0 md:last:pr-2">
           {isReplayable(delivery) && (
-            <IconButton label="Replay" aria-keyshortcuts="r" action={() => replayDelivery(delivery)}>
-              <RotateCw />
-            </IconButton>
+            <IconButton label="Replay" aria-keyshortcuts="r" action={() => replayDelivery(delivery)} icon={RotateCw} />
           )}
         </Td>
       )}
@@ -216,13 +213,10 @@ function SelectionBar({ selection, filter }: { selection: Selection; filter: Fil
             Discard
           </Button>
         )}
-        <Button variant="primary" size="sm" aria-keyshortcuts="r" dialog={ask("replay")}>
-          <RotateCw />
+        <Button icon={RotateCw} variant="primary" size="sm" aria-keyshortcuts="r" dialog={ask("replay")}>
           Replay
         </Button>
-        <IconButton label="Clear the selection" onClick={() => select([], false)}>
-          <X />
-        </IconButton>
+        <IconButton label="Clear the selection" onClick={() => select([], false)} icon={X} />
       </div>
     </section>
   );

@@ -1,12 +1,12 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { useApi } from "@/components/api/use-api";
-import { type NamedScope, withNames } from "@/components/config/scopes";
+import { withNames } from "@/components/config/scopes";
 import { BulkDialog } from "@/components/deliveries/bulk";
 import { DeliveryState, lastResult, targetName } from "@/components/deliveries/wording";
 import { PanelSteps, usePanel } from "@/components/lists/panel";
-import { subjectFacts } from "@/components/lists/subject";
-import { Button, ButtonLink, Link } from "@/components/ui/button";
+import { scopesOf, subjectFacts } from "@/components/lists/subject";
+import { Button, ButtonLink, Link, TextLink } from "@/components/ui/button";
 import { CopyButton, JsonBlock } from "@/components/ui/code";
 import { SidePanel } from "@/components/ui/dialog";
 import { Disclosure } from "@/components/ui/disclosure";
@@ -18,7 +18,6 @@ import { Segmented } from "@/components/ui/tabs";
 import { RelativeTime } from "@/components/ui/time";
 import { formatCount } from "@/lib/base/counts";
 import { memberTexts } from "@/lib/events/json-text";
-import { accountScope, pairScope } from "@/lib/events/scope";
 import type { DeliveryRecord } from "@/lib/history/deliveries/schemas";
 import type { EventDetail } from "@/lib/history/events/read";
 import { LevelState, MessageCard } from "./message-card";
@@ -47,19 +46,11 @@ export function EventPanel(): ReactNode {
   );
 }
 
-/** The levels below global that it went through, the lowest first. */
-function scopesOf({ pair, account }: EventDetail): NamedScope[] {
-  return [
-    pair && { scope: pairScope(pair.uid), label: pair.label || pair.uid },
-    account && { scope: accountScope(account), label: account.email },
-  ].filter((scope) => scope !== null);
-}
-
 function factsOf(event: EventDetail): FactList {
   const problems = event.problems.map(({ id, state }) => (
-    <Link key={id} className="link mr-3" href={withQuery("/problems", { open: id })}>
+    <TextLink key={id} className="mr-3" href={withQuery("/problems", { open: id })}>
       {state === "open" ? "Still open" : "Closed"}
-    </Link>
+    </TextLink>
   ));
   return {
     Level: <LevelState level={event.level} />,
@@ -81,9 +72,9 @@ function factsOf(event: EventDetail): FactList {
 
 function Details({ event, answer }: { event: EventDetail; answer: string }): ReactNode {
   const reasons = new Map(event.passed_over.map(({ name, reason }) => [name, withNames(reason, scopesOf(event))]));
-  const passedOver = event.passed_over.filter(({ name }) => !event.missed_by.some((one) => one.name === name));
+  const passedOver = [...reasons].filter(([name]) => !event.missed_by.some((one) => one.name === name));
   return (
-    <div className="space-y-7">
+    <>
       {(event.title || event.message || event.link) && (
         <MessageCard {...event} from="As the producer wrote it" level={null} />
       )}
@@ -105,14 +96,7 @@ function Details({ event, answer }: { event: EventDetail; answer: string }): Rea
       <MissedBy event={event} reasons={reasons} />
       {passedOver.length > 0 && (
         <Section title="Passed over">
-          <dl className="divide-y rounded-lg border">
-            {passedOver.map(({ name }) => (
-              <div key={name} className="grid gap-x-4 px-3 py-2 wrap-anywhere sm:grid-cols-[1fr_2fr]">
-                <dt className="font-medium">{name}</dt>
-                <dd className="text-muted">{reasons.get(name)}</dd>
-              </div>
-            ))}
-          </dl>
+          <Facts className="grid-cols-[1fr_2fr] wrap-anywhere" facts={Object.fromEntries(passedOver)} />
         </Section>
       )}
       {event.data === null ? (
@@ -120,7 +104,7 @@ function Details({ event, answer }: { event: EventDetail; answer: string }): Rea
       ) : (
         <StoredParts answer={answer} />
       )}
-    </div>
+    </>
   );
 }
 

@@ -3,8 +3,7 @@
 import { ArrowDownToLine } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
-import { refreshAll, useApi } from "@/components/api/use-api";
-import { useCan } from "@/components/api/user";
+import { useApi } from "@/components/api/use-api";
 import { STATE_LOOKS } from "@/components/deliveries/wording";
 import { SendToTarget } from "@/components/lanes/catch-up";
 import { FilterBar } from "@/components/lists/filter-bar";
@@ -15,11 +14,10 @@ import { Headline, Subject } from "@/components/lists/subject";
 import { State } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Code } from "@/components/ui/code";
-import { Confirm } from "@/components/ui/dialog";
+import { ActionDialog } from "@/components/ui/dialog";
 import { PageHeader, Section } from "@/components/ui/layout";
 import { EmptyState } from "@/components/ui/states";
 import { Row, Table, Td, TimeTd, Tr } from "@/components/ui/table";
-import { Segmented } from "@/components/ui/tabs";
 import { formatCount } from "@/lib/base/counts";
 import { STATES } from "@/lib/events/delivery";
 import type { EventItem } from "@/lib/history/events/read";
@@ -29,7 +27,6 @@ const VIEWS = { all: "All", false: "Routed", true: "No target wanted" };
 
 export function EventsPage(): ReactNode {
   const filters = useFilters(EVENT_FILTERS);
-  const isOperator = useCan("operator");
 
   const empty = (
     <EmptyState icon={ArrowDownToLine} title="No events yet">
@@ -42,18 +39,15 @@ export function EventsPage(): ReactNode {
       <PageHeader
         title="Events"
         description="What came in, where it went, and why it did not go elsewhere."
-        actions={isOperator && <Button dialog={<SendToTarget filter={filters.values} />}>Send to a target</Button>}
+        actions={
+          <Button needs="operator" dialog={<SendToTarget filter={filters.values} />}>
+            Send to a target
+          </Button>
+        }
       />
       <RefusedRequests />
       <RefusedInboxRows />
-      <FilterBar filters={filters} of="events">
-        <Segmented
-          label="Routing"
-          options={VIEWS}
-          value={filters.values.unwanted ?? "all"}
-          onChange={(unwanted) => filters.set({ unwanted: unwanted === "all" ? null : unwanted })}
-        />
-      </FilterBar>
+      <FilterBar filters={filters} of="events" main={{ name: "unwanted", label: "Routing", options: VIEWS }} />
       <PagedList route="GET /api/events" filters={filters} empty={empty}>
         {(events) => (
           <Table label="Events">
@@ -116,14 +110,13 @@ function Destinations({ event }: { event: EventItem }): ReactNode {
 
 function RefusedRequests(): ReactNode {
   const items = useApi("GET /api/refusals", { query: { limit: 1000 }, live: true }).data?.items ?? [];
-  const mayClear = useCan("operator");
   const clear = () => api("DELETE /api/refusals", { query: { until: items[0]?.last_at } });
   if (items.length === 0) return null;
 
   // Refusals of unknown senders can be many, and must not crowd out those of senders with a token or a source.
   const namedFirst = items.toSorted((a, b) => Number(!(a.token ?? a.source)) - Number(!(b.token ?? b.source)));
-  const actions = mayClear && (
-    <Button size="sm" action={clear}>
+  const actions = (
+    <Button needs="operator" size="sm" action={clear}>
       {items.length > 1 ? `Clear all ${items.length}` : "Clear"}
     </Button>
   );
@@ -157,16 +150,15 @@ function RefusedRequests(): ReactNode {
 
 function RefusedInboxRows(): ReactNode {
   const page = useApi("GET /api/inbox", { query: { limit: 10 }, live: true }).data;
-  const mayDiscard = useCan("admin");
   if (!page?.items.length) return null;
 
   const askToDiscard = (id: string) => (
-    <Confirm
+    <ActionDialog
       danger
       title={`Discard row ${id}?`}
       description="Its event is deleted, and no target will get it."
       action="Discard"
-      onConfirm={() => api("DELETE /api/inbox/{id}", { params: { id } }).then(refreshAll)}
+      onSubmit={() => api("DELETE /api/inbox/{id}", { params: { id } })}
     />
   );
   const oldest = page.next_cursor ? " These are the oldest." : "";
@@ -186,11 +178,9 @@ function RefusedInboxRows(): ReactNode {
               {detail}
             </Td>
             <Td className="text-right">
-              {mayDiscard && (
-                <Button size="sm" dialog={askToDiscard(id)}>
-                  Discard
-                </Button>
-              )}
+              <Button size="sm" needs="admin" dialog={askToDiscard(id)}>
+                Discard
+              </Button>
             </Td>
           </Tr>
         ))}

@@ -1,16 +1,6 @@
 "use client";
 
-import {
-  CircleAlert,
-  CircleCheck,
-  CircleDashed,
-  CirclePause,
-  Plus,
-  SearchX,
-  TriangleAlert,
-  Unplug,
-  Webhook,
-} from "lucide-react";
+import { Plus, SearchX, Unplug, Webhook } from "lucide-react";
 import dynamic from "next/dynamic";
 import { useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
@@ -19,6 +9,7 @@ import { useCan } from "@/components/api/user";
 import { SearchBox } from "@/components/lists/search-box";
 import { useFirstRun } from "@/components/onboarding/use-first-run";
 import { ProblemPanel } from "@/components/problems/panel";
+import { TONES } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { formatDuration } from "@/components/ui/format";
@@ -111,20 +102,12 @@ function AddTarget(): ReactNode {
   );
 }
 
-const ICONS = {
-  good: [CircleCheck, "text-good-mark"],
-  warn: [TriangleAlert, "text-warn-mark"],
-  bad: [CircleAlert, "text-bad-mark"],
-  info: [CirclePause, "text-info-mark"],
-  neutral: [CircleDashed, "text-faint"],
-} as const;
-
 function Headline({ status, lost }: { status?: Status; lost: boolean }): ReactNode {
   const known = status ? headline(status) : { tone: "neutral" as const, sentence: "Checking…" };
-  const [Icon, colour] = lost ? [Unplug, "text-faint"] : ICONS[known.tone];
+  const { Icon, tint } = lost ? { ...TONES.neutral, Icon: Unplug } : TONES[known.tone];
   return (
     <div className="flex gap-3">
-      <Icon className={cn("mt-0.5 size-6 shrink-0", colour)} />
+      <Icon className={cn(tint, "mt-0.5 size-6 shrink-0 bg-transparent")} />
       <div className="min-w-0">
         <h1 className="text-lg font-semibold md:text-xl">
           {lost ? "Health is unknown while the connection is lost." : known.sentence}
@@ -132,11 +115,7 @@ function Headline({ status, lost }: { status?: Status; lost: boolean }): ReactNo
         <p className="mt-0.5 min-h-5 text-muted">
           {status && `${plural(status.workers.length, "worker")} running · `}
           {status && !status.last_event_at && "no event yet"}
-          {status?.last_event_at && (
-            <>
-              last event <RelativeTime time={status.last_event_at} />
-            </>
-          )}
+          {status?.last_event_at && <RelativeTime lead="last event" time={status.last_event_at} />}
         </p>
       </div>
     </div>
@@ -146,22 +125,15 @@ function Headline({ status, lost }: { status?: Status; lost: boolean }): ReactNo
 function Totals({ status: { targets, totals, backlog_oldest_seconds: oldest } }: { status: Status }): ReactNode {
   return (
     <Figures>
-      <Figure name="Healthy targets" note={`of ${formatCount(targets.total)}`}>
-        {formatCount(targets.healthy)}
-      </Figure>
+      <Figure name="Healthy targets" value={targets.healthy} note={`of ${formatCount(targets.total)}`} />
       <Figure
         name="Backlog"
+        value={totals.pending + totals.retrying}
         href="/deliveries?state=pending,retrying"
         note={oldest >= 1 && `oldest ${formatDuration(oldest)}`}
-      >
-        {formatCount(totals.pending + totals.retrying)}
-      </Figure>
-      <Figure name="Dead letters" href="/dead-letters">
-        {formatCount(totals.dead_letter)}
-      </Figure>
-      <Figure name="Delivered" note="in the kept history" href="/deliveries?state=delivered">
-        {formatCount(totals.delivered)}
-      </Figure>
+      />
+      <Figure name="Dead letters" value={totals.dead_letter} href="/dead-letters" />
+      <Figure name="Delivered" value={totals.delivered} note="in the kept history" href="/deliveries?state=delivered" />
     </Figures>
   );
 }

@@ -87,23 +87,15 @@ function Count({ href, count }: { href: string; count: number }): ReactNode {
 function Condition({ lane }: { lane: LaneView }): ReactNode {
   const { reason, hold, next_probe_at, backlog } = lane;
   const since = lane.state === "paused" ? lane.paused_at : lane.state === "active" && lane.fires && reason?.since;
+  const probe = hold?.kind === "breaker" && next_probe_at && (hold.until ?? next_probe_at);
   const why = reason?.cause ?? (lane.state === "active" && hold?.message);
   return (
     <>
       <p className="pl-4 *:first:-ml-4">
         <LaneState lane={lane} />{" "}
         <span className="text-faint">
-          {since && (
-            <>
-              for <RelativeTime time={since} wording="elapsed" />
-            </>
-          )}
-          {hold?.kind === "breaker" && next_probe_at && (
-            <>
-              {" · next probe "}
-              <RelativeTime time={hold.until ?? next_probe_at} wording="due" />
-            </>
-          )}
+          {since && <RelativeTime lead="for" time={since} wording="elapsed" />}
+          {probe && <RelativeTime lead=" · next probe" time={probe} wording="due" />}
         </span>
       </p>
       {why && <p className="pl-4 text-xs/5 text-muted">{why}</p>}
@@ -116,45 +108,34 @@ function Condition({ lane }: { lane: LaneView }): ReactNode {
   );
 }
 
-const HEIGHT = 24;
-const STEP = 6;
-const WIDTH = 4;
-/** One failure among thousands must still show. */
+/** In pixels. One failure among thousands must still show. */
+const TALLEST = 22;
 const LEAST = 2;
 
-/** Attempts per hour over the last day, failures on top. Plain SVG: there is one in each row. */
+/** Attempts per hour over the last day, failures on top. No chart library: there is one in each row. */
 function DayBars({ day: { from, delivered, failed } }: { day: LaneView["last_day"] }): ReactNode {
   const hours = delivered.map((good, hour) => ({
     good,
     bad: failed[hour] ?? 0,
     at: Date.parse(from) + hour * 3_600_000,
-    x: hour * STEP,
   }));
   const busiest = Math.max(1, ...hours.map(({ good, bad }) => good + bad));
-  const heightOf = (count: number) =>
-    count === 0 ? 0 : Math.max(LEAST, Math.round((count / busiest) * (HEIGHT - LEAST)));
+  const barOf = (count: number) => ({ height: Math.max(LEAST, Math.round((count / busiest) * TALLEST)) });
   const sum = (counts: number[]) => counts.reduce((total, count) => total + count, 0);
   return (
-    <svg
-      role="img"
-      aria-label={`Last 24 hours: ${describe(sum(delivered), sum(failed))}`}
-      width={hours.length * STEP}
-      height={HEIGHT}
-    >
-      {hours.map(({ good, bad, at, x }) => (
-        <g key={at}>
-          <title>{`${new Date(at).toLocaleTimeString(undefined, { timeStyle: "short" })}: ${describe(good, bad)}`}</title>
-          <rect x={x} width={STEP} height={HEIGHT} fill="transparent" />
-          <Bar x={x} base={0} height={heightOf(good) || LEAST} className={good ? "fill-good-mark/70" : "fill-line"} />
-          {bad > 0 && <Bar x={x} base={heightOf(good)} height={heightOf(bad)} className="fill-bad-mark" />}
-        </g>
+    <div role="img" aria-label={`Last 24 hours: ${describe(sum(delivered), sum(failed))}`} className="flex h-6">
+      {hours.map(({ good, bad, at }) => (
+        <div
+          key={at}
+          title={`${new Date(at).toLocaleTimeString(undefined, { timeStyle: "short" })}: ${describe(good, bad)}`}
+          className="flex flex-col justify-end pr-0.5 *:w-1 *:rounded-[1px]"
+        >
+          {bad > 0 && <div style={barOf(bad)} className="bg-bad-mark" />}
+          {(good > 0 || bad === 0) && <div style={barOf(good)} className={good ? "bg-good-mark/70" : "bg-line"} />}
+        </div>
       ))}
-    </svg>
+    </div>
   );
-}
-
-function Bar({ base, ...rect }: { x: number; base: number; height: number; className: string }): ReactNode {
-  return <rect y={HEIGHT - base - rect.height} width={WIDTH} rx={1} {...rect} />;
 }
 
 function describe(delivered: number, failed: number): string {

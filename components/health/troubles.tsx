@@ -2,7 +2,7 @@ import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { useApi } from "@/components/api/use-api";
 import { ProblemRow, TroubleRow } from "@/components/problems/row";
-import { ButtonLink, Link } from "@/components/ui/button";
+import { ButtonLink, TextLink } from "@/components/ui/button";
 import { Prose } from "@/components/ui/code";
 import { formatCount, plural } from "@/lib/base/counts";
 import type { Gist } from "@/lib/health/problems/schemas";
@@ -98,9 +98,9 @@ function Rest({ gist: { count, items } }: { gist: Gist }): ReactNode {
   if (rest <= 0) return null;
   return (
     <li>
-      <Link href="/problems" className="link block px-4 py-2.5 font-medium">
+      <TextLink href="/problems" className="block px-4 py-2.5 font-medium">
         And {plural(rest, "more problem")}
-      </Link>
+      </TextLink>
     </li>
   );
 }

@@ -1,14 +1,15 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
 import { serverNow, useClock } from "@/components/api/clock";
-import { useApi } from "@/components/api/use-api";
+import { useAll } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { BulkDialog } from "@/components/deliveries/bulk";
 import { laneName } from "@/components/deliveries/wording";
 import type { FilterValues } from "@/components/lists/filters";
 import { Button } from "@/components/ui/button";
-import { Field, Select } from "@/components/ui/field";
+import { SelectField } from "@/components/ui/field";
+import { CloseDialog, showDialog } from "@/components/ui/show-dialog";
 import { Notice } from "@/components/ui/states";
 import type { LaneView } from "@/lib/health/lanes/schemas";
 import { laneWithKey } from "./rename-dialog";
@@ -18,21 +19,34 @@ const DAY_MS = 86_400_000;
 export const canCatchUp = (lane: LaneView): boolean => lane.fires && !lane.removed && lane.state !== "disabled";
 
 /** Sends a target the stored events of the last hours that it has missed. */
-export function CatchUpDialog({ lane, ...dialog }: { lane: LaneView; hours: number; onClose?(): void }): ReactNode {
+export function CatchUpDialog({
+  lane,
+  hours = 24,
+  onClose,
+}: {
+  lane: LaneView;
+  hours?: number;
+  onClose?(): void;
+}): ReactNode {
+  const close = use(CloseDialog);
   const choice = { target: lane.id, filter: {} };
-  return <BulkDialog kind="backfill" choice={choice} what={`earlier events to ${lane.name}`} {...dialog} />;
+  return (
+    <CloseDialog value={onClose ?? close}>
+      <BulkDialog kind="backfill" choice={choice} what={`earlier events to ${lane.name}`} hours={hours} />
+    </CloseDialog>
+  );
 }
 
 // An offer gives no figure. Counting means judging every stored event, so it waits until someone opens the dialog.
 
 /** For a target that was just added, if any event has come in of late. */
-export async function offerCatchUp(key: string, onAccept: (lane: LaneView) => void): Promise<void> {
+export async function offerCatchUp(key: string, _onAccept?: (lane: LaneView) => void): Promise<void> {
   try {
     const since = new Date(serverNow() - 7 * DAY_MS).toISOString();
     if ((await api("GET /api/events", { query: { since, limit: 1 } })).items.length === 0) return;
     const lane = await laneWithKey(key);
     toast(`${lane.name} can be sent earlier events too`, {
-      action: { label: "Catch up", onClick: () => onAccept(lane) },
+      action: { label: "Catch up", onClick: () => showDialog(<CatchUpDialog lane={lane} />) },
       duration: 20_000,
     });
   } catch {
@@ -46,7 +60,7 @@ export function CatchUpOffer({ lane }: { lane: LaneView }): ReactNode {
   if (!useCan("operator") || !isNew || !canCatchUp(lane)) return null;
   const action = (
     <>
-      <Button size="sm" dialog={<CatchUpDialog lane={lane} hours={24} />}>
+      <Button size="sm" dialog={<CatchUpDialog lane={lane} />}>
         Send the last day
       </Button>
       <Button size="sm" dialog={<CatchUpDialog lane={lane} hours={7 * 24} />}>
@@ -62,16 +76,13 @@ export function CatchUpOffer({ lane }: { lane: LaneView }): ReactNode {
 /** Sends the events that a filter matches to a target of the user's choice. */
 export function SendToTarget({ filter }: { filter: FilterValues }): ReactNode {
   const [target, choose] = useState("");
-  const lanes = useApi("GET /api/targets", { query: { limit: 1000 } }).data?.items.filter(canCatchUp);
-  const options = lanes?.map((lane) => [lane.id, laneName(lane)] as const);
+  const options = useAll("GET /api/targets")
+    .filter(canCatchUp)
+    .map((lane) => [lane.id, laneName(lane)] as const);
   const what = Object.keys(filter).length > 0 ? "the events that match" : "stored events";
   return (
     <BulkDialog kind="backfill" choice={{ target, filter }} what={what}>
-      <Field label="To">
-        <Select value={target} options={options} onChange={(event) => choose(event.target.value)}>
-          <option value="">Choose a target</option>
-        </Select>
-      </Field>
+      <SelectField label="To" value={target} options={[["", "Choose a target"], ...options]} onValueChange={choose} />
     </BulkDialog>
   );
 }

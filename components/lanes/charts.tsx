@@ -9,8 +9,6 @@ import { Segmented } from "@/components/ui/tabs";
 import { formatCount } from "@/lib/base/counts";
 import type { Range, Series } from "@/lib/health/lanes/schemas";
 
-type Point = Series["points"][number];
-
 const RANGES: Record<Range, string> = { "1h": "1 hour", "24h": "24 hours", "7d": "7 days" };
 const rangeParser = parseAsStringLiteral(Object.keys(RANGES) as Range[]).withDefault("24h");
 
@@ -43,42 +41,35 @@ export function Charts({ laneId }: { laneId: string }): ReactNode {
           const shared = { points, range };
           return (
             <div className="grid gap-3 md:grid-cols-3">
-              <Chart
-                {...shared}
-                title="Delivered"
-                figure={formatCount(total.delivered)}
-                isEmpty={total.delivered === 0}
-                describe={({ delivered }) => `${formatCount(delivered)} delivered`}
-              >
+              <Chart {...shared} name="Delivered" value={total.delivered} isEmpty={total.delivered === 0}>
                 <Bar {...BAR} dataKey="delivered" fill="var(--color-good-mark)" fillOpacity={0.75} />
               </Chart>
               <Chart
                 {...shared}
-                title="Failed attempts"
-                figure={formatCount(total.failed)}
+                name="Failed attempts"
+                value={total.failed}
                 note={total.failed > 0 && `${Number(((100 * total.failed) / attempts).toPrecision(2))} % of all`}
                 isEmpty={total.failed === 0}
-                describe={({ failed }) => `${formatCount(failed)} failed`}
               >
                 <Bar {...BAR} dataKey="failed" fill="var(--color-bad-mark)" />
               </Chart>
               <Chart
                 {...shared}
-                title="Latency, p95"
-                figure={latency(total.p95_ms)}
+                name="Latency, p95"
+                value={latency(total.p95_ms)}
                 note={total.p50_ms !== null && `median ${latency(total.p50_ms)}, dashed`}
                 isEmpty={total.p95_ms === null}
-                formatTick={formatLatency}
-                describe={({ p95_ms, p50_ms }) => `p95 ${latency(p95_ms)}, median ${latency(p50_ms)}`}
+                format={formatLatency}
               >
                 <Line
                   {...LINE}
+                  name="median"
                   dataKey="p50_ms"
                   stroke="var(--color-control)"
                   fill="var(--color-control)"
                   strokeDasharray="3 3"
                 />
-                <Line {...LINE} dataKey="p95_ms" stroke="var(--color-ink)" fill="var(--color-ink)" />
+                <Line {...LINE} name="p95" dataKey="p95_ms" stroke="var(--color-ink)" fill="var(--color-ink)" />
               </Chart>
             </div>
           );
@@ -93,34 +84,31 @@ function latency(milliseconds: number | null): string {
 }
 
 interface ChartProps {
-  title: string;
-  figure: string;
+  name: string;
+  value: number | string;
   note?: string | false;
-  points: Point[];
+  points: Series["points"];
   range: Range;
   isEmpty: boolean;
-  formatTick?(value: number): string;
-  describe(point: Point): string;
+  format?(value: number): string;
   children: ReactNode;
 }
 
-function Chart({ title, figure, note, points, range, isEmpty, formatTick, describe, children }: ChartProps): ReactNode {
-  const when = (at: string, format: Intl.DateTimeFormatOptions) => new Date(at).toLocaleString(undefined, format);
+function Chart({ name, value, note, points, range, isEmpty, format, children }: ChartProps): ReactNode {
+  const when = (at: string, parts: Intl.DateTimeFormatOptions) => new Date(at).toLocaleString(undefined, parts);
   const tickFormat: Intl.DateTimeFormatOptions =
     range === "7d" ? { day: "numeric", month: "short" } : { timeStyle: "short" };
   return (
     <figure className="card min-w-0 px-4 pt-3 pb-2">
       <figcaption>
-        <FigureText name={title} note={note}>
-          {figure}
-        </FigureText>
+        <FigureText name={name} value={value} note={note} />
       </figcaption>
       {isEmpty ? (
         <p className="mt-2 flex items-center pb-2 text-faint md:h-36 md:justify-center">None in this period</p>
       ) : (
         <ComposedChart
           responsive
-          aria-label={title}
+          aria-label={name}
           data={points}
           barCategoryGap="15%"
           margin={{ top: 8 }}
@@ -128,26 +116,14 @@ function Chart({ title, figure, note, points, range, isEmpty, formatTick, descri
         >
           <CartesianGrid vertical={false} stroke="var(--color-line)" />
           <XAxis {...AXIS} dataKey="at" height={22} minTickGap={44} tickFormatter={(at) => when(at, tickFormat)} />
-          <YAxis
-            {...AXIS}
-            width="auto"
-            tickCount={3}
-            allowDecimals={false}
-            tickFormatter={formatTick ?? COMPACT.format}
-          />
+          <YAxis {...AXIS} width="auto" tickCount={3} allowDecimals={false} tickFormatter={format ?? COMPACT.format} />
           <Tooltip
             isAnimationActive={false}
             cursor={{ stroke: "var(--color-line-strong)" }}
-            content={({ payload }) => {
-              const point: Point | undefined = payload[0]?.payload;
-              return (
-                point && (
-                  <p className="rounded-md bg-ink px-2 py-1 text-xs text-inverse">
-                    {when(point.at, { weekday: "short", hour: "numeric", minute: "2-digit" })}: {describe(point)}
-                  </p>
-                )
-              );
-            }}
+            wrapperClassName="rounded-md border-0! bg-ink! px-2! py-1! text-xs text-inverse"
+            itemStyle={{ color: "inherit", padding: 0 }}
+            labelFormatter={(at) => when(String(at), { weekday: "short", hour: "numeric", minute: "2-digit" })}
+            formatter={(figure) => (format ?? formatCount)(Number(figure))}
           />
           {children}
         </ComposedChart>

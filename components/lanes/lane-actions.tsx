@@ -14,12 +14,11 @@ import {
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
-import { refreshAll } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { configHref } from "@/components/config/scopes";
 import { BulkDialog } from "@/components/deliveries/bulk";
 import { Button } from "@/components/ui/button";
-import { Confirm } from "@/components/ui/dialog";
+import { ActionDialog } from "@/components/ui/dialog";
 import { formatLatency } from "@/components/ui/format";
 import { withQuery } from "@/components/ui/href";
 import { ActionMenu } from "@/components/ui/menu";
@@ -63,26 +62,29 @@ export function LaneActions({ lane, inRow }: { lane: LaneView; inRow?: boolean }
     <>
       {lane.backlog.dead_letter > 0 && (
         <Button
+          icon={RotateCw}
           size={size}
           variant={inRow ? "secondary" : "primary"}
           aria-keyshortcuts={inRow ? "r" : undefined}
           dialog={replay}
         >
-          <RotateCw />
           <span>
             Replay<span className={inRow ? "md:sr-only" : undefined}> what it missed</span>
           </span>
         </Button>
       )}
       {lane.fires && (
-        <Button size={size} className={quiet} action={() => sendTest(lane)}>
-          <FlaskConical />
+        <Button icon={FlaskConical} size={size} className={quiet} action={() => sendTest(lane)}>
           Test
         </Button>
       )}
       {!lane.removed && (
-        <Button size={size} className={lane.state === "active" ? quiet : ""} action={toggle}>
-          {lane.state === "active" ? <Pause /> : <Play />}
+        <Button
+          size={size}
+          className={lane.state === "active" ? quiet : ""}
+          icon={lane.state === "active" ? Pause : Play}
+          action={toggle}
+        >
           {{ active: "Pause", paused: "Resume", disabled: "Enable" }[lane.state]}
         </Button>
       )}
@@ -95,27 +97,22 @@ function MoreActions({ lane }: { lane: LaneView }): ReactNode {
   const isAdmin = useCan("admin");
   const waiting = lane.backlog.pending + lane.backlog.retrying;
   const backlog = { target: lane.id, state: "pending,retrying" };
-  const catchUp = <CatchUpDialog lane={lane} hours={24} />;
+  const catchUp = <CatchUpDialog lane={lane} />;
   const discard = <BulkDialog kind="discard" choice={{ filter: backlog }} what={`what waits for ${lane.name}`} />;
   const disable = (
-    <Confirm
+    <ActionDialog
       danger
       title={`Disable ${lane.name}?`}
       description="Nothing is queued for it while it is disabled. Afterwards, “Send earlier events” can send it those that are still stored: one that no target took is kept for at most 7 days. To be sure that it misses none, pause it instead."
       action="Disable"
-      onConfirm={() => setState(lane, "disabled").then(refreshAll)}
+      onSubmit={() => setState(lane, "disabled")}
     >
       {waiting > 0 && <p>Its backlog of {countDeliveries(waiting)} will go to the dead letters.</p>}
-    </Confirm>
-  );
-  const trigger = (
-    <Button aria-label="More" className="aspect-square px-0">
-      <Ellipsis />
-    </Button>
+    </ActionDialog>
   );
   return (
     <ActionMenu
-      trigger={trigger}
+      trigger={<Button icon={Ellipsis} aria-label="More" className="aspect-square px-0" />}
       actions={[
         isAdmin && { label: "Edit", icon: Pencil, href: configHref(lane.scope, lane.name) },
         isAdmin && { label: "Rename", icon: TextCursorInput, dialog: <RenameDialog lane={lane} /> },

@@ -1,23 +1,22 @@
 "use client";
 
 import { ChevronLeft, KeyRound, SearchX } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
-import { refreshAll, useApi } from "@/components/api/use-api";
-import { useCan } from "@/components/api/user";
+import { useApi } from "@/components/api/use-api";
 import { configHref, kindOf } from "@/components/config/scopes";
 import { fieldLabel } from "@/components/config/values";
 import { DeliveryPanel } from "@/components/deliveries/delivery-panel";
 import { DeliveryTable } from "@/components/deliveries/delivery-table";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink, Link } from "@/components/ui/button";
-import { Confirm, ShownOnce } from "@/components/ui/dialog";
+import { ActionDialog, ShownOnce } from "@/components/ui/dialog";
 import { formatDuration } from "@/components/ui/format";
 import { Figure, Figures, PageHeader, Section } from "@/components/ui/layout";
+import { showDialog } from "@/components/ui/show-dialog";
 import { EmptyState, Loaded, LoadedList } from "@/components/ui/states";
 import { Table, Td, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
-import { formatCount } from "@/lib/base/counts";
 import type { LaneDetail, LaneView } from "@/lib/health/lanes/schemas";
 import { CatchUpOffer } from "./catch-up";
 import { Charts } from "./charts";
@@ -74,29 +73,15 @@ function Details({ lane }: { lane: LaneDetail }): ReactNode {
 
 function Counts({ lane: { id, backlog } }: { lane: LaneView }): ReactNode {
   const { oldest_due_seconds: oldest, last_delivered_at: last } = backlog;
-  const lastDelivered = last && (
-    <>
-      last <RelativeTime time={last} />
-    </>
-  );
+  const listOf = (state: string) => `/deliveries?target=${id}&state=${state}`;
+  const behind = backlog.pending > 0 && oldest >= 1 && `${formatDuration(oldest)} behind`;
+  const latest = last && <RelativeTime lead="last" time={last} />;
   return (
     <Figures>
-      <Figure
-        name="Waiting"
-        href={`/deliveries?target=${id}&state=pending`}
-        note={backlog.pending > 0 && oldest >= 1 && `${formatDuration(oldest)} behind`}
-      >
-        {formatCount(backlog.pending)}
-      </Figure>
-      <Figure name="Retrying" href={`/deliveries?target=${id}&state=retrying`}>
-        {formatCount(backlog.retrying)}
-      </Figure>
-      <Figure name="Dead letters" href={`/dead-letters?target=${id}`}>
-        {formatCount(backlog.dead_letter)}
-      </Figure>
-      <Figure name="Delivered" href={`/deliveries?target=${id}&state=delivered`} note={lastDelivered}>
-        {formatCount(backlog.delivered)}
-      </Figure>
+      <Figure name="Waiting" value={backlog.pending} href={listOf("pending")} note={behind} />
+      <Figure name="Retrying" value={backlog.retrying} href={listOf("retrying")} />
+      <Figure name="Dead letters" value={backlog.dead_letter} href={`/dead-letters?target=${id}`} />
+      <Figure name="Delivered" value={backlog.delivered} href={listOf("delivered")} note={latest} />
     </Figures>
   );
 }
@@ -166,21 +151,19 @@ function signingInWords({ effective, can_rotate }: LaneDetail): string {
 
 /** How a target's requests are signed, and the rotation of its secret. */
 function Signing({ lane }: { lane: LaneDetail }): ReactNode {
-  const [secret, setSecret] = useState<string>();
-  const isAdmin = useCan("admin");
-
-  async function rotate(): Promise<void> {
-    const { signing_secret } = await api("POST /api/targets/{id}/rotate-secret", { params: { id: lane.id } });
-    setSecret(signing_secret);
-    void refreshAll();
-  }
-
+  const handOver = (secret: string) =>
+    showDialog(
+      <ShownOnce title="The new signing secret" secrets={[{ label: "signing secret", value: secret }]}>
+        <p className="text-muted">Give it to the receiver within 24 hours. After that, the old one no longer signs.</p>
+      </ShownOnce>,
+    );
   const askToRotate = (
-    <Confirm
+    <ActionDialog
       title="Rotate the signing secret?"
       description="You get a new secret. For 24 hours each request carries both signatures, so the receiver can change over without missing one."
       action="Rotate"
-      onConfirm={rotate}
+      onSubmit={() => api("POST /api/targets/{id}/rotate-secret", { params: { id: lane.id } })}
+      onSaved={({ signing_secret }) => handOver(signing_secret)}
     />
   );
   return (
@@ -195,24 +178,12 @@ function Signing({ lane }: { lane: LaneDetail }): ReactNode {
             </span>
           )}
         </p>
-        {isAdmin && lane.can_rotate && (
-          <Button size="sm" dialog={askToRotate}>
-            <KeyRound />
+        {lane.can_rotate && (
+          <Button icon={KeyRound} needs="admin" size="sm" dialog={askToRotate}>
             Rotate the secret
           </Button>
         )}
       </div>
-      {secret && (
-        <ShownOnce
-          title="The new signing secret"
-          secrets={[{ label: "signing secret", value: secret }]}
-          onClose={() => setSecret(undefined)}
-        >
-          <p className="text-muted">
-            Give it to the receiver within 24 hours. After that, the old one no longer signs.
-          </p>
-        </ShownOnce>
-      )}
     </Section>
   );
 }

@@ -87,12 +87,8 @@ export function LaneNotices({ lane }: { lane: LaneView }): ReactNode {
             )
           }
         >
-          {hold.message}{" "}
-          {hold.until && (
-            <>
-              {UNTIL[hold.kind]} <RelativeTime time={hold.until} wording="due" />.
-            </>
-          )}
+          <p>{hold.message}</p>
+          {hold.until && <RelativeTime lead={UNTIL[hold.kind]} time={hold.until} wording="due" />}
         </Notice>
       )}
     </div>

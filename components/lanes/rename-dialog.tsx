@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
-import { FormDialog } from "@/components/ui/dialog";
+import { ActionDialog } from "@/components/ui/dialog";
 import { TextField, VERBATIM } from "@/components/ui/field";
 import type { LaneView } from "@/lib/health/lanes/schemas";
 
@@ -13,26 +13,20 @@ export async function laneWithKey(key: string): Promise<LaneView> {
   return lane;
 }
 
-interface Props {
-  lane: Pick<LaneView, "name" | "target_key">;
-  onClose?(): void;
-}
-
-export function RenameDialog({ lane, onClose }: Props): ReactNode {
+export function RenameDialog({ lane }: { lane: Pick<LaneView, "name" | "target_key"> }): ReactNode {
   async function rename(body: { name: string }): Promise<void> {
     const { id } = await laneWithKey(lane.target_key);
     const { name } = await api("POST /api/targets/{id}/rename", { params: { id }, body });
     toast.success(`Renamed ${lane.name} to ${name}`);
   }
   return (
-    <FormDialog
+    <ActionDialog
       title={`Rename ${lane.name}`}
       description="At every level that names it. Its secrets, backlog, dead letters and history stay."
       action="Rename"
       onSubmit={rename}
-      onClose={onClose}
     >
       <TextField label="Name" name="name" defaultValue={lane.name} required {...VERBATIM} />
-    </FormDialog>
+    </ActionDialog>
   );
 }

@@ -7,8 +7,9 @@ import { useCan } from "@/components/api/user";
 import { laneName } from "@/components/deliveries/wording";
 import { LEVEL_LOOKS } from "@/components/events/message-card";
 import { Button } from "@/components/ui/button";
-import { Field, Input, Select } from "@/components/ui/field";
+import { SelectField, TextField } from "@/components/ui/field";
 import { formatExactTime } from "@/components/ui/format";
+import { Segmented } from "@/components/ui/tabs";
 import { CATEGORY_LABELS } from "@/lib/events/delivery";
 import type { FilterName, Filters } from "./filters";
 import { SearchBox } from "./search-box";
@@ -22,11 +23,11 @@ const SEARCHES = {
 interface Props {
   filters: Filters;
   of: keyof typeof SEARCHES;
-  /** The list's main switch, such as its states. */
-  children?: ReactNode;
+  /** The list's main switch, such as its states. Its option `all` stands for no filter. */
+  main?: { name: FilterName; label: string; options: Record<string, string> };
 }
 
-export function FilterBar({ filters, of, children }: Props): ReactNode {
+export function FilterBar({ filters, of, main }: Props): ReactNode {
   const search = SEARCHES[of][useCan("operator") ? "operator" : "viewer"];
   const fields = FILTER_FIELDS.filter(({ name }) => filters.names.includes(name));
   const inForce = fields.filter(({ name }) => filters.values[name]);
@@ -36,10 +37,7 @@ export function FilterBar({ filters, of, children }: Props): ReactNode {
         <SearchBox label={search} value={filters.values.q ?? ""} onChange={(q) => filters.set({ q })} />
         <Popover.Root>
           <Popover.Trigger asChild>
-            <Button>
-              <ListFilter />
-              Filter
-            </Button>
+            <Button icon={ListFilter}> Filter</Button>
           </Popover.Trigger>
           <Popover.Portal>
             <Popover.Content
@@ -50,17 +48,25 @@ export function FilterBar({ filters, of, children }: Props): ReactNode {
               className="z-40 grid max-h-(--radix-popover-content-available-height) w-[min(30rem,100vw-2rem)] gap-3 overflow-y-auto rounded-lg border bg-raised p-4 shadow-overlay sm:grid-cols-2"
             >
               {fields.map((field) => (
-                <FilterField key={field.name} field={field} filters={filters} />
+                <FilterField key={field.name} {...field} filters={filters} />
               ))}
             </Popover.Content>
           </Popover.Portal>
         </Popover.Root>
-        {children && <div className="flex max-w-full max-sm:w-full max-sm:*:w-full md:ml-auto">{children}</div>}
+        {main && (
+          <div className="flex max-w-full max-sm:w-full max-sm:*:w-full md:ml-auto">
+            <Segmented
+              {...main}
+              value={filters.values[main.name] ?? "all"}
+              onChange={(chosen) => filters.set({ [main.name]: chosen === "all" ? null : chosen })}
+            />
+          </div>
+        )}
       </div>
       {inForce.length > 0 && (
         <div className="flex flex-wrap items-center gap-1.5">
           {inForce.map((field) => (
-            <FilterChip key={field.name} field={field} filters={filters} />
+            <FilterChip key={field.name} {...field} filters={filters} />
           ))}
           <Button variant="ghost" size="sm" onClick={filters.clear}>
             Clear
@@ -71,98 +77,79 @@ export function FilterBar({ filters, of, children }: Props): ReactNode {
   );
 }
 
-/** A value and its label. */
-type Option = [string, string];
-
 interface FilterSpec {
   name: FilterName;
   label: string;
-  /** What it takes: a text, a time, or one of the options that a hook gives. */
-  kind: "text" | "time" | (() => Option[]);
-}
-
-const LEVELS: Option[] = [
-  ...Object.entries(LEVEL_LOOKS).map(([level, [, label]]): Option => [level, label]),
-  ["problem,urgent", "Problem or urgent"],
-];
-
-function useTargetOptions(): Option[] {
-  const lanes = useAll("GET /api/targets", { removed: true });
-  return lanes.map((lane) => [lane.id, laneName(lane) + (lane.removed ? ", removed" : "")]);
-}
-
-function usePairOptions(): Option[] {
-  return useAll("GET /api/pairs").map(({ uid, title }) => [uid, title]);
-}
-
-function useAccountOptions(): Option[] {
-  return useAll("GET /api/accounts").map(({ provider, email }) => [`${provider}:${email}`, `${email} (${provider})`]);
-}
-
-function useTypeOptions(): Option[] {
-  return useEventTypes().map((type) => [type, type]);
+  isTime?: true;
 }
 
 const FILTER_FIELDS: FilterSpec[] = [
-  { name: "target", label: "Target", kind: useTargetOptions },
-  { name: "category", label: "Cause", kind: () => Object.entries(CATEGORY_LABELS) },
-  { name: "cause", label: "Status or error code", kind: "text" },
-  { name: "event", label: "Event type", kind: useTypeOptions },
-  { name: "level", label: "Level", kind: () => LEVELS },
-  { name: "event_id", label: "Event id", kind: "text" },
-  { name: "pair", label: "Pair", kind: usePairOptions },
-  { name: "account", label: "Account", kind: useAccountOptions },
-  { name: "since", label: "From", kind: "time" },
-  { name: "until", label: "Until", kind: "time" },
-  { name: "finished_since", label: "Ended from", kind: "time" },
-  { name: "finished_until", label: "Ended until", kind: "time" },
+  { name: "target", label: "Target" },
+  { name: "category", label: "Cause" },
+  { name: "cause", label: "Status or error code" },
+  { name: "event", label: "Event type" },
+  { name: "level", label: "Level" },
+  { name: "event_id", label: "Event id" },
+  { name: "pair", label: "Pair" },
+  { name: "account", label: "Account" },
+  { name: "since", label: "From", isTime: true },
+  { name: "until", label: "Until", isTime: true },
+  { name: "finished_since", label: "Ended from", isTime: true },
+  { name: "finished_until", label: "Ended until", isTime: true },
 ];
 
-interface FilterProps {
-  field: FilterSpec;
+const LEVELS = Object.entries(LEVEL_LOOKS).map(([level, [, label]]) => [level, label] as const);
+
+/** For each filter that is chosen from a list, the values and their labels. */
+function useChoices(): Partial<Record<FilterName, (readonly [string, string])[]>> {
+  const lanes = useAll("GET /api/targets", { removed: true });
+  return {
+    target: lanes.map((lane) => [lane.id, laneName(lane) + (lane.removed ? ", removed" : "")]),
+    category: Object.entries(CATEGORY_LABELS),
+    event: useEventTypes().map((type) => [type, type]),
+    level: [...LEVELS, ["problem,urgent", "Problem or urgent"]],
+    pair: useAll("GET /api/pairs").map(({ uid, title }) => [uid, title]),
+    account: useAll("GET /api/accounts").map(({ provider, email }) => [
+      `${provider}:${email}`,
+      `${email} (${provider})`,
+    ]),
+  };
+}
+
+interface FilterProps extends FilterSpec {
   filters: Filters;
 }
 
-function FilterField({ field: { name, label, kind }, filters }: FilterProps): ReactNode {
+function FilterField({ name, label, isTime, filters }: FilterProps): ReactNode {
   const value = filters.values[name] ?? "";
   const set = (next: string) => filters.set({ [name]: next });
-  const options = new Map(useOptions(kind).toSorted(([, a], [, b]) => a.localeCompare(b)));
-  if (value && !options.has(value)) options.set(value, value);
+  const choices = useChoices()[name]?.toSorted(([, a], [, b]) => a.localeCompare(b));
+  if (choices)
+    return <SelectField label={label} value={value} options={[["", "Any"], ...choices]} onValueChange={set} />;
+  if (!isTime) return <TextField label={label} value={value} onChange={({ target }) => set(target.value.trim())} />;
   return (
-    <Field label={label}>
-      {kind === "text" && <Input value={value} onChange={(event) => set(event.target.value.trim())} />}
-      {kind === "time" && (
-        <Input
-          type="datetime-local"
-          max="9999-12-31T23:59"
-          defaultValue={asLocalInput(value)}
-          onChange={(event) => set(asMinute(event.target.value))}
-        />
-      )}
-      {typeof kind === "function" && (
-        <Select value={value} options={[["", "Any"], ...options]} onChange={(event) => set(event.target.value)} />
-      )}
-    </Field>
+    <TextField
+      label={label}
+      type="datetime-local"
+      max="9999-12-31T23:59"
+      defaultValue={asLocalInput(value)}
+      onChange={({ target }) => set(asMinute(target.value))}
+    />
   );
 }
 
 /** A filter that is in force, with its value as a person would say it. A press removes it. */
-function FilterChip({ field: { name, label, kind }, filters }: FilterProps): ReactNode {
+function FilterChip({ name, label, isTime, filters }: FilterProps): ReactNode {
   const value = filters.values[name] ?? "";
-  const words = new Map(useOptions(kind)).get(value) ?? value;
+  const words = new Map(useChoices()[name]).get(value) ?? value;
   return (
     <Button size="sm" className="max-w-full font-normal" onClick={() => filters.set({ [name]: null })}>
       <span className="sr-only">Remove the filter</span>
       <span className="text-faint">{label}</span>
-      <span className="truncate font-medium">{kind === "time" ? <ExactTime time={value} /> : words}</span>
+      <span className="truncate font-medium">{isTime ? <ExactTime time={value} /> : words}</span>
       <X className="text-faint" />
     </Button>
   );
-}
-
-/** A field's kind never changes, so each render calls the same hooks. */
-function useOptions(kind: FilterSpec["kind"]): Option[] {
-  return typeof kind === "function" ? kind() : [];
 }
 
 function ExactTime({ time }: { time: string }): ReactNode {

@@ -1,16 +1,15 @@
 import { parseAsString, useQueryStates } from "nuqs";
-import { deliveryFilterSchema, eventFilterSchema } from "@/lib/history/filter";
 import type { QueryOf, RouteName } from "@/server/api/client/calls";
 
 type NamesOf<Name extends RouteName> = readonly (keyof QueryOf<Name>)[];
 
-const SHARED = eventFilterSchema.keyof().options;
+const SHARED = ["q", "event", "event_id", "level", "pair", "account", "since", "until"] as const;
+const OUTCOME = ["target", "category", "cause", "finished_since", "finished_until"] as const;
 export const EVENT_FILTERS = [...SHARED, "unwanted"] as const satisfies NamesOf<"GET /api/events">;
-export const DELIVERY_FILTERS = deliveryFilterSchema.keyof().options;
-export const DEAD_LETTER_FILTERS = DELIVERY_FILTERS.filter((name) => name !== "state");
-export const AUDIT_FILTERS = ["action"] as const satisfies NamesOf<"GET /api/audit">;
+export const DEAD_LETTER_FILTERS = [...SHARED, ...OUTCOME] as const;
+export const DELIVERY_FILTERS = [...DEAD_LETTER_FILTERS, "state"] as const satisfies NamesOf<"GET /api/deliveries">;
 
-export type FilterName = (typeof EVENT_FILTERS | typeof DELIVERY_FILTERS | typeof AUDIT_FILTERS)[number];
+export type FilterName = (typeof EVENT_FILTERS | typeof DELIVERY_FILTERS)[number] | "action" | "sender";
 export type FilterValues = Partial<Record<FilterName, string>>;
 
 export interface Filters {

@@ -25,7 +25,7 @@ interface Props<Name extends ListName> {
 /** One page of a REST list, kept fresh. A change of filter or page starts its children anew. */
 export function PagedList<Name extends ListName>({ route, filters, fixed, empty, children }: Props<Name>): ReactNode {
   const { values, cursor } = filters;
-  // The values are text from the address bar, for the server to judge. `filters.ts` checks their names.
+  // The values are text from the address bar, for the server to judge.
   const request = { ...preparePage(route), query: { ...values, ...fixed, cursor: cursor || null } };
   const [page, search] = useSearch(request);
   const nothing =
@@ -58,8 +58,7 @@ export function PagedList<Name extends ListName>({ route, filters, fixed, empty,
               </p>
               <span className="flex-1" />
               {cursor && (
-                <Button size="sm" onClick={() => filters.goToPage(null)}>
-                  <ChevronsLeft />
+                <Button icon={ChevronsLeft} size="sm" onClick={() => filters.goToPage(null)}>
                   Newest
                 </Button>
               )}

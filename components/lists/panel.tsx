@@ -20,12 +20,8 @@ export function PanelSteps({ id }: { id: string }): ReactNode {
   }
   return (
     <div className="mr-auto -ml-2 flex">
-      <IconButton label="Newer (k)" aria-keyshortcuts="k" onClick={() => step(-1)}>
-        <ChevronUp />
-      </IconButton>
-      <IconButton label="Older (j)" aria-keyshortcuts="j" onClick={() => step(1)}>
-        <ChevronDown />
-      </IconButton>
+      <IconButton label="Newer (k)" aria-keyshortcuts="k" onClick={() => step(-1)} icon={ChevronUp} />
+      <IconButton label="Older (j)" aria-keyshortcuts="j" onClick={() => step(1)} icon={ChevronDown} />
     </div>
   );
 }

@@ -1,9 +1,10 @@
 // What an event is about, for a row or a panel of events or deliveries.
 
 import type { ReactNode } from "react";
-import { configHref } from "@/components/config/scopes";
+import { configHref, kindOf, type NamedScope } from "@/components/config/scopes";
 import { LevelState } from "@/components/events/message-card";
-import { Link } from "@/components/ui/button";
+import { TextLink } from "@/components/ui/button";
+import { capital } from "@/components/ui/format";
 import type { FactList } from "@/components/ui/layout";
 import { RowButton } from "@/components/ui/table";
 import { accountScope, pairScope } from "@/lib/events/scope";
@@ -34,9 +35,19 @@ export function Headline({ item: { event, event_id, headline }, opens, onClick }
   );
 }
 
+type About = Pick<DeliveryRecord, "pair" | "account">;
+
+/** The levels below global that an event went through, the lowest first. */
+export function scopesOf({ pair, account }: About): NamedScope[] {
+  return [
+    pair && { scope: pairScope(pair.uid), label: pair.label || pair.uid },
+    account && { scope: accountScope(account), label: account.email },
+  ].filter((scope) => scope !== null);
+}
+
 /** The pair that an event was about, or else its account. */
-export function Subject({ pair, account }: Pick<DeliveryRecord, "pair" | "account">): ReactNode {
-  const name = pair ? pair.label || pair.uid : account?.email;
+export function Subject(about: About): ReactNode {
+  const name = scopesOf(about)[0]?.label;
   if (!name) return <span className="text-faint max-md:hidden">–</span>;
   return (
     <span title={name} className="block truncate text-muted md:max-w-36 xl:max-w-48">
@@ -46,14 +57,10 @@ export function Subject({ pair, account }: Pick<DeliveryRecord, "pair" | "accoun
 }
 
 /** An event's pair and account, each leading to its configuration. */
-export function subjectFacts({ pair, account }: Pick<DeliveryRecord, "pair" | "account">): FactList {
-  const linkTo = (scope: string, name: string) => (
-    <Link className="link" href={configHref(scope)}>
-      {name}
-    </Link>
-  );
-  return {
-    Pair: pair && linkTo(pairScope(pair.uid), pair.label || pair.uid),
-    Account: account && linkTo(accountScope(account), account.email),
-  };
+export function subjectFacts(about: About): FactList {
+  const facts: FactList = {};
+  for (const { scope, label } of scopesOf(about)) {
+    facts[capital(kindOf(scope))] = <TextLink href={configHref(scope)}>{label}</TextLink>;
+  }
+  return facts;
 }

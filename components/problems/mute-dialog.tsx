@@ -1,11 +1,10 @@
-"use client";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { useAll, useApi, useSourceNames } from "@/components/api/use-api";
 import { useNamedScopes } from "@/components/config/scope-select";
 import { useAfterPause } from "@/components/lists/search-box";
-import { FormDialog } from "@/components/ui/dialog";
-import { Field, Input, Select, VERBATIM } from "@/components/ui/field";
+import { ActionDialog } from "@/components/ui/dialog";
+import { Field, Input, SelectField, VERBATIM } from "@/components/ui/field";
 import { formatCount, plural } from "@/lib/base/counts";
 import { inUnits } from "@/lib/events/schedule";
 import type { ProblemView } from "@/lib/health/problems/schemas";
@@ -32,17 +31,15 @@ export function MuteDialog({ problem }: { problem?: ProblemView }): ReactNode {
     [choice({ scope: "global" }), "Everything"] as const,
   ];
   return (
-    <FormDialog
+    <ActionDialog
       title="Mute"
       description="People hear nothing that matches, urgent or not. When it ends they are told what is still open. Programs get everything."
       action="Mute"
       onSubmit={({ seconds }) => api("POST /api/mutes", { body: { ...terms, seconds: Number(seconds) } })}
     >
-      <Field label="What">
-        <Select value={chosen} options={options} onChange={(event) => choose(event.target.value)}>
-          {problem && <option value={choice({ problem_id: problem.id })}>This problem</option>}
-        </Select>
-      </Field>
+      <SelectField label="What" value={chosen} options={options} onValueChange={choose}>
+        {problem && <option value={choice({ problem_id: problem.id })}>This problem</option>}
+      </SelectField>
       {!chosen && (
         <Field
           label="Name"
@@ -53,17 +50,11 @@ export function MuteDialog({ problem }: { problem?: ProblemView }): ReactNode {
         </Field>
       )}
       <div className="grid grid-cols-2 gap-3">
-        <Field label="For">
-          <Select name="seconds" defaultValue={7200} options={LENGTHS} />
-        </Field>
-        <Field label="At">
-          <Select value={target} options={[...targets]} onChange={(event) => setTarget(event.target.value)}>
-            <option value="">Every target</option>
-          </Select>
-        </Field>
+        <SelectField label="For" name="seconds" defaultValue={7200} options={LENGTHS} />
+        <SelectField label="At" value={target} options={[["", "Every target"], ...targets]} onValueChange={setTarget} />
       </div>
       {terms.text !== "" && <Matches terms={choice(terms)} />}
-    </FormDialog>
+    </ActionDialog>
   );
 }
 

@@ -3,7 +3,7 @@ import { useApi } from "@/components/api/use-api";
 import { configHref } from "@/components/config/scopes";
 import { LevelState, MessageCard } from "@/components/events/message-card";
 import { PanelSteps, usePanel } from "@/components/lists/panel";
-import { Button, Link } from "@/components/ui/button";
+import { Button, Link, TextLink } from "@/components/ui/button";
 import { SidePanel } from "@/components/ui/dialog";
 import { withQuery } from "@/components/ui/href";
 import { type FactList, Facts, Section } from "@/components/ui/layout";
@@ -45,7 +45,7 @@ export function ProblemPanel(): ReactNode {
 
 function Details({ problem }: { problem: ProblemView }): ReactNode {
   return (
-    <div className="space-y-7">
+    <>
       <MessageCard
         {...problem}
         from={problem.closed_at ? "Its last report" : "Its latest report"}
@@ -53,7 +53,7 @@ function Details({ problem }: { problem: ProblemView }): ReactNode {
       />
       <Facts facts={factsOf(problem)} />
       <Events id={problem.id} />
-    </div>
+    </>
   );
 }
 
@@ -68,32 +68,16 @@ function factsOf(problem: ProblemView): FactList {
   const stillToTell = waiting.map(({ target, reason, until }) => (
     <p key={target}>
       {target} {WAIT_WORDS[reason]}
-      {until && (
-        <>
-          ; due <RelativeTime time={until} wording="due" />
-        </>
-      )}
+      {until && <RelativeTime lead="; due" time={until} wording="due" />}
     </p>
   ));
   return {
     State: closed || ["Open", end].filter(Boolean).join(". "),
-    About: problem.about && (
-      <Link className="link" href={placeOf(problem)}>
-        {problem.about}
-      </Link>
-    ),
+    About: problem.about && <TextLink href={placeOf(problem)}>{problem.about}</TextLink>,
     Opened: <RelativeTime time={problem.opened_at} />,
-    Reports: (
-      <>
-        {formatCount(problem.count)}, the last <RelativeTime time={problem.last_at} />
-      </>
-    ),
+    Reports: <RelativeTime lead={`${formatCount(problem.count)}, the last`} time={problem.last_at} />,
     Acknowledged: acknowledged_at && <RelativeTime time={acknowledged_at} />,
-    Muted: muted_until && (
-      <>
-        Ends <RelativeTime time={muted_until} wording="due" />
-      </>
-    ),
+    Muted: muted_until && <RelativeTime lead="Ends" time={muted_until} wording="due" />,
     Told: told.join(", ") || "Nobody",
     "Still to tell": waiting.length > 0 && stillToTell,
   };

@@ -1,9 +1,7 @@
 "use client";
 
 import { BellOff, CircleCheck, X } from "lucide-react";
-import { parseAsString, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
-import { useCan } from "@/components/api/user";
 import { useFilters } from "@/components/lists/filters";
 import { PagedList } from "@/components/lists/paged-list";
 import { Button } from "@/components/ui/button";
@@ -17,20 +15,15 @@ import { ProblemRow } from "./row";
 const STATES = { open: "Open", closed: "Closed" };
 
 export function ProblemsPage(): ReactNode {
-  const paging = useFilters([]);
-  const [{ state, sender }, set] = useQueryStates({
-    state: parseAsString.withDefault("open"),
-    sender: parseAsString,
-    cursor: parseAsString,
-  });
-  const view = { state, sender: sender || undefined };
-  const mute = useCan("operator") && (
-    <Button dialog={<MuteDialog />}>
-      <BellOff /> Mute…
+  const filters = useFilters(["state", "sender"]);
+  const { state = "open", sender } = filters.values;
+  const mute = (
+    <Button needs="operator" icon={BellOff} dialog={<MuteDialog />}>
+      Mute…
     </Button>
   );
   const empty = (
-    <EmptyState icon={CircleCheck} title={`No problem ${sender ? `from ${sender} ` : ""}is ${state}`}>
+    <EmptyState icon={CircleCheck} title="No problem is open">
       An event of the level problem or urgent opens one, and its good news closes it.
     </EmptyState>
   );
@@ -42,15 +35,15 @@ export function ProblemsPage(): ReactNode {
           label="State"
           options={STATES}
           value={state}
-          onChange={(chosen) => set({ state: chosen, sender: null, cursor: null })}
+          onChange={(chosen) => filters.set({ state: chosen === "open" ? null : chosen, sender: null })}
         />
         {sender && (
-          <Button aria-label={`From ${sender}: show all`} onClick={() => set({ sender: null, cursor: null })}>
+          <Button aria-label={`From ${sender}: show all`} onClick={() => filters.set({ sender: null })}>
             <span className="max-w-48 truncate">From {sender}</span> <X />
           </Button>
         )}
       </div>
-      <PagedList route="GET /api/problems" filters={paging} fixed={view} empty={empty}>
+      <PagedList route="GET /api/problems" filters={filters} fixed={{ state }} empty={empty}>
         {(problems) => (
           <ul aria-label="Problems" className="card divide-y">
             {problems.map((problem) => (

@@ -1,13 +1,12 @@
 import { BellOff, Ellipsis, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
-import { refreshAll } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { usePanel } from "@/components/lists/panel";
 import { State, type Tone } from "@/components/ui/badge";
-import { Button, Link } from "@/components/ui/button";
+import { Button, IconButton, TextLink } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
-import { Confirm } from "@/components/ui/dialog";
+import { ActionDialog } from "@/components/ui/dialog";
 import { withQuery } from "@/components/ui/href";
 import { ActionMenu } from "@/components/ui/menu";
 import { RelativeTime } from "@/components/ui/time";
@@ -97,9 +96,9 @@ export function ProblemRow({ problem, isStop }: Props): ReactNode {
       {Boolean(others) && (
         <>
           {" · "}
-          <Link className="link relative py-2 font-medium" href={withQuery("/problems", { sender: problem.sender })}>
+          <TextLink className="relative py-2 font-medium" href={withQuery("/problems", { sender: problem.sender })}>
             and {formatCount(others ?? 0)} more from {problem.sender}
-          </Link>
+          </TextLink>
         </>
       )}
     </TroubleRow>
@@ -123,18 +122,14 @@ export function ProblemActions({ problem, inRow }: { problem: ProblemView; inRow
   } as const;
   const mute = <MuteDialog problem={problem} />;
   const close = (
-    <Confirm
+    <ActionDialog
       title="Close this problem?"
       description={`“${problem.title}” leaves the list, and nobody is told. Another report opens it again.`}
       action="Close the problem"
-      onConfirm={() => api("POST /api/problems/{id}/close", { params }).finally(refreshAll)}
+      onSubmit={() => api("POST /api/problems/{id}/close", { params })}
     />
   );
-  const more = (
-    <Button variant="ghost" aria-label="Mute or close" className="-mr-1.5 aspect-square px-0 max-md:h-10 md:hidden">
-      <Ellipsis />
-    </Button>
-  );
+  const more = <IconButton label="Mute or close" icon={Ellipsis} className="-mr-1.5 max-md:h-10 md:hidden" />;
   return (
     <div className="flex shrink-0 items-center gap-1.5">
       {!isKnown && (

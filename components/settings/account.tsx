@@ -2,16 +2,14 @@ import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
 import { useApi } from "@/components/api/use-api";
-import { Button } from "@/components/ui/button";
 import { Field, PasswordInput, TextField } from "@/components/ui/field";
 import { Form, useSubmit } from "@/components/ui/form";
 import { Facts, Section } from "@/components/ui/layout";
 import { Loaded, Notice } from "@/components/ui/states";
-import type { Role } from "@/lib/base/roles";
 import type { BodyOf } from "@/server/api/client/calls";
 import { ROLE_WORDS } from "./roles";
 
-export function Account(): ReactNode {
+export default function Account(): ReactNode {
   return (
     <Loaded resource={useApi("GET /api/me")}>
       {(me) => (
@@ -19,7 +17,7 @@ export function Account(): ReactNode {
           <Section title="Your account">
             <Facts
               className="card grid-cols-[4rem_minmax(0,1fr)] p-4"
-              facts={{ Email: me.name, Role: describeRole(me.role) }}
+              facts={{ Email: me.name, Role: `${ROLE_WORDS[me.role].name}. ${ROLE_WORDS[me.role].may}` }}
             />
           </Section>
           <Section title="Password">
@@ -35,14 +33,6 @@ export function Account(): ReactNode {
   );
 }
 
-function describeRole(role: Role): ReactNode {
-  return (
-    <>
-      {ROLE_WORDS[role].name}. <span className="text-muted">{ROLE_WORDS[role].may}</span>
-    </>
-  );
-}
-
 function PasswordForm({ email }: { email: string }): ReactNode {
   const form = useSubmit(async (body: BodyOf<"PUT /api/me/password">, element) => {
     await api("PUT /api/me/password", { body });
@@ -50,7 +40,7 @@ function PasswordForm({ email }: { email: string }): ReactNode {
     toast.success("Your password is changed");
   });
   return (
-    <Form form={form} className="card p-4">
+    <Form form={form} submit="Change password" className="card p-4">
       {/* Tells a password manager which entry to update. */}
       <input hidden readOnly autoComplete="username" value={email} />
       <Field label="Current password" name="current_password">
@@ -64,10 +54,6 @@ function PasswordForm({ email }: { email: string }): ReactNode {
         autoComplete="new-password"
         required
       />
-      {form.refusal && <Notice tone="bad">{form.refusal}</Notice>}
-      <Button type="submit" variant="primary" busy={form.busy}>
-        Change password
-      </Button>
     </Form>
   );
 }

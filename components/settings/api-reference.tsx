@@ -1,11 +1,11 @@
 import { Download, SearchX } from "lucide-react";
-import { parseAsString, useQueryState } from "nuqs";
+import { useQueryState } from "nuqs";
 import { type ReactNode, useMemo } from "react";
 import { useApi } from "@/components/api/use-api";
+import { SearchBox } from "@/components/lists/search-box";
 import { ButtonLink } from "@/components/ui/button";
 import { Code, Prose } from "@/components/ui/code";
 import { SidePanel } from "@/components/ui/dialog";
-import { SearchInput } from "@/components/ui/field";
 import { Section } from "@/components/ui/layout";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import type { Role } from "@/lib/base/roles";
@@ -32,7 +32,7 @@ interface OpenApi {
 
 type Endpoint = Operation & { method: string; path: string };
 
-export function ApiReference(): ReactNode {
+export default function ApiReference(): ReactNode {
   const resource = useApi("GET /api/openapi.json");
   const description = (
     <>
@@ -53,23 +53,18 @@ export function ApiReference(): ReactNode {
 
 function Endpoints({ text }: { text: string }): ReactNode {
   const document = useMemo(() => parseOpenApi<OpenApi>(text), [text]);
-  const [search, setSearch] = useQueryState("q", parseAsString.withDefault(""));
+  const [search, setSearch] = useQueryState("q", { defaultValue: "" });
   const [openId, setOpenId] = useQueryState("operation");
   const endpoints = Object.entries(document.paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, operation]) => ({ ...operation, method: method.toUpperCase(), path })),
   );
   const found = endpoints.filter(({ method, path, summary }) =>
-    `${method} ${path} ${summary}`.toLowerCase().includes(search.trim().toLowerCase()),
+    `${method} ${path} ${summary}`.toLowerCase().includes(search.toLowerCase()),
   );
   const open = endpoints.find(({ operationId }) => operationId === openId);
   return (
     <div className="space-y-5">
-      <SearchInput
-        label="Search routes"
-        value={search}
-        onChange={(event) => setSearch(event.target.value)}
-        className="md:max-w-xs"
-      />
+      <SearchBox label="Search routes" value={search} onChange={setSearch} />
       {found.length === 0 && <EmptyState icon={SearchX} title="No route matches" />}
       {document.tags.map(({ name }) => {
         const tagged = found.filter(({ tags }) => tags.includes(name));
@@ -119,26 +114,23 @@ function EndpointPanel({ endpoint, onClose }: { endpoint: Endpoint; onClose(): v
       description={<Prose text={`${summary}. Least role: ${roleName(endpoint).toLowerCase()}.`} />}
       onClose={onClose}
     >
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
-      <div tabIndex={0} className="space-y-6 outline-none">
-        {description && (
-          <p className="text-muted">
-            <Prose text={description} />
-          </p>
-        )}
-        {parameters.length > 0 && (
-          <Section title="Parameters">
-            <SchemaFields fields={parameterFields} marksRequired />
-          </Section>
-        )}
-        {requestBody && <Body title="Body" content={requestBody.content} isRequest />}
-        {Object.entries(responses).map(([status, { description, content }]) =>
-          status === "default" ? null : <Body key={status} title={`${status} ${description}`} content={content} />,
-        )}
+      {description && (
         <p className="text-muted">
-          <Prose text="A refusal is an RFC 9457 problem with a stable `code` and a `detail` in words. A 422 also lists `errors`, each with its `path`." />
+          <Prose text={description} />
         </p>
-      </div>
+      )}
+      {parameters.length > 0 && (
+        <Section title="Parameters">
+          <SchemaFields fields={parameterFields} marksRequired />
+        </Section>
+      )}
+      {requestBody && <Body title="Body" content={requestBody.content} isRequest />}
+      {Object.entries(responses).map(([status, { description, content }]) =>
+        status === "default" ? null : <Body key={status} title={`${status} ${description}`} content={content} />,
+      )}
+      <p className="text-muted">
+        <Prose text="A refusal is an RFC 9457 problem with a stable `code` and a `detail` in words. A 422 also lists `errors`, each with its `path`." />
+      </p>
     </SidePanel>
   );
 }

@@ -1,9 +1,9 @@
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
-import { useAll } from "@/components/api/use-api";
 import { FieldChanges } from "@/components/config/diff";
-import { withNames } from "@/components/config/scopes";
-import { AUDIT_FILTERS, useFilters } from "@/components/lists/filters";
+import { useNamedScopes } from "@/components/config/scope-select";
+import { scopeName } from "@/components/config/scopes";
+import { useFilters } from "@/components/lists/filters";
 import { PagedList } from "@/components/lists/paged-list";
 import { usePanel } from "@/components/lists/panel";
 import { SearchBox } from "@/components/lists/search-box";
@@ -16,24 +16,18 @@ import { Facts, Section } from "@/components/ui/layout";
 import { EmptyState } from "@/components/ui/states";
 import { Row, RowButton, Table, Td, TimeTd } from "@/components/ui/table";
 import type { AuditEntry } from "@/lib/access/audit/list";
-import { formatCount } from "@/lib/base/counts";
 import { ACTIONS, changesBetween, deedOf, idsIn } from "./audit-words";
 
-export function AuditLog(): ReactNode {
-  const filters = useFilters(["q", ...AUDIT_FILTERS]);
+export default function AuditLog(): ReactNode {
+  const filters = useFilters(["q", "action"]);
   const [openId, open] = usePanel("entry");
-  const scopes = [...useAll("GET /api/accounts"), ...useAll("GET /api/pairs")].map(({ scope, title }) => ({
-    scope,
-    label: title,
-  }));
+  const scopes = useNamedScopes();
 
   /** A subject is a scope, a target's key, or a name. */
   function nameOf(subject: string): string {
     const [, scope = subject, target] = /^(global|account:.+|pair:.+)\|([^|]+)$/.exec(subject) ?? [];
-    const named = withNames(
-      scope,
-      scopes.filter((known) => known.scope === scope),
-    );
+    const known = scopes.find((one) => one.scope === scope);
+    const named = known ? scopeName(known) : scope;
     return target ? `${target} at ${named}` : named;
   }
 
@@ -42,7 +36,7 @@ export function AuditLog(): ReactNode {
       aria-label="Action"
       value={filters.values.action ?? ""}
       options={[["", "Every action"], ...ACTIONS]}
-      onChange={({ target }) => filters.set({ action: target.value })}
+      onValueChange={(action) => filters.set({ action })}
     />
   );
   return (
@@ -108,14 +102,9 @@ function EntryPanel({ entry, nameOf, onClose }: PanelProps): ReactNode {
   };
   return (
     <SidePanel title={deedOf(entry.action)} onClose={onClose}>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
-      <div tabIndex={0} className="space-y-4 outline-none">
-        <Facts className="grid-cols-[4rem_minmax(0,1fr)]" facts={facts} />
-        <FirstFew
-          items={changesBetween(entry.before, entry.after)}
-          few={30}
-          more={(count) => `Show ${formatCount(count)} more`}
-        >
+      <Facts className="grid-cols-[4rem_minmax(0,1fr)]" facts={facts} />
+      <div className="space-y-4">
+        <FirstFew items={changesBetween(entry.before, entry.after)} few={30}>
           {({ path, changes }) => (
             <div key={path.join("|")} className="space-y-1.5 rounded-lg border px-3 py-2.5">
               {path.length > 0 && <p className="font-medium wrap-anywhere">{capital(path.map(nameOf).join(", "))}</p>}

@@ -3,14 +3,13 @@ import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
-import { refreshAll, useCatalogue } from "@/components/api/use-api";
-import { useCan } from "@/components/api/user";
+import { useCatalogue } from "@/components/api/use-api";
 import { usePanel } from "@/components/lists/panel";
 import { SearchBox } from "@/components/lists/search-box";
 import { Badge } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code";
-import { Confirm, FormDialog, SidePanel } from "@/components/ui/dialog";
+import { ActionDialog, SidePanel } from "@/components/ui/dialog";
 import { Disclosure } from "@/components/ui/disclosure";
 import { TextField, VERBATIM } from "@/components/ui/field";
 import { withQuery } from "@/components/ui/href";
@@ -21,14 +20,14 @@ import type { EventTypeView } from "@/lib/config-edit/event-types";
 import type { BodyOf } from "@/server/api/client/calls";
 import { fieldsOf, SchemaFields } from "./json-schema";
 
-export function Catalogue(): ReactNode {
+export default function Catalogue(): ReactNode {
   const types = useCatalogue();
   const [search, setSearch] = useQueryState("q", { defaultValue: "" });
   const [openType, open] = usePanel("type");
   const opened = types.data?.items.find(({ type }) => type === openType);
-  const add = useCan("admin") && (
-    <Button variant="primary" dialog={<AddType />}>
-      <Plus /> Add a type
+  const add = (
+    <Button needs="admin" icon={Plus} variant="primary" dialog={<AddType />}>
+      Add a type
     </Button>
   );
   return (
@@ -79,11 +78,20 @@ function kindOf({ own, priority, high_volume, origin }: EventTypeView): { name: 
 function TypePanel({ entry, onClose }: { entry: EventTypeView; onClose(): void }): ReactNode {
   const { type, description, schema, example, example_scope } = entry;
   const fields = fieldsOf(schema);
-  const canRemove = useCan("admin") && entry.origin !== "catalogue";
+  const remove = (
+    <ActionDialog
+      danger
+      title={`Remove ${type}?`}
+      description="Its events and deliveries stay. If a producer sends it again, it comes back."
+      action="Remove type"
+      onSubmit={() => api("DELETE /api/event-types/{type}", { params: { type } }).then(onClose)}
+      onSaved={() => toast.success(`Removed ${type}`)}
+    />
+  );
   const footer = (
     <>
-      {canRemove && (
-        <Button className="mr-auto" dialog={<RemoveType type={type} onRemoved={onClose} />}>
+      {entry.origin !== "catalogue" && (
+        <Button needs="admin" className="mr-auto" dialog={remove}>
           Remove
         </Button>
       )}
@@ -93,44 +101,24 @@ function TypePanel({ entry, onClose }: { entry: EventTypeView; onClose(): void }
   );
   return (
     <SidePanel
-      title={<span className="wrap-anywhere">{type}</span>}
+      title={type}
       description={[description, kindOf(entry)?.means].join(" ").trim()}
       footer={footer}
       onClose={onClose}
     >
-      <div className="space-y-6">
-        <Section title="Data" description={fields.length === 0 && "No particular fields."}>
-          {fields.length > 0 && <SchemaFields fields={fields} />}
-        </Section>
-        <Section title="Example">
-          <CodeBlock
-            label="example event"
-            code={JSON.stringify({ event: type, scope: example_scope, data: example }, null, 2)}
-          />
-        </Section>
-        <Disclosure title="JSON Schema" className="border-y">
-          <CodeBlock label="JSON Schema" code={JSON.stringify(schema, null, 2)} />
-        </Disclosure>
-      </div>
+      <Section title="Data" description={fields.length === 0 && "No particular fields."}>
+        {fields.length > 0 && <SchemaFields fields={fields} />}
+      </Section>
+      <Section title="Example">
+        <CodeBlock
+          label="example event"
+          code={JSON.stringify({ event: type, scope: example_scope, data: example }, null, 2)}
+        />
+      </Section>
+      <Disclosure title="JSON Schema" className="border-y">
+        <CodeBlock label="JSON Schema" code={JSON.stringify(schema, null, 2)} />
+      </Disclosure>
     </SidePanel>
-  );
-}
-
-function RemoveType({ type, onRemoved }: { type: string; onRemoved(): void }): ReactNode {
-  async function remove(): Promise<void> {
-    await api("DELETE /api/event-types/{type}", { params: { type } });
-    onRemoved();
-    await refreshAll();
-    toast.success(`Removed ${type}`);
-  }
-  return (
-    <Confirm
-      title={<span className="wrap-anywhere">Remove {type}?</span>}
-      description="Its events and deliveries stay. If a producer sends it again, it comes back."
-      action="Remove type"
-      danger
-      onConfirm={remove}
-    />
   );
 }
 
@@ -140,7 +128,7 @@ function AddType(): ReactNode {
     toast.success(`Targets can name ${type} now`);
   }
   return (
-    <FormDialog
+    <ActionDialog
       title="Add an event type"
       description="So that a target can name it before its first event."
       action="Add type"
@@ -148,6 +136,6 @@ function AddType(): ReactNode {
     >
       <TextField label="Type" name="type" placeholder="order.created" {...VERBATIM} required />
       <TextField label="Description" name="description" placeholder="Optional" />
-    </FormDialog>
+    </ActionDialog>
   );
 }

@@ -9,7 +9,7 @@ import { Section } from "@/components/ui/layout";
 import { Loaded } from "@/components/ui/states";
 import { prepare } from "@/server/api/client/calls";
 
-export function Egress(): ReactNode {
+export default function Egress(): ReactNode {
   return (
     <Section
       title="Egress policy"

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { Field, Select } from "@/components/ui/field";
+import { SelectField } from "@/components/ui/field";
 import type { Role } from "@/lib/base/roles";
 
 export const ROLE_WORDS: Record<Role, { name: string; may: string }> = {
@@ -26,8 +26,13 @@ export function RoleField<Offered extends Role>({ roles, initial, onChange }: Pr
     onChange?.(next);
   }
   return (
-    <Field label="Role" hint={ROLE_WORDS[role].may}>
-      <Select name="role" value={role} options={options} onChange={(event) => choose(event.target.value as Offered)} />
-    </Field>
+    <SelectField
+      label="Role"
+      name="role"
+      hint={ROLE_WORDS[role].may}
+      value={role}
+      options={options}
+      onValueChange={choose}
+    />
   );
 }

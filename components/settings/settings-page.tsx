@@ -1,37 +1,16 @@
 "use client";
 
 import { useSearchParams } from "next/navigation";
-import { type ReactNode, useEffect } from "react";
-import { EmergencyControl } from "@/components/shell/emergency";
-import { type SettingsTab, useSettingsTabs } from "@/components/shell/navigation";
+import { type ReactNode, Suspense, useEffect } from "react";
 import { PageHeader } from "@/components/ui/layout";
+import { LoadingState } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
-import { Account } from "./account";
-import { ApiReference } from "./api-reference";
-import { AuditLog } from "./audit-log";
-import { Catalogue } from "./catalogue";
-import { Egress } from "./egress";
-import { BackupsAndDisk } from "./storage";
-import { Tokens } from "./tokens";
-import { Users } from "./users";
-
-const CONTENTS: Record<SettingsTab["value"], () => ReactNode> = {
-  users: Users,
-  tokens: Tokens,
-  account: Account,
-  audit: AuditLog,
-  storage: BackupsAndDisk,
-  egress: Egress,
-  emergency: EmergencyControl,
-  catalogue: Catalogue,
-  api: ApiReference,
-};
+import { type SettingsTab, useSettingsTabs } from "./tabs";
 
 export function SettingsPage(): ReactNode {
   const asked = useSearchParams().get("tab");
   const tabs = useSettingsTabs();
-  const { value } = tabs.find((tab) => tab.value === asked) ?? (tabs[0] as SettingsTab);
-  const Content = CONTENTS[value];
+  const { value, Content } = tabs.find((tab) => tab.value === asked) ?? (tabs[0] as SettingsTab);
   const labels = Object.fromEntries(tabs.map((tab) => [tab.value, tab.label]));
 
   // On a phone, a link can lead to a tab that lies beyond the edge.
@@ -46,7 +25,9 @@ export function SettingsPage(): ReactNode {
     <>
       <PageHeader title="Settings" />
       <Tabs label="Settings" value={value} onChange={open} options={labels}>
-        <Content />
+        <Suspense fallback={<LoadingState />}>
+          <Content />
+        </Suspense>
       </Tabs>
     </>
   );

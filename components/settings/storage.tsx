@@ -9,7 +9,7 @@ import { RelativeTime } from "@/components/ui/time";
 import { formatBytes, plural } from "@/lib/base/counts";
 import type { Storage } from "@/lib/install/storage";
 
-export function BackupsAndDisk(): ReactNode {
+export default function BackupsAndDisk(): ReactNode {
   return (
     <Loaded resource={useApi("GET /api/storage", { live: true })}>
       {(storage) => (
@@ -86,14 +86,18 @@ function Disk({ bytes, disk, retention_days, audit_days }: Storage): ReactNode {
   return (
     <Section title="On disk" description={room}>
       <Figures>
-        <Figure name="Events">{formatBytes(bytes.events)}</Figure>
-        <Figure name="Deliveries" note={`kept ${plural(retention_days, "day")}`}>
-          {formatBytes(bytes.deliveries)}
-        </Figure>
-        <Figure name="Audit log" note={`kept ${audit_days ? plural(audit_days, "day") : "for ever"}`}>
-          {formatBytes(bytes.audit_log)}
-        </Figure>
-        <Figure name="Everything else">{formatBytes(bytes.other)}</Figure>
+        <Figure name="Events" value={formatBytes(bytes.events)} />
+        <Figure
+          name="Deliveries"
+          note={`kept ${plural(retention_days, "day")}`}
+          value={formatBytes(bytes.deliveries)}
+        />
+        <Figure
+          name="Audit log"
+          note={`kept ${audit_days ? plural(audit_days, "day") : "for ever"}`}
+          value={formatBytes(bytes.audit_log)}
+        />
+        <Figure name="Everything else" value={formatBytes(bytes.other)} />
       </Figures>
     </Section>
   );

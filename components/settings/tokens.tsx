@@ -1,10 +1,10 @@
 import { KeyRound, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
-import { refreshAll, useApi } from "@/components/api/use-api";
+import { useApi } from "@/components/api/use-api";
 import { ProducerSnippets } from "@/components/onboarding/producer-snippets";
 import { Button } from "@/components/ui/button";
-import { Confirm, FormDialog, ShownOnce } from "@/components/ui/dialog";
+import { ActionDialog, ShownOnce } from "@/components/ui/dialog";
 import { Field, Input } from "@/components/ui/field";
 import { Section } from "@/components/ui/layout";
 import { showDialog } from "@/components/ui/show-dialog";
@@ -15,11 +15,11 @@ import { ROLES } from "@/lib/base/roles";
 import type { BodyOf } from "@/server/api/client/calls";
 import { ROLE_WORDS, RoleField } from "./roles";
 
-export function Tokens(): ReactNode {
+export default function Tokens(): ReactNode {
   const tokens = useApi("GET /api/tokens", { query: { limit: 1000 }, live: true });
   const make = (
-    <Button variant="primary" dialog={<MakeToken />}>
-      <Plus /> Make a token
+    <Button icon={Plus} variant="primary" dialog={<MakeToken />}>
+      Make a token
     </Button>
   );
   const empty = (
@@ -44,12 +44,12 @@ export function Tokens(): ReactNode {
 
 function TokenRow({ token }: { token: Token }): ReactNode {
   const revoke = (
-    <Confirm
+    <ActionDialog
       danger
       title={`Revoke ${token.name}?`}
       description="Whatever uses this token is refused from now on. This cannot be undone."
       action="Revoke token"
-      onConfirm={() => api("DELETE /api/tokens/{id}", { params: { id: token.id } }).then(refreshAll)}
+      onSubmit={() => api("DELETE /api/tokens/{id}", { params: { id: token.id } })}
     />
   );
   return (
@@ -82,11 +82,11 @@ function MakeToken(): ReactNode {
       </ShownOnce>,
     );
   return (
-    <FormDialog title="Make a token" action="Make token" onSubmit={make} onSaved={handOver}>
+    <ActionDialog title="Make a token" action="Make token" onSubmit={make} onSaved={handOver}>
       <Field label="Name" name="name" hint="What will use it. The audit log shows this name.">
         <Input autoComplete="off" placeholder="sync daemon on the NAS" required />
       </Field>
       <RoleField roles={ROLES} initial="ingest" />
-    </FormDialog>
+    </ActionDialog>
   );
 }

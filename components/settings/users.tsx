@@ -2,12 +2,12 @@ import { Plus, Trash2, Unlink } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
-import { refreshAll, useApi } from "@/components/api/use-api";
+import { useApi } from "@/components/api/use-api";
 import { useUser } from "@/components/api/user";
 import { Badge } from "@/components/ui/badge";
 import { Button, IconButton } from "@/components/ui/button";
-import { Confirm, FormDialog } from "@/components/ui/dialog";
-import { Checkbox, Field, PasswordInput, TextField } from "@/components/ui/field";
+import { ActionDialog } from "@/components/ui/dialog";
+import { CheckField, Field, PasswordInput, TextField } from "@/components/ui/field";
 import { Facts, Section } from "@/components/ui/layout";
 import { Loaded, Notice } from "@/components/ui/states";
 import { Table, Td, TimeTd, Tr } from "@/components/ui/table";
@@ -18,16 +18,19 @@ import type { User } from "@/lib/access/users";
 import type { BodyOf } from "@/server/api/client/calls";
 import { ROLE_WORDS, RoleField } from "./roles";
 
-export function Users(): ReactNode {
+export default function Users(): ReactNode {
   const users = useApi("GET /api/users", { query: { limit: 1000 }, live: true });
+  const requests = useApi("GET /api/sign-in-requests", { query: { limit: 1000 }, live: true });
   const add = (
-    <Button variant="primary" dialog={<AddUser />}>
-      <Plus /> Add user
+    <Button icon={Plus} variant="primary" dialog={<AddUser />}>
+      Add user
     </Button>
   );
   return (
     <Section title="Users" description="Who can sign in. A change holds at once." actions={add}>
-      <SignInRequests />
+      {requests.data?.items.map((request) => (
+        <Waiting key={request.id} request={request} />
+      ))}
       <Loaded resource={users}>
         {({ items }) => (
           <Table label="Users">
@@ -56,43 +59,38 @@ function UserRow({ user }: { user: User }): ReactNode {
       <Td className="max-md:ml-auto md:py-1.5">
         <div className="flex justify-end gap-1">
           {user.linked && (
-            <IconButton label={`Unlink ${user.email} from single sign-on`} dialog={<UnlinkUser user={user} />}>
-              <Unlink />
-            </IconButton>
+            <IconButton
+              label={`Unlink ${user.email} from single sign-on`}
+              dialog={<UnlinkUser user={user} />}
+              icon={Unlink}
+            />
           )}
           <Button size="sm" aria-label={`Edit ${user.email}`} dialog={<EditUser user={user} isYou={isYou} />}>
             Edit
           </Button>
-          <IconButton label={`Remove ${user.email}`} dialog={<RemoveUser user={user} isYou={isYou} />}>
-            <Trash2 />
-          </IconButton>
+          <IconButton label={`Remove ${user.email}`} dialog={<RemoveUser user={user} isYou={isYou} />} icon={Trash2} />
         </div>
       </Td>
     </Tr>
   );
 }
 
-/** The single sign-ons that wait for an admin. */
-function SignInRequests(): ReactNode {
-  const { data } = useApi("GET /api/sign-in-requests", { query: { limit: 1000 }, live: true });
-  return data?.items.map((request) => <Waiting key={request.id} request={request} />);
-}
-
+/** A single sign-on that waits for an admin. */
 function Waiting({ request }: { request: SignInRequest }): ReactNode {
   const { id, email } = request;
   const params = { id };
   const decline = () => api("DELETE /api/sign-in-requests/{id}", { params });
   const facts = { "Signs in as": `${email} (${request.role})`, Provider: request.issuer, Subject: request.subject };
   const approve = (
-    <Confirm
+    <ActionDialog
       title={`Approve request ${id}?`}
       description={`Do so only if the person whom you expect tells you that their sign-in page shows request ${id}.`}
       action="Approve"
-      onConfirm={() => api("POST /api/sign-in-requests/{id}/approve", { params }).then(refreshAll)}
+      onSubmit={() => api("POST /api/sign-in-requests/{id}/approve", { params })}
     >
       <Facts className="grid-cols-[5rem_minmax(0,1fr)]" facts={facts} />
       {request.replaces && <Notice tone="warn">The identity that is linked now is unlinked and signed out.</Notice>}
-    </Confirm>
+    </ActionDialog>
   );
   const actions = (
     <>
@@ -105,16 +103,7 @@ function Waiting({ request }: { request: SignInRequest }): ReactNode {
     </>
   );
   return (
-    <Notice
-      tone="warn"
-      className="mb-3"
-      title={
-        <span className="wrap-anywhere">
-          Request {id}: someone wants to sign in as {email}
-        </span>
-      }
-      action={actions}
-    >
+    <Notice tone="warn" className="mb-3" title={`Request ${id}: someone wants to sign in as ${email}`} action={actions}>
       {request.replaces
         ? "This user is linked to another identity at your provider."
         : "Your provider has not verified the email."}{" "}
@@ -136,7 +125,7 @@ function AddUser(): ReactNode {
     toast.success(`${user.email} can sign in now`);
   }
   return (
-    <FormDialog title="Add a user" action="Add user" onSubmit={add}>
+    <ActionDialog title="Add a user" action="Add user" onSubmit={add}>
       <TextField label="Email" name="email" type="email" required />
       <RoleField roles={USER_ROLES} initial="viewer" />
       <TextField
@@ -146,7 +135,7 @@ function AddUser(): ReactNode {
         name="password"
         autoComplete="new-password"
       />
-    </FormDialog>
+    </ActionDialog>
   );
 }
 
@@ -166,10 +155,8 @@ function EditUser({ user, isYou }: UserProps): ReactNode {
     });
     toast.success(`Saved ${user.email}`);
   }
-  // Only admins may see this page, so whoever demotes themselves must leave it.
-  const leave = isYou && isDemoted ? () => location.reload() : undefined;
   return (
-    <FormDialog title="Edit user" description={user.email} action="Save" onSubmit={save} onSaved={leave}>
+    <ActionDialog title="Edit user" description={user.email} action="Save" onSubmit={save}>
       <RoleField roles={USER_ROLES} initial={user.role} onChange={setRole} />
       {isDemoted && tokens.offer}
       <TextField
@@ -184,40 +171,33 @@ function EditUser({ user, isYou }: UserProps): ReactNode {
           <PasswordInput autoComplete="current-password" />
         </Field>
       )}
-    </FormDialog>
+    </ActionDialog>
   );
 }
 
 function RemoveUser({ user, isYou }: UserProps): ReactNode {
   const tokens = useTokenOffer(user.id);
-  async function remove(): Promise<void> {
-    await api("DELETE /api/users/{id}", {
-      params: { id: user.id },
-      query: { revoke_tokens: tokens.ids.join() || undefined },
-    });
-    if (isYou) location.assign("/login");
-    else await refreshAll();
-  }
+  const query = { revoke_tokens: tokens.ids.join() || undefined };
   return (
-    <Confirm
+    <ActionDialog
       danger
       title={`Remove ${user.email}?`}
       description={`${isYou ? "You" : "They"} will be signed out at once. The audit log keeps what was done under this name.`}
       action="Remove user"
-      onConfirm={remove}
+      onSubmit={() => api("DELETE /api/users/{id}", { params: { id: user.id }, query })}
     >
       {tokens.offer}
-    </Confirm>
+    </ActionDialog>
   );
 }
 
 function UnlinkUser({ user }: { user: User }): ReactNode {
   return (
-    <Confirm
+    <ActionDialog
       title={`Unlink ${user.email} from single sign-on?`}
       description="Their other sessions end. Their next single sign-on counts as a first one: it needs a verified email, or your approval."
       action="Unlink"
-      onConfirm={() => api("DELETE /api/users/{id}/link", { params: { id: user.id } }).then(refreshAll)}
+      onSubmit={() => api("DELETE /api/users/{id}/link", { params: { id: user.id } })}
     />
   );
 }
@@ -235,19 +215,18 @@ function useTokenOffer(userId: string): { ids: string[]; offer: ReactNode } {
       <legend className="px-1 font-medium">Tokens made by this user</legend>
       <p className="text-muted">A token keeps working, with its own role, unless you revoke it.</p>
       {theirs.map((token) => (
-        <Field
+        <CheckField
           key={token.id}
-          inline
-          label={<span className="wrap-anywhere">Revoke {token.name}</span>}
+          label={`Revoke ${token.name}`}
           hint={
             <>
-              {ROLE_WORDS[token.role].name}. Last used:{" "}
-              {token.last_used_at ? <RelativeTime time={token.last_used_at} /> : "never"}
+              {ROLE_WORDS[token.role].name}.{" "}
+              {token.last_used_at ? <RelativeTime lead="Last used" time={token.last_used_at} /> : "Never used"}
             </>
           }
-        >
-          <Checkbox checked={isTicked(token)} onCheckedChange={(on) => setChosen({ ...chosen, [token.id]: on })} />
-        </Field>
+          checked={isTicked(token)}
+          onCheckedChange={(on) => setChosen({ ...chosen, [token.id]: on })}
+        />
       ))}
     </fieldset>
   );

@@ -1,16 +1,17 @@
-import { BellOff, CircleAlert, HardDrive, type LucideIcon, OctagonPause, Unplug } from "lucide-react";
+import { BellOff, CircleAlert, HardDrive, type LucideIcon, OctagonPause, Play, Unplug } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import { api } from "@/components/api/client";
 import { useApi, useStatus } from "@/components/api/use-api";
-import { useCan } from "@/components/api/user";
-import { Button, Link } from "@/components/ui/button";
+import { TONES, type Tone } from "@/components/ui/badge";
+import { Button, TextLink } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { Code } from "@/components/ui/code";
 import { FirstFew } from "@/components/ui/disclosure";
 import { RelativeTime } from "@/components/ui/time";
 import { plural } from "@/lib/base/counts";
+import type { EmergencyStop } from "@/lib/config/routing";
 import type { MuteView } from "@/lib/controls/mutes";
-import { describeStop, ResumeButton } from "./emergency";
+import { describeStop, ResumeDialog } from "./emergency";
 
 /** What must be known on every page: a lost connection, a full disk, no worker, an emergency stop, a mute. */
 export function Banners(): ReactNode {
@@ -25,14 +26,9 @@ export function Banners(): ReactNode {
   return (
     <div className="sticky top-12 z-20 max-h-[45dvh] overflow-y-auto lg:top-0 lg:z-30">
       {error && !signedOut && (
-        <Banner icon={Unplug} title="Connection lost." className="bg-warn-tint text-warn">
-          {error.code === "database_unavailable" ? "Tierhook cannot reach its database." : error.message}{" "}
-          {status && (
-            <>
-              What you see was last updated <RelativeTime time={status.now} />.{" "}
-            </>
-          )}
-          This page keeps trying.
+        <Banner icon={Unplug} title="Connection lost." tone="warn">
+          {error.code === "database_unavailable" ? "Tierhook cannot reach its database." : error.message} This page
+          keeps trying. {status && <RelativeTime lead="Last updated:" time={status.now} />}
         </Banner>
       )}
       {!error && full && (
@@ -46,12 +42,23 @@ export function Banners(): ReactNode {
         </Banner>
       )}
       {status?.emergency_stops.map((stop) => (
-        <Banner key={stop.scope} icon={OctagonPause} title="Emergency stop." action={<ResumeButton stop={stop} />}>
-          {describeStop(stop)}. {stop.started_by} stopped it <RelativeTime time={stop.started_at} />.
-        </Banner>
+        <StopBanner key={stop.scope} stop={stop} />
       ))}
       {Boolean(status?.mutes) && <Mutes />}
     </div>
+  );
+}
+
+function StopBanner({ stop }: { stop: EmergencyStop }): ReactNode {
+  const resume = (
+    <Button size="sm" icon={Play} needs="operator" dialog={<ResumeDialog stop={stop} />}>
+      Resume
+    </Button>
+  );
+  return (
+    <Banner icon={OctagonPause} title="Emergency stop." action={resume}>
+      {describeStop(stop)}. {stop.started_by} stopped it <RelativeTime time={stop.started_at} />.
+    </Banner>
   );
 }
 
@@ -75,21 +82,15 @@ function formatEnd(time: string): string {
 
 function MuteBanner({ mute: { id, covers, until, problem_id } }: { mute: MuteView }): ReactNode {
   const lift = () => api("DELETE /api/mutes/{id}", { params: { id } });
-  const action = useCan("operator") && (
-    <Button size="sm" className="max-md:h-10" aria-label={`Lift the mute of ${covers}`} action={lift}>
+  const action = (
+    <Button size="sm" needs="operator" className="max-md:h-10" aria-label={`Lift the mute of ${covers}`} action={lift}>
       Lift
     </Button>
   );
   return (
-    <Banner icon={BellOff} title="Muted:" role="status" className="bg-info-tint text-info" action={action}>
-      {problem_id ? (
-        <Link className="link" href={`/problems?open=${problem_id}`}>
-          {covers}
-        </Link>
-      ) : (
-        covers
-      )}
-      , until {formatEnd(until)}.
+    <Banner icon={BellOff} title="Muted:" tone="info" action={action}>
+      {problem_id ? <TextLink href={`/problems?open=${problem_id}`}>{covers}</TextLink> : covers}, until{" "}
+      {formatEnd(until)}.
     </Banner>
   );
 }
@@ -97,15 +98,14 @@ function MuteBanner({ mute: { id, covers, until, problem_id } }: { mute: MuteVie
 interface BannerProps {
   icon: LucideIcon;
   title: string;
-  role?: "alert" | "status";
+  tone?: Tone;
   action?: ReactNode;
-  className?: string;
   children: ReactNode;
 }
 
-function Banner({ icon: Icon, title, role = "alert", action, className, children }: BannerProps): ReactNode {
+function Banner({ icon: Icon, title, tone = "bad", action, children }: BannerProps): ReactNode {
   return (
-    <div role={role} className={cn("border-b border-current/20 bg-bad-tint text-bad", className)}>
+    <div role={tone === "info" ? "status" : "alert"} className={cn("border-b border-current/20", TONES[tone].tint)}>
       <div className="mx-auto flex min-h-11 max-w-7xl items-center gap-2.5 px-4 py-2 md:px-8">
         <Icon className="size-4 shrink-0 max-md:mt-0.5 max-md:self-start" />
         <p className="min-w-0 flex-1 text-ink">

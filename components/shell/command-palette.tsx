@@ -17,9 +17,12 @@ import { type ReactNode, useState } from "react";
 import { useAll } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { configHref } from "@/components/config/scopes";
+import { useSettingsTabs } from "@/components/settings/tabs";
 import { Overlay } from "@/components/ui/dialog";
 import { withQuery } from "@/components/ui/href";
-import { PAGES, useSettingsTabs } from "./navigation";
+import { showDialog } from "@/components/ui/show-dialog";
+import { StopDialog } from "./emergency";
+import { PAGES } from "./navigation";
 
 const PER_GROUP = 8;
 
@@ -31,7 +34,7 @@ interface Entry {
   href?: string;
 }
 
-export function CommandPalette({ onStop, onClose }: { onStop(): void; onClose(): void }): ReactNode {
+export function CommandPalette({ onClose }: { onClose(): void }): ReactNode {
   const router = useRouter();
   const [typed, setTyped] = useState("");
   const groups = Object.entries(useEntries(typed.trim())).filter(([, entries]) => entries.length > 0);
@@ -44,7 +47,7 @@ export function CommandPalette({ onStop, onClose }: { onStop(): void; onClose():
   function choose({ href }: Entry): void {
     onClose();
     if (href) router.push(href);
-    else onStop();
+    else void showDialog(<StopDialog />);
   }
 
   return (

@@ -10,6 +10,7 @@ import {
   MailWarning,
   Monitor,
   Moon,
+  OctagonPause,
   Send,
   Settings,
   Siren,
@@ -17,16 +18,17 @@ import {
 } from "lucide-react";
 import { usePathname } from "next/navigation";
 import { DropdownMenu } from "radix-ui";
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
 import { toast } from "sonner";
 import { useStatus } from "@/components/api/use-api";
-import { useUser } from "@/components/api/user";
+import { useCan, useUser } from "@/components/api/user";
 import { leave } from "@/components/sign-in/sign-in";
 import { Link } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { ActionMenu, MENU_ITEM } from "@/components/ui/menu";
+import { CloseDialog, showDialog } from "@/components/ui/show-dialog";
 import { formatCount } from "@/lib/base/counts";
-import { allows } from "@/lib/base/roles";
+import { StopDialog } from "./emergency";
 import { THEME_COOKIE } from "./theme";
 
 export const PAGES = [
@@ -41,12 +43,15 @@ export const PAGES = [
   { href: "/settings", label: "Settings", Icon: Settings },
 ];
 
-export const NAV_ITEM = cn(
+const NAV_ITEM = cn(
   "flex h-8 w-full shrink-0 items-center gap-2.5 rounded-md px-2 font-medium text-muted max-lg:h-10",
   "hover:bg-hover hover:text-ink aria-[current]:bg-hover aria-[current]:text-ink [&>svg]:size-4 [&>svg]:shrink-0 [&>svg]:opacity-75",
 );
 
-export function Navigation({ onNavigate }: { onNavigate(): void }): ReactNode {
+/** The sidebar's content, which on a phone is in a panel. */
+export function Navigation(): ReactNode {
+  const closePanel = use(CloseDialog);
+  const canStop = useCan("operator");
   const path = usePathname();
   const current = path.startsWith("/targets/") ? "/" : path;
   const status = useStatus().data;
@@ -60,21 +65,30 @@ export function Navigation({ onNavigate }: { onNavigate(): void }): ReactNode {
     "/dead-letters": status?.totals.dead_letter ? formatCount(status.totals.dead_letter) : null,
   };
   return (
-    <nav aria-label="Pages" className="flex flex-col gap-0.5">
-      {PAGES.map(({ href, label, Icon }) => (
-        <Link
-          key={href}
-          href={href}
-          aria-current={href === current ? "page" : undefined}
-          className={cn(NAV_ITEM, href === "/config" && "mt-4")}
-          onClick={onNavigate}
-        >
-          <Icon />
-          {label}
-          <span className="ml-auto text-xs tabular-nums">{notes[href]}</span>
-        </Link>
-      ))}
-    </nav>
+    <div className="flex h-full flex-col gap-0.5">
+      <nav aria-label="Pages" className="mb-auto flex flex-col gap-0.5">
+        {PAGES.map(({ href, label, Icon }) => (
+          <Link
+            key={href}
+            href={href}
+            aria-current={href === current ? "page" : undefined}
+            className={cn(NAV_ITEM, href === "/config" && "mt-4")}
+            onClick={closePanel}
+          >
+            <Icon />
+            {label}
+            <span className="ml-auto text-xs tabular-nums">{notes[href]}</span>
+          </Link>
+        ))}
+      </nav>
+      {canStop && (
+        <button type="button" className={NAV_ITEM} onClick={() => showDialog(<StopDialog />).then(closePanel)}>
+          <OctagonPause />
+          Emergency stop
+        </button>
+      )}
+      <UserMenu />
+    </div>
   );
 }
 
@@ -84,7 +98,7 @@ const THEMES = [
   { value: "dark", label: "Dark", Icon: Moon },
 ] as const;
 
-export function UserMenu(): ReactNode {
+function UserMenu(): ReactNode {
   const user = useUser();
   const trigger = (
     <button type="button" className={cn(NAV_ITEM, "h-11 text-left max-lg:h-11")}>
@@ -128,23 +142,4 @@ function ThemeChoice(): ReactNode {
       ))}
     </DropdownMenu.RadioGroup>
   );
-}
-
-/** Each with the least role that sees it. They are listed apart from their contents, which only Settings loads. */
-const SETTINGS_TABS = [
-  { value: "users", label: "Users", role: "admin" },
-  { value: "tokens", label: "Tokens", role: "admin" },
-  { value: "account", label: "Your account", role: "viewer" },
-  { value: "audit", label: "Audit log", role: "admin" },
-  { value: "storage", label: "Backups and disk", role: "admin" },
-  { value: "egress", label: "Egress policy", role: "viewer" },
-  { value: "emergency", label: "Emergency stop", role: "operator" },
-  { value: "catalogue", label: "Event catalogue", role: "viewer" },
-  { value: "api", label: "API reference", role: "viewer" },
-] as const;
-export type SettingsTab = (typeof SETTINGS_TABS)[number];
-
-export function useSettingsTabs(): SettingsTab[] {
-  const { role } = useUser();
-  return SETTINGS_TABS.filter((tab) => allows(role, tab.role));
 }

@@ -1,42 +1,30 @@
 "use client";
 
-import { Menu as MenuIcon, OctagonPause, Search } from "lucide-react";
+import { Menu, Search } from "lucide-react";
 import { usePathname } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { useCan } from "@/components/api/user";
 import { JobProgress } from "@/components/deliveries/bulk";
 import { Button, IconButton, Link } from "@/components/ui/button";
 import { Kbd } from "@/components/ui/code";
 import { SidePanel } from "@/components/ui/dialog";
 import { Dialogs } from "@/components/ui/show-dialog";
 import { Banners } from "./banners";
+import { Wordmark } from "./bare-page";
 import { CommandPalette } from "./command-palette";
-import { StopDialog } from "./emergency";
-import { Wordmark } from "./frames";
-import { NAV_ITEM, Navigation, PAGES, UserMenu } from "./navigation";
+import { Navigation, PAGES } from "./navigation";
 import { useShortcuts } from "./shortcuts";
 
 /** The frame around every page of the dashboard. */
 export function Shell({ children }: { children: ReactNode }): ReactNode {
-  const [open, setOpen] = useState<"menu" | "palette" | "stop" | null>(null);
-  const close = () => setOpen(null);
+  const [hasPalette, setPalette] = useState(false);
   const path = usePathname();
   const title = PAGES.find(({ href }) => href === path)?.label ?? "Target";
-  const canStop = useCan("operator");
-  useShortcuts(() => setOpen((was) => (was === "palette" ? null : "palette")));
-
+  useShortcuts(() => setPalette(!hasPalette));
+  const openPalette = () => setPalette(true);
   const menu = (
-    <div className="flex h-full flex-col gap-0.5">
-      <Navigation onNavigate={close} />
-      <div className="flex-1" />
-      {canStop && (
-        <button type="button" className={NAV_ITEM} onClick={() => setOpen("stop")}>
-          <OctagonPause />
-          Emergency stop
-        </button>
-      )}
-      <UserMenu />
-    </div>
+    <SidePanel title="Menu" className="max-w-72">
+      <Navigation />
+    </SidePanel>
   );
 
   return (
@@ -53,38 +41,28 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
           <Wordmark />
         </Link>
         <Button
+          icon={Search}
           className="mb-3 justify-start gap-2.5 border-line px-2 font-normal text-faint"
-          onClick={() => setOpen("palette")}
+          onClick={openPalette}
         >
-          <Search />
           Jump to…
           <Kbd className="ml-auto">Ctrl K</Kbd>
         </Button>
-        {menu}
+        <Navigation />
       </aside>
       <header className="sticky top-0 z-30 flex h-12 items-center gap-1 border-b bg-canvas pr-2 pl-4 lg:hidden">
         <Link href="/" className="mr-auto flex rounded-md">
           <Wordmark />
         </Link>
-        <IconButton label="Jump to…" size="md" className="[&_svg]:size-4.5" onClick={() => setOpen("palette")}>
-          <Search />
-        </IconButton>
-        <IconButton label="Menu" size="md" className="[&_svg]:size-4.5" onClick={() => setOpen("menu")}>
-          <MenuIcon />
-        </IconButton>
+        <IconButton label="Jump to…" icon={Search} size="md" className="[&_svg]:size-4.5" onClick={openPalette} />
+        <IconButton label="Menu" icon={Menu} size="md" className="[&_svg]:size-4.5" dialog={menu} />
       </header>
       <main id="content" tabIndex={-1} className="outline-none">
         <Banners />
         <div className="mx-auto max-w-7xl px-4 pt-5 pb-24 md:px-8 md:pt-7">{children}</div>
         <JobProgress />
       </main>
-      {open === "menu" && (
-        <SidePanel title="Menu" className="max-w-72" onClose={close}>
-          {menu}
-        </SidePanel>
-      )}
-      {open === "palette" && <CommandPalette onStop={() => setOpen("stop")} onClose={close} />}
-      {open === "stop" && <StopDialog onClose={close} />}
+      {hasPalette && <CommandPalette onClose={() => setPalette(false)} />}
       <Dialogs />
     </div>
   );

@@ -21,16 +21,12 @@ interface Props {
 export function LoginForm({ destination, oidcName, oidcError, request }: Props): ReactNode {
   const form = useSubmit(({ email, password }) => enterWithPassword(email, password, destination));
   const number = request ? ` Tell them that yours is request ${request}.` : "";
-  const refusal = form.refusal ?? (oidcError && explainRefusal(oidcError) + number);
   return (
     <>
-      {refusal && <Notice tone="bad">{refusal}</Notice>}
-      <Form form={form}>
+      {oidcError && !form.refusal && <Notice tone="bad">{explainRefusal(oidcError) + number}</Notice>}
+      <Form form={form} submit="Sign in">
         <TextField label="Email" name="email" type="email" autoComplete="username" required autoFocus />
         <TextField label="Password" name="password" type="password" autoComplete="current-password" required />
-        <Button type="submit" variant="primary" busy={form.busy} className="w-full">
-          Sign in
-        </Button>
       </Form>
       {oidcName && (
         <>
@@ -52,17 +48,13 @@ export function SetupForm({ token }: { token: string }): ReactNode {
     await enterWithPassword(email, password, "/");
   });
   return (
-    <Form form={form}>
-      {form.refusal && <Notice tone="bad">{form.refusal}</Notice>}
+    <Form form={form} submit="Create the admin">
       <Field label="Email" name="email" hint="Your name for signing in. No mail is sent to it.">
         <Input type="email" autoComplete="username" required autoFocus />
       </Field>
       <Field label="Password" name="password" hint="At least 8 characters.">
         <PasswordInput autoComplete="new-password" required />
       </Field>
-      <Button type="submit" variant="primary" busy={form.busy} className="w-full">
-        Create the admin
-      </Button>
     </Form>
   );
 }

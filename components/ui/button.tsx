@@ -78,6 +78,11 @@ export function Link(props: ComponentProps<typeof NextLink>): ReactNode {
   return <NextLink prefetch={false} {...props} />;
 }
 
+/** A link within a line of text. */
+export function TextLink({ className, ...props }: ComponentProps<typeof Link>): ReactNode {
+  return <Link className={cn("link", className)} {...props} />;
+}
+
 export function ButtonLink({ variant, size, className, ...props }: ComponentProps<typeof Link> & Look): ReactNode {
   return <Link className={buttonClasses({ variant, size }, className)} {...props} />;
 }

@@ -1,8 +1,8 @@
 "use client";
 
 import copy from "copy-to-clipboard";
-import { Check, Copy } from "lucide-react";
-import { type ComponentProps, type ReactNode, useMemo, useState } from "react";
+import { Copy } from "lucide-react";
+import { type ComponentProps, type ReactNode, useMemo } from "react";
 import { toast } from "sonner";
 import { Button, IconButton } from "./button";
 import { cn } from "./cn";
@@ -18,34 +18,16 @@ interface CopyProps {
 
 /** Works over plain http too, where the browser has no clipboard API. */
 export function CopyButton({ text, label, worded }: CopyProps): ReactNode {
-  const [copied, setCopied] = useState(false);
-
   async function onClick(): Promise<void> {
-    if (!(await copy(text, { format: "text/plain" }))) {
-      toast.error("The browser would not copy. Select the text and copy it by hand.");
-      return;
-    }
-    setCopied(true);
-    setTimeout(() => setCopied(false), 1500);
+    if (await copy(text, { format: "text/plain" })) toast.success("Copied", { duration: 1500 });
+    else toast.error("The browser would not copy. Select the text and copy it by hand.");
   }
 
-  const icon = copied ? <Check className="text-good" /> : <Copy />;
+  if (!worded) return <IconButton label={label} icon={Copy} onClick={onClick} />;
   return (
-    <>
-      {worded ? (
-        <Button size="sm" onClick={onClick}>
-          {icon}
-          {label}
-        </Button>
-      ) : (
-        <IconButton label={label} onClick={onClick}>
-          {icon}
-        </IconButton>
-      )}
-      <span aria-live="polite" className="sr-only">
-        {copied && "Copied"}
-      </span>
-    </>
+    <Button size="sm" icon={Copy} onClick={onClick}>
+      {label}
+    </Button>
   );
 }
 

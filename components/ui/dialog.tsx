@@ -2,12 +2,11 @@ import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
 import { type ComponentProps, type ReactNode, use, useId, useRef, useState } from "react";
 import { refreshAll } from "@/components/api/use-api";
-import { Button } from "./button";
+import { Button, IconButton } from "./button";
 import { cn } from "./cn";
 import { CodeBlock } from "./code";
 import { Form, useSubmit } from "./form";
 import { CloseDialog } from "./show-dialog";
-import { Notice } from "./states";
 
 interface Props {
   title: ReactNode;
@@ -47,22 +46,18 @@ function Modal({ title, description, footer, ruled, children, ...overlay }: Prop
         )}
       </div>
       <div
+        // What scrolls must be reachable by keyboard, and a panel without a footer may have no control at all.
+        tabIndex={ruled && !footer ? 0 : undefined}
         className={cn(
-          "relative min-h-0 flex-1 overflow-y-auto px-5 pb-5",
-          ruled ? "pt-5" : "pt-1 has-[>:empty:only-child]:hidden",
+          "relative min-h-0 flex-1 overflow-y-auto px-5 pb-5 outline-none",
+          ruled ? "space-y-7 pt-5" : "pt-1 has-[>:empty:only-child]:hidden",
         )}
       >
         {children}
       </div>
       {footer && <div className="flex flex-wrap items-center justify-end gap-2 border-t px-5 py-3">{footer}</div>}
       <Radix.Close asChild>
-        <Button
-          variant="ghost"
-          size="sm"
-          icon={X}
-          aria-label="Close"
-          className="absolute top-3.5 right-3 aspect-square px-0"
-        />
+        <IconButton label="Close" icon={X} className="absolute top-3.5 right-3" />
       </Radix.Close>
     </Overlay>
   );
@@ -137,7 +132,6 @@ export function ActionDialog<Values = Record<string, string>, Saved = unknown>(
     <Dialog {...dialog} footer={footer}>
       <Form id={id} form={form}>
         {children}
-        {form.refusal && <Notice tone="bad">{form.refusal}</Notice>}
       </Form>
     </Dialog>
   );

@@ -1,6 +1,17 @@
 import { ChevronDown, Eye, EyeOff, Search } from "lucide-react";
 import { Switch as RadixSwitch } from "radix-ui";
-import { type ComponentProps, createContext, type ReactElement, type ReactNode, use, useId, useState } from "react";
+import {
+  type ComponentProps,
+  createContext,
+  type ReactElement,
+  type ReactNode,
+  use,
+  useEffect,
+  useId,
+  useImperativeHandle,
+  useRef,
+  useState,
+} from "react";
 import { IconButton } from "./button";
 import { cn } from "./cn";
 import { Kbd, Prose } from "./code";
@@ -37,7 +48,7 @@ interface FieldProps {
 /** A label, a hint and an error around one control. */
 export function Field({ label, name, hint, aside, inline, className, children, ...props }: FieldProps): ReactNode {
   const errorAt = useErrorAt();
-  const error = name ? errorAt(name) : props.error;
+  const error = props.error ?? (name && errorAt(name));
   const id = useId();
   const describedBy = [error && `${id}-error`, hint && `${id}-hint`].filter(Boolean).join(" ") || undefined;
   const control = (
@@ -112,10 +123,11 @@ function optionsOf(options: Options): ReactElement[] {
     ));
 }
 
-interface SelectProps<Value> extends ComponentProps<"select"> {
+interface SelectProps<Value extends string> extends ComponentProps<"select"> {
   /** Drawn after the `option`s among its children. Without children, a `value` that is not among them is added. */
   options?: Options;
-  onValueChange?(value: Value): void;
+  value?: Value | number;
+  onValueChange?(value: NoInfer<Value>): void;
 }
 
 /** The browser's own select, which is the best one on a phone. */
@@ -180,14 +192,18 @@ interface CheckboxProps extends Omit<ComponentProps<"input">, "checked"> {
   onCheckedChange?(checked: boolean): void;
 }
 
-export function Checkbox({ checked, onCheckedChange, className, ...props }: CheckboxProps): ReactNode {
+export function Checkbox({ checked, onCheckedChange, className, ref, ...props }: CheckboxProps): ReactNode {
+  const box = useRef<HTMLInputElement>(null);
+  useImperativeHandle(ref, () => box.current as HTMLInputElement, []);
+  useEffect(() => {
+    // There is no attribute for this, and a press clears it.
+    if (box.current) box.current.indeterminate = checked === "indeterminate";
+  });
+
   return (
     <input
       type="checkbox"
-      // There is no attribute for this.
-      ref={(box) => {
-        if (box) box.indeterminate = checked === "indeterminate";
-      }}
+      ref={box}
       checked={checked && checked !== "indeterminate"}
       onChange={({ target }) => onCheckedChange?.(target.checked)}
       {...useFieldControl()}

@@ -1,6 +1,8 @@
 import { type ComponentProps, createContext, type ReactNode, type SubmitEvent, use, useState } from "react";
 import { ApiError } from "@/components/api/client";
+import { Button } from "./button";
 import { cn } from "./cn";
+import { Notice } from "./states";
 
 export interface Submission {
   onSubmit(event: SubmitEvent<HTMLFormElement>): Promise<void>;
@@ -49,12 +51,24 @@ export function useErrorAt(): Submission["errorAt"] {
   return use(FormErrors);
 }
 
-/** A form whose `Field`s find their errors by name. */
-export function Form({ form, className, ...props }: ComponentProps<"form"> & { form: Submission }): ReactNode {
+interface FormProps extends ComponentProps<"form"> {
+  form: Submission;
+  /** The words of its button. A form in a dialog has that in the footer instead. */
+  submit?: string;
+}
+
+/** A form whose `Field`s find their errors by name. Any other refusal shows below them. */
+export function Form({ form, submit, className, children, ...props }: FormProps): ReactNode {
   return (
-    <FormErrors value={form.errorAt}>
-      {/* POST, so that a press before the script has loaded cannot put a password in the address. */}
-      <form method="post" onSubmit={form.onSubmit} className={cn("space-y-4", className)} {...props} />
-    </FormErrors>
+    // POST, so that a press before the script has loaded cannot put a password in the address.
+    <form method="post" onSubmit={form.onSubmit} className={cn("space-y-4", className)} {...props}>
+      <FormErrors value={form.errorAt}>{children}</FormErrors>
+      {form.refusal && <Notice tone="bad">{form.refusal}</Notice>}
+      {submit && (
+        <Button type="submit" variant="primary" busy={form.busy} className="w-full">
+          {submit}
+        </Button>
+      )}
+    </form>
   );
 }

@@ -1,5 +1,5 @@
-import type { ReactNode } from "react";
-import { Fragment } from "react";
+import { Fragment, type ReactNode } from "react";
+import { formatCount } from "@/lib/base/counts";
 import { Link } from "./button";
 import { cn } from "./cn";
 
@@ -65,10 +65,10 @@ export function Figures({ children }: { children: ReactNode }): ReactNode {
 
 interface FigureProps {
   name: string;
+  value: number | string;
   note?: ReactNode;
   /** The list that it counts. */
   href?: string;
-  children: ReactNode;
 }
 
 export function Figure({ href, ...text }: FigureProps): ReactNode {
@@ -82,12 +82,14 @@ export function Figure({ href, ...text }: FigureProps): ReactNode {
   );
 }
 
-export function FigureText({ name, note, children }: Omit<FigureProps, "href">): ReactNode {
+export function FigureText({ name, value, note }: Omit<FigureProps, "href">): ReactNode {
   return (
     <>
       <p className="text-xs font-medium text-faint">{name}</p>
       <p className="mt-1 flex flex-wrap items-baseline gap-x-2">
-        <span className="text-xl font-semibold tabular-nums">{children}</span>
+        <span className="text-xl font-semibold tabular-nums">
+          {typeof value === "number" ? formatCount(value) : value}
+        </span>
         {note && <span className="text-xs text-faint">{note}</span>}
       </p>
     </>

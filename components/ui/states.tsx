@@ -1,17 +1,9 @@
-import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "lucide-react";
+import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Resource } from "@/components/api/use-api";
-import type { Tone } from "./badge";
+import { TONES, type Tone } from "./badge";
 import { Button } from "./button";
 import { cn } from "./cn";
-
-const LOOKS = {
-  neutral: { Icon: Info, box: "bg-sunken", icon: "text-faint" },
-  info: { Icon: Info, box: "border-info/20 bg-info-tint", icon: "text-info" },
-  good: { Icon: CircleCheck, box: "border-good/20 bg-good-tint", icon: "text-good" },
-  warn: { Icon: TriangleAlert, box: "border-warn/20 bg-warn-tint", icon: "text-warn" },
-  bad: { Icon: CircleAlert, box: "border-bad/20 bg-bad-tint", icon: "text-bad" },
-};
 
 interface NoticeProps {
   tone?: Tone;
@@ -23,16 +15,14 @@ interface NoticeProps {
 
 /** A sentence or two that stands out: what happened, and what to do about it. */
 export function Notice({ tone = "neutral", title, action, className, children }: NoticeProps): ReactNode {
-  const { Icon, box, icon } = LOOKS[tone];
+  const { Icon, tint } = TONES[tone];
+  const look = "flex flex-wrap items-center gap-x-4 gap-y-2 rounded-lg border border-current/20 px-3 py-2.5";
   return (
-    <div
-      role={tone === "bad" ? "alert" : "status"}
-      className={cn("flex flex-wrap items-center gap-x-4 gap-y-2 rounded-lg border px-3 py-2.5", box, className)}
-    >
+    <div role={tone === "bad" ? "alert" : "status"} className={cn(look, tint, className)}>
       <div className="flex min-w-0 flex-1 basis-64 gap-2.5">
-        <Icon className={cn("mt-0.5 size-4 shrink-0", icon)} />
+        <Icon className="mt-0.5 size-4 shrink-0" />
         <div className="min-w-0 flex-1 wrap-anywhere">
-          {title && <p className="font-medium">{title}</p>}
+          {title && <p className="font-medium text-ink">{title}</p>}
           {children && <div className="text-muted">{children}</div>}
         </div>
       </div>

@@ -51,11 +51,6 @@ export function Table({ label, few = Infinity, className, children }: TableProps
   );
 }
 
-function Th({ className, ...props }: ComponentProps<"th">): ReactNode {
-  const look = "h-9 whitespace-nowrap px-3 text-left text-xs font-medium text-faint first:pl-4 last:pr-4";
-  return <th scope="col" className={cn(look, className)} {...props} />;
-}
-
 export function Tr({ className, ...props }: ComponentProps<"tr">): ReactNode {
   if (use(InHead)) return <tr>{props.children}</tr>;
   const narrow = "max-md:flex max-md:flex-wrap max-md:items-center max-md:gap-x-3 max-md:gap-y-1.5 max-md:p-3";
@@ -74,7 +69,14 @@ interface TdProps extends ComponentProps<"td"> {
 }
 
 export function Td({ head, column, label, wide, className, ...props }: TdProps): ReactNode {
-  if (use(InHead)) return <Th className={column}>{head ?? label ?? <span className="sr-only">Actions</span>}</Th>;
+  if (use(InHead)) {
+    const look = "h-9 whitespace-nowrap px-3 text-left text-xs font-medium text-faint first:pl-4 last:pr-4";
+    return (
+      <th scope="col" className={cn(look, column)}>
+        {head ?? label ?? <span className="sr-only">Actions</span>}
+      </th>
+    );
+  }
   return (
     <td
       data-label={label}
@@ -91,13 +93,13 @@ export function Td({ head, column, label, wide, className, ...props }: TdProps):
   );
 }
 
-/** A cell with a time. `none` shows while there is no time. */
-export function TimeTd({
-  time,
-  none,
-  className,
-  ...props
-}: TdProps & { time?: string | null; none?: string }): ReactNode {
+interface TimeTdProps extends TdProps {
+  time?: string | null;
+  /** Shown while there is no time. */
+  none?: string;
+}
+
+export function TimeTd({ time, none, className, ...props }: TimeTdProps): ReactNode {
   return (
     <Td className={cn("text-muted", className)} {...props}>
       {time ? <RelativeTime time={time} /> : none}

@@ -1,4 +1,3 @@
-// The frames of the pages that show without the dashboard around them.
 import type { ReactNode } from "react";
 
 export function Wordmark(): ReactNode {
@@ -17,15 +16,15 @@ export function Wordmark(): ReactNode {
   );
 }
 
-interface EntranceProps {
+interface Props {
   title: string;
   description?: ReactNode;
   footnote?: ReactNode;
   children: ReactNode;
 }
 
-/** The frame of the pages that come before signing in. */
-export function Entrance({ title, description, footnote, children }: EntranceProps): ReactNode {
+/** The frame of a page that shows without the dashboard around it: before signing in, or when one is missing or failed. */
+export function BarePage({ title, description, footnote, children }: Props): ReactNode {
   return (
     <main className="mx-auto flex min-h-dvh max-w-sm flex-col gap-5 px-4 pt-[16dvh] pb-10">
       <title>{`${title} · Tierhook`}</title>
@@ -38,25 +37,6 @@ export function Entrance({ title, description, footnote, children }: EntrancePro
         <div className="mt-5 space-y-4">{children}</div>
       </div>
       {footnote && <p className="px-4 text-center text-xs/5 text-faint">{footnote}</p>}
-    </main>
-  );
-}
-
-interface DeadEndProps {
-  title: string;
-  action: ReactNode;
-  children: ReactNode;
-}
-
-/** What shows in place of a page that is missing or failed. */
-export function DeadEnd({ title, action, children }: DeadEndProps): ReactNode {
-  return (
-    <main className="mx-auto flex min-h-dvh max-w-sm flex-col items-center justify-center px-6 pb-24 text-center">
-      <title>Tierhook</title>
-      <Wordmark />
-      <h1 className="mt-8 text-xl font-semibold">{title}</h1>
-      <p className="mt-2 mb-6 text-muted">{children}</p>
-      {action}
     </main>
   );
 }
