@@ -2,15 +2,11 @@ import type { RequestListener } from "node:http";
 import { html } from "hono/html";
 import type { Context } from "@/lib/base/context";
 import { acknowledgeByLink, findLink } from "@/lib/controls/problems";
+import { answer, PAGE_HEADERS, plainPage } from "./answer";
 import { problemFor } from "./api/problem";
-import { SECURITY_HEADERS } from "./security-headers";
 
 const HEADERS = {
-  ...SECURITY_HEADERS,
-  "content-type": "text/html; charset=utf-8",
-  "content-security-policy":
-    "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'",
-  "cache-control": "no-store",
+  ...PAGE_HEADERS,
   "referrer-policy": "no-referrer",
   // The button in ntfy's web app posts from ntfy's origin, and reports a failure unless it may read the answer.
   "access-control-allow-origin": "*",
@@ -33,7 +29,7 @@ type AckPage = readonly [status: number, heading: string, text: string];
 
 /** `/ack/<token>`, which needs no session and no script. A GET changes nothing, since mail scanners fetch links. */
 export function createAcknowledgeListener(ctx: Context): RequestListener {
-  async function answer(method: string, token: string): Promise<[page: AckPage, title?: string]> {
+  async function pageFor(method: string, token: string): Promise<[page: AckPage, title?: string]> {
     if (!HEADERS.allow.split(", ").includes(method)) return [PAGES.method];
     const link = await findLink(ctx, token);
     if (!link) return [PAGES.unknown];
@@ -42,37 +38,13 @@ export function createAcknowledgeListener(ctx: Context): RequestListener {
 
   return async ({ method = "", url = "" }, response) => {
     const [path = ""] = url.split("?");
-    const [page, title] = await answer(method, path.slice("/ack/".length)).catch((error): [AckPage] => [
-      [
-        problemFor(error, ctx.log).status,
-        "Nothing was acknowledged",
-        "Tierhook cannot do this now. Try again shortly.",
-      ],
-    ]);
-    response.writeHead(page[0], HEADERS).end(String(render(page, title)));
+    const [page, title] = await pageFor(method, path.slice("/ack/".length)).catch((error): [AckPage] => {
+      const { status } = problemFor(error, ctx.log);
+      return [[status, "Nothing was acknowledged", "Tierhook cannot do this now. Try again shortly."]];
+    });
+    const [status, heading, text] = page;
+    const quote = title && html`<blockquote>${title}</blockquote>`;
+    const button = page === PAGES.asking && html`<form method="post"><button>Acknowledge</button></form>`;
+    answer(response, { status, headers: HEADERS, body: plainPage(heading, html`${quote}<p>${text}</p>${button}`) });
   };
-}
-
-function render(page: AckPage, title?: string): unknown {
-  const [, heading, text] = page;
-  return html`<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="color-scheme" content="light dark">
-<meta name="robots" content="noindex">
-<title>${heading} · Tierhook</title>
-<style>
-  main { max-width: 26rem; margin: 18vh auto 0; padding: 1rem; font: 1rem/1.5 system-ui, sans-serif }
-  h1 { font-size: 1.375rem }
-  blockquote { margin: 0; padding: .75rem 1rem; border: 1px solid GrayText; border-radius: .5rem; overflow-wrap: anywhere }
-  button { width: 100%; height: 3.25rem; border: 0; border-radius: .5rem; font: inherit; background: CanvasText; color: Canvas }
-</style>
-<main>
-<h1>${heading}</h1>
-${title && html`<blockquote>${title}</blockquote>`}
-<p>${text}</p>
-${page === PAGES.asking && html`<form method="post"><button>Acknowledge</button></form>`}
-</main>
-</html>`;
 }

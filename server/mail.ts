@@ -14,8 +14,7 @@ import { idWithinAnHour } from "@/lib/ingest/sources/events";
 import { mailSource, noteSourceRefusal, receive } from "@/lib/ingest/sources/receive";
 import { senderAddress } from "@/lib/ingest/tallies";
 import { problemFor } from "./api/problem";
-import { withRoom } from "./in-flight";
-import { readStream } from "./read-body";
+import { readStream, withRoom } from "./read-body";
 
 const MOST_CONNECTIONS = 1000;
 const MOST_RECIPIENTS = 100;
@@ -96,8 +95,7 @@ const keyOf = (address: string): string => (address.split("@")[0] ?? "").toLower
 
 /** Records the refusal, and gives the error that smtp-server answers with. */
 function refuse(ctx: Context, keys: string[], { remoteAddress }: SMTPServerSession, error: unknown): Error {
-  const { status, body } = problemFor(error, ctx.log);
-  const problem = JSON.parse(body);
+  const { status, problem } = problemFor(error, ctx.log);
   for (const key of keys) noteSourceRefusal(ctx, key, senderAddress(remoteAddress), problem);
   return Object.assign(new Error(problem.detail), { responseCode: PERMANENT.get(status) ?? 451 });
 }

@@ -1,8 +1,10 @@
 import type { IncomingMessage } from "node:http";
 import type { Readable } from "node:stream";
 import { createUnzip } from "node:zlib";
+import { type Context, perContext } from "@/lib/base/context";
 import { decodeUtf8 } from "@/lib/base/encoding";
 import { TierhookError } from "@/lib/base/errors";
+import { MAX_BYTES_IN_FLIGHT, ROOM_FOR_SMALL_BODIES, SMALL_BODY_BYTES } from "@/lib/ingest/limits";
 
 /** A body of which less than this comes in this time has stalled. */
 const STALL_BYTES = 10 * 1024;
@@ -10,6 +12,31 @@ const STALL_MS = 10_000;
 
 /** Hears each size that the body has reached, and may throw. */
 type Measure = (sizeBytes: number) => void;
+
+const inFlightOf = perContext(() => ({ bytes: 0 }));
+
+/** Counts what has come of a request's body against what a web process may hold, until `take` ends. `code` refuses it. */
+export async function withRoom<Result>(
+  ctx: Context,
+  code: "too_many_requests" | "busy",
+  take: (reserve: Measure) => Promise<Result>,
+): Promise<Result> {
+  const inFlight = inFlightOf(ctx);
+  let reserved = 0;
+  try {
+    return await take((size) => {
+      const room = MAX_BYTES_IN_FLIGHT + (size <= SMALL_BODY_BYTES ? ROOM_FOR_SMALL_BODIES : 0);
+      if (inFlight.bytes - reserved + size > room) {
+        const limit = `${room / 1024 / 1024} MiB`;
+        throw new TierhookError(code, `Requests in flight are at the limit of ${limit}. Try again shortly.`);
+      }
+      inFlight.bytes += size - reserved;
+      reserved = size;
+    });
+  } finally {
+    inFlight.bytes -= reserved;
+  }
+}
 
 export async function readText(request: IncomingMessage, limitBytes: number, reserve?: Measure): Promise<string> {
   return decodeUtf8(await readBytes(request, limitBytes, reserve), "The body");

@@ -4,7 +4,7 @@ import { decode } from "next-auth/jwt";
 import { actorOfSession } from "@/lib/access/sign-in";
 import type { Context } from "@/lib/base/context";
 import type { Actor } from "@/lib/base/roles";
-import { pagePolicy, SECURITY_HEADERS } from "./security-headers";
+import { SECURITY_HEADERS } from "./answer";
 
 /** Next gives a route no socket, so the address of its other end travels in this header. */
 export const PEER_HEADER = "x-tierhook-peer";
@@ -50,6 +50,23 @@ export async function withSignIn(ctx: Context, startPages: () => Promise<Request
     }
     pages(request, response);
   };
+}
+
+/** Only a page's own scripts run: those that carry this policy's nonce. */
+function pagePolicy(): string {
+  // React's development build rebuilds server stacks with eval.
+  const evaluation = process.env.NODE_ENV === "development" ? " 'unsafe-eval'" : "";
+  return [
+    "default-src 'self'",
+    `script-src 'nonce-${btoa(crypto.randomUUID())}' 'strict-dynamic'${evaluation}`,
+    // Charts, menus and toasts place themselves with inline styles.
+    "style-src 'self' 'unsafe-inline'",
+    "img-src 'self' data:",
+    "object-src 'none'",
+    "base-uri 'none'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+  ].join("; ");
 }
 
 /** Each proxy in a chain adds its own value. The first is what the browser used. */

@@ -1,7 +1,7 @@
 // Every command reads this file, so it imports nothing that is slow to load.
-import { mkdir, readFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { writeDurably } from "@/lib/base/files";
+import { readIfThere, writeDurably } from "@/lib/base/files";
 
 const FILE = "cli-token.json";
 
@@ -17,10 +17,5 @@ export async function writeLocalToken(dataDir: string, local: LocalToken): Promi
 
 /** Null when no server has run on this data directory. */
 export async function readLocalToken(dataDir: string): Promise<LocalToken | null> {
-  try {
-    return JSON.parse(await readFile(join(dataDir, FILE), "utf8"));
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return null;
-    throw error;
-  }
+  return JSON.parse((await readIfThere(join(dataDir, FILE))) ?? "null");
 }

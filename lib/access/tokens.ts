@@ -41,13 +41,13 @@ export function listTokens(ctx: Context, page: PageQuery): Promise<Page<Token>> 
   return listNewest(ctx.db.sql, `select id, ${SHOWN} from api_tokens`, page);
 }
 
-export function createToken(
+export async function createToken(
   ctx: Context,
   actor: Actor,
   { name, role }: z.output<typeof tokenRequestSchema>,
 ): Promise<NewToken> {
   const token = generateToken();
-  return ctx.db.transaction(async (tx) => {
+  const made = await ctx.db.transaction(async (tx) => {
     const [row] = await withIsoTimes(tx.sql)<Token>(
       `insert into api_tokens (name, role, hash, hint, made_by, user_id) values ($1, $2, $3, $4, $5, $6)
        on conflict do nothing returning id::text, ${SHOWN}`,
@@ -55,8 +55,10 @@ export function createToken(
     );
     if (!row) throw new TierhookError("already_exists", `There is already a token named ${name}.`);
     await recordAudit(tx, actor, { action: "token.create", subject: name, after: { role } });
-    return { ...row, token };
+    return row;
   });
+  await waitOutTokenCaches();
+  return { ...made, token };
 }
 
 export async function removeToken(ctx: Context, actor: Actor, id: string): Promise<void> {

@@ -1,7 +1,5 @@
-const NUMBER = new Intl.NumberFormat("en");
-
 export function formatCount(count: number): string {
-  return NUMBER.format(count);
+  return count.toLocaleString("en");
 }
 
 /** "1 target", "1,204 targets". */

@@ -1,4 +1,4 @@
-import { stat, statfs } from "node:fs/promises";
+import { statfs } from "node:fs/promises";
 import { TierhookError } from "./errors";
 
 export const MIB = 1024 * 1024;
@@ -31,10 +31,6 @@ export async function readDisk(dir: string): Promise<Disk | undefined> {
 
 export async function isDiskExhausted(dir: string): Promise<boolean> {
   return ((await readDisk(dir))?.free ?? Number.POSITIVE_INFINITY) < 2 * LAST_BYTES;
-}
-
-export async function onSameDisk(one: string, other: string): Promise<boolean> {
-  return (await stat(one)).dev === (await stat(other)).dev;
 }
 
 export const NO_DATABASE = "its database cannot run. Free some space, and it goes on by itself";

@@ -1,4 +1,4 @@
-// Text on its way from bytes, into a column and into a shell. The pages import this module.
+// Text on its way from bytes, into a column, a shell and a terminal. The pages import this module.
 import { TierhookError } from "./errors";
 
 /** By their first bytes: a byte-order mark, or the zeros around an ASCII character. UTF-32 begins like UTF-16. */
@@ -31,4 +31,21 @@ export function storable(text: string | null | undefined): string | undefined {
 /** Any text as one word for a POSIX shell. */
 export function shellQuote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+/** Undefined for text that is not JSON. */
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Control characters, and those that reorder text: a terminal would obey them. */
+const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Names and labels come from users and producers, so they are shown and never obeyed. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { lchown, open, rename, rm, stat, writeFile } from "node:fs/promises";
+import { lchown, open, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 
 /** Rejects when the disk cannot say. */
@@ -8,6 +8,11 @@ export async function exists(path: string): Promise<boolean> {
     () => true,
     (error) => (["ENOENT", "ENOTDIR"].includes(error.code) ? false : Promise.reject(error)),
   );
+}
+
+/** Undefined when there is no such file. */
+export function readIfThere(path: string): Promise<string | undefined> {
+  return readFile(path, "utf8").catch((error) => (error.code === "ENOENT" ? undefined : Promise.reject(error)));
 }
 
 /** What root makes for an installation must stay usable by the user who runs it, and who has its data directory. */
@@ -30,9 +35,8 @@ export async function writeDurably(
 ): Promise<void> {
   const draft = `${path}.${randomUUID().slice(0, 8)}.partial`;
   try {
-    await writeFile(draft, content, { mode: 0o600, flag: "wx" });
+    await writeFile(draft, content, { mode: 0o600, flag: "wx", flush: true });
     if (dataDir) await giveToOwnerOf(dataDir, draft);
-    await flush(draft);
     await renameDurably(draft, path);
   } finally {
     await rm(draft, { force: true });
@@ -41,10 +45,6 @@ export async function writeDurably(
 
 export async function renameDurably(from: string, to: string): Promise<void> {
   await rename(from, to);
-  await flush(dirname(to));
-}
-
-async function flush(path: string): Promise<void> {
-  const handle = await open(path);
-  await handle.sync().finally(() => handle.close());
+  const folder = await open(dirname(to));
+  await folder.sync().finally(() => folder.close());
 }

@@ -1,5 +1,6 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 
 /** How long work in flight may take once a process is told to stop. */
 export const DRAIN_MS = 10_000;
@@ -19,5 +20,20 @@ export function hasEnded(pid: number): boolean {
     return !process.kill(pid, 0);
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "ESRCH";
+  }
+}
+
+/** Runs `step` again each second, for as long as `isPassing` takes its error for one that will pass. */
+export async function retrying<Result>(
+  step: () => Promise<Result>,
+  isPassing: (error: Error, tries: number) => boolean,
+): Promise<Result> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await step();
+    } catch (error) {
+      if (!isPassing(error as Error, tries)) throw error;
+      await sleep(1000);
+    }
   }
 }

@@ -9,10 +9,12 @@ const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
 
 const path = z.string().transform((text) => resolve(text));
 const httpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
-const port = z
-  .string()
-  .refine((text) => /^\d+$/.test(text) && Number(text) <= 65535, "must be a whole number from 0 to 65535")
-  .transform(Number);
+const wholeNumber = (most: number) =>
+  z
+    .string()
+    .refine((text) => /^\d+$/.test(text) && Number(text) <= most, `must be a whole number from 0 to ${most}`)
+    .transform(Number);
+const port = wholeNumber(65535);
 const days = z
   .string()
   .transform(Number)
@@ -80,11 +82,7 @@ const schema = z.object({
   TIERHOOK_RETENTION_DAYS: days.default(180),
   TIERHOOK_AUDIT_DAYS: days.optional(),
   TIERHOOK_BACKUP_DIR: path.optional(),
-  TIERHOOK_BACKUP_KEEP: z
-    .string()
-    .regex(/^\d{1,4}$/, "must be a whole number from 0 to 9999")
-    .transform(Number)
-    .default(7),
+  TIERHOOK_BACKUP_KEEP: wholeNumber(9999).default(7),
   TIERHOOK_CONFIG_FILE: path.optional(),
   TIERHOOK_HEARTBEAT_URL: z
     .string()

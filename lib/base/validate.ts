@@ -1,9 +1,9 @@
 // Says in plain words what is wrong with someone's input.
 import { closest, distance } from "fastest-levenshtein";
-import { type ParseErrorCode, printParseErrorCode } from "jsonc-parser";
+import { type JSONVisitor, type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
 import type { z } from "zod";
 import { formatDuration } from "./counts";
-import { type FieldError, invalid } from "./errors";
+import { type FieldError, invalid, TierhookError } from "./errors";
 
 /** Parses `input`, or refuses with every reason and its path. */
 export function validate<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
@@ -77,4 +77,28 @@ export function fieldErrorOf(issue: z.core.$ZodIssue): FieldError {
 export function jsonMistake(code: ParseErrorCode, line: number, column: number): string {
   const what = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
   return `${what.toLowerCase()} at line ${line + 1}, column ${column + 1}`;
+}
+
+/** Blank text is no value. `subject` is what a refusal calls it, such as "The body". */
+export function parseJson(text: string, subject: string): unknown {
+  try {
+    return text.trim() === "" ? undefined : JSON.parse(text);
+  } catch {
+    // JSON.parse's own message quotes the text, which may hold a secret.
+    throw new TierhookError("malformed_body", `${subject} is not valid JSON: ${firstJsonMistake(text)}.`);
+  }
+}
+
+/** Undefined for valid JSON. */
+export function firstJsonMistake(text: string): string | undefined {
+  const onError: JSONVisitor["onError"] = (code, _offset, _length, line, column) => {
+    throw new SyntaxError(jsonMistake(code, line, column));
+  };
+  try {
+    visit(text, { onError }, { disallowComments: true });
+    return undefined;
+  } catch (error) {
+    // Otherwise the stack ran out before a mistake was found.
+    return error instanceof SyntaxError ? error.message : "it is nested too deeply";
+  }
 }

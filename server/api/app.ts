@@ -1,5 +1,3 @@
-import { setMaxListeners } from "node:events";
-import type { ServerResponse } from "node:http";
 import type { HttpBindings } from "@hono/node-server";
 import { Hono, type Context as HonoContext } from "hono";
 import { type Context, contextUntil } from "@/lib/base/context";
@@ -8,8 +6,8 @@ import { diskFull, NO_DATABASE } from "@/lib/base/disk";
 import { notFound, TierhookError } from "@/lib/base/errors";
 import { roomOf } from "@/lib/base/room";
 import { isTable } from "@/lib/base/text";
+import { ANSWER_HEADERS } from "../answer";
 import { readText } from "../read-body";
-import { SECURITY_HEADERS } from "../security-headers";
 import { authorize } from "./authenticate";
 import { parseBody, parseParams, parseQuery } from "./input";
 import { problemFor } from "./problem";
@@ -45,12 +43,12 @@ export function createApi(ctx: Context): Hono<Env> {
 async function answer(ctx: Context, route: Route, { req, env }: HonoContext<Env>): Promise<Response> {
   const actor = route.role === "open" ? null : await authorize(ctx, env.incoming, route.role);
   const limit = actor ? BODY_LIMIT_BYTES : OPEN_BODY_LIMIT_BYTES;
-  const responseHeaders = new Headers({ ...SECURITY_HEADERS, "cache-control": "no-store" });
+  const responseHeaders = new Headers(ANSWER_HEADERS);
   const params = parseParams(route, req.param());
   const query = parseQuery(route, new URL(req.url).searchParams);
   const body = route.body && parseBody(route, route.body, await readText(env.incoming, limit));
   const result = await route.handle({
-    ctx: onlyReads(route, query, body) ? contextUntil(ctx, hangUpOf(env.outgoing)) : ctx,
+    ctx: onlyReads(route, query, body) ? contextUntil(ctx, req.raw.signal) : ctx,
     actor,
     params,
     query,
@@ -68,18 +66,6 @@ async function answer(ctx: Context, route: Route, { req, env }: HonoContext<Env>
 function onlyReads({ method, path }: Route, ...inputs: unknown[]): boolean {
   const isDryRun = inputs.some((input) => isTable(input) && input.dry_run === true);
   return method === "GET" || isDryRun || path.startsWith("/api/previews/");
-}
-
-function hangUpOf(response: ServerResponse): AbortSignal {
-  const controller = new AbortController();
-  const onClose = (): void => {
-    if (!response.writableEnded) controller.abort(new TierhookError("busy", "The client has hung up."));
-  };
-  if (response.destroyed) onClose();
-  else response.once("close", onClose);
-  // Each statement under way listens, and a read may run many side by side.
-  setMaxListeners(0, controller.signal);
-  return controller.signal;
 }
 
 function refuse(ctx: Context, error: unknown): Response {

@@ -1,7 +1,6 @@
-import { type JSONVisitor, visit } from "jsonc-parser";
 import { z } from "zod";
-import { invalid, TierhookError } from "@/lib/base/errors";
-import { jsonMistake, validate } from "@/lib/base/validate";
+import { invalid } from "@/lib/base/errors";
+import { parseJson, validate } from "@/lib/base/validate";
 import type { Route } from "./route";
 
 /** Deeper than any request needs, and far from where a recursive reader runs out of stack. */
@@ -28,7 +27,7 @@ export function parseQuery(route: Route, search: URLSearchParams): unknown {
 }
 
 export function parseBody(route: Route, schema: z.ZodType, text: string): unknown {
-  const body = route.bodyType ? text : parseJson(text);
+  const body = route.bodyType ? text : parseJson(text, "The body");
   if (!route.anyText) refuseUnstorable(body);
   return route.checksBody ? body : validate(schema, body);
 }
@@ -36,28 +35,6 @@ export function parseBody(route: Route, schema: z.ZodType, text: string): unknow
 function fieldsOf(schema: z.core.$ZodType | undefined): string[] {
   if (schema instanceof z.ZodPipe) return fieldsOf(schema.in);
   return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return text.trim() === "" ? undefined : JSON.parse(text);
-  } catch {
-    // JSON.parse's own message quotes the text, which may hold a secret.
-    throw new TierhookError("malformed_body", `The body is not valid JSON: ${firstMistake(text)}.`);
-  }
-}
-
-function firstMistake(text: string): string {
-  const onError: JSONVisitor["onError"] = (code, _offset, _length, line, column) => {
-    throw new SyntaxError(jsonMistake(code, line, column));
-  };
-  try {
-    visit(text, { onError }, { disallowComments: true });
-  } catch (error) {
-    if (error instanceof SyntaxError) return error.message;
-  }
-  // The stack ran out before a mistake was found.
-  return "it is nested too deeply";
 }
 
 /** What Postgres, UTF-8 or a plain object cannot hold is refused here, so that no handler meets it. */

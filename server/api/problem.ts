@@ -3,7 +3,7 @@ import { z } from "zod";
 import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
 import { TierhookError } from "@/lib/base/errors";
 import type { Logger } from "@/lib/base/log";
-import { SECURITY_HEADERS } from "../security-headers";
+import { ANSWER_HEADERS } from "../answer";
 
 export const problemSchema = z
   .looseObject({
@@ -19,26 +19,24 @@ export const problemSchema = z
   })
   .meta({ id: "Problem", description: "RFC 9457 problem details." });
 
-export interface ProblemAnswer {
+interface ProblemAnswer {
   status: number;
   headers: Record<string, string>;
   body: string;
+  /** What the body says. */
+  problem: { code: string; detail: string };
 }
 
 /** The RFC 9457 answer for anything that was thrown. Only a TierhookError's own words reach the client. */
 export function problemFor(thrown: unknown, log: Logger): ProblemAnswer {
   const { status, code, message, details } = asRefusal(thrown, log);
-  const headers: Record<string, string> = {
-    ...SECURITY_HEADERS,
-    "cache-control": "no-store",
-    "content-type": "application/problem+json",
-  };
+  const headers: Record<string, string> = { ...ANSWER_HEADERS, "content-type": "application/problem+json" };
   if (status === 401) headers["www-authenticate"] = "Bearer";
   if (status === 405) headers.allow = (details.allow as string[]).join(", ");
   if (status === 408) headers.connection = "close";
   if (status === 429 || status === 503) headers["retry-after"] = String(details.retry_after_seconds ?? 2);
   const problem = { type: "about:blank", title: STATUS_CODES[status], status, code, detail: message, ...details };
-  return { status, headers, body: JSON.stringify(problem) };
+  return { status, headers, body: JSON.stringify(problem), problem };
 }
 
 function asRefusal(thrown: unknown, log: Logger): TierhookError {

@@ -1,5 +1,8 @@
 // The three ways to connect: for one piece of work, in a pool, and to listen for hints.
+
+import { once } from "node:events";
 import type { Duplex } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { CHANNEL, type Hint } from "./notify";
 
@@ -111,29 +114,15 @@ const RECONNECT_MS = 1000;
 
 /** Passes on every hint, and reconnects by itself. Returns the function that stops it. */
 export function listen(url: string, onHint: (hint: Hint) => void): () => void {
-  let client: Client;
-  let retry: NodeJS.Timeout | undefined;
-  let stopped = false;
-
-  function connect(): void {
-    const current = new Client(connectionConfig(url));
-    const lost = (): void => {
-      current.end().catch(() => {});
-      if (current === client && !stopped) retry ??= setTimeout(connect, RECONNECT_MS);
-    };
-    client = current;
-    retry = undefined;
-    current.on("error", lost).on("notification", ({ payload }) => onHint(payload as Hint));
-    current
-      .connect()
-      .then(() => current.query(`listen ${CHANNEL}`))
-      .catch(lost);
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  async function listenUntilLost(client: pg.Client): Promise<void> {
+    await client.on("notification", ({ payload }) => onHint(payload as Hint)).query(`listen ${CHANNEL}`);
+    await once(client, "end", { signal });
   }
-
-  connect();
-  return () => {
-    stopped = true;
-    clearTimeout(retry);
-    client.end().catch(() => {});
-  };
+  async function keepListening(): Promise<void> {
+    while (!signal.aborted) await withClient(url, listenUntilLost).catch(() => sleep(RECONNECT_MS));
+  }
+  void keepListening();
+  return () => stopping.abort();
 }

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { PrismaPg } from "@prisma/adapter-pg";
+import { TierhookError } from "../errors";
 import { createPool, SCHEMA } from "./connection";
 import { type Prisma, PrismaClient } from "./generated/client";
 import { type HotDatabase, OTHER_METHODS, openHotDatabase } from "./hot";
@@ -89,9 +91,14 @@ const CANCEL_AGAIN_MS = 100;
 
 /** Each statement begins with a comment of its own, by which another connection finds it. */
 function cancellable(sql: Sql, signal: AbortSignal, other: HotDatabase): Sql {
+  // Each statement under way listens, and a read may run many side by side.
+  setMaxListeners(0, signal);
+  function refuseIfEnded(): void {
+    if (signal.aborted) throw new TierhookError("busy", "The client has hung up.");
+  }
   return async <Row>(statement: string, given?: SqlValues) => {
     const { text, values } = positional(statement, given);
-    signal.throwIfAborted();
+    refuseIfEnded();
     const mark = `/* ${randomUUID()} */`;
     let isRunning = true;
     let cancelling: Promise<void> | undefined;
@@ -109,7 +116,7 @@ function cancellable(sql: Sql, signal: AbortSignal, other: HotDatabase): Sql {
       isRunning = false;
       signal.removeEventListener("abort", onAbort);
       await cancelling;
-      signal.throwIfAborted();
+      refuseIfEnded();
     }
   };
 }

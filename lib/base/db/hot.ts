@@ -1,4 +1,5 @@
 import type pg from "pg";
+import { getOrAdd } from "../memoize";
 import { createPool } from "./connection";
 import { positional, type Sql } from "./sql";
 
@@ -24,8 +25,8 @@ const statementNames = new Map<string, string>();
 function preparedOn(connection: pg.Pool | pg.PoolClient): Sql {
   return async (statement, given) => {
     const { text, values } = positional(statement, given);
-    if (!statementNames.has(text)) statementNames.set(text, `hot_${statementNames.size}`);
-    return (await connection.query({ name: statementNames.get(text), text, values })).rows;
+    const name = getOrAdd(statementNames, text, () => `hot_${statementNames.size}`);
+    return (await connection.query({ name, text, values })).rows;
   };
 }
 

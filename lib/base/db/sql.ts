@@ -1,21 +1,21 @@
+import { remembered } from "../memoize";
+
 /** By name, for parameters that are written `:name`. A short statement may write `$1`, and give a list. */
 export type SqlValues = object | unknown[];
 
 /** Runs one statement. A `bigint` comes back as a number, a timestamp as a Date. */
 export type Sql = <Row = Record<string, unknown>>(text: string, values?: SqlValues) => Promise<Row[]>;
 
-const numbered = new Map<string, { text: string; names: string[] }>();
-
 /** A statement as PostgreSQL takes it, which knows only `$1`, `$2` and so on. */
 export function positional(statement: string, values: SqlValues = []): { text: string; values: unknown[] } {
   if (Array.isArray(values)) return { text: statement, values };
-  const { text, names } = numbered.get(statement) ?? number(statement);
+  const { text, names } = numbered(statement);
   const missing = names.find((name) => !(name in values));
   if (missing) throw new Error(`The statement's parameter :${missing} has no value.`);
   return { text, values: names.map((name) => Reflect.get(values, name)) };
 }
 
-function number(statement: string): { text: string; names: string[] } {
+const numbered = remembered((statement) => {
   const names: string[] = [];
   // Comments, quoted text and `::` casts are matched only to be passed over.
   const text = statement.replace(/--.*|'[^']*'|::|:([a-z_]+)/g, (match, name?: string) => {
@@ -23,9 +23,8 @@ function number(statement: string): { text: string; names: string[] } {
     if (!names.includes(name)) names.push(name);
     return `$${names.indexOf(name) + 1}`;
   });
-  numbered.set(statement, { text, names });
   return { text, names };
-}
+});
 
 /** The same, with each timestamp as the text that the API gives. */
 export function withIsoTimes(sql: Sql): Sql {

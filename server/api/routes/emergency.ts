@@ -29,12 +29,8 @@ export const emergencyRoutes = [
         .describe("Also replay what it stopped, ahead of new events. The header Tierhook-Job names the job."),
     }),
     async handle({ ctx, actor, query, responseHeaders }) {
-      const { stopped, counting, filter, job_id } = await stops.liftStop(
-        ctx,
-        actor,
-        query.scope,
-        query.replay ?? false,
-      );
+      const { scope, replay = false } = query;
+      const { stopped, counting, filter, job_id } = await stops.liftStop(ctx, actor, scope, replay);
       if (job_id) responseHeaders.set("tierhook-job", job_id);
       responseHeaders.set("tierhook-stopped", String(stopped));
       if (counting) responseHeaders.set("tierhook-counting", "true");

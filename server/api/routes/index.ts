@@ -1,4 +1,6 @@
-import type { TaggedRoute } from "../route";
+import { z } from "zod";
+import { openApiDocument } from "../openapi";
+import { route, type TaggedRoute } from "../route";
 import { accessRoutes } from "./access";
 import { blockRoutes, fileRoutes } from "./config/blocks";
 import { eventTypeRoutes, recordRoutes } from "./config/records";
@@ -9,16 +11,23 @@ import { eventRoutes } from "./events";
 import { previewRoutes } from "./previews";
 import { problemRoutes } from "./problems";
 import { sourceRoutes } from "./sources";
-import { openApiRoute, systemRoutes } from "./system";
+import { systemRoutes } from "./system";
 import { targetRoutes } from "./targets";
 import { watchRoutes } from "./watches";
+
+const openApiRoute = route("GET /api/openapi.json", {
+  role: "viewer",
+  summary: "Describe this API in OpenAPI 3.1",
+  result: z.looseObject({}),
+  handle: async (): Promise<Record<string, unknown>> => openApiDocument(routes),
+});
 
 /** Under the headings of the API's reference. */
 const table = {
   Events: eventRoutes,
   Targets: targetRoutes,
   "Emergency stop": emergencyRoutes,
-  System: [...systemRoutes, openApiRoute((): TaggedRoute[] => routes)],
+  System: [...systemRoutes, openApiRoute],
   Problems: problemRoutes,
   Sources: sourceRoutes,
   Configuration: [...recordRoutes, ...blockRoutes, ...viewRoutes, ...fileRoutes, ...eventTypeRoutes],

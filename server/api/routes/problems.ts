@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { numberCursor, pageOf, pageQuery } from "@/lib/base/paging";
 import * as mutes from "@/lib/controls/mutes";
 import { acknowledgeProblem, closeProblem } from "@/lib/controls/problems";
@@ -6,8 +5,6 @@ import { readOverview } from "@/lib/health/problems/overview";
 import { getProblem, listProblemEvents, listProblems } from "@/lib/health/problems/read";
 import { overviewSchema, problemEventSchema, problemQuery, problemViewSchema } from "@/lib/health/problems/schemas";
 import { route } from "../route";
-
-const params = z.object({ id: z.string().max(64) });
 
 export const problemRoutes = [
   route("GET /api/problems", {
@@ -26,14 +23,12 @@ export const problemRoutes = [
   route("GET /api/problems/{id}", {
     role: "viewer",
     summary: "Read a problem",
-    params,
     result: problemViewSchema,
     handle: ({ ctx, actor, params }) => getProblem(ctx, actor, params.id),
   }),
   route("GET /api/problems/{id}/events", {
     role: "viewer",
     summary: "List a problem's events that are still kept",
-    params,
     query: pageQuery.extend({ cursor: numberCursor }),
     result: pageOf(problemEventSchema),
     handle: ({ ctx, actor, params, query }) => listProblemEvents(ctx, actor, params.id, query),
@@ -41,7 +36,6 @@ export const problemRoutes = [
   route("POST /api/problems/{id}/acknowledge", {
     role: "operator",
     summary: "Say that you know: reminders stop, and for a day so do further reports",
-    params,
     result: problemViewSchema,
     async handle({ ctx, actor, params }) {
       await acknowledgeProblem(ctx, actor, params.id);
@@ -52,7 +46,6 @@ export const problemRoutes = [
     role: "operator",
     summary: "Close a problem by hand, which tells nobody",
     description: "409 for one of Tierhook's own.",
-    params,
     result: problemViewSchema,
     async handle({ ctx, actor, params }) {
       await closeProblem(ctx, actor, params.id);
@@ -83,7 +76,6 @@ export const problemRoutes = [
   route("DELETE /api/mutes/{id}", {
     role: "operator",
     summary: "Lift a mute, so that people are told what is still open",
-    params,
     handle: ({ ctx, actor, params }) => mutes.liftMute(ctx, actor, params.id),
   }),
 ];

@@ -7,8 +7,7 @@ import { statusSchema } from "@/lib/health/status/schemas";
 import { readStatus } from "@/lib/health/status/status";
 import { readStorage, startBackup, storageSchema } from "@/lib/install/storage";
 import { currentConfiguration } from "@/lib/routing/current";
-import { openApiDocument } from "../openapi";
-import { route, type TaggedRoute } from "../route";
+import { route } from "../route";
 
 const HEALTH_DEADLINE_MS = 2000;
 
@@ -76,17 +75,3 @@ export const systemRoutes = [
     handle: ({ ctx, actor }) => startBackup(ctx, actor),
   }),
 ];
-
-/** The route that describes the table it is in. */
-export function openApiRoute(allRoutes: () => TaggedRoute[]) {
-  let document: Record<string, unknown> | undefined;
-  return route("GET /api/openapi.json", {
-    role: "viewer",
-    summary: "Describe this API in OpenAPI 3.1",
-    result: z.looseObject({}),
-    async handle() {
-      document ??= openApiDocument(allRoutes());
-      return document;
-    },
-  });
-}

@@ -22,9 +22,11 @@ test("a token is shown once, stored hashed, and lists its last use", async () =>
   expect((await app.call("POST", "/api/tokens", { name: "grafana", role: "admin" })).status).toBe(409);
 });
 
-test("a deleted token fails at the next request, in another web process too", async () => {
+test("a new token works at once, and a deleted one fails at the next request, in another web process too", async () => {
   const app = await startApp();
   const other = await startApp({ DATABASE_URL: app.ctx.db.url });
+  // Each process then has a fresh copy of the table, without the token.
+  await Promise.all([app, other].map(({ ctx }) => actorOfToken(ctx, "thk_unknown")));
   const { id, token } = await app.ok("POST", "/api/tokens", { name: "old", role: "viewer" });
   for (const web of [app, other]) await web.ok("GET", "/api/me", undefined, { token });
   await app.ok("DELETE", `/api/tokens/${id}`);
