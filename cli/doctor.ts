@@ -24,17 +24,6 @@ interface Check {
   fix?: string;
 }
 
-interface MissingSecret {
-  target_key: string;
-  source: string;
-}
-
-interface Findings {
-  checks: Check[];
-  /** What this process cannot read. Absent when the configuration could not be opened. */
-  missing?: MissingSecret[];
-}
-
 /** With TIERHOOK_URL, only what that server can say of itself. */
 export async function examine(): Promise<Check[]> {
   let settings: Settings;
@@ -44,34 +33,24 @@ export async function examine(): Promise<Check[]> {
     const lines = reasonOf(error).split("\n");
     return lines.map((line) => failed("settings", line, "Correct it in the environment or in .env."));
   }
-  const checks = [passed("settings", "All are valid.")];
-  const local = settings.TIERHOOK_URL ? undefined : await examineDatabase(settings);
-  if (local) checks.push(...(await examineDisk(settings)), ...local.checks);
-
-  let status: Status | undefined;
-  try {
-    status = await api.call("GET /api/status");
-    checks.push(
-      passed("server", `Tierhook ${status.version} answers at ${await api.url()}, and reaches its database.`),
-    );
-    checks.push(...examineWorkers(status));
-    for (const { kind, message, next_step } of status.attention) {
-      if (kind === "config_file") checks.push(failed("config", message, next_step));
-      if (kind === "backup_failed") checks.push(failed("disk", message, next_step));
-    }
-  } catch (error) {
+  const local = settings.TIERHOOK_URL ? [] : [...(await examineDisk(settings)), ...(await examineDatabase(settings))];
+  const served = await api.call("GET /api/status").then(examineStatus, (error) => {
     const fix = "Start `tierhook serve` with the same settings. If it runs, check TIERHOOK_URL and TIERHOOK_TOKEN.";
-    checks.push(failed("server", refused("server", reasonOf(error), fix).finding, fix));
-  }
-
+    return [{ ...refused("server", reasonOf(error), fix), fix }];
+  });
   // The workers' own environment is what counts. With no worker, this one's is the best guess.
-  if (status?.workers.length) {
-    const missing = status.workers.flatMap(({ host, missing_secrets }) =>
-      missing_secrets.map((secret) => ({ ...secret, reader: `The worker on ${host}` })),
-    );
-    checks.push(...examineSecrets(missing));
-  } else if (local?.missing) {
-    checks.push(...examineSecrets(local.missing.map((secret) => ({ ...secret, reader: "This shell" }))));
+  const secrets = served.some(isOfSecrets) ? [] : local.filter(isOfSecrets);
+  return [passed("settings", "All are valid."), ...local.filter((check) => !isOfSecrets(check)), ...served, ...secrets];
+}
+
+const isOfSecrets = ({ name }: Check): boolean => name === "secrets";
+
+async function examineStatus(status: Status): Promise<Check[]> {
+  const answers = `Tierhook ${status.version} answers at ${await api.url()}, and reaches its database.`;
+  const checks = [passed("server", answers), ...examineWorkers(status)];
+  for (const { kind, message, next_step } of status.attention) {
+    if (kind === "config_file") checks.push(failed("config", message, next_step));
+    if (kind === "backup_failed") checks.push(failed("disk", message, next_step));
   }
   return checks;
 }
@@ -91,41 +70,43 @@ function examineWorkers({ workers, version }: Status): Check[] {
   const outdated = workers
     .filter((worker) => worker.version !== version)
     .map(({ host, version: own }) => failed("workers", `The one on ${host} runs ${own}.`, `Restart it on ${version}.`));
-  return outdated.length > 0 ? outdated : [passed("workers", `${plural(workers.length, "is", "are")} running.`)];
+  const missing = workers.flatMap(({ host, missing_secrets }) =>
+    missing_secrets.map(({ source, target_key }) => unreadable(`The worker on ${host}`, source, target_key)),
+  );
+  return [
+    ...orElse(outdated, passed("workers", `${plural(workers.length, "is", "are")} running.`)),
+    ...orElse(missing, ALL_READABLE),
+  ];
 }
 
-function examineSecrets(missing: (MissingSecret & { reader: string })[]): Check[] {
-  if (missing.length === 0) return [passed("secrets", "Every variable and key file that a target names can be read.")];
-  return missing.map(({ reader, source, target_key }) =>
-    failed(
-      "secrets",
-      `${reader} cannot read ${source}, which ${target_key} needs.`,
-      source.includes("/")
-        ? `Put the key at ${source}, where the worker's user can read it.`
-        : `Set ${source} in the worker's environment or its .env file, and restart it.`,
-    ),
-  );
+const ALL_READABLE = passed("secrets", "Every variable and key file that a target names can be read.");
+
+function unreadable(reader: string, source: string, targetKey: string): Check {
+  const fix = source.includes("/")
+    ? `Put the key at ${source}, where the worker's user can read it.`
+    : `Set ${source} in the worker's environment or its .env file, and restart it.`;
+  return failed("secrets", `${reader} cannot read ${source}, which ${targetKey} needs.`, fix);
 }
 
 /** Looks at the database and the key directly, and changes neither. */
-export async function examineDatabase(settings: Settings): Promise<Findings> {
+export async function examineDatabase(settings: Settings): Promise<Check[]> {
   try {
     return await withDatabase(settings, (url) => withClient(url, (client) => examineConnected(client, url, settings)));
   } catch (error) {
     const fix = settings.DATABASE_URL
       ? "Check that PostgreSQL runs, and the host, user, password and database in DATABASE_URL."
       : "Start `tierhook serve`, and read what it prints.";
-    return { checks: [refused("database", reasonOf(error), fix)] };
+    return [refused("database", reasonOf(error), fix)];
   }
 }
 
-async function examineConnected(client: pg.Client, url: string, settings: Settings): Promise<Findings> {
+async function examineConnected(client: pg.Client, url: string, settings: Settings): Promise<Check[]> {
   await checkPooler(client, url);
   await checkServer(client);
   const pending = await pendingMigrations(await appliedMigrations(client), "This database");
   if (pending.length > 0) {
     const finding = `It lacks ${plural(pending.length, "migration")}.`;
-    return { checks: [failed("database", finding, "Start `tierhook serve`, which applies them.")] };
+    return [failed("database", finding, "Start `tierhook serve`, which applies them.")];
   }
   const database = await examineServer(client);
 
@@ -133,10 +114,10 @@ async function examineConnected(client: pg.Client, url: string, settings: Settin
   try {
     keyring = createKeyring(await keyOfDatabase(client, settings));
   } catch (error) {
-    return { checks: [database, refused("key", reasonOf(error), "Run this as the user that runs Tierhook.")] };
+    return [database, refused("key", reasonOf(error), "Run this as the user that runs Tierhook.")];
   }
-  const checks = [database, passed("key", `The key with the id ${keyring.id} fits the database.`)];
-  return { checks, missing: await unreadableSecrets(url, keyring, settings) };
+  const key = passed("key", `The key with the id ${keyring.id} fits the database.`);
+  return [database, key, ...(await examineSecrets(url, keyring, settings))];
 }
 
 async function examineServer(client: pg.Client): Promise<Check> {
@@ -151,16 +132,18 @@ async function examineServer(client: pg.Client): Promise<Check> {
   return failed("database", `PostgreSQL runs without ${off.join(" and ")}.`, `Change that in postgresql.conf. ${why}`);
 }
 
-async function unreadableSecrets(url: string, keyring: Keyring, settings: Settings): Promise<MissingSecret[]> {
+async function examineSecrets(url: string, keyring: Keyring, settings: Settings): Promise<Check[]> {
   const db = openDatabase(url);
   const configuration = await loadConfiguration(db, keyring).finally(() => db.close());
-  const missing: MissingSecret[] = [];
+  const missing: Check[] = [];
   for (const [target_key, { uses }] of lanesOf(configuration)) {
     const sources = await Promise.all(uses.map(({ target }) => missingSecrets(target, settings)));
-    for (const source of new Set(sources.flat())) missing.push({ target_key, source });
+    for (const source of new Set(sources.flat())) missing.push(unreadable("This shell", source, target_key));
   }
-  return missing;
+  return orElse(missing, ALL_READABLE);
 }
+
+const orElse = (failures: Check[], allIsWell: Check): Check[] => (failures.length > 0 ? failures : [allIsWell]);
 
 function passed(name: Check["name"], finding: string): Check {
   return { name, ok: true, finding };

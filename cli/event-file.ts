@@ -1,9 +1,10 @@
 // Hands events to the server, from a file of any size.
-import { setTimeout as sleep } from "node:timers/promises";
-import { type Node, type ParseError, parseTree } from "jsonc-parser";
-import { decodeUtf8 } from "@/lib/base/encoding";
+
+import { type Node, parseTree } from "jsonc-parser";
+import { decodeUtf8, jsonIn } from "@/lib/base/encoding";
 import { TierhookError } from "@/lib/base/errors";
-import { jsonMistake } from "@/lib/base/validate";
+import { retrying } from "@/lib/base/process";
+import { parseJson } from "@/lib/base/validate";
 import { MAX_EVENTS, MAX_REQUEST_BYTES } from "@/lib/ingest/limits";
 import type { Receipt } from "@/lib/ingest/schemas";
 import type { Api } from "./api";
@@ -26,15 +27,11 @@ const BATCH = { events: MAX_EVENTS, characters: 2_000_000 };
 const BUSY_ATTEMPTS = 30;
 
 /** A busy server has stored nothing, so asking again cannot make a repeat. */
-export async function postEvents(api: Api, body: string): Promise<Receipt> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await api.call("POST /api/events", { body, bodyType: "application/json" });
-    } catch (error) {
-      if (!(error instanceof TierhookError) || error.status !== 429 || attempt === BUSY_ATTEMPTS) throw error;
-      await sleep(1000);
-    }
-  }
+export function postEvents(api: Api, body: string): Promise<Receipt> {
+  return retrying(
+    () => api.call("POST /api/events", { body, bodyType: "application/json" }),
+    (error, tries) => error instanceof TierhookError && error.status === 429 && tries < BUSY_ATTEMPTS,
+  );
 }
 
 /** Posts a file's events in order, each as the text it is. A failure says how far it got. */
@@ -101,9 +98,7 @@ export async function* entriesOf(input: AsyncIterable<Buffer>): AsyncGenerator<E
     if (isDocument !== false) document += `${line.text}\n`;
     if (document.length > MOST_DOCUMENT_BYTES) throw new Error(`The file ${TOO_LARGE}`);
     if (isDocument || !trimmed) continue;
-    try {
-      JSON.parse(line.text);
-    } catch {
+    if (jsonIn(line.text) === undefined) {
       throw new Error(`Line ${line.number} is not JSON. Each line holds one whole event, or the file one array.`);
     }
     yield line;
@@ -112,13 +107,9 @@ export async function* entriesOf(input: AsyncIterable<Buffer>): AsyncGenerator<E
 }
 
 function eventsOf(document: string): Entry[] {
-  const errors: ParseError[] = [];
-  const root = parseTree(document, errors, { disallowComments: true }) as Node;
-  if (errors[0]) {
-    const lines = document.slice(0, errors[0].offset).split("\n");
-    const mistake = jsonMistake(errors[0].error, lines.length - 1, lines.at(-1)?.length ?? 0);
-    throw new Error(`The file is not valid JSON: ${mistake}.`);
-  }
+  // The tree has each event's place in the text, but takes mistakes in its stride.
+  parseJson(document, "The file");
+  const root = parseTree(document) as Node;
   return (root.type === "array" ? (root.children ?? []) : [root]).map(({ offset, length }, index) => ({
     unit: "Event",
     number: index + 1,

@@ -1,5 +1,5 @@
+import { printable } from "@/lib/base/encoding";
 import { TierhookError } from "@/lib/base/errors";
-import { printable } from "./printable";
 
 export const EXIT = { failed: 1, usage: 2, attention: 3 } as const;
 

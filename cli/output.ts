@@ -1,8 +1,8 @@
 import { styleText } from "node:util";
 import stringWidth from "string-width";
 import { formatCount } from "@/lib/base/counts";
+import { printable } from "@/lib/base/encoding";
 import type { Page } from "@/lib/base/paging";
-import { printable } from "./printable";
 
 /** Every command takes `--json`. */
 export interface OutputOptions {
@@ -92,8 +92,4 @@ export async function withProgress<Result>(work: (report: Report) => Promise<Res
   } finally {
     if (stderr.isTTY && shownAt) stderr.write(clear);
   }
-}
-
-export function percent(part: number, whole: number): string {
-  return `${Math.floor((100 * part) / Math.max(whole, 1))} %`;
 }

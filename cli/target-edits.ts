@@ -1,3 +1,4 @@
+import { jsonIn } from "@/lib/base/encoding";
 import { TierhookError } from "@/lib/base/errors";
 import { FIELDS, type FieldName, type TargetView } from "@/lib/config/fields";
 
@@ -56,11 +57,8 @@ function parseValue(path: string, text: string): unknown {
   if (hours) return { from: hours[1], to: hours[2] };
   if (LISTS.test(path) && !text.startsWith("[")) return text.split(/[\s,]+/).filter(Boolean);
   const isText = path.includes(".") ? !NOT_TEXT.test(path) : FIELDS[path as FieldName]?.schema?.safeParse(text).success;
-  try {
-    return isText ? text : JSON.parse(text);
-  } catch {
-    return text;
-  }
+  const value = isText ? undefined : jsonIn(text);
+  return value === undefined ? text : value;
 }
 
 function write(target: Table, path: string, value: unknown): void {

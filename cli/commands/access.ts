@@ -6,19 +6,17 @@ import { ROLES } from "@/lib/base/roles";
 import { api, findNamed } from "../api";
 import { loadSettings, secretFromStdin } from "../environment";
 import { localTime, type OutputOptions, showList, showText } from "../output";
-import { command, group } from "./command";
+import { command, group, listCommand } from "./command";
 
 export const token = group("token", "make and remove API tokens", [
-  command("list", "list the tokens").action(async (options) => {
-    showList(options, await api.list("GET /api/tokens"), "No tokens yet.", (token) => ({
-      ID: token.id,
-      NAME: token.name,
-      ROLE: token.role,
-      "ENDS IN": token.hint,
-      "MADE BY": token.made_by,
-      "LAST USED": localTime(token.last_used_at),
-    }));
-  }),
+  listCommand("list the tokens", "GET /api/tokens", "No tokens yet.", (token) => ({
+    ID: token.id,
+    NAME: token.name,
+    ROLE: token.role,
+    "ENDS IN": token.hint,
+    "MADE BY": token.made_by,
+    "LAST USED": localTime(token.last_used_at),
+  })),
 
   command("create <name>", "make a token and print it, this once")
     .alias("add")
@@ -46,13 +44,11 @@ const revokeOption = new Option("--revoke-tokens", "also revoke every token that
 type PasswordOptions = OutputOptions & { passwordStdin?: boolean };
 
 export const user = group("user", "manage who can sign in", [
-  command("list", "list the users").action(async (options) => {
-    showList(options, await api.list("GET /api/users"), "No users yet.", (user) => ({
-      EMAIL: user.email,
-      ROLE: user.role,
-      "LAST SIGNED IN": localTime(user.last_sign_in_at),
-    }));
-  }),
+  listCommand("list the users", "GET /api/users", "No users yet.", (user) => ({
+    EMAIL: user.email,
+    ROLE: user.role,
+    "LAST SIGNED IN": localTime(user.last_sign_in_at),
+  })),
 
   command("add <email>", "add a user, and print their password")
     .alias("create")
@@ -95,7 +91,7 @@ export const user = group("user", "manage who can sign in", [
         .catch(async (error) => {
           const settings = loadSettings();
           if (settings.TIERHOOK_URL) throw error;
-          return (await import("../reset-password")).resetInDatabase(settings, email, password);
+          return (await import("../on-database")).resetInDatabase(settings, email, password);
         });
       showWithPassword(options, user, password, `${user.email} has a new password, and is signed out everywhere.`);
     }),

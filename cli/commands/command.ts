@@ -1,11 +1,27 @@
 // How a command is declared, and the options that several of them take.
+
 import { Command, type CommandUnknownOpts, InvalidArgumentError, Option } from "commander";
 import { UNITS } from "@/lib/events/schedule";
 import { type Scope, scopeSchema } from "@/lib/events/scope";
+import type { ItemOf, ListName } from "@/server/api/client/pages";
+import { api } from "../api";
+import { type Row, showList } from "../output";
 
 /** A command with a result, which it can also give as JSON. `usage` is its name and its arguments. */
 export function command<Usage extends string>(usage: Usage, description: string) {
   return new Command().command(usage).description(description).option("--json", "print the result as JSON");
+}
+
+/** A group's `list`, which shows all that a route has. */
+export function listCommand<Name extends ListName>(
+  description: string,
+  route: Name,
+  whenEmpty: string,
+  row: (item: ItemOf<Name>) => Row,
+) {
+  return command("list", description).action(async (options) =>
+    showList(options, await api.list(route), whenEmpty, row),
+  );
 }
 
 /** A command that only holds others. */

@@ -1,13 +1,15 @@
+// The configuration as a file, and the records in it: event types, pairs and accounts.
+
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
-import { decodeUtf8 } from "@/lib/base/encoding";
+import { decodeUtf8, printable } from "@/lib/base/encoding";
 import { scopesOf } from "@/lib/config/configuration";
+import { accountScope, pairScope } from "@/lib/events/scope";
 import { api } from "../api";
-import { diffLines, secretLines, writeWithCare } from "../changes";
-import { show, showList, showText } from "../output";
-import { printable } from "../printable";
+import { confirmCautions, diffLines, secretLines, writeWithCare } from "../changes";
+import { say, show, showText } from "../output";
 import { sayScopes } from "../resolver-tables";
-import { command, dependantsOption, group, scopeOption } from "./command";
+import { command, dependantsOption, group, listCommand, scopeOption } from "./command";
 
 export const config = group("config", "import, export and explain the configuration as TOML", [
   command("import <file>", "replace the levels that the file has a webhooks table for; - reads stdin")
@@ -47,10 +49,11 @@ export const config = group("config", "import, export and explain the configurat
 ]);
 
 export const eventType = group("event-type", "list, add and remove event types", [
-  command("list", "list the known types").action(async (options) => {
-    const page = await api.list("GET /api/event-types");
-    showList(options, page, "None.", (one) => ({ TYPE: one.type, ORIGIN: one.origin, DESCRIPTION: one.description }));
-  }),
+  listCommand("list the known types", "GET /api/event-types", "None.", (known) => ({
+    TYPE: known.type,
+    ORIGIN: known.origin,
+    DESCRIPTION: known.description,
+  })),
 
   command("add <type>", "add a type, so that targets can name it before its first event")
     .option("--description <text>", "when it is sent")
@@ -68,3 +71,54 @@ export const eventType = group("event-type", "list, add and remove event types",
 async function read(file: string): Promise<string> {
   return decodeUtf8(await (file === "-" ? buffer(process.stdin) : readFile(file)), "The file");
 }
+
+export const pair = group("pair", "list, add and remove synced folders", [
+  listCommand("list the pairs, with the scope of each", "GET /api/pairs", "No pairs.", (pair) => ({
+    PAIR: pair.label,
+    SCOPE: pairScope(pair.uid),
+    ACCOUNT: pair.account_id,
+    FOLDER: pair.local_path,
+  })),
+
+  command("add <label>", "add a pair, or adopt one that an event named")
+    .option("--uid <uid>", "what its events carry as scope.pair_id; else the one that the sync daemon derives")
+    .option("--provider <name>", "its account's provider; gdrive unless given")
+    .option("--account <email>", "its account")
+    .option("--local-path <folder>", "as the daemon's file has it")
+    .option("--remote-folder <id>", "as the daemon's file has it; root unless given")
+    .action(async (label, { uid, provider, account, localPath, remoteFolder, ...options }) => {
+      const body = { label, uid, provider, account_id: account, local_path: localPath, remote_folder_id: remoteFolder };
+      const pair = await api.call("POST /api/pairs", { body });
+      const scope = pairScope(pair.uid);
+      const { event } = await api.call("GET /api/webhooks/explain", { query: { scope, event: "deletion.blocked" } });
+      show(options, pair, () => {
+        say(`Added ${label}. Its scope is ${scope}.`);
+        if (event?.told === "no") say("warning: nobody would be told of a blocked deletion in it.");
+      });
+    }),
+
+  command("remove <uid>", "delete a pair and its own targets; its history stays").action(async (uid, options) => {
+    const scope = pairScope(uid);
+    await confirmCautions(await api.call("GET /api/scopes/deletion", { query: { scope } }));
+    await api.call("DELETE /api/pairs/{uid}", { params: { uid } });
+    showText(options, { scope }, `Removed ${scope}.`);
+  }),
+]);
+
+export const account = group("account", "add and remove cloud accounts", [
+  command("add <provider> <email>", "add an account, or adopt one that an event named").action(
+    async (provider, email, options) => {
+      const account = await api.call("POST /api/accounts", { body: { provider, email } });
+      showText(options, account, `Added ${email}. Its scope is ${accountScope(account)}.`);
+    },
+  ),
+
+  command("remove <provider> <email>", "delete an account and its own targets; its pairs stay")
+    .addOption(dependantsOption)
+    .action(async (provider, email, { removeDependants: remove_dependants, ...options }) => {
+      const scope = accountScope({ provider, email });
+      await confirmCautions(await api.call("GET /api/scopes/deletion", { query: { scope, remove_dependants } }));
+      await api.call("DELETE /api/accounts", { query: { provider, email, remove_dependants } });
+      showText(options, { scope }, `Removed ${scope}.`);
+    }),
+]);

@@ -7,7 +7,7 @@ import type { DeliveryFilter, EventFilter } from "@/lib/history/filter";
 import type { QueryOf } from "@/server/api/client/calls";
 import { type ItemOf, preparePage, readPages } from "@/server/api/client/pages";
 import { api } from "../api";
-import { localTime, percent, type Row, say, sayRows, show, THERE_ARE_MORE, withProgress } from "../output";
+import { localTime, type Row, say, sayRows, show, THERE_ARE_MORE, withProgress } from "../output";
 import { command, instant, type OptionsOf } from "./command";
 
 /** A command that takes the filters of events. */
@@ -76,7 +76,7 @@ export async function showSearch<Name extends "GET /api/events" | "GET /api/deli
         if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
         sayRows(unsaid.splice(0).map(row));
       }
-      report(`Searched ${percent(searched.share, 1)}, back to ${localTime(searched.back_to)}`);
+      report(`Searched ${Math.floor(100 * searched.share)} %, back to ${localTime(searched.back_to)}`);
     }),
   );
   show(options, page, () => {

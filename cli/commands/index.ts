@@ -1,12 +1,10 @@
 import type { CommandUnknownOpts } from "commander";
 import { token, user } from "./access";
 import { backup, key, restore, storage } from "./backup";
-import { config, eventType } from "./config";
+import { account, config, eventType, pair } from "./config";
 import { deliveries } from "./deliveries";
 import { resume, stop } from "./emergency";
-import { emit } from "./emit";
-import { events, inbox, refusals } from "./events";
-import { account, pair } from "./pair";
+import { emit, events, inbox, refusals } from "./events";
 import { mute, problems } from "./problems";
 import { source } from "./source";
 import { doctor, status } from "./status";

@@ -7,7 +7,7 @@ import { api } from "../api";
 import { confirmCautions } from "../changes";
 import { secretFromStdin } from "../environment";
 import { localTime, type OutputOptions, say, sayAside, show, showList, showText } from "../output";
-import { command, group, type OptionsOf, scopeOption } from "./command";
+import { command, group, listCommand, type OptionsOf, scopeOption } from "./command";
 import { scheduleCommand, scheduleOf } from "./watch";
 
 type Source = AnswerOf<"GET /api/sources/{id}">;
@@ -37,18 +37,16 @@ async function settingsOf(options: Omit<OptionsOf<typeof settingsCommand>, "keyE
 }
 
 export const source = group("source", "give other programs an address for their webhooks", [
-  command("list", "list the sources, with what each has sent").action(async (options) => {
-    showList(options, await api.list("GET /api/sources"), "No sources yet.", ({ watch, ...source }) => ({
-      NAME: source.name,
-      KIND: source.enabled ? source.kind : `${source.kind} (off)`,
-      JOB: watch?.enabled ? watch.job?.state : undefined,
-      "RUNS TOOK": runsInWords(watch?.job?.run_seconds),
-      "LAST HEARD": localTime(source.last_heard_at),
-      EVENTS: source.counts.accepted,
-      REFUSED: source.counts.refused,
-      "GOES TO": source.targets.join(", ") || "nobody",
-    }));
-  }),
+  listCommand("list the sources, with what each has sent", "GET /api/sources", "No sources yet.", (source) => ({
+    NAME: source.name,
+    KIND: source.enabled ? source.kind : `${source.kind} (off)`,
+    JOB: source.watch?.enabled ? source.watch.job?.state : undefined,
+    "RUNS TOOK": runsInWords(source.watch?.job?.run_seconds),
+    "LAST HEARD": localTime(source.last_heard_at),
+    EVENTS: source.counts.accepted,
+    REFUSED: source.counts.refused,
+    "GOES TO": source.targets.join(", ") || "nobody",
+  })),
 
   command("kinds", "list the kinds of sender").action(async (options) => {
     showList(options, await api.call("GET /api/source-kinds"), "None.", ({ kind, label, secret }) => ({
@@ -62,12 +60,8 @@ export const source = group("source", "give other programs an address for their 
     async (name, options) => {
       const { kind = options.cron || options.every ? "ping" : "generic", ...settings } = await settingsOf(options);
       const made = await api.call("POST /api/sources", { body: { name, kind, key_env: options.keyEnv, ...settings } });
-      await showAddress(
-        options,
-        made,
-        ...warningsOf(made),
-        `\`tierhook source show ${name}\` says what to paste where.`,
-      );
+      const hint = `\`tierhook source show ${name}\` says what to paste where.`;
+      await showAddress(options, made, ...warningsOf(made), hint);
     },
   ),
 

@@ -2,8 +2,8 @@ import { Option } from "commander";
 import { scheduleInWords } from "@/lib/events/schedule";
 import type { AnswerOf, BodyOf } from "@/server/api/client/calls";
 import { api, findNamed } from "../api";
-import { localTime, type OutputOptions, say, sayAside, show, showList, showText } from "../output";
-import { command, group, type OptionsOf, repeated, scopeOption, seconds } from "./command";
+import { localTime, type OutputOptions, say, sayAside, show, showText } from "../output";
+import { command, group, listCommand, type OptionsOf, repeated, scopeOption, seconds } from "./command";
 
 type Watch = AnswerOf<"GET /api/watches/{id}">;
 type Patch = BodyOf<"PATCH /api/watches/{id}">;
@@ -38,15 +38,13 @@ function settingsOf({ events, scope, level, ...schedule }: OptionsOf<typeof sett
 }
 
 export const watch = group("watch", "be told when an event fails to come", [
-  command("list", "list the watches and their states").action(async (options) => {
-    showList(options, await api.list("GET /api/watches"), "No watches yet.", (watch) => ({
-      NAME: watch.name,
-      STATE: watch.enabled ? (watch.job?.state ?? watch.state) : "off",
-      EXPECTS: expectation(watch),
-      "LAST SEEN": localTime(watch.last_seen_at),
-      DUE: watch.due_at && localTime(watch.due_at),
-    }));
-  }),
+  listCommand("list the watches and their states", "GET /api/watches", "No watches yet.", (watch) => ({
+    NAME: watch.name,
+    STATE: watch.enabled ? (watch.job?.state ?? watch.state) : "off",
+    EXPECTS: expectation(watch),
+    "LAST SEEN": localTime(watch.last_seen_at),
+    DUE: watch.due_at && localTime(watch.due_at),
+  })),
 
   settingsCommand("add <name>", "add a watch; without a schedule, past events set its period").action(add),
 

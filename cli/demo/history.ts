@@ -51,10 +51,10 @@ export async function backfill(api: Api, client: pg.Client): Promise<void> {
     RECEIVER_OF[name] === "down" && created_at.getTime() > now - OUTAGE;
   const played = rows.filter((row) => !stillWaits(row)).map((row) => ({ ...row, history: play(row, now) }));
   await finish(client, played);
-  await dateProblems(client);
+  await client.query(DATE_PROBLEMS);
   const down = rows.find(stillWaits) as Queued;
   await storeStatistics(client, [...played, { ...down, history: probes(now) }]);
-  await openBreaker(client, down.lane_id, new Date(now - OUTAGE));
+  await client.query(OPEN_BREAKER, [down.lane_id, new Date(now - OUTAGE)]);
   await client.query("analyze");
 }
 
@@ -128,18 +128,16 @@ async function finish(client: pg.Client, played: Played[]): Promise<void> {
 }
 
 /** The week arrived within a moment, so each problem that came back is one row. It keeps its last time alone. */
-async function dateProblems(client: pg.Client): Promise<void> {
-  await client.query(`
-    delete from problem_events earlier where event_seq < (
-      select max(event_seq) from problem_events where problem_id = earlier.problem_id and role = 'report');
-    update problems set opened_at = occurred_at, last_at = occurred_at, count = 1, reopened = false,
-                        closed_at = case when closed_at is not null then news_at end
-    from problem_events join events on seq = event_seq where problem_id = id and role = 'report';
-    insert into problem_hearers
-    select problem_id, lane_id, finished_at
-    from problem_events join finished_deliveries delivery using (event_seq) join lanes on lanes.id = lane_id
-    where role = 'report' and delivery.state = 'delivered' and name in ('phone', 'mail', 'team-chat')`);
-}
+const DATE_PROBLEMS = `
+  delete from problem_events earlier where event_seq < (
+    select max(event_seq) from problem_events where problem_id = earlier.problem_id and role = 'report');
+  update problems set opened_at = occurred_at, last_at = occurred_at, count = 1, reopened = false,
+                      closed_at = case when closed_at is not null then news_at end
+  from problem_events join events on seq = event_seq where problem_id = id and role = 'report';
+  insert into problem_hearers
+  select problem_id, lane_id, finished_at
+  from problem_events join finished_deliveries delivery using (event_seq) join lanes on lanes.id = lane_id
+  where role = 'report' and delivery.state = 'delivered' and name in ('phone', 'mail', 'team-chat')`;
 
 async function storeStatistics(client: pg.Client, played: Played[]): Promise<void> {
   const attempts = played.flatMap(({ lane_id, history }) =>
@@ -158,12 +156,8 @@ async function storeStatistics(client: pg.Client, played: Played[]): Promise<voi
   );
 }
 
-async function openBreaker(client: pg.Client, laneId: number, since: Date): Promise<void> {
-  await client.query(
-    `update lanes set breaker_failures = 10, breaker_opened_at = $2, failed_probes = 5, next_probe_at = now(),
-       failed_tries = 40, failing_since = $2, failed_producer_event = true, last_attempt_at = now(),
-       last_failure_at = now(), last_failure_category = 'network_error', last_failure_code = 'connection_reset'
-     where id = $1`,
-    [laneId, since],
-  );
-}
+const OPEN_BREAKER = `
+  update lanes set breaker_failures = 10, breaker_opened_at = $2, failed_probes = 5, next_probe_at = now(),
+    failed_tries = 40, failing_since = $2, failed_producer_event = true, last_attempt_at = now(),
+    last_failure_at = now(), last_failure_category = 'network_error', last_failure_code = 'connection_reset'
+  where id = $1`;

@@ -1,7 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import type { Logger } from "@/lib/base/log";
-import { ALLOCATOR } from "./heap";
 import { EXIT_MS } from "./lifetime";
 
 export interface Child {
@@ -16,6 +15,16 @@ const LONGEST_WAIT_MS = 5000;
 const ASK_EVERY_MS = 5000;
 /** Questions are counted, not seconds, so that a machine that slept or a clock that jumped ends nobody. */
 const MOST_UNANSWERED = 8;
+
+/**
+ * For a child's environment. Left alone, glibc keeps what a large buffer or a compilation has freed, in an arena for
+ * each thread: 30 MiB in an idle installation.
+ */
+const ALLOCATOR = {
+  MALLOC_ARENA_MAX: "2",
+  MALLOC_MMAP_THRESHOLD_: "1048576",
+  MALLOC_TRIM_THRESHOLD_: "1048576",
+};
 
 /**
  * Runs `tierhook <args>`, and again, with `whenRestarted` added, whenever it dies or stops answering.

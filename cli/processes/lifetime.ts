@@ -1,10 +1,10 @@
 import { closeSync, openSync } from "node:fs";
 import { devNull } from "node:os";
 import { isatty } from "node:tty";
+import { setFlagsFromString } from "node:v8";
 import { createLogger, type Logger, logUncaught, scrubSettings } from "@/lib/base/log";
 import { DRAIN_MS } from "@/lib/base/process";
 import type { Settings } from "@/lib/base/settings";
-import { tuneHeap } from "./heap";
 
 /** The drain, and a moment to record it. Past this a process ends whatever it is waiting for. */
 export const EXIT_MS = DRAIN_MS + 2000;
@@ -54,6 +54,19 @@ export function beginChildProcess(settings: Settings, name: "web" | "worker"): L
     process.exit(0);
   });
   return lifetime;
+}
+
+/**
+ * On a machine with memory to spare, V8 lets the heap grow to four times what is alive before it collects, and
+ * large events leave megabytes of garbage each. Its young generation starts so small that deliveries which are
+ * read ahead would outlive it. Small buffers are cut from a pool, which at Node's 8 KiB lasts only five requests.
+ */
+function tuneHeap(): void {
+  setFlagsFromString("--heap-growing-percent=100 --semi-space-growth-factor=16");
+  Buffer.poolSize = 64 * 1024;
+  // Node 20 compiles a function after a few hundred calls, so at an idle rate every other event sets off the compiler and
+  // may wait for its core. Later versions wait for 3,000 calls by themselves, and do not know this flag.
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=400000");
 }
 
 /** Tells the parent, if it is listening, that the start went well. */

@@ -1,10 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type pg from "pg";
 import { SCHEMA } from "@/lib/base/db/connection";
 import { cannotStart } from "@/lib/base/errors";
-import { renameDurably, writeDurably } from "@/lib/base/files";
+import { readIfThere, renameDurably, writeDurably } from "@/lib/base/files";
 import { createKeyring, type Keyring } from "@/lib/base/keyring";
 import type { Settings } from "@/lib/base/settings";
 import { makeDataDir } from "./postgres/data-dir";
@@ -22,9 +21,7 @@ export const newKey = (): Buffer => randomBytes(KEY_BYTES);
 export async function readKey(settings: Settings, name = KEY_FILE): Promise<Buffer | undefined> {
   if (settings.TIERHOOK_SECRET_KEY) return Buffer.from(settings.TIERHOOK_SECRET_KEY, "base64");
   const file = pathOf(settings, name);
-  const text = await readFile(file, "utf8").catch((error) => {
-    if (error.code !== "ENOENT") throw error;
-  });
+  const text = await readIfThere(file);
   if (text === undefined) return undefined;
   const key = Buffer.from(text, "base64");
   if (key.length === KEY_BYTES) return key;

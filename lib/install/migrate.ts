@@ -10,6 +10,12 @@ const MIGRATIONS_DIR = join(PACKAGE_ROOT, "prisma/migrations");
 const OLDEST_SERVER = 14;
 
 /**
+ * A restore makes the tables first and fills them second. Cut off in between, it would look like a new installation.
+ * So this table names the backup, until the transaction that loads the rows drops it.
+ */
+export const RESTORING = `${SCHEMA}.restoring`;
+
+/**
  * Brings the database up to this release, in one transaction. Processes that start together wait for each other.
  * `beforeUpgrade` runs when a database that is not empty is about to change, and is given the first migration's name.
  */
@@ -32,9 +38,13 @@ export async function lockMigrations(client: pg.Client): Promise<void> {
 }
 
 export async function appliedMigrations(client: pg.Client): Promise<string[]> {
-  const table = await client.query("select to_regclass($1) as name", [`${SCHEMA}.migrations`]);
-  if (!table.rows[0].name) return [];
-  return (await client.query(`select name from ${SCHEMA}.migrations order by id`)).rows.map(({ name }) => name);
+  return (await rowsOf(client, `${SCHEMA}.migrations`)).sort((a, b) => a.id - b.id).map(({ name }) => name);
+}
+
+/** None when there is no such table. */
+export async function rowsOf(client: pg.Client, table: string): Promise<pg.QueryResultRow[]> {
+  const { rows } = await client.query("select to_regclass($1) as found", [table]);
+  return rows[0].found ? (await client.query(`table ${table}`)).rows : [];
 }
 
 /** What this release has beyond `applied`. Refuses `subject` when it has a migration that this release lacks. */

@@ -1,14 +1,16 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { dirname } from "node:path";
-import { pipeline, Readable } from "node:stream";
+import { pipeline, promises, Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { createGunzip, createGzip } from "node:zlib";
 import pg from "pg";
 import copyStreams from "pg-copy-streams";
 import { extract, pack } from "tar-stream";
 import { z } from "zod";
+import { formatBytes } from "@/lib/base/counts";
 import { SCHEMA, withClient } from "@/lib/base/db/connection";
+import { jsonIn } from "@/lib/base/encoding";
 import { TierhookError } from "@/lib/base/errors";
 import { exists, writeDurably } from "@/lib/base/files";
 import type { Settings } from "@/lib/base/settings";
@@ -21,8 +23,8 @@ import { appliedMigrations, pendingMigrations } from "../migrate";
  * size first, so a table is cut into parts that fit in memory.
  */
 
-export const MANIFEST = "manifest.json";
-export const KEY = "secret.key";
+const MANIFEST = "manifest.json";
+const KEY = "secret.key";
 export const PART_BYTES = 4 * 1024 * 1024;
 
 const manifestSchema = z.object({
@@ -42,8 +44,8 @@ interface ArchiveEntry {
 /** Rows per table. */
 export type RowCounts = Record<string, number>;
 
-/** Whatever it throws ends the backup, and leaves no file. */
-type OnProgress = (table: string, bytes: number) => void | Promise<void>;
+/** Is told in words how far the work has come. Whatever it throws ends a backup, and leaves no file. */
+export type OnProgress = (doing: string) => unknown;
 
 /** Writes one moment of the database, and its key, to `file`. Tierhook may be running meanwhile. */
 export async function writeBackup(
@@ -70,7 +72,7 @@ export async function writeBackup(
         for await (const content of inParts(rows)) {
           yield { name: `${table.name}/${number++}`, content };
           bytes += content.length;
-          await onProgress(table.name, bytes);
+          await onProgress(`Backing up ${table.name}: ${formatBytes(bytes)} read so far`);
         }
         counts[table.name] = rows.rowCount;
       }
@@ -147,47 +149,64 @@ export interface Backup {
   key: Buffer;
 }
 
-/** It is told how many of the file's bytes have been read. */
-export type OnRead = (bytes: number) => void;
-
 /** Reads the whole file, so that a damaged one, or one from a newer release, is refused before anything is made. */
-export async function checkBackup(file: string, onRead: OnRead): Promise<Backup> {
+export async function checkBackup(file: string, onProgress: OnProgress): Promise<Backup> {
   const texts = new Map<string, string>();
   const tables = new Set<string>();
-  for await (const { name, content } of readArchive(file, onRead)) {
+  for await (const { name, content } of readArchive(file, "Checking", onProgress)) {
     if (name === MANIFEST || name === KEY) texts.set(name, content.toString());
     else tables.add(dirname(name));
   }
-  const manifest = parseManifest(texts.get(MANIFEST) ?? "");
+  const manifest = manifestSchema.safeParse(jsonIn(texts.get(MANIFEST) ?? "")).data;
   const key = texts.get(KEY);
   if (!manifest || !key || !manifest.tables.every(({ name }) => tables.has(name))) throw notABackup(file);
   await pendingMigrations(manifest.migrations, "This backup");
   return { file, manifest, key: Buffer.from(key, "base64") };
 }
 
-function parseManifest(text: string): Manifest | undefined {
-  try {
-    return manifestSchema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
+/** Copies the rows into their tables, which must be empty. */
+export async function loadTables(
+  client: pg.Client,
+  { file, manifest }: Backup,
+  report: OnProgress,
+): Promise<RowCounts> {
+  const entries = readArchive(file, "Restoring", report);
+  let next = await entries.next();
+  while (!next.done && [MANIFEST, KEY].includes(next.value.name)) next = await entries.next();
+
+  async function* partsOf(table: string): AsyncGenerator<Buffer> {
+    while (!next.done && dirname(next.value.name) === table) {
+      yield next.value.content;
+      next = await entries.next();
+    }
   }
+
+  const counts: RowCounts = {};
+  for (const table of manifest.tables) {
+    const rows = client.query(copyStreams.from(copyStatement(table, "from stdin")));
+    await promises.pipeline(partsOf(table.name), rows);
+    counts[table.name] = rows.rowCount;
+  }
+  if (!next.done) throw notABackup(file);
+  return counts;
 }
 
-export async function* readArchive(file: string, onRead: OnRead): AsyncGenerator<ArchiveEntry> {
+async function* readArchive(file: string, doing: string, onProgress: OnProgress): AsyncGenerator<ArchiveEntry> {
+  const { size } = await stat(file);
   const source = createReadStream(file);
   const tar = extract();
   pipeline(source, createGunzip(), tar, () => {});
   try {
     for await (const entry of tar) {
       yield { name: entry.header.name, content: await buffer(entry) };
-      onRead(source.bytesRead);
+      onProgress(`${doing}: ${formatBytes(source.bytesRead)} of ${formatBytes(size)}`);
     }
   } catch (error) {
     throw (error as NodeJS.ErrnoException).syscall ? error : notABackup(file);
   }
 }
 
-export function notABackup(file: string): TierhookError {
+function notABackup(file: string): TierhookError {
   return new TierhookError("invalid", `${file} is cut short, damaged or not a Tierhook backup. Nothing was restored.`);
 }
 
@@ -195,7 +214,7 @@ export function qualified(name: string): string {
   return `${SCHEMA}.${pg.escapeIdentifier(name)}`;
 }
 
-export function copyStatement({ name, columns }: Manifest["tables"][number], way: "to stdout" | "from stdin"): string {
+function copyStatement({ name, columns }: Manifest["tables"][number], way: "to stdout" | "from stdin"): string {
   return `copy ${qualified(name)} (${columns.map(pg.escapeIdentifier).join(", ")}) ${way}`;
 }
 

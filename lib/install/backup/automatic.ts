@@ -5,7 +5,7 @@ import { type Context, perContext } from "@/lib/base/context";
 import { formatBytes } from "@/lib/base/counts";
 import { SCHEMA, withClient } from "@/lib/base/db/connection";
 import type { Sql } from "@/lib/base/db/sql";
-import { MIB, onSameDisk, readDisk } from "@/lib/base/disk";
+import { MIB, readDisk } from "@/lib/base/disk";
 import { TierhookError } from "@/lib/base/errors";
 import { exists, giveToOwnerOf, renameDurably } from "@/lib/base/files";
 import { createKeyring } from "@/lib/base/keyring";
@@ -66,6 +66,7 @@ export function makeBackup(settings: Settings, url: string, log: Logger, options
 
 async function writeAndRotate(settings: Settings, url: string, prefix: string, options: Options): Promise<Made> {
   const { writeBackup, checkBackup } = await import("./archive");
+  const { before, onProgress = () => {} } = options;
   const folder = backupFolder(settings);
   if (await mkdir(folder, { recursive: true, mode: 0o700 })) await giveToOwnerOf(settings.TIERHOOK_DATA_DIR, folder);
   for (const name of await readdir(folder)) {
@@ -79,18 +80,12 @@ async function writeAndRotate(settings: Settings, url: string, prefix: string, o
     if (disk && disk.free < disk.low + 8 * MIB) throw new NoRoom(`Only ${formatBytes(disk.free)} are free.`);
   }
   await needRoom();
-  const occasion = options.before ? `-before-${options.before.split("_")[0]}` : "";
+  const occasion = before ? `-before-${before.split("_")[0]}` : "";
   const file = join(folder, backupName(prefix, new Date(), occasion));
   const unchecked = `${file}.unchecked`;
   try {
-    await writeBackup(settings, url, unchecked, async (table, bytes) => {
-      await needRoom();
-      options.onProgress?.(`Backing up ${table}: ${formatBytes(bytes)} read so far`);
-    });
-    const { size } = await stat(unchecked);
-    const { key } = await checkBackup(unchecked, (bytes) =>
-      options.onProgress?.(`Checking: ${formatBytes(bytes)} of ${formatBytes(size)}`),
-    );
+    await writeBackup(settings, url, unchecked, (doing) => needRoom().then(() => onProgress(doing)));
+    const { key } = await checkBackup(unchecked, onProgress);
     await giveToOwnerOf(settings.TIERHOOK_DATA_DIR, unchecked);
     await renameDurably(unchecked, file);
 
@@ -98,15 +93,23 @@ async function writeAndRotate(settings: Settings, url: string, prefix: string, o
     const repeats = earlier.filter((backup) => occasion && backup.occasion === occasion);
     const surplus = earlier.filter((backup) => !repeats.includes(backup)).slice(settings.TIERHOOK_BACKUP_KEEP - 1);
     for (const backup of [...repeats, ...surplus]) await rm(backup.file, { force: true });
-    const sharesDisk = !settings.DATABASE_URL && (await onSameDisk(folder, clusterDir(settings.TIERHOOK_DATA_DIR)));
+    const { size, dev } = await stat(file);
+    const sharesDisk = !settings.DATABASE_URL && dev === (await stat(clusterDir(settings.TIERHOOK_DATA_DIR))).dev;
     return { file, bytes: size, keyId: createKeyring(key).id, sharesDisk };
   } finally {
     await rm(unchecked, { force: true });
   }
 }
 
+const failed = (cause: string, next_step: string): Trouble => ({ state: "failed", cause, next_step });
+
+const NO_ANSWER = failed("The folder of the backups does not answer.", "Check its disk or share.");
+const OVERDUE = failed(
+  `The backup is overdue: it has not finished in ${OVERDUE_HOURS} hours.`,
+  "Check that the disk that holds the backups answers, and restart Tierhook.",
+);
+
 function troubleOf(error: unknown): Trouble {
-  const failed = (cause: string, next_step: string): Trouble => ({ state: "failed", cause, next_step });
   const { code, syscall } = error as NodeJS.ErrnoException;
   if (error instanceof NoRoom || code === "ENOSPC") {
     return failed(
@@ -160,21 +163,12 @@ export async function tendBackups(ctx: Context): Promise<number> {
   }
   await checkLastBackup(ctx);
   const now = performance.now();
-  if (backing.look && now - backing.look.since > 60_000) {
-    const cause = "The folder of the backups does not answer.";
-    await noteTrouble(ctx.db.sql, "backup", { state: "failed", cause, next_step: "Check its disk or share." });
-  }
+  if (backing.look && now - backing.look.since > 60_000) await noteTrouble(ctx.db.sql, "backup", NO_ANSWER);
   backing.dueSince = (await isDue(ctx)) ? (backing.dueSince ?? now) : undefined;
   if (backing.dueSince === undefined) return 60_000;
   if (now - (backing.triedAt ?? -HOUR_MS) >= HOUR_MS) void backUp(ctx);
   const [known] = await ctx.db.sql("select from troubles where subject = 'backup' and state = 'failed'");
-  if (!known && now - backing.dueSince > OVERDUE_HOURS * HOUR_MS) {
-    await noteTrouble(ctx.db.sql, "backup", {
-      state: "failed",
-      cause: `The backup is overdue: it has not finished in ${OVERDUE_HOURS} hours.`,
-      next_step: "Check that the disk that holds the backups answers, and restart Tierhook.",
-    });
-  }
+  if (!known && now - backing.dueSince > OVERDUE_HOURS * HOUR_MS) await noteTrouble(ctx.db.sql, "backup", OVERDUE);
   return 60_000;
 }
 

@@ -1,10 +1,9 @@
 // A start never hides a loss behind an empty installation. It stops, and prints the command that is the way back.
-import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { formatDuration } from "@/lib/base/counts";
 import { shellQuote } from "@/lib/base/encoding";
 import { cannotStart, TierhookError } from "@/lib/base/errors";
-import { exists } from "@/lib/base/files";
+import { readIfThere } from "@/lib/base/files";
 import type { Settings } from "@/lib/base/settings";
 import { hasCluster } from "../postgres/data-dir";
 import { backupFolder, listBackups } from "./folder";
@@ -45,7 +44,8 @@ export function unfinished(settings: Settings, file: string): TierhookError {
 /** For the private cluster, before it is started or made. */
 export async function checkNothingIsLost(settings: Settings): Promise<void> {
   const dataDir = settings.TIERHOOK_DATA_DIR;
-  if (await exists(markerOf(dataDir))) throw unfinished(settings, await readFile(markerOf(dataDir), "utf8"));
+  const restoring = await readIfThere(markerOf(dataDir));
+  if (restoring !== undefined) throw unfinished(settings, restoring);
   const ways = (await hasCluster(dataDir)) ? [] : await waysBack(settings);
   if (ways.length === 0) return;
   const lines = [

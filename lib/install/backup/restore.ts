@@ -1,34 +1,18 @@
 import { rm } from "node:fs/promises";
-import { dirname } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import type pg from "pg";
-import copyStreams from "pg-copy-streams";
+import pg from "pg";
 import { SCHEMA, withClient } from "@/lib/base/db/connection";
 import { TierhookError } from "@/lib/base/errors";
 import { exists, renameDurably, writeDurably } from "@/lib/base/files";
 import { createKeyring } from "@/lib/base/keyring";
 import type { Settings } from "@/lib/base/settings";
 import { checkKey, readKey, storedKeyId, writeKey } from "../key-file";
-import { appliedMigrations, applyMigrations, checkServer, lockMigrations } from "../migrate";
+import { appliedMigrations, applyMigrations, checkServer, createSchema, lockMigrations, RESTORING } from "../migrate";
 import { BrokenCluster, clusterDir, hasCluster, lockDataDir } from "../postgres/data-dir";
 import { programsFor } from "../postgres/programs";
 import { type Cluster, clusterUrl, startCluster } from "../postgres/start";
-import {
-  type Backup,
-  copyStatement,
-  KEY,
-  MANIFEST,
-  type Manifest,
-  notABackup,
-  type OnRead,
-  prepareForCopy,
-  qualified,
-  type RowCounts,
-  readArchive,
-} from "./archive";
+import { type Backup, loadTables, type OnProgress, prepareForCopy, qualified, type RowCounts } from "./archive";
 import { inTheWay, markerOf, restoreCommand } from "./coming-back";
-import { markRestoring, RESTORING } from "./restoring";
 
 /** Longer than `serve` takes to end once it has lost its cluster. */
 const LOCK_WAIT_MS = 20_000;
@@ -93,7 +77,7 @@ async function moveAside(cluster: string): Promise<string | null> {
 }
 
 /** Fills a database that Tierhook has never run on. The next start brings an older backup up to this release. */
-export function restoreBackup(settings: Settings, url: string, backup: Backup, onRead: OnRead): Promise<RowCounts> {
+export function restoreBackup(settings: Settings, url: string, backup: Backup, report: OnProgress): Promise<RowCounts> {
   return withClient(url, async (client) => {
     await checkServer(client);
     await prepareForCopy(client);
@@ -103,11 +87,15 @@ export function restoreBackup(settings: Settings, url: string, backup: Backup, o
     // A private cluster's key file serves no other database, so it can give way to the key from before a rotation.
     const isFixed = settings.TIERHOOK_SECRET_KEY || settings.DATABASE_URL;
     if (present && isFixed) checkKey(settings, present, createKeyring(backup.key).id);
-    await markRestoring(client, backup.file);
+    await createSchema(client);
+    await client.query(`
+      drop table if exists ${RESTORING};
+      create table ${RESTORING} as select ${pg.escapeLiteral(backup.file)}::text as file`);
     await applyMigrations(client, backup.manifest.migrations.length);
 
+    const tables = backup.manifest.tables.map(({ name }) => qualified(name));
     await client.query("begin");
-    const counts = await withoutRules(client, backup.manifest, () => loadTables(client, backup, onRead));
+    const counts = await withoutRules(client, tables, () => loadTables(client, backup, report));
     for (const { name, value } of backup.manifest.sequences) {
       await client.query("select setval($1, $2)", [qualified(name), value]);
     }
@@ -119,7 +107,7 @@ export function restoreBackup(settings: Settings, url: string, backup: Backup, o
     if (counts.last_backup) await client.query(`delete from ${qualified("last_backup")}`);
     await client.query(`drop table ${RESTORING}`);
     await client.query("commit");
-    await client.query(`analyze ${backup.manifest.tables.map(({ name }) => qualified(name)).join(", ")}`);
+    await client.query(`analyze ${tables.join(", ")}`);
     return counts;
   });
 }
@@ -139,12 +127,7 @@ async function makeRoom(client: pg.Client, settings: Settings, file: string): Pr
 }
 
 /** The rows already agree with one another: triggers would count them twice, and references would need an order. */
-async function withoutRules<Result>(
-  client: pg.Client,
-  manifest: Manifest,
-  load: () => Promise<Result>,
-): Promise<Result> {
-  const tables = manifest.tables.map(({ name }) => qualified(name));
+async function withoutRules<Result>(client: pg.Client, tables: string[], load: () => Promise<Result>): Promise<Result> {
   const { rows: references } = await client.query(
     `select format('alter table %s drop constraint %I', conrelid::regclass, conname) as off,
             format('alter table %s add constraint %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) as on
@@ -161,26 +144,4 @@ async function withoutRules<Result>(
   const result = await load();
   for (const { on } of rules) await client.query(on);
   return result;
-}
-
-async function loadTables(client: pg.Client, { file, manifest }: Backup, onRead: OnRead): Promise<RowCounts> {
-  const entries = readArchive(file, onRead);
-  let next = await entries.next();
-  while (!next.done && [MANIFEST, KEY].includes(next.value.name)) next = await entries.next();
-
-  async function* partsOf(table: string): AsyncGenerator<Buffer> {
-    while (!next.done && dirname(next.value.name) === table) {
-      yield next.value.content;
-      next = await entries.next();
-    }
-  }
-
-  const counts: RowCounts = {};
-  for (const table of manifest.tables) {
-    const rows = client.query(copyStreams.from(copyStatement(table, "from stdin")));
-    await pipeline(partsOf(table.name), rows);
-    counts[table.name] = rows.rowCount;
-  }
-  if (!next.done) throw notABackup(file);
-  return counts;
 }

@@ -10,7 +10,7 @@ import { BrokenCluster, fingerprint, socketDir } from "./data-dir";
 import type { Programs } from "./programs";
 
 export interface Postmaster {
-  exited: Promise<unknown>;
+  isRunning(): boolean;
   stop(): Promise<void>;
 }
 
@@ -48,6 +48,7 @@ export async function startPostmaster(
     detached: true,
   });
   const exited = once(child, "exit").then(() => watchdog.kill("SIGKILL"));
+  const isRunning = (): boolean => child.exitCode === null && !child.signalCode;
 
   let lastLines: string[] = [];
   const lines = createInterface(child.stderr as Readable).on("line", (line) => {
@@ -60,14 +61,14 @@ export async function startPostmaster(
   for (;;) {
     const { pid, status } = await readPidFile(dir);
     if (pid === child.pid && status === "ready") break;
-    if (child.exitCode !== null || child.signalCode) {
+    if (!isRunning()) {
       await silent;
       throw new BrokenCluster(`PostgreSQL did not start:\n${lastLines.join("\n")}`);
     }
     await sleep(25);
   }
   return {
-    exited,
+    isRunning,
     async stop() {
       child.kill(FAST);
       await exited;

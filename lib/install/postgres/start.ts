@@ -8,6 +8,7 @@ import { diskFull, isDiskExhausted } from "@/lib/base/disk";
 import { cannotStart } from "@/lib/base/errors";
 import { renameDurably } from "@/lib/base/files";
 import type { Logger } from "@/lib/base/log";
+import { retrying } from "@/lib/base/process";
 import type { Settings } from "@/lib/base/settings";
 import { BrokenCluster, clusterDir, hasCluster, lockDataDir, makeDataDir, socketDir } from "./data-dir";
 import { type Postmaster, startPostmaster } from "./postmaster";
@@ -61,17 +62,15 @@ export async function startCluster(
   const programs = await programsFor(dataDir, binDir);
   if (!(await hasCluster(dataDir))) await createCluster(dataDir, programs);
   const dir = await realpath(clusterDir(dataDir));
-  const start = (): Promise<Postmaster> => startPostmaster(dir, programs, parameters, log);
   const lacksRoom = async (error: unknown): Promise<boolean> =>
     String(error).includes("No space left") || isDiskExhausted(dataDir);
 
-  /** Undefined while it is not running. */
   let postmaster: Postmaster | undefined;
-  function keep(started: Postmaster): void {
-    postmaster = started;
-    void started.exited.then(() => (postmaster = undefined));
+  async function start(): Promise<void> {
+    postmaster = await startPostmaster(dir, programs, parameters, log);
   }
-  await startAfterOldBackends(start).then(keep, async (error) => {
+  const oldBackendsLive = ({ message }: Error): boolean => message.includes("pre-existing shared memory");
+  await retrying(start, (error, tries) => oldBackendsLive(error) && tries < START_TRIES).catch(async (error) => {
     if (!(await lacksRoom(error))) throw error;
     if (!waitForRoom) throw diskFull("its database cannot start. Free some space");
     log?.error(`the disk of ${dataDir} is full; the database starts once some space is free`);
@@ -84,9 +83,9 @@ export async function startCluster(
       await sleep(RESTART_MS, null, { signal: stopping.signal });
       // PostgreSQL would go on taking writes into files that are gone.
       if (!(await hasCluster(dataDir))) return new BrokenCluster(`The database in ${dataDir} is gone.`);
-      if (postmaster || stopping.signal.aborted) continue;
+      if (postmaster?.isRunning() || stopping.signal.aborted) continue;
       log?.error("the database stopped; starting it again");
-      restarting = start().then(keep, (error) => error);
+      restarting = start().catch((error) => error);
       const error = await restarting;
       failures = error && !(await lacksRoom(error)) ? failures + 1 : 0;
       if (failures === START_TRIES) return new BrokenCluster((error as Error).message);
@@ -103,17 +102,6 @@ export async function startCluster(
       await postmaster?.stop();
     },
   };
-}
-
-async function startAfterOldBackends(start: () => Promise<Postmaster>): Promise<Postmaster> {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await start();
-    } catch (error) {
-      if (tries === START_TRIES || !String(error).includes("pre-existing shared memory")) throw error;
-      await sleep(RESTART_MS);
-    }
-  }
 }
 
 /** Where the private cluster of `dataDir` listens when it runs. */

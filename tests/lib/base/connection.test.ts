@@ -67,7 +67,7 @@ test("sslmode means what it means to psql", async () => {
 });
 
 test("doctor and the start refuse a pooler in transaction mode, and take one in session mode", async () => {
-  const check = async (url) => (await examineDatabase(readSettings({ DATABASE_URL: url }))).checks[0];
+  const check = async (url) => (await examineDatabase(readSettings({ DATABASE_URL: url })))[0];
   const { url } = await startPooler(["pool_mode = transaction"]);
   expect(await check(url)).toMatchObject({ ok: false, finding: expect.stringContaining("transaction mode") });
   await expect(migrate(url)).rejects.toThrow("transaction mode");
