@@ -13,13 +13,10 @@ import { beginRewrites } from "@/lib/queue/rewrites/begin";
 import { takeFirstSteps } from "@/lib/queue/rewrites/run";
 import { currentConfiguration } from "@/lib/routing/current";
 import { bumpConfigVersion, lockConfiguration, storeConfiguration, storeDeletions } from "@/lib/routing/store";
-import { backlogCautions } from "./backlog";
-import { cautionsOf, warningsOf } from "./cautions";
 import { egressFaultsOfChange } from "./check";
-import { auditedSides, changedScopes, type Diff, effectsOf, isUnchanged, writtenChanges } from "./diff";
-import { changedOf, NAMED_KINDS } from "./named";
-import type { Named, NamedKind } from "./named-kind";
-import { type Plan, refuseIfWrong, review, withFaults } from "./review";
+import { auditedSides, changedNamed, changedScopes, isUnchanged } from "./diff";
+import type { Named, NamedKind } from "./named";
+import { type Edit, type Plan, refuseIfWrong, review, withFaults } from "./review";
 import { storeWatches } from "./watches";
 
 export const writeQuery = z.object({
@@ -52,15 +49,6 @@ interface ConfigEdit extends WriteOptions {
   plan(configuration: Configuration): Plan;
   /** Without this, a change that reaches anything that TIERHOOK_CONFIG_FILE owns is refused. */
   mayReachManaged?: true;
-}
-
-/** A change that was accepted. */
-export interface Edit extends Plan {
-  before: Configuration;
-  renames: Rename[];
-  /** The configuration after the renames, and before the rest of the change. */
-  renamed: Configuration;
-  dryRun?: boolean;
 }
 
 /** The one way to change the configuration. */
@@ -105,29 +93,10 @@ export async function changeConfiguration(ctx: Context, actor: Actor, change: Co
   return edit;
 }
 
-/** Spread it into the answer: this is the one time that these are shown. */
-export function shownOnce({ generated = [] }: Edit): { signing_secrets?: Record<string, string> } {
-  return generated.length > 0 ? { signing_secrets: Object.fromEntries(generated) } : {};
-}
-
-/** A renamed target is listed as that, and by its new name where more of it changes. */
-export async function diffOfEdit(ctx: Context, edit: Edit): Promise<Diff> {
-  const { before, renames, renamed, after, warnings = [] } = edit;
-  // Its next event brings a deleted account or pair back without a block, so that is what later events meet.
-  const later = {
-    ...after,
-    accounts: new Map([...before.accounts, ...after.accounts]),
-    pairs: new Map([...before.pairs, ...after.pairs]),
-  };
-  const ofBacklog = edit.dryRun ? await backlogCautions(ctx, renamed, after, before) : [];
-  return {
-    changed: !isUnchanged(before, after),
-    ...(renames.length > 0 && { renames }),
-    ...writtenChanges(renamed, after),
-    ...effectsOf(renamed, later),
-    cautions: [...ofBacklog, ...(await cautionsOf(ctx.db.sql, renamed, later))],
-    warnings: [...warnings, ...warningsOf(renamed, after)],
-  };
+/** The signing secrets that an edit made: those of `home` by name, and others as `<scope>|<name>`. */
+export function shownOnce({ generated = [] }: Edit, home: Scope): { signing_secrets?: Record<string, string> } {
+  const named = generated.map(({ scope, name, secret }) => [scope === home ? name : `${scope}|${name}`, secret]);
+  return named.length > 0 ? { signing_secrets: Object.fromEntries(named) } : {};
 }
 
 /** Keyed, because the value holds secrets and viewers see the tag. */
@@ -144,9 +113,7 @@ export function refuseIfStale(ifMatch: WriteOptions["ifMatch"], etag: string, su
 
 function refuseIfManagedChanged(before: Configuration, after: Configuration): void {
   for (const scope of changedScopes(before, after)) refuseIfManaged(before, scope);
-  for (const kind of NAMED_KINDS) {
-    for (const { was } of changedOf(kind, before, after)) refuseIfInFile(kind, was);
-  }
+  for (const { kind, was } of changedNamed(before, after)) refuseIfInFile(kind, was);
 }
 
 /** An edit of one level calls this first, since a write to a managed one is refused whatever it says. */

@@ -1,15 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import type { Context } from "@/lib/base/context";
 import { getOrAdd } from "@/lib/base/memoize";
 import type { Role } from "@/lib/base/roles";
 import { type Configuration, hasScope, labelOf, pairAt, scopesOf } from "@/lib/config/configuration";
-import { changedKeys } from "@/lib/config/edits";
+import { changedKeys, entriesAt } from "@/lib/config/edits";
 import { type Block, FIELDS, type FieldName, type Target } from "@/lib/config/fields";
 import { formatAt, maskBlock, maskDefaults, maskTarget } from "@/lib/config/mask";
 import { type Resolution, resolutionOf } from "@/lib/config/resolve";
 import { pairScope, type Scope } from "@/lib/events/scope";
-import { changedOf, NAMED_KINDS } from "./named";
-import type { Named, NamedKind } from "./named-kind";
+import { backlogCautions } from "./backlog";
+import { cautionsOf, warningsOf } from "./cautions";
+import { type Named, type NamedKind, namedIn } from "./named";
+import type { Edit } from "./review";
 import { SOURCES } from "./sources";
 import { WATCHES } from "./watches";
 
@@ -67,35 +70,61 @@ const TELLING_FIELDS = [
 
 type Members = Record<string, unknown>;
 
-/** For admins: it shows header values, and URLs without their secrets. */
-export function writtenChanges(
-  before: Configuration,
-  after: Configuration,
-): Pick<Diff, "levels" | "event_types" | "sources" | "watches"> {
-  const levels = changedScopes(before, after).map((scope) => ({
-    scope,
-    label: labelOf(hasScope(after, scope) ? after : before, scope),
-    change: kindOf(hasScope(before, scope), hasScope(after, scope)),
-    fields: fieldChanges(settingsAt(before, scope, "admin"), settingsAt(after, scope, "admin")),
-    targets: targetChanges(before.blocks.get(scope)?.targets ?? [], after.blocks.get(scope)?.targets ?? [], (was, is) =>
-      changeOf(was, is, [was && formatAt(before, scope, was.name), is && formatAt(after, scope, is.name)]),
-    ),
-  }));
-  const [sources, watches] = [namedChanges(SOURCES, before, after), namedChanges(WATCHES, before, after)];
-  return { levels, event_types: addedTypes(before, after), sources, watches };
+/**
+ * For admins: it shows header values, and URLs without their secrets. A renamed target is listed as that, and by its
+ * new name where more of it changes.
+ */
+export async function diffOfEdit(ctx: Context, edit: Edit): Promise<Diff> {
+  const { renames, renamed: before, after, warnings = [] } = edit;
+  // Its next event brings a deleted account or pair back without a block, so that is what later events meet.
+  const later = {
+    ...after,
+    accounts: new Map([...before.accounts, ...after.accounts]),
+    pairs: new Map([...before.pairs, ...after.pairs]),
+  };
+  const ofBacklog = edit.dryRun ? await backlogCautions(ctx, before, after, edit.before) : [];
+  return {
+    changed: !isUnchanged(edit.before, after),
+    ...(renames.length > 0 && { renames }),
+    levels: changedScopes(before, after).map((scope) => ({
+      scope,
+      label: labelOf(hasScope(after, scope) ? after : before, scope),
+      change: kindOf(hasScope(before, scope), hasScope(after, scope)),
+      fields: fieldChanges(settingsAt(before, scope, "admin"), settingsAt(after, scope, "admin")),
+      targets: targetChanges(entriesAt(before, scope), entriesAt(after, scope), (was, is) =>
+        changeOf(was, is, [was && formatAt(before, scope, was.name), is && formatAt(after, scope, is.name)]),
+      ),
+    })),
+    event_types: addedTypes(before, after),
+    sources: changedNamed(before, after, [SOURCES]).map(namedChange),
+    watches: changedNamed(before, after, [WATCHES]).map(namedChange),
+    ...effectsOf(before, later),
+    cautions: [...ofBacklog, ...(await cautionsOf(ctx.db.sql, before, later))],
+    warnings: [...warnings, ...warningsOf(before, after)],
+  };
 }
 
 function addedTypes(before: Configuration, after: Configuration): string[] {
   return changedKeys(before.eventTypes, after.eventTypes).filter((type) => after.eventTypes.has(type));
 }
 
-function namedChanges(kind: NamedKind, before: Configuration, after: Configuration): TargetChange[] {
-  return changedOf(kind, before, after).map(({ was, is }) => {
-    const fields = fieldChanges(shownNamed(kind, was), shownNamed(kind, is));
-    const [old, fresh] = [was, is].map((one) => one && "secret" in one && one.secret);
-    if (old && fresh && old !== fresh) fields.push({ field: "secret", before: null, after: null });
-    return { name: kind.nameOf((is ?? was) as Named), change: kindOf(was, is), fields };
+/** The sources and watches that differ, each as it was and as it is. */
+export function changedNamed(
+  before: Configuration,
+  after: Configuration,
+  kinds: NamedKind[] = [SOURCES, WATCHES],
+): { kind: NamedKind; name: string; was?: Named; is?: Named }[] {
+  return kinds.flatMap((kind) => {
+    const [earlier, now] = [namedIn(before, kind), namedIn(after, kind)];
+    return changedKeys(earlier, now).map((name) => ({ kind, name, was: earlier.get(name), is: now.get(name) }));
   });
+}
+
+function namedChange({ kind, name, was, is }: ReturnType<typeof changedNamed>[number]): TargetChange {
+  const fields = fieldChanges(shownNamed(kind, was), shownNamed(kind, is));
+  const [old, fresh] = [was, is].map((one) => one && "secret" in one && one.secret);
+  if (old && fresh && old !== fresh) fields.push({ field: "secret", before: null, after: null });
+  return { name, change: kindOf(was, is), fields };
 }
 
 function shownNamed(kind: NamedKind, one: Named | undefined): Members {
@@ -103,21 +132,19 @@ function shownNamed(kind: NamedKind, one: Named | undefined): Members {
 }
 
 export function isUnchanged(before: Configuration, after: Configuration): boolean {
-  const isSame = (list: "eventTypes" | NamedKind["list"]) => changedKeys(before[list], after[list]).length === 0;
-  return changedScopes(before, after).length === 0 && isSame("eventTypes") && isSame("sources") && isSame("watches");
+  const types = changedKeys(before.eventTypes, after.eventTypes);
+  return [...changedScopes(before, after), ...changedNamed(before, after), ...types].length === 0;
 }
 
 /** Both sides of a change by scope, as a viewer may see them, without the targets that stay the same. */
 export function auditedSides(before: Configuration, after: Configuration): { before: object; after: object } {
   const side = (own: Configuration, other: Configuration): Members => {
     const members: Members = {};
-    for (const kind of NAMED_KINDS) {
-      for (const { was: one } of changedOf(kind, own, other)) {
-        if (one) members[`${kind.noun}:${kind.nameOf(one)}`] = shownNamed(kind, one);
-      }
+    for (const { kind, name, was } of changedNamed(own, other)) {
+      if (was) members[`${kind.noun}:${name}`] = shownNamed(kind, was);
     }
     for (const scope of changedScopes(own, other).filter((one) => hasScope(own, one))) {
-      const others = byName(other.blocks.get(scope)?.targets ?? []);
+      const others = byName(entriesAt(other, scope));
       const targets = own.blocks.get(scope)?.targets?.filter((one) => !isDeepStrictEqual(one, others.get(one.name)));
       members[scope] = { ...settingsAt(own, scope, "viewer"), ...maskBlock({ targets }, "viewer") };
     }
@@ -151,7 +178,7 @@ function settingsAt(configuration: Configuration, scope: Scope, role: Role): Mem
   ]);
 }
 
-export function effectsOf(before: Configuration, after: Configuration): Pick<Diff, "effects" | "effects_left_out"> {
+function effectsOf(before: Configuration, after: Configuration): Pick<Diff, "effects" | "effects_left_out"> {
   let listed = 0;
   let leftOut = 0;
   const groups = new Map<string, Diff["effects"][number]>();
@@ -201,7 +228,9 @@ function firingOnlyIn(own: Resolution, other: Resolution): Target[] {
 
 function targetChanges(before: Target[], after: Target[], compare: typeof changeOf): TargetChange[] {
   const [earlier, now] = [byName(before), byName(after)];
-  return changedKeys(earlier, now).flatMap((name) => compare(earlier.get(name), now.get(name)) ?? []);
+  return [...new Set([...earlier.keys(), ...now.keys()])].flatMap(
+    (name) => compare(earlier.get(name), now.get(name)) ?? [],
+  );
 }
 
 function changeOf(

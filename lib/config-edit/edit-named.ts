@@ -1,43 +1,31 @@
-// Adding, changing and deleting one source or watch. Each gives its id, but for a deletion.
+// Adding, changing and deleting one source or watch.
 import type { Context } from "@/lib/base/context";
 import type { Actor } from "@/lib/base/roles";
 import { currentConfiguration } from "@/lib/routing/current";
-import { changeConfiguration, type Edit, refuseIfInFile } from "./change";
-import { findNamed } from "./named";
-import type { Named, NamedKind } from "./named-kind";
+import { changeConfiguration, refuseIfInFile } from "./change";
+import { type Named, type NamedKind, namedIn } from "./named";
+import type { Edit } from "./review";
 import { SOURCES, withNewKey } from "./sources";
 
-export async function addNamed<Patch extends object>(
+/** Changes the one with this `id`, or without one adds it. Gives its id. */
+export async function saveNamed<Patch extends { name?: string }>(
   ctx: Context,
   actor: Actor,
   kind: NamedKind<Named, Patch>,
-  given: Patch & { name: string },
-): Promise<string> {
-  const { after } = await changeConfiguration(ctx, actor, {
-    action: `${kind.noun}.create`,
-    subject: given.name,
-    plan: (configuration) => ({ after: kind.withPatch(configuration, undefined, given) }),
-  });
-  return (findNamed(kind, after, given.name) as Named).id;
-}
-
-export async function patchNamed<Patch extends object>(
-  ctx: Context,
-  actor: Actor,
-  kind: NamedKind<Named, Patch>,
-  id: string,
   patch: Patch,
+  id?: string,
 ): Promise<string> {
-  const { before } = await changeConfiguration(ctx, actor, {
-    action: `${kind.noun}.edit`,
-    subject: await nameNow(ctx, kind, id),
+  const subject = id ? await nameNow(ctx, kind, id) : (patch.name as string);
+  const { after } = await changeConfiguration(ctx, actor, {
+    action: `${kind.noun}.${id ? "edit" : "create"}`,
+    subject,
     plan(configuration) {
-      const was = kind.require(configuration, id);
+      const was = id ? kind.require(configuration, id) : undefined;
       refuseIfInFile(kind, was);
       return { after: kind.withPatch(configuration, was, patch) };
     },
   });
-  return kind.require(before, id).id;
+  return (namedIn(after, kind).get(patch.name ?? subject) as Named).id;
 }
 
 export async function deleteNamed(
@@ -51,10 +39,7 @@ export async function deleteNamed(
     dry_run: dryRun,
     action: `${kind.noun}.delete`,
     subject: await nameNow(ctx, kind, id),
-    plan(configuration) {
-      const one = kind.require(configuration, id);
-      return { after: kind.without(configuration, one), warnings: kind.deletionWarnings?.(configuration, one) };
-    },
+    plan: (configuration) => kind.planDeletion(configuration, kind.require(configuration, id)),
   });
 }
 

@@ -22,11 +22,7 @@ export interface EditFault {
 export const MOST_FAULTS = 500;
 const MOST_UNKNOWN_KEYS = 20;
 
-export function pathInBlock({ index, field }: EditFault): string {
-  return dotted(index === undefined ? "" : `targets.${index}`, field);
-}
-
-export function dotted(...parts: string[]): string {
+export function dotted(...parts: (string | undefined)[]): string {
   return parts.filter(Boolean).join(".");
 }
 

@@ -7,16 +7,17 @@ import { isTable } from "@/lib/base/text";
 import type { Configuration } from "@/lib/config/configuration";
 import { withBlocks, withEachTarget } from "@/lib/config/edits";
 import type { Block } from "@/lib/config/fields";
+import { renamesIn, targetTablesIn } from "@/lib/config/rename";
 import type { Scope } from "@/lib/events/scope";
-import { cautionsOf, warningsOf } from "./cautions";
 import { changeConfiguration } from "./change";
+import { changedNamed, diffOfEdit } from "./diff";
 import { recordReading } from "./managed-status";
-import { withManagedTables, withOwnedTables } from "./named";
-import { keepingEgressRule } from "./parse-block";
-import { renamesIn } from "./rename";
+import type { NamedKind } from "./named";
 import type { Plan } from "./review";
+import { SOURCES } from "./sources";
 import { planFile } from "./toml/import";
-import { type ConfigFile, readToml, refuseIfEmpty, targetTablesIn } from "./toml/read";
+import { type ConfigFile, readToml, refuseIfEmpty } from "./toml/read";
+import { WATCHES } from "./watches";
 
 const SETTING = "TIERHOOK_CONFIG_FILE";
 
@@ -36,9 +37,8 @@ export async function loadManagedFile(ctx: Context): Promise<void> {
       renames: (configuration) => renamesIn(configuration, file.levels),
       plan: (configuration) => planManaged(configuration, file),
     });
-    const { renamed, after, warnings = [] } = edit;
-    const cautions = await cautionsOf(ctx.db.sql, renamed, after);
-    for (const remark of [...warnings, ...cautions, ...warningsOf(renamed, after)]) ctx.log.warn(remark);
+    const { cautions, warnings } = await diffOfEdit(ctx, edit);
+    for (const remark of [...cautions, ...warnings]) ctx.log.warn(remark);
     await recordReading(ctx, path, null);
   } catch (error) {
     if (!(error instanceof TierhookError)) throw error;
@@ -57,7 +57,7 @@ export async function releaseManaged(ctx: Context, actor: Actor): Promise<{ rele
     action: "config.release",
     subject: SETTING,
     mayReachManaged: true,
-    plan: (configuration) => ({ after: { ...withOwnedTables(configuration, []), managed: new Set() } }),
+    plan: (configuration) => ({ after: withOwned(configuration) }),
   });
   await ctx.db.sql("delete from managed_file");
   return { released: [...before.managed] };
@@ -76,19 +76,30 @@ function planManaged(configuration: Configuration, file: ConfigFile): Plan {
   // A file that was cut short while it was written must not take every target away.
   const records = [...configuration.sources.values(), ...configuration.watches.values()];
   if (configuration.managed.size > 0 || records.some(({ managed }) => managed)) refuseIfEmpty(file);
-  const plan = planFile(configuration, file);
-  const blocks = new Map<Scope, Block>(
-    [...configuration.managed].map((scope) => [scope, keepingEgressRule(configuration.blocks.get(scope), {})]),
-  );
-  for (const [scope, { input }] of file.levels) {
-    blocks.set(scope, markSecretsInFile(plan.after.blocks.get(scope) ?? {}, input));
-  }
-  // From the stored blocks, so that one which ends up as it was counts as unchanged.
-  const after = withBlocks(
-    { ...plan.after, blocks: configuration.blocks, managed: new Set(file.levels.keys()) },
-    blocks,
-  );
-  return { ...plan, unattended: true, after: withManagedTables(after, file.tables) };
+  const dropped = [...configuration.managed].filter((scope) => !file.levels.has(scope));
+  const emptied = dropped.map((scope) => [scope, { path: "", input: {} }] as const);
+  const plan = planFile(configuration, { ...file, levels: new Map([...file.levels, ...emptied]) });
+  const marked = [...file.levels].map(([scope, { input }]): [Scope, Block] => [
+    scope,
+    markSecretsInFile(plan.after.blocks.get(scope) ?? {}, input),
+  ]);
+  let after = withOwned(withBlocks(plan.after, marked), file);
+  // A source or a watch that the file owned, and no longer has, is deleted.
+  for (const { kind, was } of changedNamed(plan.after, after))
+    if (was?.managed) after = kind.planDeletion(after, was).after;
+  return { ...plan, after, unattended: true };
+}
+
+/** The file owns its levels, sources and watches, and no others. With no file, nothing is owned. */
+function withOwned(configuration: Configuration, file?: ConfigFile): Configuration {
+  const lists = [SOURCES, WATCHES].map((kind: NamedKind) => {
+    const names = new Set(file?.tables.filter((table) => table.kind === kind).map(({ members }) => members.name));
+    const marked = [...configuration[kind.list]].map(
+      ([key, one]) => [key, { ...one, managed: names.has(kind.nameOf(one)) }] as const,
+    );
+    return [kind.list, new Map(marked)];
+  });
+  return { ...configuration, ...Object.fromEntries(lists), managed: new Set(file?.levels.keys()) };
 }
 
 function markSecretsInFile(block: Block, input: unknown): Block {

@@ -4,10 +4,9 @@ import type { FieldError } from "@/lib/base/errors";
 import { isTable } from "@/lib/base/text";
 import { originOf } from "@/lib/base/url";
 import { nearest } from "@/lib/base/validate";
-import type { Configuration } from "@/lib/config/configuration";
-import { isOfSource, knownPatterns, knownTypes } from "@/lib/config/configuration";
+import { type Configuration, isOfSource, knownPatterns, knownTypes } from "@/lib/config/configuration";
 import { CREDENTIAL_FIELDS } from "@/lib/config/credentials";
-import { entryAt } from "@/lib/config/edits";
+import { entryAt, withBlocks, withTarget } from "@/lib/config/edits";
 import {
   type Block,
   blockSchema,
@@ -24,15 +23,20 @@ import { resolutionOf } from "@/lib/config/resolve";
 import { reaches } from "@/lib/events/patterns";
 import type { Scope } from "@/lib/events/scope";
 import { maskUrl, URL_MASK, unmaskUrl } from "@/lib/payload/url-secrets";
-import { type EditFault, MOST_FAULTS, parseMembers, under } from "./faults";
+import { dotted, type EditFault, MOST_FAULTS, parseMembers, sentenceOf, under } from "./faults";
 import { parseCredential } from "./parse-credential";
+import type { Plan } from "./review";
 
-/** What is bad is left out of the result, so that the rest can still be checked against the other levels. */
-interface Parsed {
-  faults: EditFault[];
-  warnings: EditFault[];
-  /** The signing secrets that were made, by target. */
-  generated: [name: string, secret: string][];
+/** The blocks that a user wrote, not yet validated, each with its path in what they sent. */
+export type WrittenBlocks = Map<Scope, { path: string; input: unknown }>;
+
+type Findings = Required<Pick<Plan, "faults" | "warnings" | "generated">>;
+
+/** What is bad is added to `found` and left out of the result, so that the rest can be checked against other levels. */
+interface Parsing {
+  configuration: Configuration;
+  takesNewEvents: boolean;
+  found: Findings;
 }
 
 const later = z.unknown().optional();
@@ -44,13 +48,35 @@ const plainBlock = blockSchema.extend({
   signing_secrets: later,
 });
 
-/** Parses a block as a user wrote it, and fills in the secrets that it keeps from the stored one. */
-export function parseBlock(
-  configuration: Configuration,
-  scope: Scope,
-  input: unknown,
-  takesNewEvents = false,
-): Parsed & { block: Block } {
+/** The plan that replaces these levels' blocks. */
+export function planBlocks(configuration: Configuration, written: WrittenBlocks, takesNewEvents = false): Plan {
+  const found: Findings = { faults: [], warnings: [], generated: [] };
+  const blocks = new Map<Scope, Block>();
+  for (const [scope, { input }] of written) {
+    if (found.faults.length >= MOST_FAULTS) break;
+    blocks.set(scope, parseBlock({ configuration, takesNewEvents, found }, scope, input));
+  }
+  const locate = ({ scope, index, field }: EditFault): string =>
+    dotted(written.get(scope)?.path, index === undefined ? "" : `targets.${index}`, field);
+  return { ...found, after: withBlocks(configuration, blocks), written: new Set(written.keys()), locate };
+}
+
+/** The plan that puts one entry into the scope's block. Its errors' paths start at the entry. */
+export function planTarget(configuration: Configuration, scope: Scope, input: unknown, takesNewEvents = false): Plan {
+  const found: Findings = { faults: [], warnings: [], generated: [] };
+  const entries = configuration.blocks.get(scope)?.targets ?? [];
+  const index = entries.findIndex(({ name }) => isTable(input) && name === input.name);
+  const target = parseTarget(
+    { configuration, takesNewEvents, found },
+    scope,
+    index < 0 ? entries.length : index,
+    input,
+  );
+  return { ...found, after: withTarget(configuration, scope, target), written: new Set([scope]) };
+}
+
+function parseBlock(parsing: Parsing, scope: Scope, input: unknown): Block {
+  const { configuration, found } = parsing;
   const { value, errors } = parseMembers(plainBlock, input);
   const { defaults, targets, signing_secrets: _, ...switches } = value;
   const block: Block = switches;
@@ -65,38 +91,28 @@ export function parseBlock(
     errors.push(...under("defaults", parsed.errors));
   }
 
-  const faults: EditFault[] = errors.map(({ path, message }) => ({ scope, field: path, message }));
-  const generated: Parsed["generated"] = [];
-  const warnings: EditFault[] = [];
+  found.faults.push(...errors.map(({ path, message }) => ({ scope, field: path, message })));
   if (targets) block.targets = [];
   for (const [index, entry] of (targets ?? []).entries()) {
-    if (faults.length >= MOST_FAULTS) break;
-    const parsed = parseTarget(configuration, scope, index, entry, takesNewEvents);
-    warnings.push(...parsed.warnings);
-    block.targets?.push(parsed.target);
-    faults.push(...parsed.faults);
-    generated.push(...parsed.generated);
+    if (found.faults.length >= MOST_FAULTS) break;
+    block.targets?.push(parseTarget(parsing, scope, index, entry));
   }
-  return { block: keepingEgressRule(configuration.blocks.get(scope), block), faults, generated, warnings };
+  // Only a block that names `allow_private_addresses` changes it: leaving it out must not open the network.
+  const isClosed = configuration.blocks.get(scope)?.allow_private_addresses === false;
+  return isClosed ? { allow_private_addresses: false, ...block } : block;
 }
 
-/** Only a block that names `allow_private_addresses` changes it: leaving it out must not open the network. */
-export function keepingEgressRule(stored: Block | undefined, block: Block): Block {
-  return stored?.allow_private_addresses === false ? { allow_private_addresses: false, ...block } : block;
-}
-
-export function parseTarget(
-  configuration: Configuration,
+/** Fills in the secrets that the entry keeps from the stored one. */
+function parseTarget(
+  { configuration, takesNewEvents, found }: Parsing,
   scope: Scope,
   index: number,
   input: unknown,
-  takesNewEvents = false,
-): Parsed & { target: Target } {
+): Target {
   const { value, errors } = parseMembers(plainTarget, input);
   const name = value.name ?? "";
   const target = { ...value, name } as Target;
   const stored = entryAt(configuration, scope, name);
-  const generated: Parsed["generated"] = [];
 
   for (const field of CREDENTIAL_FIELDS) {
     if (value[field] === undefined) continue;
@@ -104,7 +120,7 @@ export function parseTarget(
     // Through JSON, as it will be stored: TOML's tables in `extra_claims` would otherwise never compare equal.
     if (parsed.value) target[field] = JSON.parse(JSON.stringify(parsed.value));
     else delete target[field];
-    if (parsed.generated) generated.push([name, parsed.generated]);
+    if (parsed.generated) found.generated.push({ scope, name, secret: parsed.generated });
     errors.push(...under(field, parsed.errors));
   }
   if (target.url?.includes(URL_MASK)) {
@@ -118,7 +134,9 @@ export function parseTarget(
   if (isTable(input)) errors.push(...headerErrors(input.headers), ...laneErrors(target, input));
 
   const placed = ({ path, message }: FieldError): EditFault => ({ scope, name, index, field: path, message });
-  return { target, faults: errors.map(placed), warnings: events.warnings.map(placed), generated };
+  found.faults.push(...errors.map(placed));
+  found.warnings.push(...events.warnings.map(placed).map(sentenceOf));
+  return target;
 }
 
 /** Fills in a masked URL from the one in force at the scope. A secret never goes to another host by itself. */

@@ -1,7 +1,6 @@
 // Adding, changing and deleting an account or a pair.
 
 import { randomUUID } from "node:crypto";
-import { isDeepStrictEqual } from "node:util";
 import { v5 as uuidV5 } from "uuid";
 import { z } from "zod";
 import type { Context } from "@/lib/base/context";
@@ -11,7 +10,8 @@ import { anyText, line } from "@/lib/base/text";
 import { type Configuration, type Pair, requirePair, requireScope } from "@/lib/config/configuration";
 import { withBlocks, withComparisons } from "@/lib/config/edits";
 import { type AccountRef, accountScope, pairScope, type Scope } from "@/lib/events/scope";
-import { changeConfiguration, type Edit, refuseIfManaged, type WriteOptions } from "./change";
+import { changeConfiguration, refuseIfManaged, type WriteOptions } from "./change";
+import type { Edit } from "./review";
 import { type AccountView, accountView, type PairView, pairSchema, pairView } from "./tree";
 
 /** The sync daemon's, so that both give a pair the same uid. */
@@ -152,7 +152,7 @@ export function derivedUid(fields: PairPatch): string {
 export function editedPair(uid: string, known: Pair | undefined, fields: PairPatch): Pair {
   const pair = { uid, seq: 0, label: "", ...PAIR_DEFAULTS, ...known, ...fields, discovered: false, seen_under: null };
   if (pair.account_id && !pair.provider && fields.provider === undefined) pair.provider = PAIR_DEFAULTS.provider;
-  return known && isDeepStrictEqual(pair, known) ? known : pair;
+  return pair;
 }
 
 function withPair(configuration: Configuration, uid: string, fields: PairPatch): Configuration {

@@ -2,9 +2,10 @@ import { type FieldError, TierhookError } from "@/lib/base/errors";
 import type { Settings } from "@/lib/base/settings";
 import { type Configuration, labelOf } from "@/lib/config/configuration";
 import { withoutTargets } from "@/lib/config/edits";
+import type { Rename } from "@/lib/config/rename";
 import type { Scope } from "@/lib/events/scope";
 import { faultsOfChange } from "./check";
-import { type EditFault, MOST_FAULTS, pathInBlock, sentenceOf } from "./faults";
+import { type EditFault, MOST_FAULTS, sentenceOf } from "./faults";
 
 /** A change, worked out against one version of the configuration. */
 export interface Plan {
@@ -14,14 +15,23 @@ export interface Plan {
   /** What parsing found, in a block and outside any. */
   faults?: EditFault[];
   errors?: FieldError[];
-  /** Where a fault is in what the user sent, if that was not one block. */
+  /** Where a fault is in what the user sent, if that was not one target. */
   locate?: (fault: EditFault) => string;
   /** Set when there is nobody to ask whether dependants may go. */
   unattended?: true;
-  /** The signing secrets that were made, as the answer names them. */
-  generated?: [string, string][];
+  /** The signing secrets that were made. */
+  generated?: { scope: Scope; name: string; secret: string }[];
   /** What is accepted, and may still be a mistake. */
   warnings?: string[];
+}
+
+/** A change that was accepted. */
+export interface Edit extends Plan {
+  before: Configuration;
+  renames: Rename[];
+  /** The configuration after the renames, and before the rest of the change. */
+  renamed: Configuration;
+  dryRun?: boolean;
 }
 
 export interface Dependant {
@@ -54,7 +64,7 @@ export function withFaults(plan: Plan, found: EditFault[]): Plan {
 
 /** Throws the 422 that lists everything wrong with the plan. An error's `reason` is the part to show at its field. */
 export function refuseIfWrong(plan: Plan): void {
-  const { faults = [], written, locate = pathInBlock } = plan;
+  const { faults = [], written, locate = ({ field }) => field } = plan;
   const own = faults.filter(({ scope }) => written?.has(scope));
   const dependants = dependantsIn(plan, faults);
   const errors = [

@@ -9,14 +9,16 @@ import { type Configuration, hasScope, knownTypes, labelOf, requireSource } from
 import { withAllTargets, withComparisons } from "@/lib/config/edits";
 import { PATTERN_LISTS, type Target } from "@/lib/config/fields";
 import { keyIn, SOURCE_LEVELS, type Source, withKeyFromVariable } from "@/lib/config/sources";
+import { newWatchSchema, type WatchPatch } from "@/lib/config/watches";
 import { prefixOf } from "@/lib/events/patterns";
 import { scopeSchema } from "@/lib/events/scope";
 import { parseCondition } from "@/lib/payload/liquid/parse-condition";
 import { jobOf } from "@/lib/policy/watch";
 import { KIND_NAMES, KINDS } from "@/lib/sources";
 import { isOwnVariable, VARIABLE_NAME } from "@/lib/transport/secrets";
-import type { NamedKind, TablePlan } from "./named-kind";
-import { newWatchSchema, WATCHES, type WatchPatch, withAwaited } from "./watches";
+import { type NamedKind, withoutNulls } from "./named";
+import type { Plan } from "./review";
+import { WATCHES, withAwaited } from "./watches";
 
 const MOST_SOURCES = 1000;
 const OLD_KEY_MS = 24 * 3600_000;
@@ -44,7 +46,6 @@ const sourceSettingsSchema = z.strictObject({
   scope: scopeSchema.nullish(),
   enabled: z.boolean().optional(),
 });
-type SourceSettings = z.output<typeof sourceSettingsSchema>;
 
 /** The marks stand for what an export leaves out. */
 const tableSchema = sourceSettingsSchema.extend({
@@ -68,9 +69,8 @@ export const SOURCES: NamedKind<Source, SourcePatch, SourceTable> = {
   tableOf,
   require: requireSource,
   withPatch,
-  withTable,
-  without: withoutSource,
-  deletionWarnings,
+  planTable,
+  planDeletion,
 };
 
 function tableOf({ name, kind, key_env, secret, secret_env, level, scope, enabled }: Source): object {
@@ -101,7 +101,7 @@ function withPatch(configuration: Configuration, was: Source | undefined, patch:
 }
 
 /** A source that is there keeps its address, and its secret unless the file has another. */
-function withTable(configuration: Configuration, was: Source | undefined, table: SourceTable): TablePlan {
+function planTable(configuration: Configuration, was: Source | undefined, table: SourceTable): Plan {
   const { key_set, secret_set, ...given } = table;
   const { name, key_env } = given;
   const removed = secret_set === false && { secret: null };
@@ -126,7 +126,8 @@ function withSchedule(configuration: Configuration, { name, kind }: Source, sche
   const [watch] = [...configuration.watches.values()]
     .filter(({ settings }) => jobOf(configuration, settings)?.name === name)
     .sort((one, other) => (one.settings.name < other.settings.name ? -1 : 1));
-  if (watch && schedule.cron === null && schedule.every_seconds === null) return WATCHES.without(configuration, watch);
+  const isEnded = schedule.cron === null && schedule.every_seconds === null;
+  if (watch && isEnded) return WATCHES.planDeletion(configuration, watch).after;
   if (watch) return WATCHES.withPatch(configuration, watch, schedule);
   const [path] = Object.entries(schedule).find(([, value]) => value !== null) ?? [];
   if (!path) return configuration;
@@ -136,10 +137,6 @@ function withSchedule(configuration: Configuration, { name, kind }: Source, sche
 }
 
 const newKey = (): string => randomBytes(16).toString("hex");
-
-function blankSource({ name, kind }: SourceSettings): Source {
-  return { id: randomUUID(), name, kind, key: newKey(), old_keys: [], scope: "global", enabled: true, managed: false };
-}
 
 /** The old keys once the present one is replaced. Some that have ended stay, so that their senders' refusals name the source. */
 function oldKeysOf({ key, old_keys }: Source, atOnce = false): Source["old_keys"] {
@@ -158,18 +155,13 @@ export function withNewKey(configuration: Configuration, source: Source, atOnce:
   return withSource(configuration, rotated);
 }
 
-/** `null` takes a member away. It gives the same object if the patch changes nothing. */
-function patchedSource(was: Source | undefined, patch: Partial<SourceSettings>): Source {
-  const source = was ?? blankSource(patch as SourceSettings);
+function patchedSource(was: Source | undefined, patch: SourcePatch): Source {
+  const base = was ?? { id: randomUUID(), key: newKey(), old_keys: [], enabled: true, managed: false };
   // A new secret replaces the variable, and the other way round.
   const replaced = { ...(patch.secret && { secret_env: null }), ...(patch.secret_env && { secret: null }) };
-  const said = Object.entries(patch).filter(([, value]) => value !== undefined);
-  const members = Object.entries({ ...source, ...replaced, ...Object.fromEntries(said) });
-  let result = { scope: "global", ...Object.fromEntries(members.filter(([, value]) => value !== null)) } as Source;
-  if (result.key_env && result.key_env !== source.key_env) {
-    result = withKeyFromVariable({ ...result, old_keys: was ? oldKeysOf(was) : [] });
-  }
-  return isDeepStrictEqual(result, source) ? source : result;
+  const source = { scope: "global", ...withoutNulls({ ...base, ...replaced, ...patch }) } as Source;
+  if (!source.key_env || source.key_env === was?.key_env) return source;
+  return withKeyFromVariable({ ...source, old_keys: was ? oldKeysOf(was) : [] });
 }
 
 /** What speaks against `source`, which is new or takes the place of `was`. */
@@ -203,17 +195,8 @@ function withSource(configuration: Configuration, source: Source): Configuration
   return { ...configuration, sources: new Map(configuration.sources).set(source.name, source) };
 }
 
-/** Its patterns go, and with them the watches that had no others. What the managed file says stays. */
-function withoutSource(configuration: Configuration, { name }: Source): Configuration {
-  const kept = (pattern: string): string[] => (prefixOf(pattern) === name ? [] : [pattern]);
-  const after = withAwaited(withNameFreed(configuration, name), ({ managed, settings: { events } }) =>
-    managed ? events : events.flatMap(kept),
-  );
-  return withAllTargets(after, (scope) => !after.managed.has(scope), withPatterns(kept));
-}
-
-/** The conditions and watches that a rename would carry along, and that outlast a deletion. */
-function deletionWarnings(configuration: Configuration, { name }: Source): string[] {
+/** It warns of the conditions and watches that a rename would carry along, and that outlast a deletion. */
+function planDeletion(configuration: Configuration, { name }: Source): Plan {
   const isOwn = (pattern: string): boolean => prefixOf(pattern) === name;
   const isAboutIt = ({ when, when_events = [] }: Target): boolean =>
     when_events.some(isOwn) ||
@@ -224,7 +207,10 @@ function deletionWarnings(configuration: Configuration, { name }: Source): strin
   const ofWatches = [...configuration.watches.values()]
     .filter(({ managed, settings: { events } }) => events.some(isOwn) && (managed || !events.every(isOwn)))
     .map(({ settings }) => `The watch "${settings.name}" waits for`);
-  return [...ofTargets, ...ofWatches].map((what) => `${what} events of ${name}, which will not come any more.`);
+  const warnings = [...ofTargets, ...ofWatches].map(
+    (what) => `${what} events of ${name}, which will not come any more.`,
+  );
+  return { after: withNameFreed(configuration, name), warnings };
 }
 
 /** The source that a condition names when it compares this variable with this text. */
@@ -235,18 +221,28 @@ function sourceIn(variable: string, text: string): string | undefined {
 
 /** The patterns of targets and watches follow the new name, and so do conditions. */
 function withNewName(configuration: Configuration, from: string, to: string): Configuration {
-  const withTo = (text: string): string => to + text.slice(from.length);
-  const renamed = (pattern: string): string[] => [prefixOf(pattern) === from ? withTo(pattern) : pattern];
-  const after = withAwaited(withNameFreed(configuration, from), ({ settings }) => settings.events.flatMap(renamed));
-  const followed = withAllTargets(after, () => true, withPatterns(renamed));
-  return withComparisons(followed, (variable, text) => (sourceIn(variable, text) === from ? withTo(text) : text));
+  const followed = withNameFreed(configuration, from, to);
+  return withComparisons(followed, (variable, text) =>
+    sourceIn(variable, text) === from ? to + text.slice(from.length) : text,
+  );
 }
 
-/** The types that begin with the name go too, or no other source could have it. */
-function withNameFreed(configuration: Configuration, name: string): Configuration {
+/**
+ * Takes a source off its name. Its patterns get the new name. With none they go, and so do the watches that had no
+ * others, but what the managed file says stays. Its types go too, or no other source could have the name.
+ */
+function withNameFreed(configuration: Configuration, name: string, newName?: string): Configuration {
+  const followed = (pattern: string): string[] => {
+    if (prefixOf(pattern) !== name) return [pattern];
+    return newName ? [newName + pattern.slice(name.length)] : [];
+  };
+  const isReached = (isManaged: boolean): boolean => newName !== undefined || !isManaged;
   const sources = new Map([...configuration.sources].filter(([other]) => other !== name));
   const eventTypes = new Map([...configuration.eventTypes].filter(([type]) => prefixOf(type) !== name));
-  return { ...configuration, sources, eventTypes };
+  const after = withAwaited({ ...configuration, sources, eventTypes }, ({ managed, settings: { events } }) =>
+    isReached(managed) ? events.flatMap(followed) : events,
+  );
+  return withAllTargets(after, (scope) => isReached(after.managed.has(scope)), withPatterns(followed));
 }
 
 function withPatterns(replace: (pattern: string) => string[]): (target: Target) => Target {

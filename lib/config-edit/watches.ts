@@ -1,35 +1,20 @@
 // A change of the watches: what it makes of the configuration, and of how each watch stands.
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import type { z } from "zod";
 import type { Sql } from "@/lib/base/db/sql";
 import { type FieldError, invalid, notFound, TierhookError } from "@/lib/base/errors";
 import type { Configuration } from "@/lib/config/configuration";
 import { changedKeys } from "@/lib/config/edits";
-import { MOST_WATCHES, type Watch, type WatchSettings, watchSettingsSchema } from "@/lib/config/watches";
+import { MOST_WATCHES, newWatchSchema, type Watch, type WatchPatch, type WatchSettings } from "@/lib/config/watches";
 import { cronProblem, dueAfter, type WatchState } from "@/lib/policy/watch";
 import { changeStates } from "@/lib/queue/watches";
 import { storeTable } from "@/lib/routing/store";
-import type { NamedKind } from "./named-kind";
-
-const { shape } = watchSettingsSchema;
-
-/** `null` takes a member away. */
-export const newWatchSchema = watchSettingsSchema.extend({
-  scope: shape.scope.nullish(),
-  every_seconds: shape.every_seconds.nullish(),
-  cron: shape.cron.nullish(),
-  time_zone: shape.time_zone.nullish(),
-  grace_seconds: shape.grace_seconds.nullish(),
-  level: shape.level.nullish(),
-});
-export const watchPatchSchema = newWatchSchema.partial();
-export type WatchPatch = z.output<typeof watchPatchSchema>;
+import { type NamedKind, withoutNulls } from "./named";
 
 export const WATCHES: NamedKind<Watch, WatchPatch, WatchSettings> = {
   noun: "watch",
   list: "watches",
-  tableSchema: watchSettingsSchema,
+  tableSchema: newWatchSchema,
   nameOf: ({ settings }) => settings.name,
   tableOf: ({ settings: { name, events, ...rest } }) => ({ name, events, ...rest }),
   require({ watches }, id) {
@@ -38,15 +23,13 @@ export const WATCHES: NamedKind<Watch, WatchPatch, WatchSettings> = {
     return watch;
   },
   withPatch,
-  withTable(configuration, was, table) {
-    return {
-      after: withWatch(configuration, withSettings(was, table)),
-      errors: scheduleErrors(table),
-      warnings: [],
-    };
+  planTable(configuration, was, table) {
+    return { after: withWatch(configuration, withSettings(was, table)), errors: scheduleErrors(table) };
   },
-  without(configuration, { id }) {
-    return { ...configuration, watches: new Map([...configuration.watches].filter(([other]) => other !== id)) };
+  planDeletion(configuration, { id }) {
+    return {
+      after: { ...configuration, watches: new Map([...configuration.watches].filter(([other]) => other !== id)) },
+    };
   },
 };
 
@@ -58,13 +41,15 @@ function scheduleErrors({ every_seconds, cron }: WatchSettings): FieldError[] {
   return message ? [{ path: "cron", message }] : [];
 }
 
-/** The watch with these settings: the same object if it had them, since identity tells what changed. */
+/** What only says the usual is not stored. */
 function withSettings(watch: Watch | undefined, given: WatchPatch): Watch {
-  const isSaid = ([member, value]: [string, unknown]): boolean =>
-    value != null && !(member === "enabled" && value) && !(member === "scope" && value === "global");
-  const settings = Object.fromEntries(Object.entries(given).filter(isSaid)) as WatchSettings;
-  if (watch && isDeepStrictEqual(watch.settings, settings)) return watch;
-  return { id: randomUUID(), managed: false, ...watch, settings };
+  const usual = { ...(given.enabled && { enabled: null }), ...(given.scope === "global" && { scope: null }) };
+  return {
+    id: randomUUID(),
+    managed: false,
+    ...watch,
+    settings: withoutNulls({ ...given, ...usual }) as WatchSettings,
+  };
 }
 
 function withPatch(configuration: Configuration, was: Watch | undefined, patch: WatchPatch): Configuration {
@@ -91,7 +76,7 @@ function withWatch(configuration: Configuration, watch: Watch): Configuration {
 /** Gives each watch the patterns that `eventsOf` says. One that is left with none is deleted. */
 export function withAwaited(configuration: Configuration, eventsOf: (watch: Watch) => string[]): Configuration {
   const watches = [...configuration.watches.values()]
-    .map((watch) => withSettings(watch, { ...watch.settings, events: eventsOf(watch) }))
+    .map((watch) => ({ ...watch, settings: { ...watch.settings, events: eventsOf(watch) } }))
     .filter(({ settings }) => settings.events.length > 0);
   return { ...configuration, watches: new Map(watches.map((watch) => [watch.id, watch])) };
 }

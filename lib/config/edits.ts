@@ -3,7 +3,7 @@ import type { Scope } from "@/lib/events/scope";
 import type { Configuration } from "./configuration";
 import type { Block, Target } from "./fields";
 
-/** Puts blocks in place. An empty one goes; one that says the same as before stays the same object. */
+/** Puts blocks in place. An empty one goes; one that says the same stays, with what is resolved for it. */
 export function withBlocks(configuration: Configuration, changed: Iterable<[Scope, Block]>): Configuration {
   const blocks = new Map(configuration.blocks);
   for (const [scope, block] of changed) {
@@ -32,10 +32,8 @@ export function withoutTargets(configuration: Configuration, gone: { scope: Scop
   return withBlocks(configuration, changed);
 }
 
-/** The block with each of its targets edited: the same object if that changes none. */
 export function withEachTarget(block: Block, edit: (target: Target) => Target): Block {
-  const targets = block.targets?.map(edit);
-  return isDeepStrictEqual(targets, block.targets) ? block : { ...block, targets };
+  return block.targets ? { ...block, targets: block.targets.map(edit) } : block;
 }
 
 /** Edits every target of the scopes that `isReached` picks. */
@@ -51,13 +49,18 @@ export function withAllTargets(
   );
 }
 
-export function entryAt(configuration: Configuration, scope: Scope, name: string): Target | undefined {
-  return configuration.blocks.get(scope)?.targets?.find((target) => target.name === name);
+export function entriesAt(configuration: Configuration, scope: Scope): Target[] {
+  return configuration.blocks.get(scope)?.targets ?? [];
 }
 
-/** The keys whose values are not the same object in both. */
+export function entryAt(configuration: Configuration, scope: Scope, name: string): Target | undefined {
+  return entriesAt(configuration, scope).find((target) => target.name === name);
+}
+
+/** The keys that only one of the two has, or whose values differ. */
 export function changedKeys<Key>(before: ReadonlyMap<Key, unknown>, after: ReadonlyMap<Key, unknown>): Key[] {
-  return [...new Set([...before.keys(), ...after.keys()])].filter((key) => before.get(key) !== after.get(key));
+  const keys = new Set([...before.keys(), ...after.keys()]);
+  return [...keys].filter((key) => !isDeepStrictEqual(before.get(key), after.get(key)));
 }
 
 export function goneKeys<Key>(before: ReadonlyMap<Key, unknown>, after: ReadonlyMap<Key, unknown>): Key[] {

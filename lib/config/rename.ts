@@ -1,7 +1,10 @@
+import { isTable } from "@/lib/base/text";
 import type { Scope } from "@/lib/events/scope";
+import { maskUrl } from "@/lib/payload/url-secrets";
 import { type Configuration, type DeletedLevel, hasScope, scopesOf } from "./configuration";
 import { entryAt, withAllTargets, withEachTarget } from "./edits";
-import type { Target } from "./fields";
+import { setsUrl, type Target, targetSchema } from "./fields";
+import { formatAt } from "./mask";
 import { placeOf } from "./place";
 import { resolutionOf } from "./resolve";
 import { asItWas } from "./route-stored";
@@ -55,4 +58,43 @@ export function withRename(configuration: Configuration, rename: Rename): Config
     wasUnder(configuration, level, rename.scope) ? { ...level, block: withEachTarget(level.block, renamed) } : level,
   );
   return { ...withAllTargets(configuration, (scope) => isUnder(configuration, scope, rename.scope), renamed), deleted };
+}
+
+/** The renames that blocks, as a user wrote them, amount to: one name has gone and one has come, with the same URL. */
+export function renamesIn(stored: Configuration, written: Iterable<[Scope, { input: unknown }]>): Rename[] {
+  const renames: Rename[] = [];
+  let configuration = stored;
+  for (const [scope, { input }] of written) {
+    const was = configuration.blocks.get(scope)?.targets ?? [];
+    if (was.length === 0) continue;
+    const is = targetTablesIn(input).map(({ name, url, url_env }) => ({
+      name: targetSchema.shape.name.safeParse(name).data,
+      address: url ?? url_env,
+    }));
+    const [wasNames, isNames] = [was, is].map((entries) => new Set(entries.map(({ name }) => name)));
+    // An export has the URL without its secrets.
+    const gone = was
+      .filter((entry) => setsUrl(entry) && !isNames?.has(entry.name))
+      .map(({ name, url, url_env }) => ({
+        name,
+        addresses: (url ? [url, maskUrl(url, formatAt(stored, scope, name))] : [url_env]) as unknown[],
+      }));
+    const come = is.filter(({ name }) => !wasNames?.has(name));
+    for (const { name: from, addresses } of gone) {
+      const [heir, rival] = come.filter((entry) => addresses.includes(entry.address));
+      if (!heir?.name || rival) continue;
+      if (gone.some((other) => other.name !== from && other.addresses.includes(heir.address))) continue;
+      const rename = { scope, from, to: heir.name };
+      const definedAt = resolutionOf(configuration, scope).outcomes.get(from)?.target.sources.name;
+      if (definedAt !== scope || takenAt(configuration, rename)) continue;
+      renames.push(rename);
+      configuration = withRename(configuration, rename);
+    }
+  }
+  return renames;
+}
+
+/** The targets of a block as a user wrote them. */
+export function targetTablesIn(input: unknown): Record<string, unknown>[] {
+  return isTable(input) && Array.isArray(input.targets) ? input.targets.filter(isTable) : [];
 }

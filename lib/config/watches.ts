@@ -9,28 +9,32 @@ const pattern = line(128)
   .regex(/^[^\s,]+$/, "Write a type or a pattern, such as sync.completed or backup.*.")
   .refine((text) => !text.startsWith("tierhook."), "A watch cannot wait for Tierhook's own events.");
 
-export const watchSettingsSchema = z.strictObject({
+export const newWatchSchema = z.strictObject({
   name: line(100).trim().min(1),
   events: z.array(pattern).min(1).max(50).describe("Types or patterns. Any one event that matches is enough."),
-  scope: scopeSchema.optional().describe("Count only the events of this account or pair."),
+  scope: scopeSchema.nullish().describe("Count only the events of this account or pair."),
   every_seconds: z
     .int()
     .min(1)
     .max(YEAR)
-    .optional()
+    .nullish()
     .describe("The longest that it may take from one event to the next."),
-  cron: line(200).trim().min(1).optional().describe("In place of `every_seconds`: when the job runs, in five fields."),
-  time_zone: timeZoneSchema.optional().describe("Of `cron`, as an IANA name. The server's, unless given."),
+  cron: line(200).trim().min(1).nullish().describe("In place of `every_seconds`: when the job runs, in five fields."),
+  time_zone: timeZoneSchema.nullish().describe("Of `cron`, as an IANA name. The server's, unless given."),
   grace_seconds: z
     .int()
     .min(0)
     .max(YEAR)
-    .optional()
+    .nullish()
     .describe("How late an event may be. A tenth of the period and at most an hour, unless given."),
-  level: z.enum(["problem", "urgent"]).optional().describe("How much it matters when it is missed."),
+  level: z.enum(["problem", "urgent"]).nullish().describe("How much it matters when it is missed."),
   enabled: z.boolean().optional(),
 });
-export type WatchSettings = z.output<typeof watchSettingsSchema>;
+export type WatchPatch = Partial<z.output<typeof newWatchSchema>>;
+
+/** As they are stored: a member is there or it is not. */
+export type WatchSettings = WithoutNulls<z.output<typeof newWatchSchema>>;
+type WithoutNulls<Written> = { [Key in keyof Written]: Exclude<Written[Key], null> };
 
 export interface Watch {
   id: string;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Db } from "@/lib/base/db/database";
 import { notify } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
@@ -48,7 +49,7 @@ export async function storeConfiguration(
   await storeTable(sql, "managed_scopes", "scope", was, is, () => ({}));
   // Only a target's new name changes a level that was deleted before.
   for (const [index, { id, scope, block }] of after.deleted.entries()) {
-    if (block === before.deleted[index]?.block) continue;
+    if (isDeepStrictEqual(block, before.deleted[index]?.block)) continue;
     await sql("update deleted_levels set sealed = $2 where id = $1", [id, sealBlock(keyring, block, scope)]);
   }
 }
@@ -110,7 +111,7 @@ function sealBlock(keyring: Keyring, block: Block, scope: string): string {
   return keyring.seal(JSON.stringify({ ...block, edition: 2 }), scope);
 }
 
-/** The first column is the key. An edit shares the values it leaves alone, so identity tells what changed. */
+/** Writes the rows that differ. The first column is the key. */
 export async function storeTable<Key extends string, Value>(
   sql: Sql,
   table: string,
@@ -123,7 +124,7 @@ export async function storeTable<Key extends string, Value>(
   const gone = goneKeys(before, after);
   if (gone.length > 0) await sql(`delete from ${table} where ${columns[0]} = any($1)`, [gone]);
   const rows = [...after]
-    .filter(([key, value]) => before.get(key) !== value)
+    .filter(([key, value]) => !isDeepStrictEqual(before.get(key), value))
     .map(([key, value]) => Object.assign({ [columns[0] as string]: key }, rowOf(value, key)));
   if (rows.length === 0) return;
   await sql(

@@ -7,8 +7,7 @@ import { covers, EVERYTHING } from "@/lib/events/patterns";
 import { pairScope, type Scope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
 import { etagOf } from "../change";
-import { allOf } from "../named";
-import type { NamedKind } from "../named-kind";
+import { type NamedKind, namedIn } from "../named";
 import { SOURCES } from "../sources";
 import { WATCHES } from "../watches";
 
@@ -32,9 +31,9 @@ export async function exportToml(ctx: Context): Promise<{ text: string; etag: st
       return { ...record, webhooks: webhooks(pairScope(uid)) };
     });
   const tables = (kind: NamedKind): object[] =>
-    [...allOf(kind, configuration).values()]
-      .sort((one, other) => kind.nameOf(one).localeCompare(kind.nameOf(other)))
-      .map(kind.tableOf);
+    [...namedIn(configuration, kind)]
+      .sort(([one], [other]) => one.localeCompare(other))
+      .map(([, one]) => kind.tableOf(one));
   const text = stringify({
     event_types: unlessEmpty(neededTypes(configuration)),
     webhooks: webhooks("global"),

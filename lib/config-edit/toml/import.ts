@@ -11,23 +11,21 @@ import {
   labelOf,
 } from "@/lib/config/configuration";
 import { CREDENTIAL_FIELDS, secretNameOf } from "@/lib/config/credentials";
-import { withBlocks } from "@/lib/config/edits";
-import type { Block } from "@/lib/config/fields";
+import { renamesIn, targetTablesIn } from "@/lib/config/rename";
 import { resolutionOf } from "@/lib/config/resolve";
-import { accountScope, pairScope, type Scope } from "@/lib/events/scope";
+import { accountScope, pairScope } from "@/lib/events/scope";
 import { URL_MASK } from "@/lib/payload/url-secrets";
 import { signingSecrets } from "../blocks";
 import { fewOf } from "../cautions";
-import { changeConfiguration, diffOfEdit, shownOnce, type WriteOptions } from "../change";
-import { diffSchema } from "../diff";
-import { dotted, type EditFault, MOST_FAULTS, pathInBlock, sentenceOf } from "../faults";
-import { planTables } from "../named";
-import { parseBlock } from "../parse-block";
+import { changeConfiguration, shownOnce, type WriteOptions } from "../change";
+import { diffOfEdit, diffSchema } from "../diff";
+import { MOST_FAULTS } from "../faults";
+import { namedIn } from "../named";
+import { planBlocks } from "../parse-block";
 import { editedPair } from "../records";
-import { renamesIn } from "../rename";
 import { type Plan, refuseIfWrong, review } from "../review";
 import { exportedParts } from "./export";
-import { type ConfigFile, readToml, refuseIfEmpty, targetTablesIn } from "./read";
+import { type ConfigFile, located, readToml, refuseIfEmpty } from "./read";
 
 export const importResultSchema = diffSchema
   .extend({
@@ -56,7 +54,7 @@ export async function importToml(
   const diff = await diffOfEdit(ctx, edit);
   diff.cautions.unshift(...removedTargets(edit.renamed, edit.after, file));
   diff.warnings.push(...keptLevels(edit.after, file));
-  return { ...diff, ...shownOnce(edit) };
+  return { ...diff, ...shownOnce(edit, "global") };
 }
 
 /** A file removes a target by not naming it, which is easy to overlook. */
@@ -104,32 +102,20 @@ export function configurationFromToml(text: string): Configuration {
   return plan.after;
 }
 
-/** Adds and updates the file's records, and replaces the levels that it has a `webhooks` table for. */
-export function planFile(configuration: Configuration, file: ConfigFile): Plan {
-  const { after, errors, warnings } = planTables(addRecords(configuration, file), file.tables);
-  const withRecords = addEventTypes(after, file);
-  const blocks: [Scope, Block][] = [];
-  const faults: EditFault[] = [];
-  const generated: [string, string][] = [];
-  for (const [scope, { input }] of file.levels) {
-    if (faults.length >= MOST_FAULTS) break;
-    const parsed = parseBlock(withRecords, scope, input, true);
-    blocks.push([scope, parsed.block]);
-    warnings.push(...parsed.warnings.map(sentenceOf));
-    faults.push(...parsed.faults);
-    for (const [name, secret] of parsed.generated) {
-      generated.push([scope === "global" ? name : `${scope}|${name}`, secret]);
-    }
+/** Adds the file's records, replaces those of the same name, and replaces the levels that have a `webhooks` table. */
+export function planFile(stored: Configuration, file: ConfigFile): Plan {
+  let configuration = addRecords(stored, file);
+  const errors = [...file.errors];
+  const warnings: string[] = [];
+  for (const table of file.tables) {
+    const { kind, members } = table;
+    const plan = kind.planTable(configuration, namedIn(stored, kind).get(members.name), members);
+    configuration = plan.after;
+    errors.push(...located(table, plan.errors ?? []));
+    warnings.push(...(plan.warnings ?? []));
   }
-  return {
-    after: withBlocks(withRecords, blocks),
-    written: new Set(file.levels.keys()),
-    faults,
-    errors: [...file.errors, ...errors],
-    generated,
-    warnings: warnings.slice(0, MOST_FAULTS),
-    locate: (fault) => dotted(file.levels.get(fault.scope)?.path ?? "", pathInBlock(fault)),
-  };
+  const plan = planBlocks(addEventTypes(configuration, file), file.levels, true);
+  return { ...plan, errors, warnings: warnings.concat(plan.warnings ?? []).slice(0, MOST_FAULTS) };
 }
 
 function addRecords(configuration: Configuration, file: ConfigFile): Configuration {

@@ -14,9 +14,11 @@ import { blockSchema } from "@/lib/config/fields";
 import { type AccountRef, accountScope, pairScope, type Scope } from "@/lib/events/scope";
 import { newEventTypeSchema } from "../event-types";
 import { parseMembers, under } from "../faults";
-import { located, NAMED_KINDS, type NamedTable } from "../named";
-import type { NamedKind } from "../named-kind";
+import type { NamedKind } from "../named";
+import type { WrittenBlocks } from "../parse-block";
 import { derivedUid, newAccountSchema, newPairSchema, PAIR_DEFAULTS, type PairPatch, providerSchema } from "../records";
+import { SOURCES } from "../sources";
+import { WATCHES } from "../watches";
 
 /** What a file says, apart from the sections and keys that are none of Tierhook's business. */
 export interface ConfigFile {
@@ -24,11 +26,18 @@ export interface ConfigFile {
   pairs: (PairPatch & { uid: string })[];
   eventTypes: string[];
   tables: NamedTable[];
-  /** The levels that have a `webhooks` table, not yet validated. */
-  levels: Map<Scope, { path: string; input: unknown }>;
+  /** The levels that have a `webhooks` table. */
+  levels: WrittenBlocks;
   errors: FieldError[];
   /** Set when it says nothing at all: the likely cause. */
   emptiness?: string;
+}
+
+/** One of a file's `[[sources]]` or `[[watches]]`. */
+export interface NamedTable {
+  kind: NamedKind;
+  path: string;
+  members: { name: string } & Record<string, unknown>;
 }
 
 const tables = z.array(z.unknown()).max(MOST_RECORDS).optional();
@@ -62,7 +71,7 @@ export function readToml(text: string): ConfigFile {
 
   const top = pick(topSchema, document, "");
   file.eventTypes = top?.event_types ?? [];
-  file.tables = NAMED_KINDS.flatMap((kind) => readTables(kind, top?.[kind.list] ?? [], file.errors));
+  file.tables = [SOURCES, WATCHES].flatMap((kind) => readTables(kind, top?.[kind.list] ?? [], file.errors));
   addLevel("global", document, "webhooks");
   for (const [index, table] of (top?.accounts ?? []).entries()) {
     // The daemon keeps an account that has not signed in yet without an email.
@@ -104,6 +113,11 @@ function readTables(kind: NamedKind, tables: unknown[], errors: FieldError[]): N
   return [...good.values()];
 }
 
+export function located({ path: table, members: { name } }: NamedTable, errors: FieldError[]): FieldError[] {
+  const named = name ? ` of "${name}"` : "";
+  return under(table, errors).map(({ path, message }) => ({ path, message: `${path}${named}: ${message}` }));
+}
+
 export function refuseIfEmpty({ emptiness: message, errors }: ConfigFile): void {
   if (message && errors.length === 0) throw invalid([{ path: "", message }]);
 }
@@ -131,11 +145,6 @@ function parseToml(text: string): Record<string, unknown> {
     const message = `The TOML is not valid at line ${line}, column ${column}: ${cause}.${hint}`;
     throw new TierhookError("invalid", message, { line, errors: [{ path: "", message }] });
   }
-}
-
-/** The targets of a level as the file has them. */
-export function targetTablesIn(input: unknown): Record<string, unknown>[] {
-  return isTable(input) && Array.isArray(input.targets) ? input.targets.filter(isTable) : [];
 }
 
 const BOOLEANS = new Map(Object.entries({ true: true, yes: true, 1: true, false: false, no: false, 0: false }));

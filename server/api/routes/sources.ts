@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { pageOf, pageQuery } from "@/lib/base/paging";
-import { diffOfEdit } from "@/lib/config-edit/change";
-import { diffSchema } from "@/lib/config-edit/diff";
-import { addNamed, deleteNamed, patchNamed, rotateSource } from "@/lib/config-edit/edit-named";
+import { diffOfEdit, diffSchema } from "@/lib/config-edit/diff";
+import { deleteNamed, rotateSource, saveNamed } from "@/lib/config-edit/edit-named";
 import { newSourceSchema, SOURCES, sourcePatchSchema } from "@/lib/config-edit/sources";
 import { getSource, listSources, sourceDetailSchema, sourceSchema } from "@/lib/health/sources";
 import { describeKinds, sourceKindSchema } from "@/lib/sources/catalogue";
@@ -31,7 +30,7 @@ export const sourceRoutes = [
     body: newSourceSchema,
     status: 201,
     result: sourceDetailSchema,
-    handle: async ({ ctx, actor, body }) => getSource(ctx, actor.role, await addNamed(ctx, actor, SOURCES, body)),
+    handle: async ({ ctx, actor, body }) => getSource(ctx, actor.role, await saveNamed(ctx, actor, SOURCES, body)),
   }),
   route("GET /api/sources/{id}", {
     role: "viewer",
@@ -49,7 +48,7 @@ export const sourceRoutes = [
     body: sourcePatchSchema,
     result: sourceDetailSchema,
     handle: async ({ ctx, actor, params, body }) =>
-      getSource(ctx, actor.role, await patchNamed(ctx, actor, SOURCES, params.id, body)),
+      getSource(ctx, actor.role, await saveNamed(ctx, actor, SOURCES, body, params.id)),
   }),
   route("POST /api/sources/{id}/rotate", {
     role: "admin",

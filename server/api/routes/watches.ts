@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { pageOf, pageQuery } from "@/lib/base/paging";
-import { addNamed, deleteNamed, patchNamed } from "@/lib/config-edit/edit-named";
-import { newWatchSchema, WATCHES, watchPatchSchema } from "@/lib/config-edit/watches";
+import { newWatchSchema } from "@/lib/config/watches";
+import { deleteNamed, saveNamed } from "@/lib/config-edit/edit-named";
+import { WATCHES } from "@/lib/config-edit/watches";
 import {
   getWatch,
   listWatches,
@@ -28,7 +29,7 @@ export const watchRoutes = [
     body: newWatchSchema,
     status: 201,
     result: watchSchema,
-    handle: async ({ ctx, actor, body }) => getWatch(ctx, await addNamed(ctx, actor, WATCHES, body)),
+    handle: async ({ ctx, actor, body }) => getWatch(ctx, await saveNamed(ctx, actor, WATCHES, body)),
   }),
   route("GET /api/watches/proposal", {
     role: "viewer",
@@ -48,10 +49,10 @@ export const watchRoutes = [
     role: "admin",
     summary: "Change a watch; null takes a member away",
     params,
-    body: watchPatchSchema,
+    body: newWatchSchema.partial(),
     result: watchSchema,
     handle: async ({ ctx, actor, params, body }) =>
-      getWatch(ctx, await patchNamed(ctx, actor, WATCHES, params.id, body)),
+      getWatch(ctx, await saveNamed(ctx, actor, WATCHES, body, params.id)),
   }),
   route("DELETE /api/watches/{id}", {
     role: "admin",

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { effectiveAt, resolveDraft } from "@/lib/config-edit/blocks";
 import { cautionsOf } from "@/lib/config-edit/cautions";
-import { effectiveAt, resolveDraft } from "@/lib/config-edit/edit-target";
 import { conditionProblem } from "@/lib/payload/check-target";
 import { conditionHolds } from "@/lib/payload/condition";
 import { currentConfiguration } from "@/lib/routing/current";

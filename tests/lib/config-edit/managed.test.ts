@@ -2,7 +2,7 @@ import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { systemActor } from "@/lib/base/roles";
-import { effectiveAt, patchTarget, removeTarget, rotateSecret } from "@/lib/config-edit/edit-target";
+import { effectiveAt, patchTarget, removeTarget, rotateSecret } from "@/lib/config-edit/blocks";
 import { loadManagedFile } from "@/lib/config-edit/managed";
 import { currentConfiguration } from "@/lib/routing/current";
 import { addToken } from "@/tests/support/access";

@@ -8,7 +8,7 @@ import {
   removeTarget,
   resolveDraft,
   rotateSecret,
-} from "@/lib/config-edit/edit-target";
+} from "@/lib/config-edit/blocks";
 import { currentConfiguration } from "@/lib/routing/current";
 import { addToken } from "@/tests/support/access";
 import { pathsOf, startLevels, target, URL } from "@/tests/support/levels";

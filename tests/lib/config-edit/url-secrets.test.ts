@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { effectiveAt } from "@/lib/config-edit/edit-target";
+import { effectiveAt } from "@/lib/config-edit/blocks";
 import { configurationFromToml } from "@/lib/config-edit/toml/import";
 import { currentConfiguration } from "@/lib/routing/current";
 import { pathsOf, startLevels, target } from "@/tests/support/levels";

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { filterText, pageOf, pageQuery } from "@/lib/base/paging";
-import { diffOfEdit } from "@/lib/config-edit/change";
-import { diffSchema } from "@/lib/config-edit/diff";
+import { diffOfEdit, diffSchema } from "@/lib/config-edit/diff";
 import {
   addEventType,
   eventTypeSchema,
