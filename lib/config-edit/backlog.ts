@@ -18,6 +18,10 @@ import { deletedLevels } from "@/lib/routing/store";
 const MOST_TRIED = 1000;
 const MOST_BYTES_TRIED = 65_536;
 
+/** The fields by which an event reaches a lane, and those by which an attempt can still drop it there. */
+const ROUTING_FIELDS = ["target_key", "events", "events_excluded"] as const;
+const TESTING_FIELDS = ["when", "when_events", "max_age_seconds"] as const;
+
 /** Waiting deliveries that are routed alike. */
 interface BacklogGroup extends SubjectRow {
   target_key: string;
@@ -39,10 +43,9 @@ export async function backlogCautions(
   const deleted = deletedLevels(before, after).map((level) => ({ ...level, last_event_seq: Infinity }));
   // A dry run stores no rename, so the database knows each lane by its old key, which has the same place in `stored`.
   const storedKeys = [...lanesOf(stored).keys()];
-  const losing = [...lanesOf(before)]
-    .map(([target_key, lane], index) => ({ target_key, lane, stored_key: storedKeys[index] }))
-    .filter(({ lane }) => deleted[0] || mayLoseEvents(lane, after))
-    .map(({ lane: { name }, ...keys }) => ({ ...keys, name }));
+  const losing = [...lanesOf(before)].flatMap(([target_key, lane], index) =>
+    deleted[0] || mayLoseEvents(lane, after) ? { target_key, name: lane.name, stored_key: storedKeys[index] } : [],
+  );
   if (losing.length === 0) return [];
 
   const { lanes } = await currentRouting(ctx);
@@ -57,7 +60,7 @@ export async function backlogCautions(
     // A lane whose target is left with no events sends nothing, not even what a former source had queued.
     const fires = is && lanesOf(after).get(is.target_key)?.uses.length;
     if (!is || !fires || lanes.get(is.target_key)?.state === "disabled") return null;
-    return was && isDeepStrictEqual(testsOf(was), testsOf(is)) ? "stays" : is;
+    return was && agreeOn(TESTING_FIELDS, was, is) ? "stays" : is;
   };
 
   const tallies = new Map<string, { lost: number; untried: number }>();
@@ -72,10 +75,8 @@ export async function backlogCautions(
     tallies.set(group.name, tally);
   }
 
-  for (const row of await readSample(
-    ctx,
-    losing.filter(({ name }) => tallies.get(name)?.untried),
-  )) {
+  const undecided = losing.filter(({ name }) => tallies.get(name)?.untried);
+  for (const row of await readSample(ctx, undecided)) {
     const [target, tally] = [fateOf(row), tallies.get(row.name)];
     if (!target || target === "stays" || !tally) continue;
     tally.untried--;
@@ -103,21 +104,14 @@ function readSample(ctx: Context, losing: object[]): Promise<(BacklogGroup & Sto
   );
 }
 
-/** The settings by which an attempt can still drop a delivery that is routed to the target. */
-function testsOf({ when, when_events, max_age_seconds }: EffectiveTarget): unknown[] {
-  return [when, when_events, max_age_seconds];
+function agreeOn(fields: readonly (keyof EffectiveTarget)[], one: EffectiveTarget, other: EffectiveTarget): boolean {
+  return fields.every((field) => isDeepStrictEqual(one[field], other[field]));
 }
 
 /** Whether the change could end any of the lane's deliveries. If not, its backlog need not be read. */
 function mayLoseEvents({ name, uses }: ConfiguredLane, after: Configuration): boolean {
-  const reach = (target: EffectiveTarget) => [
-    target.target_key,
-    target.events,
-    target.events_excluded,
-    testsOf(target),
-  ];
   return uses.some(({ scope, target }) => {
     const now = resolutionOf(after, scope).outcomes.get(name);
-    return !now || now.dropped || (now.target !== target && !isDeepStrictEqual(reach(now.target), reach(target)));
+    return !now || now.dropped || !agreeOn([...ROUTING_FIELDS, ...TESTING_FIELDS], now.target, target);
   });
 }

@@ -59,29 +59,21 @@ export async function egressFaultsOfChange(
   settings: Settings,
   reachedAt?: string | null,
 ): Promise<EditFault[]> {
-  const allowPrivate = allowsPrivateAddresses(after);
-  const touched = touchedBy(before, after);
-  const moved = touched.filter(
-    ({ outcome: { target }, precedents }) =>
-      target.url &&
-      precedents.every((precedent) => !isDeepStrictEqual(addressesOf(precedent.target), addressesOf(target))),
-  );
   // A thousand targets on one host need one lookup.
   const lookups = new Map<string, Promise<FieldError[]>>();
-  const found = await Promise.all(
-    moved.map(async ({ scope, outcome: { target } }) => {
-      const key = `${target.allow_private_network} ${addressesOf(target).map(originOf)}`;
-      const lookup = getOrAdd(lookups, key, () => egressProblems(target, settings, allowPrivate));
-      const faults = (await isOwnIngest(target.url, settings, reachedAt)) ? [OWN_INGEST] : await lookup;
-      return faults.map((fault) => placed(after, scope, target, fault));
-    }),
-  );
-  for (const { scope, outcome, precedents } of touched) {
-    if (precedents.some(({ target }) => isDeepStrictEqual(target.auth, outcome.target.auth))) continue;
-    const faults = await linkedKeyProblems(outcome.target, settings);
-    found.push(faults.map((fault) => placed(after, scope, outcome.target, fault)));
-  }
-  return found.flat();
+  const addressFaults = async (target: EffectiveTarget): Promise<FieldError[]> => {
+    if (await isOwnIngest(target.url, settings, reachedAt)) return [OWN_INGEST];
+    const key = `${target.allow_private_network} ${addressesOf(target).map(originOf)}`;
+    return getOrAdd(lookups, key, () => egressProblems(target, settings, allowsPrivateAddresses(after)));
+  };
+  const found = touchedBy(before, after).map(async ({ scope, outcome: { target }, precedents }) => {
+    const isNew = (partOf: (one: EffectiveTarget) => unknown): boolean =>
+      !precedents.some((precedent) => isDeepStrictEqual(partOf(precedent.target), partOf(target)));
+    const ofAddress = target.url && isNew(addressesOf) ? await addressFaults(target) : [];
+    const ofKey = isNew(({ auth }) => auth) ? await linkedKeyProblems(target, settings) : [];
+    return [...ofAddress, ...ofKey].map((fault) => placed(after, scope, target, fault));
+  });
+  return (await Promise.all(found)).flat();
 }
 
 const LOOKUP_PATIENCE_MS = 2000;
@@ -174,13 +166,13 @@ function placed(after: Configuration, scope: Scope, target: EffectiveTarget, fau
   return { scope, name, field: defaults ? "defaults" : "enabled", message: `This affects its ${path}. ${message}` };
 }
 
-function rejection({ scope, index, name, cause }: Rejected, { outcomes }: Resolution): EditFault {
+function rejection({ scope, index, name, cause, reason }: Rejected, { outcomes }: Resolution): EditFault {
   const about = { scope, name, index };
   if (cause === "repeated") {
     return { ...about, field: "name", message: "This block lists the name twice. Merge the two, or rename one." };
   }
   if (cause === "redefined") {
-    const both = `The name is defined at ${outcomes.get(name)?.target.sources.name} and again at ${scope}.`;
+    const both = `The name is ${reason}.`;
     const message = `${both} Remove define to override it, or choose another name.`;
     return { ...about, field: "define", message, fromAbove: both };
   }

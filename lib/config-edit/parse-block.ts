@@ -6,7 +6,7 @@ import { originOf } from "@/lib/base/url";
 import { nearest } from "@/lib/base/validate";
 import { type Configuration, isOfSource, knownPatterns, knownTypes } from "@/lib/config/configuration";
 import { CREDENTIAL_FIELDS } from "@/lib/config/credentials";
-import { entryAt, withBlocks, withTarget } from "@/lib/config/edits";
+import { entriesAt, entryAt, withBlocks, withTarget } from "@/lib/config/edits";
 import {
   type Block,
   blockSchema,
@@ -64,14 +64,10 @@ export function planBlocks(configuration: Configuration, written: WrittenBlocks,
 /** The plan that puts one entry into the scope's block. Its errors' paths start at the entry. */
 export function planTarget(configuration: Configuration, scope: Scope, input: unknown, takesNewEvents = false): Plan {
   const found: Findings = { faults: [], warnings: [], generated: [] };
-  const entries = configuration.blocks.get(scope)?.targets ?? [];
-  const index = entries.findIndex(({ name }) => isTable(input) && name === input.name);
-  const target = parseTarget(
-    { configuration, takesNewEvents, found },
-    scope,
-    index < 0 ? entries.length : index,
-    input,
-  );
+  const entries = entriesAt(configuration, scope);
+  const storedAt = entries.findIndex(({ name }) => isTable(input) && name === input.name);
+  const index = storedAt < 0 ? entries.length : storedAt;
+  const target = parseTarget({ configuration, takesNewEvents, found }, scope, index, input);
   return { ...found, after: withTarget(configuration, scope, target), written: new Set([scope]) };
 }
 
@@ -103,12 +99,8 @@ function parseBlock(parsing: Parsing, scope: Scope, input: unknown): Block {
 }
 
 /** Fills in the secrets that the entry keeps from the stored one. */
-function parseTarget(
-  { configuration, takesNewEvents, found }: Parsing,
-  scope: Scope,
-  index: number,
-  input: unknown,
-): Target {
+function parseTarget(parsing: Parsing, scope: Scope, index: number, input: unknown): Target {
+  const { configuration, found } = parsing;
   const { value, errors } = parseMembers(plainTarget, input);
   const name = value.name ?? "";
   const target = { ...value, name } as Target;
@@ -129,7 +121,7 @@ function parseTarget(
     if (url) target.url = url;
     else errors.push({ path: "url", message });
   }
-  const events = checkEvents(configuration, target, stored, takesNewEvents);
+  const events = checkEvents(parsing, target, stored);
   errors.push(...events.errors, ...removalErrors(target));
   if (isTable(input)) errors.push(...headerErrors(input.headers), ...laneErrors(target, input));
 
@@ -183,11 +175,10 @@ function laneErrors(target: Target, input: Record<string, unknown>): FieldError[
  * producer, such a name is only a warning, unless it looks like a typo. What is stored already is not judged again.
  */
 function checkEvents(
-  configuration: Configuration,
+  { configuration, takesNewEvents }: Parsing,
   target: Target,
-  stored: Target | undefined,
-  takesNewEvents: boolean,
-): { errors: FieldError[]; warnings: FieldError[] } {
+  stored?: Target,
+): Record<"errors" | "warnings", FieldError[]> {
   const known = knownPatterns(configuration);
   const accepted = new Set(EVENT_LISTS.flatMap((field) => stored?.[field] ?? []));
   const errors: FieldError[] = [];

@@ -93,7 +93,7 @@ export async function createPair(ctx: Context, actor: Actor, input: PairPatch & 
       return { after: withPair(configuration, uid, fields) };
     },
   });
-  return pairView(after, requirePair(after, uid));
+  return pairView(after, uid);
 }
 
 export async function patchPair(
@@ -123,7 +123,7 @@ export async function patchPair(
       return { after: withComparisons(withPair(configuration, uid, fields), relabelled) };
     },
   });
-  return pairView(after, requirePair(after, uid));
+  return pairView(after, uid);
 }
 
 /** Deletes an account or a pair, with its block. An account's pairs stay, and resolve without it. */

@@ -1,10 +1,9 @@
 // The accounts and pairs as they are read: one at a time, a page at a time, or all as a tree.
 import { z } from "zod";
 import type { Context } from "@/lib/base/context";
-import { invalid } from "@/lib/base/errors";
 import { type Page, type PageQuery, toPage } from "@/lib/base/paging";
 import type { Actor } from "@/lib/base/roles";
-import { type Account, type Configuration, labelOf, type Pair, requirePair } from "@/lib/config/configuration";
+import { type Account, type Configuration, labelOf, requirePair } from "@/lib/config/configuration";
 import { placeOf } from "@/lib/config/place";
 import { blockSwitchOf, resolutionOf } from "@/lib/config/resolve";
 import { accountScope, pairScope, type Scope } from "@/lib/events/scope";
@@ -60,7 +59,7 @@ export async function scopeTree(ctx: Context, actor: Actor): Promise<ScopeTree> 
   return {
     global: levelSummary(configuration, "global"),
     accounts: [...configuration.accounts.values()].map((account) => accountView(configuration, account)),
-    pairs: [...configuration.pairs.values()].map((pair) => pairView(configuration, pair)),
+    pairs: [...configuration.pairs.keys()].map((uid) => pairView(configuration, uid)),
     managed_file: await managedFileStatus(ctx, actor.role),
   };
 }
@@ -69,25 +68,11 @@ export function accountView(configuration: Configuration, { provider, email, dis
   return { provider, email, discovered, ...levelSummary(configuration, accountScope({ provider, email })) };
 }
 
-export async function listAccounts(ctx: Context, query: PageQuery): Promise<Page<AccountView>> {
-  const configuration = await currentConfiguration(ctx);
-  return pageOfRecords(configuration.accounts.values(), query, (account) => accountView(configuration, account));
-}
-
-export function pairView(configuration: Configuration, { seq: _seq, seen_under: _seen, ...pair }: Pair): PairView {
-  const scope = pairScope(pair.uid);
+export function pairView(configuration: Configuration, uid: string): PairView {
+  const { seq: _seq, seen_under: _seen, ...pair } = requirePair(configuration, uid);
+  const scope = pairScope(uid);
   const { account } = placeOf(configuration, scope);
   return { ...pair, account_scope: account ? accountScope(account) : null, ...levelSummary(configuration, scope) };
-}
-
-export async function listPairs(ctx: Context, query: PageQuery): Promise<Page<PairView>> {
-  const configuration = await currentConfiguration(ctx);
-  return pageOfRecords(configuration.pairs.values(), query, (pair) => pairView(configuration, pair));
-}
-
-export async function getPair(ctx: Context, uid: string): Promise<PairView> {
-  const configuration = await currentConfiguration(ctx);
-  return pairView(configuration, requirePair(configuration, uid));
 }
 
 function levelSummary(configuration: Configuration, scope: Scope): LevelSummary {
@@ -106,14 +91,13 @@ function levelSummary(configuration: Configuration, scope: Scope): LevelSummary 
   };
 }
 
-/** One page of records, newest first. They are kept oldest first. */
-function pageOfRecords<Item extends { seq: number }, View>(
-  records: Iterable<Item>,
+/** One page of the accounts or the pairs, newest first. They are kept oldest first. */
+export function pageOfRecords<Item extends { seq: number }, View>(
+  records: ReadonlyMap<string, Item>,
   { limit, cursor }: PageQuery,
   view: (record: Item) => View,
 ): Page<View> {
-  if (cursor && !/^\d+$/.test(cursor)) throw invalid([{ path: "cursor", message: "Use a page's next_cursor." }]);
-  const rest = [...records].filter(({ seq }) => !cursor || seq < Number(cursor)).reverse();
+  const rest = [...records.values()].filter(({ seq }) => !cursor || seq < Number(cursor)).reverse();
   const { items, next_cursor } = toPage(rest, limit, ({ seq }) => String(seq));
   return { items: items.map(view), next_cursor };
 }

@@ -1,4 +1,4 @@
-import { rememberLast } from "@/lib/base/memoize";
+import { getOrAdd, rememberLast } from "@/lib/base/memoize";
 import { isOwn } from "@/lib/events/catalogue/catalogue";
 import { belowLevel, hasUsualLevel } from "@/lib/events/level";
 import { covers, prefixOf, reaches, wants } from "@/lib/events/patterns";
@@ -43,13 +43,8 @@ const cachedRoute = rememberLast(
   (configuration: Configuration, type: string, subject: Subject, ofSource: boolean): EventRoute => {
     const routes = routesOf(configuration);
     const key = `${ofSource}\0${type}\0${subject.pair ?? ""}\0${subject.account?.provider ?? ""}\0${subject.account?.email ?? ""}`;
-    let route = routes.get(key);
-    if (!route) {
-      if (routes.size >= MOST_ROUTES) routes.clear();
-      route = findRoute(configuration, type, subject, ofSource);
-      routes.set(key, route);
-    }
-    return route;
+    if (routes.size >= MOST_ROUTES) routes.clear();
+    return getOrAdd(routes, key, () => findRoute(configuration, type, subject, ofSource));
   },
 );
 
@@ -72,8 +67,9 @@ export function routeType(configuration: Configuration, scope: Scope, { type, le
 }
 
 function findRoute(configuration: Configuration, type: string, subject: Subject, ofSource: boolean): EventRoute {
-  const { scopes, account, warnings } = placeOfEvent(configuration, subject);
-  const route: EventRoute = { account: lowerCase(account), targets: [], passed_over: [], unasked: [], notes: warnings };
+  const { scopes, account: said, warnings } = placeOfEvent(configuration, subject);
+  const account = said && { provider: said.provider, email: said.email.toLowerCase() };
+  const route: EventRoute = { account, targets: [], passed_over: [], unasked: [], notes: warnings };
   const mayBeAboutAnyPair = !subject.pair && ABOUT_A_PAIR.some((pattern) => covers(pattern, type));
   const guards = mayBeAboutAnyPair ? guardedBelow(configuration).get(scopes.at(-1) as Scope) : undefined;
   for (const [name, { target, dropped }] of outcomesFor(configuration, scopes, type)) {
@@ -101,8 +97,8 @@ const guardedBelow = perConfiguration((configuration) => {
     for (const [name, { target, dropped }] of resolveLevels(configuration, scopes).outcomes) {
       if (!dropped && target.include_paths) continue;
       for (const above of scopes.slice(0, -1)) {
-        const names = guarded.get(above) ?? new Map<string, Scope>();
-        if (!names.has(name)) guarded.set(above, names.set(name, scope));
+        const names = getOrAdd(guarded, above, () => new Map<string, Scope>());
+        if (!names.has(name)) names.set(name, scope);
       }
     }
   }
@@ -123,8 +119,4 @@ function whyUnwanted({ events, sources }: EffectiveTarget, type: string, ofSourc
   }
   if (events.includes("*")) return "its events have *, which does not cover Tierhook's own";
   return `${type} is not among its events at ${sources.events}`;
-}
-
-function lowerCase(account: AccountRef | null): AccountRef | null {
-  return account && { provider: account.provider, email: account.email.toLowerCase() };
 }

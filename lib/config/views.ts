@@ -5,6 +5,7 @@ import { z } from "zod";
 import type { Role } from "@/lib/base/roles";
 import type { Scope } from "@/lib/events/scope";
 import { type Configuration, labelOf, requireScope } from "./configuration";
+import { entryAt } from "./edits";
 import {
   defaultsSchema,
   derivedShape,
@@ -144,12 +145,8 @@ export function explainScope(standing: Standing, scope: Scope, role: Role, asked
   const { targets: firing, warnings } = resolveScope(configuration, scope);
   const route = asked && routeType(configuration, scope, asked);
   const { scopes } = placeOf(configuration, scope);
-  const stages = scopes.map((level, depth) => ({
-    scope: level,
-    entries: new Map(configuration.blocks.get(level)?.targets?.map((entry) => [entry.name, entry])),
-    above: resolveLevels(configuration, scopes.slice(0, depth)).outcomes,
-    here: resolveLevels(configuration, scopes.slice(0, depth + 1)).outcomes,
-  }));
+  /** The target as the first `depth` levels leave it. */
+  const upTo = (depth: number, name: string) => resolveLevels(configuration, scopes.slice(0, depth)).outcomes.get(name);
   return {
     scope,
     levels: scopes.map((level) => ({
@@ -162,8 +159,8 @@ export function explainScope(standing: Standing, scope: Scope, role: Role, asked
     targets: [...resolutionOf(configuration, scope).outcomes].map(([name, { target, dropped }]) => ({
       name,
       dropped: dropped?.reason ?? null,
-      steps: stages.map(({ scope: level, entries, above, here }) =>
-        stepOf(level, role, entries.get(name), above.get(name), here.get(name)),
+      steps: scopes.map((level, depth) =>
+        stepOf(level, role, entryAt(configuration, level, name), upTo(depth, name), upTo(depth + 1, name)),
       ),
       effective: maskTarget(target, role),
     })),

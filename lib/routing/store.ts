@@ -106,7 +106,7 @@ export function deletedLevels(before: Configuration, after: Configuration): Omit
   });
 }
 
-/** `edition` tells `load.ts` that the block needs no upgrade. */
+/** `edition` tells `current.ts` that the block needs no upgrade. */
 function sealBlock(keyring: Keyring, block: Block, scope: string): string {
   return keyring.seal(JSON.stringify({ ...block, edition: 2 }), scope);
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { filterText, pageOf, pageQuery } from "@/lib/base/paging";
+import { filterText, numberCursor, pageOf, pageQuery } from "@/lib/base/paging";
 import { diffOfEdit, diffSchema } from "@/lib/config-edit/diff";
 import {
   addEventType,
@@ -17,18 +17,24 @@ import {
   pairPatchSchema,
   patchPair,
 } from "@/lib/config-edit/records";
-import { accountSchema, getPair, listAccounts, listPairs, pairSchema } from "@/lib/config-edit/tree";
+import { accountSchema, accountView, pageOfRecords, pairSchema, pairView } from "@/lib/config-edit/tree";
 import { accountScope, pairScope, scopeSchema } from "@/lib/events/scope";
+import { currentConfiguration } from "@/lib/routing/current";
 import { route } from "../../route";
 import { accountQuery, dependantsQuery, pairParams } from "./inputs";
+
+const recordsQuery = pageQuery.extend({ cursor: numberCursor });
 
 export const recordRoutes = [
   route("GET /api/accounts", {
     role: "viewer",
     summary: "List the accounts",
-    query: pageQuery,
+    query: recordsQuery,
     result: pageOf(accountSchema),
-    handle: ({ ctx, query }) => listAccounts(ctx, query),
+    async handle({ ctx, query }) {
+      const configuration = await currentConfiguration(ctx);
+      return pageOfRecords(configuration.accounts, query, (account) => accountView(configuration, account));
+    },
   }),
   route("POST /api/accounts", {
     role: "admin",
@@ -47,9 +53,12 @@ export const recordRoutes = [
   route("GET /api/pairs", {
     role: "viewer",
     summary: "List the pairs",
-    query: pageQuery,
+    query: recordsQuery,
     result: pageOf(pairSchema),
-    handle: ({ ctx, query }) => listPairs(ctx, query),
+    async handle({ ctx, query }) {
+      const configuration = await currentConfiguration(ctx);
+      return pageOfRecords(configuration.pairs, query, ({ uid }) => pairView(configuration, uid));
+    },
   }),
   route("POST /api/pairs", {
     role: "admin",
@@ -64,7 +73,7 @@ export const recordRoutes = [
     summary: "Read a pair",
     params: pairParams,
     result: pairSchema,
-    handle: ({ ctx, params }) => getPair(ctx, params.uid),
+    handle: async ({ ctx, params }) => pairView(await currentConfiguration(ctx), params.uid),
   }),
   route("PATCH /api/pairs/{uid}", {
     role: "admin",
