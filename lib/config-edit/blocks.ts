@@ -3,7 +3,6 @@ import { z } from "zod";
 import type { Context } from "@/lib/base/context";
 import { invalid, notFound, TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
-import { isTable } from "@/lib/base/text";
 import { type Configuration, labelOf, requireScope } from "@/lib/config/configuration";
 import { CREDENTIAL_FIELDS, secretNameOf } from "@/lib/config/credentials";
 import { entryAt, withoutTargets, withTarget } from "@/lib/config/edits";
@@ -13,17 +12,15 @@ import {
   type EffectiveTarget,
   setsUrl,
   type Target,
-  type TargetView,
   targetSchema,
 } from "@/lib/config/fields";
-import { formatAt, maskBlockAt, maskTarget } from "@/lib/config/mask";
+import { maskBlockAt, maskTarget } from "@/lib/config/mask";
 import { renamesIn, takenAt } from "@/lib/config/rename";
 import { inheritedResolution, resolutionOf } from "@/lib/config/resolve";
-import type { EffectiveView } from "@/lib/config/views";
 import type { Scope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
 import { carriedAlong, fewOf, hostsOf, wordsFor } from "./cautions";
-import { changeConfiguration, etagOf, refuseIfManaged, shownOnce, type WriteOptions } from "./change";
+import { changeConfiguration, etagOf, refuseIfManaged, shownOnce, type Tagged, type WriteOptions } from "./change";
 import { egressFaultsOfChange, touchedBy } from "./check";
 import { type Diff, diffOfEdit } from "./diff";
 import { planBlocks, planTarget } from "./parse-block";
@@ -40,10 +37,10 @@ export const signingSecrets = z
 export const savedBlockSchema = blockSchema.extend({ signing_secrets: signingSecrets }).meta({ id: "SavedBlock" });
 export type SavedBlock = z.output<typeof savedBlockSchema>;
 
-export async function readBlock(ctx: Context, actor: Actor, scope: Scope): Promise<{ block: BlockView; etag: string }> {
+export async function readBlock(ctx: Context, actor: Actor, scope: Scope): Promise<Tagged<BlockView>> {
   const configuration = await currentConfiguration(ctx);
   requireScope(configuration, scope);
-  return { block: maskBlockAt(configuration, scope, actor.role), etag: etagOf(ctx, configuration.blocks.get(scope)) };
+  return { result: maskBlockAt(configuration, scope, actor.role), etag: etagOf(ctx, configuration.blocks.get(scope)) };
 }
 
 /** Replaces a scope's block. A dry run gives the diff, and the tag of the block that is still in force. */
@@ -53,7 +50,7 @@ export async function saveBlock(
   scope: Scope,
   input: unknown,
   options: WriteOptions = {},
-): Promise<{ result: SavedBlock | Diff; etag: string }> {
+): Promise<Tagged<SavedBlock | Diff>> {
   const written = new Map([[scope, { path: "", input }]]);
   const edit = await changeConfiguration(ctx, actor, {
     ...options,
@@ -73,36 +70,17 @@ export async function saveBlock(
   return { result, etag: etagOf(ctx, after.blocks.get(scope)) };
 }
 
-export interface TargetReading {
-  /** What the scope's own block says about it. */
-  target: TargetView;
-  /** With everything it inherits there. */
-  effective: EffectiveView;
-  managed: boolean;
-  etag: string;
-}
-
-export async function readTarget(ctx: Context, actor: Actor, scope: Scope, name: string): Promise<TargetReading> {
-  const configuration = await currentConfiguration(ctx);
-  const entry = requireEntry(configuration, scope, name);
-  return {
-    target: maskTarget(entry, actor.role, formatAt(configuration, scope, name)),
-    effective: maskTarget(effectiveAt(configuration, scope, name), actor.role),
-    managed: configuration.managed.has(scope),
-    etag: etagOf(ctx, entry),
-  };
-}
+/** A target's entry in one level's block. */
+type EntryRef = { scope: Scope; name: string };
 
 /** Replaces the fields that `patch` has; `null` removes one, so that it inherits again. */
 export async function patchTarget(
   ctx: Context,
   actor: Actor,
-  scope: Scope,
-  name: string,
-  patch: unknown,
+  { scope, name }: EntryRef,
+  patch: Record<string, unknown>,
   options: WriteOptions = {},
 ): Promise<{ signing_secrets?: Record<string, string> }> {
-  if (!isTable(patch)) throw invalid([{ path: "", message: "Send an object with the fields to change." }]);
   for (const [path, fixed] of Object.entries({ name, scope, target_key: `${scope}|${name}` })) {
     if (patch[path] === undefined || patch[path] === fixed) continue;
     const remedy =
@@ -128,8 +106,7 @@ export async function patchTarget(
 export async function removeTarget(
   ctx: Context,
   actor: Actor,
-  scope: Scope,
-  name: string,
+  { scope, name }: EntryRef,
   options: WriteOptions = {},
 ): Promise<void> {
   await changeConfiguration(ctx, actor, {
@@ -147,7 +124,12 @@ export async function removeTarget(
 export const renameSchema = z.strictObject({ name: targetSchema.shape.name });
 
 /** Renames the target that `scope` knows as `from`: where it is defined, and at every level below that names it. */
-export async function renameTarget(ctx: Context, actor: Actor, scope: Scope, from: string, to: string): Promise<void> {
+export async function renameTarget(
+  ctx: Context,
+  actor: Actor,
+  { scope, name: from }: EntryRef,
+  to: string,
+): Promise<void> {
   await changeConfiguration(ctx, actor, {
     action: "target.rename",
     subject: `${scope}|${from}`,
@@ -163,13 +145,8 @@ export async function renameTarget(ctx: Context, actor: Actor, scope: Scope, fro
   });
 }
 
-/** Gives the `standard` signature in force at the scope a new secret, at whichever level it is set. */
-export async function rotateSecret(
-  ctx: Context,
-  actor: Actor,
-  scope: Scope,
-  name: string,
-): Promise<{ signing_secret: string }> {
+/** Gives the `standard` signature in force at the scope a new secret, at whichever level it is set, and returns it. */
+export async function rotateSecret(ctx: Context, actor: Actor, { scope, name }: EntryRef): Promise<string> {
   const secret = newSigningSecret();
   await changeConfiguration(ctx, actor, {
     action: "target.rotate_secret",
@@ -177,19 +154,24 @@ export async function rotateSecret(
     mayReachManaged: true,
     replaces: (configuration) => effectiveAt(configuration, scope, name).signature,
     plan(configuration) {
-      const { signature, sources } = effectiveAt(configuration, scope, name);
-      const owner = sources.signature as Scope;
-      if (signature?.scheme !== "standard") throw cannotRotate(`"${name}" has no standard signature.`);
-      if (!signature.secret) throw cannotRotate(`The secret comes from ${signature.secret_env}. Change it there.`);
-      if (signature.in_file && configuration.managed.has(owner)) {
-        throw cannotRotate("The secret is written in TIERHOOK_CONFIG_FILE. Change it there.");
-      }
-      const previous = { secret: signature.secret, until: Date.now() + ROTATION_OVERLAP_MS };
-      const rotated = { ...requireEntry(configuration, owner, name), signature: { ...signature, secret, previous } };
-      return { after: withTarget(configuration, owner, rotated) };
+      const target = effectiveAt(configuration, scope, name);
+      const why = whyCannotRotate(configuration, target);
+      if (why) throw new TierhookError("conflict", `Only a secret that Tierhook stores can be rotated. ${why}`);
+      const owner = target.sources.signature as Scope;
+      const previous = { secret: target.signature?.secret as string, until: Date.now() + ROTATION_OVERLAP_MS };
+      const signature = { ...target.signature, secret, previous };
+      return { after: withTarget(configuration, owner, { ...requireEntry(configuration, owner, name), signature }) };
     },
   });
-  return { signing_secret: secret };
+  return secret;
+}
+
+export function whyCannotRotate({ managed }: Configuration, target: EffectiveTarget): string | undefined {
+  const { name, signature, sources } = target;
+  if (signature?.scheme !== "standard") return `"${name}" has no standard signature.`;
+  if (!signature.secret) return `The secret comes from ${signature.secret_env}. Change it there.`;
+  const isInFile = signature.in_file && managed.has(sources.signature as Scope);
+  return isInFile ? "The secret is written in TIERHOOK_CONFIG_FILE. Change it there." : undefined;
 }
 
 /**
@@ -235,8 +217,4 @@ function requireEntry(configuration: Configuration, scope: Scope, name: string):
   const entry = entryAt(configuration, scope, name);
   if (!entry) throw notFound(`target "${name}" at ${scope}`);
   return entry;
-}
-
-function cannotRotate(reason: string): TierhookError {
-  return new TierhookError("conflict", `Only a secret that Tierhook stores can be rotated. ${reason}`);
 }

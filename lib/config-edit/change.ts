@@ -99,6 +99,9 @@ export function shownOnce({ generated = [] }: Edit, home: Scope): { signing_secr
   return named.length > 0 ? { signing_secrets: Object.fromEntries(named) } : {};
 }
 
+/** An answer, and the `ETag` of what it was made from. */
+export type Tagged<Result> = { result: Result; etag?: string };
+
 /** Keyed, because the value holds secrets and viewers see the tag. */
 export function etagOf(ctx: Context, value: unknown): string {
   const hmac = createHmac("sha256", ctx.keyring.derive("etag")).update(JSON.stringify(value ?? null));

@@ -5,11 +5,13 @@ import { type Actor, allows } from "@/lib/base/roles";
 import { isTable } from "@/lib/base/text";
 import { validate } from "@/lib/base/validate";
 import { labelOf } from "@/lib/config/configuration";
+import { entryAt } from "@/lib/config/edits";
 import { targetSchema } from "@/lib/config/fields";
 import { lanesOf } from "@/lib/config/lanes";
+import { maskTarget } from "@/lib/config/mask";
 import { laneStateSchema } from "@/lib/config/routing";
-import { refuseIfStale, type WriteOptions } from "@/lib/config-edit/change";
-import { patchTarget, readTarget } from "@/lib/config-edit/edit-target";
+import { patchTarget, whyCannotRotate } from "@/lib/config-edit/blocks";
+import { etagOf, refuseIfStale, type Tagged, type WriteOptions } from "@/lib/config-edit/change";
 import { describeLanes } from "@/lib/health/lanes/list";
 import { findLane, type LaneRow } from "@/lib/health/lanes/rows";
 import { type LaneDetail, type LaneUse, type LaneView, laneDetailSchema } from "@/lib/health/lanes/schemas";
@@ -27,38 +29,29 @@ export const lanePatchSchema = targetSchema
     "`state`, and for admins any fields at the key's own scope. `null` removes a field. What GET gave may be sent back whole.",
   );
 
-export interface LaneReading {
-  lane: LaneDetail;
-  /** Of its fields. A removed target has none. */
-  etag?: string;
-}
-
 export async function findConfiguredLane(ctx: Context, id: string): Promise<LaneRow> {
   const row = await findLane(ctx, id);
   if (row.removed) throw targetRemoved();
   return row;
 }
 
-export async function readLane(ctx: Context, actor: Actor, id: string): Promise<LaneReading> {
+/** The tag is of its fields. A removed target has none. */
+export async function readLane(ctx: Context, actor: Actor, id: string): Promise<Tagged<LaneDetail>> {
   const row = await findLane(ctx, id);
   const configuration = await currentConfiguration(ctx);
   const [described] = await describeLanes(ctx, configuration, [row]);
-  const configured = lanesOf(configuration).get(row.target_key);
-  const reading = configured && (await readTarget(ctx, actor, row.scope, row.name));
-  const signature = configured?.target.signature;
-  const until = signature?.previous?.until ?? 0;
-  const isFromFile = [...configuration.managed].some(
-    (scope) => signature?.in_file && scope === configured?.target.sources.signature,
-  );
-  const lane = {
+  const effective = lanesOf(configuration).get(row.target_key)?.target;
+  const entry = effective && entryAt(configuration, row.scope, row.name);
+  const until = effective?.signature?.previous?.until ?? 0;
+  const result = {
     ...(described as LaneView),
-    target: reading?.target ?? null,
-    effective: reading?.effective ?? null,
-    managed: reading?.managed ?? false,
-    can_rotate: signature?.scheme === "standard" && !!signature.secret && !isFromFile,
+    target: entry ? maskTarget(entry, actor.role, effective.format) : null,
+    effective: effective ? maskTarget(effective, actor.role) : null,
+    managed: effective ? configuration.managed.has(row.scope) : false,
+    can_rotate: effective ? !whyCannotRotate(configuration, effective) : false,
     rotation_until: until > Date.parse(row.now) ? new Date(until).toISOString() : null,
   };
-  return { lane, etag: reading?.etag };
+  return { result, etag: entry && etagOf(ctx, entry) };
 }
 
 /** The fields come first: if they are refused, the state stays as it was. */
@@ -68,7 +61,7 @@ export async function patchLane(
   id: string,
   patch: unknown,
   options: WriteOptions,
-): Promise<LaneReading> {
+): Promise<Tagged<LaneDetail>> {
   const { state } = validate(z.object(stateShape), patch);
   const fields = fieldsIn(patch as Record<string, unknown>);
   const hasFields = Object.keys(fields).length > 0;
@@ -76,12 +69,14 @@ export async function patchLane(
     throw new TierhookError("forbidden", "Changing anything but a target's state needs the admin role.");
   }
   const row = await findConfiguredLane(ctx, id);
-  const saved = hasFields ? await patchTarget(ctx, actor, row.scope, row.name, fields, options) : undefined;
-  if (!hasFields)
-    refuseIfStale(options.ifMatch, (await readTarget(ctx, actor, row.scope, row.name)).etag, row.target_key);
+  const saved = hasFields ? await patchTarget(ctx, actor, row, fields, options) : undefined;
+  if (!hasFields) {
+    const entry = entryAt(await currentConfiguration(ctx), row.scope, row.name);
+    refuseIfStale(options.ifMatch, etagOf(ctx, entry), row.target_key);
+  }
   if (state) await setLaneState(ctx, actor, row.id, state);
-  const { lane, etag } = await readLane(ctx, actor, id);
-  return { lane: { ...lane, signing_secrets: saved?.signing_secrets }, etag };
+  const { result, etag } = await readLane(ctx, actor, id);
+  return { result: { ...result, ...saved }, etag };
 }
 
 /** A target as it was read may be sent back: its fields are then under `target`, and its figures are ignored. */

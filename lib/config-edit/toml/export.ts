@@ -6,7 +6,7 @@ import { maskBlockAt } from "@/lib/config/mask";
 import { covers, EVERYTHING } from "@/lib/events/patterns";
 import { pairScope, type Scope } from "@/lib/events/scope";
 import { currentConfiguration } from "@/lib/routing/current";
-import { etagOf } from "../change";
+import { etagOf, type Tagged } from "../change";
 import { type NamedKind, namedIn } from "../named";
 import { SOURCES } from "../sources";
 import { WATCHES } from "../watches";
@@ -16,7 +16,7 @@ const HEADING = `# Tierhook's configuration. Secrets are left out: a mark such a
 `;
 
 /** What people have configured, in the form that an import reads. Records that only events have named are not in it. */
-export async function exportToml(ctx: Context): Promise<{ text: string; etag: string }> {
+export async function exportToml(ctx: Context): Promise<Tagged<string>> {
   const configuration = await currentConfiguration(ctx);
   // TOML has no null, and the writer leaves out the masked secrets with the other absent values.
   const webhooks = (scope: Scope): object | undefined =>
@@ -42,7 +42,7 @@ export async function exportToml(ctx: Context): Promise<{ text: string; etag: st
     sync: unlessEmpty(pairs) && { pairs },
     watches: unlessEmpty(tables(WATCHES)),
   });
-  return { text: `${HEADING}\n${text}`, etag: etagOf(ctx, exportedParts(configuration)) };
+  return { result: `${HEADING}\n${text}`, etag: etagOf(ctx, exportedParts(configuration)) };
 }
 
 /** What an export's `ETag` stands for, and an import replaces. */

@@ -2,25 +2,16 @@ import { z } from "zod";
 import { TierhookError } from "@/lib/base/errors";
 import { pageOf } from "@/lib/base/paging";
 import { allows } from "@/lib/base/roles";
-import { removeTarget, resolveDraft, rotateSecret } from "@/lib/config-edit/edit-target";
-import { renameSchema, renameTarget } from "@/lib/config-edit/rename";
+import { removeTarget, renameSchema, renameTarget, resolveDraft, rotateSecret } from "@/lib/config-edit/blocks";
 import { backfillRequestSchema, bulkResultSchema } from "@/lib/controls/bulk/schemas";
 import { startBackfill } from "@/lib/controls/bulk/start";
-import {
-  findConfiguredLane,
-  type LaneReading,
-  lanePatchSchema,
-  listUses,
-  patchLane,
-  readLane,
-} from "@/lib/controls/lane";
+import { findConfiguredLane, lanePatchSchema, listUses, patchLane, readLane } from "@/lib/controls/lane";
 import { testResultSchema, testSavedTarget, testTarget } from "@/lib/controls/test-send";
 import { scopeSchema } from "@/lib/events/scope";
 import { laneQuerySchema, listLanes } from "@/lib/health/lanes/list";
 import { backlogOf, findLane } from "@/lib/health/lanes/rows";
 import {
   backlogSchema,
-  type LaneDetail,
   laneDetailSchema,
   laneSchema,
   laneUseSchema,
@@ -29,7 +20,7 @@ import {
 } from "@/lib/health/lanes/schemas";
 import { readSeries } from "@/lib/health/lanes/stats";
 import { route } from "../route";
-import { dependantsQuery, writeOptions } from "./config/inputs";
+import { dependantsQuery, withEtag, writeOptions } from "./config/inputs";
 
 const testSchema = z
   .strictObject({
@@ -42,11 +33,6 @@ const testSchema = z
       .describe("Lets `target` take kept or inherited credentials to another host."),
   })
   .refine(({ name, target }) => name !== undefined || target, { path: ["name"], message: "Give a name or a target." });
-
-function withEtag(responseHeaders: Headers, { lane, etag }: LaneReading): LaneDetail {
-  if (etag) responseHeaders.set("etag", etag);
-  return lane;
-}
 
 export const targetRoutes = [
   route("POST /api/webhooks/test", {
@@ -96,8 +82,7 @@ export const targetRoutes = [
     query: dependantsQuery,
     takesIfMatch: true,
     async handle({ ctx, actor, params, query, headers }) {
-      const { scope, name } = await findConfiguredLane(ctx, params.id);
-      await removeTarget(ctx, actor, scope, name, writeOptions(query, headers));
+      await removeTarget(ctx, actor, await findConfiguredLane(ctx, params.id), writeOptions(query, headers));
     },
   }),
   route("GET /api/targets/{id}/backlog", {
@@ -127,8 +112,7 @@ export const targetRoutes = [
     summary: "Make a new signing secret; the old one signs too for 24 hours",
     result: z.object({ signing_secret: z.string().describe("Shown this once.") }),
     async handle({ ctx, actor, params }) {
-      const { scope, name } = await findConfiguredLane(ctx, params.id);
-      return rotateSecret(ctx, actor, scope, name);
+      return { signing_secret: await rotateSecret(ctx, actor, await findConfiguredLane(ctx, params.id)) };
     },
   }),
   route("POST /api/targets/{id}/rename", {
@@ -137,8 +121,7 @@ export const targetRoutes = [
     body: renameSchema,
     result: laneDetailSchema,
     async handle({ ctx, actor, params, body, responseHeaders }) {
-      const { scope, name } = await findConfiguredLane(ctx, params.id);
-      await renameTarget(ctx, actor, scope, name, body.name);
+      await renameTarget(ctx, actor, await findConfiguredLane(ctx, params.id), body.name);
       return withEtag(responseHeaders, await readLane(ctx, actor, params.id));
     },
   }),

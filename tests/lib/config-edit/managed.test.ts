@@ -4,11 +4,12 @@ import { expect, test } from "vitest";
 import { systemActor } from "@/lib/base/roles";
 import { effectiveAt, patchTarget, removeTarget, rotateSecret } from "@/lib/config-edit/blocks";
 import { loadManagedFile } from "@/lib/config-edit/managed";
+import { remember } from "@/lib/ingest/discover";
 import { currentConfiguration } from "@/lib/routing/current";
 import { addToken } from "@/tests/support/access";
 import { startApp } from "@/tests/support/app";
 import { EXAMPLE_TOML } from "@/tests/support/examples";
-import { ACCOUNT_BLOCK, DOCUMENTS, PHOTOS, URL } from "@/tests/support/levels";
+import { ACCOUNT_BLOCK, DOCUMENTS, PHOTOS, URL, WORK } from "@/tests/support/levels";
 import { tempDir } from "@/tests/support/temp-dir";
 
 const admin = systemActor("test");
@@ -44,8 +45,12 @@ test("the file's levels are labelled and refuse every write, and the others stay
   ]) {
     expect((await app.call(method, path, body)).body).toMatchObject({ status: 409, code: "managed" });
   }
-  await expect(patchTarget(app.ctx, admin, "global", "ops-bus", {})).rejects.toMatchObject({ status: 409 });
-  await expect(removeTarget(app.ctx, admin, "global", "ops-bus")).rejects.toMatchObject({ status: 409 });
+  await expect(patchTarget(app.ctx, admin, { scope: "global", name: "ops-bus" }, {})).rejects.toMatchObject({
+    status: 409,
+  });
+  await expect(removeTarget(app.ctx, admin, { scope: "global", name: "ops-bus" })).rejects.toMatchObject({
+    status: 409,
+  });
   await app.ok("PUT", `/api/pairs/${PHOTOS}/webhooks`, { enabled: false });
   expect(await app.ok("PUT", "/api/config", await app.ok("GET", "/api/config"))).toMatchObject({ changed: false });
 });
@@ -63,6 +68,46 @@ test("a level that the file drops is emptied, and only a release frees the level
     global: { managed: false, own_targets: 1 },
     managed_file: null,
   });
+});
+
+/** An account and a pair that only an event has named, each with a block, and a file that then manages both. */
+async function startManagingDiscovered(webhooks) {
+  const app = await startManaged(bus());
+  await app.ok("POST", "/api/events", {
+    event: "sync.failed",
+    scope: { pair_id: "a", pair_label: "Old", account: WORK },
+  });
+  await expect.poll(async () => (await app.call("GET", "/api/pairs/a")).status).toBe(200);
+  for (const path of [ACCOUNT_BLOCK, "/api/pairs/a/webhooks"]) await app.ok("PUT", path, { enabled: true });
+  await app.reload(
+    `[[accounts]]\nemail = "${WORK.email}"\nwebhooks = ${webhooks}\n[[sync.pairs]]\nuid = "a"\nwebhooks = ${webhooks}`,
+  );
+  return app;
+}
+
+test("an account or a pair that the file manages cannot be adopted until it is released", async () => {
+  const app = await startManagingDiscovered("{ enabled = true }");
+  const adoptions = [
+    ["/api/accounts", WORK],
+    ["/api/pairs", { uid: "a", label: "Mine" }],
+  ];
+  for (const [path, body] of adoptions) {
+    expect((await app.call("POST", path, body)).body).toMatchObject({ status: 409, code: "managed" });
+  }
+  expect(await app.ok("GET", "/api/scopes")).toMatchObject({
+    accounts: [{ managed: true, discovered: true }],
+    pairs: [{ managed: true, discovered: true, label: "Old" }],
+  });
+
+  await app.ok("POST", "/api/config/release");
+  for (const [path, body] of adoptions) expect(await app.ok("POST", path, body)).toMatchObject({ discovered: false });
+});
+
+test("an event does not change a managed pair, even one whose block is empty", async () => {
+  const app = await startManagingDiscovered("{}");
+  const subject = { pair: "a", account: { provider: "box", email: "other@example.com" } };
+  await app.ctx.db.transaction((tx) => remember(tx, [{ type: "sync.failed", subject, pair_label: "New" }]));
+  expect(await app.ok("GET", "/api/pairs/a")).toMatchObject({ managed: true, label: "Old", account_id: WORK.email });
 });
 
 test("a file that drops the global level leaves private addresses off", async () => {
@@ -110,13 +155,13 @@ test("a secret that Tierhook made can be rotated and survives a reload; one in t
   const app = await startManaged(made);
   const signature = async () => effectiveAt(await currentConfiguration(app.ctx), "global", "bus").signature;
   const first = (await signature()).secret;
-  const { signing_secret } = await rotateSecret(app.ctx, admin, "global", "bus");
+  const signing_secret = await rotateSecret(app.ctx, admin, { scope: "global", name: "bus" });
   await app.reload(`${made}\nmax_attempts = 2`);
   expect(await signature()).toMatchObject({ secret: signing_secret, previous: { secret: first } });
 
   const written = bus(`signature = { scheme = "standard", secret = "${first}" }`);
   await app.reload(written);
-  await expect(rotateSecret(app.ctx, admin, "global", "bus")).rejects.toMatchObject({ status: 409 });
+  await expect(rotateSecret(app.ctx, admin, { scope: "global", name: "bus" })).rejects.toMatchObject({ status: 409 });
   const { version } = await currentConfiguration(app.ctx);
   await app.reload(written);
   expect((await currentConfiguration(app.ctx)).version).toBe(version);

@@ -1,14 +1,7 @@
 import { expect, test } from "vitest";
 import { createLogger } from "@/lib/base/log";
 import { systemActor } from "@/lib/base/roles";
-import {
-  effectiveAt,
-  patchTarget,
-  readTarget,
-  removeTarget,
-  resolveDraft,
-  rotateSecret,
-} from "@/lib/config-edit/blocks";
+import { effectiveAt, patchTarget, removeTarget, resolveDraft, rotateSecret } from "@/lib/config-edit/blocks";
 import { currentConfiguration } from "@/lib/routing/current";
 import { addToken } from "@/tests/support/access";
 import { pathsOf, startLevels, target, URL } from "@/tests/support/levels";
@@ -87,7 +80,7 @@ test("a rotation reaches the level that holds the secret, and the old one signs 
   const old = (await save(app, { signature: { scheme: "standard" } })).body.signing_secrets.bus;
   await app.ok("PUT", "/api/pairs/a/webhooks", { targets: [{ name: "bus", url: `${URL}/a` }] });
   const earliest = Date.now() + 86_400_000;
-  const { signing_secret } = await rotateSecret(app.ctx, admin, "pair:a", "bus");
+  const signing_secret = await rotateSecret(app.ctx, admin, { scope: "pair:a", name: "bus" });
   const read = await app.call("GET", "/api/webhooks");
   expect(read.text).not.toMatch(/whsec_|previous/);
   await app.ok("PUT", "/api/webhooks", { ...read.body, enabled: true });
@@ -100,7 +93,7 @@ test("a rotation reaches the level that holds the secret, and the old one signs 
 
   for (const other of [{ scheme: "standard", secret_env: "NAS" }, { secret: "hmac" }, undefined]) {
     await save(app, { signature: other });
-    await expect(rotateSecret(app.ctx, admin, "global", "bus")).rejects.toMatchObject({ status: 409 });
+    await expect(rotateSecret(app.ctx, admin, { scope: "global", name: "bus" })).rejects.toMatchObject({ status: 409 });
   }
 });
 
@@ -158,8 +151,9 @@ test("one target is patched and removed by itself, under a tag of its own", asyn
   const app = await startLevels();
   const other = target({ name: "other" });
   await app.ok("PUT", "/api/webhooks", { targets: [target({ ...bearer({ token: "old" }), max_attempts: 2 }), other] });
-  const patch = (name, fields, options?) => patchTarget(app.ctx, admin, "global", name, fields, options);
-  const { etag } = await readTarget(app.ctx, admin, "global", "bus");
+  const patch = (name, fields, options?) => patchTarget(app.ctx, admin, { scope: "global", name }, fields, options);
+  const { id } = (await app.ok("GET", "/api/targets")).items.find(({ name }) => name === "bus");
+  const etag = (await app.call("GET", `/api/targets/${id}`)).headers.get("etag");
 
   await Promise.all([patch("other", { concurrency: 2 }), patch("bus", { max_attempts: null }, { ifMatch: etag })]);
   expect(await stored(app)).toMatchObject({ max_attempts: 12, auth: { token: "old" } });
@@ -170,7 +164,7 @@ test("one target is patched and removed by itself, under a tag of its own", asyn
   await patch("bus", { scope: "global", target_key: "global|bus" });
   await expect(patch("gone", {})).rejects.toMatchObject({ status: 404 });
 
-  await removeTarget(app.ctx, admin, "global", "bus");
+  await removeTarget(app.ctx, admin, { scope: "global", name: "bus" });
   expect(await app.ok("GET", "/api/webhooks")).toEqual({ targets: [{ ...other, concurrency: 2 }] });
 });
 

@@ -9,7 +9,7 @@ import { exportToml } from "@/lib/config-edit/toml/export";
 import { importResultSchema, importToml } from "@/lib/config-edit/toml/import";
 import { accountScope, pairScope, type Scope } from "@/lib/events/scope";
 import { type Call, route } from "../../route";
-import { accountQuery, pairParams, writeOptions } from "./inputs";
+import { accountQuery, pairParams, withEtag, writeOptions } from "./inputs";
 
 const reading = { role: "viewer", result: blockSchema } as const;
 const writing = {
@@ -21,18 +21,12 @@ const writing = {
 } as const;
 
 async function read(call: Call<Actor, unknown, unknown, unknown>, scope: Scope): Promise<BlockView> {
-  const { block, etag } = await readBlock(call.ctx, call.actor, scope);
-  call.responseHeaders.set("etag", etag);
-  return block;
+  return withEtag(call.responseHeaders, await readBlock(call.ctx, call.actor, scope));
 }
 
-async function write(
-  { ctx, actor, query, body, headers, responseHeaders }: Call<Actor, unknown, WriteOptions, unknown>,
-  scope: Scope,
-): Promise<SavedBlock | Diff> {
-  const { result, etag } = await saveBlock(ctx, actor, scope, body, writeOptions(query, headers));
-  responseHeaders.set("etag", etag);
-  return result;
+async function write(call: Call<Actor, unknown, WriteOptions, unknown>, scope: Scope): Promise<SavedBlock | Diff> {
+  const options = writeOptions(call.query, call.headers);
+  return withEtag(call.responseHeaders, await saveBlock(call.ctx, call.actor, scope, call.body, options));
 }
 
 export const blockRoutes = [
@@ -82,11 +76,7 @@ export const fileRoutes = [
     summary: "Export the configuration as TOML, without its secrets",
     result: z.string(),
     resultType: TOML,
-    async handle({ ctx, responseHeaders }) {
-      const { text, etag } = await exportToml(ctx);
-      responseHeaders.set("etag", etag);
-      return text;
-    },
+    handle: async ({ ctx, responseHeaders }) => withEtag(responseHeaders, await exportToml(ctx)),
   }),
   route("PUT /api/config", {
     role: "admin",
