@@ -131,9 +131,9 @@ export function isOfSource({ sources, formerSources }: Configuration, type: stri
   return sources.has(name) || (eventSeq !== undefined && eventSeq <= (formerSources.get(name) ?? 0));
 }
 
-/** Whether a person made the record or gave it settings. Events leave such a record alone. */
+/** Whether a person made the record or gave it settings, or the configuration file owns it. Events leave such a record alone. */
 export function isConfigured(configuration: Configuration, scope: Scope, record: Listed): boolean {
-  return !record.discovered || configuration.blocks.has(scope);
+  return !record.discovered || configuration.blocks.has(scope) || configuration.managed.has(scope);
 }
 
 /** The label that a person chose or kept for a pair. In messages it beats the one that its events carry. */
