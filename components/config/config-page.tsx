@@ -2,13 +2,12 @@
 
 import { Download, GitBranch, Pencil, Plus, Trash2, Upload } from "lucide-react";
 import type { ReactNode } from "react";
-import { useState } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { usePanel } from "@/components/lists/panel";
 import { PairWatches } from "@/components/sources/watches";
-import { Button, ButtonLink, TextButton } from "@/components/ui/button";
+import { Button, ButtonLink } from "@/components/ui/button";
 import { Code } from "@/components/ui/code";
 import { Confirm } from "@/components/ui/dialog";
 import { withQuery } from "@/components/ui/href";
@@ -25,8 +24,7 @@ import { useLevel } from "./level";
 import { LevelView } from "./level-view";
 import { AccountDialog, DeleteDialog, PairDialog } from "./record-dialogs";
 import { ErrorList } from "./refusals";
-import { ScopeHeader, ScopeLayout, Warnings } from "./scope-layout";
-import type { ScopeSummary } from "./scope-picker";
+import { type ChosenScope, ScopeHeader, ScopeLayout, Warnings } from "./scope-layout";
 import { kindOf } from "./scopes";
 
 export function ConfigPage(): ReactNode {
@@ -43,6 +41,16 @@ export function ConfigPage(): ReactNode {
       </ButtonLink>
     </>
   );
+  const treeActions = isAdmin && (
+    <div className="flex gap-1 border-t pt-2">
+      <Button variant="ghost" size="sm" dialog={<AccountDialog />}>
+        <Plus /> Add account
+      </Button>
+      <Button variant="ghost" size="sm" dialog={<PairDialog />}>
+        <Plus /> Add pair
+      </Button>
+    </div>
+  );
   return (
     <BlockSaver>
       <PageHeader
@@ -50,35 +58,19 @@ export function ConfigPage(): ReactNode {
         description="Who hears about what. Each level inherits from the one above it."
         actions={actions}
       />
-      <ScopeLayout treeActions={isAdmin ? treeActions : undefined}>
-        {(summary, tree) => <ScopeView summary={summary} tree={tree} />}
-      </ScopeLayout>
+      <ScopeLayout treeActions={treeActions}>{(chosen) => <ScopeView {...chosen} />}</ScopeLayout>
       {isAdmin && importing && <ImportDialog onClose={() => setImporting(null)} />}
     </BlockSaver>
   );
 }
 
-function treeActions({ accounts }: ScopeTree): ReactNode {
-  return (
-    <div className="flex gap-1 border-t pt-2">
-      <Button variant="ghost" size="sm" dialog={<AccountDialog />}>
-        <Plus /> Add account
-      </Button>
-      <Button variant="ghost" size="sm" dialog={<PairDialog accounts={accounts} />}>
-        <Plus /> Add pair
-      </Button>
-    </div>
-  );
-}
-
-function ScopeView({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree }): ReactNode {
+function ScopeView({ summary, tree }: ChosenScope): ReactNode {
   const { scope, managed } = summary;
   const resource = useLevel(scope);
   const canEdit = useCan("admin") && !managed;
   const pair = tree.pairs.find((one) => one.scope === scope);
   const kind = kindOf(scope);
 
-  const editPair = <PairDialog pair={pair} accounts={tree.accounts} />;
   const actions = (
     <>
       <ButtonLink size="sm" href={withQuery("/resolver", { scope })}>
@@ -88,7 +80,7 @@ function ScopeView({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree }
         <ActionMenu
           trigger={`More for this ${kind}`}
           actions={[
-            kind === "pair" && { label: "Edit pair", icon: Pencil, dialog: editPair },
+            kind === "pair" && { label: "Edit pair", icon: Pencil, dialog: <PairDialog pair={pair} /> },
             { label: `Delete ${kind}`, icon: Trash2, danger: true, dialog: <DeleteDialog summary={summary} /> },
           ]}
         />
@@ -104,7 +96,7 @@ function ScopeView({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree }
       <Loaded resource={resource}>
         {(level) => (
           <>
-            <Warnings explanation={level.explanation} tree={tree} />
+            <Warnings explanation={level.explanation} />
             <LevelView level={level} canEdit={canEdit} />
           </>
         )}
@@ -114,23 +106,19 @@ function ScopeView({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree }
 }
 
 function ManagedNotice({ tree }: { tree: ScopeTree }): ReactNode {
-  const [releasing, setReleasing] = useState(false);
   const levels = [tree.global, ...tree.accounts, ...tree.pairs].filter(({ managed }) => managed);
+  const question = (
+    <Confirm
+      title={`Release ${plural(levels.length, "managed level")}?`}
+      description="They keep their settings and can be edited here. Unset TIERHOOK_CONFIG_FILE first: a process that still has it puts the file's settings back at its next start or SIGHUP."
+      action="Release"
+      onConfirm={() => api("POST /api/config/release").then(refreshAll)}
+    />
+  );
+  const release = useCan("admin") && <Button dialog={question}>Release the managed levels</Button>;
   return (
-    <Notice title="A file owns this level">
-      <p>
-        To change it, edit <Code>{tree.managed_file?.path ?? "TIERHOOK_CONFIG_FILE"}</Code> and send Tierhook a SIGHUP.
-      </p>
-      {useCan("admin") && <TextButton onClick={() => setReleasing(true)}>Release the managed levels</TextButton>}
-      {releasing && (
-        <Confirm
-          title={`Release ${plural(levels.length, "managed level")}?`}
-          description="They keep their settings and can be edited here. Unset TIERHOOK_CONFIG_FILE first: a process that still has it puts the file's settings back at its next start or SIGHUP."
-          action="Release"
-          onConfirm={() => api("POST /api/config/release").then(refreshAll)}
-          onClose={() => setReleasing(false)}
-        />
-      )}
+    <Notice title="A file owns this level" action={release}>
+      To change it, edit <Code>{tree.managed_file?.path ?? "TIERHOOK_CONFIG_FILE"}</Code> and send Tierhook a SIGHUP.
     </Notice>
   );
 }

@@ -2,10 +2,7 @@ import { type Resource, useApi, useRead } from "@/components/api/use-api";
 import { type BlockView, type FieldName, removes, type TargetView } from "@/lib/config/fields";
 import type { EffectiveView, InheritedView, ScopeExplanation } from "@/lib/config/views";
 import { blockRead } from "@/server/api/client/blocks";
-import { scopeName } from "./scopes";
-
-/** The configuration changes seldom and can be large, so it is read again at leisure. */
-export const CONFIG_REFRESH_MS = 15_000;
+import { CONFIG_REFRESH_MS, scopeName } from "./scopes";
 
 /** One scope: what it says itself, what it inherits, and what comes of the two. */
 export interface LevelData {

@@ -7,14 +7,13 @@ import { CloseDialog } from "@/components/ui/button";
 import { Confirm, FormDialog } from "@/components/ui/dialog";
 import { Field, Input, Select, TextField, VERBATIM } from "@/components/ui/field";
 import type { Dependant } from "@/lib/config-edit/review";
-import type { AccountView, PairView } from "@/lib/config-edit/tree";
+import type { PairView } from "@/lib/config-edit/tree";
 import { accountOf, uidOf } from "@/server/api/client/blocks";
 import { type BodyOf, prepare, urlOf } from "@/server/api/client/calls";
 import { Cautions, Effects } from "./diff";
 import { type DryRun, removableIn, SaveRefusal, tryOut, useConsent } from "./refusals";
 import { useScope } from "./scope-layout";
-import type { ScopeSummary } from "./scope-picker";
-import { kindOf, namedAccount } from "./scopes";
+import { kindOf, namedAccount, type ScopeSummary, useScopeTree } from "./scopes";
 
 const PROVIDERS = ["gdrive", "nextcloud", "dropbox", "onedrive", "box"];
 const ID_HINT =
@@ -53,13 +52,9 @@ export function AccountDialog(): ReactNode {
   );
 }
 
-interface PairProps {
-  /** Absent for a new pair. */
-  pair?: PairView;
-  accounts: AccountView[];
-}
-
-export function PairDialog({ pair: latest, accounts }: PairProps): ReactNode {
+/** Without a pair, it adds one. */
+export function PairDialog({ pair: latest }: { pair?: PairView }): ReactNode {
+  const accounts = useScopeTree().data?.accounts ?? [];
   // The pair as it was when the form opened. Only changes to it are sent, so that another admin's edit is not undone.
   const [pair] = useState(latest);
   const [scope] = useScope();

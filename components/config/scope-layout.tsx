@@ -1,7 +1,6 @@
 import { ChevronsUpDown, SearchX } from "lucide-react";
 import { createSerializer, parseAsString, useQueryStates } from "nuqs";
 import { type ReactNode, useState } from "react";
-import { useApi } from "@/components/api/use-api";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { SidePanel } from "@/components/ui/dialog";
@@ -12,9 +11,8 @@ import type { ScopeExplanation } from "@/lib/config/views";
 import type { ScopeTree } from "@/lib/config-edit/tree";
 import { scopeSchema } from "@/lib/events/scope";
 import { Remarks } from "./diff";
-import { CONFIG_REFRESH_MS } from "./level";
-import { ScopePicker, type ScopeSummary } from "./scope-picker";
-import { namedAccount, ScopeIcon, scopeName, withNames } from "./scopes";
+import { ScopePicker } from "./scope-picker";
+import { ScopeIcon, type ScopeSummary, scopeName, useNamedScopes, useScopeTree, withNames } from "./scopes";
 
 /** The parameters that open a form at the chosen scope. */
 const FORM_PARAMETERS = {
@@ -53,37 +51,37 @@ export function useOpenForm(): [open: OpenForm, show: (form: Partial<OpenForm>) 
   ];
 }
 
+export interface ChosenScope {
+  summary: ScopeSummary;
+  tree: ScopeTree;
+}
+
 interface Props {
   /** Goes under the tree. */
-  treeActions?(tree: ScopeTree): ReactNode;
-  children(summary: ScopeSummary, tree: ScopeTree): ReactNode;
+  treeActions?: ReactNode;
+  children(chosen: ChosenScope): ReactNode;
 }
 
 /** The tree beside what a page says about the chosen scope. On a narrow screen the tree is behind a button. */
 export function ScopeLayout({ treeActions, children }: Props): ReactNode {
-  const resource = useApi("GET /api/scopes", { live: CONFIG_REFRESH_MS });
   const [chosen, setChosen] = useScope();
-  const [picking, setPicking] = useState(false);
-  const [shown, setShown] = useState(chosen);
-  // A dialog that adds an account or a pair chooses it too.
-  if (shown !== chosen) {
-    setShown(chosen);
-    setPicking(false);
-  }
+  // The scope at which the tree's panel was opened. A dialog that adds an account or a pair chooses it too.
+  const [pickingAt, setPickingAt] = useState<string>();
+  if (pickingAt && pickingAt !== chosen) setPickingAt(undefined);
 
   function choose(scope: string): void {
     setChosen(scope);
-    setPicking(false);
+    setPickingAt(undefined);
   }
 
   return (
-    <Loaded resource={resource}>
+    <Loaded resource={useScopeTree()}>
       {(tree) => {
         const summary = [tree.global, ...tree.accounts, ...tree.pairs].find(({ scope }) => scope === chosen);
         const picker = (
           <>
             <ScopePicker tree={tree} chosen={chosen} onChoose={choose} />
-            {treeActions?.(tree)}
+            {treeActions}
           </>
         );
         return (
@@ -92,7 +90,7 @@ export function ScopeLayout({ treeActions, children }: Props): ReactNode {
             <Button
               aria-haspopup="dialog"
               className="justify-start md:max-w-sm xl:hidden"
-              onClick={() => setPicking(true)}
+              onClick={() => setPickingAt(chosen)}
             >
               {summary && <ScopeIcon scope={chosen} />}
               <span className="sr-only">Scope:</span>
@@ -101,14 +99,14 @@ export function ScopeLayout({ treeActions, children }: Props): ReactNode {
               </span>
               <ChevronsUpDown className="ml-auto text-faint" />
             </Button>
-            {picking && (
-              <SidePanel title="Choose a scope" onClose={() => setPicking(false)}>
+            {pickingAt && (
+              <SidePanel title="Choose a scope" onClose={() => setPickingAt(undefined)}>
                 <div className="flex h-full flex-col gap-2">{picker}</div>
               </SidePanel>
             )}
             {summary ? (
               <div key={chosen} className="space-y-6">
-                {children(summary, tree)}
+                {children({ summary, tree })}
               </div>
             ) : (
               <EmptyState
@@ -126,14 +124,8 @@ export function ScopeLayout({ treeActions, children }: Props): ReactNode {
   );
 }
 
-interface HeaderProps {
-  summary: ScopeSummary;
-  tree: ScopeTree;
-  actions: ReactNode;
-}
-
 /** Which scope this is, and where it stands in the tree. */
-export function ScopeHeader({ summary, tree, actions }: HeaderProps): ReactNode {
+export function ScopeHeader({ summary, tree, actions }: ChosenScope & { actions: ReactNode }): ReactNode {
   const { scope, title, managed, discovered, has_block } = summary;
   return (
     <div className="flex flex-wrap items-start justify-between gap-x-4 gap-y-2">
@@ -171,14 +163,9 @@ function describe(scope: string, { accounts, pairs }: ScopeTree): ReactNode {
   );
 }
 
-interface WarningsProps {
-  explanation: ScopeExplanation;
-  tree: ScopeTree;
-}
-
 /** What the resolver has to say about a scope besides its targets. */
-export function Warnings({ explanation: { warnings, event, levels }, tree }: WarningsProps): ReactNode {
-  const scopes = [...tree.accounts.map(namedAccount), ...levels];
+export function Warnings({ explanation: { warnings, event } }: { explanation: ScopeExplanation }): ReactNode {
+  const scopes = useNamedScopes();
   const lines = [...warnings, ...(event?.notes ?? [])].map((line) => withNames(line, scopes));
   return <Remarks lines={lines} few={5} more={(count) => `Show ${plural(count, "more warning")}`} />;
 }

@@ -5,19 +5,17 @@ import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useId, u
 import { cn } from "@/components/ui/cn";
 import { SearchInput } from "@/components/ui/field";
 import { formatCount } from "@/lib/base/counts";
-import { getOrAdd } from "@/lib/base/memoize";
 import type { ScopeTree } from "@/lib/config-edit/tree";
-import { ScopeIcon } from "./scopes";
+import { ScopeIcon, type ScopeSummary } from "./scopes";
 
 const ROW_HEIGHT = 32;
 /** With more pairs than this, the accounts start folded. */
 const FEW_PAIRS = 25;
 
-export type ScopeSummary = ScopeTree["global"] & { discovered?: boolean };
-
 interface TreeRow {
   summary: ScopeSummary;
-  depth: 1 | 2;
+  /** The scope of the account that it stands under. */
+  parent?: string | null;
   /** An account's provider, which tells two with one email apart. */
   note?: string;
   /** For an account that has pairs. */
@@ -38,12 +36,12 @@ export function ScopePicker({ tree, chosen, onChoose }: Props): ReactNode {
   const [search, setSearch] = useQueryState("q", parseAsString.withDefault(""));
   const [folds, setFolds] = useState<ReadonlyMap<string, boolean>>(new Map());
   const [cursor, setCursor] = useState<string>();
+  const fold = (scope: string, open: boolean) => setFolds(new Map(folds).set(scope, open));
+  // The chosen scope's account opens. It stays open after another choice, or the rows would jump under the pointer.
+  const home = tree.pairs.find(({ scope }) => scope === chosen)?.account_scope ?? chosen;
+  if (!folds.has(home)) fold(home, true);
   // Scrolling renders again at every frame, and must not sort the pairs each time.
-  const rows = useMemo(() => {
-    const home = tree.pairs.find(({ scope }) => scope === chosen)?.account_scope ?? chosen;
-    const isOpen = (account: string) => folds.get(account) ?? (account === home || tree.pairs.length <= FEW_PAIRS);
-    return treeRows(tree, search, isOpen);
-  }, [tree, search, folds, chosen]);
+  const rows = useMemo(() => treeRows(tree, search, folds), [tree, search, folds]);
 
   const pointed = rows.findIndex(({ summary }) => summary.scope === (cursor ?? (search ? undefined : chosen)));
   const firstFound = rows.findIndex(({ found }) => found);
@@ -61,19 +59,12 @@ export function ScopePicker({ tree, chosen, onChoose }: Props): ReactNode {
   // biome-ignore lint/correctness/useExhaustiveDependencies: these move the active row; a fold or a refresh must not scroll
   useEffect(() => reveal(), [cursor, chosen, search]);
 
-  const fold = (scope: string, open: boolean) => setFolds(new Map(folds).set(scope, open));
   const moveTo = (index: number) => setCursor(rows[Math.min(Math.max(index, 0), rows.length - 1)]?.summary.scope);
 
-  function choose({ summary: { scope }, depth }: TreeRow, index: number): void {
-    // An account that was open only for the chosen pair's sake stays open, or the rows would jump under the pointer.
-    const open = rows.filter((row, at) => row.pairs?.open && (!search || (depth === 2 && at === parentOf(index))));
-    setFolds(new Map([...folds, ...open.map(({ summary }) => [summary.scope, true] as const), [scope, true]]));
+  function choose({ summary: { scope }, parent }: TreeRow): void {
+    fold(parent ?? scope, true);
     setCursor(scope);
     onChoose(scope);
-  }
-
-  function parentOf(index: number): number {
-    return rows.findLastIndex((row, at) => at <= index && row.depth === 1);
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -84,9 +75,9 @@ export function ScopePicker({ tree, chosen, onChoose }: Props): ReactNode {
     else if (key === "ArrowUp" || key === "k") moveTo(active - 1);
     else if (key === "Home" || key === "End") moveTo(key === "Home" ? 0 : rows.length);
     else if (key === "ArrowRight") fold(row.summary.scope, true);
-    else if (key === "ArrowLeft" && row.depth === 2) moveTo(parentOf(active));
+    else if (key === "ArrowLeft" && row.parent) setCursor(row.parent);
     else if (key === "ArrowLeft") fold(row.summary.scope, false);
-    else if (key === "Enter" || key === " ") choose(row, active);
+    else if (key === "Enter" || key === " ") choose(row);
     else return;
     event.preventDefault();
   }
@@ -128,16 +119,16 @@ export function ScopePicker({ tree, chosen, onChoose }: Props): ReactNode {
                 key={row.summary.scope}
                 id={`${id}-${index}`}
                 role="treeitem"
-                aria-level={row.depth}
+                aria-level={row.parent ? 2 : 1}
                 aria-selected={row.summary.scope === chosen}
                 aria-expanded={row.pairs?.open}
                 title={[row.summary.title, row.note].filter(Boolean).join(" · ")}
-                onClick={() => choose(row, index)}
+                onClick={() => choose(row)}
                 style={{ top: start, height: ROW_HEIGHT }}
                 className={cn(
                   "absolute inset-x-0 flex cursor-pointer items-center gap-1.5 rounded-md pr-2 text-muted -outline-offset-2 outline-focus",
                   "hover:bg-hover/60 aria-selected:bg-hover aria-selected:font-medium aria-selected:text-ink",
-                  row.depth === 2 && "pl-5",
+                  row.parent && "pl-5",
                   index === active && "group-focus-visible/tree:outline-2",
                 )}
               >
@@ -197,23 +188,24 @@ const byTitle = (one: ScopeSummary, other: ScopeSummary): number => COLLATOR.com
 const COLLATOR = new Intl.Collator("en", { numeric: true });
 
 /** The rows that show: global, each account over its pairs, then the pairs that have no account. */
-function treeRows(tree: ScopeTree, search: string, isOpen: (account: string) => boolean): TreeRow[] {
+function treeRows(tree: ScopeTree, search: string, folds: ReadonlyMap<string, boolean>): TreeRow[] {
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const finds = (...texts: string[]) => words.every((word) => texts.join(" ").toLowerCase().includes(word));
   const foundPairs = tree.pairs.filter((pair) => finds(pair.label, pair.local_path, pair.uid, pair.account_id));
-  const byAccount = new Map<string | null, ScopeSummary[]>();
-  for (const pair of foundPairs.toSorted(byTitle)) getOrAdd(byAccount, pair.account_scope, () => []).push(pair);
-  const pairRows = (account: string | null): TreeRow[] =>
-    byAccount.get(account)?.map((summary) => ({ summary, depth: account ? 2 : 1, found: true })) ?? [];
+  const pairRows = (parent: string | null): TreeRow[] =>
+    foundPairs
+      .filter(({ account_scope }) => account_scope === parent)
+      .toSorted(byTitle)
+      .map((summary) => ({ summary, parent, found: true }));
 
   const accountRows = tree.accounts.toSorted(byTitle).flatMap((account): TreeRow[] => {
     const below = pairRows(account.scope);
     const found = finds(account.email, account.provider);
     if (!found && below.length === 0) return [];
-    const open = words.length > 0 || isOpen(account.scope);
+    const open = words.length > 0 || (folds.get(account.scope) ?? tree.pairs.length <= FEW_PAIRS);
     const pairs = below.length > 0 ? { count: below.length, open } : undefined;
-    return [{ summary: account, depth: 1, note: account.provider, pairs, found }, ...(open ? below : [])];
+    return [{ summary: account, note: account.provider, pairs, found }, ...(open ? below : [])];
   });
-  const global: TreeRow = { summary: { ...tree.global, title: "Global" }, depth: 1, found: true };
+  const global: TreeRow = { summary: { ...tree.global, title: "Global" }, found: true };
   return [...(finds("global") ? [global] : []), ...accountRows, ...pairRows(null)];
 }

@@ -1,7 +1,16 @@
 import { Folder, Globe, UserRound } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { type Resource, useApi } from "@/components/api/use-api";
+import { Select } from "@/components/ui/field";
+import { capital } from "@/components/ui/format";
+import type { ScopeTree } from "@/lib/config-edit/tree";
 import { withQuery } from "@/components/ui/href";
 import type { AccountRef } from "@/lib/events/scope";
+
+/** The configuration changes seldom and can be large, so it is read again at leisure. */
+export const CONFIG_REFRESH_MS = 15_000;
+
+export type ScopeSummary = ScopeTree["global"] & { discovered?: boolean };
 
 export interface NamedScope {
   scope: string;
@@ -17,6 +26,17 @@ export function kindOf(scope: string): ScopeKind {
 /** An account under a name that tells two with one email apart. */
 export function namedAccount({ scope, email, provider }: AccountRef & { scope: string }): NamedScope {
   return { scope, label: `${email} (${provider})` };
+}
+
+/** All who ask share one request. */
+export function useScopeTree(): Resource<ScopeTree> {
+  return useApi("GET /api/scopes", { live: CONFIG_REFRESH_MS });
+}
+
+/** The accounts and pairs. */
+export function useNamedScopes(): NamedScope[] {
+  const { accounts = [], pairs = [] } = useScopeTree().data ?? {};
+  return [...accounts.map(namedAccount), ...pairs.map(({ scope, title }) => ({ scope, label: title }))];
 }
 
 /** "global", "account work@example.com" or "pair Documents". */
@@ -39,4 +59,17 @@ const ICONS = { global: Globe, account: UserRound, pair: Folder };
 export function ScopeIcon({ scope }: { scope: string }): ReactNode {
   const Icon = ICONS[kindOf(scope)];
   return <Icon className="size-3.5 shrink-0 text-faint" />;
+}
+
+/** A form's control named `scope`. `global` is what to call that choice. */
+export function ScopeSelect({ initial, global }: { initial?: string | null; global: string }): ReactNode {
+  const [value, setValue] = useState(initial ?? "global");
+  const options = useNamedScopes().map((named) => [named.scope, capital(scopeName(named))] as const);
+  const isListed = value === "global" || options.some(([scope]) => scope === value);
+  return (
+    <Select name="scope" options={options} value={value} onChange={({ target }) => setValue(target.value)}>
+      <option value="global">{global}</option>
+      {!isListed && <option>{value}</option>}
+    </Select>
+  );
 }

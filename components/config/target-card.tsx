@@ -16,7 +16,7 @@ import { EVERYTHING } from "@/lib/events/patterns";
 import { switchWording, useSaveBlock } from "./block-saver";
 import { describeSource, type ExplainedTarget, entryIn, type LevelData, says, withoutEntry } from "./level";
 import { withNames } from "./scopes";
-import { TestOutcome, useTest } from "./test-send";
+import { TestOutcome, useTest } from "@/components/target-form/test-send";
 import { describeField } from "./values";
 
 interface Props {

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { Hearers } from "@/components/config/hearers";
 import type { LevelData } from "@/components/config/level";
-import { TestOutcome, useTest } from "@/components/config/test-send";
+import { TestOutcome, useTest } from "@/components/target-form/test-send";
 import { Setup } from "@/components/sources/setup";
 import { type Source, useKind } from "@/components/sources/source";
 import { SourceForm } from "@/components/sources/source-form";

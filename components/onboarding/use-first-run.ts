@@ -1,11 +1,6 @@
-import { useSyncExternalStore } from "react";
+import useSWR from "swr";
 import { useApi, useStatus } from "@/components/api/use-api";
 import { useCan, useUser } from "@/components/api/user";
-
-function onStorage(changed: () => void): () => void {
-  addEventListener("storage", changed);
-  return () => removeEventListener("storage", changed);
-}
 
 /**
  * An admin sees the guide until something has been delivered. Once they have pressed something in it, it stays until
@@ -18,16 +13,11 @@ export function useFirstRun(): { isShowing: boolean; keep(): void; close(): void
   const since = users?.items.find((user) => user.id === id)?.created_at;
   // The time tells this installation from an earlier one at the same address, whose guide was closed.
   const key = `tierhook.guide ${since}`;
-  const state = useSyncExternalStore(
-    onStorage,
-    () => localStorage.getItem(key),
-    () => null,
-  );
+  const { data: state, mutate } = useSWR(key, () => localStorage.getItem(key), { refreshInterval: 2000 });
 
   function setState(next: "used" | "closed"): void {
     localStorage.setItem(key, next);
-    // The browser tells only the other tabs.
-    dispatchEvent(new StorageEvent("storage"));
+    void mutate();
   }
 
   return {

@@ -2,8 +2,7 @@ import { SearchX } from "lucide-react";
 import { parseAsInteger, parseAsString, useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { useApi, useEventTypes } from "@/components/api/use-api";
-import { CONFIG_REFRESH_MS } from "@/components/config/level";
-import { kindOf } from "@/components/config/scopes";
+import { CONFIG_REFRESH_MS, kindOf } from "@/components/config/scopes";
 import { SearchBox } from "@/components/lists/search-box";
 import { Badge, State, type Tone } from "@/components/ui/badge";
 import { Button, Link } from "@/components/ui/button";
@@ -26,7 +25,6 @@ const PARAMETERS = {
 /** Every pair against every target. `withoutPairs` takes its place until there is a pair. */
 export function AllPairs({ withoutPairs }: { withoutPairs: ReactNode }): ReactNode {
   const [{ q, type, from }, set] = useQueryStates(PARAMETERS);
-  const types = [...new Set([...useEventTypes(), type])];
   const resource = useApi("GET /api/webhooks/coverage", {
     query: { event: type, q: q || undefined, limit: PAGE, cursor: from > 0 ? String(from) : undefined },
     live: CONFIG_REFRESH_MS,
@@ -43,13 +41,7 @@ export function AllPairs({ withoutPairs }: { withoutPairs: ReactNode }): ReactNo
             <Verdict told={told} />
             <div className="flex flex-wrap justify-between gap-2">
               <SearchBox label="Search pairs" value={q} onChange={(text) => set({ q: text, from: 0 })} />
-              <Select
-                aria-label="Event type"
-                className="w-60 max-md:w-full"
-                value={type}
-                onChange={({ target }) => set({ type: target.value })}
-                options={types}
-              />
+              <EventTypeSelect value={type} onChoose={(chosen) => set({ type: chosen })} />
             </div>
             {items.length > 0 ? (
               <CoverageTable coverage={coverage} />
@@ -75,6 +67,12 @@ export function AllPairs({ withoutPairs }: { withoutPairs: ReactNode }): ReactNo
       }}
     </Loaded>
   );
+}
+
+/** `none` is what to call the choice of no type, where there is one. */
+export function EventTypeSelect({ none, ...choice }: { value: string; none?: string; onChoose(type: string): void }): ReactNode {
+  const options = [...(none ? [["", none] as const] : []), ...useEventTypes()];
+  return <Select aria-label="Event type" className="w-60 max-md:w-full" options={options} {...choice} />;
 }
 
 function Verdict({ told: { no, perhaps, yes } }: Pick<Coverage, "told">): ReactNode {

@@ -3,25 +3,21 @@
 import { Layers, Table2, Webhook } from "lucide-react";
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
-import { useApi, useEventTypes } from "@/components/api/use-api";
-import { CONFIG_REFRESH_MS } from "@/components/config/level";
-import { ScopeHeader, ScopeLayout, Warnings } from "@/components/config/scope-layout";
-import type { ScopeSummary } from "@/components/config/scope-picker";
-import { configHref } from "@/components/config/scopes";
+import { useApi } from "@/components/api/use-api";
+import { type ChosenScope, ScopeHeader, ScopeLayout, Warnings } from "@/components/config/scope-layout";
+import { CONFIG_REFRESH_MS, configHref } from "@/components/config/scopes";
 import { ButtonLink } from "@/components/ui/button";
-import { Select } from "@/components/ui/field";
 import { PageHeader } from "@/components/ui/layout";
 import { EmptyState, Loaded } from "@/components/ui/states";
 import { plural } from "@/lib/base/counts";
 import type { ScopeExplanation } from "@/lib/config/views";
-import type { ScopeTree } from "@/lib/config-edit/tree";
-import { AllPairs } from "./all-pairs";
+import { AllPairs, EventTypeSelect } from "./all-pairs";
 import { LevelsTable } from "./levels-table";
 
 export function ResolverPage(): ReactNode {
   const [[scope], [event]] = [useQueryState("scope"), useQueryState("event")];
   const showsOne = scope !== null || event !== null;
-  const byLevel = <ScopeLayout>{(summary, tree) => <Resolution summary={summary} tree={tree} />}</ScopeLayout>;
+  const byLevel = <ScopeLayout>{(chosen) => <Resolution {...chosen} />}</ScopeLayout>;
   const other = showsOne ? (
     <ButtonLink href="/resolver">
       <Table2 /> All pairs
@@ -43,10 +39,9 @@ export function ResolverPage(): ReactNode {
   );
 }
 
-function Resolution({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree }): ReactNode {
+function Resolution({ summary, tree }: ChosenScope): ReactNode {
   const { scope } = summary;
   const [event, setEvent] = useQueryState("event", { defaultValue: "", clearOnDefault: false });
-  const types = [...new Set([...useEventTypes(), event])].filter(Boolean);
   const resource = useApi("GET /api/webhooks/explain", {
     query: { scope, event: event || undefined },
     live: CONFIG_REFRESH_MS,
@@ -63,7 +58,7 @@ function Resolution({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree 
       <Loaded resource={resource}>
         {(explanation) => (
           <>
-            <Warnings explanation={explanation} tree={tree} />
+            <Warnings explanation={explanation} />
             {explanation.targets.length === 0 ? (
               <EmptyState icon={Webhook} title="Nobody hears about this">
                 No level has a target for it.
@@ -74,15 +69,7 @@ function Resolution({ summary, tree }: { summary: ScopeSummary; tree: ScopeTree 
                   <p role="status" className="min-w-0 font-medium wrap-anywhere">
                     {verdictOf(explanation)}
                   </p>
-                  <Select
-                    aria-label="Event type"
-                    className="w-60 max-md:w-full"
-                    options={types}
-                    value={event}
-                    onChange={({ target }) => setEvent(target.value)}
-                  >
-                    <option value="">Try an event type…</option>
-                  </Select>
+                  <EventTypeSelect value={event} none="Try an event type…" onChoose={setEvent} />
                 </div>
                 <LevelsTable explanation={explanation} />
               </div>

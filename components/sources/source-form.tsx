@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
-import { ScopeSelect } from "@/components/config/scope-select";
+import { ScopeSelect } from "@/components/config/scopes";
 import { Prose } from "@/components/ui/code";
 import { FormDialog } from "@/components/ui/dialog";
 import { Disclosure } from "@/components/ui/disclosure";

@@ -1,12 +1,12 @@
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { useApi } from "@/components/api/use-api";
-import { ScopeSelect } from "@/components/config/scope-select";
+import { ScopeSelect } from "@/components/config/scopes";
 import { FormDialog } from "@/components/ui/dialog";
-import { Checkbox, Field, Input, Select, TextField } from "@/components/ui/field";
+import { Checkbox, Field, TextField } from "@/components/ui/field";
 import { formatDuration } from "@/components/ui/format";
 import { Segmented } from "@/components/ui/tabs";
-import { inUnits, UNITS, type Unit } from "@/lib/events/schedule";
+import { DurationBox } from "@/components/target-form/box";
 import type { WatchView } from "@/lib/health/watches/read";
 
 export type WatchDraft = Pick<WatchView, "name" | "events">;
@@ -20,8 +20,7 @@ interface Props {
 
 export function WatchForm({ watch, draft, onClose }: Props): ReactNode {
   const start = watch ?? draft;
-  const query = draft && { events: draft.events.join() };
-  const proposal = useApi("GET /api/watches/proposal", query ? { query } : null).data;
+  const proposal = useApi("GET /api/watches/proposal", draft ? { query: { events: draft.events.join() } } : null).data;
   const gap = proposal?.longest_gap_seconds;
 
   function save(values: Record<string, string>): Promise<unknown> {
@@ -119,8 +118,9 @@ export function ScheduleFields({ watch, isJob, proposal }: ScheduleProps): React
 
 /** All null if the form gives neither a cron nor a period. */
 export function scheduleIn(values: Record<string, string>) {
-  const [cron, every_seconds] = [values.cron?.trim() || null, secondsIn(values, "every_seconds")];
-  const grace_seconds = cron || every_seconds ? secondsIn(values, "grace_seconds") : null;
+  const secondsOf = (name: string) => (values[name] ? Math.round(Number(values[`${name}_total`])) : null);
+  const [cron, every_seconds] = [values.cron?.trim() || null, secondsOf("every_seconds")];
+  const grace_seconds = cron || every_seconds ? secondsOf("grace_seconds") : null;
   return { cron, every_seconds, grace_seconds, time_zone: (cron && values.time_zone) || null };
 }
 
@@ -132,34 +132,15 @@ interface DurationProps {
   required?: boolean;
 }
 
-/** A number and its unit. It follows `initial` until someone changes it. */
-function DurationField({ name, label, hint, initial, required }: DurationProps): ReactNode {
-  const [typed, setTyped] = useState<[count: string | number, unit: string]>();
-  const [count, unit] = typed ?? (initial === null ? ["", "minute"] : inUnits(initial));
+/** It follows `initial` until someone changes it. The form's values get its seconds as `<name>_total`. */
+function DurationField({ initial, required, ...field }: DurationProps): ReactNode {
+  const [typed, setTyped] = useState<string>();
+  const seconds = typed ?? String(initial ?? "");
+  const limits = { type: "number", min: 0, step: "any", required };
   return (
-    <Field name={name} label={label} hint={hint}>
-      <div className="grid grid-cols-2 gap-3">
-        <Input
-          type="number"
-          min={0}
-          step="any"
-          required={required}
-          value={count}
-          onChange={({ target }) => setTyped([target.value, unit])}
-        />
-        <Select
-          id={undefined}
-          name={`${name}_unit`}
-          aria-label="Unit"
-          value={unit}
-          onChange={({ target }) => setTyped([count, target.value])}
-          options={Object.keys(UNITS).map((one) => [one, `${one}s`])}
-        />
-      </div>
+    <Field {...field}>
+      <DurationBox {...limits} seconds={seconds} unitLabel="Unit" onChange={setTyped} />
+      <input type="hidden" name={`${field.name}_total`} value={seconds} />
     </Field>
   );
-}
-
-function secondsIn(values: Record<string, string>, name: string): number | null {
-  return values[name] ? Math.round(Number(values[name]) * UNITS[values[`${name}_unit`] as Unit]) : null;
 }

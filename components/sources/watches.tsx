@@ -4,8 +4,7 @@ import { api } from "@/components/api/client";
 import { refreshAll, useAction } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Hearers } from "@/components/config/hearers";
-import { useNamedScopes } from "@/components/config/scope-select";
-import { scopeName } from "@/components/config/scopes";
+import { useNamedScopes, withNames } from "@/components/config/scopes";
 import { Badge, State } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Confirm, Dialog } from "@/components/ui/dialog";
@@ -21,7 +20,6 @@ import { type WatchDraft, WatchForm } from "./watch-form";
 
 export function WatchTable({ watches }: { watches: WatchView[] }): ReactNode {
   const scopes = useNamedScopes();
-  const named = (scope: string) => scopes.filter((one) => one.scope === scope).map(scopeName)[0] ?? scope;
   const missedFirst = watches.toSorted(
     (one, other) => Number(other.state === "missed") - Number(one.state === "missed"),
   );
@@ -46,7 +44,7 @@ export function WatchTable({ watches }: { watches: WatchView[] }): ReactNode {
             <WatchState watch={watch} />
           </Td>
           <Td head="Expects" wide className="text-muted wrap-anywhere">
-            {watch.events.join(" or ")} {watch.scope && `of ${named(watch.scope)}`} {scheduleInWords(watch)}
+            {watch.events.join(" or ")} {watch.scope && `of ${withNames(watch.scope, scopes)}`} {scheduleInWords(watch)}
             <WatchNotes watch={watch} />
           </Td>
           <TimeTd label="Last seen" column="text-right" time={watch.last_seen_at} none="Never" />

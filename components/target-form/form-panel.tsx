@@ -26,17 +26,11 @@ interface Props {
 /** The panel around a draft. It tells of refusals and conflicts, and asks before it drops what was typed. */
 export function FormPanel({ form, action, extra, path, onSave, onClose, children, ...panel }: Props): ReactNode {
   const id = useId();
-  const element = useRef<HTMLFormElement>(null);
   const [leaving, setLeaving] = useState(false);
   const leave = useLeaveGuard(form.isDirty, () => setLeaving(true), onClose);
   const close = () => (form.isDirty ? setLeaving(true) : leave());
   const { onSubmit, busy } = useSubmit(() => form.attempt(path, async () => (await onSave()) && leave()));
   const error = form.refusal?.error;
-
-  // biome-ignore lint/correctness/useExhaustiveDependencies: each refusal moves the focus once; mending a field does not
-  useEffect(() => {
-    element.current?.querySelector<HTMLElement>("[aria-invalid=true], [data-fault]")?.focus();
-  }, [form.refusal?.id]);
 
   const catchUp = (
     <Button size="sm" onClick={form.catchUp}>
@@ -62,7 +56,7 @@ export function FormPanel({ form, action, extra, path, onSave, onClose, children
   return (
     <FormContext value={form}>
       <SidePanel {...panel} footer={footer} onClose={close}>
-        <form id={id} ref={element} onSubmit={onSubmit} noValidate>
+        <form id={id} onSubmit={onSubmit} noValidate>
           {children}
         </form>
       </SidePanel>
@@ -98,9 +92,8 @@ function useLeaveGuard(isDirty: boolean, ask: () => void, onClose: () => void): 
     ask();
   });
   useEffect(() => {
-    const listener = () => onBack();
-    addEventListener("popstate", listener);
-    return () => removeEventListener("popstate", listener);
+    addEventListener("popstate", onBack);
+    return () => removeEventListener("popstate", onBack);
   }, []);
 
   useEffect(() => {

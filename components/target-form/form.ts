@@ -1,4 +1,5 @@
 import { createContext, use, useState } from "react";
+import { flushSync } from "react-dom";
 import { ApiError } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
 import { describeSource, inheritedTarget, keysOf, type LevelData } from "@/components/config/level";
@@ -53,8 +54,6 @@ export function resolveDraft(level: LevelData, draft: Draft, name = ""): Resolve
 }
 
 interface Refusal {
-  /** Tells one refusal from the next. */
-  id: symbol;
   /** Paths start at the draft. */
   fields: FieldError[];
   /** What is about none of the fields. */
@@ -71,7 +70,7 @@ interface Editing {
   refusal: Refusal | undefined;
   /** The error at this path or below it. */
   errorAt(path: string): string | undefined;
-  /** Runs a request, and places its errors: those whose path starts with `prefix` belong to the draft's fields. */
+  /** Runs a request. Errors whose path starts with `prefix` show at the draft's fields, and the first gets the focus. */
   attempt(prefix: string, send: () => Promise<unknown>): Promise<void>;
   /** After a conflict: takes in the other save, and keeps what was changed here. */
   catchUp(): void;
@@ -101,7 +100,8 @@ export function useDraft(live: LevelData, read: (level: LevelData) => Draft, ope
         .map(({ path, message, reason }) => ({ path: path.slice(prefix.length), message: reason ?? message }));
       if (error instanceof ApiError && error.code === "stale") await refreshAll();
       const isPlaced = fields.length > 0 && fields.length === errors.length;
-      setRefusal({ id: Symbol(), fields, error: isPlaced ? undefined : (error as Error) });
+      flushSync(() => setRefusal({ fields, error: isPlaced ? undefined : (error as Error) }));
+      document.querySelector<HTMLElement>("form [aria-invalid=true], form [data-fault]")?.focus();
     }
   }
 

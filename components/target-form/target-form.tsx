@@ -12,7 +12,7 @@ import { NeverSent } from "./condition-field";
 import { CarriedQuestion, carriedAlong, MissingSecrets } from "./credential-checks";
 import { Destination } from "./destination";
 import { type Draft, type HeaderRow, overriding, targetEntry, toDraft, toEntry } from "./draft";
-import { DraftTest } from "./draft-test";
+import { DraftTest } from "./test-send";
 import { EventsField } from "./events-field";
 import { Folds } from "./folds";
 import { type Form, inForce, targetBases, useDraft } from "./form";
