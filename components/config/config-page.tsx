@@ -3,13 +3,12 @@
 import { Download, GitBranch, Pencil, Plus, Trash2, Upload } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "@/components/api/client";
-import { refreshAll } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { usePanel } from "@/components/lists/panel";
 import { PairWatches } from "@/components/sources/watches";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Code } from "@/components/ui/code";
-import { Confirm } from "@/components/ui/dialog";
+import { ActionDialog } from "@/components/ui/dialog";
 import { withQuery } from "@/components/ui/href";
 import { PageHeader } from "@/components/ui/layout";
 import { ActionMenu } from "@/components/ui/menu";
@@ -18,12 +17,11 @@ import { RelativeTime } from "@/components/ui/time";
 import { plural } from "@/lib/base/counts";
 import type { ManagedFile } from "@/lib/config-edit/managed-status";
 import type { ScopeTree } from "@/lib/config-edit/tree";
-import { BlockSaver } from "./block-saver";
 import { ImportDialog } from "./import-dialog";
 import { useLevel } from "./level";
 import { LevelView } from "./level-view";
 import { AccountDialog, DeleteDialog, PairDialog } from "./record-dialogs";
-import { ErrorList } from "./refusals";
+import { ErrorList } from "./review";
 import { type ChosenScope, ScopeHeader, ScopeLayout, Warnings } from "./scope-layout";
 import { kindOf } from "./scopes";
 
@@ -33,8 +31,8 @@ export function ConfigPage(): ReactNode {
 
   const actions = isAdmin && (
     <>
-      <Button onClick={() => setImporting("1")}>
-        <Upload /> Import
+      <Button icon={Upload} onClick={() => setImporting("1")}>
+        Import
       </Button>
       <ButtonLink href="/api/config" download="tierhook.toml">
         <Download /> Export
@@ -43,16 +41,16 @@ export function ConfigPage(): ReactNode {
   );
   const treeActions = isAdmin && (
     <div className="flex gap-1 border-t pt-2">
-      <Button variant="ghost" size="sm" dialog={<AccountDialog />}>
-        <Plus /> Add account
+      <Button icon={Plus} variant="ghost" size="sm" dialog={<AccountDialog />}>
+        Add account
       </Button>
-      <Button variant="ghost" size="sm" dialog={<PairDialog />}>
-        <Plus /> Add pair
+      <Button icon={Plus} variant="ghost" size="sm" dialog={<PairDialog />}>
+        Add pair
       </Button>
     </div>
   );
   return (
-    <BlockSaver>
+    <>
       <PageHeader
         title="Configuration"
         description="Who hears about what. Each level inherits from the one above it."
@@ -60,7 +58,7 @@ export function ConfigPage(): ReactNode {
       />
       <ScopeLayout treeActions={treeActions}>{(chosen) => <ScopeView {...chosen} />}</ScopeLayout>
       {isAdmin && importing && <ImportDialog onClose={() => setImporting(null)} />}
-    </BlockSaver>
+    </>
   );
 }
 
@@ -108,11 +106,11 @@ function ScopeView({ summary, tree }: ChosenScope): ReactNode {
 function ManagedNotice({ tree }: { tree: ScopeTree }): ReactNode {
   const levels = [tree.global, ...tree.accounts, ...tree.pairs].filter(({ managed }) => managed);
   const question = (
-    <Confirm
+    <ActionDialog
       title={`Release ${plural(levels.length, "managed level")}?`}
       description="They keep their settings and can be edited here. Unset TIERHOOK_CONFIG_FILE first: a process that still has it puts the file's settings back at its next start or SIGHUP."
       action="Release"
-      onConfirm={() => api("POST /api/config/release").then(refreshAll)}
+      onSubmit={() => api("POST /api/config/release")}
     />
   );
   const release = useCan("admin") && <Button dialog={question}>Release the managed levels</Button>;

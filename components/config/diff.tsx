@@ -27,7 +27,7 @@ export function Cautions({ diff: { cautions, warnings } }: { diff: Diff }): Reac
 export function Remarks({ lines, ...fold }: { lines: string[]; few: number; more?(count: number): string }): ReactNode {
   if (lines.length === 0) return null;
   return (
-    <Notice tone="warn" className="wrap-anywhere">
+    <Notice tone="warn">
       <FirstFew items={[...new Set(lines)]} {...fold}>
         {(line) => <p key={line}>{line}</p>}
       </FirstFew>
@@ -148,7 +148,7 @@ export function FieldChanges({ changes, isNew }: { changes: FieldChange[]; isNew
         return (
           <div key={field} className="grid gap-x-3 sm:grid-cols-[10rem_minmax(0,1fr)]">
             <dt className="text-faint wrap-anywhere">{fieldLabel(field)}</dt>
-            <dd className="wrap-anywhere">
+            <dd>
               {!isNew && was !== is && (
                 <>
                   <span className="text-faint">{was}</span>

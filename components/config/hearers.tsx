@@ -32,7 +32,7 @@ export function Hearers({ scope, pattern }: { scope: string; pattern: string }):
             {targets.map(({ name, effective }) => {
               const hasSome = effective.events.some((wanted) => touches(wanted, pattern, sources));
               return (
-                <Field key={name} inline label={<span className="wrap-anywhere">{name}</span>} className="px-3 py-2.5">
+                <Field key={name} inline label={name} className="px-3 py-2.5">
                   <Checkbox
                     checked={hasWhole(effective, pattern, sources) || (hasSome && "indeterminate")}
                     disabled={isManaged}

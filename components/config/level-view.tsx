@@ -15,8 +15,8 @@ import { Section } from "@/components/ui/layout";
 import { EmptyState, Notice } from "@/components/ui/states";
 import { plural } from "@/lib/base/counts";
 import { type Defaults, defaultsSchema, FIELD_LIST, FIELDS } from "@/lib/config/fields";
-import { switchWording, useSaveBlock } from "./block-saver";
-import { describeSource, entryIn, keysOf, type LevelData } from "./level";
+import { describeSource, entryIn, type LevelData, says } from "./level";
+import { saveBlock, switchWording } from "./save-block";
 import { useOpenForm } from "./scope-layout";
 import { kindOf } from "./scopes";
 import { TargetCard, ValueRow } from "./target-card";
@@ -39,13 +39,10 @@ export function LevelView({ level, canEdit }: Props): ReactNode {
 
   const edited = targets.find(({ name }) => name === open.target)?.name;
   const entry = edited === undefined ? undefined : entryIn(level.block, edited);
-  const override = FIELD_LIST.find(
-    ({ name, kind }) =>
-      name === open.override && kind !== "own" && keysOf(name).every((key) => entry?.[key] === undefined),
-  );
+  const override = FIELD_LIST.find(({ name, kind }) => name === open.override && kind !== "own" && !says(entry, name));
   const add = canEdit && (
-    <Button variant="primary" onClick={() => show({ add: "1" })}>
-      <Plus /> Add a target
+    <Button icon={Plus} variant="primary" onClick={() => show({ add: "1" })}>
+      Add a target
     </Button>
   );
   const actions = (
@@ -63,8 +60,8 @@ export function LevelView({ level, canEdit }: Props): ReactNode {
     </>
   );
   const editDefaults = canEdit && (
-    <Button onClick={() => show({ defaults: "1" })}>
-      <Pencil /> Edit defaults
+    <Button icon={Pencil} onClick={() => show({ defaults: "1" })}>
+      Edit defaults
     </Button>
   );
   return (
@@ -114,7 +111,7 @@ const REACH = {
 };
 
 function LevelSwitch({ level, canEdit }: Props): ReactNode {
-  const save = useAction(useSaveBlock());
+  const save = useAction(saveBlock);
   const { block, inherited } = level;
   const isOn = block.enabled ?? inherited.enabled;
 
@@ -166,14 +163,13 @@ function DefaultValues({ level }: { level: LevelData }): ReactNode {
 }
 
 function DefaultsForm({ level: live, onClose }: { level: LevelData; onClose(): void }): ReactNode {
-  const save = useSaveBlock();
   const editing = useDraft(live, ({ block }) => block.defaults ?? {});
   const { level, draft } = editing;
 
   function onSave(): Promise<boolean> {
     const defaults = toEntry(draft);
     const block = { ...level.block, defaults: Object.keys(defaults).length > 0 ? defaults : undefined };
-    return save(level, block, { title: "Save the defaults?", action: "Save", done: "Saved the defaults" });
+    return saveBlock(level, block, { title: "Save the defaults?", action: "Save", done: "Saved the defaults" });
   }
 
   return (

@@ -1,4 +1,4 @@
-import { type Resource, useApi, useRead } from "@/components/api/use-api";
+import { type Resource, refreshAll, useApi, useRead } from "@/components/api/use-api";
 import { type BlockView, type FieldName, removes, type TargetView } from "@/lib/config/fields";
 import type { EffectiveView, InheritedView, ScopeExplanation } from "@/lib/config/views";
 import { blockRead } from "@/server/api/client/blocks";
@@ -27,9 +27,7 @@ export function useLevel(scope: string): Resource<LevelData> {
       explanation.data && { scope, etag, block: block.data, inherited: inherited.data, explanation: explanation.data },
     etag,
     error: block.error ?? inherited.error ?? explanation.error,
-    reload() {
-      for (const part of [block, inherited, explanation]) part.reload();
-    },
+    reload: refreshAll,
   };
 }
 

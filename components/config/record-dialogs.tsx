@@ -1,17 +1,15 @@
-import { type ReactNode, use, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { toast } from "sonner";
 import { mutate } from "swr";
 import { api } from "@/components/api/client";
-import { refreshAll } from "@/components/api/use-api";
-import { CloseDialog } from "@/components/ui/button";
-import { Confirm, FormDialog } from "@/components/ui/dialog";
+import { ActionDialog } from "@/components/ui/dialog";
 import { Field, Input, Select, TextField, VERBATIM } from "@/components/ui/field";
 import type { Dependant } from "@/lib/config-edit/review";
 import type { PairView } from "@/lib/config-edit/tree";
 import { accountOf, uidOf } from "@/server/api/client/blocks";
 import { type BodyOf, prepare, urlOf } from "@/server/api/client/calls";
-import { Cautions, Effects } from "./diff";
-import { type DryRun, removableIn, SaveRefusal, tryOut, useConsent } from "./refusals";
+import { Effects } from "./diff";
+import { type DryRun, Review, removableIn, SaveRefusal, tryOut, useConsent } from "./review";
 import { useScope } from "./scope-layout";
 import { kindOf, namedAccount, type ScopeSummary, useScopeTree } from "./scopes";
 
@@ -19,46 +17,28 @@ const PROVIDERS = ["gdrive", "nextcloud", "dropbox", "onedrive", "box"];
 const ID_HINT =
   "What its events carry as pair_id: the uid in the daemon's file. If it has none, leave this empty, and give the account and folders exactly as they are there.";
 
-/** What follows a save: the page is read again and shows the record, and the dialog closes. */
-function useShowSaved(): (saved: { scope: string }) => Promise<void> {
-  const [chosen, choose] = useScope();
-  const close = use(CloseDialog);
-  return async ({ scope }) => {
-    await refreshAll();
-    if (scope !== chosen) choose(scope);
-    close();
-  };
-}
-
 export function AccountDialog(): ReactNode {
+  const [, choose] = useScope();
   return (
-    <FormDialog
+    <ActionDialog
       title="Add an account"
       description="Accounts also appear by themselves, with their first event."
       action="Add account"
       onSubmit={(body: BodyOf<"POST /api/accounts">) => api("POST /api/accounts", { body })}
-      onSaved={useShowSaved()}
+      onSaved={({ scope }) => choose(scope)}
     >
       <TextField name="email" label="Email" inputMode="email" placeholder="work@example.com" required {...VERBATIM} />
       <Field name="provider" label="Provider" hint="As its events name it.">
-        <Input list="providers" defaultValue="gdrive" required {...VERBATIM} />
+        <Input suggestions={PROVIDERS} defaultValue="gdrive" required {...VERBATIM} />
       </Field>
-      <datalist id="providers">
-        {PROVIDERS.map((provider) => (
-          <option key={provider} value={provider} />
-        ))}
-      </datalist>
-    </FormDialog>
+    </ActionDialog>
   );
 }
 
-/** Without a pair, it adds one. */
-export function PairDialog({ pair: latest }: { pair?: PairView }): ReactNode {
+/** Without a pair, it adds one. Of a pair, only what changes is sent, so that another admin's edit is not undone. */
+export function PairDialog({ pair }: { pair?: PairView }): ReactNode {
   const accounts = useScopeTree().data?.accounts ?? [];
-  // The pair as it was when the form opened. Only changes to it are sent, so that another admin's edit is not undone.
-  const [pair] = useState(latest);
-  const [scope] = useScope();
-  const showSaved = useShowSaved();
+  const [scope, choose] = useScope();
   // An edit has no dry run: a first refusal lists the dependants, and the next request removes them if that is agreed.
   const [dependants, setDependants] = useState<Dependant[]>();
   const consent = useConsent(dependants);
@@ -66,7 +46,7 @@ export function PairDialog({ pair: latest }: { pair?: PairView }): ReactNode {
   const chosenAccount = accounts.find((account) => account.scope === scope)?.scope;
   const home = unlisted ? "unlisted" : ((pair ? pair.account_scope : chosenAccount) ?? "");
 
-  async function save({ account: chosen, uid, ...fields }: Record<string, string>): Promise<PairView | undefined> {
+  async function save({ account: chosen, uid, ...fields }: Record<string, string>): Promise<PairView> {
     const { provider, email = "" } = accounts.find((account) => account.scope === chosen) ?? {};
     const edits = Object.fromEntries(
       Object.entries(fields).filter(([name, value]) => value !== pair?.[name as keyof PairView]),
@@ -82,17 +62,18 @@ export function PairDialog({ pair: latest }: { pair?: PairView }): ReactNode {
       return await api("PATCH /api/pairs/{uid}", { params: { uid: pair.uid }, query, body });
     } catch (error) {
       setDependants(removableIn(error));
+      throw new Error("Nothing was saved yet.");
     }
   }
 
   const options = accounts.map((account) => [account.scope, namedAccount(account).label] as const);
   return (
-    <FormDialog
+    <ActionDialog
       title={pair ? "Edit the pair" : "Add a pair"}
       description={!pair && "A pair is a synced folder. Pairs also appear by themselves, with their first event."}
       action={pair ? "Save" : "Add pair"}
       onSubmit={save}
-      onSaved={(saved) => saved && showSaved(saved)}
+      onSaved={(saved) => saved.scope !== scope && choose(saved.scope)}
     >
       <TextField name="label" label="Label" placeholder="Documents" defaultValue={pair?.label} />
       <Field name="account" label="Account" hint="It inherits this account's settings.">
@@ -111,7 +92,7 @@ export function PairDialog({ pair: latest }: { pair?: PairView }): ReactNode {
       </div>
       {!pair && <TextField name="uid" label="ID" hint={ID_HINT} className="font-mono" {...VERBATIM} />}
       {consent.question}
-    </FormDialog>
+    </ActionDialog>
   );
 }
 
@@ -119,7 +100,6 @@ export function DeleteDialog({ summary: { scope, title } }: { summary: ScopeSumm
   const [, choose] = useScope();
   const [tried, setTried] = useState<DryRun>();
   const [error, setError] = useState<Error>();
-  const consent = useConsent(tried?.dependants);
   const kind = kindOf(scope);
 
   useEffect(() => {
@@ -133,30 +113,24 @@ export function DeleteDialog({ summary: { scope, title } }: { summary: ScopeSumm
     if (kind === "pair") await api("DELETE /api/pairs/{uid}", { params: { uid: uidOf(scope) } });
     else await api("DELETE /api/accounts", { query: { ...accountOf(scope), ...query } });
     choose("global");
-    // Not `refreshAll`, which would ask once more for the scope that is gone.
+    // The page has to leave the scope that is gone before everything on it is read again.
     await mutate(urlOf(prepare("GET /api/scopes")));
     toast.success(`Deleted ${title}`);
   }
 
   const pairs = kind === "account" ? " Its pairs stay, without its settings." : "";
   return (
-    <Confirm
+    <Review
       danger
-      title={<span className="wrap-anywhere">Delete {title}?</span>}
+      tried={tried}
+      title={`Delete ${title}?`}
       description={`Its settings and its own targets go.${pairs} Events that are already stored say no more than they do now, and go nowhere new. A new event brings the ${kind} back, without its settings.`}
       action={`Delete ${kind}`}
-      disabled={!tried || consent.isWithheld}
-      onConfirm={remove}
+      onSubmit={remove}
     >
       {error && <SaveRefusal error={error} />}
-      {tried && (
-        <>
-          <Cautions diff={tried.diff} />
-          {consent.question}
-          <h3 className="font-medium">For later events</h3>
-          <Effects diff={tried.diff} />
-        </>
-      )}
-    </Confirm>
+      {tried && <h3 className="font-medium">For later events</h3>}
+      {tried && <Effects diff={tried.diff} />}
+    </Review>
   );
 }

@@ -3,8 +3,8 @@ import { type ReactNode, useState } from "react";
 import { type Resource, useApi } from "@/components/api/use-api";
 import { Select } from "@/components/ui/field";
 import { capital } from "@/components/ui/format";
-import type { ScopeTree } from "@/lib/config-edit/tree";
 import { withQuery } from "@/components/ui/href";
+import type { ScopeTree } from "@/lib/config-edit/tree";
 import type { AccountRef } from "@/lib/events/scope";
 
 /** The configuration changes seldom and can be large, so it is read again at leisure. */
@@ -61,15 +61,9 @@ export function ScopeIcon({ scope }: { scope: string }): ReactNode {
   return <Icon className="size-3.5 shrink-0 text-faint" />;
 }
 
-/** A form's control named `scope`. `global` is what to call that choice. */
+/** For a `Field` named `scope`. `global` is what to call that choice. */
 export function ScopeSelect({ initial, global }: { initial?: string | null; global: string }): ReactNode {
   const [value, setValue] = useState(initial ?? "global");
-  const options = useNamedScopes().map((named) => [named.scope, capital(scopeName(named))] as const);
-  const isListed = value === "global" || options.some(([scope]) => scope === value);
-  return (
-    <Select name="scope" options={options} value={value} onChange={({ target }) => setValue(target.value)}>
-      <option value="global">{global}</option>
-      {!isListed && <option>{value}</option>}
-    </Select>
-  );
+  const named = useNamedScopes().map((one) => [one.scope, capital(scopeName(one))] as const);
+  return <Select options={[["global", global], ...named]} value={value} onValueChange={setValue} />;
 }

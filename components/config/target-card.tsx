@@ -5,6 +5,7 @@ import { useCan } from "@/components/api/user";
 import { RenameDialog } from "@/components/lanes/rename-dialog";
 import { patchedBlock, resetting } from "@/components/target-form/draft";
 import { targetBases } from "@/components/target-form/form";
+import { TestOutcome, useTest } from "@/components/target-form/test-send";
 import { Badge } from "@/components/ui/badge";
 import { Button, TextButton } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
@@ -13,10 +14,9 @@ import { capital } from "@/components/ui/format";
 import { ActionMenu } from "@/components/ui/menu";
 import { FIELD_LIST, FIELDS, type FieldName, setsUrl } from "@/lib/config/fields";
 import { EVERYTHING } from "@/lib/events/patterns";
-import { switchWording, useSaveBlock } from "./block-saver";
 import { describeSource, type ExplainedTarget, entryIn, type LevelData, says, withoutEntry } from "./level";
+import { saveBlock, switchWording } from "./save-block";
 import { withNames } from "./scopes";
-import { TestOutcome, useTest } from "@/components/target-form/test-send";
 import { describeField } from "./values";
 
 interface Props {
@@ -29,7 +29,7 @@ interface Props {
 /** A target as it is at one level: each value that some level set, and which level that was. */
 export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode {
   const { name, effective, dropped, steps } = target;
-  const save = useAction(useSaveBlock());
+  const save = useAction(saveBlock);
   const test = useTest(level);
   const hasAddress = Boolean(effective.url || effective.url_env);
   const canTest = useCan("operator") && hasAddress;
@@ -81,13 +81,19 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
         </div>
         <div className="flex items-center gap-1.5">
           {canTest && (
-            <Button size="sm" aria-label={`Test ${name}`} busy={test.busy} onClick={() => test.run(name)}>
-              <FlaskConical /> <span className="max-sm:hidden">Test</span>
+            <Button
+              icon={FlaskConical}
+              size="sm"
+              aria-label={`Test ${name}`}
+              busy={test.busy}
+              onClick={() => test.run(name)}
+            >
+              <span className="max-sm:hidden">Test</span>
             </Button>
           )}
           {canEdit && (
-            <Button size="sm" data-row-link aria-label={`Edit ${name}`} onClick={() => onEdit()}>
-              <Pencil /> <span className="max-sm:hidden">Edit</span>
+            <Button icon={Pencil} size="sm" data-row-link aria-label={`Edit ${name}`} onClick={() => onEdit()}>
+              <span className="max-sm:hidden">Edit</span>
             </Button>
           )}
           {canEdit && !entry && <span className="w-7 max-md:hidden" />}

@@ -48,9 +48,9 @@ export function describeValue(path: string, value: unknown): string {
   const given = { [field]: value } as Partial<TargetView>;
   if (given.url) return maskUrl(given.url);
   if (given.url_env) return `$${given.url_env}`;
-  if (given.auth) return describeAuth(given.auth);
-  if (given.signature) return describeSignature(given.signature);
-  if (given.client_cert) return listed("Mutual TLS", variableOf(given.client_cert));
+  if (given.auth) return describeCredential(AUTH_MODES[given.auth.mode], value);
+  if (given.signature) return describeCredential(SIGNATURE_SCHEMES[given.signature.scheme ?? "hmac"], value);
+  if (given.client_cert) return describeCredential("Mutual TLS", value);
   if (given.headers) return describeHeaders(given.headers);
   if (given.batch) return `Up to ${given.batch.max_events} events, within ${given.batch.max_wait_seconds} s`;
   if (given.quiet_hours) {
@@ -90,23 +90,16 @@ export function exactDuration(seconds: number): string {
   return seconds > 0 && seconds % 60 === 0 ? `${seconds / 60} min` : `${seconds} s`;
 }
 
-function describeAuth(auth: NonNullable<TargetView["auth"]>): string {
-  const { username, header, algorithm, client_id, key_file } = auth as Record<string, string | undefined>;
-  return listed(AUTH_MODES[auth.mode], username ?? header ?? algorithm ?? client_id, key_file ?? variableOf(auth));
-}
-
-function describeSignature(signature: NonNullable<TargetView["signature"]>): string {
-  return listed(SIGNATURE_SCHEMES[signature.scheme ?? "hmac"], signature.algorithm, variableOf(signature));
+/** Its kind, what tells it from others of that kind, and the file or variable that has its secret. */
+function describeCredential(kind: string, credential: object): string {
+  const { username, algorithm, header, client_id, key_file } = credential as Record<string, string | undefined>;
+  const [, variable] = Object.entries(credential).find(([key]) => key.endsWith("_env")) ?? [];
+  return listed(kind, username ?? algorithm ?? header ?? client_id, key_file ?? (variable && `$${variable}`));
 }
 
 function describeHeaders(headers: Record<string, string>): string {
   const lines = Object.entries(headers).map(([name, value]) => (value === "[hidden]" ? name : `${name}: ${value}`));
   return lines.join(", ") || "None";
-}
-
-function variableOf(credential: object): string | undefined {
-  const [, variable] = Object.entries(credential).find(([key]) => key.endsWith("_env")) ?? [];
-  return variable && `$${variable}`;
 }
 
 function listed(...parts: (string | undefined)[]): string {

@@ -2,7 +2,6 @@ import { Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { useApi } from "@/components/api/use-api";
-import { BlockSaver } from "@/components/config/block-saver";
 import { useLevel } from "@/components/config/level";
 import { STATE_LOOKS } from "@/components/deliveries/wording";
 import { audienceOf } from "@/components/target-form/presets";
@@ -57,43 +56,41 @@ export function FirstRun({ onClose }: { onClose(): void }): ReactNode {
   if (!level) return null;
 
   return (
-    <BlockSaver>
-      <Section
-        title="Get your first event through"
-        description="Say where messages go and who sends them. There is nothing else to set."
-        actions={
-          !isThrough && (
-            <Button variant="ghost" size="sm" action={finish}>
-              Skip the guide
-            </Button>
-          )
-        }
-      >
-        <ol className="card divide-y" onClickCapture={keep}>
-          <TargetStep state={state(0)} level={level} target={target} />
-          <SenderStep state={state(1)} {...{ target, sources, tokens, sample, picked, setPicked }} />
-          <Step
-            number={3}
-            state={state(2)}
-            title="Get a message"
-            description={
-              target && !sample
-                ? `${target.name} takes only Tierhook's own events, so there is no sample for it.`
-                : "Have your sender send something, or try it with a sample from here."
-            }
-            action={
-              sample && (
-                <Button variant={state(2) === "current" ? "primary" : "secondary"} action={sendSample}>
-                  <Send /> Send a sample
-                </Button>
-              )
-            }
-          >
-            {event && <Arrival event={event} doubt={target && doubtAbout(target.url)} onFinish={finish} />}
-          </Step>
-        </ol>
-      </Section>
-    </BlockSaver>
+    <Section
+      title="Get your first event through"
+      description="Say where messages go and who sends them. There is nothing else to set."
+      actions={
+        !isThrough && (
+          <Button variant="ghost" size="sm" action={finish}>
+            Skip the guide
+          </Button>
+        )
+      }
+    >
+      <ol className="card divide-y" onClickCapture={keep}>
+        <TargetStep state={state(0)} level={level} target={target} />
+        <SenderStep state={state(1)} {...{ target, sources, tokens, sample, picked, setPicked }} />
+        <Step
+          number={3}
+          state={state(2)}
+          title="Get a message"
+          description={
+            target && !sample
+              ? `${target.name} takes only Tierhook's own events, so there is no sample for it.`
+              : "Have your sender send something, or try it with a sample from here."
+          }
+          action={
+            sample && (
+              <Button icon={Send} variant={state(2) === "current" ? "primary" : "secondary"} action={sendSample}>
+                Send a sample
+              </Button>
+            )
+          }
+        >
+          {event && <Arrival event={event} doubt={target && doubtAbout(target.url)} onFinish={finish} />}
+        </Step>
+      </ol>
+    </Section>
   );
 }
 

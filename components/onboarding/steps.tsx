@@ -3,14 +3,14 @@ import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { Hearers } from "@/components/config/hearers";
 import type { LevelData } from "@/components/config/level";
-import { TestOutcome, useTest } from "@/components/target-form/test-send";
 import { Setup } from "@/components/sources/setup";
-import { type Source, useKind } from "@/components/sources/source";
+import type { Source } from "@/components/sources/source";
 import { SourceForm } from "@/components/sources/source-form";
 import { hostOf } from "@/components/target-form/draft";
 import { hasWhole } from "@/components/target-form/event-choice";
 import { type Audience, freeName } from "@/components/target-form/presets";
 import { TargetForm } from "@/components/target-form/target-form";
+import { TestOutcome, useTest } from "@/components/target-form/test-send";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { cn } from "@/components/ui/cn";
 import { Notice } from "@/components/ui/states";
@@ -71,8 +71,8 @@ export function TargetStep({ state, level, target }: StepProps & { level: LevelD
   const action = target ? (
     <>
       <Button onClick={() => setForm({ name: target.name })}>Edit target</Button>
-      <Button busy={test.busy} onClick={() => test.run(target.name)}>
-        <FlaskConical /> {test.result ? "Test again" : "Send a test"}
+      <Button icon={FlaskConical} busy={test.busy} onClick={() => test.run(target.name)}>
+        {test.result ? "Test again" : "Send a test"}
       </Button>
     </>
   ) : (
@@ -112,7 +112,6 @@ interface SenderProps extends StepProps {
 }
 
 export function SenderStep({ state, target, sources, tokens, sample, picked, setPicked }: SenderProps): ReactNode {
-  const [adding, setAdding] = useState<(typeof SENDERS)[number]>();
   const [token, setToken] = useState<NewToken>();
 
   async function makeToken(): Promise<void> {
@@ -128,17 +127,17 @@ export function SenderStep({ state, target, sources, tokens, sample, picked, set
   const ids = Object.keys(tabs);
   const shown = ids.find((id) => id === picked) ?? ids[0];
   const source = sources.find(({ id }) => id === shown);
-  const kind = useKind(source?.kind);
+  const pick = ({ id }: Source) => setPicked(id);
 
   const action = (
     <>
-      {SENDERS.map((sender) => (
-        <Button key={sender.kind} onClick={() => setAdding(sender)}>
-          {sender.label}
+      {SENDERS.map(({ label, kind, name }) => (
+        <Button key={kind} dialog={<SourceForm start={{ kind, name: freeName(name, names) }} onSaved={pick} />}>
+          {label}
         </Button>
       ))}
-      <Button action={makeToken}>
-        <KeyRound /> Make a token
+      <Button icon={KeyRound} action={makeToken}>
+        Make a token
       </Button>
     </>
   );
@@ -151,7 +150,7 @@ export function SenderStep({ state, target, sources, tokens, sample, picked, set
       action={action}
     >
       {shown && ids.length > 1 && <Segmented label="Sender" value={shown} onChange={setPicked} options={tabs} />}
-      {source && kind && <Setup key={source.id} source={source} kind={kind} />}
+      {source && <Setup key={source.id} source={source} />}
       {source && target && !hasWhole(target, `${source.name}.*`, names) && (
         <>
           <Notice tone="warn" title={`${target.name} does not hear all that ${source.name} sends`} />
@@ -167,16 +166,6 @@ export function SenderStep({ state, target, sources, tokens, sample, picked, set
           </p>
           <ProducerSnippets token={token?.token ?? "YOUR_TOKEN"} sample={sample} />
         </>
-      )}
-      {adding && (
-        <SourceForm
-          start={{ kind: adding.kind, name: freeName(adding.name, names) }}
-          onSaved={({ id }) => {
-            setPicked(id);
-            setAdding(undefined);
-          }}
-          onClose={() => setAdding(undefined)}
-        />
       )}
     </Step>
   );

@@ -1,6 +1,6 @@
 import { SearchX } from "lucide-react";
 import { parseAsInteger, parseAsString, useQueryStates } from "nuqs";
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { useApi, useEventTypes } from "@/components/api/use-api";
 import { CONFIG_REFRESH_MS, kindOf } from "@/components/config/scopes";
 import { SearchBox } from "@/components/lists/search-box";
@@ -41,7 +41,7 @@ export function AllPairs({ withoutPairs }: { withoutPairs: ReactNode }): ReactNo
             <Verdict told={told} />
             <div className="flex flex-wrap justify-between gap-2">
               <SearchBox label="Search pairs" value={q} onChange={(text) => set({ q: text, from: 0 })} />
-              <EventTypeSelect value={type} onChoose={(chosen) => set({ type: chosen })} />
+              <EventTypeSelect value={type} onValueChange={(chosen) => set({ type: chosen })} />
             </div>
             {items.length > 0 ? (
               <CoverageTable coverage={coverage} />
@@ -69,10 +69,9 @@ export function AllPairs({ withoutPairs }: { withoutPairs: ReactNode }): ReactNo
   );
 }
 
-/** `none` is what to call the choice of no type, where there is one. */
-export function EventTypeSelect({ none, ...choice }: { value: string; none?: string; onChoose(type: string): void }): ReactNode {
-  const options = [...(none ? [["", none] as const] : []), ...useEventTypes()];
-  return <Select aria-label="Event type" className="w-60 max-md:w-full" options={options} {...choice} />;
+export function EventTypeSelect({ options = [], ...select }: ComponentProps<typeof Select<string>>): ReactNode {
+  const all = [...options, ...useEventTypes()];
+  return <Select aria-label="Event type" className="w-60 max-md:w-full" options={all} {...select} />;
 }
 
 function Verdict({ told: { no, perhaps, yes } }: Pick<Coverage, "told">): ReactNode {

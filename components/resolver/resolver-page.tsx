@@ -69,7 +69,7 @@ function Resolution({ summary, tree }: ChosenScope): ReactNode {
                   <p role="status" className="min-w-0 font-medium wrap-anywhere">
                     {verdictOf(explanation)}
                   </p>
-                  <EventTypeSelect value={event} none="Try an event type…" onChoose={setEvent} />
+                  <EventTypeSelect value={event} options={[["", "Try an event type…"]]} onValueChange={setEvent} />
                 </div>
                 <LevelsTable explanation={explanation} />
               </div>

@@ -6,10 +6,11 @@ import { Notice } from "@/components/ui/states";
 import { Segmented } from "@/components/ui/tabs";
 import { RelativeTime } from "@/components/ui/time";
 import { filledIn } from "@/server/api/source-words";
-import type { Source, SourceKind } from "./source";
+import { type Source, useKind } from "./source";
 
 /** What to paste where. The address is the one that this browser reached the server under. */
-export function Setup({ source, kind: { setup } }: { source: Source; kind: SourceKind }): ReactNode {
+export function Setup({ source }: { source: Source }): ReactNode {
+  const setup = useKind(source.kind)?.setup ?? [];
   const [chosen, choose] = useState<string>();
   const { sender = "", steps = [] } = setup.find((one) => one.sender === chosen) ?? setup[0] ?? {};
   const senders = Object.fromEntries(setup.map((one) => [one.sender, one.sender]));
@@ -31,10 +32,7 @@ export function Setup({ source, kind: { setup } }: { source: Source; kind: Sourc
         {source.mail_port && fill(" The mail server is {host}, port {port}, and any domain works.")}
         {isLoopback && ` From another machine, put this server's name in place of ${location.hostname}.`}
         {source.old_path_until && (
-          <>
-            {" "}
-            The address before it stops working <RelativeTime time={source.old_path_until} />.
-          </>
+          <RelativeTime lead=" The address before it stops working" time={source.old_path_until} />
         )}
       </p>
       <Disclosure title="What to paste where" defaultOpen={!source.last_heard_at} className="mt-1 -mb-3">

@@ -1,9 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
-import { refreshAll } from "@/components/api/use-api";
 import { ScopeSelect } from "@/components/config/scopes";
-import { Prose } from "@/components/ui/code";
-import { FormDialog } from "@/components/ui/dialog";
+import { ActionDialog } from "@/components/ui/dialog";
 import { Disclosure } from "@/components/ui/disclosure";
 import { Field, Select, TextField } from "@/components/ui/field";
 import { useErrorAt } from "@/components/ui/form";
@@ -16,14 +14,13 @@ interface Props {
   source?: Source;
   /** What a new one starts from. */
   start?: { kind: Source["kind"]; name?: string };
-  /** What follows a save, in place of closing. */
   onSaved?(source: Source): void;
   onClose?(): void;
 }
 
 const PLACES = { none: "None", secret: "Stored here", secret_env: "In a variable" };
 
-export function SourceForm({ source, start, onSaved, onClose }: Props): ReactNode {
+export function SourceForm({ source, start, ...dialog }: Props): ReactNode {
   const kinds = useKinds();
   const [kind, setKind] = useState(source?.kind ?? start?.kind ?? "generic");
   const [place, setPlace] = useState(source?.secret_env ? "secret_env" : source?.secret_set ? "secret" : "none");
@@ -48,7 +45,7 @@ export function SourceForm({ source, start, onSaved, onClose }: Props): ReactNod
       {place === "secret" && (
         <TextField
           label="Shared with the sender"
-          hint={<Prose text={chosen.secret} />}
+          hint={chosen.secret}
           type="password"
           name="secret"
           autoComplete="new-password"
@@ -59,7 +56,7 @@ export function SourceForm({ source, start, onSaved, onClose }: Props): ReactNod
       {place === "secret_env" && (
         <TextField
           label="Variable of the web process"
-          hint={<Prose text={chosen.secret} />}
+          hint={chosen.secret}
           name="secret_env"
           defaultValue={source?.secret_env ?? ""}
           required
@@ -68,19 +65,14 @@ export function SourceForm({ source, start, onSaved, onClose }: Props): ReactNod
     </div>
   );
   return (
-    <FormDialog
+    <ActionDialog
       title={source ? `Edit ${source.name}` : "Add a source"}
       action={source ? "Save" : "Add source"}
       onSubmit={save}
-      onSaved={onSaved && ((saved: Source) => refreshAll().then(() => onSaved(saved)))}
-      onClose={onClose}
+      {...dialog}
     >
       <Field label="Sender" name="kind" hint={chosen && `For ${chosen.setup.map(({ sender }) => sender).join(", ")}.`}>
-        <Select
-          value={kind}
-          options={kinds.map((one) => [one.kind, one.label])}
-          onChange={({ target }) => setKind(target.value as typeof kind)}
-        />
+        <Select<typeof kind> value={kind} options={kinds.map((one) => [one.kind, one.label])} onValueChange={setKind} />
       </Field>
       <TextField
         label="Name"
@@ -94,16 +86,15 @@ export function SourceForm({ source, start, onSaved, onClose }: Props): ReactNod
       {hasSchedule && <ScheduleFields watch={source?.watch} isJob />}
       {secretField}
       <MoreFields source={source} />
-    </FormDialog>
+    </ActionDialog>
   );
 }
 
 function MoreFields({ source }: { source?: Source }): ReactNode {
-  const [isOpen, setOpen] = useState(Boolean(source));
   const errorAt = useErrorAt();
   const hasError = Boolean(errorAt("scope") ?? errorAt("key_env"));
   return (
-    <Disclosure title="More" open={isOpen || hasError} onOpenChange={setOpen} className="-mb-3">
+    <Disclosure title="More" defaultOpen={Boolean(source)} mustOpen={hasError} className="-mb-3">
       <div className="space-y-4">
         <Field label="Belongs to" name="scope" hint="Its events go to the targets of this level.">
           <ScopeSelect initial={source?.scope} global="Global" />

@@ -1,7 +1,7 @@
 import { LoaderCircle, Pencil, RefreshCw, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
-import { refreshAll, useAction, useApi } from "@/components/api/use-api";
+import { useAction, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Cautions } from "@/components/config/diff";
 import { Hearers } from "@/components/config/hearers";
@@ -9,8 +9,8 @@ import { MessageCard } from "@/components/events/message-card";
 import { State } from "@/components/ui/badge";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { Code } from "@/components/ui/code";
-import { Confirm, SidePanel } from "@/components/ui/dialog";
-import { Checkbox, Field, Select } from "@/components/ui/field";
+import { ActionDialog, SidePanel } from "@/components/ui/dialog";
+import { CheckField, SelectField } from "@/components/ui/field";
 import { withQuery } from "@/components/ui/href";
 import { Section } from "@/components/ui/layout";
 import { Loaded, Notice } from "@/components/ui/states";
@@ -47,7 +47,7 @@ export function SourcePanel({ id, onClose }: { id: string; onClose(): void }): R
             {source.managed && (
               <Notice>The configuration file owns this source. Only its address can change here.</Notice>
             )}
-            {kind && <Setup source={source} kind={kind} />}
+            <Setup source={source} />
             <Heard source={source} />
             {kind && <LevelChoice source={source} isFreeText={kind.free_text} />}
             <Section title="Who should hear of it?">
@@ -126,14 +126,14 @@ function LevelChoice({ source, isFreeText }: { source: SourceDetail; isFreeText:
   const choices = Object.entries(isFreeText ? LEVEL_WORDS : STATED_LEVELS);
   const label = isFreeText ? "A message that does not say how bad it is counts as" : "Its bad news is";
   return (
-    <Field label={label} className="-mt-3">
-      <Select
-        value={levelOfSource(source)}
-        options={choices.filter(([level]) => level !== "unset" || source.kind !== "mail")}
-        disabled={!isEditable}
-        onChange={({ target }) => save.run(target.value)}
-      />
-    </Field>
+    <SelectField
+      label={label}
+      className="-mt-3"
+      value={levelOfSource(source)}
+      options={choices.filter(([level]) => level !== "unset" || source.kind !== "mail")}
+      disabled={!isEditable}
+      onValueChange={save.run}
+    />
   );
 }
 
@@ -159,11 +159,11 @@ function SourceActions({ source, onDeleted }: ActionsProps): ReactNode {
   const { id, name, enabled, managed } = source;
   const setEnabled = (on: boolean) => api("PATCH /api/sources/{id}", { params: { id }, body: { enabled: on } });
   const disable = (
-    <Confirm
+    <ActionDialog
       title={`Disable ${name}?`}
       description={`Its requests are refused until you enable it again.${watches.length > 0 ? " Its watches stay on." : ""}`}
       action="Disable source"
-      onConfirm={() => setEnabled(false).then(refreshAll)}
+      onSubmit={() => setEnabled(false)}
     />
   );
   return (
@@ -196,18 +196,15 @@ function SourceActions({ source, onDeleted }: ActionsProps): ReactNode {
 
 function RotateSource({ source: { id, name } }: { source: Source }): ReactNode {
   const [atOnce, setAtOnce] = useState(false);
-  const rotate = () => api("POST /api/sources/{id}/rotate", { params: { id }, query: { at_once: atOnce } });
   return (
-    <Confirm
+    <ActionDialog
       title={`Give ${name} a new address?`}
       description={atOnce ? "The old one is refused from now on." : "The old one works for 24 hours more."}
       action="Make a new address"
-      onConfirm={() => rotate().then(refreshAll)}
+      onSubmit={() => api("POST /api/sources/{id}/rotate", { params: { id }, query: { at_once: atOnce } })}
     >
-      <Field inline label="End the old address now" hint="Do so if it has leaked.">
-        <Checkbox checked={atOnce} onCheckedChange={setAtOnce} />
-      </Field>
-    </Confirm>
+      <CheckField label="End the old address now" hint="Do so if it has leaked." onCheckedChange={setAtOnce} />
+    </ActionDialog>
   );
 }
 
@@ -215,15 +212,15 @@ function DeleteSource({ source: { id, name }, onDeleted }: ActionsProps): ReactN
   const deletion = useApi("GET /api/sources/{id}/deletion", { params: { id } }).data;
   const own = deletion?.watches.filter(({ change }) => change === "removed") ?? [];
   return (
-    <Confirm
+    <ActionDialog
       danger
       title={`Delete ${name}?`}
       description={`Its address stops working for good, and ${name}.* is taken out of the targets' events. What it has sent stays.`}
       action="Delete source"
-      onConfirm={() => api("DELETE /api/sources/{id}", { params: { id } }).then(onDeleted)}
+      onSubmit={() => api("DELETE /api/sources/{id}", { params: { id } }).then(onDeleted)}
     >
       {deletion && <Cautions diff={deletion} />}
       {own.length > 0 && <p>These watches are deleted with it: {own.map((watch) => watch.name).join(", ")}.</p>}
-    </Confirm>
+    </ActionDialog>
   );
 }

@@ -6,7 +6,7 @@ import type { ItemOf } from "@/server/api/client/pages";
 
 export type Source = ItemOf<"GET /api/sources">;
 export type SourceDetail = AnswerOf<"GET /api/sources/{id}">;
-export type SourceKind = AnswerOf<"GET /api/source-kinds">["items"][number];
+type SourceKind = AnswerOf<"GET /api/source-kinds">["items"][number];
 
 export function useKinds(): SourceKind[] {
   return useApi("GET /api/source-kinds").data?.items ?? [];

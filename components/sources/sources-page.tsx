@@ -9,7 +9,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { PageHeader, Section } from "@/components/ui/layout";
 import { EmptyState, Loaded, LoadedList } from "@/components/ui/states";
-import { Table, Td, TimeTd, Tr } from "@/components/ui/table";
+import { Row, RowButton, Table, Td, TimeTd } from "@/components/ui/table";
 import { formatCount } from "@/lib/base/counts";
 import { scheduleInWords } from "@/lib/events/schedule";
 import { runsInWords } from "@/server/api/source-words";
@@ -19,28 +19,26 @@ import { SourcePanel, SourceState } from "./source-panel";
 import { WatchForm } from "./watch-form";
 import { NobodyTold, WatchTable } from "./watches";
 
-const PARAMETERS = { source: parseAsString, add: parseAsString };
-
 export function SourcesPage(): ReactNode {
   const sources = useApi("GET /api/sources", { query: { limit: 1000 }, live: true });
   const watches = useWatches();
-  const [open, setOpen] = useQueryStates(PARAMETERS);
+  const [open, setOpen] = useQueryStates({ source: parseAsString, add: parseAsString });
   const show = (what: Partial<typeof open>) => setOpen(what, { history: "push" });
   const close = () => setOpen(null);
   const isAdmin = useCan("admin");
   const add = isAdmin && (
     <>
-      <Button onClick={() => show({ add: "job" })}>
-        <Plus /> Add a cron job
+      <Button icon={Plus} onClick={() => show({ add: "job" })}>
+        Add a cron job
       </Button>
-      <Button variant="primary" onClick={() => show({ add: "source" })}>
-        <Plus /> Add a source
+      <Button icon={Plus} variant="primary" onClick={() => show({ add: "source" })}>
+        Add a source
       </Button>
     </>
   );
   const addWatch = isAdmin && (
-    <Button onClick={() => show({ add: "watch" })}>
-      <Plus /> Add a watch
+    <Button icon={Plus} onClick={() => show({ add: "watch" })}>
+      Add a watch
     </Button>
   );
   const empty = (
@@ -80,8 +78,8 @@ export function SourcesPage(): ReactNode {
       {isAdmin && open.add === "watch" && <WatchForm onClose={close} />}
       {isAdmin && (open.add === "source" || open.add === "job") && (
         <SourceForm
-          start={open.add === "job" ? { kind: "ping" } : undefined}
-          onSaved={({ id }) => setOpen({ add: null, source: id })}
+          start={{ kind: open.add === "job" ? "ping" : "generic" }}
+          onSaved={({ id }) => setOpen({ source: id })}
           onClose={close}
         />
       )}
@@ -95,11 +93,9 @@ function SourceRow({ source, onOpen }: { source: Source; onOpen(): void }): Reac
   const label = useKind(kind)?.label;
   const runs = runsInWords(watch?.job?.run_seconds);
   return (
-    <Tr id={watch ? `watch-${watch.id}` : undefined} className="relative hover:bg-canvas">
+    <Row id={watch ? `watch-${watch.id}` : undefined}>
       <Td head="Source" wide className="space-x-2">
-        <button type="button" className="font-medium wrap-anywhere after:absolute after:inset-0" onClick={onOpen}>
-          {name}
-        </button>
+        <RowButton onClick={onOpen}>{name}</RowButton>
         <span className="text-faint">{watch ? `A job, ${scheduleInWords(watch)}` : label}</span>
         {source.managed && <Badge tone="info">Managed</Badge>}
       </Td>
@@ -118,6 +114,6 @@ function SourceRow({ source, onOpen }: { source: Source; onOpen(): void }): Reac
         {formatCount(counts.refused)}
       </Td>
       <TimeTd label="Last heard" column="text-right" time={last_heard_at} none="Never" />
-    </Tr>
+    </Row>
   );
 }

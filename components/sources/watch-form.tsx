@@ -2,11 +2,11 @@ import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { useApi } from "@/components/api/use-api";
 import { ScopeSelect } from "@/components/config/scopes";
-import { FormDialog } from "@/components/ui/dialog";
+import { DurationBox } from "@/components/target-form/box";
+import { ActionDialog } from "@/components/ui/dialog";
 import { Checkbox, Field, TextField } from "@/components/ui/field";
 import { formatDuration } from "@/components/ui/format";
 import { Segmented } from "@/components/ui/tabs";
-import { DurationBox } from "@/components/target-form/box";
 import type { WatchView } from "@/lib/health/watches/read";
 
 export type WatchDraft = Pick<WatchView, "name" | "events">;
@@ -35,7 +35,7 @@ export function WatchForm({ watch, draft, onClose }: Props): ReactNode {
 
   const proposed = gap ? `The longest recent silence was ${formatDuration(gap)}.` : "Too little has come in to tell.";
   return (
-    <FormDialog
+    <ActionDialog
       title={watch ? `Edit the watch ${watch.name}` : "Add a watch"}
       action={watch ? "Save" : "Add watch"}
       onSubmit={save}
@@ -58,7 +58,7 @@ export function WatchForm({ watch, draft, onClose }: Props): ReactNode {
       <Field inline label="A miss is urgent" hint="It passes quiet hours, and is told again until it is acknowledged.">
         <Checkbox name="urgent" defaultChecked={watch?.level === "urgent"} />
       </Field>
-    </FormDialog>
+    </ActionDialog>
   );
 }
 

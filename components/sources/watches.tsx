@@ -1,14 +1,15 @@
 import { AlarmClock, Pencil, Power, Trash2 } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use } from "react";
 import { api } from "@/components/api/client";
-import { refreshAll, useAction } from "@/components/api/use-api";
+import { useAction } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
 import { Hearers } from "@/components/config/hearers";
 import { useNamedScopes, withNames } from "@/components/config/scopes";
 import { Badge, State } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { Confirm, Dialog } from "@/components/ui/dialog";
+import { ActionDialog, Dialog } from "@/components/ui/dialog";
 import { ActionMenu } from "@/components/ui/menu";
+import { CloseDialog } from "@/components/ui/show-dialog";
 import { EmptyState, Notice } from "@/components/ui/states";
 import { Table, Td, TimeTd, Tr } from "@/components/ui/table";
 import { RelativeTime } from "@/components/ui/time";
@@ -60,7 +61,6 @@ export function WatchTable({ watches }: { watches: WatchView[] }): ReactNode {
 
 /** The watches on one source or pair. With a `draft` and none yet, it offers one. */
 function QuietWatches({ watches, draft }: { watches: WatchView[]; draft?: WatchDraft }): ReactNode {
-  const isAdmin = useCan("admin");
   return (
     <div className="space-y-2.5 empty:hidden">
       {watches.map((watch) => (
@@ -75,9 +75,9 @@ function QuietWatches({ watches, draft }: { watches: WatchView[]; draft?: WatchD
         </div>
       ))}
       <NobodyTold watches={watches} />
-      {watches.length === 0 && isAdmin && draft && (
-        <Button dialog={<WatchForm draft={draft} />}>
-          <AlarmClock /> Tell me if this goes quiet
+      {watches.length === 0 && draft && (
+        <Button icon={AlarmClock} needs="admin" dialog={<WatchForm draft={draft} />}>
+          Tell me if this goes quiet
         </Button>
       )}
     </div>
@@ -99,11 +99,7 @@ function WatchNotes({ watch: { job, warnings, told } }: { watch: WatchView }): R
   const runs = runsInWords(job?.run_seconds);
   return (
     <div className="text-xs text-faint">
-      {job?.started_at && (
-        <p>
-          Started <RelativeTime time={job.started_at} />
-        </p>
-      )}
+      {job?.started_at && <RelativeTime lead="Started" time={job.started_at} />}
       {runs && <p>Last run took {runs}</p>}
       {told !== "no" && <p className="text-warn">{warnings.join(" ")}</p>}
     </div>
@@ -112,32 +108,25 @@ function WatchNotes({ watch: { job, warnings, told } }: { watch: WatchView }): R
 
 export function NobodyTold({ watches }: { watches: WatchView[] }): ReactNode {
   const unheard = watches.filter(({ enabled, told }) => enabled && told === "no").map(({ name }) => name);
-  // Not the button's own `dialog`: the first tick removes the notice, and the dialog must stay.
-  const [isChoosing, setChoosing] = useState(false);
-  const close = () => setChoosing(false);
-  const choose = useCan("admin") && (
-    <Button size="sm" onClick={() => setChoosing(true)}>
+  if (unheard.length === 0) return null;
+  const choose = (
+    <Button size="sm" needs="admin" dialog={<WhoIsTold />}>
       Choose who is told
     </Button>
   );
   const which = unheard.length === 1 ? unheard[0] : `one of ${unheard.length} watches`;
   return (
-    <>
-      {unheard.length > 0 && (
-        <Notice tone="warn" title={`Nobody would be told if ${which} is missed`} action={choose}>
-          It would show only on these pages.
-        </Notice>
-      )}
-      {isChoosing && (
-        <Dialog
-          title="Who should hear of a missed watch?"
-          footer={<Button onClick={close}>Done</Button>}
-          onClose={close}
-        >
-          <Hearers scope="global" pattern="tierhook.watch.*" />
-        </Dialog>
-      )}
-    </>
+    <Notice tone="warn" title={`Nobody would be told if ${which} is missed`} action={choose}>
+      It would show only on these pages.
+    </Notice>
+  );
+}
+
+function WhoIsTold(): ReactNode {
+  return (
+    <Dialog title="Who should hear of a missed watch?" footer={<Button onClick={use(CloseDialog)}>Done</Button>}>
+      <Hearers scope="global" pattern="tierhook.watch.*" />
+    </Dialog>
   );
 }
 
@@ -160,12 +149,12 @@ function WatchMenu({ watch }: { watch: WatchView }): ReactNode {
   const flip = useAction(() => api("PATCH /api/watches/{id}", { params, body: { enabled: !watch.enabled } }));
   if (!useCan("admin") || watch.managed) return null;
   const remove = (
-    <Confirm
+    <ActionDialog
       danger
       title={`Delete the watch ${watch.name}?`}
       description="Nobody is told then when its events stop."
       action="Delete watch"
-      onConfirm={() => api("DELETE /api/watches/{id}", { params }).then(refreshAll)}
+      onSubmit={() => api("DELETE /api/watches/{id}", { params })}
     />
   );
   return (

@@ -2,9 +2,10 @@ import { type ComponentProps, type ReactNode, useState } from "react";
 import { Input, PasswordInput, Select, Textarea, VERBATIM } from "@/components/ui/field";
 import { inUnits, UNITS, type Unit } from "@/lib/events/schedule";
 
-export interface BoxLook extends Pick<ComponentProps<"input">, "placeholder" | "className" | "inputMode" | "list"> {
+export interface BoxLook extends Pick<ComponentProps<"input">, "placeholder" | "className" | "inputMode"> {
+  suggestions?: string[];
   /** Makes it a choice. Without a value it shows the first. */
-  choices?: string[] | Record<string, string>;
+  choices?: Record<string, string>;
   /** Makes it several lines high. */
   rows?: number;
   /** Hides what is typed, in a box of one line. */
@@ -14,9 +15,13 @@ export interface BoxLook extends Pick<ComponentProps<"input">, "placeholder" | "
 /** The control for any value that a form keeps as text. */
 export function Box(props: BoxLook & { value: string; onChange(text: string): void }): ReactNode {
   const { choices, rows, secret, value, onChange, ...look } = props;
-  const control = { value, onChange: ({ target }: { target: { value: string } }) => onChange(target.value) };
-  const text = { ...VERBATIM, ...look, ...control };
-  if (choices) return <Select options={Array.isArray(choices) ? choices : Object.entries(choices)} {...control} />;
+  if (choices) return <Select options={Object.entries(choices)} value={value} onValueChange={onChange} />;
+  const text = {
+    ...VERBATIM,
+    ...look,
+    value,
+    onChange: (event: { target: { value: string } }) => onChange(event.target.value),
+  };
   if (rows) return <Textarea {...text} rows={rows} className="font-mono text-xs/5" />;
   // Anything else lets the browser fill in the dashboard's own password.
   return secret ? <PasswordInput {...text} autoComplete="new-password" /> : <Input {...text} />;
@@ -56,7 +61,7 @@ export function DurationBox({ seconds, base, unitLabel, onChange, ...look }: Dur
         aria-label={unitLabel}
         options={Object.keys(UNITS).map((one) => [one, `${one}s`])}
         value={unit}
-        onChange={({ target }) => change(count, target.value as Unit)}
+        onValueChange={(chosen: Unit) => change(count, chosen)}
       />
     </span>
   );

@@ -74,7 +74,7 @@ export function CarriedQuestion(props: Carried & { onAnswer(patch: Draft): void 
   );
   const title = `Send these to ${host} too? They were given for another host.`;
   return (
-    <Notice tone="warn" title={title} action={action} className="wrap-anywhere">
+    <Notice tone="warn" title={title} action={action}>
       <ul>
         {items.map((item) => (
           <li key={item}>{item}</li>
@@ -92,7 +92,7 @@ export function MissingSecrets(): ReactNode {
   const names = members.filter(([key, name]) => key.endsWith("_env") && name).map(([, name]) => name);
   const { data } = usePreview("POST /api/previews/variables", names.length > 0 ? { names } : null);
   return data?.missing.map(({ name, hosts }) => (
-    <Notice key={name} tone="warn" title={`${name} is not set`} className="wrap-anywhere">
+    <Notice key={name} tone="warn" title={`${name} is not set`}>
       The worker on {hosts.join(", ")} does not have this variable, so every request would fail. Set it there, and
       restart the worker.
     </Notice>

@@ -1,7 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { TextButton } from "@/components/ui/button";
-import { Prose } from "@/components/ui/code";
-import { Field } from "@/components/ui/field";
+import { Field, Select } from "@/components/ui/field";
 import { Segmented } from "@/components/ui/tabs";
 import { type FieldName, setsUrl } from "@/lib/config/fields";
 import { FORMATS, PRESETS } from "@/lib/payload/formats";
@@ -52,7 +51,7 @@ export function Destination({ service, onChoose }: Props): ReactNode {
       <Setting name="format" label="What is it for?" layout="group">
         <Segmented label="What is it for?" value={audience} options={AUDIENCES} onChange={chooseAudience} />
         <Field label="Service" hint={service.description} error={form.errorAt("format")} className="mt-3.5">
-          <Box choices={offered} value={service.label} onChange={chooseService} />
+          <Select options={offered} value={service.label} onValueChange={chooseService} />
         </Field>
       </Setting>
       <Address key={service.label} preset={service} />
@@ -119,7 +118,7 @@ function Address({ preset }: { preset: Preset }): ReactNode {
     const hint = isStored ? "It is saved. Typing here changes it." : question.hint;
     const error = isMissing([name, question]) ? "Fill this in." : path && form.errorAt(path);
     return (
-      <Field key={name} label={label} hint={hint && <Prose text={hint} />} error={error}>
+      <Field key={name} label={label} hint={hint} error={error}>
         <Box
           choices={choices}
           secret={secret}

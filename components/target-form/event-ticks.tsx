@@ -4,7 +4,6 @@ import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { useCatalogue, useSourceNames } from "@/components/api/use-api";
 import { cleared } from "@/components/config/level";
 import { Button } from "@/components/ui/button";
-import { Prose } from "@/components/ui/code";
 import { Checkbox, Field, Input, Switch, VERBATIM } from "@/components/ui/field";
 import { Segmented } from "@/components/ui/tabs";
 import { CATALOGUE, type CatalogueEntry } from "@/lib/events/catalogue/catalogue";
@@ -66,7 +65,7 @@ export function Ticks(): ReactNode {
 
   const row = (group: string) => <Group key={group} group={group} />;
   const tick = (pattern: string, label: string) => (
-    <Field key={pattern} inline label={<span className="font-normal wrap-anywhere">{label}</span>}>
+    <Field key={pattern} inline label={<span className="font-normal">{label}</span>}>
       <Checkbox checked={hasWhole(choice, pattern, sources)} onCheckedChange={(on) => toggle(pattern, on)} />
     </Field>
   );
@@ -119,7 +118,7 @@ function AnotherType({ onAdd }: { onAdd(pattern: string): void }): ReactNode {
 
   const hint = "Such as `backup.failed` or `*.failed`. For a source's events, begin with its name.";
   return (
-    <Field label="Another type or pattern" hint={<Prose text={hint} />}>
+    <Field label="Another type or pattern" hint={hint}>
       <span className="flex gap-2">
         <Input
           {...VERBATIM}
@@ -149,6 +148,7 @@ function Group({ group }: { group: string }): ReactNode {
       <label className="flex h-6 w-26 shrink-0 items-center gap-2.5 max-md:h-7">
         <Toolbar.Button asChild>
           <Checkbox
+            type="checkbox"
             aria-label={word === group ? group : `All ${word} events`}
             checked={isWhole || (ticked > 0 && "indeterminate")}
             onCheckedChange={(on) => toggle(group, on)}

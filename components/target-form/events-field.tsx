@@ -1,7 +1,7 @@
-import { type ComponentProps, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { cleared } from "@/components/config/level";
 import { describeEvents, describeValue } from "@/components/config/values";
-import { Field, useFieldControl } from "@/components/ui/field";
+import { Checkbox, CheckField, Field } from "@/components/ui/field";
 import { EVERYTHING } from "@/lib/events/patterns";
 import { type EventLists, isAnswer, SHORT_ANSWERS, type ShortAnswer } from "./event-choice";
 import { Ticks } from "./event-ticks";
@@ -46,12 +46,10 @@ export function EventsField(): ReactNode {
     <Setting name="events" label={label} layout="group" inheritedAs={describeEvents(choice)}>
       {answers.map((answer) => (
         <Field key={answer.label} inline label={answer.label} hint={hintOf(answer)}>
-          <Radio checked={answer === current} onChange={() => give(answer)} />
+          <Checkbox type="radio" name="hearing" checked={answer === current} onChange={() => give(answer)} />
         </Field>
       ))}
-      <Field inline label="Let me choose">
-        <Radio checked={!current} onChange={beginChoosing} />
-      </Field>
+      <CheckField type="radio" name="hearing" label="Let me choose" checked={!current} onChange={beginChoosing} />
       {!current && <Ticks />}
       {level !== "quiet" && !current?.min_level && (
         <p className="text-xs text-muted">
@@ -61,8 +59,4 @@ export function EventsField(): ReactNode {
       <GroupError error={error && (choice.events.length === 0 ? "Tick at least one event." : error)} />
     </Setting>
   );
-}
-
-function Radio(props: ComponentProps<"input">): ReactNode {
-  return <input type="radio" name="hearing" className="size-4 accent-ink" {...useFieldControl()} {...props} />;
 }

@@ -7,9 +7,9 @@ import { toEntry } from "./draft";
 import { type Form, followsUrlAbove, inForce, useForm } from "./form";
 import { HeadersField } from "./headers-field";
 import { PlainField } from "./plain-field";
+import { QuietHoursField } from "./quiet-hours-field";
 import { Fold } from "./setting";
 import { TABLES, TableField, type TableName } from "./table-field";
-import { QuietHoursField, TimeZoneField } from "./time-fields";
 
 /** The fields that their declarations do not say enough to draw. */
 const CONTROLS: Partial<Record<FieldName, ReactNode>> = {
@@ -17,7 +17,9 @@ const CONTROLS: Partial<Record<FieldName, ReactNode>> = {
   when: <ConditionField />,
   when_events: <ConditionReach />,
   quiet_hours: <QuietHoursField />,
-  time_zone: <TimeZoneField />,
+  time_zone: (
+    <PlainField name="time_zone" placeholder="The server's" suggestions={Intl.supportedValuesOf("timeZone")} />
+  ),
   ca_cert: <PlainField name="ca_cert" rows={3} />,
 };
 
@@ -35,7 +37,7 @@ export function Folds({ fields, unfolded }: { fields: FieldName[]; unfolded?: bo
         const names = fields.filter((name) => FIELDS[name].fold === key);
         if (names.length === 0) return null;
         return (
-          <Fold key={key} title={title} fields={names} summary={summaryOf(form, names)} unfolded={unfolded}>
+          <Fold key={key} title={title} fields={names} summary={summaryOf(form, names)} defaultOpen={unfolded}>
             <div className="grid gap-4 sm:grid-cols-2 sm:pl-5.5">
               {followsUrlAbove(form) && names.some((name) => FIELDS[name].kind === "lane") && (
                 <p className="col-span-full text-muted">

@@ -1,8 +1,8 @@
 import { type ReactNode, useEffect, useEffectEvent, useId, useRef, useState } from "react";
 import { ApiError } from "@/components/api/client";
-import { SaveRefusal } from "@/components/config/refusals";
+import { SaveRefusal } from "@/components/config/review";
 import { Button } from "@/components/ui/button";
-import { Confirm, SidePanel } from "@/components/ui/dialog";
+import { ActionDialog, SidePanel } from "@/components/ui/dialog";
 import { useSubmit } from "@/components/ui/form";
 import { Notice } from "@/components/ui/states";
 import { type Form, FormContext } from "./form";
@@ -61,13 +61,13 @@ export function FormPanel({ form, action, extra, path, onSave, onClose, children
         </form>
       </SidePanel>
       {leaving && (
-        <Confirm
+        <ActionDialog
           danger
           title="Discard your changes?"
           description="They have not been saved."
           action="Discard"
           cancel="Keep editing"
-          onConfirm={async () => leave()}
+          onSubmit={async () => leave()}
           onClose={() => setLeaving(false)}
         />
       )}

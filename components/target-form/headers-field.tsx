@@ -62,14 +62,12 @@ export function HeadersField(): ReactNode {
                 onChange={(text) => type(index, row.with(column, text) as HeaderRow)}
               />
             ))}
-            <IconButton label={`Remove header ${index + 1}`} onClick={() => remove(index)}>
-              <X />
-            </IconButton>
+            <IconButton icon={X} label={`Remove header ${index + 1}`} onClick={() => remove(index)} />
           </div>
         ))}
         <GroupError error={form.errorAt("headers") ?? form.errorAt("headers_remove")} />
-        <Button size="sm" onClick={() => setRows([...rows, ["", ""]], "[data-part=Name]")}>
-          <Plus /> Add a header
+        <Button icon={Plus} size="sm" onClick={() => setRows([...rows, ["", ""]], "[data-part=Name]")}>
+          Add a header
         </Button>
       </div>
     </Setting>

@@ -1,4 +1,4 @@
-import { type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { z } from "zod";
 import { Switch } from "@/components/ui/field";
 import { FIELDS, type FieldName } from "@/lib/config/fields";

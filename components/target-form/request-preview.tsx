@@ -2,14 +2,13 @@ import { type ReactNode, useState } from "react";
 import { describeValue, exactDuration } from "@/components/config/values";
 import { MessageCard } from "@/components/events/message-card";
 import { CodeBlock, JsonBlock } from "@/components/ui/code";
-import { Field } from "@/components/ui/field";
+import { SelectField } from "@/components/ui/field";
 import { Notice } from "@/components/ui/states";
 import type { FieldName } from "@/lib/config/fields";
 import { belowLevel, isBelow } from "@/lib/events/level";
 import { prefixOf, wants } from "@/lib/events/patterns";
 import type { EventLevel } from "@/lib/events/wording";
 import { PAYLOAD_FIELDS } from "@/lib/payload/target";
-import { Box } from "./box";
 import { useEvents } from "./event-ticks";
 import { inForce, useForm } from "./form";
 import { usePreview } from "./use-preview";
@@ -79,9 +78,7 @@ export function DraftPreview(): ReactNode {
   const event = offered.includes(picked) ? picked : (offered[0] as string);
   return (
     <div className="space-y-2">
-      <Field label="Preview">
-        <Box choices={offered} value={event} onChange={setPicked} />
-      </Field>
+      <SelectField label="Preview" options={offered} value={event} onValueChange={setPicked} />
       <RequestPreview event={event} fieldOf={(name) => inForce(form, name)} />
       <p className="text-xs text-faint">Made from an example. Nothing is sent.</p>
     </div>

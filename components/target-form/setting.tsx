@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useRef } from "react";
 import { flushSync } from "react-dom";
 import { keysOf } from "@/components/config/level";
 import { describeValue } from "@/components/config/values";
@@ -120,22 +120,15 @@ export function GroupError({ error }: { error: string | undefined }): ReactNode 
   );
 }
 
-interface FoldProps {
-  title: string;
-  fields: FieldName[];
-  summary?: string;
-  unfolded?: boolean;
-  children: ReactNode;
-}
-
 /** A folded section. It opens by itself for an error in one of its fields, and for the field that is being overridden. */
-export function Fold({ title, fields, summary, unfolded, children }: FoldProps): ReactNode {
-  const form = useForm();
-  const [open, setOpen] = useState(unfolded || fields.some((field) => field === form.opensAt));
-  if (!open && fields.flatMap(keysOf).some(form.errorAt)) setOpen(true);
+export function Fold({
+  fields,
+  defaultOpen,
+  ...fold
+}: ComponentProps<typeof Disclosure> & { fields: FieldName[] }): ReactNode {
+  const { opensAt, errorAt } = useForm();
+  const isAskedFor = fields.some((field) => field === opensAt);
   return (
-    <Disclosure title={title} summary={open ? undefined : summary} open={open} onOpenChange={setOpen}>
-      {children}
-    </Disclosure>
+    <Disclosure {...fold} defaultOpen={defaultOpen || isAskedFor} mustOpen={fields.flatMap(keysOf).some(errorAt)} />
   );
 }

@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { AUTH_MODES, SIGNATURE_SCHEMES } from "@/components/config/values";
-import { Field } from "@/components/ui/field";
+import { Field, Select, SelectField } from "@/components/ui/field";
 import { secretNameOf } from "@/lib/config/credentials";
 import { FIELDS, type FieldName } from "@/lib/config/fields";
 import { Box, type BoxLook } from "./box";
@@ -44,7 +44,7 @@ export const TABLES: Record<TableName, TableLook> = {
       bearer: { token: { label: "Token" } },
       custom: { header: { label: "Header", placeholder: "X-API-Key", wide: true }, value: { label: "Value" } },
       jwt: {
-        algorithm: { label: "Algorithm", choices: ["HS256", "RS256", "ES256"] },
+        algorithm: { label: "Algorithm", choices: { HS256: "HS256", RS256: "RS256", ES256: "ES256" } },
         ttl_seconds: { label: "Lifetime in seconds", placeholder: "300" },
         key: { label: "Key", takesFile: true },
         issuer: { label: "Issuer", placeholder: "Optional" },
@@ -72,7 +72,7 @@ export const TABLES: Record<TableName, TableLook> = {
         ...signedWith(),
         header: { label: "Signature header", placeholder: "X-CDS-Signature" },
         timestamp_header: { label: "Timestamp header", placeholder: "X-CDS-Timestamp" },
-        algorithm: { label: "Hash", choices: ["sha256", "sha512"] },
+        algorithm: { label: "Hash", choices: { sha256: "SHA-256", sha512: "SHA-512" } },
       },
     },
   },
@@ -138,7 +138,7 @@ export function TableField({ field }: { field: TableName }): ReactNode {
     <Setting name={field} layout="group" className="col-span-full">
       <div className="grid gap-x-4 gap-y-3 sm:grid-cols-2">
         <Field label={hiddenLabel} hint={FIELDS[field].hint} error={error} className="col-span-full -mt-1.5">
-          <Box choices={Object.fromEntries(offered)} value={kind} onChange={choose} />
+          <Select options={offered} value={kind} onValueChange={choose} />
         </Field>
         {hadSecret && !isStored && (
           <p role="status" className="col-span-full text-xs text-warn">
@@ -190,7 +190,6 @@ function Secret({ field, name, label, takesFile, isStored, ...props }: SecretPro
   const source = [variable, file].find((key) => key in members) ?? name;
   const value = String(members[source] ?? "");
   const error = [name, variable, file].map((key) => form.errorAt(`${field}.${key}`)).find(Boolean);
-  const type = (text: string) => patch({ [source]: text || (source === name && isStored ? null : "") });
 
   function moveTo(chosen: string): void {
     const start = chosen !== name ? { [chosen]: "" } : isStored && { [name]: null, [mark]: true };
@@ -217,11 +216,9 @@ function Secret({ field, name, label, takesFile, isStored, ...props }: SecretPro
   return (
     <div className="col-span-full grid items-start gap-x-4 gap-y-3 sm:grid-cols-[minmax(0,1fr)_11rem]">
       <Field label={label} hint={hint} error={error && (value === "" ? "Fill this in." : error)}>
-        <Box {...look} value={value} onChange={type} />
+        <Box {...look} value={value} onChange={(text) => patch({ [source]: text })} />
       </Field>
-      <Field label={keptIn}>
-        <Box choices={sources} value={source} onChange={moveTo} />
-      </Field>
+      <SelectField label={keptIn} options={Object.entries(sources)} value={source} onValueChange={moveTo} />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { ApiError } from "@/components/api/client";
-import { useSaveBlock } from "@/components/config/block-saver";
 import { entryIn, inheritedTarget, type LevelData, says, withEntry } from "@/components/config/level";
+import { saveBlock } from "@/components/config/save-block";
 import { kindOf, scopeName } from "@/components/config/scopes";
 import { Field } from "@/components/ui/field";
 import type { FieldError } from "@/lib/base/errors";
@@ -12,7 +12,6 @@ import { NeverSent } from "./condition-field";
 import { CarriedQuestion, carriedAlong, MissingSecrets } from "./credential-checks";
 import { Destination } from "./destination";
 import { type Draft, type HeaderRow, overriding, targetEntry, toDraft, toEntry } from "./draft";
-import { DraftTest } from "./test-send";
 import { EventsField } from "./events-field";
 import { Folds } from "./folds";
 import { type Form, inForce, targetBases, useDraft } from "./form";
@@ -26,9 +25,10 @@ import {
   USUAL_FORMAT,
   withUsualAnswers,
 } from "./presets";
+import { QuietHoursField } from "./quiet-hours-field";
 import { DraftPreview } from "./request-preview";
 import { Fold } from "./setting";
-import { QuietHoursField } from "./time-fields";
+import { DraftTest } from "./test-send";
 
 interface Props {
   level: LevelData;
@@ -71,7 +71,6 @@ function useTarget(props: Props): [form: Form, service: Service, choose: (label:
 
 export function TargetForm(props: Props): ReactNode {
   const { name, onClose } = props;
-  const save = useSaveBlock();
   const [form, service, choose] = useTarget(props);
   const { level, draft, inherited } = form;
   const isNew = name === undefined;
@@ -117,7 +116,7 @@ export function TargetForm(props: Props): ReactNode {
     const wording = isNew
       ? { title: `Add ${checked.name}?`, action: "Add target", done: `Added ${checked.name}` }
       : { title: `Save ${checked.name}?`, action: "Save", done: `Saved ${checked.name}` };
-    return save(level, withEntry(level.block, checked), wording);
+    return saveBlock(level, withEntry(level.block, checked), wording);
   }
 
   const here = scopeName(level.explanation.levels.at(-1) ?? { scope: level.scope, label: "" });
@@ -125,7 +124,7 @@ export function TargetForm(props: Props): ReactNode {
   return (
     <FormPanel
       form={form}
-      title={<span className="wrap-anywhere">{name ?? "Add a target"}</span>}
+      title={name ?? "Add a target"}
       description={`At ${here}. ${inherited ? "What is grey is inherited, and follows changes above." : reach[kindOf(level.scope)]}`}
       action={isNew ? "Add target" : "Save"}
       extra={<DraftTest entry={checkedEntry} sendsCredentials={Boolean(carried)} />}
@@ -152,7 +151,7 @@ export function TargetForm(props: Props): ReactNode {
               title="More settings"
               fields={folded}
               summary={isForPerson ? "Reminders, privacy, authentication…" : "Authentication, headers, retries…"}
-              unfolded={!isNew && !isForPerson}
+              defaultOpen={!isNew && !isForPerson}
             >
               <div className="-mb-4 pl-5.5">
                 <Folds fields={folded} />

@@ -57,8 +57,8 @@ export function DraftTest({ entry, sendsCredentials }: DraftProps): ReactNode {
         </TestOutcome>
       )}
       {isAsked && <Button onClick={() => test.run(true)}>Confirm and test</Button>}
-      <Button className="mr-auto" busy={test.busy} onClick={() => test.run(sendsCredentials)}>
-        <FlaskConical /> Test
+      <Button icon={FlaskConical} className="mr-auto" busy={test.busy} onClick={() => test.run(sendsCredentials)}>
+        Test
       </Button>
     </>
   );

@@ -1,26 +1,11 @@
-import { type ReactNode, useId } from "react";
+import type { ReactNode } from "react";
 import { describeValue } from "@/components/config/values";
 import { Checkbox, Field, Input, Switch } from "@/components/ui/field";
 import { capital } from "@/components/ui/format";
 import { FIELDS, WEEKDAYS } from "@/lib/config/fields";
 import { canRemove, inForce, useForm } from "./form";
-import { PlainField } from "./plain-field";
 import { Fold, GroupError, Setting } from "./setting";
 import { useTable } from "./table-field";
-
-export function TimeZoneField(): ReactNode {
-  const id = useId();
-  return (
-    <>
-      <PlainField name="time_zone" placeholder="The server's" list={id} />
-      <datalist id={id}>
-        {Intl.supportedValuesOf("timeZone").map((zone) => (
-          <option key={zone} value={zone} />
-        ))}
-      </datalist>
-    </>
-  );
-}
 
 const NIGHT = { from: "22:00", to: "07:00" };
 const WHOLE_DAY = { from: "00:00", to: "24:00" };

@@ -1,14 +1,16 @@
-// Why a change of the configuration was refused, and the way past the lower levels' entries that depend on what it removes.
+// What comes before a change of the configuration: its dry run, the question about it, and why it was refused.
 
-import { type ReactNode, useState } from "react";
+import { type ComponentProps, type ReactNode, useState } from "react";
 import { ApiError } from "@/components/api/client";
 import { Link } from "@/components/ui/button";
+import { ActionDialog } from "@/components/ui/dialog";
 import { FirstFew } from "@/components/ui/disclosure";
 import { Checkbox, Field } from "@/components/ui/field";
 import { Notice } from "@/components/ui/states";
 import type { FieldError } from "@/lib/base/errors";
 import type { Diff } from "@/lib/config-edit/diff";
 import type { Dependant } from "@/lib/config-edit/review";
+import { Cautions } from "./diff";
 import { configHref, scopeName } from "./scopes";
 
 /** A refusal's faults in the change itself, and the dependants. Its `errors` end with one for each dependant. */
@@ -46,23 +48,31 @@ export function useConsent(dependants: Dependant[] | undefined): { question: Rea
   const [agreedTo, agreeTo] = useState<Dependant[]>();
   if (!dependants) return { question: null, isWithheld: false };
   const question = (
-    <Notice tone="warn" title="Lower levels depend on this" className="wrap-anywhere">
+    <Notice tone="warn" title="Lower levels depend on this">
       <p>These settings would stop working, so they have to go too:</p>
-      <div className="mt-1.5 space-y-0.5">
-        <FirstFew items={dependants} few={8}>
-          {(dependant) => (
-            <p key={`${dependant.scope}|${dependant.name}`}>
-              <span className="font-medium text-ink">{dependant.name}</span> at {scopeName(dependant)}
-            </p>
-          )}
-        </FirstFew>
-      </div>
+      <Dependants dependants={dependants} />
       <Field inline label="Remove them in the same step" className="mt-2.5 text-ink">
         <Checkbox checked={agreedTo === dependants} onCheckedChange={(on) => agreeTo(on ? dependants : undefined)} />
       </Field>
     </Notice>
   );
   return { question, isWithheld: agreedTo !== dependants };
+}
+
+/** Asks about a change that was tried out, with what it costs and what has to go with it. Until then it cannot be made. */
+export function Review({
+  tried,
+  children,
+  ...dialog
+}: ComponentProps<typeof ActionDialog> & { tried?: DryRun }): ReactNode {
+  const consent = useConsent(tried?.dependants);
+  return (
+    <ActionDialog cancel="Back" className="max-w-xl" disabled={!tried?.diff.changed || consent.isWithheld} {...dialog}>
+      {tried && <Cautions diff={tried.diff} />}
+      {consent.question}
+      {children}
+    </ActionDialog>
+  );
 }
 
 /** Every reason why a change was refused, with links to the lower levels that stand in its way. */
@@ -73,18 +83,22 @@ export function SaveRefusal({ error, className }: { error: Error; className?: st
     <Notice tone="bad" title={hasReasons && "Nothing was saved"} className={className}>
       {!hasReasons && <span className="whitespace-pre-wrap wrap-anywhere">{error.message}</span>}
       <ErrorList errors={own} />
-      <FirstFew items={dependants} few={8}>
-        {(dependant) => (
-          <p key={`${dependant.scope}|${dependant.name}`} className="mt-1 wrap-anywhere">
-            This would break{" "}
-            <Link href={configHref(dependant.scope)} className="link">
-              {dependant.name} at {scopeName(dependant)}
-            </Link>
-            . Change that first.
-          </p>
-        )}
-      </FirstFew>
+      {dependants.length > 0 && <p className="mt-1">This would break these settings. Change them first:</p>}
+      <Dependants dependants={dependants} />
     </Notice>
+  );
+}
+
+/** Each opens in a tab of its own, so that the change waits here meanwhile. */
+function Dependants({ dependants }: { dependants: Dependant[] }): ReactNode {
+  return (
+    <FirstFew items={dependants} few={8}>
+      {({ name, scope, label }) => (
+        <Link key={`${scope}|${name}`} href={configHref(scope)} target="_blank" className="link mt-1 block w-fit">
+          {name} at {scopeName({ scope, label })}
+        </Link>
+      )}
+    </FirstFew>
   );
 }
 
