@@ -90,9 +90,9 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
       <div className="space-y-4">
         {outcome && <SaveRefusal error={outcome} />}
         <TextField
- label="Choose a file"
- type="file"
- className="py-1.25 file:mr-3 file:font-medium"
+          label="Choose a file"
+          type="file"
+          className="py-1.25 file:mr-3 file:font-medium"
           onChange={({ target }) => {
             if (target.files?.[0]) show.run(compare(target.files[0], true));
             // Cleared, so that choosing the same file again after mending it fires this event again.

@@ -59,7 +59,7 @@ export function useConsent(dependants: Dependant[] | undefined): { question: Rea
   return { question, isWithheld: agreedTo !== dependants };
 }
 
-/** Asks about a change that was tried out, with what it costs and what has to go with it. Until then it cannot be made. */
+/** Asks whether to make a change, with what its dry run says it costs and what has to go with it. */
 export function Review({
   tried,
   children,
