@@ -6,7 +6,7 @@ import { ActionDialog } from "@/components/ui/dialog";
 import { Field, Input, Select, TextField, VERBATIM } from "@/components/ui/field";
 import type { Dependant } from "@/lib/config-edit/review";
 import type { PairView } from "@/lib/config-edit/tree";
-import { accountOf, uidOf } from "@/server/api/client/blocks";
+import { type Scope, subjectAt } from "@/lib/events/scope";
 import { type BodyOf, prepare, urlOf } from "@/server/api/client/calls";
 import { Effects } from "./diff";
 import { type DryRun, Review, removableIn, SaveRefusal, tryOut, useConsent } from "./review";
@@ -109,9 +109,10 @@ export function DeleteDialog({ summary: { scope, title } }: { summary: ScopeSumm
   }, [scope]);
 
   async function remove(): Promise<void> {
+    const { pair, account } = subjectAt(scope as Scope);
     const query = { remove_dependants: tried?.remove_dependants };
-    if (kind === "pair") await api("DELETE /api/pairs/{uid}", { params: { uid: uidOf(scope) } });
-    else await api("DELETE /api/accounts", { query: { ...accountOf(scope), ...query } });
+    if (pair) await api("DELETE /api/pairs/{uid}", { params: { uid: pair } });
+    if (account) await api("DELETE /api/accounts", { query: { ...account, ...query } });
     choose("global");
     // The page has to leave the scope that is gone before everything on it is read again.
     await mutate(urlOf(prepare("GET /api/scopes")));

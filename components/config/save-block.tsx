@@ -1,7 +1,7 @@
 import { toast } from "sonner";
 import { type ApiError, send } from "@/components/api/client";
 import { refreshAll } from "@/components/api/use-api";
-import { CatchUpDialog, offerCatchUp } from "@/components/lanes/catch-up";
+import { offerCatchUp } from "@/components/lanes/catch-up";
 import { Code } from "@/components/ui/code";
 import { ShownOnce } from "@/components/ui/dialog";
 import { showDialog } from "@/components/ui/show-dialog";
@@ -50,7 +50,7 @@ export async function saveBlock(
     toast.success(done);
     for (const { name, change, fields } of diff.levels.flatMap(({ targets }) => targets)) {
       if (change === "added" && fields.some(({ field }) => /^url(_env)?$/.test(field)))
-        void offerCatchUp(`${scope}|${name}`, (lane) => showDialog(<CatchUpDialog lane={lane} hours={24} />));
+        void offerCatchUp(`${scope}|${name}`);
     }
     return true;
   }

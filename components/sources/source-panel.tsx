@@ -43,7 +43,7 @@ export function SourcePanel({ id, onClose }: { id: string; onClose(): void }): R
     >
       <Loaded resource={resource}>
         {(source) => (
-          <div className="space-y-7">
+          <>
             {source.managed && (
               <Notice>The configuration file owns this source. Only its address can change here.</Notice>
             )}
@@ -58,7 +58,7 @@ export function SourcePanel({ id, onClose }: { id: string; onClose(): void }): R
               )}
             </Section>
             <SourceWatches source={source} />
-          </div>
+          </>
         )}
       </Loaded>
     </SidePanel>
