@@ -9,7 +9,8 @@ import type { EffectiveTarget } from "@/lib/config/fields";
 import { shared, startDeadline, withinTime } from "./deadline";
 import { addressRefusal, destinationRefusal, type EgressRules, type PrivateAccess, privateAccess } from "./egress";
 import { OutboundError } from "./error-codes";
-import { prepareTls, type TlsIdentity } from "./tls";
+import { readSecret } from "./secrets";
+import { type TlsIdentity, tlsIdentityOf } from "./tls";
 
 const CONNECT_TIMEOUT_MS = 5000;
 /** Node gives each address of a name 250 ms, which is too little for a far host. */
@@ -50,13 +51,14 @@ export function routeTo(destination: Destination, access: PrivateAccess, tls: Tl
   return { key: `${destination.origin} ${access} ${tls.key}`, destination, access, tls };
 }
 
-/** Gives the route of a target's request. It is the same object each time, so its connections are quick to find. */
+/** Gives the route of a target's request. The client's key is read each time, and the rest is made only on a change. */
 export function prepareRoute(target: EffectiveTarget): (url: string, allowPrivateAddresses: boolean) => Route {
-  const tls = prepareTls(target);
-  const routeOf = rememberLast((url: string, allowPrivateAddresses: boolean, identity: TlsIdentity) =>
-    routeTo(partsOf(url), privateAccess(allowPrivateAddresses, target.allow_private_network), identity),
+  const { client_cert, allow_private_network } = target;
+  const tlsWith = rememberLast((clientKey?: string) => tlsIdentityOf(target, clientKey));
+  const routeOf = rememberLast((url: string, allowPrivateAddresses: boolean, clientKey?: string) =>
+    routeTo(partsOf(url), privateAccess(allowPrivateAddresses, allow_private_network), tlsWith(clientKey)),
   );
-  return (url, allowPrivateAddresses) => routeOf(url, allowPrivateAddresses, tls());
+  return (url, allow) => routeOf(url, allow, client_cert && readSecret(client_cert.key, client_cert.key_env));
 }
 
 /** The addresses of a destination that the rules allow. Throws when there is none. */

@@ -1,7 +1,6 @@
 import { readFile, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, sep } from "node:path";
 import { scrubFromLogs } from "@/lib/base/log";
-import { rememberLast } from "@/lib/base/memoize";
 import type { Settings } from "@/lib/base/settings";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { shared } from "./deadline";
@@ -19,16 +18,6 @@ export function readSecret(value?: string, env?: string): string {
   const secret = value || secretInVariable(env);
   scrubFromLogs([secret]);
   return secret;
-}
-
-/** A getter for whatever is made from a secret. It reads the secret each time, and makes it again only on a change. */
-export function fromSecret<T>(
-  value: string | undefined,
-  env: string | undefined,
-  make: (secret: string) => T,
-): () => T {
-  const remembered = rememberLast(make);
-  return () => remembered(readSecret(value, env));
 }
 
 function secretInVariable(name?: string): string {

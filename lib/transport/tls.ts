@@ -1,9 +1,7 @@
-import { createHash, createPrivateKey, type KeyObject, X509Certificate } from "node:crypto";
+import { createPrivateKey, hash, type KeyObject, X509Certificate } from "node:crypto";
 import { type ConnectionOptions, createSecureContext, type SecureContext } from "node:tls";
-import { rememberLast } from "@/lib/base/memoize";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { OutboundError } from "./error-codes";
-import { fromSecret } from "./secrets";
 
 /** Whom a target trusts, and who it says it is. Targets that differ in either have different keys. */
 export interface TlsIdentity {
@@ -11,18 +9,11 @@ export interface TlsIdentity {
   options: Pick<ConnectionOptions, "rejectUnauthorized" | "secureContext">;
 }
 
-export function prepareTls({ verify_tls, ca_cert, client_cert }: EffectiveTarget): () => TlsIdentity {
-  function identity(clientKey?: string): TlsIdentity {
-    const secureContext = ca_cert || client_cert ? secureContextOf(ca_cert, client_cert?.cert, clientKey) : undefined;
-    const terms = JSON.stringify([verify_tls, ca_cert, client_cert?.cert, clientKey]);
-    return {
-      key: createHash("sha256").update(terms).digest("base64"),
-      // Always given, so that NODE_TLS_REJECT_UNAUTHORIZED has no say.
-      options: { rejectUnauthorized: verify_tls, secureContext },
-    };
-  }
-  if (client_cert) return fromSecret(client_cert.key, client_cert.key_env, identity);
-  return rememberLast(() => identity());
+export function tlsIdentityOf({ verify_tls, ca_cert, client_cert }: EffectiveTarget, clientKey?: string): TlsIdentity {
+  const secureContext = ca_cert || client_cert ? secureContextOf(ca_cert, client_cert?.cert, clientKey) : undefined;
+  const key = hash("sha256", JSON.stringify([verify_tls, ca_cert, client_cert?.cert, clientKey]), "base64");
+  // `rejectUnauthorized` is always given, so that NODE_TLS_REJECT_UNAUTHORIZED has no say.
+  return { key, options: { rejectUnauthorized: verify_tls, secureContext } };
 }
 
 export function secureContextOf(ca?: string, cert?: string, key?: string): SecureContext {

@@ -12,7 +12,7 @@ export interface Transport {
   problems(target: EffectiveTarget, settings: Settings): Iterable<FieldError>;
   /** What would be sent, with a placeholder for each secret. The URL's path and the target's own headers are for admins. */
   preview(target: EffectiveTarget, request: RenderedRequest, id: string): Preview;
-  /** Called once in a worker. What it gives is called once for each target. */
+  /** Called once in a worker. The function that it gives prepares a target, and is called once for each. */
   open(session: Session): (target: EffectiveTarget) => Send;
 }
 

@@ -3,25 +3,22 @@ import { CompactSign } from "jose";
 import { rememberLast } from "@/lib/base/memoize";
 import type { Auth } from "@/lib/config/fields";
 import { OutboundError } from "../error-codes";
-import { fromSecret, readKeyFile } from "../secrets";
+import { readKeyFile, readSecret } from "../secrets";
 import { parsePrivateKey } from "../tls";
 import { basicAuthorization, secretInHeader } from "./headers";
 
-/** Gives the header that proves who sends, as its name and value. */
-type Authenticate = (id: string, now: number) => string[] | Promise<string[]>;
+/** Gives the value of the header that proves who sends. */
+type Authenticate = (id: string, now: number) => string | Promise<string>;
 
 /** Undefined for `none`, and for `oauth2`, which needs a request of its own. */
 export function prepareAuth(auth: Auth, dataDir: string): Authenticate | undefined {
   switch (auth.mode) {
     case "basic":
-      return fromSecret(auth.password, auth.password_env, (password) => [
-        "Authorization",
-        basicAuthorization(`${auth.username}:${password}`),
-      ]);
+      return () => basicAuthorization(`${auth.username}:${readSecret(auth.password, auth.password_env)}`);
     case "bearer":
-      return fromSecret(auth.token, auth.token_env, (token) => ["Authorization", `Bearer ${secretInHeader(token)}`]);
+      return () => `Bearer ${secretInHeader(readSecret(auth.token, auth.token_env))}`;
     case "custom":
-      return fromSecret(auth.value, auth.value_env, (value) => [auth.header, secretInHeader(value)]);
+      return () => secretInHeader(readSecret(auth.value, auth.value_env));
     case "jwt":
       return prepareJwt(auth, dataDir);
   }
@@ -44,8 +41,7 @@ export function jwtKey(algorithm: JwtAuth["algorithm"], bytes: Buffer): KeyObjec
 /** Makes a token for one attempt. A key file is read each time, so replacing it needs no restart. */
 function prepareJwt(auth: JwtAuth, dataDir: string): Authenticate {
   const { algorithm, key_file, ttl_seconds = DEFAULT_TTL_SECONDS } = auth;
-  const keyInFile = rememberLast((bytes: string) => jwtKey(algorithm, Buffer.from(bytes, "latin1")));
-  const keyInText = fromSecret(auth.key, auth.key_env, (text) => jwtKey(algorithm, Buffer.from(text)));
+  const keyOf = rememberLast((text: string) => jwtKey(algorithm, Buffer.from(text, key_file ? "latin1" : "utf8")));
   const claims = {
     ...auth.extra_claims,
     ...(auth.issuer && { iss: auth.issuer }),
@@ -53,10 +49,10 @@ function prepareJwt(auth: JwtAuth, dataDir: string): Authenticate {
     ...(auth.subject && { sub: auth.subject }),
   };
   return async (id, now) => {
-    const key = key_file ? keyInFile(await readKeyFile(key_file, dataDir)) : keyInText();
+    const key = keyOf(key_file ? await readKeyFile(key_file, dataDir) : readSecret(auth.key, auth.key_env));
     const iat = Math.floor(now / 1000);
     const payload = JSON.stringify({ ...claims, iat, exp: iat + ttl_seconds, jti: id });
     const token = new CompactSign(Buffer.from(payload)).setProtectedHeader({ alg: algorithm, typ: "JWT" });
-    return ["Authorization", `Bearer ${await token.sign(key)}`];
+    return `Bearer ${await token.sign(key)}`;
   };
 }

@@ -5,13 +5,15 @@ import type { EffectiveTarget } from "@/lib/config/fields";
 import { validParts } from "../dial";
 import { explainCode, valueProblems } from "../error-codes";
 import { jwtKey } from "./auth";
-import { authHeaderName, isHeaderValue, isReplaceable, secretInHeader, urlAuthorization } from "./headers";
+import { authHeaderName, isHeaderValue, secretInHeader, urlAuthorization } from "./headers";
 import { signatureHeaderNames, standardKey } from "./signature";
 
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const OF_THE_DELIVERY = ["content-type", "user-agent", "webhook-id", "webhook-timestamp", "webhook-signature"];
 const OF_THE_FRAMING = ["host", "content-length", "transfer-encoding", "te", "trailer", "expect"];
 const OF_THE_CONNECTION = ["connection", "keep-alive", "upgrade"];
+/** Tierhook sends these unless the target's `headers` has its own. */
+const REPLACEABLE = /^(user-agent|content-type)$/i;
 
 export function problems(target: EffectiveTarget, settings: Settings): FieldError[] {
   return [...headerProblems(target), ...authProblems(target, settings), ...signatureProblems(target)];
@@ -46,7 +48,7 @@ function* headerProblems(target: EffectiveTarget): Iterable<FieldError> {
     }
   }
   for (const [name, value] of Object.entries(headers)) {
-    if (!isReplaceable(name)) yield* claim(`headers.${name}`, name, "it is listed twice");
+    if (!REPLACEABLE.test(name)) yield* claim(`headers.${name}`, name, "it is listed twice");
     if (!isHeaderValue(value)) yield { path: `headers.${name}`, message: unsendable(name) };
   }
   if (!isHeaderValue(content_type)) yield { path: "content_type", message: unsendable("Content-Type") };

@@ -47,7 +47,7 @@ export class Connection implements OpenConnection {
     session.connections.add(this);
   }
 
-  /** For when its answer has come whole. */
+  /** Keeps it for the next request, after an answer that has come whole. */
   release(): void {
     if (this.#isRetired || !this.client.stats.connected) this.end();
     else this.idle.push(this);

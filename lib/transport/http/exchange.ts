@@ -20,7 +20,7 @@ const UNDICI_CODES: Record<string, OutboundCode> = {
 export interface HttpRequest {
   route: HttpRoute;
   method: string;
-  /** Names and values in turn. */
+  /** Each name is followed by its value. */
   headers: string[];
   body: Buffer;
   /** As `performance.now()` counts. */
@@ -29,7 +29,7 @@ export interface HttpRequest {
 
 export interface HttpAnswer {
   status: number;
-  /** Names and values in turn. Like the body, they stay bytes until someone asks for them. */
+  /** Each name is followed by its value. Like the body, they stay bytes until someone asks for them. */
   headers: Buffer[];
   body: Buffer[];
 }

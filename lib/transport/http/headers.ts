@@ -31,24 +31,16 @@ export function urlAuthorization(target: EffectiveTarget, { credentials }: Desti
   return basicAuthorization(credentials);
 }
 
-/** The target's own headers but for `Content-Type`, and the `User-Agent`. */
-export function listedHeaders(headers: Record<string, string>): [string, string][] {
-  const others = Object.entries(headers).filter(([name]) => !isReplaceable(name));
-  return [["User-Agent", ownHeader(headers, "user-agent") ?? USER_AGENT], ...others];
-}
-
-export function contentTypeOf(target: EffectiveTarget, request: RenderedRequest): string {
-  return ownHeader(request.headers ?? target.headers, "content-type") ?? request.contentType;
-}
-
-/** Tierhook sends these unless the target's `headers` has its own. */
-export function isReplaceable(name: string): boolean {
-  return /^(user-agent|content-type)$/i.test(name);
-}
-
-function ownHeader(headers: Record<string, string>, name: string): string | undefined {
-  for (const key in headers) if (key.toLowerCase() === name) return headers[key];
-  return undefined;
+/** A request's headers but for its signature and credentials, each name followed by its value. */
+export function plainHeaders(target: EffectiveTarget, request: RenderedRequest, id: string): string[] {
+  let [contentType, userAgent] = [request.contentType, USER_AGENT];
+  const others: string[] = [];
+  for (const [name, value] of Object.entries(request.headers ?? target.headers)) {
+    if (name.toLowerCase() === "content-type") contentType = value;
+    else if (name.toLowerCase() === "user-agent") userAgent = value;
+    else others.push(name, value);
+  }
+  return ["Content-Type", contentType, "Webhook-Id", id, "User-Agent", userAgent, ...others];
 }
 
 export function methodOf({ format, method }: EffectiveTarget): string {

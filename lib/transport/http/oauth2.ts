@@ -12,7 +12,7 @@ type OAuth = Extract<Auth, { mode: "oauth2" }>;
 type OAuthClient = OAuth & { client_secret: string; route: Route; timeoutMs: number };
 
 interface Token {
-  value: Promise<string>;
+  grant: Promise<Grant>;
   /** In epoch milliseconds. Infinity while it is being fetched. */
   renewAt: number;
 }
@@ -30,6 +30,7 @@ const grantSchema = z.object({
   // Some servers send it as a string.
   expires_in: z.coerce.number().positive().catch(DEFAULT_LIFE_SECONDS),
 });
+type Grant = z.output<typeof grantSchema>;
 
 /** Client-credentials tokens, shared by every target and scope that would ask for the same one. */
 export class OAuthTokens {
@@ -50,8 +51,8 @@ export class OAuthTokens {
   }
 
   private async postWith(token: Token, request: HttpRequest): Promise<HttpAnswer> {
-    const value = await withinTime(token.value, request.deadline - performance.now(), "token_unreachable");
-    return this.post({ ...request, headers: [...request.headers, "Authorization", `Bearer ${value}`] });
+    const grant = await withinTime(token.grant, request.deadline - performance.now(), "token_unreachable");
+    return this.post({ ...request, headers: [...request.headers, "Authorization", `Bearer ${grant.access_token}`] });
   }
 
   private current(client: OAuthClient, now: number): Token {
@@ -59,24 +60,16 @@ export class OAuthTokens {
     const cached = this.tokens.get(key);
     if (cached && now < cached.renewAt) return cached;
     for (const [other, { renewAt }] of this.tokens) if (renewAt <= now) this.tokens.delete(other);
-    const token: Token = {
-      renewAt: Number.POSITIVE_INFINITY,
-      value: this.fetchGrant(client).then(
-        ({ access_token, expires_in }) => {
-          token.renewAt = now + Math.max(expires_in - RENEW_EARLY_SECONDS, expires_in / 2) * 1000;
-          return access_token;
-        },
-        (error) => {
-          token.renewAt = 0;
-          throw error;
-        },
-      ),
-    };
+    const token = { grant: this.fetchGrant(client), renewAt: Number.POSITIVE_INFINITY };
+    token.grant.then(
+      ({ expires_in }) => (token.renewAt = now + Math.max(expires_in - RENEW_EARLY_SECONDS, expires_in / 2) * 1000),
+      () => (token.renewAt = 0),
+    );
     this.tokens.set(key, token);
     return token;
   }
 
-  private async fetchGrant(client: OAuthClient): Promise<z.output<typeof grantSchema>> {
+  private async fetchGrant(client: OAuthClient): Promise<Grant> {
     const { route, client_id, client_secret, scope, timeoutMs } = client;
     const request = { route, method: "POST", deadline: performance.now() + timeoutMs };
     const ask = (authorization: string[], fields: Record<string, string>): Promise<HttpAnswer> => {

@@ -68,7 +68,7 @@ const REFUSALS: Record<number, OutboundCode> = {
   407: "proxy_login_refused",
 };
 
-/** Names and values in turn. */
+/** Each name is followed by its value. */
 export function proxyHeaders({ credentials }: Destination): string[] {
   return credentials ? ["Proxy-Authorization", basicAuthorization(credentials)] : [];
 }

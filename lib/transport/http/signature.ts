@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
+import { rememberLast } from "@/lib/base/memoize";
 import type { Signature } from "@/lib/config/fields";
 import { OutboundError } from "../error-codes";
-import { fromSecret } from "../secrets";
+import { readSecret } from "../secrets";
 
 const BLOCK_BYTES = { sha256: 64, sha512: 128 };
 
@@ -31,7 +32,7 @@ function padded(key: Buffer, pad: number, size: number): Buffer {
   return bytes;
 }
 
-/** Gives the signature's headers for these exact bytes, names and values in turn. */
+/** Gives the signature's headers for these exact bytes, each name followed by its value. */
 export type Sign = (id: string, now: number, body: Buffer) => string[];
 
 const STANDARD_SECRET = /^whsec_(?=.)((?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}(?:==)?|[A-Za-z0-9+/]{3}=?)?)$/;
@@ -54,15 +55,15 @@ export function prepareSignature(signature: Signature): Sign {
   const { header, timestamp_header } = signatureHeaderNames(signature);
   const withSecret = (text: string): Hmac =>
     scheme === "standard" ? prepareHmac("sha256", standardKey(text)) : prepareHmac(algorithm, Buffer.from(text));
-  const current = fromSecret(secret, secret_env, withSecret);
-  const former = fromSecret(previous?.secret, undefined, withSecret);
+  const [current, former] = [rememberLast(withSecret), rememberLast(withSecret)];
 
   function signatureOf(id: string, timestamp: string, now: number, body: Buffer): string {
+    const hmac = current(readSecret(secret, secret_env));
     // GitHub signs the body alone.
-    if (scheme !== "standard")
-      return `${algorithm}=${current()(scheme === "github" ? "" : `${timestamp}.`, body, "hex")}`;
-    const signWith = (hmac: Hmac): string => `v1,${hmac(`${id}.${timestamp}.`, body, "base64")}`;
-    return previous && now < previous.until ? `${signWith(current())} ${signWith(former())}` : signWith(current());
+    if (scheme !== "standard") return `${algorithm}=${hmac(scheme === "github" ? "" : `${timestamp}.`, body, "hex")}`;
+    const signed = (by: Hmac): string => `v1,${by(`${id}.${timestamp}.`, body, "base64")}`;
+    const isRotating = previous && now < previous.until;
+    return isRotating ? `${signed(hmac)} ${signed(former(readSecret(previous.secret)))}` : signed(hmac);
   }
 
   return (id, now, body) => {

@@ -13,13 +13,8 @@ import type { BrokerConnection } from "./connection";
 export const mqtt: Transport = {
   problems,
   preview(target, { url }) {
-    const destination = validParts(url);
-    const terms = destination && {
-      Topic: topicOf(destination.path) ?? "",
-      QoS: "1",
-      Retain: target.retain ? "yes" : "no",
-    };
-    return previewWithLogin(target, url, terms ?? {});
+    const topic = topicOf(validParts(url)?.path ?? "") ?? "";
+    return previewWithLogin(target, url, { Topic: topic, QoS: "1", Retain: target.retain ? "yes" : "no" });
   },
   open,
 };
