@@ -9,7 +9,7 @@ import { FORMAT_NAMES, FORMATS } from "./formats";
 import { JSON_TYPE } from "./formats/format";
 import { syntaxOf } from "./liquid/escaping";
 import { type Clause, parseCondition } from "./liquid/parse-condition";
-import { templateProblem } from "./liquid/template";
+import { templateChecker } from "./liquid/template";
 import type { PayloadTarget } from "./target";
 
 /** What would keep this target's requests from being made. Paths are relative to the target. */
@@ -38,7 +38,7 @@ export function payloadProblems(target: PayloadTarget): FieldError[] {
       "Values can be escaped for JSON, XML, text/html, text/plain and application/x-www-form-urlencoded. Use one of those.",
     );
   } else if (template !== undefined) {
-    refuse("template", templateProblem(template, content_type));
+    refuse("template", templateChecker(content_type)(template));
   }
   return problems;
 }

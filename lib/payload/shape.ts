@@ -51,17 +51,13 @@ function cutFileLists(data: string, max: number): string {
 
   function cutList(text: string): string | undefined {
     if (text[0] !== "[") return text;
-    const kept: string[] = [];
-    for (const element of elementsOf(text)) {
-      if (kept.length === max) {
-        changed = truncated = true;
-        return max === 0 ? undefined : `[${kept.join(",")}]`;
-      }
-      kept.push(element);
-    }
-    if (max > 0) return text;
-    changed = true;
-    return undefined;
+    const first: string[] = [];
+    for (const element of elementsOf(text)) if (first.push(element) > max) break;
+    const isTooLong = first.length > max;
+    truncated ||= isTooLong;
+    changed ||= isTooLong || max === 0;
+    if (max === 0) return undefined;
+    return isTooLong ? `[${first.slice(0, max).join(",")}]` : text;
   }
 
   const cut = mapMembers(data, ({ key, text }) => {
@@ -139,25 +135,14 @@ function keepDeclared(data: string, { properties = {} }: JsonSchema): string {
 }
 
 function keepData(data: string, schema: JsonSchema, pathKey: Buffer): string {
-  const aboutOneFile = schema.properties?.path !== undefined;
-  let path: string | undefined;
-  let size: string | undefined;
-  let total: string | undefined;
-  let kept = mapMembers(data, ({ key, text }) => {
-    if (aboutOneFile) {
-      if (key === "path" && text[0] === '"') path = JSON.parse(text);
-      if (key === "total" && isNumber(text)) total = text;
-      if (key === "size" && (isNumber(text) || text === "null")) {
-        size = text;
-        return text;
-      }
-    }
-    return keepMember(key, text, schema);
-  });
-  if (path === undefined) return kept;
-  kept = appendMember(kept, "path_sha256", `"${createHmac("sha256", pathKey).update(path).digest("hex")}"`);
-  kept = appendMember(kept, "extension", `"${EXTENSION.exec(path.slice(-10))?.[1] ?? ""}"`);
-  return size === undefined && total !== undefined ? appendMember(kept, "size", total) : kept;
+  const kept = mapMembers(data, ({ key, text }) => keepMember(key, text, schema));
+  const pathText = schema.properties?.path && memberText(data, "path");
+  if (pathText?.[0] !== '"') return kept;
+  const path: string = JSON.parse(pathText);
+  const hashed = appendMember(kept, "path_sha256", `"${createHmac("sha256", pathKey).update(path).digest("hex")}"`);
+  const described = appendMember(hashed, "extension", `"${EXTENSION.exec(path.slice(-10))?.[1] ?? ""}"`);
+  const size = [memberText(data, "size"), memberText(data, "total")].find((text = "") => isNumber(text));
+  return size && !memberText(kept, "size") ? appendMember(described, "size", size) : described;
 }
 
 function keepMember(key: string, text: string, { properties = {} }: JsonSchema): string | undefined {
@@ -177,9 +162,6 @@ function isQuotedFigure(text: string, declared: JsonSchema | undefined): boolean
 }
 
 function keepObjects(list: string, schema: JsonSchema): string {
-  const kept: string[] = [];
-  for (const element of elementsOf(list)) {
-    if (element[0] === "{") kept.push(mapMembers(element, ({ key, text }) => keepMember(key, text, schema)));
-  }
-  return `[${kept.join(",")}]`;
+  const objects = [...elementsOf(list)].filter((element) => element[0] === "{");
+  return `[${objects.map((object) => mapMembers(object, ({ key, text }) => keepMember(key, text, schema))).join(",")}]`;
 }

@@ -1,15 +1,6 @@
 import { z } from "zod";
 import { KIND_NAMES, KINDS } from ".";
-
-const stepSchema = z.object({
-  text: z.string(),
-  paste: z
-    .string()
-    .optional()
-    .describe(
-      "To copy into the sender. `{address}` stands for the source's whole address, and `{host}`, `{port}` and `{key}` for its parts.",
-    ),
-});
+import { stepSchema } from "./kind";
 
 export const sourceKindSchema = z
   .object({

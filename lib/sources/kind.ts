@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { IncomingEvent } from "@/lib/events/event";
 import type { EventLevel } from "@/lib/events/wording";
 import type { Body } from "./body";
@@ -44,11 +45,16 @@ export interface SourceAnswer {
 /** How the lines to paste call curl: silent unless it fails, and trying again while Tierhook is away. */
 export const CURL = "curl -fsS -m 10 --retry 5 -o /dev/null";
 
-/** One thing to do in the sender. In `paste`, `{address}`, `{host}`, `{port}` and `{key}` stand for the source's own. */
-interface SetupStep {
-  text: string;
-  paste?: string;
-}
+/** One thing to do in the sender. */
+export const stepSchema = z.object({
+  text: z.string(),
+  paste: z
+    .string()
+    .optional()
+    .describe(
+      "To copy into the sender. `{address}` stands for the source's whole address, and `{host}`, `{port}` and `{key}` for its parts.",
+    ),
+});
 
 /** All that Tierhook knows of one kind of sender. */
 export interface SourceKind {
@@ -56,7 +62,7 @@ export interface SourceKind {
   /** For the manual and the page, in Markdown: where an event's type and its id come from. */
   describes: { type: string; id?: string };
   /** How to set up each of the programs that it is for, by the program's name. */
-  setup: Record<string, SetupStep[]>;
+  setup: Record<string, z.output<typeof stepSchema>[]>;
   /** Its senders write what they like, so a message that states no level may be bad news. */
   freeText?: true;
   /** POST and PUT unless set. */

@@ -1,14 +1,4 @@
-import {
-  Context,
-  defaultOperators,
-  type Emitter,
-  filters,
-  Liquid,
-  Tag,
-  type TagToken,
-  type TopLevelToken,
-  Value,
-} from "liquidjs";
+import { Context, defaultOperators, EchoTag, type Emitter, filters, Liquid, type Value } from "liquidjs";
 import type { StoredEvent } from "@/lib/events/event";
 import { levelOf } from "@/lib/events/level";
 import { WORDING } from "@/lib/events/wording";
@@ -21,21 +11,10 @@ function print(value: unknown, context: Context): Printed {
   return new Printed(value, writeText(value, chargeTo(context)));
 }
 
-/** Liquid's own `echo` skips escaping. */
-class EchoTag extends Tag {
-  private readonly value: Value;
-
-  constructor(token: TagToken, remaining: TopLevelToken[], engine: Liquid) {
-    super(token, remaining, engine);
-    this.value = new Value(this.tokenizer.readFilteredValue(), engine);
-  }
-
-  *render(context: Context, emitter: Emitter): Generator<unknown, void, unknown> {
-    emitter.write(print(yield this.value.value(context), context));
-  }
-
-  *arguments(): Generator<Value> {
-    yield this.value;
+/** Prints as `{{ }}` does. Liquid's own `echo` first makes plain text of JSON and of what is escaped already. */
+class Echo extends EchoTag {
+  override *render(context: Context, emitter: Emitter): Generator<unknown, void, unknown> {
+    for (const argument of this.arguments()) emitter.write(print(yield (argument as Value).value(context), context));
   }
 }
 
@@ -63,13 +42,7 @@ export const liquid = new Liquid({
   },
 });
 
-/** The names of both envelope versions, so that neither has to be looked up. */
-export const EVENT_VARIABLES = [
-  ...["event", "event_id", "occurred_at", "correlation_id", "source", "scope", "data"],
-  ...["type", "id", "timestamp"],
-  ...WORDING,
-];
-
+/** Under the names of both envelope versions, so that neither has to be looked up. */
 export function eventVariables(event: StoredEvent): Record<string, unknown> {
   const { type, event_id, occurred_at, correlation_id } = event;
   const variables = { event: type, event_id, occurred_at, correlation_id, type, id: event_id, timestamp: occurred_at };
@@ -77,6 +50,8 @@ export function eventVariables(event: StoredEvent): Record<string, unknown> {
   for (const name of WORDING) defineLazily(variables, name, () => (name === "level" ? levelOf(event) : event[name]));
   return variables;
 }
+
+export const EVENT_VARIABLES = Object.keys(eventVariables({} as StoredEvent));
 
 /** What conditions and templates are run in. */
 export class EventContext extends Context {
@@ -92,7 +67,7 @@ export class EventContext extends Context {
 
 // The first four read files; the others write values without escaping them.
 for (const name of ["include", "render", "layout", "block", "cycle", "tablerow"]) delete liquid.tags[name];
-liquid.registerTag("echo", EchoTag);
+liquid.registerTag("echo", Echo);
 for (const name of ["json", "jsonify", "inspect"]) {
   liquid.registerFilter(name, function (value: unknown) {
     return new JsonText(writeJson(value, chargeTo(this.context)));

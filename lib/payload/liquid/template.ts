@@ -92,15 +92,10 @@ function runInTime(work: Work, context: Context): unknown {
   return isWork(step.value) ? runInTime(step.value, context) : step.value;
 }
 
-// A save checks a template once for every scope that inherits it.
-const checkerFor = remembered((contentType) =>
+/** Says why a template cannot work, with its line. It remembers, since a save asks for every scope that inherits it. */
+export const templateChecker = remembered((contentType) =>
   remembered((source) => mistakeIn(source) ?? failedTrial(source, contentType)),
 );
-
-/** Why a template cannot work, with its line. */
-export function templateProblem(source: string, contentType: string): string | undefined {
-  return checkerFor(contentType)(source);
-}
 
 /** What is wrong with Liquid, whatever the event. */
 export function mistakeIn(source: string): string | undefined {

@@ -3,7 +3,7 @@ import { formatCount, plural } from "@/lib/base/counts";
 import { EVENT_LEVELS, type EventLevel } from "@/lib/events/wording";
 import { cut } from "../cut";
 import type { Framing, Summary } from "./message";
-import { joined, localTime, phrase } from "./words";
+import { joined, localTime, type Part, phrase } from "./words";
 
 /** One topic, in the words that its target may see. */
 export interface Entry {
@@ -46,6 +46,9 @@ const rank = ({ level }: { level: EventLevel }): number => EVENT_LEVELS.indexOf(
 const total = (entries: { count: number }[]): number => entries.reduce((sum, { count }) => sum + count, 0);
 const bytes = (text: string): number => Buffer.byteLength(text);
 const worstFirst = (a: Entry, b: Entry): number => rank(b) - rank(a) || b.seq - a.seq;
+/** Such as "3 more open", or nothing for none. */
+const more = (count: number, what?: string): Part => count > 0 && joined([formatCount(count), "more", what], " ");
+const section = (heading: Part, lines: Part[]): Part => lines.some(Boolean) && joined([heading, ...lines], "\n");
 
 /** The message `covers` some of the entries, and has `named` most of those. The rest are for a further part. */
 export function summarize(
@@ -82,8 +85,8 @@ function aboutOne(entry: Entry, { time_zone }: SummaryOptions): Framing {
 }
 
 /** Such as "3 times" or "2 more", unless it is the first and only one. */
-function repeatsOf({ count, isMore }: Entry): string | false {
-  return isMore ? count > 0 && `${formatCount(count)} more` : count > 1 && plural(count, "time");
+function repeatsOf({ count, isMore }: Entry): Part {
+  return isMore ? more(count) : count > 1 && plural(count, "time");
 }
 
 /** A title that is true by itself. */
@@ -119,51 +122,28 @@ function aboutMany(entries: Entry[], { limit = 20_000, isLast }: SummaryOptions)
     return lines;
   };
 
-  const openLines = fit(open, (one) =>
-    joined(
-      [joined([`• ${short(one.title)}`, phrase`(${repeatsOf(one)})`], " "), one.line && `  ${short(one.line)}`],
-      "\n",
-    ),
-  );
+  const openLines = fit(open, (one) => {
+    const heading = joined([`• ${short(one.title)}`, phrase`(${repeatsOf(one)})`], " ");
+    return one.line ? `${heading}\n  ${short(one.line)}` : heading;
+  });
   const overLines = fit(over, (one) =>
     joined([`• ${short(nameOf(one))}`, one.untold && `(before: ${short(one.untold.title)})`, openNote(one)], " "),
   );
   const named = [...open.slice(0, openLines.length), ...over.slice(0, overLines.length)];
-  const left = open.length + over.length - named.length;
-  const goesOn = left > 0 && !isLast;
+  const goesOn = named.length < open.length + over.length && !isLast;
   const counts = goesOn ? [] : byTitle(events);
-  const eventLines = fit(
-    counts.slice(0, MOST_EVENT_LINES),
-    ({ count, text }) => `${formatCount(count)} × ${short(text)}`,
-  );
-  const moreEvents = total(counts.slice(eventLines.length));
-  const section = (heading: string, lines: string[]): string | false =>
-    lines.length > 0 && [heading, ...lines].join("\n");
-  const leftOpen = open.length - openLines.length;
-  const rest = joined(
-    [
-      leftOpen > 0 && `${formatCount(leftOpen)} more open`,
-      left > leftOpen && `${formatCount(left - leftOpen)} more over`,
-    ],
-    " and ",
-  );
-  const head = joined(
-    [
-      section("Open:", openLines),
-      section("Over:", overLines),
-      left > 0 && `${rest}: ${goesOn ? "see the next message" : "read them on Tierhook's Problems page"}.`,
-      section(named.length > 0 ? "Also:" : "", [
-        ...eventLines,
-        ...(moreEvents > 0 ? [`and ${formatCount(moreEvents)} more`] : []),
-      ]),
-    ],
-    "\n\n",
-  ).trim();
-  const framing = {
-    ...headline(open[0], over.slice(0, goesOn ? overLines.length : undefined), events),
-    head,
-    replacesText: true,
-  };
+  const eventLines = fit(counts.slice(0, MOST_EVENT_LINES), (row) => `${formatCount(row.count)} × ${short(row.text)}`);
+
+  const unnamed = [more(open.length - openLines.length, "open"), more(over.length - overLines.length, "over")];
+  const whereElse = goesOn ? "see the next message" : "read them on Tierhook's Problems page";
+  const paragraphs = [
+    section("Open:", openLines),
+    section("Over:", overLines),
+    phrase`${joined(unnamed, " and ")}: ${whereElse}.`,
+    section(named.length > 0 && "Also:", [...eventLines, phrase`and ${more(total(counts.slice(eventLines.length)))}`]),
+  ];
+  const { title, level } = headline(open[0], goesOn ? over.slice(0, overLines.length) : over, events);
+  const framing = { title, level, head: joined(paragraphs, "\n\n").trim(), replacesText: true };
   return { framing, covered: goesOn ? named : entries, named };
 }
 

@@ -18,13 +18,6 @@ import {
   type Writer,
 } from "./words";
 
-interface Figures {
-  /** These deletions and the recent ones. */
-  total: number;
-  reason: "count" | "window" | "share";
-  share?: string;
-}
-
 const SIDES = new Map<unknown, string>([
   ["remote", " from the cloud"],
   ["local", " from the computer"],
@@ -35,10 +28,11 @@ const deletionBlocked: Writer = ({ data, inPair }) => {
   const nested = list(data.breaches).slice(0, 4).map(fields);
   const breaches = nested.length > 0 ? nested : [data];
   const [worst = data] = breaches.toSorted((a, b) => (amount(b.count) ?? 0) - (amount(a.count) ?? 0));
+  const reasons = breaches.map((breach) => describeBreach(breach).reason);
   return {
-    title: [`Deletion blocked${inPair}`, headline(worst)],
+    title: [`Deletion blocked${inPair}`, describeBreach(worst).headline],
     lines: [
-      joined(breaches.map(explain), "\n") || text(data.message, 1000) || "A sync was about to delete many files.",
+      joined(reasons, "\n") || text(data.message, 1000) || "A sync was about to delete many files.",
       joined(["The deletion was held back.", data.pair_paused === true && "The pair is paused until you decide."], " "),
       "If you meant it, approve it in the sync app. If not, reject it, and check that the folder's drive is connected.",
       ...someFiles("Among the files:", worst.sample, worst.count, 5),
@@ -47,37 +41,28 @@ const deletionBlocked: Writer = ({ data, inPair }) => {
 };
 
 /** The daemon blocks when the deletions in its window pass `limit`, or else when they are too large a share of the pair. */
-function figuresOf({ count, recent, limit, total_in_window, tracked, ratio }: Fields): Figures {
+function describeBreach(breach: Fields): { headline: Part; reason: Part } {
+  const { count, recent, limit, total_in_window, window_seconds, tracked, ratio, direction } = breach;
   const now = amount(count) ?? 0;
   const total = amount(total_in_window) ?? now + (amount(recent) ?? 0);
   const most = amount(limit);
-  const share = percent(count, tracked) ?? percent(ratio, 1);
-  if (most === undefined || now > most) return { total, share, reason: "count" };
-  return { total, share, reason: total > most ? "window" : "share" };
-}
+  const fitsAlone = most !== undefined && now <= most;
+  const isByShare = fitsAlone && total <= most;
 
-function headline(breach: Fields): Part {
-  const { count, tracked, window_seconds } = breach;
-  const { total, reason, share } = figuresOf(breach);
-  if (reason === "window") return `${counted(total, "file")} in ${duration(window_seconds) ?? "a short time"}`;
-  return joined([phrase`${figure(count)} of ${counted(tracked, "file")}` ?? counted(count, "file"), share]);
-}
-
-function explain(breach: Fields): Part {
-  const { count, direction, limit, window_seconds } = breach;
-  const { total, reason, share } = figuresOf(breach);
   const files = counted(count, "file");
-  if (!files) return undefined;
-  const sentences = [
-    `A sync was about to delete ${files}${SIDES.get(direction) ?? ""}.`,
-    reason !== "share" &&
-      total > (amount(count) ?? total) &&
-      `That makes ${figure(total)} in ${duration(window_seconds) ?? "a short time"}.`,
-    reason === "share"
-      ? phrase`That is ${share} of the pair's files, too large a share to delete at once.`
-      : phrase`The limit is ${figure(limit)}.`,
-  ];
-  return joined(sentences, " ");
+  const share = percent(count, tracked) ?? percent(ratio, 1);
+  const inWindow = `in ${duration(window_seconds) ?? "a short time"}`;
+  const ofPair = joined([phrase`${figure(count)} of ${counted(tracked, "file")}` ?? files, share]);
+  const why = isByShare
+    ? [phrase`That is ${share} of the pair's files, too large a share to delete at once.`]
+    : [
+        total > (amount(count) ?? total) && `That makes ${figure(total)} ${inWindow}.`,
+        phrase`The limit is ${figure(limit)}.`,
+      ];
+  return {
+    headline: fitsAlone && !isByShare ? `${counted(total, "file")} ${inWindow}` : ofPair,
+    reason: files && joined([`A sync was about to delete ${files}${SIDES.get(direction) ?? ""}.`, ...why], " "),
+  };
 }
 
 /** Producers report errors as a count, a list or a text. Any value that does not plainly say "none" counts as errors. */
@@ -117,6 +102,10 @@ const aboutPair =
     lines: [line, phrase`Status: ${text(data.status ?? data.state)}`, phrase`Reason: ${text(data.reason)}`],
   });
 
+function aboutAccount(what: string, ...lines: string[]): Writer {
+  return ({ account }) => ({ title: [what, account], lines });
+}
+
 const aboutFile =
   (what: string): Writer =>
   ({ data, inPair }) => ({
@@ -147,13 +136,11 @@ export const SYNC_WRITERS: Record<string, Writer> = {
       "Changes may not be synced until this is mended. The sync app's log has the details.",
     ],
   }),
-  "account.auth_failed": ({ account }) => ({
-    title: ["Sign-in needed", account],
-    lines: [
-      "The provider no longer accepts this account's sign-in, so its folders do not sync.",
-      "Sign in again in the sync app.",
-    ],
-  }),
+  "account.auth_failed": aboutAccount(
+    "Sign-in needed",
+    "The provider no longer accepts this account's sign-in, so its folders do not sync.",
+    "Sign in again in the sync app.",
+  ),
   "sync.started": ({ inPair }) => ({
     title: [`Sync started${inPair}`],
     lines: ["Looking for changes."],
@@ -175,14 +162,8 @@ export const SYNC_WRITERS: Record<string, Writer> = {
   "pair.paused": aboutPair("paused", "It does not sync until you resume it in the sync app."),
   "pair.resumed": aboutPair("resumed", "It syncs again."),
   "pair.status_changed": aboutPair("status changed", "The sync app shows what it is doing now."),
-  "account.added": ({ account }) => ({
-    title: ["Account added", account],
-    lines: ["Its folders can now be synced."],
-  }),
-  "account.removed": ({ account }) => ({
-    title: ["Account removed", account],
-    lines: ["Its folders no longer sync."],
-  }),
+  "account.added": aboutAccount("Account added", "Its folders can now be synced."),
+  "account.removed": aboutAccount("Account removed", "Its folders no longer sync."),
   "daemon.started": () => ({ title: ["Sync daemon started"], lines: ["It is watching for changes."] }),
   "daemon.stopping": () => ({
     title: ["Sync daemon stopping"],

@@ -1,4 +1,5 @@
 // Any member of an event may be missing or of the wrong kind. These give undefined then, and the message does without.
+import { remembered } from "@/lib/base/memoize";
 import { cut } from "../cut";
 import { aroundAddresses } from "../links";
 import { ExactNumber, writeText } from "../liquid/values";
@@ -125,20 +126,18 @@ export function someFiles(heading: string, paths: unknown, total: unknown, shown
   ];
 }
 
-const formatsByZone = new Map<string | undefined, Intl.DateTimeFormat[]>();
 const PARTS = { year: "numeric", month: "2-digit", day: "2-digit", hour: "2-digit", minute: "2-digit" } as const;
 
+/** Each of the two locales knows the names of its own continent's zones, and writes GMT+2 for the others. */
+const formatsIn = remembered((zone) => {
+  const options = { ...PARTS, hourCycle: "h23", timeZoneName: "short", timeZone: zone || undefined } as const;
+  return ["en-US", "en-GB"].map((locale) => new Intl.DateTimeFormat(locale, options));
+});
+
 /** Such as "2026-08-20 14:34 CEST". Without a zone, in the server's. */
-export function localTime(time: string | number, timeZone?: string): string {
-  // Each of the two locales knows the names of its own continent's zones, and writes GMT+2 for the others.
-  const formats =
-    formatsByZone.get(timeZone) ??
-    ["en-US", "en-GB"].map(
-      (locale) => new Intl.DateTimeFormat(locale, { ...PARTS, hourCycle: "h23", timeZoneName: "short", timeZone }),
-    );
-  formatsByZone.set(timeZone, formats);
+export function localTime(time: string | number, timeZone = ""): string {
   let parts: Record<string, string> = {};
-  for (const format of formats) {
+  for (const format of formatsIn(timeZone)) {
     parts = Object.fromEntries(format.formatToParts(new Date(time)).map(({ type, value }) => [type, value]));
     if (!parts.timeZoneName?.startsWith("GMT")) break;
   }

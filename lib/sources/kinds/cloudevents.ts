@@ -17,17 +17,11 @@ export const cloudevents: SourceKind = {
   // Knative takes an answer's body for an event in reply, and fails if it is none.
   answer: () => ({ status: 202 }),
   // The handshake in which a sender asks whether it may send here.
-  inquiry: ({ method, header }) =>
-    method === "OPTIONS"
-      ? {
-          status: 200,
-          headers: {
-            allow: "POST, PUT, OPTIONS",
-            "webhook-allowed-origin": header("webhook-request-origin") || "*",
-            "webhook-allowed-rate": "*",
-          },
-        }
-      : undefined,
+  inquiry({ method, header }) {
+    if (method !== "OPTIONS") return undefined;
+    const allowed = { "webhook-allowed-origin": header("webhook-request-origin") || "*", "webhook-allowed-rate": "*" };
+    return { status: 200, headers: { allow: "POST, PUT, OPTIONS", ...allowed } };
+  },
   secret: {
     checks: "a bearer token, or `?access_token=`",
     fault(request, secret) {
@@ -40,11 +34,10 @@ export const cloudevents: SourceKind = {
   read({ header }, body) {
     const { fields } = body;
     if (header("ce-type") && !/cloudevents/i.test(header("content-type"))) {
-      const attributes = ["type", "source", "id", "subject"].map((name) => [
-        name,
-        decodePercents(header(`ce-${name}`)),
-      ]);
-      return [readEvent({ ...Object.fromEntries(attributes), data: fields })];
+      const ce = (name: string): string => decodePercents(header(`ce-${name}`));
+      return [
+        readEvent({ type: ce("type"), source: ce("source"), id: ce("id"), subject: ce("subject"), data: fields }),
+      ];
     }
     if (text(fields.type)) return [readEvent(fields)];
     const { items } = fields;

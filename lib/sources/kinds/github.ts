@@ -6,6 +6,8 @@ import { firstLine, firstOf, inWords, joined, listed, type Members, table, table
 
 /** Where an event has what it is about, if that is not under the event's own name. The most particular first. */
 const SUBJECTS = ["pull_request", "issue", "discussion", "alert", "forkee", "team", "key", "rule"];
+/** The members that may name it, likewise. */
+const NAMES = ["secret_type_display_name", "affected_package_name", "title", "name", "summary", "tag_name", "login"];
 const FAILURES = ["failure", "timed_out", "startup_failure", "error", "errored"];
 const SUCCESSES = ["success", "built"];
 /** What is done to a security alert. Any other action leaves it as it is. */
@@ -69,16 +71,17 @@ export const github: SourceKind = {
   },
 };
 
-function push(fields: Members): SenderEvent {
+/** GitLab sends the same, but has another name for the count, no comparison, and only zeros to mark a deletion. */
+export function push(fields: Members): SenderEvent {
   const ref = text(fields.ref)?.replace(/^refs\/(heads|tags)\//, "") ?? "a branch";
-  if (fields.deleted === true) return { title: `${ref} deleted` };
+  if (fields.deleted === true || /^0+$/.test(text(fields.after) ?? "")) return { title: `${ref} deleted` };
   const commits = tables(fields.commits);
-  const count = Math.max(commits.length, Number(text(fields.total_commits)) || 0);
+  const count = Math.max(commits.length, Number(firstOf(fields.total_commits, fields.total_commits_count)) || 0);
   const pushed = fields.forced === true ? "force-pushed" : "pushed";
   return {
     title: count > 0 ? `${plural(count, "commit")} ${pushed} to ${ref}` : `${ref} ${pushed}`,
     message: listed(commits, ({ id, message }) => joined([text(id)?.slice(0, 7), firstLine(message)], " ")),
-    link: text(fields.compare) ?? text(fields.compare_url),
+    link: firstOf(fields.compare, fields.compare_url, commits.at(-1)?.url),
   };
 }
 
@@ -120,17 +123,8 @@ function other(event: string, fields: Members): SenderEvent {
   const action = fields.action === "closed" && subject.merged === true ? "merged" : (text(fields.action) ?? "");
   const number = text(subject.number);
   const finding = table(subject.security_advisory ?? subject.rule);
-  const name =
-    firstOf(finding.summary, finding.description, subject.secret_type_display_name, subject.affected_package_name) ??
-    firstOf(
-      subject.title,
-      subject.name,
-      subject.summary,
-      subject.tag_name,
-      subject.login,
-      subject.environment,
-      fields.ref,
-    );
+  const names = NAMES.map((member) => subject[member]);
+  const name = firstOf(finding.summary, finding.description, ...names, subject.environment, fields.ref);
   const what = [
     inWords(event === "issues" ? "issue" : event),
     number && `#${number}`,

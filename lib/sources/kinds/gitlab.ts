@@ -1,7 +1,7 @@
-import { plural } from "@/lib/base/counts";
 import type { SenderEvent, SourceKind } from "../kind";
 import { matchFault, standardFault } from "../proofs";
 import { firstLine, firstOf, inWords, joined, listed, type Members, table, tables, text } from "../values";
+import { push } from "./github";
 
 export const gitlab: SourceKind = {
   label: "GitLab",
@@ -41,18 +41,6 @@ export const gitlab: SourceKind = {
   },
 };
 
-function push(fields: Members): SenderEvent {
-  const ref = text(fields.ref)?.replace(/^refs\/(heads|tags)\//, "") ?? "a branch";
-  if (/^0+$/.test(text(fields.after) ?? "")) return { title: `${ref} deleted` };
-  const commits = tables(fields.commits);
-  const count = Number(text(fields.total_commits_count)) || commits.length;
-  return {
-    title: count > 0 ? `${plural(count, "commit")} pushed to ${ref}` : `${ref} pushed`,
-    message: listed(commits, ({ id, message }) => joined([text(id)?.slice(0, 8), firstLine(message)], " ")),
-    link: text(commits.at(-1)?.url),
-  };
-}
-
 /** A job, a release and a deployment have their members at the top. */
 function other(type: string, fields: Members): SenderEvent {
   const subject = table(fields.object_attributes ?? fields);
@@ -64,10 +52,8 @@ function other(type: string, fields: Members): SenderEvent {
   const branch = isRun && type !== "deployment" && text(subject.ref);
   const failed = tables(fields.builds).filter((build) => build.status === "failed" && build.allow_failure !== true);
   const hasFailed = status === "failed" && subject.build_allow_failure !== true;
-  const [job, project] = [
-    text(subject.build_id),
-    firstOf(table(fields.project).web_url, table(fields.repository).homepage),
-  ];
+  const job = text(subject.build_id);
+  const project = firstOf(table(fields.project).web_url, table(fields.repository).homepage);
   const what = joined([inWords(type), number && `#${number}`, status ?? text(subject.action)], " ");
   return {
     title: joined([what, joined([firstLine(own), branch], " on ")], ": "),

@@ -4,20 +4,12 @@ import type { SourceKind, SourceRequest } from "../kind";
 import { emojiNamed, withoutMarkup } from "../plain";
 import { joined, type Members, text } from "../values";
 
-/** The priority 3, `default`, states no level. */
-const LEVELS = new Map<string | undefined, EventLevel>(
-  Object.entries({
-    5: "urgent",
-    max: "urgent",
-    urgent: "urgent",
-    4: "problem",
-    high: "problem",
-    2: "quiet",
-    low: "quiet",
-    1: "quiet",
-    min: "quiet",
-  } as const),
-);
+/** The priorities that stand for each level. 3, `default`, states none. */
+const PRIORITIES: [RegExp, EventLevel][] = [
+  [/^(5|max|urgent)$/i, "urgent"],
+  [/^(4|high)$/i, "problem"],
+  [/^(2|low|1|min)$/i, "quiet"],
+];
 /** The members of a message in JSON, and the further names that each has as a header or in the query. */
 const NAMES = {
   title: ["t"],
@@ -78,7 +70,7 @@ export const ntfy: SourceKind = {
         data: isJson ? body.data : JSON.stringify(said),
         title: text(said.title) && joined([...emoji, text(said.title)], " "),
         message: joined([written, file && `File: ${file}`]) ?? "triggered",
-        level: LEVELS.get(text(said.priority)?.toLowerCase()),
+        level: PRIORITIES.find(([names]) => names.test(text(said.priority) ?? ""))?.[1],
         link: text(said.click),
       },
     ];
