@@ -90,7 +90,7 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
       <div className="space-y-4">
         {outcome && <SaveRefusal error={outcome} />}
         <TextField
-          label="Choose a file"
+          label="File"
           type="file"
           className="py-1.25 file:mr-3 file:font-medium"
           onChange={({ target }) => {

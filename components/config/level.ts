@@ -61,16 +61,11 @@ export function entryIn(block: BlockView, name: string): TargetView | undefined 
   return block.targets?.find((entry) => entry.name === name);
 }
 
-export function withoutEntry(block: BlockView, name: string): BlockView {
-  const targets = block.targets?.filter((entry) => entry.name !== name);
-  return { ...block, targets: targets?.length ? targets : undefined };
-}
-
 /** Puts an entry in its place, or last. One that says nothing but its name is taken out. */
 export function withEntry(block: BlockView, entry: TargetView): BlockView {
-  const { name, ...said } = entry;
-  if (Object.values(said).every((value) => value === undefined)) return withoutEntry(block, name);
-  const { targets = [] } = block;
-  const index = targets.findIndex((other) => other.name === name);
-  return { ...block, targets: index < 0 ? [...targets, entry] : targets.with(index, entry) };
+  const saysMore = Object.entries(entry).some(([field, value]) => field !== "name" && value !== undefined);
+  const byName = new Map(block.targets?.map((other) => [other.name, other]));
+  if (saysMore) byName.set(entry.name, entry);
+  else byName.delete(entry.name);
+  return { ...block, targets: byName.size > 0 ? [...byName.values()] : undefined };
 }

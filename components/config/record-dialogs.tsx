@@ -66,6 +66,9 @@ export function PairDialog({ pair }: { pair?: PairView }): ReactNode {
     }
   }
 
+  const folder = (name: "local_path" | "remote_folder_id", label: string, example: string) => (
+    <TextField name={name} label={label} placeholder={example} defaultValue={pair?.[name]} {...VERBATIM} />
+  );
   const options = accounts.map((account) => [account.scope, namedAccount(account).label] as const);
   return (
     <ActionDialog
@@ -83,12 +86,8 @@ export function PairDialog({ pair }: { pair?: PairView }): ReactNode {
         </Select>
       </Field>
       <div className="grid gap-4 sm:grid-cols-2">
-        <Field name="local_path" label="Local folder">
-          <Input placeholder="/home/me/Documents" defaultValue={pair?.local_path} {...VERBATIM} />
-        </Field>
-        <Field name="remote_folder_id" label="Remote folder">
-          <Input placeholder="root" defaultValue={pair?.remote_folder_id} {...VERBATIM} />
-        </Field>
+        {folder("local_path", "Local folder", "/home/me/Documents")}
+        {folder("remote_folder_id", "Remote folder", "root")}
       </div>
       {!pair && <TextField name="uid" label="ID" hint={ID_HINT} className="font-mono" {...VERBATIM} />}
       {consent.question}

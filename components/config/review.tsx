@@ -2,7 +2,7 @@
 
 import { type ComponentProps, type ReactNode, useState } from "react";
 import { ApiError } from "@/components/api/client";
-import { Link } from "@/components/ui/button";
+import { TextLink } from "@/components/ui/button";
 import { ActionDialog } from "@/components/ui/dialog";
 import { FirstFew } from "@/components/ui/disclosure";
 import { Checkbox, Field } from "@/components/ui/field";
@@ -94,9 +94,9 @@ function Dependants({ dependants }: { dependants: Dependant[] }): ReactNode {
   return (
     <FirstFew items={dependants} few={8}>
       {({ name, scope, label }) => (
-        <Link key={`${scope}|${name}`} href={configHref(scope)} target="_blank" className="link mt-1 block w-fit">
+        <TextLink key={`${scope}|${name}`} href={configHref(scope)} target="_blank" className="mt-1 block w-fit">
           {name} at {scopeName({ scope, label })}
-        </Link>
+        </TextLink>
       )}
     </FirstFew>
   );

@@ -14,7 +14,7 @@ import { capital } from "@/components/ui/format";
 import { ActionMenu } from "@/components/ui/menu";
 import { FIELD_LIST, FIELDS, type FieldName, setsUrl } from "@/lib/config/fields";
 import { EVERYTHING } from "@/lib/events/patterns";
-import { describeSource, type ExplainedTarget, entryIn, type LevelData, says, withoutEntry } from "./level";
+import { describeSource, type ExplainedTarget, entryIn, type LevelData, says, withEntry } from "./level";
 import { saveBlock, switchWording } from "./save-block";
 import { withNames } from "./scopes";
 import { describeField } from "./values";
@@ -42,7 +42,7 @@ export function TargetCard({ level, target, canEdit, onEdit }: Props): ReactNode
     const wording = isDefinedHere
       ? { title: `Delete ${name}?`, caution, action: "Delete target", done: `Deleted ${name}`, danger: true }
       : { title: `Reset all of ${name}?`, action: "Reset all", done: `${name} inherits everything again` };
-    save.run(level, withoutEntry(level.block, name), wording);
+    save.run(level, withEntry(level.block, { name }), wording);
   }
 
   function setEnabled(on: boolean): void {

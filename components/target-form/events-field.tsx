@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { cleared } from "@/components/config/level";
+import { cleared, keysOf } from "@/components/config/level";
 import { describeEvents, describeValue } from "@/components/config/values";
 import { Checkbox, CheckField, Field } from "@/components/ui/field";
 import { EVERYTHING } from "@/lib/events/patterns";
@@ -19,7 +19,7 @@ export function EventsField(): ReactNode {
   // Ticks can add up to a short answer, and the list must not close under the pointer then.
   const [isChoosing, setChoosing] = useState(false);
   const current = isChoosing ? undefined : answers.find((answer) => isAnswer(answer, choice, level));
-  const error = ["events", "events_add", "events_remove"].map(form.errorAt).find(Boolean);
+  const error = keysOf("events").map(form.errorAt).find(Boolean);
 
   function give(answer: ShortAnswer): void {
     // A new target's usual answer is left unsaid, so that it follows the kind of receiver.
