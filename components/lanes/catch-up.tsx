@@ -1,4 +1,4 @@
-import { type ReactNode, use, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { api } from "@/components/api/client";
 import { serverNow, useClock } from "@/components/api/clock";
@@ -9,7 +9,7 @@ import { laneName } from "@/components/deliveries/wording";
 import type { FilterValues } from "@/components/lists/filters";
 import { Button } from "@/components/ui/button";
 import { SelectField } from "@/components/ui/field";
-import { CloseDialog, showDialog } from "@/components/ui/show-dialog";
+import { showDialog } from "@/components/ui/show-dialog";
 import { Notice } from "@/components/ui/states";
 import type { LaneView } from "@/lib/health/lanes/schemas";
 import { laneWithKey } from "./rename-dialog";
@@ -19,28 +19,15 @@ const DAY_MS = 86_400_000;
 export const canCatchUp = (lane: LaneView): boolean => lane.fires && !lane.removed && lane.state !== "disabled";
 
 /** Sends a target the stored events of the last hours that it has missed. */
-export function CatchUpDialog({
-  lane,
-  hours = 24,
-  onClose,
-}: {
-  lane: LaneView;
-  hours?: number;
-  onClose?(): void;
-}): ReactNode {
-  const close = use(CloseDialog);
+export function CatchUpDialog({ lane, hours = 24 }: { lane: LaneView; hours?: number }): ReactNode {
   const choice = { target: lane.id, filter: {} };
-  return (
-    <CloseDialog value={onClose ?? close}>
-      <BulkDialog kind="backfill" choice={choice} what={`earlier events to ${lane.name}`} hours={hours} />
-    </CloseDialog>
-  );
+  return <BulkDialog kind="backfill" choice={choice} what={`earlier events to ${lane.name}`} hours={hours} />;
 }
 
 // An offer gives no figure. Counting means judging every stored event, so it waits until someone opens the dialog.
 
 /** For a target that was just added, if any event has come in of late. */
-export async function offerCatchUp(key: string, _onAccept?: (lane: LaneView) => void): Promise<void> {
+export async function offerCatchUp(key: string): Promise<void> {
   try {
     const since = new Date(serverNow() - 7 * DAY_MS).toISOString();
     if ((await api("GET /api/events", { query: { since, limit: 1 } })).items.length === 0) return;

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { api } from "@/components/api/client";
 import { useAll, useApi, useSourceNames } from "@/components/api/use-api";
-import { useNamedScopes } from "@/components/config/scope-select";
+import { useNamedScopes } from "@/components/config/scopes";
 import { useAfterPause } from "@/components/lists/search-box";
 import { ActionDialog } from "@/components/ui/dialog";
 import { Field, Input, SelectField, VERBATIM } from "@/components/ui/field";

@@ -1,8 +1,7 @@
 import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
 import { FieldChanges } from "@/components/config/diff";
-import { useNamedScopes } from "@/components/config/scope-select";
-import { scopeName } from "@/components/config/scopes";
+import { scopeName, useNamedScopes } from "@/components/config/scopes";
 import { useFilters } from "@/components/lists/filters";
 import { PagedList } from "@/components/lists/paged-list";
 import { usePanel } from "@/components/lists/panel";

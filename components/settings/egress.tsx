@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { send } from "@/components/api/client";
 import { useAction, useApi } from "@/components/api/use-api";
 import { useCan } from "@/components/api/user";
-import { BlockSaver, useSaveBlock } from "@/components/config/block-saver";
+import { saveBlock } from "@/components/config/save-block";
 import { Code } from "@/components/ui/code";
 import { Switch } from "@/components/ui/field";
 import { Section } from "@/components/ui/layout";
@@ -22,11 +22,7 @@ export default function Egress(): ReactNode {
             <Rule
               name="Private addresses"
               value={allowsPrivate ? "Allowed" : "Refused"}
-              control={
-                <BlockSaver>
-                  <PrivateSwitch isOn={allowsPrivate} />
-                </BlockSaver>
-              }
+              control={<PrivateSwitch isOn={allowsPrivate} />}
             >
               Your LAN, Tailscale and the server itself. While they are refused, a target needs both its own “Allow
               private network” and a range below.
@@ -82,7 +78,6 @@ function Rule({ name, value, control, children }: RuleProps): ReactNode {
 }
 
 function PrivateSwitch({ isOn }: { isOn: boolean }): ReactNode {
-  const save = useSaveBlock();
   const tree = useApi("GET /api/scopes", useCan("admin") ? {} : null).data;
   const change = useAction(async (on: boolean) => {
     const { data: block, etag } = await send(prepare("GET /api/webhooks"));
@@ -95,7 +90,7 @@ function PrivateSwitch({ isOn }: { isOn: boolean }): ReactNode {
           done: "Private addresses are refused",
           danger: true,
         };
-    await save({ scope: "global", etag }, { ...block, allow_private_addresses: on }, wording);
+    await saveBlock({ scope: "global", etag }, { ...block, allow_private_addresses: on }, wording);
   });
   if (!tree) return null;
   if (tree.global.managed) return <span className="text-xs text-faint">Set in the managed file</span>;

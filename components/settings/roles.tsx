@@ -11,18 +11,16 @@ export const ROLE_WORDS: Record<Role, { name: string; may: string }> = {
 
 interface Props<Offered extends Role> {
   roles: readonly Offered[];
-  /** Shown until one is chosen. */
   initial: Offered;
   onChange?(role: NoInfer<Offered>): void;
 }
 
 /** A form's `role`, with what the chosen one may do. */
 export function RoleField<Offered extends Role>({ roles, initial, onChange }: Props<Offered>): ReactNode {
-  const [chosen, setChosen] = useState<Offered>();
-  const role = chosen ?? initial;
+  const [role, setRole] = useState(initial);
   const options = roles.map((value) => [value, ROLE_WORDS[value].name] as const);
   function choose(next: Offered): void {
-    setChosen(next);
+    setRole(next);
     onChange?.(next);
   }
   return (

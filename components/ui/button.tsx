@@ -33,8 +33,6 @@ function buttonClasses({ variant = "secondary", size = "md" }: Look, className?:
   );
 }
 
-export { CloseDialog } from "./show-dialog";
-
 interface ButtonProps extends ComponentProps<"button">, Look {
   icon?: LucideIcon;
   /** Only those who have this role see it. */

@@ -137,24 +137,15 @@ export function ActionDialog<Values = Record<string, string>, Saved = unknown>(
   );
 }
 
-export const FormDialog = ActionDialog;
-
-export function Confirm({
-  onConfirm,
-  ...props
-}: Omit<ActionProps<unknown, unknown>, "onSubmit"> & { onConfirm(): Promise<unknown> }): ReactNode {
-  return <ActionDialog {...props} onSubmit={onConfirm} />;
-}
-
-interface ShownOnceProps extends Pick<Props, "title" | "onClose" | "children"> {
+interface ShownOnceProps extends Pick<Props, "title" | "children"> {
   /** `label` says what each is, such as "token". */
   secrets: { label: string; value: string }[];
 }
 
 /** Hands over secrets that can never be read again. */
-export function ShownOnce({ title, secrets, onClose, children }: ShownOnceProps): ReactNode {
+export function ShownOnce({ title, secrets, children }: ShownOnceProps): ReactNode {
   const done = (
-    <Button variant="primary" onClick={useClose(onClose)}>
+    <Button variant="primary" onClick={useClose()}>
       Done
     </Button>
   );
@@ -163,7 +154,6 @@ export function ShownOnce({ title, secrets, onClose, children }: ShownOnceProps)
       title={title}
       description="Copy it now: it is shown only this once."
       footer={done}
-      onClose={onClose}
       // A stray click must not lose what cannot be shown again.
       onInteractOutside={(event) => event.preventDefault()}
       className="max-w-xl"

@@ -24,12 +24,8 @@ interface ControlProps {
   "aria-invalid"?: true;
 }
 
-const FieldContext = createContext<ControlProps>({});
-
 /** What ties a control to the label, hint and error of the `Field` around it. */
-export function useFieldControl(): ControlProps {
-  return use(FieldContext);
-}
+const FieldContext = createContext<ControlProps>({});
 
 interface FieldProps {
   label: ReactNode;
@@ -100,14 +96,14 @@ export function Input({ suggestions, className, ...props }: InputProps): ReactNo
   const id = useId();
   return (
     <>
-      <input list={suggestions && id} {...useFieldControl()} className={cn(CONTROL, ONE_LINE, className)} {...props} />
+      <input list={suggestions && id} {...use(FieldContext)} className={cn(CONTROL, ONE_LINE, className)} {...props} />
       {suggestions && <datalist id={id}>{optionsOf(suggestions)}</datalist>}
     </>
   );
 }
 
 export function Textarea({ className, ...props }: ComponentProps<"textarea">): ReactNode {
-  return <textarea rows={4} {...useFieldControl()} className={cn(CONTROL, "py-1.5", className)} {...props} />;
+  return <textarea rows={4} {...use(FieldContext)} className={cn(CONTROL, "py-1.5", className)} {...props} />;
 }
 
 /** Values, alone or each with its label. */
@@ -138,7 +134,7 @@ export function Select<Value extends string = string>(props: SelectProps<Value>)
   return (
     <span className={cn("relative block min-w-0", className)}>
       <select
-        {...useFieldControl()}
+        {...use(FieldContext)}
         className={cn(CONTROL, ONE_LINE, "appearance-none truncate pr-7")}
         onChange={({ target }) => onValueChange?.(target.value as Value)}
         {...select}
@@ -206,7 +202,7 @@ export function Checkbox({ checked, onCheckedChange, className, ref, ...props }:
       ref={box}
       checked={checked && checked !== "indeterminate"}
       onChange={({ target }) => onCheckedChange?.(target.checked)}
-      {...useFieldControl()}
+      {...use(FieldContext)}
       className={cn(ROOMY, "block size-4 cursor-pointer accent-ink", className)}
       {...props}
     />
@@ -216,7 +212,7 @@ export function Checkbox({ checked, onCheckedChange, className, ref, ...props }:
 export function Switch({ className, ...props }: ComponentProps<typeof RadixSwitch.Root>): ReactNode {
   return (
     <RadixSwitch.Root
-      {...useFieldControl()}
+      {...use(FieldContext)}
       className={cn(ROOMY, "h-4.5 w-8 rounded-full bg-control p-0.5 data-[state=checked]:bg-ink", className)}
       {...props}
     >
