@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { Context } from "@/lib/base/context";
-import { getOrAdd } from "@/lib/base/memoize";
+import { memoize } from "@/lib/base/memoize";
 import type { Role } from "@/lib/base/roles";
 import { type Configuration, hasScope, labelOf, pairAt, scopesOf } from "@/lib/config/configuration";
 import { changedKeys, entriesAt } from "@/lib/config/edits";
@@ -69,6 +69,7 @@ const TELLING_FIELDS = [
 ];
 
 type Members = Record<string, unknown>;
+type Mask = (target: Target) => Members;
 
 /**
  * For admins: it shows header values, and URLs without their secrets. A renamed target is listed as that, and by its
@@ -91,8 +92,11 @@ export async function diffOfEdit(ctx: Context, edit: Edit): Promise<Diff> {
       label: labelOf(hasScope(after, scope) ? after : before, scope),
       change: kindOf(hasScope(before, scope), hasScope(after, scope)),
       fields: fieldChanges(settingsAt(before, scope, "admin"), settingsAt(after, scope, "admin")),
-      targets: targetChanges(entriesAt(before, scope), entriesAt(after, scope), (was, is) =>
-        changeOf(was, is, [was && formatAt(before, scope, was.name), is && formatAt(after, scope, is.name)]),
+      targets: targetChanges(
+        entriesAt(before, scope),
+        entriesAt(after, scope),
+        maskAt(before, scope),
+        maskAt(after, scope),
       ),
     })),
     event_types: addedTypes(before, after),
@@ -102,6 +106,10 @@ export async function diffOfEdit(ctx: Context, edit: Edit): Promise<Diff> {
     cautions: [...ofBacklog, ...(await cautionsOf(ctx.db.sql, before, later))],
     warnings: [...warnings, ...warningsOf(before, after)],
   };
+}
+
+function maskAt(configuration: Configuration, scope: Scope): Mask {
+  return (entry) => maskTarget(entry, "admin", formatAt(configuration, scope, entry.name));
 }
 
 function addedTypes(before: Configuration, after: Configuration): string[] {
@@ -156,14 +164,13 @@ export function auditedSides(before: Configuration, after: Configuration): { bef
 
 export function changedScopes(before: Configuration, after: Configuration): Scope[] {
   const managed = [...before.managed, ...after.managed];
-  return [
-    ...new Set([
-      ...changedKeys(before.blocks, after.blocks),
-      ...changedKeys(before.accounts, after.accounts),
-      ...changedKeys(before.pairs, after.pairs).map(pairScope),
-      ...managed.filter((scope) => before.managed.has(scope) !== after.managed.has(scope)),
-    ]),
+  const changed = [
+    ...changedKeys(before.blocks, after.blocks),
+    ...changedKeys(before.accounts, after.accounts),
+    ...changedKeys(before.pairs, after.pairs).map(pairScope),
+    ...managed.filter((scope) => before.managed.has(scope) !== after.managed.has(scope)),
   ];
+  return [...new Set(changed)];
 }
 
 /** All that a scope says, apart from its targets. */
@@ -183,15 +190,17 @@ function effectsOf(before: Configuration, after: Configuration): Pick<Diff, "eff
   let leftOut = 0;
   const groups = new Map<string, Diff["effects"][number]>();
   // Pairs share the resolutions and the targets that they inherit, so a thousand of them need few comparisons.
-  const compare = onceForEach(changeOf);
-  const effectOf = onceForEach((earlier: Resolution, now: Resolution) => {
-    const targets = targetChanges(firingOnlyIn(earlier, now), firingOnlyIn(now, earlier), compare).map(inBrief);
-    return { key: JSON.stringify(targets), targets };
-  });
+  const shown = memoize((target: Target) => maskTarget(target, "admin"));
+  const effectOf = memoize((earlier: Resolution) =>
+    memoize((now: Resolution) => {
+      const targets = targetChanges(firingOnlyIn(earlier, now), firingOnlyIn(now, earlier), shown, shown).map(inBrief);
+      return { key: JSON.stringify(targets), targets };
+    }),
+  );
   for (const scope of scopesOf(after)) {
     const [earlier, now] = [resolutionOf(before, scope), resolutionOf(after, scope)];
     if (earlier === now) continue;
-    const effect = effectOf(earlier, now);
+    const effect = effectOf(earlier)(now);
     if (effect.targets.length === 0) continue;
     if (!groups.has(effect.key) && listed < MOST_EFFECTS) {
       groups.set(effect.key, { scopes: [], targets: effect.targets });
@@ -202,14 +211,6 @@ function effectsOf(before: Configuration, after: Configuration): Pick<Diff, "eff
     else leftOut++;
   }
   return { effects: [...groups.values()], ...(leftOut > 0 && { effects_left_out: leftOut }) };
-}
-
-function onceForEach<Side, Result>(work: (was: Side, is: Side) => Result): (was: Side, is: Side) => Result {
-  const results = new Map<Side, Map<Side, Result>>();
-  return (was, is) => {
-    const byOtherSide = getOrAdd(results, was, () => new Map<Side, Result>());
-    return getOrAdd(byOtherSide, is, () => work(was, is));
-  };
 }
 
 /** A target that starts firing would list every default too. One that stops does so alike, whatever it was. */
@@ -226,34 +227,21 @@ function firingOnlyIn(own: Resolution, other: Resolution): Target[] {
   return differing.filter(([, { dropped }]) => !dropped).map(([, { target }]) => target);
 }
 
-function targetChanges(before: Target[], after: Target[], compare: typeof changeOf): TargetChange[] {
+function targetChanges(before: Target[], after: Target[], maskBefore: Mask, maskAfter: Mask): TargetChange[] {
   const [earlier, now] = [byName(before), byName(after)];
-  return [...new Set([...earlier.keys(), ...now.keys()])].flatMap(
-    (name) => compare(earlier.get(name), now.get(name)) ?? [],
-  );
+  return changedKeys(earlier, now).flatMap((name) => {
+    const [was, is] = [earlier.get(name), now.get(name)];
+    const compared = (target?: Target): Members => ({ ...target, name, sources: null });
+    const fields = fieldChanges(compared(was), compared(is), was && maskBefore(was), is && maskAfter(is));
+    return was && is && fields.length === 0 ? [] : { name, change: kindOf(was, is), fields };
+  });
 }
 
-function changeOf(
-  was: Target | undefined,
-  is: Target | undefined,
-  formats: (string | undefined)[] = [],
-): TargetChange | null {
-  const { name } = (is ?? was) as Target;
-  const [shownWas, shownIs] = [was, is].map(
-    (target, side): Members => (target ? maskTarget(target, "admin", formats[side]) : {}),
-  );
-  const fields = fieldChanges({ ...was, name, sources: null }, { ...is, name, sources: null }).map(({ field }) => ({
-    field,
-    before: shownWas?.[field] ?? null,
-    after: shownIs?.[field] ?? null,
-  }));
-  return was && is && fields.length === 0 ? null : { name, change: kindOf(was, is), fields };
-}
-
-function fieldChanges(before: Members, after: Members): FieldChange[] {
+/** The members that differ, with the values that may be shown of them. */
+function fieldChanges(before: Members, after: Members, shownBefore = before, shownAfter = after): FieldChange[] {
   return Object.keys({ ...before, ...after })
     .filter((field) => !isDeepStrictEqual(before[field], after[field]))
-    .map((field) => ({ field, before: before[field] ?? null, after: after[field] ?? null }));
+    .map((field) => ({ field, before: shownBefore[field] ?? null, after: shownAfter[field] ?? null }));
 }
 
 function kindOf(was: unknown, is: unknown): TargetChange["change"] {

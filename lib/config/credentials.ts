@@ -69,8 +69,8 @@ export const signatureSchema = z.strictObject({
 
 export const clientCertSchema = z.strictObject({ cert: open(prose(65_536)), ...secret("key") });
 
-/** As it is stored: a secret is there or it is not. */
-type Stored<Written> = {
+/** As it is stored: a member is there or it is not, and a secret needs no mark. */
+export type Stored<Written> = {
   [Key in keyof Written as Key extends `${string}_set` ? never : Key]: Exclude<Written[Key], null>;
 };
 

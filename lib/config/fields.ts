@@ -338,17 +338,12 @@ export interface FieldInfo extends Declared {
   kind: FieldKind;
 }
 
-function listed(kind: FieldKind, table: Table): FieldInfo[] {
-  return Object.entries(table).map(([name, declared]) => ({ name: name as FieldName, kind, ...declared }));
-}
+const TABLES: Record<FieldKind, Table> = { own: OWN, target: TARGET, tuning: TUNING, lane: LANE };
 
 /** Every field of a target. This module and its imports are safe in a browser. */
-export const FIELD_LIST = [
-  ...listed("own", OWN),
-  ...listed("target", TARGET),
-  ...listed("tuning", TUNING),
-  ...listed("lane", LANE),
-];
+export const FIELD_LIST = Object.entries(TABLES).flatMap(([kind, table]) =>
+  Object.entries(table).map(([name, declared]) => ({ name, kind, ...declared }) as FieldInfo),
+);
 export const FIELDS = Object.fromEntries(FIELD_LIST.map((info) => [info.name, info])) as Record<FieldName, FieldInfo>;
 
 type Shape<Fields extends Table> = { [Name in keyof Fields]: z.ZodOptional<Fields[Name]["schema"]> };

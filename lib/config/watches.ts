@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { line, timeZoneSchema } from "@/lib/base/text";
 import { scopeSchema } from "@/lib/events/scope";
+import type { Stored } from "./credentials";
 
 export const MOST_WATCHES = 1000;
-const YEAR = 366 * 86_400;
+
+const seconds = z.int().max(366 * 86_400);
 
 const pattern = line(128)
   .regex(/^[^\s,]+$/, "Write a type or a pattern, such as sync.completed or backup.*.")
@@ -13,28 +15,18 @@ export const newWatchSchema = z.strictObject({
   name: line(100).trim().min(1),
   events: z.array(pattern).min(1).max(50).describe("Types or patterns. Any one event that matches is enough."),
   scope: scopeSchema.nullish().describe("Count only the events of this account or pair."),
-  every_seconds: z
-    .int()
-    .min(1)
-    .max(YEAR)
-    .nullish()
-    .describe("The longest that it may take from one event to the next."),
+  every_seconds: seconds.min(1).nullish().describe("The longest that it may take from one event to the next."),
   cron: line(200).trim().min(1).nullish().describe("In place of `every_seconds`: when the job runs, in five fields."),
   time_zone: timeZoneSchema.nullish().describe("Of `cron`, as an IANA name. The server's, unless given."),
-  grace_seconds: z
-    .int()
+  grace_seconds: seconds
     .min(0)
-    .max(YEAR)
     .nullish()
     .describe("How late an event may be. A tenth of the period and at most an hour, unless given."),
   level: z.enum(["problem", "urgent"]).nullish().describe("How much it matters when it is missed."),
   enabled: z.boolean().optional(),
 });
 export type WatchPatch = Partial<z.output<typeof newWatchSchema>>;
-
-/** As they are stored: a member is there or it is not. */
-export type WatchSettings = WithoutNulls<z.output<typeof newWatchSchema>>;
-type WithoutNulls<Written> = { [Key in keyof Written]: Exclude<Written[Key], null> };
+export type WatchSettings = Stored<z.output<typeof newWatchSchema>>;
 
 export interface Watch {
   id: string;

@@ -20,7 +20,7 @@ import {
 } from "@/lib/health/lanes/schemas";
 import { readSeries } from "@/lib/health/lanes/stats";
 import { route } from "../route";
-import { dependantsQuery, withEtag, writeOptions } from "./config/inputs";
+import { dependantsQuery, withEtag, writeOptions } from "./config";
 
 const testSchema = z
   .strictObject({
