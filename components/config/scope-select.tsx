@@ -1,1 +1,0 @@
-export * from "@/components/config/scopes";
