@@ -1,3 +1,4 @@
+import { jsonIn } from "@/lib/base/encoding";
 import { TierhookError } from "@/lib/base/errors";
 import { isTable } from "@/lib/base/text";
 
@@ -45,15 +46,10 @@ function decode(bytes: Buffer, contentType: string): string {
 
 export function fromJson(body: string): Body | undefined {
   const text = body.trim();
-  if (!/^[{["]/.test(text)) return undefined;
-  try {
-    const value: unknown = JSON.parse(text);
-    if (isTable(value)) return { data: text, fields: value, text };
-    if (Array.isArray(value)) return { data: `{"items":${text}}`, fields: { items: value }, text };
-    return fromFields({ text: value }, String(value));
-  } catch {
-    return undefined;
-  }
+  const value = /^[{["]/.test(text) && jsonIn(text);
+  if (isTable(value)) return { data: text, fields: value, text };
+  if (Array.isArray(value)) return { data: `{"items":${text}}`, fields: { items: value }, text };
+  return typeof value === "string" ? fromFields({ text: value }, value) : undefined;
 }
 
 function isForm(text: string, contentType: string): boolean {

@@ -1,10 +1,9 @@
 // Running a template, and finding its mistakes before it is saved.
 
 import { closest } from "fastest-levenshtein";
-import { visit } from "jsonc-parser";
 import { type Context, LiquidError, type Template, TypeGuards, toValueSync, Value } from "liquidjs";
 import { remembered } from "@/lib/base/memoize";
-import { jsonMistake } from "@/lib/base/validate";
+import { firstJsonMistake } from "@/lib/base/validate";
 import { CATALOGUE, exampleEvent } from "@/lib/events/catalogue/catalogue";
 import { messageFor } from "../messages/message";
 import { type Item, RenderError } from "../request";
@@ -21,8 +20,10 @@ export function renderTemplate(source: string, contentType: string, item: Item):
   if (!syntax) throw new RenderError("template_failed", "Values cannot be escaped for this content type.");
   const body = runTemplate(source, syntax, item);
   if (isOversized(body)) throw tooLarge();
-  if (syntax === "json") requireJson(body);
-  return body;
+  const mistake = syntax === "json" && firstJsonMistake(body);
+  if (!mistake) return body;
+  const advice = "Mend the template, or set content_type.";
+  throw new RenderError("template_not_json", `The result is not JSON: ${mistake}. ${advice}`);
 }
 
 /** A request's body, URL and headers share one limit of time, in milliseconds. */
@@ -52,17 +53,6 @@ function asRenderError(error: Error): RenderError {
   const place = error instanceof LiquidError ? `Error on line ${error.token.getPosition()[0]}: ` : "";
   const pastLimit = /limit exceeded$|more than 1 MiB$/.test(reason);
   return new RenderError(pastLimit ? "template_limit" : "template_failed", `${place}${reason}.`);
-}
-
-function requireJson(body: string): void {
-  const onError = (code: number, _offset: number, _length: number, line: number, column: number): never => {
-    const advice = "Mend the template, or set content_type.";
-    throw new RenderError(
-      "template_not_json",
-      `The result is not JSON: ${jsonMistake(code, line, column)} of it. ${advice}`,
-    );
-  };
-  visit(body, { onError }, { disallowComments: true });
 }
 
 type Work = Generator<unknown, unknown, unknown>;

@@ -157,11 +157,6 @@ export function headersOf({ headers: raw }: HttpAnswer): Record<string, string> 
   return headers;
 }
 
-/** The members of a body that is a JSON object. Any other body has none. */
-export function jsonOf({ body }: HttpAnswer): Record<string, unknown> {
-  try {
-    return Object(JSON.parse(Buffer.concat(body).toString()));
-  } catch {
-    return {};
-  }
+export function textOf({ body }: HttpAnswer): string {
+  return Buffer.concat(body).toString();
 }

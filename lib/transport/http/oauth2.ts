@@ -1,10 +1,11 @@
 import { z } from "zod";
+import { jsonIn } from "@/lib/base/encoding";
 import type { Auth } from "@/lib/config/fields";
 import { withinTime } from "../deadline";
 import { partsOf, type Route, routeTo } from "../dial";
 import { categoryOfCode, OutboundError } from "../error-codes";
 import { readSecret } from "../secrets";
-import { type HttpAnswer, type HttpRequest, jsonOf, type Post } from "./exchange";
+import { type HttpAnswer, type HttpRequest, type Post, textOf } from "./exchange";
 import { basicAuthorization, isHeaderValue, USER_AGENT } from "./headers";
 
 type OAuth = Extract<Auth, { mode: "oauth2" }>;
@@ -83,7 +84,7 @@ export class OAuthTokens {
     let answer = await ask(["Authorization", basicAuthorization(credentials)], {});
     if (REFUSING.includes(answer.status)) answer = await ask([], { client_id, client_secret });
     if (REFUSING.includes(answer.status)) throw new OutboundError("token_refused");
-    const { data: grant } = grantSchema.safeParse(jsonOf(answer));
+    const { data: grant } = grantSchema.safeParse(jsonIn(textOf(answer)));
     if (answer.status >= 300 || !grant) throw new OutboundError("token_failed");
     return grant;
   }

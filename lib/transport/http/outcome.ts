@@ -1,8 +1,9 @@
+import { jsonIn } from "@/lib/base/encoding";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import type { Category } from "@/lib/events/delivery";
 import { FORMATS } from "@/lib/payload/formats";
 import type { Outcome } from "../outcome";
-import { type HttpAnswer, headersOf, jsonOf } from "./exchange";
+import { type HttpAnswer, headersOf, textOf } from "./exchange";
 
 const TRANSIENT_4XX = [408, 429];
 export const PAYLOAD_REJECTIONS = [400, 413, 415, 422];
@@ -14,8 +15,8 @@ export function outcomeOf(answer: HttpAnswer, target: EffectiveTarget, url: stri
   const isSuccess = status >= 200 && status < 300;
   if (isSuccess && !failures) return { delivered: true, status };
 
-  const text = Buffer.concat(answer.body).toString();
-  const said = { url, status, now, headers: headersOf(answer), text, json: jsonOf(answer) };
+  const text = textOf(answer);
+  const said = { url, status, now, headers: headersOf(answer), text, json: Object(jsonIn(text)) };
   const [code, failure] = Object.entries(failures ?? {}).find(([, { is }]) => is(said)) ?? [];
   if (isSuccess && !failure) return { delivered: true, status };
 
