@@ -106,7 +106,7 @@ export interface ServiceAnswer {
 }
 
 /** An answer that says what is wrong, in Tierhook's own words. It may have any status, also a 2xx. */
-export interface ServiceFailure {
+interface ServiceFailure {
   is(answer: ServiceAnswer): boolean;
   cause: string;
   next_step: string;
