@@ -11,24 +11,20 @@ import type { Lease } from "./lease";
 
 /** Keeps a runner for each lane of this worker's share that has had work. */
 export class Dispatcher {
-  readonly #services: Services;
-  readonly #lease: Lease;
-  readonly #control: HotDatabase;
+  /** A lane that is leaving stays here until its requests have ended, and only then changes hands. */
   readonly #runners = new Map<number, LaneRunner>();
-  /** Lanes that are finishing their requests before they change hands. */
-  readonly #leaving = new Map<number, LaneRunner>();
   #share: Share | undefined;
   #stopping = false;
   #polls = 0;
 
-  constructor(services: Services, lease: Lease, control: HotDatabase) {
-    this.#services = services;
-    this.#lease = lease;
-    this.#control = control;
-  }
+  constructor(
+    private readonly services: Services,
+    private readonly lease: Lease,
+    private readonly control: HotDatabase,
+  ) {}
 
   get idle(): boolean {
-    return [...this.#runners.values(), ...this.#leaving.values()].every((runner) => runner.idle);
+    return [...this.#runners.values()].every((runner) => runner.idle);
   }
 
   hinted(kind: LaneHintKind, laneIds: number[]): void {
@@ -42,15 +38,15 @@ export class Dispatcher {
 
   /** Renews the lease, takes and gives up lanes, and wakes those with work. */
   async poll(): Promise<void> {
-    const services = this.#services;
-    const step_ms = await followClock(this.#control);
+    const { services, lease, control } = this;
+    const step_ms = await followClock(control);
     if (step_ms) services.ctx.log.warn({ step_ms }, "the database's clock was set back, and all waits with it");
-    let renewal = await this.#lease.renew(this.#heartbeat());
+    let renewal = await lease.renew(this.#heartbeat());
     if (!renewal) {
       if (!step_ms) services.ctx.log.warn("the lease ran out, and other workers have taken this one's lanes");
       this.#share = undefined;
       this.#leaveLanesOutsideShare();
-      renewal = await this.#lease.renew(this.#heartbeat());
+      renewal = await lease.renew(this.#heartbeat());
     }
     if (!renewal) return;
 
@@ -60,9 +56,10 @@ export class Dispatcher {
     }
     this.#share = renewal;
     this.#leaveLanesOutsideShare();
-    await rebalance(this.#control.sql, this.#lease.workerId, renewal, [...this.#leaving.keys()]);
-    for (const backlog of await survey(this.#control.sql, this.#lease.workerId, this.#needNoSurvey()))
-      this.#runnerOf(backlog.id)?.polled(backlog);
+    const leaving = [...this.#runners].flatMap(([id, { lane }]) => (lane.leaving ? id : []));
+    await rebalance(control.sql, lease.workerId, renewal, leaving);
+    const backlogs = await survey(control.sql, lease.workerId, this.#needNoSurvey());
+    for (const backlog of backlogs) this.#runnerOf(backlog.id)?.polled(backlog);
   }
 
   windDown(): void {
@@ -73,7 +70,7 @@ export class Dispatcher {
   /** A draining lane reads by itself, and surveying it may walk the rows of all that it has sent. Every fifth poll does. */
   #needNoSurvey(): number[] {
     if (++this.#polls % 5 === 0) return [];
-    const lately = this.#services.clock.now() - 1000;
+    const lately = this.services.clock.now() - 1000;
     return [...this.#runners]
       .filter(([, { draining, lane }]) => draining && (lane.line.drain?.readAt ?? 0) > lately)
       .map(([id]) => id);
@@ -81,7 +78,7 @@ export class Dispatcher {
 
   #heartbeat(): Heartbeat {
     const unanswered: Heartbeat["unanswered"] = {};
-    for (const [id, { lane }] of [...this.#runners, ...this.#leaving]) {
+    for (const [id, { lane }] of this.#runners) {
       if (lane.flight.unansweredSince) unanswered[id] = lane.flight.unansweredSince;
     }
     return { stopping: this.#stopping, unanswered };
@@ -92,29 +89,20 @@ export class Dispatcher {
   }
 
   #leaveLanesOutsideShare(): void {
-    for (const [id, runner] of this.#runners) if (!this.#inShare(id)) this.#leave(id, runner);
-    for (const [id, runner] of this.#leaving) if (runner.idle) this.#leaving.delete(id);
-  }
-
-  #leave(id: number, runner: LaneRunner): void {
-    runner.leave();
-    if (this.#runners.get(id) !== runner) return;
-    this.#runners.delete(id);
-    this.#leaving.set(id, runner);
+    for (const [id, runner] of this.#runners) {
+      if (!this.#inShare(id)) runner.leave();
+      if (runner.lane.leaving && runner.idle) this.#runners.delete(id);
+    }
   }
 
   #runnerOf(id: number): LaneRunner | undefined {
     const known = this.#runners.get(id);
-    if (known) return known;
-    const { routing } = this.#services;
+    if (known?.lane.leaving && known.idle) this.#runners.delete(id);
+    const { routing } = this.services;
     const entry = routing.lanesById.get(id);
-    if (!entry || !this.#inShare(id) || this.#leaving.get(id)?.idle === false) return undefined;
-
-    const lane = new Lane(setupOf(routing, entry));
-    const runner: LaneRunner = new LaneRunner(lane, this.#services, this.#lease.workerId, () =>
-      this.#leave(id, runner),
-    );
-    this.#runners.set(id, runner);
-    return runner;
+    if (entry && this.#inShare(id) && !this.#runners.has(id)) {
+      this.#runners.set(id, new LaneRunner(new Lane(setupOf(routing, entry)), this.services, this.lease.workerId));
+    }
+    return this.#runners.get(id);
   }
 }

@@ -11,8 +11,8 @@ export interface Reporter {
   /** Hands over what has happened since the last report. */
   report(): LaneReport;
   settled(report: LaneReport): void;
-  /** The lane has changed hands, and its report was refused. */
-  lost(): void;
+  /** For when the lane has changed hands, and its report was refused. */
+  leave(): void;
 }
 
 const GATHER_MS = 40;
@@ -31,8 +31,6 @@ const DRAINING_MS = 500;
 export class Settler {
   /** While results cannot be written, no lane sends: each further request could become a repeat. */
   failing = false;
-  readonly #sql: Sql;
-  readonly #logFailure: (error: unknown) => void;
   /** With the time by which each is written, even if it is draining. */
   readonly #waiting = new Map<Reporter, number>();
   readonly #unwritten = new Map<Reporter, LaneReport>();
@@ -41,10 +39,10 @@ export class Settler {
   #hurried = false;
   #closed = false;
 
-  constructor(sql: Sql, logFailure: (error: unknown) => void) {
-    this.#sql = sql;
-    this.#logFailure = logFailure;
-  }
+  constructor(
+    private readonly sql: Sql,
+    private readonly logFailure: (error: unknown) => void,
+  ) {}
 
   /** With `hurry`, it does not wait for more results to gather. */
   soon(reporter: Reporter, hurry: boolean): void {
@@ -84,7 +82,7 @@ export class Settler {
     for (const [index, [reporter, report]] of entries.entries()) {
       if (settlements[index] === "busy") continue;
       this.#unwritten.delete(reporter);
-      if (settlements[index] === "lost") reporter.lost();
+      if (settlements[index] === "lost") reporter.leave();
       reporter.settled(report);
     }
     this.#writing = false;
@@ -93,11 +91,11 @@ export class Settler {
 
   async #settle(reports: LaneReport[]): Promise<Settlement[]> {
     try {
-      const settlements = await settle(this.#sql, reports);
+      const settlements = await settle(this.sql, reports);
       this.failing = false;
       return settlements;
     } catch (error) {
-      this.#logFailure(error);
+      this.logFailure(error);
       this.failing = isDatabaseUnavailable(error);
       if (this.failing || reports.length === 1) return reports.map(() => "busy");
       // One lane's fault must not stop the others.

@@ -53,21 +53,20 @@ function mayBeTheirFault(rows: Row[], error: unknown): boolean {
   return !isDatabaseUnavailable(error) || (!isOutOfRoom && rows.some(({ body }) => body.length > MOST_BYTES));
 }
 
+const READ_OLDEST = `
+  select id, body from (
+    select id, body, sum(octet_length(body)) over (order by id) - octet_length(body) as before
+    from inbox where refusal is null order by id limit :most) oldest
+  where before < ${MOST_BYTES}`;
+
 async function oldest(sql: Sql, most: number): Promise<Row[]> {
   // One worker at a time, which keeps the events in order.
-  if (!(await tryLock(sql, "inbox"))) return [];
-  return sql<Row>(
-    `select id, body from (
-       select id, body, sum(octet_length(body)) over (order by id) - octet_length(body) as before
-       from inbox where refusal is null order by id limit $1) oldest
-     where before < ${MOST_BYTES}`,
-    [most],
-  );
+  return (await tryLock(sql, "inbox")) ? sql<Row>(READ_OLDEST, { most }) : [];
 }
 
 async function refuse({ log }: Context, sql: Sql, { id }: Row, reason: string): Promise<void> {
   log.error({ inbox_id: id, reason }, "an emitted event was refused, and stays in tierhook.inbox");
-  await sql("update inbox set refusal = $2 where id = $1", [id, reason]);
+  await sql("update inbox set refusal = :reason where id = :id", { id, reason });
 }
 
 async function take(ctx: Context, sql: Sql, rows: Row[]): Promise<IncomingEvent[]> {
@@ -80,6 +79,6 @@ async function take(ctx: Context, sql: Sql, rows: Row[]): Promise<IncomingEvent[
       await refuse(ctx, sql, row, error.message);
     }
   }
-  await sql("delete from inbox where id = any($1::bigint[]) and refusal is null", [rows.map(({ id }) => id)]);
+  await sql("delete from inbox where id = any(:ids::bigint[]) and refusal is null", { ids: rows.map(({ id }) => id) });
   return events;
 }

@@ -4,10 +4,10 @@ import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { notFound } from "@/lib/base/errors";
-import { type Page, toPage } from "@/lib/base/paging";
+import { type Page, type PageQuery, toPage } from "@/lib/base/paging";
 import type { Actor } from "@/lib/base/roles";
 import { currentConfiguration } from "@/lib/routing/current";
-import { flushTallies, REFUSALS_KEPT } from "./tallies";
+import { flushTallies, REFUSAL_DAYS } from "./tallies";
 
 export const refusalSchema = z
   .object({
@@ -28,15 +28,15 @@ export const inboxRowSchema = z
   .meta({ id: "InboxRow" });
 type InboxRow = z.output<typeof inboxRowSchema>;
 
-/** The latest first. `within` is an interval in SQL. */
-export async function listRefusals(ctx: Context, within = REFUSALS_KEPT): Promise<Refusal[]> {
+const LIST_REFUSALS = `
+  select code, token, :names::json ->> source_id as source, address, detail, count, first_at, last_at from refusals
+  where last_at >= now() - :days::int * interval '1 day' order by last_at desc, id`;
+
+/** Those of the last `days`, the latest first. */
+export async function listRefusals(ctx: Context, days = REFUSAL_DAYS): Promise<Refusal[]> {
   await flushTallies(ctx);
   const names = [...(await currentConfiguration(ctx)).sources.values()].map(({ id, name }) => [id, name]);
-  return withIsoTimes(ctx.db.sql)(
-    `select code, token, $1::json ->> source_id as source, address, detail, count, first_at, last_at from refusals
-     where last_at >= now() - ${within} order by last_at desc, id`,
-    [JSON.stringify(Object.fromEntries(names))],
-  );
+  return withIsoTimes(ctx.db.sql)(LIST_REFUSALS, { names: JSON.stringify(Object.fromEntries(names)), days });
 }
 
 /** A group that was refused again after `until` stays, so nobody clears what they have not seen. */
@@ -49,21 +49,20 @@ export async function clearRefusals(ctx: Context, actor: Actor, until?: string):
   });
 }
 
+const LIST_INBOX = `
+  select id::text, refusal as detail from inbox where refusal is not null and id > :cursor
+  order by inbox.id limit :limit::int + 1`;
+
 /** The rows of `tierhook.inbox` that a worker refused, oldest first. */
-export async function listInbox(
-  ctx: Context,
-  { limit, cursor }: { limit: number; cursor?: string },
-): Promise<Page<InboxRow>> {
-  const rows = await ctx.db.sql<InboxRow>(
-    "select id::text, refusal as detail from inbox where refusal is not null and id > $1 order by inbox.id limit $2",
-    [cursor ?? 0, limit + 1],
-  );
-  return toPage(rows, limit, ({ id }) => id);
+export async function listInbox(ctx: Context, { limit, cursor = "0" }: PageQuery): Promise<Page<InboxRow>> {
+  return toPage(await ctx.db.sql<InboxRow>(LIST_INBOX, { limit, cursor }), limit, ({ id }) => id);
 }
+
+const DISCARD = "delete from inbox where refusal is not null and id::text = :id returning refusal";
 
 export function discardInboxRow(ctx: Context, actor: Actor, id: string): Promise<void> {
   return ctx.db.transaction(async (tx) => {
-    const [row] = await tx.sql("delete from inbox where refusal is not null and id::text = $1 returning refusal", [id]);
+    const [row] = await tx.sql(DISCARD, { id });
     if (!row) throw notFound("such refused row in the inbox");
     await recordAudit(tx, actor, { action: "inbox.discard", subject: id, before: row });
   });

@@ -34,7 +34,7 @@ interface Tally extends Partial<Cause> {
 
 const MOST_CAUSES = 100;
 const FLUSH_MS = 1000;
-export const REFUSALS_KEPT: string = "interval '7 days'";
+export const REFUSAL_DAYS = 7;
 
 const bufferOf = perContext(() => ({
   groups: { sources: new Map(), named: new Map(), strangers: new Map() } as Record<Tally["group"], Map<string, Tally>>,
@@ -107,7 +107,7 @@ export function flushTallies(ctx: Context): Promise<void> {
     if (taken.length === 0) return;
     for (const tallies of groups) tallies.clear();
     try {
-      await ctx.db.sql(WRITE, [JSON.stringify(taken), performance.now()]);
+      await ctx.db.sql(WRITE, { tallies: JSON.stringify(taken), now: performance.now() });
     } catch (err) {
       ctx.log.debug({ err }, "the counts of requests were not recorded yet");
       for (const tally of taken) add(ctx, tally);
@@ -119,12 +119,12 @@ export function flushTallies(ctx: Context): Promise<void> {
   return buffer.flushed;
 }
 
-const timeOf = (column: string): string => `date_trunc('milliseconds', now() - ($2 - ${column}) * interval '1 ms')`;
+const timeOf = (column: string): string => `date_trunc('milliseconds', now() - (:now - ${column}) * interval '1 ms')`;
 
 /** A tally with a `code` is a refusal's, and one without is a source's. */
 const WRITE = `
   with tallies as (
-    select * from json_to_recordset($1) as tally (
+    select * from json_to_recordset(:tallies) as tally (
       id text, accepted bigint, duplicates bigint, refused bigint, first float8, last float8, heard float8,
       last_event_id text, code text, token text, address text, detail text, source_id text)
   ), sources as (
@@ -143,7 +143,7 @@ const WRITE = `
     detail = excluded.detail, count = stored.count + excluded.count, last_at = greatest(stored.last_at, excluded.last_at)`;
 
 const DROP_OLD_REFUSALS = `
-  delete from refusals where last_at < now() - ${REFUSALS_KEPT} or id in (
+  delete from refusals where last_at < now() - interval '${REFUSAL_DAYS} days' or id in (
     select id from (
       select id, row_number() over (partition by coalesce(token, source_id) is null order by last_at desc) from refusals
     ) ranked

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { memoize } from "@/lib/base/memoize";
 import { configuredLabel } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { isForPerson } from "@/lib/config/person";
@@ -43,7 +44,7 @@ export interface Cap {
 }
 
 const MOST_PLANS = 10_000;
-const plansOf = new WeakMap<Routing, Map<string, EventPlan>>();
+const plansOf = memoize((_: Routing) => new Map<string, EventPlan>());
 
 interface Circumstances {
   /** A reason for which no target gets the event. */
@@ -62,11 +63,8 @@ export function planEvent(
   const holds = conditionsOn(event, configuredLabel(routing.configuration, subject.pair));
   const objections = route.targets.map((target) => objection(routing, target, event, holds, audience) ?? withheld);
 
-  let plans = plansOf.get(routing);
-  if (!plans || plans.size > MOST_PLANS) {
-    plans = new Map();
-    plansOf.set(routing, plans);
-  }
+  const plans = plansOf(routing);
+  if (plans.size > MOST_PLANS) plans.clear();
   const priority = hasPriority(event);
   const key = [type, priority, subject.pair, subject.account?.provider, subject.account?.email, ...objections].join(
     "\0",

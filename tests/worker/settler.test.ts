@@ -20,7 +20,7 @@ test("a flood of results is written in parts, and a lane with few does not queue
   for (const lane of lanes) {
     const verdicts = Array.from({ length: lane === lanes.at(-1) ? 1 : 500 }, () => ({ ...verdict }));
     const report = () => ({ lane, breaker: CLOSED, stats: noAttempts(), verdicts });
-    settler.soon({ unreported: verdicts.length, report, settled: () => settled++, lost: expect.unreachable }, false);
+    settler.soon({ unreported: verdicts.length, report, settled: () => settled++, leave: expect.unreachable }, false);
   }
   await expect.poll(() => settled).toBe(25);
   expect(written.map((ids) => ids.length)).toEqual([11, 10, 4]);

@@ -39,7 +39,6 @@ export class LaneRunner implements Reporter {
     readonly lane: Lane,
     private readonly services: Services,
     private readonly workerId: string,
-    private readonly onLost: () => void,
   ) {
     this.#reader = services.reads.reader();
   }
@@ -86,11 +85,6 @@ export class LaneRunner implements Reporter {
   settled({ verdicts }: LaneReport): void {
     this.lane.settled(verdicts);
     this.#step();
-  }
-
-  lost(): void {
-    this.leave();
-    this.onLost();
   }
 
   #followRouting(): void {
@@ -194,7 +188,7 @@ export class LaneRunner implements Reporter {
     const result = read.forNow
       ? await this.#teller?.read(read)
       : await readDeliveries(sql, { lane: laneId, worker: workerId, taken: [...lane.line.taken] }, read);
-    if (!result || !lane.owns(result.fence)) return this.lost();
+    if (!result || !lane.owns(result.fence)) return this.leave();
     if (result.config_version !== lane.setup.routing.version) {
       services.routing = await routingAtLeast(services.ctx, result.config_version);
     }

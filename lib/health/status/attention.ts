@@ -71,7 +71,7 @@ const CAUSES_SHOWN = 3;
 async function ofRefusals(ctx: Context): Promise<Attention[]> {
   const { sources } = await currentConfiguration(ctx);
   const senders = new Map<string, Refusal[]>();
-  for (const refusal of await listRefusals(ctx, "interval '1 day'")) {
+  for (const refusal of await listRefusals(ctx, 1)) {
     const { token, source, code } = refusal;
     // What a source refuses because it is switched off is meant to be refused.
     if (TOLD_TO_TRY_AGAIN.includes(code) || !(token || sources.get(source ?? "")?.enabled)) continue;

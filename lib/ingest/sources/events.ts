@@ -107,6 +107,8 @@ function eventId(source: Source, given: string): string {
   return `${/^[\w.:-]{1,90}$/.test(given) ? given : hash("sha256", given, "base64url")}:${source.id}`;
 }
 
+const CAME_SINCE = "select from events where event_id = :id and occurred_at > :since";
+
 /**
  * The id under which `content` is a duplicate for an hour. It ends in the number of the hour, or of the hour before if
  * the same came less than an hour ago.
@@ -114,10 +116,7 @@ function eventId(source: Source, given: string): string {
 export async function idWithinAnHour(ctx: Context, source: Source, content: string, now: number): Promise<string> {
   const hour = Math.floor(now / HOUR_MS);
   const earlier = `${content}.${hour - 1}`;
-  const recent = await ctx.db.sql("select 1 from events where event_id = $1 and occurred_at > $2", [
-    eventId(source, earlier),
-    new Date(now - HOUR_MS),
-  ]);
+  const recent = await ctx.db.sql(CAME_SINCE, { id: eventId(source, earlier), since: new Date(now - HOUR_MS) });
   return recent.length > 0 ? earlier : `${content}.${hour}`;
 }
 
