@@ -17,7 +17,6 @@ const SHARED = ["package.json", "package-lock.json", "tsconfig.json", "lib", "se
 const NOT_BUNDLED = [
   "next",
   "@node-rs/argon2",
-  "jsonc-parser",
   "node-pg-migrate",
   "tar-stream",
   "mqtt",
@@ -67,6 +66,8 @@ async function bundle() {
     bundle: true,
     splitting: true,
     external: NOT_BUNDLED,
+    // Its main file finds the others while it runs, which a bundle cannot follow.
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     // Packages written as CommonJS ask for Node's own modules with `require`.
     banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },
     format: "esm",
