@@ -55,8 +55,8 @@ export type FieldChange = z.output<typeof fieldChange>;
 /** Each pair with a target of its own repeats all that it inherits, so the list can grow as pairs times targets. */
 const MOST_EFFECTS = 2000;
 
-/** They say where a new target sends, what, and in which shape. */
-const TELLING_FIELDS = [
+/** What the effects list of a new target: where it sends, what, and in which shape. */
+const SUMMARY_FIELDS = [
   "url",
   "url_env",
   "events",
@@ -218,7 +218,7 @@ function inBrief(target: TargetChange): TargetChange {
   if (target.change === "changed") return target;
   if (target.change === "removed") return { ...target, fields: [] };
   const tells = ({ field, after }: FieldChange): boolean =>
-    TELLING_FIELDS.includes(field) && after !== null && after !== FIELDS[field as FieldName].default;
+    SUMMARY_FIELDS.includes(field) && after !== null && after !== FIELDS[field as FieldName].default;
   return { ...target, fields: target.fields.filter(tells) };
 }
 

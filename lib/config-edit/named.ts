@@ -1,8 +1,12 @@
 import type { z } from "zod";
+import { invalid } from "@/lib/base/errors";
 import type { Configuration } from "@/lib/config/configuration";
 import type { Source } from "@/lib/config/sources";
 import type { Watch } from "@/lib/config/watches";
 import type { Plan } from "./review";
+
+/** Of sources, and of watches. */
+const MOST_NAMED = 1000;
 
 export type Named = Source | Watch;
 
@@ -26,6 +30,14 @@ export interface NamedKind<One extends Named = Named, Patch = object, Table = ob
 /** By name. */
 export function namedIn(configuration: Configuration, kind: NamedKind): Map<string, Named> {
   return new Map([...configuration[kind.list].values()].map((one) => [kind.nameOf(one), one]));
+}
+
+/** Adds a source or a watch, or puts it in its own place. */
+export function withNamed(configuration: Configuration, one: Named): Configuration {
+  const [list, key] = "settings" in one ? (["watches", one.id] as const) : (["sources", one.name] as const);
+  const all = new Map<string, Named>(configuration[list]).set(key, one);
+  if (all.size > MOST_NAMED) throw invalid([{ path: "", message: `There can be ${MOST_NAMED} ${list} at most.` }]);
+  return { ...configuration, [list]: all };
 }
 
 /** In a patch, `null` takes a member away. */

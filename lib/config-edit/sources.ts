@@ -16,11 +16,10 @@ import { parseCondition } from "@/lib/payload/liquid/parse-condition";
 import { jobOf } from "@/lib/policy/watch";
 import { KIND_NAMES, KINDS } from "@/lib/sources";
 import { isOwnVariable, VARIABLE_NAME } from "@/lib/transport/secrets";
-import { type NamedKind, withoutNulls } from "./named";
+import { type NamedKind, withNamed, withoutNulls } from "./named";
 import type { Plan } from "./review";
 import { WATCHES, withAwaited } from "./watches";
 
-const MOST_SOURCES = 1000;
 const OLD_KEY_MS = 24 * 3600_000;
 const ENDED_KEYS = 10;
 
@@ -97,7 +96,7 @@ function withPatch(configuration: Configuration, was: Source | undefined, patch:
   }
   if (errors.length > 0) throw invalid(errors);
   const freed = was && was.name !== source.name ? withNewName(configuration, was.name, source.name) : configuration;
-  return withSchedule(withSource(freed, source), source, scheduleSchema.strip().parse(patch));
+  return withSchedule(withNamed(freed, source), source, scheduleSchema.strip().parse(patch));
 }
 
 /** A source that is there keeps its address, and its secret unless the file has another. */
@@ -118,7 +117,7 @@ function planTable(configuration: Configuration, was: Source | undefined, table:
     !hasScope(configuration, source.scope) && `adds ${source.scope}, which is not known yet.`,
   ];
   const warnings = remarks.filter(Boolean).map((remark) => `The source ${name} ${remark}`);
-  return { after: withSource(configuration, source), errors, warnings };
+  return { after: withNamed(configuration, source), errors, warnings };
 }
 
 /** Makes, changes or deletes the watch that makes the source a job. */
@@ -152,7 +151,7 @@ export function withNewKey(configuration: Configuration, source: Source, atOnce:
     throw invalid([{ path: "key_env", message }]);
   }
   const rotated = withKeyFromVariable({ ...source, key: newKey(), old_keys: oldKeysOf(source, atOnce) });
-  return withSource(configuration, rotated);
+  return withNamed(configuration, rotated);
 }
 
 function patchedSource(was: Source | undefined, patch: SourcePatch): Source {
@@ -171,9 +170,6 @@ function sourceErrors(configuration: Configuration, source: Source, was?: Source
   // Targets that get such a type through `*` would lose it, and a sender could pass its events off as a producer's.
   const taken = name !== was?.name && [...knownTypes(configuration)].find((type) => type.startsWith(`${name}.`));
   if (taken) errors.push({ path: "name", message: `The event type ${taken} begins with this name. Choose another.` });
-  if (!was && configuration.sources.size >= MOST_SOURCES) {
-    errors.push({ path: "", message: "There are 1,000 sources, which is the limit. Delete one first." });
-  }
   if (secret && secret_env) errors.push({ path: "secret", message: "Set only one of secret and secret_env." });
   if ((secret || secret_env) && !KINDS[kind].secret) {
     const message = `The kind ${kind} checks no secret: its address alone lets a sender in. Remove this.`;
@@ -189,10 +185,6 @@ function sourceErrors(configuration: Configuration, source: Source, was?: Source
     if (twin) errors.push({ path: "key_env", message: `The source ${twin.name} has this key. Each needs its own.` });
   }
   return errors;
-}
-
-function withSource(configuration: Configuration, source: Source): Configuration {
-  return { ...configuration, sources: new Map(configuration.sources).set(source.name, source) };
 }
 
 /** It warns of the conditions and watches that a rename would carry along, and that outlast a deletion. */

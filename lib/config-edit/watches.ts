@@ -5,11 +5,11 @@ import type { Sql } from "@/lib/base/db/sql";
 import { type FieldError, invalid, notFound, TierhookError } from "@/lib/base/errors";
 import type { Configuration } from "@/lib/config/configuration";
 import { changedKeys } from "@/lib/config/edits";
-import { MOST_WATCHES, newWatchSchema, type Watch, type WatchPatch, type WatchSettings } from "@/lib/config/watches";
+import { newWatchSchema, type Watch, type WatchPatch, type WatchSettings } from "@/lib/config/watches";
 import { cronProblem, dueAfter, type WatchState } from "@/lib/policy/watch";
 import { changeStates } from "@/lib/queue/watches";
 import { storeTable } from "@/lib/routing/store";
-import { type NamedKind, withoutNulls } from "./named";
+import { type NamedKind, withNamed, withoutNulls } from "./named";
 
 export const WATCHES: NamedKind<Watch, WatchPatch, WatchSettings> = {
   noun: "watch",
@@ -24,12 +24,11 @@ export const WATCHES: NamedKind<Watch, WatchPatch, WatchSettings> = {
   },
   withPatch,
   planTable(configuration, was, table) {
-    return { after: withWatch(configuration, withSettings(was, table)), errors: scheduleErrors(table) };
+    return { after: withNamed(configuration, withSettings(was, table)), errors: scheduleErrors(table) };
   },
   planDeletion(configuration, { id }) {
-    return {
-      after: { ...configuration, watches: new Map([...configuration.watches].filter(([other]) => other !== id)) },
-    };
+    const watches = new Map([...configuration.watches].filter(([other]) => other !== id));
+    return { after: { ...configuration, watches } };
   },
 };
 
@@ -41,15 +40,11 @@ function scheduleErrors({ every_seconds, cron }: WatchSettings): FieldError[] {
   return message ? [{ path: "cron", message }] : [];
 }
 
-/** What only says the usual is not stored. */
+/** `enabled: true` and `scope: "global"` are the defaults, and are not stored. */
 function withSettings(watch: Watch | undefined, given: WatchPatch): Watch {
   const usual = { ...(given.enabled && { enabled: null }), ...(given.scope === "global" && { scope: null }) };
-  return {
-    id: randomUUID(),
-    managed: false,
-    ...watch,
-    settings: withoutNulls({ ...given, ...usual }) as WatchSettings,
-  };
+  const settings = withoutNulls({ ...given, ...usual }) as WatchSettings;
+  return { id: randomUUID(), managed: false, ...watch, settings };
 }
 
 function withPatch(configuration: Configuration, was: Watch | undefined, patch: WatchPatch): Configuration {
@@ -63,14 +58,7 @@ function withPatch(configuration: Configuration, was: Watch | undefined, patch: 
     const message = `A watch named "${name}" exists already.`;
     throw new TierhookError("already_exists", message, { errors: [{ path: "name", message }] });
   }
-  return withWatch(configuration, watch);
-}
-
-function withWatch(configuration: Configuration, watch: Watch): Configuration {
-  const watches = new Map(configuration.watches).set(watch.id, watch);
-  if (watches.size > MOST_WATCHES)
-    throw invalid([{ path: "", message: `There can be ${MOST_WATCHES} watches at most.` }]);
-  return { ...configuration, watches };
+  return withNamed(configuration, watch);
 }
 
 /** Gives each watch the patterns that `eventsOf` says. One that is left with none is deleted. */

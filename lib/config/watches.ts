@@ -3,8 +3,6 @@ import { line, timeZoneSchema } from "@/lib/base/text";
 import { scopeSchema } from "@/lib/events/scope";
 import type { Stored } from "./credentials";
 
-export const MOST_WATCHES = 1000;
-
 const seconds = z.int().max(366 * 86_400);
 
 const pattern = line(128)

@@ -116,3 +116,14 @@ test("a source's patterns follow its name and go with it, so a new source of tha
   expect((await app.ok("PUT", "/api/config", await app.ok("GET", "/api/config"))).changed).toBe(false);
   expect((await app.ok("POST", "/api/sources", { name: "nas", kind: "generic" })).targets).toEqual([]);
 });
+
+test.each([
+  ["sources", 'kind = "generic"'],
+  ["watches", 'events = ["sync.completed"]\nevery_seconds = 60'],
+])("there can be 1,000 %s, and no more", async (list, members) => {
+  const app = await startApp();
+  const file = (length) => Array.from({ length }, (_, at) => `[[${list}]]\nname = "n${at}"\n${members}\n`).join("");
+  expect((await app.ok("PUT", "/api/config?dry_run=true", file(1000)))[list]).toHaveLength(1000);
+  const { body } = await app.call("PUT", "/api/config?dry_run=true", file(1001));
+  expect(body).toMatchObject({ status: 422, detail: `There can be 1000 ${list} at most.` });
+});
