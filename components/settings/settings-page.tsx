@@ -1,9 +1,8 @@
 "use client";
 
 import { useSearchParams } from "next/navigation";
-import { type ReactNode, Suspense, useEffect } from "react";
+import { type ReactNode, useEffect } from "react";
 import { PageHeader } from "@/components/ui/layout";
-import { LoadingState } from "@/components/ui/states";
 import { Tabs } from "@/components/ui/tabs";
 import { type SettingsTab, useSettingsTabs } from "./tabs";
 
@@ -25,9 +24,7 @@ export function SettingsPage(): ReactNode {
     <>
       <PageHeader title="Settings" />
       <Tabs label="Settings" value={value} onChange={open} options={labels}>
-        <Suspense fallback={<LoadingState />}>
-          <Content />
-        </Suspense>
+        <Content />
       </Tabs>
     </>
   );

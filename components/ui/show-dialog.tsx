@@ -1,5 +1,5 @@
 import { usePathname } from "next/navigation";
-import { createContext, type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { createContext, type ReactNode, useEffectEvent, useLayoutEffect, useState } from "react";
 
 interface Shown {
   key: number;
@@ -33,7 +33,7 @@ export function Dialogs(): ReactNode {
     changeShown = setShown;
     for (const { close } of shown) close();
   });
-  useEffect(() => onArrival(path), [path]);
+  useLayoutEffect(() => onArrival(path), [path]);
 
   return shown.map(({ key, dialog, close }) => (
     <CloseDialog key={key} value={close}>
