@@ -1,11 +1,11 @@
 import { randomInt } from "node:crypto";
-import { once } from "node:events";
 import { createServer } from "node:http";
-import { type AddressInfo, createServer as createSocketServer, type Server, type Socket } from "node:net";
+import { createServer as createSocketServer, type Server, type Socket } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { generate, type Packet, parser } from "mqtt-packet";
 import { SMTPServer } from "smtp-server";
+import { listen } from "../processes/listen";
 
 /** How a receiver answers a body: with a status after a delay, or, with no status, by dropping the connection. */
 export type Behaviour = (body: string) => { status?: number; latency_ms: number };
@@ -22,14 +22,13 @@ export type Kind = keyof typeof BEHAVIOURS | "smtp" | "mqtt";
 
 /** Starts a receiver of each kind on loopback, and gives their URLs. They end with the process. */
 export async function startReceivers(): Promise<Record<Kind, string>> {
-  const web = Object.entries(BEHAVIOURS).map(async ([kind, how]) => [kind, await listen("http", webServer(how))]);
-  const others = { smtp: await listen("smtp", mailServer()), mqtt: await listen("mqtt", createSocketServer(broker)) };
+  const web = Object.entries(BEHAVIOURS).map(async ([kind, how]) => [kind, await urlOf("http", webServer(how))]);
+  const others = { smtp: await urlOf("smtp", mailServer()), mqtt: await urlOf("mqtt", createSocketServer(broker)) };
   return { ...Object.fromEntries(await Promise.all(web)), ...others };
 }
 
-async function listen(scheme: string, server: Server): Promise<string> {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return `${scheme}://127.0.0.1:${(server.address() as AddressInfo).port}`;
+async function urlOf(scheme: string, server: Server): Promise<string> {
+  return `${scheme}://127.0.0.1:${(await listen(server, 0, "127.0.0.1")).port}`;
 }
 
 function webServer(behaviour: Behaviour): Server {

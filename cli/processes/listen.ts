@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Server as SocketServer } from "node:net";
 import { networkInterfaces } from "node:os";
 import { cannotStart } from "@/lib/base/errors";
 import { DRAIN_MS } from "@/lib/base/process";
@@ -12,7 +12,7 @@ export interface Urls {
 
 const EVERY_INTERFACE = ["::", "0.0.0.0"];
 
-export async function listen(server: Server, port: number, host: string | undefined): Promise<AddressInfo> {
+export async function listen(server: SocketServer, port: number, host: string | undefined): Promise<AddressInfo> {
   try {
     await once(server.listen({ port, host, backlog: 4096 }), "listening");
   } catch (error) {

@@ -9,7 +9,7 @@ import type { Settings } from "@/lib/base/settings";
  */
 const NAME = /^tierhook-([0-9a-f]{8})-([0-9a-f]{6})-(\d{4}-\d\d-\d\dT\d\d)(\d\d)(\d\d\.\d{3}Z)(-before-\d+)?\.tar\.gz$/;
 
-export interface StoredBackup {
+interface StoredBackup {
   file: string;
   installation: string;
   /** What the names of one series begin with. */

@@ -2,11 +2,11 @@
 import type { Diff } from "@/lib/config-edit/diff";
 import { type AnswerOf, type InputOf, type Prepared, prepare } from "./calls";
 
-export function uidOf(pairScope: string): string {
+function uidOf(pairScope: string): string {
   return pairScope.slice("pair:".length);
 }
 
-export function accountOf(accountScope: string): { provider: string; email: string } {
+function accountOf(accountScope: string): { provider: string; email: string } {
   const [, provider = "", ...email] = accountScope.split(":");
   return { provider, email: email.join(":") };
 }

@@ -2,9 +2,7 @@ import { z } from "zod";
 import { openApiDocument } from "../openapi";
 import { route, type TaggedRoute } from "../route";
 import { accessRoutes } from "./access";
-import { blockRoutes, fileRoutes } from "./config/blocks";
-import { eventTypeRoutes, recordRoutes } from "./config/records";
-import { viewRoutes } from "./config/views";
+import { configRoutes } from "./config";
 import { deliveryRoutes } from "./deliveries";
 import { emergencyRoutes } from "./emergency";
 import { eventRoutes } from "./events";
@@ -30,7 +28,7 @@ const table = {
   System: [...systemRoutes, openApiRoute],
   Problems: problemRoutes,
   Sources: sourceRoutes,
-  Configuration: [...recordRoutes, ...blockRoutes, ...viewRoutes, ...fileRoutes, ...eventTypeRoutes],
+  Configuration: configRoutes,
   Watches: watchRoutes,
   Payloads: previewRoutes,
   Deliveries: deliveryRoutes,

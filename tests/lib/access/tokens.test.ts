@@ -25,6 +25,8 @@ test("a token is shown once, stored hashed, and lists its last use", async () =>
 test("a new token works at once, and a deleted one fails at the next request, in another web process too", async () => {
   const app = await startApp();
   const other = await startApp({ DATABASE_URL: app.ctx.db.url });
+  // The first write is slow enough to outlast any copy.
+  await addToken(app, "ingest");
   // Each process then has a fresh copy of the table, without the token.
   await Promise.all([app, other].map(({ ctx }) => actorOfToken(ctx, "thk_unknown")));
   const { id, token } = await app.ok("POST", "/api/tokens", { name: "old", role: "viewer" });

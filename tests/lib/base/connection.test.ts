@@ -3,10 +3,12 @@ import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { examineDatabase } from "@/cli/doctor";
-import { withClient } from "@/lib/base/db/connection";
+import { listen, withClient } from "@/lib/base/db/connection";
 import { openDatabase } from "@/lib/base/db/database";
+import { notify } from "@/lib/base/db/notify";
 import { readSettings } from "@/lib/base/settings";
 import { migrate } from "@/lib/install/migrate";
+import { startApp } from "@/tests/support/app";
 import { createDatabase } from "@/tests/support/database";
 import { freePort } from "@/tests/support/processes";
 import { tempDir } from "@/tests/support/temp-dir";
@@ -72,4 +74,21 @@ test("doctor and the start refuse a pooler in transaction mode, and take one in 
   expect(await check(url)).toMatchObject({ ok: false, finding: expect.stringContaining("transaction mode") });
   await expect(migrate(url)).rejects.toThrow("transaction mode");
   await expect(migrate((await startPooler(["pool_mode = session"])).url)).resolves.toBeUndefined();
+});
+
+test("hints are heard again after the connection is lost, and no longer once listening is stopped", async () => {
+  const { ctx, sql } = await startApp();
+  const LISTENERS =
+    "from pg_stat_activity where datname = current_database() and state = 'idle' and query like 'listen %'";
+  const listeners = async () => (await sql(`select pid ${LISTENERS}`)).map(({ pid }) => pid);
+  const heard = [];
+  const stop = listen(ctx.db.url, (hint) => heard.push(hint));
+  await expect.poll(listeners).toHaveLength(1);
+
+  const [{ pid }] = await sql(`select pid, pg_terminate_backend(pid) ${LISTENERS}`);
+  await expect.poll(async () => (await listeners()).filter((other) => other !== pid)).toHaveLength(1);
+  await notify(sql, "job");
+  await expect.poll(() => heard).toEqual(["job"]);
+  stop();
+  await expect.poll(listeners).toEqual([]);
 });
