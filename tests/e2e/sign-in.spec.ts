@@ -28,6 +28,8 @@ test.describe("with no user", () => {
     await field(page, "Password").fill("long enough now");
     await page.keyboard.press("Enter");
     await expect(page.getByRole("heading", { name: "Get your first event through" })).toBeVisible();
+    // A page that is open would find its session gone, and complain.
+    await page.goto("about:blank");
     await page.context().clearCookies();
     await page.goto(link);
     await expect(page).toHaveURL("/login");
@@ -82,6 +84,7 @@ test.describe("with a provider that does not verify emails", () => {
   test("an admin's password works after the refusal, and their approval lets the user in", async ({
     page,
     install,
+    expectedErrors,
   }) => {
     await install.ok("POST", "/api/users", { email: "ann@example.com", role: "viewer" });
     await page.goto("/login");
@@ -100,6 +103,8 @@ test.describe("with a provider that does not verify emails", () => {
     await button(page, "Approve").click();
     await expect(button(page, "Unlink ann@example.com from single sign-on")).toBeVisible();
 
+    // The page may still be asking when its session ends.
+    expectedErrors.push(/status of 401/);
     await page.getByRole("button", { name: new RegExp(`^${ADMIN.email}`) }).click();
     await page.getByRole("menuitem", { name: "Sign out" }).click();
     await button(page, "Continue with single sign-on").click();
