@@ -6,7 +6,7 @@ import { getOrAdd, memoize } from "@/lib/base/memoize";
 import { originOf } from "@/lib/base/url";
 import { type Configuration, hasScope, labelOf, pairAt, scopesOf } from "@/lib/config/configuration";
 import { CREDENTIAL_FIELDS, type CredentialField, secretNameOf } from "@/lib/config/credentials";
-import { changedKeys } from "@/lib/config/edits";
+import { changedKeys, entriesAt, entryAt } from "@/lib/config/edits";
 import { type EffectiveTarget, FIELDS, isOfUse, type Target } from "@/lib/config/fields";
 import { knownAt, type Lacks, neverMeets } from "@/lib/config/holds";
 import { formatAt } from "@/lib/config/mask";
@@ -160,19 +160,18 @@ function secretOf(target: Target, field: CredentialField): unknown {
 
 /** No export holds a stored secret, so Tierhook cannot give one back. */
 function removedSecrets(before: Configuration, after: Configuration): string[] {
-  return changedKeys(before.blocks, after.blocks).flatMap((scope) => {
-    const kept = new Map(after.blocks.get(scope)?.targets?.map((target) => [target.name, target]));
-    return (before.blocks.get(scope)?.targets ?? []).flatMap((target) => {
-      const { name } = target;
-      const staying = storedSecrets(kept.get(name) ?? { name }, formatAt(after, scope, name));
-      return storedSecrets(target, formatAt(before, scope, name))
-        .filter((secret) => !staying.includes(secret) && !(secret === IN_URL && kept.get(name)?.url === target.url))
-        .map(
-          (secret) =>
-            `The stored ${secret} of "${name}" at ${labelOf(before, scope)} will be removed. No export holds it.`,
-        );
-    });
-  });
+  return changedKeys(before.blocks, after.blocks).flatMap((scope) =>
+    entriesAt(before, scope).flatMap((was) => {
+      const { name } = was;
+      const is = entryAt(after, scope, name) ?? { name };
+      const staying = is.url === was.url ? [IN_URL] : [];
+      staying.push(...storedSecrets(is, formatAt(after, scope, name)));
+      const where = `"${name}" at ${labelOf(before, scope)}`;
+      return storedSecrets(was, formatAt(before, scope, name))
+        .filter((secret) => !staying.includes(secret))
+        .map((secret) => `The stored ${secret} of ${where} will be removed. No export holds it.`);
+    }),
+  );
 }
 
 const IN_URL = "secret in the URL";
