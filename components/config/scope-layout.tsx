@@ -78,15 +78,17 @@ export function ScopeLayout({ treeActions, children }: Props): ReactNode {
     <Loaded resource={useScopeTree()}>
       {(tree) => {
         const summary = [tree.global, ...tree.accounts, ...tree.pairs].find(({ scope }) => scope === chosen);
-        const picker = (
+        const picker = (autoFocus: boolean) => (
           <>
-            <ScopePicker tree={tree} chosen={chosen} onChoose={choose} />
+            <ScopePicker tree={tree} chosen={chosen} onChoose={choose} autoFocus={autoFocus} />
             {treeActions}
           </>
         );
         return (
           <div className="grid grid-cols-1 items-start gap-x-8 gap-y-5 xl:grid-cols-[17rem_minmax(0,1fr)]">
-            <div className="sticky top-14 flex max-h-[calc(100dvh-9rem)] flex-col gap-2 max-xl:hidden">{picker}</div>
+            <div className="sticky top-14 flex max-h-[calc(100dvh-9rem)] flex-col gap-2 max-xl:hidden">
+              {picker(false)}
+            </div>
             <Button
               aria-haspopup="dialog"
               className="justify-start md:max-w-sm xl:hidden"
@@ -101,7 +103,7 @@ export function ScopeLayout({ treeActions, children }: Props): ReactNode {
             </Button>
             {pickingAt && (
               <SidePanel title="Choose a scope" onClose={() => setPickingAt(undefined)}>
-                <div className="flex h-full flex-col gap-2">{picker}</div>
+                <div className="flex h-full flex-col gap-2">{picker(true)}</div>
               </SidePanel>
             )}
             {summary ? (

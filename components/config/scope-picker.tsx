@@ -28,10 +28,11 @@ interface Props {
   tree: ScopeTree;
   chosen: string;
   onChoose(scope: string): void;
+  autoFocus: boolean;
 }
 
 /** Every scope, searchable. It draws only the rows in view, and is one stop for the Tab key. */
-export function ScopePicker({ tree, chosen, onChoose }: Props): ReactNode {
+export function ScopePicker({ tree, chosen, onChoose, autoFocus }: Props): ReactNode {
   const id = useId();
   const [search, setSearch] = useQueryState("q", parseAsString.withDefault(""));
   const [folds, setFolds] = useState<ReadonlyMap<string, boolean>>(new Map());
@@ -86,6 +87,7 @@ export function ScopePicker({ tree, chosen, onChoose }: Props): ReactNode {
     <div className="flex min-h-0 flex-1 flex-col gap-2">
       <SearchInput
         label="Find an account or a pair"
+        autoFocus={autoFocus}
         value={search}
         onChange={(event) => {
           setSearch(event.target.value);
