@@ -10,7 +10,7 @@ import type { Status } from "@/lib/health/status/schemas";
 import { keyOfDatabase } from "@/lib/install/key-file";
 import { appliedMigrations, checkPooler, checkServer, pendingMigrations } from "@/lib/install/migrate";
 import { withDatabase } from "@/lib/install/postgres/start";
-import { loadConfiguration } from "@/lib/routing/load";
+import { loadConfiguration } from "@/lib/routing/current";
 import { missingSecrets } from "@/lib/transport/secrets";
 import { api } from "./api";
 import { loadSettings } from "./environment";

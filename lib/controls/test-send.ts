@@ -11,7 +11,7 @@ import { pairAt, requireScope } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { routeEvent } from "@/lib/config/route-event";
 import { isStopped } from "@/lib/config/routing";
-import { effectiveAt } from "@/lib/config-edit/edit-target";
+import { effectiveAt } from "@/lib/config-edit/blocks";
 import { CATEGORIES } from "@/lib/events/delivery";
 import { explanationSchema } from "@/lib/events/explanation";
 import type { Scope } from "@/lib/events/scope";

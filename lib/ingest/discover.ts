@@ -6,8 +6,7 @@ import { type Configuration, isConfigured, isKnownType, MOST_RECORDS, type Pair 
 import { accountMeant, placeOfPair, verdictOn } from "@/lib/config/place";
 import type { Sighting } from "@/lib/events/event";
 import { type AccountRef, accountScope, pairScope } from "@/lib/events/scope";
-import { cachedRouting, currentRouting } from "@/lib/routing/current";
-import { readConfiguration } from "@/lib/routing/load";
+import { cachedRouting, currentRouting, readConfiguration } from "@/lib/routing/current";
 import { bumpConfigVersion, lockConfiguration, storeRecords } from "@/lib/routing/store";
 
 /** A long change of the configuration makes this wait, and a producer must not wait with it. */

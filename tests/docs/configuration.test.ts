@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { FIELD_LIST } from "@/lib/config/fields";
 import { visibilityOf } from "@/lib/config/visibility";
-import { effectiveAt } from "@/lib/config-edit/edit-target";
+import { effectiveAt } from "@/lib/config-edit/blocks";
 import { currentConfiguration } from "@/lib/routing/current";
 import { startApp } from "@/tests/support/app";
 import { target } from "@/tests/support/levels";

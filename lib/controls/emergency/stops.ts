@@ -12,8 +12,7 @@ import { countSelected, wholeSelection } from "@/lib/history/deliveries/selectio
 import { type DeliveryFilter, deliveryFilterSchema } from "@/lib/history/filter";
 import { beginRewrites } from "@/lib/queue/rewrites/begin";
 import { takeFirstSteps } from "@/lib/queue/rewrites/run";
-import { currentConfiguration } from "@/lib/routing/current";
-import { readStops } from "@/lib/routing/load";
+import { currentConfiguration, readStops } from "@/lib/routing/current";
 import { bumpConfigVersion } from "@/lib/routing/store";
 import { replayAfterCommit } from "../bulk/start";
 

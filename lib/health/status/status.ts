@@ -4,7 +4,7 @@ import { VERSION } from "@/lib/base/version";
 import { liveWorkers, workerSchema } from "@/lib/config-edit/lacks";
 import { STATES } from "@/lib/events/delivery";
 import { viewBy } from "@/lib/history/view";
-import { readStops } from "@/lib/routing/load";
+import { readStops } from "@/lib/routing/current";
 import { healthOf } from "../lanes/health";
 import { readLaneRows } from "../lanes/rows";
 import { countProblems } from "../problems/overview";

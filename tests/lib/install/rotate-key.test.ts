@@ -7,7 +7,7 @@ import { readSettings } from "@/lib/base/settings";
 import { unlockDatabase } from "@/lib/install/key-file";
 import { migrate } from "@/lib/install/migrate";
 import { rotateKey } from "@/lib/install/rotate-key";
-import { loadConfiguration } from "@/lib/routing/load";
+import { loadConfiguration } from "@/lib/routing/current";
 import { createDatabase } from "@/tests/support/database";
 import { tempDir } from "@/tests/support/temp-dir";
 

@@ -1,1 +1,0 @@
-export * from "@/lib/config-edit/blocks";
