@@ -2,7 +2,8 @@
 
 import { Command, type CommandUnknownOpts, InvalidArgumentError, Option } from "commander";
 import { UNITS } from "@/lib/events/schedule";
-import { type Scope, scopeSchema } from "@/lib/events/scope";
+import { scopeSchema } from "@/lib/events/schemas";
+import type { Scope } from "@/lib/events/scope";
 import type { ItemOf, ListName } from "@/server/api/client/pages";
 import { api } from "../api";
 import { type Row, showList } from "../output";

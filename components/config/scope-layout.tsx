@@ -9,7 +9,7 @@ import { EmptyState, Loaded } from "@/components/ui/states";
 import { plural } from "@/lib/base/counts";
 import type { ScopeExplanation } from "@/lib/config/views";
 import type { ScopeTree } from "@/lib/config-edit/tree";
-import { scopeSchema } from "@/lib/events/scope";
+import { scopeSchema } from "@/lib/events/schemas";
 import { Remarks } from "./diff";
 import { ScopePicker } from "./scope-picker";
 import { ScopeIcon, type ScopeSummary, scopeName, useNamedScopes, useScopeTree, withNames } from "./scopes";

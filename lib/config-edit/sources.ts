@@ -11,7 +11,7 @@ import { PATTERN_LISTS, type Target } from "@/lib/config/fields";
 import { keyIn, SOURCE_LEVELS, type Source, withKeyFromVariable } from "@/lib/config/sources";
 import { newWatchSchema, type WatchPatch } from "@/lib/config/watches";
 import { prefixOf } from "@/lib/events/patterns";
-import { scopeSchema } from "@/lib/events/scope";
+import { scopeSchema } from "@/lib/events/schemas";
 import { parseCondition } from "@/lib/payload/liquid/parse-condition";
 import { jobOf } from "@/lib/policy/watch";
 import { KIND_NAMES, KINDS } from "@/lib/sources";

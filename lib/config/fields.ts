@@ -11,7 +11,7 @@ import {
   type Signature,
   signatureSchema,
 } from "./credentials";
-import { emailSchema } from "./email";
+import { RECIPIENT, SENDER } from "./email";
 import { open, visible } from "./visibility";
 
 export type { Auth, Signature };
@@ -68,6 +68,10 @@ function field<Schema extends z.ZodType, const Default extends z.output<Schema> 
 ): Declared<Schema, NoInfer<Default>> {
   return { fold, label, schema: schema.describe(more.help), default: undefined as Default, ...more };
 }
+
+const sender = line(320).regex(SENDER, "Give an address in ASCII, as nas@example.com or NAS <nas@example.com>.");
+const recipient = line(254).regex(RECIPIENT, "Give one address in ASCII, as me@example.com.");
+const emailSchema = z.strictObject({ from: open(sender), to: open(z.array(recipient).min(1).max(50)) });
 
 const headerTable = z
   .record(headerName, z.string().max(8192))

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { line, timeZoneSchema } from "@/lib/base/text";
-import { scopeSchema } from "@/lib/events/scope";
+import { scopeSchema } from "@/lib/events/schemas";
 import type { Stored } from "./credentials";
 
 const seconds = z.int().max(366 * 86_400);

@@ -8,7 +8,8 @@ import { type Actor, allows } from "@/lib/base/roles";
 import { line } from "@/lib/base/text";
 import { type Configuration, hasScope, labelOf } from "@/lib/config/configuration";
 import { laneKeysByName, lanesOf } from "@/lib/config/lanes";
-import { type Scope, scopeSchema } from "@/lib/events/scope";
+import { scopeSchema } from "@/lib/events/schemas";
+import type { Scope } from "@/lib/events/scope";
 import {
   asMutable,
   idsOf,

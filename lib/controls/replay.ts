@@ -4,7 +4,7 @@ import { TierhookError } from "@/lib/base/errors";
 import type { Actor } from "@/lib/base/roles";
 import { routeStored } from "@/lib/config/route-stored";
 import { isStopped, type Routing } from "@/lib/config/routing";
-import type { Explanation } from "@/lib/events/explanation";
+import type { Explanation } from "@/lib/events/schemas";
 import { accountOf, type SubjectRow } from "@/lib/events/scope";
 import { findDelivery } from "@/lib/history/deliveries/detail";
 import { toDelivery } from "@/lib/history/deliveries/rows";

@@ -13,7 +13,7 @@ import { routeEvent } from "@/lib/config/route-event";
 import { isStopped } from "@/lib/config/routing";
 import { effectiveAt } from "@/lib/config-edit/blocks";
 import { CATEGORIES } from "@/lib/events/delivery";
-import { explanationSchema } from "@/lib/events/explanation";
+import { explanationSchema } from "@/lib/events/schemas";
 import type { Scope } from "@/lib/events/scope";
 import { doubtAbout } from "@/lib/payload/formats";
 import { noteTest } from "@/lib/queue/lanes/breaker";

@@ -1,5 +1,3 @@
-import { z } from "zod";
-
 export type Scope = "global" | `account:${string}:${string}` | `pair:${string}`;
 
 export interface AccountRef {
@@ -29,14 +27,6 @@ export function subjectAt(scope: Scope): Subject {
   return { pair, account: email ? { provider, email } : null };
 }
 
-/** A scope as a user writes it, brought to the form it is stored in. */
-export const scopeSchema = z
-  .string()
-  .max(1024)
-  .regex(/^(global|account:[^:]*:.+|pair:.+)$/, "Write global, account:<provider>:<email> or pair:<uid>.")
-  .overwrite((scope) => scope.replace(/^(account:[^:]*:)(.+)$/, (_, head, email) => head + email.toLowerCase()))
-  .describe("`global`, `account:<provider>:<email>` or `pair:<uid>`.") as unknown as z.ZodType<Scope, string>;
-
 /** The columns of `events` that say what an event is about. */
 export interface SubjectRow {
   pair_uid: string | null;
@@ -47,9 +37,3 @@ export interface SubjectRow {
 export function accountOf({ account_provider: provider, account_email: email }: SubjectRow): AccountRef | null {
   return provider === null || email === null ? null : { provider, email };
 }
-
-/** What an event was about, as the configuration names it today. */
-export const subjectShape = {
-  pair: z.object({ uid: z.string(), label: z.string().nullable() }).nullable(),
-  account: z.object({ provider: z.string(), email: z.string() }).nullable(),
-};

@@ -1,7 +1,8 @@
 // From a row to what the API shows of it.
 import type { z } from "zod";
 import { type Configuration, labelOf } from "@/lib/config/configuration";
-import { accountOf, pairScope, type Scope, type SubjectRow, type subjectShape } from "@/lib/events/scope";
+import type { subjectShape } from "@/lib/events/schemas";
+import { accountOf, pairScope, type Scope, type SubjectRow } from "@/lib/events/scope";
 
 /** The members that the schema names, and no others: a row can be spread in, and its further columns stay private. */
 export function viewBy<Schema extends z.ZodObject>(schema: Schema, members: z.output<Schema>): z.output<Schema> {

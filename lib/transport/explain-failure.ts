@@ -1,5 +1,5 @@
 import type { Category } from "@/lib/events/delivery";
-import type { Explanation } from "@/lib/events/explanation";
+import type { Explanation } from "@/lib/events/schemas";
 import { FORMATS } from "@/lib/payload/formats";
 import type { RenderErrorCode } from "@/lib/payload/request";
 import { WORDS_BY_CODE } from "./error-codes";

@@ -1,5 +1,5 @@
 // Each way in which an attempt can fail, but for an HTTP status: the code that is stored, and its words.
-import type { Explanation } from "@/lib/events/explanation";
+import type { Explanation } from "@/lib/events/schemas";
 
 /** The cause has no full stop, since the receiver's own number for it may follow. */
 export type Words = readonly [cause: string, nextStep: string];

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { explanationSchema } from "@/lib/events/explanation";
+import { explanationSchema } from "@/lib/events/schemas";
 import { deliveryFilterSchema, eventFilterSchema } from "@/lib/history/filter";
 
 const leftOutSchema = z

@@ -7,7 +7,7 @@ import { filterText } from "@/lib/base/paging";
 import type { Actor } from "@/lib/base/roles";
 import { requireScope } from "@/lib/config/configuration";
 import { type EmergencyStop, stopModeSchema, stopSchema } from "@/lib/config/routing";
-import { scopeSchema } from "@/lib/events/scope";
+import { scopeSchema } from "@/lib/events/schemas";
 import { countSelected, wholeSelection } from "@/lib/history/deliveries/selection";
 import { type DeliveryFilter, deliveryFilterSchema } from "@/lib/history/filter";
 import { beginRewrites } from "@/lib/queue/rewrites/begin";

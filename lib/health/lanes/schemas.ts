@@ -3,7 +3,7 @@ import { targetSchema } from "@/lib/config/fields";
 import { laneStateSchema } from "@/lib/config/routing";
 import { effectiveSchema } from "@/lib/config/views";
 import { CATEGORIES, HOLD_REASONS } from "@/lib/events/delivery";
-import { explanationSchema } from "@/lib/events/explanation";
+import { explanationSchema } from "@/lib/events/schemas";
 
 const time = z.iso.datetime();
 

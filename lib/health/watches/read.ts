@@ -6,7 +6,7 @@ import { filterText, type Page, type PageQuery, toPage } from "@/lib/base/paging
 import { knownTypes } from "@/lib/config/configuration";
 import { type Standing, toldSchema } from "@/lib/config/holds";
 import type { Watch } from "@/lib/config/watches";
-import { scopeSchema } from "@/lib/events/scope";
+import { scopeSchema } from "@/lib/events/schemas";
 import { EVENT_FITS, matchOf } from "@/lib/history/events/match";
 import { viewBy } from "@/lib/history/view";
 import { countsType, graceOf, jobOf, missOf, proposePeriod } from "@/lib/policy/watch";

@@ -1,7 +1,7 @@
 import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import type { Configuration } from "@/lib/config/configuration";
 import { type DeliveryKey, deliveryId, UNNEEDED_WORDS, type Unneeded } from "@/lib/events/delivery";
-import type { Explanation } from "@/lib/events/explanation";
+import type { Explanation } from "@/lib/events/schemas";
 import type { Scope, SubjectRow } from "@/lib/events/scope";
 import { WHOLE_HISTORY } from "@/lib/queue/report";
 import { explainFailure } from "@/lib/transport/explain-failure";

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { CATEGORIES, HOLD_REASONS, STATES } from "@/lib/events/delivery";
-import { explanationSchema } from "@/lib/events/explanation";
-import { subjectShape } from "@/lib/events/scope";
+import { explanationSchema, subjectShape } from "@/lib/events/schemas";
 import { headlineSchema } from "../events/headlines";
 import { deliveryFilterSchema } from "../filter";
 

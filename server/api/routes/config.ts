@@ -41,7 +41,8 @@ import {
   scopeTree,
   treeSchema,
 } from "@/lib/config-edit/tree";
-import { accountScope, pairScope, type Scope, scopeSchema } from "@/lib/events/scope";
+import { scopeSchema } from "@/lib/events/schemas";
+import { accountScope, pairScope, type Scope } from "@/lib/events/scope";
 import { EVENT_LEVELS } from "@/lib/events/wording";
 import { coverageQuerySchema, coverageSchema, readCoverage, readStanding } from "@/lib/health/coverage";
 import { currentConfiguration } from "@/lib/routing/current";

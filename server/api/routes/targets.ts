@@ -7,7 +7,7 @@ import { backfillRequestSchema, bulkResultSchema } from "@/lib/controls/bulk/sch
 import { startBackfill } from "@/lib/controls/bulk/start";
 import { findConfiguredLane, lanePatchSchema, listUses, patchLane, readLane } from "@/lib/controls/lane";
 import { testResultSchema, testSavedTarget, testTarget } from "@/lib/controls/test-send";
-import { scopeSchema } from "@/lib/events/scope";
+import { scopeSchema } from "@/lib/events/schemas";
 import { laneQuerySchema, listLanes } from "@/lib/health/lanes/list";
 import { backlogOf, findLane } from "@/lib/health/lanes/rows";
 import {
