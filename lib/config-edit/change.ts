@@ -81,8 +81,8 @@ export async function changeConfiguration(ctx: Context, actor: Actor, change: Co
     const { before, renamed, after } = edit;
     await storeConfiguration(tx.sql, ctx.keyring, before, after);
     await storeWatches(tx.sql, before, after);
-    for (const rename of edit.renames) await renameLanes(tx, before, rename);
-    const orders = await syncLanes(tx, renamed, after);
+    for (const rename of edit.renames) await renameLanes(tx.sql, before, rename);
+    const orders = await syncLanes(tx.sql, renamed, after);
     await bumpConfigVersion(tx);
     const rewrites = await beginRewrites(tx.sql, orders);
     await storeDeletions(tx.sql, ctx.keyring, renamed, after);

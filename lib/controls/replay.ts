@@ -22,7 +22,7 @@ export async function replayDelivery(ctx: Context, actor: Actor, id: string, res
     }
     const obstacle = obstacleTo(routing, row);
     if (obstacle) throw cannotReplay([obstacle]);
-    const queued = await requeue(tx, [row]);
+    const queued = await requeue(tx.sql, [row]);
     const now = await findDelivery(tx.sql, id);
     if (queued === 0) throw new TierhookError("conflict", "This delivery has just been replayed.");
     await recordAudit(tx, actor, {

@@ -1,4 +1,3 @@
-import type { Db } from "@/lib/base/db/database";
 import { laneHint, notify } from "@/lib/base/db/notify";
 import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import { routeStored } from "@/lib/config/route-stored";
@@ -80,12 +79,12 @@ const QUEUE_MISSED = `
  * Queues those of the events that the lane wants and has no delivery for, and says how many. As replays do, they keep
  * the time they came in, age from now, and do not count toward `max_backlog`.
  */
-export async function backfill(tx: Db, routing: Routing, lane: number, seqs: number[]): Promise<number> {
-  const wanted = (await wantedOf(tx.sql, routing, seqs, lane)).filter(({ stopped }) => !stopped);
+export async function backfill(sql: Sql, routing: Routing, lane: number, seqs: number[]): Promise<number> {
+  const wanted = (await wantedOf(sql, routing, seqs, lane)).filter(({ stopped }) => !stopped);
   const by_seq = JSON.stringify(Object.fromEntries(wanted.map((one) => [one.seq, one])));
   // A second job for this lane waits here, and so sees what the first has queued.
-  await lockLanes(tx, [lane]);
-  const queued = await tx.sql(QUEUE_MISSED, { lane, seqs: wanted.map(({ seq }) => seq), by_seq });
-  if (queued.length > 0) await notify(tx.sql, laneHint("lanes", [lane]));
+  await lockLanes(sql, [lane]);
+  const queued = await sql(QUEUE_MISSED, { lane, seqs: wanted.map(({ seq }) => seq), by_seq });
+  if (queued.length > 0) await notify(sql, laneHint("lanes", [lane]));
   return queued.length;
 }

@@ -1,5 +1,4 @@
 // What an operator does to deliveries that exist: replay them, or discard them.
-import type { Db } from "@/lib/base/db/database";
 import { laneHint, notify } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
 import type { DeliveryKey } from "@/lib/events/delivery";
@@ -22,11 +21,11 @@ const FIND_LANES = `
     union all select lane_id from waiting_deliveries d where ${UNCHANGED} offset 0) d`;
 
 /** Locks the deliveries' lanes. Gives the parameters of `SEEN`, and `lanes`. */
-async function lock(tx: Db, deliveries: Seen[]): Promise<Record<"seqs" | "slots" | "replays" | "lanes", number[]>> {
+async function lock(sql: Sql, deliveries: Seen[]): Promise<Record<"seqs" | "slots" | "replays" | "lanes", number[]>> {
   const column = (name: keyof Seen): number[] => deliveries.map((delivery) => delivery[name]);
   const seen = { seqs: column("event_seq"), slots: column("slot"), replays: column("replays") };
-  const lanes = laneIdsOf(await tx.sql(FIND_LANES, seen));
-  await lockLanes(tx, lanes);
+  const lanes = laneIdsOf(await sql(FIND_LANES, seen));
+  await lockLanes(sql, lanes);
   return { ...seen, lanes };
 }
 
@@ -46,13 +45,13 @@ const PROBE_NOW = `
   where id = any(:lanes::int[]) and breaker_opened_at is not null returning id as lane_id`;
 
 /** Queues finished deliveries again, with a fresh allowance of attempts and age. Says how many. */
-export async function requeue(tx: Db, deliveries: Seen[]): Promise<number> {
-  const seen = await lock(tx, deliveries);
-  const queued = await tx.sql(REQUEUE, seen);
+export async function requeue(sql: Sql, deliveries: Seen[]): Promise<number> {
+  const seen = await lock(sql, deliveries);
+  const queued = await sql(REQUEUE, seen);
   if (queued.length === 0) return 0;
-  const probing = laneIdsOf(await tx.sql(PROBE_NOW, seen));
-  if (probing.length > 0) await notify(tx.sql, laneHint("breaker", probing));
-  await notify(tx.sql, laneHint("lanes", seen.lanes));
+  const probing = laneIdsOf(await sql(PROBE_NOW, seen));
+  if (probing.length > 0) await notify(sql, laneHint("breaker", probing));
+  await notify(sql, laneHint("lanes", seen.lanes));
   return queued.length;
 }
 
@@ -66,11 +65,11 @@ const DISCARD_DEAD = `
   where ${UNCHANGED} and d.state not in ('delivered', 'discarded') returning d.slot`;
 
 /** Dismisses dead letters, and cancels deliveries that wait. Says how many. */
-export async function discard(tx: Db, deliveries: Seen[]): Promise<number> {
-  const seen = await lock(tx, deliveries);
-  const cancelled = laneIdsOf(await tx.sql(CANCEL_WAITING, seen));
-  if (cancelled.length > 0) await dropReadAhead(tx.sql, cancelled);
-  return cancelled.length + (await tx.sql(DISCARD_DEAD, seen)).length;
+export async function discard(sql: Sql, deliveries: Seen[]): Promise<number> {
+  const seen = await lock(sql, deliveries);
+  const cancelled = laneIdsOf(await sql(CANCEL_WAITING, seen));
+  if (cancelled.length > 0) await dropReadAhead(sql, cancelled);
+  return cancelled.length + (await sql(DISCARD_DEAD, seen)).length;
 }
 
 const RAISE_EPOCH = "update lanes set breaker_epoch = breaker_epoch + 1 where id = any(:lanes::int[])";

@@ -110,6 +110,26 @@ export function createPool(url: string, config: pg.PoolConfig, parameters: reado
   return pool;
 }
 
+/** `begin` is the SQL that opens the transaction. */
+export async function inTransaction<Result>(
+  pool: pg.Pool,
+  begin: string,
+  work: (client: pg.PoolClient) => Promise<Result>,
+): Promise<Result> {
+  const client = await pool.connect();
+  try {
+    await client.query(begin);
+    const result = await work(client);
+    await client.query("commit");
+    client.release();
+    return result;
+  } catch (error) {
+    // Ending the connection rolls back, also when the server no longer answers.
+    client.release(true);
+    throw error;
+  }
+}
+
 const RECONNECT_MS = 1000;
 
 /** Passes on every hint, and reconnects by itself. Returns the function that stops it. */

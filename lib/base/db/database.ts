@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { PrismaPg } from "@prisma/adapter-pg";
+import type pg from "pg";
 import { TierhookError } from "../errors";
-import { createPool, SCHEMA } from "./connection";
+import { createPool, inTransaction, SCHEMA } from "./connection";
 import { type Prisma, PrismaClient } from "./generated/client";
 import { type HotDatabase, OTHER_METHODS, openHotDatabase } from "./hot";
 import { positional, type Sql, type SqlValues } from "./sql";
@@ -14,19 +15,29 @@ export interface Db {
   sql: Sql;
 }
 
-type Isolation = Prisma.TransactionIsolationLevel;
-
 export interface Database extends Db {
   url: string;
   hot: HotDatabase;
-  transaction<Result>(work: (tx: Db) => Promise<Result>, isolationLevel?: Isolation): Promise<Result>;
+  transaction<Result>(work: (tx: Db) => Promise<Result>): Promise<Result>;
+  /**
+   * A transaction whose statements walk an index in its order, whatever the planner's statistics say.
+   * To name the index, a statement writes `first_column = any(array[value])` and orders by that column too.
+   * After a plain `=` the planner drops the column from the order, and may then filter the primary key instead.
+   */
+  byIndex<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result>;
+  /** The same for a read of several statements. They all see one moment, and so miss no row that moves between them. */
+  atOneMoment<Result>(read: (sql: Sql) => Promise<Result>): Promise<Result>;
   /** The same database, for work that `signal` ends: its SQL statement under way is cancelled, and no other begins. */
   until(signal: AbortSignal): Database;
   close(): Promise<void>;
 }
 
 /** Long enough to move a million deliveries in one statement. */
-const TRANSACTION_LIMITS = { maxWait: 10_000, timeout: 600_000 };
+const LIMITS = { maxWait: 10_000, timeout: 600_000 };
+
+const ONLY_INDEXES = [...OTHER_METHODS, "incremental_sort"]
+  .map((method) => `set local enable_${method} = off;`)
+  .join("");
 
 export function openDatabase(url: string): Database {
   const pool = createPool(url, { max: 8 });
@@ -37,53 +48,35 @@ export function openDatabase(url: string): Database {
     client ??= new PrismaClient({ adapter: new PrismaPg(pool, { schema: SCHEMA }) });
     return client;
   };
-  const until = (signal?: AbortSignal): Database => ({
-    url,
-    hot,
-    until,
-    get prisma() {
-      return prisma();
-    },
-    async sql(text, values) {
-      if (!signal) return (await pool.query(positional(text, values))).rows;
-      // It keeps the connection until a cancel is over, which could otherwise hit the next user's statement.
-      const connection = await pool.connect();
-      const sql: Sql = async (...statement) => (await connection.query(positional(...statement))).rows;
-      return cancellable(sql, signal, hot)<never>(text, values).finally(() => connection.release());
-    },
-    transaction: (work, isolationLevel) =>
-      prisma().$transaction(
-        (tx) => work({ prisma: tx, sql: signal ? cancellable(sqlIn(tx), signal, hot) : sqlIn(tx) }),
-        { ...TRANSACTION_LIMITS, isolationLevel },
-      ),
-    async close() {
-      await client?.$disconnect();
-      await Promise.all([pool.end(), hot.close()]);
-    },
-  });
+  function until(signal?: AbortSignal): Database {
+    const ending = (sql: Sql): Sql => (signal ? cancellable(sql, signal, hot) : sql);
+    const byIndexAt = (isolation: string): Database["byIndex"] => {
+      const begin = `begin isolation level ${isolation}; ${ONLY_INDEXES}`;
+      return (work) => inTransaction(pool, begin, (connection) => work(ending(sqlOn(connection))));
+    };
+    return {
+      url,
+      hot,
+      until,
+      get prisma() {
+        return prisma();
+      },
+      async sql(text, values) {
+        if (!signal) return sqlOn(pool)(text, values);
+        // It keeps the connection until a cancel is over, which could otherwise hit the next user's statement.
+        const connection = await pool.connect();
+        return ending(sqlOn(connection))<never>(text, values).finally(() => connection.release());
+      },
+      transaction: (work) => prisma().$transaction((tx) => work({ prisma: tx, sql: ending(sqlIn(tx)) }), LIMITS),
+      byIndex: byIndexAt("read committed"),
+      atOneMoment: byIndexAt("repeatable read"),
+      async close() {
+        await client?.$disconnect();
+        await Promise.all([pool.end(), hot.close()]);
+      },
+    };
+  }
   return until();
-}
-
-/**
- * A transaction whose statements walk an index in its order, whatever the planner's statistics say.
- * To name the index, a statement writes `first_column = any(array[value])` and orders by that column too.
- * After a plain `=` the planner drops the column from the order, and may then filter the primary key instead.
- */
-export function byIndex<Result>(
-  db: Database,
-  work: (tx: Db) => Promise<Result>,
-  isolation?: Isolation,
-): Promise<Result> {
-  const off = [...OTHER_METHODS, "incremental_sort"];
-  return db.transaction(async (tx) => {
-    await tx.sql("select set_config('enable_' || method, 'off', true) from unnest($1::text[]) method", [off]);
-    return work(tx);
-  }, isolation);
-}
-
-/** The same for a read of several statements. They all see one moment, and so miss no row that moves between them. */
-export function atOneMoment<Result>(db: Database, read: (tx: Db) => Promise<Result>): Promise<Result> {
-  return byIndex(db, read, "RepeatableRead");
 }
 
 const CANCEL = "select pg_cancel_backend(pid) from pg_stat_activity where state = 'active' and starts_with(query, $1)";
@@ -119,6 +112,10 @@ function cancellable(sql: Sql, signal: AbortSignal, other: HotDatabase): Sql {
       refuseIfEnded();
     }
   };
+}
+
+function sqlOn(connection: pg.Pool | pg.PoolClient): Sql {
+  return async (statement, given) => (await connection.query(positional(statement, given))).rows;
 }
 
 function sqlIn(tx: Prisma.TransactionClient): Sql {

@@ -1,6 +1,6 @@
 import type pg from "pg";
 import { getOrAdd } from "../memoize";
-import { createPool } from "./connection";
+import { createPool, inTransaction } from "./connection";
 import { positional, type Sql } from "./sql";
 
 /** Connections for the fixed statements that every event passes through. Each is prepared once per connection. */
@@ -34,20 +34,7 @@ export function openHotDatabase(url: string, connections: number): HotDatabase {
   const pool = createPool(url, { max: connections, query_timeout: ANSWER_WITHIN_MS }, INDEX_PLANS);
   return {
     sql: preparedOn(pool),
-    async transaction(work) {
-      const client = await pool.connect();
-      try {
-        await client.query("begin");
-        const result = await work(preparedOn(client));
-        await client.query("commit");
-        client.release();
-        return result;
-      } catch (error) {
-        // Ending the connection rolls back, also when the server no longer answers.
-        client.release(true);
-        throw error;
-      }
-    },
+    transaction: (work) => inTransaction(pool, "begin", (client) => work(preparedOn(client))),
     close: () => pool.end(),
   };
 }

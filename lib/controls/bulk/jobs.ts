@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { recordAudit } from "@/lib/base/audit";
 import type { Context } from "@/lib/base/context";
-import type { Db } from "@/lib/base/db/database";
+import type { Sql } from "@/lib/base/db/sql";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { notFound, TierhookError } from "@/lib/base/errors";
 import { listNewest, numberCursor, type Page, pageQuery, rowId } from "@/lib/base/paging";
@@ -65,30 +65,30 @@ const SAVE_PROGRESS = `
       finished_at = case done + :taken when matched then now() end
   where id = :id`;
 
-async function step(tx: Db, routing: Routing, job: RunningJob): Promise<void> {
+async function step(sql: Sql, routing: Routing, job: RunningJob): Promise<void> {
   const { id } = job;
   if (!job.collected) {
-    await noteItems(tx.sql, id, await selectionOf(tx.sql, routing.configuration, job.request.filter, true));
-    await handOverToStops(tx.sql, id);
-    await dropUnsendable(tx.sql, routing, id);
+    await noteItems(sql, id, await selectionOf(sql, routing.configuration, job.request.filter, true));
+    await handOverToStops(sql, id);
+    await dropUnsendable(sql, routing, id);
     return;
   }
-  const items = await tx.sql<Seen>(TAKE_ITEMS, job);
-  const skipped = items.length - (await changeItems(tx, routing, job, items));
+  const items = await sql<Seen>(TAKE_ITEMS, job);
+  const skipped = items.length - (await changeItems(sql, routing, job, items));
   const { event_seq = 0, slot = 0 } = items.at(-1) ?? {};
-  await tx.sql(SAVE_PROGRESS, { id, taken: items.length, skipped, event_seq, slot });
+  await sql(SAVE_PROGRESS, { id, taken: items.length, skipped, event_seq, slot });
 }
 
 /** Says how many of them it changed. */
-async function changeItems(tx: Db, routing: Routing, { kind, lanes }: RunningJob, items: Seen[]): Promise<number> {
-  if (kind === "discard") return discard(tx, items);
+async function changeItems(sql: Sql, routing: Routing, { kind, lanes }: RunningJob, items: Seen[]): Promise<number> {
+  if (kind === "discard") return discard(sql, items);
   const seqs = items.map(({ event_seq }) => event_seq);
-  if (kind === "backfill") return backfill(tx, routing, lanes[0] as number, seqs);
+  if (kind === "backfill") return backfill(sql, routing, lanes[0] as number, seqs);
   // A stop may have begun, or a target gone, since the job started.
-  const rows = await readDeliveryRows(tx.sql, items);
+  const rows = await readDeliveryRows(sql, items);
   const blocked = new Set(rows.filter((row) => obstacleTo(routing, row)).map(deliveryId));
   const sendable = items.filter((item) => !blocked.has(deliveryId(item)));
-  return requeue(tx, sendable);
+  return requeue(sql, sendable);
 }
 
 export const jobQuerySchema = z.strictObject({

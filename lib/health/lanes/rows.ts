@@ -1,5 +1,4 @@
 import type { Context } from "@/lib/base/context";
-import { byIndex } from "@/lib/base/db/database";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { notFound } from "@/lib/base/errors";
 import { rowId } from "@/lib/base/paging";
@@ -95,7 +94,7 @@ type StoredLane = Omit<LaneRow, "in_use" | "untried" | "behind_seconds">;
 /** One lane or every lane, removed ones too, newest first. The cost follows the lanes, not their deliveries. */
 export async function readLaneRows(ctx: Context, id?: number): Promise<LaneRow[]> {
   const configured = lanesOf(await currentConfiguration(ctx));
-  const rows = await byIndex(ctx.db, ({ sql }) => withIsoTimes(sql)<StoredLane>(READ_LANES, { id }));
+  const rows = await ctx.db.byIndex((sql) => withIsoTimes(sql)<StoredLane>(READ_LANES, { id }));
   return rows.map((row) => {
     const lane = configured.get(row.target_key);
     const in_use = row.state !== "disabled" && !!lane?.uses.length;

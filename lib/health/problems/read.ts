@@ -1,5 +1,4 @@
 import type { Context } from "@/lib/base/context";
-import { byIndex } from "@/lib/base/db/database";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { invalid, notFound } from "@/lib/base/errors";
 import { type Page, type PageQuery, rowId, toPage } from "@/lib/base/paging";
@@ -63,7 +62,7 @@ export async function readProblems(ctx: Context, actor: Actor, ids: number[]): P
   const [routing, mutes, rows] = await Promise.all([
     currentRouting(ctx),
     activeMutes(ctx.db.sql),
-    byIndex(ctx.db, ({ sql }) => withIsoTimes(sql)<Row>(BY_ID, { ids })),
+    ctx.db.byIndex((sql) => withIsoTimes(sql)<Row>(BY_ID, { ids })),
   ]);
   const byId = new Map(rows.map((row) => [row.id, row]));
   return ids.flatMap((id) => byId.get(id) ?? []).map((row) => toView(row, routing, mutes, actor));
@@ -163,7 +162,7 @@ export async function listProblemEvents(
   { limit, cursor }: PageQuery,
 ): Promise<Page<ProblemEvent>> {
   await getProblem(ctx, actor, id);
-  const rows = await byIndex(ctx.db, ({ sql }) => withIsoTimes(sql)<EventRow>(LIST_EVENTS, { id, cursor, limit }));
+  const rows = await ctx.db.byIndex((sql) => withIsoTimes(sql)<EventRow>(LIST_EVENTS, { id, cursor, limit }));
   const { items, next_cursor } = toPage(rows, limit, ({ seq }) => String(seq));
   const seqs = items.map(({ seq }) => seq);
   const headlines = await readHeadlines(ctx.db.sql, await currentConfiguration(ctx), actor, seqs);

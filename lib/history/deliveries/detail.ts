@@ -1,5 +1,4 @@
 import type { Context } from "@/lib/base/context";
-import { atOneMoment } from "@/lib/base/db/database";
 import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import { notFound } from "@/lib/base/errors";
 import { type Actor, allows } from "@/lib/base/roles";
@@ -38,7 +37,7 @@ const READ_STORED = `
 
 export async function readDelivery(ctx: Context, actor: Actor, id: string): Promise<DeliveryDetail> {
   const configuration = await currentConfiguration(ctx);
-  const [row, stored] = await atOneMoment(ctx.db, async ({ sql }) => {
+  const [row, stored] = await ctx.db.atOneMoment(async (sql) => {
     const row = await findDelivery(sql, id);
     return [row, ...(await withIsoTimes(sql)<EventAndHistory>(READ_STORED, row))] as [DeliveryRow, EventAndHistory];
   });

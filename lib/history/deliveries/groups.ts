@@ -1,6 +1,5 @@
 // The dead letters by target and cause. The group that grew last comes first.
 import type { Context } from "@/lib/base/context";
-import { byIndex } from "@/lib/base/db/database";
 import { withIsoTimes } from "@/lib/base/db/sql";
 import { type Actor, allows } from "@/lib/base/roles";
 import type { Scope } from "@/lib/events/scope";
@@ -37,7 +36,7 @@ type GroupRow = Omit<DeadLetterGroup, "explanation" | "filter" | "target_scope_l
 /** Of the given lanes, or of all. */
 export async function deadLetterGroups(ctx: Context, lanes?: number[]): Promise<DeadLetterGroup[]> {
   if (lanes?.length === 0) return [];
-  const rows = await byIndex(ctx.db, ({ sql }) => withIsoTimes(sql)<GroupRow>(READ_GROUPS, { lanes }));
+  const rows = await ctx.db.byIndex((sql) => withIsoTimes(sql)<GroupRow>(READ_GROUPS, { lanes }));
   const configuration = await currentConfiguration(ctx);
   return rows.map(({ scope, cause, error_code, ...group }) => ({
     ...group,

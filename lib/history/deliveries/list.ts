@@ -1,6 +1,5 @@
 // A page of deliveries, found by walking either the lanes or the events from the newest.
 import type { Context } from "@/lib/base/context";
-import { atOneMoment } from "@/lib/base/db/database";
 import type { Sql } from "@/lib/base/db/sql";
 import { invalid } from "@/lib/base/errors";
 import { type Actor, allows } from "@/lib/base/roles";
@@ -48,7 +47,7 @@ export async function listDeliveries(
   const after = query.cursor === undefined ? null : parseDeliveryId(query.cursor);
   if (query.cursor !== undefined && !after) throw invalid([{ path: "cursor", message: "Not a cursor of this list." }]);
   const configuration = await currentConfiguration(ctx);
-  return atOneMoment(ctx.db, async ({ sql }) => {
+  return ctx.db.atOneMoment(async (sql) => {
     const selection = await selectionOf(sql, configuration, query, allows(actor.role, "operator"));
     const high = Math.min(selection.high, after?.event_seq ?? Infinity);
     const rest = { ...selection, high, after_seq: after?.event_seq, after_slot: after?.slot };

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Context } from "@/lib/base/context";
-import { atOneMoment } from "@/lib/base/db/database";
 import { type Sql, withIsoTimes } from "@/lib/base/db/sql";
 import { notFound } from "@/lib/base/errors";
 import { type Actor, allows } from "@/lib/base/roles";
@@ -76,7 +75,7 @@ const EVENTS: Searchable<EventMatch, number> = {
 
 export async function listEvents(ctx: Context, actor: Actor, query: EventQuery): Promise<SearchPage<EventItem>> {
   const configuration = await currentConfiguration(ctx);
-  return atOneMoment(ctx.db, async ({ sql }) => {
+  return ctx.db.atOneMoment(async (sql) => {
     const match = await matchOf(sql, configuration, query, allows(actor.role, "operator"));
     const high = Math.min(match.high, Number(query.cursor ?? Infinity) - 1);
     const page = await searchPage(sql, EVENTS, { ...match, high }, query.limit);

@@ -1,5 +1,4 @@
 import { hostname } from "node:os";
-import type { Db } from "@/lib/base/db/database";
 import type { Sql } from "@/lib/base/db/sql";
 import { hasEnded, pidSpace } from "@/lib/base/process";
 import { VERSION } from "@/lib/base/version";
@@ -122,6 +121,6 @@ export function survey(sql: Sql, worker: string, except: number[]): Promise<(Sur
 const LOCK_LANES = "select id from lanes where id = any(:lanes::int[]) order by id for update";
 
 /** Comes before any change to several of a lane's waiting deliveries. The fixed order prevents deadlocks. */
-export async function lockLanes(tx: Db, lanes: number[]): Promise<void> {
-  await tx.sql(LOCK_LANES, { lanes });
+export async function lockLanes(sql: Sql, lanes: number[]): Promise<void> {
+  await sql(LOCK_LANES, { lanes });
 }

@@ -1,4 +1,4 @@
-import type { Db } from "@/lib/base/db/database";
+import type { Sql } from "@/lib/base/db/sql";
 import type { Configuration } from "@/lib/config/configuration";
 import { newNames, type Rename, reaches } from "@/lib/config/rename";
 import type { Scope } from "@/lib/events/scope";
@@ -22,16 +22,16 @@ const RENAME_IN_MUTES = `
   update mutes set target = :to where target = :from and not exists (select from other)`;
 
 /** Gives a target's lanes its new name, removed ones too. Deliveries name their lane by its id, and so stay. */
-export async function renameLanes(tx: Db, configuration: Configuration, rename: Rename): Promise<void> {
+export async function renameLanes(sql: Sql, configuration: Configuration, rename: Rename): Promise<void> {
   const names = newNames(configuration, rename);
-  const named = await tx.sql<{ id: number; scope: Scope; name: string }>(LANES_NAMED, {
+  const named = await sql<{ id: number; scope: Scope; name: string }>(LANES_NAMED, {
     names: [...names.keys()],
   });
   const reached = named.filter(({ scope }) => reaches(configuration, rename, scope));
   const ids = reached.map(({ id }) => id);
-  await lockLanes(tx, ids);
+  await lockLanes(sql, ids);
   for (const [from, name] of names) {
-    await tx.sql(RENAME, { name, lanes: reached.filter((lane) => lane.name === from).map(({ id }) => id) });
+    await sql(RENAME, { name, lanes: reached.filter((lane) => lane.name === from).map(({ id }) => id) });
   }
-  await tx.sql(RENAME_IN_MUTES, rename);
+  await sql(RENAME_IN_MUTES, rename);
 }

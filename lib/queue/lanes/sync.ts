@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Db } from "@/lib/base/db/database";
 import { laneHint, notify } from "@/lib/base/db/notify";
+import type { Sql } from "@/lib/base/db/sql";
 import { type Configuration, hasScope, pairAt, scopesOf } from "@/lib/config/configuration";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { type ConfiguredLane, laneKeysByName, lanesOf } from "@/lib/config/lanes";
@@ -36,16 +36,16 @@ const REVIVE = "update lanes set removed_at = null where id = any(:lanes::int[])
 const REMOVE = "update lanes set removed_at = now(), state = 'active' where id = any(:lanes::int[])";
 
 /** Makes the lanes follow a change of the configuration, in the transaction that stores it. Says what their backlogs need. */
-export async function syncLanes(tx: Db, before: Configuration, after: Configuration): Promise<RewriteOrder[]> {
+export async function syncLanes(sql: Sql, before: Configuration, after: Configuration): Promise<RewriteOrder[]> {
   const [was, is] = [lanesOf(before), lanesOf(after)];
   const moves = movesOf(before, after);
   const changed = [...new Set([...was.keys(), ...is.keys()])].filter((key) => !isUntouched(was.get(key), is.get(key)));
   const added = [...is]
     .filter(([key]) => !was.has(key))
     .map(([target_key, { scope, name }]) => ({ target_key, scope, name }));
-  await tx.sql(ADD_LANES, { lanes: JSON.stringify(added) });
+  await sql(ADD_LANES, { lanes: JSON.stringify(added) });
   const keys = JSON.stringify([...changed, ...moves.from, ...moves.into]);
-  const stored = await tx.sql<StoredLane>(READ_LANES, { keys });
+  const stored = await sql<StoredLane>(READ_LANES, { keys });
   const fires = (lanes: typeof is, { target_key }: StoredLane): boolean => !!lanes.get(target_key)?.uses.length;
   const revived = stored.filter(({ target_key, present }) => !present && is.has(target_key));
   const removed = stored.filter(({ target_key, present }) => present && !is.has(target_key));
@@ -57,17 +57,17 @@ export async function syncLanes(tx: Db, before: Configuration, after: Configurat
 
   // Events that are being taken in under the old routes must be there to be moved, and further ones must wait.
   if (receivers.some(({ target_key }) => is.get(target_key)?.target.ordered)) {
-    await tx.sql("lock table events in share mode");
+    await sql("lock table events in share mode");
   }
   if (touched.length > 0) {
-    await lockLanes(tx, idsOf(touched));
-    await tx.sql(REVIVE, { lanes: idsOf(revived) });
-    await endPauses(tx.sql, idsOf(removed));
-    await tx.sql(REMOVE, { lanes: idsOf(removed) });
-    await closeBreaker(tx.sql, idsOf([...removed, ...edited]));
-    await notify(tx.sql, laneHint("breaker", idsOf(touched)));
+    await lockLanes(sql, idsOf(touched));
+    await sql(REVIVE, { lanes: idsOf(revived) });
+    await endPauses(sql, idsOf(removed));
+    await sql(REMOVE, { lanes: idsOf(removed) });
+    await closeBreaker(sql, idsOf([...removed, ...edited]));
+    await notify(sql, laneHint("breaker", idsOf(touched)));
   }
-  await closeRemoved(tx.sql, before, after, idsOf(removed));
+  await closeRemoved(sql, before, after, idsOf(removed));
   return [
     { change: { kind: "move" }, lanes: idsOf(sources), into: idsOf(receivers) },
     { change: { kind: "target_removed" }, lanes: idsOf(removed) },

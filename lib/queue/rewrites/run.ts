@@ -1,6 +1,5 @@
 // Carries out the rewrites that begin.ts has stored.
 import type { Context } from "@/lib/base/context";
-import type { Db } from "@/lib/base/db/database";
 import { laneHint, notify } from "@/lib/base/db/notify";
 import type { Sql } from "@/lib/base/db/sql";
 import { routeEvent } from "@/lib/config/route-event";
@@ -76,24 +75,24 @@ const READ_PAGE = `
 const SAVE_PROGRESS = "update rewrites set lanes = :left::int[], last_event_seq = :after where id = :id";
 const END = "delete from rewrites where id = :id";
 
-async function step(tx: Db, routing: Routing, rewrite: Rewrite): Promise<void> {
+async function step(sql: Sql, routing: Routing, rewrite: Rewrite): Promise<void> {
   const { id, into_lanes } = rewrite;
   const lanes = rewrite.lanes.slice(0, LANES_PER_STEP);
-  await lockLanes(tx, lanes);
-  await notify(tx.sql, laneHint("breaker", lanes));
+  await lockLanes(sql, lanes);
+  await notify(sql, laneHint("breaker", lanes));
   let [room, after, left] = [STEP, rewrite.last_event_seq, rewrite.lanes];
   for (const lane of lanes) {
-    const page = await tx.sql<Found>(READ_PAGE, { lane, after, room });
-    if (page.length > 0) await changePage(tx.sql, routing, rewrite, lane, page);
+    const page = await sql<Found>(READ_PAGE, { lane, after, room });
+    if (page.length > 0) await changePage(sql, routing, rewrite, lane, page);
     room -= page.length;
     after = room === 0 ? (page.at(-1) as Found).event_seq : 0;
     if (room === 0) break;
     left = left.slice(1);
   }
-  await tx.sql(left.length > 0 ? SAVE_PROGRESS : END, { id, left, after });
+  await sql(left.length > 0 ? SAVE_PROGRESS : END, { id, left, after });
   if (left.length > 0) return;
-  if (into_lanes.length > 0) await notify(tx.sql, laneHint("lanes", into_lanes));
-  await notify(tx.sql, "job");
+  if (into_lanes.length > 0) await notify(sql, laneHint("lanes", into_lanes));
+  await notify(sql, "job");
 }
 
 /**

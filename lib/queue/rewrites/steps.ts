@@ -1,6 +1,6 @@
 // Work on more deliveries than one transaction should touch goes in steps: the rewrites, and an operator's jobs.
 import type { Context } from "@/lib/base/context";
-import { byIndex, type Db } from "@/lib/base/db/database";
+import type { Sql } from "@/lib/base/db/sql";
 import type { Routing } from "@/lib/config/routing";
 import { currentRouting } from "@/lib/routing/current";
 
@@ -9,7 +9,7 @@ export interface SteppedWork<Row> {
   /** Selects the rows that may take a step now. With an `:id`, only that one. */
   due: string;
   /** Changes the next few deliveries, and stores the row's progress. */
-  step(tx: Db, routing: Routing, row: Row): Promise<void>;
+  step(sql: Sql, routing: Routing, row: Row): Promise<void>;
 }
 
 /**
@@ -19,10 +19,10 @@ export interface SteppedWork<Row> {
 export async function takeSteps<Row>(ctx: Context, { due, step }: SteppedWork<Row>, only?: number): Promise<boolean> {
   const rows = await ctx.db.sql<{ id: number }>(due, { id: only });
   for (const { id } of rows) {
-    await byIndex(ctx.db, async (tx) => {
+    await ctx.db.byIndex(async (sql) => {
       // Another process may have taken it further, or to its end.
-      const [row] = await tx.sql<Row>(`${due} for update`, { id });
-      if (row) await step(tx, await currentRouting(ctx), row);
+      const [row] = await sql<Row>(`${due} for update`, { id });
+      if (row) await step(sql, await currentRouting(ctx), row);
     });
   }
   return rows.length > 0;

@@ -12,6 +12,7 @@ test("SQL gives the same values inside and outside a transaction", async () => {
   ];
   expect(await ctx.db.sql(statement, values)).toEqual(expected);
   expect(await ctx.db.transaction((tx) => tx.sql(statement, values))).toEqual(expected);
+  expect(await ctx.db.byIndex((sql) => sql(statement, values))).toEqual(expected);
 });
 
 test("a database that is away is told apart from a wrong statement, on every path to it", async () => {

@@ -10,15 +10,17 @@ const READ = `select sum(pg_stat_get_xact_tuples_returned(oid))::bigint as rows
 /** Counts the rows and index entries that the app's transactions read from the large tables. */
 function countReads({ db }) {
   const counter = { rows: 0 };
-  const { transaction } = db;
   db.until = () => db;
-  db.transaction = (work) =>
-    transaction(async (tx) => {
-      const [before] = await tx.sql(READ);
-      const result = await work(tx);
-      counter.rows += (await tx.sql(READ))[0].rows - before.rows;
-      return result;
-    });
+  for (const method of ["byIndex", "atOneMoment"]) {
+    const transaction = db[method];
+    db[method] = (work) =>
+      transaction(async (sql) => {
+        const [before] = await sql(READ);
+        const result = await work(sql);
+        counter.rows += (await sql(READ))[0].rows - before.rows;
+        return result;
+      });
+  }
   return counter;
 }
 

@@ -49,7 +49,7 @@ test("a delivery that is being replayed keeps its event", async () => {
   const app = await start();
   const [, id] = await app.old("raced", [expired("delivered"), expired("dead_letter")]);
   await app.ctx.db.transaction(async (tx) => {
-    await requeue(tx, [{ event_seq: 1, slot: 1, replays: 0 }]);
+    await requeue(tx.sql, [{ event_seq: 1, slot: 1, replays: 0 }]);
     await app.prune();
   });
   expect(await app.list()).toMatchObject([{ id, state: "pending", event_id: "raced" }]);

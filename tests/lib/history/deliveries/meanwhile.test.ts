@@ -11,7 +11,7 @@ const FINISH = `
 async function whileItFinishes(read) {
   const app = await startOutbox();
   const { db } = app.ctx;
-  const { sql, transaction } = db;
+  const { sql, atOneMoment } = db;
   let left = 0;
   const counted = (run) => async (text, values) => {
     const rows = await run(text, values);
@@ -20,7 +20,7 @@ async function whileItFinishes(read) {
   };
   db.until = () => db;
   db.sql = counted(sql);
-  db.transaction = (work, ...rest) => transaction((tx) => work({ ...tx, sql: counted(tx.sql) }), ...rest);
+  db.atOneMoment = (work) => atOneMoment((inside) => work(counted(inside)));
 
   const answers = [];
   while (left <= 0) {
