@@ -64,6 +64,8 @@ export function beginChildProcess(settings: Settings, name: "web" | "worker"): L
 function tuneHeap(): void {
   setFlagsFromString("--heap-growing-percent=100 --semi-space-growth-factor=16");
   Buffer.poolSize = 64 * 1024;
+  // Otherwise V8 optimises Prisma's WebAssembly while that only reads its schema, which is a fifth of a start's work.
+  setFlagsFromString("--wasm-tiering-budget=100000000");
   // Node 20 compiles a function after a few hundred calls, so at an idle rate every other event sets off the compiler and
   // may wait for its core. Later versions wait for 3,000 calls by themselves, and do not know this flag.
   if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=400000");
