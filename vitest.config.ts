@@ -36,7 +36,7 @@ export default defineConfig({
     unstubEnvs: true,
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    expect: { poll: { timeout: 30_000, interval: 50 } },
+    expect: { poll: { timeout: 30_000, interval: 100 } },
     projects: [
       { extends: true, test: { name: "rules", include: RULES } },
       {

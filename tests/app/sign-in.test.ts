@@ -128,7 +128,7 @@ test("each page has one title", async () => {
   const browser = visitor(install.url);
   const titles = async (path) => (await browser.visit(path)).text.match(/(?<=<title>).*?(?=<\/title>)/g);
   expect(await titles("/login")).toEqual(["Sign in · Tierhook"]);
-  expect(await titles("/no-such-page")).toEqual(["Tierhook"]);
+  expect(await titles("/no-such-page")).toEqual(["There is no such page · Tierhook"]);
   await browser.signIn(ADMIN, PASSWORD);
   expect(await titles("/dead-letters")).toEqual(["Dead letters · Tierhook"]);
   expect(await titles("/targets/1")).toEqual(["Target · Tierhook"]);

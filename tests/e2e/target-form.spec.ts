@@ -76,6 +76,9 @@ test("has every field, shows errors at theirs, tests the draft, and saves only w
   await field(form, "Verify TLS").dblclick();
   await radio(form, "Let me choose").click();
   await tick(form, "All but sources and Tierhook, future types too").click();
+  await tick(form, "file.moved").click();
+  await expect(tick(form, "All file events")).toBeChecked({ indeterminate: true });
+  await tick(form, "file.moved").click();
   await tick(form, "All file events").click();
   await field(form, "Another type or pattern").fill("tierhook.watch.*");
   await page.keyboard.press("Enter");

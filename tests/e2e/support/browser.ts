@@ -11,7 +11,13 @@ const executablePath = ["chromium-headless-shell", "chromium", "chromium-browser
 
 export const launchOptions = {
   executablePath,
-  args: [`--host-resolver-rules=MAP ${HOST} 127.0.0.1`, "--no-proxy-server", "--disable-gpu"],
+  args: [
+    `--host-resolver-rules=MAP ${HOST} 127.0.0.1`,
+    "--no-proxy-server",
+    "--disable-gpu",
+    // A page lives for seconds here, so V8's optimising compilers cost more than they win.
+    "--js-flags=--no-opt --no-maglev",
+  ],
 };
 
 /** An installation's address as the browser knows it. */
