@@ -45,6 +45,7 @@ export default defineConfig({
           name: "product",
           include: ["tests/**/*.test.ts"],
           exclude: RULES,
+          setupFiles: "tests/support/after-file.ts",
           globalSetup: "tests/support/global-setup.ts",
         },
       },

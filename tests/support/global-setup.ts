@@ -1,5 +1,4 @@
-import { execFileSync } from "node:child_process";
-import { mkdtemp } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { migrate } from "@/lib/install/migrate";
@@ -19,8 +18,7 @@ export async function startTestCluster() {
   ]);
   const stop = async () => {
     await cluster.stop();
-    // Each test has left a database of 600 files, which Node's own `rm` takes several times as long to delete.
-    execFileSync("rm", ["-r", dir]);
+    await rm(dir, { recursive: true });
   };
   try {
     await migrate(await createDatabase(cluster.url, { name: TEMPLATE, template: "template0" }));

@@ -15,7 +15,7 @@ import { createWebServer } from "@/server/http";
 import { withSignIn } from "@/server/sign-in";
 import { repeat } from "@/worker/repeat";
 import { startWorker } from "@/worker/start";
-import { createDatabase } from "../../support/database";
+import { createDatabase, dropDatabases } from "../../support/database";
 import { startTestCluster } from "../../support/global-setup";
 import { freePort } from "../../support/processes";
 
@@ -53,6 +53,7 @@ async function open(env) {
     server.closeAllConnections();
     await Promise.all([closed, serving.stop(), worker.stop()]);
     await Promise.all([web.db.close(), sending.db.close()]);
+    await dropDatabases(cluster.url);
   };
   return { DATABASE_URL: url };
 }
