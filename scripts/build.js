@@ -55,6 +55,18 @@ const STEPS = [
   },
 ];
 
+/**
+ * Leaves out zod's messages in other languages, which each command would otherwise read as it starts.
+ * @type {import("esbuild").Plugin}
+ */
+const ONLY_ENGLISH = {
+  name: "only-english",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    })),
+};
+
 /** @returns {Promise<void>} */
 async function bundle() {
   const { build } = await import("esbuild");
@@ -66,6 +78,7 @@ async function bundle() {
     bundle: true,
     splitting: true,
     external: NOT_BUNDLED,
+    plugins: [ONLY_ENGLISH],
     // Its main file finds the others while it runs, which a bundle cannot follow.
     alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     // Packages written as CommonJS ask for Node's own modules with `require`.

@@ -8,7 +8,7 @@ node scripts/build.js cli
 node scripts/build.js &
 pages=$!
 trap wait EXIT
-NODE_ENV=test vitest run --project rules
+NODE_ENV=test nice vitest run --project rules
 wait $pages
 
 NODE_ENV=test vitest run --project product

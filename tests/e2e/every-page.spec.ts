@@ -146,3 +146,11 @@ test("on a phone, the menu leads to every page", async ({ page }) => {
   await expect(page.getByRole("heading", { name: "Events", level: 1 })).toBeVisible();
   await expect(page.getByRole("dialog")).toBeHidden();
 });
+
+test("a session that ends leads to sign-in, and back to the same place", async ({ page, expectedErrors }) => {
+  expectedErrors.push(/status of 401/);
+  await page.goto("/events?q=abc");
+  await expect(page.getByText("Nothing matches")).toBeVisible();
+  await page.context().clearCookies();
+  await expect(page).toHaveURL(`/login?next=${encodeURIComponent("/events?q=abc")}`);
+});

@@ -95,7 +95,7 @@ test("after an import, the sample goes to a global target and gets past its cond
 
 test.describe(() => {
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
-  test.use({ env: async ({}, use) => use({ TIERHOOK_MAIL_PORT: String(await freePort()) }) });
+  test.use({ ownProcesses: true, env: async ({}, use) => use({ TIERHOOK_MAIL_PORT: String(await freePort()) }) });
 
   test("a phone, a cron job and a device that sends mail take ten steps, and their failures reach the phone", async ({
     page,

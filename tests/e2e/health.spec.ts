@@ -100,7 +100,12 @@ test("names what is broken on a phone's first screen, where it is acknowledged, 
 });
 
 test.describe("the link in a message", () => {
-  test.use({ signedIn: false, javaScriptEnabled: false, env: { TIERHOOK_PUBLIC_URL: "http://nas.test" } });
+  test.use({
+    signedIn: false,
+    javaScriptEnabled: false,
+    ownProcesses: true,
+    env: { TIERHOOK_PUBLIC_URL: "http://nas.test" },
+  });
 
   test("acknowledges its problem with no session and no script", async ({ page, install, receiver }) => {
     await addTargets(install, receiver, { phone: { format: "ntfy" } });

@@ -9,6 +9,7 @@ const idsOfLines = (...lines) => lines.map((line) => JSON.parse(EXAMPLE_EVENTS[l
 const PHOTOS = JSON.parse(EXAMPLE_EVENTS[1]).scope;
 
 test.use({
+  ownProcesses: true,
   env: {
     CDS_OPS_TOKEN: "ops-token",
     NAS_KEY: "nas-key",

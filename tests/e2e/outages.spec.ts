@@ -102,11 +102,3 @@ test("with the database away a page says so, and comes back by itself", async ({
   await install.start("serve");
   await expect(page.getByText("No events yet")).toBeVisible();
 });
-
-test("a session that ends leads to sign-in, and back to the same place", async ({ page, expectedErrors }) => {
-  expectedErrors.push(/status of 401/);
-  await page.goto("/events?q=abc");
-  await expect(page.getByText("Nothing matches")).toBeVisible();
-  await page.context().clearCookies();
-  await expect(page).toHaveURL(`/login?next=${encodeURIComponent("/events?q=abc")}`);
-});

@@ -165,7 +165,7 @@ test("switches private addresses, adds an event type that targets can name, and 
 });
 
 test.describe(() => {
-  test.use({ env: { TIERHOOK_BACKUP_KEEP: "7" } });
+  test.use({ ownProcesses: true, env: { TIERHOOK_BACKUP_KEEP: "7" } });
 
   test("says why a backup failed, and shows the one that is made next", async ({ page, install }) => {
     const folder = join(install.dataDir, "backups");

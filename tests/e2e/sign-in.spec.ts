@@ -6,7 +6,7 @@ import { expectSound } from "./support/sound";
 test.use({ signedIn: false });
 
 test.describe("with no user", () => {
-  test.use({ env: { TIERHOOK_ADMIN_EMAIL: "", TIERHOOK_ADMIN_PASSWORD: "" } });
+  test.use({ ownProcesses: true, env: { TIERHOOK_ADMIN_EMAIL: "", TIERHOOK_ADMIN_PASSWORD: "" } });
 
   test("only the printed link makes the first admin, and only once", async ({ page, install, expectedErrors }) => {
     expectedErrors.push(/status of 422/);

@@ -19,7 +19,7 @@ const ENV = { TZ: "UTC", TIERHOOK_ADMIN_EMAIL: ADMIN.email, TIERHOOK_ADMIN_PASSW
 export const test = base.extend({
   /** More of the server's environment, for `test.use`. */
   env: [{}, { option: true }],
-  /** Whether the test needs a real `tierhook serve`, to signal or restart it. One that sets `env` always gets that. */
+  /** Whether the test needs a real `tierhook serve`, to signal it, read its output, or have it take mail or back up. */
   ownProcesses: [false, { option: true }],
   /** Whether `page` starts with a session of `ADMIN`. */
   signedIn: [true, { option: true }],
@@ -44,7 +44,7 @@ export const test = base.extend({
 
   /** An empty installation of the test's own. It runs until `install.serve.stop()`. */
   install: async ({ env, ownProcesses, host }, use) => {
-    const isHosted = !ownProcesses && Object.keys(env).length === 0;
+    const isHosted = !ownProcesses;
     const install = await createInstall({ ...ENV, ...env, ...(isHosted && { PORT: String(host.port) }) });
     try {
       if (isHosted) Object.assign(install.env, await host.ask({ env: install.env }));
