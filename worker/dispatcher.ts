@@ -15,7 +15,6 @@ export class Dispatcher {
   readonly #runners = new Map<number, LaneRunner>();
   #share: Share | undefined;
   #stopping = false;
-  #polls = 0;
 
   constructor(
     private readonly services: Services,
@@ -58,22 +57,12 @@ export class Dispatcher {
     this.#leaveLanesOutsideShare();
     const leaving = [...this.#runners].flatMap(([id, { lane }]) => (lane.leaving ? id : []));
     await rebalance(control.sql, lease.workerId, renewal, leaving);
-    const backlogs = await survey(control.sql, lease.workerId, this.#needNoSurvey());
-    for (const backlog of backlogs) this.#runnerOf(backlog.id)?.polled(backlog);
+    for (const backlog of await survey(control.sql, lease.workerId)) this.#runnerOf(backlog.id)?.polled(backlog);
   }
 
   windDown(): void {
     this.#stopping = true;
     this.#leaveLanesOutsideShare();
-  }
-
-  /** A draining lane reads by itself, and surveying it may walk the rows of all that it has sent. Every fifth poll does. */
-  #needNoSurvey(): number[] {
-    if (++this.#polls % 5 === 0) return [];
-    const lately = this.services.clock.now() - 1000;
-    return [...this.#runners]
-      .filter(([, { draining, lane }]) => draining && (lane.line.drain?.readAt ?? 0) > lately)
-      .map(([id]) => id);
   }
 
   #heartbeat(): Heartbeat {

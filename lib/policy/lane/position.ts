@@ -18,9 +18,8 @@ export interface Position {
 export interface Drain {
   ranks: Rank[];
   position: Position;
-  /** When it last read from the start, and when at all. */
+  /** When it last read from the start. */
   startedAt: number;
-  readAt: number;
 }
 
 type Asked = Record<Rank, number> & { now: number; resting: boolean; ordered: boolean; from?: Position };
@@ -38,7 +37,7 @@ export function drainAfter(drain: Drain | undefined, read: Asked, found: Record<
   );
   if (ranks.length === 0 || read.resting) return undefined;
   const startedAt = drain && read.from ? drain.startedAt : read.now;
-  return { ranks, position: positionAfter(read, found), startedAt, readAt: read.now };
+  return { ranks, position: positionAfter(read, found), startedAt };
 }
 
 function positionAfter(read: Asked, found: Record<Rank, Delivery[]>): Position {

@@ -111,11 +111,11 @@ const SURVEY = `
             order by state, due_at limit 1),
            false) as priority_due
   from lanes, lateral (select aged_from from waiting_deliveries where lane_id = lanes.id order by aged_from limit 1) oldest
-  where worker_id = :worker and id <> all(:except::int[])`;
+  where worker_id = :worker`;
 
 /** This worker's lanes in which something waits. It finds the same work as the hints do, for when one is lost. */
-export function survey(sql: Sql, worker: string, except: number[]): Promise<(Surveyed & { id: number })[]> {
-  return sql(SURVEY, { worker, except });
+export function survey(sql: Sql, worker: string): Promise<(Surveyed & { id: number })[]> {
+  return sql(SURVEY, { worker });
 }
 
 const LOCK_LANES = "select id from lanes where id = any(:lanes::int[]) order by id for update";
