@@ -8,7 +8,7 @@ import type { StoredEvent } from "@/lib/events/event";
 import { accountOf, type Subject, type SubjectRow } from "@/lib/events/scope";
 import type { Routable } from "@/lib/policy/destination";
 import type { Delivery } from "@/lib/policy/lane/delivery";
-import type { ReadAhead, RowAsRead } from "@/lib/policy/lane/lane";
+import type { ReadAhead } from "@/lib/policy/lane/lane";
 import type { Read } from "@/lib/policy/lane/line";
 import { START } from "@/lib/policy/lane/position";
 import type { LaneReview } from "@/lib/policy/lane/upkeep";
@@ -38,7 +38,10 @@ export const BYTES =
   "octet_length(source) + octet_length(scope) + octet_length(data) + coalesce(octet_length(message), 0)";
 export const READ_AHEAD_BYTES = 16 * 1024;
 
-/** The lane's row and the deliveries that `choice` picks from `untaken`, in one snapshot. No row if the lane is another's. */
+/**
+ * The deliveries that `choice` picks from `untaken`, each beside the lane's row, in one snapshot.
+ * With none to pick, it gives the lane's row alone. If the lane is another worker's, it gives nothing.
+ */
 const reading = (choice: string): string => `
   with ${REWRITE},
   untaken as not materialized (
@@ -48,13 +51,13 @@ const reading = (choice: string): string => `
   select fence, breaker_epoch, (select config_version from installation),
          (select ms(due_at) from waiting_deliveries
           where lane_id = :lane and state = 'retrying' and due_at > time_of(:now) order by due_at limit 1) as next_due_at,
-         (select json_agg(delivery) from (
-            select event_seq, slot, attempts, attempts_at_replay, replays, priority, urgent, schema_version, history,
-                   state = 'retrying' as retrying, round(ms(due_at))::bigint as due_at, ${AGED_FROM}, ${SMALL_EVENT}
-            from (${choice}) chosen,
-                 lateral (select *, ${BYTES} as bytes from events where seq = event_seq offset 0) event) delivery
-         ) as deliveries
-  from lanes where id = :lane and worker_id = :worker`;
+         delivery.*
+  from lanes left join (
+    select event_seq, slot, attempts, attempts_at_replay, replays, priority, urgent, schema_version, history,
+           state = 'retrying' as retrying, round(ms(due_at))::bigint as due_at, ${AGED_FROM}, ${SMALL_EVENT}
+    from (${choice}) chosen,
+         lateral (select *, ${BYTES} as bytes from events where seq = event_seq offset 0) event) delivery on true
+  where id = :lane and worker_id = :worker`;
 
 const IS_CLEAR = "(queued_under >= (select version from rewrite) or event_seq <= (select reached from rewrite))";
 
@@ -138,19 +141,22 @@ export async function readDeliveries(
   { lane, worker, taken }: { lane: number; worker: string; taken: number[] },
   { now, ordered, resting, urgent, priority, ordinary, from = START }: Read,
 ): Promise<ReadAhead | undefined> {
-  type Row = RowAsRead & { next_due_at: number | null; deliveries: (Delivery & EventRow)[] | null };
-  const [row] = await sql<Row>(ordered ? READ_IN_ORDER : resting ? READ_PROBES : READ_DUE, {
+  const statement = ordered ? READ_IN_ORDER : resting ? READ_PROBES : READ_DUE;
+  const rows = await sql<ReadAhead & Delivery & EventRow>(statement, {
     ...{ lane, worker, taken: `{${taken}}`, now, urgent, priority, ordinary, most_bytes: READ_AHEAD_BYTES },
     from_event: from.event_seq,
     urgent_from: from.due_at.urgent,
     priority_from: from.due_at.priority,
     ordinary_from: from.due_at.ordinary,
   });
-  for (const delivery of row?.deliveries ?? []) {
+  if (!rows[0]) return undefined;
+  const { fence, breaker_epoch, config_version, next_due_at, event_seq } = rows[0];
+  const deliveries = event_seq === null ? [] : rows;
+  for (const delivery of deliveries) {
     delivery.subject = subjectIn(delivery);
     delivery.event = eventIn(delivery);
   }
-  return row && { ...row, deliveries: row.deliveries ?? [] };
+  return { fence, breaker_epoch, config_version, next_due_at, deliveries };
 }
 
 const READ_EVENT = `
