@@ -135,14 +135,25 @@ function keepDeclared(data: string, { properties = {} }: JsonSchema): string {
 }
 
 function keepData(data: string, schema: JsonSchema, pathKey: Buffer): string {
-  const kept = mapMembers(data, ({ key, text }) => keepMember(key, text, schema));
-  const pathText = schema.properties?.path && memberText(data, "path");
-  if (pathText?.[0] !== '"') return kept;
-  const path: string = JSON.parse(pathText);
-  const hashed = appendMember(kept, "path_sha256", `"${createHmac("sha256", pathKey).update(path).digest("hex")}"`);
-  const described = appendMember(hashed, "extension", `"${EXTENSION.exec(path.slice(-10))?.[1] ?? ""}"`);
-  const size = [memberText(data, "size"), memberText(data, "total")].find((text = "") => isNumber(text));
-  return size && !memberText(kept, "size") ? appendMember(described, "size", size) : described;
+  const aboutOneFile = schema.properties?.path !== undefined;
+  let path: string | undefined;
+  let size: string | undefined;
+  let total: string | undefined;
+  let kept = mapMembers(data, ({ key, text }) => {
+    if (aboutOneFile) {
+      if (key === "path" && text[0] === '"') path = JSON.parse(text);
+      if (key === "total" && isNumber(text)) total = text;
+      if (key === "size" && (isNumber(text) || text === "null")) {
+        size = text;
+        return text;
+      }
+    }
+    return keepMember(key, text, schema);
+  });
+  if (path === undefined) return kept;
+  kept = appendMember(kept, "path_sha256", `"${createHmac("sha256", pathKey).update(path).digest("hex")}"`);
+  kept = appendMember(kept, "extension", `"${EXTENSION.exec(path.slice(-10))?.[1] ?? ""}"`);
+  return size === undefined && total !== undefined ? appendMember(kept, "size", total) : kept;
 }
 
 function keepMember(key: string, text: string, { properties = {} }: JsonSchema): string | undefined {
