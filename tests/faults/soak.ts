@@ -1,10 +1,12 @@
 // `npm run soak -- [faults] [seed] [rigs at once]`: random faults under load, shared among the rigs below.
-// Each rig keeps about one core busy.
+import { availableParallelism } from "node:os";
 import { FAULTS } from "./faults";
 import { startRig } from "./rig";
 import { seeded, trial } from "./trial";
 
-const [count = 100, seed = Math.ceil(Math.random() * 2 ** 30), atOnce = 3] = process.argv.slice(2).map(Number);
+// Each rig keeps about one core busy. With more rigs than cores, the time to catch up is mostly time without a core.
+const cores = Math.min(availableParallelism(), 3);
+const [count = 100, seed = Math.ceil(Math.random() * 2 ** 30), atOnce = cores] = process.argv.slice(2).map(Number);
 console.log(`${count} faults, seed ${seed}, ${atOnce} rigs at once`);
 
 const RIGS = [{ workers: 1 }, { workers: 3 }, { workers: 2, withStandby: true }];
