@@ -36,7 +36,7 @@ const PAGE = 250;
 const MOST_EVENT_TOPICS = 1000;
 /**
  * Each new event brings on a round, which looks at all that waits. So a lane rests after each: as long as the round took, and
- * this long for each delivery that is held. Otherwise a sender that repeats itself ten times a second would take half a core.
+ * this long for each delivery that is held. Otherwise a sender that repeats itself ten times a second would keep the worker busy.
  */
 const REST_PER_HELD_MS = 0.2;
 /** An urgent message must leave within 2 s. */
