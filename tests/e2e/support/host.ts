@@ -32,6 +32,8 @@ let close = async () => {};
 /** A web server and a worker on a database of their own. Gives the variables by which commands find them. */
 async function open(env) {
   const settings = readSettings(env);
+  // Not at the close, after which a test may start a real `serve` on the same database.
+  await dropDatabases(cluster.url);
   const url = await createDatabase(cluster.url);
   const keyring = await withClient(url, (client) => unlockDatabase(client, settings));
   const log = createLogger("error", "host");
@@ -53,7 +55,6 @@ async function open(env) {
     server.closeAllConnections();
     await Promise.all([closed, serving.stop(), worker.stop()]);
     await Promise.all([web.db.close(), sending.db.close()]);
-    await dropDatabases(cluster.url);
   };
   return { DATABASE_URL: url };
 }
