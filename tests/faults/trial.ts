@@ -142,11 +142,12 @@ async function auditPeople({ told }, sql) {
     await waitFor(knows, `${person} to know that the router is ${router ? "down" : "up"}`, 20_000);
     assert.ok(!JSON.stringify(messages).includes("muted is"), `${person} heard of the muted monitor`);
   }
-  const [{ reminders, deliveries }] = await sql(
-    `select sum(reminders)::int as reminders, max(deliveries) as deliveries
-     from tierhook.tellings join tierhook.events on seq = event_seq where title = 'raid is down'`,
-  );
-  assert.ok(reminders > 0, "the pager was never reminded");
+  const counts = `
+    select sum(reminders)::int as reminders, max(deliveries) as deliveries
+    from tierhook.tellings join tierhook.events on seq = event_seq where title = 'raid is down'`;
+  // A rig's first fault can be over before its first reminder is due.
+  const reminded = async () => (await sql(counts)).find(({ reminders }) => reminders > 0);
+  const { reminders, deliveries } = await waitFor(reminded, "the pager to be reminded", 20_000);
   assert.equal(deliveries, 2 + reminders, "each reminder is one delivery");
 }
 
