@@ -28,25 +28,26 @@ export function createIngest(ctx: Context): RequestListener {
     });
   }
 
-  return (request, response) => {
+  return async (request, response) => {
     // Read now: a socket that has closed no longer says it.
     const peer = request.socket.remoteAddress ?? "";
-    take(request).then(
-      (receipt) => answer(response, { status: 202, body: receipt }),
-      async (error) => {
-        const refusal = problemFor(error, ctx.log);
-        answer(response, refusal);
-        const { code, detail } = refusal.problem;
-        const token = bearerToken(request);
-        const name = token ? await nameOfToken(ctx, token).catch(() => undefined) : undefined;
-        recordRefusal(ctx, {
-          code,
-          token: name ?? null,
-          address: senderAddress(peer, request.headers["x-forwarded-for"]),
-          detail: code === "unauthenticated" && name ? "This API token has been revoked." : detail,
-        });
-      },
-    );
+    const token = bearerToken(request);
+    let name: string | undefined;
+    try {
+      // Asked first, so that a refusal is on record, with its sender's name, by the time the sender hears of it.
+      if (token) name = await nameOfToken(ctx, token);
+      answer(response, { status: 202, body: await take(request) });
+    } catch (error) {
+      const refusal = problemFor(error, ctx.log);
+      const { code, detail } = refusal.problem;
+      recordRefusal(ctx, {
+        code,
+        token: name ?? null,
+        address: senderAddress(peer, request.headers["x-forwarded-for"]),
+        detail: code === "unauthenticated" && name ? "This API token has been revoked." : detail,
+      });
+      answer(response, refusal);
+    }
   };
 }
 

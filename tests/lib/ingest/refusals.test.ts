@@ -43,6 +43,18 @@ test("refusals are grouped by sender and cause, name a revoked token, and hold n
   expect(await app.attention()).toEqual([]);
 });
 
+test("a refusal is on record once its sender has the answer, however slowly the token's name is found", async () => {
+  const app = await startWithToken();
+  await app.ok("DELETE", `/api/tokens/${app.id}`);
+  const { sql } = app.ctx.db.hot;
+  vi.spyOn(app.ctx.db.hot, "sql").mockImplementation(async (statement, values) => {
+    if (statement.includes("revoked_tokens")) await sql("select pg_sleep(0.5)::text");
+    return sql(statement, values);
+  });
+  expect((await app.post({ event: "a" })).status).toBe(401);
+  expect(await app.refusals()).toMatchObject([{ code: "unauthenticated", token: "daemon" }]);
+});
+
 test("a sender that was told to try again needs no attention", async () => {
   const app = await startWithToken();
   for (const code of ["too_many_requests", "database_unavailable"]) {
