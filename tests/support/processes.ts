@@ -12,12 +12,27 @@ import { ADMIN_TOKEN, apiClient } from "./client";
 
 export const CLI = join(import.meta.dirname, "../../dist/tierhook.js");
 
+/** The server that now listens there, or nothing if the address is taken. */
+function tryListening(...address) {
+  const server = createServer().listen(...address);
+  return once(server.unref(), "listening").then(
+    () => server,
+    () => undefined,
+  );
+}
+
+let nextPort = 20_000;
+
+/**
+ * A port that stays free until its server starts, and while that restarts. It is below those that the system hands out
+ * by itself, and this process holds a socket of its name, so that no other test takes it.
+ */
 export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
+  for (;;) {
+    const port = nextPort++;
+    const server = (await tryListening(`\0tierhook-test-port-${port}`)) && (await tryListening(port, "127.0.0.1"));
+    if (server) return once(server.close(), "close").then(() => port);
+  }
 }
 
 /** Resolves with the first truthy answer. A check that throws is tried again. */

@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
-import { connect, createServer as createTcpServer } from "node:net";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { createServer as createTlsServer } from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
@@ -11,6 +11,7 @@ import { parseUrl } from "@/lib/base/url";
 import { routeTo } from "@/lib/transport/dial";
 import { egressPolicy } from "@/lib/transport/egress";
 import { waysOut } from "@/lib/transport/http/proxy";
+import { freePort } from "@/tests/support/processes";
 import { startReceiver } from "@/tests/support/start-receiver";
 import { tempDir } from "@/tests/support/temp-dir";
 import { failed, listen, makeCa, startSender, startTlsReceiver, targetOf } from "./support";
@@ -18,13 +19,6 @@ import { failed, listen, makeCa, startSender, startTlsReceiver, targetOf } from 
 const HOST = "hooks.example.test";
 const unknown = async () => Promise.reject(Object.assign(new Error(), { code: "ENOTFOUND" }));
 const through = (TIERHOOK_PROXY, env = {}) => startSender({ TIERHOOK_PROXY, ...env }, unknown);
-
-async function freePort() {
-  const server = createTcpServer();
-  const port = await listen(server);
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
 
 async function startProxy(settings = "") {
   const seen = [];
