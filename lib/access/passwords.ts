@@ -59,7 +59,7 @@ export async function checkPassword(
     return !wrong;
   } finally {
     for (const key of wrong ? [] : counted) {
-      await ctx.db.sql("update failed_sign_ins set count = count - 1 where key = $1", [key]);
+      await ctx.db.sql("update failed_sign_ins set count = count - 1 where key = :key", { key });
     }
     await ctx.db.sql(
       `delete from failed_sign_ins where key = any(array(
@@ -72,18 +72,18 @@ export async function checkPassword(
 async function count({ db, keyring }: Context, [limit, counted]: Allowance): Promise<string> {
   const key = createHmac("sha256", keyring.derive("failed sign-ins")).update(`${limit} ${counted}`).digest("base64url");
   const [allowed] = await db.sql(
-    `insert into failed_sign_ins as old (key, count, expires_at) values ($1, 1, now() + make_interval(secs => $2))
+    `insert into failed_sign_ins as old (key, count, expires_at) values (:key, 1, now() + make_interval(secs => :seconds))
      on conflict (key) do update set
        count = case when old.expires_at > now() then old.count + 1 else 1 end,
        expires_at = case when old.expires_at > now() then old.expires_at else excluded.expires_at end
-     where old.count < $3 or old.expires_at <= now()
+     where old.count < :most or old.expires_at <= now()
      returning 1`,
-    [key, WINDOW_SECONDS, LIMITS[limit]],
+    { key, seconds: WINDOW_SECONDS, most: LIMITS[limit] },
   );
   if (allowed) return key;
   const [wait] = await db.sql<{ seconds: number }>(
-    "select ceil(extract(epoch from expires_at - now()))::int as seconds from failed_sign_ins where key = $1",
-    [key],
+    "select ceil(extract(epoch from expires_at - now()))::int as seconds from failed_sign_ins where key = :key",
+    { key },
   );
   throw new TierhookError("too_many_requests", "Too many wrong passwords. Try again in a few minutes.", {
     retry_after_seconds: Math.max(wait?.seconds ?? 1, 1),

@@ -62,25 +62,25 @@ export async function startSession(
   const [session] = await ctx.db.sql<{ id: string }>(
     `with expired as (delete from sessions where expires_at < now()),
      signed_in as (
-       update users set last_sign_in_at = now() where id = $1 and password_hash is not distinct from $2 returning id
+       update users set last_sign_in_at = now() where id = :id and password_hash is not distinct from :hash returning id
      )
-     insert into sessions (user_id, expires_at) select id, now() + make_interval(secs => $3) from signed_in
+     insert into sessions (user_id, expires_at) select id, now() + make_interval(secs => :seconds) from signed_in
      returning id`,
-    [user.id, user.passwordHash, SESSION_SECONDS],
+    { id: user.id, hash: user.passwordHash, seconds: SESSION_SECONDS },
   );
   return session?.id ?? null;
 }
 
 export async function endSession(ctx: Context, sessionId: string): Promise<void> {
-  await withinDeadline(ctx.db.sql("delete from sessions where id = $1", [sessionId]));
+  await withinDeadline(ctx.db.sql("delete from sessions where id = :id", { id: sessionId }));
 }
 
 /** Read at every request, so that a removal, a new role or a new password holds at once. */
 export async function actorOfSession(ctx: Context, sessionId: string): Promise<Actor | null> {
   const lookup = ctx.db.sql<{ id: number; email: string; role: Role }>(
     `select users.id, email, role from sessions join users on users.id = user_id
-     where sessions.id = $1 and expires_at > now()`,
-    [sessionId],
+     where sessions.id = :id and expires_at > now()`,
+    { id: sessionId },
   );
   const [user] = await withinDeadline(lookup);
   return user ? { kind: "user", id: String(user.id), name: user.email, role: user.role, sessionId } : null;

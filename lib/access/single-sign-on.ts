@@ -99,13 +99,15 @@ export function listSignInRequests(ctx: Context, query: PageQuery): Promise<Page
 /** Gives the request's id, which stays the same when the person tries again. */
 async function askForApproval(tx: Db, user: User, { issuer, subject }: Identity, verified: boolean): Promise<string> {
   const [request] = await tx.sql(
-    `insert into sign_in_requests (user_id, issuer, subject, email_verified, asked_at) values ($1, $2, $3, $4, $5)
-     on conflict (user_id, issuer, subject) do update set email_verified = $4, asked_at = $5 returning id`,
-    [user.id, issuer, subject, verified, new Date()],
+    `insert into sign_in_requests (user_id, issuer, subject, email_verified, asked_at)
+     values (:user, :issuer, :subject, :verified, :now)
+     on conflict (user_id, issuer, subject) do update set email_verified = :verified, asked_at = :now returning id`,
+    { user: user.id, issuer, subject, verified, now: new Date() },
   );
   await tx.sql(
-    "delete from sign_in_requests where id in (select id from sign_in_requests where user_id = $1 order by asked_at desc offset $2)",
-    [user.id, MOST_PER_USER],
+    `delete from sign_in_requests
+     where id in (select id from sign_in_requests where user_id = :user order by asked_at desc offset :most)`,
+    { user: user.id, most: MOST_PER_USER },
   );
   return String(request?.id);
 }

@@ -50,7 +50,7 @@ const unstoredTokens = perContext(
 
 const NOTE_USE = `
   update api_tokens set last_used_at = now()
-  where id = (select id from api_tokens where id = $1 for update skip locked)`;
+  where id = (select id from api_tokens where id = :id for update skip locked)`;
 
 /** Rejects when the database cannot say. */
 export async function actorOfToken(ctx: Context, token: string): Promise<Actor | null> {
@@ -62,7 +62,7 @@ export async function actorOfToken(ctx: Context, token: string): Promise<Actor |
   if (!stored.use_is_noted) {
     stored.use_is_noted = true;
     // A database that cannot be written to must still let its readers in.
-    await withinDeadline(ctx.db.hot.sql(NOTE_USE, [stored.id])).catch((err) => {
+    await withinDeadline(ctx.db.hot.sql(NOTE_USE, { id: stored.id })).catch((err) => {
       ctx.log.debug({ err }, "a token's last use was not recorded");
     });
   }

@@ -49,9 +49,9 @@ export async function createToken(
   const token = generateToken();
   const made = await ctx.db.transaction(async (tx) => {
     const [row] = await withIsoTimes(tx.sql)<Token>(
-      `insert into api_tokens (name, role, hash, hint, made_by, user_id) values ($1, $2, $3, $4, $5, $6)
+      `insert into api_tokens (name, role, hash, hint, made_by, user_id) values (:name, :role, :hash, :hint, :by, :user)
        on conflict do nothing returning id::text, ${SHOWN}`,
-      [name, role, hashToken(token), token.slice(-4), actor.name, await userBehind(tx, actor)],
+      { name, role, hash: hashToken(token), hint: token.slice(-4), by: actor.name, user: await userBehind(tx, actor) },
     );
     if (!row) throw new TierhookError("already_exists", `There is already a token named ${name}.`);
     await recordAudit(tx, actor, { action: "token.create", subject: name, after: { role } });
@@ -71,8 +71,8 @@ export async function removeToken(ctx: Context, actor: Actor, id: string): Promi
 /** False when there is no such token. Call `waitOutTokenCaches` once the transaction has ended. */
 export async function revokeToken(tx: Db, actor: Actor, id: string): Promise<boolean> {
   const [row] = await tx.sql<{ name: string; role: Role }>(
-    "delete from api_tokens where id = $1 returning name, role",
-    [rowId(id)],
+    "delete from api_tokens where id = :id returning name, role",
+    { id: rowId(id) },
   );
   if (row) await recordAudit(tx, actor, { action: "token.remove", subject: row.name, before: { role: row.role } });
   return row !== undefined;

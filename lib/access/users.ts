@@ -89,8 +89,9 @@ export async function createUser(ctx: Context, actor: Actor, user: NewUser, { as
       throw new TierhookError("already_exists", "Tierhook is already set up. Sign in instead.");
     }
     const [row] = await withIsoTimes(tx.sql)<User>(
-      `insert into users (email, role, password_hash) values ($1, $2, $3) on conflict do nothing returning id::text, ${SHOWN}`,
-      [email, role, passwordHash ?? null],
+      `insert into users (email, role, password_hash) values (:email, :role, :hash)
+       on conflict do nothing returning id::text, ${SHOWN}`,
+      { email, role, hash: passwordHash ?? null },
     );
     if (!row) throw new TierhookError("already_exists", `${email} is already a user.`);
     await recordAudit(tx, actor, { action: "user.create", subject: email, after: { role } });
@@ -121,7 +122,7 @@ export async function updateUser(
       await tx.prisma.session.deleteMany({ where: { userId: before.id, id: { not: actor.sessionId } } });
       await recordAudit(tx, actor, { action: "user.change_password", subject });
     }
-    const [after] = await withIsoTimes(tx.sql)(`select id::text, ${SHOWN} from users where id = $1`, [before.id]);
+    const [after] = await withIsoTimes(tx.sql)(`select id::text, ${SHOWN} from users where id = :id`, before);
     return after as User;
   });
 }

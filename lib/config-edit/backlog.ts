@@ -30,7 +30,7 @@ interface BacklogGroup extends SubjectRow {
   event_seq: number;
 }
 
-const WAITING = `json_to_recordset($1::json) as losing (target_key text, stored_key text, name text)
+const WAITING = `json_to_recordset(:losing::json) as losing (target_key text, stored_key text, name text)
   join lanes on lanes.target_key = stored_key join waiting_deliveries on lane_id = id join events on seq = event_seq`;
 
 /** For each target: how much of its backlog the change would turn into dead letters. `before` is `stored` after any renames. */
@@ -67,7 +67,7 @@ export async function backlogCautions(
   const groups = await ctx.db.sql<BacklogGroup & { count: number }>(
     `select losing.target_key, losing.name, type, pair_uid, account_provider, account_email, max(seq) as event_seq, count(*)
      from ${WAITING} group by 1, 2, 3, 4, 5, 6 order by 1`,
-    [JSON.stringify(losing)],
+    { losing: JSON.stringify(losing) },
   );
   for (const group of groups) {
     const [fate, tally] = [fateOf(group), tallies.get(group.name) ?? { lost: 0, untried: 0 }];
@@ -100,7 +100,7 @@ function readSample(ctx: Context, losing: object[]): Promise<(BacklogGroup & Sto
             extract(epoch from now() - with_pauses(aged_from, lane_id))::float8 as age_seconds
      from ${WAITING} where octet_length(data) <= ${MOST_BYTES_TRIED}
      order by priority desc, event_seq limit ${MOST_TRIED}`,
-    [JSON.stringify(losing)],
+    { losing: JSON.stringify(losing) },
   );
 }
 

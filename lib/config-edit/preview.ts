@@ -137,13 +137,13 @@ export async function tryCondition(
   const { pair, account } = subjectAt(scope);
   // The latest of each type first, so that a rare type is found through its index.
   const latest = await ctx.db.sql<{ event_id: string; pair_uid: string | null }>(
-    `select event_id, pair_uid from unnest($1::text[]) as wanted (type), lateral (
+    `select event_id, pair_uid from unnest(:types::text[]) as wanted (type), lateral (
        select seq, event_id, pair_uid from events
-       where events.type = wanted.type collate "C" and ($2::text is null or pair_uid = $2)
-         and ($4::text is null or (account_provider = $3 and account_email = $4))
-       order by seq desc limit $5) as found
-     order by seq desc limit $5`,
-    [types, pair, account?.provider, account?.email, limit],
+       where events.type = wanted.type collate "C" and (:pair::text is null or pair_uid = :pair)
+         and (:email::text is null or (account_provider = :provider and account_email = :email))
+       order by seq desc limit :limit) as found
+     order by seq desc limit :limit`,
+    { types, pair, provider: account?.provider, email: account?.email, limit },
   );
 
   const items: ConditionTrial["items"] = [];
@@ -165,8 +165,8 @@ export async function tryCondition(
 export async function readStoredEvent(ctx: Context, eventId: string): Promise<LabelledEvent | undefined> {
   const [row] = await withIsoTimes(ctx.db.sql)<StoredEvent & { pair_uid: string | null }>(
     `select event_id, type, occurred_at, correlation_id, source, scope, data, title, message, level, link, pair_uid
-     from events where event_id = $1`,
-    [eventId],
+     from events where event_id = :id`,
+    { id: eventId },
   );
   return row && { ...row, pairLabel: configuredLabel(await currentConfiguration(ctx), row.pair_uid) };
 }

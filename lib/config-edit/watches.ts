@@ -77,7 +77,7 @@ const LOCK_CLOCK = `
 
 const SWITCH_OFF = `
   update watches set counts_from = now(), due_at = null, missed_at = null, retell = false, started_at = null, failure_id = null
-  where id = any($1::uuid[]) and settings ->> 'enabled' = 'false'`;
+  where id = any(:ids::uuid[]) and settings ->> 'enabled' = 'false'`;
 
 /** Writes the watches that differ, each with the state that follows from its change. */
 export async function storeWatches(sql: Sql, before: Configuration, after: Configuration): Promise<void> {
@@ -86,7 +86,7 @@ export async function storeWatches(sql: Sql, before: Configuration, after: Confi
   const [{ now }] = (await sql(LOCK_CLOCK)) as [{ now: Date }];
   const rowOf = (watch: Watch): object => ({ ...watch, name: watch.settings.name });
   await storeTable(sql, "watches", "id name settings managed", before.watches, after.watches, rowOf);
-  await sql(SWITCH_OFF, [ids]);
+  await sql(SWITCH_OFF, { ids });
   await changeStates(sql, { ids }, (state, id, is) => {
     const was = before.watches.get(id)?.settings;
     const isSameWait = was !== undefined && isDeepStrictEqual(awaitedBy(before, was), awaitedBy(after, is));

@@ -10,14 +10,15 @@ export interface Trouble {
 /** Notes how a subject stands, for the status and for the worker that tells of it. No `trouble` means all is well. */
 export async function noteTrouble(sql: Sql, subject: "backup" | "disk", trouble?: Trouble): Promise<void> {
   if (!trouble) {
-    await sql("update troubles set state = 'recovered' where subject = $1 and state <> 'recovered'", [subject]);
+    await sql("update troubles set state = 'recovered' where subject = :subject and state <> 'recovered'", { subject });
     return;
   }
   await sql(
-    `insert into troubles as was (subject, state, cause, next_step) values ($1, $2, $3, $4)
+    `insert into troubles as was (subject, state, cause, next_step) values (:subject, :state, :cause, :next_step)
      on conflict (subject) do update
-     set state = $2, cause = $3, next_step = $4, since = case was.state when 'recovered' then now() else was.since end
-     where (was.state, was.cause) <> ($2, $3)`,
-    [subject, trouble.state, trouble.cause, trouble.next_step],
+     set state = :state, cause = :cause, next_step = :next_step,
+       since = case was.state when 'recovered' then now() else was.since end
+     where (was.state, was.cause) <> (:state, :cause)`,
+    { subject, ...trouble },
   );
 }

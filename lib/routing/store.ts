@@ -50,7 +50,8 @@ export async function storeConfiguration(
   // Only a target's new name changes a level that was deleted before.
   for (const [index, { id, scope, block }] of after.deleted.entries()) {
     if (isDeepStrictEqual(block, before.deleted[index]?.block)) continue;
-    await sql("update deleted_levels set sealed = $2 where id = $1", [id, sealBlock(keyring, block, scope)]);
+    const sealed = sealBlock(keyring, block, scope);
+    await sql("update deleted_levels set sealed = :sealed where id = :id", { id, sealed });
   }
 }
 
@@ -72,21 +73,23 @@ export async function storeDeletions(
     await sql(
       `insert into deleted_levels (scope, record, sealed, last_event_seq)
        select *, (select coalesce(max(seq), 0) from events)
-       from jsonb_to_recordset($1::jsonb) as level (scope text, record jsonb, sealed text)`,
-      [JSON.stringify(levels)],
+       from jsonb_to_recordset(:levels::jsonb) as level (scope text, record jsonb, sealed text)`,
+      { levels: JSON.stringify(levels) },
     );
     await sql("delete from deleted_levels where (last_event_seq >= (select min(seq) from events)) is not true");
   }
 
   const gone = goneKeys(before.sources, after.sources);
   if (gone.length === 0) return;
-  await sql("delete from former_sources where name = any($1) or last_event_seq < (select min(seq) from events)", [
+  await sql("delete from former_sources where name = any(:gone) or last_event_seq < (select min(seq) from events)", {
     gone,
-  ]);
-  await sql("insert into former_sources select unnest($1::text[]), (select coalesce(max(seq), 0) from events)", [gone]);
+  });
+  await sql("insert into former_sources select unnest(:gone::text[]), (select coalesce(max(seq), 0) from events)", {
+    gone,
+  });
   const kept = [...after.sources.values()].map(({ id }) => id);
   for (const table of ["source_tallies", "refusals"]) {
-    await sql(`delete from ${table} where source_id is not null and source_id <> all($1::text[])`, [kept]);
+    await sql(`delete from ${table} where source_id is not null and source_id <> all(:kept::text[])`, { kept });
   }
 }
 
@@ -122,14 +125,14 @@ export async function storeTable<Key extends string, Value>(
 ): Promise<void> {
   const columns = columnNames.split(" ");
   const gone = goneKeys(before, after);
-  if (gone.length > 0) await sql(`delete from ${table} where ${columns[0]} = any($1)`, [gone]);
+  if (gone.length > 0) await sql(`delete from ${table} where ${columns[0]} = any(:gone)`, { gone });
   const rows = [...after]
     .filter(([key, value]) => !isDeepStrictEqual(before.get(key), value))
     .map(([key, value]) => Object.assign({ [columns[0] as string]: key }, rowOf(value, key)));
   if (rows.length === 0) return;
   await sql(
-    `insert into ${table} (${columns}) select ${columns} from jsonb_populate_recordset(null::${table}, $1::jsonb)
+    `insert into ${table} (${columns}) select ${columns} from jsonb_populate_recordset(null::${table}, :rows::jsonb)
      on conflict (${columns[0]}) do update set ${columns.map((column) => `${column} = excluded.${column}`)}`,
-    [JSON.stringify(rows)],
+    { rows: JSON.stringify(rows) },
   );
 }

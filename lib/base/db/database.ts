@@ -79,7 +79,8 @@ export function openDatabase(url: string): Database {
   return until();
 }
 
-const CANCEL = "select pg_cancel_backend(pid) from pg_stat_activity where state = 'active' and starts_with(query, $1)";
+const CANCEL =
+  "select pg_cancel_backend(pid) from pg_stat_activity where state = 'active' and starts_with(query, :mark)";
 const CANCEL_AGAIN_MS = 100;
 
 /** Each statement begins with a comment of its own, by which another connection finds it. */
@@ -97,7 +98,7 @@ function cancellable(sql: Sql, signal: AbortSignal, other: HotDatabase): Sql {
     let cancelling: Promise<void> | undefined;
     async function cancel(): Promise<void> {
       // The first cancel may reach the server before the statement does.
-      while (isRunning) await other.sql(CANCEL, [mark]).then(() => delay(CANCEL_AGAIN_MS));
+      while (isRunning) await other.sql(CANCEL, { mark }).then(() => delay(CANCEL_AGAIN_MS));
     }
     const onAbort = (): void => {
       cancelling = cancel().catch(() => {});

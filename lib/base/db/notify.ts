@@ -21,5 +21,5 @@ export function laneHint(kind: LaneHintKind, laneIds: Iterable<number>): Hint {
 
 /** In a transaction, the hint goes out with the commit. */
 export async function notify(sql: Sql, hint: Hint): Promise<void> {
-  await sql("select pg_notify($1, $2)::text", [CHANNEL, hint]);
+  await sql("select pg_notify(:channel, :hint)::text", { channel: CHANNEL, hint });
 }

@@ -1,6 +1,6 @@
 import { remembered } from "../memoize";
 
-/** By name, for parameters that are written `:name`. A short statement may write `$1`, and give a list. */
+/** By name, for parameters that are written `:name`, or a list for `$1`, `$2` and so on. */
 export type SqlValues = object | unknown[];
 
 /** Runs one statement. A `bigint` comes back as a number, a timestamp as a Date. */

@@ -133,9 +133,9 @@ export async function recordBackup(sql: Sql, outcome: BackupOutcome): Promise<vo
   if (!outcome) return;
   if ("cause" in outcome) return noteTrouble(sql, "backup", outcome);
   await sql(
-    `insert into last_backup (made_at, file, bytes, key_id, shares_disk) values (now(), $1, $2, $3, $4)
-     on conflict (id) do update set made_at = now(), file = $1, bytes = $2, key_id = $3, shares_disk = $4`,
-    [outcome.file, outcome.bytes, outcome.keyId, outcome.sharesDisk],
+    `insert into last_backup (made_at, file, bytes, key_id, shares_disk) values (now(), :file, :bytes, :key, :shares)
+     on conflict (id) do update set made_at = now(), file = :file, bytes = :bytes, key_id = :key, shares_disk = :shares`,
+    { file: outcome.file, bytes: outcome.bytes, key: outcome.keyId, shares: outcome.sharesDisk },
   );
   await noteTrouble(sql, "backup");
 }
@@ -186,7 +186,7 @@ export async function checkLastBackup(ctx: Context): Promise<void> {
 async function forgetIfGone(ctx: Context): Promise<void> {
   const [last] = await ctx.db.sql<{ file: string }>("select file from last_backup");
   if (!last || (await exists(last.file).catch(() => false))) return;
-  await ctx.db.sql("delete from last_backup where file = $1", [last.file]);
+  await ctx.db.sql("delete from last_backup where file = :file", last);
   // The next is made at once, but not each minute for a script that keeps taking them away.
   const backing = backingOf(ctx);
   const now = performance.now();
@@ -197,9 +197,10 @@ async function forgetIfGone(ctx: Context): Promise<void> {
 async function isDue({ db, settings, keyring }: Context): Promise<boolean> {
   const current = await db.sql(
     `select from last_backup
-     where made_at between now() - interval '1 day' and now() and key_id = $2 and starts_with(file, $1 || ${SERIES_PREFIX})
+     where made_at between now() - interval '1 day' and now() and key_id = :key
+       and starts_with(file, :folder || ${SERIES_PREFIX})
        and not exists (select from troubles where subject = 'backup' and state = 'failed')`,
-    [join(backupFolder(settings), "/"), keyring.id],
+    { folder: join(backupFolder(settings), "/"), key: keyring.id },
   );
   return current.length === 0;
 }
