@@ -26,6 +26,9 @@ const NOT_BUNDLED = [
   "html-to-text",
 ];
 
+/** Turbopack builds the pages in less than half the time, but it is not made for a 32-bit Raspberry Pi. */
+const BUNDLER = ["x64", "arm64"].includes(process.arch) ? [] : ["--webpack"];
+
 const STEPS = [
   {
     name: "client",
@@ -43,12 +46,11 @@ const STEPS = [
   },
   {
     name: "pages",
-    doing: "Building the dashboard, which takes a minute or two",
+    doing: "Building the dashboard",
     sources: [...SHARED, "app", "components", "next.config.js", "postcss.config.js", "postcss.config.mjs"],
     output: ".next",
-    // Turbopack's output has symbolic links, which `npm pack` drops.
     make: () =>
-      run(process.execPath, ["node_modules/next/dist/bin/next", "build", "--webpack"], {
+      run(process.execPath, ["node_modules/next/dist/bin/next", "build", ...BUNDLER], {
         NODE_ENV: "production",
         NEXT_TELEMETRY_DISABLED: "1",
       }),

@@ -2,8 +2,9 @@ import { closeSync, openSync } from "node:fs";
 import { devNull } from "node:os";
 import { isatty } from "node:tty";
 import { setFlagsFromString } from "node:v8";
-import { createLogger, type Logger, logUncaught, scrubSettings } from "@/lib/base/log";
+import { createLogger, type Logger, logUncaught } from "@/lib/base/log";
 import { DRAIN_MS } from "@/lib/base/process";
+import { scrubSettings } from "@/lib/base/scrub";
 import type { Settings } from "@/lib/base/settings";
 
 /** The drain, and a moment to record it. Past this a process ends whatever it is waiting for. */

@@ -1,5 +1,6 @@
-import { type Context, createContext } from "@/lib/base/context";
+import type { Context } from "@/lib/base/context";
 import { withClient } from "@/lib/base/db/connection";
+import { openDatabase } from "@/lib/base/db/database";
 import { isDatabaseUnavailable } from "@/lib/base/db/unavailable";
 import type { Logger } from "@/lib/base/log";
 import { retrying } from "@/lib/base/process";
@@ -25,9 +26,10 @@ export async function openContext(settings: Settings, log: Logger): Promise<Cont
     log.info("making a backup before the upgrade");
     backup = await makeBackup(settings, url, log, { before });
   });
-  const ctx = createContext(settings, url, await withClient(url, (client) => unlockDatabase(client, settings)), log);
-  await recordBackup(ctx.db.sql, backup);
-  return ctx;
+  const keyring = await withClient(url, (client) => unlockDatabase(client, settings));
+  const db = openDatabase(url);
+  await recordBackup(db.sql, backup);
+  return { settings, db, keyring, log };
 }
 
 /** Repeats a step of the start for as long as the database is away, or the disk is full. */

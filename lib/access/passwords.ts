@@ -1,5 +1,4 @@
 import { createHmac } from "node:crypto";
-import { hash, verify } from "@node-rs/argon2";
 import { z } from "zod";
 import type { Context } from "@/lib/base/context";
 import { invalid, TierhookError } from "@/lib/base/errors";
@@ -24,9 +23,12 @@ export const passwordSchema = z
   .max(1024, "Use at most 1,024 characters.")
   .meta({ format: "password" });
 
+/** Left to Node to find. The pages' build would reach this native package by a symbolic link, which `npm pack` drops. */
+const argon2 = () => import(/* webpackIgnore: true */ "@node-rs/argon2");
+
 /** argon2id with the library's costs: 19 MiB, two passes. Normalised, because keyboards differ in how they write é. */
-export function hashPassword(password: string): Promise<string> {
-  return hash(password.normalize());
+export async function hashPassword(password: string): Promise<string> {
+  return (await argon2()).hash(password.normalize());
 }
 
 /** A browser that was left signed in must not be enough to take the account over. */
@@ -53,6 +55,7 @@ export async function checkPassword(
   let wrong = false;
   try {
     for (const allowance of allowances) counted.push(await count(ctx, allowance));
+    const { verify } = await argon2();
     // As slow without a stored hash as with one, so the time does not tell who has an account.
     if (!stored) await hashPassword(given);
     wrong = !stored || !(await verify(stored, given.normalize()));

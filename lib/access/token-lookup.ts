@@ -3,8 +3,8 @@ import { hash, randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Context, perContext } from "@/lib/base/context";
 import { withinDeadline } from "@/lib/base/db/unavailable";
-import { scrubFromLogs } from "@/lib/base/log";
 import type { Actor, Role } from "@/lib/base/roles";
+import { scrubFromLogs } from "@/lib/base/scrub";
 import { writeLocalToken } from "./local-token-file";
 
 const COPY_LIFE_MS = 250;

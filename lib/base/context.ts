@@ -1,4 +1,4 @@
-import { type Database, openDatabase } from "./db/database";
+import type { Database } from "./db/database";
 import type { Keyring } from "./keyring";
 import type { Logger } from "./log";
 import { memoize } from "./memoize";
@@ -12,10 +12,6 @@ export interface Context {
   log: Logger;
   /** Set on one that `contextUntil` made: the process's own. */
   origin?: Context;
-}
-
-export function createContext(settings: Settings, databaseUrl: string, keyring: Keyring, log: Logger): Context {
-  return { settings, db: openDatabase(databaseUrl), keyring, log };
 }
 
 /** The same context, for a read that `signal` ends. */

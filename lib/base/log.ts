@@ -1,30 +1,12 @@
 import { isatty } from "node:tty";
 import { type DestinationStream, destination, type Logger, pino, stdTimeFunctions } from "pino";
 import pretty from "pino-pretty";
-import type { Settings } from "./settings";
+import { scrub, scrubLine } from "./scrub";
 
 export type { Logger };
 
-/** A shorter text turns up in ordinary words, and hiding it there would show what it is. */
-const SHORTEST_SECRET = 6;
 const MOST_CAUSES = 3;
 const STDOUT = 1;
-
-const secrets = new Set<string>();
-
-/** From now on, no logger of this process writes any of these. */
-export function scrubFromLogs(found: Iterable<string>): void {
-  for (const secret of found) if (secret.length >= SHORTEST_SECRET) secrets.add(secret);
-}
-
-export function scrubSettings(settings: Settings): void {
-  const named = Object.entries(settings).filter(([name]) => /_(KEY|PASSWORD|TOKEN|SECRET)$/.test(name));
-  const urls = [settings.DATABASE_URL, settings.TIERHOOK_PROXY, settings.TIERHOOK_HEARTBEAT_URL].flatMap(
-    (url) => url && [url, URL.parse(url)?.password],
-  );
-  const values = [...urls, ...named.map(([, value]) => value)];
-  scrubFromLogs(values.filter((value) => typeof value === "string"));
-}
 
 /** JSON lines, or readable ones on a terminal. Log an error as `{ err }`. */
 export function createLogger(level: string, name: string, stream = standardOutput()): Logger {
@@ -42,8 +24,7 @@ export function createLogger(level: string, name: string, stream = standardOutpu
           if (typeof args[0] === "object" && args[1] === undefined) write.call(this, args[0], "");
           else write.apply(this, args);
         },
-        // Value by value, so that the line stays JSON whatever a secret holds.
-        streamWrite: (line) => (secrets.size === 0 ? line : `${JSON.stringify(JSON.parse(line, scrubValue))}\n`),
+        streamWrite: scrubLine,
       },
     },
     stream,
@@ -62,16 +43,6 @@ export function logUncaught(log: Logger): void {
 function standardOutput(): DestinationStream {
   if (!isatty(STDOUT)) return destination({ dest: STDOUT, sync: true });
   return pretty({ sync: true, singleLine: true, ignore: "pid", translateTime: "SYS:HH:MM:ss" });
-}
-
-function scrubValue(_key: string, value: unknown): unknown {
-  return typeof value === "string" ? scrub(value) : value;
-}
-
-function scrub(text: string): string {
-  // The longest first: one secret may hold another.
-  const present = [...secrets].filter((secret) => text.includes(secret)).sort((a, b) => b.length - a.length);
-  return present.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text);
 }
 
 /** Fixed fields only: other properties hold requests, rows and parameters. */

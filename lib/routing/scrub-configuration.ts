@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import { scrubFromLogs } from "@/lib/base/log";
 import { memoize } from "@/lib/base/memoize";
+import { scrubFromLogs } from "@/lib/base/scrub";
 import type { Configuration } from "@/lib/config/configuration";
 import { type Block, defaultsSchema, targetSchema } from "@/lib/config/fields";
 import { membersOf, visibilityOf } from "@/lib/config/visibility";

@@ -1,6 +1,6 @@
 import { readFile, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, sep } from "node:path";
-import { scrubFromLogs } from "@/lib/base/log";
+import { scrubFromLogs } from "@/lib/base/scrub";
 import type { Settings } from "@/lib/base/settings";
 import type { EffectiveTarget } from "@/lib/config/fields";
 import { shared } from "./deadline";

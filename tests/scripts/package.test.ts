@@ -11,6 +11,12 @@ test("no package's install script may run, so none can download anything", () =>
   expect(Object.values(manifest.allowScripts)).not.toContain(true);
 });
 
+test("the built pages have no symbolic link, which `npm pack` would drop", () => {
+  const entries = readdirSync(".next", { recursive: true, withFileTypes: true });
+  const links = entries.filter((entry) => entry.isSymbolicLink() && !entry.parentPath.startsWith(".next/dev"));
+  expect(links.map(({ name }) => name)).toEqual([]);
+});
+
 test("the built command imports only packages that are installed with it", () => {
   const code = readdirSync("dist").map((file) => readFileSync(`dist/${file}`, "utf8"));
   const imported = code.join("\n").match(/(?<=(^import .*|^} from |\bimport\()")(?!node:)(@[\w-]+\/)?\w[\w.-]*/gm);

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { inject, onTestFinished } from "vitest";
-import { createContext } from "@/lib/base/context";
+import { openDatabase } from "@/lib/base/db/database";
 import { createKeyring } from "@/lib/base/keyring";
 import { createLogger } from "@/lib/base/log";
 import { readSettings } from "@/lib/base/settings";
@@ -15,7 +15,7 @@ export async function startApp(env = {}, keyring = createKeyring(randomBytes(32)
   const settings = readSettings({ TIERHOOK_ADMIN_TOKEN: ADMIN_TOKEN, TIERHOOK_LOG_LEVEL: "error", ...env });
   const databaseUrl = settings.DATABASE_URL ?? (await createDatabase(inject("clusterUrl")));
   const log = createLogger(settings.TIERHOOK_LOG_LEVEL, "test");
-  const ctx = createContext(settings, databaseUrl, keyring, log);
+  const ctx = { settings, db: openDatabase(databaseUrl), keyring, log };
   const server = createWebServer(ctx, (_request, response) => response.writeHead(404).end());
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(async () => {

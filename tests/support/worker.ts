@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { createContext } from "@/lib/base/context";
+import { openDatabase } from "@/lib/base/db/database";
 import { startWorker } from "@/worker/start";
 
 /**
@@ -7,7 +7,7 @@ import { startWorker } from "@/worker/start";
  * waits for requests in flight: start receivers that hang after it, so that they are closed first.
  */
 export async function startTestWorker({ ctx: { settings, db, keyring, log } }, databaseUrl = db.url) {
-  const ctx = createContext(settings, databaseUrl, keyring, log);
+  const ctx = { settings, db: openDatabase(databaseUrl), keyring, log };
   const worker = await startWorker(ctx);
   let stopped: Promise<void> | undefined;
   const stop = () => {

@@ -5,8 +5,8 @@ import { listen } from "@/cli/processes/listen";
 import { startPages } from "@/cli/processes/pages";
 import { bootstrapAccess } from "@/lib/access/bootstrap";
 import { issueLocalToken } from "@/lib/access/token-lookup";
-import { createContext } from "@/lib/base/context";
 import { withClient } from "@/lib/base/db/connection";
+import { openDatabase } from "@/lib/base/db/database";
 import { createLogger } from "@/lib/base/log";
 import { readSettings } from "@/lib/base/settings";
 import { unlockDatabase } from "@/lib/install/key-file";
@@ -37,7 +37,7 @@ async function open(env) {
   const url = await createDatabase(cluster.url);
   const keyring = await withClient(url, (client) => unlockDatabase(client, settings));
   const log = createLogger("error", "host");
-  const [web, sending] = [1, 2].map(() => createContext(settings, url, keyring, log));
+  const [web, sending] = [1, 2].map(() => ({ settings, db: openDatabase(url), keyring, log }));
   await bootstrapAccess(web);
   await issueLocalToken(web, `http://127.0.0.1:${port}`);
   const server = createWebServer(web, await withSignIn(web, async () => pages));

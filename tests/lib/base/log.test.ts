@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { createLogger, scrubFromLogs, scrubSettings } from "@/lib/base/log";
+import { createLogger } from "@/lib/base/log";
+import { scrubFromLogs, scrubSettings } from "@/lib/base/scrub";
 import { startApp } from "@/tests/support/app";
 
 function logged(...args) {
@@ -74,7 +75,8 @@ test("errors of the database and of parsers give their code, and none of the val
 test.each(["setTimeout(() => { throw error })", "Promise.reject(error)"])(
   "%s is logged, and ends the process",
   (fail) => {
-    const script = `import { createLogger, logUncaught, scrubFromLogs } from "./lib/base/log.ts";
+    const script = `import { createLogger, logUncaught } from "./lib/base/log.ts";
+    import { scrubFromLogs } from "./lib/base/scrub.ts";
     scrubFromLogs(["hunter22"]);
     logUncaught(createLogger("info", "test"));
     const error = Object.assign(new Error("with hunter22"), { request: "private" });
