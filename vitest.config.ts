@@ -25,9 +25,6 @@ process.env.TZ = "UTC";
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
-    // Enough to keep two cores busy while some wait for a lease or a poll.
-    maxWorkers: 5,
-    execArgv: NODE_FLAGS,
     sequence: { sequencer: SlowestFirst },
     // Loading the product takes a second or two, which each file would otherwise spend again.
     isolate: false,
@@ -38,13 +35,17 @@ export default defineConfig({
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 100 } },
     projects: [
-      { extends: true, test: { name: "rules", include: RULES } },
+      { extends: true, test: { name: "rules", include: RULES, maxWorkers: 2, sequence: { groupOrder: 1 } } },
       {
         extends: true,
         test: {
           name: "product",
           include: ["tests/**/*.test.ts"],
           exclude: RULES,
+          // Enough to keep two cores busy while some wait for a lease or a poll.
+          maxWorkers: 5,
+          execArgv: NODE_FLAGS,
+          sequence: { groupOrder: 2 },
           setupFiles: "tests/support/after-file.ts",
           globalSetup: "tests/support/global-setup.ts",
         },

@@ -4,7 +4,7 @@ set -eu
 
 node scripts/build.js cli
 
-# Building the pages leaves a core idle, and the tests of the pure rules do not need them.
+# The tests of the pure rules do not need the pages.
 node scripts/build.js &
 pages=$!
 trap wait EXIT

@@ -4,6 +4,8 @@ import { expect, SERVER_AWAY, test } from "./support/fixtures";
 import { addTargets, expectTotals, postEvents } from "./support/scene";
 
 test.use({ ownProcesses: true });
+// One after another, since they mostly wait: side by side they would leave the cores idle.
+test.describe.configure({ mode: "default" });
 
 test("with the worker stopped every page says so, and a replay waits where it can be cancelled", async ({
   page,

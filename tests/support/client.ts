@@ -1,18 +1,23 @@
+import { Agent, request } from "undici";
+
 export const ADMIN_TOKEN = "test-admin-token-0123456789abcdef";
+
+// Not `fetch`, whose streams take more time than most answers do.
+const dispatcher = new Agent();
 
 /** A REST client. A string or Buffer body is sent as it is; JSON answers come back parsed. */
 export function apiClient(url, defaultToken = ADMIN_TOKEN) {
   async function call(method, path, body?, { token = defaultToken, headers = {} } = {}) {
     const raw = body === undefined || typeof body === "string" || body instanceof Uint8Array;
-    const response = await fetch(url + path, {
+    const response = await request(url + path, {
       method,
       body: raw ? body : JSON.stringify(body),
       headers: { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }), ...headers },
-      redirect: "manual",
+      dispatcher,
     });
-    const text = await response.text();
-    const isJson = response.headers.get("content-type")?.includes("json");
-    return { status: response.status, headers: response.headers, text, body: isJson ? JSON.parse(text) : text };
+    const text = await response.body.text();
+    const answer = { status: response.statusCode, headers: new Headers(response.headers), text };
+    return { ...answer, body: answer.headers.get("content-type")?.includes("json") ? JSON.parse(text) : text };
   }
 
   /** The answer's body; anything but a 2xx fails the test. */
