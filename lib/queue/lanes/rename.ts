@@ -4,7 +4,7 @@ import { newNames, type Rename, reaches } from "@/lib/config/rename";
 import type { Scope } from "@/lib/events/scope";
 import { lockLanes } from "./leases";
 
-const LANES_NAMED = "select id, scope, name from lanes where name = any(:names::text[])";
+const LANES_NAMED = "select id, scope, name, removed_at is null as is_live from lanes where name = any(:names::text[])";
 
 const RENAME = `
   with noted as (
@@ -24,7 +24,7 @@ const RENAME_IN_MUTES = `
 /** Gives a target's lanes its new name, removed ones too. Deliveries name their lane by its id, and so stay. */
 export async function renameLanes(sql: Sql, configuration: Configuration, rename: Rename): Promise<void> {
   const names = newNames(configuration, rename);
-  const named = await sql<{ id: number; scope: Scope; name: string }>(LANES_NAMED, {
+  const named = await sql<{ id: number; scope: Scope; name: string; is_live: boolean }>(LANES_NAMED, {
     names: [...names.keys()],
   });
   const reached = named.filter(({ scope }) => reaches(configuration, rename, scope));
@@ -33,5 +33,7 @@ export async function renameLanes(sql: Sql, configuration: Configuration, rename
   for (const [from, name] of names) {
     await sql(RENAME, { name, lanes: reached.filter((lane) => lane.name === from).map(({ id }) => id) });
   }
-  await sql(RENAME_IN_MUTES, rename);
+  // A mute does not follow to a name that a target in another branch has, which it would silence too.
+  const isShared = named.some(({ id, name, is_live }) => name === rename.to && is_live && !ids.includes(id));
+  if (!isShared) await sql(RENAME_IN_MUTES, rename);
 }

@@ -55,6 +55,21 @@ test("a target of the same name in another pair is another target", async () => 
   expect(await keys(app)).toEqual(["pair:one|b", "pair:two|a"]);
 });
 
+test("a mute follows its target's new name, but never onto another target", async () => {
+  const app = await startOutbox([]);
+  const names = { one: "a", two: "a", three: "pager" };
+  for (const [uid, name] of Object.entries(names))
+    await addPair(app, uid, { targets: [target(name, { define: true, format: "ntfy" })] });
+  await app.ok("POST", "/api/mutes", { target: "a", seconds: 3600 });
+  async function mutedAfterRename(key, name) {
+    expect((await rename(app, await app.laneId(key), name)).status).toBe(200);
+    return (await app.ok("GET", "/api/mutes")).items.map((mute) => mute.target).sort();
+  }
+  expect(await mutedAfterRename("pair:one|a", "b")).toEqual(["a", "b"]);
+  expect(await mutedAfterRename("pair:two|a", "c")).toEqual(["b", "c"]);
+  expect(await mutedAfterRename("pair:two|c", "pager")).toEqual(["b", "c"]);
+});
+
 test("a new name with the same URL in a block is a rename, unless that is declined", async () => {
   const app = await startOutbox([target("a", { auth: { mode: "bearer", token: "kept-secret" } })]);
   await addPair(app, "photos", { targets: [{ name: "a", include_paths: false }] });
