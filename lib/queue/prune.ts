@@ -116,6 +116,8 @@ const STALE = {
              or told_at < now() - interval '31 days'
                 and not exists (select from problems where id = problem_id and closed_at is null)`,
   budgets: "last_at < now() - interval '1 day'",
+  // The reminders take an ended mute, but only while there is a person to remind.
+  mutes: "until < now() - interval '7 days'",
   ack_links: "expires_at < now()",
   problem_events: `problem_id = ${OLD_PROBLEMS}`,
   problem_hearers: `problem_id = ${OLD_PROBLEMS}`,

@@ -92,11 +92,14 @@ test("a batch of large events is a few of them", async () => {
 
 test("progress gates go, and the audit log does once it has a limit", async () => {
   const app = await start();
+  await app.insert("mutes", { text: "old", created_by: "test", until: LONG_AGO });
+  await app.insert("mutes", { text: "new", created_by: "test", until: new Date() });
   await app.insert("progress_gates", { pair_uid: "old", passed_at: LONG_AGO });
   await app.insert("progress_gates", { pair_uid: "new", passed_at: new Date() });
   await app.insert("audit_entries", { at: LONG_AGO, actor: "a", actor_kind: "user", action: "a.b", subject: "" });
   const actions = async () => (await app.sql("select action from audit_entries order by id")).map((row) => row.action);
   await app.prune();
+  expect(await app.sql("select text from mutes")).toEqual([{ text: "new" }]);
   expect(await app.sql("select pair_uid from progress_gates")).toEqual([{ pair_uid: "new" }]);
   expect(await actions()).toEqual(["block.save", "a.b"]);
   app.ctx.settings.TIERHOOK_AUDIT_DAYS = 39;
