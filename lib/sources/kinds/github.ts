@@ -72,7 +72,7 @@ export const github: SourceKind = {
 };
 
 /** GitLab sends the same, but has another name for the count, no comparison, and only zeros to mark a deletion. */
-export function push(fields: Members): SenderEvent {
+export function push(fields: Members, hashLength = 7): SenderEvent {
   const ref = text(fields.ref)?.replace(/^refs\/(heads|tags)\//, "") ?? "a branch";
   if (fields.deleted === true || /^0+$/.test(text(fields.after) ?? "")) return { title: `${ref} deleted` };
   const commits = tables(fields.commits);
@@ -80,7 +80,7 @@ export function push(fields: Members): SenderEvent {
   const pushed = fields.forced === true ? "force-pushed" : "pushed";
   return {
     title: count > 0 ? `${plural(count, "commit")} ${pushed} to ${ref}` : `${ref} ${pushed}`,
-    message: listed(commits, ({ id, message }) => joined([text(id)?.slice(0, 7), firstLine(message)], " ")),
+    message: listed(commits, ({ id, message }) => joined([text(id)?.slice(0, hashLength), firstLine(message)], " ")),
     link: firstOf(fields.compare, fields.compare_url, commits.at(-1)?.url),
   };
 }

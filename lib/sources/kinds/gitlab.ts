@@ -25,7 +25,7 @@ export const gitlab: SourceKind = {
     if (!type) return [];
     const project = table(fields.project);
     const place = text(project.path_with_namespace) ?? text(fields.project_name);
-    const said = type.endsWith("push") ? push(fields) : other(type, fields);
+    const said = type.endsWith("push") ? push(fields, 8) : other(type, fields);
     const user = text(fields.user_name) ?? text(table(fields.user).name);
     return [
       {
