@@ -46,7 +46,12 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
   const show = useAction((preview: Promise<Preview>) => preview.then(setOutcome, setOutcome));
 
   async function apply({ remove_dependants, rename, etag }: Preview): Promise<void> {
-    const recover = (error: ApiError) => unlessStored(error, () => put(text, { dry_run: true }));
+    const recover = (error: ApiError) =>
+      unlessStored(error, () => put(text, { dry_run: true })).catch((refusal) => {
+        // Back to the file, since what is shown may no longer be what it would change.
+        setOutcome(refusal);
+        throw refusal;
+      });
     const saved = await put(text, { remove_dependants, rename }, etag).catch(recover);
     toast.success("Imported the configuration");
     showSigningSecrets(saved?.signing_secrets);
@@ -60,6 +65,7 @@ export function ImportDialog({ onClose }: { onClose(): void }): ReactNode {
         {...LOOK}
         tried={outcome}
         action="Import"
+        disabled={show.busy}
         onSubmit={() => apply(outcome)}
         onSaved={onClose}
         onClose={back}

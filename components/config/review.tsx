@@ -62,12 +62,14 @@ export function useConsent(dependants: Dependant[] | undefined): { question: Rea
 /** Asks whether to make a change, with what its dry run says it costs and what has to go with it. */
 export function Review({
   tried,
+  disabled,
   children,
   ...dialog
 }: ComponentProps<typeof ActionDialog> & { tried?: DryRun }): ReactNode {
   const consent = useConsent(tried?.dependants);
+  const isBlocked = disabled || !tried?.diff.changed || consent.isWithheld;
   return (
-    <ActionDialog cancel="Back" className="max-w-xl" disabled={!tried?.diff.changed || consent.isWithheld} {...dialog}>
+    <ActionDialog cancel="Back" className="max-w-xl" disabled={isBlocked} {...dialog}>
       {tried && <Cautions diff={tried.diff} />}
       {consent.question}
       {children}

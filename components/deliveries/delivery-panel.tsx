@@ -101,7 +101,8 @@ export async function replayDelivery({ id, state, event, target_name }: Delivery
 }
 
 function Actions({ delivery }: { delivery: DeliveryDetail }): ReactNode {
-  const discard = <BulkDialog kind="discard" choice={{ ids: [delivery.id] }} what="this dead letter" />;
+  const what = `${delivery.event} for ${delivery.target_name}`;
+  const discard = <BulkDialog kind="discard" choice={{ ids: [delivery.id] }} what={what} />;
   const resend = (
     <ActionDialog
       title="Send it again?"

@@ -7,6 +7,8 @@ import { addTargets, DOCUMENTS, postEvents } from "./support/scene";
 import { expectSound } from "./support/sound";
 
 const PAIR_BLOCK = "/api/pairs/documents/webhooks";
+/** The page may be refreshing a level just as that is deleted. */
+const LEVEL_GONE = /status of 404.*webhooks/;
 const item = (page, name) => page.getByRole("treeitem", { name });
 const card = (page, name) => page.getByRole("region", { name, exact: true });
 
@@ -119,7 +121,13 @@ test("switches targets and levels, sets defaults, and removes dependants with th
   expect(await install.ok("GET", PAIR_BLOCK)).toEqual(settings);
 });
 
-test("adds, edits and deletes accounts and pairs, whose names stay text", async ({ page, install, receiver }) => {
+test("adds, edits and deletes accounts and pairs, whose names stay text", async ({
+  page,
+  install,
+  receiver,
+  expectedErrors,
+}) => {
+  expectedErrors.push(LEVEL_GONE);
   const markup = "<img src=x onerror=alert(1)>";
   await addTargets(install, receiver, { [markup]: { url: receiver.url, headers: { "X-Note": markup } } });
   await postEvents(install, 1);
@@ -172,7 +180,7 @@ test("imports a file after showing its diff or all its errors, and exports one t
   install,
   expectedErrors,
 }) => {
-  expectedErrors.push(/status of 422/);
+  expectedErrors.push(/status of (412|422)/);
   await page.goto("/config?import=1");
   const importing = dialog(page, "Import a configuration");
   const choose = (text) =>
@@ -194,6 +202,11 @@ test("imports a file after showing its diff or all its errors, and exports one t
   await importing.getByRole("tab", { name: "What fires differently" }).click();
   await expect(importing).toContainText(/Pair \/home\/me\/Documents.*photo-indexerStarts firing/);
   expect(await install.ok("GET", "/api/webhooks")).toEqual({});
+
+  await install.ok("PUT", "/api/webhooks", { defaults: { max_attempts: 3 } });
+  await button(importing, "Import").click();
+  await expect(importing).toContainText("Someone else saved meanwhile");
+  await button(importing, "Show the changes").click();
   await button(importing, "Import").click();
   await expect(card(page, "ops-bus")).toBeVisible();
   await expect(page.getByRole("treeitem")).toHaveCount(4);
@@ -309,7 +322,7 @@ test("deleting an account offers to remove what its pairs built on its targets",
   install,
   expectedErrors,
 }) => {
-  expectedErrors.push(/status of 422/);
+  expectedErrors.push(/status of 422/, LEVEL_GONE);
   await importToml(install, `${EXAMPLE_TOML}\n[[sync.pairs.webhooks.targets]]\nname = "compliance"\nmax_attempts = 1`);
   await page.goto("/config?scope=account:gdrive:work@example.com");
   await button(page, "More for this account").click();
