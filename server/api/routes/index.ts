@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { memoize } from "@/lib/base/memoize";
 import { openApiDocument } from "../openapi";
 import { route, type TaggedRoute } from "../route";
 import { accessRoutes } from "./access";
@@ -13,11 +14,13 @@ import { systemRoutes } from "./system";
 import { targetRoutes } from "./targets";
 import { watchRoutes } from "./watches";
 
+const describe = memoize(openApiDocument);
+
 const openApiRoute = route("GET /api/openapi.json", {
   role: "viewer",
   summary: "Describe this API in OpenAPI 3.1",
   result: z.looseObject({}),
-  handle: async (): Promise<Record<string, unknown>> => openApiDocument(routes),
+  handle: async (): Promise<Record<string, unknown>> => describe(routes),
 });
 
 /** Under the headings of the API's reference. */
