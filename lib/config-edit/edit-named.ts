@@ -15,17 +15,18 @@ export async function saveNamed<Patch extends { name?: string }>(
   patch: Patch,
   id?: string,
 ): Promise<string> {
-  const subject = id ? await nameNow(ctx, kind, id) : (patch.name as string);
+  const known = id ? kind.require(await currentConfiguration(ctx), id) : undefined;
+  const subject = known ? kind.nameOf(known) : (patch.name as string);
   const { after } = await changeConfiguration(ctx, actor, {
     action: `${kind.noun}.${id ? "edit" : "create"}`,
     subject,
     plan(configuration) {
-      const was = id ? kind.require(configuration, id) : undefined;
+      const was = known && kind.require(configuration, known.id);
       refuseIfInFile(kind, was);
       return { after: kind.withPatch(configuration, was, patch) };
     },
   });
-  return (namedIn(after, kind).get(patch.name ?? subject) as Named).id;
+  return (known ?? (namedIn(after, kind).get(subject) as Named)).id;
 }
 
 export async function deleteNamed(
