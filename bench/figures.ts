@@ -2,7 +2,9 @@ export function quantile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))] ?? Number.NaN;
 }
 
-export const median = (values: number[]): number => quantile(values, 0.5);
+/** Of an even number of values, the mean of the middle two. */
+export const median = (values: number[]): number =>
+  (quantile(values, 0.5) + quantile(values, 0.5 - 0.25 / values.length)) / 2;
 
 /** Measures each contender once a round, starting each round with the next one, and gives all the results. */
 export async function alternate<Name extends string, Result>(
