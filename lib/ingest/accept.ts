@@ -5,7 +5,7 @@ import { diskFull } from "@/lib/base/disk";
 import { roomOf } from "@/lib/base/room";
 import type { IncomingEvent } from "@/lib/events/event";
 import { hasPriority } from "@/lib/events/level";
-import { type Stored, storeEvents } from "@/lib/queue/enqueue";
+import { type Plans, storeEvents } from "@/lib/queue/enqueue";
 import { discover } from "./discover";
 import type { Receipt } from "./schemas";
 
@@ -15,7 +15,7 @@ export const ingestCounters = perContext(() => ({ accepted: 0, duplicates: 0, re
 interface WaitingRequest {
   events: IncomingEvent[];
   size: number;
-  resolve(stored: Stored): void;
+  resolve(stored: Plans): void;
   reject(error: unknown): void;
 }
 
@@ -58,7 +58,7 @@ export async function acceptEvents(ctx: Context, events: IncomingEvent[]): Promi
   // It is measured only every few seconds. A burst past it would grow the table's files, and those never shrink.
   room.reusable = Math.max(0, room.reusable - size);
   const commits = commitQueuesOf(ctx)[size > COMMIT_SIZE ? "large" : "small"];
-  const stored = await new Promise<Stored>((resolve, reject) => {
+  const stored = await new Promise<Plans>((resolve, reject) => {
     commits.waiting.push({ events, size, resolve, reject });
     if (!commits.writing) void writeAll(ctx, commits);
   });

@@ -33,7 +33,7 @@ export const WAITS: Record<string, string[]> = {
 /** A problem that ended long before the step is history, and there may be a million. */
 const STILL_WAITING: Record<string, string> = { problems: "closed_at is null or closed_at > now() - interval '1 day'" };
 
-/** How much later it has been than it is. The latest event tells of a time in which no worker ran. */
+/** How far the clock went back: the latest time on record, less now. The newest event's time counts too, in case no worker ran. */
 const READ_STEP = `
   select round(ms(greatest(stopped_at, (select max(seen_at) from workers),
                               case when latest.seq > last_event_seq then latest.at end)) - ms(clock_timestamp())) as step_ms,

@@ -14,7 +14,10 @@ export const deadLettering = (condition: string, finishedAt = "now()"): string =
   insert into finished_deliveries (state, category, finished_at, ${KEPT})
   select 'dead_letter', :category::text, ${finishedAt}, ${KEPT} from moved`;
 
-/** During a rewrite the count includes deliveries that are about to go. The first event after it trims the lane. */
+/**
+ * It gives 0 while a rewrite holds the lane, since the tallies still count deliveries that are about to go.
+ * The first event after the rewrite trims the lane.
+ */
 const COUNT_BACKLOG = `
   select coalesce(sum(count), 0)::bigint as size from lane_tallies
   where lane_id = :lane and state in ('pending', 'retrying') and cause <> 'replay'

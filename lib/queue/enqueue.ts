@@ -15,7 +15,7 @@ import { gateProgress, isGated } from "./progress";
 import { isWatched, noteForWatches } from "./watches";
 
 /** The events that were new, each with the plan that it was stored under. The rest were duplicates. */
-export type Stored = Map<IncomingEvent, EventPlan>;
+export type Plans = Map<IncomingEvent, EventPlan>;
 
 class RoutingChanged extends Error {}
 
@@ -23,7 +23,7 @@ class RoutingChanged extends Error {}
 export class SourceChanged extends Error {}
 
 /** Commits events together with their deliveries. */
-export function storeEvents(ctx: Context, events: IncomingEvent[]): Promise<Stored> {
+export function storeEvents(ctx: Context, events: IncomingEvent[]): Promise<Plans> {
   return underCurrentRouting(ctx, async (routing) => {
     const planned = planEvents(routing, events);
     const writesMore = (item: PlannedEvent): boolean =>
@@ -39,7 +39,7 @@ export function storeEvents(ctx: Context, events: IncomingEvent[]): Promise<Stor
 }
 
 /** Commits the events that `take` finds in the database, in one transaction with what it wrote. It may run twice. */
-export function storeTakenEvents(ctx: Context, take: (sql: Sql) => Promise<IncomingEvent[]>): Promise<Stored> {
+export function storeTakenEvents(ctx: Context, take: (sql: Sql) => Promise<IncomingEvent[]>): Promise<Plans> {
   return underCurrentRouting(ctx, (routing) =>
     ctx.db.hot.transaction(async (sql) => write(ctx, sql, routing, planEvents(routing, await take(sql)))),
   );
@@ -53,7 +53,7 @@ function lostRace({ code, table }: { code?: string; table?: string }): boolean {
 async function underCurrentRouting(
   ctx: Context,
   commit: (routing: Routing) => Promise<PlannedEvent[]>,
-): Promise<Stored> {
+): Promise<Plans> {
   for (let routing = cachedRouting(ctx); ; routing = await currentRouting(ctx)) {
     if (!routing) continue;
     try {

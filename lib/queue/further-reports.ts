@@ -1,5 +1,5 @@
-// A storm is further reports of problems that this process has just written. It remembers those rows, and stores such
-// reports in one statement, since a transaction that reads the rows first halves the rate of ingest. This is only for speed.
+// A fast path for further reports of open problems. The process remembers the rows that it wrote last, and stores such
+// reports in one statement. A transaction that reads the rows first, as all other news takes, halves the rate of ingest.
 import { type Context, perContext } from "@/lib/base/context";
 import type { Routing } from "@/lib/config/routing";
 import type { Problem } from "@/lib/problems/change";

@@ -90,8 +90,8 @@ const HAND_OVER = `
     and exists (select from emergency_stops)`;
 
 /**
- * A stop that is still in force keeps its share of a replay's items from being sent. It finds its dead letters by the time
- * at which they ended, so these get the time of its start, and lifting it with a replay sends them.
+ * Some of a replay's items may fall under another stop that is still in force. A stop finds its dead letters by their
+ * `finished_at`, so these get the time at which that stop began. Lifting it with a replay then sends them.
  */
 export async function handOverToStops(sql: Sql, job: number): Promise<void> {
   await sql(HAND_OVER, { job });

@@ -47,7 +47,7 @@ const SAVE_STATES = `
   from jsonb_populate_recordset(null::watches, :states::jsonb) given where watches.id = given.id`;
 
 /**
- * Changes how the watches stand that are switched on: all, or those with these `ids`.
+ * Applies `change` to the watches that are switched on, all or those with these `ids`, and stores what has changed.
  * `or_due` adds those that may have to be told as missed.
  */
 export async function changeStates(

@@ -13,11 +13,11 @@ export interface Transport {
   /** What would be sent, with a placeholder for each secret. The URL's path and the target's own headers are for admins. */
   preview(target: EffectiveTarget, request: RenderedRequest, id: string): Preview;
   /** Called once in a worker. The function that it gives prepares a target, and is called once for each. */
-  open(session: Session): (target: EffectiveTarget) => Send;
+  open(session: Session): (target: EffectiveTarget) => SendRequest;
 }
 
 /** Makes one attempt. Rejects when no answer came, or a mail server or a broker refused. */
-export type Send = (request: RenderedRequest, options: AttemptOptions) => Promise<Outcome>;
+export type SendRequest = (request: RenderedRequest, options: AttemptOptions) => Promise<Outcome>;
 
 export interface Preview {
   /** For HTTP. */

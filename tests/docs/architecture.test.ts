@@ -46,6 +46,13 @@ test("only lib/queue writes to the queue's tables", () => {
   expect(writers.map(({ file }) => file).filter((file) => !file.startsWith("lib/queue/"))).toEqual([]);
 });
 
+test("no two exported types of lib and worker share a name", () => {
+  const exported = /(?<=^export (interface|type|class) )\w+/gm;
+  const names = ["lib", "worker"].flatMap(sourcesIn).flatMap(({ text }) => text.match(exported) ?? []);
+  expect(names.length).toBeGreaterThan(100);
+  expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
+});
+
 test("each step of an event's way is in the file that the page names", () => {
   const steps = [...page.matchAll(/^\| \w+ \| `(\w+)` \| `([\w/.-]+)` \|/gm)];
   expect(steps.length).toBeGreaterThan(10);

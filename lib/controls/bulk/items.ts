@@ -30,7 +30,10 @@ export async function countItems(
   return (await sql(COUNT_ITEMS, { job, lanes, left_out: JSON.stringify(leftOut) }))[0] as Counted;
 }
 
-/** A `RoutingKey` as text. A deleted level binds only older events, so the last part numbers the stretches between deletions. */
+/**
+ * A `RoutingKey` as text. Events from before and after an account or a pair was deleted may be routed differently, so the
+ * last part says between which deletions the event came.
+ */
 const KEY = `
   row(d.lane_id, e.type, e.pair_uid, e.account_provider, e.account_email, width_bucket(e.seq, :deletions::bigint[]))::text`;
 

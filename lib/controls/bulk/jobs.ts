@@ -34,9 +34,9 @@ type RunningJob = Pick<Job, "kind"> & {
 };
 
 /**
- * The job that has waited longest for a step. A replay that began as a stop was lifted has yet to collect its items,
- * which are all there only when every stop has gone through the backlog. Those go first and in order, since each may
- * hand some on to the next.
+ * The next job: the one whose last step is longest ago. A replay that was started by lifting a stop has no items yet, and
+ * can collect them only once no stop is rewriting the backlog. Such replays go first, oldest first, because one may pass
+ * dead letters on to a later one (`handOverToStops`).
  */
 const DUE = `
   select * from jobs

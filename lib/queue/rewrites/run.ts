@@ -53,7 +53,7 @@ const LAST_HOLDING = `
   select max(id) as id from rewrites
   where holds and (:lane::int is null or :lane = any(lanes || into_lanes)) and (id > :up_to::int) is not true`;
 
-/** For what must see their result: helps until the rewrites so far of this lane, or of all, have ended. */
+/** Takes steps until the rewrites that now hold this lane, or any lane, have ended. For a caller that needs their result. */
 export async function finishRewrites(ctx: Context, lane?: number): Promise<void> {
   const lastOf = async (up_to?: number): Promise<number | undefined> =>
     (await ctx.db.sql<{ id: number }>(LAST_HOLDING, { lane, up_to }))[0]?.id;

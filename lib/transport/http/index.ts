@@ -3,7 +3,7 @@ import type { Auth, EffectiveTarget } from "@/lib/config/fields";
 import type { RenderedRequest } from "@/lib/payload/render";
 import { maskUrl } from "@/lib/payload/url-secrets";
 import { validParts } from "../dial";
-import type { Preview, Send, Session, Transport } from "../transport";
+import type { Preview, SendRequest, Session, Transport } from "../transport";
 import { prepareAuth } from "./auth";
 import { problems } from "./check";
 import { createPost } from "./exchange";
@@ -14,7 +14,7 @@ import { prepareSignature, signatureHeaderNames } from "./signature";
 
 export const http: Transport = { problems, preview, open };
 
-function open(session: Session): (target: EffectiveTarget) => Send {
+function open(session: Session): (target: EffectiveTarget) => SendRequest {
   const post = createPost(session);
   const tokens = new OAuthTokens(post);
 

@@ -7,7 +7,7 @@ import { FORMATS } from "@/lib/payload/formats";
 import { validParts } from "../dial";
 import { OutboundError } from "../error-codes";
 import { loginOf, loginProblems, previewWithLogin } from "../login";
-import type { Send, Session, Transport } from "../transport";
+import type { SendRequest, Session, Transport } from "../transport";
 import type { BrokerConnection } from "./connection";
 
 export const mqtt: Transport = {
@@ -48,7 +48,7 @@ function topicOf(path: string): string | undefined {
 }
 
 /** A connection for each target, since a broker hangs up on a client for one message that it dislikes. */
-function open(session: Session): (target: EffectiveTarget) => Send {
+function open(session: Session): (target: EffectiveTarget) => SendRequest {
   const latest = new Map<string, BrokerConnection>();
 
   return (target) =>
