@@ -39,6 +39,7 @@ test("stops one account's data events, and resumes without a replay", async ({ p
 
   await postEvents(install, 1, "stopped");
   await postEvents(install, 1, "urgent", { event: "deletion.blocked" });
+  await expect.poll(() => receiver.ids()).toEqual(["urgent-1"]);
   await postEvents(install, 1, "elsewhere", { scope: {} });
   await expectTotals(install, { dead_letter: 1, delivered: 2 });
 

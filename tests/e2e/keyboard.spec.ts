@@ -59,6 +59,7 @@ test("Ctrl-K jumps to a page, a setting, a target, a pair or an event", async ({
   ]) {
     // The lists of targets and pairs come late, as over a slow network.
     await page.reload({ waitUntil: "networkidle" });
+    await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
     let release = () => {};
     const typingDone = new Promise((resolve) => {
       release = resolve;

@@ -62,12 +62,13 @@ test("priority events get one free try per probe interval through an open breake
 });
 
 test("a 429 that names no time holds the lane, spends no attempts, and the most urgent goes first", async () => {
-  const app = await startRunning({ hook: { breaker_probe_seconds: 0.3, max_attempts: 2 } }, { respond: () => 429 });
+  // A failure must be written and read again within one probe interval, also on a busy machine.
+  const app = await startRunning({ hook: { breaker_probe_seconds: 2, max_attempts: 2 } }, { respond: () => 429 });
   await app.post([...numbered(30, { event: "sync.failed" }), { event: "deletion.blocked", event_id: "urgent" }]);
   const { requests } = app.receiver;
   await expect.poll(() => requests.length).toBeGreaterThanOrEqual(6);
   expect(app.receiver.ids().slice(2, 6)).toEqual(Array(4).fill("urgent"));
-  expect(requests[5].at - requests[2].at).toBeGreaterThan(800);
+  expect(requests[5].at - requests[2].at).toBeGreaterThan(5300);
   app.receiver.respond = () => 200;
   await app.reaches(Array(31).fill("delivered"));
 });

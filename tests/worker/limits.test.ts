@@ -19,8 +19,11 @@ test("a lane that drops the newest writes its results at once, because they coun
 });
 
 test("what was read ahead expires without waiting for its turn", async () => {
-  const app = await startRunning({ hook: { rate_limit_per_second: 0.001, max_age_seconds: 1.5 } });
-  await app.post(numbered(3));
+  const app = await startRunning({ hook: { rate_limit_per_second: 0.001 } });
+  await app.post(numbered(1, { prefix: "first" }));
+  await app.reaches(["delivered"]);
+  await app.configure({ hook: { rate_limit_per_second: 0.001, max_age_seconds: 1.5 } });
+  await app.post(numbered(2));
   await app.reaches(["delivered", "dead_letter", "dead_letter"]);
 });
 

@@ -116,7 +116,7 @@ test("a mute silences one machine for people, outlasts the worker, and ends with
   await post(state("srv1:9100", "urgent"), state("srv1 blip", "urgent"), state("srv1 blip", "good"));
   await post(state("srv1 fan", "good"), state("srv10", "problem"));
   await expect.poll(async () => [phone.titles().slice(1), await held()]).toEqual([["srv10 problem"], ["mute", "mute"]]);
-  expect(program.requests).toHaveLength(7);
+  await expect.poll(() => program.requests).toHaveLength(7);
 
   await app.worker.stop();
   await startTestWorker(app);

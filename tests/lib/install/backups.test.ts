@@ -94,7 +94,7 @@ test("one whose folder is gone is no longer shown, and another is made without w
   const app = await start();
   await app.tend();
   rmSync(app.ctx.settings.TIERHOOK_BACKUP_DIR, { recursive: true });
-  expect((await app.ok("GET", "/api/storage")).backups.last).toBe(null);
+  await expect.poll(async () => (await app.ok("GET", "/api/storage")).backups.last).toBe(null);
   expect((await app.status()).last_backup_at).toBe(null);
   await tendBackups(app.ctx);
   await expect.poll(async () => (await app.status()).last_backup_at).not.toBe(null);

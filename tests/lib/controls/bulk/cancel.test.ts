@@ -21,14 +21,19 @@ test("a discard of what waits takes what was counted, and no other lane's or lat
 
 test("the worker drops what it had read ahead, a request in flight ends as it ends, and the rest can be replayed", async () => {
   const held = gate();
-  const app = await startRunning({ hook: { ordered: true } }, { respond: held.respond });
+  const app = await startRunning(
+    { hook: { ordered: true }, witness: { events: ["pair.added"] } },
+    { respond: held.respond },
+  );
   await app.post(numbered(4));
   await expect.poll(() => held.waiting.length).toBe(1);
   await app.ok("POST", "/api/deliveries/discard", { filter });
   await app.reaches(Array(4).fill("discarded"));
+  await app.post({ event: "pair.added", event_id: "later" });
+  // Once the worker knows of a later event, it knows of the discard.
+  await expect.poll(() => app.receiver.ids("/witness")).toEqual(["later"]);
   held.open();
-  await app.post({ event: "file.uploaded", event_id: "later" });
-  await app.reaches(["delivered", "discarded", "discarded", "discarded", "delivered"]);
+  await app.reaches(["delivered", "discarded", "discarded", "discarded", "delivered"], "hook");
   await app.ok("POST", "/api/deliveries/replay", { filter: { state: "discarded" } });
-  await expect.poll(() => app.receiver.ids()).toEqual(["e0", "later", ...idsOf(numbered(4)).slice(1)]);
+  await expect.poll(() => app.receiver.ids("/hook")).toEqual(["e0", "later", ...idsOf(numbered(4)).slice(1)]);
 });

@@ -3,22 +3,24 @@ import { gate, idsOf, numbered, startRunning } from "@/tests/support/running";
 
 test("a stop lets the request in flight finish, holds back the rest, and its filter replays them", async () => {
   const held = gate();
-  const app = await startRunning({ hook: {} }, { respond: held.respond });
+  const app = await startRunning({ hook: {}, witness: { events: ["pair.added"] } }, { respond: held.respond });
   await app.post(numbered(3));
   await expect.poll(() => held.waiting.length).toBe(1);
 
   await app.ok("POST", "/api/emergency", { scope: "global", mode: "data" });
   await app.post([...numbered(1, { prefix: "during" }), { event: "pair.added", event_id: "through" }]);
+  // Once the worker knows of a later event, it knows of the stop.
+  await expect.poll(() => app.receiver.ids("/witness")).toEqual(["through"]);
   held.open();
-  await app.reaches(["delivered", "dead_letter", "dead_letter", "dead_letter", "delivered"]);
-  expect(app.receiver.ids()).toEqual(["e0", "through"]);
+  await app.reaches(["delivered", "dead_letter", "dead_letter", "dead_letter", "delivered"], "hook");
+  expect(app.receiver.ids("/hook")).toEqual(["e0", "through"]);
 
   const [{ stopped, filter }] = (await app.ok("GET", "/api/emergency")).items;
   expect(stopped).toBe(3);
   await app.ok("DELETE", "/api/emergency?scope=global");
   await app.ok("POST", "/api/deliveries/replay", { filter });
-  await app.reaches(Array(5).fill("delivered"));
-  expect(app.receiver.ids()).toEqual(["e0", "through", "e1", "e2", "during0"]);
+  await app.reaches(Array(5).fill("delivered"), "hook");
+  expect(app.receiver.ids("/hook")).toEqual(["e0", "through", "e1", "e2", "during0"]);
 });
 
 test("neither a replay nor a test gets past a stop", async () => {
