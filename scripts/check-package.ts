@@ -1,5 +1,5 @@
 // Installs Tierhook outside the checkout, from a packed tarball and from this repository's last commit, and checks
-// that each one installs quietly, serves its pages, styled, and delivers an event by HTTP, mail and MQTT.
+// that each one installs quietly, serves its pages, styled, signs in, and delivers an event by HTTP, mail and MQTT.
 // Name `tarball` or `git` to check only that one.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
@@ -13,6 +13,7 @@ import { listenBroker } from "@/tests/support/broker";
 import { listenMailServer } from "@/tests/support/mail-server";
 import { createInstall, waitFor } from "@/tests/support/processes";
 import { listenReceiver } from "@/tests/support/receiver";
+import { visitor } from "@/tests/support/visitor";
 
 // npm has a few lines of its own to say about install scripts and deprecated packages.
 const MAX_WARNINGS = 10;
@@ -60,6 +61,9 @@ async function check(name: string, source: string): Promise<void> {
   try {
     await install.start("serve");
     await checkPages(install.url);
+    const guest = visitor(install.url);
+    await guest.signIn(admin.TIERHOOK_ADMIN_EMAIL, admin.TIERHOOK_ADMIN_PASSWORD);
+    assert.equal((await guest.me()).role, "admin");
     for (const args of [
       ["webhook", "add", "hook", "--url", receiver.url, "--events", "*"],
       ["webhook", "add", "mail", "--url", mail.url, "--events", "*", ...email],
