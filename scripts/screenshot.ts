@@ -13,11 +13,14 @@ try {
     viewport: { width: 1440, height: 1000 },
     deviceScaleFactor: 1.5,
   });
+  // The demo's problems come and go, and the list has room for only some.
+  page.setDefaultTimeout(120_000);
   await signIn(page, user);
-  await page.getByRole("table", { name: "Targets" }).getByText("next probe").waitFor({ timeout: 120_000 });
+  // Under the pointer, the list would keep an outdated order.
+  await page.mouse.move(0, 0);
+  await page.getByRole("table", { name: "Targets" }).getByText("next probe").waitFor();
   const troubles = page.getByRole("list", { name: "What is wrong" });
   for (const text of ["acknowledged", "Offsite backup", "Target down"]) await troubles.getByText(text).waitFor();
-  await page.mouse.move(0, 0);
   await page.screenshot({ path: "docs/images/health.png" });
   await page.setViewportSize({ width: 1440, height: 560 });
   await page.goto("/dead-letters");
