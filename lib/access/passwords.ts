@@ -24,7 +24,7 @@ export const passwordSchema = z
   .meta({ format: "password" });
 
 /** Left to Node to find. The pages' build would reach this native package by a symbolic link, which `npm pack` drops. */
-const argon2 = () => import(/* webpackIgnore: true */ "@node-rs/argon2");
+const argon2 = (): Promise<typeof import("@node-rs/argon2")> => import(/* webpackIgnore: true */ "@node-rs/argon2");
 
 /** argon2id with the library's costs: 19 MiB, two passes. Normalised, because keyboards differ in how they write é. */
 export async function hashPassword(password: string): Promise<string> {
